@@ -1,0 +1,85 @@
+"""Bring the checkout's own environment, .venv, up to date: `prepare.py [EXTRA ...]`.
+
+Work is decided by the content of the sources, not their dates, so no stale extension ever runs.
+"""
+
+import fcntl
+import hashlib
+import json
+import subprocess
+import sys
+import tomllib
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / "bin" / "python"
+RECORD = ENVIRONMENT / "prepared.json"
+
+
+def run(step: str, *arguments: str) -> None:
+    print(f"{step} ...", file=sys.stderr)
+    result = subprocess.run(
+        [PYTHON, *arguments], cwd=ROOT, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    if result.returncode:
+        sys.exit(f"{result.stdout}{result.stderr}{step} failed")
+
+
+def requirements(extras: list[str]) -> set[str]:
+    manifest = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    project = manifest["project"]
+    wanted = {*manifest["build-system"]["requires"], *project["dependencies"]}
+    for extra in extras:
+        wanted.update(project["optional-dependencies"][extra])
+    return {requirement for requirement in wanted if not requirement.startswith("vwlite[")}
+
+
+def source_digests() -> dict[str, str]:
+    sources = [ROOT / "setup.py"]
+    for pattern in ("*.pyx", "*.pxd", "*.h"):
+        sources += (ROOT / "vwlite").rglob(pattern)
+    return {
+        str(path.relative_to(ROOT)): hashlib.sha256(path.read_bytes()).hexdigest()
+        for path in sources
+    }
+
+
+def extensions() -> list[str]:
+    return sorted(str(path.relative_to(ROOT)) for path in (ROOT / "vwlite").rglob("*.so"))
+
+
+def compile_changed(before: dict[str, str], now: dict[str, str]) -> None:
+    changed = [ROOT / path for path in now if before.get(path) != now[path]]
+    for path in changed:
+        path.touch()  # Cython and setuptools go by dates
+    for path in extensions():
+        (ROOT / path).unlink()  # the build copies back those that still have a source
+    force = ["--force"] if ROOT / "setup.py" in changed else []
+    run("compiling vwlite", "setup.py", "build_ext", "--inplace", *force)
+
+
+def prepare(extras: list[str]) -> None:
+    record = {"installed": [], "sources": {}, "extensions": []}
+    if RECORD.exists():
+        record = json.loads(RECORD.read_text())
+    else:
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=True)
+    if missing := sorted(requirements(extras) - set(record["installed"])):
+        run("installing packages into .venv", "-m", "pip", "install", *missing)
+        record["installed"] += missing
+        RECORD.write_text(json.dumps(record))
+    digests = source_digests()
+    if digests != record["sources"] or extensions() != record["extensions"]:
+        compile_changed(record["sources"], digests)
+        [packages] = ENVIRONMENT.glob("lib/python*/site-packages")
+        (packages / "vwlite.pth").write_text("../../../..\n")  # the checkout, wherever it moves
+        RECORD.write_text(json.dumps(record | {"sources": digests, "extensions": extensions()}))
+
+
+if __name__ == "__main__":
+    ENVIRONMENT.mkdir(exist_ok=True)
+    with (ENVIRONMENT / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # two commands of one shell pipeline start together
+        prepare(sys.argv[1:])

@@ -1,0 +1,3 @@
+from vwlite.cli.main import main
+
+main()

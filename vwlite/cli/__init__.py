@@ -1,0 +1,1 @@
+"""The command: the only layer that prints or exits."""

@@ -1,0 +1,95 @@
+"""The `vwlite` command: arguments in, exit status out."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, NoReturn
+
+from vwlite import __version__
+from vwlite.cli.console import Console
+from vwlite.cli.help import help_text
+from vwlite.cli.progress import summary_lines
+from vwlite.core.arguments import parse_arguments
+from vwlite.core.errors import UsageError, VwliteError
+from vwlite.core.machine import keep_freed_memory
+from vwlite.readers.registry import open_reader
+from vwlite.rules.rule import vector_path
+from vwlite.training.listener import Interrupted
+from vwlite.training.run import Run
+from vwlite.training.start import start_model
+from vwlite.training.trainee import Trainee
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def main() -> NoReturn:
+    keep_freed_memory()
+    gc.freeze()  # what the imports made never becomes garbage, so no collection need visit it
+    status = run_command(sys.argv[1:])
+    # Every output is closed by now. A thread may still be waiting on a pipe, and the orderly
+    # shutdown would take a tenth of a short run.
+    os._exit(status)
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    console = Console(quiet=False)
+    try:
+        given = parse_arguments(arguments)
+        console = Console(quiet=bool(given.get("quiet")))
+        if given.pop("help", False) or (not arguments and os.isatty(0)):
+            print(help_text(), end="", flush=True)
+        elif given.pop("version", False):
+            print(f"vwlite {__version__} ({vector_path()})", flush=True)
+        else:
+            with _stopping_gently(console):
+                _do_the_job(given, console)
+    except BrokenPipeError:
+        return 128 + signal.SIGPIPE
+    except Interrupted as stop:
+        _explain(console, f"interrupted by {signal.Signals(stop.signal_number).name}", stop)
+        return 128 + stop.signal_number
+    except VwliteError as error:
+        _explain(console, f"error: {error}", error)
+        return 2 if isinstance(error, UsageError) else 1
+    except (MemoryError, OSError) as error:
+        _explain(
+            console, f"error: {error if isinstance(error, OSError) else 'out of memory'}", error
+        )
+        return 1
+    return 0
+
+
+def _do_the_job(given: dict[str, Any], console: Console) -> None:
+    model, resumed = start_model(given, console)
+    trainee = Trainee(model, console)
+    del model  # the trainee may swap it for that of its best pass
+    summary = Run(trainee, open_reader(trainee.config), console, resumed).execute()
+    console.show(summary_lines(summary))
+
+
+def _explain(console: Console, message: str, error: BaseException) -> None:
+    with suppress(OSError):
+        for line in (message, *getattr(error, "__notes__", ())):
+            console.say(line)
+
+
+@contextmanager
+def _stopping_gently(console: Console) -> Iterator[None]:
+    """While examples flow, a first signal asks the run to stop where it can save its work.
+    At any other time, or if repeated, a signal stops it at once."""
+
+    def on_signal(number: int, _frame: object) -> None:
+        repeated = bool(console.stop_signal)
+        console.stop_signal = number
+        if repeated or not console.can_wait:
+            raise Interrupted(number)
+
+    before = [signal.signal(number, on_signal) for number in STOP_SIGNALS]
+    try:
+        yield
+    finally:
+        for number, handler in zip(STOP_SIGNALS, before, strict=True):
+            signal.signal(number, handler)

@@ -1,0 +1,127 @@
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memset
+
+from vwlite.core.buffer cimport Buffer
+
+
+# What a row is to the learner. Caches store these numbers, as they do those of the faults.
+cpdef enum Role:
+    UNLABELLED
+    LABELLED
+    HELD_OUT
+    SAVE_COMMAND
+    BAD
+
+
+# Why a row is bad; `faults.py` has the words for each.
+cpdef enum Fault:
+    NO_FAULT
+    DESCRIBED  # the reader has put its own message in place of the token
+    NO_BAR
+    NUL_BYTE
+    LONE_CR
+    TAB_IN_HEAD
+    LONG_HEAD
+    BAD_LABEL
+    UNKNOWN_LABEL
+    BAD_IMPORTANCE
+    BAD_BASE
+    BAD_SCALE
+    BAD_VALUE
+    INFINITE
+    BAD_PAIR
+    NOT_BINARY
+    MIXED_NEGATIVES
+    LABEL_OUT_OF_RANGE
+    BAD_CLASS
+    UNNAMED_CLASS
+    MIXED_INDEXING
+    BASE_WITH_CLASSES
+    TOO_MANY_FEATURES
+    OVERFLOW
+
+
+cdef enum:
+    DEFAULT_GROUP = 0x20
+    AFFIX_GROUP = 0x84
+    NO_CLASS = -2  # the label of a number that is not among --named_labels
+
+
+cdef struct Row:
+    uint64_t line  # counted from 1 in the batch, then in the source once the batch is placed
+    uint32_t source
+    uint32_t column  # of the fault
+    float label
+    float weight
+    float base
+    uint32_t first_span
+    uint32_t span_count
+    uint32_t first_feature
+    uint32_t feature_count
+    uint32_t tag_start  # where a reader found a fault, the tag is the offending token
+    uint32_t tag_size
+    uint8_t role
+    uint8_t fault
+
+
+# A run of features from one namespace. A row's spans cover its features in order.
+cdef struct Span:
+    uint32_t namespace  # the hash of its full name
+    uint32_t count
+    uint32_t group  # the byte by which options know it
+
+
+@cython.final
+cdef class Batch:
+    cdef Buffer rows
+    cdef Buffer spans
+    cdef Buffer hashes  # uint32, unmasked
+    cdef Buffer values  # float32
+    cdef Buffer tags
+    cdef Buffer names  # of the features, end to end; empty unless the run asks for names
+    cdef Buffer name_ends  # uint32
+    cdef public uint64_t line_count  # blank ones included
+    cdef public uint64_t byte_count  # of the source
+    cdef public uint64_t missing_values
+    cdef public uint64_t labels_as_tags  # as in `1|a`
+
+    cdef int reject(self, Fault fault, uint32_t column, const void* token, size_t size) except -1 nogil
+    cdef bytes name_of(self, uint32_t feature)
+
+    cdef inline size_t size(self) noexcept nogil:
+        return self.rows.size // sizeof(Row)
+
+    cdef inline Row* row(self, size_t index) noexcept nogil:
+        return <Row*>self.rows.data + index
+
+    cdef inline Row* open_row(self, uint64_t line) except NULL nogil:
+        """Begin an unlabelled row. Add its spans and features, then close or reject it."""
+        cdef Row* row = <Row*>self.rows.extend(sizeof(Row))
+        memset(row, 0, sizeof(Row))
+        row.line = line
+        row.weight = 1
+        row.first_span = self.spans.size // sizeof(Span)
+        row.first_feature = self.hashes.size // sizeof(uint32_t)
+        row.tag_start = self.tags.size
+        return row
+
+    cdef inline int add_span(self, uint32_t namespace, uint8_t group, uint32_t count) except -1 nogil:
+        if count:
+            (<Span*>self.spans.extend(sizeof(Span)))[0] = Span(namespace, count, group)
+        return 0
+
+    cdef inline int add_feature(self, uint32_t hash, float value) except -1 nogil:
+        (<uint32_t*>self.hashes.extend(sizeof(uint32_t)))[0] = hash
+        (<float*>self.values.extend(sizeof(float)))[0] = value
+        return 0
+
+    cdef inline int end_name(self) except -1 nogil:
+        """What was appended to `names` since the last call names the next feature."""
+        (<uint32_t*>self.name_ends.extend(sizeof(uint32_t)))[0] = self.names.size
+        return 0
+
+    cdef inline void close_row(self, Row* row) noexcept nogil:
+        row.span_count = self.spans.size // sizeof(Span) - row.first_span
+        row.feature_count = self.hashes.size // sizeof(uint32_t) - row.first_feature
+        row.tag_size = self.tags.size - row.tag_start

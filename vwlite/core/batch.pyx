@@ -1,0 +1,107 @@
+"""Parsed examples in flat arrays: what every reader makes, and all that passes between threads."""
+
+cimport cython
+
+from vwlite.core.bytes cimport load_u32
+from vwlite.core.murmur cimport murmur
+
+
+cdef enum:
+    LONGEST_TOKEN = 60  # that a message quotes
+
+
+@cython.final
+cdef class Batch:
+    """Rows in input order, before n-grams, interactions and masking, so it suits any model."""
+
+    def __cinit__(self):
+        self.rows = Buffer()
+        self.spans = Buffer()
+        self.hashes = Buffer()
+        self.values = Buffer()
+        self.tags = Buffer()
+        self.names = Buffer()
+        self.name_ends = Buffer()
+
+    cdef int reject(self, Fault fault, uint32_t column, const void* token, size_t size) except -1 nogil:
+        """Close the open row as a bad one, dropping whatever it had been given."""
+        cdef Row* row = self.row(self.size() - 1)
+        self.spans.size = row.first_span * sizeof(Span)
+        self.hashes.size = self.values.size = row.first_feature * sizeof(float)
+        if self.name_ends.size > self.hashes.size:
+            self.name_ends.size = self.hashes.size
+        self.names.size = (
+            load_u32(self.name_ends.data + self.name_ends.size - 4) if self.name_ends.size else 0
+        )
+        self.tags.size = row.tag_start
+        if fault == DESCRIBED or size <= LONGEST_TOKEN:
+            self.tags.append(token, size)
+        else:
+            self.tags.append(token, LONGEST_TOKEN)
+            self.tags.append(b"...", 3)
+        row.role, row.fault, row.column = BAD, fault, column
+        self.close_row(row)
+        return 0
+
+    cdef bytes name_of(self, uint32_t feature):
+        cdef const uint32_t* ends = <uint32_t*>self.name_ends.data
+        return self.names.data[ends[feature - 1] if feature else 0:ends[feature]]
+
+    def __len__(self):
+        return self.size()
+
+    def place(self, uint32_t source, uint64_t lines_before):
+        """Say where the batch lies, which is not known while it is parsed ahead of others."""
+        cdef size_t index
+        for index in range(self.size()):
+            self.row(index).source = source
+            self.row(index).line += lines_before
+
+    def truncate(self, size_t rows):
+        self.rows.size = min(self.size(), rows) * sizeof(Row)
+
+    def next_event(self, size_t start, size_t stop):
+        """The first row from `start` that is bad or a command, or else `stop`."""
+        while start < min(stop, self.size()) and self.row(start).role < SAVE_COMMAND:
+            start += 1
+        return start
+
+    def describe(self, size_t index):
+        """One row, for a message."""
+        if index >= self.size():
+            raise IndexError(index)
+        cdef Row* row = self.row(index)
+        return {
+            "source": row.source,
+            "line": row.line,
+            "column": row.column or 1,
+            "role": row.role,
+            "fault": row.fault,
+            "label": row.label,
+            "tag": self.tags.data[row.tag_start:row.tag_start + row.tag_size] if row.tag_size else b"",
+        }
+
+    def fingerprint(self, size_t start, size_t stop, uint64_t digest):
+        """Carry a digest of the input on over some rows. It does not depend on batch sizes."""
+        cdef const uint32_t* hashes = <uint32_t*>self.hashes.data
+        cdef const uint32_t* value_bits = <uint32_t*>self.values.data
+        cdef const Row* row
+        cdef uint64_t features
+        cdef size_t index, at
+        with nogil:
+            for index in range(start, min(stop, self.size())):
+                row = self.row(index)
+                features = 0
+                for at in range(row.first_feature, <size_t>row.first_feature + row.feature_count):
+                    features += <uint64_t>(hashes[at] ^ 0x9e3779b9u) * value_bits[at]
+                if row.tag_size:
+                    features += murmur(self.tags.data + row.tag_start, row.tag_size, 0)
+                digest = mix(digest, features)
+                digest = mix(digest, <uint64_t>load_u32(&row.label) << 32 | load_u32(&row.weight))
+                digest = mix(digest, <uint64_t>load_u32(&row.base) << 32 | row.role)
+        return digest
+
+
+cdef inline uint64_t mix(uint64_t digest, uint64_t word) noexcept nogil:
+    digest = (digest ^ word) * 0x9e3779b97f4a7c15ull
+    return digest ^ digest >> 32

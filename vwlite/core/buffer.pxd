@@ -1,0 +1,33 @@
+cimport cython
+from libc.stdint cimport uint8_t
+from libc.string cimport memcpy
+
+
+cdef enum:
+    SLACK = 64  # bytes past the capacity that may be touched, so that vector loops need no tail
+
+
+@cython.final
+cdef class Buffer:
+    cdef uint8_t* data
+    cdef size_t size
+    cdef size_t capacity
+
+    cdef int grow(self, size_t capacity) except -1 nogil
+
+    cdef inline uint8_t* room(self, size_t count) except NULL nogil:
+        """Make sure of `count` bytes past the end, without counting them in, and point there."""
+        if self.size + count >= self.capacity:
+            self.grow(self.size + count)
+        return self.data + self.size
+
+    cdef inline uint8_t* extend(self, size_t count) except NULL nogil:
+        """Add `count` unset bytes, and point to them."""
+        cdef uint8_t* added = self.room(count)
+        self.size += count
+        return added
+
+    cdef inline int append(self, const void* source, size_t count) except -1 nogil:
+        if count:
+            memcpy(self.extend(count), source, count)
+        return 0

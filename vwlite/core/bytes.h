@@ -1,0 +1,18 @@
+/* Bit and word operations that C has no operator for. Words are read little-endian. */
+#pragma once
+#include <stdint.h>
+#include <string.h>
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "vwlite needs a little-endian machine"
+#endif
+
+/* For the pieces of a hot loop: a call would spill the registers that it keeps its state in. */
+#define ALWAYS_INLINE __attribute__((always_inline))
+
+static inline uint32_t load_u32(const void *at) { uint32_t w; memcpy(&w, at, 4); return w; }
+static inline uint64_t load_u64(const void *at) { uint64_t w; memcpy(&w, at, 8); return w; }
+static inline uint32_t rotate_left(uint32_t w, int by) { return w << by | w >> (32 - by); }
+static inline int trailing_zeros(uint64_t w) { return w ? __builtin_ctzll(w) : 64; }
+static inline int count_ones(uint64_t w) { return __builtin_popcountll(w); }
+static inline void prefetch(const void *at) { __builtin_prefetch(at); }

@@ -1,0 +1,25 @@
+cimport cython
+from libc.stdint cimport uint32_t
+
+from vwlite.core.batch cimport Batch
+from vwlite.core.buffer cimport Buffer
+
+
+cdef struct Extent:
+    uint32_t start
+    uint32_t count
+    uint32_t reported  # the count that VW shows, which includes --ignore_linear's features
+    bint oversized  # and therefore left empty
+
+
+@cython.final
+cdef class Examples:
+    cdef readonly Batch batch
+    cdef readonly size_t start
+    cdef readonly size_t stop
+    cdef Buffer extents
+    cdef Buffer slots  # uint32, followed by LOOKAHEAD zeros; under --oaa, the first class's
+    cdef Buffer values  # float32, likewise
+
+    cdef inline Extent* extent(self, size_t row) noexcept nogil:
+        return <Extent*>self.extents.data + (row - self.start)

@@ -1,0 +1,6 @@
+from vwlite.core.batch import Batch
+
+class Examples:
+    batch: Batch
+    start: int
+    stop: int

@@ -1,0 +1,85 @@
+"""The words for a bad line: where it is, what is wrong, and the likely fix."""
+
+from collections.abc import Sequence
+
+from vwlite.core.batch import Batch, Fault
+from vwlite.core.limits import MAX_FEATURES
+
+_MESSAGES = {
+    "DESCRIBED": "{text}",
+    "NO_BAR": (
+        "the line {token} has no '|' before its features; "
+        "for a table use --csv, and for 'label index:value' lines use --libsvm"
+    ),
+    "NUL_BYTE": (
+        "a NUL byte, so this is not plain text; "
+        "save a UTF-16 file as UTF-8, and read compressed data with --compressed"
+    ),
+    "LONE_CR": "a carriage return (CR) inside the line; lines must end in LF or CRLF",
+    "TAB_IN_HEAD": "a tab in {token}; separate label, importance and tag with spaces",
+    "LONG_HEAD": (
+        "{token} is one word too many before the '|'; expected: label [importance [base]] ['tag]"
+    ),
+    "BAD_LABEL": (
+        "the label {token} is not a number; remove a header row, write decimals with a point, "
+        "and list labels that are words in --named_labels"
+    ),
+    "UNKNOWN_LABEL": "the label {token} is not one of --named_labels",
+    "BAD_IMPORTANCE": (
+        "the importance {token} is not a number of 0 or more; a tag begins with a quote (')"
+    ),
+    "BAD_BASE": "the base {token} is not a number; a tag begins with a quote (')",
+    "BAD_SCALE": (
+        "the namespace {token} needs a name and a number, as in |name:2; "
+        "if it is a feature, put a space after the '|'"
+    ),
+    "BAD_VALUE": (
+        "the value in {token} is not a number; "
+        "write decimals with a point, and a category as name=text"
+    ),
+    "INFINITE": "the number in {token} is infinite or beyond float32 (3.4e38); rescale or drop it",
+    "BAD_PAIR": "{token} is not a libsvm pair such as 12:0.5; for VW text use --vw_text",
+    "NOT_BINARY": (
+        "the label {label} is not 1, -1 or 0, as logistic loss, hinge loss and --binary need; "
+        "for classes use --oaa, and for soft labels --logistic_min and --logistic_max"
+    ),
+    "MIXED_NEGATIVES": (
+        "the label {label}: both -1 and 0 occur as labels; use one of them for the negative class"
+    ),
+    "LABEL_OUT_OF_RANGE": (
+        "the label {label} is outside the loss's range: --logistic_min to --logistic_max "
+        "for logistic, 0 or more for poisson"
+    ),
+    "BAD_CLASS": "the label {label} is not a class of this model; check --oaa and --indexing",
+    "UNNAMED_CLASS": "the label is a number, and not one of --named_labels",
+    "MIXED_INDEXING": (
+        "the class {label}: classes count from 0 or from 1, but both 0 and K occur; "
+        "raise --oaa by one"
+    ),
+    "BASE_WITH_CLASSES": "a third number before the '|'; --oaa takes: class [importance] ['tag]",
+    "TOO_MANY_FEATURES": (
+        f"more than {MAX_FEATURES:,} features after n-grams and interactions, which is the limit; "
+        "cross fewer or smaller namespaces"
+    ),
+    "OVERFLOW": (
+        "this example overflows float32, so the model would not be finite; "
+        "rescale large values, labels or importances, or use a smaller learning rate (-l)"
+    ),
+}
+
+
+def describe_fault(batch: Batch, index: int, fault: int) -> str:
+    """What is wrong with a row."""
+    row = batch.describe(index)
+    text = row["tag"].decode(errors="replace")
+    # repr keeps control bytes in the user's data from reaching a terminal.
+    return _MESSAGES[Fault(fault).name].format(
+        text=text, token=repr(text), label=f"{row['label']:g}"
+    )
+
+
+def locate_fault(batch: Batch, index: int, fault: int, sources: Sequence[str]) -> str:
+    """FILE:LINE:COLUMN: what is wrong."""
+    row = batch.describe(index)
+    place = f"{sources[row['source']]}:{row['line']}:{row['column']}"
+    return f"{place}: {describe_fault(batch, index, fault)}"

@@ -1,0 +1,14 @@
+"""Options name a namespace by its first byte, its *group*."""
+
+import os
+import re
+
+DEFAULT_GROUP = ord(" ")
+WILDCARD = ord(":")
+
+
+def group_bytes(argument: str) -> bytes:
+    r"""The bytes of an option's argument, in which \xNN stands for any byte."""
+    return re.sub(
+        rb"\\x([0-9a-fA-F]{2})", lambda match: bytes([int(match[1], 16)]), os.fsencode(argument)
+    )

@@ -1,0 +1,39 @@
+"""VW's hashing of names, as defined by mmh3. `murmur.pxd` is the inlined copy for parsers."""
+
+import mmh3
+
+CONSTANT_HASH = 11650396
+_BLANKS = bytes(range(0x21))
+
+
+def hash_name(name: bytes, seed: int, hash_all: bool = False) -> int:
+    """Hash one name; unless `hash_all`, a name of digits stands for its own number."""
+    if not hash_all:
+        name = name.strip(_BLANKS)
+        if name.isdigit() or not name:
+            # 2**32 divides 10**32, so earlier digits do not count.
+            return (int(name[-32:] or b"0") + seed) % 2**32
+    return mmh3.hash(name, seed, signed=False)
+
+
+def hash_namespace(name: bytes, hash_seed: int = 0, hash_all: bool = False) -> int:
+    """The seed of a namespace's features. The default namespace has the empty name."""
+    return hash_name(name, hash_seed, hash_all or not name)
+
+
+def hash_feature(
+    name: str | bytes,
+    namespace: str | bytes = "",
+    *,
+    bits: int = 18,
+    hash_seed: int = 0,
+    hash: str = "strings",
+) -> int:
+    """The weight slot of a feature, under the options `-b`, `--hash_seed` and `--hash`."""
+    if hash not in ("strings", "all"):
+        raise ValueError(f"hash must be 'strings' or 'all', not {hash!r}")
+    name, namespace = (
+        text.encode() if isinstance(text, str) else text for text in (name, namespace)
+    )
+    seed = hash_namespace(namespace, hash_seed, hash == "all")
+    return hash_name(name, seed, hash == "all") % (1 << bits)

@@ -1,0 +1,54 @@
+# Vectors of eight numbers. Declaring them as scalars gives them Cython's arithmetic operators;
+# both operands must be vectors, so a scalar goes through `splat`.
+
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+
+
+cdef enum:
+    LANES = 8
+
+
+cdef extern from "lanes.h" nogil:
+    const char* VECTOR_PATH
+
+    ctypedef float Lanes "lanes_t"
+    ctypedef Lanes inlined_lanes "ALWAYS_INLINE lanes_t"
+    ctypedef uint32_t Words "words_t"
+    ctypedef int32_t Mask "mask_t"
+
+    Lanes splat(float x)
+    Words splat_word(uint32_t x)
+    Words lane_numbers()
+    Lanes load(const float* at)
+    Words load_words(const uint32_t* at)
+    void store(float* at, Lanes x)
+    void store_words(uint32_t* at, Words x)
+
+    Mask first_lanes(int count)
+    Mask greater(Lanes a, Lanes b)
+    Lanes choose(Mask mask, Lanes if_set, Lanes otherwise)
+    Words choose_words(Mask mask, Words if_set, Words otherwise)
+    Lanes where(Mask mask, Lanes if_set)  # and 0 elsewhere
+
+    Lanes larger(Lanes a, Lanes b)  # b if either is NaN
+    Lanes smaller(Lanes a, Lanes b)  # likewise
+    Lanes absolute(Lanes x)
+    Lanes times_sign(Lanes x, Lanes of)
+    Lanes root(Lanes x)
+    Lanes power(Lanes x, float exponent)
+    Lanes power_of_two(Lanes n)
+
+    float sum_lanes(Lanes x)  # always in the same order
+    bint any_set(Mask mask)
+    bint any_nan(Lanes x)
+    bint any_repeat(Words x)
+
+    # The first field, or first four fields, of eight cells. If two lanes name one cell, the lower
+    # lane is the one stored.
+    Lanes load_field(const float* table, const uint32_t* slots, int stride)
+    void load_fields(const float* table, const uint32_t* slots, int stride, Lanes* fields)
+    void store_fields(float* table, const uint32_t* slots, int stride, const Lanes* fields)
+
+    # One bit for each of 64 bytes that is a space, tab, CR, LF, colon or bar. Any other control
+    # byte makes `controls` non-zero.
+    uint64_t delimiter_bits(const uint8_t* text, uint64_t* controls)

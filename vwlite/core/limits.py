@@ -1,0 +1,39 @@
+"""The limits that the manual states, and what this machine can give."""
+
+import os
+import resource
+from contextlib import suppress
+
+from vwlite.core.errors import ModelError
+
+MAX_LINE_BYTES = 256 << 20
+MAX_FEATURES = 1 << 26
+MAX_INTERACTIONS = 100_000
+MAX_HEADER_BYTES = 16 << 20
+MAX_CLASSES = 1 << 20
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def usable_memory() -> int:
+    """Bytes of memory: the machine's, or less under a container's or the process's own limit."""
+    caps = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    caps += [resource.getrlimit(limit)[0] for limit in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+    with suppress(OSError, ValueError), open("/sys/fs/cgroup/memory.max") as container:
+        caps.append(int(container.read()))
+    return min(cap for cap in caps if cap > 0)
+
+
+def describe_bytes(count: float) -> str:
+    unit, size = ("GiB", 1 << 30) if count >= 1 << 30 else ("MiB", 1 << 20)
+    return f"{count:,.0f} bytes ({count / size:,.1f} {unit})"
+
+
+def require_memory(needed: int, purpose: str, advice: str) -> None:
+    if needed >= (usable := usable_memory()):
+        raise ModelError(
+            f"{purpose} needs {describe_bytes(needed)} of memory, "
+            f"and {describe_bytes(usable)} can be had; {advice}"
+        )

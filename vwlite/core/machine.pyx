@@ -1,0 +1,31 @@
+"""What only C can ask of the processor and the allocator."""
+
+cdef extern from *:
+    """
+    #ifdef __x86_64__
+    #define RUNS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+    #else
+    #define RUNS_AVX2 0
+    #endif
+
+    #ifdef __GLIBC__
+    #include <malloc.h>
+    #define KEEP_FREED(bytes) (mallopt(M_MMAP_THRESHOLD, bytes), mallopt(M_TRIM_THRESHOLD, 4 * bytes))
+    #else
+    #define KEEP_FREED(bytes)
+    #endif
+    """
+    bint RUNS_AVX2
+    void KEEP_FREED(int bytes)
+
+
+def runs_avx2():
+    return RUNS_AVX2
+
+
+def keep_freed_memory():
+    """Have malloc reuse the buffers of finished batches, not return them and fault in new ones.
+
+    This affects the whole process, so only the command calls it.
+    """
+    KEEP_FREED(8 << 20)

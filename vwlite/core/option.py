@@ -1,0 +1,99 @@
+"""How an option is declared, and how a value given for it is checked."""
+
+import math
+import os
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, TypeVar
+
+from vwlite.core.errors import UsageError
+
+Value = TypeVar("Value")
+FLOAT32_MAX = 3.4028234e38
+
+
+class Kind(Enum):
+    """What becomes of an option in a saved model."""
+
+    FIXED = "fixed"  # stored; given again, it must agree
+    TUNABLE = "tunable"  # stored; given again, it overrides
+    PER_RUN = "per run"  # not stored
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading of --help and the flag reference. Calling it declares an option under it."""
+
+    title: str
+    kind: Kind
+
+    def __call__(self, default: Value, help: str, **details: Any) -> Value:
+        details = {"section": self.title, "kind": self.kind, "help": help, **details}
+        return field(default=default, metadata=details)
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    type: type  # of one value
+    repeats: bool
+    default: Any
+    section: str
+    kind: Kind
+    help: str
+    short: str = ""
+    alias: str = ""
+    metavar: str = ""
+    shown_default: str = ""  # where the default depends on other options
+    choices: tuple[str, ...] = ()
+    at_least: float | None = None
+    above: float | None = None
+    at_most: float | None = None
+    learners: tuple[str, ...] = ()  # it does nothing for any other
+    needs: tuple[str, ...] = ()  # it does nothing without one of these options
+
+    @property
+    def flag(self) -> str:
+        return f"--{self.name}"
+
+    def parse(self, given: object) -> Any:
+        """The option's value, from the command line's text or from a Python value."""
+        if given is None and self.default is None:
+            return None
+        if not self.repeats:
+            return self._parse_one(given)
+        items = given if isinstance(given, list | tuple) else [given]
+        return tuple(self._parse_one(item) for item in items)
+
+    def _parse_one(self, given: Any) -> Any:
+        if self.type is bool:
+            if given not in (True, False):
+                raise self._refusal(given, "True or False")
+            return bool(given)
+        if self.type is not str:
+            return self._parse_number(given)
+        text = os.fsdecode(given) if isinstance(given, bytes | os.PathLike) else str(given)
+        if self.choices and text.lower() not in self.choices:
+            raise self._refusal(given, "one of " + ", ".join(self.choices))
+        return text.lower() if self.choices else text
+
+    def _parse_number(self, given: Any) -> Any:
+        try:
+            number = self.type(str(given))  # through text, so that 1.5 is no int and True no number
+        except ValueError:
+            raise self._refusal(
+                given, "a whole number" if self.type is int else "a number"
+            ) from None
+        largest = 2**63 - 1 if self.type is int else FLOAT32_MAX
+        if abs(number) > largest or math.isnan(number):
+            raise self._refusal(given, f"a number of at most {largest:.3g} in size")
+        if self.at_least is not None and number < self.at_least:
+            raise self._refusal(given, f"at least {self.at_least}")
+        if self.above is not None and number <= self.above:
+            raise self._refusal(given, f"above {self.above}")
+        if self.at_most is not None and number > self.at_most:
+            raise self._refusal(given, f"at most {self.at_most}")
+        return number
+
+    def _refusal(self, given: object, expected: str) -> UsageError:
+        return UsageError(f"{self.flag} must be {expected}, not {given!r}")

@@ -1,0 +1,37 @@
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t
+
+from vwlite.core.buffer cimport Buffer
+from vwlite.core.examples cimport Examples
+
+
+cdef struct Prediction:
+    float output  # what -p shows: the linked score, -1 or 1, or a class
+    float raw  # what -r shows: the score before clipping
+    float score  # the clipped score behind `output`; under --oaa, the winner's position
+    float loss  # times the weight
+    float weight  # the importance that the example was given in the end
+    float confidence
+    uint32_t truth  # under --oaa, the label's position
+    uint8_t role  # the row's, unless the learner found it bad or passed over its label
+    uint8_t fault
+    uint8_t zero_is_last  # class 0 stands in the last position, in place of class K
+
+
+@cython.final
+cdef class Predictions:
+    cdef readonly Examples examples
+    cdef readonly size_t classes
+    cdef Buffer items
+    cdef Buffer class_scores  # float32, `classes` to a row; clipped
+    cdef readonly Buffer class_outputs  # those, linked or made into probabilities
+    cdef bint scored  # `raw` or `class_scores` already holds the stored scores
+
+    cdef inline Prediction* of(self, size_t row) noexcept nogil:
+        return <Prediction*>self.items.data + (row - self.examples.start)
+
+    cdef inline float* scores_of(self, size_t row) noexcept nogil:
+        return <float*>self.class_scores.data + (row - self.examples.start) * self.classes
+
+    cdef inline float* outputs_of(self, size_t row) noexcept nogil:
+        return <float*>self.class_outputs.data + (row - self.examples.start) * self.classes

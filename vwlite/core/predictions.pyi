@@ -1,0 +1,10 @@
+from vwlite.core.buffer import Buffer
+from vwlite.core.examples import Examples
+
+class Predictions:
+    examples: Examples
+    classes: int
+    class_outputs: Buffer
+    def fault(self, row: int) -> int: ...
+    def outputs(self) -> Buffer: ...
+    def scores(self) -> Buffer: ...

@@ -1,0 +1,145 @@
+"""From the options given, and those that a model stores, to one checked Config."""
+
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from vwlite.core.config import GRADIENT_FLAGS, LEARNER_FLAGS, OPTIONS, VW_LEARNERS, Config
+from vwlite.core.errors import UsageError
+from vwlite.core.option import Kind
+from vwlite.core.vw_flags import LEFT_OUT
+
+_LOSS_OF_PARAMETER = {
+    "quantile_tau": "quantile",
+    "expectile_q": "expectile",
+    "logistic_min": "logistic",
+    "logistic_max": "logistic",
+}
+_EXCLUSIVE = [
+    ("oaa", "binary"),
+    ("oaa", "confidence"),
+    ("oaa", "active"),
+    ("oaa", "logistic_min"),
+    ("oaa", "logistic_max"),
+    ("probabilities", "scores"),
+    ("confidence", "active"),
+    ("pegasos", "l1"),
+    ("decay_sgd", "l1"),
+]
+_REQUIRES = [
+    ("probabilities", "oaa"),
+    ("scores", "oaa"),
+    ("named_labels", "oaa"),
+    ("skips", "ngram"),
+    ("active", "simulation"),
+    ("resume", "final_regressor"),
+]
+# Where the order of a repeated option's values means nothing.
+_UNORDERED = ("quadratic", "cubic", "interactions", "cross", "ignore", "keep", "ignore_linear")
+
+
+def settle(given: Mapping[str, Any], stored: Mapping[str, Any] | None = None) -> Config:
+    values = _parse(given)
+    kept = _parse(stored or {})
+    for name, value in values.items():
+        if name in kept and OPTIONS[name].kind is Kind.FIXED:
+            _check_agreement(name, value, kept[name])
+            values[name] = kept[name]
+    config = Config(**kept | values, given=frozenset(values), decided=frozenset(kept | values))
+    for problem in _problems(config):
+        raise UsageError(problem)
+    return config
+
+
+def unknown_option(name: str) -> UsageError:
+    if name in LEFT_OUT:
+        return UsageError(f"--{name} is a feature of VW that vwlite does not have")
+    close = get_close_matches(name.lower().replace("-", "_"), OPTIONS, n=1)
+    hint = f"did you mean --{close[0]}?" if close else "see --help"
+    return UsageError(f"there is no option --{name}; {hint}")
+
+
+def idle_options(config: Config) -> Iterator[str]:
+    """A warning for each option given that will have no effect."""
+    for name in sorted(config.given):
+        option = OPTIONS[name]
+        if option.learners and config.learner not in option.learners:
+            yield f"{option.flag} does nothing for {describe_learner(config)}"
+        elif option.needs and not any(is_set(config, other) for other in option.needs):
+            yield f"{option.flag} does nothing without --{option.needs[0]}"
+    if config.confidence and config.testonly:
+        yield "--confidence does nothing with -t"
+    if config.testonly and config.initial_regressor is None:
+        yield "-t without -i predicts from a blank model"
+
+
+def describe_learner(config: Config) -> str:
+    return "the default learner" if config.learner == "gradient" else f"--{config.learner}"
+
+
+def is_set(config: Config, name: str) -> bool:
+    return bool(getattr(config, name) != OPTIONS[name].default)
+
+
+def _parse(options: Mapping[str, Any]) -> dict[str, Any]:
+    for name in options.keys() - OPTIONS.keys():
+        raise unknown_option(name)
+    return {name: OPTIONS[name].parse(value) for name, value in options.items()}
+
+
+def _check_agreement(name: str, given: Any, stored: Any) -> None:
+    if given == stored or (name in _UNORDERED and set(given) == set(stored)):
+        return
+    if stored in ((), "", None) or stored is False:
+        trained = f"without --{name}"
+    else:
+        values = stored if isinstance(stored, tuple) else [stored]
+        trained = "with " + " ".join(f"--{name} {value}" for value in values)
+    raise UsageError(
+        f"--{name} disagrees with the model, which was trained {trained}; "
+        "leave it out, since the model holds its own settings"
+    )
+
+
+def _problems(config: Config) -> Iterator[str]:
+    learners = [name for name in LEARNER_FLAGS if getattr(config, name)]
+    learners += [name for name in GRADIENT_FLAGS if getattr(config, name)][:1]
+    if len(learners) > 1:
+        yield f"--{learners[0]} and --{learners[1]} are different learners; choose one"
+    for first, second in _EXCLUSIVE:
+        if is_set(config, first) and is_set(config, second):
+            yield f"--{first} does not work with --{second}"
+    for name, needed in _REQUIRES:
+        if is_set(config, name) and not is_set(config, needed):
+            yield f"--{name} needs --{needed}"
+    for name in ("confidence", "active"):
+        if is_set(config, name) and config.learner not in VW_LEARNERS:
+            yield f"--{name} does not work with {describe_learner(config)}"
+    yield from _loss_problems(config)
+    yield from _class_problems(config)
+
+
+def _loss_problems(config: Config) -> Iterator[str]:
+    for name, loss in _LOSS_OF_PARAMETER.items():
+        if name in config.given and config.loss_function != loss:
+            yield f"--{name} needs --loss_function {loss}"
+    if config.loss_function == "expectile" and config.expectile_q is None:
+        yield "--loss_function expectile needs --expectile_q"
+    negative, positive = config.logistic_labels
+    if negative >= positive:
+        yield "--logistic_min must be below --logistic_max"
+    low, high = config.min_prediction, config.max_prediction
+    if low is not None and high is not None and low > high:
+        yield "--min_prediction must not be above --max_prediction"
+
+
+def _class_problems(config: Config) -> Iterator[str]:
+    names = config.label_names
+    if names and len(names) != config.oaa:
+        yield f"--named_labels lists {len(names)} names, but --oaa is {config.oaa}"
+    if len(set(names)) < len(names) or "" in names:
+        yield "--named_labels must list different, non-empty names"
+    if names and config.indexing == 0:
+        yield "--named_labels does not work with --indexing 0"
+    if config.class_bits > config.bit_precision:
+        yield f"--oaa {config.oaa} needs -b {config.class_bits} or more"

@@ -1,0 +1,279 @@
+"""The weight table: 2**bits cells of float32. It knows nothing of what a rule keeps in them."""
+
+import mmap
+
+cimport cython
+from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from libc.math cimport isfinite
+from libc.stdint cimport uint64_t, uintptr_t
+from libc.stdlib cimport qsort
+from libc.string cimport memcpy, memset
+
+from vwlite.core.bytes cimport count_ones, load_u32, load_u64, prefetch, trailing_zeros
+
+
+cdef enum:
+    HUGE_PAGE = 2 << 20
+    SMALL_TABLE = 4 << 20  # bytes that are quicker to clear than to do without
+    SPARSE_SHARE = 512  # a table is laid out in full once one row in so many is in use
+    CHUNK = 1 << 16  # slots handed over at a time, so that saving needs little memory
+
+
+@cython.final
+cdef class WeightTable:
+    """A table starts sparse, as the rows in use packed behind a hash index, and turns dense when
+    enough are in use. Small jobs thus pay nothing for a large `-b`, and `--sparse_weights` only
+    has to forbid the change. Packed row 0 stays blank and stands in for every absent row.
+    """
+
+    def __init__(self, int bits, int class_bits, int stride, blank, bint stays_sparse):
+        self.bits, self.class_bits, self.stride = bits, class_bits, stride
+        self.width = len(blank)
+        self.stays_sparse = stays_sparse
+        self.reset(blank)
+
+    def reset(self, blank):
+        """Make every cell this one."""
+        for field in range(self.width):
+            self.blank[field] = blank[field]
+        self.dense, self.cell_count, self.mapping = False, 0, None
+        self.index = SlotIndex()
+        self.packed = Buffer()
+        self.add_blank_row()
+
+    @property
+    def dense_bytes(self):
+        return (<size_t>1 << self.bits) * self.stride * sizeof(float)
+
+    @property
+    def blank_cell(self):
+        return [self.blank[field] for field in range(self.width)]
+
+    def expect(self, size_t more_slots=0):
+        """Turn dense if the slots in use, and so many more, call for it. Cells may move."""
+        if self.dense or self.stays_sparse:
+            return
+        in_use = self.cell_count + more_slots
+        if self.dense_bytes > SMALL_TABLE and in_use * SPARSE_SHARE < <size_t>1 << self.bits:
+            return
+        # A mapping of its own is zeroed on first touch, and can be aligned for huge pages.
+        self.mapping = mmap.mmap(-1, self.dense_bytes + HUGE_PAGE, flags=mmap.MAP_PRIVATE)
+        if hasattr(mmap, "MADV_HUGEPAGE"):
+            try:
+                self.mapping.madvise(mmap.MADV_HUGEPAGE)
+            except OSError:
+                pass  # only advice, which a kernel without huge pages declines
+        unpack(self, <float*>((address_of(self.mapping) + HUGE_PAGE - 1) & -<uintptr_t>HUGE_PAGE))
+        self.index = self.packed = None
+
+    cdef const uint32_t* locate(
+        self, const uint32_t* slots, size_t count, Buffer places, bint create
+    ) except NULL nogil:
+        """Where in `cells` the slots lie: the list itself, or else one written to `places`."""
+        if self.dense:
+            return slots
+        places.size = 0
+        cdef uint32_t* found = <uint32_t*>places.extend((count + LOOKAHEAD) * sizeof(uint32_t))
+        cdef size_t at
+        for at in range(count):
+            found[at] = self.packed_place(slots[at], create)
+        memset(found + count, 0, LOOKAHEAD * sizeof(uint32_t))
+        return found
+
+    cdef float* cell(self, uint32_t slot, bint create) except NULL nogil:
+        cdef size_t place = slot if self.dense else self.packed_place(slot, create)
+        return self.cells + place * self.stride
+
+    cdef uint32_t packed_place(self, uint32_t slot, bint create) except? 0 nogil:
+        cdef uint32_t row = self.index.find(slot >> self.class_bits)
+        if row == 0 and create:
+            self.add_blank_row()
+            row = self.index.add(slot >> self.class_bits)
+        return row << self.class_bits | slot & ((1u << self.class_bits) - 1u)
+
+    cdef int add_blank_row(self) except -1 nogil:
+        cdef size_t count = <size_t>1 << self.class_bits
+        if (self.cell_count + count - 1) >> 32:
+            raise MemoryError
+        self.fill_blank(<float*>self.packed.extend(count * self.stride * sizeof(float)), count)
+        self.cells = <float*>self.packed.data
+        self.cell_count += count
+        return 0
+
+    cdef void fill_blank(self, float* cells, size_t count) noexcept nogil:
+        cdef size_t at
+        for at in range(count * self.stride):
+            cells[at] = self.blank[at & (self.stride - 1)]
+
+    cdef bint is_blank(self, const float* cell) noexcept nogil:
+        return not differs(cell, self.blank, self.width)
+
+    def used_slots(self):
+        return UsedSlots(self)
+
+    def read(self, Buffer slots):
+        """The kept fields of each slot's cell, end to end."""
+        cdef const uint32_t* wanted = <uint32_t*>slots.data
+        cdef size_t at, field, count = slots.size // sizeof(uint32_t), width = self.width
+        cdef Buffer fields = Buffer()
+        cdef float* out = <float*>fields.extend(count * width * sizeof(float))
+        cdef const float* cell
+        with nogil:
+            for at in range(count):
+                if self.dense and at + LOOKAHEAD < count:
+                    prefetch(self.cells + <size_t>wanted[at + LOOKAHEAD] * self.stride)
+                cell = self.cell(wanted[at], False)
+                for field in range(width):
+                    out[at * width + field] = cell[field]
+        return fields
+
+    def write(self, Buffer slots, Buffer fields):
+        """The reverse of `read`. Cells with fewer fields than the table keeps fill the first."""
+        cdef const uint32_t* wanted = <uint32_t*>slots.data
+        cdef const float* source = <float*>fields.data
+        cdef size_t at, field, count = slots.size // sizeof(uint32_t)
+        cdef size_t width = fields.size // slots.size if count else 0
+        cdef float* cell
+        if width > <size_t>self.width:
+            raise ValueError("its cells are too wide for its learner")
+        with nogil:
+            for at in range(count):
+                if <uint64_t>wanted[at] >> self.bits:
+                    raise ValueError("a slot lies outside the table")
+                if self.dense and at + LOOKAHEAD < count:
+                    prefetch(self.cells + <size_t>wanted[at + LOOKAHEAD] * self.stride)
+                cell = self.cell(wanted[at], True)
+                for field in range(width):
+                    cell[field] = source[at * width + field]
+
+
+cdef inline uint32_t differs(const float* cell, const float* blank, int width) noexcept nogil:
+    """Compares bits, since a rule may keep a whole number in a field."""
+    cdef uint32_t different = 0
+    cdef int field
+    for field in range(width):
+        different |= load_u32(cell + field) ^ load_u32(blank + field)
+    return different
+
+
+cdef uintptr_t address_of(memory) except 0:
+    cdef Py_buffer view
+    PyObject_GetBuffer(memory, &view, PyBUF_WRITABLE)
+    cdef uintptr_t address = <uintptr_t>view.buf
+    PyBuffer_Release(&view)
+    return address
+
+
+cdef void unpack(WeightTable table, float* zeroed) noexcept:
+    """Move the packed rows to their places in the full table."""
+    cdef size_t row, row_floats = <size_t>table.stride << table.class_bits
+    cdef const uint32_t* keys = <uint32_t*>table.index.keys.data
+    cdef float[WIDEST_CELL] zeros
+    memset(zeros, 0, sizeof(zeros))
+    with nogil:
+        table.cell_count = <size_t>1 << table.bits
+        if not table.is_blank(zeros):
+            table.fill_blank(zeroed, table.cell_count)
+        for row in range(table.index.count):
+            memcpy(
+                zeroed + keys[row] * row_floats,
+                table.cells + (row + 1) * row_floats,
+                row_floats * sizeof(float),
+            )
+        table.cells, table.dense = zeroed, True
+
+
+cdef int ascending(const void* left, const void* right) noexcept nogil:
+    return (load_u32(left) > load_u32(right)) - (load_u32(left) < load_u32(right))
+
+
+@cython.final
+cdef class UsedSlots:
+    """The slots that are not blank, in ascending order. Iterating gives Buffers of uint32."""
+
+    cdef size_t count
+    cdef Buffer listed  # of a sparse table
+    cdef Buffer bitmap  # of a dense one, where a list could be a quarter of the table's size
+
+    def __init__(self, WeightTable table):
+        if table.dense:
+            self.bitmap = Buffer()
+            with nogil:
+                self.mark(table)
+        else:
+            self.listed = Buffer()
+            with nogil:
+                self.collect(table)
+
+    cdef int mark(self, WeightTable table) except -1 nogil:
+        cdef size_t word, words = (table.cell_count + 63) // 64
+        cdef uint64_t* bitmap = <uint64_t*>self.bitmap.extend(words * sizeof(uint64_t))
+        cdef int bit, stride = table.stride, cells_in_word = min(table.cell_count, <size_t>64)
+        cdef const float* cell = table.cells
+        cdef uint64_t[4] blank, kept  # cells are compared two fields at a time
+        cdef uint64_t used, different
+        cdef int pair
+        memcpy(blank, table.blank, sizeof(blank))
+        memset(kept, 0, sizeof(kept))
+        memset(kept, 0xff, table.width * sizeof(float))
+        for word in range(words):
+            used = 0
+            for bit in range(cells_in_word):
+                different = (load_u64(cell) ^ blank[0]) & kept[0]
+                for pair in range(1, stride // 2):
+                    different |= (load_u64(cell + 2 * pair) ^ blank[pair]) & kept[pair]
+                used |= <uint64_t>(different != 0) << bit
+                cell += stride
+            bitmap[word] = used
+            self.count += count_ones(used)
+        return 0
+
+    cdef int collect(self, WeightTable table) except -1 nogil:
+        cdef const uint32_t* keys = <uint32_t*>table.index.keys.data
+        cdef size_t place, row_size = <size_t>1 << table.class_bits
+        cdef uint32_t slot
+        for place in range(row_size, table.cell_count):
+            if not table.is_blank(table.cells + place * table.stride):
+                slot = keys[place // row_size - 1] * row_size + place % row_size
+                self.listed.append(&slot, sizeof(slot))
+        self.count = self.listed.size // sizeof(slot)
+        if self.count:
+            qsort(self.listed.data, self.count, sizeof(slot), ascending)
+        return 0
+
+    def __len__(self):
+        return self.count
+
+    def __iter__(self):
+        cdef size_t word = 0
+        if self.bitmap is None:
+            for start in range(0, self.listed.size, 4 * CHUNK):
+                yield Buffer(memoryview(self.listed)[start:start + 4 * CHUNK])
+            return
+        while word < self.bitmap.size // sizeof(uint64_t):
+            chunk = Buffer()
+            word = self.list_marked(word, chunk)
+            if len(chunk):
+                yield chunk
+
+    cdef size_t list_marked(self, size_t word, Buffer chunk) except? 0:
+        cdef uint32_t* slots = <uint32_t*>chunk.room((CHUNK + 64) * sizeof(uint32_t))
+        cdef size_t count = 0
+        cdef uint64_t used
+        while word < self.bitmap.size // sizeof(uint64_t) and count < CHUNK:
+            used = (<uint64_t*>self.bitmap.data)[word]
+            while used:
+                slots[count] = word * 64 + trailing_zeros(used)
+                used &= used - 1
+                count += 1
+            word += 1
+        chunk.size = count * sizeof(uint32_t)
+        return word
+
+
+def all_finite(Buffer floats):
+    cdef size_t at
+    cdef bint finite = True
+    for at in range(floats.size // sizeof(float)):
+        finite &= isfinite((<float*>floats.data)[at]) != 0
+    return finite

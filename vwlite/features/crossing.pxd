@@ -1,0 +1,86 @@
+# Interactions: the products of the features of two or more operands.
+
+from libc.stdint cimport uint16_t, uint32_t
+
+from vwlite.core.bytes cimport inlined_void
+from vwlite.core.lanes cimport (
+    LANES, Lanes, Words, load, load_words, splat, splat_word, store, store_words
+)
+from vwlite.features.lineage cimport Lineage
+from vwlite.features.run cimport Run
+
+
+cdef struct Interaction:
+    const Run* operands  # all of the example's
+    const uint16_t* factors  # which of them to cross, outermost first
+    int order
+    bint permutations
+
+
+cdef inline bint continues_outer_loop(const Interaction* interaction, int depth) noexcept nogil:
+    """An operand crossed with itself gives each combination once, unless --permutations."""
+    return (
+        not interaction.permutations and interaction.factors[depth] == interaction.factors[depth - 1]
+    )
+
+
+cdef inline double count_products(const Interaction* interaction) noexcept nogil:
+    cdef double count = interaction.operands[interaction.factors[0]].count
+    cdef int depth, repeats = 0
+    for depth in range(1, interaction.order):
+        repeats = repeats + 1 if continues_outer_loop(interaction, depth) else 0
+        count *= interaction.operands[interaction.factors[depth]].count + repeats
+        if repeats:
+            count /= repeats + 1
+    return count
+
+
+cdef inline inlined_void append_multiples(
+    Run* out, uint32_t hash, float value, const Run* operand, size_t first
+) noexcept nogil:
+    """One feature times the operand's, from `first` on. Writes up to a vector past their end."""
+    cdef Words prefix = splat_word(hash * 16777619u)
+    cdef Lanes scale = splat(value)
+    cdef size_t at = 0, count = operand.count - first
+    while at < count:
+        store_words(out.hashes + out.count + at, prefix ^ load_words(operand.hashes + first + at))
+        store(out.values + out.count + at, scale * load(operand.values + first + at))
+        at += LANES
+    out.count += count
+
+
+cdef inline inlined_void append_pairs(Run* out, const Interaction* interaction) noexcept nogil:
+    """The common case of `append_products`, without its recursion."""
+    cdef Run outer = interaction.operands[interaction.factors[0]]
+    cdef Run inner = interaction.operands[interaction.factors[1]]
+    cdef bint triangular = continues_outer_loop(interaction, 1)
+    cdef size_t at
+    for at in range(outer.count):
+        append_multiples(out, outer.hashes[at], outer.values[at], &inner, at if triangular else 0)
+
+
+cdef inline int append_products(
+    Run* out, const Interaction* interaction, int depth, size_t outer_position,
+    uint32_t hash, float value, Lineage lineage,
+) except -1 nogil:
+    """Nested loops from `depth` inward; `hash` and `value` are the outer loops' product."""
+    cdef const Run* operand = interaction.operands + interaction.factors[depth]
+    cdef size_t at, first = outer_position if depth and continues_outer_loop(interaction, depth) else 0
+    cdef bint innermost = depth == interaction.order - 1
+    cdef uint32_t folded
+    if innermost and lineage is None:
+        append_multiples(out, hash, value, operand, first)
+        return 0
+    for at in range(first, operand.count):
+        if depth == 0 or lineage is None:
+            folded = hash * 16777619u ^ operand.hashes[at]
+        else:
+            folded = lineage.join(hash, operand.hashes[at], c"*")
+        if innermost:
+            out.hashes[out.count], out.values[out.count] = folded, value * operand.values[at]
+            out.count += 1
+        else:
+            append_products(
+                out, interaction, depth + 1, at, folded, value * operand.values[at], lineage
+            )
+    return 0

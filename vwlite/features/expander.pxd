@@ -1,0 +1,33 @@
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t
+
+from vwlite.core.batch cimport Batch
+from vwlite.core.buffer cimport Buffer
+from vwlite.core.examples cimport Examples
+from vwlite.features.lineage cimport Lineage
+
+
+cdef enum:
+    GROUPS = 256
+    OPERANDS = 512  # the groups, then the namespaces of --cross
+
+
+@cython.final
+cdef class Expander:
+    cdef readonly object plan
+    cdef int bits
+    cdef int class_bits
+    cdef bint constant
+    cdef bint permutations
+    cdef bint interacts
+    cdef bint rearranges  # some option drops or adds features before they are crossed
+    cdef uint8_t ignored[GROUPS]
+    cdef uint8_t ignored_linear[GROUPS]
+    cdef uint8_t ngram[GROUPS]
+    cdef uint8_t skips[GROUPS]
+    cdef uint32_t namespaces[OPERANDS - GROUPS]
+    cdef int namespace_count
+    cdef uint8_t seen[OPERANDS]
+
+    cdef Examples trace(self, Examples examples, Lineage lineage)
+    cdef bytes interactions_for(self, Batch batch)

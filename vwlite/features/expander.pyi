@@ -1,0 +1,11 @@
+from collections.abc import Iterator
+
+from vwlite.core.batch import Batch
+from vwlite.core.examples import Examples
+from vwlite.features.plan import FeaturePlan
+
+class Expander:
+    plan: FeaturePlan
+    def __init__(self, plan: FeaturePlan) -> None: ...
+    def expand(self, batch: Batch, start: int = 0) -> Examples: ...
+    def warnings(self) -> Iterator[str]: ...

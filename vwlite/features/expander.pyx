@@ -1,0 +1,306 @@
+"""From a batch's rows to examples: features in VW's visiting order, crossed and masked."""
+
+cimport cython
+from libc.stdint cimport uint16_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from vwlite.core.batch cimport Row, Span
+from vwlite.core.examples cimport Extent
+from vwlite.core.lanes cimport LANES, load, load_words, store, store_words
+from vwlite.core.table cimport LOOKAHEAD
+from vwlite.features.crossing cimport Interaction, append_pairs, append_products, count_products
+from vwlite.features.lineage cimport CONSTANT_ID
+from vwlite.features.ngrams cimport append_ngrams, count_ngrams
+from vwlite.features.run cimport Run
+
+from vwlite.core import hashing, limits
+
+
+cdef size_t MAX_FEATURES = limits.MAX_FEATURES
+cdef uint32_t CONSTANT_HASH = hashing.CONSTANT_HASH
+
+
+cdef enum:
+    PIECE = 1 << 18  # features, or class scores, after which an Examples takes no further row
+
+
+@cython.final
+cdef class Expander:
+    """Expands batches under one FeaturePlan, on any number of threads at once."""
+
+    def __init__(self, plan):
+        self.plan = plan
+        self.bits, self.class_bits = plan.bits, plan.class_bits
+        self.constant, self.permutations = plan.constant, plan.permutations
+        self.interacts = plan.interacts
+        self.rearranges = any(plan.ignored) or any(plan.ignored_linear) or max(plan.ngram) > 1
+        memcpy(self.ignored, <const char*>plan.ignored, GROUPS)
+        memcpy(self.ignored_linear, <const char*>plan.ignored_linear, GROUPS)
+        memcpy(self.ngram, <const char*>plan.ngram, GROUPS)
+        memcpy(self.skips, <const char*>plan.skips, GROUPS)
+        self.namespace_count = len(plan.namespaces)
+        for at in range(self.namespace_count):
+            self.namespaces[at] = plan.namespaces[at]
+
+    def expand(self, Batch batch not None, size_t start=0):
+        """The examples of as many rows from `start` as fit a modest amount of memory."""
+        cdef Examples examples = Examples(batch, start)
+        cdef Expansion expansion = Expansion(self, examples, None)
+        cdef size_t stop = min(batch.size(), start + max(PIECE >> self.class_bits, 1))
+        with nogil:
+            expansion.add_rows(stop, PIECE)
+            mask_slots(examples, self.class_bits, self.bits)
+        return examples
+
+    cdef Examples trace(self, Examples examples, Lineage lineage):
+        """The same examples, with ids that `lineage` can name in the place of their slots."""
+        cdef Examples traced = Examples(examples.batch, examples.start)
+        Expansion(self, traced, lineage).add_rows(examples.stop, <size_t>-1)
+        return traced
+
+    def warnings(self):
+        return self.plan.unmatched({operand for operand in range(OPERANDS) if self.seen[operand]})
+
+    cdef bytes interactions_for(self, Batch batch):
+        cdef const Span* spans = <Span*>batch.spans.data
+        cdef uint8_t[GROUPS] present, listed
+        cdef size_t at, count = 0
+        memset(present, 0, GROUPS)
+        with nogil:
+            for at in range(batch.spans.size // sizeof(Span)):
+                present[spans[at].group] = True
+            for at in range(GROUPS):
+                if present[at] and not self.ignored[at]:
+                    self.seen[at] = True
+                    listed[count] = at
+                    count += 1
+        return self.plan.interactions((<char*>listed)[:count])
+
+
+cdef int mask_slots(Examples examples, int class_bits, int bits) except -1 nogil:
+    cdef uint32_t* slots = <uint32_t*>examples.slots.room(LOOKAHEAD * sizeof(uint32_t))
+    cdef uint32_t mask = (<uint64_t>1 << bits) - 1
+    cdef size_t at, count = examples.slots.size // sizeof(uint32_t)
+    memset(slots, 0, LOOKAHEAD * sizeof(uint32_t))
+    memset(examples.values.room(LOOKAHEAD * sizeof(float)), 0, LOOKAHEAD * sizeof(float))
+    slots = <uint32_t*>examples.slots.data
+    for at in range(count):
+        slots[at] = slots[at] << class_bits & mask
+    return 0
+
+
+cdef inline void append_run(Run* out, const uint32_t* hashes, const float* values, size_t count) noexcept nogil:
+    """Copies whole vectors, so it touches memory a little past both ends."""
+    cdef size_t at = 0
+    while at < count:
+        store_words(out.hashes + out.count + at, load_words(hashes + at))
+        store(out.values + out.count + at, load(values + at))
+        at += LANES
+    out.count += count
+
+
+@cython.final
+cdef class Expansion:
+    """The scratch state of one call to `expand`."""
+
+    cdef Expander expander
+    cdef Batch batch
+    cdef Examples examples
+    cdef Lineage lineage
+    cdef const uint32_t* hashes  # the batch's, or ids under a lineage
+    cdef bytes interaction_list
+    cdef const uint16_t* interactions
+    cdef const uint16_t* interactions_end
+    cdef Buffer gathered
+
+    cdef Run operands[OPERANDS]  # of the row at hand; the count of an absent one is 0
+    cdef uint16_t order[OPERANDS]  # its groups as first met, then the namespaces of --cross
+    cdef uint8_t group_of[OPERANDS]
+    cdef int group_count
+
+    def __cinit__(self, Expander expander, Examples examples, Lineage lineage):
+        self.expander, self.examples, self.lineage = expander, examples, lineage
+        self.batch = examples.batch
+        self.hashes = <uint32_t*>(self.batch.hashes if lineage is None else lineage.originals).data
+        self.interaction_list = expander.interactions_for(self.batch) if expander.interacts else b""
+        self.interactions = <const uint16_t*><const char*>self.interaction_list
+        self.interactions_end = self.interactions + len(self.interaction_list) // 2
+        self.gathered = Buffer()
+
+    cdef int add_rows(self, size_t stop, size_t budget) except -1 nogil:
+        cdef size_t least = self.batch.hashes.size + self.batch.size() * sizeof(float)
+        cdef Extent* extent
+        cdef int at
+        self.examples.slots.room(min(least, <size_t>PIECE * sizeof(float)))
+        self.examples.values.room(min(least, <size_t>PIECE * sizeof(float)))
+        while self.examples.stop < stop and self.examples.slots.size // sizeof(uint32_t) < budget:
+            extent = <Extent*>self.examples.extents.extend(sizeof(Extent))
+            extent[0] = Extent(self.examples.slots.size // sizeof(uint32_t), 0, 0, False)
+            extent.oversized = not self.add_row(self.batch.row(self.examples.stop), extent)
+            for at in range(self.group_count):
+                self.operands[self.order[at]].count = 0
+            self.examples.stop += 1
+        return 0
+
+    cdef bint add_row(self, const Row* row, Extent* extent) except -1 nogil:
+        """Linear features, the constant, then interactions. False if they would be too many."""
+        cdef bint in_place = self.find_groups(row) and not self.expander.rearranges
+        cdef size_t linear = row.feature_count
+        cdef const Run* group
+        cdef int at
+        if not in_place or self.expander.namespace_count:
+            if not self.gather(row):
+                return False
+            linear = 0
+            for at in range(self.group_count):
+                linear += self.operands[self.order[at]].count
+        cdef double total = linear + self.expander.constant + self.count_crossed()
+        if total > MAX_FEATURES:
+            return False
+
+        cdef size_t room = <size_t>total * sizeof(float)
+        cdef Run out = Run(
+            <uint32_t*>self.examples.slots.room(room), <float*>self.examples.values.room(room), 0
+        )
+        if in_place:
+            append_run(&out, self.hashes + row.first_feature, self.values_of(row), linear)
+        else:
+            for at in range(self.group_count):
+                group = self.operands + self.order[at]
+                if not self.expander.ignored_linear[self.order[at]]:
+                    append_run(&out, group.hashes, group.values, group.count)
+        if self.expander.constant:
+            out.hashes[out.count] = CONSTANT_HASH if self.lineage is None else CONSTANT_ID
+            out.values[out.count] = 1
+            out.count += 1
+        self.append_crossed(&out)
+        extent.count, extent.reported = out.count, <uint32_t>total
+        self.examples.slots.size += out.count * sizeof(uint32_t)
+        self.examples.values.size += out.count * sizeof(float)
+        return True
+
+    cdef inline float* values_of(self, const Row* row) noexcept nogil:
+        return <float*>self.batch.values.data + row.first_feature
+
+    cdef inline bint find_groups(self, const Row* row) noexcept nogil:
+        """Count each group's features and point to its first. True if no group is scattered."""
+        cdef const Span* spans = <Span*>self.batch.spans.data + row.first_span
+        cdef uint32_t* hashes = <uint32_t*>self.hashes + row.first_feature
+        cdef float* values = self.values_of(row)
+        cdef bint together = True
+        cdef Run* group
+        cdef int groups = 0
+        cdef size_t at
+        for at in range(row.span_count):
+            group = self.operands + spans[at].group
+            if group.count:
+                together &= group.hashes + group.count == hashes
+                group.count += spans[at].count
+            elif not self.expander.ignored[spans[at].group]:
+                group[0] = Run(hashes, values, spans[at].count)
+                self.order[groups] = spans[at].group
+                groups += 1
+            hashes += spans[at].count
+            values += spans[at].count
+        self.group_count = groups
+        return together
+
+    cdef bint gather(self, const Row* row) except -1 nogil:
+        """Copy each operand's features together, then its n-grams. False if they are too many."""
+        cdef const Span* spans = <Span*>self.batch.spans.data + row.first_span
+        cdef int at, operand, operand_count = self.group_count + self.expander.namespace_count
+        cdef size_t span, first = 0
+        self.count_namespaces(row)
+        if not self.make_room(operand_count):
+            return False
+        for span in range(row.span_count):
+            if not self.expander.ignored[spans[span].group]:
+                self.copy_span(spans[span].group, row, first, spans[span].count)
+                for at in range(self.expander.namespace_count):
+                    if self.expander.namespaces[at] == spans[span].namespace:
+                        self.copy_span(GROUPS + at, row, first, spans[span].count)
+            first += spans[span].count
+        if self.expander.rearranges:
+            for at in range(operand_count):
+                operand = self.order[at]
+                append_ngrams(
+                    self.operands + operand,
+                    self.expander.ngram[self.group_of[operand]],
+                    self.expander.skips[self.group_of[operand]],
+                    self.lineage,
+                )
+        return True
+
+    cdef inline void copy_span(self, int operand, const Row* row, size_t first, size_t count) noexcept nogil:
+        append_run(
+            self.operands + operand,
+            self.hashes + row.first_feature + first,
+            self.values_of(row) + first,
+            count,
+        )
+
+    cdef void count_namespaces(self, const Row* row) noexcept nogil:
+        cdef const Span* spans = <Span*>self.batch.spans.data + row.first_span
+        cdef int operand
+        cdef size_t span
+        for operand in range(GROUPS, GROUPS + self.expander.namespace_count):
+            self.order[self.group_count + operand - GROUPS] = operand
+            self.operands[operand].count = 0
+            for span in range(row.span_count):
+                if (
+                    spans[span].namespace == self.expander.namespaces[operand - GROUPS]
+                    and not self.expander.ignored[spans[span].group]
+                ):
+                    self.operands[operand].count += spans[span].count
+                    self.group_of[operand] = spans[span].group
+                    self.expander.seen[operand] = True
+
+    cdef bint make_room(self, int operand_count) except -1 nogil:
+        """Give each counted operand an empty run in `gathered`, long enough for its n-grams."""
+        cdef double[OPERANDS] sizes
+        cdef double total = 0
+        cdef int at, operand, group
+        for at in range(operand_count):
+            operand = self.order[at]
+            if operand < GROUPS:
+                self.group_of[operand] = operand
+            group = self.group_of[operand]
+            sizes[at] = LANES + self.operands[operand].count + count_ngrams(
+                self.operands[operand].count, self.expander.ngram[group], self.expander.skips[group]
+            )
+            total += sizes[at]
+        if total > MAX_FEATURES + LANES * operand_count:
+            return False
+        cdef uint32_t* hashes = <uint32_t*>self.gathered.room(2 * <size_t>total * sizeof(float))
+        cdef float* values = <float*>hashes + <size_t>total
+        for at in range(operand_count):
+            self.operands[self.order[at]] = Run(hashes, values, 0)
+            hashes += <size_t>sizes[at]
+            values += <size_t>sizes[at]
+        return True
+
+    cdef inline double count_crossed(self) noexcept nogil:
+        cdef Interaction interaction = Interaction(&self.operands[0], NULL, 0, self.expander.permutations)
+        cdef const uint16_t* entry = self.interactions
+        cdef double total = 0
+        while entry < self.interactions_end:
+            interaction.order, interaction.factors = entry[0], entry + 1
+            total += count_products(&interaction)
+            entry += 1 + entry[0]
+        return total
+
+    cdef inline int append_crossed(self, Run* examples_end) except -1 nogil:
+        cdef Interaction interaction = Interaction(&self.operands[0], NULL, 0, self.expander.permutations)
+        cdef const uint16_t* entry = self.interactions
+        cdef Run out = examples_end[0]  # a local copy stays in registers
+        while entry < self.interactions_end:
+            interaction.order, interaction.factors = entry[0], entry + 1
+            if entry[0] == 2 and self.lineage is None:
+                append_pairs(&out, &interaction)
+            elif count_products(&interaction):
+                examples_end.count = out.count
+                append_products(examples_end, &interaction, 0, 0, 0, 1, self.lineage)
+                out.count = examples_end.count
+            entry += 1 + entry[0]
+        examples_end.count = out.count
+        return 0

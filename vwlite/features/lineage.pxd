@@ -1,0 +1,19 @@
+cimport cython
+from libc.stdint cimport uint32_t
+
+from vwlite.core.batch cimport Batch
+from vwlite.core.buffer cimport Buffer
+
+
+cdef enum:
+    CONSTANT_ID = 0x7fffffff
+
+
+@cython.final
+cdef class Lineage:
+    cdef Batch batch
+    cdef Buffer originals  # uint32: 0, 1, 2, ..., the ids of the batch's own features
+    cdef Buffer joins
+
+    cdef uint32_t join(self, uint32_t left, uint32_t right, char mark) except? 0 nogil
+    cdef bytes name(self, uint32_t feature)

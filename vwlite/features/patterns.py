@@ -1,0 +1,49 @@
+"""Which groups are crossed: VW's normalised list of interactions, and its wildcards."""
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations_with_replacement, islice, product
+
+from vwlite.core.errors import DataError
+from vwlite.core.groups import WILDCARD
+from vwlite.core.limits import MAX_INTERACTIONS
+
+WILD_GROUPS = frozenset(range(0x20, 0x7F)) - {WILDCARD}
+
+
+def normalise(patterns: Iterable[bytes], keep_duplicates: bool) -> list[bytes]:
+    """Sort the patterns and keep the first of those that are rearrangements of each other."""
+    kept = []
+    seen = set()
+    for pattern in sorted(patterns, key=lambda pattern: (len(pattern), pattern)):
+        in_order = bytes(sorted(pattern))
+        if keep_duplicates or in_order not in seen:
+            seen.add(in_order)
+            kept.append(in_order if len(set(pattern)) < len(pattern) else pattern)
+    return kept
+
+
+def fill_wildcards(patterns: list[bytes], present: bytes, keep_duplicates: bool) -> list[bytes]:
+    """The patterns over the groups present. An empty group crosses to nothing, so the groups of
+    a whole batch give each of its rows the list that its own would."""
+    if not any(WILDCARD in pattern for pattern in patterns):
+        return patterns
+    groups = sorted(WILD_GROUPS.intersection(present))
+    every = (filled for pattern in patterns for filled in _filled(pattern, groups, keep_duplicates))
+    filled = list(islice(every, MAX_INTERACTIONS + 1))
+    if len(filled) > MAX_INTERACTIONS:
+        raise DataError(
+            f"the wildcards make more than {MAX_INTERACTIONS:,} interactions of these "
+            f"{len(groups)} namespaces, which is the limit; name the ones to cross"
+        )
+    return normalise(filled, keep_duplicates)
+
+
+def _filled(pattern: bytes, groups: list[int], keep_duplicates: bool) -> Iterator[bytes]:
+    count = pattern.count(WILDCARD)
+    fillings: Iterable[tuple[int, ...]]
+    if keep_duplicates:
+        fillings = product(groups, repeat=count)
+    else:  # VW fills pairs in ascending order, and longer runs in descending order
+        fillings = combinations_with_replacement(groups if count < 3 else groups[::-1], count)
+    for filling in map(iter, fillings):
+        yield bytes(next(filling) if group == WILDCARD else group for group in pattern)

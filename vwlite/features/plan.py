@@ -1,0 +1,114 @@
+"""The feature options, read into the tables that the expander works from."""
+
+import os
+import re
+from array import array
+from collections.abc import Iterator
+from functools import lru_cache
+
+from vwlite.core.config import Config
+from vwlite.core.errors import UsageError
+from vwlite.core.groups import WILDCARD, group_bytes
+from vwlite.core.hashing import hash_namespace
+from vwlite.features.patterns import WILD_GROUPS, fill_wildcards, normalise
+
+GROUPS = 256
+MAX_ORDER = 16  # of an interaction or an n-gram, and the most that an n-gram may skip
+MAX_CROSSED_NAMES = 256
+
+
+class FeaturePlan:
+    """An *operand* of an interaction is a group, 0 to 255, or a namespace of --cross, from 256."""
+
+    def __init__(self, config: Config, constant: bool) -> None:
+        self.bits = config.bit_precision
+        self.class_bits = config.class_bits
+        self.constant = constant and not config.noconstant
+        self.permutations = config.permutations
+        kept = _members(config.keep)
+        self.ignored = bytes(not flag for flag in kept) if config.keep else _members(config.ignore)
+        self.ignored_linear = _members(config.ignore_linear)
+        self.ngram = _by_group("ngram", config.ngram, least=1)
+        self.skips = _by_group("skips", config.skips, least=0)
+        self._keep_duplicates = config.leave_duplicate_interactions
+        self._patterns = normalise(_patterns(config), self._keep_duplicates)
+        self._crosses = {cross: _crossed_names(cross) for cross in sorted(set(config.cross))}
+        self._names = sorted({name for names in self._crosses.values() for name in names})
+        if len(self._names) > MAX_CROSSED_NAMES:
+            raise UsageError(f"--cross takes at most {MAX_CROSSED_NAMES} different names")
+        hash_all = config.hash == "all"
+        self.namespaces = [hash_namespace(name, config.hash_seed, hash_all) for name in self._names]
+        self.interacts = bool(self._patterns or self._crosses)
+        self.interactions = lru_cache(maxsize=64)(self._interactions)
+
+    @property
+    def identity(self) -> str:
+        """Equal for two plans that expand every batch alike."""
+        return repr([value for value in vars(self).values() if not callable(value)])
+
+    def _interactions(self, present: bytes) -> bytes:
+        """For a batch with these groups: each interaction's order, then its operands, as uint16."""
+        operands = array("H")
+        for pattern in fill_wildcards(self._patterns, present, self._keep_duplicates):
+            if all(group in present for group in pattern):
+                operands.extend([len(pattern), *pattern])
+        for names in self._crosses.values():
+            operands.extend([len(names), *(GROUPS + self._names.index(name) for name in names)])
+        return operands.tobytes()
+
+    def unmatched(self, seen: set[int]) -> Iterator[str]:
+        """A warning for each interaction with an operand that no example had."""
+        if seen & WILD_GROUPS:
+            seen = seen | {WILDCARD}
+        for pattern in self._patterns:
+            if missing := [group for group in pattern if group not in seen]:
+                yield (
+                    f"the interaction {os.fsdecode(pattern)!r} never matched: "
+                    f"no namespace in use begins with {chr(missing[0])!r}"
+                )
+        for cross, names in self._crosses.items():
+            if absent := [name for name in names if GROUPS + self._names.index(name) not in seen]:
+                yield f"--cross {cross} never matched: no namespace {os.fsdecode(absent[0])!r}"
+
+
+def _members(arguments: tuple[str, ...]) -> bytes:
+    named = b"".join(map(group_bytes, arguments))
+    return bytes(group in named for group in range(GROUPS))
+
+
+def _by_group(option: str, arguments: tuple[str, ...], least: int) -> bytes:
+    sizes = bytearray(GROUPS)
+    for argument in arguments:
+        match = re.fullmatch(rb"(\D?)(\d{1,2})", group_bytes(argument))
+        if not match or not least <= int(match[2]) <= MAX_ORDER:
+            raise UsageError(
+                f"--{option} takes a number from {least} to {MAX_ORDER}, "
+                f"or a namespace's letter and such a number, not {argument!r}"
+            )
+        for group in match[1] or range(GROUPS):
+            sizes[group] = int(match[2])
+    return bytes(sizes)
+
+
+def _patterns(config: Config) -> Iterator[bytes]:
+    for option, least, most in (
+        ("quadratic", 2, 2),
+        ("cubic", 3, 3),
+        ("interactions", 2, MAX_ORDER),
+    ):
+        for argument in getattr(config, option):
+            pattern = group_bytes(argument)
+            if not least <= len(pattern) <= most:
+                count = least if least == most else f"{least} to {most}"
+                raise UsageError(
+                    f"--{option} takes the first letters of {count} namespaces, not {argument!r}; "
+                    "--cross takes full names"
+                )
+            yield pattern
+
+
+def _crossed_names(argument: str) -> list[bytes]:
+    names = [os.fsencode(name.strip()) for name in argument.split(",")]
+    if not 2 <= len(names) <= MAX_ORDER or b"" in names:
+        raise UsageError(f"--cross takes 2 to {MAX_ORDER} names joined by commas, not {argument!r}")
+    return sorted(names) if len(set(names)) < len(names) else names

@@ -1,0 +1,64 @@
+"""Opening and saving models by path, whichever format they are in."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import Any, BinaryIO
+
+from vwlite.core.config import OPTIONS
+from vwlite.core.errors import ModelError, UsageError
+from vwlite.core.files import AtomicOutput, ScratchOutput
+from vwlite.core.option import Kind
+from vwlite.core.settle import settle
+from vwlite.formats.native import is_native, read_native, write_native
+from vwlite.learners.snapshot import Snapshot
+
+
+@contextmanager
+def open_snapshot(path: str) -> Iterator[Snapshot]:
+    """The snapshot reads from the file, so it is good only within the `with` block."""
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(open(path, "rb"))
+            snapshot = read_snapshot(
+                file if file.seekable() else stack.enter_context(_spooled(file))
+            )
+        except OSError as error:
+            raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
+        except ValueError as error:
+            raise ModelError(f"cannot load the model {path}: {error}") from None
+        try:
+            yield snapshot
+        except ModelError as error:
+            raise ModelError(f"{path}: {error}") from None
+
+
+def read_snapshot(file: BinaryIO) -> Snapshot:
+    file.seek(0)
+    start = file.read(16)
+    if not is_native(start):
+        raise ValueError("it is not a model file, or is damaged" if start else "it is empty")
+    snapshot = read_native(file)
+    _check_settings(snapshot.settings)
+    return snapshot
+
+
+def _check_settings(settings: Mapping[str, Any]) -> None:
+    for name in settings:
+        if name not in OPTIONS or OPTIONS[name].kind is Kind.PER_RUN:
+            raise ValueError(f"it has a setting, {name!r}, that this vwlite does not know")
+    try:
+        settle({}, settings)
+    except UsageError as error:
+        raise ValueError(f"its settings are unsound: {error}") from None
+
+
+def _spooled(stream: BinaryIO) -> BinaryIO:
+    with ScratchOutput() as copy:
+        while chunk := stream.read(1 << 20):
+            copy.write(chunk)
+        return copy.reopen()
+
+
+def save_snapshot(snapshot: Snapshot, path: str) -> None:
+    with AtomicOutput(path) as output:
+        write_native(snapshot, output)

@@ -1,0 +1,162 @@
+"""vwlite's model file: a safetensors container whose last tensor is a CRC-32 of all before it.
+
+It is written and read here, a chunk at a time, because the safetensors library needs every tensor
+whole in memory, which for a full table would double the peak.
+"""
+
+import json
+import math
+import os
+import struct
+from array import array
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from typing import Any, BinaryIO
+
+from isal.isal_zlib import crc32
+
+from vwlite.core.buffer import Buffer
+from vwlite.core.errors import ModelError
+from vwlite.core.files import Output
+from vwlite.core.limits import MAX_HEADER_BYTES
+from vwlite.core.table import all_finite
+from vwlite.learners.snapshot import Snapshot
+
+FORMAT = "vwlite"
+VERSION = 1
+_CHUNK_SLOTS = 1 << 16
+_CHECK_BYTES = 1 << 18
+_ITEM_BYTES = {"F64": 8, "F32": 4, "U32": 4}
+_NOT_FINITE = "the model holds a number that is not finite, so it was not saved"
+
+
+def write_native(snapshot: Snapshot, output: Output) -> None:
+    if not all(map(math.isfinite, chain(array("d", snapshot.scalars), snapshot.blank))):
+        raise ModelError(_NOT_FINITE)
+    checksum = 0
+    fixed_parts = [_header(snapshot), snapshot.scalars, snapshot.open_batch]
+    for part in chain(map(Buffer, fixed_parts), snapshot.slots(), _finite_cells(snapshot)):
+        checksum = crc32(memoryview(part), checksum)
+        output.write(part)
+    output.write(struct.pack("<I", checksum))
+
+
+def _finite_cells(snapshot: Snapshot) -> Iterator[Buffer]:
+    for cells in snapshot.cells():
+        if not all_finite(cells):
+            raise ModelError(_NOT_FINITE)
+        yield cells
+
+
+def _layout(scalars: int, open_batch: int, count: int, width: int) -> dict[str, Any]:
+    shapes = {
+        "scalars": ("F64", [scalars]),
+        "open_batch": ("U32", [open_batch]),
+        "slots": ("U32", [count]),
+        "cells": ("F32", [count, width]),
+        "crc32": ("U32", [1]),
+    }
+    layout, end = {}, 0
+    for name, (dtype, shape) in shapes.items():
+        start, end = end, end + _ITEM_BYTES[dtype] * math.prod(shape)
+        layout[name] = {"dtype": dtype, "shape": shape, "data_offsets": [start, end]}
+    return layout
+
+
+def _header(snapshot: Snapshot) -> bytes:
+    described = ("predict_only", "fields", "blank", "label_range", "last_class", "totals", "run")
+    metadata = {
+        "format": FORMAT,
+        "version": str(VERSION),
+        "settings": json.dumps(snapshot.settings),
+        "state": json.dumps({name: getattr(snapshot, name) for name in described}),
+    }
+    sizes = len(snapshot.scalars) // 8, len(snapshot.open_batch) // 4
+    layout = _layout(*sizes, snapshot.count, len(snapshot.fields))
+    text = json.dumps({"__metadata__": metadata, **layout}).encode()
+    text += b" " * (-len(text) % 8)
+    if len(text) > MAX_HEADER_BYTES:
+        raise ModelError(f"the model's settings exceed the limit of {MAX_HEADER_BYTES >> 20} MiB")
+    return struct.pack("<Q", len(text)) + text
+
+
+def is_native(start: bytes) -> bool:
+    return start[8:10] == b'{"'
+
+
+def read_native(file: BinaryIO) -> Snapshot:
+    """Checks the whole file, then reads from it on demand. Raises ValueError if it is unsound."""
+    size = os.fstat(file.fileno()).st_size
+    header_size = int.from_bytes(_read(file, 0, 8), "little")
+    if header_size > min(MAX_HEADER_BYTES, size - 8):
+        raise ValueError("it is cut short, or its header claims more than it holds")
+    checksum = 0
+    for start in range(0, size - 4, _CHECK_BYTES):
+        checksum = crc32(
+            memoryview(_read(file, start, min(start + _CHECK_BYTES, size - 4))), checksum
+        )
+    if checksum != int.from_bytes(_read(file, size - 4, size), "little"):
+        raise ValueError("its checksum does not match, so it is cut short or altered")
+    try:
+        return _parse(
+            file, json.loads(bytes(_read(file, 8, 8 + header_size))), 8 + header_size, size
+        )
+    except (KeyError, TypeError, IndexError, AttributeError, OverflowError, RecursionError):
+        raise ValueError("its header is not that of a vwlite model") from None
+
+
+def _parse(file: BinaryIO, header: dict[str, Any], data_start: int, size: int) -> Snapshot:
+    metadata = header.pop("__metadata__")
+    if metadata["format"] != FORMAT:
+        raise KeyError("format")
+    if metadata["version"] != str(VERSION):
+        raise ValueError(
+            f"it has format version {metadata['version']!r}; upgrade vwlite to read it"
+        )
+    state = json.loads(metadata["state"])
+    fields = tuple(map(str, state["fields"]))
+    counts = [int(header[name]["shape"][0]) for name in ("scalars", "open_batch", "slots")]
+    layout = _layout(counts[0], counts[1], counts[2], len(fields))
+    if (
+        header != layout
+        or min(counts) < 0
+        or data_start + layout["crc32"]["data_offsets"][1] != size
+    ):
+        raise ValueError("its header claims other sizes than it holds")
+
+    def chunks(name: str, chunk_bytes: int) -> Iterator[Buffer]:
+        start, stop = (data_start + offset for offset in layout[name]["data_offsets"])
+        for at in range(start, stop, chunk_bytes):
+            yield _read(file, at, min(at + chunk_bytes, stop))
+
+    low, high = map(float, state["label_range"])
+    blank = list(map(float, state["blank"]))
+    scalars = b"".join(chunks("scalars", _CHECK_BYTES))
+    totals = {str(name): total + 0 for name, total in state["totals"].items()}
+    numbers = chain([low, high], blank, array("d", scalars), totals.values())
+    if not all(map(math.isfinite, numbers)) or not fields or len(blank) != len(fields):
+        raise ValueError("its state is not finite, or not whole")
+    return Snapshot(
+        settings=dict(json.loads(metadata["settings"])),
+        predict_only=bool(state["predict_only"]),
+        fields=fields,
+        count=counts[2],
+        slots=partial(chunks, "slots", 4 * _CHUNK_SLOTS),
+        cells=partial(chunks, "cells", 4 * _CHUNK_SLOTS * len(fields)),
+        blank=blank,
+        label_range=(low, high),
+        last_class=int(state["last_class"]),
+        scalars=scalars,
+        open_batch=b"".join(chunks("open_batch", _CHECK_BYTES)),
+        totals=totals,
+        run=state["run"],
+    )
+
+
+def _read(file: BinaryIO, start: int, stop: int) -> Buffer:
+    content = Buffer()
+    content.resize(stop - start)
+    if os.preadv(file.fileno(), [content], start) != stop - start:
+        raise ValueError("it is cut short")
+    return content

@@ -1,0 +1,76 @@
+# printf's %.6f and %g for float32, several times faster. Each writes at most NUMBER_ROOM bytes and
+# gives the end of what it wrote. A float32 times a power of ten up to 1e12 is exact in a double,
+# so rounding that product gives printf's digits.
+
+from libc.math cimport fabs, signbit
+from libc.stdint cimport int64_t, uint64_t
+from libc.stdio cimport snprintf
+
+
+cdef enum:
+    NUMBER_ROOM = 56
+
+
+cdef inline uint64_t nearest_whole(double x) noexcept nogil:
+    """For 0 <= x < 2**51; ties go to even. Adding 2**52 leaves no bits for a fraction."""
+    return <int64_t>((x + 4503599627370496.0) - 4503599627370496.0)
+
+
+cdef inline char* put_whole(char* out, uint64_t number) noexcept nogil:
+    cdef char[20] reverse
+    cdef int at, count = 0
+    while number or count == 0:
+        reverse[count] = c"0" + number % 10
+        number //= 10
+        count += 1
+    for at in range(count):
+        out[at] = reverse[count - 1 - at]
+    return out + count
+
+
+cdef inline char* put_fraction(char* out, uint64_t number, int digits) noexcept nogil:
+    cdef int at
+    out[0] = c"."
+    for at in range(digits):
+        out[digits - at] = c"0" + number % 10
+        number //= 10
+    return out + 1 + digits
+
+
+cdef inline char* put_fixed(char* out, float x) noexcept nogil:
+    """%.6f"""
+    if not fabs(x) < 1e9:
+        return out + snprintf(out, NUMBER_ROOM, b"%.6f", x)
+    cdef uint64_t millionths = nearest_whole(fabs(x) * 1e6)
+    out[0] = c"-"
+    out = put_whole(out + (signbit(x) != 0), millionths // 1000000)
+    return put_fraction(out, millionths % 1000000, 6)
+
+
+cdef inline char* put_prediction(char* out, float x) noexcept nogil:
+    """VW's form: %.6f, but a whole number has no fraction."""
+    cdef char* end = put_fixed(out, x)
+    return end - 7 if x - x == 0 and (fabs(x) >= 1e9 or x == <int64_t>x) else end
+
+
+cdef inline char* put_general(char* out, float x) noexcept nogil:
+    """%g"""
+    cdef double size = fabs(x), scale = 1
+    cdef int decimals = 0
+    if not 1e-4 <= size < 999999:
+        if size == 0 and not signbit(x):
+            return put_whole(out, 0)
+        return out + snprintf(out, NUMBER_ROOM, b"%g", x)
+    while size * scale < 100000:
+        scale *= 10
+        decimals += 1
+    cdef uint64_t digits = nearest_whole(size * scale), whole = <uint64_t>scale
+    out[0] = c"-"
+    out = put_whole(out + (x < 0), digits // whole)
+    digits %= whole
+    if digits == 0:
+        return out
+    while digits % 10 == 0:
+        digits //= 10
+        decimals -= 1
+    return put_fraction(out, digits, decimals)

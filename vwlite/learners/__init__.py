@@ -1,0 +1,1 @@
+"""From a batch of examples to predictions, and the model that results."""

@@ -1,0 +1,17 @@
+cimport cython
+
+from vwlite.core.buffer cimport Buffer
+from vwlite.rules.rule cimport Example, Rule
+
+
+@cython.final
+cdef class Journal:
+    cdef Rule rule
+    cdef size_t bytes_per_feature
+    cdef Buffer cells
+    cdef Buffer scalars
+    cdef size_t open_batch_size
+    cdef bint whole_table
+
+    cdef int record(self, const Example* example) except -1 nogil
+    cdef void undo(self, const Example* example) noexcept nogil

@@ -1,0 +1,54 @@
+"""A copy of all that an example may change, so that it is learned whole or not at all."""
+
+cimport cython
+from libc.stdint cimport uint8_t
+from libc.string cimport memcpy
+
+
+@cython.final
+cdef class Journal:
+    def __cinit__(self, Rule rule not None, size_t classes):
+        self.rule = rule
+        self.bytes_per_feature = classes * rule.table.stride * sizeof(float)
+        self.cells = Buffer()
+        self.scalars = Buffer()
+
+    cdef int record(self, const Example* example) except -1 nogil:
+        cdef size_t stride = self.rule.table.stride, size = self.bytes_per_feature
+        cdef size_t table_size = self.rule.table.cell_count * stride * sizeof(float)
+        self.open_batch_size = self.rule.open_batch.size
+        self.scalars.size = 0
+        self.scalars.append(self.rule.scalars.data, self.rule.scalars.size)
+        self.whole_table = table_size < example.count * size
+        if self.whole_table:
+            memcpy(self.cells.room(table_size), example.cells, table_size)
+            return 0
+        cdef uint8_t* copy = self.cells.room(example.count * size)
+        # With a constant size, each copy is one instruction and not a call.
+        if size == 16:
+            copy_cells(copy, example, stride, 16)
+        elif size == 32:
+            copy_cells(copy, example, stride, 32)
+        elif size == 4:
+            copy_cells(copy, example, stride, 4)
+        else:
+            copy_cells(copy, example, stride, size)
+        return 0
+
+    cdef void undo(self, const Example* example) noexcept nogil:
+        cdef size_t at, stride = self.rule.table.stride, size = self.bytes_per_feature
+        self.rule.open_batch.size = self.open_batch_size
+        if self.scalars.size:
+            memcpy(self.rule.scalars.data, self.scalars.data, self.scalars.size)
+        if self.whole_table:
+            memcpy(example.cells, self.cells.data, self.rule.table.cell_count * stride * sizeof(float))
+            return
+        for at in range(example.count):
+            memcpy(example.cells + example.places[at] * stride, self.cells.data + at * size, size)
+
+
+cdef inline void copy_cells(uint8_t* copy, const Example* example, size_t stride, size_t size) noexcept nogil:
+    cdef Example source = example[0]  # the copies could alias the caller's, and force reloads
+    cdef size_t at
+    for at in range(source.count):
+        memcpy(copy + at * size, source.cells + source.places[at] * stride, size)

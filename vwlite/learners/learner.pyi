@@ -1,0 +1,16 @@
+from vwlite.core.config import Config
+from vwlite.core.examples import Examples
+from vwlite.core.predictions import Predictions
+from vwlite.rules.rule import Rule
+
+class Learner:
+    learns: bool
+    is_fixed: bool
+    least_label: float
+    greatest_label: float
+    last_class: int
+    run_state: list[float]
+    def __init__(self, config: Config, rule: Rule) -> None: ...
+    def restore_run_state(self, state: list[float]) -> None: ...
+    def prepare(self, examples: Examples) -> Predictions: ...
+    def run(self, predictions: Predictions, start: int, stop: int) -> int: ...

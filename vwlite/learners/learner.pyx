@@ -1,0 +1,119 @@
+"""The one loop over examples: score each, learn from it if it is to be learned, and predict."""
+
+from libc.math cimport NAN
+from libc.stdint cimport uint32_t
+
+from vwlite.core.batch cimport BAD, LABELLED, OVERFLOW, SAVE_COMMAND, TOO_MANY_FEATURES, Row
+from vwlite.core.bytes cimport prefetch
+from vwlite.core.examples cimport Extent
+from vwlite.core.predictions cimport Prediction
+from vwlite.core.table cimport LOOKAHEAD
+
+from vwlite.core.config import LINKS
+
+
+cdef class Learner:
+    """Subclasses say what one example means: a number, or one of K classes."""
+
+    def __init__(self, config, Rule rule not None):
+        self.rule, self.classes = rule, config.classes
+        self.journal = Journal(rule, self.classes)
+        self.places = Buffer()
+        self.link = LINKS.index(config.link)
+        self.links_classes = self.link != IDENTITY or config.probabilities
+        self.is_fixed = type(rule) is Rule
+        self.learns = not self.is_fixed and not config.testonly and not (
+            config.learner == "gradient" and config.learning_rate == 0
+        )
+        self.last_class = -1
+        self.min_prediction = NAN if config.min_prediction is None else config.min_prediction
+        self.max_prediction = NAN if config.max_prediction is None else config.max_prediction
+
+    @property
+    def run_state(self):
+        """What a checkpoint must keep beyond the model."""
+        return []
+
+    def restore_run_state(self, state):
+        pass
+
+    def prepare(self, Examples examples not None):
+        """Room for the predictions; with fixed weights, also the scores. Any thread may call it."""
+        cdef Predictions predictions = Predictions(examples, self.classes, self.links_classes)
+        cdef Buffer places = Buffer()
+        cdef Example example
+        cdef size_t row
+        if self.is_fixed:
+            with nogil:
+                for row in range(examples.start, examples.stop):
+                    self.view(&example, examples, row, places, False)
+                    self.prefetch_ahead(&example)
+                    self.score(&example, predictions, row)
+            predictions.scored = True
+        return predictions
+
+    def run(self, Predictions predictions not None, size_t start, size_t stop):
+        """Work through some rows, and give the first at which a fault is found, or else `stop`.
+        That row is marked bad in `predictions`, and has changed nothing."""
+        cdef Examples examples = predictions.examples
+        cdef size_t row = start
+        if not examples.start <= start <= stop <= examples.stop:
+            raise IndexError(start, stop)
+        if self.learns:
+            self.rule.table.expect()
+        with nogil:
+            while row < stop and self.visit(predictions, examples, row):
+                row += 1
+        return row
+
+    cdef bint visit(self, Predictions predictions, Examples examples, size_t row) except -1 nogil:
+        cdef Prediction* prediction = predictions.of(row)
+        cdef const Row* source = examples.batch.row(row)
+        cdef float least = self.least_label, greatest = self.greatest_label
+        cdef Example example
+        prediction.role, prediction.fault, prediction.weight = source.role, source.fault, source.weight
+        if source.role >= SAVE_COMMAND:
+            return True
+        if examples.extent(row).oversized:
+            prediction.role, prediction.fault = BAD, TOO_MANY_FEATURES
+            return False
+        cdef bint may_learn = self.learns and source.role == LABELLED
+        if not predictions.scored:
+            self.view(&example, examples, row, self.places, may_learn)
+            if may_learn:
+                self.journal.record(&example)
+            else:
+                self.prefetch_ahead(&example)
+            self.score(&example, predictions, row)
+        if self.step(&example, predictions, row):
+            return True
+        if may_learn:
+            self.journal.undo(&example)
+            self.least_label, self.greatest_label = least, greatest
+        prediction.role, prediction.fault = BAD, OVERFLOW
+        return False
+
+    cdef int view(self, Example* example, Examples examples, size_t row, Buffer places, bint create) except -1 nogil:
+        cdef const Extent* extent = examples.extent(row)
+        example.slots = example.places = <uint32_t*>examples.slots.data + extent.start
+        example.values = <float*>examples.values.data + extent.start
+        example.count = extent.count
+        if not self.rule.table.dense:
+            example.places = self.rule.table.locate(example.slots, example.count, places, create)
+        example.cells = self.rule.table.cells
+        example.across_classes, example.first_class, example.problems = self.classes > 1, 0, 1
+        return 0
+
+    cdef void prefetch_ahead(self, const Example* example) noexcept nogil:
+        """For an example that is only scored. While learning, the rules do this as they go."""
+        cdef size_t at, stride = self.rule.table.stride
+        for at in range(LOOKAHEAD, LOOKAHEAD + example.count):
+            prefetch(example.cells + example.places[at] * stride)
+
+    cdef void score(self, Example* example, Predictions predictions, size_t row) noexcept nogil:
+        """Put the stored scores in `predictions`."""
+        pass
+
+    cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil:
+        """From the stored scores to the finished prediction. False on overflow."""
+        return False

@@ -1,0 +1,3 @@
+from vwlite.learners.learner import Learner
+
+class OneAgainstAll(Learner): ...

@@ -1,0 +1,29 @@
+"""All that a model consists of, apart from how it is stored. Model files read into it and write
+from it, a chunk of slots at a time, so neither needs a second copy of the table."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from vwlite.core.buffer import Buffer
+
+
+@dataclass
+class Snapshot:
+    settings: dict[str, Any]
+    predict_only: bool  # the cells are bare weights, and there are no scalars
+    fields: tuple[str, ...]  # of a cell
+    count: int
+    slots: Callable[[], Iterable[Buffer]]  # chunks of uint32
+    cells: Callable[[], Iterable[Buffer]]  # matching chunks of float32
+    blank: list[float]  # the cell of every other slot
+    label_range: tuple[float, float]
+    last_class: int = -1
+    scalars: bytes = b""
+    open_batch: bytes = b""
+    totals: dict[str, float] = field(default_factory=dict)  # over every run that trained it
+    run: dict[str, Any] | None = None  # in a checkpoint: where the run stood
+    notices: list[str] = field(default_factory=list)  # for whoever loads it
+
+    def chunks(self) -> Iterator[tuple[Buffer, Buffer]]:
+        return zip(self.slots(), self.cells(), strict=True)

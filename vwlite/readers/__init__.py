@@ -1,0 +1,5 @@
+"""From any input to batches."""
+
+from vwlite.core.simd import prefer_vector_builds
+
+prefer_vector_builds(__path__)

@@ -1,0 +1,227 @@
+"""Rows as compact bytes, for caches. Decoding trusts nothing that it is given.
+
+A row is: a byte of flags, its role and fault, its line as a step from the last row's, the numbers
+that the flags announce, its tag, and its spans. A span is its count and two flags, its namespace
+and group unless the row before had the same ones there, its hashes, its values unless they are all
+1, and any names. Whole numbers take seven bits to a byte.
+"""
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from vwlite.core.batch cimport BAD, OVERFLOW, Span
+from vwlite.core.bytes cimport load_u32
+from vwlite.core.lanes cimport LANES, load_words, splat, store, store_words
+
+
+cdef enum:  # a row's flags, above the three bits of its role
+    WEIGHED = 8  # importance and base follow
+    TAGGED = 16
+    PLACED = 32  # source, line, column and fault follow, in place of the step
+    NAMED = 64
+    UNIT_LABEL = 128  # the label is -1 or 1, and its sign is the step's lowest bit
+
+cdef enum:  # a span's flags, below its count
+    SAME_NAMESPACE = 1
+    UNIT_VALUES = 2
+
+
+def encode(Batch batch not None):
+    cdef Buffer out = Buffer()
+    cdef size_t index
+    with nogil:
+        out.room(batch.hashes.size * 2)
+        put_whole(out, batch.missing_values)
+        put_whole(out, batch.labels_as_tags)
+        for index in range(batch.size()):
+            encode_row(batch, batch.row(index), batch.row(index - 1) if index else NULL, out)
+    return out
+
+
+def decode(Buffer encoded not None):
+    """Raises ValueError if the bytes are not what `encode` makes."""
+    cdef Batch batch = Batch()
+    cdef Source source = Source(encoded.data, encoded.data + encoded.size)
+    with nogil:
+        batch.hashes.room(encoded.size)
+        batch.values.room(encoded.size)
+        batch.missing_values = take_whole(&source)
+        batch.labels_as_tags = take_whole(&source)
+        while source.at < source.end:
+            decode_row(&source, batch)
+    if batch.name_ends.size not in (0, batch.hashes.size):
+        raise ValueError("only some of its features have names")
+    batch.byte_count = encoded.size
+    return batch
+
+
+cdef inline int put_whole(Buffer out, uint64_t number) except -1 nogil:
+    cdef uint8_t* at = out.room(10)
+    while number >= 128:
+        at[0] = number & 127 | 128
+        at, number = at + 1, number >> 7
+    at[0] = number
+    out.size = at + 1 - out.data
+    return 0
+
+
+cdef int encode_row(Batch batch, const Row* row, const Row* previous, Buffer out) except -1 nogil:
+    """A row with no `previous` can be decoded after any other."""
+    cdef uint8_t flags = row.role | TAGGED * (row.tag_size > 0) | NAMED * (batch.name_ends.size > 0)
+    flags |= WEIGHED * (row.weight != 1 or row.base != 0)
+    if previous == NULL or row.fault or row.source != previous.source or row.line < previous.line:
+        flags |= PLACED
+    elif row.label == 1 or row.label == -1:
+        flags |= UNIT_LABEL
+    out.extend(1)[0] = flags
+    if flags & PLACED:
+        put_whole(out, row.source)
+        put_whole(out, row.line)
+        put_whole(out, row.column)
+        put_whole(out, row.fault)
+    else:
+        put_whole(out, (row.line - previous.line) << 1 | (row.label < 0))
+    if not flags & UNIT_LABEL:
+        out.append(&row.label, sizeof(float))
+    if flags & WEIGHED:
+        out.append(&row.weight, sizeof(float))
+        out.append(&row.base, sizeof(float))
+    if flags & TAGGED:
+        put_whole(out, row.tag_size)
+        out.append(batch.tags.data + row.tag_start, row.tag_size)
+
+    cdef const Span* spans = <Span*>batch.spans.data
+    cdef size_t at, first = row.first_feature
+    put_whole(out, row.span_count)
+    for at in range(row.span_count):
+        encode_span(
+            batch,
+            spans + row.first_span + at,
+            spans + previous.first_span + at if previous and at < previous.span_count else NULL,
+            first,
+            out,
+        )
+        first += spans[row.first_span + at].count
+    return 0
+
+
+cdef inline int encode_span(Batch batch, const Span* span, const Span* above, size_t first, Buffer out) except -1 nogil:
+    cdef const float* values = <float*>batch.values.data + first
+    cdef const uint32_t* ends = <uint32_t*>batch.name_ends.data
+    cdef bint same = above != NULL and above.namespace == span.namespace and above.group == span.group
+    cdef size_t at, start, ones = 0
+    while ones < span.count and values[ones] == 1:
+        ones += 1
+    put_whole(out, <uint64_t>span.count << 2 | UNIT_VALUES * (ones == span.count) | same)
+    if not same:
+        out.append(&span.namespace, sizeof(uint32_t))
+        out.extend(1)[0] = span.group
+    copy_words(out.extend(4 * span.count), batch.hashes.data + 4 * first, span.count)
+    if ones < span.count:
+        copy_words(out.extend(4 * span.count), values, span.count)
+    if batch.name_ends.size:
+        for at in range(first, first + span.count):
+            start = ends[at - 1] if at else 0
+            put_whole(out, ends[at] - start)
+            out.append(batch.names.data + start, ends[at] - start)
+    return 0
+
+
+cdef inline void copy_words(void* target, const void* source, size_t count) noexcept nogil:
+    """By whole vectors, within the slack of two Buffers."""
+    cdef size_t at = 0
+    while at < count:
+        store_words(<uint32_t*>target + at, load_words(<const uint32_t*>source + at))
+        at += LANES
+
+
+cdef struct Source:
+    const uint8_t* at
+    const uint8_t* end
+
+
+cdef int malformed() except -1 with gil:
+    raise ValueError("its rows are malformed")
+
+
+cdef inline const uint8_t* take(Source* source, uint64_t count) except NULL nogil:
+    if count > <uint64_t>(source.end - source.at):
+        malformed()
+    source.at += count
+    return source.at - count
+
+
+cdef inline uint64_t take_whole(Source* source) except? 0xffffffffffffffffull nogil:
+    cdef uint8_t byte = take(source, 1)[0]
+    cdef uint64_t number = byte & 127
+    cdef int shift = 7
+    while byte & 128:
+        if shift > 56:
+            malformed()
+        byte = take(source, 1)[0]
+        number |= <uint64_t>(byte & 127) << shift
+        shift += 7
+    return number
+
+
+cdef inline int decode_row(Source* source, Batch batch) except -1 nogil:
+    cdef uint8_t flags = take(source, 1)[0]
+    cdef Row* row = batch.open_row(0)
+    cdef const Row* previous = row - 1 if batch.size() > 1 else NULL
+    cdef uint64_t at, size, step = 0
+    row.role = flags & 7
+    if flags & PLACED:
+        row.source = take_whole(source)
+        row.line = take_whole(source)
+        row.column = take_whole(source)
+        row.fault = take_whole(source)
+    elif previous:
+        step = take_whole(source)
+        row.source, row.line = previous.source, previous.line + (step >> 1)
+    if row.role > BAD or row.fault > OVERFLOW or (row.role == BAD) != (row.fault != 0):
+        malformed()
+    row.label = 1 - 2 * <int>(step & 1)
+    if not flags & UNIT_LABEL:
+        memcpy(&row.label, take(source, sizeof(float)), sizeof(float))
+    if flags & WEIGHED:
+        memcpy(&row.weight, take(source, sizeof(float)), sizeof(float))
+        memcpy(&row.base, take(source, sizeof(float)), sizeof(float))
+    if flags & TAGGED:
+        size = take_whole(source)
+        batch.tags.append(take(source, size), size)
+    size = take_whole(source)
+    for at in range(size):
+        decode_span(
+            source, batch, previous.first_span + at if previous and at < previous.span_count else -1,
+            flags & NAMED,
+        )
+    batch.close_row(row)
+    return 0
+
+
+cdef inline int decode_span(Source* source, Batch batch, Py_ssize_t above, bint named) except -1 nogil:
+    cdef uint64_t at, size, head = take_whole(source), count = head >> 2
+    cdef const Span* same
+    cdef const uint8_t* given
+    cdef float* values
+    if count == 0 or count >> 30 or (head & SAME_NAMESPACE and above < 0):
+        malformed()
+    if head & SAME_NAMESPACE:
+        same = <Span*>batch.spans.data + above
+        batch.add_span(same.namespace, same.group, count)
+    else:
+        given = take(source, 5)
+        batch.add_span(load_u32(given), given[4], count)
+    given = take(source, 4 * count)
+    copy_words(batch.hashes.extend(4 * count), given, count)
+    values = <float*>batch.values.extend(4 * count)
+    if head & UNIT_VALUES:
+        for at in range((count + LANES - 1) // LANES):
+            store(values + at * LANES, splat(1))
+    else:
+        copy_words(values, take(source, 4 * count), count)
+    for at in range(count if named else 0):
+        size = take_whole(source)
+        batch.names.append(take(source, size), size)
+        batch.end_name()
+    return 0

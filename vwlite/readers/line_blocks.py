@@ -1,0 +1,128 @@
+"""Cutting text into blocks of whole lines, which can then be parsed in any order."""
+
+import io
+import os
+import stat
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from vwlite.core.batch import Batch
+from vwlite.core.buffer import Buffer
+from vwlite.core.config import Config
+from vwlite.core.limits import MAX_LINE_BYTES
+from vwlite.readers.blocks import Block, BrokenInput
+from vwlite.readers.lines import LineParser
+from vwlite.readers.streams import decompressed, display_name, is_compressed, open_raw
+
+BLOCK_BYTES = 256 << 10  # with its batch, a block stays in a core's own cache
+PROBE_BYTES = 4 << 10
+PARSER_SETTINGS = ("hash", "hash_seed", "affix", "redefine", "named_labels", "wants_names")
+_TOO_LONG = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB; lines must end in LF"
+
+Text = Callable[[], Buffer]
+
+
+class LineReader:
+    """A Reader of files whose every line is an example."""
+
+    def __init__(self, config: Config, paths: list[str], parser: LineParser) -> None:
+        self.names = [display_name(path) for path in paths]
+        self.settings: dict[str, Any] = {name: getattr(config, name) for name in PARSER_SETTINGS}
+        self.settings["parser"] = type(parser).__name__
+        self._paths = paths
+        self._compressed = config.compressed
+        self._parser = parser
+
+    def blocks(self) -> Iterator[Block]:
+        for source, path in enumerate(self._paths):
+            for number, text in enumerate(self._texts(source, path)):
+                yield Block(partial(self._parse, source, text, first=number == 0), source)
+
+    def _texts(self, source: int, path: str) -> Iterator[Text]:
+        with open_raw(path) as file:
+            status = os.fstat(file.fileno())
+            if self._compressed or is_compressed(path):
+                yield from _streamed(source, lambda: decompressed(file))
+            elif stat.S_ISREG(status.st_mode) and status.st_size:
+                yield from SharedFile(source, file.fileno()).texts(file.tell(), status.st_size)
+            else:
+                yield from _streamed(source, lambda: file)
+
+    def _parse(self, source: int, text: Text, first: bool) -> Batch:
+        block = text()
+        if first and bytes(memoryview(block)[:2]) in (b"\xff\xfe", b"\xfe\xff"):
+            raise BrokenInput(source, "the text is UTF-16; save it as UTF-8")
+        return self._parser.parse(block)
+
+
+class SharedFile:
+    """A regular file that each thread reads its own blocks from, straight into its own cache."""
+
+    def __init__(self, source: int, descriptor: int) -> None:
+        self._source = source
+        self._descriptor = os.dup(descriptor)
+
+    def __del__(self) -> None:
+        os.close(self._descriptor)  # only now has the last block been read
+
+    def texts(self, start: int, stop: int) -> Iterator[Text]:
+        while start < stop:
+            end = stop if stop - start <= BLOCK_BYTES else self._block_end(start, stop)
+            yield partial(self.read, start, end)
+            start = end
+
+    def _block_end(self, start: int, stop: int) -> int:
+        """The last line end within a block's length; if there is none, the first beyond it."""
+        for end in range(start + BLOCK_BYTES, start, -PROBE_BYTES):
+            if found := self.read(end - PROBE_BYTES, end).end_of_lines():
+                return end - PROBE_BYTES + found
+        for at in range(start + BLOCK_BYTES, stop, BLOCK_BYTES):
+            if at - start > MAX_LINE_BYTES:
+                raise BrokenInput(self._source, _TOO_LONG)
+            if found := bytes(self.read(at, min(at + BLOCK_BYTES, stop))).find(b"\n") + 1:
+                return at + found
+        return stop
+
+    def read(self, start: int, stop: int) -> Buffer:
+        content = Buffer()
+        content.resize(stop - start)
+        try:
+            count = os.preadv(self._descriptor, [content], start)
+        except OSError as error:
+            raise BrokenInput(self._source, f"cannot be read: {error.strerror}") from error
+        if count < stop - start:
+            raise BrokenInput(self._source, "the file became shorter while it was being read")
+        return content
+
+
+def _streamed(source: int, open_stream: Callable[[], Any]) -> Iterator[Text]:
+    """Hands on whole lines as soon as they come, so that a live pipe is answered at once."""
+    stream: io.RawIOBase = _guarded(source, open_stream)
+    text = Buffer()
+    while True:
+        filled = len(text)
+        if filled > MAX_LINE_BYTES:
+            raise BrokenInput(source, _TOO_LONG)
+        text.resize(filled + BLOCK_BYTES)
+        with memoryview(text)[filled:] as room:
+            count = _guarded(source, partial(stream.readinto, room))
+        if count is None:
+            raise BrokenInput(source, "cannot be read: it is in non-blocking mode")
+        text.resize(filled + count)
+        end = text.end_of_lines(filled) if count else filled
+        if end:
+            lines, text = text, Buffer(memoryview(text)[end:])
+            lines.resize(end)
+            yield lambda lines=lines: lines  # type: ignore[misc]
+        if not count:
+            return
+
+
+def _guarded(source: int, read: Callable[[], Any]) -> Any:
+    try:
+        return read()
+    except MemoryError:
+        raise
+    except Exception as error:  # each decompressor has error types of its own
+        raise BrokenInput(source, f"the input is truncated or damaged ({error})") from error

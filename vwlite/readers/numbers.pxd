@@ -1,0 +1,102 @@
+# Decimal text to float32, equal to Python's float32(float(text)).
+#
+# Everything here reads whole words, so the text must lie in a Buffer and be followed by a byte
+# that cannot continue a number.
+
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+
+from vwlite.core.bytes cimport inlined_bint, inlined_uint32, load_u64, trailing_zeros
+
+
+cdef extern from *:
+    """
+    static const double POWERS_OF_TEN[] = {
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
+        1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    static const uint32_t WHOLE_POWERS_OF_TEN[] = {
+        1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+    """
+    const double* POWERS_OF_TEN  # all that a double holds exactly
+    const uint32_t* WHOLE_POWERS_OF_TEN
+
+
+cdef enum Reading:
+    FINITE
+    MISSING  # nan
+    TOO_LARGE  # inf, or beyond float32
+    MALFORMED  # begins as a number does, but is none
+    WORD
+
+
+cdef inline bint is_digit(uint8_t byte) noexcept nogil:
+    return <uint8_t>(byte - c"0") < 10
+
+
+cdef inline inlined_uint32 count_digits(uint64_t word) noexcept nogil:
+    """How many of a word's bytes, from the first, are digits."""
+    word ^= 0x3030303030303030ull
+    # A byte that is now above 9 has its top bit set, or gets it by the addition.
+    return trailing_zeros((word | word + 0x7676767676767676ull) & 0x8080808080808080ull) >> 3
+
+
+cdef inline inlined_uint32 value_of_digits(uint64_t word, uint32_t count) noexcept nogil:
+    """The first `count` bytes, 1 to 8, as a number: pairs of digits, pairs of pairs, then both."""
+    word = (word & 0x0f0f0f0f0f0f0f0full) << 64 - 8 * count
+    word = (word * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ffull
+    word = (word * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffffull
+    return word * (<uint64_t>10000 << 32 | 1) >> 32
+
+
+cdef inline inlined_uint32 take_digits(const uint8_t* text, uint64_t* number) noexcept nogil:
+    """Append a run of digits to `number`, modulo 2**64, and count them."""
+    cdef uint32_t count, total = 0
+    while True:
+        count = count_digits(load_u64(text + total))
+        if count == 0:
+            return total
+        number[0] = number[0] * WHOLE_POWERS_OF_TEN[count] + value_of_digits(load_u64(text + total), count)
+        total += count
+        if count < 8:
+            return total
+
+
+cdef inline inlined_bint read_plain(const uint8_t* text, size_t size, float* value) noexcept nogil:
+    """The quick way, for all but unusual numbers: digits and a power of ten that are both exact
+    in a double need one correctly rounded operation (Clinger, PLDI 1990). False if not taken."""
+    cdef const uint8_t* end = text + size
+    cdef bint negative = text[0] == c"-"
+    cdef uint64_t mantissa = 0, power = 0
+    cdef int64_t exponent = 0
+    cdef uint32_t digits, more
+    text += negative
+    if is_digit(text[0]) and not is_digit(text[1]):
+        digits, mantissa = 1, text[0] - c"0"
+    else:
+        digits = take_digits(text, &mantissa)
+    text += digits
+    if text[0] == c".":
+        more = take_digits(text + 1, &mantissa)
+        text += 1 + more
+        digits += more
+        exponent = -<int64_t>more
+    if text != end:
+        if end - text != 4 or text[0] | 0x20 != c"e":
+            return False
+        if not ((text[1] == c"-" or text[1] == c"+") and is_digit(text[2]) and is_digit(text[3])):
+            return False
+        power = 10 * (text[2] - c"0") + (text[3] - c"0")
+        exponent += -<int64_t>power if text[1] == c"-" else <int64_t>power
+    if not (0 < digits <= 15 and -22 <= exponent <= 22):
+        return False
+    cdef double exact = <int64_t>mantissa
+    value[0] = exact / POWERS_OF_TEN[-exponent] if exponent <= 0 else exact * POWERS_OF_TEN[exponent]
+    value[0] *= <float>(1 - 2 * negative)
+    return True
+
+
+cdef inline Reading read_number(const uint8_t* text, size_t size, float* value) noexcept nogil:
+    """Read a whole token."""
+    return FINITE if read_plain(text, size, value) else read_unusual(text, size, value)
+
+
+cdef Reading read_unusual(const uint8_t* text, size_t size, float* value) noexcept nogil

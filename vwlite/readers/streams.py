@@ -1,0 +1,67 @@
+"""Opening a path, or standard input, as bytes."""
+
+import fcntl
+import io
+import os
+import select
+import stat
+import sys
+import termios
+from contextlib import suppress
+from typing import BinaryIO, cast
+
+from vwlite.core.errors import DataError
+
+STANDARD_INPUT = "-"
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+PIPE_BYTES = 1 << 20
+
+
+def display_name(path: str) -> str:
+    return "<stdin>" if path == STANDARD_INPUT else path
+
+
+def is_rereadable(path: str) -> bool:
+    return path not in (STANDARD_INPUT, "/dev/stdin") and os.path.isfile(path)
+
+
+def is_compressed(path: str) -> bool:
+    return path.lower().endswith(COMPRESSED_SUFFIXES)
+
+
+def check_readable(path: str) -> None:
+    """Fail now, and not when the files before this one have been learned."""
+    if path != STANDARD_INPUT and (
+        not os.path.exists(path) or os.path.isdir(path) or is_rereadable(path)
+    ):
+        open_raw(path).close()
+
+
+def open_raw(path: str) -> io.FileIO:
+    """Unbuffered, so that a read from a pipe gives what has come so far."""
+    try:
+        file = io.FileIO(os.dup(0) if path == STANDARD_INPUT else path)
+    except OSError as error:
+        raise DataError(f"cannot read {display_name(path)}: {error.strerror}") from error
+    if stat.S_ISFIFO(os.fstat(file.fileno()).st_mode) and sys.platform == "linux":
+        with suppress(OSError):  # only a speed-up, which a user's quota may not allow
+            fcntl.fcntl(file, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+    return file
+
+
+def decompressed(file: io.FileIO) -> BinaryIO:
+    from xopen import xopen  # takes longer to import than a small job takes to run
+
+    return cast(BinaryIO, xopen(io.BufferedReader(file, PIPE_BYTES), "rb", threads=0))
+
+
+def standard_input_has_data() -> bool:
+    """Waits for a pipe to bring something or to close."""
+    try:
+        status = os.fstat(0)
+    except OSError:
+        return False
+    if not stat.S_ISFIFO(status.st_mode):
+        return stat.S_ISREG(status.st_mode) and status.st_size > 0
+    select.select([0], [], [])
+    return any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))

@@ -1,0 +1,32 @@
+"""A fixed list of words, numbered from 1, that compiled code can look up without the GIL."""
+
+cimport cython
+from libc.string cimport memcmp
+
+from vwlite.core.murmur cimport murmur
+
+
+@cython.final
+cdef class Vocabulary:
+    def __init__(self, words):
+        cdef uint32_t number, start, end = 0
+        self.mask = (1 << (2 * len(words)).bit_length()) - 1
+        self.text = Buffer(b"".join(words))
+        self.buckets = Buffer(bytes((self.mask + 1) * sizeof(uint32_t)))
+        self.ends = Buffer(bytes(sizeof(uint32_t)))
+        for number, word in enumerate(words, 1):
+            start, end = end, end + len(word)
+            self.ends.append(&end, sizeof(end))
+            self.bucket_for(self.text.data + start, end - start)[0] = number
+
+    cdef uint32_t* bucket_for(self, const uint8_t* word, uint32_t size) noexcept nogil:
+        """It holds the word's number, or 0. The word must lie in a Buffer."""
+        cdef uint32_t* buckets = <uint32_t*>self.buckets.data
+        cdef const uint32_t* ends = <uint32_t*>self.ends.data
+        cdef uint32_t start, at = murmur(word, size, 0) & self.mask
+        while buckets[at]:
+            start = ends[buckets[at] - 1]
+            if ends[buckets[at]] - start == size and memcmp(self.text.data + start, word, size) == 0:
+                break
+            at = (at + 1) & self.mask
+        return buckets + at

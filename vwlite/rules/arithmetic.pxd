@@ -1,0 +1,38 @@
+# Vector functions that several rules need, built from the primitives so both paths agree.
+
+from vwlite.core.lanes cimport (
+    Lanes, absolute, greater, inlined_lanes, larger, power_of_two, smaller, splat, times_sign, where
+)
+
+
+cdef inline inlined_lanes nan_unless_finite(Lanes x) noexcept nogil:
+    """0, or NaN. A rule sums this over what it writes, and looks once at the end."""
+    return x * splat(0)
+
+
+cdef inline inlined_lanes guarded_ratio(Lanes numerator, Lanes denominator) noexcept nogil:
+    """0 where the denominator has underflowed, as that of a feature with only tiny values does.
+    VW divides regardless, and the NaN that it stores silences the feature for good."""
+    return where(greater(denominator, splat(1e-36)), numerator / denominator)
+
+
+cdef inline inlined_lanes shrink(Lanes x, Lanes by) noexcept nogil:
+    """Move toward 0, and stop there."""
+    return times_sign(larger(splat(0), absolute(x) - by), x)
+
+
+cdef inline inlined_lanes exponential(Lanes x) noexcept nogil:
+    """exp(x) for x >= 0, within two units in the last place, levelling off at exp(88).
+
+    x = n ln 2 + r with |r| <= ln(2)/2, and exp(r) comes from its Taylor series. ln 2 is split
+    so that n times its first part is exact.
+    """
+    cdef Lanes rounder = splat(12582912)  # adding 1.5 * 2**23 leaves no bits for a fraction
+    x = smaller(splat(88), x)
+    cdef Lanes n = (x * splat(1.44269504) + rounder) - rounder
+    cdef Lanes r = (x - n * splat(0.693359375)) + n * splat(2.12194440e-4)
+    cdef Lanes square = r * r
+    cdef Lanes high = (splat(1.0 / 720) + r * splat(1.0 / 5040)) * square
+    high = (high + (splat(1.0 / 24) + r * splat(1.0 / 120))) * square
+    high = (high + (splat(0.5) + r * splat(1.0 / 6))) * square
+    return ((high + r) + splat(1)) * power_of_two(n)

@@ -1,0 +1,101 @@
+"""Coin betting: Orabona and Tommasi, "Training Deep Networks without Learning Rates Through Coin
+Betting", NIPS 2017, with VW's normalisation by the examples' average squared norm."""
+
+from vwlite.core.lanes cimport (
+    LANES, Lanes, absolute, any_nan, choose, greater, inlined_lanes, larger, splat, where
+)
+from vwlite.rules.arithmetic cimport guarded_ratio, nan_unless_finite
+from vwlite.rules.ftrl_family cimport FtrlFamily
+from vwlite.rules.rule cimport Example, Lesson
+from vwlite.rules.sweep cimport (
+    Sweep, advance, by_lane, prefetch_ahead, put_totals, read_cells, weighted_slopes, write_cells
+)
+
+
+cdef enum:
+    STRIDE = 8
+
+
+cdef struct Cells:
+    Lanes weight
+    Lanes z  # minus the sum of gradients
+    Lanes gradients  # the sum of their sizes
+    Lanes scale  # the largest size of a value
+    Lanes wealth
+    Lanes steepest  # the largest size of a slope
+    Lanes unused[2]
+
+
+cdef struct Norms:
+    double weighted_sum
+    double weight
+
+
+cdef inline inlined_lanes bet(const Cells* cell, Lanes scale, Lanes alpha) noexcept nogil:
+    cdef Lanes bound = cell.steepest * scale
+    return guarded_ratio(alpha + cell.wealth, bound * (bound + cell.gradients)) * cell.z
+
+
+cdef class Coin(FtrlFamily):
+    def __init__(self, config):
+        fields = ("weight", "z", "gradients", "scale", "wealth", "steepest")
+        super().__init__(config, fields, STRIDE, scalars=(0, 0))
+        self.shows_stored_score = True
+
+    @staticmethod
+    def defaults(config):
+        return {"ftrl_alpha": 4.0, "ftrl_beta": 1.0}
+
+    cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
+        cdef Lanes average_norm = self.predict(example, lesson)
+        cdef Lanes alpha = splat(self.alpha)
+        cdef Lanes slope = weighted_slopes(self.loss, example, lesson)
+        cdef Lanes steepness = absolute(slope)
+        cdef Lanes new_steepest = larger(steepness, splat(self.beta))
+        cdef Lanes stake, gradient, check = splat(0)
+        cdef Cells cell
+        cdef Sweep sweep
+        sweep.done = 0
+        while advance(&sweep, example, True):
+            prefetch_ahead(&sweep, example, STRIDE)
+            read_cells(&sweep, example, &cell, STRIDE)
+            cell.scale = larger(cell.scale, absolute(sweep.x))
+            cell.steepest = choose(greater(steepness, cell.steepest), new_steepest, cell.steepest)
+            stake = bet(&cell, cell.scale, alpha)
+            gradient = slope * sweep.x
+            cell.z = cell.z - gradient
+            cell.gradients = cell.gradients + absolute(gradient)
+            cell.wealth = cell.wealth - gradient * stake
+            cell.weight = guarded_ratio(stake, average_norm)
+            write_cells(&sweep, example, &cell, STRIDE)
+            # A bet divides by the square of this, and would be 0 for good once that overflowed.
+            check = check + nan_unless_finite(
+                cell.weight + cell.wealth + cell.gradients * cell.gradients
+            )
+        return not any_nan(check)
+
+    cdef inline Lanes predict(self, Example* example, Lesson* lesson) noexcept nogil:
+        """Score from fresh bets, which the stored weights lag behind. Gives the average norm."""
+        cdef Lanes alpha = splat(self.alpha)
+        cdef Lanes scale, scaled, bets = splat(0), squares = splat(0)
+        cdef Cells cell
+        cdef Sweep sweep
+        sweep.done = 0
+        while advance(&sweep, example, False):
+            read_cells(&sweep, example, &cell, STRIDE)
+            scale = larger(cell.scale, absolute(sweep.x))
+            bets = bets + bet(&cell, scale, alpha) * sweep.x
+            scaled = where(greater(scale, splat(0)), sweep.x / scale)
+            squares = squares + scaled * scaled
+
+        cdef Norms* norms = <Norms*>self.scalars.data
+        cdef float[LANES] norm, average
+        cdef int problem
+        put_totals(example, bets, 0, lesson.scores)
+        put_totals(example, squares, 0, norm)
+        for problem in range(example.problems):
+            norms.weighted_sum += <double>lesson.weight * norm[problem]
+            norms.weight += lesson.weight
+            average[problem] = (norms.weighted_sum + 1e-6) / norms.weight
+            lesson.scores[problem] /= average[problem]
+        return by_lane(example, average)

@@ -1,0 +1,57 @@
+"""FTRL-Proximal: McMahan et al., "Ad Click Prediction: a View from the Trenches", KDD 2013."""
+
+from vwlite.core.lanes cimport Lanes, absolute, any_nan, greater, root, splat, times_sign, where
+from vwlite.rules.arithmetic cimport nan_unless_finite
+from vwlite.rules.ftrl_family cimport FtrlFamily
+from vwlite.rules.rule cimport Example, Lesson
+from vwlite.rules.sweep cimport (
+    Sweep, advance, prefetch_ahead, read_cells, weighted_slopes, write_cells
+)
+
+
+cdef enum:
+    STRIDE = 4
+
+
+cdef struct Cells:
+    Lanes weight
+    Lanes z  # the sum of gradients, corrected for the falling rate
+    Lanes n  # the sum of their squares
+    Lanes unused
+
+
+cdef class Ftrl(FtrlFamily):
+    cdef float l1
+
+    def __init__(self, config):
+        super().__init__(config, ("weight", "z", "n"), STRIDE)
+        self.l1 = config.l1
+        self.shows_stored_score = True
+
+    @staticmethod
+    def defaults(config):
+        return {"ftrl_alpha": 0.5, "ftrl_beta": 1.0}
+
+    cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
+        cdef Lanes alpha = splat(self.alpha), beta = splat(self.beta)
+        cdef Lanes l1 = splat(self.l1), l2 = splat(self.l2)
+        cdef Lanes slope = weighted_slopes(self.loss, example, lesson)
+        cdef Lanes gradient, old_root, new_root, rate, check = splat(0)
+        cdef Cells cell
+        cdef Sweep sweep
+        sweep.done = 0
+        while advance(&sweep, example, True):
+            prefetch_ahead(&sweep, example, STRIDE)
+            read_cells(&sweep, example, &cell, STRIDE)
+            gradient = slope * sweep.x
+            old_root = root(cell.n)
+            cell.n = cell.n + gradient * gradient
+            new_root = root(cell.n)
+            cell.z = cell.z + (gradient - (new_root - old_root) / alpha * cell.weight)
+            rate = splat(1) / (l2 + (beta + new_root) / alpha)
+            cell.weight = where(
+                greater(absolute(cell.z), l1), times_sign(rate * (l1 - absolute(cell.z)), cell.z)
+            )
+            write_cells(&sweep, example, &cell, STRIDE)
+            check = check + nan_unless_finite(cell.weight + cell.z + cell.n)
+        return not any_nan(check)

@@ -1,0 +1,246 @@
+"""VW's default update: gradient descent with three optional parts.
+
+adaptive    Duchi, Hazan and Singer, "Adaptive Subgradient Methods", JMLR 2011
+normalized  Ross, Mineiro and Langford, "Normalized Online Learning", UAI 2013
+invariant   Karampatziakis and Langford, "Online Importance Weight Aware Updates", UAI 2011
+"""
+
+from libc.float cimport FLT_MIN
+from libc.math cimport copysignf, fabsf, isfinite, isnan, powf, sqrtf
+from libc.stdint cimport uint32_t
+
+from vwlite.core.bytes cimport inlined_void
+from vwlite.core.lanes cimport (
+    LANES, Lanes, Mask, absolute, any_nan, any_set, choose, greater, inlined_lanes, larger, load_field,
+    power, root, splat, where,
+)
+from vwlite.rules.arithmetic cimport nan_unless_finite, shrink
+from vwlite.rules.rule cimport Example, Lesson, Rule, clip
+from vwlite.rules.sweep cimport (
+    Sweep, advance, by_lane, dot, prefetch_ahead, put_totals, read_cells, write_cells
+)
+
+from vwlite.core.config import GRADIENT_FLAGS
+from vwlite.core.hashing import CONSTANT_HASH
+
+
+cdef enum:
+    STRIDE = 4
+
+
+cdef struct Cells:
+    Lanes weight
+    Lanes squares  # the sum of squared gradients
+    Lanes scale  # the largest size of a value
+    Lanes rate  # handed from the first sweep to the second; not saved
+
+
+cdef struct Norms:
+    double weighted_sum
+    double weight
+
+
+cdef struct Schedule:  # the scalars are this, then Norms for each class
+    double time  # the importance learned so far
+    double decay  # what --decay_learning_rate has made of the rate
+    double gravity  # L1 that is owed: true weights are shrunk by this
+    double contraction  # L2 that is owed: and then multiplied by this
+
+
+cdef class Gradient(Rule):
+    cdef bint adaptive, normalized, invariant
+    cdef float learning_rate, power_t, rate_decay, l1, l2
+
+    def __init__(self, config):
+        start = config.initial_t
+        super().__init__(
+            config,
+            ("weight", "squares", "scale"),
+            STRIDE,
+            blank=(config.initial_weight, start * config.adaptive),
+            scalars=(start, 1, 0, 1, start, start, *[0, 0] * (config.classes - 1)),
+        )
+        self.keeps_weights = True
+        self.adaptive, self.normalized = config.adaptive, config.normalized
+        self.invariant = config.invariant
+        self.learning_rate, self.power_t = config.learning_rate, config.power_t
+        if not (self.adaptive or self.normalized):
+            self.learning_rate *= powf(start, self.power_t)
+        self.rate_decay, self.l1, self.l2 = config.decay_learning_rate, config.l1, config.l2
+        if config.constant:
+            slot = (CONSTANT_HASH << config.class_bits) % (1 << config.bit_precision)
+            self.table.cell(slot, True)[0] = config.constant
+
+    @staticmethod
+    def defaults(config):
+        if not any(getattr(config, flag) for flag in GRADIENT_FLAGS):
+            return {"adaptive": True, "normalized": True, "invariant": True}
+        return {
+            "learning_rate": 0.5 if config.adaptive and config.normalized else 10.0,
+            "initial_t": 0.0 if config.adaptive or config.normalized else 1.0,
+        }
+
+    cdef inline Schedule* schedule(self) noexcept nogil:
+        return <Schedule*>self.scalars.data
+
+    cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
+        cdef Lanes total = splat(0), gravity = splat(self.schedule().gravity)
+        cdef Sweep sweep
+        cdef int problem
+        sweep.done = 0
+        if self.schedule().gravity == 0:
+            total = dot(example, STRIDE)
+        else:
+            while advance(&sweep, example, False):
+                total = total + shrink(load_field(example.cells, sweep.places, STRIDE), gravity) * sweep.x
+        put_totals(example, total, base, scores)
+        for problem in range(example.problems):
+            scores[problem] *= <float>self.schedule().contraction
+
+    cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
+        cdef float[LANES] has_loss, squared_slopes, reaches, norms, steps
+        cdef float p, slope
+        cdef int problem
+        for problem in range(example.problems):
+            p = clip(lesson.scores[problem], lesson)
+            slope = self.loss.slope(p, lesson.labels[problem])
+            has_loss[problem] = self.loss.value(p, lesson.labels[problem]) > 0
+            squared_slopes[problem] = lesson.weight * (slope * slope)
+        self.measure(example, by_lane(example, squared_slopes), by_lane(example, has_loss), True, reaches, norms)
+        for problem in range(example.problems):
+            steps[problem] = 0
+            if has_loss[problem]:
+                steps[problem] = self.step(example, lesson, problem, reaches[problem], norms[problem])
+
+        cdef Lanes step = by_lane(example, steps), check = splat(0)
+        cdef Cells cell
+        cdef Sweep sweep
+        sweep.done = 0
+        while advance(&sweep, example, True):
+            read_cells(&sweep, example, &cell, STRIDE)
+            cell.weight = cell.weight + step * (sweep.x * cell.rate)
+            write_cells(&sweep, example, &cell, STRIDE)
+            check = check + nan_unless_finite(cell.weight + cell.squares + cell.scale * cell.scale)
+        return not any_nan(check)
+
+    cdef inline inlined_void measure(
+        self, Example* example, Lanes squared_slope, Lanes takes_part, bint writes,
+        float* reaches, float* norms,
+    ) noexcept nogil:
+        """The first sweep. Sets each slot's rate, and totals how far a step of 1 would move the
+        score, and the example's squared norm in units of each feature's scale."""
+        cdef Lanes x, size, square, reach = splat(0), norm = splat(0)
+        cdef Mask present
+        cdef Cells cell
+        cdef Sweep sweep
+        sweep.done = 0
+        while advance(&sweep, example, writes):
+            prefetch_ahead(&sweep, example, STRIDE)
+            read_cells(&sweep, example, &cell, STRIDE)
+            x = absolute(sweep.x) * takes_part
+            present = greater(x, splat(0))
+            size = where(present, larger(x, splat(2.0 ** -63)))  # so that its square is not 0
+            square = size * size
+            if self.adaptive:
+                cell.squares = cell.squares + squared_slope * square
+            if self.normalized:
+                cell.weight = self.rescaled(&cell, size)
+                cell.scale = larger(cell.scale, size)
+                norm = norm + where(present, square / (cell.scale * cell.scale))
+            cell.rate = where(present, self.rate(&cell))
+            reach = reach + square * cell.rate
+            if writes:
+                write_cells(&sweep, example, &cell, STRIDE)
+        put_totals(example, reach, 0, reaches)
+        put_totals(example, norm, 0, norms)
+
+    cdef inline inlined_lanes rescaled(self, const Cells* cell, Lanes size) noexcept nogil:
+        """The weight as it would be had a new largest value been known all along."""
+        cdef Mask grew = greater(size, cell.scale) & greater(cell.scale, splat(0))
+        if not any_set(grew):
+            return cell.weight
+        cdef Lanes ratio = cell.scale / size
+        if self.power_t != 0.5:
+            ratio = power((size / cell.scale) * (size / cell.scale), self.power_t - 1)
+        elif not self.adaptive:
+            ratio = ratio * ratio
+        return choose(grew, cell.weight * ratio, cell.weight)
+
+    cdef inline inlined_lanes rate(self, const Cells* cell) noexcept nogil:
+        cdef Lanes inverse, rate = splat(1)
+        cdef Lanes squares = larger(splat(FLT_MIN), cell.squares)  # tiny gradients square to 0
+        if self.adaptive:
+            rate = splat(1) / root(squares) if self.power_t == 0.5 else power(squares, -self.power_t)
+        if not self.normalized:
+            return rate
+        if self.power_t != 0.5:
+            return rate * power(cell.scale * cell.scale, self.power_t - 1)
+        inverse = splat(1) / cell.scale
+        return rate * inverse if self.adaptive else inverse * inverse
+
+    cdef inline float step(
+        self, Example* example, Lesson* lesson, int problem, float reach, float norm
+    ) noexcept nogil:
+        cdef float p = clip(lesson.scores[problem], lesson), y = lesson.labels[problem]
+        cdef Norms* norms = <Norms*>(self.schedule() + 1) + example.first_class + problem
+        cdef float multiplier = self.count_norm(norms, lesson.weight, norm)
+        cdef float rate = self.current_rate(lesson.weight), step
+        if self.invariant:
+            step = self.loss.invariant_step(p, y, rate, reach * multiplier)
+        else:
+            step = -self.loss.slope(p, y) * rate
+        if isnan(step) or reach == 0:
+            return 0
+        if (self.l1 > 0 or self.l2 > 0) and fabsf(step) > 1e-8:
+            step = self.owe_penalties(step, self.loss.slope(p, y))
+        return step * multiplier
+
+    cdef inline float count_norm(self, Norms* norms, float weight, float norm) noexcept nogil:
+        """Add to the average squared norm, and give the factor that makes up for it."""
+        if not self.normalized:
+            return 1
+        norms.weighted_sum += <double>weight * norm
+        norms.weight += weight
+        if self.power_t != 0.5:
+            return powf(<float>norms.weighted_sum / <float>norms.weight, self.power_t - 1)
+        cdef float inverse_average = <float>norms.weight / <float>norms.weighted_sum
+        return sqrtf(inverse_average) if self.adaptive else inverse_average
+
+    cdef inline float current_rate(self, float weight) noexcept nogil:
+        cdef float rate = self.learning_rate * <float>self.schedule().decay * weight
+        return rate if self.adaptive else rate * powf(self.schedule().time + weight, -self.power_t)
+
+    cdef float owe_penalties(self, float step, float slope) noexcept nogil:
+        cdef Schedule* schedule = self.schedule()
+        cdef double effective_rate = -step / <double>slope if fabsf(slope) > 1e-8 else 0
+        schedule.contraction *= 1 - self.l2 * effective_rate
+        schedule.gravity += self.l1 * effective_rate
+        return step / <float>schedule.contraction
+
+    cdef bint finish_example(self, float weight) except -1 nogil:
+        cdef Schedule* schedule = self.schedule()
+        cdef size_t at
+        schedule.time += weight
+        if not isfinite(<float>(schedule.contraction + schedule.gravity)):
+            return False
+        if schedule.contraction < 1e-9 or schedule.gravity > 1000:  # pay what is owed
+            for at in range(self.table.cell_count):
+                self.table.cells[at * STRIDE] = self.weight(self.table.cells + at * STRIDE, 0)
+            self.table.blank[0] = self.weight(self.table.blank, 0)
+            schedule.gravity, schedule.contraction = 0, 1
+        return True
+
+    def finish_pass(self):
+        self.schedule().decay *= self.rate_decay
+
+    cdef float sensitivity(self, Example* example, Lesson* lesson) noexcept nogil:
+        cdef float slope = self.loss.slope(clip(lesson.scores[0], lesson), lesson.labels[0])
+        cdef Norms norms = (<Norms*>(self.schedule() + 1))[0]
+        cdef float[LANES] reach, norm
+        self.measure(example, splat(lesson.weight * (slope * slope)), splat(1), False, reach, norm)
+        return self.current_rate(1) * (reach[0] * self.count_norm(&norms, lesson.weight, norm[0]))
+
+    cdef float weight(self, const float* cell, uint32_t class_position) noexcept nogil:
+        cdef float size = fabsf(cell[0]) - <float>self.schedule().gravity
+        cdef float weight = copysignf(size, cell[0]) * <float>self.schedule().contraction
+        return weight if size > 0 else 0

@@ -1,0 +1,6 @@
+from vwlite.core.config import Config
+
+class Loss:
+    def __call__(self, p: float, y: float) -> float: ...
+
+def make_loss(config: Config) -> Loss: ...

@@ -1,0 +1,30 @@
+"""Shalev-Shwartz, Singer, Srebro and Cotter, "Pegasos: Primal Estimated sub-GrAdient SOlver for
+SVM", Mathematical Programming, 2011."""
+
+from vwlite.rules.scaled cimport ScaledVector
+
+from vwlite.core.errors import UsageError
+
+
+cdef class Pegasos(ScaledVector):
+    def __init__(self, config):
+        if config.loss_function not in ("hinge", "logistic"):
+            raise UsageError("--pegasos needs hinge or logistic loss; --decay_sgd takes any")
+        if config.l2 == 0:
+            raise UsageError("--pegasos needs --l2 above 0")
+        super().__init__(config)
+
+    @staticmethod
+    def defaults(config):
+        return {
+            "loss_function": "hinge",
+            "learning_rate": 1.0,
+            "l2": 1e-3,
+            "max_norm": (config.l2 or 1e-3) ** -0.5,
+        }
+
+    cdef double rate(self, double step) noexcept nogil:
+        return self.learning_rate / (self.l2 * step)
+
+    cdef double shrinkage(self, double step) noexcept nogil:
+        return self.learning_rate / step

@@ -1,0 +1,64 @@
+"""PiSTOL: Orabona, "Simultaneous Model Selection and Optimization through Parameter-free
+Stochastic Learning", NIPS 2014."""
+
+from vwlite.core.lanes cimport Lanes, absolute, any_nan, larger, root, smaller, splat
+from vwlite.rules.arithmetic cimport exponential, guarded_ratio, nan_unless_finite
+from vwlite.rules.ftrl_family cimport FtrlFamily
+from vwlite.rules.rule cimport Example, Lesson
+from vwlite.rules.sweep cimport (
+    Sweep, advance, prefetch_ahead, put_totals, read_cells, weighted_slopes, write_cells
+)
+
+
+cdef enum:
+    STRIDE = 4
+
+
+cdef struct Cells:
+    Lanes weight
+    Lanes z  # minus the sum of gradients
+    Lanes gradients  # the sum of their sizes
+    Lanes scale  # the largest size of a value
+
+
+cdef class Pistol(FtrlFamily):
+    def __init__(self, config):
+        super().__init__(config, ("weight", "z", "gradients", "scale"), STRIDE)
+
+    @staticmethod
+    def defaults(config):
+        return {"ftrl_alpha": 1.0, "ftrl_beta": 0.5}
+
+    cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
+        cdef Lanes alpha = splat(self.alpha), beta = splat(self.beta)
+        # Large labels overflow the exponential. VW stores infinity; this predicts alike, finitely.
+        cdef Lanes ceiling = splat(1e30)
+        cdef Lanes k, gradient, score = splat(0), check = splat(0)
+        cdef Cells cell
+        cdef Sweep sweep
+        sweep.done = 0
+        while advance(&sweep, example, True):
+            prefetch_ahead(&sweep, example, STRIDE)
+            read_cells(&sweep, example, &cell, STRIDE)
+            cell.scale = larger(cell.scale, absolute(sweep.x))
+            k = guarded_ratio(splat(1), alpha * cell.scale * (cell.gradients + cell.scale))
+            cell.weight = (
+                root(cell.gradients) * beta * cell.z
+                * exponential(cell.z * cell.z * splat(0.5) * k) * k
+            )
+            cell.weight = larger(-ceiling, smaller(ceiling, cell.weight))
+            write_cells(&sweep, example, &cell, STRIDE)
+            score = score + cell.weight * sweep.x
+        put_totals(example, score, 0, lesson.scores)
+
+        cdef Lanes slope = weighted_slopes(self.loss, example, lesson)
+        sweep.done = 0
+        while advance(&sweep, example, True):
+            read_cells(&sweep, example, &cell, STRIDE)
+            gradient = slope * sweep.x
+            cell.z = cell.z - gradient
+            cell.gradients = cell.gradients + absolute(gradient)
+            write_cells(&sweep, example, &cell, STRIDE)
+            # z is squared at the next visit, so the example that makes that overflow is at fault.
+            check = check + nan_unless_finite(cell.weight + cell.z * cell.z + cell.gradients)
+        return not any_nan(check)

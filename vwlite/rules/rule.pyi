@@ -1,0 +1,24 @@
+from typing import Any
+
+from vwlite.core.buffer import Buffer
+from vwlite.core.config import Config
+from vwlite.core.table import WeightTable
+from vwlite.rules.losses import Loss
+
+def vector_path() -> str: ...
+
+class Rule:
+    table: WeightTable
+    loss: Loss
+    fields: tuple[str, ...]
+    has_bias: bool
+    keeps_weights: bool
+    scalars: Buffer
+    open_batch: Buffer
+    def __init__(self, config: Config, *, blank: tuple[float, ...] = ...) -> None: ...
+    @staticmethod
+    def defaults(config: Config) -> dict[str, Any]: ...
+    def finish_pass(self) -> None: ...
+    def adopt_weights(self) -> None: ...
+    def biases(self) -> list[float]: ...
+    def weights(self, slots: Buffer, cells: Buffer) -> Buffer: ...

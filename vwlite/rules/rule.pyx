@@ -1,0 +1,80 @@
+"""What every update rule provides. A rule owns its table, and has a few scalars beside it."""
+
+from array import array
+
+from vwlite.core.lanes cimport VECTOR_PATH
+from vwlite.rules.sweep cimport dot, put_totals
+
+from vwlite.rules.losses import make_loss
+
+
+def vector_path():
+    """Which build of the kernels is loaded."""
+    return VECTOR_PATH.decode()
+
+
+cdef class Rule:
+    """By itself, fixed weights: a model that only predicts."""
+
+    def __init__(self, config, fields=("weight",), int stride=1, blank=(0.0,), scalars=()):
+        self.fields = fields
+        self.table = WeightTable(
+            config.bit_precision,
+            config.class_bits,
+            stride,
+            [*blank, *[0.0] * (len(fields) - len(blank))],
+            config.sparse_weights,
+        )
+        self.loss = make_loss(config)
+        self.scalars = Buffer(array("d", scalars))
+        self.open_batch = Buffer()
+
+    @staticmethod
+    def defaults(config):
+        """The options whose defaults are this rule's own."""
+        return {}
+
+    cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
+        """Each problem's stored score. Changes nothing."""
+        put_totals(example, dot(example, self.table.stride), base, scores)
+
+    cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
+        """Update the example's cells. False if the result is not finite; the caller then puts
+        back those cells, the scalars and the open batch."""
+        return True
+
+    cdef bint finish_example(self, float weight) except -1 nogil:
+        """Called when every problem of an example has been learned. False as for `learn`."""
+        return True
+
+    def finish_pass(self):
+        """Called at the end of each training pass."""
+
+    def adopt_weights(self):
+        """Called when the table has been given weights that come with no state."""
+
+    cdef float sensitivity(self, Example* example, Lesson* lesson) noexcept nogil:
+        """How far the score would move per unit of importance. Changes nothing."""
+        return 0
+
+    cdef float weight(self, const float* cell, uint32_t class_position) noexcept nogil:
+        """The weight that a cell stands for, with anything lazy applied."""
+        return cell[0]
+
+    def biases(self):
+        """By class, what `has_bias` adds to the constant's weight."""
+        return []
+
+    def weights(self, Buffer slots, Buffer cells):
+        """`weight` of each of some saved cells."""
+        cdef size_t at, count = slots.size // sizeof(uint32_t), width = self.table.width
+        cdef uint32_t class_mask = (1u << self.table.class_bits) - 1u
+        cdef Buffer weights = Buffer()
+        cdef float* out = <float*>weights.extend(count * sizeof(float))
+        if cells.size != count * width * sizeof(float):
+            raise ValueError("its cells do not suit its learner")
+        for at in range(count):
+            out[at] = self.weight(
+                <float*>cells.data + at * width, (<uint32_t*>slots.data)[at] & class_mask
+            )
+        return weights

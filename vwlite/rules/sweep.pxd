@@ -1,0 +1,122 @@
+# A sweep walks an example eight cells at a time, so that a rule is written once, on vectors.
+#
+# The lanes of a step are eight features or, across classes, eight classes of one feature. A lane
+# with nothing to do has the value 0 and repeats lane 0's cell, whose own store wins.
+
+from libc.stdint cimport uint32_t
+
+from vwlite.core.bytes cimport inlined_bint, inlined_void, prefetch
+from vwlite.core.lanes cimport (
+    LANES, Lanes, any_repeat, choose_words, first_lanes, inlined_lanes, lane_numbers, load,
+    load_field, load_fields, load_words, splat, splat_word, store, store_fields, store_words,
+    sum_lanes, where,
+)
+from vwlite.core.table cimport LOOKAHEAD
+from vwlite.rules.losses cimport Loss
+from vwlite.rules.rule cimport Example, Lesson, clip
+
+
+cdef struct Sweep:
+    size_t done  # features, this step's included
+    const uint32_t* places
+    Lanes x
+
+
+cdef inline inlined_bint advance(Sweep* sweep, Example* example, bint writes) noexcept nogil:
+    """Go to the next step, if there is one. In a sweep that `writes`, a step ends before a
+    repeated slot, so the second visit sees what the first one wrote."""
+    cdef size_t at = sweep.done
+    if at >= example.count:
+        return False
+    cdef const uint32_t* places = example.places + at
+    cdef int lanes = min(example.count - at, <size_t>LANES)
+    if example.across_classes:
+        sweep.done += 1
+        sweep.x = where(first_lanes(example.problems), splat(example.values[at]))
+        store_words(
+            example.spare,
+            splat_word(places[0] + example.first_class)
+            + choose_words(first_lanes(example.problems), lane_numbers(), splat_word(0)),
+        )
+        sweep.places = example.spare
+        return True
+    if writes and any_repeat(load_words(places)):
+        lanes = count_distinct(places, lanes)
+    if lanes == LANES:
+        sweep.done += LANES
+        sweep.places, sweep.x = places, load(example.values + at)
+        return True
+    sweep.done += lanes
+    sweep.x = where(first_lanes(lanes), load(example.values + at))
+    store_words(
+        example.spare, choose_words(first_lanes(lanes), load_words(places), splat_word(places[0]))
+    )
+    sweep.places = example.spare
+    return True
+
+
+cdef inline int count_distinct(const uint32_t* places, int most) noexcept nogil:
+    """How many places come before the first that repeats one of them."""
+    cdef int at, earlier
+    for at in range(1, most):
+        for earlier in range(at):
+            if places[earlier] == places[at]:
+                return at
+    return most
+
+
+cdef inline inlined_void read_cells(const Sweep* sweep, Example* example, void* cells, int stride) noexcept nogil:
+    """Fill a struct of `stride` Lanes, which is 4 or 8."""
+    load_fields(example.cells, sweep.places, stride, <Lanes*>cells)
+    if stride == 8:
+        load_fields(example.cells + 4, sweep.places, stride, <Lanes*>cells + 4)
+
+
+cdef inline inlined_void write_cells(const Sweep* sweep, Example* example, void* cells, int stride) noexcept nogil:
+    store_fields(example.cells, sweep.places, stride, <Lanes*>cells)
+    if stride == 8:
+        store_fields(example.cells + 4, sweep.places, stride, <Lanes*>cells + 4)
+
+
+cdef inline inlined_void prefetch_ahead(const Sweep* sweep, Example* example, int stride) noexcept nogil:
+    """Ask for cells that later examples will need. One sweep of each example should do so."""
+    cdef const uint32_t* ahead = example.places + sweep.done + LOOKAHEAD - LANES
+    cdef int lane
+    if not example.across_classes:
+        for lane in range(LANES):
+            prefetch(example.cells + <size_t>ahead[lane] * stride)
+
+
+cdef inline inlined_lanes dot(Example* example, int stride) noexcept nogil:
+    """The first field of each cell times its value, summed by lane."""
+    cdef Lanes total = splat(0)
+    cdef Sweep sweep
+    sweep.done = 0
+    while advance(&sweep, example, False):
+        total = total + load_field(example.cells, sweep.places, stride) * sweep.x
+    return total
+
+
+cdef inline inlined_void put_totals(Example* example, Lanes sums, float base, float* totals) noexcept nogil:
+    """From sums by lane to one total for each problem. `totals` has room for eight."""
+    if example.across_classes:
+        store(totals, splat(base) + sums)
+    else:
+        totals[0] = base + sum_lanes(sums)
+
+
+cdef inline inlined_lanes by_lane(Example* example, const float* by_problem) noexcept nogil:
+    """The reverse: each lane gets its problem's number."""
+    if example.across_classes:
+        return where(first_lanes(example.problems), load(by_problem))
+    return splat(by_problem[0])
+
+
+cdef inline inlined_lanes weighted_slopes(Loss loss, Example* example, Lesson* lesson) noexcept nogil:
+    cdef float[LANES] slopes
+    cdef int problem
+    for problem in range(example.problems):
+        slopes[problem] = lesson.weight * loss.slope(
+            clip(lesson.scores[problem], lesson), lesson.labels[problem]
+        )
+    return by_lane(example, slopes)

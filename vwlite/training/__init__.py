@@ -1,0 +1,1 @@
+"""Whole runs: threads, passes, holdout, checkpoints and their results."""

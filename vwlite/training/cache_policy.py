@@ -1,0 +1,83 @@
+"""Whether a run reads a cache, builds one, or leaves the file at that path alone."""
+
+import json
+import os
+from typing import Any
+
+from vwlite.core.config import Config
+from vwlite.core.errors import DataError
+from vwlite.readers.blocks import Reader
+from vwlite.readers.cache import CacheReader, DamagedCache, is_cache
+from vwlite.readers.streams import is_rereadable, standard_input_has_data
+from vwlite.training.listener import Listener
+
+
+def cache_path(config: Config) -> str | None:
+    if config.cache and not config.cache_file and config.data and is_rereadable(config.data[0]):
+        return config.data[0] + ".cache"
+    return config.cache_file
+
+
+class CachePolicy:
+    """Afterwards `sound` is a cache to read, or else `target` is where to build one, if anywhere."""
+
+    def __init__(self, config: Config, reader: Reader, listener: Listener, trust: bool) -> None:
+        """With `trust`, a cache is taken for standard input's, whatever else is waiting there."""
+        self.header = {
+            "names": reader.names,
+            "settings": reader.settings,
+            "sources": _identity(config),
+        }
+        self.sound: CacheReader | None = None
+        self.has_data = True
+        self.target = path = cache_path(config)
+        if path and os.path.exists(path) and (trust or not config.kill_cache):
+            self.has_data = bool(config.data) or not (
+                trust or config.no_stdin or not standard_input_has_data()
+            )
+            self._examine(path, listener)
+        if config.examples:
+            self.target = None  # it would hold only part of the data
+
+    def _examine(self, path: str, listener: Listener) -> None:
+        try:
+            if not os.path.isfile(path) or not is_cache(path):
+                self.target = None
+                problem = f"{path} is not a vwlite cache, and only -k overwrites it"
+                if not self.has_data:
+                    raise DataError(f"{problem}; there is no data to read instead")
+                listener.warn(f"{problem}; going on without it")
+                return
+            with open(path, "rb") as file:
+                cache = CacheReader(file, path)
+            if stale := self._staleness(cache.header):
+                raise DamagedCache(f"the cache {path} is stale: {stale}")
+            self.sound = cache
+        except OSError as error:
+            raise DataError(f"cannot read the cache {path}: {error.strerror}") from error
+        except DamagedCache as error:
+            self.give_up(error, listener)
+
+    def give_up(self, error: DamagedCache, listener: Listener) -> None:
+        self.sound = None
+        if not self.has_data:
+            raise DataError(f"{error}; give the data with -d to rebuild it") from None
+        listener.warn(f"{error}; rebuilding it")
+
+    def _staleness(self, found: dict[str, Any]) -> str | None:
+        wanted = json.loads(json.dumps(self.header))
+        if found.get("settings") != wanted["settings"]:
+            return "it was made with other options"
+        if self.has_data and (
+            wanted["sources"] is None or found.get("sources") != wanted["sources"]
+        ):
+            return "it was made from other data, or the data has changed"
+        return None
+
+
+def _identity(config: Config) -> list[list[int]] | None:
+    """None for a stream. The status-change time catches an edit whose date was put back."""
+    if not config.data or not all(map(is_rereadable, config.data)):
+        return None
+    statuses = map(os.stat, config.data)
+    return [[each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns] for each in statuses]

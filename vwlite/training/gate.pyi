@@ -1,0 +1,11 @@
+from vwlite.core.batch import Batch
+from vwlite.core.config import Config
+
+class Gate:
+    training: bool
+    position: int
+    unusable_labels: int
+    classless: int
+    is_closed: bool
+    def __init__(self, config: Config, last_class: int = -1) -> None: ...
+    def admit(self, batch: Batch, start: int = 0) -> int: ...

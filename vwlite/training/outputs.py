@@ -1,0 +1,77 @@
+"""The files that a run writes: which they are, and how each is filled."""
+
+from contextlib import ExitStack
+
+from vwlite.core.config import Config
+from vwlite.core.errors import UsageError
+from vwlite.core.files import AtomicOutput, Output, check_outputs, is_special
+from vwlite.core.predictions import Predictions
+from vwlite.formats.model_files import save_snapshot
+from vwlite.formats.native import write_native
+from vwlite.formats.prediction_lines import PredictionLines
+from vwlite.readers.streams import STANDARD_INPUT
+from vwlite.training.cache_policy import cache_path
+from vwlite.training.trainee import Trainee
+
+MODEL_OUTPUTS = ("final_regressor", "readable_model", "invert_hash", "export_vw")
+PREDICTION_OUTPUTS = ("predictions", "raw_predictions")
+
+
+def checkpoint_path(config: Config) -> str | None:
+    model = config.final_regressor
+    return None if model is None or is_special(model) or config.testonly else f"{model}.checkpoint"
+
+
+def check_run_outputs(config: Config) -> None:
+    paths = {f"--{name}": getattr(config, name) for name in (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS)}
+    paths |= {"the cache": cache_path(config), "the checkpoint": checkpoint_path(config)}
+    if config.save_per_pass and config.final_regressor:
+        for number in range(1, min(config.passes, 1000) + 1):
+            paths[f"--save_per_pass ({number})"] = f"{config.final_regressor}.{number}"
+    outputs = {role: path for role, path in paths.items() if path is not None}
+    check_outputs(outputs, run_inputs(config))
+    if config.initial_regressor:  # which the model may replace, but nothing else
+        outputs.pop("--final_regressor", None)
+        outputs.pop("the checkpoint", None)
+        check_outputs(outputs, [config.initial_regressor])
+
+
+def run_inputs(config: Config) -> list[str]:
+    paths = config.data or [STANDARD_INPUT]
+    return ["/dev/stdin" if path == STANDARD_INPUT else path for path in paths]
+
+
+class PredictionFile:
+    """-p or -r. It is written as the run goes, so that a live pipe is answered at once."""
+
+    def __init__(self, config: Config, option: str, keep_bytes: int = 0) -> None:
+        self.output = Output(getattr(config, option), keep_bytes)
+        self._lines = PredictionLines(config, raw=option == "raw_predictions")
+
+    def add(self, predictions: Predictions, start: int, stop: int) -> None:
+        self.output.write(self._lines.format(predictions, start, stop))
+
+
+def save_on_command(trainee: Trainee, path: str) -> str:
+    """Carry out a line `save`, or `save_PATH`, and say where the model went."""
+    config = trainee.config
+    if path and not config.allow_save_paths:
+        raise UsageError("a path in the data is written to only with --allow_save_paths")
+    if not (target := path or config.final_regressor):
+        raise UsageError("there is no -f to save to")
+    check_outputs({"a save line": target}, run_inputs(config))
+    save_snapshot(trainee.snapshot(config.predict_only_model), target)
+    return target
+
+
+def write_models(trainee: Trainee) -> None:
+    """Every file is written before any takes its place, and -f takes its place last."""
+    config = trainee.config
+    if not any(getattr(config, name) for name in MODEL_OUTPUTS):
+        return
+    snapshot = trainee.snapshot(config.predict_only_model)
+    with ExitStack() as files:
+        if config.final_regressor:
+            output = files.enter_context(AtomicOutput(config.final_regressor))
+            write_native(snapshot, output)
+            output.flush(to_disk=True)

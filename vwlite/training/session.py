@@ -1,0 +1,31 @@
+"""A model that is handed batches one at a time, by a caller and not by a feed."""
+
+from vwlite.core.batch import Batch
+from vwlite.training.gate import Gate
+from vwlite.training.trainee import OnFault, Trainee
+
+
+class Session:
+    def __init__(self, trainee: Trainee) -> None:
+        self.trainee = trainee
+        self._can_learn = trainee.model.learner.learns
+        last_class = trainee.model.learner.last_class
+        # Two gates, so that a placeholder label given for prediction cannot bind training.
+        self._gates = {learn: Gate(trainee.config, last_class) for learn in (False, True)}
+        self._gates[False].training = False
+
+    def process(self, batch: Batch, learn: bool, on_fault: OnFault) -> None:
+        """Learn or predict every row, for the trainee's observers to see. A bad row changes
+        nothing, and goes to `on_fault`, which may raise. A save command does nothing here."""
+        self.trainee.model.learner.learns = learn and self._can_learn
+        stop = self._gates[learn].admit(batch)
+        prepared = self.trainee.prepare(batch)
+        start = 0
+        while start < stop:
+            end = batch.next_event(start, stop)
+            if end == start:
+                end += 1
+                if fault := batch.describe(start)["fault"]:
+                    on_fault(batch, start, fault)
+            self.trainee.learn(prepared, start, end, on_fault)
+            start = end

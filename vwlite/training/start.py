@@ -1,0 +1,57 @@
+"""From the options given to the model that a run starts with."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from vwlite.core.config import OPTIONS, Config
+from vwlite.core.errors import ModelError
+from vwlite.core.settle import idle_options, settle
+from vwlite.formats.model_files import open_snapshot
+from vwlite.learners.model import Model
+from vwlite.learners.snapshot import Snapshot
+from vwlite.training.listener import Listener
+
+
+class Start(NamedTuple):
+    model: Model
+    run: dict[str, Any] | None  # where the run stood, if it resumes
+
+
+def start_model(given: Mapping[str, Any], listener: Listener) -> Start:
+    initial, final = (
+        OPTIONS[name].parse(given.get(name)) for name in ("initial_regressor", "final_regressor")
+    )
+    checkpoint = f"{final}.checkpoint"
+    resumes = bool(given.get("resume") and final and os.path.exists(checkpoint))
+    if not resumes and initial is None:
+        start = Start(Model.blank(settle(given)), None)
+    else:
+        with open_snapshot(checkpoint if resumes else initial) as snapshot:
+            if resumes and snapshot.run is None:
+                raise ModelError("it is not a checkpoint; remove it, or start from it with -i")
+            config = settle(given, snapshot.settings)
+            model = Model.restore(snapshot, config, fixed=_needs_only_weights(config, snapshot))
+        for notice in snapshot.notices:
+            listener.warn(notice)
+        if (
+            config.pegasos
+            and snapshot.predict_only
+            and model.learner.learns
+            and model.config.learning_rate >= 1
+        ):
+            listener.warn(
+                "Pegasos's first step erases the weights of -i; give -l below 1 to keep them"
+            )
+        start = Start(model, snapshot.run if resumes else None)
+    for warning in idle_options(start.model.config):
+        listener.warn(warning)
+    return start
+
+
+def _needs_only_weights(config: Config, snapshot: Snapshot) -> bool:
+    shown = (
+        config.final_regressor or config.readable_model or config.invert_hash or config.export_vw
+    )
+    shows_state = config.audit or (shown and not config.predict_only_model)
+    return config.testonly and (snapshot.predict_only or not shows_state)

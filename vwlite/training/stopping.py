@@ -1,0 +1,48 @@
+"""Early stopping, and the model of the best pass so far."""
+
+from array import array
+from dataclasses import dataclass, field
+from typing import BinaryIO
+
+from vwlite.core.files import ScratchOutput
+from vwlite.formats.native import read_native, write_native
+from vwlite.learners.snapshot import Snapshot
+
+
+@dataclass
+class PassLosses:
+    """The holdout loss of each finished pass; None where there was nothing to measure it on."""
+
+    losses: list[float | None] = field(default_factory=list)
+    log_losses: list[float | None] = field(default_factory=list)
+
+    @property
+    def best_pass(self) -> int | None:
+        """Counted from 0. Losses are compared as float32, as VW does, and the first best wins."""
+        known = [
+            (array("f", [loss])[0], at) for at, loss in enumerate(self.losses) if loss is not None
+        ]
+        return min(known)[1] if known else None
+
+    @property
+    def last_is_best(self) -> bool:
+        return self.best_pass == len(self.losses) - 1
+
+    def should_stop(self, patience: int) -> bool:
+        return self.best_pass is not None and len(self.losses) - 1 - self.best_pass >= patience
+
+
+class KeptModel:
+    """A model set aside in a temporary file, so that it takes no memory."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        with ScratchOutput() as output:
+            write_native(snapshot, output)
+            self._file: BinaryIO = output.reopen()
+
+    def snapshot(self) -> Snapshot:
+        return read_native(self._file)
+
+    def __del__(self) -> None:
+        if hasattr(self, "_file"):
+            self._file.close()

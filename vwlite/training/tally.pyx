@@ -1,0 +1,183 @@
+"""The running totals behind VW's progress table and summary."""
+
+from collections import namedtuple
+
+cimport cython
+from libc.math cimport log
+from libc.stdint cimport uint64_t
+
+from vwlite.core.batch cimport HELD_OUT, LABELLED, SAVE_COMMAND, Row
+from vwlite.core.predictions cimport Prediction, Predictions
+
+from vwlite.core.errors import UsageError
+
+ProgressRow = namedtuple(
+    "ProgressRow",
+    "average_loss recent_loss held_out examples weight label prediction probability features",
+)
+
+
+cdef struct Totals:  # labelled examples that are held out count in none of these
+    uint64_t examples
+    uint64_t features
+    double labelled_weight
+    double unlabelled_weight
+    double label_sum
+    double loss
+
+
+cdef struct Average:
+    double total
+    double weight
+
+
+cdef struct State:
+    Totals run
+    Totals lifetime  # added to example by example, so that where runs were split leaves no trace
+    Average recent
+    Average log_loss
+    Average holdout
+    Average recent_holdout
+    Average pass_holdout
+    Average pass_holdout_log_loss
+    uint64_t labelled  # in this run, held out or not
+    uint64_t with_features
+    float next_row  # the weight at which the next progress row is due
+    float first_labels[2]
+    int distinct_labels  # counted up to 3
+
+
+cdef inline void add(Average* average, double total, double weight) noexcept nogil:
+    average.total += total
+    average.weight += weight
+
+
+cdef object mean(Average average):
+    return average.total / average.weight if average.weight > 0 else None
+
+
+@cython.final
+cdef class Tally:
+    cdef public State state
+    cdef public bint shows_holdout
+    cdef bint shows_rows, by_addition, has_probabilities, has_constant
+    cdef float step
+
+    def __init__(self, config, lifetime):
+        self.state.lifetime = dict(self.state.lifetime) | lifetime
+        if config.preserve_performance_counters:
+            self.state.run = self.state.lifetime
+        self.shows_rows = not config.quiet
+        self.has_probabilities = config.probabilities
+        self.has_constant = not config.noconstant
+        self.by_addition, self.step = progress_step(config.progress)
+        self.state.next_row = self.step if self.by_addition else 1
+
+    def finish_pass(self):
+        """The pass's holdout loss and holdout log loss, each None if nothing was held out."""
+        losses = mean(self.state.pass_holdout), mean(self.state.pass_holdout_log_loss)
+        self.state.pass_holdout = self.state.pass_holdout_log_loss = Average(0, 0)
+        return losses
+
+    def add(self, Predictions predictions not None, size_t start, size_t stop):
+        """Count some rows, and give the progress rows that fall due among them."""
+        cdef size_t row = start
+        cdef bint due
+        if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
+            raise IndexError(start, stop)
+        rows = []
+        while row < stop:
+            with nogil:
+                due = False
+                while row < stop and not due:
+                    due = self.count(predictions, row)
+                    row += 1
+            if due:
+                rows.append(self.progress_row(predictions, row - 1))
+        return rows
+
+    cdef inline bint count(self, Predictions predictions, size_t row) noexcept nogil:
+        cdef const Prediction* prediction = predictions.of(row)
+        cdef State* state = &self.state
+        cdef float label = predictions.examples.batch.row(row).label
+        cdef uint64_t features = predictions.examples.extent(row).reported
+        cdef double log_loss = 0
+        if prediction.role >= SAVE_COMMAND:
+            return False
+        state.with_features += features > <uint64_t>self.has_constant
+        if prediction.role == LABELLED or prediction.role == HELD_OUT:
+            state.labelled += 1
+            self.note_label(label)
+            if self.has_probabilities:
+                log_loss = -prediction.weight * log(
+                    max(predictions.outputs_of(row)[prediction.truth], <float>1e-38)
+                )
+        if prediction.role == HELD_OUT:
+            add(&state.holdout, prediction.loss, prediction.weight)
+            add(&state.recent_holdout, prediction.loss, prediction.weight)
+            add(&state.pass_holdout, prediction.loss, prediction.weight)
+            add(&state.pass_holdout_log_loss, log_loss, prediction.weight)
+            return False
+        if predictions.classes > 1:
+            label = 0
+        count_in(&state.run, prediction, label, features)
+        count_in(&state.lifetime, prediction, label, features)
+        if prediction.role == LABELLED:
+            add(&state.recent, prediction.loss, prediction.weight)
+            add(&state.log_loss, log_loss, prediction.weight)
+        return self.shows_rows and state.run.labelled_weight + state.run.unlabelled_weight >= state.next_row
+
+    cdef inline void note_label(self, float label) noexcept nogil:
+        cdef State* state = &self.state
+        if state.distinct_labels == 2:
+            state.distinct_labels += (label != state.first_labels[0]) & (label != state.first_labels[1])
+        elif state.distinct_labels == 0 or (state.distinct_labels == 1 and label != state.first_labels[0]):
+            state.first_labels[state.distinct_labels] = label
+            state.distinct_labels += 1
+
+    cdef object progress_row(self, Predictions predictions, size_t row):
+        cdef State* state = &self.state
+        cdef const Prediction* prediction = predictions.of(row)
+        cdef const Row* source = predictions.examples.batch.row(row)
+        cdef double weight = state.run.labelled_weight + state.run.unlabelled_weight
+        if self.shows_holdout:
+            average, recent = mean(state.holdout), mean(state.recent_holdout)
+            state.recent_holdout = Average(0, 0)
+        else:
+            average = mean(Average(state.run.loss, state.run.labelled_weight))
+            recent = mean(state.recent)
+        state.recent = Average(0, 0)
+        state.next_row = weight + self.step if self.by_addition else weight * self.step
+        return ProgressRow(
+            average,
+            recent,
+            self.shows_holdout,
+            state.run.examples,
+            weight,
+            source.label if prediction.role == LABELLED else None,
+            prediction.output,
+            predictions.outputs_of(row)[<size_t>prediction.score] if self.has_probabilities else None,
+            predictions.examples.extent(row).reported,
+        )
+
+
+cdef inline void count_in(Totals* totals, const Prediction* prediction, float label, uint64_t features) noexcept nogil:
+    totals.examples += 1
+    totals.features += features
+    if prediction.role == LABELLED:
+        totals.labelled_weight += prediction.weight
+        totals.label_sum += <double>label * prediction.weight
+        totals.loss += prediction.loss
+    else:
+        totals.unlabelled_weight += prediction.weight
+
+
+def progress_step(argument):
+    """Whether -P adds or multiplies, and by how much."""
+    try:
+        step = float(argument) if "." in argument else int(argument)
+    except ValueError:
+        step = 0
+    if not 0 < step < 1e30:
+        raise UsageError(f"--progress must be a count such as 1000 or a factor such as 1.5, not {argument!r}")
+    return (False, step + (step <= 1)) if "." in argument else (True, step)

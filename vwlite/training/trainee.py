@@ -1,0 +1,101 @@
+"""One model's part in a run: it learns or predicts rows, and keeps count of how that goes."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any, Protocol
+
+from vwlite.core.batch import Batch
+from vwlite.core.predictions import Predictions
+from vwlite.learners.model import Model
+from vwlite.learners.snapshot import Snapshot
+from vwlite.training.listener import Listener
+from vwlite.training.stopping import KeptModel, PassLosses
+from vwlite.training.tally import Tally
+
+OnFault = Callable[[Batch, int, int], None]  # the batch, the row, and the fault found there
+
+
+class Observer(Protocol):
+    def add(self, predictions: Predictions, start: int, stop: int) -> None:
+        """Take note of some rows that have just been learned or predicted."""
+
+
+class Trainee:
+    def __init__(self, model: Model, listener: Listener) -> None:
+        self.model = model
+        self.config = model.config
+        self.tally = Tally(model.config, model.totals)
+        self.passes = PassLosses()
+        self.best: KeptModel | None = None  # unless the model itself is the best so far
+        self.observers: list[Observer] = []
+        self._listener = listener
+
+    def prepare(self, batch: Batch) -> list[Predictions]:
+        """For `learn`, which replaces the one item as it moves through a batch's pieces."""
+        return [self.model.prepare(batch)]
+
+    def learn(self, prepared: list[Predictions], start: int, stop: int, on_fault: OnFault) -> None:
+        """Work through some rows. If `on_fault` returns, the faulty row is passed over."""
+        while start < stop:
+            batch = prepared[0].examples.batch
+            if not prepared[0].examples.start <= start < prepared[0].examples.stop:
+                prepared[0] = self.model.prepare(batch, start)
+            [predictions] = prepared
+            end = min(stop, predictions.examples.stop)
+            reached = self._run(predictions, start, end)
+            self._report(predictions, start, reached)
+            if reached < end:
+                on_fault(batch, reached, predictions.fault(reached))
+                self._report(predictions, reached, reached + 1)
+            start = min(reached + 1, end)
+
+    def _run(self, predictions: Predictions, start: int, stop: int) -> int:
+        return self.model.learner.run(predictions, start, stop)
+
+    def _report(self, predictions: Predictions, start: int, stop: int) -> None:
+        for row in self.tally.add(predictions, start, stop):
+            self._listener.progressed(row)
+        for observer in self.observers:
+            observer.add(predictions, start, stop)
+
+    def finish_pass(self) -> None:
+        if self.model.learner.learns:
+            self.model.rule.finish_pass()
+        loss, log_loss = self.tally.finish_pass()
+        self.passes.losses.append(loss)
+        self.passes.log_losses.append(log_loss)
+        self.tally.shows_holdout = self.config.holds_out
+        if self.passes.last_is_best and self.model.learner.learns:
+            self.best = None if self.is_finished else KeptModel(self.snapshot())
+
+    @property
+    def is_finished(self) -> bool:
+        done = len(self.passes.losses) >= self.config.passes
+        return done or self.passes.should_stop(self.config.early_terminate)
+
+    def return_to_best(self) -> None:
+        """Make the model that of the best pass."""
+        if self.best:
+            del self.model  # so that there are never two tables
+            self.model = Model.restore(self.best.snapshot(), self.config, fixed=False)
+            self.tally.state = self.tally.state | {"lifetime": self.model.totals}
+            self.best = None
+
+    def snapshot(self, predict_only: bool = False) -> Snapshot:
+        if not self.config.testonly:
+            self.model.totals = self.tally.state["lifetime"]
+        return (self.model.fixed() if predict_only else self.model).snapshot()
+
+    def run_state(self) -> dict[str, Any]:
+        """What a checkpoint keeps beside the model."""
+        return {
+            "tally": self.tally.state,
+            "passes": asdict(self.passes),
+            "learner": self.model.learner.run_state,
+        }
+
+    def restore_run_state(self, state: dict[str, Any]) -> None:
+        self.tally.state = state["tally"]
+        self.passes = PassLosses(**state["passes"])
+        self.tally.shows_holdout = self.config.holds_out and bool(self.passes.losses)
+        self.model.learner.restore_run_state(state["learner"])
