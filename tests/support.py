@@ -70,7 +70,7 @@ def vw(arguments):
     """Run VW's wheel in this process. Its `stderr` is the progress table and summary."""
     workspace = vowpalwabbit.Workspace(arg_list=split(arguments), enable_logging=True)
     workspace.finish()
-    return Result(0, "".join(workspace.get_driver_output()))
+    return Result(0, "\n".join(workspace.get_driver_output()))
 
 
 def numbers(path):
