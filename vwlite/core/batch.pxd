@@ -92,6 +92,9 @@ cdef class Batch:
     cdef inline size_t size(self) noexcept nogil:
         return self.rows.size // sizeof(Row)
 
+    cdef inline size_t feature_count(self) noexcept nogil:
+        return self.hashes.size // sizeof(uint32_t)
+
     cdef inline Row* row(self, size_t index) noexcept nogil:
         return <Row*>self.rows.data + index
 
@@ -102,7 +105,7 @@ cdef class Batch:
         row.line = line
         row.weight = 1
         row.first_span = self.spans.size // sizeof(Span)
-        row.first_feature = self.hashes.size // sizeof(uint32_t)
+        row.first_feature = self.feature_count()
         row.tag_start = self.tags.size
         return row
 
@@ -123,5 +126,5 @@ cdef class Batch:
 
     cdef inline void close_row(self, Row* row) noexcept nogil:
         row.span_count = self.spans.size // sizeof(Span) - row.first_span
-        row.feature_count = self.hashes.size // sizeof(uint32_t) - row.first_feature
+        row.feature_count = self.feature_count() - row.first_feature
         row.tag_size = self.tags.size - row.tag_start

@@ -15,4 +15,5 @@ static inline uint64_t load_u64(const void *at) { uint64_t w; memcpy(&w, at, 8);
 static inline uint32_t rotate_left(uint32_t w, int by) { return w << by | w >> (32 - by); }
 static inline int trailing_zeros(uint64_t w) { return w ? __builtin_ctzll(w) : 64; }
 static inline int count_ones(uint64_t w) { return __builtin_popcountll(w); }
-static inline void prefetch(const void *at) { __builtin_prefetch(at); }
+/* Into the second-level cache, which can wait on many more lines at once than the first. */
+static inline void prefetch(const void *at) { __builtin_prefetch(at, 0, 2); }

@@ -46,6 +46,7 @@ PRIMITIVE lanes_t power(lanes_t x, float exponent) {
 #ifdef __AVX2__
 #include <immintrin.h>
 #define VECTOR_PATH "avx2"
+#define HAS_VECTORS 1
 
 PRIMITIVE mask_t greater(lanes_t a, lanes_t b) { return (mask_t)_mm256_cmp_ps(a, b, _CMP_GT_OQ); }
 PRIMITIVE lanes_t larger(lanes_t a, lanes_t b) { return _mm256_max_ps(a, b); }
@@ -108,6 +109,7 @@ PRIMITIVE uint64_t delimiter_bits(const uint8_t *text, uint64_t *controls) {
 
 #else
 #define VECTOR_PATH "portable"
+#define HAS_VECTORS 0
 
 PRIMITIVE mask_t greater(lanes_t a, lanes_t b) {
     mask_t m;
@@ -158,6 +160,26 @@ PRIMITIVE uint64_t delimiter_bits(const uint8_t *text, uint64_t *controls) {
     return bits;
 }
 #endif
+
+PRIMITIVE mask_t above(words_t a, words_t b) { return (mask_t)a > (mask_t)b; }
+PRIMITIVE words_t look_up_lanes(const uint32_t *eight, words_t index) {
+#if HAS_VECTORS
+    return (words_t)_mm256_permutevar8x32_epi32((__m256i)load_words(eight), (__m256i)index);
+#else
+    EACH_LANE index[lane] = eight[index[lane]];
+    return index;
+#endif
+}
+
+/* Sixteen bytes from each of eight offsets, as four vectors of words. */
+PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
+#if HAS_VECTORS
+#define PAIR(lane) _mm256_loadu2_m128((const float *)(text + offsets[lane + 4]), (const float *)(text + offsets[lane]))
+    transpose(PAIR(0), PAIR(1), PAIR(2), PAIR(3), (lanes_t *)words);
+#else
+    EACH_LANE for (int at = 0; at < 4; at++) words[at][lane] = load_u32(text + offsets[lane] + 4 * at);
+#endif
+}
 
 PRIMITIVE int any_nan(lanes_t x) { return any_set(x != x); }
 

@@ -10,10 +10,12 @@ cdef enum:
 
 cdef extern from "lanes.h" nogil:
     const char* VECTOR_PATH
+    const bint HAS_VECTORS
 
     ctypedef float Lanes "lanes_t"
     ctypedef Lanes inlined_lanes "ALWAYS_INLINE lanes_t"
     ctypedef uint32_t Words "words_t"
+    ctypedef Words inlined_words "ALWAYS_INLINE words_t"
     ctypedef int32_t Mask "mask_t"
 
     Lanes splat(float x)
@@ -26,6 +28,7 @@ cdef extern from "lanes.h" nogil:
 
     Mask first_lanes(int count)
     Mask greater(Lanes a, Lanes b)
+    Mask above(Words a, Words b)  # for words below 2**31
     Lanes choose(Mask mask, Lanes if_set, Lanes otherwise)
     Words choose_words(Mask mask, Words if_set, Words otherwise)
     Lanes where(Mask mask, Lanes if_set)  # and 0 elsewhere
@@ -48,6 +51,9 @@ cdef extern from "lanes.h" nogil:
     Lanes load_field(const float* table, const uint32_t* slots, int stride)
     void load_fields(const float* table, const uint32_t* slots, int stride, Lanes* fields)
     void store_fields(float* table, const uint32_t* slots, int stride, const Lanes* fields)
+
+    Words look_up_lanes(const uint32_t* eight, Words index)
+    void load_text(const uint8_t* text, const uint32_t* offsets, Words* four)  # 16 bytes at each
 
     # One bit for each of 64 bytes that is a space, tab, CR, LF, colon or bar. Any other control
     # byte makes `controls` non-zero.

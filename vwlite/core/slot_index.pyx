@@ -2,37 +2,52 @@
 
 cimport cython
 from libc.stdint cimport UINT32_MAX
-from libc.stdlib cimport calloc, free
+from libc.string cimport memset
+
+
+cdef enum:
+    PREFETCH_DISTANCE = 16
 
 
 @cython.final
 cdef class SlotIndex:
     def __cinit__(self):
         self.keys = Buffer()
-        self.rebuild(6)
-
-    def __dealloc__(self):
-        free(self.buckets)
+        self.reserve(32)
 
     cdef uint32_t add(self, uint32_t key) except 0 nogil:
         """Number a key that has no number yet."""
         if self.count == UINT32_MAX:
             raise MemoryError
-        if 2 * self.count >= <size_t>1 << self.bits:
-            self.rebuild(self.bits + 1)
+        if 2 * self.count * sizeof(Bucket) >= self.buckets.size:
+            with gil:
+                self.reserve(2 * self.count)
         self.keys.append(&key, sizeof(key))
         self.count += 1
-        self.bucket_for(key)[0] = Bucket(key, self.count)
+        insert(buckets_in(self.buckets), key, self.count)
         return self.count
 
-    cdef int rebuild(self, int bits) except -1 nogil:
-        cdef Bucket* buckets = <Bucket*>calloc(<size_t>1 << bits, sizeof(Bucket))
-        cdef const uint32_t* keys = <uint32_t*>self.keys.data
-        cdef size_t at
-        if buckets == NULL:
-            raise MemoryError
-        free(self.buckets)
-        self.buckets, self.bits = buckets, bits
-        for at in range(self.count):
-            self.bucket_for(keys[at])[0] = Bucket(keys[at], at + 1)
+    cdef int reserve(self, size_t keys) except -1:
+        """Have two buckets for each of so many keys."""
+        cdef size_t at, size = sizeof(Bucket) << (2 * keys - 1).bit_length()
+        if self.buckets is not None and size <= self.buckets.size:
+            return 0
+        cdef const uint32_t* known = <uint32_t*>self.keys.data
+        cdef Buffer memory = Buffer()
+        cdef Buckets buckets
+        with nogil:
+            memset(memory.extend(size), 0, size)
+            buckets = buckets_in(memory)
+            for at in range(self.count):  # the earliest, and so commonest, get their own buckets
+                if at + PREFETCH_DISTANCE < self.count:
+                    prefetch(<void*>(buckets.first + home_of(buckets, known[at + PREFETCH_DISTANCE])))
+                insert(buckets, known[at], at + 1)
+        self.buckets = memory
         return 0
+
+
+cdef inline void insert(Buckets buckets, uint32_t key, uint32_t number) noexcept nogil:
+    cdef size_t at = home_of(buckets, key)
+    while buckets.first[at]:
+        at = (at + 1) & buckets.mask
+    buckets.first[at] = <uint64_t>key << 32 | number

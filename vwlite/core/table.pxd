@@ -7,7 +7,14 @@ from vwlite.core.slot_index cimport SlotIndex
 
 cdef enum:
     WIDEST_CELL = 8
-    LOOKAHEAD = 64  # slots that may be read past the end of a list, to prefetch their cells
+    LOOKAHEAD = 128  # slots that may be read past the end of a list, to prefetch their cells
+
+
+# Where a sparse table keeps the cells of a list of slots.
+@cython.final
+cdef class Places:
+    cdef Buffer found  # uint32, followed by LOOKAHEAD zeros; the blank row's for an absent slot
+    cdef Buffer absent  # uint32: the positions of those
 
 
 @cython.final
@@ -28,9 +35,8 @@ cdef class WeightTable:
     cdef Buffer packed
     cdef object mapping
 
-    cdef const uint32_t* locate(
-        self, const uint32_t* slots, size_t count, Buffer places, bint create
-    ) except NULL nogil
+    cdef Places look_up(self, const uint32_t* slots, size_t count)
+    cdef int complete(self, const uint32_t* slots, Places places) except -1 nogil
     cdef float* cell(self, uint32_t slot, bint create) except NULL nogil
     cdef uint32_t packed_place(self, uint32_t slot, bint create) except? 0 nogil
     cdef int add_blank_row(self) except -1 nogil

@@ -1,28 +1,35 @@
 """The weight table: 2**bits cells of float32. It knows nothing of what a rule keeps in them."""
 
-import mmap
-
 cimport cython
-from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport isfinite
-from libc.stdint cimport uint64_t, uintptr_t
-from libc.stdlib cimport qsort
+from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
 from vwlite.core.bytes cimport count_ones, load_u32, load_u64, prefetch, trailing_zeros
+from vwlite.core.machine cimport address_of
+from vwlite.core.slot_index cimport Buckets, buckets_in, home_of, number_of
+
+from vwlite.core.memory import zeroed_memory
 
 
 cdef enum:
-    HUGE_PAGE = 2 << 20
     SMALL_TABLE = 4 << 20  # bytes that are quicker to clear than to do without
-    SPARSE_SHARE = 512  # a table is laid out in full once one row in so many is in use
+    SPARSE_SHARE = 16  # a table is laid out in full once one row in so many is in use
+    LARGEST_PACKED = 24 << 20  # or so many bytes, which are held twice while it is laid out
     CHUNK = 1 << 16  # slots handed over at a time, so that saving needs little memory
+
+
+@cython.final
+cdef class Places:
+    def __cinit__(self):
+        self.found, self.absent = Buffer(), Buffer()
 
 
 @cython.final
 cdef class WeightTable:
     """A table starts sparse, as the rows in use packed behind a hash index, and turns dense when
-    enough are in use. Small jobs thus pay nothing for a large `-b`, and `--sparse_weights` only
+    enough are in use. Memory and saving thus cost what the job needs, whatever `-b` is, and
+     `--sparse_weights` only
     has to forbid the change. Packed row 0 stays blank and stands in for every absent row.
     """
 
@@ -53,32 +60,46 @@ cdef class WeightTable:
         """Turn dense if the slots in use, and so many more, call for it. Cells may move."""
         if self.dense or self.stays_sparse:
             return
-        in_use = self.cell_count + more_slots
-        if self.dense_bytes > SMALL_TABLE and in_use * SPARSE_SHARE < <size_t>1 << self.bits:
+        packed_bytes = (self.cell_count + more_slots) * self.stride * sizeof(float)
+        if self.dense_bytes > SMALL_TABLE and packed_bytes < min(
+            self.dense_bytes // SPARSE_SHARE, LARGEST_PACKED
+        ):
+            self.index.reserve(1 + (more_slots >> self.class_bits))
             return
-        # A mapping of its own is zeroed on first touch, and can be aligned for huge pages.
-        self.mapping = mmap.mmap(-1, self.dense_bytes + HUGE_PAGE, flags=mmap.MAP_PRIVATE)
-        if hasattr(mmap, "MADV_HUGEPAGE"):
-            try:
-                self.mapping.madvise(mmap.MADV_HUGEPAGE)
-            except OSError:
-                pass  # only advice, which a kernel without huge pages declines
-        unpack(self, <float*>((address_of(self.mapping) + HUGE_PAGE - 1) & -<uintptr_t>HUGE_PAGE))
+        self.index.buckets = None  # freed first, to lower the peak
+        self.mapping = zeroed_memory(self.dense_bytes)
+        unpack(self, <float*>address_of(self.mapping))
         self.index = self.packed = None
 
-    cdef const uint32_t* locate(
-        self, const uint32_t* slots, size_t count, Buffer places, bint create
-    ) except NULL nogil:
-        """Where in `cells` the slots lie: the list itself, or else one written to `places`."""
-        if self.dense:
-            return slots
-        places.size = 0
-        cdef uint32_t* found = <uint32_t*>places.extend((count + LOOKAHEAD) * sizeof(uint32_t))
-        cdef size_t at
+    cdef Places look_up(self, const uint32_t* slots, size_t count):
+        """None if the table is dense. Any thread may ask, even while another learns. The slots
+        must be followed by LOOKAHEAD more, and be the first of their rows."""
+        if self.dense or self.index.buckets is None:
+            return None
+        cdef Places places = Places()
+        cdef Buffer memory = self.index.buckets
+        cdef Buckets buckets = buckets_in(memory)
+        cdef uint32_t* found = <uint32_t*>places.found.extend((count + LOOKAHEAD) * sizeof(uint32_t))
+        cdef uint32_t at, class_bits = self.class_bits
+        with nogil:
+            for at in range(count):
+                prefetch(<void*>(buckets.first + home_of(buckets, slots[at + 64] >> class_bits)))
+                found[at] = number_of(buckets, slots[at] >> class_bits) << class_bits
+                if found[at] == 0:
+                    (<uint32_t*>places.absent.extend(sizeof(at)))[0] = at
+            memset(found + count, 0, LOOKAHEAD * sizeof(uint32_t))
+        return places
+
+    cdef int complete(self, const uint32_t* slots, Places places) except -1 nogil:
+        """Give a place to each slot that had none when it was looked up. Cells may move."""
+        cdef const uint32_t* absent = <uint32_t*>places.absent.data
+        cdef size_t at, count = places.absent.size // sizeof(uint32_t)
         for at in range(count):
-            found[at] = self.packed_place(slots[at], create)
-        memset(found + count, 0, LOOKAHEAD * sizeof(uint32_t))
-        return found
+            if at + 16 < count:
+                self.index.prefetch(slots[absent[at + 16]] >> self.class_bits)
+            (<uint32_t*>places.found.data)[absent[at]] = self.packed_place(slots[absent[at]], True)
+        places.absent.size = 0
+        return 0
 
     cdef float* cell(self, uint32_t slot, bint create) except NULL nogil:
         cdef size_t place = slot if self.dense else self.packed_place(slot, create)
@@ -120,8 +141,7 @@ cdef class WeightTable:
         cdef const float* cell
         with nogil:
             for at in range(count):
-                if self.dense and at + LOOKAHEAD < count:
-                    prefetch(self.cells + <size_t>wanted[at + LOOKAHEAD] * self.stride)
+                prefetch_cells(self, wanted + at, count - at)
                 cell = self.cell(wanted[at], False)
                 for field in range(width):
                     out[at * width + field] = cell[field]
@@ -140,11 +160,19 @@ cdef class WeightTable:
             for at in range(count):
                 if <uint64_t>wanted[at] >> self.bits:
                     raise ValueError("a slot lies outside the table")
-                if self.dense and at + LOOKAHEAD < count:
-                    prefetch(self.cells + <size_t>wanted[at + LOOKAHEAD] * self.stride)
+                prefetch_cells(self, wanted + at, count - at)
                 cell = self.cell(wanted[at], True)
                 for field in range(width):
                     cell[field] = source[at * width + field]
+
+
+cdef inline void prefetch_cells(WeightTable table, const uint32_t* slots, size_t count) noexcept nogil:
+    """For a walk through slots in no useful order. A sparse table takes two steps to a cell."""
+    if count <= 32:
+        return
+    if not table.dense:
+        table.index.prefetch(slots[32] >> table.class_bits)
+    prefetch(table.cell(slots[16], False))
 
 
 cdef inline uint32_t differs(const float* cell, const float* blank, int width) noexcept nogil:
@@ -154,14 +182,6 @@ cdef inline uint32_t differs(const float* cell, const float* blank, int width) n
     for field in range(width):
         different |= load_u32(cell + field) ^ load_u32(blank + field)
     return different
-
-
-cdef uintptr_t address_of(memory) except 0:
-    cdef Py_buffer view
-    PyObject_GetBuffer(memory, &view, PyBUF_WRITABLE)
-    cdef uintptr_t address = <uintptr_t>view.buf
-    PyBuffer_Release(&view)
-    return address
 
 
 cdef void unpack(WeightTable table, float* zeroed) noexcept:
@@ -183,8 +203,22 @@ cdef void unpack(WeightTable table, float* zeroed) noexcept:
         table.cells, table.dense = zeroed, True
 
 
-cdef int ascending(const void* left, const void* right) noexcept nogil:
-    return (load_u32(left) > load_u32(right)) - (load_u32(left) < load_u32(right))
+cdef void sort_slots(uint32_t* slots, uint32_t* spare, size_t count) noexcept nogil:
+    """A radix sort, by bytes from the lowest. Its four rounds end where they began."""
+    cdef size_t[257] starts
+    cdef size_t at
+    cdef int byte, shift
+    for shift in range(0, 32, 8):
+        memset(starts, 0, sizeof(starts))
+        for at in range(count):
+            starts[(slots[at] >> shift & 255) + 1] += 1
+        for byte in range(256):
+            starts[byte + 1] += starts[byte]
+        for at in range(count):
+            byte = slots[at] >> shift & 255
+            spare[starts[byte]] = slots[at]
+            starts[byte] += 1
+        slots, spare = spare, slots
 
 
 @cython.final
@@ -234,11 +268,11 @@ cdef class UsedSlots:
         cdef uint32_t slot
         for place in range(row_size, table.cell_count):
             if not table.is_blank(table.cells + place * table.stride):
-                slot = keys[place // row_size - 1] * row_size + place % row_size
+                slot = keys[(place >> table.class_bits) - 1] * row_size + (place & (row_size - 1))
                 self.listed.append(&slot, sizeof(slot))
         self.count = self.listed.size // sizeof(slot)
-        if self.count:
-            qsort(self.listed.data, self.count, sizeof(slot), ascending)
+        cdef uint32_t* spare = <uint32_t*>self.listed.room(self.listed.size)
+        sort_slots(<uint32_t*>self.listed.data, spare, self.count)
         return 0
 
     def __len__(self):

@@ -1,6 +1,5 @@
 from libc.math cimport expf
 
-from vwlite.core.buffer cimport Buffer
 from vwlite.core.examples cimport Examples
 from vwlite.core.predictions cimport Predictions
 from vwlite.learners.journal cimport Journal
@@ -26,7 +25,6 @@ cdef inline float apply_link(Link link, float score) noexcept nogil:
 cdef class Learner:
     cdef Rule rule
     cdef Journal journal
-    cdef Buffer places
     cdef size_t classes
     cdef Link link
     cdef bint links_classes
@@ -43,7 +41,7 @@ cdef class Learner:
 
     cdef bint visit(self, Predictions predictions, Examples examples, size_t row) except -1 nogil
     cdef void prefetch_ahead(self, const Example* example) noexcept nogil
-    cdef int view(self, Example* example, Examples examples, size_t row, Buffer places, bint create) except -1 nogil
+    cdef void view(self, Example* example, Predictions predictions, size_t row) noexcept nogil
     cdef void score(self, Example* example, Predictions predictions, size_t row) noexcept nogil
     cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil
 

@@ -18,7 +18,6 @@ cdef class Learner:
     def __init__(self, config, Rule rule not None):
         self.rule, self.classes = rule, config.classes
         self.journal = Journal(rule, self.classes)
-        self.places = Buffer()
         self.link = LINKS.index(config.link)
         self.links_classes = self.link != IDENTITY or config.probabilities
         self.is_fixed = type(rule) is Rule
@@ -40,13 +39,15 @@ cdef class Learner:
     def prepare(self, Examples examples not None):
         """Room for the predictions; with fixed weights, also the scores. Any thread may call it."""
         cdef Predictions predictions = Predictions(examples, self.classes, self.links_classes)
-        cdef Buffer places = Buffer()
         cdef Example example
         cdef size_t row
+        predictions.places = self.rule.table.look_up(
+            <uint32_t*>examples.slots.data, examples.slots.size // sizeof(uint32_t)
+        )
         if self.is_fixed:
             with nogil:
                 for row in range(examples.start, examples.stop):
-                    self.view(&example, examples, row, places, False)
+                    self.view(&example, predictions, row)
                     self.prefetch_ahead(&example)
                     self.score(&example, predictions, row)
             predictions.scored = True
@@ -62,6 +63,8 @@ cdef class Learner:
         if self.learns:
             self.rule.table.expect()
         with nogil:
+            if self.learns and not self.rule.table.dense:
+                self.rule.table.complete(<uint32_t*>examples.slots.data, predictions.places)
             while row < stop and self.visit(predictions, examples, row):
                 row += 1
         return row
@@ -79,7 +82,7 @@ cdef class Learner:
             return False
         cdef bint may_learn = self.learns and source.role == LABELLED
         if not predictions.scored:
-            self.view(&example, examples, row, self.places, may_learn)
+            self.view(&example, predictions, row)
             if may_learn:
                 self.journal.record(&example)
             else:
@@ -93,16 +96,15 @@ cdef class Learner:
         prediction.role, prediction.fault = BAD, OVERFLOW
         return False
 
-    cdef int view(self, Example* example, Examples examples, size_t row, Buffer places, bint create) except -1 nogil:
-        cdef const Extent* extent = examples.extent(row)
-        example.slots = example.places = <uint32_t*>examples.slots.data + extent.start
-        example.values = <float*>examples.values.data + extent.start
+    cdef void view(self, Example* example, Predictions predictions, size_t row) noexcept nogil:
+        cdef const Extent* extent = predictions.examples.extent(row)
+        example.slots = example.places = <uint32_t*>predictions.examples.slots.data + extent.start
+        example.values = <float*>predictions.examples.values.data + extent.start
         example.count = extent.count
         if not self.rule.table.dense:
-            example.places = self.rule.table.locate(example.slots, example.count, places, create)
+            example.places = <uint32_t*>predictions.places.found.data + extent.start
         example.cells = self.rule.table.cells
         example.across_classes, example.first_class, example.problems = self.classes > 1, 0, 1
-        return 0
 
     cdef void prefetch_ahead(self, const Example* example) noexcept nogil:
         """For an example that is only scored. While learning, the rules do this as they go."""

@@ -2,6 +2,7 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.batch cimport Batch, Fault, Row
 from vwlite.core.buffer cimport Buffer
+from vwlite.readers.name_queue cimport NameQueue, hash_queued
 from vwlite.readers.names cimport Hashing
 from vwlite.readers.vocabulary cimport Vocabulary
 
@@ -14,6 +15,7 @@ cdef struct Cursor:
     uint32_t start  # of the token that ends there
     uint32_t line_start
     Hashing hashing
+    NameQueue* queue  # of the batch's last features
     Fault fault
     uint32_t fault_start
     uint32_t fault_end
@@ -42,6 +44,11 @@ cdef inline bint at_line_end(const Cursor* cursor) noexcept nogil:
 cdef inline bint fail(Cursor* cursor, Fault fault, uint32_t start, uint32_t end) noexcept nogil:
     cursor.fault, cursor.fault_start, cursor.fault_end = fault, start, end
     return False
+
+
+cdef inline void empty_queue(Cursor* cursor, Batch batch) noexcept nogil:
+    """Must come before any feature is added or dropped other than through the queue."""
+    hash_queued(cursor.queue, cursor.text, <uint32_t*>(batch.hashes.data + batch.hashes.size))
 
 
 cdef class LineParser:

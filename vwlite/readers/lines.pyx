@@ -43,7 +43,9 @@ cdef class LineParser:
     cdef int parse_lines(self, Buffer text, Buffer marks, Batch batch) except -1 nogil:
         cdef bint has_controls = scan(text, marks)
         cdef Cursor cursor
+        cdef NameQueue queue
         cdef Row* row
+        queue.count, cursor.queue = 0, &queue
         cursor.text, cursor.mark, cursor.start = text.data, <uint32_t*>marks.data, 0
         cursor.hashing = TRIMMED_STRINGS if has_controls and self.hashing != ALL else self.hashing
         cursor.marks_end = <uint32_t*>(marks.data + marks.size)
@@ -59,6 +61,7 @@ cdef class LineParser:
                 if (not has_controls or is_text(&cursor)) and self.parse_row(&cursor, batch, row):
                     batch.close_row(row)
                 else:
+                    empty_queue(&cursor, batch)
                     batch.reject(
                         cursor.fault,
                         cursor.fault_start - cursor.line_start + 1,
@@ -68,6 +71,7 @@ cdef class LineParser:
             while delimiter(&cursor) != c"\n":
                 cursor.mark += 1
             step_over(&cursor)
+        empty_queue(&cursor, batch)
         return 0
 
     cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:

@@ -60,6 +60,23 @@ cdef inline inlined_uint32 take_digits(const uint8_t* text, uint64_t* number) no
             return total
 
 
+cdef inline inlined_bint read_short(const uint8_t* text, size_t size, float* value) noexcept nogil:
+    """Up to eight bytes of digits, with at most one point, in a single word and no branch on its
+    layout. False if the text is anything else."""
+    cdef uint64_t word = load_u64(text)
+    cdef uint32_t whole = count_digits(word)
+    if whole == size:
+        value[0] = <int>value_of_digits(word, whole)
+        return True
+    cdef uint64_t before_point = (1ull << 8 * (whole & 7)) - 1
+    word = word & before_point | word >> 8 & ~before_point
+    if text[whole] != c"." or count_digits(word) != size - 1 or size == 1:
+        return False
+    # Both are exact, and a quotient rounded to float32 is the same by way of a double or not.
+    value[0] = <float><int>value_of_digits(word, size - 1) / <float>POWERS_OF_TEN[size - 1 - whole]
+    return True
+
+
 cdef inline inlined_bint read_plain(const uint8_t* text, size_t size, float* value) noexcept nogil:
     """The quick way, for all but unusual numbers: digits and a power of ten that are both exact
     in a double need one correctly rounded operation (Clinger, PLDI 1990). False if not taken."""
@@ -69,6 +86,9 @@ cdef inline inlined_bint read_plain(const uint8_t* text, size_t size, float* val
     cdef int64_t exponent = 0
     cdef uint32_t digits, more
     text += negative
+    if size - negative - 1 < 8 and read_short(text, size - negative, value):
+        value[0] = -value[0] if negative else value[0]
+        return True
     if is_digit(text[0]) and not is_digit(text[1]):
         digits, mantissa = 1, text[0] - c"0"
     else:

@@ -9,16 +9,17 @@ from vwlite.core.batch cimport (
     AFFIX_GROUP, BAD_SCALE, BAD_VALUE, DEFAULT_GROUP, INFINITE, LONE_CR, SAVE_COMMAND, Batch, Row
 )
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport inlined_void
 from vwlite.readers.head cimport is_save_tag, parse_head
 from vwlite.readers.lines cimport (
-    Cursor, LineParser, at_line_end, delimiter, fail, is_blank, step_over
+    Cursor, LineParser, at_line_end, delimiter, empty_queue, fail, is_blank, step_over
 )
+from vwlite.readers.name_queue cimport QUEUE_LENGTH, NameQueue
 from vwlite.readers.names cimport STRINGS, hash_name
 from vwlite.readers.numbers cimport (
     FINITE, MALFORMED, MISSING, TOO_LARGE, WORD, Reading, read_number, read_plain
 )
 
+from vwlite.core.hashing import hash_namespace
 from vwlite.readers.text_options import affixes, redefined_groups
 
 
@@ -29,6 +30,7 @@ cdef struct Segment:
     uint32_t seed
     float scale
     uint8_t group
+    size_t first_feature
     uint32_t anonymous  # features like `:2` so far
 
 
@@ -50,12 +52,15 @@ cdef struct Affix:
 @cython.final
 cdef class TextParser(LineParser):
     cdef uint8_t groups[256]
+    cdef uint32_t one_byte_seeds[256]  # most namespaces have a name of one letter
     cdef Buffer affixes
 
     def __init__(self, config):
         super().__init__(config)
         groups = redefined_groups(config.redefine)
         memcpy(self.groups, <const char*>groups, 256)
+        for byte in range(256):
+            self.one_byte_seeds[byte] = hash_namespace(bytes([byte]), config.hash_seed)
         self.affixes = Buffer(b"".join(map(bytes, affixes(config.affix))))
 
     cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
@@ -68,11 +73,13 @@ cdef class TextParser(LineParser):
                 return False
             if self.affixes.size:
                 self.add_affixes(cursor, &segment, batch)
+            segment.first_feature = batch.feature_count()
             if not self.add_features(cursor, &segment, batch):
                 return False
+            batch.add_span(segment.seed, segment.group, batch.feature_count() - segment.first_feature)
         if not at_line_end(cursor):
             return fail(cursor, LONE_CR, cursor.mark[0], cursor.mark[0])
-        if batch.hashes.size == row.first_feature * sizeof(uint32_t) and is_save_tag(
+        if batch.feature_count() == row.first_feature and is_save_tag(
             batch.tags.data + row.tag_start, batch.tags.size - row.tag_start
         ):
             row.role = SAVE_COMMAND
@@ -81,7 +88,7 @@ cdef class TextParser(LineParser):
     cdef inline bint open_segment(self, Cursor* cursor, Segment* segment) noexcept nogil:
         """Read what touches the bar. Like every step here, it stops on the token's delimiter."""
         cdef uint32_t start = cursor.start, end = cursor.mark[0]
-        segment[0] = Segment(start, end, self.default_seed, 1, DEFAULT_GROUP, 0)
+        segment[0] = Segment(start, end, self.default_seed, 1, DEFAULT_GROUP, 0, 0)
         if end > start:
             segment.seed = hash_name(cursor.text + start, end - start, self.hash_seed, cursor.hashing)
             segment.group = self.groups[cursor.text[start]]
@@ -96,30 +103,77 @@ cdef class TextParser(LineParser):
         return fail(cursor, INFINITE if reading == TOO_LARGE else BAD_SCALE, start, cursor.mark[0])
 
     cdef inline bint add_features(self, Cursor* cursor, Segment* segment, Batch batch) except -1 nogil:
-        cdef size_t size_before = batch.hashes.size
         cdef Feature feature
         while is_blank(delimiter(cursor)):
-            if cursor.hashing == STRINGS and not self.keeps_names:
-                add_plain_features(cursor, segment, batch)
-                if not is_blank(delimiter(cursor)):
-                    break
+            if cursor.queue.count == QUEUE_LENGTH:
+                empty_queue(cursor, batch)
+            if cursor.hashing == STRINGS and not (self.keeps_names or self.affixes.size):
+                self.add_plain_features(cursor, segment, batch)
+                if not is_blank(delimiter(cursor)) or cursor.queue.count == QUEUE_LENGTH:
+                    continue
             step_over(cursor)
+            if cursor.mark[0] == cursor.start and delimiter(cursor) != c":":
+                continue
+            empty_queue(cursor, batch)
             if not read_feature(cursor, segment, &feature, batch):
                 return False
             if feature.value != 0:
                 batch.add_feature(feature.hash, feature.value)
                 if self.keeps_names:
                     name_feature(cursor.text, segment, &feature, batch)
-        batch.add_span(segment.seed, segment.group, (batch.hashes.size - size_before) // sizeof(uint32_t))
         return True
+
+    cdef inline int add_plain_features(self, Cursor* cursor, Segment* segment, Batch batch) except -1 nogil:
+        """The hot loop: `name`, `name:number` and `|namespace`, each after a space. It stops
+        before anything else, which is left to the general steps."""
+        cdef const uint8_t* text = cursor.text
+        cdef const uint32_t* mark = cursor.mark
+        cdef NameQueue* queue = cursor.queue
+        cdef size_t queued = queue.count, before_queue = batch.feature_count() - queued
+        cdef uint32_t* seeds = <uint32_t*>batch.hashes.data + before_queue
+        cdef float* values = <float*>batch.values.data + before_queue
+        cdef uint32_t start, end, seed = segment.seed
+        cdef float value, scale = segment.scale
+        while text[mark[0]] == c" " and queued < QUEUE_LENGTH:
+            start, end = mark[0] + 1, mark[1]
+            value = scale
+            if end == start:
+                if text[end] != c"|" or text[mark[2]] != c" " or mark[2] == end + 1:
+                    break
+                batch.add_span(seed, segment.group, before_queue + queued - segment.first_feature)
+                start, end = end + 1, mark[2]
+                if end == start + 1:
+                    seed = self.one_byte_seeds[text[start]]
+                else:
+                    seed = hash_name(text + start, end - start, self.hash_seed, STRINGS)
+                scale = 1
+                segment[0] = Segment(start, end, seed, 1, self.groups[text[start]], before_queue + queued, 0)
+                mark += 2
+                continue
+            if text[end] == c":":
+                if text[mark[2]] == c":" or not read_plain(text + end + 1, mark[2] - end - 1, &value):
+                    break
+                value *= scale
+                if not isfinite(value):
+                    break
+                mark += 1
+            mark += 1
+            if value != 0:
+                queue.starts[queued], queue.sizes[queued] = start, end - start
+                seeds[queued], values[queued] = seed, value
+                queued += 1
+        cursor.mark, queue.count = mark, queued
+        batch.hashes.size = batch.values.size = (before_queue + queued) * sizeof(float)
+        return 0
 
     cdef int add_affixes(self, Cursor* cursor, const Segment* opened, Batch batch) except -1 nogil:
         """A look ahead over the segment, since VW visits its affixes before its features."""
         cdef const Affix* affixes = <Affix*>self.affixes.data
-        cdef size_t at, size_before = batch.hashes.size, missing_before = batch.missing_values
+        cdef size_t at, first = batch.feature_count(), missing_before = batch.missing_values
         cdef Cursor ahead = cursor[0]
         cdef Segment segment = opened[0]
         cdef Feature feature
+        empty_queue(cursor, batch)
         while is_blank(delimiter(&ahead)):
             step_over(&ahead)
             if not read_feature(&ahead, &segment, &feature, batch):
@@ -129,7 +183,7 @@ cdef class TextParser(LineParser):
                     if affixes[at].group == segment.group:
                         self.add_affix(&ahead, &segment, &feature, affixes + at, batch)
         batch.missing_values = missing_before
-        batch.add_span(AFFIX_GROUP, AFFIX_GROUP, (batch.hashes.size - size_before) // sizeof(uint32_t))
+        batch.add_span(AFFIX_GROUP, AFFIX_GROUP, batch.feature_count() - first)
         batch.hashes.room((cursor.marks_end - cursor.mark) * sizeof(uint32_t))
         batch.values.room((cursor.marks_end - cursor.mark) * sizeof(float))
         return 0
@@ -155,44 +209,13 @@ cdef class TextParser(LineParser):
         return 0
 
 
-cdef inline inlined_void add_plain_features(Cursor* cursor, const Segment* segment, Batch batch) noexcept nogil:
-    """The hot loop: `name` and `name:number`, each after one space. It stops before anything else,
-    which is left to `read_feature`."""
-    cdef const uint8_t* text = cursor.text
-    cdef const uint32_t* mark = cursor.mark
-    cdef uint32_t* hashes = <uint32_t*>(batch.hashes.data + batch.hashes.size)
-    cdef float* values = <float*>(batch.values.data + batch.values.size)
-    cdef uint32_t start, end, seed = segment.seed
-    cdef size_t count = 0
-    cdef float value, scale = segment.scale
-    while text[mark[0]] == c" ":
-        start, end = mark[0] + 1, mark[1]
-        if text[end] != c":":
-            mark += 1
-            if end == start:
-                continue
-            value = scale
-        elif end > start and text[mark[2]] != c":" and read_plain(text + end + 1, mark[2] - end - 1, &value):
-            value *= scale
-            if not isfinite(value):
-                break
-            mark += 2
-        else:
-            break
-        hashes[count], values[count] = hash_name(text + start, end - start, seed, STRINGS), value
-        count += value != 0
-    cursor.mark = mark
-    batch.hashes.size += count * sizeof(uint32_t)
-    batch.values.size += count * sizeof(float)
-
-
 cdef bint read_feature(Cursor* cursor, Segment* segment, Feature* feature, Batch batch) noexcept nogil:
     cdef uint32_t start = cursor.start, end = cursor.mark[0]
     feature[0] = Feature(
         hash_name(cursor.text + start, end - start, segment.seed, cursor.hashing), 0, start, end, 0, 0
     )
     if delimiter(cursor) != c":":
-        feature.value = segment.scale if end > start else 0
+        feature.value = segment.scale
         return True
     find_value(cursor)
     cdef const uint8_t* word = cursor.text + cursor.start
