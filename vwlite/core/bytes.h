@@ -13,7 +13,11 @@
 static inline uint32_t load_u32(const void *at) { uint32_t w; memcpy(&w, at, 4); return w; }
 static inline uint64_t load_u64(const void *at) { uint64_t w; memcpy(&w, at, 8); return w; }
 static inline uint32_t rotate_left(uint32_t w, int by) { return w << by | w >> (32 - by); }
+#ifdef __BMI__
+static inline int trailing_zeros(uint64_t w) { return __builtin_ia32_tzcnt_u64(w); }
+#else
 static inline int trailing_zeros(uint64_t w) { return w ? __builtin_ctzll(w) : 64; }
+#endif
 static inline int count_ones(uint64_t w) { return __builtin_popcountll(w); }
 /* Into the second-level cache, which can wait on many more lines at once than the first. */
 static inline void prefetch(const void *at) { __builtin_prefetch(at, 0, 2); }

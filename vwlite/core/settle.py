@@ -1,7 +1,6 @@
 """From the options given, and those that a model stores, to one checked Config."""
 
 from collections.abc import Iterator, Mapping
-from difflib import get_close_matches
 from typing import Any
 
 from vwlite.core.config import GRADIENT_FLAGS, LEARNER_FLAGS, OPTIONS, VW_LEARNERS, Config
@@ -52,6 +51,8 @@ def settle(given: Mapping[str, Any], stored: Mapping[str, Any] | None = None) ->
 
 
 def unknown_option(name: str) -> UsageError:
+    from difflib import get_close_matches  # a run that is spelt right need not import it
+
     if name in LEFT_OUT:
         return UsageError(f"--{name} is a feature of VW that vwlite does not have")
     close = get_close_matches(name.lower().replace("-", "_"), OPTIONS, n=1)

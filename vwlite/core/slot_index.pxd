@@ -2,35 +2,36 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport prefetch
+from vwlite.core.bytes cimport prefetch, trailing_zeros
 
 
-# A bucket is a key in its high half and the key's number in its low half, or 0. It is loaded and
+# A bucket is a key in its low half and the key's number in its high half, or 0. It is loaded and
 # stored whole, so other threads may search while one adds: at worst they miss the newest keys.
 ctypedef volatile uint64_t Bucket
 
 
 cdef struct Buckets:
     Bucket* first
-    size_t mask
+    uint32_t mask
+    int shift
 
 
 cdef inline Buckets buckets_in(Buffer memory) noexcept nogil:
-    return Buckets(<Bucket*>memory.data, memory.size // sizeof(Bucket) - 1)
+    cdef size_t count = memory.size // sizeof(Bucket)
+    return Buckets(<Bucket*>memory.data, count - 1, 32 - trailing_zeros(count))
 
 
-cdef inline size_t home_of(Buckets buckets, uint32_t key) noexcept nogil:
-    return key * 0x9e3779b97f4a7c15ull >> 31 & buckets.mask
+cdef inline uint32_t home_of(Buckets buckets, uint32_t key) noexcept nogil:
+    return key * 0x9e3779b9u >> buckets.shift
 
 
-cdef inline uint32_t number_of(Buckets buckets, uint32_t key) noexcept nogil:
-    """0 if the key has none."""
-    cdef size_t at = home_of(buckets, key)
+cdef inline uint32_t number_from(Buckets buckets, uint32_t at, uint32_t key) noexcept nogil:
+    """Search on from the key's home. 0 if it has no number."""
     cdef uint64_t bucket = buckets.first[at]
-    while bucket >> 32 != key and bucket:
+    while <uint32_t>bucket != key and bucket:
         at = (at + 1) & buckets.mask
         bucket = buckets.first[at]
-    return <uint32_t>bucket
+    return bucket >> 32
 
 
 @cython.final
@@ -44,7 +45,8 @@ cdef class SlotIndex:
 
     cdef inline uint32_t find(self, uint32_t key) noexcept nogil:
         """The key's number, or 0 if it has none."""
-        return number_of(buckets_in(self.buckets), key)
+        cdef Buckets buckets = buckets_in(self.buckets)
+        return number_from(buckets, home_of(buckets, key), key)
 
     cdef inline void prefetch(self, uint32_t key) noexcept nogil:
         cdef Buckets buckets = buckets_in(self.buckets)

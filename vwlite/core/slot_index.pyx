@@ -1,7 +1,7 @@
 """A hash table that numbers 32-bit keys 1, 2, 3, ... in the order in which they are added."""
 
 cimport cython
-from libc.stdint cimport UINT32_MAX
+from libc.stdint cimport INT32_MAX
 from libc.string cimport memset
 
 
@@ -17,7 +17,7 @@ cdef class SlotIndex:
 
     cdef uint32_t add(self, uint32_t key) except 0 nogil:
         """Number a key that has no number yet."""
-        if self.count == UINT32_MAX:
+        if self.count == INT32_MAX:
             raise MemoryError
         if 2 * self.count * sizeof(Bucket) >= self.buckets.size:
             with gil:
@@ -50,4 +50,4 @@ cdef inline void insert(Buckets buckets, uint32_t key, uint32_t number) noexcept
     cdef size_t at = home_of(buckets, key)
     while buckets.first[at]:
         at = (at + 1) & buckets.mask
-    buckets.first[at] = <uint64_t>key << 32 | number
+    buckets.first[at] = <uint64_t>number << 32 | key

@@ -5,9 +5,11 @@ from libc.math cimport isfinite
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
-from vwlite.core.bytes cimport count_ones, load_u32, load_u64, prefetch, trailing_zeros
+from vwlite.core.bytes cimport (
+    count_ones, inlined_uint32, load_u32, load_u64, prefetch, trailing_zeros
+)
 from vwlite.core.machine cimport address_of
-from vwlite.core.slot_index cimport Buckets, buckets_in, home_of, number_of
+from vwlite.core.slot_index cimport Buckets, buckets_in, home_of, number_from
 
 from vwlite.core.memory import zeroed_memory
 
@@ -73,21 +75,20 @@ cdef class WeightTable:
 
     cdef Places look_up(self, const uint32_t* slots, size_t count):
         """None if the table is dense. Any thread may ask, even while another learns. The slots
-        must be followed by LOOKAHEAD more, and be the first of their rows."""
+        must be the first of their rows."""
         if self.dense or self.index.buckets is None:
             return None
         cdef Places places = Places()
         cdef Buffer memory = self.index.buckets
-        cdef Buckets buckets = buckets_in(memory)
         cdef uint32_t* found = <uint32_t*>places.found.extend((count + LOOKAHEAD) * sizeof(uint32_t))
-        cdef uint32_t at, class_bits = self.class_bits
+        cdef uint32_t* absent = <uint32_t*>places.absent.room(count * sizeof(uint32_t))
         with nogil:
-            for at in range(count):
-                prefetch(<void*>(buckets.first + home_of(buckets, slots[at + 64] >> class_bits)))
-                found[at] = number_of(buckets, slots[at] >> class_bits) << class_bits
-                if found[at] == 0:
-                    (<uint32_t*>places.absent.extend(sizeof(at)))[0] = at
             memset(found + count, 0, LOOKAHEAD * sizeof(uint32_t))
+            if self.class_bits:
+                count = find_rows(buckets_in(memory), slots, count, self.class_bits, found, absent)
+            else:  # compiled apart, without the shifts
+                count = find_rows(buckets_in(memory), slots, count, 0, found, absent)
+        places.absent.size = count * sizeof(uint32_t)
         return places
 
     cdef int complete(self, const uint32_t* slots, Places places) except -1 nogil:
@@ -123,8 +124,8 @@ cdef class WeightTable:
 
     cdef void fill_blank(self, float* cells, size_t count) noexcept nogil:
         cdef size_t at
-        for at in range(count * self.stride):
-            cells[at] = self.blank[at & (self.stride - 1)]
+        for at in range(count):
+            memcpy(cells + at * self.stride, self.blank, self.stride * sizeof(float))
 
     cdef bint is_blank(self, const float* cell) noexcept nogil:
         return not differs(cell, self.blank, self.width)
@@ -164,6 +165,25 @@ cdef class WeightTable:
                 cell = self.cell(wanted[at], True)
                 for field in range(width):
                     cell[field] = source[at * width + field]
+
+
+cdef inline inlined_uint32 find_rows(
+    Buckets buckets, const uint32_t* slots, size_t count, int class_bits,
+    uint32_t* found, uint32_t* absent,
+) noexcept nogil:
+    """Gives the number absent. `found` first holds the buckets to start at, for prefetching."""
+    cdef uint32_t number, absent_count = 0
+    cdef size_t at
+    for at in range(count):
+        found[at] = home_of(buckets, slots[at] >> class_bits)
+    for at in range(count):
+        prefetch(<void*>(buckets.first + found[at + LOOKAHEAD]))
+        number = number_from(buckets, found[at], slots[at] >> class_bits)
+        found[at] = number << class_bits
+        if number == 0:
+            absent[absent_count] = at
+            absent_count += 1
+    return absent_count
 
 
 cdef inline void prefetch_cells(WeightTable table, const uint32_t* slots, size_t count) noexcept nogil:

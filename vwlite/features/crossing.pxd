@@ -49,14 +49,30 @@ cdef inline inlined_void append_multiples(
     out.count += count
 
 
-cdef inline inlined_void append_pairs(Run* out, const Interaction* interaction) noexcept nogil:
-    """The common case of `append_products`, without its recursion."""
-    cdef Run outer = interaction.operands[interaction.factors[0]]
-    cdef Run inner = interaction.operands[interaction.factors[1]]
-    cdef bint triangular = continues_outer_loop(interaction, 1)
+cdef inline const uint16_t* append_pairs(
+    Run* end_of_example, const Run* operands, const uint16_t* entry, const uint16_t* end, bint permutations
+) noexcept nogil:
+    """`append_products` for the common case, without its recursion. Works through a list of
+    interactions as far as they are pairs, and gives the first that is not."""
+    cdef Run out = end_of_example[0]  # a local copy stays in registers
+    cdef const Run* outer
+    cdef const Run* inner
     cdef size_t at
-    for at in range(outer.count):
-        append_multiples(out, outer.hashes[at], outer.values[at], &inner, at if triangular else 0)
+    while entry < end and entry[0] == 2:
+        outer, inner = operands + entry[1], operands + entry[2]
+        entry += 3
+        if outer.count * inner.count == 1:  # as with the columns of a table
+            out.hashes[out.count] = outer.hashes[0] * 16777619u ^ inner.hashes[0]
+            out.values[out.count] = outer.values[0] * inner.values[0]
+            out.count += 1
+            continue
+        for at in range(outer.count if inner.count else 0):
+            append_multiples(
+                &out, outer.hashes[at], outer.values[at], inner,
+                at if outer == inner and not permutations else 0,
+            )
+    end_of_example.count = out.count
+    return entry
 
 
 cdef inline int append_products(

@@ -22,6 +22,7 @@ cdef uint32_t CONSTANT_HASH = hashing.CONSTANT_HASH
 
 cdef enum:
     PIECE = 1 << 18  # features, or class scores, after which an Examples takes no further row
+    SMALL_EXAMPLE = 1 << 12  # features that can be given room without counting them
 
 
 @cython.final
@@ -32,7 +33,7 @@ cdef class Expander:
         self.plan = plan
         self.bits, self.class_bits = plan.bits, plan.class_bits
         self.constant, self.permutations = plan.constant, plan.permutations
-        self.interacts = plan.interacts
+        self.interacts = plan.highest_order > 0
         self.rearranges = any(plan.ignored) or any(plan.ignored_linear) or max(plan.ngram) > 1
         memcpy(self.ignored, <const char*>plan.ignored, GROUPS)
         memcpy(self.ignored_linear, <const char*>plan.ignored_linear, GROUPS)
@@ -111,6 +112,7 @@ cdef class Expansion:
     cdef bytes interaction_list
     cdef const uint16_t* interactions
     cdef const uint16_t* interactions_end
+    cdef int highest_order
     cdef Buffer gathered
 
     cdef Run operands[OPERANDS]  # of the row at hand; the count of an absent one is 0
@@ -125,14 +127,16 @@ cdef class Expansion:
         self.interaction_list = expander.interactions_for(self.batch) if expander.interacts else b""
         self.interactions = <const uint16_t*><const char*>self.interaction_list
         self.interactions_end = self.interactions + len(self.interaction_list) // 2
+        self.highest_order = expander.plan.highest_order
         self.gathered = Buffer()
 
     cdef int add_rows(self, size_t stop, size_t budget) except -1 nogil:
-        cdef size_t least = self.batch.hashes.size + self.batch.size() * sizeof(float)
+        cdef size_t expected = self.batch.feature_count() + self.batch.size()
         cdef Extent* extent
         cdef int at
-        self.examples.slots.room(min(least, <size_t>PIECE * sizeof(float)))
-        self.examples.values.room(min(least, <size_t>PIECE * sizeof(float)))
+        expected += self.batch.size() * (self.interactions_end - self.interactions) // 3
+        self.examples.slots.room((min(expected, <size_t>PIECE) + LOOKAHEAD) * sizeof(uint32_t))
+        self.examples.values.room((min(expected, <size_t>PIECE) + LOOKAHEAD) * sizeof(float))
         while self.examples.stop < stop and self.examples.slots.size // sizeof(uint32_t) < budget:
             extent = <Extent*>self.examples.extents.extend(sizeof(Extent))
             extent[0] = Extent(self.examples.slots.size // sizeof(uint32_t), 0, 0, False)
@@ -154,7 +158,10 @@ cdef class Expansion:
             linear = 0
             for at in range(self.group_count):
                 linear += self.operands[self.order[at]].count
-        cdef double total = linear + self.expander.constant + self.count_crossed()
+        cdef double crossed = self.most_crossed()
+        if crossed > SMALL_EXAMPLE:
+            crossed = self.count_crossed()
+        cdef double total = linear + self.expander.constant + crossed
         if total > MAX_FEATURES:
             return False
 
@@ -169,12 +176,13 @@ cdef class Expansion:
                 group = self.operands + self.order[at]
                 if not self.expander.ignored_linear[self.order[at]]:
                     append_run(&out, group.hashes, group.values, group.count)
+        cdef size_t unused = linear - out.count
         if self.expander.constant:
             out.hashes[out.count] = CONSTANT_HASH if self.lineage is None else CONSTANT_ID
             out.values[out.count] = 1
             out.count += 1
         self.append_crossed(&out)
-        extent.count, extent.reported = out.count, <uint32_t>total
+        extent.count, extent.reported = out.count, out.count + unused
         self.examples.slots.size += out.count * sizeof(uint32_t)
         self.examples.values.size += out.count * sizeof(float)
         return True
@@ -187,21 +195,20 @@ cdef class Expansion:
         cdef const Span* spans = <Span*>self.batch.spans.data + row.first_span
         cdef uint32_t* hashes = <uint32_t*>self.hashes + row.first_feature
         cdef float* values = self.values_of(row)
+        cdef const Span* end = spans + row.span_count
+        cdef const uint8_t* ignored = self.expander.ignored
         cdef bint together = True
-        cdef Run* group
-        cdef int groups = 0
-        cdef size_t at
-        for at in range(row.span_count):
-            group = self.operands + spans[at].group
-            if group.count:
-                together &= group.hashes + group.count == hashes
-                group.count += spans[at].count
-            elif not self.expander.ignored[spans[at].group]:
-                group[0] = Run(hashes, values, spans[at].count)
-                self.order[groups] = spans[at].group
+        cdef size_t count, group, groups = 0
+        while spans < end:
+            group, count = spans.group, spans.count
+            if self.operands[group].count:
+                together &= self.operands[group].hashes + self.operands[group].count == hashes
+                self.operands[group].count += count
+            elif not ignored[group]:
+                self.operands[group] = Run(hashes, values, count)
+                self.order[groups] = group
                 groups += 1
-            hashes += spans[at].count
-            values += spans[at].count
+            hashes, values, spans = hashes + count, values + count, spans + 1
         self.group_count = groups
         return together
 
@@ -279,6 +286,19 @@ cdef class Expansion:
             values += <size_t>sizes[at]
         return True
 
+    cdef inline double most_crossed(self) noexcept nogil:
+        """A quick bound on `count_crossed`."""
+        cdef size_t longest = 0
+        cdef double bound = self.interactions_end - self.interactions
+        cdef int at
+        if bound <= 3 * self.group_count:  # few enough to count as quickly
+            return self.count_crossed()
+        for at in range(self.group_count + self.expander.namespace_count):
+            longest = max(longest, self.operands[self.order[at]].count)
+        for at in range(self.highest_order):
+            bound *= longest
+        return bound
+
     cdef inline double count_crossed(self) noexcept nogil:
         cdef Interaction interaction = Interaction(&self.operands[0], NULL, 0, self.expander.permutations)
         cdef const uint16_t* entry = self.interactions
@@ -289,18 +309,14 @@ cdef class Expansion:
             entry += 1 + entry[0]
         return total
 
-    cdef inline int append_crossed(self, Run* examples_end) except -1 nogil:
+    cdef inline int append_crossed(self, Run* out) except -1 nogil:
         cdef Interaction interaction = Interaction(&self.operands[0], NULL, 0, self.expander.permutations)
         cdef const uint16_t* entry = self.interactions
-        cdef Run out = examples_end[0]  # a local copy stays in registers
+        if self.lineage is None:
+            entry = append_pairs(out, self.operands, entry, self.interactions_end, interaction.permutations)
         while entry < self.interactions_end:
             interaction.order, interaction.factors = entry[0], entry + 1
-            if entry[0] == 2 and self.lineage is None:
-                append_pairs(&out, &interaction)
-            elif count_products(&interaction):
-                examples_end.count = out.count
-                append_products(examples_end, &interaction, 0, 0, 0, 1, self.lineage)
-                out.count = examples_end.count
+            if count_products(&interaction):
+                append_products(out, &interaction, 0, 0, 0, 1, self.lineage)
             entry += 1 + entry[0]
-        examples_end.count = out.count
         return 0

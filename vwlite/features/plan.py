@@ -38,7 +38,7 @@ class FeaturePlan:
             raise UsageError(f"--cross takes at most {MAX_CROSSED_NAMES} different names")
         hash_all = config.hash == "all"
         self.namespaces = [hash_namespace(name, config.hash_seed, hash_all) for name in self._names]
-        self.interacts = bool(self._patterns or self._crosses)
+        self.highest_order = max(map(len, [*self._patterns, *self._crosses.values()]), default=0)
         self.interactions = lru_cache(maxsize=64)(self._interactions)
 
     @property

@@ -51,6 +51,8 @@ cdef class LineParser:
         cursor.marks_end = <uint32_t*>(marks.data + marks.size)
         batch.hashes.room(marks.size)
         batch.values.room(marks.size)
+        batch.spans.room(min(marks.size, <size_t>1 << 20))  # guesses, to spare copies in growing
+        batch.rows.room(min(text.size // 2, <size_t>1 << 20))
         while cursor.start < text.size:
             batch.line_count += 1
             if load_u32(cursor.text + cursor.start) & 0xffffffu == BYTE_ORDER_MARK:

@@ -9,18 +9,24 @@ from vwlite.core.batch cimport (
     AFFIX_GROUP, BAD_SCALE, BAD_VALUE, DEFAULT_GROUP, INFINITE, LONE_CR, SAVE_COMMAND, Batch, Row
 )
 from vwlite.core.buffer cimport Buffer
+from vwlite.core.bytes cimport inlined_void, load_u32
 from vwlite.readers.head cimport is_save_tag, parse_head
 from vwlite.readers.lines cimport (
     Cursor, LineParser, at_line_end, delimiter, empty_queue, fail, is_blank, step_over
 )
-from vwlite.readers.name_queue cimport QUEUE_LENGTH, NameQueue
-from vwlite.readers.names cimport STRINGS, hash_name
+from vwlite.readers.name_queue cimport QUEUE_LENGTH
+from vwlite.readers.names cimport STRINGS, Hashing, hash_name
 from vwlite.readers.numbers cimport (
-    FINITE, MALFORMED, MISSING, TOO_LARGE, WORD, Reading, read_number, read_plain
+    FINITE, MALFORMED, MISSING, TOO_LARGE, WORD, Reading, read_number
 )
+from vwlite.readers.stretch cimport Stretch, queue_bare_names, queue_numbers
 
 from vwlite.core.hashing import hash_namespace
 from vwlite.readers.text_options import affixes, redefined_groups
+
+
+cdef enum:
+    SPACE_BAR = 0x7c20  # the bytes " |"
 
 
 # From one bar to the next.
@@ -60,7 +66,9 @@ cdef class TextParser(LineParser):
         groups = redefined_groups(config.redefine)
         memcpy(self.groups, <const char*>groups, 256)
         for byte in range(256):
-            self.one_byte_seeds[byte] = hash_namespace(bytes([byte]), config.hash_seed)
+            self.one_byte_seeds[byte] = hash_namespace(
+                bytes([byte]), config.hash_seed, config.hash == "all"
+            )
         self.affixes = Buffer(b"".join(map(bytes, affixes(config.affix))))
 
     cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
@@ -88,10 +96,7 @@ cdef class TextParser(LineParser):
     cdef inline bint open_segment(self, Cursor* cursor, Segment* segment) noexcept nogil:
         """Read what touches the bar. Like every step here, it stops on the token's delimiter."""
         cdef uint32_t start = cursor.start, end = cursor.mark[0]
-        segment[0] = Segment(start, end, self.default_seed, 1, DEFAULT_GROUP, 0, 0)
-        if end > start:
-            segment.seed = hash_name(cursor.text + start, end - start, self.hash_seed, cursor.hashing)
-            segment.group = self.groups[cursor.text[start]]
+        self.name_segment(segment, cursor.text, start, end, cursor.hashing)
         if delimiter(cursor) != c":":
             return True
         find_value(cursor)
@@ -101,6 +106,18 @@ cdef class TextParser(LineParser):
         if reading == FINITE and end > start:
             return True
         return fail(cursor, INFINITE if reading == TOO_LARGE else BAD_SCALE, start, cursor.mark[0])
+
+    cdef inline inlined_void name_segment(
+        self, Segment* segment, const uint8_t* text, uint32_t start, uint32_t end, Hashing hashing
+    ) noexcept nogil:
+        segment.name_start, segment.name_end, segment.scale, segment.anonymous = start, end, 1, 0
+        segment.group = self.groups[text[start]]
+        if end == start + 1:
+            segment.seed = self.one_byte_seeds[text[start]]
+        elif end > start:
+            segment.seed = hash_name(text + start, end - start, self.hash_seed, hashing)
+        else:
+            segment.seed, segment.group = self.default_seed, DEFAULT_GROUP
 
     cdef inline bint add_features(self, Cursor* cursor, Segment* segment, Batch batch) except -1 nogil:
         cdef Feature feature
@@ -124,46 +141,35 @@ cdef class TextParser(LineParser):
         return True
 
     cdef inline int add_plain_features(self, Cursor* cursor, Segment* segment, Batch batch) except -1 nogil:
-        """The hot loop: `name`, `name:number` and `|namespace`, each after a space. It stops
+        """The hot path: `name`, `name:number` and `|namespace`, each after one space. It stops
         before anything else, which is left to the general steps."""
         cdef const uint8_t* text = cursor.text
-        cdef const uint32_t* mark = cursor.mark
-        cdef NameQueue* queue = cursor.queue
-        cdef size_t queued = queue.count, before_queue = batch.feature_count() - queued
-        cdef uint32_t* seeds = <uint32_t*>batch.hashes.data + before_queue
-        cdef float* values = <float*>batch.values.data + before_queue
-        cdef uint32_t start, end, seed = segment.seed
-        cdef float value, scale = segment.scale
-        while text[mark[0]] == c" " and queued < QUEUE_LENGTH:
-            start, end = mark[0] + 1, mark[1]
-            value = scale
-            if end == start:
-                if text[end] != c"|" or text[mark[2]] != c" " or mark[2] == end + 1:
+        cdef size_t before_queue = batch.feature_count() - cursor.queue.count
+        cdef Stretch stretch = Stretch(
+            cursor.mark,
+            cursor.queue.count,
+            <uint32_t*>batch.hashes.data + before_queue,
+            <float*>batch.values.data + before_queue,
+        )
+        cdef const uint32_t* mark
+        while True:
+            queue_bare_names(text, &stretch, cursor.queue, segment.seed, segment.scale)
+            mark = stretch.mark
+            if text[mark[0]] != c" ":
+                break
+            if text[mark[1]] == c":":
+                queue_numbers(text, &stretch, cursor.queue, segment.seed, segment.scale)
+                if stretch.mark == mark:
                     break
-                batch.add_span(seed, segment.group, before_queue + queued - segment.first_feature)
-                start, end = end + 1, mark[2]
-                if end == start + 1:
-                    seed = self.one_byte_seeds[text[start]]
-                else:
-                    seed = hash_name(text + start, end - start, self.hash_seed, STRINGS)
-                scale = 1
-                segment[0] = Segment(start, end, seed, 1, self.groups[text[start]], before_queue + queued, 0)
-                mark += 2
-                continue
-            if text[end] == c":":
-                if text[mark[2]] == c":" or not read_plain(text + end + 1, mark[2] - end - 1, &value):
-                    break
-                value *= scale
-                if not isfinite(value):
-                    break
-                mark += 1
-            mark += 1
-            if value != 0:
-                queue.starts[queued], queue.sizes[queued] = start, end - start
-                seeds[queued], values[queued] = seed, value
-                queued += 1
-        cursor.mark, queue.count = mark, queued
-        batch.hashes.size = batch.values.size = (before_queue + queued) * sizeof(float)
+            elif load_u32(text + mark[0]) & 0xffff == SPACE_BAR and text[mark[2]] == c" " and mark[2] > mark[1] + 1:
+                batch.add_span(segment.seed, segment.group, before_queue + stretch.queued - segment.first_feature)
+                self.name_segment(segment, text, mark[1] + 1, mark[2], STRINGS)
+                segment.first_feature = before_queue + stretch.queued
+                stretch.mark += 2
+            else:
+                break
+        cursor.mark, cursor.queue.count = stretch.mark, stretch.queued
+        batch.hashes.size = batch.values.size = (before_queue + stretch.queued) * sizeof(float)
         return 0
 
     cdef int add_affixes(self, Cursor* cursor, const Segment* opened, Batch batch) except -1 nogil:

@@ -1,0 +1,1 @@
+"""vwlite timed beside its peers. Each module has a `measure(inputs, repeats)` that prints."""

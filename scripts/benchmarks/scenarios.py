@@ -1,0 +1,94 @@
+"""The headline figures: the same command through VW and vwlite, in interleaved pairs."""
+
+import gzip
+import json
+import shutil
+from itertools import islice
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from benchmarks.timing import VW, VWLITE, print_header, print_row, read_into_page_cache, time_command
+
+
+class Scenario(NamedTuple):
+    name: str
+    data: str
+    flags: str  # {who} keeps the two programs' files apart
+    required: float  # VW's time over ours
+    goal: float | None = None
+    first: str = ""  # flags of an untimed run that makes what the timed one needs
+    piped: bool = False
+
+
+TRAIN = "--ftrl -b 24 -f {who}.model"
+CACHED = TRAIN + " --cache_file {who}.cache"
+SCENARIOS = [
+    Scenario("clicks", "clicks.vw", TRAIN, 6, 12),
+    Scenario("pistol", "clicks.vw", "--pistol -b 24 -f {who}.model", 5, 10),
+    Scenario("coin", "clicks.vw", "--coin -b 24 -f {who}.model", 5, 10),
+    Scenario("default", "clicks.vw", "-b 24 -f {who}.model", 5, 10),
+    Scenario("predict", "clicks.vw", "-t -i {who}.model -p {who}.p", 8, 15, first=TRAIN),
+    Scenario("cached", "clicks.vw", CACHED, 8, 15, first=CACHED + " -k"),
+    Scenario("news", "news.vw", "--ftrl", 4, 8),
+    Scenario("fields", "fields.vw", "--ftrl -b 24 -q AB", 8, 15),
+    Scenario("crosses", "crosses.vw", "--ftrl -b 24 -q ::", 10, 20),
+    Scenario("classes", "intents.vw", "--ftrl -b 22 --oaa 77", 5),
+    Scenario("gzip", "clicks.vw.gz", TRAIN, 2),
+    Scenario("pipe", "clicks.vw", TRAIN, 1 / 1.5, piped=True),
+    Scenario("start-up", "small.vw", "--ftrl -f {who}.model", 1 / 1.5),
+    Scenario("start-up-b28", "small.vw", "--ftrl -b 28 -f {who}.model", 1 / 1.5),
+]
+
+
+def derive_inputs(inputs: Path) -> None:
+    for name, source, rows in (("crosses", "fields", 500_000), ("small", "clicks", 200)):
+        with (inputs / f"{source}.vw").open("rb") as lines:
+            (inputs / f"{name}.vw").write_bytes(b"".join(islice(lines, rows)))
+    if not (packed := inputs / "clicks.vw.gz").exists():
+        partial = packed.with_suffix(".partial")
+        with (inputs / "clicks.vw").open("rb") as text, gzip.open(partial, "wb", 6) as out:
+            shutil.copyfileobj(text, out)
+        partial.rename(packed)
+
+
+def commands(scenario: Scenario, flags: str) -> tuple[str, str]:
+    """VW's, then ours. VW's wheel cannot read a pipe, so there we are timed against our own file."""
+    theirs, ours = (
+        f"{program} --loss_function logistic {flags.format(who=who)}"
+        for program, who in ((VW, "vw"), (VWLITE, "vwlite"))
+    )
+    if scenario.piped:
+        return f"{ours} -d {scenario.data}", f"cat {scenario.data} | {ours}"
+    return f"{theirs} -d {scenario.data}", f"{ours} -d {scenario.data}"
+
+
+def measure(inputs: Path, repeats: int, names: list[str] | None = None) -> None:
+    time_command(f"{VWLITE} --version", inputs)
+    record = inputs / "ratios.json"
+    ratios = json.loads(record.read_text()) if record.exists() else {}
+    print_header("Scenario", "VW, s", "vwlite, s", "Ratio", "Range", "Required", "Goal", "VW's loss", "Ours", "VW's MiB", "Ours")
+    for scenario in SCENARIOS:
+        if names and scenario.name not in names:
+            continue
+        read_into_page_cache(inputs / scenario.data)
+        for command in commands(scenario, scenario.first) if scenario.first else ():
+            time_command(command, inputs)
+        pairs = [
+            [time_command(command, inputs) for command in commands(scenario, scenario.flags)]
+            for _ in range(repeats)
+        ]
+        each = [theirs.seconds / ours.seconds for theirs, ours in pairs]
+        ratios[scenario.name] = ratio = median(each)
+        both = list(zip(*pairs, strict=True))
+        print_row(
+            scenario.name + " (against our own file)" * scenario.piped,
+            *(f"{median(run.seconds for run in runs):.2f}" for runs in both),
+            f"{ratio:.1f}" + " SHORT" * (ratio < scenario.required),
+            f"{min(each):.1f} to {max(each):.1f}",
+            f"{scenario.required:.2g}",
+            scenario.goal or "",
+            *(f"{runs[0].loss:.6f}" for runs in both),
+            *(f"{max(run.peak_mib for run in runs):.0f}" for runs in both),
+        )
+        record.write_text(json.dumps(ratios))

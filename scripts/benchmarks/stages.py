@@ -1,0 +1,50 @@
+"""Where the time goes: each stage by itself, on one thread, in nanoseconds per feature."""
+
+from collections import Counter
+from pathlib import Path
+from time import perf_counter
+
+from benchmarks.timing import print_header, print_row, read_into_page_cache
+from vwlite.core.arguments import parse_arguments
+from vwlite.core.machine import keep_freed_memory
+from vwlite.core.settle import settle
+from vwlite.learners.model import Model
+from vwlite.readers.line_blocks import SharedFile
+from vwlite.readers.text import TextParser
+from vwlite.training.tally import Tally
+
+JOBS = {"clicks": "-b 24", "news": "", "fields": "-b 24 -q AB", "crosses": "-b 24 -q ::"}
+STAGES = ("Read", "Parse", "Expand", "Look up", "Learn")
+
+
+def time_stages(path: Path, flags: str) -> dict[str, float]:
+    config = settle(parse_arguments(f"--ftrl --loss_function logistic --quiet {flags}".split()))
+    model, parser = Model.blank(config), TextParser(config)
+    tally = Tally(model.config, {})
+    spent: Counter[str] = Counter()
+
+    def timed(stage, work, *arguments):
+        started = perf_counter()
+        result = work(*arguments)
+        spent[stage] += perf_counter() - started
+        return result
+
+    with path.open("rb") as file:
+        for read in SharedFile(0, file.fileno()).texts(0, path.stat().st_size):
+            batch, start = timed("Parse", parser.parse, timed("Read", read)), 0
+            while start < len(batch):
+                examples = timed("Expand", model.expander.expand, batch, start)
+                predictions = timed("Look up", model.learner.prepare, examples)
+                timed("Learn", model.learner.run, predictions, start, examples.stop)
+                tally.add(predictions, start, examples.stop)
+                start = examples.stop
+    return {stage: spent[stage] * 1e9 / tally.state["run"]["features"] for stage in STAGES}
+
+
+def measure(inputs: Path, repeats: int) -> None:
+    keep_freed_memory()
+    print_header("ns per feature", *STAGES)
+    for name, flags in JOBS.items():
+        read_into_page_cache(inputs / f"{name}.vw")
+        runs = [time_stages(inputs / f"{name}.vw", flags) for _ in range(repeats)]
+        print_row(name, *(f"{min(run[stage] for run in runs):.1f}" for stage in STAGES))
