@@ -36,7 +36,9 @@ def call_apart(*arguments: object) -> None:
 @click.option("--scale", default=1.0, show_default=True, help="Of inputs not yet generated.")
 @click.option("--repeats", default=3, show_default=True)
 @click.option("--chart", type=click.Path(path_type=Path), help="Draw the ratios in this image.")
-def main(names: tuple[str, ...], inputs: Path, scale: float, repeats: int, chart: Path | None) -> None:
+def main(
+    names: tuple[str, ...], inputs: Path, scale: float, repeats: int, chart: Path | None
+) -> None:
     """Time vwlite beside VW 9.11.9 and others: the NAMES given, or everything."""
     call_apart("workloads", "write", inputs, scale)
     call_apart("scenarios", "derive_inputs", inputs)

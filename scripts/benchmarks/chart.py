@@ -25,7 +25,9 @@ def draw(inputs: Path, target: Path) -> None:
     shown = {label: ratios[name] for name, label in LABELS.items() if name in ratios}
     figure = Figure(figsize=(7, 3.6), layout="constrained")
     axes = figure.subplots()
-    axes.bar_label(axes.barh(list(shown), list(shown.values()), color="#2a6f97"), fmt="%.1f", padding=3)
+    axes.bar_label(
+        axes.barh(list(shown), list(shown.values()), color="#2a6f97"), fmt="%.1f", padding=3
+    )
     axes.axvline(1, color="#d1495b")
     axes.invert_yaxis()
     axes.set_xlabel("times the speed of VW 9.11.9 (red line), on the same two cores")

@@ -46,7 +46,9 @@ def river(path: Path) -> float:
 
 
 def vwlite(path: Path) -> float:
-    return time_command(f"{VWLITE} --ftrl --loss_function logistic -d {path.name}", path.parent).seconds
+    return time_command(
+        f"{VWLITE} --ftrl --loss_function logistic -d {path.name}", path.parent
+    ).seconds
 
 
 def measure(inputs: Path, repeats: int) -> None:

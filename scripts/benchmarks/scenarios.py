@@ -8,7 +8,14 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks.timing import VW, VWLITE, print_header, print_row, read_into_page_cache, time_command
+from benchmarks.timing import (
+    VW,
+    VWLITE,
+    print_header,
+    print_row,
+    read_into_page_cache,
+    time_command,
+)
 
 
 class Scenario(NamedTuple):
@@ -53,7 +60,7 @@ def derive_inputs(inputs: Path) -> None:
 
 
 def commands(scenario: Scenario, flags: str) -> tuple[str, str]:
-    """VW's, then ours. VW's wheel cannot read a pipe, so there we are timed against our own file."""
+    """VW's, then ours. VW's wheel cannot read a pipe, so that is timed against our own file."""
     theirs, ours = (
         f"{program} --loss_function logistic {flags.format(who=who)}"
         for program, who in ((VW, "vw"), (VWLITE, "vwlite"))
@@ -67,7 +74,19 @@ def measure(inputs: Path, repeats: int, names: list[str] | None = None) -> None:
     time_command(f"{VWLITE} --version", inputs)
     record = inputs / "ratios.json"
     ratios = json.loads(record.read_text()) if record.exists() else {}
-    print_header("Scenario", "VW, s", "vwlite, s", "Ratio", "Range", "Required", "Goal", "VW's loss", "Ours", "VW's MiB", "Ours")
+    print_header(
+        "Scenario",
+        "VW, s",
+        "vwlite, s",
+        "Ratio",
+        "Range",
+        "Required",
+        "Goal",
+        "VW's loss",
+        "Ours",
+        "VW's MiB",
+        "Ours",
+    )
     for scenario in SCENARIOS:
         if names and scenario.name not in names:
             continue

@@ -13,7 +13,9 @@ from typing import NamedTuple
 VWLITE = f"{shlex.quote(sys.executable)} -P -m vwlite"
 VW = f"{shlex.quote(sys.executable)} -P -m vowpalwabbit"
 # An installed package has its bytecode compiled, so a checkout should be allowed the same.
-ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+ENVIRONMENT = {
+    name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"
+}
 
 
 class Timing(NamedTuple):
@@ -25,7 +27,9 @@ class Timing(NamedTuple):
 def time_command(command: str, folder: Path) -> Timing:
     with tempfile.TemporaryFile("w+") as log:
         started = time.perf_counter()
-        process = subprocess.Popen(command, shell=True, cwd=folder, stdout=log, stderr=log, env=ENVIRONMENT)
+        process = subprocess.Popen(
+            command, shell=True, cwd=folder, stdout=log, stderr=log, env=ENVIRONMENT
+        )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         process.returncode = status

@@ -64,9 +64,21 @@ def run_command(arguments: Sequence[str]) -> int:
 
 def _do_the_job(given: dict[str, Any], console: Console) -> None:
     model, resumed = start_model(given, console)
+    config = model.config
+    if config.sweeps:
+        from vwlite.cli.ranking import ranking_lines
+        from vwlite.training.sweep import Sweep
+
+        del model
+        sweep = Sweep(given, config, console)
+        summary = Run(sweep, open_reader(config), console).execute()
+        console.show(summary_lines(summary))
+        for line in ranking_lines(*sweep.table()):
+            console.say(line)
+        return
     trainee = Trainee(model, console)
     del model  # the trainee may swap it for that of its best pass
-    summary = Run(trainee, open_reader(trainee.config), console, resumed).execute()
+    summary = Run(trainee, open_reader(config), console, resumed).execute()
     console.show(summary_lines(summary))
 
 

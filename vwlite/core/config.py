@@ -16,6 +16,7 @@ RATES = Section("Rates and penalties", Kind.TUNABLE)
 LOSS = Section("Loss and link", Kind.TUNABLE)
 CLASSES = Section("Classes", Kind.FIXED)
 PASSES = Section("Passes and holdout", Kind.PER_RUN)
+TUNING = Section("Tuning", Kind.PER_RUN)
 SENSITIVITY = Section("Confidence and active learning", Kind.PER_RUN)
 ACCEPTED = Section("Accepted for VW's sake, with no effect", Kind.PER_RUN)
 
@@ -82,7 +83,8 @@ class Config:
     bit_precision: int = FEATURES(
         18, "The table has 2^N slots.", short="b", at_least=1, at_most=32)
     hash: str = FEATURES(
-        "strings", "With `strings`, a name of digits is its own number.", choices=("strings", "all"))
+        "strings", "With `strings`, a name of digits is its own number.",
+        choices=("strings", "all"))
     hash_seed: int = FEATURES(0, "The seed of the hash.", at_least=0, at_most=2**32 - 1)
     noconstant: bool = FEATURES(False, "Add no constant feature.")
     quadratic: tuple[str, ...] = FEATURES(
@@ -184,6 +186,15 @@ class Config:
     holdout_off: bool = PASSES(False, "Hold out nothing.")
     early_terminate: int = PASSES(
         3, "Stop after N passes without a better holdout loss.", at_least=0)
+    validation: str | None = PASSES(
+        None, "Score this file after each pass, and stop early by it; nothing is held out.",
+        metavar="FILE")
+    shuffle: bool = PASSES(False, "Learn each pass in a new random order; see --random_seed.")
+
+    sweep: tuple[str, ...] = TUNING(
+        (), "Train every combination of such values from one read, and keep the best.",
+        metavar="NAME=A,B,...")
+    tune: bool = TUNING(False, "A built-in sweep over learners and their rates.")
 
     confidence: bool = SENSITIVITY(False, "Write a confidence after each prediction.")
     confidence_after_training: bool = SENSITIVITY(
@@ -231,7 +242,14 @@ class Config:
 
     @property
     def holds_out(self) -> bool:
+        """Whether passes are judged on examples that are not learned."""
+        if self.validation is not None:
+            return True
         return not self.holdout_off and (self.passes > 1 or self.holdout_after > 0)
+
+    @property
+    def sweeps(self) -> bool:
+        return bool(self.sweep or self.tune)
 
     @property
     def wants_names(self) -> bool:

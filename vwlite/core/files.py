@@ -84,7 +84,7 @@ class AtomicOutput(Output):
         self._target = os.path.realpath(self.path)  # a symbolic link stays a link
         _make_parent(self._target)
         self._temporary = f"{self._target}.{os.urandom(4).hex()}.tmp"
-        file = open(self._temporary, "x+b")
+        file = open(self._temporary, "x+b")  # noqa: SIM115
         with suppress(OSError):
             os.chmod(self._temporary, stat.S_IMODE(os.stat(self._target).st_mode))
         return file

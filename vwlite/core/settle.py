@@ -1,6 +1,7 @@
 """From the options given, and those that a model stores, to one checked Config."""
 
 from collections.abc import Iterator, Mapping
+from itertools import product
 from typing import Any
 
 from vwlite.core.config import GRADIENT_FLAGS, LEARNER_FLAGS, OPTIONS, VW_LEARNERS, Config
@@ -14,6 +15,10 @@ _LOSS_OF_PARAMETER = {
     "logistic_min": "logistic",
     "logistic_max": "logistic",
 }
+_ONE_MODEL_ONLY = (
+    *("testonly", "predictions", "raw_predictions", "audit", "confidence", "active"),
+    *("checkpoint_every", "resume", "save_per_pass"),
+)
 _EXCLUSIVE = [
     ("oaa", "binary"),
     ("oaa", "confidence"),
@@ -22,6 +27,10 @@ _EXCLUSIVE = [
     ("oaa", "logistic_max"),
     ("probabilities", "scores"),
     ("confidence", "active"),
+    ("validation", "testonly"),
+    ("validation", "holdout_after"),
+    ("validation", "holdout_period"),
+    *product(("sweep", "tune"), _ONE_MODEL_ONLY),
     ("pegasos", "l1"),
     ("decay_sgd", "l1"),
 ]
@@ -64,12 +73,15 @@ def idle_options(config: Config) -> Iterator[str]:
     """A warning for each option given that will have no effect."""
     for name in sorted(config.given):
         option = OPTIONS[name]
-        if option.learners and config.learner not in option.learners:
+        if option.learners and config.learner not in option.learners and not config.sweeps:
             yield f"{option.flag} does nothing for {describe_learner(config)}"
         elif option.needs and not any(is_set(config, other) for other in option.needs):
             yield f"{option.flag} does nothing without --{option.needs[0]}"
-    if config.confidence and config.testonly:
-        yield "--confidence does nothing with -t"
+    for name in ("confidence", "active", "shuffle", "checkpoint_every", "resume"):
+        if config.testonly and is_set(config, name):
+            yield f"--{name} does nothing with -t"
+    if "holdout_period" in config.given and (config.holdout_after or not config.holds_out):
+        yield "--holdout_period does nothing with one pass, --holdout_after or --holdout_off"
     if config.testonly and config.initial_regressor is None:
         yield "-t without -i predicts from a blank model"
 

@@ -1,6 +1,6 @@
 """A *block* is a piece of input that any thread can turn into a batch, whenever it gets to it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 from vwlite.core.batch import Batch
@@ -24,7 +24,7 @@ class Reader(Protocol):
     """The input of a run, in one format."""
 
     names: list[str]  # of the sources, for messages
-    settings: Mapping[str, Any]  # every one that shapes the batches; a cache must agree
+    settings: dict[str, Any]  # every one that shapes the batches; a cache must agree
 
     def blocks(self) -> Iterator[Block]:
         """All of the input, in order. This may wait, as on a pipe."""

@@ -8,7 +8,7 @@ import stat
 import sys
 import termios
 from contextlib import suppress
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from vwlite.core.errors import DataError
 
@@ -52,7 +52,7 @@ def open_raw(path: str) -> io.FileIO:
 def decompressed(file: io.FileIO) -> BinaryIO:
     from xopen import xopen  # takes longer to import than a small job takes to run
 
-    return cast(BinaryIO, xopen(io.BufferedReader(file, PIPE_BYTES), "rb", threads=0))
+    return xopen(io.BufferedReader(file, PIPE_BYTES), "rb", threads=0)
 
 
 def standard_input_has_data() -> bool:

@@ -19,7 +19,7 @@ def cache_path(config: Config) -> str | None:
 
 
 class CachePolicy:
-    """Afterwards `sound` is a cache to read, or else `target` is where to build one, if anywhere."""
+    """Afterwards `sound` is a cache to read, or else `target` is where to build one, if at all."""
 
     def __init__(self, config: Config, reader: Reader, listener: Listener, trust: bool) -> None:
         """With `trust`, a cache is taken for standard input's, whatever else is waiting there."""

@@ -18,6 +18,7 @@ from vwlite.training.cache_policy import CachePolicy
 from vwlite.training.gate import Gate
 from vwlite.training.listener import Listener
 from vwlite.training.pipeline import Pipeline
+from vwlite.training.remarks import InputCounts
 
 MOST_USEFUL_THREADS = 8  # one thread learns, and it cannot use more parsers than this
 
@@ -31,6 +32,9 @@ class Parcel(NamedTuple):
     prepared: Any
     start: int
     stop: int
+
+
+Parcels = Generator[Parcel, None, None]
 
 
 def thread_count(config: Config) -> int:
@@ -47,6 +51,8 @@ class Feed:
         trust_cache: bool = False,
     ) -> None:
         self.gate = gate
+        self.counts = InputCounts()
+        self._passes_begun = 0
         self._config = config
         self._reader = reader
         self._listener = listener
@@ -59,12 +65,17 @@ class Feed:
         return self._policy.sound.names if self._policy.sound else self._reader.names
 
     @property
-    def can_replay(self) -> bool:
+    def is_rereadable(self) -> bool:
         """Whether another run would be given the same rows from the start."""
-        return self._policy.header["sources"] is not None or not self._policy.has_data
+        return self._policy.header["sources"] is not None
 
-    def read_pass(self, prepare: Prepare, position: int = 0) -> Iterator[Parcel]:
+    @property
+    def is_in_cache_file(self) -> bool:
+        return bool(self._config.cache_file and self._policy.sound and self._policy.target)
+
+    def read_pass(self, prepare: Prepare, position: int = 0) -> Parcels:
         self.gate.position = position
+        self._passes_begun += 1
         delivered = 0
         if self._policy.sound:
             try:
@@ -78,7 +89,7 @@ class Feed:
                 self._policy.give_up(error, self._listener)
         yield from self._read_input(prepare, delivered)
 
-    def _read_input(self, prepare: Prepare, delivered: int) -> Iterator[Parcel]:
+    def _read_input(self, prepare: Prepare, delivered: int) -> Parcels:
         blocks = chain(self._earlier, self._reader.blocks())
         if not self._policy.target and self._config.passes == 1:
             yield from self._admitted(blocks, prepare, delivered)
@@ -100,7 +111,7 @@ class Feed:
         prepare: Prepare,
         skip: int = 0,
         writer: CacheWriter | None = None,
-    ) -> Iterator[Parcel]:
+    ) -> Parcels:
         with closing(self.in_order(blocks, prepare)) as batches:
             for batch, prepared in batches:
                 if writer and len(batch):
@@ -108,6 +119,8 @@ class Feed:
                 self._listener.has_read(batch)
                 start = min(skip, len(batch))
                 skip -= start
+                if self._passes_begun == 1 and not start:
+                    self.counts.add(batch)
                 yield Parcel(batch, prepared, start, self.gate.admit(batch, start))
                 if self.gate.is_closed:
                     return
@@ -135,11 +148,11 @@ class Feed:
 
     def keep_partial_cache(self) -> None:
         """For a checkpoint in a stream's first pass, whose rows so far exist nowhere else."""
-        if self._building and self._policy.target and not self.can_replay:
+        if self._building and self._policy.target and not self.is_rereadable:
             self._building.link(self._partial_cache)
 
     def start_with_partial_cache(self, rows: int) -> bool:
-        """Put the rows that such a checkpoint had learned ahead of the stream, if they were kept."""
+        """Put the rows that such a checkpoint had learned ahead of the stream, if it kept them."""
         if not self._config.cache_file or not os.path.exists(self._partial_cache):
             return False
         with open(self._partial_cache, "rb") as file:

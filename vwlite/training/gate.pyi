@@ -3,6 +3,8 @@ from vwlite.core.config import Config
 
 class Gate:
     training: bool
+    holds_out_all: bool
+    labelled: int
     position: int
     unusable_labels: int
     classless: int

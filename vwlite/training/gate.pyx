@@ -30,6 +30,7 @@ cdef class Gate:
     cdef float least, greatest
     cdef bint finds_indexing
     cdef public bint training
+    cdef public bint holds_out_all
     cdef uint64_t holdout_period, holdout_after, limit
     cdef Buffer class_weights  # float32 pairs
 
@@ -38,6 +39,7 @@ cdef class Gate:
     cdef float spelling
 
     cdef public uint64_t position  # in the pass; bad rows take none
+    cdef readonly uint64_t labelled
     cdef public uint64_t unusable_labels  # under -t, where they are passed over
     cdef public uint64_t classless  # the label -1 under --oaa
 
@@ -57,7 +59,7 @@ cdef class Gate:
             self.labels = BINARY
         elif config.loss_function == "poisson":
             self.least = 0
-        if config.holds_out:
+        if config.holds_out and config.validation is None:
             self.holdout_after = config.holdout_after
             self.holdout_period = 0 if config.holdout_after else config.holdout_period
         self.limit = config.examples or 2**64 - 1
@@ -78,8 +80,8 @@ cdef class Gate:
                 index += 1
                 if row.role == LABELLED:
                     self.check(row)
-                if row.role != BAD:
-                    self.position += 1
+                self.position += row.role != BAD
+                self.labelled += row.role == LABELLED
                 if row.role == LABELLED and self.is_held_out():
                     row.role = HELD_OUT
                 elif row.role == LABELLED and self.class_weights.size and self.training:
@@ -89,7 +91,7 @@ cdef class Gate:
     cdef inline bint is_held_out(self) noexcept nogil:
         if self.holdout_after:
             return self.position > self.holdout_after
-        return self.holdout_period and self.position % self.holdout_period == 0
+        return self.holds_out_all or self.holdout_period and self.position % self.holdout_period == 0
 
     cdef inline void check(self, Row* row) noexcept nogil:
         cdef Fault fault = NO_FAULT

@@ -19,7 +19,9 @@ PREDICTION_OUTPUTS = ("predictions", "raw_predictions")
 
 def checkpoint_path(config: Config) -> str | None:
     model = config.final_regressor
-    return None if model is None or is_special(model) or config.testonly else f"{model}.checkpoint"
+    if model is None or is_special(model) or config.testonly or config.sweeps:
+        return None
+    return f"{model}.checkpoint"
 
 
 def check_run_outputs(config: Config) -> None:
@@ -37,7 +39,7 @@ def check_run_outputs(config: Config) -> None:
 
 
 def run_inputs(config: Config) -> list[str]:
-    paths = config.data or [STANDARD_INPUT]
+    paths = [*(config.data or [STANDARD_INPUT]), *filter(None, [config.validation])]
     return ["/dev/stdin" if path == STANDARD_INPUT else path for path in paths]
 
 

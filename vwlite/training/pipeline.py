@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, TypeVar
+from typing import Generic, NoReturn, TypeVar
 
 Result = TypeVar("Result")
 _POLL_SECONDS = 0.05  # how soon a wait notices a signal
@@ -125,8 +125,8 @@ class Pipeline(Generic[Result]):
             return not self._closed
 
 
-def _raiser(error: BaseException) -> Callable[[], Result]:
-    def fail() -> Result:
+def _raiser(error: BaseException) -> Callable[[], NoReturn]:
+    def fail() -> NoReturn:
         raise error
 
     return fail

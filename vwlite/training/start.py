@@ -23,7 +23,9 @@ def start_model(given: Mapping[str, Any], listener: Listener) -> Start:
         OPTIONS[name].parse(given.get(name)) for name in ("initial_regressor", "final_regressor")
     )
     checkpoint = f"{final}.checkpoint"
-    resumes = bool(given.get("resume") and final and os.path.exists(checkpoint))
+    resumes = bool(
+        given.get("resume") and not given.get("testonly") and final and os.path.exists(checkpoint)
+    )
     if not resumes and initial is None:
         start = Start(Model.blank(settle(given)), None)
     else:

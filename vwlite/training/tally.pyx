@@ -67,7 +67,7 @@ cdef class Tally:
         self.state.lifetime = dict(self.state.lifetime) | lifetime
         if config.preserve_performance_counters:
             self.state.run = self.state.lifetime
-        self.shows_rows = not config.quiet
+        self.shows_rows = not (config.quiet or config.sweeps)
         self.has_probabilities = config.probabilities
         self.has_constant = not config.noconstant
         self.by_addition, self.step = progress_step(config.progress)
@@ -78,6 +78,13 @@ cdef class Tally:
         losses = mean(self.state.pass_holdout), mean(self.state.pass_holdout_log_loss)
         self.state.pass_holdout = self.state.pass_holdout_log_loss = Average(0, 0)
         return losses
+
+    def add_held_out(self, Predictions predictions not None, size_t start, size_t stop):
+        """For the rows of a validation file, of which the unlabelled ones count nowhere."""
+        cdef size_t row
+        for row in range(max(start, predictions.examples.start), min(stop, predictions.examples.stop)):
+            if predictions.of(row).role == HELD_OUT:
+                self.count(predictions, row)
 
     def add(self, Predictions predictions not None, size_t start, size_t stop):
         """Count some rows, and give the progress rows that fall due among them."""

@@ -1,10 +1,11 @@
 """One model's part in a run: it learns or predicts rows, and keeps count of how that goes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import Any, Protocol
 
 from vwlite.core.batch import Batch
+from vwlite.core.config import Config
 from vwlite.core.predictions import Predictions
 from vwlite.learners.model import Model
 from vwlite.learners.snapshot import Snapshot
@@ -18,6 +19,36 @@ OnFault = Callable[[Batch, int, int], None]  # the batch, the row, and the fault
 class Observer(Protocol):
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
         """Take note of some rows that have just been learned or predicted."""
+
+
+class ValidationSet(Protocol):
+    def read(self, prepare: Callable[[Batch], Any]) -> Iterator[tuple[Batch, Any, int, int]]: ...
+
+    def on_fault(self, batch: Batch, row: int, fault: int) -> None: ...
+
+
+class Student(Protocol):
+    """What a run teaches: one trainee, or several side by side."""
+
+    config: Config
+
+    @property
+    def leader(self) -> "Trainee":
+        """The one whose model and figures would be the run's, were it to end now."""
+
+    @property
+    def passes_done(self) -> int: ...
+
+    @property
+    def is_finished(self) -> bool: ...
+
+    def prepare(self, batch: Batch) -> Any:
+        """The work on a batch that any thread may do ahead of time."""
+
+    def learn(self, prepared: Any, start: int, stop: int, on_fault: OnFault) -> None:
+        """Work through some rows. If `on_fault` returns, the faulty row is passed over."""
+
+    def finish_pass(self, validation: ValidationSet | None = None) -> None: ...
 
 
 class Trainee:
@@ -35,18 +66,28 @@ class Trainee:
         return [self.model.prepare(batch)]
 
     def learn(self, prepared: list[Predictions], start: int, stop: int, on_fault: OnFault) -> None:
-        """Work through some rows. If `on_fault` returns, the faulty row is passed over."""
+        self._work_through(prepared, start, stop, on_fault, self._run, self._report)
+
+    def _work_through(
+        self,
+        prepared: list[Predictions],
+        start: int,
+        stop: int,
+        on_fault: OnFault,
+        run: Callable[[Predictions, int, int], int],
+        report: Callable[[Predictions, int, int], None],
+    ) -> None:
         while start < stop:
             batch = prepared[0].examples.batch
             if not prepared[0].examples.start <= start < prepared[0].examples.stop:
                 prepared[0] = self.model.prepare(batch, start)
             [predictions] = prepared
             end = min(stop, predictions.examples.stop)
-            reached = self._run(predictions, start, end)
-            self._report(predictions, start, reached)
+            reached = run(predictions, start, end)
+            report(predictions, start, reached)
             if reached < end:
                 on_fault(batch, reached, predictions.fault(reached))
-                self._report(predictions, reached, reached + 1)
+                report(predictions, reached, reached + 1)
             start = min(reached + 1, end)
 
     def _run(self, predictions: Predictions, start: int, stop: int) -> int:
@@ -58,19 +99,38 @@ class Trainee:
         for observer in self.observers:
             observer.add(predictions, start, stop)
 
-    def finish_pass(self) -> None:
+    def _report_validation(self, predictions: Predictions, start: int, stop: int) -> None:
+        self.tally.add_held_out(predictions, start, stop)
+
+    def finish_pass(self, validation: ValidationSet | None = None) -> None:
         if self.model.learner.learns:
             self.model.rule.finish_pass()
+        if validation:
+            run, report = self.model.learner.run, self._report_validation
+            for _, prepared, start, stop in validation.read(self.prepare):
+                self._work_through(prepared, start, stop, validation.on_fault, run, report)
         loss, log_loss = self.tally.finish_pass()
         self.passes.losses.append(loss)
         self.passes.log_losses.append(log_loss)
-        self.tally.shows_holdout = self.config.holds_out
+        self._choose_progress_loss()
         if self.passes.last_is_best and self.model.learner.learns:
             self.best = None if self.is_finished else KeptModel(self.snapshot())
 
+    def _choose_progress_loss(self) -> None:
+        interleaved = self.config.holds_out and self.config.validation is None
+        self.tally.shows_holdout = interleaved and self.passes_done > 0
+
+    @property
+    def leader(self) -> "Trainee":
+        return self
+
+    @property
+    def passes_done(self) -> int:
+        return len(self.passes.losses)
+
     @property
     def is_finished(self) -> bool:
-        done = len(self.passes.losses) >= self.config.passes
+        done = self.passes_done >= self.config.passes
         return done or self.passes.should_stop(self.config.early_terminate)
 
     def return_to_best(self) -> None:
@@ -97,5 +157,5 @@ class Trainee:
     def restore_run_state(self, state: dict[str, Any]) -> None:
         self.tally.state = state["tally"]
         self.passes = PassLosses(**state["passes"])
-        self.tally.shows_holdout = self.config.holds_out and bool(self.passes.losses)
+        self._choose_progress_loss()
         self.model.learner.restore_run_state(state["learner"])

@@ -1,0 +1,71 @@
+"""--shuffle: a pass in a new random order, after the gate has fixed the holdout set."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import partial
+
+from vwlite.core.buffer import Buffer
+from vwlite.core.config import Config
+from vwlite.core.errors import DataError
+from vwlite.core.faults import locate_fault
+from vwlite.core.files import ScratchOutput
+from vwlite.readers.blocks import Block
+from vwlite.readers.codec import decode
+from vwlite.readers.line_blocks import SharedFile
+from vwlite.readers.shuffler import Shuffler
+from vwlite.training.feed import Feed, Parcel, Parcels, Prepare
+from vwlite.training.listener import Listener
+
+PILE_BYTES = 16 << 20
+
+
+class _Spill:
+    """The piles, end to end in one temporary file, which is made only if there are any."""
+
+    def __init__(self, cleanup: ExitStack) -> None:
+        self._cleanup = cleanup
+        self._output: ScratchOutput | None = None
+
+    def __call__(self, pile: Buffer) -> Callable[[int, int], Buffer]:
+        if self._output is None:
+            self._output = self._cleanup.enter_context(ScratchOutput())
+            with self._output.reopen() as file:
+                self._file = SharedFile(0, file.fileno())
+        offset = self._output.size
+        self._output.write(pile)
+        self._output.flush()
+        return lambda start, stop: self._file.read(offset + start, offset + stop)
+
+
+def shuffled_pass(
+    feed: Feed, prepare: Prepare, config: Config, number: int, listener: Listener
+) -> Parcels:
+    """The rows of --holdout_after stay last, so that they still measure the finished pass."""
+    with ExitStack() as cleanup:
+        shuffler = Shuffler(
+            (config.random_seed + (number << 32)) % 2**64, PILE_BYTES, _Spill(cleanup)
+        )
+        parcels = cleanup.enter_context(closing(feed.read_pass(lambda _: None)))
+        tail = []
+        for parcel in parcels:
+            listener.check_for_stop()
+            _refuse_bad_lines(parcel, feed, config)
+            taken = shuffler.add(parcel.batch, parcel.start, parcel.stop, config.holdout_after > 0)
+            if taken < parcel.stop:
+                tail = [parcel._replace(start=taken)]
+                break
+        blocks = (Block(partial(decode, block), None) for block in shuffler.blocks())
+        for batch, prepared in cleanup.enter_context(closing(feed.in_order(blocks, prepare))):
+            yield Parcel(batch, prepared, 0, len(batch))
+        for rest in (tail, parcels):
+            for parcel in rest:
+                yield parcel._replace(prepared=prepare(parcel.batch))
+
+
+def _refuse_bad_lines(parcel: Parcel, feed: Feed, config: Config) -> None:
+    """Now, in the file's order, and not at some random point of the learning."""
+    batch, _, row, stop = parcel
+    while not config.skip_bad_lines and (row := batch.next_event(row, stop)) < stop:
+        if fault := batch.describe(row)["fault"]:
+            raise DataError(locate_fault(batch, row, fault, feed.names))
+        row += 1

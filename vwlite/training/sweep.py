@@ -1,0 +1,167 @@
+"""Many models learning side by side from one read of the data."""
+
+import math
+import shlex
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from vwlite.core.batch import Batch, Fault
+from vwlite.core.config import GRADIENT_FLAGS, LEARNER_FLAGS, Config
+from vwlite.core.errors import UsageError
+from vwlite.core.limits import require_memory
+from vwlite.training.feed import thread_count
+from vwlite.training.listener import Listener
+from vwlite.training.start import start_model
+from vwlite.training.summary import summarise
+from vwlite.training.sweep_grid import Setting, candidates
+from vwlite.training.trainee import OnFault, Trainee, ValidationSet
+
+
+class _Mute(Listener):
+    def warn(self, message: str) -> None: ...
+
+
+class _Stopped(Exception):
+    pass
+
+
+@dataclass
+class Candidate:
+    flags: str
+    trainee: Trainee
+    plan: str  # candidates with the same one share their expanded examples
+    failure: str | None = None
+    faults: list[tuple[int, int]] = field(default_factory=list)  # in the rows at hand
+
+    @property
+    def loss(self) -> float:
+        loss = None if self.failure else summarise(self.trainee).average_loss
+        return math.inf if loss is None else loss
+
+
+class Sweep:
+    """A Student. `config` is that of the options that all candidates share."""
+
+    def __init__(self, given: Mapping[str, Any], config: Config, listener: Listener) -> None:
+        self.config = config
+        self._listener = listener
+        chosen = bool({"initial_regressor", *LEARNER_FLAGS, *GRADIENT_FLAGS} & given.keys())
+        self._candidates = [_enrol(given, setting) for setting in candidates(config, chosen)]
+        if len({each.trainee.config.loss_function for each in self._candidates}) > 1:
+            raise UsageError("these learners' default losses differ; give --loss_function")
+        if not config.sparse_weights:
+            require_memory(
+                sum(each.trainee.model.rule.table.dense_bytes for each in self._candidates),
+                f"a sweep of {len(self._candidates)} models",
+                "lower -b, try fewer settings, or use --sparse_weights",
+            )
+        self._expanders = {each.plan: each.trainee.model.expander for each in self._candidates}
+        for each in self._candidates:
+            each.trainee.model.expander = self._expanders[each.plan]
+        self._pool = ThreadPoolExecutor(thread_count(config))
+        self.passes_done = 0
+
+    @property
+    def _active(self) -> list[Candidate]:
+        return [each for each in self._candidates if not (each.failure or each.trainee.is_finished)]
+
+    @property
+    def is_finished(self) -> bool:
+        return not self._active
+
+    @property
+    def ranking(self) -> list[Candidate]:
+        return sorted(self._candidates, key=lambda each: (each.failure is not None, each.loss))
+
+    @property
+    def leader(self) -> Trainee:
+        return self.ranking[0].trainee
+
+    def prepare(self, batch: Batch) -> dict[str, Any]:
+        """Examples by plan. `learn` adds each candidate's predictions, by its flags."""
+        return {plan: expander.expand(batch) for plan, expander in self._expanders.items()}
+
+    def learn(self, prepared: dict[Any, Any], start: int, stop: int, on_fault: OnFault) -> None:
+        def teach(candidate: Candidate) -> None:
+            if candidate.flags not in prepared:
+                learner = candidate.trainee.model.learner
+                prepared[candidate.flags] = [learner.prepare(prepared[candidate.plan])]
+            candidate.trainee.learn(prepared[candidate.flags], start, stop, _noting(candidate))
+
+        active = self._active
+        self._for_each(teach, active)
+        if any(each.faults for each in active):
+            self._judge(active, prepared[active[0].plan].batch, on_fault)
+
+    def _for_each(self, work: Callable[[Candidate], None], active: list[Candidate]) -> None:
+        waiting = iter(active)
+
+        def drain() -> None:
+            for candidate in waiting:
+                with suppress(_Stopped):
+                    work(candidate)
+
+        helpers = [self._pool.submit(drain) for _ in range(thread_count(self.config) - 1)]
+        drain()
+        for helper in helpers:
+            helper.result()
+
+    def _judge(self, active: list[Candidate], batch: Batch, on_fault: OnFault) -> None:
+        """A row that no candidate can take is a bad line. Any other fault is the candidate's."""
+        common = set.intersection(*(set(each.faults) for each in active))
+        if all(set(each.faults) - common for each in active):  # none would be left
+            common = set(max(each.faults for each in active))
+        for row, fault in sorted(common):
+            on_fault(batch, row, fault)
+        for each in active:
+            if own := sorted(set(each.faults) - common):
+                row, fault = own[0]
+                cause = "diverged" if fault == Fault.OVERFLOW else "had too many features"
+                each.failure = f"{cause} at line {batch.describe(row)['line']}"
+                self._listener.notice(f"{each.flags} {each.failure}, and drops out")
+            each.faults.clear()
+
+    def finish_pass(self, validation: ValidationSet | None = None) -> None:
+        for each in self._active:
+            each.trainee.finish_pass(validation)
+        self.passes_done += 1
+
+    def table(self) -> tuple[list[str], list[list[str]]]:
+        """The ranking's column titles and rows."""
+        config = self.config
+        measure = (
+            "validation" if config.validation else "holdout" if config.holds_out else "progressive"
+        )
+        rows = []
+        for rank, each in enumerate(self.ranking, 1):
+            if each.failure:
+                rows.append(["-", "-", "-", f"{each.flags}  ({each.failure})"])
+            else:
+                best = each.trainee.passes.best_pass
+                passes = each.trainee.passes_done if best is None else best + 1
+                loss = f"{each.loss:.6f}" if math.isfinite(each.loss) else "n.a."
+                rows.append([str(rank), loss, str(passes), each.flags])
+        return ["rank", f"{measure} loss", "passes", "flags"], rows
+
+
+def _enrol(given: Mapping[str, Any], setting: Setting) -> Candidate:
+    words = [
+        f"--{name}" + ("" if value is True else f" {shlex.quote(str(value))}")
+        for name, value in setting.items()
+    ]
+    model, _ = start_model({**given, **setting}, _Mute())
+    return Candidate(
+        " ".join(words) or "(the defaults)", Trainee(model, _Mute()), model.expander.plan.identity
+    )
+
+
+def _noting(candidate: Candidate) -> OnFault:
+    def note(_: Batch, row: int, fault: int) -> None:
+        candidate.faults.append((row, fault))
+        if not candidate.trainee.config.skip_bad_lines:
+            raise _Stopped
+
+    return note
