@@ -81,6 +81,7 @@ cdef class Batch:
     cdef Buffer tags
     cdef Buffer names  # of the features, end to end; empty unless the run asks for names
     cdef Buffer name_ends  # uint32
+    cdef Buffer digests  # uint64, of each row's features and tag; made when first wanted
     cdef public uint64_t line_count  # blank ones included
     cdef public uint64_t byte_count  # of the source
     cdef public uint64_t missing_values

@@ -30,7 +30,7 @@ LINKS = ("identity", "logistic", "glf1", "poisson")
 
 
 # fmt: off
-@dataclass(frozen=True, repr=False, eq=False)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Config:
     """Validated settings; `settle` makes them. An option's name is its long flag."""
 
@@ -216,6 +216,10 @@ class Config:
 
     given: frozenset[str] = frozenset()  # the options that the user named in this run
     decided: frozenset[str] = frozenset()  # those, and the ones that came from a model
+
+    def __init__(self, **values: Any) -> None:
+        # The one that dataclass would generate takes a tenth of a short run to compile.
+        vars(self).update(values)
 
     @property
     def learner(self) -> str:

@@ -5,6 +5,7 @@
 #include "bytes.h"
 
 #define PRIMITIVE static inline ALWAYS_INLINE
+#define CELL(lane) (table + offsets[lane])
 #define EACH_LANE for (int lane = 0; lane < 8; lane++)
 
 typedef float lanes_t __attribute__((vector_size(32), aligned(4), may_alias));
@@ -63,10 +64,10 @@ PRIMITIVE int any_set(mask_t m) { return _mm256_movemask_ps((__m256)m); }
 
 /* Rotations by one to four lanes bring every pair of lanes together. */
 PRIMITIVE int any_repeat(words_t x) {
-    mask_t equal = {0};
+    mask_t same = {0};
     for (uint32_t by = 1; by <= 4; by++)
-        equal |= x == (words_t)_mm256_permutevar8x32_epi32((__m256i)x, (__m256i)(lane_numbers() + by));
-    return any_set(equal);
+        same |= x == (words_t)_mm256_permutevar8x32_epi32((__m256i)x, (__m256i)(lane_numbers() + by));
+    return any_set(same);
 }
 
 PRIMITIVE void transpose(__m256 a, __m256 b, __m256 c, __m256 d, lanes_t *out) {
@@ -78,13 +79,12 @@ PRIMITIVE void transpose(__m256 a, __m256 b, __m256 c, __m256 d, lanes_t *out) {
     out[3] = _mm256_shuffle_ps(high, high2, 0xee);
 }
 
-#define CELL(lane) (table + (size_t)slots[lane] * stride)
-PRIMITIVE void load_fields(const float *table, const uint32_t *slots, int stride, lanes_t *fields) {
+PRIMITIVE void load_fields(const float *table, const size_t *offsets, lanes_t *fields) {
     transpose(_mm256_loadu2_m128(CELL(4), CELL(0)), _mm256_loadu2_m128(CELL(5), CELL(1)),
               _mm256_loadu2_m128(CELL(6), CELL(2)), _mm256_loadu2_m128(CELL(7), CELL(3)), fields);
 }
 
-PRIMITIVE void store_fields(float *table, const uint32_t *slots, int stride, const lanes_t *fields) {
+PRIMITIVE void store_fields(float *table, const size_t *offsets, const lanes_t *fields) {
     lanes_t rows[4];
     transpose(fields[0], fields[1], fields[2], fields[3], rows);
     for (int row = 3; row >= 0; row--) _mm_storeu_ps(CELL(row + 4), _mm256_extractf128_ps(rows[row], 1));
@@ -136,12 +136,11 @@ PRIMITIVE int any_repeat(words_t x) {
     return found;
 }
 
-#define CELL(lane) (table + (size_t)slots[lane] * stride)
-PRIMITIVE void load_fields(const float *table, const uint32_t *slots, int stride, lanes_t *fields) {
+PRIMITIVE void load_fields(const float *table, const size_t *offsets, lanes_t *fields) {
     EACH_LANE for (int field = 0; field < 4; field++) fields[field][lane] = CELL(lane)[field];
 }
 
-PRIMITIVE void store_fields(float *table, const uint32_t *slots, int stride, const lanes_t *fields) {
+PRIMITIVE void store_fields(float *table, const size_t *offsets, const lanes_t *fields) {
     for (int lane = 7; lane >= 0; lane--)
         for (int field = 0; field < 4; field++) CELL(lane)[field] = fields[field][lane];
 }
@@ -162,6 +161,8 @@ PRIMITIVE uint64_t delimiter_bits(const uint8_t *text, uint64_t *controls) {
 #endif
 
 PRIMITIVE mask_t above(words_t a, words_t b) { return (mask_t)a > (mask_t)b; }
+PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }
+PRIMITIVE lanes_t as_floats(words_t x) { return __builtin_convertvector((mask_t)x, lanes_t); }
 PRIMITIVE words_t look_up_lanes(const uint32_t *eight, words_t index) {
 #if HAS_VECTORS
     return (words_t)_mm256_permutevar8x32_epi32((__m256i)load_words(eight), (__m256i)index);
@@ -183,6 +184,6 @@ PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *
 
 PRIMITIVE int any_nan(lanes_t x) { return any_set(x != x); }
 
-PRIMITIVE lanes_t load_field(const float *table, const uint32_t *slots, int stride) {
+PRIMITIVE lanes_t load_field(const float *table, const size_t *offsets) {
     return (lanes_t){*CELL(0), *CELL(1), *CELL(2), *CELL(3), *CELL(4), *CELL(5), *CELL(6), *CELL(7)};
 }

@@ -29,6 +29,8 @@ cdef extern from "lanes.h" nogil:
     Mask first_lanes(int count)
     Mask greater(Lanes a, Lanes b)
     Mask above(Words a, Words b)  # for words below 2**31
+    Mask equal(Words a, Words b)
+    Lanes as_floats(Words x)  # likewise below 2**31
     Lanes choose(Mask mask, Lanes if_set, Lanes otherwise)
     Words choose_words(Mask mask, Words if_set, Words otherwise)
     Lanes where(Mask mask, Lanes if_set)  # and 0 elsewhere
@@ -48,9 +50,9 @@ cdef extern from "lanes.h" nogil:
 
     # The first field, or first four fields, of eight cells. If two lanes name one cell, the lower
     # lane is the one stored.
-    Lanes load_field(const float* table, const uint32_t* slots, int stride)
-    void load_fields(const float* table, const uint32_t* slots, int stride, Lanes* fields)
-    void store_fields(float* table, const uint32_t* slots, int stride, const Lanes* fields)
+    Lanes load_field(const float* table, const size_t* offsets)
+    void load_fields(const float* table, const size_t* offsets, Lanes* fields)
+    void store_fields(float* table, const size_t* offsets, const Lanes* fields)
 
     Words look_up_lanes(const uint32_t* eight, Words index)
     void load_text(const uint8_t* text, const uint32_t* offsets, Words* four)  # 16 bytes at each

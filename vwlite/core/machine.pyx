@@ -13,7 +13,7 @@ cdef extern from *:
 
     #ifdef __GLIBC__
     #include <malloc.h>
-    #define KEEP_FREED(bytes) (mallopt(M_MMAP_THRESHOLD, bytes), mallopt(M_TRIM_THRESHOLD, 4 * bytes))
+    #define KEEP_FREED(bytes) (mallopt(M_MMAP_THRESHOLD, bytes), mallopt(M_TRIM_THRESHOLD, 16 * bytes))
     #else
     #define KEEP_FREED(bytes)
     #endif
@@ -31,7 +31,7 @@ def keep_freed_memory():
 
     This affects the whole process, so only the command calls it.
     """
-    KEEP_FREED(8 << 20)
+    KEEP_FREED(2 << 20)
 
 
 cdef uintptr_t address_of(memory) except 0:

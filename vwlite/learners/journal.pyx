@@ -1,8 +1,12 @@
 """A copy of all that an example may change, so that it is learned whole or not at all."""
 
 cimport cython
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy
+
+
+cdef enum:
+    UNROLL = 8
 
 
 @cython.final
@@ -23,16 +27,17 @@ cdef class Journal:
         if self.whole_table:
             memcpy(self.cells.room(table_size), example.cells, table_size)
             return 0
-        cdef uint8_t* copy = self.cells.room(example.count * size)
-        # With a constant size, each copy is one instruction and not a call.
-        if size == 16:
-            copy_cells(copy, example, stride, 16)
-        elif size == 32:
-            copy_cells(copy, example, stride, 32)
-        elif size == 4:
-            copy_cells(copy, example, stride, 4)
+        cdef uint8_t* copy = self.cells.room((example.count + UNROLL) * size)
+        cdef size_t at
+        if self.rule.table.class_bits:
+            for at in range(example.count):
+                memcpy(copy + at * size, example.cells + example.places[at] * stride, size)
+        elif stride == 4:
+            copy_cells(copy, example, 4)
+        elif stride == 8:
+            copy_cells(copy, example, 8)
         else:
-            copy_cells(copy, example, stride, size)
+            copy_cells(copy, example, stride)
         return 0
 
     cdef void undo(self, const Example* example) noexcept nogil:
@@ -47,8 +52,13 @@ cdef class Journal:
             memcpy(example.cells + example.places[at] * stride, self.cells.data + at * size, size)
 
 
-cdef inline void copy_cells(uint8_t* copy, const Example* example, size_t stride, size_t size) noexcept nogil:
-    cdef Example source = example[0]  # the copies could alias the caller's, and force reloads
-    cdef size_t at
-    for at in range(source.count):
-        memcpy(copy + at * size, source.cells + source.places[at] * stride, size)
+cdef inline void copy_cells(uint8_t* copy, const Example* example, size_t stride) noexcept nogil:
+    """Given a constant stride, each copy is one instruction. May copy a few cells too many."""
+    cdef const float* cells = example.cells
+    cdef const uint32_t* places = example.places
+    cdef const uint32_t* end = places + example.count
+    cdef size_t at, size = stride * sizeof(float)
+    while places < end:
+        for at in range(UNROLL):
+            memcpy(copy + at * size, cells + places[at] * stride, size)
+        places, copy = places + UNROLL, copy + UNROLL * size

@@ -45,6 +45,7 @@ def decode(Buffer encoded not None):
     with nogil:
         batch.hashes.room(encoded.size)
         batch.values.room(encoded.size)
+        batch.rows.room(min(encoded.size // 2, <size_t>1 << 20))  # a guess, to spare copies
         batch.missing_values = take_whole(&source)
         batch.labels_as_tags = take_whole(&source)
         while source.at < source.end:

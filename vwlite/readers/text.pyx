@@ -3,13 +3,13 @@
 cimport cython
 from libc.math cimport isfinite
 from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport memcpy
 
 from vwlite.core.batch cimport (
-    AFFIX_GROUP, BAD_SCALE, BAD_VALUE, DEFAULT_GROUP, INFINITE, LONE_CR, SAVE_COMMAND, Batch, Row
+    AFFIX_GROUP, BAD_SCALE, BAD_VALUE, DEFAULT_GROUP, INFINITE, LONE_CR, SAVE_COMMAND, Batch, Row,
+    Span,
 )
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport inlined_void, load_u32
+from vwlite.core.bytes cimport load_u32
 from vwlite.readers.head cimport is_save_tag, parse_head
 from vwlite.readers.lines cimport (
     Cursor, LineParser, at_line_end, delimiter, empty_queue, fail, is_blank, step_over
@@ -19,23 +19,20 @@ from vwlite.readers.names cimport STRINGS, Hashing, hash_name
 from vwlite.readers.numbers cimport (
     FINITE, MALFORMED, MISSING, TOO_LARGE, WORD, Reading, read_number
 )
-from vwlite.readers.stretch cimport Stretch, queue_bare_names, queue_numbers
+from vwlite.readers.stretch cimport (
+    SPACE_BAR, Namespace, Stretch, change_namespace, queue_bare_names, queue_numbers
+)
 
 from vwlite.core.hashing import hash_namespace
 from vwlite.readers.text_options import affixes, redefined_groups
-
-
-cdef enum:
-    SPACE_BAR = 0x7c20  # the bytes " |"
 
 
 # From one bar to the next.
 cdef struct Segment:
     uint32_t name_start
     uint32_t name_end
-    uint32_t seed
+    Namespace namespace
     float scale
-    uint8_t group
     size_t first_feature
     uint32_t anonymous  # features like `:2` so far
 
@@ -57,18 +54,14 @@ cdef struct Affix:
 
 @cython.final
 cdef class TextParser(LineParser):
-    cdef uint8_t groups[256]
-    cdef uint32_t one_byte_seeds[256]  # most namespaces have a name of one letter
+    cdef Namespace by_letter[256]  # most have a name of one letter
     cdef Buffer affixes
 
     def __init__(self, config):
         super().__init__(config)
-        groups = redefined_groups(config.redefine)
-        memcpy(self.groups, <const char*>groups, 256)
-        for byte in range(256):
-            self.one_byte_seeds[byte] = hash_namespace(
-                bytes([byte]), config.hash_seed, config.hash == "all"
-            )
+        for byte, group in enumerate(redefined_groups(config.redefine)):
+            seed = hash_namespace(bytes([byte]), config.hash_seed, config.hash == "all")
+            self.by_letter[byte] = Namespace(seed, group)
         self.affixes = Buffer(b"".join(map(bytes, affixes(config.affix))))
 
     cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
@@ -84,7 +77,7 @@ cdef class TextParser(LineParser):
             segment.first_feature = batch.feature_count()
             if not self.add_features(cursor, &segment, batch):
                 return False
-            batch.add_span(segment.seed, segment.group, batch.feature_count() - segment.first_feature)
+            batch.add_span(segment.namespace.seed, segment.namespace.group, batch.feature_count() - segment.first_feature)
         if not at_line_end(cursor):
             return fail(cursor, LONE_CR, cursor.mark[0], cursor.mark[0])
         if batch.feature_count() == row.first_feature and is_save_tag(
@@ -96,7 +89,8 @@ cdef class TextParser(LineParser):
     cdef inline bint open_segment(self, Cursor* cursor, Segment* segment) noexcept nogil:
         """Read what touches the bar. Like every step here, it stops on the token's delimiter."""
         cdef uint32_t start = cursor.start, end = cursor.mark[0]
-        self.name_segment(segment, cursor.text, start, end, cursor.hashing)
+        segment.name_start, segment.name_end, segment.scale, segment.anonymous = start, end, 1, 0
+        segment.namespace = self.namespace(cursor.text, start, end, cursor.hashing)
         if delimiter(cursor) != c":":
             return True
         find_value(cursor)
@@ -107,24 +101,23 @@ cdef class TextParser(LineParser):
             return True
         return fail(cursor, INFINITE if reading == TOO_LARGE else BAD_SCALE, start, cursor.mark[0])
 
-    cdef inline inlined_void name_segment(
-        self, Segment* segment, const uint8_t* text, uint32_t start, uint32_t end, Hashing hashing
+    cdef inline Namespace namespace(
+        self, const uint8_t* text, uint32_t start, uint32_t end, Hashing hashing
     ) noexcept nogil:
-        segment.name_start, segment.name_end, segment.scale, segment.anonymous = start, end, 1, 0
-        segment.group = self.groups[text[start]]
-        if end == start + 1:
-            segment.seed = self.one_byte_seeds[text[start]]
-        elif end > start:
-            segment.seed = hash_name(text + start, end - start, self.hash_seed, hashing)
-        else:
-            segment.seed, segment.group = self.default_seed, DEFAULT_GROUP
+        cdef Namespace namespace = self.by_letter[text[start]]
+        if end == start:
+            return Namespace(self.default_seed, DEFAULT_GROUP)
+        if end > start + 1:
+            namespace.seed = hash_name(text + start, end - start, self.hash_seed, hashing)
+        return namespace
 
     cdef inline bint add_features(self, Cursor* cursor, Segment* segment, Batch batch) except -1 nogil:
+        cdef bint plain = cursor.hashing == STRINGS and not (self.keeps_names or self.affixes.size)
         cdef Feature feature
         while is_blank(delimiter(cursor)):
             if cursor.queue.count == QUEUE_LENGTH:
                 empty_queue(cursor, batch)
-            if cursor.hashing == STRINGS and not (self.keeps_names or self.affixes.size):
+            if plain and not segment.anonymous:
                 self.add_plain_features(cursor, segment, batch)
                 if not is_blank(delimiter(cursor)) or cursor.queue.count == QUEUE_LENGTH:
                     continue
@@ -145,31 +138,38 @@ cdef class TextParser(LineParser):
         before anything else, which is left to the general steps."""
         cdef const uint8_t* text = cursor.text
         cdef size_t before_queue = batch.feature_count() - cursor.queue.count
-        cdef Stretch stretch = Stretch(
-            cursor.mark,
-            cursor.queue.count,
-            <uint32_t*>batch.hashes.data + before_queue,
-            <float*>batch.values.data + before_queue,
-        )
         cdef const uint32_t* mark
+        cdef Stretch stretch = Stretch(
+            text=text,
+            mark=cursor.mark,
+            queue=cursor.queue,
+            seeds=<uint32_t*>batch.hashes.data + before_queue,
+            values=<float*>batch.values.data + before_queue,
+            namespace=segment.namespace,
+            scale=segment.scale,
+            next_span=<Span*>batch.spans.room((QUEUE_LENGTH + 2) * sizeof(Span)),
+            span_start=segment.first_feature - before_queue,
+        )
         while True:
-            queue_bare_names(text, &stretch, cursor.queue, segment.seed, segment.scale)
+            queue_bare_names(&stretch, self.by_letter)
             mark = stretch.mark
             if text[mark[0]] != c" ":
                 break
             if text[mark[1]] == c":":
-                queue_numbers(text, &stretch, cursor.queue, segment.seed, segment.scale)
+                queue_numbers(&stretch)
                 if stretch.mark == mark:
                     break
-            elif load_u32(text + mark[0]) & 0xffff == SPACE_BAR and text[mark[2]] == c" " and mark[2] > mark[1] + 1:
-                batch.add_span(segment.seed, segment.group, before_queue + stretch.queued - segment.first_feature)
-                self.name_segment(segment, text, mark[1] + 1, mark[2], STRINGS)
-                segment.first_feature = before_queue + stretch.queued
+            elif load_u32(text + mark[0]) & 0xffff == SPACE_BAR and text[mark[2]] == c" ":
+                change_namespace(&stretch, cursor.queue.count, self.namespace(text, mark[1] + 1, mark[2], STRINGS))
                 stretch.mark += 2
             else:
                 break
-        cursor.mark, cursor.queue.count = stretch.mark, stretch.queued
-        batch.hashes.size = batch.values.size = (before_queue + stretch.queued) * sizeof(float)
+        # A segment with anonymous features does not come here, so only these can have changed.
+        segment.namespace, segment.scale = stretch.namespace, stretch.scale
+        segment.first_feature = <uint32_t>(before_queue + stretch.span_start)
+        cursor.mark = stretch.mark
+        batch.spans.size = <uint8_t*>stretch.next_span - batch.spans.data
+        batch.hashes.size = batch.values.size = (before_queue + cursor.queue.count) * sizeof(float)
         return 0
 
     cdef int add_affixes(self, Cursor* cursor, const Segment* opened, Batch batch) except -1 nogil:
@@ -186,7 +186,7 @@ cdef class TextParser(LineParser):
                 break  # `add_features` will meet the same fault
             if feature.value != 0 and feature.name_end > feature.name_start:
                 for at in range(self.affixes.size // sizeof(Affix)):
-                    if affixes[at].group == segment.group:
+                    if affixes[at].group == segment.namespace.group:
                         self.add_affix(&ahead, &segment, &feature, affixes + at, batch)
         batch.missing_values = missing_before
         batch.add_span(AFFIX_GROUP, AFFIX_GROUP, batch.feature_count() - first)
@@ -203,7 +203,7 @@ cdef class TextParser(LineParser):
             feature.name_start if affix.is_prefix else feature.name_end - size
         )
         cdef uint32_t kind = 13903957u + 27942141u * (2u * affix.length + affix.is_prefix)
-        batch.add_feature(hash_name(piece, size, segment.seed, cursor.hashing) * kind, feature.value)
+        batch.add_feature(hash_name(piece, size, segment.namespace.seed, cursor.hashing) * kind, feature.value)
         cdef uint8_t[4] described = [
             affix.group, c"+" if affix.is_prefix else c"-", c"0" + affix.length, c"="
         ]
@@ -218,7 +218,7 @@ cdef class TextParser(LineParser):
 cdef bint read_feature(Cursor* cursor, Segment* segment, Feature* feature, Batch batch) noexcept nogil:
     cdef uint32_t start = cursor.start, end = cursor.mark[0]
     feature[0] = Feature(
-        hash_name(cursor.text + start, end - start, segment.seed, cursor.hashing), 0, start, end, 0, 0
+        hash_name(cursor.text + start, end - start, segment.namespace.seed, cursor.hashing), 0, start, end, 0, 0
     )
     if delimiter(cursor) != c":":
         feature.value = segment.scale
@@ -243,7 +243,7 @@ cdef bint read_feature(Cursor* cursor, Segment* segment, Feature* feature, Batch
     if reading == TOO_LARGE or not isfinite(feature.value):
         return fail(cursor, INFINITE, start, cursor.mark[0])
     if end == start:
-        feature.hash = segment.seed + segment.anonymous
+        feature.hash = segment.namespace.seed + segment.anonymous
         segment.anonymous += 1
     return True
 

@@ -11,13 +11,13 @@ from libc.stdint cimport uint32_t
 
 from vwlite.core.bytes cimport inlined_void
 from vwlite.core.lanes cimport (
-    LANES, Lanes, Mask, absolute, any_nan, any_set, choose, greater, inlined_lanes, larger, load_field,
+    LANES, Lanes, Mask, absolute, any_nan, any_set, choose, greater, inlined_lanes, larger,
     power, root, splat, where,
 )
 from vwlite.rules.arithmetic cimport nan_unless_finite, shrink
 from vwlite.rules.rule cimport Example, Lesson, Rule, clip
 from vwlite.rules.sweep cimport (
-    Sweep, advance, by_lane, dot, prefetch_ahead, put_totals, read_cells, write_cells
+    Sweep, advance, by_lane, dot, prefetch_ahead, put_totals, read_cells, read_weights, write_cells
 )
 
 from vwlite.core.config import GRADIENT_FLAGS
@@ -92,7 +92,7 @@ cdef class Gradient(Rule):
             total = dot(example, STRIDE)
         else:
             while advance(&sweep, example, False):
-                total = total + shrink(load_field(example.cells, sweep.places, STRIDE), gravity) * sweep.x
+                total = total + shrink(read_weights(&sweep, example, STRIDE), gravity) * sweep.x
         put_totals(example, total, base, scores)
         for problem in range(example.problems):
             scores[problem] *= <float>self.schedule().contraction

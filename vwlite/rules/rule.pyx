@@ -36,7 +36,10 @@ cdef class Rule:
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
         """Each problem's stored score. Changes nothing."""
-        put_totals(example, dot(example, self.table.stride), base, scores)
+        if self.table.stride == 4:  # the commonest, compiled apart to spare the multiplications
+            put_totals(example, dot(example, 4), base, scores)
+        else:
+            put_totals(example, dot(example, self.table.stride), base, scores)
 
     cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
         """Update the example's cells. False if the result is not finite; the caller then puts

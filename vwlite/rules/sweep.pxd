@@ -19,6 +19,7 @@ from vwlite.rules.rule cimport Example, Lesson, clip
 cdef struct Sweep:
     size_t done  # features, this step's included
     const uint32_t* places
+    size_t offsets[LANES]  # of the cells last read; they stay in registers until they are written
     Lanes x
 
 
@@ -65,17 +66,34 @@ cdef inline int count_distinct(const uint32_t* places, int most) noexcept nogil:
     return most
 
 
-cdef inline inlined_void read_cells(const Sweep* sweep, Example* example, void* cells, int stride) noexcept nogil:
+cdef inline inlined_void find_cells(Sweep* sweep, int stride) noexcept nogil:
+    cdef int lane
+    for lane in range(LANES):
+        sweep.offsets[lane] = <size_t>sweep.places[lane] * stride
+
+
+cdef inline inlined_lanes read_weights(Sweep* sweep, Example* example, int stride) noexcept nogil:
+    find_cells(sweep, stride)
+    return load_field(example.cells, sweep.offsets)
+
+
+cdef inline inlined_void read_cells(
+    Sweep* sweep, Example* example, void* cells, int stride
+) noexcept nogil:
     """Fill a struct of `stride` Lanes, which is 4 or 8."""
-    load_fields(example.cells, sweep.places, stride, <Lanes*>cells)
+    find_cells(sweep, stride)
+    load_fields(example.cells, sweep.offsets, <Lanes*>cells)
     if stride == 8:
-        load_fields(example.cells + 4, sweep.places, stride, <Lanes*>cells + 4)
+        load_fields(example.cells + 4, sweep.offsets, <Lanes*>cells + 4)
 
 
-cdef inline inlined_void write_cells(const Sweep* sweep, Example* example, void* cells, int stride) noexcept nogil:
-    store_fields(example.cells, sweep.places, stride, <Lanes*>cells)
+cdef inline inlined_void write_cells(
+    Sweep* sweep, Example* example, void* cells, int stride
+) noexcept nogil:
+    cdef float* table = example.cells
+    store_fields(table, sweep.offsets, <Lanes*>cells)
     if stride == 8:
-        store_fields(example.cells + 4, sweep.places, stride, <Lanes*>cells + 4)
+        store_fields(table + 4, sweep.offsets, <Lanes*>cells + 4)
 
 
 cdef inline inlined_void prefetch_ahead(const Sweep* sweep, Example* example, int stride) noexcept nogil:
@@ -93,7 +111,7 @@ cdef inline inlined_lanes dot(Example* example, int stride) noexcept nogil:
     cdef Sweep sweep
     sweep.done = 0
     while advance(&sweep, example, False):
-        total = total + load_field(example.cells, sweep.places, stride) * sweep.x
+        total = total + read_weights(&sweep, example, stride) * sweep.x
     return total
 
 

@@ -81,12 +81,17 @@ class Run:
 
     def _read_pass(self, number: int) -> Parcels:
         if not self._config.shuffle or self._config.testonly:
-            return self._feed.read_pass(self._student.prepare)
+            return self._feed.read_pass(self._prepare)
         from vwlite.training.shuffle import shuffled_pass  # most runs need not import it
 
         return shuffled_pass(
-            self._feed, self._student.prepare, self._config, number, self._listener
+            self._feed, self._prepare, self._config, number, self._listener
         )
+
+    def _prepare(self, batch: Batch) -> Any:
+        if self._checkpoints and not self._student.passes_done:
+            batch.digest_rows()
+        return self._student.prepare(batch)
 
     def _open_prediction_files(self, files: ExitStack) -> None:
         sizes = self._resumed_from.output_sizes if self._resumed_from else {}
