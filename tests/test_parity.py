@@ -166,7 +166,7 @@ def test_confidence(flags):
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_active_learning(learner):
-    flags = f"{learner} --active --simulation --mellowness 0.01 --random_seed 5"
+    flags = f"{learner} --active --simulation --mellowness 0.0001 --random_seed 5"
     ours, theirs = assert_parity(f"{flags} --loss_function logistic -d {data(extras=False)}")
     assert 0 < ours.figure("total queries") == theirs.figure("total queries") < 300
 
@@ -184,7 +184,8 @@ def test_active_learning(learner):
 )
 def test_progress_table_and_summary(labels, flags):
     def report(result):
-        return result.stderr[result.stderr.index("average  since") :].split("total feature number")
+        text = re.sub(r"\[info\].*\n", "", result.stderr)
+        return text[text.index("average  since") :].split("total feature number")
 
     number = r"-?\d+\.?\d*"
     (ours, our_end), (theirs, their_end) = map(report, assert_parity(f"{flags} -d {data(labels)}"))

@@ -52,7 +52,10 @@ def open_raw(path: str) -> io.FileIO:
 def decompressed(file: io.FileIO) -> BinaryIO:
     from xopen import xopen  # takes longer to import than a small job takes to run
 
-    return xopen(io.BufferedReader(file, PIPE_BYTES), "rb", threads=0)
+    buffered = io.BufferedReader(file, PIPE_BYTES)
+    if not buffered.peek(1):
+        raise EOFError("it has no bytes at all")  # gzip would take that for an empty text
+    return xopen(buffered, "rb", threads=0)
 
 
 def standard_input_has_data() -> bool:

@@ -84,9 +84,7 @@ class Run:
             return self._feed.read_pass(self._prepare)
         from vwlite.training.shuffle import shuffled_pass  # most runs need not import it
 
-        return shuffled_pass(
-            self._feed, self._prepare, self._config, number, self._listener
-        )
+        return shuffled_pass(self._feed, self._prepare, self._config, number, self._listener)
 
     def _prepare(self, batch: Batch) -> Any:
         if self._checkpoints and not self._student.passes_done:

@@ -1,0 +1,127 @@
+"""What labels mean, and which are refused."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.models import same_files, weights
+from tests.support import numbers, random_lines, vwlite, write
+
+
+@pytest.mark.parametrize("flags", ["--loss_function logistic", "--loss_function hinge", "--binary"])
+def test_zero_is_the_negative_class(flags):
+    lines = random_lines(100)
+    vwlite(f"{flags} --classweight=-1:2 -d {write('signs', ''.join(lines))} -f signs.m")
+    write("bits", "".join("0" + line[2:] if line.startswith("-1") else line for line in lines))
+    vwlite(f"{flags} --classweight 0:2 -d bits -f bits.m")
+    assert (weights("signs.m") == weights("bits.m")).all()
+
+
+@pytest.mark.parametrize(
+    ("flags", "labels", "cause"),
+    [
+        ("--loss_function logistic", "1 0 0.5", "is not 1, -1 or 0"),
+        ("--binary", "1 -1 2", "is not 1, -1 or 0"),
+        ("--loss_function hinge", "0 1 -1", "both -1 and 0"),
+        ("--loss_function logistic --logistic_min 0", "0 0.5 -1", "outside the loss's range"),
+        ("--loss_function poisson", "0 3 -1", "outside the loss's range"),
+        ("--oaa 3", "1 2 4", "not a class"),
+        ("--oaa 3", "1 2 1.5", "not a class"),
+        ("--oaa 3", "0 1 3", "both 0 and K"),
+        ("--oaa 3 --indexing 1", "1 3 0", "not a class"),
+        ("--oaa 3 --indexing 0", "0 2 3", "not a class"),
+        ("--oaa 2 --named_labels cat,dog", "cat dog cow", "'cow' is not one of --named_labels"),
+        ("--oaa 2 --named_labels cat,dog", "cat dog 1", "not one of --named_labels"),
+    ],
+)
+def test_a_label_that_the_model_cannot_take_is_a_bad_line(flags, labels, cause):
+    write("d", "".join(f"{label} | a\n" for label in labels.split()))
+    error = vwlite(f"{flags} -d d", status=1).stderr
+    assert "d:3:1: " in error
+    assert cause in error
+
+
+@pytest.mark.parametrize(
+    ("flags", "label"),
+    [("--loss_function logistic", 1), ("--oaa 2", 2), ("--oaa 2 --named_labels a,b", "b")],
+)
+def test_under_t_a_placeholder_is_passed_over(flags, label):
+    vwlite(f"{flags} -d {write('d', f'{label} | a')} -f m")
+    result = vwlite(f"-t -i m -p p -d {write('t', f'999 | a{chr(10)}{label} | a')}")
+    assert "predicted 1 example as unlabelled" in result.stderr
+    assert result.loss == vwlite("-t -i m -d d").loss
+    assert len(Path("p").read_text().splitlines()) == 2
+
+
+def test_classes_from_zero_are_remembered():
+    write("d", "1 | a\n2 | b\n0 | c\n" * 20)
+    vwlite("--oaa 3 -d d -f m")
+    vwlite("-t -i m -d d -p p -r r")
+    assert numbers("p")[:3, 0].tolist() == [1, 2, 0]
+    assert [word[:2] for word in Path("r").read_text().split()[:3]] == ["0:", "1:", "2:"]
+    assert numbers("r")[:3].argmax(axis=1).tolist() == [1, 2, 0]
+    assert "both 0 and K" in vwlite(f"-i m -d {write('more', '3 | a')}", status=1).stderr
+
+
+def test_named_labels():
+    write("d", "cat | a\ndog 2 'rex| b\n" * 9)
+    vwlite("--oaa 2 --named_labels cat,dog -d d -f m")
+    vwlite("-t -i m -d d -p p")
+    assert Path("p").read_text().startswith("cat\ndog rex\n")
+    vwlite("-t -i m -d d -p p --probabilities")
+    assert Path("p").read_text().startswith("cat:0.")
+
+
+def test_an_unlabelled_line_is_no_error():
+    assert vwlite(f"--oaa 3 --probabilities -d {write('d', f'1 | a{chr(10)}| a')}").loss == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "input is empty"),
+        ("1|a b\n", "write '1 |a'"),
+        ("| a\n", "put a label"),
+        ("1 0 | a", "importance 0"),
+    ],
+)
+def test_nothing_to_learn_is_an_error_and_the_old_model_stays(text, cause):
+    vwlite(f"-d {write('d', '1 | a')} -f m")
+    before = Path("m").read_bytes()
+    assert cause in vwlite(f"-d {write('d', text)} -f m", status=1).stderr
+    assert Path("m").read_bytes() == before
+    assert "warning: there is no labelled example" in vwlite("-i m -d d").stderr
+
+
+def test_each_side_of_the_range_is_fixed_alone():
+    write("d", "5 | a\n" * 30 + "-5 | b\n" * 30)
+    for flags, expected in (("--min_prediction -1", (-1, 5)), ("--max_prediction 1", (-5, 1))):
+        vwlite(f"-l 9 {flags} -d d -p p")
+        assert (numbers("p").min(), numbers("p").max()) == pytest.approx(expected, abs=0.01)
+    vwlite("-d d -f m")
+    vwlite("-t -i m -d d -p p --max_prediction 1")
+    assert numbers("p").max() == 1
+
+
+def test_a_link_changes_neither_learning_nor_the_decision():
+    write("d", "".join(random_lines(100, 3)))
+    vwlite("--oaa 3 -d d -f plain")
+    vwlite("--oaa 3 -d d -f linked --link logistic")
+    assert (weights("plain") == weights("linked")).all()
+    write("d", "".join(random_lines(100)))
+    vwlite("--binary -d d -p plain.p")
+    vwlite("--binary -d d -p linked.p --link logistic")
+    assert same_files("plain.p", "linked.p")
+
+
+def test_confidence_uses_the_examples_own_prediction():
+    write("d", "1 | 1:1 2:2\n-1 2 | 1:0.5\n1 | 2:4\n-1 | 1:2 2:-1\n")
+    vwlite("--confidence --noconstant -d d -p p")
+    found = [float(line.split()[1]) for line in Path("p").read_text().splitlines()]
+    vwlite("--confidence --noconstant -d d -p again --threads 1")
+    assert same_files("p", "again")
+    # By hand for the second example: p = 0.126733, so the slope is 2.253466, G = 4 + 2 * slope**2
+    # / 4, and the sensitivity is 0.5 * 0.25 / sqrt(G) * sqrt(3 / 2.5).
+    assert found[1] == pytest.approx(
+        0.126733 / (0.125 / (4 + 2.253466**2 / 2) ** 0.5 * 1.2**0.5), rel=1e-4
+    )

@@ -1,0 +1,85 @@
+import re
+
+import pytest
+
+from tests.models import same_files
+from tests.support import random_lines, vwlite, vwlite_process, write
+
+TEXT = "".join(random_lines(400))
+
+
+@pytest.fixture(autouse=True)
+def _data():
+    write("d", TEXT)
+    write("v", "".join(random_lines(100, seed=1)))
+
+
+def ranking(result):
+    rows = re.findall(
+        r"^ +\d+ +([\d.]+) +\d+  (.*)$", result.stderr.partition("rank ")[2], re.MULTILINE
+    )
+    return [(float(loss), flags.replace("(the defaults)", "")) for loss, flags in rows]
+
+
+@pytest.mark.parametrize(
+    ("shared", "swept", "count"),
+    [
+        ("--ftrl", "--sweep ftrl_alpha=0.01,0.1,1 --sweep l1=0,1", 6),
+        ("--passes 9 -q ::", "--sweep learner=default,ftrl,pegasos --sweep ftrl_alpha=0.1,2", 4),
+        ("--validation v --passes 4 --shuffle", "--sweep q=,ab,:: --sweep b=6,20", 6),
+        ("--coin", "--tune", 5),
+    ],
+)
+def test_each_candidate_is_its_solo_run_and_the_winner_is_saved(shared, swept, count):
+    shared += " --loss_function logistic -d d"
+    rows = ranking(vwlite(f"{shared} {swept} -f m"))
+    assert len(rows) == count
+    assert rows == sorted(rows, key=lambda row: row[0])
+    for loss, flags in reversed(rows):
+        assert vwlite(f"{shared} {flags} -f solo").loss == loss
+    assert same_files("m", "solo")
+
+
+def test_standard_input_and_any_thread_count():
+    expected = ranking(vwlite("--tune -d d -f m --threads 1"))
+    assert ranking(vwlite_process("--tune -f piped --threads 5 --quiet", stdin=TEXT)) == expected
+    assert same_files("m", "piped")
+
+
+def test_a_warm_start():
+    vwlite("--ftrl -d v -f start")
+    [(_, flags), *_] = ranking(vwlite("-i start --tune -d d -f m"))
+    vwlite(f"-i start {flags} -d d -f solo")
+    assert same_files("m", "solo")
+
+
+@pytest.mark.parametrize("skipping", ["", "--skip_bad_lines"])
+def test_a_candidate_that_diverges_drops_out(skipping):
+    flags = f"--decay_sgd --l2 0 --min_prediction -1e38 --max_prediction 1e38 -d d {skipping}"
+    result = vwlite(f"{flags} --sweep l=1000,0.01")
+    assert re.search(r"--learning_rate 1000 diverged at line \d+, and drops out", result.stderr)
+    assert [flags for _, flags in ranking(result)] == ["--learning_rate 0.01"]
+
+
+def test_a_line_that_no_candidate_can_take_is_a_bad_line():
+    write("d", TEXT + "1 1e38 | new:1e38\n")
+    assert "d:401:1: " in vwlite("--ftrl --tune -d d", status=1).stderr
+    assert vwlite("--ftrl --tune -d d --skip_bad_lines").figure("bad lines skipped") == 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--sweep loss_function=hinge,logistic", "NAME is learner or one of"),
+        ("--sweep l1", "NAME=VALUE"),
+        ("--sweep l1=0,-1", "--l1 must be at least 0"),
+        ("--sweep learner=forest", "forest"),
+        ("--sweep learner=ftrl,pegasos", "give --loss_function"),
+        ("--coin --sweep l1=0,1", "would change nothing"),
+        ("--l1 1 --sweep l1=0,1", "both given and swept"),
+        ("--tune -p p", "--tune does not work with --predictions"),
+        ("--tune -f m --resume", "--tune does not work with --resume"),
+    ],
+)
+def test_refusals(flags, cause):
+    assert cause in vwlite(f"{flags} -d d", status=2).stderr
