@@ -1,21 +1,34 @@
 """The listener that prints, on standard error."""
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
-from vwlite.cli.progress import TABLE_HEADER, preamble, table_row
+from vwlite.cli.progress import TABLE_HEADER, preamble, summary_lines, table_row
+from vwlite.core.batch import Batch
 from vwlite.core.config import Config
+from vwlite.core.files import STANDARD_OUTPUT
 from vwlite.training.listener import Listener
+from vwlite.training.summary import Summary
 from vwlite.training.tally import ProgressRow
+
+if TYPE_CHECKING:
+    from vwlite.cli.bar import Bar
 
 
 class Console(Listener):
     def __init__(self, quiet: bool) -> None:
         self._quiet = quiet
         self._config = Config()
+        self._has_room_for_bar = False
+        self._bar_title = ""
+        self._bar: Bar | None = None
 
     def say(self, line: str) -> None:
         """Even when quiet."""
+        if self._bar:
+            self._bar.hide()
         print(line, file=sys.stderr, flush=True)
 
     def show(self, lines: Iterable[str]) -> None:
@@ -31,7 +44,47 @@ class Console(Listener):
 
     def started(self, config: Config, sources: Sequence[str]) -> None:
         self._config = config
+        self._has_room_for_bar = (
+            not self._quiet and sys.stderr.isatty() and not _shares_terminal(config)
+        )
         self.show([*preamble(config, sources), TABLE_HEADER])
 
     def progressed(self, row: ProgressRow) -> None:
         self.show([table_row(row, self._config)])
+        if self._bar:
+            self._bar.show()
+
+    def began_pass(self, number: int) -> None:
+        if self._config.passes > 1:
+            self._bar_title = f"pass {number}/{self._config.passes}  "
+
+    def began_reading(self, size: int | None, rows: int | None = None) -> None:
+        self._close_bar()
+        if self._has_room_for_bar:
+            from vwlite.cli.bar import Bar  # tqdm is slow to import
+
+            self._bar = Bar(self._bar_title, size, rows or self._config.examples)
+
+    def has_read(self, batch: Batch) -> None:
+        if self._bar:
+            self._bar.advance(len(batch), batch.byte_count)
+
+    def conclude(self, summary: Summary, warnings: Iterable[str]) -> None:
+        self._close_bar()
+        self.show(summary_lines(summary))
+        for warning in warnings:
+            self.warn(warning)
+
+    def _close_bar(self) -> None:
+        if self._bar:
+            self._bar.close()
+            self._bar = None
+
+
+def _shares_terminal(config: Config) -> bool:
+    """Whether examples are typed there, or predictions appear there, which a bar would garble."""
+    outputs = {config.predictions, config.raw_predictions}
+    # Standard output that is piped, as to `head`, is likely to end up on the terminal too.
+    prints = config.audit or not outputs.isdisjoint(STANDARD_OUTPUT)
+    is_typed = not config.data and not config.cache_file and os.isatty(0)
+    return is_typed or "/dev/stderr" in outputs or (prints and not os.path.isfile("/dev/stdout"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from vwlite.core.config import OPTIONS, Config
 from vwlite.core.option import Kind
 from vwlite.core.settle import describe_learner
+from vwlite.training.metrics.figures import TITLES
 from vwlite.training.summary import Summary
 from vwlite.training.tally import ProgressRow
 
@@ -86,3 +87,7 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         yield f"total queries = {summary.queries}"
     if summary.skipped_lines:
         yield f"bad lines skipped = {summary.skipped_lines}"
+    if summary.metrics:
+        yield ""
+    for key, (model, constant) in summary.metrics.items():
+        yield f"{TITLES[key]} = {model:.6f}{mark} (constant: {constant:.6f})"

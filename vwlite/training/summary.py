@@ -1,4 +1,4 @@
-"""The figures of VW's closing summary."""
+"""The figures of VW's closing summary, and the metrics that follow it."""
 
 import math
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Any
 
 from vwlite.core.config import Config
 from vwlite.rules.losses import make_loss
+from vwlite.training.metrics.figures import Figure, figures
 from vwlite.training.trainee import Trainee
 
 
@@ -23,6 +24,7 @@ class Summary:
     best_constant_loss: float | None
     queries: int | None
     skipped_lines: int
+    metrics: dict[str, Figure]
 
 
 def summarise(trainee: Trainee, skipped_lines: int = 0) -> Summary:
@@ -49,6 +51,7 @@ def summarise(trainee: Trainee, skipped_lines: int = 0) -> Summary:
         best_constant_loss=constant_loss,
         queries=getattr(trainee.model.learner, "queries", None),
         skipped_lines=skipped_lines,
+        metrics=figures(trainee.metrics.counts, config),
     )
 
 

@@ -1,0 +1,66 @@
+import random
+
+import pytest
+
+from tests.support import random_lines, real_data, vwlite, write
+
+SORTED, LOSES, CROWDED = "sorted by label", "loses to a constant", "% full"
+
+
+def warnings(lines, flags=""):
+    return vwlite(f"{write('d.vw', ''.join(lines))} --quiet {flags}").stderr
+
+
+@pytest.mark.parametrize(("labels", "flags"), [("binary", ""), ("real", ""), (5, "--oaa 5")])
+@pytest.mark.parametrize("descending", [False, True])
+def test_sorted_labels(labels, flags, descending):
+    lines = random_lines(600, labels, extras=False)
+    assert SORTED not in warnings(lines, flags)
+    lines.sort(key=lambda line: float(line.split()[0]), reverse=descending)
+    assert "use --shuffle" in warnings(lines, flags)
+    assert SORTED not in warnings(lines, f"{flags} --shuffle")
+    assert SORTED not in warnings(lines, f"{flags} -t")
+
+
+def test_a_few_rare_labels_in_a_row_are_no_evidence():
+    assert SORTED not in warnings(["-1 | a\n"] * 5000 + ["1 | b\n"] * 3)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "a9a.vw.gz",
+        "avazu.vw.gz",
+        "bike_hour.vw.gz",
+        "criteo.vw.gz",
+        "movielens.vw.gz",
+        "sms_spam.vw.gz",
+        "0001.dat",
+        "0002.dat",
+        "rcv1_small.dat.gz",
+        "winequality-white.vw.gz",
+        "banking77.vw.gz",
+    ],
+)
+def test_of_the_public_sets_only_banking77_is_sorted(name):
+    assert (SORTED in vwlite([real_data(name), "--quiet"]).stderr) == name.startswith("banking")
+
+
+@pytest.mark.parametrize("loss", ["squared", "logistic", "quantile"])
+def test_losing_to_a_constant(loss):
+    rng = random.Random(0)
+    noise = [f"{rng.choice([1, -1, -1])} | f{rng.randrange(300)}\n" for _ in range(1000)]
+    assert LOSES in warnings(noise, f"--loss_function {loss} -l 10")
+    assert warnings(random_lines(1000), f"--loss_function {loss}") == ""
+    assert LOSES not in warnings(["1 | a\n"] * 200, f"--loss_function {loss}")
+
+
+@pytest.mark.parametrize("flags", ["", "--ftrl", "--sparse_weights"])
+def test_a_crowded_table(flags):
+    lines = [f"{at % 2} | a{at} b{at}\n" for at in range(3000)]
+    assert "try -b 16" in warnings(lines, f"-b 12 {flags}")
+    assert CROWDED not in warnings(lines, f"-b 16 {flags}")
+
+
+def test_sorted_labels_that_change_only_late():
+    assert SORTED in warnings(["-1 | a\n"] * 30_000 + ["1 | b\n"] * 3000)
