@@ -7,7 +7,7 @@ import click
 
 from benchmarks import scenarios
 
-SUITES = ("stages", "peers", "scaling")
+SUITES = ("stages", "metrics", "peers", "scaling")
 NAMES = [scenario.name for scenario in scenarios.SCENARIOS]
 
 

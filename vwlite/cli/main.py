@@ -11,13 +11,14 @@ from typing import Any, NoReturn
 from vwlite import __version__
 from vwlite.cli.console import Console
 from vwlite.cli.help import help_text
-from vwlite.cli.progress import summary_lines
 from vwlite.core.arguments import parse_arguments
 from vwlite.core.errors import UsageError, VwliteError
 from vwlite.core.machine import keep_freed_memory
 from vwlite.readers.registry import open_reader
 from vwlite.rules.rule import vector_path
 from vwlite.training.listener import Interrupted
+from vwlite.training.metrics.advice import advice
+from vwlite.training.metrics.files import write_metrics
 from vwlite.training.run import Run
 from vwlite.training.start import start_model
 from vwlite.training.trainee import Trainee
@@ -72,14 +73,16 @@ def _do_the_job(given: dict[str, Any], console: Console) -> None:
         del model
         sweep = Sweep(given, config, console)
         summary = Run(sweep, open_reader(config), console).execute()
-        console.show(summary_lines(summary))
+        console.conclude(summary, advice(sweep.leader))
         for line in ranking_lines(*sweep.table()):
             console.say(line)
+        write_metrics(sweep.leader, summary, sweep.table())
         return
     trainee = Trainee(model, console)
     del model  # the trainee may swap it for that of its best pass
     summary = Run(trainee, open_reader(config), console, resumed).execute()
-    console.show(summary_lines(summary))
+    console.conclude(summary, advice(trainee))
+    write_metrics(trainee, summary)
 
 
 def _explain(console: Console, message: str, error: BaseException) -> None:

@@ -59,6 +59,9 @@ class Config:
     progress: str = OUTPUT(
         "2.0", "Print a progress row every N examples or, given with a point, whenever their "
         "number has grown N-fold.", short="P", metavar="N")
+    metrics_file: str | None = OUTPUT(None, "Write the metrics as JSON.", metavar="FILE")
+    report: str | None = OUTPUT(
+        None, "Write a page of metrics and charts; needs the `report` extra.", metavar="FILE.html")
     quiet: bool = OUTPUT(False, "Print only warnings and errors.")
 
     initial_regressor: str | None = MODELS(
@@ -258,6 +261,10 @@ class Config:
     @property
     def wants_names(self) -> bool:
         return self.audit or self.invert_hash is not None
+
+    @property
+    def writes_metrics(self) -> bool:
+        return self.metrics_file is not None or self.report is not None
 
     def stored(self) -> dict[str, Any]:
         """The settings that a model keeps."""

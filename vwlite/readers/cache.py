@@ -62,7 +62,7 @@ class CacheReader:
     def __init__(self, file: BinaryIO, name: str) -> None:
         self._name = name
         self._file = SharedFile(0, file.fileno())
-        self._size = os.fstat(file.fileno()).st_size
+        self.size = os.fstat(file.fileno()).st_size
         start, size, checksum = self._locate(len(MAGIC), MAX_HEADER_BYTES)
         self._first_batch = start + size
         try:
@@ -81,15 +81,15 @@ class CacheReader:
                 break
             yield Block(partial(self._load, number, start, size, checksum), None)
             offset, number = start + size, number + 1
-        if checksum != crc32(b"", number) or start != self._size:
+        if checksum != crc32(b"", number) or start != self.size:
             raise self._damaged("its end is not as it was written")
 
     def _locate(self, offset: int, most: int) -> tuple[int, int, int]:
         start = offset + _RECORD.size
-        if start > self._size:
+        if start > self.size:
             raise self._damaged("it is cut short")
         size, checksum = _RECORD.unpack(self._file.read(offset, start))
-        if size > min(self._size - start, most):
+        if size > min(self.size - start, most):
             raise self._damaged("it is cut short, or claims more than it holds")
         return start, size, checksum
 

@@ -36,24 +36,30 @@ class LineReader:
 
     def blocks(self) -> Iterator[Block]:
         for source, path in enumerate(self._paths):
-            for number, text in enumerate(self._texts(source, path)):
-                yield Block(partial(self._parse, source, text, first=number == 0), source)
+            with open_raw(path) as file:
+                packed, before = self._compressed or is_compressed(path), 0
+                for number, text in enumerate(_texts(source, file, packed)):
+                    size = file.tell() - before if packed and file.seekable() else None
+                    before += size or 0
+                    yield Block(partial(self._parse, source, text, number == 0, size), source)
 
-    def _texts(self, source: int, path: str) -> Iterator[Text]:
-        with open_raw(path) as file:
-            status = os.fstat(file.fileno())
-            if self._compressed or is_compressed(path):
-                yield from _streamed(source, lambda: decompressed(file))
-            elif stat.S_ISREG(status.st_mode) and status.st_size:
-                yield from SharedFile(source, file.fileno()).texts(file.tell(), status.st_size)
-            else:
-                yield from _streamed(source, lambda: file)
-
-    def _parse(self, source: int, text: Text, first: bool) -> Batch:
+    def _parse(self, source: int, text: Text, first: bool, packed_size: int | None) -> Batch:
         block = text()
         if first and bytes(memoryview(block)[:2]) in (b"\xff\xfe", b"\xfe\xff"):
             raise BrokenInput(source, "the text is UTF-16; save it as UTF-8")
-        return self._parser.parse(block)
+        batch = self._parser.parse(block)
+        if packed_size is not None:
+            batch.byte_count = packed_size
+        return batch
+
+
+def _texts(source: int, file: io.FileIO, compressed: bool) -> Iterator[Text]:
+    status = os.fstat(file.fileno())
+    if compressed:
+        return _streamed(source, lambda: decompressed(file))
+    if stat.S_ISREG(status.st_mode) and status.st_size:
+        return SharedFile(source, file.fileno()).texts(file.tell(), status.st_size)
+    return _streamed(source, lambda: file)
 
 
 class SharedFile:

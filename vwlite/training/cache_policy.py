@@ -39,6 +39,11 @@ class CachePolicy:
         if config.examples:
             self.target = None  # it would hold only part of the data
 
+    @property
+    def input_size(self) -> int | None:
+        sources: Any = self.header["sources"]
+        return None if sources is None else sum(size for _, size, *_ in sources)
+
     def _examine(self, path: str, listener: Listener) -> None:
         try:
             if not os.path.isfile(path) or not is_cache(path):

@@ -78,6 +78,7 @@ class Feed:
         self._passes_begun += 1
         delivered = 0
         if self._policy.sound:
+            self._listener.began_reading(self._policy.sound.size)
             try:
                 for parcel in self._admitted(self._policy.sound.blocks(), prepare):
                     yield parcel
@@ -90,6 +91,7 @@ class Feed:
         yield from self._read_input(prepare, delivered)
 
     def _read_input(self, prepare: Prepare, delivered: int) -> Parcels:
+        self._listener.began_reading(self._policy.input_size)
         blocks = chain(self._earlier, self._reader.blocks())
         if not self._policy.target and self._config.passes == 1:
             yield from self._admitted(blocks, prepare, delivered)

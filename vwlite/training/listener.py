@@ -35,4 +35,10 @@ class Listener:
 
     def progressed(self, row: ProgressRow) -> None: ...
 
+    def began_pass(self, number: int) -> None:
+        """Counted from 1."""
+
+    def began_reading(self, size: int | None, rows: int | None = None) -> None:
+        """What the batches' byte counts, or their lengths, will add up to, where that is known."""
+
     def has_read(self, batch: Batch) -> None: ...

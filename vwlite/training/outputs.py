@@ -15,6 +15,7 @@ from vwlite.training.trainee import Trainee
 
 MODEL_OUTPUTS = ("final_regressor", "readable_model", "invert_hash", "export_vw")
 PREDICTION_OUTPUTS = ("predictions", "raw_predictions")
+METRICS_OUTPUTS = ("metrics_file", "report")
 
 
 def checkpoint_path(config: Config) -> str | None:
@@ -25,7 +26,12 @@ def checkpoint_path(config: Config) -> str | None:
 
 
 def check_run_outputs(config: Config) -> None:
-    paths = {f"--{name}": getattr(config, name) for name in (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS)}
+    if config.report is not None:
+        from vwlite.formats.report import require_report_extra
+
+        require_report_extra()
+    names = (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS, *METRICS_OUTPUTS)
+    paths = {f"--{name}": getattr(config, name) for name in names}
     paths |= {"the cache": cache_path(config), "the checkpoint": checkpoint_path(config)}
     if config.save_per_pass and config.final_regressor:
         for number in range(1, min(config.passes, 1000) + 1):

@@ -80,6 +80,7 @@ class Run:
         return resumed_pass(self._resumed_from, self._student.leader, self._feed, self._read_pass)
 
     def _read_pass(self, number: int) -> Parcels:
+        self._listener.began_pass(number + 1)
         if not self._config.shuffle or self._config.testonly:
             return self._feed.read_pass(self._prepare)
         from vwlite.training.shuffle import shuffled_pass  # most runs need not import it

@@ -46,16 +46,19 @@ def shuffled_pass(
             (config.random_seed + (number << 32)) % 2**64, PILE_BYTES, _Spill(cleanup)
         )
         parcels = cleanup.enter_context(closing(feed.read_pass(lambda _: None)))
-        tail = []
+        tail, rows = [], 0
         for parcel in parcels:
             listener.check_for_stop()
             _refuse_bad_lines(parcel, feed, config)
             taken = shuffler.add(parcel.batch, parcel.start, parcel.stop, config.holdout_after > 0)
+            rows += taken - parcel.start
             if taken < parcel.stop:
                 tail = [parcel._replace(start=taken)]
                 break
         blocks = (Block(partial(decode, block), None) for block in shuffler.blocks())
+        listener.began_reading(None, rows)
         for batch, prepared in cleanup.enter_context(closing(feed.in_order(blocks, prepare))):
+            listener.has_read(batch)
             yield Parcel(batch, prepared, 0, len(batch))
         for rest in (tail, parcels):
             for parcel in rest:

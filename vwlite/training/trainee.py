@@ -10,6 +10,7 @@ from vwlite.core.predictions import Predictions
 from vwlite.learners.model import Model
 from vwlite.learners.snapshot import Snapshot
 from vwlite.training.listener import Listener
+from vwlite.training.metrics.observer import Metrics
 from vwlite.training.stopping import KeptModel, PassLosses
 from vwlite.training.tally import Tally
 
@@ -58,7 +59,8 @@ class Trainee:
         self.tally = Tally(model.config, model.totals)
         self.passes = PassLosses()
         self.best: KeptModel | None = None  # unless the model itself is the best so far
-        self.observers: list[Observer] = []
+        self.metrics = Metrics(model.config)
+        self.observers: list[Observer] = [self.metrics]
         self._listener = listener
 
     def prepare(self, batch: Batch) -> list[Predictions]:
@@ -101,6 +103,7 @@ class Trainee:
 
     def _report_validation(self, predictions: Predictions, start: int, stop: int) -> None:
         self.tally.add_held_out(predictions, start, stop)
+        self.metrics.add(predictions, start, stop)
 
     def finish_pass(self, validation: ValidationSet | None = None) -> None:
         if self.model.learner.learns:
@@ -112,6 +115,7 @@ class Trainee:
         loss, log_loss = self.tally.finish_pass()
         self.passes.losses.append(loss)
         self.passes.log_losses.append(log_loss)
+        self.metrics.finish_pass(self.passes.last_is_best)
         self._choose_progress_loss()
         if self.passes.last_is_best and self.model.learner.learns:
             self.best = None if self.is_finished else KeptModel(self.snapshot())
@@ -151,11 +155,13 @@ class Trainee:
         return {
             "tally": self.tally.state,
             "passes": asdict(self.passes),
+            "metrics": self.metrics.state,
             "learner": self.model.learner.run_state,
         }
 
     def restore_run_state(self, state: dict[str, Any]) -> None:
         self.tally.state = state["tally"]
         self.passes = PassLosses(**state["passes"])
+        self.metrics.absorb(state["metrics"])
         self._choose_progress_loss()
         self.model.learner.restore_run_state(state["learner"])
