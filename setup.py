@@ -11,13 +11,15 @@ from setuptools.command.build_ext import build_ext
 
 # Without fused multiply-add, every build rounds alike. Without errno, sqrt is one instruction.
 FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-psabi", "-Wno-attributes"]
+EXTRA_FLAGS = os.environ.get("VWLITE_EXTRA_FLAGS", "").split()  # such as sanitizers
+FLAGS += EXTRA_FLAGS
 AVX2_FLAGS = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]
 DIRECTIVES = {"language_level": 3, "cdivision": True, "binding": False, "auto_pickle": False}
 
 
 def portable_builds():
     modules = Extension(
-        "*", ["vwlite/**/*.pyx"], include_dirs=["vwlite/core"], extra_compile_args=FLAGS
+        "*", ["vwlite/**/*.pyx"], include_dirs=["vwlite/core"], extra_compile_args=FLAGS, extra_link_args=EXTRA_FLAGS
     )
     return cythonize(
         [modules],
@@ -38,6 +40,7 @@ def avx2_build(portable):
         include_dirs=portable.include_dirs,
         depends=portable.depends,
         extra_compile_args=FLAGS + AVX2_FLAGS,
+        extra_link_args=EXTRA_FLAGS,
     )
 
 

@@ -103,6 +103,7 @@ cdef class WeightTable:
         return 0
 
     cdef float* cell(self, uint32_t slot, bint create) except NULL nogil:
+        slot &= (<uint64_t>1 << self.bits) - 1  # it may come from a file, in an open batch
         cdef size_t place = slot if self.dense else self.packed_place(slot, create)
         return self.cells + place * self.stride
 

@@ -19,7 +19,7 @@ from isal.isal_zlib import crc32
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import ModelError
 from vwlite.core.files import Output
-from vwlite.core.limits import MAX_HEADER_BYTES
+from vwlite.core.limits import MAX_CLASSES, MAX_HEADER_BYTES
 from vwlite.core.table import all_finite
 from vwlite.learners.snapshot import Snapshot
 
@@ -134,8 +134,14 @@ def _parse(file: BinaryIO, header: dict[str, Any], data_start: int, size: int) -
     blank = list(map(float, state["blank"]))
     scalars = b"".join(chunks("scalars", _CHECK_BYTES))
     totals = {str(name): total + 0 for name, total in state["totals"].items()}
-    numbers = chain([low, high], blank, array("d", scalars), totals.values())
-    if not all(map(math.isfinite, numbers)) or not fields or len(blank) != len(fields):
+    sound = (
+        all(map(math.isfinite, chain(array("f", [low, high, *blank]), array("d", scalars), totals.values())))
+        and all(_is_count(totals.get(name, 0), 2**63) for name in ("examples", "features"))
+        and low <= high
+        and 0 < len(fields) == len(blank)
+        and _is_count(state["last_class"] + 1, MAX_CLASSES + 2)
+    )
+    if not sound:
         raise ValueError("its state is not finite, or not whole")
     return Snapshot(
         settings=dict(json.loads(metadata["settings"])),
@@ -152,6 +158,10 @@ def _parse(file: BinaryIO, header: dict[str, Any], data_start: int, size: int) -
         totals=totals,
         run=state["run"],
     )
+
+
+def _is_count(number: object, bound: int) -> bool:
+    return isinstance(number, int) and 0 <= number < bound
 
 
 def _read(file: BinaryIO, start: int, stop: int) -> Buffer:

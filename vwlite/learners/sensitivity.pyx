@@ -39,7 +39,7 @@ cdef class ConfidentLearner(ScalarLearner):
             return False
         if self.after_training:
             ease = sensitivity(self, example, row, prediction.raw)
-        prediction.confidence = fabsf(prediction.output) / ease
+        prediction.confidence = fabsf(prediction.score) / ease
         return True
 
 

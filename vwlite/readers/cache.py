@@ -102,7 +102,7 @@ class CacheReader:
     def _load(self, number: int, start: int, size: int, checksum: int) -> Batch:
         content = self._read(number, start, size, checksum)
         try:
-            return decode(content)
+            return decode(content, len(self.names))
         except ValueError as error:
             raise self._damaged(str(error)) from None
 

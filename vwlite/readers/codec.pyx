@@ -6,6 +6,7 @@ and group unless the row before had the same ones there, its hashes, its values 
 1, and any names. Whole numbers take seven bits to a byte.
 """
 
+from libc.math cimport INFINITY, isfinite
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
@@ -38,7 +39,7 @@ def encode(Batch batch not None):
     return out
 
 
-def decode(Buffer encoded not None):
+def decode(Buffer encoded not None, uint64_t sources=2**32):
     """Raises ValueError if the bytes are not what `encode` makes."""
     cdef Batch batch = Batch()
     cdef Source source = Source(encoded.data, encoded.data + encoded.size)
@@ -50,6 +51,8 @@ def decode(Buffer encoded not None):
         batch.labels_as_tags = take_whole(&source)
         while source.at < source.end:
             decode_row(&source, batch)
+            if not is_sound(batch.row(batch.size() - 1), sources):
+                malformed()
     if batch.name_ends.size not in (0, batch.hashes.size):
         raise ValueError("only some of its features have names")
     batch.byte_count = encoded.size
@@ -165,6 +168,14 @@ cdef inline uint64_t take_whole(Source* source) except? 0xffffffffffffffffull no
     return number
 
 
+cdef inline bint is_sound(const Row* row, uint64_t sources) noexcept nogil:
+    return (
+        row.role <= BAD and row.fault <= OVERFLOW and (row.role == BAD) == (row.fault != 0)
+        and row.source < sources
+        and (row.role == BAD or (isfinite(row.label) and isfinite(row.base) and 0 <= row.weight < INFINITY))
+    )
+
+
 cdef inline int decode_row(Source* source, Batch batch) except -1 nogil:
     cdef uint8_t flags = take(source, 1)[0]
     cdef Row* row = batch.open_row(0)
@@ -179,8 +190,6 @@ cdef inline int decode_row(Source* source, Batch batch) except -1 nogil:
     elif previous:
         step = take_whole(source)
         row.source, row.line = previous.source, previous.line + (step >> 1)
-    if row.role > BAD or row.fault > OVERFLOW or (row.role == BAD) != (row.fault != 0):
-        malformed()
     row.label = 1 - 2 * <int>(step & 1)
     if not flags & UNIT_LABEL:
         memcpy(&row.label, take(source, sizeof(float)), sizeof(float))

@@ -50,6 +50,9 @@ cdef class Adagrad(Rule):
     cdef inline Clock* clock(self) noexcept nogil:
         return <Clock*>self.scalars.data
 
+    cdef inline uint32_t stamp(self) noexcept nogil:
+        return <uint32_t>min(max(self.clock().steps, 0.0), <double>CLOCK_LIMIT)
+
     cdef inline double rate(self, double squares) noexcept nogil:
         # Not learning_rate / epsilon before any gradient: that would wipe out a warm start.
         return self.learning_rate / (sqrt(squares) + self.epsilon) if squares > 0 else 0
@@ -96,7 +99,7 @@ cdef class Adagrad(Rule):
                 cell = cell_of(example, at, problem)
                 if not cell.stamp & LISTED:
                     cell.weight = self.true_weight(cell)
-                    cell.stamp = <uint32_t>self.clock().steps | LISTED
+                    cell.stamp = self.stamp() | LISTED
                     slot = example.slots[at] + example.first_class + problem
                     self.open_batch.append(&slot, sizeof(slot))
                 cell.pending += slope * example.values[at]
@@ -127,7 +130,7 @@ cdef class Adagrad(Rule):
             cell.weight = (
                 soft_threshold(cell.weight - rate * gradient, rate * self.l1) / (1 + rate * self.l2)
             )
-            cell.pending, cell.stamp = 0, <uint32_t>clock.steps
+            cell.pending, cell.stamp = 0, self.stamp()
             finite &= isfinite(cell.weight) != 0
         self.open_batch.size = 0
         if clock.steps >= CLOCK_LIMIT:

@@ -78,7 +78,8 @@ cdef class Gate:
             while index < batch.size() and self.position < self.limit:
                 row = batch.row(index)
                 index += 1
-                if row.role == LABELLED:
+                if row.role == LABELLED or row.role == HELD_OUT:
+                    row.role = LABELLED
                     self.check(row)
                 self.position += row.role != BAD
                 self.labelled += row.role == LABELLED

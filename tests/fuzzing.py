@@ -1,0 +1,140 @@
+"""A mutation fuzzer for everything that vwlite parses. `scripts/fuzz` runs it under sanitizers.
+
+Whatever the bytes, the command must end with one of its own exit codes. Checksums are repaired
+after mutation, so that the damage reaches the code behind them.
+"""
+
+import faulthandler
+import json
+import os
+import random
+import struct
+import time
+import zlib
+from pathlib import Path
+
+import click
+
+from tests.support import random_lines, vwlite, write
+from vwlite.readers.cache import MAGIC
+
+PIECES = [
+    *(bytes([byte]) for byte in b" \t\r\n:|'.-+e019\0\x7f\x80\xff"),
+    *(b"nan", b"inf", b"1e38", b"1e-45", b"save", b"\xef\xbb\xbf", b" |a ", b"9" * 40, b" x:1.5" * 9),
+    *(struct.pack("<I", number) for number in (0, 1, 255, 2**31 - 1, 2**31, 2**32 - 1)),
+    *(struct.pack("<f", number) for number in (1e38, -1e38, float("nan"), float("inf"), 1e-45)),
+]
+ODD_VALUES = [None, True, -1, 0, 1, 2, 31, 2**31, 2**64, 1e39, float("nan"), "", "a", "::", [], {}, ["a"]]
+LEARNERS = ["", "--ftrl", "--pistol", "--coin", "--adagrad", "--pegasos", "--decay_sgd --batch_size 3"]
+FEATURES = ["", "-q ::", "--cubic aab --ngram 3 --skips 1", "--affix +2a,-1 -b 4", "--cross a,b -b 26"]
+
+
+def mutate(content, rng):
+    content = bytearray(content)
+    for _ in range(rng.choice([1, 1, 2, 4, 16])):
+        at, other = rng.randint(0, len(content)), rng.randint(0, len(content))
+        piece = rng.choice([rng.choice(PIECES), rng.randbytes(1), content[other : other + rng.randrange(99)]])
+        replaced = rng.choice([0, len(piece), len(piece), rng.randrange(9)])
+        content[at : at + replaced] = piece
+    return bytes(content)
+
+
+def mutate_json(value, rng):
+    """Replace one part, looking inside strings that hold JSON themselves."""
+    if isinstance(value, str) and value.startswith("{"):
+        return json.dumps(mutate_json(json.loads(value), rng))
+    if isinstance(value, dict | list) and value and rng.random() < 0.95:
+        key = rng.choice(list(value) if isinstance(value, dict) else range(len(value)))
+        value[key] = mutate_json(value[key], rng)
+        return value
+    return rng.choice(ODD_VALUES)
+
+
+def examples(rng):
+    """A text, and the options that suit its labels."""
+    classes = rng.choice([0, 0, 3, 9])
+    lines = random_lines(rng.randint(1, 12), classes or "binary", rng.random())
+    return "".join(lines).encode(), f"--oaa {classes}" if classes else ""
+
+
+def options(rng, classes):
+    return f"{rng.choice(LEARNERS)} {rng.choice(FEATURES)} {classes}"
+
+
+def text(rng):
+    content, classes = examples(rng)
+    extra = rng.choice(["", "--skip_bad_lines", "--skip_bad_lines --passes 2 --shuffle", "--hash all"])
+    names = rng.choice(["", "--invert_hash /dev/null"])
+    return mutate(content, rng), f"-d case {options(rng, classes)} {extra} {names} -p /dev/null"
+
+
+def cache(rng):
+    content, classes = examples(rng)
+    flags = f"{options(rng, classes)} --cache_file case --skip_bad_lines {rng.choice(['', '--invert_hash /dev/null'])}"
+    vwlite(f"{flags} -k -d {write('seed', mutate(content, rng))}", status=None)
+    rest, records = Path("case").read_bytes()[len(MAGIC) :] if os.path.exists("case") else b"", []
+    while rest:
+        end = 12 + int.from_bytes(rest[:8], "little")
+        records, rest = [*records, rest[12:end]], rest[end:]
+    if len(records) < 3:
+        return cache(rng)
+    if rng.random() < 0.1:
+        records[0] = json.dumps(mutate_json(json.loads(records[0]), rng)).encode()
+    else:
+        records[1] = mutate(records[1], rng)
+    framed = (struct.pack("<QI", len(each), zlib.crc32(each, n)) + each for n, each in enumerate(records, 1))
+    return MAGIC + b"".join(framed), f"{flags} --no_stdin -p /dev/null"
+
+
+def trained(rng, option):
+    content, classes = examples(rng)
+    flags = f"{options(rng, classes)} {rng.choice(['', '', '--predict_only_model'])}"
+    if vwlite(f"{flags} -d {write('seed', content)} {option} case", status=None).status:
+        return trained(rng, option)
+    use = rng.choice(["", "-t", "-f /dev/null", "--readable_model /dev/null"])
+    return Path("case").read_bytes(), f"-i case -d seed {use} -p /dev/null"
+
+
+def native(rng):
+    content, flags = trained(rng, "-f")
+    end = 8 + int.from_bytes(content[:8], "little")
+    header, data = content[8:end], content[end:-4]
+    if rng.random() < 0.5:
+        header = json.dumps(mutate_json(json.loads(header), rng)).encode()
+    else:
+        data = mutate(data, rng)[: len(data)].ljust(len(data))
+    content = struct.pack("<Q", len(header)) + header + data
+    return content + struct.pack("<I", zlib.crc32(content)), flags
+
+
+TARGETS = {"text": text, "cache": cache, "native": native}
+
+
+def try_case(target, seed):
+    """In the current folder, where the input stays as `case` and the arguments as `case.flags`."""
+    content, flags = TARGETS[target](random.Random(seed))
+    write("case", content)
+    write("case.flags", flags)
+    status = vwlite(f"{flags} --threads 1", status=None).status
+    assert status in (0, 1, 2)
+    return status
+
+
+@click.command()
+@click.argument("targets", nargs=-1, type=click.Choice(list(TARGETS)))
+@click.option("--seconds", default=600, show_default=True, help="For each target.")
+@click.option("--seed", default=0, show_default=True, help="Of the first case.")
+def main(targets, seconds, seed):
+    home = Path.cwd()
+    for target in targets or TARGETS:
+        (folder := home / "cases" / target).mkdir(parents=True, exist_ok=True)
+        os.chdir(folder)
+        deadline, statuses = time.monotonic() + seconds, []
+        while time.monotonic() < deadline:
+            faulthandler.dump_traceback_later(120, exit=True)  # a hang is a failure too
+            statuses.append(try_case(target, seed + len(statuses)))
+        print(f"{target}: {len(statuses)} cases, of which {statuses.count(0)} were accepted")
+
+
+if __name__ == "__main__":
+    main()
