@@ -1,14 +1,62 @@
-"""Which reader a run's input calls for."""
+"""Which reader a run's input calls for, and what must be settled about the input first."""
+
+from collections.abc import Mapping
+from typing import Any
 
 from vwlite.core.config import Config
+from vwlite.core.errors import UsageError
+from vwlite.core.settle import settle
 from vwlite.readers.blocks import Reader
+from vwlite.readers.formats import Voice, input_kind, paths_of, table_options_given
 from vwlite.readers.line_blocks import LineReader
-from vwlite.readers.streams import STANDARD_INPUT, check_readable
+from vwlite.readers.streams import check_readable
 from vwlite.readers.text import TextParser
+
+# The other readers are imported where they are needed, so that VW text waits for none of them.
+
+
+def with_schema(
+    given: Mapping[str, Any], stored: Mapping[str, Any] | None, voice: Voice
+) -> dict[str, Any]:
+    """The options given, and those that a table decides: `columns`, `label_words` and the loss.
+    They are plain data, and nothing that is settled from them infers anything again."""
+    given = dict(given)
+    if given.get("csv_no_file_header"):
+        given["header"] = False
+    config = settle(given, stored)
+    named = table_options_given(config)
+    kind = input_kind(config)
+    if config.affix and kind != "vw_text":
+        raise UsageError("--affix works only with VW text")
+    if kind != "table":
+        if named:
+            flag = "no_header" if named[0] == "header" else named[0]
+            raise UsageError(f"--{flag} is for tables; if the input is one, give --csv")
+        return given
+    if config.columns and not (config.data or config.csv or named):
+        return given  # the model is a table's, but this job may have no input to look at
+    if not config.columns and "columns" in (stored or {}):
+        raise UsageError("the model was not trained on a table; give it VW text or libsvm")
+    for path in paths_of(config):
+        check_readable(path)
+    from vwlite.readers.tables import settle_schema
+
+    return given | settle_schema(config, voice)
 
 
 def open_reader(config: Config) -> Reader:
-    paths = list(config.data or [STANDARD_INPUT])
+    paths = paths_of(config)
     for path in paths:
         check_readable(path)
+    kind = input_kind(config)
+    if kind == "table":
+        if not config.columns:
+            raise UsageError(f"{paths[0]} is a table, but the model is not trained on one")
+        from vwlite.readers.tables import TableReader
+
+        return TableReader(config)
+    if kind == "libsvm":
+        from vwlite.readers.libsvm import LibsvmParser
+
+        return LineReader(config, paths, LibsvmParser(config))
     return LineReader(config, paths, TextParser(config))

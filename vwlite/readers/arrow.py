@@ -1,0 +1,148 @@
+"""All that is asked of pyarrow: splitting CSV into cells, and reading Parquet and data frames."""
+
+import math
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
+
+from vwlite.core.buffer import Buffer
+from vwlite.core.errors import DataError, UsageError
+from vwlite.readers.cells import Cells
+from vwlite.readers.table import SAMPLE_ROWS, Piece, Wanted
+
+try:
+    import pyarrow as pa
+    import pyarrow.csv
+except ImportError:
+    raise UsageError(
+        'tables need pyarrow; install it with pip install ".[tables]" in the checkout'
+    ) from None
+
+PIECE_CELLS = 1 << 17
+
+Batches = Callable[[list[str], int], Iterable[Any]]  # some columns, by at most so many rows
+
+
+class CsvSplitter:
+    """For text that `Records` has been over. Every cell stays text."""
+
+    def __init__(self, separator: str, quotes: bool, width: int, positions: Iterable[int]) -> None:
+        pa.enable_signal_handlers(False)  # a run stops itself, where it can save its work
+        self._names = list(map(str, range(width)))
+        self._positions = list(positions)
+        self._parsing = pa.csv.ParseOptions(
+            delimiter=separator, quote_char='"' if quotes else False, newlines_in_values=True
+        )
+        kept = [self._names[position] for position in self._positions]
+        self._conversion = pa.csv.ConvertOptions(
+            include_columns=kept, column_types=dict.fromkeys(kept, pa.large_binary())
+        )
+
+    def split(self, text: Buffer, rows: int) -> dict[int, Cells]:
+        if not rows:
+            return {position: Cells(b"", bytes(8)) for position in self._positions}
+        reading = pa.csv.ReadOptions(
+            use_threads=False, block_size=len(text) + 1, column_names=self._names
+        )
+        table = pa.csv.read_csv(pa.py_buffer(text), reading, self._parsing, self._conversion)
+        columns = table.slice(0, rows).combine_chunks().to_batches()[0].columns
+        return dict(zip(self._positions, map(_text_cells, columns), strict=False))
+
+
+class TypedTable:
+    """A Table whose columns have types of their own."""
+
+    title_lines = 0
+
+    def __init__(self, name: str, schema: Any, batches: Batches) -> None:
+        self.name = name
+        self.header: list[str] | None = schema.names
+        self.width = len(schema)
+        self._schema = schema
+        self._batches = batches
+
+    def stores_numbers(self, position: int) -> bool:
+        return _is_number(self._schema.field(position).type)
+
+    def sample(self, wanted: Wanted) -> Piece:
+        batches, rows = [], 0
+        for batch in self._read(wanted, SAMPLE_ROWS):
+            batches.append(batch)
+            if (rows := rows + len(batch)) >= SAMPLE_ROWS:
+                break
+        table = pa.Table.from_batches(batches) if batches else self._schema.empty_table()
+        return self._piece(table.slice(0, SAMPLE_ROWS), wanted)
+
+    def pieces(self, wanted: Wanted) -> Iterator[Callable[[], Piece]]:
+        for batch in self._read(wanted, max(PIECE_CELLS // max(len(wanted), 1), 256)):
+            yield partial(self._piece, batch, wanted)
+
+    def _read(self, wanted: Wanted, rows: int) -> Iterator[Any]:
+        try:
+            yield from self._batches([self._schema.field(at).name for at in wanted], rows)
+        except (pa.ArrowException, OSError) as error:
+            raise DataError(f"{self.name} is truncated or damaged ({error})") from error
+
+    def _piece(self, rows: Any, wanted: Wanted) -> Piece:
+        cells = {at: self._cells(rows, self._schema.field(at), wanted[at]) for at in wanted}
+        lines = Buffer(array("I", range(1, len(rows) + 1)))
+        return Piece(cells, lines, [], len(rows), rows.nbytes)
+
+    def _cells(self, rows: Any, field: Any, as_numbers: bool) -> Cells:
+        column = rows.column(field.name)
+        if isinstance(column, pa.ChunkedArray):
+            column = column.combine_chunks()
+        if as_numbers and (_is_number(field.type) or pa.types.is_boolean(field.type)):
+            column = column.cast(pa.float64(), safe=False)
+            column = column.fill_null(math.nan) if column.null_count else column
+            return Cells(_items(column, len(column)))
+        try:
+            column = column.cast(pa.large_string())
+        except pa.ArrowException:
+            raise DataError(
+                f"{self.name}: the column {field.name!r} holds {field.type}, "
+                "which is neither numbers nor text; leave it out with --drop"
+            ) from None
+        return _text_cells(column.fill_null("") if column.null_count else column)
+
+
+def parquet_table(name: str, file: Any) -> TypedTable:
+    import pyarrow.parquet
+
+    try:
+        parquet = pyarrow.parquet.ParquetFile(file, pre_buffer=False, buffer_size=1 << 16)
+    except (pa.ArrowException, OSError) as error:
+        raise DataError(f"{name} is not a Parquet file, or is damaged ({error})") from error
+    return TypedTable(
+        name,
+        parquet.schema_arrow,
+        lambda names, rows: parquet.iter_batches(rows, columns=names, use_threads=False),
+    )
+
+
+def frame_table(name: str, frame: Any) -> TypedTable:
+    """From a pandas, Polars or Arrow table, or a dict of columns."""
+    try:
+        if hasattr(frame, "iloc"):
+            table = pa.Table.from_pandas(frame.rename(columns=str), preserve_index=False)
+        else:
+            table = pa.table(frame)
+    except (pa.ArrowException, ValueError) as error:
+        raise DataError(f"{name} needs columns of one type and one name each: {error}") from error
+    return TypedTable(name, table.schema, lambda names, rows: table.select(names).to_batches(rows))
+
+
+def _is_number(kind: Any) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+
+
+def _text_cells(column: Any) -> Cells:
+    if not len(column):
+        return Cells(b"", bytes(8))
+    return Cells(column.buffers()[2] or b"", _items(column, len(column) + 1))
+
+
+def _items(column: Any, count: int) -> Any:
+    """A column's doubles, or its text's offsets."""
+    return column.buffers()[1].slice(8 * column.offset, 8 * count) if count else b""

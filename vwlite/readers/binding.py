@@ -1,0 +1,89 @@
+"""Finding a settled schema's columns in one table, whose own order and layout may differ."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from vwlite.core.batch import Batch
+from vwlite.core.columns import FEATURE_ROLES, Column, column_name, schema_of
+from vwlite.core.config import Config
+from vwlite.core.errors import DataError
+from vwlite.readers.column_hasher import ColumnHasher
+from vwlite.readers.table import Piece, Table, Wanted
+
+SHOWN_NAMES = 12
+
+
+def names_of(table: Table) -> list[str]:
+    """Without a header, a column's name is its position."""
+    if table.header is None:
+        return [str(position + 1) for position in range(table.width)]
+    return ["" if name.startswith("__index_level_") else column_name(name) for name in table.header]
+
+
+def list_names(names: list[str]) -> str:
+    more = len(names) - SHOWN_NAMES
+    return ", ".join(name[:60] for name in names[:SHOWN_NAMES]) + f" and {more} more" * (more > 0)
+
+
+def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Column]:
+    """The columns to read, in the schema's order, by their positions in the table."""
+    schema = schema_of(config)
+    is_nameless = all(column.name == str(at + 1) for at, column in enumerate(schema))
+    names = _by_order(schema, table) if table.header is None or is_nameless else names_of(table)
+    positions: dict[str, list[int]] = {}
+    for position, name in enumerate(names):
+        positions.setdefault(name.casefold(), []).append(position)
+    needed = {*FEATURE_ROLES, *["label", "weight"] * (reads_label and not config.testonly)}
+    bound, absent = {}, []
+    for column in schema:
+        found = positions.get(column.name.casefold(), [])
+        if column.role == "drop" or (column.role == "label" and not reads_label):
+            continue
+        if len(found) > 1:
+            raise DataError(f"{table.name} has more than one column {column.name}; rename one")
+        if found:
+            bound[found[0]] = column
+        elif column.role in needed:
+            absent.append(column)
+    if absent:
+        hint = "; to predict without it, use -t" * all(c.role not in FEATURE_ROLES for c in absent)
+        raise DataError(
+            f"{table.name} has no column {list_names([column.name for column in absent])}, "
+            f"which the model needs; it has {list_names(names)}{hint}"
+        )
+    return bound
+
+
+def _by_order(schema: list[Column], table: Table) -> list[str]:
+    for left_out in ((), ("label",), ("label", "weight")):
+        names = [column.name for column in schema if column.role not in left_out]
+        if len(names) == table.width:
+            return names
+    raise DataError(
+        f"{table.name} has {table.width} columns, and the model's table had {len(schema)}; "
+        "without names they must be the same, in the same order, with or without the label"
+    )
+
+
+def batch_loaders(
+    config: Config, table: Table, reads_label: bool = True
+) -> Iterator[Callable[[], Batch]]:
+    if not table.width:
+        return
+    columns = bind(config, table, reads_label)
+    numeric = ["numeric", "bucket", "weight"]
+    numeric += ["label"] * (not config.label_names and not config.label_words)
+    wanted = {position: column.role in numeric for position, column in columns.items()}
+    hasher = ColumnHasher(config, columns, config.decimal_comma or _shows_commas(table, wanted))
+    for load in table.pieces(wanted):
+        yield partial(_hash, hasher, load)
+
+
+def _shows_commas(table: Table, wanted: Wanted) -> bool:
+    """Whether some number's comma can only be a decimal mark."""
+    texts = {at: True for at in wanted if wanted[at] and not table.stores_numbers(at)}
+    return bool(texts) and any(each.survey().commas for each in table.sample(texts).cells.values())
+
+
+def _hash(hasher: ColumnHasher, load: Callable[[], Piece]) -> Batch:
+    return hasher.hash(load())

@@ -1,0 +1,136 @@
+"""A stretch of one column of a table, as text or as numbers, and what a cell of it means."""
+
+cimport cython
+from libc.math cimport fabsf, truncf
+from libc.string cimport memchr, memcmp, memcpy, memset
+
+from vwlite.readers.numbers cimport WORD, is_digit
+
+from typing import NamedTuple
+
+
+cdef extern from "<strings.h>" nogil:
+    int strncasecmp(const char* left, const char* right, size_t size)
+
+
+cdef enum:
+    LONGEST_NUMBER = 400  # bytes, which hold any double written out in full
+
+cdef const char* MISSING_WORDS = b"NA  N/A n/a #N/ANaN nan NULLnull"  # four bytes to each
+cdef const char* TRUTH_WORDS = b"truefalse                "
+
+
+class Survey(NamedTuple):
+    """Counts of a column's cells, to infer its type from."""
+
+    present: int
+    numbers: int  # with either decimal mark
+    wholes: int
+    commas: int  # like 3,75 and unlike 3,750, whose comma may part thousands
+    padded: int  # like 007
+    counting: int  # one more than the cell above
+    greatest: float
+    first_word: int  # the row of the first cell that is no number, or -1
+
+
+@cython.final
+cdef class Cells:
+    def __init__(self, content, offsets=None):
+        """From doubles, or from Arrow's layout of text. They are copied, to give them slack."""
+        self.holds_numbers = offsets is None
+        if self.holds_numbers:
+            self.content = Buffer(content)
+            self.count = self.content.size // sizeof(double)
+            return
+        self.offsets = Buffer(offsets)
+        self.count = self.offsets.size // sizeof(int64_t) - 1
+        cdef const int64_t* bounds = <int64_t*>self.offsets.data
+        self.content = Buffer(memoryview(content)[bounds[0]:bounds[self.count]])
+        self.content.room(1)[0] = 0
+
+    def __getitem__(self, size_t row):
+        """A cell, for a message."""
+        if row >= self.count:
+            raise IndexError(row)
+        if self.holds_numbers:
+            return repr((<double*>self.content.data)[row])
+        cdef Text text = self.trimmed(row)
+        return text.start[:text.size].decode(errors="replace")
+
+    def categories(self):
+        """The different ones, as first seen."""
+        cdef dict seen = {}
+        cdef Text text
+        cdef size_t row
+        for row in range(0 if self.holds_numbers else self.count):
+            text = self.category(row)
+            seen[text.start[:text.size]] = None
+        return [word.decode(errors="replace") for word in seen if word]
+
+    def survey(self):
+        cdef size_t row, present = 0, numbers = 0, wholes = 0, commas = 0, padded = 0, counting = 0
+        cdef Py_ssize_t first_word = -1
+        cdef float value, above = 0, greatest = 0
+        cdef Text text = Text(NULL, 0)
+        cdef const uint8_t* comma = NULL
+        cdef Reading reading
+        for row in range(self.count):
+            if not self.holds_numbers:
+                text = self.text(row)
+                comma = <uint8_t*>memchr(text.start, c",", text.size)
+            reading = self.number(row, comma != NULL, &value)
+            present += reading != MISSING
+            if reading == FINITE or reading == TOO_LARGE:
+                numbers += 1
+            elif reading != MISSING and first_word < 0:
+                first_word = row
+            if reading == FINITE:
+                wholes += value == truncf(value)
+                commas += comma != NULL and not may_part_thousands(text, comma)
+                padded += text.size > 2 and text.start[0] == c"0" and is_digit(text.start[1])
+                counting += value == above + 1
+                above, greatest = value, max(greatest, fabsf(value))
+        return Survey(present, numbers, wholes, commas, padded, counting, greatest, first_word)
+
+
+cdef bint may_part_thousands(Text text, const uint8_t* comma) noexcept nogil:
+    cdef const uint8_t* first = text.start + (text.start[0] in b"+-")
+    return text.start + text.size - comma == 4 and 1 <= comma - first <= 3 and first[0] != c"0"
+
+
+cdef bint spells_missing(Text text) noexcept nogil:
+    cdef char[4] padded
+    cdef int word
+    memset(padded, c" ", 4)
+    memcpy(padded, text.start, text.size)
+    for word in range(8):
+        if memcmp(padded, MISSING_WORDS + 4 * word, 4) == 0:
+            return True
+    return False
+
+
+cdef Text usual_spelling(Text text) noexcept nogil:
+    """Programs write one value as `7` or `7.0`, and as `true`, `True` or `TRUE`."""
+    cdef uint32_t at = text.start[0] == c"-"
+    cdef const char* truth = TRUTH_WORDS + 4 * (text.size == 5)
+    if text.size - 4 < 2 and text.start[0] | 0x20 == truth[0]:
+        if strncasecmp(<const char*>text.start, truth, text.size) == 0:
+            return Text(<const uint8_t*>truth, text.size)
+    while at < text.size - 2 and is_digit(text.start[at]):
+        at += 1
+    if at == text.size - 2 and memcmp(text.start + at, b".0", 2) == 0:
+        text.size -= 2
+    return text
+
+
+cdef Reading read_copy(Text text, bint decimal_comma, float* value) noexcept nogil:
+    cdef uint8_t[LONGEST_NUMBER + 16] copy
+    cdef uint32_t at
+    if text.size > LONGEST_NUMBER:
+        return WORD
+    memcpy(copy, text.start, text.size)
+    memset(copy + text.size, 0, 16)
+    for at in range(text.size if decimal_comma else 0):
+        if copy[at] in b",.":
+            copy[at] = c"," + c"." - copy[at]  # beside decimal commas, a point parts thousands
+    return read_number(copy, text.size, value)

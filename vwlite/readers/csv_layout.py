@@ -1,0 +1,136 @@
+"""How a CSV file is laid out, judged by its start: separator, header, and what stands above it."""
+
+import csv
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from vwlite.core.buffer import Buffer
+from vwlite.core.columns import ROLES, column_name, schema_of
+from vwlite.core.config import Config
+from vwlite.core.errors import DataError, UsageError
+from vwlite.readers.records import STRAY_QUOTE_PROBLEM, Records
+
+SEPARATORS = "\t;,|"  # the first wins a tie: beside semicolons, commas are decimal marks
+JUDGED_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str = ","
+    quotes: bool = True
+    width: int = 0
+    header: list[str] | None = None
+    title_lines: int = 0
+    lines_above_rows: int = 0
+
+
+class _Row(NamedTuple):
+    cells: list[str]
+    end_line: int
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+
+def find_layout(config: Config, name: str, start: bytes) -> Layout:
+    """`start` is the first lines of the file, without a byte-order mark."""
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in start[: start.find(b"\n")]:
+        raise DataError(
+            f"{name} is not UTF-8 text; save a UTF-16 file as UTF-8, a workbook as CSV, "
+            "and read compressed data with --compressed"
+        )
+    if start.count(b"\n") <= 1 and b"\r" in start.rstrip():
+        raise DataError(f"{name}: its lines end in CR alone; they must end in LF or CRLF")
+    lines = [line.decode(errors="replace") + "\n" for line in start.split(b"\n", 500)[:-1]]
+    separators = _given_separator(config)
+    if lines and (declared := re.fullmatch(r'"?sep=([\t -~])"?\s*', lines[0])):  # as Excel reads it
+        separators, lines[0] = separators or declared[1], "\n"
+    expected = _expected_names(config)
+    readings = {separator: _rows(lines, separator) for separator in separators or SEPARATORS}
+    separator = max(readings, key=lambda each: _fitness(readings[each], expected, each))
+    if not (rows := readings[separator]):
+        if any(line.strip(f" \r\n{SEPARATORS}") for line in lines):
+            raise DataError(f"{name}: the first row cannot be read; check its quotes")
+        return Layout()
+    header, width, above, title_lines = None, _usual_width(rows)[0], 0, 0
+    if _has_header(config, rows[0]):
+        found = max(rows, key=lambda row: (_matches(row, expected), row.filled * 2 > width))
+        header, width, above = found.cells, len(found.cells), found.end_line
+        title_lines = rows.index(found)
+        if "\ufffd" in "".join(header):
+            raise DataError(f"{name}:{above}:1: the header is not UTF-8; save the file as UTF-8")
+    if config.csv_header:
+        header = next(csv.reader([re.sub(r"[\r\n]", " ", config.csv_header)]))
+        if len(header) != width:
+            raise UsageError(f"--csv_header has {len(header)} names, and {name} {width} columns")
+    quotes = separator != "\t" or not _has_bare_quotes(start, width)
+    return Layout(separator, quotes, width, header, title_lines, above)
+
+
+def _given_separator(config: Config) -> str:
+    separator = config.csv_separator.replace("\\t", "\t")
+    if not re.fullmatch(r"[\t !#-~]?", separator):
+        raise UsageError(
+            f"--csv_separator takes one ASCII character other than a quote, not {separator!r}"
+        )
+    return separator
+
+
+def _expected_names(config: Config) -> set[str]:
+    """Those that the options or the model lead one to look for. Digits could be any cell."""
+    names = {"_label", *(column.name for column in schema_of(config))}
+    for role in ROLES:
+        given = getattr(config, role)
+        names.update((given if isinstance(given, str) else ",".join(given)).split(","))
+    return {column_name(name) for name in names if name.strip("0123456789- ")} - {"all"}
+
+
+def _rows(lines: list[str], separator: str) -> list[_Row]:
+    reader = csv.reader(lines, delimiter=separator)
+    found = (_Row(cells, reader.line_num) for cells in reader)
+    rows = []
+    with suppress(csv.Error):  # the rows up to there will do; the fault is reported in its turn
+        for row in islice((row for row in found if row.filled), JUDGED_ROWS):
+            rows.append(row)
+    return rows
+
+
+def _usual_width(rows: list[_Row]) -> tuple[int, float]:
+    """And the share of the rows that have it."""
+    counts = Counter(len(row.cells) for row in rows)
+    width = max(counts, key=lambda each: (counts[each], each))
+    return width, counts[width] / len(rows)
+
+
+def _matches(row: _Row, expected: set[str]) -> int:
+    return len(expected.intersection(map(column_name, row.cells)))
+
+
+def _fitness(rows: list[_Row], expected: set[str], separator: str) -> tuple[int, float, bool]:
+    if not rows:
+        return -1, 0, False
+    width, share = _usual_width(rows)
+    named = max(_matches(row, expected) for row in rows[:10])
+    return named, share * (width > 1), width == 1 and separator == ","
+
+
+def _has_header(config: Config, first: _Row) -> bool:
+    """A model that was trained without one still knows its own names when it sees them."""
+    if config.header or "header" in config.given:
+        return config.header
+    known = {column.name for column in schema_of(config)}
+    return set(map(column_name, first.cells)) <= known and not "".join(known).isdigit()
+
+
+def _has_bare_quotes(start: bytes, width: int) -> bool:
+    """Raw tab-separated text uses quotes as any other character, and spreadsheets do not."""
+    quoted, bare = (
+        Records(Buffer(start), ord("\t"), quotes, width, is_last=False).faults
+        for quotes in (True, False)
+    )
+    return len(bare) < len(quoted) and any(fault[2] == STRAY_QUOTE_PROBLEM for fault in quoted)

@@ -1,0 +1,106 @@
+"""A CSV or TSV stream as a Table, in blocks of whole rows."""
+
+import codecs
+from array import array
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from vwlite.core.buffer import Buffer
+from vwlite.core.config import Config
+from vwlite.core.errors import DataError
+from vwlite.core.limits import MAX_LINE_BYTES
+from vwlite.readers.arrow import CsvSplitter
+from vwlite.readers.csv_layout import find_layout
+from vwlite.readers.records import Records
+from vwlite.readers.table import SAMPLE_ROWS, Piece, Wanted
+
+BLOCK_BYTES = 1 << 20
+MOST_SAMPLE_BYTES = 64 << 20
+
+
+class CsvTable:
+    def __init__(self, config: Config, name: str, stream: Any) -> None:
+        """`stream.readinto` must fill what it is given, so that blocks depend on the text alone."""
+        self.name = name
+        self._stream = stream
+        self._at_end = False
+        text = Buffer()
+        while not text.end_of_lines() and not self._at_end:
+            self._read_more(text)
+        start = bytes(text).removeprefix(codecs.BOM_UTF8)
+        self._layout = layout = find_layout(config, name, start)
+        self.header, self.width, self.title_lines = layout.header, layout.width, layout.title_lines
+        above = layout.lines_above_rows  # they stay as blank lines, to be counted
+        self._blocks = self._cut(Buffer(b"\n" * above + start.split(b"\n", above)[-1]))
+        self._sampled: deque[tuple[Buffer, Records]] = deque()
+
+    def stores_numbers(self, position: int) -> None:
+        return None
+
+    def sample(self, wanted: Wanted) -> Piece:
+        text, lines, lines_before = Buffer(), array("I"), 0
+        for block, records in self._first_blocks():
+            text.add(block)
+            lines.extend(line + lines_before for line in memoryview(records.lines).cast("I"))
+            lines_before += records.line_count
+            if len(lines) >= SAMPLE_ROWS or len(text) >= MOST_SAMPLE_BYTES:
+                break
+        del lines[SAMPLE_ROWS:]
+        cells = self._splitter(wanted).split(text, len(lines))
+        return Piece(cells, Buffer(lines), [], lines_before, len(text))
+
+    def pieces(self, wanted: Wanted) -> Iterator[Callable[[], Piece]]:
+        load = partial(_piece, self._splitter(wanted))
+        while self._sampled:
+            yield partial(load, *self._sampled.popleft())
+        for block in self._blocks:
+            yield partial(load, *block)
+
+    def _first_blocks(self) -> Iterator[tuple[Buffer, Records]]:
+        yield from list(self._sampled)
+        for block in self._blocks:
+            self._sampled.append(block)
+            yield block
+
+    def _splitter(self, wanted: Wanted) -> CsvSplitter:
+        return CsvSplitter(self._layout.separator, self._layout.quotes, self.width, wanted)
+
+    def _cut(self, text: Buffer) -> Iterator[tuple[Buffer, Records]]:
+        separator, quotes = ord(self._layout.separator), self._layout.quotes
+        while True:
+            records = Records(text, separator, quotes, self.width, self._at_end)
+            if records.size:
+                block, text = text, Buffer(memoryview(text)[records.size :])
+                block.resize(records.size)
+                yield block, records
+            if self._at_end:
+                return
+            self._read_more(text)
+
+    def _read_more(self, text: Buffer) -> None:
+        filled = len(text)
+        if filled > MAX_LINE_BYTES:
+            raise DataError(
+                f"{self.name}: a line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB; "
+                "lines must end in LF"
+            )
+        size = max(BLOCK_BYTES, filled)  # doubling, so that a long row is not gone over often
+        text.resize(filled + size)
+        try:
+            with memoryview(text)[filled:] as room:
+                count = self._stream.readinto(room)
+        except MemoryError:
+            raise
+        except Exception as error:  # each decompressor has error types of its own
+            raise DataError(f"{self.name} is truncated or damaged ({error})") from error
+        text.resize(filled + count)
+        self._at_end = count < size
+        if self._at_end and text.end_of_lines() < len(text):
+            text.add(b"\n")
+
+
+def _piece(splitter: CsvSplitter, text: Buffer, records: Records) -> Piece:
+    cells = splitter.split(text, len(records.lines) // 4)
+    return Piece(cells, records.lines, records.faults, records.line_count, len(text))

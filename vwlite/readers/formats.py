@@ -1,0 +1,65 @@
+"""Which format a run's input is in."""
+
+import os
+from typing import Protocol
+
+from vwlite.core.columns import ROLES
+from vwlite.core.config import Config
+from vwlite.core.errors import UsageError
+from vwlite.readers.streams import STANDARD_INPUT, is_compressed
+
+TABLE_FORMATS = ("csv", "parquet")
+FORMATS = (*TABLE_FORMATS, "libsvm", "vw_text")  # each is also the flag that names it
+SUFFIXES = {
+    **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
+    **dict.fromkeys((".parquet", ".pq"), "parquet"),
+    **dict.fromkeys((".libsvm", ".svm", ".svmlight"), "libsvm"),
+    ".vw": "vw_text",
+}
+TABLE_OPTIONS = (
+    *(*ROLES, "positive", "columns"),
+    *("header", "csv_no_file_header", "csv_header", "csv_separator", "decimal_comma"),
+)
+
+
+class Voice(Protocol):
+    def warn(self, message: str) -> None: ...
+
+    def notice(self, message: str) -> None: ...
+
+
+def paths_of(config: Config) -> list[str]:
+    return list(config.data or [STANDARD_INPUT])
+
+
+def table_options_given(config: Config) -> list[str]:
+    return [
+        name
+        for name in TABLE_OPTIONS
+        if name in config.given and getattr(config, name) != getattr(Config, name)
+    ]
+
+
+def format_of(config: Config, path: str) -> str:
+    """By a flag, else by the suffix, else CSV wherever the options or the model are a table's."""
+    for name in FORMATS:
+        if getattr(config, name):
+            return name
+    plain = os.path.splitext(path)[0] if is_compressed(path) else path
+    unnamed = "csv" if config.columns or table_options_given(config) else "vw_text"
+    return SUFFIXES.get(os.path.splitext(plain)[1].lower(), unnamed)
+
+
+def input_kind(config: Config) -> str:
+    """`table`, `libsvm` or `vw_text`."""
+    kinds = {}
+    for path in paths_of(config):
+        found = format_of(config, path)
+        kinds["table" if found in TABLE_FORMATS else found] = path
+    if len(kinds) > 1:
+        first, second, *_ = kinds.values()
+        raise UsageError(
+            f"{first} and {second} are in different formats by their names; read them in "
+            "separate runs, or give --csv, --libsvm or --vw_text if they are alike"
+        )
+    return next(iter(kinds))

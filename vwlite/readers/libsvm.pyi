@@ -1,0 +1,3 @@
+from vwlite.readers.lines import LineParser
+
+class LibsvmParser(LineParser): ...
