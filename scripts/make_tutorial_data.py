@@ -39,16 +39,20 @@ def ticket(rng: random.Random, _number: int) -> dict[str, object]:
     return {"message": message, "topic": topic}
 
 
-def write(name: str, row: Callable[[random.Random, int], dict[str, object]], numbers: range) -> None:
-    rng = random.Random(name)
+def write(path: Path, row: Callable[[random.Random, int], dict[str, object]], numbers: range) -> None:
+    rng = random.Random(path.name)
     rows = [row(rng, number) for number in numbers]
-    with (DATA / name).open("w", newline="") as file:
+    with path.open("w", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)
 
 
+def write_all(folder: Path) -> None:
+    write(folder / "visits.csv", visit, range(1, 2001))
+    write(folder / "visits_test.csv", visit, range(2001, 2501))
+    write(folder / "tickets.csv", ticket, range(300))
+
+
 if __name__ == "__main__":
-    write("visits.csv", visit, range(1, 2001))
-    write("visits_test.csv", visit, range(2001, 2501))
-    write("tickets.csv", ticket, range(300))
+    write_all(DATA)

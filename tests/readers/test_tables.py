@@ -27,8 +27,10 @@ from tests.support import (
     vwlite_process,
     write,
 )
+from vwlite.core.settle import settle
 from vwlite.readers import csv_table
-from vwlite.readers.registry import with_schema
+from vwlite.readers.codec import encode
+from vwlite.readers.registry import open_reader, with_schema
 from vwlite.training.listener import Listener
 
 HEADER = ["y", "age", "Home City", "visits", "note", "w", "id"]
@@ -119,11 +121,7 @@ def test_cross_takes_column_names_and_positions(rows):
     assert "'town'" in vwlite(f"-d a.csv {ROLES} --cross town,age", status=2).stderr
 
 
-def test_names_are_those_of_the_vw_line(rows):
-    from vwlite.core.settle import settle
-    from vwlite.readers.codec import encode
-    from vwlite.readers.registry import open_reader
-
+def test_names_are_those_of_the_vw_line():
     def encoded(**options):
         config = settle(with_schema(options | {"audit": True}, None, Listener()))
         [block] = open_reader(config).blocks()
@@ -169,6 +167,9 @@ SAVED_FORMS = {
     "declared separator": lambda rows: "sep=;\n" + as_csv(rows, delimiter=";"),
     "header's case": lambda rows: as_csv([[f" {name.upper()} " for name in rows[0]], *rows[1:]]),
     "padded cells": lambda rows: as_csv([[f" {cell} " for cell in row] for row in rows]),
+    "no-break spaces": lambda rows: as_csv([[f"{cell} " for cell in row] for row in rows]).replace(
+        " ", "\xa0"
+    ),
     "unnamed columns": lambda rows: as_csv([[at or "", *row, ""] for at, row in enumerate(rows)]),
 }
 
@@ -273,6 +274,7 @@ def test_resumes_after_a_bad_cell_is_repaired(rows, small_blocks):
     [
         ("y,n\n1,2\n", "", 2, "--label; a.csv has y, n"),
         ("price,n\n1,2\n", "--label prize", 2, "did you mean price?"),
+        ("y,n\nno,1\nyes,2\n", "--label yes", 2, "no such column"),
         ("y,n\n1,2\n", "--label y --drop y", 2, "both name"),
         ("y,n,N\n1,2,3\n", "--label y", 1, "more than one column n"),
         ("0,a\n1,b\n", "--label 1", 1, "--no_header"),
@@ -369,3 +371,11 @@ def test_error_on_real_intents():
 def test_every_real_text_message_is_read():
     result = vwlite(f"-d {real_data('sms_spam.tsv.gz')} --no_header --label 1 --text 2")
     assert result.figure("number of examples") == 5574
+
+
+def test_sweeps_and_validation_share_one_schema():
+    write("a.csv", "y,c\n" + "no,a\nyes,b\n" * 20)
+    write("b.csv", "c;y\nb;yes\n")
+    vwlite_process("--label y --sweep l=0,1 --validation b.csv -f m", stdin=Path("a.csv").read_text())
+    vwlite("-d a.csv --label y -l 1 -f alone")
+    assert predictions("-t -i m -d b.csv") == predictions("-t -i alone -d b.csv")

@@ -47,6 +47,8 @@ cdef class Cells:
         cdef const int64_t* bounds = <int64_t*>self.offsets.data
         self.content = Buffer(memoryview(content)[bounds[0]:bounds[self.count]])
         self.content.room(1)[0] = 0
+        if memchr(self.content.data, 0xc2, self.content.size):
+            plain_spaces(self.content.data, <int64_t*>self.offsets.data, self.count)
 
     def __getitem__(self, size_t row):
         """A cell, for a message."""
@@ -91,6 +93,21 @@ cdef class Cells:
                 counting += value == above + 1
                 above, greatest = value, max(greatest, fabsf(value))
         return Survey(present, numbers, wholes, commas, padded, counting, greatest, first_word)
+
+
+cdef void plain_spaces(uint8_t* text, int64_t* offsets, size_t count) noexcept nogil:
+    """A no-break space, which comes with pasted text and looks like any other, becomes a space."""
+    cdef int64_t end, read = 0, written = 0
+    cdef size_t row
+    for row in range(1, count + 1):
+        end = offsets[row] - offsets[0]
+        while read < end:
+            if text[read] == 0xc2 and read + 1 < end and text[read + 1] == 0xa0:
+                read += 1
+                text[read] = c" "
+            text[written] = text[read]
+            read, written = read + 1, written + 1
+        offsets[row] = offsets[0] + written
 
 
 cdef bint may_part_thousands(Text text, const uint8_t* comma) noexcept nogil:

@@ -59,7 +59,7 @@ def find_layout(config: Config, name: str, start: bytes) -> Layout:
         return Layout()
     header, width, above, title_lines = None, _usual_width(rows)[0], 0, 0
     if _has_header(config, rows[0]):
-        found = max(rows, key=lambda row: (_matches(row, expected), row.filled * 2 > width))
+        found = _header_row(rows, expected, width)
         header, width, above = found.cells, len(found.cells), found.end_line
         title_lines = rows.index(found)
         if "\ufffd" in "".join(header):
@@ -117,6 +117,12 @@ def _fitness(rows: list[_Row], expected: set[str], separator: str) -> tuple[int,
     width, share = _usual_width(rows)
     named = max(_matches(row, expected) for row in rows[:10])
     return named, share * (width > 1), width == 1 and separator == ","
+
+
+def _header_row(rows: list[_Row], expected: set[str], width: int) -> _Row:
+    """A title leaves cells empty, so no row is passed over that fills them all."""
+    last = next((at for at, row in enumerate(rows) if row.filled == width), len(rows))
+    return max(rows[: last + 1], key=lambda row: (_matches(row, expected), row.filled * 2 > width))
 
 
 def _has_header(config: Config, first: _Row) -> bool:

@@ -29,9 +29,11 @@ def with_schema(
     if config.affix and kind != "vw_text":
         raise UsageError("--affix works only with VW text")
     if kind != "table":
-        if named:
+        if named := [name for name in named if name != "columns"]:
             flag = "no_header" if named[0] == "header" else named[0]
             raise UsageError(f"--{flag} is for tables; if the input is one, give --csv")
+        return given
+    if "columns" in named:
         return given
     if config.columns and not (config.data or config.csv or named):
         return given  # the model is a table's, but this job may have no input to look at
@@ -42,6 +44,13 @@ def with_schema(
     from vwlite.readers.tables import settle_schema
 
     return given | settle_schema(config, voice)
+
+
+def schema_options(config: Config) -> dict[str, Any]:
+    """What `with_schema` added, to give to further models that are to read the same input."""
+    names = ("columns", "label_words", "loss_function", "header")
+    decided = config.given | {"columns"} if config.columns else set()
+    return {name: getattr(config, name) for name in names if name in decided}
 
 
 def open_reader(config: Config) -> Reader:

@@ -1,0 +1,40 @@
+import re
+import runpy
+import shlex
+import subprocess
+from pathlib import Path
+
+from tests.support import COMMAND, ROOT, vwlite
+
+
+def code_blocks(page, language):
+    text = (ROOT / "docs" / page).read_text()
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def test_the_tutorials_commands_print_what_it_shows():
+    Path("data").symlink_to(ROOT / "data")
+    blocks = code_blocks("tutorial.md", "sh")
+    assert blocks
+    for block in blocks:
+        script = f'vwlite() {{ {shlex.join(COMMAND)} "$@"; }}\n{block}'
+        done = subprocess.run(["sh", "-ec", script], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        printed = (done.stdout + done.stderr).splitlines()
+        for shown in re.findall(r"^# (.*)", block, re.MULTILINE):
+            assert any(line.startswith(shown.removesuffix("...")) for line in printed), printed
+
+
+def test_the_estimators_example_saves_a_model_for_the_command():
+    Path("data").symlink_to(ROOT / "data")
+    exec(code_blocks("scikit-learn.md", "python")[0], {})
+    assert vwlite("-t -i visits.model -d data/visits_test.csv").loss < 0.55
+
+
+def test_the_data_is_what_its_generator_writes():
+    generator = runpy.run_path(str(ROOT / "scripts" / "make_tutorial_data.py"))
+    generator["write_all"](Path())
+    made = list(Path().glob("*.csv"))
+    assert len(made) == 3
+    for path in made:
+        assert path.read_bytes() == (ROOT / "data" / path.name).read_bytes()
