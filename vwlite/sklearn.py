@@ -21,7 +21,7 @@ from vwlite.readers.binding import batch_loaders
 from vwlite.readers.formats import table_options_given
 from vwlite.readers.matrices import matrix_loaders
 from vwlite.readers.schema import infer_schema
-from vwlite.readers.table import Table
+from vwlite.readers.table import Table, require_pyarrow
 from vwlite.training.resident import Loaders, ResidentModel, Scored
 
 try:
@@ -195,6 +195,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         )
 
     def _as_table(self, X: Any, is_new: bool) -> Table:
+        require_pyarrow()
         from vwlite.readers.arrow import frame_table  # matrices need no pyarrow
 
         if not _is_frame(X):

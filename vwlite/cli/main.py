@@ -15,7 +15,7 @@ from vwlite.cli.progress import summary_lines
 from vwlite.core.arguments import parse_arguments
 from vwlite.core.errors import UsageError, VwliteError
 from vwlite.core.machine import keep_freed_memory
-from vwlite.readers.registry import open_reader
+from vwlite.readers.registry import open_reader, schema_options
 from vwlite.rules.rule import vector_path
 from vwlite.training.listener import Interrupted
 from vwlite.training.run import Run
@@ -70,7 +70,7 @@ def _do_the_job(given: dict[str, Any], console: Console) -> None:
         from vwlite.training.sweep import Sweep
 
         del model
-        sweep = Sweep(given, config, console)
+        sweep = Sweep(given | schema_options(config), config, console)
         summary = Run(sweep, open_reader(config), console).execute()
         console.show(summary_lines(summary))
         for line in ranking_lines(*sweep.table()):

@@ -8,6 +8,7 @@ from vwlite.core.limits import MAX_CLASSES
 from vwlite.core.option import Kind, Option, Section
 
 INPUT = Section("Input", Kind.PER_RUN)
+TABLES = Section("Tables", Kind.FIXED)
 OUTPUT = Section("Predictions and display", Kind.PER_RUN)
 MODELS = Section("Models", Kind.PER_RUN)
 FEATURES = Section("Features", Kind.FIXED)
@@ -38,6 +39,10 @@ class Config:
         (), "Read examples from FILE (.gz, .bz2, .xz and .zst too); bare arguments do the same.",
         short="d", metavar="FILE", shown_default="standard input")
     compressed: bool = INPUT(False, "The input is compressed although no file name says so.")
+    csv: bool = INPUT(False, "The input is CSV or TSV, although no file name says so.")
+    parquet: bool = INPUT(False, "It is Parquet.")
+    libsvm: bool = INPUT(False, "It is libsvm's `label index:value ...`.")
+    vw_text: bool = INPUT(False, "It is VW text, whatever its name says.")
     skip_bad_lines: bool = INPUT(False, "Leave out lines that would stop the run, and count them.")
     examples: int | None = INPUT(None, "End each pass after N examples.", at_least=1)
     cache: bool = INPUT(False, "Keep the parsed examples in FILE.cache for later runs.", short="c")
@@ -48,6 +53,38 @@ class Config:
         None, "Threads that parse and learn. Results do not depend on it.",
         at_least=1, at_most=256, shown_default="the usable cores, up to 8")
     allow_save_paths: bool = INPUT(False, "Let a line `save_PATH` write the model to PATH.")
+
+    label: str = TABLES(
+        "", "The column to predict, by name or by position from 1.", metavar="COLUMN")
+    weight: str = TABLES("", "The column of importances.", metavar="COLUMN")
+    tag: str = TABLES("", "The column to write beside each prediction.", metavar="COLUMN")
+    drop: tuple[str, ...] = TABLES(
+        (), "Columns to leave out, as in `id,hour`, `2-14` or `all` (others).", metavar="COLUMNS")
+    numeric: tuple[str, ...] = TABLES((), "Columns of numbers.", metavar="COLUMNS")
+    categorical: tuple[str, ...] = TABLES((), "Columns of categories.", metavar="COLUMNS")
+    text: tuple[str, ...] = TABLES((), "Columns to split into words.", metavar="COLUMNS")
+    bucket: tuple[str, ...] = TABLES(
+        (), "Columns of counts, to put in log-scale buckets.", metavar="COLUMNS")
+    positive: str = TABLES(
+        "", "Which of two label words is positive.", metavar="WORD",
+        shown_default="the later in sorted order")
+    columns: tuple[str, ...] = TABLES(
+        (), "The whole schema, a column at a time, in place of the options above.",
+        metavar="ROLE:NAME", shown_default="inferred")
+    label_words: tuple[str, ...] = TABLES(
+        (), "Each class's word in turn, or the negative and the positive one.",
+        metavar="WORD", shown_default="found in the table", kind=Kind.TUNABLE)
+    header: bool = TABLES(True, "Whether CSV has a row of column names.", kind=Kind.TUNABLE)
+    csv_no_file_header: bool = TABLES(False, "The same as --no_header.", kind=Kind.PER_RUN)
+    csv_header: str = TABLES(
+        "", "Names for the columns, in place of the file's.", metavar="NAME,NAME",
+        kind=Kind.PER_RUN)
+    csv_separator: str = TABLES(
+        "", "The character between cells; \\t for a tab.", metavar="CHARACTER",
+        shown_default="found in the file", kind=Kind.PER_RUN)
+    decimal_comma: bool = TABLES(
+        False, "Read 1,234 as a fraction, where nothing else in the file shows that it is one.",
+        kind=Kind.PER_RUN)
 
     testonly: bool = OUTPUT(False, "Predict only; learn nothing.", short="t")
     predictions: str | None = OUTPUT(
@@ -236,7 +273,10 @@ class Config:
 
     @property
     def label_names(self) -> list[str]:
-        return self.named_labels.split(",") if self.named_labels else []
+        """Of the classes of --oaa. A table may have given fewer words than there are classes."""
+        if self.named_labels:
+            return self.named_labels.split(",")
+        return list(self.label_words) if self.oaa else []
 
     @property
     def logistic_labels(self) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 """From the options given, and those that a model stores, to one checked Config."""
 
 from collections.abc import Iterator, Mapping
-from itertools import product
+from itertools import combinations, product
 from typing import Any
 
 from vwlite.core.config import GRADIENT_FLAGS, LEARNER_FLAGS, OPTIONS, VW_LEARNERS, Config
@@ -25,6 +25,9 @@ _EXCLUSIVE = [
     ("oaa", "active"),
     ("oaa", "logistic_min"),
     ("oaa", "logistic_max"),
+    ("oaa", "positive"),
+    ("named_labels", "label_words"),
+    *combinations(("csv", "parquet", "libsvm", "vw_text"), 2),
     ("probabilities", "scores"),
     ("confidence", "active"),
     ("validation", "testonly"),
@@ -148,11 +151,15 @@ def _loss_problems(config: Config) -> Iterator[str]:
 
 def _class_problems(config: Config) -> Iterator[str]:
     names = config.label_names
-    if names and len(names) != config.oaa:
+    if config.named_labels and len(names) != config.oaa:
         yield f"--named_labels lists {len(names)} names, but --oaa is {config.oaa}"
+    words = config.label_words
+    counts = range(1, config.oaa + 1) if config.oaa else [2]
+    if words and (len(words) not in counts or len(set(words) - {""}) < len(words)):
+        yield "--label_words must be different words: two, or at most as many as --oaa says"
     if len(set(names)) < len(names) or "" in names:
         yield "--named_labels must list different, non-empty names"
     if names and config.indexing == 0:
-        yield "--named_labels does not work with --indexing 0"
+        yield "--named_labels does not work with --indexing 0, nor do labels that are words"
     if config.class_bits > config.bit_precision:
         yield f"--oaa {config.oaa} needs -b {config.class_bits} or more"

@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Iterator
 from functools import lru_cache
 
+from vwlite.core.columns import crossed_namespace, schema_of
 from vwlite.core.config import Config
 from vwlite.core.errors import UsageError
 from vwlite.core.groups import WILDCARD, group_bytes
@@ -32,7 +33,7 @@ class FeaturePlan:
         self.skips = _by_group("skips", config.skips, least=0)
         self._keep_duplicates = config.leave_duplicate_interactions
         self._patterns = normalise(_patterns(config), self._keep_duplicates)
-        self._crosses = {cross: _crossed_names(cross) for cross in sorted(set(config.cross))}
+        self._crosses = {cross: _crossed_names(cross, config) for cross in sorted(set(config.cross))}
         self._names = sorted({name for names in self._crosses.values() for name in names})
         if len(self._names) > MAX_CROSSED_NAMES:
             raise UsageError(f"--cross takes at most {MAX_CROSSED_NAMES} different names")
@@ -107,8 +108,9 @@ def _patterns(config: Config) -> Iterator[bytes]:
             yield pattern
 
 
-def _crossed_names(argument: str) -> list[bytes]:
-    names = [os.fsencode(name.strip()) for name in argument.split(",")]
+def _crossed_names(argument: str, config: Config) -> list[bytes]:
+    schema = schema_of(config)
+    names = [os.fsencode(crossed_namespace(name.strip(), schema)) for name in argument.split(",")]
     if not 2 <= len(names) <= MAX_ORDER or b"" in names:
         raise UsageError(f"--cross takes 2 to {MAX_ORDER} names joined by commas, not {argument!r}")
     return sorted(names) if len(set(names)) < len(names) else names

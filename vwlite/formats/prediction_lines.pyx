@@ -19,6 +19,7 @@ cdef class PredictionLines:
     cdef bint lists_classes
     cdef bint lists_unlinked
     cdef bint confidence
+    cdef bint names_sides
     cdef uint32_t first_label
     cdef Buffer names  # of the classes, by position, end to end
     cdef Buffer name_ends
@@ -29,10 +30,11 @@ cdef class PredictionLines:
         self.lists_classes = config.classes > 1 and (raw or config.scores or config.probabilities)
         self.lists_unlinked = raw and config.probabilities
         self.confidence = config.confidence and not config.testonly and not raw
+        self.names_sides = config.binary and bool(config.label_words) and not raw
         self.first_label = config.indexing != 0
         self.names = Buffer()
         self.name_ends = Buffer(bytes(sizeof(end)))
-        for name in config.label_names:
+        for name in config.label_names or config.label_words:
             self.names.add(os.fsencode(name))
             end = self.names.size
             self.name_ends.append(&end, sizeof(end))
@@ -59,6 +61,8 @@ cdef class PredictionLines:
             return self.put_classes(out, predictions, row)
         if predictions.classes > 1:
             return self.put_class(out, <uint32_t>prediction.score, <uint32_t>prediction.output)
+        if self.names_sides and not self.confidence:
+            return self.put_class(out, prediction.output > 0, 0)
         cdef char* at = <char*>out.room(2 * NUMBER_ROOM + 1)
         if self.confidence:
             at = put_fixed(at, prediction.output)

@@ -1,4 +1,4 @@
-"""All that is asked of pyarrow: splitting CSV into cells, and reading Parquet and data frames."""
+"""All that is asked of pyarrow: quoted CSV, Parquet and data frames. It is slow to import."""
 
 import math
 from array import array
@@ -6,48 +6,37 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.csv
+
 from vwlite.core.buffer import Buffer
-from vwlite.core.errors import DataError, UsageError
+from vwlite.core.errors import DataError
 from vwlite.readers.cells import Cells
 from vwlite.readers.table import SAMPLE_ROWS, Piece, Wanted
-
-try:
-    import pyarrow as pa
-    import pyarrow.csv
-except ImportError:
-    raise UsageError(
-        'tables need pyarrow; install it with pip install ".[tables]" in the checkout'
-    ) from None
 
 PIECE_CELLS = 1 << 17
 
 Batches = Callable[[list[str], int], Iterable[Any]]  # some columns, by at most so many rows
 
 
-class CsvSplitter:
-    """For text that `Records` has been over. Every cell stays text."""
-
-    def __init__(self, separator: str, quotes: bool, width: int, positions: Iterable[int]) -> None:
-        pa.enable_signal_handlers(False)  # a run stops itself, where it can save its work
-        self._names = list(map(str, range(width)))
-        self._positions = list(positions)
-        self._parsing = pa.csv.ParseOptions(
-            delimiter=separator, quote_char='"' if quotes else False, newlines_in_values=True
-        )
-        kept = [self._names[position] for position in self._positions]
-        self._conversion = pa.csv.ConvertOptions(
+def split_csv(
+    text: Buffer, separator: str, quotes: bool, width: int, rows: int, positions: Iterable[int]
+) -> dict[int, Cells]:
+    """Some columns of text that `Records` has been over. Every cell stays text."""
+    pa.enable_signal_handlers(False)  # a run stops itself, where it can save its work
+    kept = list(map(str, positions))
+    table = pa.csv.read_csv(
+        pa.py_buffer(text),
+        pa.csv.ReadOptions(
+            use_threads=False, block_size=len(text) + 1, column_names=list(map(str, range(width)))
+        ),
+        pa.csv.ParseOptions(delimiter=separator, quote_char='"' if quotes else False, newlines_in_values=True),
+        pa.csv.ConvertOptions(
             include_columns=kept, column_types=dict.fromkeys(kept, pa.large_binary())
-        )
-
-    def split(self, text: Buffer, rows: int) -> dict[int, Cells]:
-        if not rows:
-            return {position: Cells(b"", bytes(8)) for position in self._positions}
-        reading = pa.csv.ReadOptions(
-            use_threads=False, block_size=len(text) + 1, column_names=self._names
-        )
-        table = pa.csv.read_csv(pa.py_buffer(text), reading, self._parsing, self._conversion)
-        columns = table.slice(0, rows).combine_chunks().to_batches()[0].columns
-        return dict(zip(self._positions, map(_text_cells, columns), strict=False))
+        ),
+    )
+    [columns] = table.slice(0, rows).combine_chunks().to_batches()
+    return {int(name): _text_cells(columns.column(name)) for name in kept}
 
 
 class TypedTable:

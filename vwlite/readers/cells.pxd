@@ -1,6 +1,6 @@
 cimport cython
 from libc.math cimport isfinite, isnan
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport load_u64
@@ -12,49 +12,64 @@ cdef struct Text:
     uint32_t size  # 0 for a missing value
 
 
-cdef bint spells_missing(Text text) noexcept nogil
-cdef Text usual_spelling(Text text) noexcept nogil
-cdef Reading read_copy(Text text, bint decimal_comma, float* value) noexcept nogil
+# Passed by value, so that loops keep it in registers.
+cdef struct CellView:
+    const uint8_t* content  # text, or doubles
+    const uint32_t* bounds  # where a cell starts, then where the next does; NULL for doubles
+    size_t stride  # from one row's bounds to the next's
+    uint32_t gap  # bytes between cells
 
 
 @cython.final
 cdef class Cells:
     cdef readonly size_t count
-    cdef bint holds_numbers
-    cdef Buffer content  # doubles, or texts end to end
-    cdef Buffer offsets  # int64, of the texts; the first need not be 0
+    cdef CellView view
+    cdef Buffer content
+    cdef Buffer bounds
 
-    cdef inline Text trimmed(self, size_t row) noexcept nogil:
-        cdef const int64_t* offsets = <int64_t*>self.offsets.data
-        cdef const uint8_t* start = self.content.data + (offsets[row] - offsets[0])
-        cdef uint32_t size = offsets[row + 1] - offsets[row]
-        while size and start[0] <= c" ":
-            start, size = start + 1, size - 1
-        while size and start[size - 1] <= c" ":
-            size -= 1
-        return Text(start, size)
 
-    cdef inline Text text(self, size_t row) noexcept nogil:
-        cdef Text text = self.trimmed(row)
-        if text.size <= 4 and text.start[0] | 0x20 in b"n#" and spells_missing(text):
-            text.size = 0
-        return text
+cdef bint spells_missing(Text text) noexcept nogil
+cdef Text usual_spelling(Text text) noexcept nogil
+cdef Reading read_copy(Text text, bint decimal_comma, float* value) noexcept nogil
 
-    cdef inline Text category(self, size_t row) noexcept nogil:
-        cdef Text text = self.text(row)
-        if text.size > 2 and (text.start[text.size - 2] == c"." or text.size - 4 < 2):
-            return usual_spelling(text)
-        return text
 
-    cdef inline Reading number(self, size_t row, bint decimal_comma, float* value) noexcept nogil:
-        cdef uint64_t[3] alone  # the cell, without the next one's digits after it
-        if self.holds_numbers:
-            value[0] = (<double*>self.content.data)[row]
-            return FINITE if isfinite(value[0]) else MISSING if isnan(value[0]) else TOO_LARGE
-        cdef Text text = self.text(row)
-        if text.size == 0:
-            return MISSING
-        if text.size >= 8 or decimal_comma:
-            return read_copy(text, decimal_comma, value)
-        alone[0], alone[1], alone[2] = load_u64(text.start) & (1ull << 8 * text.size) - 1, 0, 0
-        return read_number(<uint8_t*>alone, text.size, value)
+cdef inline Text raw_cell(CellView view, size_t row) noexcept nogil:
+    cdef const uint32_t* bounds = view.bounds + row * view.stride
+    return Text(view.content + bounds[0], bounds[1] - bounds[0] - view.gap)
+
+
+cdef inline Text trimmed_cell(CellView view, size_t row) noexcept nogil:
+    cdef Text text = raw_cell(view, row)
+    while text.size and text.start[0] <= c" ":
+        text = Text(text.start + 1, text.size - 1)
+    while text.size and text.start[text.size - 1] <= c" ":
+        text.size -= 1
+    return text
+
+
+cdef inline Text text_cell(CellView view, size_t row) noexcept nogil:
+    cdef Text text = trimmed_cell(view, row)
+    if (text.size <= 4) & ((text.start[0] | 0x20 == c"n") | (text.start[0] == c"#")):
+        text.size = 0 if spells_missing(text) else text.size
+    return text
+
+
+cdef inline Text category_cell(CellView view, size_t row) noexcept nogil:
+    cdef Text text = text_cell(view, row)
+    if text.size > 2 and (text.start[text.size - 2] == c"." or text.size - 4 < 2):
+        return usual_spelling(text)
+    return text
+
+
+cdef inline Reading number_cell(CellView view, size_t row, bint decimal_comma, float* value) noexcept nogil:
+    cdef uint64_t[3] alone  # the cell, without the next one's digits after it
+    if view.bounds == NULL:
+        value[0] = (<const double*>view.content)[row]
+        return FINITE if isfinite(value[0]) else MISSING if isnan(value[0]) else TOO_LARGE
+    cdef Text text = text_cell(view, row)
+    if text.size == 0:
+        return MISSING
+    if text.size >= 8 or decimal_comma:
+        return read_copy(text, decimal_comma, value)
+    alone[0], alone[1], alone[2] = load_u64(text.start) & (1ull << 8 * text.size) - 1, 0, 0
+    return read_number(<uint8_t*>alone, text.size, value)

@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.math cimport fabsf, truncf
+from libc.stdint cimport int64_t
 from libc.string cimport memchr, memcmp, memcpy, memset
 
 from vwlite.readers.numbers cimport WORD, is_digit
@@ -36,27 +37,34 @@ class Survey(NamedTuple):
 @cython.final
 cdef class Cells:
     def __init__(self, content, offsets=None):
-        """From doubles, or from Arrow's layout of text. They are copied, to give them slack."""
-        self.holds_numbers = offsets is None
-        if self.holds_numbers:
+        """From doubles, or from Arrow's text and int64 offsets. They are copied, to give them slack."""
+        if offsets is None:
             self.content = Buffer(content)
             self.count = self.content.size // sizeof(double)
+            self.view = CellView(self.content.data, NULL, 0, 0)
             return
-        self.offsets = Buffer(offsets)
-        self.count = self.offsets.size // sizeof(int64_t) - 1
-        cdef const int64_t* bounds = <int64_t*>self.offsets.data
-        self.content = Buffer(memoryview(content)[bounds[0]:bounds[self.count]])
+        cdef Buffer wide = Buffer(offsets)
+        cdef const int64_t* given = <int64_t*>wide.data
+        cdef size_t at
+        self.count = wide.size // sizeof(int64_t) - 1
+        if (given[self.count] - given[0]) >> 31:
+            raise MemoryError
+        self.content, self.bounds = Buffer(memoryview(content)[given[0]:given[self.count]]), Buffer()
         self.content.room(1)[0] = 0
+        cdef uint32_t* bounds = <uint32_t*>self.bounds.extend((self.count + 1) * sizeof(uint32_t))
+        for at in range(self.count + 1):
+            bounds[at] = given[at] - given[0]
         if memchr(self.content.data, 0xc2, self.content.size):
-            plain_spaces(self.content.data, <int64_t*>self.offsets.data, self.count)
+            plain_spaces(self.content.data, bounds, self.count)
+        self.view = CellView(self.content.data, bounds, 1, 0)
 
     def __getitem__(self, size_t row):
         """A cell, for a message."""
         if row >= self.count:
             raise IndexError(row)
-        if self.holds_numbers:
+        if self.view.bounds == NULL:
             return repr((<double*>self.content.data)[row])
-        cdef Text text = self.trimmed(row)
+        cdef Text text = trimmed_cell(self.view, row)
         return text.start[:text.size].decode(errors="replace")
 
     def categories(self):
@@ -64,8 +72,8 @@ cdef class Cells:
         cdef dict seen = {}
         cdef Text text
         cdef size_t row
-        for row in range(0 if self.holds_numbers else self.count):
-            text = self.category(row)
+        for row in range(0 if self.view.bounds == NULL else self.count):
+            text = category_cell(self.view, row)
             seen[text.start[:text.size]] = None
         return [word.decode(errors="replace") for word in seen if word]
 
@@ -77,10 +85,10 @@ cdef class Cells:
         cdef const uint8_t* comma = NULL
         cdef Reading reading
         for row in range(self.count):
-            if not self.holds_numbers:
-                text = self.text(row)
+            if self.view.bounds != NULL:
+                text = text_cell(self.view, row)
                 comma = <uint8_t*>memchr(text.start, c",", text.size)
-            reading = self.number(row, comma != NULL, &value)
+            reading = number_cell(self.view, row, comma != NULL, &value)
             present += reading != MISSING
             if reading == FINITE or reading == TOO_LARGE:
                 numbers += 1
@@ -95,19 +103,18 @@ cdef class Cells:
         return Survey(present, numbers, wholes, commas, padded, counting, greatest, first_word)
 
 
-cdef void plain_spaces(uint8_t* text, int64_t* offsets, size_t count) noexcept nogil:
+cdef void plain_spaces(uint8_t* text, uint32_t* bounds, size_t count) noexcept nogil:
     """A no-break space, which comes with pasted text and looks like any other, becomes a space."""
-    cdef int64_t end, read = 0, written = 0
+    cdef uint32_t read = 0, written = 0
     cdef size_t row
     for row in range(1, count + 1):
-        end = offsets[row] - offsets[0]
-        while read < end:
-            if text[read] == 0xc2 and read + 1 < end and text[read + 1] == 0xa0:
+        while read < bounds[row]:
+            if text[read] == 0xc2 and read + 1 < bounds[row] and text[read + 1] == 0xa0:
                 read += 1
                 text[read] = c" "
             text[written] = text[read]
             read, written = read + 1, written + 1
-        offsets[row] = offsets[0] + written
+        bounds[row] = written
 
 
 cdef bint may_part_thousands(Text text, const uint8_t* comma) noexcept nogil:

@@ -6,7 +6,6 @@
 import os
 
 cimport cython
-from cpython.ref cimport PyObject
 from libc.math cimport fabsf, log, truncf
 from libc.stdint cimport uint8_t, uint32_t
 from libc.stdio cimport snprintf
@@ -16,8 +15,10 @@ from vwlite.core.batch cimport (
     DEFAULT_GROUP, DESCRIBED, LABELLED, NO_CLASS, Batch, Row, Span
 )
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.murmur cimport murmur
-from vwlite.readers.cells cimport Cells, Text
+from vwlite.readers.cells cimport (
+    Cells, CellView, Text, category_cell, number_cell, raw_cell, text_cell, trimmed_cell
+)
+from vwlite.readers.name_queue cimport NameQueue, hash_queued
 from vwlite.readers.names cimport ALL, STRINGS, Hashing, hash_name
 from vwlite.readers.numbers cimport FINITE, MISSING, Reading
 from vwlite.readers.vocabulary cimport Vocabulary
@@ -30,7 +31,8 @@ from vwlite.readers.text_options import redefined_groups
 
 
 cdef enum:
-    TILE = 128  # rows that are hashed column by column, then laid out row by row, within the cache
+    TILE = 64  # rows that are hashed column by column, then laid out row by row, within the cache
+    LONGEST_BUCKET = 16  # bytes
 
 cdef enum Role:  # in the order of FEATURE_ROLES
     NUMERIC
@@ -110,7 +112,8 @@ cdef class Job:
     cdef Batch batch
     cdef dict cells
     cdef Cells labels, weights, tags
-    cdef Buffer field_cells  # borrowed from `cells`, one for each field
+    cdef Buffer view_buffer
+    cdef CellView* views  # of `cells`, one for each field
     cdef const Field* fields
     cdef size_t field_count
     cdef Buffer lines
@@ -134,15 +137,12 @@ cdef class Job:
                 raise ValueError("the columns differ in length")
         self.fields = <Field*>hasher.fields.data
         self.field_count = hasher.fields.size // sizeof(Field)
-        self.field_cells, self.spelled, self.features = Buffer(), Buffer(), Buffer()
+        self.view_buffer, self.spelled, self.features = Buffer(), Buffer(), Buffer()
+        self.views = <CellView*>self.view_buffer.room(self.field_count * sizeof(CellView))
         for at in range(self.field_count):
-            cells = self.cells[self.fields[at].position]
-            (<PyObject**>self.field_cells.extend(sizeof(PyObject*)))[0] = <PyObject*>cells
+            self.views[at] = (<Cells>self.cells[self.fields[at].position]).view
         self.faults = piece.faults[::-1]
         self.add_faults(0)
-
-    cdef inline PyObject* cells_of(self, size_t field) noexcept nogil:
-        return (<PyObject**>self.field_cells.data)[field]
 
     cdef int add_rows(self) except -1 nogil:
         cdef const uint32_t* lines = <uint32_t*>self.lines.data
@@ -156,9 +156,9 @@ cdef class Job:
             memset(self.faulty, 0, sizeof(self.faulty))
             for at in range(self.field_count):
                 if self.fields[at].role == NUMERIC:
-                    self.read_numbers(self.fields + at, <Cells>self.cells_of(at), first, count, tile + at)
+                    self.read_numbers(at, first, count, tile + at)
                 elif self.fields[at].role != TEXT:
-                    self.hash_categories(self.fields + at, <Cells>self.cells_of(at), first, count, tile + at)
+                    self.hash_categories(at, first, count, tile + at)
             for at in range(count):
                 if self.next_fault_line < lines[first + at]:
                     self.add_faults(lines[first + at])
@@ -167,54 +167,66 @@ cdef class Job:
         self.batch.missing_values = self.missing
         return self.add_faults(<size_t>-1)
 
-    cdef inline bint take_number(self, const Field* field, Cells cells, size_t row, float* value) noexcept nogil:
-        cdef Reading reading = cells.number(row, self.hasher.decimal_comma, value)
+    cdef inline bint take_number(self, size_t field, CellView view, size_t row, float* value) noexcept nogil:
+        cdef Reading reading = number_cell(view, row, self.hasher.decimal_comma, value)
         if reading == FINITE:
             return True
         if reading == MISSING:
             self.missing += 1
         elif not self.faulty[row % TILE]:
-            self.faulty[row % TILE] = field.position + 1
+            self.faulty[row % TILE] = self.fields[field].position + 1
         return False
 
-    cdef void read_numbers(self, const Field* field, Cells cells, size_t first, size_t count, Feature* out) noexcept nogil:
-        cdef size_t row
+    cdef void read_numbers(self, size_t field, size_t first, size_t count, Feature* out) noexcept nogil:
+        cdef CellView view = self.views[field]
+        cdef uint32_t hash = self.fields[field].hash
+        cdef size_t row, stride = self.field_count
         cdef float value
         for row in range(first, first + count):
-            out[0] = Feature(field.hash, value if self.take_number(field, cells, row, &value) else 0)
-            out += self.field_count
+            out[0] = Feature(hash, value if self.take_number(field, view, row, &value) else 0)
+            out += stride
 
-    cdef int hash_categories(self, const Field* field, Cells cells, size_t first, size_t count, Feature* out) except -1 nogil:
-        """All are spelled before any is hashed: bytes only just written are slow to read as words."""
-        cdef size_t[TILE + 1] ends
-        cdef size_t at, size
-        self.spelled.size = ends[0] = 0
+    cdef int hash_categories(self, size_t field, size_t first, size_t count, Feature* out) except -1 nogil:
+        cdef NameQueue queue
+        cdef uint32_t[TILE] hashes
+        cdef size_t at, stride = self.field_count
+        self.spell(field, first, count, &queue)
         for at in range(count):
-            self.spell(field, cells, first + at, self.spelled)
-            ends[at + 1] = self.spelled.size
-        replace_delimiters(self.spelled.room(0) - self.spelled.size, self.spelled.size)
+            hashes[at] = self.fields[field].seed
+        hash_queued(&queue, self.spelled.data, &hashes[0] + count)
         for at in range(count):
-            size = ends[at + 1] - ends[at]
-            out[0] = Feature(murmur(self.spelled.data + ends[at], size, field.seed), size > 0)
-            out += self.field_count
+            out[at * stride] = Feature(hashes[at], queue.sizes[at] > 0)
         return 0
 
-    cdef inline int spell(self, const Field* field, Cells cells, size_t row, Buffer out) except -1 nogil:
-        """Append `name=category`, unless the value is missing."""
-        cdef uint8_t[48] bucket
-        cdef Text text = Text(&bucket[0], 0)
+    cdef int spell(self, size_t field, size_t first, size_t count, NameQueue* queue) except -1 nogil:
+        """Fill `spelled` with `name=category` for some rows; with nothing for a missing value."""
+        cdef Field column = self.fields[field]
+        cdef CellView view = self.views[field]
+        cdef const uint8_t* name = self.hasher.names.data + column.feature_start
+        cdef size_t at, name_size = column.name_end - column.feature_start
+        cdef size_t size = 0, room = count * (name_size + LONGEST_BUCKET)
+        cdef uint8_t[2 * LONGEST_BUCKET] bucket
+        cdef Text text
         cdef float value
-        if field.role == CATEGORICAL:
-            text = cells.category(row)
-            self.missing += text.size == 0
-        elif self.take_number(field, cells, row, &value):
-            text.size = spell_bucket(value, <char*>bucket)
-        cdef size_t name_size = field.name_end - field.feature_start
-        cdef uint8_t* added
-        if text.size:
-            added = out.extend(name_size + text.size)
-            copy_roughly(added, self.hasher.names.data + field.feature_start, name_size)
-            copy_roughly(added + name_size, text.start, text.size)
+        for at in range(count if column.role == CATEGORICAL else 0):
+            room += raw_cell(view, first + at).size
+        self.spelled.size = 0
+        cdef uint8_t* out = self.spelled.room(room)
+        for at in range(count):
+            if column.role == CATEGORICAL:
+                text = category_cell(view, first + at)
+                if text.size == 0:
+                    self.missing += 1
+            elif self.take_number(field, view, first + at, &value):
+                text = Text(&bucket[0], spell_bucket(value, <char*>bucket))
+            else:
+                text = Text(name, 0)
+            copy_roughly(out + size, name, name_size)
+            copy_roughly(out + size + name_size, text.start, text.size)
+            queue.starts[at], queue.sizes[at] = size, name_size + text.size if text.size else 0
+            size += name_size + text.size if text.size else 0
+        replace_delimiters(out, size)
+        queue.count, self.spelled.size = count, size
         return 0
 
     cdef inline int add_row(self, size_t index, uint32_t line, const Feature* features) except -1 nogil:
@@ -227,10 +239,10 @@ cdef class Job:
         if self.faulty[index % TILE]:
             return self.reject(index, self.faulty[index % TILE] - 1)
         if self.tags is not None:
-            self.add_tag(self.tags.trimmed(index))
+            self.add_tag(trimmed_cell(self.tags.view, index))
         while at < self.field_count:
             if self.fields[at].role == TEXT:
-                self.add_words(self.fields + at, (<Cells>self.cells_of(at)).text(index))
+                self.add_words(self.fields + at, text_cell(self.views[at], index))
                 at += 1
             else:
                 at = self.add_run(at, index, features)
@@ -243,8 +255,8 @@ cdef class Job:
         cdef uint32_t* hashes = <uint32_t*>self.batch.hashes.room(self.field_count * sizeof(uint32_t))
         cdef float* values = <float*>self.batch.values.room(self.field_count * sizeof(float))
         cdef const Field* fields = self.fields
-        cdef size_t at, stop = start, added = 0
-        while stop < self.field_count and fields[stop].role != TEXT:
+        cdef size_t at, stop = start, added = 0, field_count = self.field_count
+        while stop < field_count and fields[stop].role != TEXT:
             spans[added] = Span(fields[stop].seed, 1, fields[stop].group)
             hashes[added], values[added] = features[stop].hash, features[stop].value
             added += features[stop].value != 0
@@ -254,18 +266,19 @@ cdef class Job:
         self.batch.values.size += added * sizeof(float)
         for at in range(start, stop if self.hasher.keeps_names else start):
             if features[at].value != 0:
-                self.name_feature(fields + at, <Cells>self.cells_of(at), index)
+                self.name_feature(at, index)
         return stop
 
-    cdef int name_feature(self, const Field* field, Cells cells, size_t index) except -1 nogil:
+    cdef int name_feature(self, size_t at, size_t index) except -1 nogil:
+        cdef const Field* field = self.fields + at
+        cdef NameQueue queue
         self.spelled.size = 0
         if field.role == NUMERIC:
             self.spelled.append(
                 self.hasher.names.data + field.feature_start, field.name_end - field.feature_start - 1
             )
         else:
-            self.spell(field, cells, index, self.spelled)
-            replace_delimiters(self.spelled.data, self.spelled.size)
+            self.spell(at, index, 1, &queue)
         return self.add_name(field, self.spelled)
 
     cdef int add_name(self, const Field* field, Buffer name) except -1 nogil:
@@ -289,7 +302,7 @@ cdef class Job:
         return self.batch.add_span(field.seed, field.group, count)
 
     cdef inline bint read_label(self, size_t index, Row* row) noexcept nogil:
-        cdef Reading reading = self.labels.number(index, self.hasher.decimal_comma, &row.label)
+        cdef Reading reading = number_cell(self.labels.view, index, self.hasher.decimal_comma, &row.label)
         cdef Text word
         if reading == MISSING:
             row.label = 0
@@ -297,7 +310,7 @@ cdef class Job:
         row.role = LABELLED
         if self.hasher.label_words is None:
             return reading == FINITE
-        word = self.labels.category(index)
+        word = category_cell(self.labels.view, index)
         cdef int number = self.hasher.label_words.bucket_for(word.start, word.size)[0]
         if not self.hasher.has_classes:
             row.label = 2 * number - 3
@@ -306,7 +319,7 @@ cdef class Job:
         return number != 0 or reading == FINITE
 
     cdef inline bint read_weight(self, size_t index, Row* row) noexcept nogil:
-        cdef Reading reading = self.weights.number(index, self.hasher.decimal_comma, &row.weight)
+        cdef Reading reading = number_cell(self.weights.view, index, self.hasher.decimal_comma, &row.weight)
         if reading == MISSING:
             row.weight = 1
         return reading == MISSING or (reading == FINITE and row.weight >= 0)
@@ -366,7 +379,7 @@ cdef inline int spell_bucket(float value, char* out) noexcept nogil:
     elif value == truncf(value) and value > -1e9:
         number, out[0], size = <int>fabsf(value), c"-", value < 0
     else:
-        return snprintf(out, 32, b"%g", <double>value)
+        return snprintf(out, LONGEST_BUCKET, b"%g", <double>value)
     while power <= number // 10:
         power *= 10
     while power:

@@ -11,12 +11,13 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError
 from vwlite.core.limits import MAX_LINE_BYTES
-from vwlite.readers.arrow import CsvSplitter
+from vwlite.readers.cells import Cells
 from vwlite.readers.csv_layout import find_layout
+from vwlite.readers.plain_csv import split_plain
 from vwlite.readers.records import Records
 from vwlite.readers.table import SAMPLE_ROWS, Piece, Wanted
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 512 << 10
 MOST_SAMPLE_BYTES = 64 << 20
 
 
@@ -48,11 +49,11 @@ class CsvTable:
             if len(lines) >= SAMPLE_ROWS or len(text) >= MOST_SAMPLE_BYTES:
                 break
         del lines[SAMPLE_ROWS:]
-        cells = self._splitter(wanted).split(text, len(lines))
+        cells = self._split(text, len(lines), wanted)
         return Piece(cells, Buffer(lines), [], lines_before, len(text))
 
     def pieces(self, wanted: Wanted) -> Iterator[Callable[[], Piece]]:
-        load = partial(_piece, self._splitter(wanted))
+        load = partial(self._piece, wanted)
         while self._sampled:
             yield partial(load, *self._sampled.popleft())
         for block in self._blocks:
@@ -64,8 +65,17 @@ class CsvTable:
             self._sampled.append(block)
             yield block
 
-    def _splitter(self, wanted: Wanted) -> CsvSplitter:
-        return CsvSplitter(self._layout.separator, self._layout.quotes, self.width, wanted)
+    def _piece(self, wanted: Wanted, text: Buffer, records: Records) -> Piece:
+        cells = self._split(text, len(records.lines) // 4, wanted)
+        return Piece(cells, records.lines, records.faults, records.line_count, len(text))
+
+    def _split(self, text: Buffer, rows: int, wanted: Wanted) -> dict[int, Cells]:
+        separator, quotes = self._layout.separator, self._layout.quotes
+        if (cells := split_plain(text, ord(separator), self.width, rows, wanted)) is not None:
+            return cells
+        from vwlite.readers.arrow import split_csv
+
+        return split_csv(text, separator, quotes, self.width, rows, wanted)
 
     def _cut(self, text: Buffer) -> Iterator[tuple[Buffer, Records]]:
         separator, quotes = ord(self._layout.separator), self._layout.quotes
@@ -99,8 +109,3 @@ class CsvTable:
         self._at_end = count < size
         if self._at_end and text.end_of_lines() < len(text):
             text.add(b"\n")
-
-
-def _piece(splitter: CsvSplitter, text: Buffer, records: Records) -> Piece:
-    cells = splitter.split(text, len(records.lines) // 4)
-    return Piece(cells, records.lines, records.faults, records.line_count, len(text))

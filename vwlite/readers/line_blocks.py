@@ -17,7 +17,7 @@ from vwlite.readers.streams import decompressed, display_name, is_compressed, op
 
 BLOCK_BYTES = 256 << 10  # with its batch, a block stays in a core's own cache
 PROBE_BYTES = 4 << 10
-PARSER_SETTINGS = ("hash", "hash_seed", "affix", "redefine", "named_labels", "wants_names")
+PARSER_SETTINGS = ("hash", "hash_seed", "affix", "redefine", "label_names", "wants_names")
 _TOO_LONG = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB; lines must end in LF"
 
 Text = Callable[[], Buffer]

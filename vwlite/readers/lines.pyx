@@ -58,7 +58,7 @@ cdef class LineParser:
             if load_u32(cursor.text + cursor.start) & 0xffffffu == BYTE_ORDER_MARK:
                 cursor.start += 3
             cursor.line_start = cursor.start
-            if has_content(&cursor):
+            if has_content(&cursor) and not self.is_comment(&cursor):
                 row = batch.open_row(batch.line_count)
                 if (not has_controls or is_text(&cursor)) and self.parse_row(&cursor, batch, row):
                     batch.close_row(row)
@@ -75,6 +75,9 @@ cdef class LineParser:
             step_over(&cursor)
         empty_queue(&cursor, batch)
         return 0
+
+    cdef bint is_comment(self, const Cursor* cursor) noexcept nogil:
+        return False
 
     cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
         """Fill the open row from a line that is not blank, or `fail`, without passing its LF. The

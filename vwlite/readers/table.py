@@ -1,9 +1,11 @@
 """What CSV, Parquet and data frames have in common, once they are open."""
 
 from collections.abc import Callable, Iterator, Mapping
+from importlib.util import find_spec
 from typing import NamedTuple, Protocol
 
 from vwlite.core.buffer import Buffer
+from vwlite.core.errors import UsageError
 from vwlite.readers.cells import Cells
 
 SAMPLE_ROWS = 10_000
@@ -35,3 +37,9 @@ class Table(Protocol):
 
     def pieces(self, wanted: Wanted) -> Iterator[Callable[[], Piece]]:
         """Every row, in pieces that any thread can load."""
+
+
+def require_pyarrow() -> None:
+    """Now, although a CSV file may not call for it until its last block."""
+    if find_spec("pyarrow") is None:
+        raise UsageError('tables need pyarrow; install it with pip install ".[tables]" in the checkout')

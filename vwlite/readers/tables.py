@@ -9,7 +9,6 @@ from typing import Any
 from vwlite.core.columns import ROLES, Column, column_name, schema_of
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError, UsageError
-from vwlite.readers.arrow import parquet_table
 from vwlite.readers.binding import batch_loaders, bind, list_names, names_of
 from vwlite.readers.blocks import Block
 from vwlite.readers.cells import Cells
@@ -19,7 +18,7 @@ from vwlite.readers.label_words import all_labels, are_words, collect_words, fir
 from vwlite.readers.replay import open_to_look, open_to_read
 from vwlite.readers.schema import infer_schema
 from vwlite.readers.streams import decompressed, display_name, is_compressed, is_rereadable
-from vwlite.readers.table import Table
+from vwlite.readers.table import Table, require_pyarrow
 
 TABLE_SETTINGS = (
     *("hash", "hash_seed", "redefine", "wants_names", "columns", "label_names", "label_words"),
@@ -133,6 +132,7 @@ def _description(config: Config) -> Iterator[str]:
 
 @contextmanager
 def _opened(config: Config, path: str, opener: Callable[[str], Any]) -> Iterator[Table]:
+    require_pyarrow()
     name = display_name(path)
     compressed = config.compressed or is_compressed(path)
     is_parquet = format_of(config, path) == "parquet"
@@ -140,6 +140,8 @@ def _opened(config: Config, path: str, opener: Callable[[str], Any]) -> Iterator
         raise UsageError(f"Parquet is read from its end, so {name} must be a file, uncompressed")
     with opener(path) as file:
         if is_parquet:
+            from vwlite.readers.arrow import parquet_table
+
             yield parquet_table(name, file)
         else:
             yield CsvTable(config, name, _unpacked(name, file) if compressed else io.BufferedReader(file))

@@ -49,7 +49,7 @@ cdef class Gate:
         soft = config.logistic_min is not None or config.logistic_max is not None
         if config.oaa:
             self.labels = CLASSES
-            self.least = config.indexing == 1 or bool(config.named_labels)
+            self.least = config.indexing == 1 or bool(config.label_names)
             self.greatest = config.oaa - (config.indexing == 0)
             self.finds_indexing = config.indexing is None
             self.has_spelling, self.spelling = last_class >= 0, last_class
@@ -148,6 +148,8 @@ cdef class Gate:
 def class_weights(config, zero_is_negative):
     """Labels and their factors, alternating."""
     numbers = {name: str(number) for number, name in enumerate(config.label_names, 1)}
+    if not config.oaa:
+        numbers = dict(zip(config.label_words, ("-1", "1")))
     factors = {}
     for item in ",".join(config.classweight).split(",") if config.classweight else []:
         label, _, factor = item.rpartition(":")

@@ -10,6 +10,7 @@ from vwlite.core.settle import idle_options, settle
 from vwlite.formats.model_files import open_snapshot
 from vwlite.learners.model import Model
 from vwlite.learners.snapshot import Snapshot
+from vwlite.readers.registry import with_schema
 from vwlite.training.listener import Listener
 
 
@@ -27,12 +28,12 @@ def start_model(given: Mapping[str, Any], listener: Listener) -> Start:
         given.get("resume") and not given.get("testonly") and final and os.path.exists(checkpoint)
     )
     if not resumes and initial is None:
-        start = Start(Model.blank(settle(given)), None)
+        start = Start(Model.blank(settle(with_schema(given, None, listener))), None)
     else:
         with open_snapshot(checkpoint if resumes else initial) as snapshot:
             if resumes and snapshot.run is None:
                 raise ModelError("it is not a checkpoint; remove it, or start from it with -i")
-            config = settle(given, snapshot.settings)
+            config = settle(with_schema(given, snapshot.settings, listener), snapshot.settings)
             model = Model.restore(snapshot, config, fixed=_needs_only_weights(config, snapshot))
         for notice in snapshot.notices:
             listener.warn(notice)
@@ -57,3 +58,5 @@ def _needs_only_weights(config: Config, snapshot: Snapshot) -> bool:
     )
     shows_state = config.audit or (shown and not config.predict_only_model)
     return config.testonly and (snapshot.predict_only or not shows_state)
+
+

@@ -1,0 +1,8 @@
+from collections.abc import Iterable
+
+from vwlite.core.buffer import Buffer
+from vwlite.readers.cells import Cells
+
+def split_plain(
+    text: Buffer, separator: int, width: int, rows: int, positions: Iterable[int]
+) -> dict[int, Cells] | None: ...

@@ -1,0 +1,65 @@
+"""The quick way for CSV with nothing to unquote: its cells are read where they lie."""
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memchr, memset
+
+from vwlite.core.buffer cimport SLACK, Buffer
+from vwlite.core.bytes cimport count_ones, load_u64, trailing_zeros
+from vwlite.readers.cells cimport Cells, CellView
+
+
+def split_plain(Buffer text not None, uint8_t separator, size_t width, size_t rows, positions):
+    """Some columns of text that `Records` has been over, or None if its cells need rewriting."""
+    cdef Buffer bounds = Buffer()
+    cdef uint32_t* starts = <uint32_t*>bounds.room((rows * (width + 1) + 72) * sizeof(uint32_t))
+    cdef Cells cells
+    cdef bint is_plain
+    memset(text.room(0), 0, SLACK)
+    with nogil:
+        is_plain = not memchr(text.data, c'"', text.size) and not memchr(text.data, 0xc2, text.size)
+        if is_plain:
+            find_cells(text.data, separator, width, rows, starts)
+    if rows and not is_plain:
+        return None
+    columns = {}
+    for position in positions:
+        columns[position] = cells = Cells.__new__(Cells)
+        cells.count, cells.content, cells.bounds = rows, text, bounds
+        cells.view = CellView(text.data, starts + <size_t>position, width + 1, 1)
+    return columns
+
+
+cdef void find_cells(const uint8_t* text, uint8_t separator, size_t width, size_t rows, uint32_t* starts) noexcept nogil:
+    """For each row, where its cells start and where the next line does. Up to 72 more are written."""
+    cdef uint32_t at = 0
+    cdef uint32_t* out
+    cdef uint32_t* end
+    cdef uint64_t bits
+    cdef int step
+    for _ in range(rows):
+        while text[at] == c"\n":
+            at += 1
+        starts[0], end = at, starts + 1
+        while end <= starts + width:
+            bits = cell_ends(text + at, separator)
+            out, end = end, end + count_ones(bits)
+            while out < end:  # in twelves, most of a loop's unpredictable exits are avoided
+                for step in range(12):
+                    out[step] = at + 1 + trailing_zeros(bits)
+                    bits &= bits - 1
+                out += 12
+            at += 64
+        at = starts[width]
+        starts += width + 1
+
+
+cdef inline uint64_t cell_ends(const uint8_t* text, uint8_t separator) noexcept nogil:
+    """One bit for each of 64 bytes."""
+    cdef uint8_t[64] found
+    cdef uint64_t bits = 0
+    cdef int at
+    for at in range(64):
+        found[at] = (text[at] == separator) | (text[at] == c"\n")
+    for at in range(8):  # the multiplication gathers the low bits of eight bytes into the top one
+        bits |= load_u64(found + 8 * at) * 0x0102040810204080ull >> 56 << 8 * at
+    return bits
