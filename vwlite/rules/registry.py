@@ -12,6 +12,7 @@ RULES = {
     "adagrad": "Adagrad",
     "pegasos": "Pegasos",
     "decay_sgd": "DecaySgd",
+    "coord_descent": "CoordDescent",
 }
 
 

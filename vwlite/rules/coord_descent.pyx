@@ -1,0 +1,90 @@
+"""What coordinate descent leaves in a model: plain weights, and enough to go on from them exactly.
+It has no update for one example; the solver is in `vwlite.learners.descent`."""
+
+from array import array
+
+from libc.stdint cimport uint32_t
+
+from vwlite.core.buffer cimport Buffer
+from vwlite.rules.rule cimport Example, Lesson, Rule
+
+from vwlite.core.errors import UsageError
+from vwlite.core.hashing import CONSTANT_HASH
+
+
+cdef class CoordDescent(Rule):
+    """The scalars are a bias for each class, a status for each, the number of rounds run, and a
+    digest of the problem that the statuses speak of."""
+
+    cdef size_t classes
+
+    def __init__(self, config):
+        super().__init__(
+            config,
+            fields=("weight", "remainder", "last_bits"),
+            stride=4,
+            scalars=[0] * (2 * config.classes + 2),
+        )
+        self.classes = config.classes
+        self.has_bias = not config.noconstant
+        self.keeps_weights = True
+
+    @staticmethod
+    def defaults(config):
+        return {"l2": 1e-4}
+
+    cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
+        cdef const double* biases = <double*>self.scalars.data + example.first_class
+        cdef int problem
+        Rule.score(self, example, base, scores)
+        for problem in range(example.problems):
+            scores[problem] += <float>biases[problem]
+
+    cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
+        with gil:
+            raise UsageError("--coord_descent learns from a whole data set, not one example at a time")
+
+    def biases(self):
+        return self.progress()[0] if self.has_bias else []
+
+    def adopt_weights(self):
+        cdef uint32_t constant = (CONSTANT_HASH << self.table.class_bits) % (2 ** <object>self.table.bits)
+        cdef float* cell
+        cdef size_t position
+        for position in range(self.classes if self.has_bias else 0):
+            cell = self.table.cell(constant + position, True)
+            (<double*>self.scalars.data)[position], cell[0] = cell[0], 0
+
+    def progress(self):
+        """The biases, statuses, rounds and digest."""
+        scalars = memoryview(self.scalars).cast("d").tolist()
+        *statuses, rounds, digest = map(int, scalars[self.classes:])
+        return scalars[:self.classes], statuses, rounds, digest
+
+    def set_progress(self, biases, statuses, rounds, digest):
+        memoryview(self.scalars).cast("d")[:] = array("d", [*biases, *statuses, rounds, digest])
+
+    def read_weights(self, Buffer slots not None, uint32_t class_position):
+        """One class's float64 weights, of features given by their first class's slots."""
+        cdef Buffer cells = self.table.read(shifted(slots, class_position)), weights = Buffer()
+        cdef size_t at, count = slots.size // sizeof(uint32_t)
+        cdef double* out = <double*>weights.extend(count * sizeof(double))
+        for at in range(count):
+            out[at] = join((<Cell*>cells.data)[at])
+        return weights
+
+    def write_weights(self, Buffer slots not None, uint32_t class_position, Buffer weights not None):
+        cdef Buffer cells = Buffer()
+        cdef size_t at, count = weights.size // sizeof(double)
+        cdef Cell* out = <Cell*>cells.extend(count * sizeof(Cell))
+        for at in range(count):
+            out[at] = split((<double*>weights.data)[at])
+        self.table.write(shifted(slots, class_position), cells)
+
+
+cdef Buffer shifted(Buffer slots, uint32_t by):
+    cdef Buffer moved = Buffer(slots)
+    cdef size_t at
+    for at in range(moved.size // sizeof(uint32_t)):
+        (<uint32_t*>moved.data)[at] += by
+    return moved
