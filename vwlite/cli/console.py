@@ -13,6 +13,7 @@ class Console(Listener):
     def __init__(self, quiet: bool) -> None:
         self._quiet = quiet
         self._config = Config()
+        self._header_is_due = False
 
     def say(self, line: str) -> None:
         """Even when quiet."""
@@ -31,7 +32,11 @@ class Console(Listener):
 
     def started(self, config: Config, sources: Sequence[str]) -> None:
         self._config = config
-        self.show([*preamble(config, sources), TABLE_HEADER])
+        self._header_is_due = config.solves_in_rounds  # whose table comes after the rounds
+        self.show([*preamble(config, sources), *[TABLE_HEADER] * (not self._header_is_due)])
 
     def progressed(self, row: ProgressRow) -> None:
+        if self._header_is_due:
+            self._header_is_due = False
+            self.show([TABLE_HEADER])
         self.show([table_row(row, self._config)])

@@ -19,8 +19,7 @@ from vwlite.readers.registry import open_reader
 from vwlite.rules.rule import vector_path
 from vwlite.training.listener import Interrupted
 from vwlite.training.run import Run
-from vwlite.training.start import start_model
-from vwlite.training.trainee import Trainee
+from vwlite.training.start import make_trainee, start_model
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -64,7 +63,7 @@ def run_command(arguments: Sequence[str]) -> int:
 
 def _do_the_job(given: dict[str, Any], console: Console) -> None:
     model, resumed = start_model(given, console)
-    trainee = Trainee(model, console)
+    trainee = make_trainee(model, console)
     del model  # the trainee may swap it for that of its best pass
     summary = Run(trainee, open_reader(trainee.config), console, resumed).execute()
     console.show(summary_lines(summary))

@@ -22,9 +22,10 @@ ACCEPTED = Section("Accepted for VW's sake, with no effect", Kind.PER_RUN)
 FTRL_FAMILY = ("ftrl", "pistol", "coin")
 VW_LEARNERS = ("gradient", *FTRL_FAMILY)
 SCALED_LEARNERS = ("pegasos", "decay_sgd")
-LEARNER_FLAGS = (*FTRL_FAMILY, "adagrad", *SCALED_LEARNERS)
+LEARNER_FLAGS = (*FTRL_FAMILY, "adagrad", *SCALED_LEARNERS, "coord_descent")
 GRADIENT_FLAGS = ("sgd", "adaptive", "normalized", "invariant")
 LOSSES = ("squared", "classic", "logistic", "hinge", "quantile", "expectile", "poisson")
+SELECTORS = ("active", "cyclic", "shuffle", "random", "greedy", "thrifty")
 LINKS = ("identity", "logistic", "glf1", "poisson")
 
 
@@ -116,6 +117,7 @@ class Config:
     adagrad: bool = LEARNER(False, "Mini-batch AdaGrad with lazy L1 and L2 penalties.")
     pegasos: bool = LEARNER(False, "Pegasos, for support vector machines.")
     decay_sgd: bool = LEARNER(False, "Stochastic gradient descent with weight decay.")
+    coord_descent: bool = LEARNER(False, "Elastic-net coordinate descent, with the data in memory.")
     initial_weight: float = LEARNER(0.0, "Every weight starts here.", learners=VW_LEARNERS)
     constant: float = LEARNER(
         0.0, "The constant's weight starts here.", short="C", learners=("gradient",))
@@ -131,17 +133,20 @@ class Config:
         shown_default="ftrl 1, pistol 0.5, coin 1")
     learning_rate: float = RATES(
         0.5, "The learning rate.", short="l", at_least=0,
-        learners=("gradient", "adagrad", *SCALED_LEARNERS), shown_default="0.5, or the learner's")
+        learners=("gradient", "adagrad", *SCALED_LEARNERS, "coord_descent"),
+        shown_default="0.5, or the learner's")
     power_t: float = RATES(
         0.5, "The power by which the rate decays.", at_least=0,
         learners=("gradient", "decay_sgd"), shown_default="0.5; decay_sgd 0")
     decay_learning_rate: float = RATES(
         1.0, "Multiply the rate by this after each pass.", above=0, learners=("gradient",))
     l1: float = RATES(
-        0.0, "The L1 penalty.", at_least=0, learners=("gradient", "ftrl", "adagrad"))
+        0.0, "The L1 penalty.", at_least=0,
+        learners=("gradient", "ftrl", "adagrad", "coord_descent"))
     l2: float = RATES(
-        0.0, "The L2 penalty.", at_least=0, shown_default="0; pegasos 0.001, decay_sgd 0.0001",
-        learners=("gradient", "ftrl", "adagrad", *SCALED_LEARNERS))
+        0.0, "The L2 penalty.", at_least=0,
+        shown_default="0; pegasos 0.001, decay_sgd and coord_descent 0.0001",
+        learners=("gradient", "ftrl", "adagrad", *SCALED_LEARNERS, "coord_descent"))
     batch_size: int = RATES(
         1, "Examples to a step.", at_least=1, learners=("adagrad", *SCALED_LEARNERS))
     adagrad_eps: float = RATES(1e-4, "Added to AdaGrad's divisor.", above=0, learners=("adagrad",))
@@ -151,6 +156,17 @@ class Config:
     bias_rate: float = RATES(
         0.01, "The bias's share of the rate.", at_least=0, learners=SCALED_LEARNERS,
         shown_default="0.01 for logistic and hinge loss, else 1")
+    feature_selector: str = RATES(
+        "active", "Which features a round of coordinate descent visits.", choices=SELECTORS,
+        learners=("coord_descent",))
+    selector_top_k: int = RATES(
+        0, "How many of them greedy and thrifty pick; 0 for all.", at_least=0,
+        learners=("coord_descent",))
+    cd_rounds: int = RATES(
+        100, "The most rounds in this run.", at_least=1, learners=("coord_descent",))
+    cd_tol: float = RATES(
+        1e-4, "Stop this close to the optimum; 0 runs every round.", at_least=0,
+        learners=("coord_descent",))
 
     loss_function: str = LOSS(
         "squared", "The loss to minimise.", choices=LOSSES, shown_default="squared; pegasos hinge")
@@ -192,7 +208,8 @@ class Config:
     simulation: bool = SENSITIVITY(
         False, "Learn only the labels that an active learner would ask for.", needs=("active",))
     mellowness: float = SENSITIVITY(1.0, "Higher asks for more.", above=0, needs=("active",))
-    random_seed: int = SENSITIVITY(0, "The seed of every random choice.", at_least=0)
+    random_seed: int = SENSITIVITY(
+        0, "The seed of every random choice.", at_least=0, kind=Kind.TUNABLE)
 
     save_resume: bool = ACCEPTED(False, "Models resume by default.")
     strict_parse: bool = ACCEPTED(False, "Parsing is strict by default.")
@@ -231,7 +248,13 @@ class Config:
 
     @property
     def holds_out(self) -> bool:
-        return not self.holdout_off and (self.passes > 1 or self.holdout_after > 0)
+        by_round = self.solves_in_rounds and "holdout_period" in self.given
+        return not self.holdout_off and (self.passes > 1 or self.holdout_after > 0 or by_round)
+
+    @property
+    def solves_in_rounds(self) -> bool:
+        """Whether the run learns nothing until it has read all its input."""
+        return self.coord_descent and not self.testonly
 
     @property
     def wants_names(self) -> bool:

@@ -115,8 +115,20 @@ def _problems(config: Config) -> Iterator[str]:
     for name in ("confidence", "active"):
         if is_set(config, name) and config.learner not in VW_LEARNERS:
             yield f"--{name} does not work with {describe_learner(config)}"
+    if config.solves_in_rounds:
+        yield from _descent_problems(config)
     yield from _loss_problems(config)
     yield from _class_problems(config)
+
+
+def _descent_problems(config: Config) -> Iterator[str]:
+    if config.passes > 1:
+        yield "--passes does not work with --coord_descent, which has rounds; use --cd_rounds"
+    for name in ("checkpoint_every", "resume", "save_per_pass"):
+        if is_set(config, name):
+            yield f"--{name} does not work with --coord_descent; run some --cd_rounds, then use -i"
+    if config.loss_function not in ("squared", "classic", "logistic"):
+        yield f"--coord_descent needs squared or logistic loss, not {config.loss_function}"
 
 
 def _loss_problems(config: Config) -> Iterator[str]:

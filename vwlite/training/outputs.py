@@ -19,7 +19,8 @@ PREDICTION_OUTPUTS = ("predictions", "raw_predictions")
 
 def checkpoint_path(config: Config) -> str | None:
     model = config.final_regressor
-    return None if model is None or is_special(model) or config.testonly else f"{model}.checkpoint"
+    streams = not (config.testonly or config.solves_in_rounds)
+    return f"{model}.checkpoint" if streams and model is not None and not is_special(model) else None
 
 
 def check_run_outputs(config: Config) -> None:

@@ -11,6 +11,7 @@ from vwlite.formats.model_files import open_snapshot
 from vwlite.learners.model import Model
 from vwlite.learners.snapshot import Snapshot
 from vwlite.training.listener import Listener
+from vwlite.training.trainee import Trainee
 
 
 class Start(NamedTuple):
@@ -47,6 +48,14 @@ def start_model(given: Mapping[str, Any], listener: Listener) -> Start:
     for warning in idle_options(start.model.config):
         listener.warn(warning)
     return start
+
+
+def make_trainee(model: Model, listener: Listener) -> Trainee:
+    if model.config.solves_in_rounds:
+        from vwlite.training.descent import DescentTrainee  # loaded only by the runs that use it
+
+        return DescentTrainee(model, listener)
+    return Trainee(model, listener)
 
 
 def _needs_only_weights(config: Config, snapshot: Snapshot) -> bool:
