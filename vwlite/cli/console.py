@@ -24,6 +24,7 @@ class Console(Listener):
         self._has_room_for_bar = False
         self._bar_title = ""
         self._bar: Bar | None = None
+        self._header_is_due = False
 
     def say(self, line: str) -> None:
         """Even when quiet."""
@@ -47,9 +48,13 @@ class Console(Listener):
         self._has_room_for_bar = (
             not self._quiet and sys.stderr.isatty() and not _shares_terminal(config)
         )
-        self.show([*preamble(config, sources), TABLE_HEADER])
+        self._header_is_due = config.solves_in_rounds  # whose table comes after the rounds
+        self.show([*preamble(config, sources), *[TABLE_HEADER] * (not self._header_is_due)])
 
     def progressed(self, row: ProgressRow) -> None:
+        if self._header_is_due:
+            self._header_is_due = False
+            self.show([TABLE_HEADER])
         self.show([table_row(row, self._config)])
         if self._bar:
             self._bar.show()

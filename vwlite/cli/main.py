@@ -20,8 +20,7 @@ from vwlite.training.listener import Interrupted
 from vwlite.training.metrics.advice import advice
 from vwlite.training.metrics.files import write_metrics
 from vwlite.training.run import Run
-from vwlite.training.start import start_model
-from vwlite.training.trainee import Trainee
+from vwlite.training.start import make_trainee, start_model
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -78,7 +77,7 @@ def _do_the_job(given: dict[str, Any], console: Console) -> None:
             console.say(line)
         write_metrics(sweep.leader, summary, sweep.table())
         return
-    trainee = Trainee(model, console)
+    trainee = make_trainee(model, console)
     del model  # the trainee may swap it for that of its best pass
     summary = Run(trainee, open_reader(config), console, resumed).execute()
     console.conclude(summary, advice(trainee))

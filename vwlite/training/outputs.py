@@ -20,9 +20,8 @@ METRICS_OUTPUTS = ("metrics_file", "report")
 
 def checkpoint_path(config: Config) -> str | None:
     model = config.final_regressor
-    if model is None or is_special(model) or config.testonly or config.sweeps:
-        return None
-    return f"{model}.checkpoint"
+    can_resume = not (config.testonly or config.sweeps or config.solves_in_rounds)
+    return f"{model}.checkpoint" if can_resume and model and not is_special(model) else None
 
 
 def check_run_outputs(config: Config) -> None:
