@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from vwlite.cli.progress import TABLE_HEADER, preamble, summary_lines, table_row
+from vwlite.cli.ranking import ranking_lines
 from vwlite.core.batch import Batch
 from vwlite.core.config import Config
 from vwlite.core.files import STANDARD_OUTPUT
 from vwlite.training.listener import Listener
-from vwlite.training.summary import Summary
+from vwlite.training.metrics.advice import advice
+from vwlite.training.results import Outcome
 from vwlite.training.tally import ProgressRow
 
 if TYPE_CHECKING:
@@ -74,11 +76,14 @@ class Console(Listener):
         if self._bar:
             self._bar.advance(len(batch), batch.byte_count)
 
-    def conclude(self, summary: Summary, warnings: Iterable[str]) -> None:
+    def conclude(self, outcome: Outcome) -> None:
         self._close_bar()
-        self.show(summary_lines(summary))
-        for warning in warnings:
+        self.show(summary_lines(outcome.summary))
+        for warning in advice(outcome.trainee):
             self.warn(warning)
+        if outcome.ranking:
+            for line in ranking_lines(*outcome.ranking):
+                self.say(line)
 
     def _close_bar(self) -> None:
         if self._bar:

@@ -14,13 +14,9 @@ from vwlite.cli.help import help_text
 from vwlite.core.arguments import parse_arguments
 from vwlite.core.errors import UsageError, VwliteError
 from vwlite.core.machine import keep_freed_memory
-from vwlite.readers.registry import open_reader, schema_options
 from vwlite.rules.rule import vector_path
+from vwlite.training.job import run_job
 from vwlite.training.listener import Interrupted
-from vwlite.training.metrics.advice import advice
-from vwlite.training.metrics.files import write_metrics
-from vwlite.training.run import Run
-from vwlite.training.start import make_trainee, start_model
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -63,25 +59,7 @@ def run_command(arguments: Sequence[str]) -> int:
 
 
 def _do_the_job(given: dict[str, Any], console: Console) -> None:
-    model, resumed = start_model(given, console)
-    config = model.config
-    if config.sweeps:
-        from vwlite.cli.ranking import ranking_lines
-        from vwlite.training.sweep import Sweep
-
-        del model
-        sweep = Sweep(given | schema_options(config), config, console)
-        summary = Run(sweep, open_reader(config), console).execute()
-        console.conclude(summary, advice(sweep.leader))
-        for line in ranking_lines(*sweep.table()):
-            console.say(line)
-        write_metrics(sweep.leader, summary, sweep.table())
-        return
-    trainee = make_trainee(model, console)
-    del model  # the trainee may swap it for that of its best pass
-    summary = Run(trainee, open_reader(config), console, resumed).execute()
-    console.conclude(summary, advice(trainee))
-    write_metrics(trainee, summary)
+    console.conclude(run_job(given, console))
 
 
 def _explain(console: Console, message: str, error: BaseException) -> None:

@@ -19,6 +19,8 @@ CLASSES = Section("Classes", Kind.FIXED)
 PASSES = Section("Passes and holdout", Kind.PER_RUN)
 TUNING = Section("Tuning", Kind.PER_RUN)
 SENSITIVITY = Section("Confidence and active learning", Kind.PER_RUN)
+DAEMON = Section("Daemon", Kind.PER_RUN)
+CLUSTER = Section("Cluster and merging", Kind.PER_RUN)
 ACCEPTED = Section("Accepted for VW's sake, with no effect", Kind.PER_RUN)
 
 FTRL_FAMILY = ("ftrl", "pistol", "coin")
@@ -97,6 +99,8 @@ class Config:
     progress: str = OUTPUT(
         "2.0", "Print a progress row every N examples or, given with a point, whenever their "
         "number has grown N-fold.", short="P", metavar="N")
+    top_features: int | None = OUTPUT(
+        None, "List the N features that matter most, by name.", at_least=1, at_most=10_000)
     metrics_file: str | None = OUTPUT(None, "Write the metrics as JSON.", metavar="FILE")
     report: str | None = OUTPUT(
         None, "Write a page of metrics and charts; needs the `report` extra.", metavar="FILE.html")
@@ -262,6 +266,30 @@ class Config:
     random_seed: int = SENSITIVITY(
         0, "The seed of every random choice.", at_least=0, kind=Kind.TUNABLE)
 
+    daemon: bool = DAEMON(False, "Answer lines of VW text over TCP.")
+    host: str = DAEMON("127.0.0.1", "The address to listen on.", needs=("daemon",))
+    port: int = DAEMON(
+        26542, "The port; 0 for any free one.", at_least=0, at_most=65535, needs=("daemon",))
+    port_file: str | None = DAEMON(
+        None, "Write the port here, once it is open.", metavar="FILE", needs=("daemon",))
+    pid_file: str | None = DAEMON(
+        None, "Write the process's id here.", metavar="FILE", needs=("daemon",))
+    foreground: bool = DAEMON(False, "Do not go into the background.", needs=("daemon",))
+    num_children: int | None = DAEMON(
+        None, "Accepted: one process serves every connection.", at_least=0, needs=("daemon",))
+    no_daemon: bool = DAEMON(False, "Ignore --daemon.")
+
+    cluster: str | None = CLUSTER(
+        None, "Train or score on Dask: `local:N` workers, or a scheduler's address.",
+        metavar="ADDRESS")
+    shard_size: int = CLUSTER(
+        256 << 20, "Cut an uncompressed file into shards of about N bytes.", at_least=1,
+        needs=("cluster",))
+    sync_every: int | None = CLUSTER(
+        None, "Merge after every N examples of each shard, as well as after each pass.",
+        at_least=1, needs=("cluster",))
+    merge: tuple[str, ...] = CLUSTER((), "Merge these models into -f.", metavar="FILE")
+
     save_resume: bool = ACCEPTED(False, "Models resume by default.")
     strict_parse: bool = ACCEPTED(False, "Parsing is strict by default.")
     no_stdin: bool = ACCEPTED(False, "Standard input is read only if no file is given.")
@@ -323,7 +351,7 @@ class Config:
 
     @property
     def wants_names(self) -> bool:
-        return self.audit or self.invert_hash is not None
+        return self.audit or self.invert_hash is not None or self.top_features is not None
 
     @property
     def writes_metrics(self) -> bool:

@@ -1,13 +1,10 @@
 """The files that a run writes: which they are, and how each is filled."""
 
-from contextlib import ExitStack
-
 from vwlite.core.config import Config
 from vwlite.core.errors import UsageError
-from vwlite.core.files import AtomicOutput, Output, check_outputs, is_special
+from vwlite.core.files import Output, check_outputs, is_special
 from vwlite.core.predictions import Predictions
 from vwlite.formats.model_files import save_snapshot
-from vwlite.formats.native import write_native
 from vwlite.formats.prediction_lines import PredictionLines
 from vwlite.readers.streams import STANDARD_INPUT
 from vwlite.training.cache_policy import cache_path
@@ -69,16 +66,3 @@ def save_on_command(trainee: Trainee, path: str) -> str:
     check_outputs({"a save line": target}, run_inputs(config))
     save_snapshot(trainee.snapshot(config.predict_only_model), target)
     return target
-
-
-def write_models(trainee: Trainee) -> None:
-    """Every file is written before any takes its place, and -f takes its place last."""
-    config = trainee.config
-    if not any(getattr(config, name) for name in MODEL_OUTPUTS):
-        return
-    snapshot = trainee.snapshot(config.predict_only_model)
-    with ExitStack() as files:
-        if config.final_regressor:
-            output = files.enter_context(AtomicOutput(config.final_regressor))
-            write_native(snapshot, output)
-            output.flush(to_disk=True)

@@ -20,7 +20,6 @@ from vwlite.training.outputs import (
     check_run_outputs,
     checkpoint_path,
     save_on_command,
-    write_models,
 )
 from vwlite.training.remarks import check_first_pass
 from vwlite.training.resume import resumed_pass
@@ -66,11 +65,13 @@ class Run:
         trainee = self._student.leader
         summary = summarise(trainee, self._feed.counts.skipped_lines)
         trainee.return_to_best()
-        write_models(trainee)
+        return summary
+
+    def discard_checkpoint(self) -> None:
+        """Once the model is safe."""
         if self._checkpoints:
             self._checkpoints.remove()
             self._feed.discard_partial_cache()
-        return summary
 
     def _first_parcels(self) -> Parcels:
         if self._resumed_from is None:

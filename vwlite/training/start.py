@@ -67,5 +67,3 @@ def _needs_only_weights(config: Config, snapshot: Snapshot) -> bool:
     )
     shows_state = config.audit or (shown and not config.predict_only_model)
     return config.testonly and (snapshot.predict_only or not shows_state)
-
-

@@ -17,7 +17,7 @@ from vwlite.training.listener import Listener
 from vwlite.training.start import start_model
 from vwlite.training.summary import summarise
 from vwlite.training.sweep_grid import Setting, candidates
-from vwlite.training.trainee import OnFault, Trainee, ValidationSet
+from vwlite.training.trainee import OnFault, Ranking, Trainee, ValidationSet
 
 
 class _Mute(Listener):
@@ -129,8 +129,7 @@ class Sweep:
             each.trainee.finish_pass(validation)
         self.passes_done += 1
 
-    def table(self) -> tuple[list[str], list[list[str]]]:
-        """The ranking's column titles and rows."""
+    def table(self) -> Ranking:
         config = self.config
         measure = (
             "validation" if config.validation else "holdout" if config.holds_out else "progressive"

@@ -15,6 +15,7 @@ from vwlite.training.stopping import KeptModel, PassLosses
 from vwlite.training.tally import Tally
 
 OnFault = Callable[[Batch, int, int], None]  # the batch, the row, and the fault found there
+Ranking = tuple[list[str], list[list[str]]]  # column titles, and rows
 
 
 class Observer(Protocol):
@@ -50,6 +51,9 @@ class Student(Protocol):
         """Work through some rows. If `on_fault` returns, the faulty row is passed over."""
 
     def finish_pass(self, validation: ValidationSet | None = None) -> None: ...
+
+    def table(self) -> Ranking | None:
+        """How the trainees compare, if there are several."""
 
 
 class Trainee:
@@ -127,6 +131,9 @@ class Trainee:
     @property
     def leader(self) -> "Trainee":
         return self
+
+    def table(self) -> None:
+        return None
 
     @property
     def passes_done(self) -> int:

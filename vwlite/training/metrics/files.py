@@ -9,9 +9,7 @@ from vwlite.core.files import AtomicOutput
 from vwlite.training.metrics.advice import advice
 from vwlite.training.metrics.figures import average_loss
 from vwlite.training.summary import Summary
-from vwlite.training.trainee import Trainee
-
-Ranking = tuple[Sequence[str], Sequence[Sequence[str]]]  # column titles, and rows
+from vwlite.training.trainee import Ranking, Trainee
 
 
 def write_metrics(

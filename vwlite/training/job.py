@@ -1,0 +1,30 @@
+"""A whole job on one machine: from the options given to the files written."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from vwlite.readers.registry import open_reader, schema_options
+from vwlite.training.listener import Listener
+from vwlite.training.results import Outcome, write_results
+from vwlite.training.run import Run
+from vwlite.training.start import make_trainee, start_model
+from vwlite.training.trainee import Student
+
+
+def run_job(given: Mapping[str, Any], listener: Listener) -> Outcome:
+    student, resumed = _enrol(given, listener)
+    run = Run(student, open_reader(student.config), listener, resumed)
+    summary = run.execute()
+    outcome = Outcome(student.leader, summary, student.table())
+    write_results(outcome)
+    run.discard_checkpoint()
+    return outcome
+
+
+def _enrol(given: Mapping[str, Any], listener: Listener) -> tuple[Student, dict[str, Any] | None]:
+    model, resumed = start_model(given, listener)
+    if not model.config.sweeps:
+        return make_trainee(model, listener), resumed
+    from vwlite.training.sweep import Sweep  # loaded only by the runs that use it
+
+    return Sweep({**given, **schema_options(model.config)}, model.config, listener), None
