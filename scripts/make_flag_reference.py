@@ -1,0 +1,35 @@
+"""Write docs/flags.md from the declarations of the options: `python scripts/make_flag_reference.py`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from vwlite.cli.help import description, sections, shown_default, usage
+
+PAGE = Path(__file__).resolve().parent.parent / "docs" / "flags.md"
+OPENING = """\
+# Flags
+
+<!-- Generated from vwlite/core/config.py by scripts/make_flag_reference.py. -->
+
+`vwlite [OPTIONS] [FILE ...]`. `--help` prints this list, and `--version` the version and the vector
+path. `-b24` and `--l1=0.1` work too. A flag marked ... may be repeated. The kind says whether a
+model stores the option; see [Models](model-format.md).
+
+`VWLITE_SIMD=off` in the environment forces the portable code path, whose results are the same.
+Temporary files go to `TMPDIR`.
+"""
+
+
+def lines() -> Iterator[str]:
+    yield OPENING
+    for title, options in sections().items():
+        yield f"## {title}\n\n| Flag | Meaning | Default | Kind |\n|---|---|---|---|"
+        for option in options:
+            flag = f"`{usage(option)}`" + " ..." * option.repeats
+            cells = (flag, description(option), shown_default(option), option.kind.value)
+            yield "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+        yield ""
+
+
+if __name__ == "__main__":
+    PAGE.write_text("\n".join(lines()))
