@@ -14,8 +14,8 @@ def impression(rng: random.Random) -> str:
     topic, interest = rng.choices(list(TOPICS), k=2)
     place, device = rng.choice(list(PLACES)), rng.choice(list(DEVICES))
     loyalty = round(rng.random(), 2)
-    margin = TOPICS[topic] + PLACES[place] + DEVICES[device] + 1.5 * loyalty - 1.9
-    margin += 2.5 * (topic == interest)  # which only `-q ua` can learn
+    margin = TOPICS[topic] + PLACES[place] + DEVICES[device] + 1.5 * loyalty - 0.9
+    margin += 1.2 * (topic == interest)  # which only `-q ua` can learn
     label = 1 if rng.random() < 1 / (1 + math.exp(-2 * margin)) else -1
     return f"{label} |user likes={interest} {device} loyalty:{loyalty} |ad {topic} {place}\n"
 
