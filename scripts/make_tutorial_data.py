@@ -39,7 +39,9 @@ def ticket(rng: random.Random, _number: int) -> dict[str, object]:
     return {"message": message, "topic": topic}
 
 
-def write(path: Path, row: Callable[[random.Random, int], dict[str, object]], numbers: range) -> None:
+def write(
+    path: Path, row: Callable[[random.Random, int], dict[str, object]], numbers: range
+) -> None:
     rng = random.Random(path.name)
     rows = [row(rng, number) for number in numbers]
     with path.open("w", newline="") as file:

@@ -160,7 +160,7 @@ def test_says_what_is_amiss():
     X, y = frame()
     with pytest.raises(DataError, match="no column price"):
         VWClassifier().fit(X, y).predict(X.drop(columns="Price"))
-    with pytest.raises(DataError, match="row 0: '.*' in the column note is not a number"):
+    with pytest.raises(DataError, match=r"row 0: '.*' in the column note is not a number"):
         VWClassifier(numeric="note").fit(X, y)
     with pytest.raises(DataError, match="row 1: the number is infinite"):
         VWRegressor().fit([[1], [np.inf]], [1, 2])

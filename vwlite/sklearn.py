@@ -17,11 +17,11 @@ from vwlite.core.option import Kind
 from vwlite.core.settle import idle_options, settle
 from vwlite.formats.model_files import open_snapshot
 from vwlite.learners.model import Model
-from vwlite.readers.binding import batch_loaders
 from vwlite.readers.formats import table_options_given
 from vwlite.readers.matrices import matrix_loaders
-from vwlite.readers.schema import infer_schema
-from vwlite.readers.table import Table, require_pyarrow
+from vwlite.readers.tables.binding import batch_loaders
+from vwlite.readers.tables.schema import infer_schema
+from vwlite.readers.tables.table import Table, require_pyarrow
 from vwlite.training.resident import Loaders, ResidentModel, Scored
 
 try:
@@ -168,7 +168,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _checked(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, Array, Array]:
         if y is None:
-            raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+            raise DataError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
         data, targets = self._checked_data(X), self._checked_targets(y)
         weights = np.ones(len(targets)) if sample_weight is None else sample_weight
         weights = np.full(len(targets), weights) if np.isscalar(weights) else weights
@@ -196,7 +198,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _as_table(self, X: Any, is_new: bool) -> Table:
         require_pyarrow()
-        from vwlite.readers.arrow import frame_table  # matrices need no pyarrow
+        from vwlite.readers.tables.arrow import frame_table  # matrices need no pyarrow
 
         if not _is_frame(X):
             names = getattr(self, "feature_names_in_", None)
@@ -215,7 +217,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             for name in (*table_options_given(config), *["cross"] * bool(config.cross)):
                 raise UsageError(f"{name} names columns, so X must be a data frame")
             bits = (data.shape[1] - 1).bit_length() + config.class_bits
-            config = config.with_defaults({"bit_precision": min(max(config.bit_precision, bits), 32)})
+            config = config.with_defaults(
+                {"bit_precision": min(max(config.bit_precision, bits), 32)}
+            )
         else:
             config = replace(config, columns=_columns(config, data, y))
         model = Model.blank(config)
@@ -229,7 +233,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         if learner not in LEARNERS:
             raise UsageError(f"learner must be one of {', '.join(LEARNERS)}, not {learner!r}")
         for name in others.keys() & OPTIONS.keys():
-            if name in (*self.get_params(), *_NOT_FOR_OPTIONS) or OPTIONS[name].kind is Kind.PER_RUN:
+            if (
+                name in (*self.get_params(), *_NOT_FOR_OPTIONS)
+                or OPTIONS[name].kind is Kind.PER_RUN
+            ):
                 raise UsageError(f"{name} does not work among an estimator's options")
         flag = {} if learner == "gradient" else {learner: True}
         return {**given, **others, **flag, "holdout_off": True}
@@ -245,10 +252,14 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         if not config.columns:
             width = getattr(self, "n_features_in_", 1 << config.bit_precision - config.class_bits)
             return self._model.weights(np.arange(width) + hash_namespace(b"", config.hash_seed))
-        listed = FEATURE_ROLES if not hasattr(self, "feature_names_in_") else (*FEATURE_ROLES, "drop")
+        listed = (
+            FEATURE_ROLES if not hasattr(self, "feature_names_in_") else (*FEATURE_ROLES, "drop")
+        )
         columns = [column for column in schema_of(config) if column.role in listed]
         hashes = [
-            hash_feature(c.feature, c.namespace, bits=32, hash_seed=config.hash_seed, hash=config.hash)
+            hash_feature(
+                c.feature, c.namespace, bits=32, hash_seed=config.hash_seed, hash=config.hash
+            )
             for c in columns
         ]
         is_numeric = [column.role == "numeric" for column in columns]
@@ -306,7 +317,9 @@ class VWClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         config = estimator._model.config
         words = config.label_names or list(config.label_words)
         first = int(config.indexing != 0 and estimator._model.last_class != 0)
-        labels = np.arange(len(words) or config.classes) + first if config.oaa else np.array([-1, 1])
+        labels = (
+            np.arange(len(words) or config.classes) + first if config.oaa else np.array([-1, 1])
+        )
         found = np.array(words) if words else labels
         if classes is not None:
             by_word = {_word(each): each for each in classes}

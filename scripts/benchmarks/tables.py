@@ -6,7 +6,14 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from benchmarks.timing import VW, VWLITE, print_header, print_row, read_into_page_cache, time_command
+from benchmarks.timing import (
+    VW,
+    VWLITE,
+    print_header,
+    print_row,
+    read_into_page_cache,
+    time_command,
+)
 
 NUMERIC, CATEGORICAL = 13, 26
 MATRIX_ROWS = 100_000

@@ -28,9 +28,9 @@ from tests.support import (
     write,
 )
 from vwlite.core.settle import settle
-from vwlite.readers import csv_table
 from vwlite.readers.codec import encode
 from vwlite.readers.registry import open_reader, with_schema
+from vwlite.readers.tables import csv_table
 from vwlite.training.listener import Listener
 
 HEADER = ["y", "age", "Home City", "visits", "note", "w", "id"]
@@ -143,7 +143,9 @@ def test_any_text_is_split_as_the_manual_says(notes):
 
 
 def test_vws_header_conventions():
-    write("a.csv", "_label,_tag,User|age,User|city,|x\n1,t1,3,oslo,2\n0,t2,4,rome,1\n1,t3,1,oslo,1\n")
+    write(
+        "a.csv", "_label,_tag,User|age,User|city,|x\n1,t1,3,oslo,2\n0,t2,4,rome,1\n1,t3,1,oslo,1\n"
+    )
     write("a.vw", "1 't1 |User age:3 city=oslo | x:2\n0 't2 |User age:4 city=rome | x:1\n")
     with open("a.vw", "a") as file:
         file.write("1 't3 |User age:1 city=oslo | x:1\n")
@@ -376,6 +378,8 @@ def test_every_real_text_message_is_read():
 def test_sweeps_and_validation_share_one_schema():
     write("a.csv", "y,c\n" + "no,a\nyes,b\n" * 20)
     write("b.csv", "c;y\nb;yes\n")
-    vwlite_process("--label y --sweep l=0,1 --validation b.csv -f m", stdin=Path("a.csv").read_text())
+    vwlite_process(
+        "--label y --sweep l=0,1 --validation b.csv -f m", stdin=Path("a.csv").read_text()
+    )
     vwlite("-d a.csv --label y -l 1 -f alone")
     assert predictions("-t -i m -d b.csv") == predictions("-t -i alone -d b.csv")

@@ -46,7 +46,9 @@ def matrix_batch(offsets, indices, values, uint32_t seed):
     return batch
 
 
-cdef inline int add_row(Batch batch, const uint32_t* indices, const float* given, size_t count, uint32_t seed) except -1 nogil:
+cdef inline int add_row(
+    Batch batch, const uint32_t* indices, const float* given, size_t count, uint32_t seed
+) except -1 nogil:
     cdef Row* row = batch.open_row(batch.size() + 1)
     cdef uint32_t* hashes = <uint32_t*>batch.hashes.room(count * sizeof(uint32_t))
     cdef float* values = <float*>batch.values.room(count * sizeof(float))

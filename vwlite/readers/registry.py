@@ -41,7 +41,7 @@ def with_schema(
         raise UsageError("the model was not trained on a table; give it VW text or libsvm")
     for path in paths_of(config):
         check_readable(path)
-    from vwlite.readers.tables import settle_schema
+    from vwlite.readers.tables.settling import settle_schema
 
     return given | settle_schema(config, voice)
 
@@ -61,7 +61,7 @@ def open_reader(config: Config) -> Reader:
     if kind == "table":
         if not config.columns:
             raise UsageError(f"{paths[0]} is a table, but the model is not trained on one")
-        from vwlite.readers.tables import TableReader
+        from vwlite.readers.tables.reader import TableReader
 
         return TableReader(config)
     if kind == "libsvm":

@@ -42,13 +42,14 @@ cdef class CoordDescent(Rule):
 
     cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
         with gil:
-            raise UsageError("--coord_descent learns from a whole data set, not one example at a time")
+            raise UsageError("--coord_descent learns from a whole data set, not from one example")
 
     def biases(self):
         return self.progress()[0] if self.has_bias else []
 
     def adopt_weights(self):
-        cdef uint32_t constant = (CONSTANT_HASH << self.table.class_bits) % (2 ** <object>self.table.bits)
+        slot_count = 2 ** <object>self.table.bits
+        cdef uint32_t constant = (CONSTANT_HASH << self.table.class_bits) % slot_count
         cdef float* cell
         cdef size_t position
         for position in range(self.classes if self.has_bias else 0):
@@ -73,7 +74,9 @@ cdef class CoordDescent(Rule):
             out[at] = join((<Cell*>cells.data)[at])
         return weights
 
-    def write_weights(self, Buffer slots not None, uint32_t class_position, Buffer weights not None):
+    def write_weights(
+        self, Buffer slots not None, uint32_t class_position, Buffer weights not None
+    ):
         cdef Buffer cells = Buffer()
         cdef size_t at, count = weights.size // sizeof(double)
         cdef Cell* out = <Cell*>cells.extend(count * sizeof(Cell))

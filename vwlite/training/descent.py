@@ -95,7 +95,12 @@ class DescentTrainee(Trainee):
             if self._columns.row_count:
                 self._solve()
             for rows in self._kept:
-                self.learn([self.model.prepare(rows.batch, rows.start)], rows.start, rows.stop, rows.on_fault)
+                self.learn(
+                    [self.model.prepare(rows.batch, rows.start)],
+                    rows.start,
+                    rows.stop,
+                    rows.on_fault,
+                )
             super().finish_pass()
         finally:
             learner.learns = learned

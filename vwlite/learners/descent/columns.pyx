@@ -157,5 +157,5 @@ cdef int ascending(const void* left, const void* right) noexcept nogil:
 
 def batch_bytes(Batch batch not None):
     """The memory that it takes to keep a batch."""
-    parts = batch.rows, batch.spans, batch.hashes, batch.values, batch.tags, batch.names, batch.name_ends
-    return sum(map(len, parts))
+    parts = batch.rows, batch.spans, batch.hashes, batch.values, batch.tags
+    return sum(map(len, parts)) + len(batch.names) + len(batch.name_ends)

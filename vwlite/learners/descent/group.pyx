@@ -22,7 +22,7 @@ cpdef enum Status:  # models store these numbers
 
 cdef int MOST_TRIALS = 30
 cdef double LEAST_GAIN = 0.01  # as a share of what the slopes promise
-cdef double ROUNDING = 1e-12  # a relative change in the objective that its sum cannot tell from none
+cdef double ROUNDING = 1e-12  # a relative change that the objective's sum cannot tell from none
 
 
 @cython.final
@@ -72,10 +72,11 @@ cdef class Group:
         return True
 
     cdef double largest_move(self, Quadratic model) noexcept:
+        cdef const double* before = <double*>self.weights.data
         cdef double largest = fabs(model.bias - self.bias)
         cdef size_t column
         for column in range(model.size):
-            largest = max(fabs(model.weight(column) - (<double*>self.weights.data)[column]), largest)
+            largest = max(fabs(model.weight(column) - before[column]), largest)
         return largest
 
     cdef bint move_toward(self, Buffer weights, double bias) except -1:
@@ -112,10 +113,11 @@ cdef class Group:
     cdef double first_order_change(self, Buffer weights, Buffer margins) noexcept:
         cdef const double* before = <double*>self.margins.data
         cdef const double* after = <double*>margins.data
-        cdef double change
+        cdef double slope, change
         cdef size_t row
         with nogil:
             change = self.objective.penalty(weights) - self.objective.penalty(self.weights)
             for row in range(self.objective.columns.row_count):
-                change += self.objective.derivatives(row, before[row]).slope * (after[row] - before[row])
+                slope = self.objective.derivatives(row, before[row]).slope
+                change += slope * (after[row] - before[row])
         return change

@@ -92,7 +92,9 @@ cdef class Quadratic:
         return fabs(loss.slope)
 
 
-cdef inline Derivatives summed_derivatives(const Derivatives* rows, const Entry* entry, const Entry* end) noexcept nogil:
+cdef inline Derivatives summed_derivatives(
+    const Derivatives* rows, const Entry* entry, const Entry* end
+) noexcept nogil:
     cdef Derivatives total = Derivatives(0, 0)
     cdef double value
     while entry < end:
@@ -103,7 +105,9 @@ cdef inline Derivatives summed_derivatives(const Derivatives* rows, const Entry*
     return total
 
 
-cdef inline double summed_slope(const Derivatives* rows, const Entry* entry, const Entry* end) noexcept nogil:
+cdef inline double summed_slope(
+    const Derivatives* rows, const Entry* entry, const Entry* end
+) noexcept nogil:
     """In two sums, so that each addition need not wait for the last."""
     cdef double even = 0, odd = 0
     while entry + 1 < end:

@@ -37,8 +37,9 @@ class Solution(NamedTuple):
 
 class Solver:
     def __init__(self, model: Model, columns: Columns, data_digest: int, threads: int) -> None:
-        assert isinstance(rule := model.rule, CoordDescent)
-        self._rule, self._config = rule, (config := model.config)
+        rule, config = model.rule, model.config
+        assert isinstance(rule, CoordDescent)
+        self._rule, self._config = rule, config
         self._columns, self._threads = columns, threads
         self._objectives = [Objective(config, columns, at) for at in range(config.classes)]
         self._digest = _problem_digest(config, data_digest)

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError, UsageError
-from vwlite.readers.binding import bind, list_names
-from vwlite.readers.cells import Cells
-from vwlite.readers.table import Table
+from vwlite.readers.tables.binding import bind, list_names
+from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tables.table import Table
 
 
 def first_labels(config: Config, table: Table) -> Cells | None:

@@ -11,8 +11,8 @@ import pyarrow.csv
 
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError
-from vwlite.readers.cells import Cells
-from vwlite.readers.table import SAMPLE_ROWS, Piece, Wanted
+from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tables.table import SAMPLE_ROWS, Piece, Wanted
 
 PIECE_CELLS = 1 << 17
 
@@ -30,7 +30,9 @@ def split_csv(
         pa.csv.ReadOptions(
             use_threads=False, block_size=len(text) + 1, column_names=list(map(str, range(width)))
         ),
-        pa.csv.ParseOptions(delimiter=separator, quote_char='"' if quotes else False, newlines_in_values=True),
+        pa.csv.ParseOptions(
+            delimiter=separator, quote_char='"' if quotes else False, newlines_in_values=True
+        ),
         pa.csv.ConvertOptions(
             include_columns=kept, column_types=dict.fromkeys(kept, pa.large_binary())
         ),
@@ -97,10 +99,10 @@ class TypedTable:
 
 
 def parquet_table(name: str, file: Any) -> TypedTable:
-    import pyarrow.parquet
+    from pyarrow.parquet import ParquetFile
 
     try:
-        parquet = pyarrow.parquet.ParquetFile(file, pre_buffer=False, buffer_size=1 << 16)
+        parquet = ParquetFile(file, pre_buffer=False, buffer_size=1 << 16)
     except (pa.ArrowException, OSError) as error:
         raise DataError(f"{name} is not a Parquet file, or is damaged ({error})") from error
     return TypedTable(
@@ -123,7 +125,9 @@ def frame_table(name: str, frame: Any) -> TypedTable:
 
 
 def _is_number(kind: Any) -> bool:
-    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+    return bool(
+        pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+    )
 
 
 def _text_cells(column: Any) -> Cells:

@@ -8,10 +8,10 @@ from difflib import get_close_matches
 from vwlite.core.columns import HEAD_ROLES, ROLES, Column, column_name, find_columns
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError, UsageError
-from vwlite.readers.binding import list_names, names_of
-from vwlite.readers.cell_faults import DISPLAYED_NUMBER
-from vwlite.readers.cells import Cells, Survey
-from vwlite.readers.table import Table
+from vwlite.readers.tables.binding import list_names, names_of
+from vwlite.readers.tables.cell_faults import DISPLAYED_NUMBER
+from vwlite.readers.tables.cells import Cells, Survey
+from vwlite.readers.tables.table import Table
 
 Warn = Callable[[str], None]
 

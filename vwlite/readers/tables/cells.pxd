@@ -61,7 +61,9 @@ cdef inline Text category_cell(CellView view, size_t row) noexcept nogil:
     return text
 
 
-cdef inline Reading number_cell(CellView view, size_t row, bint decimal_comma, float* value) noexcept nogil:
+cdef inline Reading number_cell(
+    CellView view, size_t row, bint decimal_comma, float* value
+) noexcept nogil:
     cdef uint64_t[3] alone  # the cell, without the next one's digits after it
     if view.bounds == NULL:
         value[0] = (<const double*>view.content)[row]

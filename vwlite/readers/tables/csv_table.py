@@ -11,11 +11,11 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError
 from vwlite.core.limits import MAX_LINE_BYTES
-from vwlite.readers.cells import Cells
-from vwlite.readers.csv_layout import find_layout
-from vwlite.readers.plain_csv import split_plain
-from vwlite.readers.records import Records
-from vwlite.readers.table import SAMPLE_ROWS, Piece, Wanted
+from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tables.csv_layout import find_layout
+from vwlite.readers.tables.plain_csv import split_plain
+from vwlite.readers.tables.records import Records
+from vwlite.readers.tables.table import SAMPLE_ROWS, Piece, Wanted
 
 BLOCK_BYTES = 512 << 10
 MOST_SAMPLE_BYTES = 64 << 20
@@ -73,7 +73,7 @@ class CsvTable:
         separator, quotes = self._layout.separator, self._layout.quotes
         if (cells := split_plain(text, ord(separator), self.width, rows, wanted)) is not None:
             return cells
-        from vwlite.readers.arrow import split_csv
+        from vwlite.readers.tables.arrow import split_csv
 
         return split_csv(text, separator, quotes, self.width, rows, wanted)
 

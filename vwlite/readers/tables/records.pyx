@@ -53,7 +53,9 @@ cdef class Records:
     cdef int quote
     cdef uint32_t width
 
-    def __init__(self, Buffer text not None, uint8_t separator, bint quotes, uint32_t width, bint is_last):
+    def __init__(
+        self, Buffer text not None, uint8_t separator, bint quotes, uint32_t width, bint is_last
+    ):
         """If `is_last`, the text must end in a line end."""
         self.separator, self.quote, self.width = separator, c'"' if quotes else -1, width
         self.lines, self.faults = Buffer(), []
@@ -86,7 +88,9 @@ cdef class Records:
         self.size = start - text
         return 0
 
-    cdef inline bint take_plain(self, const uint8_t* start, const uint8_t* end, Record* record) noexcept nogil:
+    cdef inline bint take_plain(
+        self, const uint8_t* start, const uint8_t* end, Record* record
+    ) noexcept nogil:
         """The quick way, in loops that vectorise: ASCII with no quotes. False if not taken."""
         cdef uint8_t byte, separators, unusual = 0, separator = self.separator
         cdef size_t at, step

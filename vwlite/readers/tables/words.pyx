@@ -24,7 +24,9 @@ cdef enum:
 cdef uint8_t[CHARACTERS] kinds
 
 
-cdef const uint8_t* next_word(const uint8_t* text, const uint8_t* end, Buffer word) except NULL nogil:
+cdef const uint8_t* next_word(
+    const uint8_t* text, const uint8_t* end, Buffer word
+) except NULL nogil:
     """Put the first word in `word`, which is left empty if there is none, and point past it."""
     cdef uint32_t character
     cdef int size

@@ -7,8 +7,8 @@ from vwlite.core.batch import Batch
 from vwlite.core.columns import FEATURE_ROLES, Column, column_name, schema_of
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError
-from vwlite.readers.column_hasher import ColumnHasher
-from vwlite.readers.table import Piece, Table, Wanted
+from vwlite.readers.tables.column_hasher import ColumnHasher
+from vwlite.readers.tables.table import Piece, Table, Wanted
 
 SHOWN_NAMES = 12
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 
 from vwlite.core.buffer import Buffer
-from vwlite.readers.cells import Cells
+from vwlite.readers.tables.cells import Cells
 
 def split_plain(
     text: Buffer, separator: int, width: int, rows: int, positions: Iterable[int]

@@ -1,44 +1,28 @@
-"""Files of tables as a run's input: settling their schema, once, and then reading them."""
+"""What a look at a run's tables decides before any row is learned: schema, label words, loss."""
 
-import io
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 from vwlite.core.columns import ROLES, Column, column_name, schema_of
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError, UsageError
-from vwlite.readers.binding import batch_loaders, bind, list_names, names_of
-from vwlite.readers.blocks import Block
-from vwlite.readers.cells import Cells
-from vwlite.readers.csv_table import CsvTable
-from vwlite.readers.formats import Voice, format_of, paths_of
-from vwlite.readers.label_words import all_labels, are_words, collect_words, first_labels, two_words
-from vwlite.readers.replay import open_to_look, open_to_read
-from vwlite.readers.schema import infer_schema
-from vwlite.readers.streams import decompressed, display_name, is_compressed, is_rereadable
-from vwlite.readers.table import Table, require_pyarrow
-
-TABLE_SETTINGS = (
-    *("hash", "hash_seed", "redefine", "wants_names", "columns", "label_names", "label_words"),
-    *("header", "csv_header", "csv_separator", "decimal_comma"),
+from vwlite.readers.formats import Voice, paths_of
+from vwlite.readers.streams import is_rereadable
+from vwlite.readers.tables.binding import bind, list_names, names_of
+from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tables.label_words import (
+    all_labels,
+    are_words,
+    collect_words,
+    first_labels,
+    two_words,
 )
-
-
-class TableReader:
-    """A Reader of tables under a settled schema. Only each file's own layout is left to find."""
-
-    def __init__(self, config: Config) -> None:
-        self.names = [display_name(path) for path in paths_of(config)]
-        self.settings: dict[str, Any] = {name: getattr(config, name) for name in TABLE_SETTINGS}
-        self._config = config
-
-    def blocks(self) -> Iterator[Block]:
-        for source, path in enumerate(paths_of(self._config)):
-            with _opened(self._config, path, open_to_read) as table:
-                for load in batch_loaders(self._config, table):
-                    yield Block(load, source)
+from vwlite.readers.tables.reader import open_table
+from vwlite.readers.tables.replay import open_to_look
+from vwlite.readers.tables.schema import infer_schema
+from vwlite.readers.tables.table import Table
 
 
 def settle_schema(config: Config, voice: Voice) -> dict[str, Any]:
@@ -47,11 +31,11 @@ def settle_schema(config: Config, voice: Voice) -> dict[str, Any]:
     if not config.columns:
         found = _first_schema(config, voice)
     elif config.oaa and 0 < len(config.label_words) < config.oaa and not config.testonly:
-        with closing(_labels(config)) as labels:  # type: ignore[type-var]
+        with closing(_labels(config)) as labels:
             found["label_words"] = tuple(collect_words(config.label_words, labels, config.oaa))
     config = replace(config, **found)
     for path in filter(is_rereadable, paths_of(config)):
-        with _opened(config, path, open_to_look) as table:
+        with open_table(config, path, open_to_look) as table:
             if table.width:
                 bind(config, table)  # fails now, and not when the files before it have been learned
             if table.title_lines:
@@ -62,7 +46,7 @@ def settle_schema(config: Config, voice: Voice) -> dict[str, Any]:
 
 
 def _first_schema(config: Config, voice: Voice) -> dict[str, Any]:
-    with _opened(config, paths_of(config)[0], open_to_look) as table:
+    with open_table(config, paths_of(config)[0], open_to_look) as table:
         if not table.width:
             raise DataError(f"there is no table to learn from: {table.name} is empty")
         doubts: list[str] = []
@@ -76,7 +60,7 @@ def _first_schema(config: Config, voice: Voice) -> dict[str, Any]:
     if first is None or config.named_labels:
         return found
     if not config.label_words and are_words(config, first):
-        with closing(_labels(config)) as labels:  # type: ignore[type-var]
+        with closing(_labels(config)) as labels:
             found["label_words"] = tuple(
                 collect_words((), labels, config.oaa)
                 if config.oaa
@@ -112,9 +96,9 @@ def _check_label(config: Config, table: Table, schema: list[Column], first: Cell
         )
 
 
-def _labels(config: Config) -> Iterator[Cells]:
+def _labels(config: Config) -> Generator[Cells, None, None]:
     for path in paths_of(config):
-        with _opened(config, path, open_to_look) as table:
+        with open_table(config, path, open_to_look) as table:
             yield from all_labels(config, table)
 
 
@@ -128,29 +112,3 @@ def _description(config: Config) -> Iterator[str]:
         yield f"classes = {list_names(list(config.label_words))}"
     elif config.label_words:
         yield "positive label = {1!r} (negative: {0!r})".format(*config.label_words)
-
-
-@contextmanager
-def _opened(config: Config, path: str, opener: Callable[[str], Any]) -> Iterator[Table]:
-    require_pyarrow()
-    name = display_name(path)
-    compressed = config.compressed or is_compressed(path)
-    is_parquet = format_of(config, path) == "parquet"
-    if is_parquet and (compressed or not is_rereadable(path)):
-        raise UsageError(f"Parquet is read from its end, so {name} must be a file, uncompressed")
-    with opener(path) as file:
-        if is_parquet:
-            from vwlite.readers.arrow import parquet_table
-
-            yield parquet_table(name, file)
-        else:
-            yield CsvTable(config, name, _unpacked(name, file) if compressed else io.BufferedReader(file))
-
-
-def _unpacked(name: str, file: Any) -> Any:
-    try:
-        return decompressed(file)
-    except MemoryError:
-        raise
-    except Exception as error:  # each decompressor has error types of its own
-        raise DataError(f"{name} is truncated or damaged ({error})") from error

@@ -37,7 +37,7 @@ class Survey(NamedTuple):
 @cython.final
 cdef class Cells:
     def __init__(self, content, offsets=None):
-        """From doubles, or from Arrow's text and int64 offsets. They are copied, to give them slack."""
+        """From doubles, or Arrow's text and int64 offsets. They are copied, to give them slack."""
         if offsets is None:
             self.content = Buffer(content)
             self.count = self.content.size // sizeof(double)
@@ -49,7 +49,8 @@ cdef class Cells:
         self.count = wide.size // sizeof(int64_t) - 1
         if (given[self.count] - given[0]) >> 31:
             raise MemoryError
-        self.content, self.bounds = Buffer(memoryview(content)[given[0]:given[self.count]]), Buffer()
+        self.content = Buffer(memoryview(content)[given[0]:given[self.count]])
+        self.bounds = Buffer()
         self.content.room(1)[0] = 0
         cdef uint32_t* bounds = <uint32_t*>self.bounds.extend((self.count + 1) * sizeof(uint32_t))
         for at in range(self.count + 1):

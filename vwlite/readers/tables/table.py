@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import UsageError
-from vwlite.readers.cells import Cells
+from vwlite.readers.tables.cells import Cells
 
 SAMPLE_ROWS = 10_000
 
@@ -42,4 +42,6 @@ class Table(Protocol):
 def require_pyarrow() -> None:
     """Now, although a CSV file may not call for it until its last block."""
     if find_spec("pyarrow") is None:
-        raise UsageError('tables need pyarrow; install it with pip install ".[tables]" in the checkout')
+        raise UsageError(
+            'tables need pyarrow; install it with pip install ".[tables]" in the checkout'
+        )

@@ -5,7 +5,7 @@ from libc.string cimport memchr, memset
 
 from vwlite.core.buffer cimport SLACK, Buffer
 from vwlite.core.bytes cimport count_ones, load_u64, trailing_zeros
-from vwlite.readers.cells cimport Cells, CellView
+from vwlite.readers.tables.cells cimport Cells, CellView
 
 
 def split_plain(Buffer text not None, uint8_t separator, size_t width, size_t rows, positions):
@@ -29,8 +29,10 @@ def split_plain(Buffer text not None, uint8_t separator, size_t width, size_t ro
     return columns
 
 
-cdef void find_cells(const uint8_t* text, uint8_t separator, size_t width, size_t rows, uint32_t* starts) noexcept nogil:
-    """For each row, where its cells start and where the next line does. Up to 72 more are written."""
+cdef void find_cells(
+    const uint8_t* text, uint8_t separator, size_t width, size_t rows, uint32_t* starts
+) noexcept nogil:
+    """Where each row's cells start, and where its next line does. Up to 72 more are written."""
     cdef uint32_t at = 0
     cdef uint32_t* out
     cdef uint32_t* end

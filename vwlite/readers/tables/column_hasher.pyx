@@ -1,0 +1,214 @@
+"""From the columns of a table to a batch. A row becomes what this VW line would:
+
+    label weight 'tag |age age:31 |city city=oslo |visits visits=b5 |note some lower case words
+"""
+
+import os
+
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t
+
+from vwlite.core.batch cimport DESCRIBED, LABELLED, NO_CLASS, Batch, Row, Span
+from vwlite.core.buffer cimport Buffer
+from vwlite.readers.names cimport hash_name
+from vwlite.readers.numbers cimport FINITE, MISSING, Reading
+from vwlite.readers.tables.cells cimport (
+    Cells, CellView, Text, category_cell, number_cell, text_cell, trimmed_cell
+)
+from vwlite.readers.tables.fields cimport TEXT, Field, Fields
+from vwlite.readers.tables.tile cimport TILE, Feature, Tile
+from vwlite.readers.tables.words cimport next_word
+from vwlite.readers.vocabulary cimport Vocabulary
+
+from vwlite.core.columns import HEAD_ROLES
+from vwlite.readers.tables.cell_faults import describe_cell
+
+
+@cython.final
+cdef class ColumnHasher:
+    """Holds only settings, so one serves any number of threads."""
+
+    cdef object config
+    cdef dict columns
+    cdef dict head  # the positions of the label, weight and tag
+    cdef Fields fields
+    cdef Vocabulary label_words
+    cdef bint has_classes, keeps_names, decimal_comma
+
+    def __init__(self, config, dict columns not None, bint decimal_comma):
+        """`columns` are the schema's, in its order, by their positions in the table."""
+        self.config, self.columns, self.decimal_comma = config, columns, decimal_comma
+        self.has_classes, self.keeps_names = bool(config.oaa), config.wants_names
+        self.head = {each.role: at for at, each in columns.items() if each.role in HEAD_ROLES}
+        self.fields = Fields(config, columns)
+        if words := config.label_names or config.label_words:
+            self.label_words = Vocabulary([os.fsencode(word) for word in words])
+
+    def hash(self, piece):
+        """A cell that contradicts its column makes its row a bad one."""
+        cdef Job job = Job(self, piece)
+        with nogil:
+            job.add_rows()
+        return job.batch
+
+
+@cython.final
+cdef class Job:
+    """The scratch state of one call to `hash`."""
+
+    cdef ColumnHasher hasher
+    cdef Fields fields
+    cdef Tile tile
+    cdef Batch batch
+    cdef dict cells
+    cdef Cells labels, weights, tags
+    cdef Buffer lines, word
+    cdef list faults  # of rows that never became cells; the next is last
+    cdef size_t next_fault_line
+
+    def __cinit__(self, ColumnHasher hasher, piece):
+        self.hasher, self.fields = hasher, hasher.fields
+        self.cells, self.lines = piece.cells, piece.lines
+        for cells in piece.cells.values():
+            if (<Cells?>cells).count * sizeof(uint32_t) != self.lines.size:
+                raise ValueError("the columns differ in length")
+        self.tile = Tile(hasher.fields, piece.cells, hasher.decimal_comma)
+        self.batch, self.word = Batch(), Buffer()
+        self.batch.line_count, self.batch.byte_count = piece.line_count, piece.byte_count
+        self.labels, self.weights, self.tags = [
+            piece.cells.get(hasher.head.get(role)) for role in HEAD_ROLES
+        ]
+        self.faults = piece.faults[::-1]
+        self.add_faults(0)
+
+    cdef int add_rows(self) except -1 nogil:
+        cdef const uint32_t* lines = <uint32_t*>self.lines.data
+        cdef size_t index, rows = self.lines.size // sizeof(uint32_t)
+        self.batch.spans.room(rows * self.fields.count * sizeof(Span))
+        self.batch.hashes.room(rows * self.fields.count * sizeof(uint32_t))
+        self.batch.values.room(rows * self.fields.count * sizeof(float))
+        for index in range(rows):
+            if index % TILE == 0:
+                self.tile.read(index, min(rows - index, <size_t>TILE))
+            if self.next_fault_line < lines[index]:
+                self.add_faults(lines[index])
+            self.add_row(index, lines[index])
+        self.batch.missing_values = self.tile.missing
+        return self.add_faults(<size_t>-1)
+
+    cdef inline int add_row(self, size_t index, uint32_t line) except -1 nogil:
+        cdef Row* row = self.batch.open_row(line)
+        cdef size_t at = 0
+        if self.labels is not None and not self.read_label(index, row):
+            return self.reject_head(index, "label")
+        if self.weights is not None and not self.read_weight(index, row):
+            return self.reject_head(index, "weight")
+        if self.tile.faulty[index % TILE]:
+            return self.reject(index, self.tile.faulty[index % TILE] - 1)
+        if self.tags is not None:
+            self.add_tag(trimmed_cell(self.tags.view, index))
+        while at < self.fields.count:
+            if self.fields.at(at).role == TEXT:
+                self.add_words(self.fields.at(at), text_cell(self.tile.view(at), index))
+                at += 1
+            else:
+                at = self.add_run(at, index)
+        self.batch.close_row(row)
+        return 0
+
+    cdef inline size_t add_run(self, size_t start, size_t index) except 0 nogil:
+        """The features up to the next column of text, whose place it gives."""
+        cdef size_t at, stop = start, added = 0, count = self.fields.count
+        cdef Span* spans = <Span*>self.batch.spans.room(count * sizeof(Span))
+        cdef uint32_t* hashes = <uint32_t*>self.batch.hashes.room(count * sizeof(uint32_t))
+        cdef float* values = <float*>self.batch.values.room(count * sizeof(float))
+        cdef const Field* fields = self.fields.at(0)
+        cdef const Feature* features = self.tile.features_of(index)
+        while stop < count and fields[stop].role != TEXT:
+            spans[added] = Span(fields[stop].seed, 1, fields[stop].group)
+            hashes[added], values[added] = features[stop].hash, features[stop].value
+            added += features[stop].value != 0
+            stop += 1
+        self.batch.spans.size += added * sizeof(Span)
+        self.batch.hashes.size += added * sizeof(uint32_t)
+        self.batch.values.size += added * sizeof(float)
+        for at in range(start, stop if self.hasher.keeps_names else start):
+            if features[at].value != 0:
+                self.tile.spell_name(at, index)
+                self.add_name(fields + at, self.tile.spelled)
+        return stop
+
+    cdef int add_name(self, const Field* field, Buffer name) except -1 nogil:
+        self.batch.names.append(
+            self.fields.names.data + field.name_start, field.feature_start - field.name_start
+        )
+        self.batch.names.append(name.data, name.size)
+        return self.batch.end_name()
+
+    cdef int add_words(self, const Field* field, Text text) except -1 nogil:
+        cdef const uint8_t* at = next_word(text.start, text.start + text.size, self.word)
+        cdef uint32_t count = 0
+        while self.word.size:
+            self.batch.add_feature(
+                hash_name(self.word.data, self.word.size, field.seed, self.fields.hashing), 1
+            )
+            if self.hasher.keeps_names:
+                self.add_name(field, self.word)
+            count += 1
+            at = next_word(at, text.start + text.size, self.word)
+        return self.batch.add_span(field.seed, field.group, count)
+
+    cdef inline Reading read_number(self, CellView view, size_t index, float* value) noexcept nogil:
+        return number_cell(view, index, self.hasher.decimal_comma, value)
+
+    cdef inline bint read_label(self, size_t index, Row* row) noexcept nogil:
+        cdef Reading reading = self.read_number(self.labels.view, index, &row.label)
+        cdef Text word
+        if reading == MISSING:
+            row.label = 0
+            return True
+        row.role = LABELLED
+        if self.hasher.label_words is None:
+            return reading == FINITE
+        word = category_cell(self.labels.view, index)
+        cdef int number = self.hasher.label_words.bucket_for(word.start, word.size)[0]
+        if not self.hasher.has_classes:
+            row.label = 2 * number - 3
+            return number != 0
+        row.label = number if number else NO_CLASS  # perhaps a placeholder, which -t passes over
+        return number != 0 or reading == FINITE
+
+    cdef inline bint read_weight(self, size_t index, Row* row) noexcept nogil:
+        cdef Reading reading = self.read_number(self.weights.view, index, &row.weight)
+        if reading == MISSING:
+            row.weight = 1
+        return reading == MISSING or (reading == FINITE and row.weight >= 0)
+
+    cdef int add_tag(self, Text text) except -1 nogil:
+        cdef uint8_t* tag = self.batch.tags.extend(text.size)
+        cdef uint32_t at
+        for at in range(text.size):
+            tag[at] = max(text.start[at], <uint8_t>c" ")  # a line end would put -p out of step
+        return 0
+
+    cdef int reject_head(self, size_t index, const char* role) except -1 with gil:
+        return self.reject(index, self.hasher.head[role.decode()])
+
+    cdef int reject(self, size_t index, uint32_t position) except -1 with gil:
+        cdef bytes problem = describe_cell(
+            self.hasher.config,
+            self.hasher.columns[position],
+            self.cells[position][index],
+            self.hasher.decimal_comma,
+        ).encode(errors="replace")
+        return self.batch.reject(DESCRIBED, position + 1, <char*>problem, len(problem))
+
+    cdef int add_faults(self, size_t before_line) except -1 with gil:
+        cdef bytes problem
+        while self.faults and self.faults[-1][0] < before_line:
+            line, column, text = self.faults.pop()
+            problem = text.encode()
+            self.batch.open_row(line)
+            self.batch.reject(DESCRIBED, column, <char*>problem, len(problem))
+        self.next_fault_line = self.faults[-1][0] if self.faults else <size_t>-1
+        return 0

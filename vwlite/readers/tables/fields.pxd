@@ -1,0 +1,33 @@
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t
+
+from vwlite.core.buffer cimport Buffer
+from vwlite.readers.names cimport Hashing
+
+
+cdef enum Role:  # in the order of FEATURE_ROLES
+    NUMERIC
+    CATEGORICAL
+    TEXT
+    BUCKET
+
+
+cdef struct Field:
+    Role role
+    uint32_t position  # in the table
+    uint32_t seed
+    uint32_t hash  # of its name
+    uint8_t group
+    uint32_t name_start  # in `names`, of `namespace^name=`
+    uint32_t feature_start
+    uint32_t name_end
+
+
+@cython.final
+cdef class Fields:
+    cdef size_t count
+    cdef Buffer items, names
+    cdef Hashing hashing
+
+    cdef inline const Field* at(self, size_t field) noexcept nogil:
+        return <Field*>self.items.data + field

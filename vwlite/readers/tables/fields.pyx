@@ -1,0 +1,37 @@
+"""A table's columns of features, with all that can be worked out before a row is seen."""
+
+import os
+
+cimport cython
+
+from vwlite.core.batch cimport DEFAULT_GROUP
+from vwlite.readers.names cimport ALL, STRINGS
+
+from vwlite.core.columns import FEATURE_ROLES
+from vwlite.core.hashing import hash_name, hash_namespace
+from vwlite.readers.text_options import redefined_groups
+
+
+@cython.final
+cdef class Fields:
+    def __init__(self, config, dict columns not None):
+        """`columns` are the schema's, in its order, by their positions in the table."""
+        cdef Field field
+        cdef bytes namespace, name, groups = redefined_groups(config.redefine)
+        self.hashing = ALL if config.hash == "all" else STRINGS
+        self.items, self.names = Buffer(), Buffer()
+        for position, column in columns.items():
+            if column.role not in FEATURE_ROLES:
+                continue
+            namespace, name = os.fsencode(column.namespace), os.fsencode(column.feature)
+            field.role, field.position = FEATURE_ROLES.index(column.role), position
+            field.seed = hash_namespace(namespace, config.hash_seed, self.hashing == ALL)
+            field.hash = hash_name(name, field.seed, self.hashing == ALL)
+            field.group = groups[namespace[0]] if namespace else DEFAULT_GROUP
+            field.name_start = self.names.size
+            self.names.add(namespace + b"^" if namespace else b"")
+            field.feature_start = self.names.size
+            self.names.add(name + b"=")
+            field.name_end = self.names.size
+            self.items.append(&field, sizeof(field))
+            self.count += 1

@@ -1,0 +1,40 @@
+cimport cython
+from libc.stdint cimport uint32_t
+
+from vwlite.core.buffer cimport Buffer
+from vwlite.readers.tables.cells cimport CellView
+from vwlite.readers.tables.fields cimport Fields
+
+
+cdef enum:
+    TILE = 64  # rows, whose features stay in the processor's cache until they are laid out
+
+
+cdef struct Feature:
+    uint32_t hash
+    float value  # 0 if there is none
+
+
+@cython.final
+cdef class Tile:
+    cdef Fields fields
+    cdef Buffer views  # a CellView for each field
+    cdef Buffer features  # row by row
+    cdef Buffer spelled
+    cdef bint decimal_comma
+    cdef uint32_t faulty[TILE]  # the position, from 1, of a row's first bad cell
+    cdef size_t missing  # cells, over all the rows so far
+
+    cdef int read(self, size_t first, size_t count) except -1 nogil
+    cdef int spell_name(self, size_t field, size_t row) except -1 nogil
+    cdef inline bint take_number(self, size_t field, CellView view, size_t row,
+                                 float* value) noexcept nogil
+    cdef void read_numbers(self, size_t field, size_t first, size_t count) noexcept nogil
+    cdef int hash_categories(self, size_t field, size_t first, size_t count) except -1 nogil
+    cdef int spell(self, size_t field, size_t first, size_t count, uint32_t* sizes) except -1 nogil
+
+    cdef inline CellView view(self, size_t field) noexcept nogil:
+        return (<CellView*>self.views.data)[field]
+
+    cdef inline Feature* features_of(self, size_t row) noexcept nogil:
+        return <Feature*>self.features.data + row % TILE * self.fields.count
