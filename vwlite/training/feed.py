@@ -23,6 +23,7 @@ from vwlite.training.remarks import InputCounts
 MOST_USEFUL_THREADS = 8  # one thread learns, and it cannot use more parsers than this
 
 Prepare = Callable[[Batch], Any]
+Watcher = Callable[[Batch, int, int], None]  # of some rows of a batch
 
 
 class Parcel(NamedTuple):
@@ -52,6 +53,7 @@ class Feed:
     ) -> None:
         self.gate = gate
         self.counts = InputCounts()
+        self.watchers: list[Watcher] = []  # they see the first pass, in the input's order
         self._passes_begun = 0
         self._config = config
         self._reader = reader
@@ -123,7 +125,10 @@ class Feed:
                 skip -= start
                 if self._passes_begun == 1 and not start:
                     self.counts.add(batch)
-                yield Parcel(batch, prepared, start, self.gate.admit(batch, start))
+                stop = self.gate.admit(batch, start)
+                for watch in self.watchers if self._passes_begun == 1 else ():
+                    watch(batch, start, stop)
+                yield Parcel(batch, prepared, start, stop)
                 if self.gate.is_closed:
                     return
 

@@ -48,6 +48,7 @@ class Run:
             self._resumed_from and self._resumed_from.cached and not self._resumed_from.rereadable
         )
         self._feed = Feed(config, reader, Gate(config, last_class), listener, trust_cache=cached)
+        self.watchers = self._feed.watchers
         self._validation = Validation(config, last_class, listener) if config.validation else None
         self._outputs: dict[str, Output] = {}
         self._learning_from = 0  # the row of the batch at hand that the student set out from

@@ -65,6 +65,7 @@ class Trainee:
         self.best: KeptModel | None = None  # unless the model itself is the best so far
         self.metrics = Metrics(model.config)
         self.observers: list[Observer] = [self.metrics]
+        self.audit: Callable[[Predictions, int, int], int] | None = None  # runs the learner
         self._listener = listener
 
     def prepare(self, batch: Batch) -> list[Predictions]:
@@ -97,7 +98,7 @@ class Trainee:
             start = min(reached + 1, end)
 
     def _run(self, predictions: Predictions, start: int, stop: int) -> int:
-        return self.model.learner.run(predictions, start, stop)
+        return (self.audit or self.model.learner.run)(predictions, start, stop)
 
     def _report(self, predictions: Predictions, start: int, stop: int) -> None:
         for row in self.tally.add(predictions, start, stop):
