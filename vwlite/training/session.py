@@ -16,7 +16,7 @@ class Session:
 
     def process(self, batch: Batch, learn: bool, on_fault: OnFault) -> None:
         """Learn or predict every row, for the trainee's observers to see. A bad row changes
-        nothing, and goes to `on_fault`, which may raise. A save command does nothing here."""
+        nothing, and goes to `on_fault`, which may raise."""
         self.trainee.model.learner.learns = learn and self._can_learn
         stop = self._gates[learn].admit(batch)
         prepared = self.trainee.prepare(batch)
@@ -25,7 +25,17 @@ class Session:
             end = batch.next_event(start, stop)
             if end == start:
                 end += 1
-                if fault := batch.describe(start)["fault"]:
-                    on_fault(batch, start, fault)
+                facts = batch.describe(start)
+                if facts["fault"]:
+                    on_fault(batch, start, facts["fault"])
+                else:
+                    self._on_save_command(facts["tag"])
             self.trainee.learn(prepared, start, end, on_fault)
             start = end
+
+    def finish_pass(self) -> None:
+        self.trainee.model.learner.learns = self._can_learn  # the last batch may have been a query
+        self.trainee.finish_pass()
+
+    def _on_save_command(self, command: bytes) -> None:
+        """Only text has such rows."""

@@ -1,0 +1,84 @@
+"""The daemon as a process: going into the background, and the files that say where it is."""
+
+import os
+import signal
+import stat
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from vwlite.cli.console import Console
+from vwlite.core.config import Config
+from vwlite.core.errors import OutputError
+from vwlite.core.files import STANDARD_OUTPUT, AtomicOutput, is_special
+from vwlite.daemon.server import SIGNALS, Server, listen
+from vwlite.daemon.service import Service, load_model
+from vwlite.training.listener import Interrupted
+from vwlite.training.outputs import METRICS_OUTPUTS, MODEL_OUTPUTS, PREDICTION_OUTPUTS
+
+
+class _DaemonConsole(Console):
+    def say(self, line: str) -> None:
+        with suppress(OSError):  # a daemon outlives its terminal
+            super().say(line)
+
+
+def run_daemon(given: Mapping[str, Any]) -> None:
+    """All that can go wrong in starting does so before the daemon detaches. The command that
+    started it then returns, with the port open and both files written."""
+    console = _DaemonConsole(quiet=bool(given.get("quiet")))
+    given = {**given, "daemon": True}  # --port and --pid_file imply it
+    model = load_model(given, console)
+    config = model.config
+    with listen(config) as listening:
+        host, port = listening.getsockname()[:2]
+        service = Service(model, given, console)
+        del model  # or a reload could not free it
+        console.started(config, [f"{host} port {port}"])
+        signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)  # until the server can take them
+        if config.foreground:
+            _announce(config, os.getpid(), port)
+        elif child := os.fork():
+            try:
+                _announce(config, child, port)
+            except (OutputError, OSError):
+                os.kill(child, signal.SIGKILL)
+                raise
+            return
+        else:
+            _detach(config)
+        try:
+            console.conclude(Server(service, listening, console).run())
+        finally:
+            _remove_pid_file(config.pid_file)
+    if console.stop_signal != signal.SIGTERM:
+        raise Interrupted(console.stop_signal)
+
+
+def _announce(config: Config, pid: int, port: int) -> None:
+    for path, number in (config.pid_file, pid), (config.port_file, port):
+        if path is not None:
+            with AtomicOutput(path) as output:
+                output.write(b"%d\n" % number)
+
+
+def _remove_pid_file(path: str | None) -> None:
+    """Unless a successor has rewritten it. A stale pid would one day be another process's."""
+    with suppress(OSError):
+        if path and not is_special(path) and Path(path).read_bytes() == b"%d\n" % os.getpid():
+            os.unlink(path)
+
+
+def _detach(config: Config) -> None:
+    """Let go of pipes, since whoever started the daemon may be waiting for them to close."""
+    os.setsid()
+    names = (*PREDICTION_OUTPUTS, *MODEL_OUTPUTS, *METRICS_OUTPUTS)
+    outputs = {getattr(config, name) for name in names}
+    wanted = {1: not outputs.isdisjoint(STANDARD_OUTPUT), 2: "/dev/stderr" in outputs}
+    with open(os.devnull, "r+b") as nothing:
+        os.dup2(nothing.fileno(), 0)
+        for stream, is_wanted in wanted.items():
+            mode = os.fstat(stream).st_mode
+            if (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)) and not is_wanted:
+                os.dup2(nothing.fileno(), stream)

@@ -1,0 +1,1 @@
+"""VW's line protocol over TCP: `server` accepts, `connection` frames, and `service` answers."""

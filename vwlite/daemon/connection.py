@@ -1,0 +1,125 @@
+"""One client. It is read only when its lines are answered and it is keeping up with the replies,
+so it holds a bounded amount of memory, and it is answered a turn at a time, so it delays nobody."""
+
+import asyncio
+from collections.abc import Callable
+from typing import cast
+
+from vwlite.core.buffer import Buffer
+from vwlite.daemon.service import Service, error_reply
+from vwlite.readers.framing import end_of_lines
+
+MAX_REQUEST_BYTES = 4 << 20
+MAX_UNREAD_REPLY_BYTES = 4 << 20
+_TOO_LONG = error_reply(f"the line is longer than the limit of {MAX_REQUEST_BYTES >> 20} MiB")
+_TOO_MANY = error_reply("too many connections")
+
+
+class Connection(asyncio.Protocol):
+    def __init__(
+        self,
+        service: Service,
+        peers: set["Connection"],
+        most_peers: int,
+        on_failure: Callable[[Exception], None],
+    ) -> None:
+        self._service, self._on_failure = service, on_failure
+        self._peers, self._most_peers = peers, most_peers
+        self._unanswered = bytearray()
+        self._in_long_line = False  # which has had its reply, and is being passed over
+        self._input_ended = self._replies_are_backed_up = self._has_hung_up = False
+        self._has_heard = True
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._transport.set_write_buffer_limits(MAX_UNREAD_REPLY_BYTES)
+        if len(self._peers) < self._most_peers:
+            self._peers.add(self)
+        else:
+            self._transport.write(_TOO_MANY)
+            self._transport.close()
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self._peers.discard(self)
+
+    def data_received(self, data: bytes) -> None:
+        self._has_heard = True
+        if self._has_hung_up:
+            return
+        if self._in_long_line:
+            _, line_end, data = data.partition(b"\n")
+            self._in_long_line = not line_end
+        self._unanswered += data
+        self._take_turn()
+
+    def eof_received(self) -> bool:
+        self._input_ended = True
+        if self._unanswered:
+            self._unanswered += b"\n"
+        self._take_turn()
+        return True  # the client may still be reading
+
+    def pause_writing(self) -> None:
+        self._replies_are_backed_up = True
+
+    def resume_writing(self) -> None:
+        self._replies_are_backed_up = False
+        asyncio.get_running_loop().call_soon(self._take_turn)
+
+    def _take_turn(self) -> None:
+        transport = self._transport
+        if transport.is_closing():
+            return
+        try:
+            replies = self._next_replies()
+        except Exception as error:
+            transport.abort()
+            self._on_failure(error)
+            return
+        if replies:
+            transport.write(replies)
+        if self._replies_are_backed_up:
+            transport.pause_reading()
+        elif b"\n" in self._unanswered:
+            transport.pause_reading()
+            asyncio.get_running_loop().call_soon(self._take_turn)
+        elif self._input_ended:
+            transport.close()
+        else:
+            transport.resume_reading()
+
+    def _next_replies(self) -> bytes | bytearray:
+        text = self._unanswered
+        # No line but the first can be too long, since more is read only when no other is left.
+        if len(text) > MAX_REQUEST_BYTES and text.find(b"\n", 0, MAX_REQUEST_BYTES + 1) < 0:
+            _, line_end, self._unanswered = text.partition(b"\n")
+            self._in_long_line = not line_end
+            return _TOO_LONG
+        if not (end := end_of_lines(text, self._service.lines_per_turn)):
+            return b""
+        lines = Buffer(memoryview(text)[:end])
+        del text[:end]
+        return self._service.answer(lines)
+
+    def has_been_busy(self) -> bool:
+        """Since this was last asked."""
+        has_heard, self._has_heard = self._has_heard, False
+        return has_heard or b"\n" in self._unanswered or self.has_unsent_replies
+
+    @property
+    def has_unsent_replies(self) -> bool:
+        return self._transport.get_write_buffer_size() > 0
+
+    def hang_up(self) -> None:
+        """Answer no more. Input is still drawn off: closing a socket with some unread resets the
+        connection, and with it the replies that are on their way."""
+        self._has_hung_up = self._has_heard = True
+        self._unanswered.clear()
+        self._transport.resume_reading()
+        try:
+            self._transport.write_eof()
+        except OSError:  # the client has just gone
+            self.abort()
+
+    def abort(self) -> None:
+        self._transport.abort()
