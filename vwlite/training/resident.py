@@ -23,7 +23,7 @@ from vwlite.training.listener import Listener
 from vwlite.training.pipeline import Pipeline
 from vwlite.training.session import Session
 from vwlite.training.start import make_trainee
-from vwlite.training.trainee import Trainee
+from vwlite.training.trainee import OnFault, Trainee
 
 Loaders = Iterable[Callable[[], Batch]]
 Floats = NDArray[np.float32]
@@ -35,30 +35,40 @@ class Scored(NamedTuple):
 
 
 class ResidentModel:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, session: Session | None = None) -> None:
         self.config = model.config
-        self._session = Session(make_trainee(model, Listener()))
+        self._session = session or Session(make_trainee(model, Listener()))
         self._fixed: Model | None = None  # until it next learns
 
     @classmethod
     def restore(cls, snapshot: Snapshot, options: dict[str, Any]) -> "ResidentModel":
-        config = settle(options | {"testonly": snapshot.predict_only}, snapshot.settings)
-        return cls(Model.restore(snapshot, config, fixed=snapshot.predict_only))
+        return cls(restored(snapshot, options))
 
     @property
     def last_class(self) -> int:
         return self._session.trainee.model.learner.last_class
 
     def learn(self, loaders: Loaders, labels: Floats, weights: Floats) -> None:
-        self._fixed = None
+        self.forget_predictor()
         for batch, start in self._loaded(loaders):
             stop = start + len(batch)
             label_rows(batch, labels[start:stop], weights[start:stop])
             self._session.process(batch, learn=True, on_fault=_refuse)
 
+    def process(self, loaders: Loaders, learn: bool, on_fault: OnFault) -> None:
+        """For rows that bring their own labels. The session's observers see the predictions."""
+        if learn:
+            self.forget_predictor()
+        for batch, _ in self._loaded(loaders):
+            self._session.process(batch, learn, on_fault)
+
     def finish_pass(self) -> None:
+        self.forget_predictor()
+        self._session.finish_pass()
+
+    def forget_predictor(self) -> None:
+        """For when the model is about to change."""
         self._fixed = None
-        self._session.trainee.finish_pass()
 
     def score(self, loaders: Loaders) -> Scored:
         session = Session(Trainee(self._predictor(), Listener()))
@@ -73,19 +83,25 @@ class ResidentModel:
         config = self.config
         first_slots = hashes.astype(np.uint64) << np.uint64(config.class_bits)
         slots = first_slots + np.arange(config.classes, dtype=np.uint64)[:, None]
-        slots = (slots % np.uint64(1 << config.bit_precision)).astype(np.uint32)
+        return self.weights_at((slots % np.uint64(1 << config.bit_precision)).astype(np.uint32))
+
+    def weights_at(self, slots: NDArray[np.uint32]) -> Floats:
         found = self._predictor().rule.table.read(Buffer(slots.tobytes()))
         return np.frombuffer(memoryview(found), np.float32).reshape(slots.shape)
 
     def save(self, path: str) -> None:
-        save_snapshot(self._session.trainee.snapshot(), path)
+        save_snapshot(self._session.trainee.snapshot(self.config.predict_only_model), path)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def packed(self) -> bytes:
+        """For `unpacked`."""
         with ScratchOutput() as output:
             write_native(self._session.trainee.snapshot(), output)
             with output.reopen() as file:
                 file.seek(0)
-                return _unpickled, (file.read(), self.config.threads)
+                return file.read()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.packed(), self.config.threads)
 
     def _predictor(self) -> Model:
         """The bare weights, as the command would load them under -t."""
@@ -93,21 +109,31 @@ class ResidentModel:
         return self._fixed
 
     def _loaded(self, loaders: Loaders) -> Iterator[tuple[Batch, int]]:
-        """Each batch, with the number of rows before it."""
+        """Each batch, with the number of rows or lines before it."""
         jobs, start = list(loaders), 0
-        threads = thread_count(self.config)
-        ahead = threads > 1 and len(jobs) > 1
-        for batch in Pipeline(jobs, threads, lambda: None) if ahead else (job() for job in jobs):
+        threads = thread_count(self.config) if len(jobs) > 1 else 1
+        batches = Pipeline(jobs, threads, lambda: None) if threads > 1 else (job() for job in jobs)
+        for batch in batches:
             batch.place(0, start)
             yield batch, start
-            start += len(batch)
+            start += batch.line_count
 
 
-def _unpickled(content: bytes, threads: int | None) -> ResidentModel:
+def restored(snapshot: Snapshot, options: dict[str, Any]) -> Model:
+    testonly = options.get("testonly") or snapshot.predict_only
+    config = settle(options | {"testonly": testonly}, snapshot.settings)
+    return Model.restore(snapshot, config, fixed=snapshot.predict_only)
+
+
+def unpacked(content: bytes, options: dict[str, Any]) -> Model:
     with ScratchOutput() as output:
         output.write(content)
         with output.reopen() as file:
-            return ResidentModel.restore(read_snapshot(file), {"threads": threads})
+            return restored(read_snapshot(file), options)
+
+
+def _unpickled(content: bytes, threads: int | None) -> ResidentModel:
+    return ResidentModel(unpacked(content, {"threads": threads}))
 
 
 def _refuse(batch: Batch, row: int, fault: int) -> NoReturn:

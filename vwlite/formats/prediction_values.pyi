@@ -1,0 +1,9 @@
+from vwlite.core.buffer import Buffer
+from vwlite.core.config import Config
+from vwlite.core.predictions import Predictions
+
+class PredictionValues:
+    width: int
+    def __init__(self, config: Config) -> None: ...
+    def expect(self, lines: int) -> Buffer: ...
+    def add(self, predictions: Predictions, start: int, stop: int) -> None: ...

@@ -1,0 +1,209 @@
+"""A model to call from Python, a line or a list of lines at a time."""
+
+import os
+import threading
+import weakref
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any, Self, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vwlite.core.batch import Batch
+from vwlite.core.buffer import Buffer
+from vwlite.core.errors import DataError, UsageError
+from vwlite.core.faults import describe_fault
+from vwlite.core.hashing import hash_feature
+from vwlite.core.limits import require_memory
+from vwlite.formats.prediction_values import PredictionValues
+from vwlite.readers.framing import join_lines
+from vwlite.readers.line_blocks import BLOCK_BYTES
+from vwlite.training.line_session import LineSession
+from vwlite.training.listener import Listener
+from vwlite.training.resident import ResidentModel, unpacked
+from vwlite.workspace.opening import (
+    CALL_OPTIONS,
+    given_options,
+    open_session,
+    options_set,
+    reads_files,
+    session_of,
+)
+
+Line = str | bytes
+NO_CLASS = -1
+_SLOTS_AT_A_TIME = 1 << 20
+
+
+class Workspace:
+    """Options are the command's, as text, as a list or as keywords:
+    `Workspace("--ftrl -b 22", loss_function="logistic", q=["ab", "cd"])`.
+
+    Threads may share one: they take turns.
+    """
+
+    def __init__(
+        self,
+        arg_str: str | None = None,
+        enable_logging: bool = False,  # accepted for VW's sake: a Workspace prints nothing
+        arg_list: Sequence[str] | None = None,
+        **options: Any,
+    ) -> None:
+        given = given_options(arg_str or "", arg_list or (), options)
+        self._adopt(open_session(given), is_saved=reads_files(given))
+
+    def _adopt(self, session: LineSession, is_saved: bool) -> None:
+        self._session, self._config = session, session.trainee.config
+        self._model = ResidentModel(session.trainee.model, session)
+        self._values = PredictionValues(self._config)
+        session.trainee.observers.append(self._values)
+        self._turn = threading.RLock()
+        self._is_finished = False
+        self._finish = partial(_finish, session, is_saved)
+        # As with VW's, one that is dropped unfinished still writes its files.
+        self._finalizer = weakref.finalize(self, self._finish) if session.writes_files else None
+
+    @overload
+    def learn(self, lines: Line, /) -> None: ...  # type: ignore[overload-overlap]
+    @overload
+    def learn(self, lines: Iterable[Line], /) -> NDArray[Any]: ...
+    def learn(self, lines: Line | Iterable[Line], /) -> NDArray[Any] | None:
+        """Learn from a line of VW text, or from each of a list in turn. For a list, gives the
+        predictions made on the way, as -p shows them."""
+        if isinstance(lines, str | bytes):
+            self._process([lines], learn=True)
+            return None
+        return self._as_array(self._process(list(lines), learn=True))
+
+    @overload
+    def predict(self, lines: Line, /) -> Any: ...
+    @overload
+    def predict(self, lines: Iterable[Line], /) -> NDArray[Any]: ...
+    def predict(self, lines: Line | Iterable[Line], /) -> Any:
+        """For a line, a float; under --oaa a class, or with --scores or --probabilities a list
+        of floats. For a list of lines, an array with one such row for each."""
+        if not isinstance(lines, str | bytes):
+            return self._as_array(self._process(list(lines), learn=False))
+        values = memoryview(self._process([lines], learn=False)).cast("f")
+        if len(values) > 1:
+            return values.tolist()
+        if self._config.oaa:
+            return int(values[0]) if values[0] >= 0 else NO_CLASS
+        return values[0]
+
+    def _process(self, lines: list[Line], learn: bool) -> Buffer:
+        blocks = join_lines(lines, BLOCK_BYTES)
+        loaders = [partial(self._session.parser.parse, block) for block in blocks]
+        with self._turn:
+            if learn and (self._config.testonly or self._is_finished):
+                cause = "is finished" if self._is_finished else "was opened with -t"
+                raise UsageError(f"this Workspace {cause}, so it can only predict")
+            values = self._values.expect(len(lines))
+            self._model.process(loaders, learn, partial(self._on_fault, learn))
+        return values
+
+    def _on_fault(self, learning: bool, batch: Batch, row: int, fault: int) -> None:
+        if self._config.skip_bad_lines:
+            self._session.counts.skip(batch, row, fault, ["lines"], Listener())
+            return
+        facts = batch.describe(row)
+        message = f"line {facts['line']}, column {facts['column']}: "
+        message += describe_fault(batch, row, fault)
+        if learning and facts["line"] > 1:
+            message += " (the lines before it have been learned, and none after it)"
+        raise DataError(message)
+
+    def _as_array(self, values: Buffer) -> NDArray[Any]:
+        array = np.frombuffer(memoryview(values), np.float32)
+        if self._values.width > 1:
+            return array.reshape(-1, self._values.width)
+        return np.nan_to_num(array, nan=NO_CLASS).astype(np.int32) if self._config.oaa else array
+
+    @property
+    def weights(self) -> NDArray[np.float32]:
+        """A read-only copy of the weight of every slot; `vwlite.hash_feature` gives a slot."""
+        count = self.num_weights()
+        require_memory(4 * count, "an array of all the weights", "use get_weight_from_name")
+        weights = np.empty(count, np.float32)
+        with self._turn:
+            for start in range(0, count, _SLOTS_AT_A_TIME):
+                slots = np.arange(start, min(start + _SLOTS_AT_A_TIME, count)).astype(np.uint32)
+                weights[start : start + len(slots)] = self._model.weights_at(slots)
+        weights.flags.writeable = False  # since writing to it would not change the model
+        return weights
+
+    def num_weights(self) -> int:
+        return 1 << self._config.bit_precision
+
+    def get_weight(self, index: int) -> float:
+        with self._turn:
+            return float(self._model.weights_at(np.uint32([index % self.num_weights()]))[0])
+
+    def get_weight_from_name(self, feature_name: str, namespace_name: str = " ") -> Any:
+        """A float; under --oaa, a list with one for each class."""
+        config = self._config
+        hashed = hash_feature(
+            feature_name,
+            namespace_name.strip(),
+            bits=32,
+            hash_seed=config.hash_seed,
+            hash=config.hash,
+        )
+        with self._turn:
+            weights = self._model.weights(np.array([hashed]))[:, 0]
+            weights = np.roll(weights, int(self._model.last_class == 0))
+        return weights.tolist() if config.oaa else float(weights[0])
+
+    def get_sum_loss(self) -> float:
+        """Over the labelled lines so far, learned or predicted."""
+        return float(self._session.trainee.tally.state["run"]["loss"])
+
+    def get_weighted_examples(self) -> float:
+        totals = self._session.trainee.tally.state["run"]
+        return float(totals["labelled_weight"] + totals["unlabelled_weight"])
+
+    def save(self, filename: str | os.PathLike[str]) -> None:
+        """Write a model for -i."""
+        with self._turn:
+            self._model.save(os.fspath(filename))
+
+    def finish(self) -> None:
+        """End the pass, and write the files that the options name. Learning ends here."""
+        with self._turn:
+            if not self._is_finished:
+                self._stop_learning()
+                self._finish()
+
+    def _stop_learning(self) -> None:
+        self._is_finished = True
+        self._model.forget_predictor()  # the end of a pass may take a step
+        if self._finalizer:
+            self._finalizer.detach()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        """After an exception, as after the command's errors, -f stays as it was."""
+        if kind is None:
+            self.finish()
+            return
+        with self._turn:
+            self._stop_learning()
+            self._session.close()
+
+    def __getstate__(self) -> tuple[bytes, dict[str, Any], dict[str, Any]]:
+        """Without the files, which stay the original's."""
+        with self._turn:
+            options = options_set(self._config, CALL_OPTIONS)
+            return self._model.packed(), options, self._session.trainee.tally.state
+
+    def __setstate__(self, state: tuple[bytes, dict[str, Any], dict[str, Any]]) -> None:
+        packed, options, tally = state
+        self._adopt(session_of(unpacked(packed, options), tally), is_saved=False)
+
+
+def _finish(session: LineSession, is_saved: bool) -> None:
+    if session.was_taught or not is_saved:
+        session.finish()
