@@ -1,5 +1,6 @@
 """Opening and saving models by path, whichever format they are in."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any, BinaryIO
@@ -11,6 +12,8 @@ from vwlite.core.option import Kind
 from vwlite.core.settle import settle
 from vwlite.formats.native import is_native, read_native, write_native
 from vwlite.learners.snapshot import Snapshot
+
+_VW_VERSION = re.compile(rb"[\x06-\x0c]\0\0\0\d+\.\d+\.\d+\0")  # its length, then its text
 
 
 @contextmanager
@@ -35,6 +38,12 @@ def open_snapshot(path: str) -> Iterator[Snapshot]:
 def read_snapshot(file: BinaryIO) -> Snapshot:
     file.seek(0)
     start = file.read(16)
+    if _VW_VERSION.match(start):
+        from vwlite.formats.vw_import import read_vw  # loaded only by the runs that use it
+
+        return read_vw(file)
+    if start.startswith(b"Version "):
+        raise ValueError("it is the text of --readable_model; give the file that -f wrote")
     if not is_native(start):
         raise ValueError("it is not a model file, or is damaged" if start else "it is empty")
     snapshot = read_native(file)
