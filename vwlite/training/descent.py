@@ -1,8 +1,9 @@
 """The trainee of --coord_descent. It keeps the rows of a pass, solves when the pass ends, and only
 then predicts them, so that every output and figure describes the final model."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from vwlite.core.batch import Batch
 from vwlite.core.config import Config
@@ -10,28 +11,16 @@ from vwlite.core.errors import UsageError
 from vwlite.core.limits import describe_bytes, require_memory
 from vwlite.core.predictions import Predictions
 from vwlite.learners.descent.columns import Columns, batch_bytes
-from vwlite.learners.descent.group import Status
-from vwlite.learners.descent.solver import Solution, Solver, memory_needed
+from vwlite.learners.descent.solver import Solver, memory_needed
 from vwlite.learners.model import Model
 from vwlite.learners.snapshot import Snapshot
+from vwlite.training.descent_rounds import run_rounds
 from vwlite.training.feed import thread_count
 from vwlite.training.listener import Listener
 from vwlite.training.remarks import plural
-from vwlite.training.session import Session
-from vwlite.training.stopping import PassLosses
-from vwlite.training.trainee import OnFault, Trainee
+from vwlite.training.trainee import OnFault, Trainee, ValidationSet
 
 SLOW_ROUND = 10**10  # values read
-
-
-def fit(model: Model, batches: Iterable[Batch], on_fault: OnFault, listener: Listener) -> Trainee:
-    """Train a --coord_descent model, in place, on all of some batches, which it keeps until done.
-    The trainee that it gives has the final model's tally."""
-    session = Session(DescentTrainee(model, listener))
-    for batch in batches:
-        session.process(batch, learn=True, on_fault=on_fault)
-    session.trainee.finish_pass()
-    return session.trainee
 
 
 @dataclass
@@ -88,12 +77,12 @@ class DescentTrainee(Trainee):
             raise UsageError("--coord_descent has no model until it has read all its input")
         return super().snapshot(predict_only)
 
-    def finish_pass(self) -> None:
+    def finish_pass(self, validation: ValidationSet | None = None) -> None:
         learner = self.model.learner
         learned, learner.learns = learner.learns, False
         try:
             if self._columns.row_count:
-                self._solve()
+                self._solve(validation)
             for rows in self._kept:
                 self.learn(
                     [self.model.prepare(rows.batch, rows.start)],
@@ -101,7 +90,7 @@ class DescentTrainee(Trainee):
                     rows.stop,
                     rows.on_fault,
                 )
-            super().finish_pass()
+            super().finish_pass(validation)
         finally:
             learner.learns = learned
             self._forget_rows()
@@ -116,7 +105,7 @@ class DescentTrainee(Trainee):
         )
         return needed
 
-    def _solve(self) -> None:
+    def _solve(self, validation: ValidationSet | None) -> None:
         columns, learner = self._columns, self.model.learner
         self._announce(self._require_memory())
         data_digest = self._fill_columns()
@@ -125,7 +114,9 @@ class DescentTrainee(Trainee):
         if columns.last_class >= 0:
             learner.last_class = columns.last_class
         solver = Solver(self.model, columns, data_digest, thread_count(self.config))
-        solver.store(self._run_rounds(solver))
+        is_judged = validation or columns.held_out_count
+        judge = partial(self._holdout_loss, validation) if is_judged else None
+        solver.store(run_rounds(solver, self.config, judge, self._listener))
 
     def _announce(self, needed: int) -> None:
         config, columns = self.config, self._columns
@@ -154,34 +145,7 @@ class DescentTrainee(Trainee):
                 start = examples.stop
         return digest
 
-    def _run_rounds(self, solver: Solver) -> Solution:
-        """Gives the last solution or, with a holdout set, the best."""
-        holdout = PassLosses()
-        best = None
-        for _ in range(self.config.cd_rounds):
-            self._listener.check_for_stop()
-            if not solver.run_round():
-                break
-            solution = solver.solution()
-            line = (
-                f"round {solution.rounds}: objective {solution.objective:.9g}, "
-                f"{plural(solution.nonzero_count, 'non-zero weight')}"
-            )
-            if self._columns.held_out_count:
-                solver.store(solution)
-                holdout.losses.append(loss := self._holdout_loss())
-                best = solution if holdout.last_is_best else best
-                line += "" if loss is None else f", holdout loss {loss:.6f}"
-            self._listener.notice(line)
-            if holdout.should_stop(self.config.early_terminate):
-                break
-        if best is None:
-            self._explain_stop(last := solver.solution())
-            return last
-        self._listener.notice(f"keeping round {best.rounds}, which has the least holdout loss")
-        return best
-
-    def _holdout_loss(self) -> float | None:
+    def _holdout_loss(self, validation: ValidationSet | None) -> float | None:
         """Measured as the summary will measure it."""
         judge = Trainee(self.model, Listener())
         for rows in self._kept:
@@ -189,22 +153,8 @@ class DescentTrainee(Trainee):
                 prepared = [self.model.prepare(rows.batch, rows.start)]
                 # A row that cannot be scored is reported once, by the final model.
                 judge.learn(prepared, rows.start, rows.stop, lambda *_: None)
-        return judge.tally.finish_pass()[0]
-
-    def _explain_stop(self, solution: Solution) -> None:
-        rounds = plural(solution.rounds, "round")
-        if Status.STALLED in solution.statuses:
-            self._listener.warn(
-                "--coord_descent stopped short of the optimum, as no step lowered the objective; "
-                "rescale extreme values or base predictions, or raise --l2"
-            )
-        elif Status.RUNNING not in solution.statuses:
-            self._listener.notice(f"converged after {rounds}")
-        elif self.config.cd_tol:
-            self._listener.warn(
-                f"--coord_descent has not been seen to converge in {rounds}; "
-                "raise --cd_rounds or --l2, or go on with -i"
-            )
+        judge.finish_pass(validation)
+        return judge.passes.losses[0]
 
 
 def _idle_options(config: Config) -> Iterator[str]:
@@ -213,3 +163,5 @@ def _idle_options(config: Config) -> Iterator[str]:
         yield f"--selector_top_k does nothing for --feature_selector {selector}"
     if "learning_rate" in config.given and selector == "active":
         yield "--learning_rate does nothing for --feature_selector active"
+    if config.shuffle:
+        yield "--shuffle does not change what --coord_descent learns"

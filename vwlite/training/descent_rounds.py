@@ -1,0 +1,56 @@
+"""How many rounds of coordinate descent to run, which one to keep, and what to say of them."""
+
+from collections.abc import Callable
+
+from vwlite.core.config import Config
+from vwlite.learners.descent.group import Status
+from vwlite.learners.descent.solver import Solution, Solver
+from vwlite.training.listener import Listener
+from vwlite.training.remarks import plural
+from vwlite.training.stopping import PassLosses
+
+Judge = Callable[[], float | None]  # the model's loss on rows that it has not learned
+
+
+def run_rounds(solver: Solver, config: Config, judge: Judge | None, listener: Listener) -> Solution:
+    """Gives the last solution or, with a judge, the best."""
+    judged, best = PassLosses(), None
+    measure = "validation loss" if config.validation else "holdout loss"
+    for _ in range(config.cd_rounds):
+        listener.check_for_stop()
+        if not solver.run_round():
+            break
+        solution = solver.solution()
+        line = (
+            f"round {solution.rounds}: objective {solution.objective:.9g}, "
+            f"{plural(solution.nonzero_count, 'non-zero weight')}"
+        )
+        if judge:
+            solver.store(solution)
+            judged.losses.append(loss := judge())
+            best = solution if judged.last_is_best else best
+            line += "" if loss is None else f", {measure} {loss:.6f}"
+        listener.notice(line)
+        if judged.should_stop(config.early_terminate):
+            break
+    if best is None:
+        _explain_stop(last := solver.solution(), config, listener)
+        return last
+    listener.notice(f"keeping round {best.rounds}, which has the least {measure}")
+    return best
+
+
+def _explain_stop(solution: Solution, config: Config, listener: Listener) -> None:
+    rounds = plural(solution.rounds, "round")
+    if Status.STALLED in solution.statuses:
+        listener.warn(
+            "--coord_descent stopped short of the optimum, as no step lowered the objective; "
+            "rescale extreme values or base predictions, or raise --l2"
+        )
+    elif Status.RUNNING not in solution.statuses:
+        listener.notice(f"converged after {rounds}")
+    elif config.cd_tol:
+        listener.warn(
+            f"--coord_descent has not been seen to converge in {rounds}; "
+            "raise --cd_rounds or --l2, or go on with -i"
+        )
