@@ -59,6 +59,11 @@ def run_command(arguments: Sequence[str]) -> int:
 
 
 def _do_the_job(given: dict[str, Any], console: Console) -> None:
+    if given.keys() & {"daemon", "port", "pid_file"} and not given.get("no_daemon"):
+        from vwlite.cli.daemon import run_daemon  # asyncio is slow to import
+
+        run_daemon(given)
+        return
     console.conclude(run_job(given, console))
 
 

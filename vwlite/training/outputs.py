@@ -26,7 +26,7 @@ def check_run_outputs(config: Config) -> None:
         from vwlite.formats.report import require_report_extra
 
         require_report_extra()
-    names = (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS, *METRICS_OUTPUTS)
+    names = (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS, *METRICS_OUTPUTS, "pid_file", "port_file")
     paths = {f"--{name}": getattr(config, name) for name in names}
     paths |= {"the cache": cache_path(config), "the checkpoint": checkpoint_path(config)}
     if config.save_per_pass and config.final_regressor:
@@ -50,7 +50,13 @@ class PredictionFile:
 
     def __init__(self, config: Config, option: str, keep_bytes: int = 0) -> None:
         self.output = Output(getattr(config, option), keep_bytes)
-        self._lines = PredictionLines(config, raw=option == "raw_predictions")
+        self._raw = option == "raw_predictions"
+        self._lines = PredictionLines(config, self._raw)
+
+    def continued(self, config: Config) -> "PredictionFile":
+        """The same file, for the predictions of another model."""
+        self._lines = PredictionLines(config, self._raw)
+        return self
 
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
         self.output.write(self._lines.format(predictions, start, stop))
