@@ -143,6 +143,9 @@ def _descent_problems(config: Config) -> Iterator[str]:
     for name in ("checkpoint_every", "resume", "save_per_pass"):
         if is_set(config, name):
             yield f"--{name} does not work with --coord_descent; run some --cd_rounds, then use -i"
+    for name in ("sweep", "tune"):
+        if is_set(config, name):
+            yield f"--{name} does not work with --coord_descent; compare runs by --validation"
     if config.loss_function not in ("squared", "classic", "logistic"):
         yield f"--coord_descent needs squared or logistic loss, not {config.loss_function}"
 

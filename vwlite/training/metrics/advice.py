@@ -21,7 +21,8 @@ SAMPLED_SLOTS = 1024
 
 
 def advice(trainee: Trainee) -> list[str]:
-    found = [*_on_order(trainee.metrics.order), *_on_loss(trainee)]
+    found = [] if trainee.config.solves_in_rounds else [*_on_order(trainee.metrics.order)]
+    found += _on_loss(trainee)
     if not trainee.config.testonly:
         found += _on_crowding(trainee.model.rule.table)
     return found
@@ -61,6 +62,8 @@ def _has_one_label(counts: ScalarCounts | ClassCounts) -> bool:
 def _remedy(config: Config) -> str:
     if config.testonly:
         return "check that this data is like that which it was trained on"
+    if config.solves_in_rounds:
+        return "try another --l2 or --l1"
     rate = "--ftrl_alpha" if config.learner in FTRL_FAMILY else "--learning_rate"
     return f"try another {rate}, or --tune"
 
