@@ -6,6 +6,7 @@ from typing import Any
 
 from vwlite.core.config import GRADIENT_FLAGS, LEARNER_FLAGS, OPTIONS, VW_LEARNERS, Config
 from vwlite.core.errors import UsageError
+from vwlite.core.groups import group_bytes
 from vwlite.core.option import Kind
 from vwlite.core.vw_flags import LEFT_OUT
 
@@ -46,7 +47,8 @@ _REQUIRES = [
     ("resume", "final_regressor"),
 ]
 # Where the order of a repeated option's values means nothing.
-_UNORDERED = ("quadratic", "cubic", "interactions", "cross", "ignore", "keep", "ignore_linear")
+_UNORDERED = ("quadratic", "cubic", "interactions", "cross")
+_LETTER_SETS = ("ignore", "keep", "ignore_linear")  # VW saves `--keep b --keep a` as `--keep ab`
 
 
 def settle(given: Mapping[str, Any], stored: Mapping[str, Any] | None = None) -> Config:
@@ -106,6 +108,8 @@ def _parse(options: Mapping[str, Any]) -> dict[str, Any]:
 def _check_agreement(name: str, given: Any, stored: Any) -> None:
     if given == stored or (name in _UNORDERED and set(given) == set(stored)):
         return
+    if name in _LETTER_SETS and _letters(given) == _letters(stored):
+        return
     if stored in ((), "", None) or stored is False:
         trained = f"without --{name}"
     else:
@@ -115,6 +119,10 @@ def _check_agreement(name: str, given: Any, stored: Any) -> None:
         f"--{name} disagrees with the model, which was trained {trained}; "
         "leave it out, since the model holds its own settings"
     )
+
+
+def _letters(arguments: tuple[str, ...]) -> set[int]:
+    return {letter for argument in arguments for letter in group_bytes(argument)}
 
 
 def _problems(config: Config) -> Iterator[str]:

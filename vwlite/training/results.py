@@ -36,3 +36,9 @@ def _write_models(trainee: Trainee) -> None:
             output = files.enter_context(AtomicOutput(config.final_regressor))
             write_native(snapshot, output)
             output.flush(to_disk=True)
+        if config.export_vw:
+            from vwlite.formats.vw_export import write_vw  # loaded only by the runs that use it
+
+            output = files.enter_context(AtomicOutput(config.export_vw))
+            write_vw(trainee.model, output)
+            output.flush(to_disk=True)

@@ -50,6 +50,11 @@ def start_model(given: Mapping[str, Any], listener: Listener) -> Start:
         start = Start(model, snapshot.run if resumes else None)
     for warning in idle_options(start.model.config):
         listener.warn(warning)
+    if start.model.config.export_vw:
+        from vwlite.formats.vw_export import check_export  # loaded only by the runs that use it
+
+        for warning in check_export(start.model.config):
+            listener.warn(warning)
     return start
 
 
