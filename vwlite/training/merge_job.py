@@ -1,0 +1,108 @@
+"""--merge: from model files to one model. With -i, that is the model that they all set out from."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from vwlite.core.config import ACCEPTED, OPTIONS, Config
+from vwlite.core.errors import ModelError, UsageError
+from vwlite.core.files import check_outputs
+from vwlite.core.option import Kind
+from vwlite.core.settle import idle_options, settle
+from vwlite.formats.model_files import open_snapshot
+from vwlite.learners.merging.change import (
+    Change,
+    change_of,
+    close_batch,
+    combine,
+    in_a_tree,
+    merged,
+)
+from vwlite.learners.merging.packed import Packed
+from vwlite.learners.merging.recipes import RECIPES
+from vwlite.learners.model import Model, with_learner_defaults
+from vwlite.training.listener import Listener
+from vwlite.training.outputs import check_run_outputs
+from vwlite.training.results import Outcome, write_results
+from vwlite.training.summary import summarise
+from vwlite.training.trainee import Trainee
+
+OUTPUTS = ("final_regressor", "readable_model", "export_vw")
+PER_RUN_OPTIONS = ("merge", "initial_regressor", *OUTPUTS, "predict_only_model", "quiet")
+MAY_DIFFER = ("id", "sparse_weights", "random_seed", "header")  # the state does not depend on them
+
+
+def run_merge(given: Mapping[str, Any], listener: Listener) -> None:
+    _refuse_options(given)
+    first, *_ = paths = OPTIONS["merge"].parse(given["merge"])
+    with open_snapshot(first) as snapshot:
+        config = settle(given, snapshot.settings)
+        shared = with_learner_defaults(settle({}, snapshot.settings))
+    if shared.learner not in RECIPES:
+        raise UsageError(f"--merge does not work with --{shared.learner}, which trained {first}")
+    check_run_outputs(config)
+    texts = {f"--{name}": path for name in OUTPUTS[1:] if (path := getattr(config, name))}
+    check_outputs(texts, paths)
+    for warning in idle_options(config):
+        listener.warn(warning)
+
+    base = _base(config, shared)
+    change = in_a_tree(_changes(paths, base, shared), combine)
+    model = Model.restore(merged(shared, base, change).snapshot(), config, fixed=False)
+    trainee = Trainee(model, listener)
+    write_results(Outcome(trainee, summarise(trainee)))
+    examples = change.totals.get("examples", 0)
+    listener.notice(f"models merged = {len(paths)}, with {examples:,} examples between them")
+
+
+def _refuse_options(given: Mapping[str, Any]) -> None:
+    for name in given.keys() & OPTIONS.keys() - set(PER_RUN_OPTIONS):
+        if OPTIONS[name].kind is Kind.PER_RUN and OPTIONS[name].section != ACCEPTED.title:
+            raise UsageError(f"--{name} does not work with --merge, which only joins model files")
+    if not any(given.get(name) for name in OUTPUTS):
+        raise UsageError("--merge needs -f, to say where the merged model goes")
+
+
+def _base(config: Config, shared: Config) -> Packed:
+    if config.initial_regressor is None:
+        return Packed.of(Model.blank(shared))
+    with open_snapshot(config.initial_regressor) as snapshot:
+        fixed = [name for name in shared.stored() if OPTIONS[name].kind is Kind.FIXED]
+        _check_fit(snapshot.settings, shared, fixed, config.merge[0])
+        model = Model.restore(snapshot, shared, fixed=False)
+    close_batch(model)
+    return Packed.of(model)
+
+
+def _changes(paths: tuple[str, ...], base: Packed, shared: Config) -> Iterator[Change]:
+    """One model at a time is in memory."""
+    compared = [name for name in shared.stored() if name not in MAY_DIFFER]
+    last_classes = {base.rest.last_class}
+    for path in paths:
+        with open_snapshot(path) as snapshot:
+            if snapshot.predict_only:
+                raise ModelError("it was saved with --predict_only_model, so has no state to merge")
+            _check_fit(snapshot.settings, shared, compared, paths[0])
+            last_classes.add(snapshot.last_class)
+            if len(last_classes - {-1}) > 1:
+                raise ModelError("one model counts its classes from 0, and another from 1")
+            totals = {
+                name: total - base.rest.totals.get(name, 0)
+                for name, total in snapshot.totals.items()
+            }
+            change = change_of(Model.restore(snapshot, shared, fixed=False), base, totals)
+            if change.weight < 0 or (not change.weight and len(change.slots)):
+                since = " beyond those of -i, which must be the model that it set out from"
+                raise ModelError("it records no examples" + since * bool(base.rest.totals))
+        yield change
+
+
+def _check_fit(settings: Mapping[str, Any], shared: Config, names: list[str], first: str) -> None:
+    theirs = with_learner_defaults(settle({}, settings))
+    if theirs.learner != shared.learner:
+        raise ModelError(f"its learner is {theirs.learner}, and that of {first} {shared.learner}")
+    for name in names:
+        own, other = getattr(theirs, name), getattr(shared, name)
+        if own != other:
+            raise ModelError(
+                f"it does not fit with {first}: its --{name} is {own!r}, and that one's {other!r}"
+            )
