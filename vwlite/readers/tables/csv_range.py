@@ -1,0 +1,59 @@
+"""The rows within some bytes of a CSV file."""
+
+import codecs
+from collections.abc import Callable, Iterator
+from functools import partial
+from io import BufferedReader
+
+from vwlite.core.buffer import Buffer
+from vwlite.core.config import Config
+from vwlite.readers.tables.csv_table import CsvTable
+from vwlite.readers.tables.records import Records
+from vwlite.readers.tables.table import Piece, Wanted
+
+
+class CsvRange(CsvTable):
+    """The layout and the sample still come from the file's start, so all ranges read alike."""
+
+    def __init__(
+        self, config: Config, name: str, file: BufferedReader, start: int, stop: int
+    ) -> None:
+        super().__init__(config, name, file)
+        self._file, self._start, self._stop = file, start, stop
+
+    def pieces(self, wanted: Wanted) -> Iterator[Callable[[], Piece]]:
+        for block in self._cut(self._go_to_range()):
+            yield partial(self._piece, wanted, *block)
+
+    def end_of_rows(self) -> int:
+        """Where the last row ends that is whole within the range."""
+        text, layout = self._go_to_range(), self._layout
+        while not self._at_end:
+            self._read_more(text)
+            records = Records(text, ord(layout.separator), layout.quotes, self.width, is_last=False)
+            text = Buffer(memoryview(text)[records.size :])
+        return self._stop - len(text)
+
+    def _go_to_range(self) -> Buffer:
+        """Gives a blank line for each of the range's lines that stand above the rows."""
+        file, blank_lines = self._file, 0
+        file.seek(0)
+        if file.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
+            file.seek(0)
+        for _ in range(self._layout.lines_above_rows):
+            file.readline()
+            blank_lines += self._start < file.tell() <= self._stop
+        file.seek(max(file.tell(), self._start))
+        self._stream, self._at_end = _Until(file, self._stop), False
+        return Buffer(b"\n" * blank_lines)
+
+
+class _Until:
+    def __init__(self, file: BufferedReader, stop: int) -> None:
+        self._file, self._stop = file, stop
+
+    def readinto(self, room: memoryview) -> int:
+        with room[: max(self._stop - self._file.tell(), 0)] as wanted:
+            if self._file.readinto(wanted) < len(wanted):
+                raise EOFError("it became shorter while it was being read")
+            return len(wanted)

@@ -1,0 +1,35 @@
+"""A whole job on a cluster: from the options given to the files written."""
+
+from collections.abc import Mapping
+from contextlib import nullcontext
+from typing import Any
+
+from vwlite.readers.patterns import expand_patterns
+from vwlite.readers.registry import open_reader
+from vwlite.training.cluster.refusals import local_workers, refuse_options, refuse_settings
+from vwlite.training.listener import Listener
+from vwlite.training.outputs import check_run_outputs
+from vwlite.training.results import Outcome, write_results
+from vwlite.training.start import start_model
+from vwlite.training.trainee import Trainee
+
+
+def run_cluster_job(given: Mapping[str, Any], listener: Listener, client: Any = None) -> Outcome:
+    """On the client's cluster, or else on the one that --cluster names."""
+    refuse_options(given := expand_patterns(given))
+    if client is None:
+        local_workers(given["cluster"])  # which refuses a malformed address
+    trainee = Trainee(start_model(given, listener).model, listener)
+    refuse_settings(config := trainee.config)
+    open_reader(config)  # which refuses input that does not suit the model
+    check_run_outputs(config)
+
+    # Dask takes a second to import, which no refusal should wait for.
+    from vwlite.training.cluster.run import ClusterRun
+    from vwlite.training.cluster.workers import Workers, connect
+
+    connection = connect(str(config.cluster)) if client is None else nullcontext(client)
+    with connection as connected, Workers(connected) as workers:
+        outcome = Outcome(trainee, ClusterRun(trainee, workers, listener).execute())
+        write_results(outcome)
+    return outcome

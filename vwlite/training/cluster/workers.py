@@ -1,0 +1,172 @@
+"""All that is asked of Dask: reaching workers that can do the job, and running tasks on them."""
+
+import logging
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager, suppress
+from pkgutil import resolve_name
+from typing import Any
+from uuid import uuid4
+from weakref import WeakSet
+
+import dask
+from distributed import Client, Future, KilledWorker, LocalCluster
+from distributed.comm import CommClosedError
+from distributed.versions import VersionMismatchWarning
+
+from vwlite.core.errors import VwliteError
+from vwlite.training.cluster.refusals import local_workers
+
+CONNECT_SECONDS = 5
+WORKERLESS_SECONDS = 30  # enough for a worker to be started again
+LOOPBACK = "127.0.0.1"
+VERSION = "vwlite:__version__"
+LOST = (CancelledError, CommClosedError)
+LOCAL_SETTINGS = {
+    "distributed.scheduler.http.routes": [],  # Dask opens these ports even with no dashboard
+    "distributed.worker.http.routes": [],
+    "distributed.worker.profile.enabled": False,
+}
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Client]:
+    """To the scheduler there, or for `local:N` to one that lasts as long as the block."""
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # the job says what went wrong
+    with ExitStack() as stack:
+        target: LocalCluster | str = address
+        if count := local_workers(address):
+            stack.enter_context(dask.config.set(LOCAL_SETTINGS))
+            target = stack.enter_context(_local_cluster(count))
+        try:
+            with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
+                client = Client(target, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise VwliteError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        stack.callback(client.close)
+        yield client
+
+
+def _local_cluster(count: int) -> LocalCluster:
+    return LocalCluster(
+        n_workers=count,
+        threads_per_worker=1,
+        host=LOOPBACK,
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": f"{LOOPBACK}:0"},
+        memory_limit=None,  # else a worker is killed for more than its share of a free machine
+        silence_logs=logging.CRITICAL,
+    )
+
+
+class Workers:
+    """The tasks of one job on a client. Leaving the `with` block gives up those that are left."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._futures: WeakSet[Future[Any]] = WeakSet()
+        self._version = resolve_name(VERSION)
+        with self._explaining_failure():
+            self.slots()
+            self._check_versions()
+
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for future in list(self._futures):
+            future.release()
+
+    def slots(self) -> list[str]:
+        """A worker's address for each task that it can run at once."""
+        deadline = time.monotonic() + WORKERLESS_SECONDS
+        with self._explaining_failure():
+            while not (threads := self._client.nthreads()):
+                if time.monotonic() > deadline:
+                    raise VwliteError(f"the cluster has had no worker for {WORKERLESS_SECONDS} s")
+                time.sleep(0.1)
+        turns = range(max(threads.values()))
+        return [each for turn in turns for each in sorted(threads) if threads[each] > turn]
+
+    def submit(
+        self, task: Callable[..., Any], *arguments: Any, near: str | None = None
+    ) -> Future[Any]:
+        """A task that is given no place is a quick one, and goes ahead of those that are."""
+        # The warning is for data that could be read on the workers, as the driver's model cannot.
+        with self._explaining_failure(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            future = self._client.submit(
+                _run,
+                self._version,
+                task,
+                *arguments,
+                key=f"vwlite_{task.__name__}-{uuid4().hex}",
+                workers=near and [near],
+                allow_other_workers=bool(near),
+                priority=0 if near else 1,
+            )
+        self._futures.add(future)
+        return future
+
+    def result(self, future: Future[Any]) -> Any:
+        with self._explaining_failure():
+            while True:
+                with suppress(TimeoutError):
+                    future.exception(timeout=1)  # waits, without fetching the result
+                if future.done():
+                    return future.result()
+                self.slots()  # Dask would wait for ever for a worker
+
+    @contextmanager
+    def _explaining_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except KilledWorker as error:
+            raise VwliteError(
+                f"{error.allowed_failures + 1} workers died at one task, the last at "
+                f"{error.last_worker.address}; a task holds several copies of the model's used "
+                "slots, so give the workers more memory, or lower -b"
+            ) from None
+        except Exception as error:
+            if self._client.status == "running" and not isinstance(error, LOST):
+                raise
+            raise VwliteError("the cluster's scheduler went away, or cancelled the job") from error
+
+    def _check_versions(self) -> None:
+        found = self._client.get_versions()
+        wanted = _libraries(found["client"])
+        places = {f"the worker at {address}": each for address, each in found["workers"].items()}
+        for place, versions in {"the scheduler": found["scheduler"], **places}.items():
+            for library, version in _libraries(versions).items():
+                _require(place, library, version, wanted[library])
+        # Asked through the standard library, since nothing of ours may load there.
+        version: str | Exception
+        try:
+            version = self._client.run_on_scheduler(resolve_name, VERSION)
+        except (ImportError, AttributeError) as error:
+            version = error
+        _require("the scheduler", "vwlite", version, self._version)
+        for address, version in self._client.run(resolve_name, VERSION, on_error="return").items():
+            _require(f"the worker at {address}", "vwlite", version, self._version)
+
+
+def _libraries(versions: dict[str, Any]) -> dict[str, str]:
+    python = ".".join(versions["packages"]["python"].split(".")[:2])
+    return {"Python": python, "Dask": versions["packages"]["distributed"]}
+
+
+def _require(place: str, library: str, found: str | Exception, wanted: str) -> None:
+    if found != wanted:
+        has = (
+            f"cannot load {library} ({found})"
+            if isinstance(found, Exception)
+            else f"has {library} {found}"
+        )
+        raise VwliteError(f"{place} {has}; install {library} {wanted} there, as it is here")
+
+
+def _run(version: str, task: Callable[..., Any], *arguments: Any) -> Any:
+    _require("a worker that joined during the run", "vwlite", resolve_name(VERSION), version)
+    return task(*arguments)
