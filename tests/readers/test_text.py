@@ -86,6 +86,23 @@ def test_long_stretches_match_the_obvious_reader(seed):
     )
 
 
+@pytest.mark.parametrize("decimals", range(10))
+def test_scientific_numbers_in_a_row_are_each_read_as_alone(decimals):
+    """Eight at a time, they take a vector loop. One byte of one is changed, to any that is near."""
+    rng = np.random.default_rng(decimals)
+    for _ in range(300):
+        sizes = rng.random(8) * 10.0 ** rng.integers(-17, 9, 8)
+        tokens = [bytearray(b"%.*e" % (decimals, size)) for size in sizes]
+        changed = tokens[rng.integers(8)]
+        changed[rng.integers(len(changed))] = rng.choice(list(b"0123456789eE+-.,/;dfD\xb0\xe5"))
+        features = [b" %d:%s" % pair for pair in enumerate(tokens)]
+        [together] = parse(b"1 |a_long_namespace" + b"".join(features))
+        alone = parse(b"\n".join(b"1 |a_long_namespace" + feature for feature in features))
+        assert together["role"] == max(row["role"] for row in alone)
+        if together["role"] == 1:
+            assert together["features"] == [each for row in alone for each in row["features"]]
+
+
 @given(names, names, st.integers(0, 2**32 - 1), st.sampled_from(["strings", "all"]))
 def test_hash_feature_is_the_parsers_hash(name, namespace, seed, mode):
     [row] = parse(b"1 |" + namespace + b" " + name, hash_seed=seed, hash=mode)

@@ -87,7 +87,9 @@ cdef class Batch:
     cdef public uint64_t missing_values
     cdef public uint64_t labels_as_tags  # as in `1|a`
 
-    cdef int reject(self, Fault fault, uint32_t column, const void* token, size_t size) except -1 nogil
+    cdef int reject(
+        self, Fault fault, uint32_t column, const void* token, size_t size
+    ) except -1 nogil
     cdef bytes name_of(self, uint32_t feature)
 
     cdef inline size_t size(self) noexcept nogil:
@@ -110,7 +112,9 @@ cdef class Batch:
         row.tag_start = self.tags.size
         return row
 
-    cdef inline int add_span(self, uint32_t namespace, uint8_t group, uint32_t count) except -1 nogil:
+    cdef inline int add_span(
+        self, uint32_t namespace, uint8_t group, uint32_t count
+    ) except -1 nogil:
         if count:
             (<Span*>self.spans.extend(sizeof(Span)))[0] = Span(namespace, count, group)
         return 0

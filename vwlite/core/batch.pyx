@@ -23,7 +23,9 @@ cdef class Batch:
         self.names = Buffer()
         self.name_ends = Buffer()
 
-    cdef int reject(self, Fault fault, uint32_t column, const void* token, size_t size) except -1 nogil:
+    cdef int reject(
+        self, Fault fault, uint32_t column, const void* token, size_t size
+    ) except -1 nogil:
         """Close the open row as a bad one, dropping whatever it had been given."""
         cdef Row* row = self.row(self.size() - 1)
         self.spans.size = row.first_span * sizeof(Span)
@@ -78,7 +80,7 @@ cdef class Batch:
             "role": row.role,
             "fault": row.fault,
             "label": row.label,
-            "tag": self.tags.data[row.tag_start:row.tag_start + row.tag_size] if row.tag_size else b"",
+            "tag": (self.tags.data + row.tag_start)[:row.tag_size] if row.tag_size else b"",
         }
 
     def digest_rows(self):
@@ -93,7 +95,9 @@ cdef class Batch:
         with nogil:
             for index in range(self.size()):
                 row = self.row(index)
-                digest = murmur(self.tags.data + row.tag_start, row.tag_size, 0) if row.tag_size else 0
+                digest = (
+                    murmur(self.tags.data + row.tag_start, row.tag_size, 0) if row.tag_size else 0
+                )
                 for at in range(row.first_feature, <size_t>row.first_feature + row.feature_count):
                     digest += <uint64_t>(hashes[at] ^ 0x9e3779b9u) * value_bits[at]
                 digests[index] = mix(digest, <uint64_t>load_u32(&row.base))

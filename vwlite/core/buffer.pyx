@@ -5,6 +5,23 @@ from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_FillInfo, PyBuffer_Release, P
 from libc.stdlib cimport free, realloc
 
 
+cdef extern from *:
+    """
+    #include <sys/mman.h>
+    #ifdef MADV_HUGEPAGE
+    #define PREFER_HUGE_PAGES(at, size) \\
+        madvise((char *)(at) - (size_t)(at) % 4096, (size) + (size_t)(at) % 4096, MADV_HUGEPAGE)
+    #else
+    #define PREFER_HUGE_PAGES(at, size)
+    #endif
+    """
+    void PREFER_HUGE_PAGES(void* at, size_t size) nogil
+
+
+cdef enum:
+    HUGE_PAGE = 2 << 20
+
+
 @cython.final
 cdef class Buffer:
     """Growing moves the bytes, so no view of a buffer may be held while it grows."""
@@ -21,6 +38,8 @@ cdef class Buffer:
         cdef void* grown = realloc(self.data, capacity + SLACK)
         if grown == NULL:
             raise MemoryError
+        if capacity > HUGE_PAGE:  # read at random, small pages would cost a TLB miss each time
+            PREFER_HUGE_PAGES(grown, capacity + SLACK)
         self.data = <uint8_t*>grown
         self.capacity = capacity
         return 0

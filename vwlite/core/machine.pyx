@@ -13,7 +13,7 @@ cdef extern from *:
 
     #ifdef __GLIBC__
     #include <malloc.h>
-    #define KEEP_FREED(bytes) (mallopt(M_MMAP_THRESHOLD, bytes), mallopt(M_TRIM_THRESHOLD, 16 * bytes))
+    #define KEEP_FREED(n) (mallopt(M_MMAP_THRESHOLD, n), mallopt(M_TRIM_THRESHOLD, 16 * (n)))
     #else
     #define KEEP_FREED(bytes)
     #endif

@@ -48,6 +48,6 @@ cdef class SlotIndex:
         cdef Buckets buckets = buckets_in(self.buckets)
         return number_from(buckets, home_of(buckets, key), key)
 
-    cdef inline void prefetch(self, uint32_t key) noexcept nogil:
+    cdef inline void prefetch_key(self, uint32_t key) noexcept nogil:
         cdef Buckets buckets = buckets_in(self.buckets)
         prefetch(<void*>(buckets.first + home_of(buckets, key)))

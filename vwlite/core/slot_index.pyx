@@ -40,7 +40,9 @@ cdef class SlotIndex:
             buckets = buckets_in(memory)
             for at in range(self.count):  # the earliest, and so commonest, get their own buckets
                 if at + PREFETCH_DISTANCE < self.count:
-                    prefetch(<void*>(buckets.first + home_of(buckets, known[at + PREFETCH_DISTANCE])))
+                    prefetch(
+                        <void*>(buckets.first + home_of(buckets, known[at + PREFETCH_DISTANCE]))
+                    )
                 insert(buckets, known[at], at + 1)
         self.buckets = memory
         return 0

@@ -31,8 +31,8 @@ cdef class Places:
 cdef class WeightTable:
     """A table starts sparse, as the rows in use packed behind a hash index, and turns dense when
     enough are in use. Memory and saving thus cost what the job needs, whatever `-b` is, and
-     `--sparse_weights` only
-    has to forbid the change. Packed row 0 stays blank and stands in for every absent row.
+    `--sparse_weights` only has to forbid the change. Packed row 0 stays blank and stands in for
+    every absent row.
     """
 
     def __init__(self, int bits, int class_bits, int stride, blank, bint stays_sparse):
@@ -63,9 +63,11 @@ cdef class WeightTable:
         if self.dense or self.stays_sparse:
             return
         packed_bytes = (self.cell_count + more_slots) * self.stride * sizeof(float)
-        if self.dense_bytes > SMALL_TABLE and packed_bytes < min(
-            self.dense_bytes // SPARSE_SHARE, LARGEST_PACKED
-        ):
+        most_packed = min(self.dense_bytes // SPARSE_SHARE, LARGEST_PACKED)
+        if self.dense_bytes > SMALL_TABLE and packed_bytes < most_packed:
+            if packed_bytes > SMALL_TABLE // 4:  # growing by steps would break up its huge pages
+                self.packed.room(most_packed - self.packed.size)
+                self.cells = <float*>self.packed.data
             self.index.reserve(1 + (more_slots >> self.class_bits))
             return
         self.index.buckets = None  # freed first, to lower the peak
@@ -80,7 +82,9 @@ cdef class WeightTable:
             return None
         cdef Places places = Places()
         cdef Buffer memory = self.index.buckets
-        cdef uint32_t* found = <uint32_t*>places.found.extend((count + LOOKAHEAD) * sizeof(uint32_t))
+        cdef uint32_t* found = <uint32_t*>places.found.extend(
+            (count + LOOKAHEAD) * sizeof(uint32_t)
+        )
         cdef uint32_t* absent = <uint32_t*>places.absent.room(count * sizeof(uint32_t))
         with nogil:
             memset(found + count, 0, LOOKAHEAD * sizeof(uint32_t))
@@ -97,7 +101,7 @@ cdef class WeightTable:
         cdef size_t at, count = places.absent.size // sizeof(uint32_t)
         for at in range(count):
             if at + 16 < count:
-                self.index.prefetch(slots[absent[at + 16]] >> self.class_bits)
+                self.index.prefetch_key(slots[absent[at + 16]] >> self.class_bits)
             (<uint32_t*>places.found.data)[absent[at]] = self.packed_place(slots[absent[at]], True)
         places.absent.size = 0
         return 0
@@ -187,12 +191,14 @@ cdef inline inlined_uint32 find_rows(
     return absent_count
 
 
-cdef inline void prefetch_cells(WeightTable table, const uint32_t* slots, size_t count) noexcept nogil:
+cdef inline void prefetch_cells(
+    WeightTable table, const uint32_t* slots, size_t count
+) noexcept nogil:
     """For a walk through slots in no useful order. A sparse table takes two steps to a cell."""
     if count <= 32:
         return
     if not table.dense:
-        table.index.prefetch(slots[32] >> table.class_bits)
+        table.index.prefetch_key(slots[32] >> table.class_bits)
     prefetch(table.cell(slots[16], False))
 
 

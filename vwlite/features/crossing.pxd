@@ -20,7 +20,8 @@ cdef struct Interaction:
 cdef inline bint continues_outer_loop(const Interaction* interaction, int depth) noexcept nogil:
     """An operand crossed with itself gives each combination once, unless --permutations."""
     return (
-        not interaction.permutations and interaction.factors[depth] == interaction.factors[depth - 1]
+        not interaction.permutations
+        and interaction.factors[depth] == interaction.factors[depth - 1]
     )
 
 
@@ -50,7 +51,8 @@ cdef inline inlined_void append_multiples(
 
 
 cdef inline const uint16_t* append_pairs(
-    Run* end_of_example, const Run* operands, const uint16_t* entry, const uint16_t* end, bint permutations
+    Run* end_of_example, const Run* operands, const uint16_t* entry, const uint16_t* end,
+    bint permutations,
 ) noexcept nogil:
     """`append_products` for the common case, without its recursion. Works through a list of
     interactions as far as they are pairs, and gives the first that is not."""
@@ -81,7 +83,8 @@ cdef inline int append_products(
 ) except -1 nogil:
     """Nested loops from `depth` inward; `hash` and `value` are the outer loops' product."""
     cdef const Run* operand = interaction.operands + interaction.factors[depth]
-    cdef size_t at, first = outer_position if depth and continues_outer_loop(interaction, depth) else 0
+    cdef bint continues = depth and continues_outer_loop(interaction, depth)
+    cdef size_t at, first = outer_position if continues else 0
     cdef bint innermost = depth == interaction.order - 1
     cdef uint32_t folded
     if innermost and lineage is None:

@@ -90,7 +90,9 @@ cdef int mask_slots(Examples examples, int class_bits, int bits) except -1 nogil
     return 0
 
 
-cdef inline void append_run(Run* out, const uint32_t* hashes, const float* values, size_t count) noexcept nogil:
+cdef inline void append_run(
+    Run* out, const uint32_t* hashes, const float* values, size_t count
+) noexcept nogil:
     """Copies whole vectors, so it touches memory a little past both ends."""
     cdef size_t at = 0
     while at < count:
@@ -238,7 +240,9 @@ cdef class Expansion:
                 )
         return True
 
-    cdef inline void copy_span(self, int operand, const Row* row, size_t first, size_t count) noexcept nogil:
+    cdef inline void copy_span(
+        self, int operand, const Row* row, size_t first, size_t count
+    ) noexcept nogil:
         append_run(
             self.operands + operand,
             self.hashes + row.first_feature + first,
@@ -295,12 +299,14 @@ cdef class Expansion:
             return self.count_crossed()
         for at in range(self.group_count + self.expander.namespace_count):
             longest = max(longest, self.operands[self.order[at]].count)
-        for at in range(self.highest_order):
+        for _ in range(self.highest_order):
             bound *= longest
         return bound
 
     cdef inline double count_crossed(self) noexcept nogil:
-        cdef Interaction interaction = Interaction(&self.operands[0], NULL, 0, self.expander.permutations)
+        cdef Interaction interaction = Interaction(
+            &self.operands[0], NULL, 0, self.expander.permutations
+        )
         cdef const uint16_t* entry = self.interactions
         cdef double total = 0
         while entry < self.interactions_end:
@@ -310,10 +316,14 @@ cdef class Expansion:
         return total
 
     cdef inline int append_crossed(self, Run* out) except -1 nogil:
-        cdef Interaction interaction = Interaction(&self.operands[0], NULL, 0, self.expander.permutations)
+        cdef Interaction interaction = Interaction(
+            &self.operands[0], NULL, 0, self.expander.permutations
+        )
         cdef const uint16_t* entry = self.interactions
         if self.lineage is None:
-            entry = append_pairs(out, self.operands, entry, self.interactions_end, interaction.permutations)
+            entry = append_pairs(
+                out, self.operands, entry, self.interactions_end, interaction.permutations
+            )
         while entry < self.interactions_end:
             interaction.order, interaction.factors = entry[0], entry + 1
             if count_products(&interaction):

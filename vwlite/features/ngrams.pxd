@@ -18,7 +18,9 @@ cdef inline double count_ngrams(size_t features, size_t longest, size_t skips) n
     return total
 
 
-cdef inline int append_ngrams(Run* run, size_t longest, size_t skips, Lineage lineage) except -1 nogil:
+cdef inline int append_ngrams(
+    Run* run, size_t longest, size_t skips, Lineage lineage
+) except -1 nogil:
     """The run must have room for them."""
     cdef size_t originals = run.count, length, skipped, first, at
     cdef size_t[MAX_ORDER] gaps

@@ -55,7 +55,9 @@ cdef class PredictionLines:
                     self.put_tag(out, batch, batch.row(row))
         return out
 
-    cdef inline int put_value(self, Buffer out, Predictions predictions, size_t row) except -1 nogil:
+    cdef inline int put_value(
+        self, Buffer out, Predictions predictions, size_t row
+    ) except -1 nogil:
         cdef const Prediction* prediction = predictions.of(row)
         if self.lists_classes:
             return self.put_classes(out, predictions, row)

@@ -46,7 +46,9 @@ cdef class Journal:
         if self.scalars.size:
             memcpy(self.rule.scalars.data, self.scalars.data, self.scalars.size)
         if self.whole_table:
-            memcpy(example.cells, self.cells.data, self.rule.table.cell_count * stride * sizeof(float))
+            memcpy(
+                example.cells, self.cells.data, self.rule.table.cell_count * stride * sizeof(float)
+            )
             return
         for at in range(example.count):
             memcpy(example.cells + example.places[at] * stride, self.cells.data + at * size, size)

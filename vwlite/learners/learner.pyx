@@ -74,7 +74,8 @@ cdef class Learner:
         cdef const Row* source = examples.batch.row(row)
         cdef float least = self.least_label, greatest = self.greatest_label
         cdef Example example
-        prediction.role, prediction.fault, prediction.weight = source.role, source.fault, source.weight
+        prediction.role, prediction.fault = source.role, source.fault
+        prediction.weight = source.weight
         if source.role >= SAVE_COMMAND:
             return True
         if examples.extent(row).oversized:

@@ -70,7 +70,9 @@ cdef class OneAgainstAll(Learner):
             self.link_scores(scores, predictions.outputs_of(row))
         return True
 
-    cdef bint learn(self, Example* example, const float* scores, uint32_t truth, float weight) except -1 nogil:
+    cdef bint learn(
+        self, Example* example, const float* scores, uint32_t truth, float weight
+    ) except -1 nogil:
         cdef Lesson lesson
         cdef size_t first = 0
         cdef int problem
@@ -94,7 +96,9 @@ cdef class OneAgainstAll(Learner):
         cdef float total = 0
         cdef size_t position
         for position in range(self.classes):
-            outputs[position] = apply_link(LOGISTIC if self.probabilities else self.link, scores[position])
+            outputs[position] = apply_link(
+                LOGISTIC if self.probabilities else self.link, scores[position]
+            )
             total += outputs[position]
         if self.probabilities:
             for position in range(self.classes):

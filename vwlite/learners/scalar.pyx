@@ -23,11 +23,14 @@ cdef class ScalarLearner(Learner):
     cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil:
         return self.settle(example, predictions.examples.batch.row(row), predictions.of(row))
 
-    cdef bint settle(self, Example* example, const Row* row, Prediction* prediction) except -1 nogil:
+    cdef bint settle(
+        self, Example* example, const Row* row, Prediction* prediction
+    ) except -1 nogil:
         """The role and weight are the prediction's, which a subclass may have changed."""
         cdef bint learns = self.learns and prediction.role == LABELLED
         cdef Lesson lesson
-        lesson.labels[0], lesson.scores[0], lesson.weight = row.label, prediction.raw, prediction.weight
+        lesson.labels[0], lesson.scores[0] = row.label, prediction.raw
+        lesson.weight = prediction.weight
         self.set_range(&lesson)
         prediction.score = clip(prediction.raw, &lesson)
         if isnan(prediction.raw):
@@ -49,7 +52,9 @@ cdef class ScalarLearner(Learner):
             prediction.output = apply_link(self.link, prediction.score)
         if prediction.role == LABELLED or prediction.role == HELD_OUT:
             if self.binary:
-                prediction.loss = lesson.weight * ((prediction.score > 0) != (row.label > self.midpoint))
+                prediction.loss = (
+                    lesson.weight * ((prediction.score > 0) != (row.label > self.midpoint))
+                )
             else:
                 prediction.loss = lesson.weight * self.rule.loss.value(learned_from, row.label)
         if not (isfinite(prediction.loss) and isfinite(prediction.output)) or isnan(learned_from):

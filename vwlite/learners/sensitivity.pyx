@@ -9,7 +9,9 @@ from vwlite.learners.scalar cimport ScalarLearner
 from vwlite.rules.rule cimport Example, Lesson, Rule, clip
 
 
-cdef float sensitivity(ScalarLearner learner, Example* example, const Row* row, float raw) noexcept nogil:
+cdef float sensitivity(
+    ScalarLearner learner, Example* example, const Row* row, float raw
+) noexcept nogil:
     """An example with no label borrows the one that its prediction disagrees with."""
     cdef Lesson lesson
     learner.set_range(&lesson)

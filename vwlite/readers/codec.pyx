@@ -109,10 +109,14 @@ cdef int encode_row(Batch batch, const Row* row, const Row* previous, Buffer out
     return 0
 
 
-cdef inline int encode_span(Batch batch, const Span* span, const Span* above, size_t first, Buffer out) except -1 nogil:
+cdef inline int encode_span(
+    Batch batch, const Span* span, const Span* above, size_t first, Buffer out
+) except -1 nogil:
     cdef const float* values = <float*>batch.values.data + first
     cdef const uint32_t* ends = <uint32_t*>batch.name_ends.data
-    cdef bint same = above != NULL and above.namespace == span.namespace and above.group == span.group
+    cdef bint same = (
+        above != NULL and above.namespace == span.namespace and above.group == span.group
+    )
     cdef size_t at, start, ones = 0
     while ones < span.count and values[ones] == 1:
         ones += 1
@@ -172,7 +176,10 @@ cdef inline bint is_sound(const Row* row, uint64_t sources) noexcept nogil:
     return (
         row.role <= BAD and row.fault <= OVERFLOW and (row.role == BAD) == (row.fault != 0)
         and row.source < sources
-        and (row.role == BAD or (isfinite(row.label) and isfinite(row.base) and 0 <= row.weight < INFINITY))
+        and (
+            row.role == BAD
+            or (isfinite(row.label) and isfinite(row.base) and 0 <= row.weight < INFINITY)
+        )
     )
 
 
@@ -202,14 +209,18 @@ cdef inline int decode_row(Source* source, Batch batch) except -1 nogil:
     size = take_whole(source)
     for at in range(size):
         decode_span(
-            source, batch, previous.first_span + at if previous and at < previous.span_count else -1,
+            source,
+            batch,
+            previous.first_span + at if previous and at < previous.span_count else -1,
             flags & NAMED,
         )
     batch.close_row(row)
     return 0
 
 
-cdef inline int decode_span(Source* source, Batch batch, Py_ssize_t above, bint named) except -1 nogil:
+cdef inline int decode_span(
+    Source* source, Batch batch, Py_ssize_t above, bint named
+) except -1 nogil:
     cdef uint64_t at, size, head = take_whole(source), count = head >> 2
     cdef const Span* same
     cdef const uint8_t* given
@@ -230,7 +241,7 @@ cdef inline int decode_span(Source* source, Batch batch, Py_ssize_t above, bint 
             store(values + at * LANES, splat(1))
     else:
         copy_words(values, take(source, 4 * count), count)
-    for at in range(count if named else 0):
+    for _ in range(count if named else 0):
         size = take_whole(source)
         batch.names.append(take(source, size), size)
         batch.end_name()

@@ -22,7 +22,9 @@ cdef struct Words:
     int count
 
 
-cdef inline bint parse_head(LineParser parser, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
+cdef inline bint parse_head(
+    LineParser parser, Cursor* cursor, Batch batch, Row* row
+) except -1 nogil:
     """Leaves the cursor at the bar, or at the end of a bare save command."""
     cdef Words words
     if not split_head(cursor, &words):
@@ -79,10 +81,16 @@ cdef inline bint is_bare_save(const Cursor* cursor, const Words* words) noexcept
 
 
 cdef inline bint is_save_tag(const uint8_t* tag, size_t size) noexcept nogil:
-    return size >= 4 and memcmp(tag, b"save", 4) == 0 and (size == 4 or (size > 5 and tag[4] == c"_"))
+    return (
+        size >= 4 and memcmp(tag, b"save", 4) == 0 and (size == 4 or (size > 5 and tag[4] == c"_"))
+    )
 
 
-cdef inline bint read_word(Cursor* cursor, Words* words, int word, float* value, Fault fault) noexcept nogil:
+cdef inline bint read_word(
+    Cursor* cursor, Words* words, int word, float* value, Fault fault
+) noexcept nogil:
     cdef uint32_t start = words.starts[word], end = words.ends[word]
     cdef Reading reading = read_number(cursor.text + start, end - start, value)
-    return reading == FINITE or fail(cursor, INFINITE if reading == TOO_LARGE else fault, start, end)
+    return (
+        reading == FINITE or fail(cursor, INFINITE if reading == TOO_LARGE else fault, start, end)
+    )

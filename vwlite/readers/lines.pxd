@@ -61,4 +61,6 @@ cdef class LineParser:
     cdef int parse_lines(self, Buffer text, Buffer marks, Batch batch) except -1 nogil
     cdef bint is_comment(self, const Cursor* cursor) noexcept nogil
     cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil
-    cdef bint read_label(self, Cursor* cursor, uint32_t start, uint32_t end, Row* row) noexcept nogil
+    cdef bint read_label(
+        self, Cursor* cursor, uint32_t start, uint32_t end, Row* row
+    ) noexcept nogil

@@ -84,7 +84,9 @@ cdef class LineParser:
         batch has room for a feature at each delimiter up to `marks_end`."""
         return False
 
-    cdef bint read_label(self, Cursor* cursor, uint32_t start, uint32_t end, Row* row) noexcept nogil:
+    cdef bint read_label(
+        self, Cursor* cursor, uint32_t start, uint32_t end, Row* row
+    ) noexcept nogil:
         cdef const uint8_t* word = cursor.text + start
         cdef Reading reading = read_number(word, end - start, &row.label)
         row.role = LABELLED

@@ -25,7 +25,9 @@ cdef struct NameQueue:
     size_t count
 
 
-cdef inline void hash_queued(NameQueue* queue, const uint8_t* text, uint32_t* hashes_end) noexcept nogil:
+cdef inline void hash_queued(
+    NameQueue* queue, const uint8_t* text, uint32_t* hashes_end
+) noexcept nogil:
     cdef uint32_t* hashes = hashes_end - queue.count
     cdef size_t at = 0
     while at < queue.count:
@@ -68,16 +70,23 @@ cdef inline inlined_void absorb(Hashes* state, Words word, Words bytes_left) noe
     """Take in the next four bytes, or as many as a name has left, which may be below 0."""
     cdef Mask whole = above(bytes_left, splat_word(3))
     cdef Words count = choose_words(
-        whole, splat_word(4), choose_words(above(bytes_left, splat_word(0)), bytes_left, splat_word(0))
+        whole,
+        splat_word(4),
+        choose_words(above(bytes_left, splat_word(0)), bytes_left, splat_word(0))
     )
     cdef Words half_shift = splat_word(16) - (count << 2)  # a shift by all 32 bits is undefined
     cdef Words kept = splat_word(0xffffffffu) >> half_shift >> half_shift
 
-    cdef Words mixed = state.murmur ^ rotated((word & kept) * splat_word(0xcc9e2d51u), 15) * splat_word(0x1b873593u)
-    state.murmur = choose_words(whole, rotated(mixed, 13) * splat_word(5) + splat_word(0xe6546b64u), mixed)
+    cdef Words scrambled = rotated((word & kept) * splat_word(0xcc9e2d51u), 15)
+    cdef Words mixed = state.murmur ^ scrambled * splat_word(0x1b873593u)
+    state.murmur = choose_words(
+        whole, rotated(mixed, 13) * splat_word(5) + splat_word(0xe6546b64u), mixed
+    )
 
     cdef Words digits = (word ^ splat_word(0x30303030u)) << half_shift << half_shift
-    state.not_digits = state.not_digits | (digits | digits + splat_word(0x76767676u)) & splat_word(0x80808080u)
+    state.not_digits = (
+        state.not_digits | (digits | digits + splat_word(0x76767676u)) & splat_word(0x80808080u)
+    )
     digits = (digits * splat_word(10) + (digits >> 8)) & splat_word(0x00ff00ffu)
     digits = digits * splat_word(100 << 16 | 1) >> 16
     state.number = state.number * look_up_lanes(WHOLE_POWERS_OF_TEN, count) + digits

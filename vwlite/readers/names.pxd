@@ -13,7 +13,9 @@ cdef enum Hashing:
     ALL
 
 
-cdef inline inlined_uint32 hash_name(const uint8_t* name, uint32_t size, uint32_t seed, Hashing hashing) noexcept nogil:
+cdef inline inlined_uint32 hash_name(
+    const uint8_t* name, uint32_t size, uint32_t seed, Hashing hashing
+) noexcept nogil:
     """The name must lie in a Buffer, and not be followed by a digit."""
     cdef uint64_t number = 0
     cdef uint32_t digits

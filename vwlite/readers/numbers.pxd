@@ -54,7 +54,9 @@ cdef inline inlined_uint32 take_digits(const uint8_t* text, uint64_t* number) no
         count = count_digits(load_u64(text + total))
         if count == 0:
             return total
-        number[0] = number[0] * WHOLE_POWERS_OF_TEN[count] + value_of_digits(load_u64(text + total), count)
+        number[0] = (
+            number[0] * WHOLE_POWERS_OF_TEN[count] + value_of_digits(load_u64(text + total), count)
+        )
         total += count
         if count < 8:
             return total
@@ -109,7 +111,9 @@ cdef inline inlined_bint read_plain(const uint8_t* text, size_t size, float* val
     if not (0 < digits <= 15 and -22 <= exponent <= 22):
         return False
     cdef double exact = <int64_t>mantissa
-    value[0] = exact / POWERS_OF_TEN[-exponent] if exponent <= 0 else exact * POWERS_OF_TEN[exponent]
+    value[0] = (
+        exact / POWERS_OF_TEN[-exponent] if exponent <= 0 else exact * POWERS_OF_TEN[exponent]
+    )
     value[0] *= <float>(1 - 2 * negative)
     return True
 

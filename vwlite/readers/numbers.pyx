@@ -38,7 +38,9 @@ cdef Reading read_unusual(const uint8_t* text, size_t size, float* value) noexce
     return FINITE if isfinite(value[0]) else TOO_LARGE
 
 
-cdef inline bint spells(const uint8_t* text, const uint8_t* end, const char* word, int size) noexcept nogil:
+cdef inline bint spells(
+    const uint8_t* text, const uint8_t* end, const char* word, int size
+) noexcept nogil:
     return end - text == size and strncasecmp(<const char*>text, word, size) == 0
 
 
@@ -49,7 +51,9 @@ cdef struct Decimal:  # a whole number times a power of ten
     bint inexact  # a non-zero digit was left off
 
 
-cdef const uint8_t* read_mantissa(const uint8_t* text, const uint8_t* end, Decimal* decimal) noexcept nogil:
+cdef const uint8_t* read_mantissa(
+    const uint8_t* text, const uint8_t* end, Decimal* decimal
+) noexcept nogil:
     cdef bint in_fraction = False
     decimal.count, decimal.exponent, decimal.inexact = 0, 0, False
     while text < end and (is_digit(text[0]) or (text[0] == c"." and not in_fraction)):
@@ -67,7 +71,9 @@ cdef const uint8_t* read_mantissa(const uint8_t* text, const uint8_t* end, Decim
     return text
 
 
-cdef const uint8_t* read_exponent(const uint8_t* marker, const uint8_t* end, Decimal* decimal) noexcept nogil:
+cdef const uint8_t* read_exponent(
+    const uint8_t* marker, const uint8_t* end, Decimal* decimal
+) noexcept nogil:
     """Gives `marker` back if no exponent follows it."""
     cdef const uint8_t* text = marker + 1
     cdef bint negative = text < end and text[0] == c"-"
@@ -96,6 +102,7 @@ cdef float rounded(Decimal* decimal) noexcept nogil:
             return near
     # With no decimal point in the text, the locale cannot matter to strtod.
     snprintf(
-        decimal.digits + decimal.count, 32, b"%de%lld", decimal.inexact, <long long>decimal.exponent - 1
+        decimal.digits + decimal.count, 32,
+        b"%de%lld", decimal.inexact, <long long>decimal.exponent - 1,
     )
     return strtod(decimal.digits, NULL)

@@ -69,7 +69,9 @@ cdef class Shuffler:
             shuffled.room(self.rows.size)
             for at in range(count):
                 other = at + self.below(count - at)
-                shuffled.append(self.rows.data + offsets[other], 4 + load_u32(self.rows.data + offsets[other]))
+                shuffled.append(
+                    self.rows.data + offsets[other], 4 + load_u32(self.rows.data + offsets[other])
+                )
                 offsets[other] = offsets[at]
         cdef Pile pile = Pile()
         pile.rows = count

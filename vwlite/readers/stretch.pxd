@@ -8,12 +8,12 @@ from libc.stdint cimport uint8_t, uint32_t
 from vwlite.core.batch cimport Span
 from vwlite.core.bytes cimport inlined_void, load_u32
 from vwlite.core.lanes cimport (
-    HAS_VECTORS, LANES, Lanes, any_set, first_lanes, greater, load_words, splat,
+    HAS_VECTORS, LANES, Lanes, above, any_set, first_lanes, greater, load_words, splat,
     splat_word, store, store_words,
 )
 from vwlite.readers.name_queue cimport QUEUE_LENGTH, NameQueue
 from vwlite.readers.numbers cimport read_plain
-from vwlite.readers.short_numbers cimport read_eight
+from vwlite.readers.short_numbers cimport read_eight, read_eight_scientific
 
 
 cdef enum:
@@ -38,13 +38,19 @@ cdef struct Stretch:
     uint32_t span_start  # the open span's place in the queue, which wraps if it began earlier
 
 
-cdef inline inlined_void change_namespace(Stretch* stretch, size_t queued, Namespace namespace) noexcept nogil:
-    stretch.next_span[0] = Span(stretch.namespace.seed, queued - stretch.span_start, stretch.namespace.group)
+cdef inline inlined_void change_namespace(
+    Stretch* stretch, size_t queued, Namespace namespace
+) noexcept nogil:
+    stretch.next_span[0] = Span(
+        stretch.namespace.seed, queued - stretch.span_start, stretch.namespace.group
+    )
     stretch.next_span += stretch.next_span.count != 0
     stretch.namespace, stretch.scale, stretch.span_start = namespace, 1, queued
 
 
-cdef inline inlined_void queue_bare_names(Stretch* shared, const Namespace* by_letter) noexcept nogil:
+cdef inline inlined_void queue_bare_names(
+    Stretch* shared, const Namespace* by_letter
+) noexcept nogil:
     """`name`, and `|n` for a namespace of one letter."""
     cdef Stretch stretch = shared[0]  # a local copy stays in registers
     cdef size_t queued = stretch.queue.count
@@ -54,7 +60,10 @@ cdef inline inlined_void queue_bare_names(Stretch* shared, const Namespace* by_l
         start, end = end + 1, stretch.mark[1]
         if end == start:
             end = start + 2
-            if load_u32(stretch.text + start - 1) & 0xff00ffffu != SPACE_BAR_ANY_SPACE or stretch.mark[2] != end:
+            if (
+                load_u32(stretch.text + start - 1) & 0xff00ffffu != SPACE_BAR_ANY_SPACE
+                or stretch.mark[2] != end
+            ):
                 break
             change_namespace(&stretch, queued, by_letter[stretch.text[start + 1]])
             stretch.mark += 2
@@ -100,26 +109,31 @@ cdef inline inlined_void queue_numbers(Stretch* stretch) noexcept nogil:
 
 
 cdef inline bint queue_short_numbers(Stretch* stretch) noexcept nogil:
-    """Up to eight whose numbers are short and positive, or none. True if it took eight."""
+    """Up to eight whose numbers are short, positive and of one shape, or none. True if it took eight."""
     cdef const uint8_t* text = stretch.text
     cdef const uint32_t* mark = stretch.mark
     cdef NameQueue* queue = stretch.queue
     cdef size_t queued = queue.count, count = 0
     cdef uint32_t[LANES] ends, sizes
-    if mark[0] < 8 or queued + LANES > QUEUE_LENGTH:
+    if mark[0] < 16 or queued + LANES > QUEUE_LENGTH:
         return False
-    store_words(ends, splat_word(8))
+    store_words(ends, splat_word(16))
     store_words(sizes, splat_word(1))
     while count < LANES and text[mark[0]] == c" " and text[mark[1]] == c":":
-        if mark[2] - mark[1] - 2 >= 8 or mark[1] == mark[0] + 1:
+        if mark[2] - mark[1] - 2 >= 14 or mark[1] == mark[0] + 1:
             break
-        queue.starts[queued + count], queue.sizes[queued + count] = mark[0] + 1, mark[1] - mark[0] - 1
+        queue.sizes[queued + count] = mark[1] - mark[0] - 1
+        queue.starts[queued + count] = mark[0] + 1
         ends[count], sizes[count] = mark[2], mark[2] - mark[1] - 1
         count += 1
         mark += 2
     if count < 3 or text[mark[0]] == c":":
         return False
-    cdef Lanes values = read_eight(text, ends, load_words(sizes))
+    cdef Lanes values
+    if any_set(above(load_words(sizes), splat_word(8))):
+        values = read_eight_scientific(text, ends, load_words(sizes))
+    else:
+        values = read_eight(text, ends, load_words(sizes))
     if any_set(first_lanes(count) & ~greater(values, splat(0))):
         return False
     store(stretch.values + queued, values)

@@ -24,7 +24,7 @@ from vwlite.readers.stretch cimport (
 )
 
 from vwlite.core.hashing import hash_namespace
-from vwlite.readers.text_options import affixes, redefined_groups
+from vwlite.readers.text_options import listed_affixes, redefined_groups
 
 
 # From one bar to the next.
@@ -62,10 +62,11 @@ cdef class TextParser(LineParser):
         for byte, group in enumerate(redefined_groups(config.redefine)):
             seed = hash_namespace(bytes([byte]), config.hash_seed, config.hash == "all")
             self.by_letter[byte] = Namespace(seed, group)
-        self.affixes = Buffer(b"".join(map(bytes, affixes(config.affix))))
+        self.affixes = Buffer(b"".join(map(bytes, listed_affixes(config.affix))))
 
     cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
         cdef Segment segment
+        cdef size_t count
         if not parse_head(self, cursor, batch, row):
             return False
         while delimiter(cursor) == c"|":
@@ -77,7 +78,8 @@ cdef class TextParser(LineParser):
             segment.first_feature = batch.feature_count()
             if not self.add_features(cursor, &segment, batch):
                 return False
-            batch.add_span(segment.namespace.seed, segment.namespace.group, batch.feature_count() - segment.first_feature)
+            count = batch.feature_count() - segment.first_feature
+            batch.add_span(segment.namespace.seed, segment.namespace.group, count)
         if not at_line_end(cursor):
             return fail(cursor, LONE_CR, cursor.mark[0], cursor.mark[0])
         if batch.feature_count() == row.first_feature and is_save_tag(
@@ -111,7 +113,9 @@ cdef class TextParser(LineParser):
             namespace.seed = hash_name(text + start, end - start, self.hash_seed, hashing)
         return namespace
 
-    cdef inline bint add_features(self, Cursor* cursor, Segment* segment, Batch batch) except -1 nogil:
+    cdef inline bint add_features(
+        self, Cursor* cursor, Segment* segment, Batch batch
+    ) except -1 nogil:
         cdef bint plain = cursor.hashing == STRINGS and not (self.keeps_names or self.affixes.size)
         cdef Feature feature
         while is_blank(delimiter(cursor)):
@@ -133,12 +137,15 @@ cdef class TextParser(LineParser):
                     name_feature(cursor.text, segment, &feature, batch)
         return True
 
-    cdef inline int add_plain_features(self, Cursor* cursor, Segment* segment, Batch batch) except -1 nogil:
+    cdef inline int add_plain_features(
+        self, Cursor* cursor, Segment* segment, Batch batch
+    ) except -1 nogil:
         """The hot path: `name`, `name:number` and `|namespace`, each after one space. It stops
         before anything else, which is left to the general steps."""
         cdef const uint8_t* text = cursor.text
         cdef size_t before_queue = batch.feature_count() - cursor.queue.count
         cdef const uint32_t* mark
+        cdef Namespace opened
         cdef Stretch stretch = Stretch(
             text=text,
             mark=cursor.mark,
@@ -160,7 +167,8 @@ cdef class TextParser(LineParser):
                 if stretch.mark == mark:
                     break
             elif load_u32(text + mark[0]) & 0xffff == SPACE_BAR and text[mark[2]] == c" ":
-                change_namespace(&stretch, cursor.queue.count, self.namespace(text, mark[1] + 1, mark[2], STRINGS))
+                opened = self.namespace(text, mark[1] + 1, mark[2], STRINGS)
+                change_namespace(&stretch, cursor.queue.count, opened)
                 stretch.mark += 2
             else:
                 break
@@ -203,22 +211,29 @@ cdef class TextParser(LineParser):
             feature.name_start if affix.is_prefix else feature.name_end - size
         )
         cdef uint32_t kind = 13903957u + 27942141u * (2u * affix.length + affix.is_prefix)
-        batch.add_feature(hash_name(piece, size, segment.namespace.seed, cursor.hashing) * kind, feature.value)
+        batch.add_feature(
+            hash_name(piece, size, segment.namespace.seed, cursor.hashing) * kind, feature.value
+        )
         cdef uint8_t[4] described = [
             affix.group, c"+" if affix.is_prefix else c"-", c"0" + affix.length, c"="
         ]
         if self.keeps_names:
             batch.names.append(b"affix^", 6)
-            batch.names.append(&described[affix.group == DEFAULT_GROUP], 4 - (affix.group == DEFAULT_GROUP))
+            batch.names.append(
+                &described[affix.group == DEFAULT_GROUP], 4 - (affix.group == DEFAULT_GROUP)
+            )
             batch.names.append(piece, size)
             batch.end_name()
         return 0
 
 
-cdef bint read_feature(Cursor* cursor, Segment* segment, Feature* feature, Batch batch) noexcept nogil:
+cdef bint read_feature(
+    Cursor* cursor, Segment* segment, Feature* feature, Batch batch
+) noexcept nogil:
     cdef uint32_t start = cursor.start, end = cursor.mark[0]
     feature[0] = Feature(
-        hash_name(cursor.text + start, end - start, segment.namespace.seed, cursor.hashing), 0, start, end, 0, 0
+        hash_name(cursor.text + start, end - start, segment.namespace.seed, cursor.hashing),
+        0, start, end, 0, 0,
     )
     if delimiter(cursor) != c":":
         feature.value = segment.scale
@@ -257,7 +272,9 @@ cdef inline void find_value(Cursor* cursor) noexcept nogil:
         cursor.mark += 1
 
 
-cdef int name_feature(const uint8_t* text, const Segment* segment, const Feature* feature, Batch batch) except -1 nogil:
+cdef int name_feature(
+    const uint8_t* text, const Segment* segment, const Feature* feature, Batch batch
+) except -1 nogil:
     """`namespace^name^word`, without the parts that it lacks."""
     if segment.name_end > segment.name_start:
         batch.names.append(text + segment.name_start, segment.name_end - segment.name_start)

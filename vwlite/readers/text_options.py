@@ -18,7 +18,7 @@ def redefined_groups(arguments: tuple[str, ...]) -> bytes:
     return bytes(groups)
 
 
-def affixes(argument: str) -> list[tuple[int, int, bool]]:
+def listed_affixes(argument: str) -> list[tuple[int, int, bool]]:
     """Group, length and whether it is a prefix, in the order in which VW applies them."""
     found = []
     for item in argument.split(",") if argument else []:

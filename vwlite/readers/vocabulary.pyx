@@ -26,7 +26,7 @@ cdef class Vocabulary:
         cdef uint32_t start, at = murmur(word, size, 0) & self.mask
         while buckets[at]:
             start = ends[buckets[at] - 1]
-            if ends[buckets[at]] - start == size and memcmp(self.text.data + start, word, size) == 0:
+            if ends[buckets[at]] == start + size and not memcmp(self.text.data + start, word, size):
                 break
             at = (at + 1) & self.mask
         return buckets + at

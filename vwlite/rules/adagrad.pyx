@@ -80,7 +80,9 @@ cdef class Adagrad(Rule):
         for problem in range(example.problems):
             total = base
             for at in range(example.count):
-                total += <double>self.true_weight(cell_of(example, at, problem)) * example.values[at]
+                total += (
+                    <double>self.true_weight(cell_of(example, at, problem)) * example.values[at]
+                )
             scores[problem] = total
 
     cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:

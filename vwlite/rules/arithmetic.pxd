@@ -1,7 +1,8 @@
 # Vector functions that several rules need, built from the primitives so both paths agree.
 
 from vwlite.core.lanes cimport (
-    Lanes, absolute, greater, inlined_lanes, larger, power_of_two, smaller, splat, times_sign, where
+    Lanes, absolute, choose, greater, inlined_lanes, larger, power_of_two, smaller, splat,
+    times_sign, where,
 )
 
 
@@ -36,3 +37,9 @@ cdef inline inlined_lanes exponential(Lanes x) noexcept nogil:
     high = (high + (splat(1.0 / 24) + r * splat(1.0 / 120))) * square
     high = (high + (splat(0.5) + r * splat(1.0 / 6))) * square
     return ((high + r) + splat(1)) * power_of_two(n)
+
+
+cdef inline inlined_lanes logistic_slopes(Lanes scores, Lanes labels) noexcept nogil:
+    """-y / (1 + exp(y p)), for labels of -1 and 1."""
+    cdef Lanes margins = labels * scores, odds = exponential(absolute(margins))
+    return -labels * choose(greater(margins, splat(0)), splat(1), odds) / (splat(1) + odds)

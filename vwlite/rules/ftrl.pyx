@@ -33,10 +33,10 @@ cdef class Ftrl(FtrlFamily):
         return {"ftrl_alpha": 0.5, "ftrl_beta": 1.0}
 
     cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
-        cdef Lanes alpha = splat(self.alpha), beta = splat(self.beta)
+        cdef Lanes per_alpha = splat(1) / splat(self.alpha), beta = splat(self.beta)
         cdef Lanes l1 = splat(self.l1), l2 = splat(self.l2)
         cdef Lanes slope = weighted_slopes(self.loss, example, lesson)
-        cdef Lanes gradient, old_root, new_root, rate, check = splat(0)
+        cdef Lanes gradient, old_root, new_root, weight, check = splat(0)
         cdef Cells cell
         cdef Sweep sweep
         sweep.done = 0
@@ -47,11 +47,9 @@ cdef class Ftrl(FtrlFamily):
             old_root = root(cell.n)
             cell.n = cell.n + gradient * gradient
             new_root = root(cell.n)
-            cell.z = cell.z + (gradient - (new_root - old_root) / alpha * cell.weight)
-            rate = splat(1) / (l2 + (beta + new_root) / alpha)
-            cell.weight = where(
-                greater(absolute(cell.z), l1), times_sign(rate * (l1 - absolute(cell.z)), cell.z)
-            )
+            cell.z = cell.z + (gradient - (new_root - old_root) * per_alpha * cell.weight)
+            weight = (l1 - absolute(cell.z)) / (l2 + (beta + new_root) * per_alpha)
+            cell.weight = where(greater(absolute(cell.z), l1), times_sign(weight, cell.z))
             write_cells(&sweep, example, &cell, STRIDE)
             check = check + nan_unless_finite(cell.weight + cell.z + cell.n)
         return not any_nan(check)

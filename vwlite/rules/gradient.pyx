@@ -106,11 +106,14 @@ cdef class Gradient(Rule):
             slope = self.loss.slope(p, lesson.labels[problem])
             has_loss[problem] = self.loss.value(p, lesson.labels[problem]) > 0
             squared_slopes[problem] = lesson.weight * (slope * slope)
-        self.measure(example, by_lane(example, squared_slopes), by_lane(example, has_loss), True, reaches, norms)
+        cdef Lanes takes_part = by_lane(example, has_loss)
+        self.measure(example, by_lane(example, squared_slopes), takes_part, True, reaches, norms)
         for problem in range(example.problems):
             steps[problem] = 0
             if has_loss[problem]:
-                steps[problem] = self.step(example, lesson, problem, reaches[problem], norms[problem])
+                steps[problem] = self.step(
+                    example, lesson, problem, reaches[problem], norms[problem]
+                )
 
         cdef Lanes step = by_lane(example, steps), check = splat(0)
         cdef Cells cell
@@ -170,7 +173,9 @@ cdef class Gradient(Rule):
         cdef Lanes inverse, rate = splat(1)
         cdef Lanes squares = larger(splat(FLT_MIN), cell.squares)  # tiny gradients square to 0
         if self.adaptive:
-            rate = splat(1) / root(squares) if self.power_t == 0.5 else power(squares, -self.power_t)
+            rate = (
+                splat(1) / root(squares) if self.power_t == 0.5 else power(squares, -self.power_t)
+            )
         if not self.normalized:
             return rate
         if self.power_t != 0.5:

@@ -116,6 +116,7 @@ cdef class Logistic(Loss):
 
     def __init__(self, float negative, float positive):
         self.negative, self.spread = negative, positive - negative
+        self.is_logistic = True
 
     cdef inline float positive_share(self, float y) noexcept nogil:
         return (y - self.negative) / self.spread

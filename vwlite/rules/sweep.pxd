@@ -7,11 +7,12 @@ from libc.stdint cimport uint32_t
 
 from vwlite.core.bytes cimport inlined_bint, inlined_void, prefetch
 from vwlite.core.lanes cimport (
-    LANES, Lanes, any_repeat, choose_words, first_lanes, inlined_lanes, lane_numbers, load,
-    load_field, load_fields, load_words, splat, splat_word, store, store_fields, store_words,
-    sum_lanes, where,
+    LANES, Lanes, any_repeat, choose_words, first_lanes, inlined_lanes, lane_numbers, larger, load,
+    load_field, load_fields, load_words, smaller, splat, splat_word, store, store_fields,
+    store_words, sum_lanes, where,
 )
 from vwlite.core.table cimport LOOKAHEAD
+from vwlite.rules.arithmetic cimport logistic_slopes
 from vwlite.rules.losses cimport Loss
 from vwlite.rules.rule cimport Example, Lesson, clip
 
@@ -96,11 +97,17 @@ cdef inline inlined_void write_cells(
         store_fields(table + 4, sweep.offsets, <Lanes*>cells + 4)
 
 
-cdef inline inlined_void prefetch_ahead(const Sweep* sweep, Example* example, int stride) noexcept nogil:
+cdef inline inlined_void prefetch_ahead(
+    const Sweep* sweep, Example* example, int stride
+) noexcept nogil:
     """Ask for cells that later examples will need. One sweep of each example should do so."""
     cdef const uint32_t* ahead = example.places + sweep.done + LOOKAHEAD - LANES
     cdef int lane
-    if not example.across_classes:
+    if example.across_classes:  # the same classes, about one example on, a cache line at a time
+        ahead = example.places + sweep.done + min(example.count, <size_t>LOOKAHEAD - 1)
+        for lane in range(0, LANES * stride, 16):
+            prefetch(example.cells + (<size_t>ahead[0] + example.first_class) * stride + lane)
+    else:
         for lane in range(LANES):
             prefetch(example.cells + <size_t>ahead[lane] * stride)
 
@@ -109,13 +116,36 @@ cdef inline inlined_lanes dot(Example* example, int stride) noexcept nogil:
     """The first field of each cell times its value, summed by lane."""
     cdef Lanes total = splat(0)
     cdef Sweep sweep
+    if example.problems == LANES:
+        return dot_of_adjacent(example, stride)
     sweep.done = 0
     while advance(&sweep, example, False):
         total = total + read_weights(&sweep, example, stride) * sweep.x
     return total
 
 
-cdef inline inlined_void put_totals(Example* example, Lanes sums, float base, float* totals) noexcept nogil:
+cdef inline inlined_lanes dot_of_adjacent(Example* example, int stride) noexcept nogil:
+    """The same for eight classes, whose cells lie side by side."""
+    cdef Lanes total = splat(0)
+    cdef Lanes[4] fields
+    cdef size_t[LANES] offsets
+    cdef const float* first
+    cdef size_t at
+    for at in range(LANES):
+        offsets[at] = at * stride
+    for at in range(example.count):
+        first = example.cells + (<size_t>example.places[at] + example.first_class) * stride
+        if stride == 1:
+            fields[0] = load(first)
+        else:
+            load_fields(first, offsets, fields)
+        total = total + fields[0] * splat(example.values[at])
+    return total
+
+
+cdef inline inlined_void put_totals(
+    Example* example, Lanes sums, float base, float* totals
+) noexcept nogil:
     """From sums by lane to one total for each problem. `totals` has room for eight."""
     if example.across_classes:
         store(totals, splat(base) + sums)
@@ -130,9 +160,16 @@ cdef inline inlined_lanes by_lane(Example* example, const float* by_problem) noe
     return splat(by_problem[0])
 
 
-cdef inline inlined_lanes weighted_slopes(Loss loss, Example* example, Lesson* lesson) noexcept nogil:
+cdef inline inlined_lanes weighted_slopes(
+    Loss loss, Example* example, Lesson* lesson
+) noexcept nogil:
     cdef float[LANES] slopes
+    cdef Lanes scores
     cdef int problem
+    if example.across_classes and loss.is_logistic:
+        scores = smaller(splat(lesson.high), larger(splat(lesson.low), load(lesson.scores)))
+        store(slopes, splat(lesson.weight) * logistic_slopes(scores, load(lesson.labels)))
+        return by_lane(example, slopes)
     for problem in range(example.problems):
         slopes[problem] = lesson.weight * loss.slope(
             clip(lesson.scores[problem], lesson), lesson.labels[problem]

@@ -92,7 +92,9 @@ cdef class Gate:
     cdef inline bint is_held_out(self) noexcept nogil:
         if self.holdout_after:
             return self.position > self.holdout_after
-        return self.holds_out_all or self.holdout_period and self.position % self.holdout_period == 0
+        return (
+            self.holds_out_all or self.holdout_period and self.position % self.holdout_period == 0
+        )
 
     cdef inline void check(self, Row* row) noexcept nogil:
         cdef Fault fault = NO_FAULT
@@ -146,6 +148,9 @@ cdef class Gate:
             row.role, row.fault = BAD, OVERFLOW
 
 
+CLASS_WEIGHT = r"[+-]?\d{1,9}:(\d{1,9}\.?\d*|\.\d+)([eE][+-]?\d)?"
+
+
 def class_weights(config, zero_is_negative):
     """Labels and their factors, alternating."""
     numbers = {name: str(number) for number, name in enumerate(config.label_names, 1)}
@@ -155,7 +160,7 @@ def class_weights(config, zero_is_negative):
     for item in ",".join(config.classweight).split(",") if config.classweight else []:
         label, _, factor = item.rpartition(":")
         label = numbers.get(label, label)
-        if not re.fullmatch(r"[+-]?\d{1,9}:(\d{1,9}\.?\d*|\.\d+)([eE][+-]?\d)?", f"{label}:{factor}"):
+        if not re.fullmatch(CLASS_WEIGHT, f"{label}:{factor}"):
             raise UsageError(f"--classweight takes label:factor, as in -1:3,1:0.5, not {item!r}")
         factors[-1 if zero_is_negative and int(label) == 0 else int(label)] = float(factor)
     return [number for pair in factors.items() for number in pair]

@@ -82,7 +82,8 @@ cdef class Tally:
     def add_held_out(self, Predictions predictions not None, size_t start, size_t stop):
         """For the rows of a validation file, of which the unlabelled ones count nowhere."""
         cdef size_t row
-        for row in range(max(start, predictions.examples.start), min(stop, predictions.examples.stop)):
+        start, stop = max(start, predictions.examples.start), min(stop, predictions.examples.stop)
+        for row in range(start, stop):
             if predictions.of(row).role == HELD_OUT:
                 self.count(predictions, row)
 
@@ -132,13 +133,18 @@ cdef class Tally:
         if prediction.role == LABELLED:
             add(&state.recent, prediction.loss, prediction.weight)
             add(&state.log_loss, log_loss, prediction.weight)
-        return self.shows_rows and state.run.labelled_weight + state.run.unlabelled_weight >= state.next_row
+        cdef double weight = state.run.labelled_weight + state.run.unlabelled_weight
+        return self.shows_rows and weight >= state.next_row
 
     cdef inline void note_label(self, float label) noexcept nogil:
         cdef State* state = &self.state
         if state.distinct_labels == 2:
-            state.distinct_labels += (label != state.first_labels[0]) & (label != state.first_labels[1])
-        elif state.distinct_labels == 0 or (state.distinct_labels == 1 and label != state.first_labels[0]):
+            state.distinct_labels += (
+                (label != state.first_labels[0]) & (label != state.first_labels[1])
+            )
+        elif state.distinct_labels == 0 or (
+            state.distinct_labels == 1 and label != state.first_labels[0]
+        ):
             state.first_labels[state.distinct_labels] = label
             state.distinct_labels += 1
 
@@ -147,6 +153,7 @@ cdef class Tally:
         cdef const Prediction* prediction = predictions.of(row)
         cdef const Row* source = predictions.examples.batch.row(row)
         cdef double weight = state.run.labelled_weight + state.run.unlabelled_weight
+        cdef size_t winner = <size_t>prediction.score if self.has_probabilities else 0
         if self.shows_holdout:
             average, recent = mean(state.holdout), mean(state.recent_holdout)
             state.recent_holdout = Average(0, 0)
@@ -163,12 +170,14 @@ cdef class Tally:
             weight,
             source.label if prediction.role == LABELLED else None,
             prediction.output,
-            predictions.outputs_of(row)[<size_t>prediction.score] if self.has_probabilities else None,
+            predictions.outputs_of(row)[winner] if self.has_probabilities else None,
             predictions.examples.extent(row).reported,
         )
 
 
-cdef inline void count_in(Totals* totals, const Prediction* prediction, float label, uint64_t features) noexcept nogil:
+cdef inline void count_in(
+    Totals* totals, const Prediction* prediction, float label, uint64_t features
+) noexcept nogil:
     totals.examples += 1
     totals.features += features
     if prediction.role == LABELLED:
@@ -186,5 +195,7 @@ def progress_step(argument):
     except ValueError:
         step = 0
     if not 0 < step < 1e30:
-        raise UsageError(f"--progress must be a count such as 1000 or a factor such as 1.5, not {argument!r}")
+        raise UsageError(
+            f"--progress must be a count such as 1000 or a factor such as 1.5, not {argument!r}"
+        )
     return (False, step + (step <= 1)) if "." in argument else (True, step)
