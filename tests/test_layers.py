@@ -6,7 +6,7 @@ from tests.support import ROOT
 
 LAYERS = [
     ["cli", "__main__"],
-    ["daemon", "workspace", "sklearn", "__init__"],
+    ["daemon", "workspace", "sklearn", "cluster", "__init__"],
     ["training"],
     ["formats"],
     ["learners"],

@@ -59,12 +59,20 @@ def run_command(arguments: Sequence[str]) -> int:
 
 
 def _do_the_job(given: dict[str, Any], console: Console) -> None:
-    if given.keys() & {"daemon", "port", "pid_file"} and not given.get("no_daemon"):
+    if "cluster" in given:  # this and --merge refuse the options of the other kinds of job
+        from vwlite.training.cluster.job import run_cluster_job
+
+        console.conclude(run_cluster_job(given, console))
+    elif "merge" in given:
+        from vwlite.training.merge_job import run_merge
+
+        run_merge(given, console)
+    elif given.keys() & {"daemon", "port", "pid_file"} and not given.get("no_daemon"):
         from vwlite.cli.daemon import run_daemon  # asyncio is slow to import
 
         run_daemon(given)
-        return
-    console.conclude(run_job(given, console))
+    else:
+        console.conclude(run_job(given, console))
 
 
 def _explain(console: Console, message: str, error: BaseException) -> None:

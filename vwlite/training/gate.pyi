@@ -4,6 +4,8 @@ from vwlite.core.config import Config
 class Gate:
     training: bool
     holds_out_all: bool
+    has_spelling: bool
+    spelling: float
     labelled: int
     position: int
     unusable_labels: int

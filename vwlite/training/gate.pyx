@@ -35,8 +35,8 @@ cdef class Gate:
     cdef Buffer class_weights  # float32 pairs
 
     # Of two spellings, of which a run may use only one: -1 and 0, or class 0 and class K.
-    cdef bint has_spelling
-    cdef float spelling
+    cdef readonly bint has_spelling
+    cdef readonly float spelling
 
     cdef public uint64_t position  # in the pass; bad rows take none
     cdef readonly uint64_t labelled

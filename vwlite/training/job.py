@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from vwlite.readers.patterns import expand_patterns
 from vwlite.readers.registry import open_reader, schema_options
 from vwlite.training.listener import Listener
 from vwlite.training.results import Outcome, write_results
@@ -12,7 +13,7 @@ from vwlite.training.trainee import Student
 
 
 def run_job(given: Mapping[str, Any], listener: Listener) -> Outcome:
-    student, resumed = _enrol(given, listener)
+    student, resumed = _enrol(expand_patterns(given), listener)
     run = Run(student, open_reader(student.config), listener, resumed)
     summary = run.execute()
     outcome = Outcome(student.leader, summary, student.table())

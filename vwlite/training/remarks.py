@@ -34,12 +34,19 @@ class InputCounts:
             listener.warn(f"skipped {locate_fault(batch, row, fault, names)}")
 
 
-def check_first_pass(trainee: Trainee, counts: InputCounts, gate: Gate, listener: Listener) -> None:
+def check_first_pass(
+    trainee: Trainee,
+    counts: InputCounts,
+    gate: Gate,
+    listener: Listener,
+    unmatched: Sequence[str] | None = None,
+) -> None:
+    """`unmatched` is the expander's warnings, where other expanders than the trainee's worked."""
     config, state = trainee.config, trainee.tally.state
     for warning in _input_warnings(config, counts, gate):
         listener.warn(warning)
     if state["run"]["examples"]:
-        for warning in trainee.model.expander.warnings():
+        for warning in trainee.model.expander.warnings() if unmatched is None else unmatched:
             listener.warn(warning)
     if config.testonly:
         return
