@@ -88,7 +88,7 @@ def write_vw(model: Model, output: Output) -> None:
     snapshot = model.snapshot()
     if not all_finite(Buffer(array("f", array("d", snapshot.scalars)))):
         raise ModelError(_NOT_FINITE)
-    score_range = _score_range(config, snapshot)
+    score_range = score_range_of(config, snapshot)
     header = Header(
         version=NEWEST,
         id=os.fsencode(config.id),
@@ -102,7 +102,7 @@ def write_vw(model: Model, output: Output) -> None:
     if snapshot.predict_only:
         output.write(PREDICT_ONLY)
     else:
-        output.write(RESUMABLE + pack_resume_block(_resume_block(config, snapshot, score_range)))
+        output.write(RESUMABLE + pack_resume_block(resume_block(config, snapshot, score_range)))
     layout = record_layout(config, snapshot.fields)
     for slots in _listed_slots(config, snapshot):
         if not all_finite(cells := model.rule.table.read(slots)):
@@ -124,7 +124,7 @@ def _listed_slots(config: Config, snapshot: Snapshot) -> Iterator[Buffer]:
     return (slot_range(at, min(size, _CHUNK_SLOTS)) for at in range(0, size, _CHUNK_SLOTS))
 
 
-def _score_range(config: Config, snapshot: Snapshot) -> tuple[float, float]:
+def score_range_of(config: Config, snapshot: Snapshot) -> tuple[float, float]:
     low, high = snapshot.label_range
     if config.min_prediction is not None:
         low, high = config.min_prediction, max(high, config.min_prediction)
@@ -173,7 +173,7 @@ def _learner_options(config: Config, snapshot: Snapshot) -> dict[str, Any]:
     return options
 
 
-def _resume_block(
+def resume_block(
     config: Config, snapshot: Snapshot, score_range: tuple[float, float]
 ) -> ResumeBlock:
     scalars, totals = array("d", snapshot.scalars), snapshot.totals

@@ -50,15 +50,18 @@ def dotted(version: Version) -> str:
     return ".".join(map(str, version))
 
 
-def record_layout(config: Config, fields: Sequence[str]) -> RecordLayout:
-    """For cells with these fields. The default learner saves only those of its parts in use."""
+def saved_fields(config: Config, fields: Sequence[str]) -> list[int]:
+    """Of a cell with these fields. The default learner saves only those of its parts in use."""
     unused = {"squares": not config.adaptive, "scale": not config.normalized}
-    kept = [
+    return [
         at
         for at, name in enumerate(fields)
         if not (config.learner == "gradient" and unused.get(name))
     ]
-    return RecordLayout(config.bit_precision, kept, len(fields))
+
+
+def record_layout(config: Config, fields: Sequence[str]) -> RecordLayout:
+    return RecordLayout(config.bit_precision, saved_fields(config, fields), len(fields))
 
 
 class _Pieces:
@@ -89,7 +92,7 @@ class _Pieces:
         return [self.take(_GRAM_BYTES).partition(b"\0")[0] for _ in range(count)]
 
 
-def _checksum(pieces: Iterable[bytes]) -> int:
+def checksum(pieces: Iterable[bytes]) -> int:
     return reduce(lambda seed, piece: mmh3.hash(piece, seed, signed=False), pieces, 0)
 
 
@@ -107,7 +110,7 @@ def read_header(file: BinaryIO) -> Header:
     ngram, skips, options = pieces.grams(), pieces.grams(), pieces.string()
     if version > (8, 0, 0):
         covered = [b"".join(pieces.taken)] if version == (8, 0, 1) else pieces.taken[2:]
-        if pieces.numbers("II") != (4, _checksum(covered)):
+        if pieces.numbers("II") != (4, checksum(covered)):
             raise ValueError("the checksum of its header does not match, so it is damaged")
     return Header(version, note, (low, high), bits, ngram, skips, options, lda_topics)
 
@@ -132,7 +135,7 @@ def pack_header(header: Header) -> bytes:
         *string(header.options),
     ]
     version = string(dotted(header.version).encode())
-    return b"".join([*version, *covered, count(4), count(_checksum(covered))])
+    return b"".join([*version, *covered, count(4), count(checksum(covered))])
 
 
 def read_resume_block(file: BinaryIO, version: Version, norm_count: int) -> ResumeBlock:
