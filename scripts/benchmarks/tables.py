@@ -16,6 +16,7 @@ from benchmarks.timing import (
 )
 
 NUMERIC, CATEGORICAL = 13, 26
+FLAGS = "--ftrl -b 24 --loss_function logistic"
 MATRIX_ROWS = 100_000
 
 
@@ -37,11 +38,11 @@ def measure_csv(inputs: Path, repeats: int) -> None:
         read_into_page_cache(inputs / name)
     roles = f"--label click --categorical {NUMERIC + 2}-{NUMERIC + CATEGORICAL + 1}"
     commands = {
-        "VW, clicks.vw": f"{VW} -d clicks.vw --ftrl -b 24 -f vw.model",
-        "vwlite, clicks.csv": f"{VWLITE} -d clicks.csv {roles} --ftrl -b 24 -f vwlite.model",
+        "VW, clicks.vw": f"{VW} -d clicks.vw {FLAGS} -f vw.model",
+        "vwlite, clicks.csv": f"{VWLITE} -d clicks.csv {roles} {FLAGS} -f vwlite.model",
     }
     pairs = [[time_command(each, inputs) for each in commands.values()] for _ in range(repeats)]
-    print_header("--ftrl -b 24 -f", "Seconds", "Times VW's speed", "Peak MiB", "Loss")
+    print_header(f"{FLAGS} -f", "Seconds", "Times VW's speed", "Peak MiB", "Loss")
     for at, name in enumerate(commands):
         print_row(
             name,
@@ -52,17 +53,24 @@ def measure_csv(inputs: Path, repeats: int) -> None:
         )
 
 
-def measure_matrix(inputs: Path, repeats: int) -> None:
+def news_matrix(inputs: Path):
+    """The first rows of news, which are also left in news.libsvm."""
     from sklearn.datasets import load_svmlight_file
-    from sklearn.linear_model import SGDClassifier
-
-    from vwlite.sklearn import VWClassifier
 
     path = inputs / "news.libsvm"
     with (inputs / "news.vw").open("rb") as lines:
         path.write_bytes(b"".join(islice(lines, MATRIX_ROWS)).replace(b" |f", b""))
     X, y = load_svmlight_file(path)
-    X.indices, X.indptr = X.indices.astype("int32"), X.indptr.astype("int32")  # as SGD demands
+    X.indices, X.indptr = X.indices.astype("int32"), X.indptr.astype("int32")  # as solvers demand
+    return X, y
+
+
+def measure_matrix(inputs: Path, repeats: int) -> None:
+    from sklearn.linear_model import SGDClassifier
+
+    from vwlite.sklearn import VWClassifier
+
+    X, y = news_matrix(inputs)
     print_header(f"One pass, {X.shape[0]:,} rows, {X.nnz:,} values", "Seconds", "Training accuracy")
     warnings.filterwarnings("ignore", "Maximum number of iteration")
     for model in (

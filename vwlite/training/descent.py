@@ -108,12 +108,12 @@ class DescentTrainee(Trainee):
     def _solve(self, validation: ValidationSet | None) -> None:
         columns, learner = self._columns, self.model.learner
         self._announce(self._require_memory())
-        data_digest = self._fill_columns()
+        self._fill_columns()
         learner.least_label = min(learner.least_label, columns.least_label)
         learner.greatest_label = max(learner.greatest_label, columns.greatest_label)
         if columns.last_class >= 0:
             learner.last_class = columns.last_class
-        solver = Solver(self.model, columns, data_digest, thread_count(self.config))
+        solver = Solver(self.model, columns, thread_count(self.config))
         is_judged = validation or columns.held_out_count
         judge = partial(self._holdout_loss, validation) if is_judged else None
         solver.store(run_rounds(solver, self.config, judge, self._listener))
@@ -131,19 +131,15 @@ class DescentTrainee(Trainee):
                 f"each greedy round reads all the data {picks:,} times; lower --selector_top_k"
             )
 
-    def _fill_columns(self) -> int:
-        """Gives a digest of the rows."""
-        digest = 0
+    def _fill_columns(self) -> None:
         self._columns.allocate()
         for rows in self._kept:
             self._listener.check_for_stop()
-            digest = rows.batch.fingerprint(rows.start, rows.stop, digest)
             start = rows.start
             while start < rows.stop:
                 examples = self.model.expander.expand(rows.batch, start)
                 self._columns.fill(examples, rows.stop)
                 start = examples.stop
-        return digest
 
     def _holdout_loss(self, validation: ValidationSet | None) -> float | None:
         """Measured as the summary will measure it."""

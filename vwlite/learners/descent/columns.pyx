@@ -1,5 +1,7 @@
 """The training examples, turned into one column for each slot that they occupy."""
 
+import mmh3
+
 cimport cython
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs
@@ -127,6 +129,13 @@ cdef class Columns:
                 if teaches(examples.batch.row(row)):
                     self.filled_rows += 1
                     self.place_entries(examples, row)
+
+    def digest(self):
+        """Of the filled columns and their labels, which is all that the solver sees."""
+        hasher = mmh3.mmh3_x64_128()
+        for part in (self.targets, self.slots, self.starts, self.entries):
+            hasher.update(part)
+        return hasher.uintdigest()
 
     cdef void place_entries(self, Examples examples, size_t row) noexcept nogil:
         cdef const Extent* extent = examples.extent(row)

@@ -36,13 +36,13 @@ class Solution(NamedTuple):
 
 
 class Solver:
-    def __init__(self, model: Model, columns: Columns, data_digest: int, threads: int) -> None:
+    def __init__(self, model: Model, columns: Columns, threads: int) -> None:
         rule, config = model.rule, model.config
         assert isinstance(rule, CoordDescent)
         self._rule, self._config = rule, config
         self._columns, self._threads = columns, threads
         self._objectives = [Objective(config, columns, at) for at in range(config.classes)]
-        self._digest = _problem_digest(config, data_digest)
+        self._digest = _problem_digest(config, columns.digest())
         biases, statuses, self._rounds, digest = rule.progress()
         if digest != self._digest:
             statuses = [Status.RUNNING] * config.classes
