@@ -7,7 +7,10 @@ import click
 
 from benchmarks import scenarios
 
-SUITES = ("stages", "metrics", "peers", "scaling")
+SUITES = (
+    *("sweep", "stages", "metrics", "peers", "scaling", "tables", "descent", "serving", "cluster"),
+    *("tuning", "long_stream"),
+)
 NAMES = [scenario.name for scenario in scenarios.SCENARIOS]
 
 
