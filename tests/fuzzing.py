@@ -5,6 +5,7 @@ after mutation, so that the damage reaches the code behind them.
 """
 
 import faulthandler
+import io
 import json
 import os
 import random
@@ -16,24 +17,83 @@ from pathlib import Path
 import click
 
 from tests.support import random_lines, vwlite, write
+from vwlite.formats.vw_layout import pack_header, read_header
 from vwlite.readers.cache import MAGIC
 
 PIECES = [
     *(bytes([byte]) for byte in b" \t\r\n:|'.-+e019\0\x7f\x80\xff"),
-    *(b"nan", b"inf", b"1e38", b"1e-45", b"save", b"\xef\xbb\xbf", b" |a ", b"9" * 40, b" x:1.5" * 9),
+    *(
+        b"nan",
+        b"inf",
+        b"1e38",
+        b"1e-45",
+        b"save",
+        b"\xef\xbb\xbf",
+        b" |a ",
+        b"9" * 40,
+        b" x:1.5" * 9,
+    ),
     *(struct.pack("<I", number) for number in (0, 1, 255, 2**31 - 1, 2**31, 2**32 - 1)),
     *(struct.pack("<f", number) for number in (1e38, -1e38, float("nan"), float("inf"), 1e-45)),
 ]
-ODD_VALUES = [None, True, -1, 0, 1, 2, 31, 2**31, 2**64, 1e39, float("nan"), "", "a", "::", [], {}, ["a"]]
-LEARNERS = ["", "--ftrl", "--pistol", "--coin", "--adagrad", "--pegasos", "--decay_sgd --batch_size 3"]
-FEATURES = ["", "-q ::", "--cubic aab --ngram 3 --skips 1", "--affix +2a,-1 -b 4", "--cross a,b -b 26"]
+ODD_VALUES = [
+    None,
+    True,
+    -1,
+    0,
+    1,
+    2,
+    31,
+    2**31,
+    2**64,
+    1e39,
+    float("nan"),
+    "",
+    "a",
+    "::",
+    [],
+    {},
+    ["a"],
+]
+ODD_VW_HEADERS = {
+    "version": [(7, 6, 0), (8, 0, 2), (8, 7, 0), (8, 11, 0), (9, 0, 0), (99, 0, 0)],
+    "bits": [0, 1, 4, 30, 31, 32, 33, 2**32 - 1],
+    "score_range": [(1, -1), (0, 0), (-3e38, 3e38), (float("nan"), 1)],
+    "ngram": [[b""], [b"0"], [b"a99"], [b"\xff2"], [b"2"] * 5000],
+    "skips": [[b"1"], [b"x"]],
+    "id": [b"\xff", b"a b"],
+    "options": [
+        *(b" --active", b" --per_model_save_load", b" --sgd", b" --adaptive", b" --coin"),
+        *(b" --oaa 1000", b" --oaa 99999999999", b" --indexing 0", b" --named_labels a,b,c"),
+        *(b" --l1_state 1e38", b" --l2_state 0", b" --l2_state x", b" --learning_rate 3e38"),
+        *(b" --quadratic", b" --interactions " + b":" * 17, b" --affix 9", b" --redefine ="),
+    ],
+}
+LEARNERS = [
+    "",
+    "--ftrl",
+    "--pistol",
+    "--coin",
+    "--adagrad",
+    "--pegasos",
+    "--decay_sgd --batch_size 3",
+]
+FEATURES = [
+    "",
+    "-q ::",
+    "--cubic aab --ngram 3 --skips 1",
+    "--affix +2a,-1 -b 4",
+    "--cross a,b -b 26",
+]
 
 
 def mutate(content, rng):
     content = bytearray(content)
     for _ in range(rng.choice([1, 1, 2, 4, 16])):
         at, other = rng.randint(0, len(content)), rng.randint(0, len(content))
-        piece = rng.choice([rng.choice(PIECES), rng.randbytes(1), content[other : other + rng.randrange(99)]])
+        piece = rng.choice(
+            [rng.choice(PIECES), rng.randbytes(1), content[other : other + rng.randrange(99)]]
+        )
         replaced = rng.choice([0, len(piece), len(piece), rng.randrange(9)])
         content[at : at + replaced] = piece
     return bytes(content)
@@ -63,7 +123,9 @@ def options(rng, classes):
 
 def text(rng):
     content, classes = examples(rng)
-    extra = rng.choice(["", "--skip_bad_lines", "--skip_bad_lines --passes 2 --shuffle", "--hash all"])
+    extra = rng.choice(
+        ["", "--skip_bad_lines", "--skip_bad_lines --passes 2 --shuffle", "--hash all"]
+    )
     names = rng.choice(["", "--invert_hash /dev/null"])
     return mutate(content, rng), f"-d case {options(rng, classes)} {extra} {names} -p /dev/null"
 
@@ -82,7 +144,10 @@ def cache(rng):
         records[0] = json.dumps(mutate_json(json.loads(records[0]), rng)).encode()
     else:
         records[1] = mutate(records[1], rng)
-    framed = (struct.pack("<QI", len(each), zlib.crc32(each, n)) + each for n, each in enumerate(records, 1))
+    framed = (
+        struct.pack("<QI", len(each), zlib.crc32(each, n)) + each
+        for n, each in enumerate(records, 1)
+    )
     return MAGIC + b"".join(framed), f"{flags} --no_stdin -p /dev/null"
 
 
@@ -91,7 +156,9 @@ def trained(rng, option):
     flags = f"{options(rng, classes)} {rng.choice(['', '', '--predict_only_model'])}"
     if vwlite(f"{flags} -d {write('seed', content)} {option} case", status=None).status:
         return trained(rng, option)
-    use = rng.choice(["", "-t", "-f /dev/null", "--readable_model /dev/null"])
+    use = rng.choice(
+        ["", "-t", "-f /dev/null", "--readable_model /dev/null", "--export_vw /dev/null"]
+    )
     return Path("case").read_bytes(), f"-i case -d seed {use} -p /dev/null"
 
 
@@ -107,7 +174,26 @@ def native(rng):
     return content + struct.pack("<I", zlib.crc32(content)), flags
 
 
-TARGETS = {"text": text, "cache": cache, "native": native}
+def vw_model(rng):
+    content, flags = trained(rng, "--export_vw")
+    header = read_header(file := io.BytesIO(content))
+    rest, choice = content[file.tell() :], rng.random()
+    if choice < 0.1:
+        return mutate(content, rng), flags
+    if choice < 0.3:
+        header = header._replace(options=mutate(header.options, rng))
+    elif choice < 0.5:
+        field = rng.choice(list(ODD_VW_HEADERS))
+        odd = rng.choice(ODD_VW_HEADERS[field])
+        header = header._replace(**{field: header.options + odd if field == "options" else odd})
+    elif choice < 0.7:
+        rest = mutate(rest[:200], rng)[:200] + rest[200:]  # the learner's state
+    else:
+        rest = mutate(rest, rng)[: len(rest)].ljust(len(rest))
+    return pack_header(header) + rest, flags
+
+
+TARGETS = {"text": text, "cache": cache, "native": native, "vw": vw_model}
 
 
 def try_case(target, seed):

@@ -11,7 +11,6 @@ from vwlite.core.columns import schema_of
 from vwlite.core.config import FTRL_FAMILY, OPTIONS, VW_LEARNERS, Config
 from vwlite.core.errors import ModelError, UsageError
 from vwlite.core.files import Output
-from vwlite.core.groups import group_bytes
 from vwlite.core.settle import is_set
 from vwlite.core.table import all_finite
 from vwlite.formats import vw_options
@@ -89,14 +88,15 @@ def write_vw(model: Model, output: Output) -> None:
     if not all_finite(Buffer(array("f", array("d", snapshot.scalars)))):
         raise ModelError(_NOT_FINITE)
     score_range = score_range_of(config, snapshot)
+    options = _options(config, snapshot, score_range)
     header = Header(
         version=NEWEST,
         id=os.fsencode(config.id),
         score_range=score_range,
         bits=config.bit_precision,
-        ngram=list(map(group_bytes, config.ngram)),
-        skips=list(map(group_bytes, config.skips)),
-        options=vw_options.join_options(_options(config, snapshot, score_range)),
+        ngram=[] if "ngram" in options else list(map(os.fsencode, config.ngram)),
+        skips=[] if "skips" in options else list(map(os.fsencode, config.skips)),
+        options=vw_options.join_options(options),
     )
     output.write(pack_header(header))
     if snapshot.predict_only:
@@ -142,6 +142,9 @@ def _options(
         for name in names
         if is_set(config, name) and name not in FTRL_FAMILY
     }
+    for name in vw_options.GRAMS:  # VW misreads a space in their place in the header
+        if not all(each.isascii() and each.isalnum() for each in getattr(config, name)):
+            options[name] = getattr(config, name)
     if config.binary:
         options.pop("link", None)  # VW would decide by the sign of the linked score
     for name in vw_options.LOSS_PARAMETERS:
@@ -166,6 +169,8 @@ def _learner_options(config: Config, snapshot: Snapshot) -> dict[str, Any]:
         and getattr(config, name) != defaults.get(name, OPTIONS[name].default)
     }
     if config.learner == "gradient":
+        if config.adaptive and config.normalized and config.invariant and not config.sgd:
+            del options["adaptive"], options["normalized"], options["invariant"]
         if (decay := array("d", snapshot.scalars)[1]) != 1:
             options["learning_rate"] = vw_options.as_typed(config.learning_rate * decay)
         if config.oaa:

@@ -76,7 +76,9 @@ def _read(file: BinaryIO) -> Snapshot:
     # Nothing marks the end of the file, but every example that is learned touches the constant.
     constant_slot = (CONSTANT_HASH << config.class_bits) % (1 << config.bit_precision)
     has_learned = bool(totals.get("labelled_weight"))
-    ends_early = has_learned and settings.get("noconstant") is False and greatest_slot < constant_slot
+    ends_early = (
+        has_learned and settings.get("noconstant") is False and greatest_slot < constant_slot
+    )
     return Snapshot(
         settings=settings,
         predict_only=block is None,
@@ -110,12 +112,9 @@ def _settings(header: Header, options: Options) -> dict[str, Any]:
         del settings[name]
     if name := vw_options.option_naming_the_constant(settings):
         raise ValueError(f"its --{name} names the constant, which vwlite does not support")
-    return settings | {
-        "id": os.fsdecode(header.id),
-        "bit_precision": header.bits,
-        "ngram": tuple(map(os.fsdecode, header.ngram)),
-        "skips": tuple(map(os.fsdecode, header.skips)),
-    }
+    for name in vw_options.GRAMS:
+        settings.setdefault(name, tuple(map(os.fsdecode, getattr(header, name))))
+    return settings | {"id": os.fsdecode(header.id), "bit_precision": header.bits}
 
 
 def _resume_block(
@@ -156,15 +155,15 @@ def _resume_block(
 
 def _state_was_dropped(weights: "_Records", config: Config) -> bool:
     """`vw -t -i IN -f OUT` writes bare weights, yet marks them as the default learner's cells.
-    True cells cannot be read as bare weights: a field's bits make a slot beyond the table, or at
-    least out of order."""
+    True cells cannot be read as bare weights: a field's bits make a slot beyond the table or, with
+    -b 30, at least out of order."""
     if not (config.adaptive or config.normalized) or not weights.is_whole or not weights.count:
         return False
     try:
         _, ascending = weights.layout.survey(next(weights.chunks()))
     except ValueError:
         return False
-    return config.bit_precision < 30 or (ascending and weights.count > 2)
+    return config.bit_precision != 30 or (ascending and weights.count > 2)
 
 
 def _learner_settings(config: Config, block: ResumeBlock) -> dict[str, Any]:

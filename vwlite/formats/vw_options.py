@@ -21,14 +21,15 @@ ALWAYS_SAVED = (
     *("oaa", "named_labels", "link", "binary"),
 )
 SAVED_IF_RESUMABLE = (*GRADIENT_FLAGS, "learning_rate", "power_t")
-# VW saves none of the rest, but obeys them in a file that has them.
+# VW saves none of the next four kinds, but obeys them in a file that has them.
 CROSSING = ("permutations", "leave_duplicate_interactions")
 LOSS_PARAMETERS = ("quantile_tau", "expectile_q", "logistic_min", "logistic_max")
 LOSS = ("loss_function", *LOSS_PARAMETERS, "min_prediction", "max_prediction")
 RATES = ("ftrl_alpha", "ftrl_beta", "l1", "l2", "initial_t", "decay_learning_rate")
-SETTINGS = (*ALWAYS_SAVED, *SAVED_IF_RESUMABLE, *CROSSING, *LOSS, *RATES, "indexing")
+GRAMS = ("ngram", "skips")  # which have a place of their own in the header
+SETTINGS = (*ALWAYS_SAVED, *SAVED_IF_RESUMABLE, "indexing", *CROSSING, *LOSS, *RATES, *GRAMS)
 
-_NAMING_GROUPS = (*INTERACTIONS, *LETTER_SETS, "redefine", "affix")
+_NAMING_GROUPS = (*INTERACTIONS, *LETTER_SETS, *GRAMS, "redefine", "affix")
 _CONSTANT_GROUP = 0x80
 
 
