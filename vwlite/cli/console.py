@@ -84,6 +84,11 @@ class Console(Listener):
         if outcome.ranking:
             for line in ranking_lines(*outcome.ranking):
                 self.say(line)
+        if outcome.top_features:
+            from vwlite.cli.top_features import top_feature_lines  # most runs need not import it
+
+            for line in top_feature_lines(outcome.top_features):
+                self.say(line)
 
     def _close_bar(self) -> None:
         if self._bar:

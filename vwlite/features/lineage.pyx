@@ -2,6 +2,10 @@
 with each feature's id in the place of its slot. A name is spelt out only when it is wanted."""
 
 cimport cython
+from libc.stdint cimport uint8_t
+from libc.string cimport memchr, memset
+
+from vwlite.core.batch cimport DEFAULT_GROUP, Span
 
 
 cdef struct Join:
@@ -13,27 +17,47 @@ cdef struct Join:
 @cython.final
 cdef class Lineage:
     def __cinit__(self, Batch batch not None):
-        cdef uint32_t feature
+        cdef const Span* spans = <Span*>batch.spans.data
+        cdef size_t at
         if batch.name_ends.size != batch.hashes.size:
             raise ValueError("the batch was read without names")
         self.batch = batch
-        self.originals = Buffer()
-        self.joins = Buffer()
-        for feature in range(batch.hashes.size // sizeof(uint32_t)):
-            self.originals.append(&feature, sizeof(feature))
+        self.originals, self.in_namespace, self.joins = Buffer(), Buffer(), Buffer()
+        cdef uint32_t* ids = <uint32_t*>self.originals.extend(batch.hashes.size)
+        for at in range(batch.feature_count()):
+            ids[at] = at
+        for at in range(batch.spans.size // sizeof(Span)):
+            memset(
+                self.in_namespace.extend(spans[at].count),
+                spans[at].group != DEFAULT_GROUP,
+                spans[at].count,
+            )
 
     cdef uint32_t join(self, uint32_t left, uint32_t right, char mark) except? 0 nogil:
         (<Join*>self.joins.extend(sizeof(Join)))[0] = Join(left, right, mark)
         return self.originals.size // sizeof(uint32_t) + self.joins.size // sizeof(Join) - 1
 
-    cdef bytes name(self, uint32_t feature):
+    cdef int spell(self, uint32_t feature, Buffer out) except -1 nogil:
+        """Append a feature's name."""
         cdef uint32_t originals = self.originals.size // sizeof(uint32_t)
         if feature == CONSTANT_ID:
-            return b"Constant"
+            return out.append(b"Constant", 8)
         if feature < originals:
-            return self.batch.name_of(feature)
-        cdef Join* join = <Join*>self.joins.data + (feature - originals)
-        cdef bytes right = self.name(join.right)
+            return self.spell_original(feature, False, out)
+        cdef const Join* join = <Join*>self.joins.data + (feature - originals)
+        self.spell(join.left, out)
+        out.append(&join.mark, 1)
         if join.mark == c"^":  # an n-gram names its namespace once
-            right = right[right.find(b"^") + 1:]
-        return self.name(join.left) + (&join.mark)[:1] + right
+            return self.spell_original(join.right, True, out)
+        return self.spell(join.right, out)
+
+    cdef int spell_original(self, uint32_t feature, bint bare, Buffer out) except -1 nogil:
+        """A `bare` name has no namespace."""
+        cdef const uint32_t* ends = <uint32_t*>self.batch.name_ends.data
+        cdef const uint8_t* name = self.batch.names.data + (ends[feature - 1] if feature else 0)
+        cdef const uint8_t* end = self.batch.names.data + ends[feature]
+        cdef const uint8_t* caret
+        if bare and self.in_namespace.data[feature]:
+            caret = <uint8_t*>memchr(name, c"^", end - name)
+            name = caret + 1 if caret else name
+        return out.append(name, end - name)

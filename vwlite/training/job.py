@@ -9,23 +9,35 @@ from vwlite.training.listener import Listener
 from vwlite.training.results import Outcome, write_results
 from vwlite.training.run import Run
 from vwlite.training.start import make_trainee, start_model
-from vwlite.training.trainee import Student
+from vwlite.training.trainee import Student, Trainee
 
 
 def run_job(given: Mapping[str, Any], listener: Listener) -> Outcome:
-    student, resumed = _enrol(expand_patterns(given), listener)
+    student, trainees, resumed = _enrol(expand_patterns(given), listener)
     run = Run(student, open_reader(student.config), listener, resumed)
+    inspection = None
+    if student.config.wants_names:
+        from vwlite.training.inspection import Inspection  # loaded only by the runs that use it
+
+        inspection = Inspection(trainees, listener, resumed)
+        run.watchers.append(inspection.add)
     summary = run.execute()
     outcome = Outcome(student.leader, summary, student.table())
+    if inspection:
+        outcome = inspection.complete(outcome)
     write_results(outcome)
     run.discard_checkpoint()
     return outcome
 
 
-def _enrol(given: Mapping[str, Any], listener: Listener) -> tuple[Student, dict[str, Any] | None]:
+def _enrol(
+    given: Mapping[str, Any], listener: Listener
+) -> tuple[Student, list[Trainee], dict[str, Any] | None]:
     model, resumed = start_model(given, listener)
     if not model.config.sweeps:
-        return make_trainee(model, listener), resumed
+        trainee = make_trainee(model, listener)
+        return trainee, [trainee], resumed
     from vwlite.training.sweep import Sweep  # loaded only by the runs that use it
 
-    return Sweep({**given, **schema_options(model.config)}, model.config, listener), None
+    sweep = Sweep({**given, **schema_options(model.config)}, model.config, listener)
+    return sweep, [each.trainee for each in sweep.ranking], None

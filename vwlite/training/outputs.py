@@ -2,7 +2,7 @@
 
 from vwlite.core.config import Config
 from vwlite.core.errors import UsageError
-from vwlite.core.files import Output, check_outputs, is_special
+from vwlite.core.files import STANDARD_OUTPUT, Output, check_outputs, is_special
 from vwlite.core.predictions import Predictions
 from vwlite.formats.model_files import save_snapshot
 from vwlite.formats.prediction_lines import PredictionLines
@@ -45,6 +45,11 @@ def run_inputs(config: Config) -> list[str]:
     return ["/dev/stdin" if path == STANDARD_INPUT else path for path in paths]
 
 
+def follows_audit(config: Config, option: str) -> bool:
+    """Whether --audit writes the lines of -p or -r, to put each after its own example's."""
+    return config.audit and getattr(config, option) in STANDARD_OUTPUT
+
+
 class PredictionFile:
     """-p or -r. It is written as the run goes, so that a live pipe is answered at once."""
 
@@ -52,6 +57,7 @@ class PredictionFile:
         self.output = Output(getattr(config, option), keep_bytes)
         self._raw = option == "raw_predictions"
         self._lines = PredictionLines(config, self._raw)
+        self._follows_audit = follows_audit(config, option)
 
     def continued(self, config: Config) -> "PredictionFile":
         """The same file, for the predictions of another model."""
@@ -59,7 +65,8 @@ class PredictionFile:
         return self
 
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
-        self.output.write(self._lines.format(predictions, start, stop))
+        if not self._follows_audit:
+            self.output.write(self._lines.format(predictions, start, stop))
 
 
 def save_on_command(trainee: Trainee, path: str) -> str:

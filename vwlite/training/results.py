@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from vwlite.core.files import AtomicOutput
 from vwlite.formats.native import write_native
@@ -11,21 +11,27 @@ from vwlite.training.outputs import MODEL_OUTPUTS
 from vwlite.training.summary import Summary
 from vwlite.training.trainee import Ranking, Trainee
 
+if TYPE_CHECKING:
+    from vwlite.features.slot_names import SlotNames
+    from vwlite.training.top_features import TopFeature
+
 
 class Outcome(NamedTuple):
     trainee: Trainee  # with the model to keep
     summary: Summary
     ranking: Ranking | None = None  # of a sweep
-    top_features: Sequence[tuple[str, float, float]] = ()  # name, weight, count
+    top_features: Sequence["TopFeature"] = ()
+    names: "SlotNames | None" = None  # for --invert_hash
 
 
 def write_results(outcome: Outcome) -> None:
     """The model goes last, so that it changes only if all else has succeeded."""
-    write_metrics(*outcome)
-    _write_models(outcome.trainee)
+    features = [each[:3] for each in outcome.top_features]
+    write_metrics(outcome.trainee, outcome.summary, outcome.ranking, features)
+    _write_models(outcome.trainee, outcome.names)
 
 
-def _write_models(trainee: Trainee) -> None:
+def _write_models(trainee: Trainee, names: "SlotNames | None") -> None:
     """Every file is written before any takes its place, and -f takes its place last."""
     config = trainee.config
     if not any(getattr(config, name) for name in MODEL_OUTPUTS):
@@ -42,3 +48,10 @@ def _write_models(trainee: Trainee) -> None:
             output = files.enter_context(AtomicOutput(config.export_vw))
             write_vw(trainee.model, output)
             output.flush(to_disk=True)
+        for path, shown in ((config.readable_model, None), (config.invert_hash, names)):
+            if path:
+                from vwlite.formats.readable import write_readable  # most runs need not import it
+
+                output = files.enter_context(AtomicOutput(path))
+                write_readable(trainee.model, trainee.passes_done, output, shown)
+                output.flush(to_disk=True)

@@ -1,0 +1,42 @@
+"""A row's features one by one, each with its hash, slot, value and name. It expands rows afresh,
+so that the expansion for learning need carry nothing for the sake of names."""
+
+from dataclasses import replace
+
+cimport cython
+
+from vwlite.core.examples cimport Extent
+
+from vwlite.features.plan import FeaturePlan
+
+
+@cython.final
+cdef class Tracer:
+    def __init__(self, config, bint constant):
+        """With `constant`, a rule's own bias is listed as that feature."""
+        self.expander = Expander(FeaturePlan(replace(config, bit_precision=32, oaa=None), constant))
+        self.class_bits = config.class_bits
+        self.mask = (1 << config.bit_precision) - 1
+
+    cdef int move_to(self, Batch batch, size_t row) except -1 nogil:
+        if (
+            self.examples is None
+            or self.examples.batch is not batch
+            or not self.examples.start <= row < self.examples.stop
+        ):
+            with gil:
+                self.traced = self.lineage = None
+                self.examples = self.expander.expand(batch, row)
+        cdef const Extent* extent = self.examples.extent(row)
+        self.hashes = <uint32_t*>self.examples.slots.data + extent.start
+        self.values = <float*>self.examples.values.data + extent.start
+        self.count = extent.count
+        return 0
+
+    cdef uint32_t id_of(self, size_t at) except? 0 nogil:
+        if self.traced is None:
+            with gil:
+                self.lineage = Lineage(self.examples.batch)
+                self.traced = self.expander.trace(self.examples, self.lineage)
+        cdef size_t first = self.hashes - <uint32_t*>self.examples.slots.data
+        return (<uint32_t*>self.traced.slots.data)[first + at]
