@@ -9,6 +9,7 @@ from vwlite.core.files import check_outputs
 from vwlite.core.option import Kind
 from vwlite.core.settle import idle_options, settle
 from vwlite.formats.model_files import open_snapshot
+from vwlite.formats.vw_export import check_export
 from vwlite.learners.merging.change import (
     Change,
     change_of,
@@ -35,18 +36,18 @@ def run_merge(given: Mapping[str, Any], listener: Listener) -> None:
     _refuse_options(given)
     first, *_ = paths = OPTIONS["merge"].parse(given["merge"])
     with open_snapshot(first) as snapshot:
-        config = settle(given, snapshot.settings)
+        config = with_learner_defaults(settle(given, snapshot.settings))
         shared = with_learner_defaults(settle({}, snapshot.settings))
     if shared.learner not in RECIPES:
         raise UsageError(f"--merge does not work with --{shared.learner}, which trained {first}")
     check_run_outputs(config)
     texts = {f"--{name}": path for name in OUTPUTS[1:] if (path := getattr(config, name))}
     check_outputs(texts, paths)
-    for warning in idle_options(config):
+    for warning in (*idle_options(config), *(check_export(config) if config.export_vw else ())):
         listener.warn(warning)
 
     base = _base(config, shared)
-    change = in_a_tree(_changes(paths, base, shared), combine)
+    change = in_a_tree(_changes(paths, base, shared, listener), combine)
     model = Model.restore(merged(shared, base, change).snapshot(), config, fixed=False)
     trainee = Trainee(model, listener)
     write_results(Outcome(trainee, summarise(trainee)))
@@ -73,7 +74,7 @@ def _base(config: Config, shared: Config) -> Packed:
     return Packed.of(model)
 
 
-def _changes(paths: tuple[str, ...], base: Packed, shared: Config) -> Iterator[Change]:
+def _changes(paths: tuple[str, ...], base: Packed, shared: Config, listener: Listener) -> Iterator[Change]:
     """One model at a time is in memory."""
     compared = [name for name in shared.stored() if name not in MAY_DIFFER]
     last_classes = {base.rest.last_class}
@@ -93,6 +94,8 @@ def _changes(paths: tuple[str, ...], base: Packed, shared: Config) -> Iterator[C
             if change.weight < 0 or (not change.weight and len(change.slots)):
                 since = " beyond those of -i, which must be the model that it set out from"
                 raise ModelError("it records no examples" + since * bool(base.rest.totals))
+        for notice in snapshot.notices:
+            listener.warn(f"{path}: {notice}")
         yield change
 
 

@@ -1,12 +1,11 @@
 """Some files as the driver knows them: their shards, and what the workers found wrong in them."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError
 from vwlite.readers.formats import format_of
-from vwlite.readers.shards import Shard, count_lines, cut_into_shards, end_of_rows
+from vwlite.readers.shards import Shard, count_lines, end_of_rows
 from vwlite.training.cluster.tasks import BadLine, Report
 from vwlite.training.cluster.workers import Workers
 from vwlite.training.gate import Gate
@@ -17,12 +16,12 @@ from vwlite.training.trainee import Trainee
 
 class Dataset:
     def __init__(
-        self, config: Config, paths: Sequence[str], workers: Workers, listener: Listener
+        self, config: Config, shards: list[Shard], workers: Workers, listener: Listener
     ) -> None:
-        self._config = config
+        self.config = config
         self._workers = workers
         self._listener = listener
-        self.shards = self._between_rows(cut_into_shards(config, paths))
+        self.shards = self._between_rows(shards)
         self.counts = InputCounts()
         self._gate = Gate(config)  # holds the sums of the workers' gates
         self._unmatched: list[str] | None = None
@@ -32,7 +31,7 @@ class Dataset:
 
     def _between_rows(self, shards: list[Shard]) -> list[Shard]:
         """A cell of CSV can hold line ends. A cut within one moves back to its row's start."""
-        config, workers, slots = self._config, self._workers, self._workers.slots()
+        config, workers, slots = self.config, self._workers, self._workers.slots()
         ends = {
             shard: workers.submit(end_of_rows, config, shard, near=slots[at % len(slots)])
             for at, shard in enumerate(shards)
@@ -79,9 +78,9 @@ class Dataset:
         self._spellings[label] = shard.name
         if len(self._spellings) > 1:
             places = " and ".join(f"{each:g} in {name}" for each, name in self._spellings.items())
-            remedy = "raise --oaa by one" if self._config.oaa else "use one for the negative class"
+            remedy = "raise --oaa by one" if self.config.oaa else "use one for the negative class"
             problem = f"two labels are taken for the same class, {places}; {remedy}"
-            if not self._config.testonly:
+            if not self.config.testonly:
                 raise DataError(problem)
             self._listener.warn(problem)
 

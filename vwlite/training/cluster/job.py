@@ -6,6 +6,7 @@ from typing import Any
 
 from vwlite.readers.patterns import expand_patterns
 from vwlite.readers.registry import open_reader
+from vwlite.readers.shards import cut_into_shards
 from vwlite.training.cluster.refusals import local_workers, refuse_options, refuse_settings
 from vwlite.training.listener import Listener
 from vwlite.training.outputs import check_run_outputs
@@ -23,6 +24,7 @@ def run_cluster_job(given: Mapping[str, Any], listener: Listener, client: Any = 
     refuse_settings(config := trainee.config)
     open_reader(config)  # which refuses input that does not suit the model
     check_run_outputs(config)
+    shards = cut_into_shards(config, config.data)
 
     # Dask takes a second to import, which no refusal should wait for.
     from vwlite.training.cluster.run import ClusterRun
@@ -30,6 +32,6 @@ def run_cluster_job(given: Mapping[str, Any], listener: Listener, client: Any = 
 
     connection = connect(str(config.cluster)) if client is None else nullcontext(client)
     with connection as connected, Workers(connected) as workers:
-        outcome = Outcome(trainee, ClusterRun(trainee, workers, listener).execute())
+        outcome = Outcome(trainee, ClusterRun(trainee, shards, workers, listener).execute())
         write_results(outcome)
     return outcome

@@ -14,7 +14,7 @@ from vwlite.training.outputs import PREDICTION_OUTPUTS
 MAX_LOCAL_WORKERS = 256
 REFUSED = {
     ("audit", "invert_hash", "top_features"): "run it with -t -i on one machine afterwards",
-    ("daemon",): "serve the finished model from one machine",
+    ("daemon", "port", "pid_file"): "serve the finished model from one machine",
     ("sweep", "tune"): "tune on one machine, on a part of the data",
     ("checkpoint_every", "resume"): "lost tasks are run again, and --save_per_pass keeps each pass",
     ("cache", "cache_file"): "the workers read their shards anew in each pass",

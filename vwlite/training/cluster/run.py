@@ -16,7 +16,7 @@ from vwlite.formats.model_files import save_snapshot
 from vwlite.learners.merging.change import close_batch, combine, in_a_tree, merged
 from vwlite.learners.merging.packed import Packed
 from vwlite.learners.model import Model
-from vwlite.readers.shards import Shard
+from vwlite.readers.shards import Shard, cut_into_shards
 from vwlite.training.cluster.dataset import Dataset
 from vwlite.training.cluster.ledger import Ledger
 from vwlite.training.cluster.reading import Bookmark
@@ -35,19 +35,19 @@ TASKS_AHEAD = 4  # for each slot; with more, results could pile up behind a slow
 
 
 class ClusterRun:
-    def __init__(self, trainee: Trainee, workers: Workers, listener: Listener) -> None:
+    def __init__(self, trainee: Trainee, shards: list[Shard], workers: Workers, listener: Listener) -> None:
         self._trainee = trainee
         self._config = config = trainee.config
         self._workers = workers
         self._listener = listener
         self._last_class = trainee.model.learner.last_class
         self._ledger = Ledger(trainee, listener)
-        self._data = Dataset(config, config.data, workers, listener)
-        self._validation = (
-            Dataset(replace(config, compressed=False), [config.validation], workers, listener)
-            if config.validation
-            else None
-        )
+        self._data = Dataset(config, shards, workers, listener)
+        self._validation = None
+        if config.validation:
+            config = replace(config, compressed=False)
+            shards = cut_into_shards(config, [str(config.validation)])
+            self._validation = Dataset(config, shards, workers, listener)
         self._outputs: dict[str, Output] = {}
 
     def execute(self) -> Summary:
@@ -117,10 +117,8 @@ class ClusterRun:
             yield change
 
     def _held_out_scores(self, model: Future) -> Iterator[tuple[Shard, Report]]:
-        config = replace(self._config, predictions=None, raw_predictions=None)
-        if self._validation:
-            config = replace(config, compressed=False)
         data = self._validation or self._data
+        config = replace(data.config, predictions=None, raw_predictions=None)
         for shard, report in self._scores(config, data, model):
             data.check(shard, report)
             yield shard, report
