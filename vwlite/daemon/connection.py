@@ -5,9 +5,7 @@ import asyncio
 from collections.abc import Callable
 from typing import cast
 
-from vwlite.core.buffer import Buffer
 from vwlite.daemon.service import Service, error_reply
-from vwlite.readers.framing import end_of_lines
 
 MAX_REQUEST_BYTES = 4 << 20
 MAX_UNREAD_REPLY_BYTES = 4 << 20
@@ -95,11 +93,7 @@ class Connection(asyncio.Protocol):
             _, line_end, self._unanswered = text.partition(b"\n")
             self._in_long_line = not line_end
             return _TOO_LONG
-        if not (end := end_of_lines(text, self._service.lines_per_turn)):
-            return b""
-        lines = Buffer(memoryview(text)[:end])
-        del text[:end]
-        return self._service.answer(lines)
+        return self._service.answer(text)
 
     def has_been_busy(self) -> bool:
         """Since this was last asked."""

@@ -1,6 +1,7 @@
 """The model behind the daemon: lines in, one reply for each example out."""
 
 from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from vwlite.core.batch import Batch
@@ -12,6 +13,8 @@ from vwlite.core.files import is_special
 from vwlite.core.predictions import Predictions
 from vwlite.formats.prediction_lines import PredictionLines
 from vwlite.learners.model import Model
+from vwlite.readers.framing import end_of_lines
+from vwlite.training.feed import thread_count
 from vwlite.training.line_options import start_model_for_lines
 from vwlite.training.line_session import LineSession
 from vwlite.training.listener import Listener
@@ -22,39 +25,62 @@ from vwlite.training.trainee import Trainee
 LINES_PER_TURN = 1 << 10
 CLASS_SCORES_PER_TURN = 1 << 16
 
+SMALLEST_SHARE = 32 << 10  # bytes that are worth waking another thread for
+LARGEST_EAGER_TABLE = 256 << 20
+
+Prepared = tuple[Batch, list[Predictions]]
+
 
 def error_reply(message: str) -> bytes:
     return f"error: {message}\n".encode()
 
 
 def load_model(given: Mapping[str, Any], listener: Listener) -> Model:
-    return start_model_for_lines(given, listener, "--daemon")
+    model = start_model_for_lines(given, listener, "--daemon")
+    table = model.rule.table
+    if table.dense_bytes <= LARGEST_EAGER_TABLE:  # a full table is slower to make, faster to use
+        table.expect(1 << table.bits)
+    return model
 
 
 class Service:
     def __init__(self, model: Model, given: Mapping[str, Any], listener: Listener) -> None:
         self._given, self._listener = given, listener
         self._adopt(model, None)
+        self._threads = thread_count(model.config)
+        self._helpers = ThreadPoolExecutor(self._threads)  # it starts them when first needed
 
     @property
     def config(self) -> Config:
         return self._session.trainee.config
 
-    @property
-    def lines_per_turn(self) -> int:
-        return max(1, min(LINES_PER_TURN, CLASS_SCORES_PER_TURN // self.config.classes))
-
-    def answer(self, text: Buffer) -> bytearray:
-        """The replies to some whole lines."""
-        batch = self._session.parser.parse(text)
-        try:
-            self._session.process(batch, not self.config.testonly, self._replies.refuse)
-        except DataError as error:  # a limit on the lines together, met before any was learned
-            if batch.line_count == 1:
-                return bytearray(error_reply(str(error)))
-            lines = bytes(text).split(b"\n")
-            return bytearray().join(self.answer(Buffer(line)) for line in lines)
+    def answer(self, text: bytearray) -> bytearray:
+        """Take a turn's worth of whole lines off the front of the text, and give their replies."""
+        most = max(1, min(LINES_PER_TURN, CLASS_SCORES_PER_TURN // self.config.classes))
+        if end := end_of_lines(text, most):
+            first, *others = _shares(text, end, self._threads)
+            del text[:end]
+            ahead = [self._helpers.submit(self._prepare, share) for share in others]
+            self._answer(first)
+            for share, preparing in zip(others, ahead, strict=True):
+                self._answer(share, preparing)
         return self._replies.take()
+
+    def _prepare(self, lines: Buffer) -> Prepared:
+        batch = self._session.parser.parse(lines)
+        return batch, self._session.trainee.prepare(batch)
+
+    def _answer(self, lines: Buffer, preparing: Future[Prepared] | None = None) -> None:
+        try:
+            batch, prepared = preparing.result() if preparing else self._prepare(lines)
+        except DataError as error:  # a limit that these lines pass together, and perhaps singly
+            if len(each := bytes(lines).split(b"\n")[:-1]) == 1:
+                self._replies.add_error(str(error))
+                return
+            for line in each:
+                self._answer(Buffer(line + b"\n"))
+        else:
+            self._session.process(batch, not self.config.testonly, self._replies.refuse, prepared)
 
     def load_anew(self) -> Model:
         """For `swap`. Any thread may do it, while the present model answers."""
@@ -75,6 +101,17 @@ class Service:
         self._session.trainee.observers.append(self._replies)
 
 
+def _shares(text: bytearray, end: int, threads: int) -> list[Buffer]:
+    """The lines before `end`, cut up for some threads."""
+    size = max(end // threads, SMALLEST_SHARE)
+    shares, start = [], 0
+    while start < end:
+        stop = text.find(b"\n", start + size, end) + 1 or end
+        shares.append(Buffer(memoryview(text)[start:stop]))
+        start = stop
+    return shares
+
+
 class _Replies:
     """The lines of -p, with an error in the place of each bad row's `nan`."""
 
@@ -84,9 +121,12 @@ class _Replies:
         self._text = bytearray()
 
     def refuse(self, batch: Batch, row: int, fault: int) -> None:
-        self._counts.skipped_lines += 1
         column = batch.describe(row)["column"]
-        self._text += error_reply(f"column {column}: {describe_fault(batch, row, fault)}")
+        self.add_error(f"column {column}: {describe_fault(batch, row, fault)}")
+
+    def add_error(self, message: str) -> None:
+        self._counts.skipped_lines += 1
+        self._text += error_reply(message)
 
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
         if start < stop and not predictions.fault(start):  # a bad row comes by itself

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 from vwlite.core.batch import Batch
 from vwlite.core.errors import VwliteError
+from vwlite.core.predictions import Predictions
 from vwlite.readers.text import TextParser
 from vwlite.training.listener import Listener
 from vwlite.training.outputs import (
@@ -41,7 +42,9 @@ class LineSession(Session):
             self._files = [PredictionFile(config, name) for name in named]
         trainee.observers += self._files
 
-    def process(self, batch: Batch, learn: bool, on_fault: OnFault) -> None:
+    def process(
+        self, batch: Batch, learn: bool, on_fault: OnFault, prepared: list[Predictions] | None = None
+    ) -> None:
         if learn:
             if batch.labels_as_tags and not self.counts.labels_as_tags:  # the end may be days off
                 self._listener.warn(
@@ -49,7 +52,7 @@ class LineSession(Session):
                     "put a space after a label"
                 )
             self.counts.add(batch)
-        super().process(batch, learn, on_fault)
+        super().process(batch, learn, on_fault, prepared)
         for file in self._files:
             file.output.flush()
 

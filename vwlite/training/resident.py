@@ -23,7 +23,7 @@ from vwlite.training.listener import Listener
 from vwlite.training.pipeline import Pipeline
 from vwlite.training.session import Session
 from vwlite.training.start import make_trainee
-from vwlite.training.trainee import OnFault, Trainee
+from vwlite.training.trainee import Trainee
 
 Loaders = Iterable[Callable[[], Batch]]
 Floats = NDArray[np.float32]
@@ -50,17 +50,10 @@ class ResidentModel:
 
     def learn(self, loaders: Loaders, labels: Floats, weights: Floats) -> None:
         self.forget_predictor()
-        for batch, start in self._loaded(loaders):
+        for batch, start in self.loaded(loaders):
             stop = start + len(batch)
             label_rows(batch, labels[start:stop], weights[start:stop])
             self._session.process(batch, learn=True, on_fault=_refuse)
-
-    def process(self, loaders: Loaders, learn: bool, on_fault: OnFault) -> None:
-        """For rows that bring their own labels. The session's observers see the predictions."""
-        if learn:
-            self.forget_predictor()
-        for batch, _ in self._loaded(loaders):
-            self._session.process(batch, learn, on_fault)
 
     def finish_pass(self) -> None:
         self.forget_predictor()
@@ -73,7 +66,7 @@ class ResidentModel:
     def score(self, loaders: Loaders) -> Scored:
         session = Session(Trainee(self._predictor(), Listener()))
         session.trainee.observers.append(collector := _Collector())
-        for batch, _ in self._loaded(loaders):
+        for batch, _ in self.loaded(loaders):
             session.process(batch, learn=False, on_fault=_refuse)
         scores = np.frombuffer(collector.scores, np.float32).reshape(-1, self.config.classes)
         return Scored(np.frombuffer(collector.outputs, np.float32), scores)
@@ -108,7 +101,7 @@ class ResidentModel:
         self._fixed = self._fixed or self._session.trainee.model.fixed()
         return self._fixed
 
-    def _loaded(self, loaders: Loaders) -> Iterator[tuple[Batch, int]]:
+    def loaded(self, loaders: Loaders) -> Iterator[tuple[Batch, int]]:
         """Each batch, with the number of rows or lines before it."""
         jobs, start = list(loaders), 0
         threads = thread_count(self.config) if len(jobs) > 1 else 1

@@ -1,6 +1,7 @@
 """A model that is handed batches one at a time, by a caller and not by a feed."""
 
 from vwlite.core.batch import Batch
+from vwlite.core.predictions import Predictions
 from vwlite.training.gate import Gate
 from vwlite.training.trainee import OnFault, Trainee
 
@@ -14,12 +15,14 @@ class Session:
         self._gates = {learn: Gate(trainee.config, last_class) for learn in (False, True)}
         self._gates[False].training = False
 
-    def process(self, batch: Batch, learn: bool, on_fault: OnFault) -> None:
+    def process(
+        self, batch: Batch, learn: bool, on_fault: OnFault, prepared: list[Predictions] | None = None
+    ) -> None:
         """Learn or predict every row, for the trainee's observers to see. A bad row changes
         nothing, and goes to `on_fault`, which may raise."""
         self.trainee.model.learner.learns = learn and self._can_learn
         stop = self._gates[learn].admit(batch)
-        prepared = self.trainee.prepare(batch)
+        prepared = prepared or self.trainee.prepare(batch)
         start = 0
         while start < stop:
             end = batch.next_event(start, stop)

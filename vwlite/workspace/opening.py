@@ -76,6 +76,8 @@ def open_session(given: Mapping[str, Any]) -> LineSession:
 
 def session_of(model: Model, tally: dict[str, Any] | None = None) -> LineSession:
     trainee = Trainee(model, Listener())
+    if not model.config.writes_metrics:  # nobody would see them
+        trainee.observers.remove(trainee.metrics)
     if tally:
         trainee.tally.state = tally
     return LineSession(trainee, Listener())
@@ -88,9 +90,9 @@ def options_set(config: Config, names: Sequence[str]) -> dict[str, Any]:
 class _JobListener(Listener):
     def started(self, config: Config, sources: Sequence[str]) -> None:
         for path in config.data:
-            if format_of(config, path) != "vw_text":
+            if (found := format_of(config, path)) != "vw_text":
                 raise UsageError(
-                    f"{FRONT_END} takes VW text, and {path} is taken for {format_of(config, path)}; "
+                    f"{FRONT_END} takes VW text, and {path} is taken for {found}; "
                     "use the command or vwlite.sklearn, or give --vw_text"
                 )
         check_takes_lines(config, FRONT_END)

@@ -94,13 +94,20 @@ class Workspace:
 
     def _process(self, lines: list[Line], learn: bool) -> Buffer:
         blocks = join_lines(lines, BLOCK_BYTES)
-        loaders = [partial(self._session.parser.parse, block) for block in blocks]
+        session, on_fault = self._session, partial(self._on_fault, learn)
         with self._turn:
-            if learn and (self._config.testonly or self._is_finished):
-                cause = "is finished" if self._is_finished else "was opened with -t"
-                raise UsageError(f"this Workspace {cause}, so it can only predict")
+            if learn:
+                if self._is_finished or self._config.testonly:
+                    cause = "is finished" if self._is_finished else "was opened with -t"
+                    raise UsageError(f"this Workspace {cause}, so it can only predict")
+                self._model.forget_predictor()
             values = self._values.expect(len(lines))
-            self._model.process(loaders, learn, partial(self._on_fault, learn))
+            if len(blocks) == 1:  # a single line would pay dearly for the means to parse ahead
+                session.process(session.parser.parse(blocks[0]), learn, on_fault)
+            else:
+                loaders = [partial(session.parser.parse, block) for block in blocks]
+                for batch, _ in self._model.loaded(loaders):
+                    session.process(batch, learn, on_fault)
         return values
 
     def _on_fault(self, learning: bool, batch: Batch, row: int, fault: int) -> None:
