@@ -19,13 +19,19 @@ DIRECTIVES = {"language_level": 3, "cdivision": True, "binding": False, "auto_pi
 
 def portable_builds():
     modules = Extension(
-        "*", ["vwlite/**/*.pyx"], include_dirs=["vwlite/core"], extra_compile_args=FLAGS, extra_link_args=EXTRA_FLAGS
+        "*",
+        ["vwlite/**/*.pyx"],
+        include_dirs=["vwlite/core"],
+        extra_compile_args=FLAGS,
+        extra_link_args=EXTRA_FLAGS,
     )
     return cythonize(
         [modules],
         build_dir="build/cython",
         include_path=[".", "vwlite/core"],
         compiler_directives=DIRECTIVES,
+        nthreads=os.cpu_count(),
+        quiet=True,
     )
 
 
@@ -59,7 +65,8 @@ class BuildExtensions(build_ext):
         return super().copy_file(source, target, *args, **kwargs)
 
 
-extensions = portable_builds()
-if platform.machine() == "x86_64":
-    extensions += [avx2_build(extension) for extension in extensions if uses_vectors(extension)]
-setup(ext_modules=extensions, cmdclass={"build_ext": BuildExtensions})
+if __name__ == "__main__":  # Cython's worker processes may import this file
+    extensions = portable_builds()
+    if platform.machine() == "x86_64":
+        extensions += [avx2_build(extension) for extension in extensions if uses_vectors(extension)]
+    setup(ext_modules=extensions, cmdclass={"build_ext": BuildExtensions})

@@ -1,4 +1,4 @@
-"""Write docs/flags.md from the declarations of the options: `python scripts/make_flag_reference.py`."""
+"""Write docs/flags.md from the declarations of the options."""
 
 from collections.abc import Iterator
 from pathlib import Path

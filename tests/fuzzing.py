@@ -132,7 +132,8 @@ def text(rng):
 
 def cache(rng):
     content, classes = examples(rng)
-    flags = f"{options(rng, classes)} --cache_file case --skip_bad_lines {rng.choice(['', '--invert_hash /dev/null'])}"
+    flags = f"{options(rng, classes)} --cache_file case --skip_bad_lines"
+    flags += rng.choice(["", " --invert_hash /dev/null"])
     vwlite(f"{flags} -k -d {write('seed', mutate(content, rng))}", status=None)
     rest, records = Path("case").read_bytes()[len(MAGIC) :] if os.path.exists("case") else b"", []
     while rest:

@@ -38,7 +38,16 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_flags_that_a_page_names_exist(page):
-    of_scripts = {"help", "version", "seconds", "chart", "repeats", "inputs", "scale", "numprocesses"}
+    of_scripts = {
+        "help",
+        "version",
+        "seconds",
+        "chart",
+        "repeats",
+        "inputs",
+        "scale",
+        "numprocesses",
+    }
     known = {*OPTIONS, *(f"no_{name}" for name in OPTIONS), *LEFT_OUT, *of_scripts}
     assert set(re.findall(r"`--([a-z]\w+)", page.read_text())) <= known
 

@@ -17,7 +17,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tests.support import assert_same_predictions, numbers, vwlite
 from vwlite import DataError, UsageError
-from vwlite.sklearn import LEARNERS, VWClassifier, VWRegressor
+from vwlite.sklearn import VWClassifier, VWRegressor
+from vwlite.sklearn.estimator import LEARNERS
 
 STREAMING = [learner for learner in LEARNERS if learner != "coord_descent"]
 ORDER_MATTERS = "an online learner takes a weight of 2 in one step, and a repeated row in two"

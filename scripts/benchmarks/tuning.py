@@ -26,12 +26,16 @@ def split(data: Path, train: str, test: str | None, inputs: Path) -> None:
     lines = xopen(data / train, "rb").readlines()
     cut = len(lines) if test else len(lines) * 4 // 5
     (inputs / "train.vw").write_bytes(b"".join(lines[:cut]))
-    (inputs / "test.vw").write_bytes(xopen(data / test, "rb").read() if test else b"".join(lines[cut:]))
+    (inputs / "test.vw").write_bytes(
+        xopen(data / test, "rb").read() if test else b"".join(lines[cut:])
+    )
 
 
 def held_out_loss(program: str, flags: str, loss: str, inputs: Path) -> float:
     time_command(f"{program} {flags} --loss_function {loss} -d train.vw -f tuned.model", inputs)
-    return time_command(f"{program} -t -i tuned.model --loss_function {loss} -d test.vw", inputs).loss
+    return time_command(
+        f"{program} -t -i tuned.model --loss_function {loss} -d test.vw", inputs
+    ).loss
 
 
 def measure(inputs: Path, repeats: int) -> None:

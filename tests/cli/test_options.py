@@ -19,7 +19,8 @@ def test_vws_spellings():
     vwlite("--ftrl -b 24 --l1 0.1 -q ab -d d -f short")
     vwlite("d --ftrl -b24 --l1=0.1 -qab --final_regressor long --bit_precision 24 --save_resume")
     vwlite(
-        "--ftrl -b24 --l1=0.1 --quadratic=ab --data d -f idle --strict_parse --onethread --no_stdin --ring_size 9"
+        "--ftrl -b24 --l1=0.1 --quadratic=ab --data d -f idle"
+        " --strict_parse --onethread --no_stdin --ring_size 9"
     )
     assert same_files("short", "long")
     assert same_files("short", "idle")

@@ -55,7 +55,8 @@ def header(version="9.11.9", options="", bits=18, lda=0, score_range=(-1, 1)):
 
 
 def body(content, options=""):
-    assert content.startswith(start := header(options=options))
+    start = header(options=options)
+    assert content.startswith(start)
     return content[len(start) :]
 
 

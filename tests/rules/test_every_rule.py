@@ -151,7 +151,8 @@ def test_the_vector_and_portable_paths_give_the_same_bits(learner):
         "binary --cubic abc --ngram 2 --l1 0.001" if learner in ("gradient", "ftrl") else "binary",
         "classes --oaa 11 -b 6",
     ]
-    script = "import json, sys, vwlite.cli.main as m; sys.exit(any(map(m.run_command, json.loads(sys.argv[1]))))"
+    script = "import json, sys, vwlite.cli.main as m\n"
+    script += "sys.exit(any(map(m.run_command, json.loads(sys.argv[1]))))"
     for path in ("on", "off"):
         commands = [
             f"{flag(learner)} {LOGISTIC} {job} -f {path}{at} -r {path}{at}.r".split()

@@ -76,7 +76,8 @@ def test_pegasos_tracks_the_true_norm_through_shrinking_and_projection():
 
 def test_given_weights_count_in_the_norm():
     vwlite(
-        f"--decay_sgd -l 0.5 --l2 0 -b 6 --noconstant -d {write('d', '1 | 1:3 2:4')} --predict_only_model -f start"
+        f"--decay_sgd -l 0.5 --l2 0 -b 6 --noconstant -d {write('d', '1 | 1:3 2:4')}"
+        " --predict_only_model -f start"
     )
     assert train("-i start --max_norm 1 -l 0", "1 | 9")[1:3] == pytest.approx([0.6, 0.8])
 

@@ -256,7 +256,9 @@ def test_the_python_function_uses_the_client_and_leaves_it_clean(client, on_clus
     write("part-0.vw", "bad | a\n")
     with pytest.raises(DataError, match=r"^part-0\.vw:1:1") as kept:
         cluster.run(client, data="part-*.vw")
-    wait_until(lambda: not client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
+    wait_until(
+        lambda: not client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
+    )
     assert kept.traceback  # which holds the futures
     with pytest.raises(UsageError, match="Client"):
         cluster.run("tcp://scheduler:8786", data="part-1.vw")
@@ -281,7 +283,9 @@ def test_a_worker_with_another_version_is_refused(client, on_cluster):
         said = on_cluster("-d part-0.vw", status=1).stderr
     finally:
         client.run(pretend, version)
-    assert said.startswith(f"error: the worker at {address} has vwlite 0.9; install vwlite {version}")
+    assert said.startswith(
+        f"error: the worker at {address} has vwlite 0.9; install vwlite {version}"
+    )
 
 
 def test_input_that_changes_under_the_workers_is_an_error(client):
@@ -319,7 +323,9 @@ def test_neither_the_workers_nor_the_death_of_one_change_the_model(client):
 def test_a_local_cluster_listens_on_loopback_alone_and_ends_with_a_signal():
     write("a.vw", "1 | a\n" * 100_000)
     arguments = ["--cluster", "local:1", "-d", "a.vw", "--sync_every", "1", "-f", "m"]
-    with psutil.Popen(COMMAND + arguments, stderr=subprocess.PIPE, text=True, start_new_session=True) as driver:
+    with psutil.Popen(
+        COMMAND + arguments, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as driver:
         try:
             assert driver.stderr.readline().startswith("cluster = ")
             family = [driver, *driver.children(recursive=True)]

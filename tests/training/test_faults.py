@@ -154,7 +154,8 @@ def test_a_table_beyond_memory_is_refused_with_its_size(flags):
 
 def peak_mib(arguments):
     """Through a small parent, since a child's peak starts from its parent's."""
-    script = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
+    script = "import os, sys; child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:])\n"
+    script += "print(os.wait4(child, 0)[2].ru_maxrss)"
     done = subprocess.run(
         [COMMAND[0], "-c", script, *COMMAND, *arguments.split()], capture_output=True, check=True
     )

@@ -53,7 +53,9 @@ def twin(paths, base):
     """The weight of each slot that some part has changed."""
     settings, before = metadata(base, "settings"), cells(base)
     learned_before = metadata(base, "state")["totals"]["labelled_weight"]
-    sizes = [metadata(each, "state")["totals"]["labelled_weight"] - learned_before for each in paths]
+    sizes = [
+        metadata(each, "state")["totals"]["labelled_weight"] - learned_before for each in paths
+    ]
     tables = list(map(true_weights, paths))
     if settings["pegasos"] or settings["decay_sgd"]:
         return dict(enumerate(np.average(tables, axis=0, weights=sizes)))

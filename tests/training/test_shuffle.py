@@ -29,7 +29,8 @@ def test_each_pass_is_a_fresh_and_thorough_permutation(monkeypatch, pile_bytes):
 def test_every_order_is_as_likely(monkeypatch):
     monkeypatch.setattr(shuffle, "PILE_BYTES", 100)  # piles of two rows and one
     vwlite(
-        f"--shuffle --passes 600 --holdout_off --threads 1 -d {write('d', ''.join(SORTED.splitlines(True)[:3]))} -p p"
+        f"--shuffle --passes 600 --holdout_off --threads 1 -p p"
+        f" -d {write('d', ''.join(SORTED.splitlines(True)[:3]))}"
     )
     counts = Counter(map(tuple, np.reshape(order(), (600, 3))))
     assert len(counts) == 6

@@ -50,7 +50,8 @@ class Console(Listener):
         self._has_room_for_bar = (
             not self._quiet and sys.stderr.isatty() and not _shares_terminal(config)
         )
-        self._header_is_due = config.solves_in_rounds  # whose table comes after the rounds
+        # The table of coordinate descent comes after its rounds, and a sweep has none.
+        self._header_is_due = config.solves_in_rounds or config.sweeps
         self.show([*preamble(config, sources), *[TABLE_HEADER] * (not self._header_is_due)])
 
     def progressed(self, row: ProgressRow) -> None:

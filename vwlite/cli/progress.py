@@ -25,7 +25,9 @@ def preamble(config: Config, sources: Sequence[str]) -> Iterator[str]:
         and option.type is not str
     ]
     doing = "only testing" if config.testonly else ", ".join(settings)
-    yield "learner = a sweep" if config.sweeps else f"learner = {describe_learner(config)} ({doing})"
+    yield (
+        "learner = a sweep" if config.sweeps else f"learner = {describe_learner(config)} ({doing})"
+    )
     yield f"loss function = {config.loss_function}"
 
 

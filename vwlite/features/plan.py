@@ -33,7 +33,9 @@ class FeaturePlan:
         self.skips = _by_group("skips", config.skips, least=0)
         self._keep_duplicates = config.leave_duplicate_interactions
         self._patterns = normalise(_patterns(config), self._keep_duplicates)
-        self._crosses = {cross: _crossed_names(cross, config) for cross in sorted(set(config.cross))}
+        self._crosses = {
+            cross: _crossed_names(cross, config) for cross in sorted(set(config.cross))
+        }
         self._names = sorted({name for names in self._crosses.values() for name in names})
         if len(self._names) > MAX_CROSSED_NAMES:
             raise UsageError(f"--cross takes at most {MAX_CROSSED_NAMES} different names")

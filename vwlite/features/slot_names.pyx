@@ -25,7 +25,7 @@ cdef class SlotNames:
                     continue
                 tracer.move_to(batch, row)
                 for at in range(tracer.count):
-                    self.index.prefetch(tracer.slot(at + 16) >> tracer.class_bits)
+                    self.index.prefetch_key(tracer.slot(at + 16) >> tracer.class_bits)
                     if not self.index.find(tracer.slot(at) >> tracer.class_bits):
                         self.index.add(tracer.slot(at) >> tracer.class_bits)
                         tracer.spell(at, self.names)

@@ -135,7 +135,12 @@ def _parse(file: BinaryIO, header: dict[str, Any], data_start: int, size: int) -
     scalars = b"".join(chunks("scalars", _CHECK_BYTES))
     totals = {str(name): total + 0 for name, total in state["totals"].items()}
     sound = (
-        all(map(math.isfinite, chain(array("f", [low, high, *blank]), array("d", scalars), totals.values())))
+        all(
+            map(
+                math.isfinite,
+                chain(array("f", [low, high, *blank]), array("d", scalars), totals.values()),
+            )
+        )
         and all(_is_count(totals.get(name, 0), 2**63) for name in ("examples", "features"))
         and low <= high
         and 0 < len(fields) == len(blank)

@@ -66,7 +66,7 @@ cdef class Census:
                 self.tracer.move_to(batch, row)
                 self.examples += 1
                 for at in range(self.tracer.count):
-                    self.index.prefetch(self.tracer.slot(at + 16) >> self.tracer.class_bits)
+                    self.index.prefetch_key(self.tracer.slot(at + 16) >> self.tracer.class_bits)
                     if (entry := self.entry_of(self.tracer.slot(at))) != NULL:
                         self.measure(entry, self.tracer.values[at])
                         self.vote(entry, at)

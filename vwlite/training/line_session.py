@@ -1,6 +1,5 @@
 """A run whose lines come from a caller: the daemon's clients, or a Workspace's."""
 
-import os
 from contextlib import ExitStack
 
 from vwlite.core.batch import Batch
@@ -43,7 +42,11 @@ class LineSession(Session):
         trainee.observers += self._files
 
     def process(
-        self, batch: Batch, learn: bool, on_fault: OnFault, prepared: list[Predictions] | None = None
+        self,
+        batch: Batch,
+        learn: bool,
+        on_fault: OnFault,
+        prepared: list[Predictions] | None = None,
     ) -> None:
         if learn:
             if batch.labels_as_tags and not self.counts.labels_as_tags:  # the end may be days off
@@ -56,9 +59,9 @@ class LineSession(Session):
         for file in self._files:
             file.output.flush()
 
-    def _on_save_command(self, command: bytes) -> None:
+    def _on_save(self, path: str, line: int) -> None:
         try:
-            target = save_on_command(self.trainee, os.fsdecode(command[len("save_") :]))
+            target = save_on_command(self.trainee, path)
             self._listener.notice(f"saving regressor to {target}")
         except VwliteError as error:
             self._listener.warn(f"a save line saves nothing: {error}")

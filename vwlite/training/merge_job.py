@@ -74,7 +74,9 @@ def _base(config: Config, shared: Config) -> Packed:
     return Packed.of(model)
 
 
-def _changes(paths: tuple[str, ...], base: Packed, shared: Config, listener: Listener) -> Iterator[Change]:
+def _changes(
+    paths: tuple[str, ...], base: Packed, shared: Config, listener: Listener
+) -> Iterator[Change]:
     """One model at a time is in memory."""
     compared = [name for name in shared.stored() if name not in MAY_DIFFER]
     last_classes = {base.rest.last_class}

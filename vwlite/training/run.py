@@ -1,10 +1,9 @@
 """A whole run: passes over the feed, with the bad lines, commands and checkpoints on the way."""
 
-import os
 from contextlib import ExitStack, closing
 from typing import Any
 
-from vwlite.core.batch import Batch, Role
+from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.faults import locate_fault
 from vwlite.core.files import Output
@@ -24,6 +23,7 @@ from vwlite.training.outputs import (
 from vwlite.training.remarks import check_first_pass
 from vwlite.training.resume import resumed_pass
 from vwlite.training.summary import Summary, summarise
+from vwlite.training.teaching import teach
 from vwlite.training.trainee import Student
 from vwlite.training.validation import Validation
 
@@ -121,31 +121,20 @@ class Run:
         checkpoints = self._checkpoints
         while start < stop:
             self._learning_from = start
-            end = batch.next_event(
-                start, min(stop, start + checkpoints.rows_until_due) if checkpoints else stop
-            )
-            if end == start:
-                self._handle_event(batch, start)
-                end += 1
-            self._student.learn(prepared, start, end, self._on_fault)
+            end = min(stop, start + checkpoints.rows_until_due) if checkpoints else stop
+            teach(self._student, batch, prepared, start, end, self._on_fault, self._on_save)
             if checkpoints:
                 checkpoints.advance(batch, start, end)
                 if not checkpoints.rows_until_due:
                     checkpoints.save(self._feed, self._outputs)
             start = end
 
-    def _handle_event(self, batch: Batch, row: int) -> None:
-        facts = batch.describe(row)
-        if facts["role"] != Role.SAVE_COMMAND:
-            self._on_fault(batch, row, facts["fault"])
-            return
+    def _on_save(self, path: str, line: int) -> None:
         try:
-            target = save_on_command(
-                self._student.leader, os.fsdecode(facts["tag"][len("save_") :])
-            )
+            target = save_on_command(self._student.leader, path)
             self._listener.notice(f"saving regressor to {target}")
         except UsageError as error:
-            self._listener.warn(f"line {facts['line']} saves nothing: {error}")
+            self._listener.warn(f"line {line} saves nothing: {error}")
 
     def _on_fault(self, batch: Batch, row: int, fault: int) -> None:
         if not self._config.skip_bad_lines:

@@ -3,6 +3,7 @@
 from vwlite.core.batch import Batch
 from vwlite.core.predictions import Predictions
 from vwlite.training.gate import Gate
+from vwlite.training.teaching import teach
 from vwlite.training.trainee import OnFault, Trainee
 
 
@@ -16,29 +17,22 @@ class Session:
         self._gates[False].training = False
 
     def process(
-        self, batch: Batch, learn: bool, on_fault: OnFault, prepared: list[Predictions] | None = None
+        self,
+        batch: Batch,
+        learn: bool,
+        on_fault: OnFault,
+        prepared: list[Predictions] | None = None,
     ) -> None:
         """Learn or predict every row, for the trainee's observers to see. A bad row changes
         nothing, and goes to `on_fault`, which may raise."""
         self.trainee.model.learner.learns = learn and self._can_learn
         stop = self._gates[learn].admit(batch)
         prepared = prepared or self.trainee.prepare(batch)
-        start = 0
-        while start < stop:
-            end = batch.next_event(start, stop)
-            if end == start:
-                end += 1
-                facts = batch.describe(start)
-                if facts["fault"]:
-                    on_fault(batch, start, facts["fault"])
-                else:
-                    self._on_save_command(facts["tag"])
-            self.trainee.learn(prepared, start, end, on_fault)
-            start = end
+        teach(self.trainee, batch, prepared, 0, stop, on_fault, self._on_save)
 
     def finish_pass(self) -> None:
         self.trainee.model.learner.learns = self._can_learn  # the last batch may have been a query
         self.trainee.finish_pass()
 
-    def _on_save_command(self, command: bytes) -> None:
+    def _on_save(self, path: str, line: int) -> None:
         """Only text has such rows."""

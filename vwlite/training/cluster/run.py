@@ -35,7 +35,9 @@ TASKS_AHEAD = 4  # for each slot; with more, results could pile up behind a slow
 
 
 class ClusterRun:
-    def __init__(self, trainee: Trainee, shards: list[Shard], workers: Workers, listener: Listener) -> None:
+    def __init__(
+        self, trainee: Trainee, shards: list[Shard], workers: Workers, listener: Listener
+    ) -> None:
         self._trainee = trainee
         self._config = config = trainee.config
         self._workers = workers

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from vwlite.core.batch import Batch, Role
+from vwlite.core.batch import Batch
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError
 from vwlite.core.faults import describe_fault
@@ -20,6 +20,7 @@ from vwlite.training.listener import Listener
 from vwlite.training.outputs import PREDICTION_OUTPUTS
 from vwlite.training.remarks import SHOWN_BAD_LINES, InputCounts
 from vwlite.training.tally import ProgressRow
+from vwlite.training.teaching import teach
 from vwlite.training.trainee import Trainee
 
 GATE_COUNTS = ("position", "unusable_labels", "classless")
@@ -97,8 +98,9 @@ class _Stint(Listener):
         try:
             for _ in reading.until(assignment.start):
                 pass
-            for rows in reading.until(assignment.stop):
-                self._work_through(*rows)
+            for batch, start, stop in reading.until(assignment.stop):
+                prepared = self.trainee.prepare(batch)
+                teach(self.trainee, batch, prepared, start, stop, self._on_fault, self._on_save)
             bookmark.keep(reading)
         except DataError as error:  # the driver knows how many lines lie before the shard
             if isinstance(error.__cause__, BrokenInput):
@@ -121,19 +123,8 @@ class _Stint(Listener):
         gate.holds_out_all = self._assignment.holds_out_all
         return Reading(self._config, self._assignment.shard, gate)
 
-    def _work_through(self, batch: Batch, start: int, stop: int) -> None:
-        prepared = self.trainee.prepare(batch)
-        while start < stop:
-            end = batch.next_event(start, stop)
-            if end == start:
-                end += 1
-                facts = batch.describe(start)
-                if facts["role"] == Role.SAVE_COMMAND:
-                    self._report.save_commands += 1
-                else:
-                    self._on_fault(batch, start, facts["fault"])
-            self.trainee.learn(prepared, start, end, self._on_fault)
-            start = end
+    def _on_save(self, path: str, line: int) -> None:
+        self._report.save_commands += 1
 
     def _on_fault(self, batch: Batch, row: int, fault: int) -> None:
         report = self._report

@@ -1,0 +1,129 @@
+"""The estimator of classes, which maps scikit-learn's labels to the model's and back."""
+
+import os
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import expit
+from sklearn.base import ClassifierMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import (
+    check_array,
+    column_or_1d,
+)
+
+from vwlite.core.errors import DataError, UsageError
+from vwlite.sklearn.estimator import Array, Estimator
+
+
+class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
+    """A linear model of two classes, or of more, one against all. See docs/scikit-learn.md."""
+
+    classes_: Array
+    _class_labels: Array  # what the model calls each of `classes_`
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], classes: Any = None) -> Self:
+        """From a model that the command, or `save`, wrote. Its classes are its words, else its
+        numbers, else -1 and 1; `classes` gives the values to use for them, such as [0, 1]."""
+        estimator = cls._load(path)
+        config = estimator._model.config
+        words = config.label_names or list(config.label_words)
+        first = int(config.indexing != 0 and estimator._model.last_class != 0)
+        labels = (
+            np.arange(len(words) or config.classes) + first if config.oaa else np.array([-1, 1])
+        )
+        found = np.array(words) if words else labels
+        if classes is not None:
+            by_word = {_word(each): each for each in classes}
+            if len(by_word) != len(found) or (words and by_word.keys() != set(words)):
+                raise UsageError(f"classes must stand for the model's own: {found.tolist()}")
+            found = np.array([by_word[word] for word in words] or sorted(classes))
+        order = np.argsort(found)
+        estimator.classes_, estimator._class_labels = found[order], labels[order]
+        return estimator
+
+    @available_if(Estimator._streams)  # type: ignore[untyped-decorator]
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """Learn some more rows of the same pass. The first call must list all `classes`."""
+        if not self.__sklearn_is_fitted__():
+            if classes is None:
+                raise UsageError("classes must be passed on the first call to partial_fit")
+        elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
+            raise UsageError(f"classes must stay {self.classes_.tolist()}")
+        return self._go_on(X, y, sample_weight, classes)
+
+    def decision_function(self, X: Any) -> Array:
+        """The score of `classes_[1]`, or of each class if there are more than two."""
+        scores = self._by_class(self._scored(X).scores.T).T.astype(np.float64)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict(self, X: Any) -> Array:
+        scores = self._scored(X).scores
+        order = np.argsort(self._positions())  # the model's own, in which the command breaks ties
+        chosen = scores[:, 0] > 0 if scores.shape[1] == 1 else scores[:, : len(order)].argmax(1)
+        return np.asarray(self.classes_[order[chosen.astype(int)]])
+
+    def _is_logistic(self) -> bool:
+        default = "hinge" if self.learner == "pegasos" else "logistic"
+        return (self.loss_function or default) == "logistic"
+
+    @available_if(_is_logistic)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Array:
+        scores = self.decision_function(X)
+        odds = expit(np.column_stack([-scores, scores]) if scores.ndim == 1 else scores)
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+    @property
+    def coef_(self) -> Array:
+        return self._by_class(self._coefficients())
+
+    @property
+    def intercept_(self) -> Array:
+        return self._by_class(self._intercepts())
+
+    def _positions(self) -> Array:
+        """Of `classes_`, among the model's classes, or among negative and positive."""
+        config = self._model.config
+        if not config.oaa:
+            return (self._class_labels + 1) // 2
+        return (self._class_labels - (config.indexing != 0)) % config.oaa
+
+    def _by_class(self, rows: Array) -> Array:
+        """From a row for each of the model's problems to scikit-learn's order and sign."""
+        if len(rows) == 1:
+            return np.asarray(rows * int(self._class_labels[1]))
+        rows = rows[self._positions()]
+        return rows[1:] - rows[:1] if len(rows) == 2 else rows
+
+    def _checked_targets(self, y: Any) -> Array:
+        targets = check_array(y, ensure_2d=False, dtype=None, input_name="y")
+        check_classification_targets(targets := column_or_1d(targets, warn=True))
+        return np.asarray(targets)
+
+    def _target_options(self, targets: Array) -> dict[str, Any]:
+        self.classes_ = np.unique(targets)
+        if (count := len(self.classes_)) < 2:
+            raise DataError("y holds only one class; learning takes two or more")
+        words = list(map(_word, self.classes_))
+        options: dict[str, Any] = {} if self.learner == "pegasos" else {"loss_function": "logistic"}
+        if count == 2:
+            self._class_labels = np.array([-1, 1])
+            return options | ({} if words in (["-1", "1"], ["0", "1"]) else {"label_words": words})
+        self._class_labels = np.arange(count) + 1
+        return options | {"oaa": count, "label_words": words}
+
+    def _labels(self, targets: Array) -> Array:
+        places = np.searchsorted(self.classes_, targets) % len(self.classes_)
+        if len(unknown := targets[self.classes_[places] != targets]):
+            raise DataError(f"y holds {unknown.tolist()[0]!r}, which is not among the classes")
+        return self._class_labels[places].astype(np.float32)
+
+
+def _word(label: Any) -> str:
+    """A class as a table's label column would spell it."""
+    if isinstance(label, float | np.floating) and label == int(label):
+        return str(int(label))
+    word = str(label).strip()
+    return word.lower() if word.lower() in ("true", "false") else word

@@ -1,0 +1,47 @@
+"""The estimator of a number."""
+
+import os
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import RegressorMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import (
+    check_array,
+    column_or_1d,
+)
+
+from vwlite.core.errors import ModelError
+from vwlite.sklearn.estimator import Array, Estimator
+
+
+class VWRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
+    """A linear model of a number. See docs/scikit-learn.md."""
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """From a model that the command, or `save`, wrote."""
+        estimator = cls._load(path)
+        if estimator._model.config.oaa or estimator._model.config.label_words:
+            raise ModelError(f"{path} is a model of classes; load it with VWClassifier")
+        return estimator
+
+    @available_if(Estimator._streams)  # type: ignore[untyped-decorator]
+    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn some more rows of the same pass."""
+        return self._go_on(X, y, sample_weight)
+
+    def predict(self, X: Any) -> Array:
+        return self._scored(X).outputs.astype(np.float64)
+
+    @property
+    def coef_(self) -> Array:
+        return np.ravel(self._coefficients())
+
+    @property
+    def intercept_(self) -> float:
+        return float(self._intercepts()[0])
+
+    def _checked_targets(self, y: Any) -> Array:
+        numbers = check_array(y, ensure_2d=False, dtype=np.float32, input_name="y")
+        return np.asarray(column_or_1d(numbers, warn=True))
