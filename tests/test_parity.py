@@ -223,3 +223,14 @@ def test_77_classes_of_real_text():
         lines = source.readlines()
     write("train.txt", b"".join(np.random.default_rng(0).permutation(lines)[:1000]))
     assert_parity("--ftrl --oaa 77 -b 22 --loss_function logistic --scores -d train.txt")
+
+
+@pytest.mark.parametrize(
+    ("flags", "text"),
+    [
+        ("--loss_function poisson", "1 | a:2\n1 | b c\n0 |\n1 |\n"),  # a loss, but no slope
+        ("--loss_function logistic --l1 0.01 --noconstant", "1 | a\n1 |\n1 | a\n"),  # no features
+    ],
+)
+def test_examples_that_move_no_weight(flags, text):
+    assert_parity(f"{flags} -d {write('d', text)}")

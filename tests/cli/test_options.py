@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -81,6 +82,12 @@ def test_warnings_show_even_when_quiet(flags, message):
     [line] = vwlite(f"-d d --quiet {flags}").stderr.splitlines()
     assert line.startswith("warning: ")
     assert message in line
+
+
+def test_a_starting_constant_favours_no_class():
+    said = vwlite(f"-C 2 --oaa 3 --scores -p p -d {write('classes', '2 | a')}").stderr
+    assert "--constant does nothing with --oaa" in said
+    assert Path("p").read_text().split() == ["1:0", "2:0", "3:0"]
 
 
 def test_a_quiet_run_prints_nothing():

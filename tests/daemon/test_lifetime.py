@@ -1,6 +1,7 @@
 """Starting, reloading and stopping."""
 
 import os
+import re
 import signal
 import socket
 import threading
@@ -147,7 +148,7 @@ def test_a_full_disk_under_p_ends_it_with_an_error():
 )
 def test_options_that_do_not_suit_it_are_refused_by_name(flags):
     refusal = vwlite(f"--daemon --foreground --port 0 --port_file port {flags}", status=2)
-    assert f"error: {flags.split()[0].rstrip('=')} " in refusal.stderr
+    assert flags.split()[0].rstrip("=") in re.findall(r"--\w+", refusal.stderr)
     assert not os.listdir()
 
 

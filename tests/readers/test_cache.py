@@ -16,7 +16,8 @@ def _data():
 
 
 def train(arguments, model="m"):
-    return vwlite(f"--ftrl --quiet -f {model} -p {model}.p {arguments}").stderr
+    flags = "--ftrl --ftrl_alpha 0.05 --quiet"  # a rate that draws no advice on stderr
+    return vwlite(f"{flags} -f {model} -p {model}.p {arguments}").stderr
 
 
 def assert_as_without_cache(arguments=""):
@@ -46,13 +47,16 @@ def test_a_cache_of_clicks_is_smaller_than_their_text():
 
 def test_a_sound_cache_is_read_with_no_data():
     train("-d d --cache_file c")
-    vwlite_process("--ftrl --cache_file c -f m -p m.p")
+    vwlite_process("--ftrl --ftrl_alpha 0.05 --cache_file c -f m -p m.p")
     assert_as_without_cache()
 
 
 def test_data_on_standard_input_is_not_passed_over_for_a_cache():
     train(f"-d {write('other', '1 | x')} --cache_file c")
-    assert "stale" in vwlite_process("--ftrl --cache_file c -f m -p m.p", stdin=TEXT).stderr
+    assert (
+        "stale"
+        in vwlite_process("--ftrl --ftrl_alpha 0.05 --cache_file c -f m -p m.p", stdin=TEXT).stderr
+    )
     assert_as_without_cache()
 
 
@@ -111,7 +115,7 @@ def test_damage_met_halfway_is_repaired_without_changing_the_result(monkeypatch)
 
 
 def test_passes_need_no_cache_even_on_standard_input():
-    vwlite_process("--ftrl --passes 3 -f m -p m.p", stdin=TEXT)
+    vwlite_process("--ftrl --ftrl_alpha 0.05 --passes 3 -f m -p m.p", stdin=TEXT)
     assert sorted(os.listdir()) == ["d", "m", "m.p"]
     assert_as_without_cache("--passes 3")
 

@@ -62,7 +62,7 @@ def test_a_candidate_that_diverges_drops_out(skipping):
 
 
 def test_a_line_that_no_candidate_can_take_is_a_bad_line():
-    write("d", TEXT + "1 1e38 | new:1e38\n")
+    write("d", TEXT + "1e3 1e38 | new:1e38\n")
     assert "d:401:1: " in vwlite("--ftrl --tune -d d", status=1).stderr
     assert vwlite("--ftrl --tune -d d --skip_bad_lines").figure("bad lines skipped") == 1
 

@@ -85,6 +85,8 @@ def idle_options(config: Config) -> Iterator[str]:
     for name in ("confidence", "active", "shuffle", "checkpoint_every", "resume"):
         if config.testonly and is_set(config, name):
             yield f"--{name} does nothing with -t"
+    if "constant" in config.given and config.oaa:
+        yield "--constant does nothing with --oaa"
     if "holdout_period" in config.given and (config.holdout_after or not config.holds_out):
         yield "--holdout_period does nothing with one pass, --holdout_after or --holdout_off"
     if config.testonly and config.initial_regressor is None:

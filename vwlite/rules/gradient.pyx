@@ -67,9 +67,8 @@ cdef class Gradient(Rule):
         if not (self.adaptive or self.normalized):
             self.learning_rate *= powf(start, self.power_t)
         self.rate_decay, self.l1, self.l2 = config.decay_learning_rate, config.l1, config.l2
-        if config.constant:
-            slot = (CONSTANT_HASH << config.class_bits) % (1 << config.bit_precision)
-            self.table.cell(slot, True)[0] = config.constant
+        if config.constant and not config.oaa:  # where VW's misses the classes' constants too
+            self.table.cell(CONSTANT_HASH, True)[0] = config.constant
 
     @staticmethod
     def defaults(config):
@@ -98,19 +97,19 @@ cdef class Gradient(Rule):
             scores[problem] *= <float>self.schedule().contraction
 
     cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
-        cdef float[LANES] has_loss, squared_slopes, reaches, norms, steps
+        cdef float[LANES] moves, squared_slopes, reaches, norms, steps
         cdef float p, slope
         cdef int problem
         for problem in range(example.problems):
             p = clip(lesson.scores[problem], lesson)
             slope = self.loss.slope(p, lesson.labels[problem])
-            has_loss[problem] = self.loss.value(p, lesson.labels[problem]) > 0
+            moves[problem] = slope != 0 and self.loss.value(p, lesson.labels[problem]) > 0
             squared_slopes[problem] = lesson.weight * (slope * slope)
-        cdef Lanes takes_part = by_lane(example, has_loss)
+        cdef Lanes takes_part = by_lane(example, moves)
         self.measure(example, by_lane(example, squared_slopes), takes_part, True, reaches, norms)
         for problem in range(example.problems):
             steps[problem] = 0
-            if has_loss[problem]:
+            if moves[problem]:
                 steps[problem] = self.step(
                     example, lesson, problem, reaches[problem], norms[problem]
                 )
@@ -194,11 +193,11 @@ cdef class Gradient(Rule):
             step = self.loss.invariant_step(p, y, rate, reach * multiplier)
         else:
             step = -self.loss.slope(p, y) * rate
-        if isnan(step) or reach == 0:
+        if isnan(step):
             return 0
         if (self.l1 > 0 or self.l2 > 0) and fabsf(step) > 1e-8:
             step = self.owe_penalties(step, self.loss.slope(p, y))
-        return step * multiplier
+        return step * multiplier if reach else 0  # with no features, only the penalties are owed
 
     cdef inline float count_norm(self, Norms* norms, float weight, float norm) noexcept nogil:
         """Add to the average squared norm, and give the factor that makes up for it."""

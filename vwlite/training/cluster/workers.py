@@ -1,5 +1,6 @@
 """All that is asked of Dask: reaching workers that can do the job, and running tasks on them."""
 
+import asyncio
 import logging
 import time
 import warnings
@@ -12,8 +13,7 @@ from uuid import uuid4
 from weakref import WeakSet
 
 import dask
-from distributed import Client, Future, KilledWorker, LocalCluster
-from distributed.comm import CommClosedError
+from distributed import Client, Future, KilledWorker, LocalCluster, Security, comm
 from distributed.versions import VersionMismatchWarning
 
 from vwlite.core.errors import VwliteError
@@ -23,7 +23,7 @@ CONNECT_SECONDS = 5
 WORKERLESS_SECONDS = 30  # enough for a worker to be started again
 LOOPBACK = "127.0.0.1"
 VERSION = "vwlite:__version__"
-LOST = (CancelledError, CommClosedError)
+LOST = (CancelledError, comm.CommClosedError)
 LOCAL_SETTINGS = {
     "distributed.scheduler.http.routes": [],  # Dask opens these ports even with no dashboard
     "distributed.worker.http.routes": [],
@@ -41,12 +41,22 @@ def connect(address: str) -> Iterator[Client]:
             stack.enter_context(dask.config.set(LOCAL_SETTINGS))
             target = stack.enter_context(_local_cluster(count))
         try:
+            if not count:
+                asyncio.run(_greet(address))
             with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
                 client = Client(target, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError) as error:
-            raise VwliteError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+            cause = str(error) or f"no answer in {CONNECT_SECONDS} s"
+            raise VwliteError(f"cannot reach a Dask scheduler at {address}: {cause}") from None
         stack.callback(client.close)
         yield client
+
+
+async def _greet(address: str) -> None:
+    """A Client waits for ever on a port that accepts a connection and then says nothing."""
+    async with asyncio.timeout(CONNECT_SECONDS):
+        connection = await comm.connect(address, **Security().get_connection_args("client"))
+        await connection.close()
 
 
 def _local_cluster(count: int) -> LocalCluster:
