@@ -9,7 +9,7 @@ from vwlite.core.arguments import parse_arguments
 from vwlite.core.machine import keep_freed_memory
 from vwlite.core.settle import settle
 from vwlite.learners.model import Model
-from vwlite.readers.line_blocks import SharedFile
+from vwlite.readers.line_blocks import SharedFile, block_bytes
 from vwlite.readers.text import TextParser
 from vwlite.training.tally import Tally
 
@@ -30,7 +30,7 @@ def time_stages(path: Path, flags: str) -> dict[str, float]:
         return result
 
     with path.open("rb") as file:
-        for read in SharedFile(0, file.fileno()).texts(0, path.stat().st_size):
+        for read in SharedFile(0, file.fileno()).texts(0, path.stat().st_size, block_bytes(config)):
             batch, start = timed("Parse", parser.parse, timed("Read", read)), 0
             while start < len(batch):
                 examples = timed("Expand", model.expander.expand, batch, start)

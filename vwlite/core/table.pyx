@@ -16,8 +16,8 @@ from vwlite.core.memory import zeroed_memory
 
 cdef enum:
     SMALL_TABLE = 4 << 20  # bytes that are quicker to clear than to do without
-    SPARSE_SHARE = 16  # a table is laid out in full once one row in so many is in use
-    LARGEST_PACKED = 24 << 20  # or so many bytes, which are held twice while it is laid out
+    WORTH_PER_SLOT = 256  # a table is laid out in full once that is so many bytes per used slot
+    LARGEST_PACKED = 24 << 20  # or once it has so many, which are held twice while it is laid out
     CHUNK = 1 << 16  # slots handed over at a time, so that saving needs little memory
 
 
@@ -62,8 +62,9 @@ cdef class WeightTable:
         """Turn dense if the slots in use, and so many more, call for it. Cells may move."""
         if self.dense or self.stays_sparse:
             return
-        packed_bytes = (self.cell_count + more_slots) * self.stride * sizeof(float)
-        most_packed = min(self.dense_bytes // SPARSE_SHARE, LARGEST_PACKED)
+        cell_bytes = self.stride * sizeof(float)
+        packed_bytes = (self.cell_count + more_slots) * cell_bytes
+        most_packed = min(self.dense_bytes // WORTH_PER_SLOT * cell_bytes, LARGEST_PACKED)
         if self.dense_bytes > SMALL_TABLE and packed_bytes < most_packed:
             if packed_bytes > SMALL_TABLE // 4:  # growing by steps would break up its huge pages
                 self.packed.room(most_packed - self.packed.size)

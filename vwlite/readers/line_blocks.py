@@ -15,12 +15,18 @@ from vwlite.readers.blocks import Block, BrokenInput
 from vwlite.readers.lines import LineParser
 from vwlite.readers.streams import decompressed, display_name, is_compressed, open_raw
 
-BLOCK_BYTES = 256 << 10  # with its batch, a block stays in a core's own cache
+BLOCK_BYTES = 512 << 10  # smaller costs more Python; larger overflows a core's own cache
 PROBE_BYTES = 4 << 10
 PARSER_SETTINGS = ("hash", "hash_seed", "affix", "redefine", "label_names", "wants_names")
 _TOO_LONG = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB; lines must end in LF"
 
 Text = Callable[[], Buffer]
+
+
+def block_bytes(config: Config) -> int:
+    """Less where a row expands, since the examples of several blocks are held at once."""
+    expands = config.quadratic or config.cubic or config.interactions or config.cross
+    return BLOCK_BYTES // 2 if expands else BLOCK_BYTES
 
 
 class LineReader:
@@ -32,13 +38,14 @@ class LineReader:
         self.settings["parser"] = type(parser).__name__
         self._paths = paths
         self._compressed = config.compressed
+        self._block_bytes = block_bytes(config)
         self._parser = parser
 
     def blocks(self) -> Iterator[Block]:
         for source, path in enumerate(self._paths):
             with open_raw(path) as file:
                 packed, before = self._compressed or is_compressed(path), 0
-                for number, text in enumerate(_texts(source, file, packed)):
+                for number, text in enumerate(_texts(source, file, packed, self._block_bytes)):
                     size = file.tell() - before if packed and file.seekable() else None
                     before += size or 0
                     yield Block(partial(self._parse, source, text, number == 0, size), source)
@@ -53,13 +60,13 @@ class LineReader:
         return batch
 
 
-def _texts(source: int, file: io.FileIO, compressed: bool) -> Iterator[Text]:
+def _texts(source: int, file: io.FileIO, compressed: bool, size: int) -> Iterator[Text]:
     status = os.fstat(file.fileno())
     if compressed:
-        return _streamed(source, lambda: decompressed(file))
+        return _streamed(source, lambda: decompressed(file), size)
     if stat.S_ISREG(status.st_mode) and status.st_size:
-        return SharedFile(source, file.fileno()).texts(file.tell(), status.st_size)
-    return _streamed(source, lambda: file)
+        return SharedFile(source, file.fileno()).texts(file.tell(), status.st_size, size)
+    return _streamed(source, lambda: file, size)
 
 
 class SharedFile:
@@ -72,21 +79,21 @@ class SharedFile:
     def __del__(self) -> None:
         os.close(self._descriptor)  # only now has the last block been read
 
-    def texts(self, start: int, stop: int) -> Iterator[Text]:
+    def texts(self, start: int, stop: int, size: int) -> Iterator[Text]:
         while start < stop:
-            end = stop if stop - start <= BLOCK_BYTES else self._block_end(start, stop)
+            end = stop if stop - start <= size else self._block_end(start, stop, size)
             yield partial(self.read, start, end)
             start = end
 
-    def _block_end(self, start: int, stop: int) -> int:
+    def _block_end(self, start: int, stop: int, size: int) -> int:
         """The last line end within a block's length; if there is none, the first beyond it."""
-        for end in range(start + BLOCK_BYTES, start, -PROBE_BYTES):
+        for end in range(start + size, start, -PROBE_BYTES):
             if found := self.read(end - PROBE_BYTES, end).end_of_lines():
                 return end - PROBE_BYTES + found
-        for at in range(start + BLOCK_BYTES, stop, BLOCK_BYTES):
+        for at in range(start + size, stop, size):
             if at - start > MAX_LINE_BYTES:
                 raise BrokenInput(self._source, _TOO_LONG)
-            if found := bytes(self.read(at, min(at + BLOCK_BYTES, stop))).find(b"\n") + 1:
+            if found := bytes(self.read(at, min(at + size, stop))).find(b"\n") + 1:
                 return at + found
         return stop
 
@@ -102,7 +109,7 @@ class SharedFile:
         return content
 
 
-def _streamed(source: int, open_stream: Callable[[], Any]) -> Iterator[Text]:
+def _streamed(source: int, open_stream: Callable[[], Any], size: int) -> Iterator[Text]:
     """Hands on whole lines as soon as they come, so that a live pipe is answered at once."""
     stream: io.RawIOBase = _guarded(source, open_stream)
     text = Buffer()
@@ -110,7 +117,7 @@ def _streamed(source: int, open_stream: Callable[[], Any]) -> Iterator[Text]:
         filled = len(text)
         if filled > MAX_LINE_BYTES:
             raise BrokenInput(source, _TOO_LONG)
-        text.resize(filled + BLOCK_BYTES)
+        text.resize(filled + size)
         with memoryview(text)[filled:] as room:
             count = _guarded(source, partial(stream.readinto, room))
         if count is None:

@@ -98,7 +98,7 @@ def end_of_rows(config: Config, shard: Shard) -> int:
 
 def _texts(shard: Shard) -> Iterator[Text]:
     with open_raw(shard.path) as file:
-        return SharedFile(0, file.fileno()).texts(shard.start, shard.stop)
+        return SharedFile(0, file.fileno()).texts(shard.start, shard.stop, BLOCK_BYTES)
 
 
 class _RangeReader:

@@ -34,7 +34,7 @@ class Pipeline(Generic[Result]):
         self, jobs: Iterable[Callable[[], Result]], threads: int, while_waiting: Callable[[], None]
     ) -> None:
         self._while_waiting = while_waiting
-        self._depth = 2 * threads + 2
+        self._depth = 2 * threads + 1
         self._pending: deque[_Task[Result]] = deque()  # until handed over
         self._unstarted: deque[_Task[Result]] = deque()
         self._exhausted = self._closed = False
