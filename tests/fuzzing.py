@@ -21,7 +21,7 @@ from vwlite.formats.vw_layout import pack_header, read_header
 from vwlite.readers.cache import MAGIC
 
 PIECES = [
-    *(bytes([byte]) for byte in b" \t\r\n:|'.-+e019\0\x7f\x80\xff"),
+    *(bytes([byte]) for byte in b" \t\r\n:|'\",;.-+e019\0\x7f\x80\xff"),
     *(
         b"nan",
         b"inf",
@@ -130,6 +130,23 @@ def text(rng):
     return mutate(content, rng), f"-d case {options(rng, classes)} {extra} {names} -p /dev/null"
 
 
+def table(rng):
+    """CSV or libsvm."""
+    rows = range(rng.randint(1, 12))
+    if rng.random() < 0.3:
+        lines = [f"{rng.choice([-1, 1])} {row + 1}:0.5 20:{rng.random()}\n" for row in rows]
+        flags = "--libsvm"
+    else:
+        words = ["oslo", "NA", "", "two words", "né", *rng.choice([[], ['"a, ""b""\nc"']])]
+        lines = ["y,n,c,t\n"] + [
+            f"{row % 2},{rng.random() * 99:.3g},{rng.choice(words)},{rng.choice(words)}\n"
+            for row in rows
+        ]
+        flags = "--csv --label y " + rng.choice(["", "--text t --ngram 2", "--bucket n --tag t"])
+    flags += rng.choice(["", " --skip_bad_lines", " --invert_hash /dev/null"])
+    return mutate("".join(lines).encode(), rng), f"-d case {flags} -p /dev/null"
+
+
 def cache(rng):
     content, classes = examples(rng)
     flags = f"{options(rng, classes)} --cache_file case --skip_bad_lines"
@@ -163,8 +180,23 @@ def trained(rng, option):
     return Path("case").read_bytes(), f"-i case -d seed {use} -p /dev/null"
 
 
+def interrupted(rng):
+    """A checkpoint, which the command finds as `resumed.checkpoint`."""
+    content, classes = examples(rng)
+    flags = f"{options(rng, classes)} -d seed -f resumed"
+    write("seed", content + b"1 | a:1x\n")
+    Path("resumed.checkpoint").unlink(missing_ok=True)
+    vwlite(flags, status=None)
+    if not os.path.exists("resumed.checkpoint"):
+        return interrupted(rng)
+    write("seed", content * 2)
+    os.replace("resumed.checkpoint", "case")
+    os.symlink("case", "resumed.checkpoint")
+    return Path("case").read_bytes(), f"{flags} --resume"
+
+
 def native(rng):
-    content, flags = trained(rng, "-f")
+    content, flags = interrupted(rng) if rng.random() < 0.3 else trained(rng, "-f")
     end = 8 + int.from_bytes(content[:8], "little")
     header, data = content[8:end], content[end:-4]
     if rng.random() < 0.5:
@@ -194,7 +226,7 @@ def vw_model(rng):
     return pack_header(header) + rest, flags
 
 
-TARGETS = {"text": text, "cache": cache, "native": native, "vw": vw_model}
+TARGETS = {"text": text, "table": table, "cache": cache, "native": native, "vw": vw_model}
 
 
 def try_case(target, seed):

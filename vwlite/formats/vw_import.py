@@ -110,8 +110,8 @@ def _settings(header: Header, options: Options) -> dict[str, Any]:
         settings[name] = vw_options.setting_from(name, options[name])
     for name in vw_options.scrambled(options):
         del settings[name]
-    if name := vw_options.option_naming_the_constant(settings):
-        raise ValueError(f"its --{name} names the constant, which vwlite does not support")
+    if option := vw_options.option_naming_the_constant(settings):
+        raise ValueError(f"its --{option} names the constant, which vwlite does not support")
     for name in vw_options.GRAMS:
         settings.setdefault(name, tuple(map(os.fsdecode, getattr(header, name))))
     return settings | {"id": os.fsdecode(header.id), "bit_precision": header.bits}
@@ -178,8 +178,9 @@ def _scalars(config: Config, block: ResumeBlock, options: Options) -> bytes:
     norms = [number for pair in block.norms for number in pair]
     scalars = norms if config.coin else []
     if config.learner == "gradient":
-        gravity = float((options.get("l1_state") or [block.gravity])[0])  # before VW 9
-        contraction = float((options.get("l2_state") or [block.contraction])[0])
+        l1_state, l2_state = options.get("l1_state"), options.get("l2_state")  # before VW 9
+        gravity = float(l1_state[0]) if l1_state else block.gravity
+        contraction = float(l2_state[0]) if l2_state else block.contraction
         unsaved_norms = [0.0] * (2 * config.classes - len(norms))
         scalars = [block.time, 1, gravity, contraction, *norms, *unsaved_norms]
     if not all(0 <= number < math.inf for number in scalars):

@@ -109,7 +109,7 @@ cdef inline inlined_void queue_numbers(Stretch* stretch) noexcept nogil:
 
 
 cdef inline bint queue_short_numbers(Stretch* stretch) noexcept nogil:
-    """Up to eight whose numbers are short, positive and of one shape, or none. True if it took eight."""
+    """Up to eight with short, positive numbers of one shape, or none. True if it took eight."""
     cdef const uint8_t* text = stretch.text
     cdef const uint32_t* mark = stretch.mark
     cdef NameQueue* queue = stretch.queue

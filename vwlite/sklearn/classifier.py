@@ -8,10 +8,7 @@ from scipy.special import expit
 from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import (
-    check_array,
-    column_or_1d,
-)
+from sklearn.utils.validation import check_array, column_or_1d
 
 from vwlite.core.errors import DataError, UsageError
 from vwlite.sklearn.estimator import Array, Estimator
@@ -87,8 +84,8 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """Of `classes_`, among the model's classes, or among negative and positive."""
         config = self._model.config
         if not config.oaa:
-            return (self._class_labels + 1) // 2
-        return (self._class_labels - (config.indexing != 0)) % config.oaa
+            return np.asarray((self._class_labels + 1) // 2)
+        return np.asarray((self._class_labels - (config.indexing != 0)) % config.oaa)
 
     def _by_class(self, rows: Array) -> Array:
         """From a row for each of the model's problems to scikit-learn's order and sign."""

@@ -47,6 +47,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     """Parameters are the command's options of the same names, and None is the command's default.
     `options` holds any other that a model stores, such as `{"power_t": 0}`."""
 
+    _model: ResidentModel
+
     def __init__(
         self,
         learner: str = "gradient",
@@ -101,7 +103,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from a blank model, taking the rows in order, `passes` times."""
-        vars(self).pop("_model", None)
+        if self.__sklearn_is_fitted__():
+            del self._model
         data, targets, weights = self._checked(X, y, sample_weight)
         if not weights.any():
             raise DataError("every sample weight is zero, so there is nothing to learn from")

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from operator import index
 from typing import Any
 
 from vwlite.core.batch import Batch
-from vwlite.core.errors import DataError, VwliteError
+from vwlite.core.errors import DataError, ModelError, VwliteError
 from vwlite.core.files import Output, remove_if_present
 from vwlite.formats.model_files import open_snapshot, save_snapshot
 from vwlite.training.feed import Feed
@@ -26,6 +27,11 @@ class Position:
     cached: bool = False  # or all of it is in --cache_file
     output_sizes: dict[str, int] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        counts = self.rows, self.first_pass_rows, self.digest, self.skipped_lines, self.line
+        if any(not 0 <= index(each) < 2**64 for each in (*counts, *self.output_sizes.values())):
+            raise ValueError("a count is out of range")
+
 
 class Checkpoints:
     def __init__(self, path: str, trainee: Trainee, resumed: dict[str, Any] | None) -> None:
@@ -34,12 +40,22 @@ class Checkpoints:
         self._trainee = trainee
         self._saved_best: KeptModel | None = None
         self._unsaved_rows = 0
-        self.position = Position(**resumed["position"]) if resumed else Position()
+        self.position = Position()
         if resumed:
-            trainee.restore_run_state(resumed["trainee"])
-        if resumed and resumed["has_best"]:
+            self._restore(resumed)
+
+    def _restore(self, run: dict[str, Any]) -> None:
+        try:
+            self.position, has_best = Position(**run["position"]), run["has_best"]
+            self._trainee.restore_run_state(run["trainee"])
+        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+            raise ModelError(
+                f"cannot resume: {self._path} does not say where its run stood; "
+                "start from it with -i"
+            ) from None
+        if has_best:
             with open_snapshot(self._best_path) as snapshot:
-                trainee.best = self._saved_best = KeptModel(snapshot)
+                self._trainee.best = self._saved_best = KeptModel(snapshot)
 
     @property
     def rows_until_due(self) -> int:

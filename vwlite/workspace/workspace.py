@@ -145,7 +145,8 @@ class Workspace:
 
     def get_weight(self, index: int) -> float:
         with self._turn:
-            return float(self._model.weights_at(np.uint32([index % self.num_weights()]))[0])
+            slots = np.array([index % self.num_weights()], np.uint32)
+            return float(self._model.weights_at(slots)[0])
 
     def get_weight_from_name(self, feature_name: str, namespace_name: str = " ") -> Any:
         """A float; under --oaa, a list with one for each class."""

@@ -149,8 +149,8 @@ class Workers:
         wanted = _libraries(found["client"])
         places = {f"the worker at {address}": each for address, each in found["workers"].items()}
         for place, versions in {"the scheduler": found["scheduler"], **places}.items():
-            for library, version in _libraries(versions).items():
-                _require(place, library, version, wanted[library])
+            for library, installed in _libraries(versions).items():
+                _require(place, library, installed, wanted[library])
         # Asked through the standard library, since nothing of ours may load there.
         version: str | Exception
         try:
