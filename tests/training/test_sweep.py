@@ -1,9 +1,11 @@
+import random
 import re
 
+import numpy as np
 import pytest
 
 from tests.models import same_files
-from tests.support import random_lines, vwlite, vwlite_process, write
+from tests.support import numbers, random_lines, vwlite, vwlite_process, write
 
 TEXT = "".join(random_lines(400))
 
@@ -27,7 +29,7 @@ def ranking(result):
         ("--ftrl", "--sweep ftrl_alpha=0.01,0.1,1 --sweep l1=0,1", 6),
         ("--passes 9 -q ::", "--sweep learner=default,ftrl,pegasos --sweep ftrl_alpha=0.1,2", 4),
         ("--validation v --passes 4 --shuffle", "--sweep q=,ab,:: --sweep b=6,20", 6),
-        ("--coin", "--tune", 5),
+        ("--coin --holdout_after 300", "--tune", 5),
     ],
 )
 def test_each_candidate_is_its_solo_run_and_the_winner_is_saved(shared, swept, count):
@@ -37,6 +39,21 @@ def test_each_candidate_is_its_solo_run_and_the_winner_is_saved(shared, swept, c
     assert rows == sorted(rows, key=lambda row: row[0])
     for loss, flags in reversed(rows):
         assert vwlite(f"{shared} {flags} -f solo").loss == loss
+    assert same_files("m", "solo")
+
+
+def test_tuning_judges_by_the_later_half_and_not_by_a_quick_start():
+    rng = random.Random(0)
+    labels = np.array([rng.gauss(30, 10) for _ in range(2000)]).round()
+    write("d", "".join(f"{label} |\n" for label in labels))
+    quickest, *_ = ranking(vwlite("--sweep l=0.05,0.15,0.5,1.5,5,15,50 -d d"))
+    rows = ranking(vwlite("--adaptive --normalized --invariant --tune -d d -f m"))
+    assert rows[0][1] != quickest[1]
+    for loss, flags in reversed(rows):
+        vwlite(f"--adaptive --normalized --invariant {flags} -d d -f solo -p p")
+        errors = (numbers("p")[:, 0] - labels) ** 2
+        tails = [errors[-count:].mean() for count in range(1000, 1126)]  # a half, to a stretch
+        assert min(abs(tail - loss) for tail in tails) <= 1e-5 * loss
     assert same_files("m", "solo")
 
 

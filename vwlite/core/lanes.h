@@ -10,15 +10,16 @@
 
 typedef float lanes_t __attribute__((vector_size(32), aligned(4), may_alias));
 typedef uint32_t words_t __attribute__((vector_size(32), aligned(4), may_alias));
+typedef uint32_t unaligned_words_t __attribute__((vector_size(32), aligned(1), may_alias));
 typedef int32_t mask_t __attribute__((vector_size(32), aligned(4), may_alias));
 
 PRIMITIVE lanes_t splat(float x) { return (lanes_t){x, x, x, x, x, x, x, x}; }
 PRIMITIVE words_t splat_word(uint32_t x) { return (words_t){x, x, x, x, x, x, x, x}; }
 PRIMITIVE words_t lane_numbers(void) { return (words_t){0, 1, 2, 3, 4, 5, 6, 7}; }
 PRIMITIVE lanes_t load(const float *at) { return *(const lanes_t *)at; }
-PRIMITIVE words_t load_words(const uint32_t *at) { return *(const words_t *)at; }
+PRIMITIVE words_t load_words(const void *at) { return *(const unaligned_words_t *)at; }
 PRIMITIVE void store(float *at, lanes_t x) { *(lanes_t *)at = x; }
-PRIMITIVE void store_words(uint32_t *at, words_t x) { *(words_t *)at = x; }
+PRIMITIVE void store_words(void *at, words_t x) { *(unaligned_words_t *)at = x; }
 
 PRIMITIVE mask_t first_lanes(int count) {
     static const int32_t ramp[16] = {-1, -1, -1, -1, -1, -1, -1, -1};

@@ -22,9 +22,9 @@ cdef extern from "lanes.h" nogil:
     Words splat_word(uint32_t x)
     Words lane_numbers()
     Lanes load(const float* at)
-    Words load_words(const uint32_t* at)
+    Words load_words(const void* at)
     void store(float* at, Lanes x)
-    void store_words(uint32_t* at, Words x)
+    void store_words(void* at, Words x)
 
     Mask first_lanes(int count)
     Mask greater(Lanes a, Lanes b)

@@ -139,7 +139,7 @@ cdef inline void copy_words(void* target, const void* source, size_t count) noex
     """By whole vectors, within the slack of two Buffers."""
     cdef size_t at = 0
     while at < count:
-        store_words(<uint32_t*>target + at, load_words(<const uint32_t*>source + at))
+        store_words(<uint8_t*>target + 4 * at, load_words(<const uint8_t*>source + 4 * at))
         at += LANES
 
 

@@ -19,6 +19,9 @@ from vwlite.training.summary import summarise
 from vwlite.training.sweep_grid import Setting, candidates
 from vwlite.training.trainee import OnFault, Ranking, Trainee, ValidationSet
 
+# --tune compares learners that start at very different speeds, and only where they end matters.
+LATE = "late progressive loss"
+
 
 class _Mute(Listener):
     def warn(self, message: str) -> None: ...
@@ -38,8 +41,11 @@ class Candidate:
 
     @property
     def loss(self) -> float:
-        loss = None if self.failure else summarise(self.trainee).average_loss
-        return math.inf if loss is None else loss
+        if _measure(self.trainee.config) == LATE:
+            loss = self.trainee.metrics.curve.late_loss()
+        else:
+            loss = summarise(self.trainee).average_loss
+        return math.inf if self.failure or loss is None else loss
 
 
 class Sweep:
@@ -130,10 +136,6 @@ class Sweep:
         self.passes_done += 1
 
     def table(self) -> Ranking:
-        config = self.config
-        measure = (
-            "validation" if config.validation else "holdout" if config.holds_out else "progressive"
-        )
         rows = []
         for rank, each in enumerate(self.ranking, 1):
             if each.failure:
@@ -143,7 +145,13 @@ class Sweep:
                 passes = each.trainee.passes_done if best is None else best + 1
                 loss = f"{each.loss:.6f}" if math.isfinite(each.loss) else "n.a."
                 rows.append([str(rank), loss, str(passes), each.flags])
-        return ["rank", f"{measure} loss", "passes", "flags"], rows
+        return ["rank", _measure(self.config), "passes", "flags"], rows
+
+
+def _measure(config: Config) -> str:
+    if config.holds_out:
+        return "validation loss" if config.validation else "holdout loss"
+    return LATE if config.tune else "progressive loss"
 
 
 def _enrol(given: Mapping[str, Any], setting: Setting) -> Candidate:

@@ -53,6 +53,17 @@ cdef class LearningCurve:
             self.count += 1
             self.end += 1 + self.end // GROWTH
 
+    def late_loss(self):
+        """The average over the last stretches that hold half the examples, if they have weight."""
+        cdef Stretch late = Stretch(0, 0, 0)
+        cdef size_t at = self.count
+        while at and 2 * late.examples < self.examples:
+            at -= 1
+            late.examples += self.stretches[at].examples
+            late.weight += self.stretches[at].weight
+            late.loss += self.stretches[at].loss
+        return late.loss / late.weight if late.weight > 0 else None
+
     @property
     def state(self):
         return [self.stretches[at] for at in range(self.count)]

@@ -29,7 +29,7 @@ class Metrics:
         self._running.add(predictions, start, stop)
         if self._watches_order:
             self.order.add(predictions, start, stop)
-        if self._config.report is not None:
+        if self._config.report is not None or self._config.tune:
             self.curve.add(predictions, start, stop)
 
     def finish_pass(self, is_best: bool) -> None:
