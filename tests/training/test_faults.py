@@ -12,7 +12,8 @@ import pytest
 from tests.models import same_files
 from tests.support import COMMAND, random_lines, vwlite, vwlite_process, write
 
-OUTPUTS = ["-f", "-p", "-r", "--cache_file"]
+RESULTS = ["--readable_model", "--invert_hash", "--export_vw", "--metrics_file", "--report"]
+OUTPUTS = ["-f", "-p", "-r", "--cache_file", *RESULTS]
 
 
 @pytest.fixture(autouse=True)
@@ -81,7 +82,7 @@ def test_links_folders_modes_and_fifos():
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
-@pytest.mark.parametrize("option", ["-f", "-p", "-r"])
+@pytest.mark.parametrize("option", ["-f", "-p", "-r", *RESULTS])
 def test_a_full_device(option):
     assert (
         "cannot write /dev/full: No space left"
@@ -100,6 +101,15 @@ def test_a_write_that_fails_halfway_keeps_the_old_model_and_leaves_no_litter(fla
     assert "cannot write" in result.stderr
     assert Path("m").read_text() == "old"
     assert set(os.listdir()) - {"p", "r"} == {"d", "m"}
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
+@pytest.mark.parametrize("option", RESULTS)
+def test_the_old_model_stays_if_any_other_result_cannot_be_written(option):
+    write("m", "old")
+    vwlite(f"-d d -f m {option} /dev/full", status=1)
+    assert Path("m").read_text() == "old"
+    assert set(os.listdir()) == {"d", "m"}
 
 
 def test_a_closed_pipe_ends_quietly():

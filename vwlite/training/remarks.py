@@ -65,7 +65,8 @@ def _input_warnings(config: Config, counts: InputCounts, gate: Gate) -> Iterator
     if counts.skipped_lines:
         yield f"skipped {plural(counts.skipped_lines, 'bad line')} in all"
     if counts.missing_values:
-        yield f"dropped {plural(counts.missing_values, 'missing value')} (nan)"
+        spelling = "empty or NA" if config.columns else "nan"
+        yield f"dropped {plural(counts.missing_values, 'missing value')} ({spelling})"
     if gate.unusable_labels:
         yield (
             f"predicted {plural(gate.unusable_labels, 'example')} as unlabelled, "
