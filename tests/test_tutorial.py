@@ -31,6 +31,14 @@ def test_the_estimators_example_saves_a_model_for_the_command():
     assert vwlite("-t -i visits.model -d data/visits_test.csv").loss < 0.55
 
 
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_the_workspace_example_learns():
+    Path("data").symlink_to(ROOT / "data")
+    exec(code_blocks("python.md", "python")[0], names := {})
+    assert names["probabilities"].shape == (1000,)
+    assert vwlite("-t -i model.bin -d data/test.txt").loss < 0.55
+
+
 def test_the_data_is_what_its_generator_writes():
     generator = runpy.run_path(str(ROOT / "scripts" / "make_tutorial_data.py"))
     generator["write_all"](Path())

@@ -116,7 +116,7 @@ def test_claims_are_checked_even_under_a_sound_checksum(mode, edits, cause):
 @pytest.mark.parametrize("name", sorted(path.stem for path in FIXTURES.glob("format1/*.model")))
 def test_models_of_every_released_format_open_predict_and_train_on(name):
     folder = FIXTURES / "format1"
-    data = folder / ("classes.txt" if "classes" in name else "examples.txt")
+    data = folder / {"classes": "classes.txt", "table": "table.csv"}.get(name, "examples.txt")
     vwlite(f"-t -i {folder / name}.model -d {data} -r r")
     assert_same_predictions("r", folder / f"{name}.scores")
     if "weights" not in name:

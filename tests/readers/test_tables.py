@@ -293,6 +293,10 @@ def test_resumes_after_a_bad_cell_is_repaired(rows, small_blocks):
         ("y,n\n1,2\n", "--label y --csv_separator ab", 2, "one ASCII character"),
         ("y,user_id\n1,2\n", "--label y", 0, "looks like an identifier"),
         ("y,n\n1,2\n1,?\n", "--label y", 0, "mostly numbers"),
+        ("y,city\n1,Oslo\n2,oslo\n", "--label y", 0, "has both 'Oslo' and 'oslo'"),
+        ("y,city\n1,Malm\xf6\n2,Malmo\u0308\n", "--label y --categorical all", 0, "has both"),
+        ("y,n\nCard,1\ncard,2\nloan,3\n", "--label y --oaa 3", 0, "has both 'Card' and 'card'"),
+        ("city,y\nOslo,1\nRome,2\nTotal,3\n", "--label y", 0, "looks like a total"),
     ],
 )
 def test_says_what_is_amiss(content, flags, status, message):

@@ -1,6 +1,5 @@
 """Each column's role, from the options, the header's conventions, and the table's first rows."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from difflib import get_close_matches
@@ -11,13 +10,13 @@ from vwlite.core.errors import DataError, UsageError
 from vwlite.readers.tables.binding import list_names, names_of
 from vwlite.readers.tables.cell_faults import DISPLAYED_NUMBER
 from vwlite.readers.tables.cells import Cells, Survey
+from vwlite.readers.tables.doubts import GLANCED_ROWS, doubt_about_role, doubts_about_typing
 from vwlite.readers.tables.table import Table
 
 Warn = Callable[[str], None]
 
 CONVENTIONS = {"_label": "label", "_tag": "tag"}
 NUMERIC_SHARE = 0.9  # of a column's cells; the rest are then bad lines, and not categories
-GLANCED_ROWS = 20
 
 
 def infer_schema(config: Config, table: Table, warn: Warn) -> list[Column]:
@@ -31,9 +30,14 @@ def infer_schema(config: Config, table: Table, warn: Warn) -> list[Column]:
         survey = cells.survey()
         roles[at] = "numeric" if table.stores_numbers(at) else _role_of(cells, survey)
         heading = table.header[at] if table.header else ""
-        if len(sample.lines) and (doubt := _doubt(roles[at], names[at], heading, cells, survey)):
+        doubt = doubt_about_role(roles[at], names[at], heading, cells, survey)
+        if doubt and len(sample.lines):
             warn(f"the column {names[at]} {doubt}")
-    return [Column(roles[at], name) for at, name in enumerate(names)]
+    schema = [Column(roles[at], name) for at, name in enumerate(names)]
+    if table.stores_numbers(0) is None:  # its cells are only text
+        for doubt in doubts_about_typing(table, schema):
+            warn(doubt)
+    return schema
 
 
 def _given_roles(config: Config, table: Table, names: list[str]) -> dict[int, str]:
@@ -102,32 +106,3 @@ def _role_of(cells: Cells, survey: Survey) -> str:
     first = range(survey.first_word, min(cells.count, survey.first_word + GLANCED_ROWS))
     displayed = all(DISPLAYED_NUMBER.fullmatch(cells[row] or "0") for row in first)
     return "numeric" if displayed and not cells[survey.first_word].isdigit() else "categorical"
-
-
-def _doubt(role: str, name: str, heading: str, cells: Cells, survey: Survey) -> str | None:
-    if role == "numeric":
-        if _looks_like_identifier(heading, survey):
-            return (
-                "is taken as numeric, but looks like an identifier; "
-                f"give --categorical {name} or --drop {name}"
-            )
-    elif not survey.present:
-        return f"is empty at first, and taken as categorical; for numbers, give --numeric {name}"
-    elif 2 * survey.numbers >= survey.present:
-        return (
-            f"is mostly numbers, but taken as categorical for cells like "
-            f"{cells[survey.first_word][:60]!r}; give --numeric {name} or --categorical {name}"
-        )
-    else:
-        first = [cells[row] for row in range(min(cells.count, GLANCED_ROWS))]
-        if sum(len(cell.split()) for cell in first) >= 5 * len(first):
-            return f"is taken as categorical, but looks like prose; give --text {name}"
-    return None
-
-
-def _looks_like_identifier(heading: str, survey: Survey) -> bool:
-    if not survey.numbers or survey.wholes < survey.numbers:
-        return False
-    is_named_so = re.search(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$", heading.strip())
-    counts_rows = survey.numbers >= GLANCED_ROWS and survey.counting >= 0.98 * survey.numbers - 1
-    return bool(is_named_so or counts_rows or survey.padded or survey.greatest >= 1e12)

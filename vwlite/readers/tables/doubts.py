@@ -1,0 +1,70 @@
+"""What in a table's first rows may not mean what it is taken for."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from vwlite.core.columns import Column
+from vwlite.readers.tables.cells import Cells, Survey
+from vwlite.readers.tables.table import Table
+
+GLANCED_ROWS = 20
+COMPARED_ROWS = 1000
+READ_ALIKE = ("true", "false", "", "n/a", "nan", "null")
+TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
+
+
+def doubts_about_typing(table: Table, schema: list[Column]) -> Iterator[str]:
+    """For a table that a person may have typed, or saved from a spreadsheet."""
+    worded = [at for at, column in enumerate(schema) if column.role in ("categorical", "label")]
+    sample = table.sample(dict.fromkeys([0, *worded], False))
+    for at in worded:
+        if twins := _spelt_two_ways(sample.cells[at]):
+            yield (
+                f"the column {schema[at].name} has both {twins[0]!r} and {twins[1]!r}, which are "
+                "learned as different; if they are one, spell them alike"
+            )
+    first = sample.cells[0]
+    totals = (row for row in range(first.count) if TOTAL.fullmatch(first[row].strip()))
+    if first.count > 1 and next(totals, None) == first.count - 1:
+        yield f"the last row of {table.name} looks like a total, but is read as an example"
+
+
+def _spelt_two_ways(cells: Cells) -> tuple[str, str] | None:
+    spellings: dict[str, str] = {}
+    for cell in dict.fromkeys(cells[row].strip() for row in range(min(cells.count, COMPARED_ROWS))):
+        plain = unicodedata.normalize("NFKC", cell).casefold().removesuffix(".")
+        if spellings.setdefault(plain, cell) != cell and plain not in READ_ALIKE:
+            return spellings[plain][:60], cell[:60]
+    return None
+
+
+def doubt_about_role(
+    role: str, name: str, heading: str, cells: Cells, survey: Survey
+) -> str | None:
+    if role == "numeric":
+        if _looks_like_identifier(heading, survey):
+            return (
+                "is taken as numeric, but looks like an identifier; "
+                f"give --categorical {name} or --drop {name}"
+            )
+    elif not survey.present:
+        return f"is empty at first, and taken as categorical; for numbers, give --numeric {name}"
+    elif 2 * survey.numbers >= survey.present:
+        return (
+            f"is mostly numbers, but taken as categorical for cells like "
+            f"{cells[survey.first_word][:60]!r}; give --numeric {name} or --categorical {name}"
+        )
+    else:
+        first = [cells[row] for row in range(min(cells.count, GLANCED_ROWS))]
+        if sum(len(cell.split()) for cell in first) >= 5 * len(first):
+            return f"is taken as categorical, but looks like prose; give --text {name}"
+    return None
+
+
+def _looks_like_identifier(heading: str, survey: Survey) -> bool:
+    if not survey.numbers or survey.wholes < survey.numbers:
+        return False
+    is_named_so = re.search(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$", heading.strip())
+    counts_rows = survey.numbers >= GLANCED_ROWS and survey.counting >= 0.98 * survey.numbers - 1
+    return bool(is_named_so or counts_rows or survey.padded or survey.greatest >= 1e12)
