@@ -6,7 +6,7 @@ import pytest
 from tests.fuzzing import TARGETS, try_case
 from tests.support import vwlite
 
-FOUND = sorted((Path(__file__).parent / "fixtures" / "fuzz").glob("*/case"))
+FOUND = sorted((Path(__file__).parent / "fixtures" / "fuzz").glob("*/case.flags"))
 
 
 @pytest.mark.parametrize("target", TARGETS)

@@ -4,6 +4,8 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tests.support import COMMAND, ROOT, vwlite
 
 

@@ -16,6 +16,15 @@ class PassLosses:
     losses: list[float | None] = field(default_factory=list)
     log_losses: list[float | None] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        """They may come from a file."""
+        self.losses, self.log_losses = (
+            [None if loss is None else float(loss) for loss in losses]
+            for losses in (self.losses, self.log_losses)
+        )
+        if len(self.losses) != len(self.log_losses):
+            raise ValueError("the losses are of different passes")
+
     @property
     def best_pass(self) -> int | None:
         """Counted from 0. Losses are compared as float32, as VW does, and the first best wins."""
