@@ -16,6 +16,7 @@ import sys
 import time
 from pathlib import Path
 
+import dask
 import numpy as np
 import pandas as pd
 import psutil
@@ -359,8 +360,10 @@ def test_a_cluster_without_workers_is_an_error(monkeypatch):
         cluster.run(connected, data=write("a.vw", "1 | a\n"))
 
 
-def test_a_scheduler_that_goes_away_is_an_error():
-    with start_cluster(n_workers=1, processes=False) as doomed:
+def test_a_scheduler_that_goes_away_is_an_error(monkeypatch):
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 2)
+    impatient = dask.config.set({"distributed.comm.timeouts.connect": "2s"})
+    with impatient, start_cluster(n_workers=1, processes=False) as doomed:
 
         class Closer(Listener):
             def began_pass(self, number):

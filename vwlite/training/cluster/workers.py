@@ -34,8 +34,9 @@ LOCAL_SETTINGS = {
 @contextmanager
 def connect(address: str) -> Iterator[Client]:
     """To the scheduler there, or for `local:N` to one that lasts as long as the block."""
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # the job says what went wrong
     with ExitStack() as stack:
+        logging.disable()  # Dask logs tracebacks, and the job itself says what went wrong
+        stack.callback(logging.disable, logging.NOTSET)
         target: LocalCluster | str = address
         if count := local_workers(address):
             stack.enter_context(dask.config.set(LOCAL_SETTINGS))
