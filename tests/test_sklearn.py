@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tests.support import assert_same_predictions, numbers, vwlite
-from vwlite import DataError, UsageError
+from vwlite import DataError, ModelError, UsageError
 from vwlite.sklearn import VWClassifier, VWRegressor
 from vwlite.sklearn.estimator import LEARNERS
 
@@ -137,6 +137,22 @@ def test_regression_goes_both_ways():
     assert np.array_equal(VWRegressor.load("m").predict(X), fitted.predict(X))
     assert_same_predictions(fitted.predict(X)[:, None], numbers("out"))
     assert np.isnan(fitted.coef_).tolist() == [False, True, True, True, False, True]
+
+
+def test_poisson_regression_predicts_counts():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 1))
+    model = VWRegressor(loss_function="poisson").fit(X, rng.poisson(20 * np.exp(X[:, 0] / 2)))
+    assert model.predict([[0], [1]]) == pytest.approx([20, 33], rel=0.1)
+
+
+def test_a_model_of_the_other_kind_is_refused():
+    X, y = frame(classes=1)
+    VWRegressor().fit(X, y).save("m")
+    with pytest.raises(ModelError, match="load it with VWRegressor"):
+        VWClassifier.load("m")
+    with pytest.raises(UsageError, match="pegasos classifies"):
+        VWRegressor("pegasos").fit(X, y)
 
 
 def test_pandas_polars_and_arrow_agree():

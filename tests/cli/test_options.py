@@ -84,6 +84,11 @@ def test_warnings_show_even_when_quiet(flags, message):
     assert message in line
 
 
+def test_probabilities_need_logistic_loss():
+    said = vwlite(f"--oaa 3 --probabilities --quiet -d {write('classes', '2 | a')}").stderr
+    assert "only for a model of --loss_function logistic" in said
+
+
 def test_a_starting_constant_favours_no_class():
     said = vwlite(f"-C 2 --oaa 3 --scores -p p -d {write('classes', '2 | a')}").stderr
     assert "--constant does nothing with --oaa" in said

@@ -81,6 +81,15 @@ def test_every_selector_reaches_scikit_learns_optimum(loss, l1, l2, has_bias):
         assert np.array_equal(found == 0, expected == 0)
 
 
+def test_a_column_of_large_values_does_not_end_the_rounds_early():
+    rng = np.random.default_rng(0)
+    price, a = rng.lognormal(12, 0.5, 500).round(), rng.normal(size=500).round(3)
+    b = (a + 0.3 * rng.normal(size=500)).round(3)
+    rows = zip(3 * a - 3 * b + price / 1e5, price, a, b, strict=True)
+    text = "".join("{} | 0:{} 1:{} 2:{}\n".format(*row) for row in rows)
+    assert solve("--l2 0", text, width=3) == pytest.approx([1e-5, 3, -3, 0], abs=1e-3)
+
+
 def test_the_manuals_example():
     flags = f"--l1 {1 / 3} --l2 {1 / 3} -l 1 --feature_selector cyclic --cd_rounds 1"
     found = solve(flags, "1 | 0:1\n2 | 0:1 1:1\n3 | 1:2\n", width=2)

@@ -317,6 +317,32 @@ def test_two_words():
     assert predictions("-d a.csv --label y --classweight spam:3") == weighed
 
 
+def test_two_words_in_vw_text_and_placeholders_in_their_place():
+    write("a.csv", "y,c\n" + "spam,s\nham,h\n" * 20)
+    vwlite("-d a.csv --label y -f m")
+    write("a.vw", "spam |c c=s\nham |c c=h\n1 |c c=s\n-1 |c c=h\n")
+    assert vwlite("-t -i m -d a.vw").loss == vwlite("-t -i m -d a.csv").loss
+    write("b.csv", "y,c\n0,s\n1,h\n")
+    assert "predicted 2 examples as unlabelled" in vwlite("-t -i m -d b.csv").stderr
+    assert "b.csv:2:1: the label is a number" in vwlite("-i m -d b.csv", status=1).stderr
+
+
+def test_a_dropped_column_can_tag_the_predictions():
+    write("a.csv", "id,y,c\nfirst,1,a\nsecond,2,b\n")
+    vwlite("-d a.csv --label y --drop id -f m")
+    assert predictions("-t -i m -d a.csv --tag ID").split()[1::2] == ["first", "second"]
+    assert "trained to drop" in vwlite("-t -i m -d a.csv --tag c", status=2).stderr
+    write("b.csv", "c\na\n")
+    assert "has no column id" in vwlite("-t -i m -d b.csv --tag id", status=1).stderr
+
+
+@pytest.mark.parametrize("flags", ["", "--label y", "--oaa 2"])
+def test_its_cache_is_read_with_no_data(flags):
+    write("a.csv", "y,c\n" + "spam,s\nham,h\n" * 20)
+    expected = predictions(f"-d a.csv --label y {flags} --cache_file c")
+    assert predictions(f"{flags} --cache_file c --no_stdin") == expected
+
+
 def test_words_that_come_late_reach_the_model_and_the_predictions():
     words = ["b, c", "a"] * 150_000 + ["late"] * 50
     text = as_csv([["y", "c"], *([word, word] for word in words)])

@@ -45,7 +45,7 @@ cpdef enum Fault:
 cdef enum:
     DEFAULT_GROUP = 0x20
     AFFIX_GROUP = 0x84
-    NO_CLASS = -2  # the label of a number that is not among --named_labels
+    NO_CLASS = -2  # the label of a number that is not among --named_labels or a table's words
 
 
 cdef struct Row:

@@ -44,7 +44,17 @@ def schema_of(config: Config) -> list[Column]:
         if role not in ROLES:
             raise UsageError(f"--columns takes ROLE:NAME, such as numeric:age, not {item!r}")
         schema.append(Column(role, column_name(name)))
-    return schema
+    return _with_tag(schema, config.tag) if schema and config.tag else schema
+
+
+def _with_tag(schema: list[Column], reference: str) -> list[Column]:
+    """A tag is not learned, so a saved model's may give way to a column that it left out."""
+    found = find_columns(reference, [column.name for column in schema])
+    if len(found) != 1 or schema[found[0]].role not in ("tag", "drop"):
+        raise UsageError(f"--tag {reference} must be a column that the model was trained to drop")
+    untagged = [each._replace(role="drop") if each.role == "tag" else each for each in schema]
+    untagged[found[0]] = schema[found[0]]._replace(role="tag")
+    return untagged
 
 
 def find_columns(reference: str, names: list[str]) -> list[int]:

@@ -60,7 +60,9 @@ class Config:
     label: str = TABLES(
         "", "The column to predict, by name or by position from 1.", metavar="COLUMN")
     weight: str = TABLES("", "The column of importances.", metavar="COLUMN")
-    tag: str = TABLES("", "The column to write beside each prediction.", metavar="COLUMN")
+    tag: str = TABLES(
+        "", "The column to write beside each prediction; with -i, also one that was dropped.",
+        metavar="COLUMN", kind=Kind.TUNABLE)
     drop: tuple[str, ...] = TABLES(
         (), "Columns to leave out, as in `id,hour`, `2-14` or `all` (others).", metavar="COLUMNS")
     numeric: tuple[str, ...] = TABLES((), "Columns of numbers.", metavar="COLUMNS")

@@ -51,7 +51,7 @@ _MESSAGES = {
         "for logistic, 0 or more for poisson"
     ),
     "BAD_CLASS": "the label {label} is not a class of this model; check --oaa and --indexing",
-    "UNNAMED_CLASS": "the label is a number, and not one of --named_labels",
+    "UNNAMED_CLASS": "the label is a number, and not one of --named_labels or the table's words",
     "MIXED_INDEXING": (
         "the class {label}: classes count from 0 or from 1, but both 0 and K occur; "
         "raise --oaa by one"

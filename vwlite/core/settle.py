@@ -75,7 +75,7 @@ def unknown_option(name: str) -> UsageError:
 
 
 def idle_options(config: Config) -> Iterator[str]:
-    """A warning for each option given that will have no effect."""
+    """A warning for each option given that will have no effect, or no useful one."""
     for name in sorted(config.given):
         option = OPTIONS[name]
         if option.learners and config.learner not in option.learners and not config.sweeps:
@@ -85,6 +85,8 @@ def idle_options(config: Config) -> Iterator[str]:
     for name in ("confidence", "active", "shuffle", "checkpoint_every", "resume"):
         if config.testonly and is_set(config, name):
             yield f"--{name} does nothing with -t"
+    if config.probabilities and config.loss_function != "logistic":
+        yield "--probabilities are meaningful only for a model of --loss_function logistic"
     if "constant" in config.given and config.oaa:
         yield "--constant does nothing with --oaa"
     if "holdout_period" in config.given and (config.holdout_after or not config.holds_out):

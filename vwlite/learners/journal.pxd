@@ -11,7 +11,7 @@ cdef class Journal:
     cdef Buffer cells
     cdef Buffer scalars
     cdef size_t open_batch_size
-    cdef bint whole_table
+    cdef size_t whole_table  # its bytes, where copying it was quicker than copying cell by cell
 
     cdef int record(self, const Example* example) except -1 nogil
     cdef void undo(self, const Example* example) noexcept nogil

@@ -23,7 +23,7 @@ cdef class Journal:
         self.open_batch_size = self.rule.open_batch.size
         self.scalars.size = 0
         self.scalars.append(self.rule.scalars.data, self.rule.scalars.size)
-        self.whole_table = table_size < example.count * size
+        self.whole_table = table_size if table_size < example.count * size else 0
         if self.whole_table:
             memcpy(self.cells.room(table_size), example.cells, table_size)
             return 0
@@ -45,13 +45,12 @@ cdef class Journal:
         self.rule.open_batch.size = self.open_batch_size
         if self.scalars.size:
             memcpy(self.rule.scalars.data, self.scalars.data, self.scalars.size)
+        cdef float* cells = self.rule.table.cells  # they move if a loaded batch adds its slots
         if self.whole_table:
-            memcpy(
-                example.cells, self.cells.data, self.rule.table.cell_count * stride * sizeof(float)
-            )
+            memcpy(cells, self.cells.data, self.whole_table)
             return
         for at in range(example.count):
-            memcpy(example.cells + example.places[at] * stride, self.cells.data + at * size, size)
+            memcpy(cells + example.places[at] * stride, self.cells.data + at * size, size)
 
 
 cdef inline void copy_cells(uint8_t* copy, const Example* example, size_t stride) noexcept nogil:

@@ -9,6 +9,7 @@ import json
 import os
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any, BinaryIO
 
@@ -37,6 +38,15 @@ def is_cache(path: str) -> bool:
     """Whether the file is ours to replace: a cache, or the start of one."""
     with open(path, "rb") as file:
         return MAGIC.startswith(file.read(len(MAGIC)))
+
+
+def settings_in(path: str) -> dict[str, Any]:
+    """Those that shaped a cache. Empty if it has none to give; reading it will then say why."""
+    with suppress(OSError, DataError, KeyError, TypeError, ValueError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return dict(CacheReader(file, path).header["settings"])
+    return {}
 
 
 class CacheWriter:

@@ -20,6 +20,9 @@ TABLE_OPTIONS = (
     *(*ROLES, "positive", "columns"),
     *("header", "csv_no_file_header", "csv_header", "csv_separator", "decimal_comma"),
 )
+LAYOUT_SETTINGS = (  # how a table's cells become a row, which its cache records
+    *("columns", "label_words", "tag", "header", "csv_header", "csv_separator", "decimal_comma"),
+)
 
 
 class Voice(Protocol):
@@ -38,6 +41,10 @@ def table_options_given(config: Config) -> list[str]:
         for name in TABLE_OPTIONS
         if name in config.given and getattr(config, name) != getattr(Config, name)
     ]
+
+
+def takes_logistic_for_two_words(config: Config) -> bool:
+    return not (config.oaa or config.pegasos or "loss_function" in config.decided)
 
 
 def format_of(config: Config, path: str) -> str:

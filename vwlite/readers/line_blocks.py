@@ -36,6 +36,8 @@ class LineReader:
         self.names = [display_name(path) for path in paths]
         self.settings: dict[str, Any] = {name: getattr(config, name) for name in PARSER_SETTINGS}
         self.settings["parser"] = type(parser).__name__
+        if config.label_words:
+            self.settings["label_words"] = config.label_words
         self._paths = paths
         self._compressed = config.compressed
         self._block_bytes = block_bytes(config)
@@ -88,8 +90,9 @@ class SharedFile:
     def _block_end(self, start: int, stop: int, size: int) -> int:
         """The last line end within a block's length; if there is none, the first beyond it."""
         for end in range(start + size, start, -PROBE_BYTES):
-            if found := self.read(end - PROBE_BYTES, end).end_of_lines():
-                return end - PROBE_BYTES + found
+            probe = max(start, end - PROBE_BYTES)
+            if found := self.read(probe, end).end_of_lines():
+                return probe + found
         for at in range(start + size, stop, size):
             if at - start > MAX_LINE_BYTES:
                 raise BrokenInput(self._source, _TOO_LONG)

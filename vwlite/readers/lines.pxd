@@ -57,6 +57,7 @@ cdef class LineParser:
     cdef uint32_t default_seed
     cdef bint keeps_names
     cdef Vocabulary label_names
+    cdef bint has_classes  # that are named
 
     cdef int parse_lines(self, Buffer text, Buffer marks, Batch batch) except -1 nogil
     cdef bint is_comment(self, const Cursor* cursor) noexcept nogil

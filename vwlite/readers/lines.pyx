@@ -23,8 +23,9 @@ cdef class LineParser:
         self.hash_seed = config.hash_seed
         self.default_seed = hash_namespace(b"", config.hash_seed)
         self.keeps_names = config.wants_names
-        if config.label_names:
-            self.label_names = Vocabulary([os.fsencode(name) for name in config.label_names])
+        self.has_classes = bool(config.label_names)
+        if names := config.label_names or config.label_words:
+            self.label_names = Vocabulary([os.fsencode(name) for name in names])
 
     def parse(self, Buffer text not None):
         """The rows of a block of whole lines. A line that cannot be read becomes a bad row."""
@@ -89,8 +90,14 @@ cdef class LineParser:
     ) noexcept nogil:
         cdef const uint8_t* word = cursor.text + start
         cdef Reading reading = read_number(word, end - start, &row.label)
+        cdef int number
         row.role = LABELLED
-        if self.label_names is not None:
+        if self.label_names is not None and not self.has_classes:  # a table's two words, or numbers
+            number = self.label_names.bucket_for(word, end - start)[0]
+            if number and reading != FINITE:
+                row.label = 2 * number - 3
+                return True
+        elif self.label_names is not None:
             row.label = self.label_names.bucket_for(word, end - start)[0]
             if row.label == 0 and reading == FINITE:
                 row.label = NO_CLASS  # perhaps a placeholder, which -t can pass over

@@ -7,9 +7,17 @@ from vwlite.core.config import Config
 from vwlite.core.errors import UsageError
 from vwlite.core.settle import settle
 from vwlite.readers.blocks import Reader
-from vwlite.readers.formats import Voice, input_kind, paths_of, table_options_given
+from vwlite.readers.cache import settings_in
+from vwlite.readers.formats import (
+    LAYOUT_SETTINGS,
+    Voice,
+    input_kind,
+    paths_of,
+    table_options_given,
+    takes_logistic_for_two_words,
+)
 from vwlite.readers.line_blocks import LineReader
-from vwlite.readers.streams import check_readable
+from vwlite.readers.streams import check_readable, standard_input_has_data
 from vwlite.readers.text import TextParser
 
 # The other readers are imported where they are needed, so that VW text waits for none of them.
@@ -24,6 +32,8 @@ def with_schema(
     if given.get("csv_no_file_header"):
         given["header"] = False
     config = settle(given, stored)
+    if cached := _cached_schema(config):
+        return given | cached
     named = table_options_given(config)
     kind = input_kind(config)
     if config.affix and kind != "vw_text":
@@ -44,6 +54,19 @@ def with_schema(
     from vwlite.readers.tables.settling import settle_schema
 
     return given | settle_schema(config, voice)
+
+
+def _cached_schema(config: Config) -> dict[str, Any]:
+    """What a table once decided, where its cache is all the input that a new model has."""
+    if not config.cache_file or config.data or config.columns or config.kill_cache:
+        return {}
+    settings = settings_in(config.cache_file)
+    if "columns" not in settings or (not config.no_stdin and standard_input_has_data()):
+        return {}
+    found = {name: settings[name] for name in LAYOUT_SETTINGS if name in settings}
+    if found.get("label_words") and takes_logistic_for_two_words(config):
+        found["loss_function"] = "logistic"
+    return {name: value for name, value in found.items() if name not in config.given}
 
 
 def schema_options(config: Config) -> dict[str, Any]:

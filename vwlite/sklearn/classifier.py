@@ -10,7 +10,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
-from vwlite.core.errors import DataError, UsageError
+from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.sklearn.estimator import Array, Estimator
 
 
@@ -25,6 +25,8 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """From a model that the command, or `save`, wrote. Its classes are its words, else its
         numbers, else -1 and 1; `classes` gives the values to use for them, such as [0, 1]."""
         estimator = cls._load(path)
+        if not estimator._model.classifies:
+            raise ModelError(f"{path} is a model of a number; load it with VWRegressor")
         config = estimator._model.config
         words = config.label_names or list(config.label_words)
         first = int(config.indexing != 0 and estimator._model.last_class != 0)

@@ -6,12 +6,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import (
-    check_array,
-    column_or_1d,
-)
+from sklearn.utils.validation import check_array, column_or_1d
 
-from vwlite.core.errors import ModelError
+from vwlite.core.errors import ModelError, UsageError
 from vwlite.sklearn.estimator import Array, Estimator
 
 
@@ -41,6 +38,11 @@ class VWRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     @property
     def intercept_(self) -> float:
         return float(self._intercepts()[0])
+
+    def _target_options(self, targets: Array) -> dict[str, Any]:
+        if self.learner == "pegasos" and self.loss_function is None:
+            raise UsageError("pegasos classifies by default; for regression, give a loss_function")
+        return {"link": "poisson"} if self.loss_function == "poisson" else {}
 
     def _checked_targets(self, y: Any) -> Array:
         numbers = check_array(y, ensure_2d=False, dtype=np.float32, input_name="y")

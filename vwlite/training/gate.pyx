@@ -28,7 +28,7 @@ cdef enum Labels:
 cdef class Gate:
     cdef Labels labels
     cdef float least, greatest
-    cdef bint finds_indexing
+    cdef bint finds_indexing, has_two_words
     cdef public bint training
     cdef public bint holds_out_all
     cdef uint64_t holdout_period, holdout_after, limit
@@ -45,6 +45,7 @@ cdef class Gate:
 
     def __init__(self, config, int last_class=-1):
         self.training = not config.testonly
+        self.has_two_words = bool(config.label_words and not config.oaa)
         self.least, self.greatest = float("-inf"), float("inf")
         soft = config.logistic_min is not None or config.logistic_max is not None
         if config.oaa:
@@ -98,7 +99,9 @@ cdef class Gate:
 
     cdef inline void check(self, Row* row) noexcept nogil:
         cdef Fault fault = NO_FAULT
-        if self.labels == BINARY:
+        if self.has_two_words and row.label == NO_CLASS:
+            fault = UNNAMED_CLASS
+        elif self.labels == BINARY:
             fault = self.check_binary(row)
         elif self.labels == CLASSES:
             fault = self.check_class(row)

@@ -56,6 +56,8 @@ def run_merge(given: Mapping[str, Any], listener: Listener) -> None:
 
 
 def _refuse_options(given: Mapping[str, Any]) -> None:
+    if "data" in given:
+        raise UsageError("--data does not work with --merge; give each model its own --merge")
     for name in given.keys() & OPTIONS.keys() - set(PER_RUN_OPTIONS):
         if OPTIONS[name].kind is Kind.PER_RUN and OPTIONS[name].section != ACCEPTED.title:
             raise UsageError(f"--{name} does not work with --merge, which only joins model files")
@@ -107,6 +109,11 @@ def _check_fit(settings: Mapping[str, Any], shared: Config, names: list[str], fi
         raise ModelError(f"its learner is {theirs.learner}, and that of {first} {shared.learner}")
     for name in names:
         own, other = getattr(theirs, name), getattr(shared, name)
+        if own != other and name == "label_words" and shared.oaa:
+            raise ModelError(
+                f"its classes are not in the order of {first}'s; "
+                "train every part with the same --named_labels"
+            )
         if own != other:
             raise ModelError(
                 f"it does not fit with {first}: its --{name} is {own!r}, and that one's {other!r}"

@@ -48,6 +48,14 @@ class ResidentModel:
     def last_class(self) -> int:
         return self._session.trainee.model.learner.last_class
 
+    @property
+    def classifies(self) -> bool:
+        """By its options, or because it has met no label beyond -1 and 1."""
+        config, learner = self.config, self._session.trainee.model.learner
+        if config.oaa or config.loss_function in ("logistic", "hinge"):
+            return True
+        return learner.least_label >= -1 and learner.greatest_label <= 1
+
     def learn(self, loaders: Loaders, labels: Floats, weights: Floats) -> None:
         self.forget_predictor()
         for batch, start in self.loaded(loaders):

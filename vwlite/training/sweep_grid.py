@@ -14,7 +14,11 @@ Setting = dict[str, Any]
 # Neither the parser nor the meaning of the loss depends on these, so candidates can share one read
 # and be ranked together.
 SWEEPABLE = (
-    *(name for name, option in OPTIONS.items() if option.section == RATES.title),
+    *(
+        name
+        for name, option in OPTIONS.items()
+        if option.section == RATES.title and option.learners != ("coord_descent",)
+    ),
     *("initial_t", "bit_precision", "quadratic", "cubic", "interactions", "ngram", "skips"),
 )
 LEARNERS = {"default": "gradient"} | {

@@ -61,7 +61,7 @@ cdef class Group:
             return False
         cdef Quadratic model = Quadratic(self.objective, self.weights, self.bias, self.margins)
         self.selector.reseed(number)
-        if not self.selector.improve(model):
+        if not self.selector.improve(model, self.value):
             self.status = CONVERGED
             return False
         cdef bint is_settled = self.selector.is_settled(model, self.largest_move(model))

@@ -10,6 +10,6 @@ cdef class Selector:
 
     cdef int calibrate(self, Quadratic at_zero) except -1
     cdef void reseed(self, uint64_t round_number) noexcept
-    cdef bint improve(self, Quadratic model) except -1
+    cdef bint improve(self, Quadratic model, double objective) except -1
     cdef int visit_columns(self, Quadratic model) except -1
     cdef bint is_settled(self, Quadratic model, double largest_move) except -1

@@ -12,6 +12,12 @@ cdef enum:
     MOST_SWEEPS = 20  # in a round of `active`
 
 cdef double SWEEP_GOAL = 0.1  # the share of its largest violation that such a round may leave
+cdef double EXACT_FIT = 1e-6  # an objective this far below the first step's gain counts as none
+
+
+cdef struct Shortfall:  # the largest of each, over the bias and the columns
+    double violation
+    double gain  # by which one step would lower the objective
 
 
 def make_selector(config, class_position):
@@ -42,7 +48,7 @@ cdef class Selector:
     cdef void reseed(self, uint64_t round_number) noexcept:
         self.random_state = scramble(scramble(scramble(self.seed) + round_number) + self.stream)
 
-    cdef bint improve(self, Quadratic model) except -1:
+    cdef bint improve(self, Quadratic model, double objective) except -1:
         """Do a round's steps. False if the model is good enough without them."""
         with nogil:
             model.step_bias(self.rate)
@@ -140,18 +146,19 @@ cdef class Active(Selector):
     """Several full steps over just the columns that matter, after Yuan, Ho and Lin, "An Improved
     GLMNET for L1-regularized Logistic Regression", JMLR, 2012."""
 
-    cdef double violation_at_zero
+    cdef Shortfall at_zero
 
     cdef int calibrate(self, Quadratic at_zero) except -1:
-        self.violation_at_zero = find_active(at_zero, Buffer())
+        self.at_zero = find_active(at_zero, Buffer())
         return 0
 
-    cdef bint improve(self, Quadratic model) except -1:
+    cdef bint improve(self, Quadratic model, double objective) except -1:
         cdef Buffer active = Buffer()
-        cdef double worst, violation = find_active(model, active)
+        cdef Shortfall shortfall = find_active(model, active)
+        cdef double worst
         cdef uint32_t* order = <uint32_t*>active.data
         cdef size_t _, at, count = active.size // sizeof(uint32_t)
-        if self.tolerance > 0 and violation <= self.tolerance * self.violation_at_zero:
+        if self.tolerance > 0 and self.is_close(shortfall, objective):
             return False
         with nogil:
             for _ in range(MOST_SWEEPS):
@@ -159,27 +166,46 @@ cdef class Active(Selector):
                 shuffle(order, count, &self.random_state)
                 for at in range(count):
                     worst = max(visit(model, order[at], 1), worst)
-                if worst <= SWEEP_GOAL * violation:
+                if worst <= SWEEP_GOAL * shortfall.violation:
                     break
         return True
+
+    cdef bint is_close(self, Shortfall shortfall, double objective) noexcept:
+        """Violations have their columns' units, so a column of large values would hide all the
+        others. Gains have none."""
+        objective = max(objective, EXACT_FIT * self.at_zero.gain)
+        return (
+            shortfall.violation <= self.tolerance * self.at_zero.violation
+            and shortfall.gain <= self.tolerance ** 2 * objective
+        )
 
     cdef bint is_settled(self, Quadratic model, double largest_move) except -1:
         return False  # the next round's violation will tell
 
 
-cdef double find_active(Quadratic model, Buffer active) except -1:
-    """List the columns that have a weight or a violation, and give the largest violation."""
-    cdef double violation, largest
+cdef Shortfall find_active(Quadratic model, Buffer active) except *:
+    """List the columns that have a weight or a violation."""
+    cdef Shortfall largest = Shortfall(0, 0)
+    cdef Derivatives loss
+    cdef double violation
     cdef size_t column
     with nogil:
-        largest = fabs(model.along_bias().slope)
+        loss = model.along_bias()
+        note(&largest, fabs(loss.slope), loss.curvature)
         for column in range(model.size):
             model.objective.check_wanted()
-            violation = model.violation(column, model.along(column))
-            largest = max(violation, largest)
+            loss = model.along(column)
+            violation = model.violation(column, loss)
+            note(&largest, violation, loss.curvature + model.objective.l2)
             if violation > 0 or model.weight(column) != 0:
                 (<uint32_t*>active.extend(sizeof(uint32_t)))[0] = column
     return largest
+
+
+cdef inline void note(Shortfall* largest, double violation, double curvature) noexcept nogil:
+    largest.violation = max(violation, largest.violation)
+    if curvature > 0:
+        largest.gain = max(violation / curvature * violation / 2, largest.gain)
 
 
 cdef inline double visit(Quadratic model, size_t column, double rate) except -1 nogil:

@@ -34,6 +34,7 @@ def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Co
     for position, name in enumerate(names):
         positions.setdefault(name.casefold(), []).append(position)
     needed = {*FEATURE_ROLES, *["label", "weight"] * (reads_label and not config.testonly)}
+    needed |= {"tag"} & config.given
     bound, absent = {}, []
     for column in schema:
         found = positions.get(column.name.casefold(), [])
@@ -46,7 +47,8 @@ def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Co
         elif column.role in needed:
             absent.append(column)
     if absent:
-        hint = "; to predict without it, use -t" * all(c.role not in FEATURE_ROLES for c in absent)
+        only_for_training = all(column.role in ("label", "weight") for column in absent)
+        hint = "; to predict without it, use -t" * only_for_training
         raise DataError(
             f"{table.name} has no column {list_names([column.name for column in absent])}, "
             f"which the model needs; it has {list_names(names)}{hint}"

@@ -172,11 +172,11 @@ cdef class Job:
             return reading == FINITE
         word = category_cell(self.labels.view, index)
         cdef int number = self.hasher.label_words.bucket_for(word.start, word.size)[0]
-        if not self.hasher.has_classes:
-            row.label = 2 * number - 3
-            return number != 0
-        row.label = number if number else NO_CLASS  # perhaps a placeholder, which -t passes over
-        return number != 0 or reading == FINITE
+        if number == 0:
+            row.label = NO_CLASS  # perhaps a placeholder, which -t passes over
+            return reading == FINITE
+        row.label = number if self.hasher.has_classes else 2 * number - 3
+        return True
 
     cdef inline bint read_weight(self, size_t index, Row* row) noexcept nogil:
         cdef Reading reading = self.read_number(self.weights.view, index, &row.weight)

@@ -8,17 +8,14 @@ from typing import Any
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError, UsageError
 from vwlite.readers.blocks import Block
-from vwlite.readers.formats import format_of, paths_of
+from vwlite.readers.formats import LAYOUT_SETTINGS, format_of, paths_of
 from vwlite.readers.streams import decompressed, display_name, is_compressed, is_rereadable
 from vwlite.readers.tables.binding import batch_loaders
 from vwlite.readers.tables.csv_table import CsvTable
 from vwlite.readers.tables.replay import open_to_read
 from vwlite.readers.tables.table import Table, require_pyarrow
 
-TABLE_SETTINGS = (
-    *("hash", "hash_seed", "redefine", "wants_names", "columns", "label_names", "label_words"),
-    *("header", "csv_header", "csv_separator", "decimal_comma"),
-)
+TABLE_SETTINGS = ("hash", "hash_seed", "redefine", "wants_names", "label_names", *LAYOUT_SETTINGS)
 
 
 class TableReader:

@@ -8,7 +8,7 @@ from typing import Any
 from vwlite.core.columns import ROLES, Column, column_name, schema_of
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError, UsageError
-from vwlite.readers.formats import Voice, paths_of
+from vwlite.readers.formats import Voice, paths_of, takes_logistic_for_two_words
 from vwlite.readers.streams import is_rereadable
 from vwlite.readers.tables.binding import bind, list_names, names_of
 from vwlite.readers.tables.cells import Cells
@@ -66,8 +66,7 @@ def _first_schema(config: Config, voice: Voice) -> dict[str, Any]:
                 if config.oaa
                 else two_words(config, first, labels)
             )
-    has_two_words = not config.oaa and (config.label_words or "label_words" in found)
-    if has_two_words and "loss_function" not in config.decided and not config.pegasos:
+    if (config.label_words or "label_words" in found) and takes_logistic_for_two_words(config):
         found["loss_function"] = "logistic"
     return found
 

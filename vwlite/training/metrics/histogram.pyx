@@ -52,6 +52,8 @@ cdef class Histogram:
 
     def absorb(self, state):
         cdef int shift = state["shift"]
+        if not 0 <= shift < 32:
+            raise ValueError("a histogram's resolution is out of range")
         while self.shift < shift:
             self.coarsen()
         numbers = state["bins"]
