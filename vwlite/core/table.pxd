@@ -14,7 +14,7 @@ cdef enum:
 @cython.final
 cdef class Places:
     cdef Buffer found  # uint32, followed by LOOKAHEAD zeros; the blank row's for an absent slot
-    cdef Buffer absent  # uint32: the positions of those
+    cdef Buffer absent  # the position and slot of each of those
 
 
 @cython.final
@@ -36,7 +36,7 @@ cdef class WeightTable:
     cdef object mapping
 
     cdef Places look_up(self, const uint32_t* slots, size_t count)
-    cdef int complete(self, const uint32_t* slots, Places places) except -1 nogil
+    cdef int complete(self, Places places) except -1 nogil
     cdef float* cell(self, uint32_t slot, bint create) except NULL nogil
     cdef uint32_t packed_place(self, uint32_t slot, bint create) except? 0 nogil
     cdef int add_blank_row(self) except -1 nogil

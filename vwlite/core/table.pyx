@@ -21,6 +21,11 @@ cdef enum:
     CHUNK = 1 << 16  # slots handed over at a time, so that saving needs little memory
 
 
+cdef struct Absent:
+    uint32_t position
+    uint32_t slot
+
+
 @cython.final
 cdef class Places:
     def __cinit__(self):
@@ -86,24 +91,26 @@ cdef class WeightTable:
         cdef uint32_t* found = <uint32_t*>places.found.extend(
             (count + LOOKAHEAD) * sizeof(uint32_t)
         )
-        cdef uint32_t* absent = <uint32_t*>places.absent.room(count * sizeof(uint32_t))
+        cdef Absent* absent = <Absent*>places.absent.room(count * sizeof(Absent))
         with nogil:
             memset(found + count, 0, LOOKAHEAD * sizeof(uint32_t))
             if self.class_bits:
                 count = find_rows(buckets_in(memory), slots, count, self.class_bits, found, absent)
             else:  # compiled apart, without the shifts
                 count = find_rows(buckets_in(memory), slots, count, 0, found, absent)
-        places.absent.size = count * sizeof(uint32_t)
+        places.absent.size = count * sizeof(Absent)
         return places
 
-    cdef int complete(self, const uint32_t* slots, Places places) except -1 nogil:
+    cdef int complete(self, Places places) except -1 nogil:
         """Give a place to each slot that had none when it was looked up. Cells may move."""
-        cdef const uint32_t* absent = <uint32_t*>places.absent.data
-        cdef size_t at, count = places.absent.size // sizeof(uint32_t)
+        cdef const Absent* absent = <Absent*>places.absent.data
+        cdef uint32_t* found = <uint32_t*>places.found.data
+        cdef size_t at, count = places.absent.size // sizeof(Absent)
         for at in range(count):
             if at + 16 < count:
-                self.index.prefetch_key(slots[absent[at + 16]] >> self.class_bits)
-            (<uint32_t*>places.found.data)[absent[at]] = self.packed_place(slots[absent[at]], True)
+                self.index.prefetch_key(absent[at + 16].slot >> self.class_bits)
+                prefetch(found + absent[at + 16].position)
+            found[absent[at].position] = self.packed_place(absent[at].slot, True)
         places.absent.size = 0
         return 0
 
@@ -175,7 +182,7 @@ cdef class WeightTable:
 
 cdef inline inlined_uint32 find_rows(
     Buckets buckets, const uint32_t* slots, size_t count, int class_bits,
-    uint32_t* found, uint32_t* absent,
+    uint32_t* found, Absent* absent,
 ) noexcept nogil:
     """Gives the number absent. `found` first holds the buckets to start at, for prefetching."""
     cdef uint32_t number, absent_count = 0
@@ -187,7 +194,7 @@ cdef inline inlined_uint32 find_rows(
         number = number_from(buckets, found[at], slots[at] >> class_bits)
         found[at] = number << class_bits
         if number == 0:
-            absent[absent_count] = at
+            absent[absent_count] = Absent(at, slots[at])
             absent_count += 1
     return absent_count
 

@@ -64,7 +64,7 @@ cdef class Learner:
             self.rule.table.expect()
         with nogil:
             if self.learns and not self.rule.table.dense:
-                self.rule.table.complete(<uint32_t*>examples.slots.data, predictions.places)
+                self.rule.table.complete(predictions.places)
             while row < stop and self.visit(predictions, examples, row):
                 row += 1
         return row

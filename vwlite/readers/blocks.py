@@ -10,6 +10,7 @@ from vwlite.core.errors import DataError
 class Block(NamedTuple):
     load: Callable[[], Batch]
     source: int | None  # its rows' lines count from the block's start; None if already placed
+    is_unread: bool = False  # it is only a place in a file, so many can wait
 
 
 class BrokenInput(DataError):

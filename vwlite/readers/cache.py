@@ -89,7 +89,7 @@ class CacheReader:
             start, size, checksum = self._locate(offset, _MAX_RECORD_BYTES)
             if size == 0:
                 break
-            yield Block(partial(self._load, number, start, size, checksum), None)
+            yield Block(partial(self._load, number, start, size, checksum), None, is_unread=True)
             offset, number = start + size, number + 1
         if checksum != crc32(b"", number) or start != self.size:
             raise self._damaged("its end is not as it was written")

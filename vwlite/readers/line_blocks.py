@@ -47,10 +47,19 @@ class LineReader:
         for source, path in enumerate(self._paths):
             with open_raw(path) as file:
                 packed, before = self._compressed or is_compressed(path), 0
-                for number, text in enumerate(_texts(source, file, packed, self._block_bytes)):
+                shared = not packed and _is_plain_file(file)
+                for number, text in enumerate(self._texts(source, file, packed, shared)):
                     size = file.tell() - before if packed and file.seekable() else None
                     before += size or 0
-                    yield Block(partial(self._parse, source, text, number == 0, size), source)
+                    parse = partial(self._parse, source, text, number == 0, size)
+                    yield Block(parse, source, is_unread=shared)
+
+    def _texts(self, source: int, file: io.FileIO, packed: bool, shared: bool) -> Iterator[Text]:
+        if shared:
+            stop = os.fstat(file.fileno()).st_size
+            return SharedFile(source, file.fileno()).texts(file.tell(), stop, self._block_bytes)
+        open_stream = partial(decompressed, file) if packed else lambda: file
+        return _streamed(source, open_stream, self._block_bytes)
 
     def _parse(self, source: int, text: Text, first: bool, packed_size: int | None) -> Batch:
         block = text()
@@ -62,13 +71,9 @@ class LineReader:
         return batch
 
 
-def _texts(source: int, file: io.FileIO, compressed: bool, size: int) -> Iterator[Text]:
+def _is_plain_file(file: io.FileIO) -> bool:
     status = os.fstat(file.fileno())
-    if compressed:
-        return _streamed(source, lambda: decompressed(file), size)
-    if stat.S_ISREG(status.st_mode) and status.st_size:
-        return SharedFile(source, file.fileno()).texts(file.tell(), status.st_size, size)
-    return _streamed(source, lambda: file, size)
+    return stat.S_ISREG(status.st_mode) and status.st_size > 0
 
 
 class SharedFile:

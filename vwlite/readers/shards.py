@@ -115,7 +115,7 @@ class _RangeReader:
     def _line_blocks(self) -> Iterator[Block]:
         parser = (LibsvmParser if self._format == "libsvm" else TextParser)(self._config)
         for text in _texts(self._shard):
-            yield Block(partial(lambda text: parser.parse(text()), text), 0)
+            yield Block(partial(lambda text: parser.parse(text()), text), 0, is_unread=True)
 
     def _table_blocks(self) -> Iterator[Block]:
         from vwlite.readers.tables.binding import batch_loaders

@@ -17,7 +17,7 @@ from vwlite.readers.cache import CacheReader, CacheWriter, DamagedCache
 from vwlite.training.cache_policy import CachePolicy
 from vwlite.training.gate import Gate
 from vwlite.training.listener import Listener
-from vwlite.training.pipeline import Pipeline
+from vwlite.training.pipeline import Job, Pipeline
 from vwlite.training.remarks import InputCounts
 
 MOST_USEFUL_THREADS = 8  # one thread learns, and it cannot use more parsers than this
@@ -136,7 +136,7 @@ class Feed:
         self, blocks: Iterable[Block], prepare: Prepare
     ) -> Generator[tuple[Batch, Any], None, None]:
         """Load and prepare blocks on all threads, and tell each batch where it lies."""
-        jobs = (partial(_load, block, prepare) for block in blocks)
+        jobs = (Job(partial(_load, block, prepare), block.is_unread) for block in blocks)
         lines: dict[int, int] = {}
         try:
             pipeline = Pipeline(jobs, thread_count(self._config), self._listener.check_for_stop)

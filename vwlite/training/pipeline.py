@@ -3,10 +3,16 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, NoReturn, TypeVar
+from typing import Generic, NamedTuple, NoReturn, TypeVar
 
 Result = TypeVar("Result")
 _POLL_SECONDS = 0.05  # how soon a wait notices a signal
+_LIGHT_JOBS = 48  # drawn ahead, beyond those begun; each waking of the drawer delays the others
+
+
+class Job(NamedTuple, Generic[Result]):
+    work: Callable[[], Result]
+    is_light: bool = False  # it holds no input until it is begun
 
 
 class _Task(Generic[Result]):
@@ -31,10 +37,10 @@ class Pipeline(Generic[Result]):
     """
 
     def __init__(
-        self, jobs: Iterable[Callable[[], Result]], threads: int, while_waiting: Callable[[], None]
+        self, jobs: Iterable[Job[Result]], threads: int, while_waiting: Callable[[], None]
     ) -> None:
         self._while_waiting = while_waiting
-        self._depth = 2 * threads + 1
+        self._most_begun = self._depth = 2 * threads + 1
         self._pending: deque[_Task[Result]] = deque()  # until handed over
         self._unstarted: deque[_Task[Result]] = deque()
         self._exhausted = self._closed = False
@@ -75,15 +81,22 @@ class Pipeline(Generic[Result]):
     def _next_task(self) -> _Task[Result] | None:
         with self._lock:
             while not (self._pending and self._pending[0].done):
-                if self._unstarted:
+                if self._can_begin():
                     self._run_one()
                 elif self._exhausted and not self._pending:
                     return None
                 elif not self._has_news.wait(_POLL_SECONDS):
                     self._while_waiting()
-            if len(self._pending) <= self._depth // 2 + 1:  # refilling in bursts saves wake-ups
+            task = self._pending.popleft()
+            if len(self._pending) <= self._depth // 2:  # refilling in bursts saves wake-ups
                 self._has_room.notify()
-            return self._pending.popleft()
+            if self._can_begin(self._most_begun // 2 + 2):
+                self._has_work.notify_all()
+            return task
+
+    def _can_begin(self, most: int | None = None) -> bool:
+        begun = len(self._pending) - len(self._unstarted)
+        return bool(self._unstarted) and begun < (most or self._most_begun)
 
     def _run_one(self) -> None:
         task = self._unstarted.popleft()
@@ -97,25 +110,27 @@ class Pipeline(Generic[Result]):
     def _work(self) -> None:
         with self._lock:
             while not self._closed:
-                if self._unstarted:
+                if self._can_begin():
                     self._run_one()
                     self._has_news.notify()
                 else:
                     self._has_work.wait()
 
-    def _draw(self, jobs: Iterable[Callable[[], Result]]) -> None:
+    def _draw(self, jobs: Iterable[Job[Result]]) -> None:
         try:
             for job in jobs:
-                if not self._offer(_Task(job)):
+                if not self._offer(job):
                     return
         except BaseException as error:
-            self._offer(_Task(_raiser(error)))
+            self._offer(Job(_raiser(error)))
         with self._lock:
             self._exhausted = True
             self._has_news.notify()
 
-    def _offer(self, task: _Task[Result]) -> bool:
+    def _offer(self, job: Job[Result]) -> bool:
+        task = _Task(job.work)
         with self._lock:
+            self._depth = self._most_begun + _LIGHT_JOBS * job.is_light
             self._pending.append(task)
             self._unstarted.append(task)
             self._has_work.notify()

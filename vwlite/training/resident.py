@@ -20,7 +20,7 @@ from vwlite.learners.snapshot import Snapshot
 from vwlite.readers.arrays import label_rows
 from vwlite.training.feed import thread_count
 from vwlite.training.listener import Listener
-from vwlite.training.pipeline import Pipeline
+from vwlite.training.pipeline import Job, Pipeline
 from vwlite.training.session import Session
 from vwlite.training.start import make_trainee
 from vwlite.training.trainee import Trainee
@@ -111,9 +111,11 @@ class ResidentModel:
 
     def loaded(self, loaders: Loaders) -> Iterator[tuple[Batch, int]]:
         """Each batch, with the number of rows or lines before it."""
-        jobs, start = list(loaders), 0
+        jobs, start = [Job(load, is_light=True) for load in loaders], 0
         threads = thread_count(self.config) if len(jobs) > 1 else 1
-        batches = Pipeline(jobs, threads, lambda: None) if threads > 1 else (job() for job in jobs)
+        batches = (
+            Pipeline(jobs, threads, lambda: None) if threads > 1 else (job.work() for job in jobs)
+        )
         for batch in batches:
             batch.place(0, start)
             yield batch, start
