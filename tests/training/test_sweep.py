@@ -42,6 +42,19 @@ def test_each_candidate_is_its_solo_run_and_the_winner_is_saved(shared, swept, c
     assert same_files("m", "solo")
 
 
+@pytest.mark.parametrize("start", ["", "-i start"])
+def test_candidates_that_share_an_index_are_their_solo_runs(start):
+    """Wide rows make several pieces of a batch, and the validation file brings slots of its own."""
+    wide = " ".join(f"w{at}" for at in range(70))
+    write("d", TEXT.replace("\n", f" |w {wide}\n"))
+    shared = "--loss_function logistic -b 24 -q :: -d d --passes 2 --validation v"
+    vwlite("--loss_function logistic -b 24 -q :: --adagrad -d v -f start")
+    swept = "--sweep l=0.01,0.1" + (" --sweep learner=default,adagrad,coin" if not start else "")
+    for loss, flags in reversed(ranking(vwlite(f"{shared} {start} {swept} --threads 3 -f m"))):
+        assert vwlite(f"{shared} {start} {flags} -f solo").loss == loss
+    assert same_files("m", "solo")
+
+
 def test_tuning_judges_by_the_later_half_and_not_by_a_quick_start():
     rng = random.Random(0)
     labels = np.array([rng.gauss(30, 10) for _ in range(2000)]).round()

@@ -13,6 +13,7 @@ cdef enum:
 # Where a sparse table keeps the cells of a list of slots.
 @cython.final
 cdef class Places:
+    cdef SlotIndex index
     cdef Buffer found  # uint32, followed by LOOKAHEAD zeros; the blank row's for an absent slot
     cdef Buffer absent  # the position and slot of each of those
 
@@ -35,10 +36,10 @@ cdef class WeightTable:
     cdef Buffer packed
     cdef object mapping
 
-    cdef Places look_up(self, const uint32_t* slots, size_t count)
+    cdef Places look_up(self, const uint32_t* slots, size_t count, Places known)
     cdef int complete(self, Places places) except -1 nogil
     cdef float* cell(self, uint32_t slot, bint create) except NULL nogil
     cdef uint32_t packed_place(self, uint32_t slot, bint create) except? 0 nogil
-    cdef int add_blank_row(self) except -1 nogil
+    cdef int cover_index(self) except -1 nogil
     cdef void fill_blank(self, float* cells, size_t count) noexcept nogil
     cdef bint is_blank(self, const float* cell) noexcept nogil

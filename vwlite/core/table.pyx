@@ -53,7 +53,15 @@ cdef class WeightTable:
         self.dense, self.cell_count, self.mapping = False, 0, None
         self.index = SlotIndex()
         self.packed = Buffer()
-        self.add_blank_row()
+        self.cover_index()
+
+    def share_index(self, WeightTable other not None):
+        """Number rows as another table does, if the two are sparse and agree so far, so that one
+        look-up serves both. They then stay sparse, and only one at a time may meet a new slot."""
+        if self.dense or other.dense or bytes(self.index.keys) != bytes(other.index.keys):
+            return
+        self.index = other.index
+        self.stays_sparse = other.stays_sparse = True
 
     @property
     def dense_bytes(self):
@@ -81,12 +89,15 @@ cdef class WeightTable:
         unpack(self, <float*>address_of(self.mapping))
         self.index = self.packed = None
 
-    cdef Places look_up(self, const uint32_t* slots, size_t count):
+    cdef Places look_up(self, const uint32_t* slots, size_t count, Places known):
         """None if the table is dense. Any thread may ask, even while another learns. The slots
-        must be the first of their rows."""
+        must be the first of their rows. `known` may be another table's answer."""
         if self.dense or self.index.buckets is None:
             return None
+        if known is not None and known.index is self.index:
+            return known
         cdef Places places = Places()
+        places.index = self.index
         cdef Buffer memory = self.index.buckets
         cdef uint32_t* found = <uint32_t*>places.found.extend(
             (count + LOOKAHEAD) * sizeof(uint32_t)
@@ -122,12 +133,17 @@ cdef class WeightTable:
     cdef uint32_t packed_place(self, uint32_t slot, bint create) except? 0 nogil:
         cdef uint32_t row = self.index.find(slot >> self.class_bits)
         if row == 0 and create:
-            self.add_blank_row()
             row = self.index.add(slot >> self.class_bits)
+        if <size_t>row << self.class_bits >= self.cell_count:
+            if create:
+                self.cover_index()
+            else:
+                row = 0
         return row << self.class_bits | slot & ((1u << self.class_bits) - 1u)
 
-    cdef int add_blank_row(self) except -1 nogil:
-        cdef size_t count = <size_t>1 << self.class_bits
+    cdef int cover_index(self) except -1 nogil:
+        """Add a blank row for each number that the index has given out since. Cells may move."""
+        cdef size_t count = ((self.index.count + 1) << self.class_bits) - self.cell_count
         if (self.cell_count + count - 1) >> 32:
             raise MemoryError
         self.fill_blank(<float*>self.packed.extend(count * self.stride * sizeof(float)), count)

@@ -36,13 +36,16 @@ cdef class Learner:
     def restore_run_state(self, state):
         pass
 
-    def prepare(self, Examples examples not None):
-        """Room for the predictions; with fixed weights, also the scores. Any thread may call it."""
+    def prepare(self, Examples examples not None, Predictions like=None):
+        """Room for the predictions; with fixed weights, also the scores. Any thread may call it.
+        `like` is what another learner made of the same examples, which may spare a look-up."""
         cdef Predictions predictions = Predictions(examples, self.classes, self.links_classes)
         cdef Example example
         cdef size_t row
         predictions.places = self.rule.table.look_up(
-            <uint32_t*>examples.slots.data, examples.slots.size // sizeof(uint32_t)
+            <uint32_t*>examples.slots.data,
+            examples.slots.size // sizeof(uint32_t),
+            None if like is None else like.places,
         )
         if self.is_fixed:
             with nogil:
@@ -53,6 +56,13 @@ cdef class Learner:
             predictions.scored = True
         return predictions
 
+    def make_cells(self, Predictions predictions not None):
+        """For the slots of some examples that have none yet."""
+        self.rule.table.expect()
+        if not self.rule.table.dense and predictions.places.absent.size:
+            with nogil:
+                self.rule.table.complete(predictions.places)
+
     def run(self, Predictions predictions not None, size_t start, size_t stop):
         """Work through some rows, and give the first at which a fault is found, or else `stop`.
         That row is marked bad in `predictions`, and has changed nothing."""
@@ -61,10 +71,10 @@ cdef class Learner:
         if not examples.start <= start <= stop <= examples.stop:
             raise IndexError(start, stop)
         if self.learns:
-            self.rule.table.expect()
+            self.make_cells(predictions)
         with nogil:
-            if self.learns and not self.rule.table.dense:
-                self.rule.table.complete(predictions.places)
+            if not self.is_fixed and not self.rule.table.dense:
+                self.rule.table.cover_index()
             while row < stop and self.visit(predictions, examples, row):
                 row += 1
         return row

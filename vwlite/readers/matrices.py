@@ -12,7 +12,7 @@ from vwlite.core.errors import UsageError
 from vwlite.core.hashing import hash_namespace
 from vwlite.readers.arrays import matrix_batch
 
-BATCH_VALUES = 1 << 16  # with its examples, a batch stays in a core's own cache
+BATCH_VALUES = 1 << 17  # smaller costs more Python; larger overflows a core's own cache
 MOST_ROWS = 1 << 14
 
 

@@ -1,6 +1,7 @@
 """A model that stays in memory, to learn from and score data that is in memory too."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -38,6 +39,8 @@ class ResidentModel:
     def __init__(self, model: Model, session: Session | None = None) -> None:
         self.config = model.config
         self._session = session or Session(make_trainee(model, Listener()))
+        if session is None:
+            self._session.trainee.observers.clear()  # nobody would read the metrics
         self._fixed: Model | None = None  # until it next learns
 
     @classmethod
@@ -58,10 +61,10 @@ class ResidentModel:
 
     def learn(self, loaders: Loaders, labels: Floats, weights: Floats) -> None:
         self.forget_predictor()
-        for batch, start in self.loaded(loaders):
+        for batch, start, prepared in self.loaded(loaders, self._session.trainee.prepare):
             stop = start + len(batch)
             label_rows(batch, labels[start:stop], weights[start:stop])
-            self._session.process(batch, learn=True, on_fault=_refuse)
+            self._session.process(batch, True, _refuse, prepared)
 
     def finish_pass(self) -> None:
         self.forget_predictor()
@@ -74,8 +77,8 @@ class ResidentModel:
     def score(self, loaders: Loaders) -> Scored:
         session = Session(Trainee(self._predictor(), Listener()))
         session.trainee.observers.append(collector := _Collector())
-        for batch, _ in self.loaded(loaders):
-            session.process(batch, learn=False, on_fault=_refuse)
+        for batch, _, prepared in self.loaded(loaders, session.trainee.prepare):
+            session.process(batch, False, _refuse, prepared)
         scores = np.frombuffer(collector.scores, np.float32).reshape(-1, self.config.classes)
         return Scored(np.frombuffer(collector.outputs, np.float32), scores)
 
@@ -109,16 +112,22 @@ class ResidentModel:
         self._fixed = self._fixed or self._session.trainee.model.fixed()
         return self._fixed
 
-    def loaded(self, loaders: Loaders) -> Iterator[tuple[Batch, int]]:
-        """Each batch, with the number of rows or lines before it."""
-        jobs, start = [Job(load, is_light=True) for load in loaders], 0
+    def loaded(
+        self, loaders: Loaders, prepare: Callable[[Batch], list[Predictions]]
+    ) -> Iterator[tuple[Batch, int, list[Predictions]]]:
+        """Each batch, the number of rows or lines before it, and what was prepared for it ahead."""
+
+        def work(load: Callable[[], Batch]) -> tuple[Batch, list[Predictions]]:
+            return (batch := load()), prepare(batch)
+
+        jobs, start = [Job(partial(work, load), is_light=True) for load in loaders], 0
         threads = thread_count(self.config) if len(jobs) > 1 else 1
-        batches = (
+        done = (
             Pipeline(jobs, threads, lambda: None) if threads > 1 else (job.work() for job in jobs)
         )
-        for batch in batches:
+        for batch, prepared in done:
             batch.place(0, start)
-            yield batch, start
+            yield batch, start, prepared
             start += batch.line_count
 
 

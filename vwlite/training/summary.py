@@ -30,13 +30,7 @@ class Summary:
 def summarise(trainee: Trainee, skipped_lines: int = 0) -> Summary:
     config, state, passes = trainee.config, trainee.tally.state, trainee.passes
     totals = state["run"]
-    loss = _ratio(totals["loss"], totals["labelled_weight"])
-    log_loss = _ratio(state["log_loss"]["total"], state["log_loss"]["weight"])
-    if config.holds_out:
-        best = passes.best_pass
-        loss, log_loss = (
-            (None, None) if best is None else (passes.losses[best], passes.log_losses[best])
-        )
+    loss, log_loss = average_losses(trainee)
     constant, constant_loss = _best_constant(config, state)
     return Summary(
         examples=totals["examples"],
@@ -53,6 +47,16 @@ def summarise(trainee: Trainee, skipped_lines: int = 0) -> Summary:
         skipped_lines=skipped_lines,
         metrics=figures(trainee.metrics.counts, config),
     )
+
+
+def average_losses(trainee: Trainee) -> tuple[float | None, float | None]:
+    """The loss and the log loss: of the best pass's holdout set, or else progressive."""
+    state, passes = trainee.tally.state, trainee.passes
+    if not trainee.config.holds_out:
+        loss = _ratio(state["run"]["loss"], state["run"]["labelled_weight"])
+        return loss, _ratio(state["log_loss"]["total"], state["log_loss"]["weight"])
+    best = passes.best_pass
+    return (None, None) if best is None else (passes.losses[best], passes.log_losses[best])
 
 
 def _ratio(total: float, weight: float) -> float | None:

@@ -6,16 +6,19 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from vwlite.core.batch import Batch, Fault
 from vwlite.core.config import GRADIENT_FLAGS, LEARNER_FLAGS, Config
 from vwlite.core.errors import UsageError
 from vwlite.core.limits import require_memory
+from vwlite.core.predictions import Predictions
+from vwlite.learners.model import Model
 from vwlite.training.feed import thread_count
 from vwlite.training.listener import Listener
 from vwlite.training.start import start_model
-from vwlite.training.summary import summarise
+from vwlite.training.summary import average_losses
 from vwlite.training.sweep_grid import Setting, candidates
 from vwlite.training.trainee import OnFault, Ranking, Trainee, ValidationSet
 
@@ -38,13 +41,14 @@ class Candidate:
     plan: str  # candidates with the same one share their expanded examples
     failure: str | None = None
     faults: list[tuple[int, int]] = field(default_factory=list)  # in the rows at hand
+    at_hand: list[Predictions] = field(default_factory=list)
 
     @property
     def loss(self) -> float:
         if _measure(self.trainee.config) == LATE:
             loss = self.trainee.metrics.curve.late_loss()
         else:
-            loss = summarise(self.trainee).average_loss
+            loss, _ = average_losses(self.trainee)
         return math.inf if self.failure or loss is None else loss
 
 
@@ -64,9 +68,7 @@ class Sweep:
                 f"a sweep of {len(self._candidates)} models",
                 "lower -b, try fewer settings, or use --sparse_weights",
             )
-        self._expanders = {each.plan: each.trainee.model.expander for each in self._candidates}
-        for each in self._candidates:
-            each.trainee.model.expander = self._expanders[each.plan]
+        self._guides = _share_work(self._candidates)
         self._pool = ThreadPoolExecutor(thread_count(config))
         self.passes_done = 0
 
@@ -86,21 +88,25 @@ class Sweep:
     def leader(self) -> Trainee:
         return self.ranking[0].trainee
 
-    def prepare(self, batch: Batch) -> dict[str, Any]:
-        """Examples by plan. `learn` adds each candidate's predictions, by its flags."""
-        return {plan: expander.expand(batch) for plan, expander in self._expanders.items()}
+    def prepare(self, batch: Batch) -> dict[str, Predictions]:
+        """By plan. `learn` replaces them as it moves through a batch's pieces."""
+        return {plan: guide.prepare(batch) for plan, guide in self._guides.items()}
 
-    def learn(self, prepared: dict[Any, Any], start: int, stop: int, on_fault: OnFault) -> None:
-        def teach(candidate: Candidate) -> None:
-            if candidate.flags not in prepared:
-                learner = candidate.trainee.model.learner
-                prepared[candidate.flags] = [learner.prepare(prepared[candidate.plan])]
-            candidate.trainee.learn(prepared[candidate.flags], start, stop, _noting(candidate))
-
-        active = self._active
-        self._for_each(teach, active)
-        if any(each.faults for each in active):
-            self._judge(active, prepared[active[0].plan].batch, on_fault)
+    def learn(
+        self, prepared: dict[str, Predictions], start: int, stop: int, on_fault: OnFault
+    ) -> None:
+        while start < stop:
+            end, active = stop, self._active
+            for plan, guide in self._guides.items():
+                examples = prepared[plan].examples
+                if not examples.start <= start < examples.stop:
+                    prepared[plan] = guide.prepare(examples.batch, start)
+                guide.learner.make_cells(prepared[plan])  # before the threads, which share an index
+                end = min(end, prepared[plan].examples.stop)
+            self._for_each(partial(_teach, prepared, start, end), active)
+            if any(each.faults for each in active):
+                self._judge(active, examples.batch, on_fault)
+            start = end
 
     def _for_each(self, work: Callable[[Candidate], None], active: list[Candidate]) -> None:
         waiting = iter(active)
@@ -163,6 +169,26 @@ def _enrol(given: Mapping[str, Any], setting: Setting) -> Candidate:
     return Candidate(
         " ".join(words) or "(the defaults)", Trainee(model, _Mute()), model.expander.plan.identity
     )
+
+
+def _share_work(candidates: list[Candidate]) -> dict[str, Model]:
+    """For each plan, the model that expands the examples and finds their cells for all of them."""
+    guides: dict[str, Model] = {}
+    for each in sorted(candidates, key=lambda each: each.trainee.model.rule.table.dense):
+        model = each.trainee.model
+        guide = guides.setdefault(each.plan, model)
+        model.expander = guide.expander
+        # Closing a loaded batch may add slots, which would then happen on many threads at once.
+        if model is not guide and not (len(model.rule.open_batch) or len(guide.rule.open_batch)):
+            model.rule.table.share_index(guide.rule.table)
+    return guides
+
+
+def _teach(prepared: dict[str, Predictions], start: int, stop: int, candidate: Candidate) -> None:
+    shared, learner = prepared[candidate.plan], candidate.trainee.model.learner
+    if not candidate.at_hand or candidate.at_hand[0].examples is not shared.examples:
+        candidate.at_hand = [learner.prepare(shared.examples, shared)]
+    candidate.trainee.learn(candidate.at_hand, start, stop, _noting(candidate))
 
 
 def _noting(candidate: Candidate) -> OnFault:

@@ -106,8 +106,8 @@ class Workspace:
                 session.process(session.parser.parse(blocks[0]), learn, on_fault)
             else:
                 loaders = [partial(session.parser.parse, block) for block in blocks]
-                for batch, _ in self._model.loaded(loaders):
-                    session.process(batch, learn, on_fault)
+                for batch, _, prepared in self._model.loaded(loaders, session.trainee.prepare):
+                    session.process(batch, learn, on_fault, prepared)
         return values
 
     def _on_fault(self, learning: bool, batch: Batch, row: int, fault: int) -> None:
