@@ -73,17 +73,21 @@ def measure_matrix(inputs: Path, repeats: int) -> None:
     X, y = news_matrix(inputs)
     print_header(f"One pass, {X.shape[0]:,} rows, {X.nnz:,} values", "Seconds", "Training accuracy")
     warnings.filterwarnings("ignore", "Maximum number of iteration")
-    for model in (
+    models = (
         SGDClassifier(max_iter=1, random_state=0),
+        SGDClassifier(loss="log_loss", max_iter=1, random_state=0),
         SGDClassifier(loss="log_loss", max_iter=1, shuffle=False),
         VWClassifier(),
         VWClassifier("ftrl"),
-    ):
-        seconds = []
-        for _ in range(repeats):
-            started = perf_counter()
-            model.fit(X, y)
-            seconds.append(perf_counter() - started)
+    )
+
+    def time_fit(model) -> float:
+        started = perf_counter()
+        model.fit(X, y)
+        return perf_counter() - started
+
+    rounds = [list(map(time_fit, models)) for _ in range(5 * repeats)]  # they are short and noisy
+    for model, seconds in zip(models, zip(*rounds, strict=True), strict=True):
         print_row(model, f"{median(seconds):.3f}", f"{model.score(X, y):.3f}")
 
 
