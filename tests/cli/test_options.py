@@ -36,6 +36,9 @@ def test_vws_spellings():
         ("--nn=10", "a feature of VW"),
         ("-z", "there is no option -z"),
         ("-b", "requires an argument"),
+        ("--passe 2", "did you mean --passes?"),
+        ("--hold 2", "no option --hold;"),
+        ("--quiet=yes", "takes no argument"),
         ("-b 33", "at most 32"),
         ("-b 1.5", "a whole number"),
         ("-b 9 -b 10", "given twice"),
@@ -132,5 +135,5 @@ def test_the_plain_command_imports_no_heavy_library():
     ).stderr
     assert "vwlite.readers.text" in imports
     assert not re.search(
-        r"\| +(numpy|xopen|pyarrow|sklearn|scipy|matplotlib|jinja2|dask|tqdm)\b", imports
+        r"\| +(numpy|click|xopen|pyarrow|sklearn|scipy|matplotlib|jinja2|dask|tqdm)\b", imports
     )

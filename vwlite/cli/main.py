@@ -10,7 +10,6 @@ from typing import Any, NoReturn
 
 from vwlite import __version__
 from vwlite.cli.console import Console
-from vwlite.cli.help import help_text
 from vwlite.core.arguments import parse_arguments
 from vwlite.core.errors import UsageError, VwliteError
 from vwlite.core.machine import keep_freed_memory
@@ -36,6 +35,8 @@ def run_command(arguments: Sequence[str]) -> int:
         given = parse_arguments(arguments)
         console = Console(quiet=bool(given.get("quiet")))
         if given.pop("help", False) or (not arguments and os.isatty(0)):
+            from vwlite.cli.help import help_text  # click, which lays it out, is slow to import
+
             print(help_text(), end="", flush=True)
         elif given.pop("version", False):
             print(f"vwlite {__version__} ({vector_path()})", flush=True)

@@ -1,10 +1,11 @@
-"""VW's command line, split by click into options. Their values are checked by `settle`."""
+"""VW's command line, split into options. Their values are checked by `settle`.
+
+The splitting is getopt's, because click takes a sixth of a small job's time to import and set up.
+"""
 
 from collections.abc import Sequence
-from functools import cache
+from getopt import GetoptError, gnu_getopt
 from typing import Any
-
-import click
 
 from vwlite.core.config import OPTIONS
 from vwlite.core.errors import UsageError
@@ -23,17 +24,22 @@ def can_switch_off(option: Option) -> bool:
 
 def parse_arguments(arguments: Sequence[str]) -> dict[str, Any]:
     """The options named, by their long names. `help` and `version` may be among them."""
+    meanings = _meanings()
+    takes_value = {flag: switched is None for flag, (_, switched) in meanings.items()}
+    short = "".join(flag[1] + ":" * takes for flag, takes in takes_value.items() if flag[1] != "-")
+    long = [flag[2:] + "=" * takes for flag, takes in takes_value.items() if flag[1] == "-"]
     try:
-        parsed, bare, _ = (
-            _command().make_parser(click.Context(_command())).parse_args(list(arguments))
-        )
-    except click.NoSuchOption as error:
-        if error.option_name.startswith("--"):
-            raise unknown_option(error.option_name[2:]) from None
-        raise UsageError(f"there is no option {error.option_name}; see --help") from None
-    except click.UsageError as error:
-        raise UsageError(error.format_message()) from None
-    given = {name: _single(name, value) for name, value in parsed.items()}
+        pairs, bare = gnu_getopt(list(arguments), short, long)
+    except GetoptError as error:
+        raise _refusal(error) from None
+    typed = [argument.partition("=")[0] for argument in arguments]
+    found: dict[str, Any] = {}
+    for flag, text in pairs:
+        if flag[1] == "-" and flag not in typed:  # an abbreviation, which a new option could break
+            raise unknown_option(next(w[2:] for w in typed if w[2:] and flag.startswith(w)))
+        name, switched = meanings[flag]
+        found[name] = [*found.get(name, []), text] if switched is None else switched
+    given = {name: _single(name, value) for name, value in found.items()}
     if bare and "data" in given:
         raise UsageError(
             f"{bare[0]!r} stands alone although -d is given; "
@@ -50,14 +56,26 @@ def _single(name: str, value: Any) -> Any:
     return value[0]
 
 
-@cache
-def _command() -> click.Command:
-    parameters: list[click.Parameter] = [
-        click.Option(["help", "-h", "--help"], is_flag=True),
-        click.Option(["--version"], is_flag=True),
-    ]
+def _meanings() -> dict[str, tuple[str, bool | None]]:
+    """For each flag, its option, and what it switches that to; None if it takes a value."""
+    meanings: dict[str, tuple[str, bool | None]] = {
+        "-h": ("help", True),
+        "--help": ("help", True),
+        "--version": ("version", True),
+    }
     for name, option in OPTIONS.items():
-        names = [f"--{name}/--no_{name}"] if can_switch_off(option) else spellings(option)
-        switch = option.type is bool
-        parameters.append(click.Option([name, *names], is_flag=switch or None, multiple=not switch))
-    return click.Command("vwlite", params=parameters, add_help_option=False)
+        meanings |= dict.fromkeys(spellings(option), (name, option.type is bool or None))
+        if can_switch_off(option):
+            meanings[f"--no_{name}"] = name, False
+    return meanings
+
+
+def _refusal(error: GetoptError) -> UsageError:
+    is_long = error.msg.startswith("option --")
+    flag = f"--{error.opt}" if is_long else f"-{error.opt}"
+    if flag not in (meanings := _meanings()):
+        if is_long:
+            return unknown_option(error.opt)
+        return UsageError(f"there is no option {flag}; see --help")
+    takes_value = meanings[flag][1] is None
+    return UsageError(f"{flag} {'requires an' if takes_value else 'takes no'} argument")

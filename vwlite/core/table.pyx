@@ -16,7 +16,7 @@ from vwlite.core.memory import zeroed_memory
 
 cdef enum:
     SMALL_TABLE = 4 << 20  # bytes that are quicker to clear than to do without
-    WORTH_PER_SLOT = 256  # a table is laid out in full once that is so many bytes per used slot
+    WORTH_PER_SLOT = 320  # a table is laid out in full once that is so many bytes per used slot
     LARGEST_PACKED = 24 << 20  # or once it has so many, which are held twice while it is laid out
     CHUNK = 1 << 16  # slots handed over at a time, so that saving needs little memory
 

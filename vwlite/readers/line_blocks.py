@@ -26,7 +26,7 @@ Text = Callable[[], Buffer]
 def block_bytes(config: Config) -> int:
     """Less where a row expands, since the examples of several blocks are held at once."""
     expands = config.quadratic or config.cubic or config.interactions or config.cross
-    return BLOCK_BYTES // 2 if expands else BLOCK_BYTES
+    return BLOCK_BYTES // 3 if expands else BLOCK_BYTES
 
 
 class LineReader:
