@@ -14,6 +14,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import dask
@@ -321,24 +322,39 @@ def test_neither_the_workers_nor_the_death_of_one_change_the_model(client):
     assert same_files("one", "calm")
 
 
-def test_a_local_cluster_listens_on_loopback_alone_and_ends_with_a_signal():
+@contextmanager
+def stopped_by(number):
+    """A long job on a local cluster, whose processes all get the signal, as with Ctrl-C."""
     write("a.vw", "1 | a\n" * 100_000)
-    arguments = ["--cluster", "local:1", "-d", "a.vw", "--sync_every", "1", "-f", "m"]
+    arguments = ["--cluster", "local:2", "-d", "a.vw", "--sync_every", "1", "-f", "m"]
     with psutil.Popen(
         COMMAND + arguments, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as driver:
         try:
-            assert driver.stderr.readline().startswith("cluster = ")
-            family = [driver, *driver.children(recursive=True)]
-            sockets = [each for process in family for each in process.net_connections()]
+            yield driver
         finally:
-            os.killpg(driver.pid, signal.SIGINT)  # as Ctrl-C does
-        said = driver.stderr.read()
-    assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
-    assert driver.returncode == 130
-    assert said.endswith("interrupted by SIGINT\n")
+            os.killpg(driver.pid, number)
+        said = driver.stderr.read()  # which ends only once every worker has
+    assert driver.returncode == 128 + number
+    assert said.endswith(f"interrupted by {number.name}\n")
     assert "Traceback" not in said
     assert not Path("m").exists()
+
+
+def test_a_local_cluster_listens_on_loopback_alone_and_ends_with_a_signal():
+    with stopped_by(signal.SIGINT) as driver:
+        assert driver.stderr.readline().startswith("cluster = ")
+        family = [driver, *driver.children(recursive=True)]
+        sockets = [each for process in family for each in process.net_connections()]
+    assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_local_cluster_ends_cleanly_with_a_signal_while_it_starts(number):
+    with stopped_by(number) as driver:
+        while len(driver.children()) < 2:  # the first is multiprocessing's resource tracker
+            assert driver.poll() is None
+            time.sleep(0.01)
 
 
 def test_an_unreachable_scheduler_is_an_error(monkeypatch):

@@ -1,4 +1,4 @@
-"""All that is asked of Dask: reaching workers that can do the job, and running tasks on them."""
+"""Reaching Dask workers that can do the job, and running tasks on them."""
 
 import asyncio
 import logging
@@ -12,23 +12,17 @@ from typing import Any
 from uuid import uuid4
 from weakref import WeakSet
 
-import dask
 from distributed import Client, Future, KilledWorker, LocalCluster, Security, comm
 from distributed.versions import VersionMismatchWarning
 
 from vwlite.core.errors import VwliteError
+from vwlite.training.cluster.local import local_cluster
 from vwlite.training.cluster.refusals import local_workers
 
 CONNECT_SECONDS = 5
 WORKERLESS_SECONDS = 30  # enough for a worker to be started again
-LOOPBACK = "127.0.0.1"
 VERSION = "vwlite:__version__"
 LOST = (CancelledError, comm.CommClosedError)
-LOCAL_SETTINGS = {
-    "distributed.scheduler.http.routes": [],  # Dask opens these ports even with no dashboard
-    "distributed.worker.http.routes": [],
-    "distributed.worker.profile.enabled": False,
-}
 
 
 @contextmanager
@@ -39,8 +33,7 @@ def connect(address: str) -> Iterator[Client]:
         stack.callback(logging.disable, logging.NOTSET)
         target: LocalCluster | str = address
         if count := local_workers(address):
-            stack.enter_context(dask.config.set(LOCAL_SETTINGS))
-            target = stack.enter_context(_local_cluster(count))
+            target = stack.enter_context(local_cluster(count))
         try:
             if not count:
                 asyncio.run(_greet(address))
@@ -58,18 +51,6 @@ async def _greet(address: str) -> None:
     async with asyncio.timeout(CONNECT_SECONDS):
         connection = await comm.connect(address, **Security().get_connection_args("client"))
         await connection.close()
-
-
-def _local_cluster(count: int) -> LocalCluster:
-    return LocalCluster(
-        n_workers=count,
-        threads_per_worker=1,
-        host=LOOPBACK,
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": f"{LOOPBACK}:0"},
-        memory_limit=None,  # else a worker is killed for more than its share of a free machine
-        silence_logs=logging.CRITICAL,
-    )
 
 
 class Workers:
