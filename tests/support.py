@@ -7,6 +7,7 @@ import re
 import shlex
 import subprocess
 import sys
+import time
 from contextlib import redirect_stderr
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ from vwlite.cli.main import run_command
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-m", "vwlite"]
+PATIENCE = 60  # seconds; only a test that fails waits so long
 
 
 def split(arguments):
@@ -64,6 +66,13 @@ def vwlite_process(arguments, status=0, stdin=b"", env=None, **options):
     )
     decoded = (stream.decode(errors="replace") for stream in (done.stderr, done.stdout))
     return Result(done.returncode, *decoded).expecting(status)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
 
 
 def vw(arguments):

@@ -5,20 +5,10 @@ import signal
 import socket
 import subprocess
 import threading
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support import COMMAND, split
-
-PATIENCE = 60  # seconds; only a test that fails waits so long
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+from tests.support import COMMAND, PATIENCE, split, wait_until
 
 
 class Client:
@@ -69,7 +59,7 @@ class Daemon:
     def __init__(self, process):
         self.process = process
         self.clients = []
-        wait_for(lambda: os.path.exists("port") or process.poll() is not None)
+        wait_until(lambda: os.path.exists("port") or process.poll() is not None)
         assert process.poll() is None, self.log
         self.port = int(Path("port").read_text())
 
@@ -87,7 +77,7 @@ class Daemon:
     def signal_and_await(self, number, message):
         before = self.log.count(message)
         self.process.send_signal(number)
-        wait_for(lambda: self.log.count(message) > before)
+        wait_until(lambda: self.log.count(message) > before)
 
     def stop(self, number=signal.SIGTERM):
         self.process.send_signal(number)

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.daemon.daemons import Client, serving, wait_for
-from tests.support import random_lines, vwlite, vwlite_process, write
+from tests.daemon.daemons import Client, serving
+from tests.support import random_lines, vwlite, vwlite_process, wait_until, write
 
 
 def train(model, line, flags=""):
@@ -38,7 +38,7 @@ def test_in_the_background_it_is_ready_when_the_command_returns():
         os.kill(pid, signal.SIGTERM)
         assert client.reply() == ""
         client.close()
-        wait_for(lambda: not Path("pid").exists())
+        wait_until(lambda: not Path("pid").exists())
     finally:
         if Path("pid").exists():
             os.kill(pid, signal.SIGKILL)
@@ -92,7 +92,7 @@ def test_sighup_swaps_the_model_between_replies_and_keeps_it_if_the_new_is_damag
         client = daemon.connect()
         (asker := threading.Thread(target=ask_forever)).start()
         try:
-            wait_for(lambda: replies)
+            wait_until(lambda: replies)
             write("m", Path("new").read_bytes()[:-1])
             daemon.signal_and_await(signal.SIGHUP, "keeping the present model")
             os.unlink("m")
@@ -100,7 +100,7 @@ def test_sighup_swaps_the_model_between_replies_and_keeps_it_if_the_new_is_damag
             assert set(replies) == {old}
             os.rename("new", "m")
             daemon.signal_and_await(signal.SIGHUP, "reloaded m")
-            wait_for(lambda: replies[-1] == new)
+            wait_until(lambda: replies[-1] == new)
         finally:
             finished.set()
             asker.join()

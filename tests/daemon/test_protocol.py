@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.daemon.daemons import serving, wait_for
-from tests.support import assert_same_predictions, random_lines, vw, vwlite, write
+from tests.daemon.daemons import serving
+from tests.support import assert_same_predictions, random_lines, vw, vwlite, wait_until, write
 from vwlite.daemon.connection import MAX_REQUEST_BYTES
 from vwlite.daemon.server import SPARE_DESCRIPTORS
 
@@ -137,4 +137,4 @@ def test_a_connection_beyond_the_limit_is_told_so():
         assert [daemon.connect().ask("| a") for _ in range(3)] == ["0\n"] * 3
         assert daemon.connect().reply() == "error: too many connections\n"
         daemon.clients[0].exchange("")
-        wait_for(lambda: daemon.connect().ask("| a") == "0\n")
+        wait_until(lambda: daemon.connect().ask("| a") == "0\n")

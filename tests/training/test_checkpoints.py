@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.models import ONLINE_LEARNERS, flag, same_files
-from tests.support import COMMAND, random_lines, vwlite, vwlite_process, write
+from tests.support import COMMAND, random_lines, vwlite, vwlite_process, wait_until, write
 from vwlite.training.checkpoint import Checkpoints
 
 LINES = random_lines(300)
@@ -122,13 +122,6 @@ def test_passes_over_standard_input_need_a_cache_file_to_resume():
     command = f"{FLAGS} --passes 2 -f m --resume"
     assert "--cache_file" in vwlite_process(command, status=1, stdin=broken_at(99)).stderr
     assert "only with --cache_file" in vwlite_process(command, status=2, stdin=TEXT).stderr
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -13,7 +13,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -32,6 +31,7 @@ from tests.support import (
     random_lines,
     vwlite,
     vwlite_process,
+    wait_until,
     write,
 )
 from vwlite import DataError, UsageError, VwliteError, cluster
@@ -266,13 +266,6 @@ def test_the_python_function_uses_the_client_and_leaves_it_clean(client, on_clus
         cluster.run("tcp://scheduler:8786", data="part-1.vw")
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 def test_a_worker_with_another_version_is_refused(client, on_cluster):
     write_parts()
     address, version = min(client.nthreads()), pkgutil.resolve_name("vwlite:__version__")
@@ -352,9 +345,9 @@ def test_a_local_cluster_listens_on_loopback_alone_and_ends_with_a_signal():
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_local_cluster_ends_cleanly_with_a_signal_while_it_starts(number):
     with stopped_by(number) as driver:
-        while len(driver.children()) < 2:  # the first is multiprocessing's resource tracker
-            assert driver.poll() is None
-            time.sleep(0.01)
+        # The first child is multiprocessing's resource tracker, and the second a worker.
+        wait_until(lambda: driver.poll() is not None or len(driver.children()) >= 2)
+        assert driver.poll() is None
 
 
 def test_an_unreachable_scheduler_is_an_error(monkeypatch):
