@@ -55,6 +55,25 @@ def test_a_truncated_file_is_an_error(suffix):
         assert "truncated or damaged" in result.stderr
 
 
+@pytest.mark.parametrize("suffix", PACKERS)
+@pytest.mark.parametrize("kind", ["vw", "csv --label y"])
+def test_no_later_stream_is_dropped(suffix, kind):
+    pack, name = PACKERS[suffix], f"d.{kind.split()[0]}.{suffix}"
+    header, row = (b"", b"1 | a%d\n") if kind == "vw" else (b"y,a\n", b"1,%d\n")
+    rows = b"".join(row % number for number in range(50))
+    first, later = pack(header + rows), pack(rows)
+    flipped = [later[:at] + bytes([later[at] ^ 0x55]) + later[at + 1 :] for at in range(14)]
+    for middle in *flipped, bytes(4) + later, b"junk" + later, later[3:]:
+        write(name, first + middle + later)
+        result = vwlite([name, *kind.split()[1:]], status=None)
+        assert result.status == 1 or result.figure("number of examples") == 150
+
+
+def test_xz_streams_may_be_padded():
+    parts = lzma.compress(TEXT[:999]), lzma.compress(b""), lzma.compress(TEXT[999:])
+    assert_like_plain(write("d.xz", b"".join(part + bytes(40_000) for part in parts)))
+
+
 def test_a_damaged_gzip_file_is_an_error():
     packed = bytearray(gzip.compress(TEXT))
     packed[-6] ^= 1
