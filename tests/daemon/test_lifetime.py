@@ -180,3 +180,28 @@ def test_a_failure_to_start_is_the_commands_own_and_destroys_nothing():
 
 def test_no_daemon_reads_the_data():
     assert vwlite(f"--daemon --port 0 --no_daemon {write('a.vw', '1 | a')}").loss == 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "rows"), [("-p", 2), ("-p", 50_000), ("-r", 200), ("--metrics_file", 2)]
+)
+def test_the_model_is_saved_although_another_output_fails(flags, rows):
+    with serving(f"-f m {flags} /dev/full") as daemon:
+        client = daemon.connect()
+        with suppress(OSError):
+            client.send("1 | a\n" * rows)
+            client.reply()
+        assert daemon.stop() == 1
+        assert "cannot write /dev/full" in daemon.log
+    vwlite(f"-t -i m -d {write('d', '| a')} -p p")
+    assert float(Path("p").read_text()) > 0.5
+
+
+@pytest.mark.parametrize("costly", ["save", "1 |b " + " ".join(map(str, range(1500)))])
+def test_costly_lines_do_not_hold_up_another_client(costly):
+    with serving("-f m -b 20 -q bb --quiet") as daemon:
+        busy, other = daemon.connect(), daemon.connect()
+        busy.ask("1 |b " + " ".join(map(str, range(0, 9000, 9))))
+        busy.send("| first\n" + f"{costly}\n" * 30 + "-5 1000 | late\n")
+        busy.reply()
+        assert float(other.ask("| late")) >= 0  # the last of those lines is not learned yet

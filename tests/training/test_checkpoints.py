@@ -118,10 +118,11 @@ def test_standard_input_goes_on_with_what_comes_next(extra):
     assert_like_unbroken(f"{FLAGS} {extra}".replace("--cache_file c", ""))
 
 
-def test_passes_over_standard_input_need_a_cache_file_to_resume():
+def test_passes_over_standard_input_need_a_cache_file_to_go_on_with_the_rest():
     command = f"{FLAGS} --passes 2 -f m --resume"
     assert "--cache_file" in vwlite_process(command, status=1, stdin=broken_at(99)).stderr
-    assert "only with --cache_file" in vwlite_process(command, status=2, stdin=TEXT).stderr
+    rest = "".join(LINES[99:])
+    assert "only with --cache_file" in vwlite_process(command, status=2, stdin=rest).stderr
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -178,7 +179,12 @@ def test_sigkill_at_random_moments_leaves_whole_files_and_loses_nothing():
         vwlite("-t -i m.checkpoint -d d")
     assert kills
     vwlite(arguments)
-    for name in os.listdir():
-        if name.endswith(".tmp"):  # no process can tidy up after SIGKILL
-            os.remove(name)
     assert_like_unbroken(flags)
+
+
+def test_the_most_classes_fit_a_checkpoint():
+    write("d", "1 | a\n2 | b\n3 | c\nbad\n")
+    command = f"--oaa {1 << 20} -b 22 -d d -f m --resume"
+    assert "To go on" in vwlite(command, status=1).stderr
+    write("d", "1 | a\n2 | b\n3 | c\n")
+    assert "after 3 examples" in vwlite(command).stderr

@@ -109,7 +109,10 @@ def test_the_old_model_stays_if_any_other_result_cannot_be_written(option):
     write("m", "old")
     vwlite(f"-d d -f m {option} /dev/full", status=1)
     assert Path("m").read_text() == "old"
-    assert set(os.listdir()) == {"d", "m"}
+    assert set(os.listdir()) == {"d", "m", "m.checkpoint"}
+    assert "resuming" in vwlite("-d d -f m --resume").stderr
+    vwlite("-d d -f unbroken")
+    assert same_files("m", "unbroken")
 
 
 def test_a_closed_pipe_ends_quietly():

@@ -1,10 +1,12 @@
 import os
+import random
 
 import numpy as np
 import pytest
 
 from tests.models import same_files, weights
 from tests.support import assert_same_loss, numbers, random_lines, vwlite, write
+from vwlite.training.stopping import PassLosses
 
 OVERFITS = "--ftrl --loss_function logistic -q :: --ftrl_alpha 1"
 
@@ -108,3 +110,22 @@ def test_the_save_command():
         "would overwrite"
         in vwlite(f"-d {write('d', '1 | a' + chr(10) + 'save_d')} --allow_save_paths").stderr
     )
+
+
+def test_finding_the_best_pass_looks_at_each_loss_once():
+    class Counted(list):
+        reads = 0
+
+        def __getitem__(self, at):
+            self.reads += 1
+            return super().__getitem__(at)
+
+        __iter__ = None
+
+    rng, passes = random.Random(0), PassLosses()
+    passes.losses, plain = Counted(), []
+    for _ in range(200):
+        plain.append(rng.randrange(50) / 8)
+        passes.losses.append(plain[-1])
+        assert passes.best_pass == plain.index(min(plain))
+    assert passes.losses.reads == 200

@@ -3,13 +3,14 @@
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from vwlite.cli.progress import TABLE_HEADER, preamble, summary_lines, table_row
 from vwlite.cli.ranking import ranking_lines
 from vwlite.core.batch import Batch
 from vwlite.core.config import Config
-from vwlite.core.files import STANDARD_OUTPUT
+from vwlite.core.paths import STANDARD_OUTPUT
 from vwlite.training.listener import Listener
 from vwlite.training.metrics.advice import advice
 from vwlite.training.results import Outcome
@@ -29,10 +30,11 @@ class Console(Listener):
         self._header_is_due = False
 
     def say(self, line: str) -> None:
-        """Even when quiet."""
-        if self._bar:
-            self._bar.hide()
-        print(line, file=sys.stderr, flush=True)
+        """Print a line, even when quiet. A run does not end for want of a terminal or log."""
+        with suppress(OSError):
+            if self._bar:
+                self._bar.hide()
+            print(line, file=sys.stderr, flush=True)
 
     def show(self, lines: Iterable[str]) -> None:
         if not self._quiet:

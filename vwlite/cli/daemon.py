@@ -11,23 +11,18 @@ from typing import Any
 from vwlite.cli.console import Console
 from vwlite.core.config import Config
 from vwlite.core.errors import OutputError
-from vwlite.core.files import STANDARD_OUTPUT, AtomicOutput, is_special
+from vwlite.core.files import AtomicOutput
+from vwlite.core.paths import descriptor_of, is_special
 from vwlite.daemon.server import SIGNALS, Server, listen
 from vwlite.daemon.service import Service, load_model
 from vwlite.training.listener import Interrupted
 from vwlite.training.outputs import METRICS_OUTPUTS, MODEL_OUTPUTS, PREDICTION_OUTPUTS
 
 
-class _DaemonConsole(Console):
-    def say(self, line: str) -> None:
-        with suppress(OSError):  # a daemon outlives its terminal
-            super().say(line)
-
-
 def run_daemon(given: Mapping[str, Any]) -> None:
     """All that can go wrong in starting does so before the daemon detaches. The command that
     started it then returns, with the port open and both files written."""
-    console = _DaemonConsole(quiet=bool(given.get("quiet")))
+    console = Console(quiet=bool(given.get("quiet")))
     given = {**given, "daemon": True}  # --port and --pid_file imply it
     model = load_model(given, console)
     config = model.config
@@ -74,11 +69,10 @@ def _detach(config: Config) -> None:
     """Let go of pipes, since whoever started the daemon may be waiting for them to close."""
     os.setsid()
     names = (*PREDICTION_OUTPUTS, *MODEL_OUTPUTS, *METRICS_OUTPUTS)
-    outputs = {getattr(config, name) for name in names}
-    wanted = {1: not outputs.isdisjoint(STANDARD_OUTPUT), 2: "/dev/stderr" in outputs}
+    written = {descriptor_of(path) for name in names if (path := getattr(config, name))}
     with open(os.devnull, "r+b") as nothing:
         os.dup2(nothing.fileno(), 0)
-        for stream, is_wanted in wanted.items():
+        for stream in {1, 2} - written:
             mode = os.fstat(stream).st_mode
-            if (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)) and not is_wanted:
+            if stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode):
                 os.dup2(nothing.fileno(), stream)

@@ -4,12 +4,12 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from vwlite import __version__
 from vwlite.cli.console import Console
+from vwlite.cli.signals import handling_stop_signals
 from vwlite.core.arguments import parse_arguments
 from vwlite.core.errors import UsageError, VwliteError
 from vwlite.core.machine import keep_freed_memory
@@ -17,10 +17,9 @@ from vwlite.rules.rule import vector_path
 from vwlite.training.job import run_job
 from vwlite.training.listener import Interrupted
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
-
 
 def main() -> NoReturn:
+    _fill_closed_streams()
     keep_freed_memory()
     gc.freeze()  # what the imports made never becomes garbage, so no collection need visit it
     status = run_command(sys.argv[1:])
@@ -41,7 +40,7 @@ def run_command(arguments: Sequence[str]) -> int:
         elif given.pop("version", False):
             print(f"vwlite {__version__} ({vector_path()})", flush=True)
         else:
-            with _stopping_gently(console):
+            with handling_stop_signals(console):
                 _do_the_job(given, console)
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
@@ -77,25 +76,17 @@ def _do_the_job(given: dict[str, Any], console: Console) -> None:
 
 
 def _explain(console: Console, message: str, error: BaseException) -> None:
-    with suppress(OSError):
-        for line in (message, *getattr(error, "__notes__", ())):
-            console.say(line)
+    for line in (message, *getattr(error, "__notes__", ())):
+        console.say(line)
 
 
-@contextmanager
-def _stopping_gently(console: Console) -> Iterator[None]:
-    """While examples flow, a first signal asks the run to stop where it can save its work.
-    At any other time, or if repeated, a signal stops it at once."""
-
-    def on_signal(number: int, _frame: object) -> None:
-        repeated = bool(console.stop_signal)
-        console.stop_signal = number
-        if repeated or not console.can_wait:
-            raise Interrupted(number)
-
-    before = [signal.signal(number, on_signal) for number in STOP_SIGNALS]
-    try:
-        yield
-    finally:
-        for number, handler in zip(STOP_SIGNALS, before, strict=True):
-            signal.signal(number, handler)
+def _fill_closed_streams() -> None:
+    """Keep a file that the run opens from taking the number of a closed standard stream."""
+    # Each is opened the wrong way round, so that using it is still an error.
+    for descriptor, mode in enumerate([os.O_WRONLY, os.O_RDONLY, os.O_RDONLY]):
+        try:
+            os.fstat(descriptor)
+        except OSError:
+            os.set_inheritable(os.open(os.devnull, mode), True)
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115

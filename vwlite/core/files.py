@@ -1,5 +1,7 @@
 """Writing files so that a failure is noticed, named, and costs nothing that was there before."""
 
+import errno
+import fcntl
 import os
 import stat
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,11 +10,11 @@ from types import TracebackType
 from typing import TYPE_CHECKING, BinaryIO, Self
 
 from vwlite.core.errors import OutputError, UsageError
+from vwlite.core.paths import check_is_local, descriptor_of, is_special
+from vwlite.core.temporary import create_beside
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
-
-STANDARD_OUTPUT = ("stdout", "-", "/dev/stdout")
 
 
 class Output:
@@ -21,12 +23,15 @@ class Output:
     def __init__(self, path: str, keep_bytes: int = 0) -> None:
         self.path = path
         self.size = keep_bytes
+        check_is_local(path)
         with self._naming_errors():
             self._file = self._open()
 
     def _open(self) -> BinaryIO:
-        if self.path in STANDARD_OUTPUT:
-            return open(1, "wb", closefd=False)  # reopening it would truncate a shell's >> file
+        if (descriptor := descriptor_of(self.path)) is not None:
+            if fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE == os.O_RDONLY:
+                raise OSError(errno.EBADF, "it is not open for writing")
+            return open(descriptor, "wb", closefd=False)  # reopening would empty a shell's >> file
         _make_parent(self.path)
         if self.size and not is_special(self.path):
             os.truncate(self.path, self.size)
@@ -74,19 +79,22 @@ class Output:
 
 
 class AtomicOutput(Output):
-    """A file that appears whole on `commit`, or not at all. Pipes and devices are written as is."""
+    """A file that appears whole on `commit`, or not at all. Pipes and devices are written as is.
 
-    _temporary: str | None = None
+    It gets the owner and permissions of the file `like`, or else of the one that it replaces.
+    """
+
+    def __init__(self, path: str, like: str | None = None) -> None:
+        self._like = like
+        self._temporary: str | None = None
+        super().__init__(path)
 
     def _open(self) -> BinaryIO:
         if is_special(self.path):
             return super()._open()
         self._target = os.path.realpath(self.path)  # a symbolic link stays a link
         _make_parent(self._target)
-        self._temporary = f"{self._target}.{os.urandom(4).hex()}.tmp"
-        file = open(self._temporary, "x+b")  # noqa: SIM115
-        with suppress(OSError):
-            os.chmod(self._temporary, stat.S_IMODE(os.stat(self._target).st_mode))
+        self._temporary, file = create_beside(self._target, self._like)
         return file
 
     def reopen(self) -> BinaryIO:
@@ -95,25 +103,45 @@ class AtomicOutput(Output):
         return open(os.dup(self._file.fileno()), "rb")
 
     def link(self, path: str) -> None:
-        """Give the unfinished file a second name, under which it stays if this run fails."""
-        self.flush(to_disk=True)
+        """Give what has been flushed a second name, under which it stays if this run fails."""
+        second = f"{path}.tmp"
         with self._naming_errors():
-            os.link(self._temporary or self._target, second := f"{path}.{os.urandom(4).hex()}.tmp")
+            os.fsync(self._file.fileno())
+            remove_if_present(second)
+            os.link(self._temporary or self._target, second)
             os.replace(second, path)
             remove_if_present(second)  # replacing does nothing if the two were linked already
 
     def commit(self) -> None:
         self.flush(to_disk=True)
-        super().commit()
-        if self._temporary:
+        if self._temporary:  # closing would unlock it, so that comes last
             with self._naming_errors():
-                os.replace(self._temporary, self._target)
+                _replace(self._temporary, self._target)
             self._temporary = None
+        super().commit()
 
     def abandon(self) -> None:
-        super().abandon()
         if self._temporary:
             remove_if_present(self._temporary)
+            self._temporary = None
+        super().abandon()
+
+
+def _replace(source: str, target: str) -> None:
+    try:
+        os.replace(source, target)
+    except OSError as error:
+        # A file that is mounted by itself, as into a container, can be rewritten but not renamed
+        # over. So can another user's file in a sticky folder.
+        if error.errno not in (errno.EBUSY, errno.EXDEV, errno.EPERM):
+            raise
+        import shutil  # slow to import, and seldom needed
+
+        with open(source, "rb") as new, open(target, "r+b") as old:
+            shutil.copyfileobj(new, old)
+            old.truncate()
+            os.fsync(old.fileno())
+        os.unlink(source)
 
 
 class ScratchOutput(AtomicOutput):
@@ -132,11 +160,6 @@ class ScratchOutput(AtomicOutput):
         Output.commit(self)
 
 
-def is_special(path: str) -> bool:
-    """Whether the path is standard output, a pipe or a device."""
-    return path in STANDARD_OUTPUT or (os.path.exists(path) and not os.path.isfile(path))
-
-
 def remove_if_present(path: str) -> None:
     with suppress(FileNotFoundError):
         os.unlink(path)
@@ -147,10 +170,16 @@ def check_outputs(outputs: Mapping[str, str], inputs: Sequence[str]) -> None:
 
     `outputs` maps the words for each, such as "-f", to its path.
     """
-    taken = {_identity(path): "an input" for path in inputs}
+    read = set(map(_identity, inputs))
+    taken = dict.fromkeys(read, "an input")
     for role, path in outputs.items():
         if not path or os.path.isdir(path) or path.endswith(os.sep):
             raise OutputError(f"cannot write {path!r} ({role}): it is a directory, not a file")
+        if (descriptor := descriptor_of(path)) is not None:
+            Output(path).abandon()
+            status = os.fstat(descriptor)
+            if stat.S_ISREG(status.st_mode) and (status.st_dev, status.st_ino) in read:
+                raise UsageError(f"{role} would overwrite {path}, which is also an input")
         if is_special(path):
             continue
         if (other := taken.setdefault(_identity(path), role)) != role:

@@ -2,7 +2,7 @@
 so it holds a bounded amount of memory, and it is answered a turn at a time, so it delays nobody."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import cast
 
 from vwlite.daemon.service import Service, error_reply
@@ -24,6 +24,7 @@ class Connection(asyncio.Protocol):
         self._service, self._on_failure = service, on_failure
         self._peers, self._most_peers = peers, most_peers
         self._unanswered = bytearray()
+        self._turns: Iterator[tuple[bytearray, bool]] | None = None  # of lines already taken
         self._in_long_line = False  # which has had its reply, and is being passed over
         self._input_ended = self._replies_are_backed_up = self._has_hung_up = False
         self._has_heard = True
@@ -78,7 +79,7 @@ class Connection(asyncio.Protocol):
             transport.write(replies)
         if self._replies_are_backed_up:
             transport.pause_reading()
-        elif b"\n" in self._unanswered:
+        elif self._has_work:
             transport.pause_reading()
             asyncio.get_running_loop().call_soon(self._take_turn)
         elif self._input_ended:
@@ -88,17 +89,28 @@ class Connection(asyncio.Protocol):
 
     def _next_replies(self) -> bytes | bytearray:
         text = self._unanswered
-        # No line but the first can be too long, since more is read only when no other is left.
-        if len(text) > MAX_REQUEST_BYTES and text.find(b"\n", 0, MAX_REQUEST_BYTES + 1) < 0:
-            _, line_end, self._unanswered = text.partition(b"\n")
-            self._in_long_line = not line_end
-            return _TOO_LONG
-        return self._service.answer(text)
+        if self._turns is None:
+            # No line but the first can be too long, since more is read only when no other is left.
+            if len(text) > MAX_REQUEST_BYTES and text.find(b"\n", 0, MAX_REQUEST_BYTES + 1) < 0:
+                _, line_end, self._unanswered = text.partition(b"\n")
+                self._in_long_line = not line_end
+                return _TOO_LONG
+            if not self._has_work:
+                return b""
+            self._turns = self._service.answer(text)
+        replies, has_more = next(self._turns)
+        if not has_more:
+            self._turns = None
+        return replies
+
+    @property
+    def _has_work(self) -> bool:
+        return self._turns is not None or b"\n" in self._unanswered
 
     def has_been_busy(self) -> bool:
         """Since this was last asked."""
         has_heard, self._has_heard = self._has_heard, False
-        return has_heard or b"\n" in self._unanswered or self.has_unsent_replies
+        return has_heard or self._has_work or self.has_unsent_replies
 
     @property
     def has_unsent_replies(self) -> bool:
@@ -109,6 +121,7 @@ class Connection(asyncio.Protocol):
         connection, and with it the replies that are on their way."""
         self._has_hung_up = self._has_heard = True
         self._unanswered.clear()
+        self._turns = None
         self._transport.resume_reading()
         try:
             self._transport.write_eof()

@@ -1,7 +1,8 @@
 """The model behind the daemon: lines in, one reply for each example out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from time import monotonic
 from typing import Any
 
 from vwlite.core.batch import Batch
@@ -9,7 +10,7 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.faults import describe_fault
-from vwlite.core.files import is_special
+from vwlite.core.paths import is_special
 from vwlite.core.predictions import Predictions
 from vwlite.formats.prediction_lines import PredictionLines
 from vwlite.learners.model import Model
@@ -22,6 +23,7 @@ from vwlite.training.results import Outcome
 from vwlite.training.trainee import Trainee
 
 # The most that one connection is answered while the others wait.
+SECONDS_PER_TURN = 0.02
 LINES_PER_TURN = 1 << 10
 CLASS_SCORES_PER_TURN = 1 << 16
 
@@ -54,33 +56,22 @@ class Service:
     def config(self) -> Config:
         return self._session.trainee.config
 
-    def answer(self, text: bytearray) -> bytearray:
-        """Take a turn's worth of whole lines off the front of the text, and give their replies."""
+    def answer(self, text: bytearray) -> Iterator[tuple[bytearray, bool]]:
+        """Take some whole lines off the front of the text. For each turn, yield its replies and
+        whether another turn is needed. The model of the first turn answers all the lines."""
+        session, replies = self._session, self._replies
         most = max(1, min(LINES_PER_TURN, CLASS_SCORES_PER_TURN // self.config.classes))
-        if end := end_of_lines(text, most):
-            first, *others = _shares(text, end, self._threads)
-            del text[:end]
-            ahead = [self._helpers.submit(self._prepare, share) for share in others]
-            self._answer(first)
-            for share, preparing in zip(others, ahead, strict=True):
-                self._answer(share, preparing)
-        return self._replies.take()
-
-    def _prepare(self, lines: Buffer) -> Prepared:
-        batch = self._session.parser.parse(lines)
-        return batch, self._session.trainee.prepare(batch)
-
-    def _answer(self, lines: Buffer, preparing: Future[Prepared] | None = None) -> None:
-        try:
-            batch, prepared = preparing.result() if preparing else self._prepare(lines)
-        except DataError as error:  # a limit that these lines pass together, and perhaps singly
-            if len(each := bytes(lines).split(b"\n")[:-1]) == 1:
-                self._replies.add_error(str(error))
-                return
-            for line in each:
-                self._answer(Buffer(line + b"\n"))
-        else:
-            self._session.process(batch, not self.config.testonly, self._replies.refuse, prepared)
+        end = end_of_lines(text, most)
+        first, *others = _shares(text, end, self._threads)
+        del text[:end]
+        ahead = [self._helpers.submit(_prepare, session, share) for share in others]
+        deadline = monotonic() + SECONDS_PER_TURN
+        for share, preparing in zip([first, *others], [None, *ahead], strict=True):
+            for _ in _answer(session, replies, share, preparing):
+                if monotonic() > deadline:
+                    yield replies.take(), True
+                    deadline = monotonic() + SECONDS_PER_TURN
+        yield replies.take(), False
 
     def load_anew(self) -> Model:
         """For `swap`. Any thread may do it, while the present model answers."""
@@ -93,12 +84,33 @@ class Service:
         self._adopt(model, self._session)
 
     def finish(self) -> Outcome:
-        return self._session.finish()
+        return self._session.finish(rescues_model=True)  # no later run could learn it again
 
     def _adopt(self, model: Model, previous: LineSession | None) -> None:
         self._session = LineSession(Trainee(model, self._listener), self._listener, previous)
         self._replies = _Replies(self._session)
         self._session.trainee.observers.append(self._replies)
+
+
+def _prepare(session: LineSession, lines: Buffer) -> Prepared:
+    batch = session.parser.parse(lines)
+    return batch, session.trainee.prepare(batch)
+
+
+def _answer(
+    session: LineSession, replies: "_Replies", lines: Buffer, preparing: Future[Prepared] | None
+) -> Iterator[None]:
+    try:
+        batch, prepared = preparing.result() if preparing else _prepare(session, lines)
+    except DataError as error:  # a limit that these lines pass together, and perhaps singly
+        if len(each := bytes(lines).split(b"\n")[:-1]) == 1:
+            replies.add_error(str(error))
+            return
+        for line in each:
+            yield from _answer(session, replies, Buffer(line + b"\n"), None)
+    else:
+        learns = not session.trainee.config.testonly
+        yield from session.steps(batch, learns, replies.refuse, prepared)
 
 
 def _shares(text: bytearray, end: int, threads: int) -> list[Buffer]:

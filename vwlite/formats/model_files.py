@@ -9,6 +9,7 @@ from vwlite.core.config import OPTIONS
 from vwlite.core.errors import ModelError, UsageError
 from vwlite.core.files import AtomicOutput, ScratchOutput
 from vwlite.core.option import Kind
+from vwlite.core.paths import check_is_local
 from vwlite.core.settle import settle
 from vwlite.formats.native import is_native, read_native, write_native
 from vwlite.learners.snapshot import Snapshot
@@ -19,6 +20,7 @@ _VW_VERSION = re.compile(rb"[\x06-\x0c]\0\0\0\d+\.\d+\.\d+\0")  # its length, th
 @contextmanager
 def open_snapshot(path: str) -> Iterator[Snapshot]:
     """The snapshot reads from the file, so it is good only within the `with` block."""
+    check_is_local(path)
     with ExitStack() as stack:
         try:
             file = stack.enter_context(open(path, "rb"))
@@ -68,6 +70,7 @@ def _spooled(stream: BinaryIO) -> BinaryIO:
         return copy.reopen()
 
 
-def save_snapshot(snapshot: Snapshot, path: str) -> None:
-    with AtomicOutput(path) as output:
+def save_snapshot(snapshot: Snapshot, path: str, like: str | None = None) -> None:
+    """Write a model, with the owner and permissions of the file `like` if that exists."""
+    with AtomicOutput(path, like) as output:
         write_native(snapshot, output)

@@ -19,12 +19,13 @@ from isal.isal_zlib import crc32
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import ModelError
 from vwlite.core.files import Output
-from vwlite.core.limits import MAX_CLASSES, MAX_HEADER_BYTES
+from vwlite.core.limits import MAX_CLASSES
 from vwlite.core.table import all_finite
 from vwlite.learners.snapshot import Snapshot
 
 FORMAT = "vwlite"
 VERSION = 1
+MAX_HEADER_BYTES = 95 << 20  # the safetensors library reads up to 100 MB
 _CHUNK_SLOTS = 1 << 16
 _CHECK_BYTES = 1 << 18
 _ITEM_BYTES = {"F64": 8, "F32": 4, "U32": 4}

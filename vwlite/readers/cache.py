@@ -66,6 +66,7 @@ class CacheWriter:
         self._records += 1
         self._output.write(_RECORD.pack(len(content), crc32(memoryview(content), self._records)))
         self._output.write(content)
+        self._output.flush()  # so that a failed write costs a partial cache no earlier record
 
 
 class CacheReader:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from vwlite.core.errors import DataError
+from vwlite.core.paths import check_is_local
 
 STANDARD_INPUT = "-"
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
@@ -39,6 +40,7 @@ def check_readable(path: str) -> None:
 
 def open_raw(path: str) -> io.FileIO:
     """Unbuffered, so that a read from a pipe gives what has come so far."""
+    check_is_local(path)
     try:
         file = io.FileIO(os.dup(0) if path == STANDARD_INPUT else path)
     except OSError as error:
@@ -50,12 +52,9 @@ def open_raw(path: str) -> io.FileIO:
 
 
 def decompressed(file: io.FileIO) -> BinaryIO:
-    from xopen import xopen  # takes longer to import than a small job takes to run
+    from vwlite.readers.compression import open_compressed  # slower to import than a small job
 
-    buffered = io.BufferedReader(file, PIPE_BYTES)
-    if not buffered.peek(1):
-        raise EOFError("it has no bytes at all")  # gzip would take that for an empty text
-    return xopen(buffered, "rb", threads=0)
+    return open_compressed(file)
 
 
 def standard_input_has_data() -> bool:

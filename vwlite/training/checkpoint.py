@@ -1,17 +1,22 @@
 """A checkpoint is an ordinary model that also says where its run stood."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from operator import index
 from typing import Any
 
 from vwlite.core.batch import Batch
-from vwlite.core.errors import DataError, ModelError, VwliteError
-from vwlite.core.files import Output, remove_if_present
+from vwlite.core.config import Config
+from vwlite.core.errors import DataError, ModelError, OutputError, VwliteError
+from vwlite.core.files import remove_if_present
 from vwlite.formats.model_files import open_snapshot, save_snapshot
 from vwlite.training.feed import Feed
+from vwlite.training.prediction_file import PredictionFile
 from vwlite.training.stopping import KeptModel
 from vwlite.training.trainee import Trainee
+
+MAX_UNWRITTEN_BYTES = 16 << 20
 
 
 @dataclass
@@ -22,15 +27,27 @@ class Position:
     first_pass_rows: int = 0
     digest: int = 0  # of those
     skipped_lines: int = 0
-    line: int = 0  # the last one that was learned
+    input_rows: int = 0  # taken from the input; under --shuffle, that is ahead of the learning
+    line: int = 0  # of the last of those
     rereadable: bool = True  # unlike a stream, the input can be read again
     cached: bool = False  # or all of it is in --cache_file
+    opening: list[int] = field(default_factory=list)  # the fingerprints of a stream's first rows
     output_sizes: dict[str, int] = field(default_factory=dict)
+    unwritten: dict[str, str] = field(default_factory=dict)  # what they lack, in hexadecimal
 
     def __post_init__(self) -> None:
-        counts = self.rows, self.first_pass_rows, self.digest, self.skipped_lines, self.line
-        if any(not 0 <= index(each) < 2**64 for each in (*counts, *self.output_sizes.values())):
+        counts = [self.rows, self.first_pass_rows, self.digest, self.skipped_lines, self.line]
+        counts += [self.input_rows, *self.opening, *self.output_sizes.values()]
+        if any(not 0 <= index(each) < 2**64 for each in counts):
             raise ValueError("a count is out of range")
+        self.input_rows = max(self.input_rows, self.first_pass_rows)
+        for text in self.unwritten.values():
+            bytes.fromhex(text)
+
+    @property
+    def is_in_stream(self) -> bool:
+        """Whether the rows so far cannot simply be read again."""
+        return not (self.rereadable or self.cached)
 
 
 class Checkpoints:
@@ -40,9 +57,11 @@ class Checkpoints:
         self._trainee = trainee
         self._saved_best: KeptModel | None = None
         self._unsaved_rows = 0
+        self._rows_read = 0  # by --shuffle
         self.position = Position()
         if resumed:
             self._restore(resumed)
+        self._earlier_input_rows = self.position.input_rows
 
     def _restore(self, run: dict[str, Any]) -> None:
         try:
@@ -56,6 +75,7 @@ class Checkpoints:
         if has_best:
             with open_snapshot(self._best_path) as snapshot:
                 self._trainee.best = self._saved_best = KeptModel(snapshot)
+        self._trainee.keep_if_best()  # the run may have stopped at failing to
 
     @property
     def rows_until_due(self) -> int:
@@ -67,60 +87,90 @@ class Checkpoints:
             return
         position = self.position
         position.rows += stop - start
-        position.line = batch.describe(stop - 1)["line"]
         self._unsaved_rows += stop - start
         if not self._trainee.passes_done:
             position.first_pass_rows = position.rows
             position.digest = batch.fingerprint(start, stop, position.digest)
+            self._reach(position.rows, batch, stop)
 
-    def save(self, feed: Feed, outputs: Mapping[str, Output]) -> None:
+    def read_ahead(self, batch: Batch, start: int, stop: int) -> None:
+        """Take note of rows that --shuffle has read, and will deal out later."""
+        if not self._trainee.passes_done:
+            self._rows_read += stop - start
+            self._reach(self._rows_read, batch, stop)
+
+    def _reach(self, input_rows: int, batch: Batch, stop: int) -> None:
+        if input_rows > self.position.input_rows:
+            self.position.input_rows = input_rows
+            self.position.line = batch.describe(stop - 1)["line"]
+
+    def save(self, feed: Feed, outputs: Mapping[str, PredictionFile]) -> None:
         position, trainee = self.position, self._trainee
-        for option, output in outputs.items():
-            output.flush(to_disk=True)
-            position.output_sizes[option] = output.size
+        self._note_outputs(outputs)
         position.skipped_lines = feed.counts.skipped_lines
+        if position.input_rows > self._earlier_input_rows:
+            position.opening = feed.opening[: position.input_rows]
+            feed.keep_partial_cache()
         position.rereadable, position.cached = feed.is_rereadable, feed.is_in_cache_file
-        feed.keep_partial_cache()
+        model_path = trainee.config.final_regressor
         # The best pass goes first: after a crash between the two, the run reaches it again.
         if trainee.best and trainee.best is not self._saved_best:
-            save_snapshot(trainee.best.snapshot(), self._best_path)
+            save_snapshot(trainee.best.snapshot(), self._best_path, like=model_path)
             self._saved_best = trainee.best
         run = {
             "position": asdict(position),
             "trainee": trainee.run_state(),
             "has_best": trainee.best is not None,
         }
-        save_snapshot(replace(trainee.snapshot(), run=run), self._path)
+        save_snapshot(replace(trainee.snapshot(), run=run), self._path, like=model_path)
         self._unsaved_rows = 0
 
-    def salvage(self, error: BaseException, feed: Feed, outputs: Mapping[str, Output]) -> None:
-        """Keep what has been learned, and add to the error how to go on from there."""
-        if not self._trainee.tally.state["labelled"]:
+    def _note_outputs(self, outputs: Mapping[str, PredictionFile]) -> None:
+        position = self.position
+        position.output_sizes, position.unwritten = {}, {}
+        for option, file in outputs.items():
+            with suppress(OutputError, BrokenPipeError, ValueError):  # the last if it is closed
+                file.flush(to_disk=True)
+            if len(file.unwritten) <= MAX_UNWRITTEN_BYTES:
+                position.output_sizes[option] = file.written
+                position.unwritten[option] = file.unwritten.hex()
+
+    def salvage(
+        self, error: BaseException, feed: Feed, outputs: Mapping[str, PredictionFile]
+    ) -> None:
+        """Keep the work so far, and add to the error how to go on from there."""
+        has_read_stream = self.position.input_rows > 0 and not feed.is_rereadable
+        if not (self._trainee.tally.state["labelled"] or (has_read_stream and feed.keeps_stream)):
+            if has_read_stream:
+                error.add_note("Nothing had been learned. To start again, give the whole input.")
             return
         try:
             self.save(feed, outputs)
-        except VwliteError as failure:
-            error.add_note(f"No checkpoint was written: {failure}")
+        except (VwliteError, MemoryError) as failure:
+            error.add_note(f"No checkpoint was written: {str(failure) or 'out of memory'}")
             return
-        advice = "run the same command with --resume"
-        if self.position.rereadable or self.position.cached:
-            advice = f"repair the input and {advice}" if isinstance(error, DataError) else advice
-        elif needs_cache_file(self._trainee):
-            advice = f"start from it with -i ({STREAM_NEEDS_CACHE})"
-        else:
-            advice += f", giving it the input after line {self.position.line}"
+        advice = "run the same command with --resume" + self._input_to_give(feed)
+        if isinstance(error, DataError):
+            advice = f"repair the input and {advice}"
         error.add_note(f"The work so far is in {self._path}. To go on, {advice}.")
+
+    def _input_to_give(self, feed: Feed) -> str:
+        if not self.position.is_in_stream:
+            return ""
+        if self._trainee.is_finished:
+            return ", giving it no input"
+        if needs_whole_stream(self._trainee.config, feed.keeps_stream) or len(feed.names) > 1:
+            return ", giving it the whole input again; --cache_file would have kept it"
+        if self.position.input_rows == self._earlier_input_rows:
+            return ", giving it this run's input again"
+        whose = "this run's" if self._earlier_input_rows else "the"
+        return f", giving it {whose} input after line {self.position.line}"
 
     def remove(self) -> None:
         remove_if_present(self._path)
         remove_if_present(self._best_path)
 
 
-STREAM_NEEDS_CACHE = (
-    "a stream that is shuffled, or has several passes, resumes only with --cache_file"
-)
-
-
-def needs_cache_file(trainee: Trainee) -> bool:
-    config = trainee.config
-    return (config.passes > 1 or config.shuffle) and not config.cache_file
+def needs_whole_stream(config: Config, is_kept: bool) -> bool:
+    """Return whether resuming takes a stream's earlier rows, and no cache has kept them."""
+    return (config.passes > 1 or config.shuffle) and not is_kept

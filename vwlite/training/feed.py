@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ from vwlite.training.pipeline import Job, Pipeline
 from vwlite.training.remarks import InputCounts
 
 MOST_USEFUL_THREADS = 8  # one thread learns, and it cannot use more parsers than this
+OPENING_ROWS = 64  # by which a stream is known again
 
 Prepare = Callable[[Batch], Any]
 Watcher = Callable[[Batch, int, int], None]  # of some rows of a batch
@@ -60,7 +61,8 @@ class Feed:
         self._listener = listener
         self._policy = CachePolicy(config, reader, listener, trust_cache)
         self._building: AtomicOutput | None = None
-        self._earlier: Iterable[Block] = ()
+        self._blocks: Iterable[Block] | None = None  # if they are not simply the reader's
+        self.opening: list[int] = []  # the fingerprints of a stream's first rows
 
     @property
     def names(self) -> list[str]:
@@ -74,6 +76,16 @@ class Feed:
     @property
     def is_in_cache_file(self) -> bool:
         return bool(self._config.cache_file and self._policy.sound and self._policy.target)
+
+    @property
+    def keeps_stream(self) -> bool:
+        """Whether a checkpoint can keep a stream's rows so far, beside --cache_file."""
+        return bool(self._policy.target) and not self.is_rereadable
+
+    def close(self) -> None:
+        """Give up a cache that is unfinished."""
+        if self._building:
+            self._building.abandon()
 
     def read_pass(self, prepare: Prepare, position: int = 0) -> Parcels:
         self.gate.position = position
@@ -94,20 +106,25 @@ class Feed:
 
     def _read_input(self, prepare: Prepare, delivered: int) -> Parcels:
         self._listener.began_reading(self._policy.input_size)
-        blocks = chain(self._earlier, self._reader.blocks())
+        blocks, self._blocks = self._blocks or self._reader.blocks(), None
         if not self._policy.target and self._config.passes == 1:
             yield from self._admitted(blocks, prepare, delivered)
             return
-        with (
-            AtomicOutput(self._policy.target) if self._policy.target else ScratchOutput() as output
-        ):
-            self._building = output
-            writer = CacheWriter(output, self._policy.header)
-            yield from self._admitted(blocks, prepare, delivered, writer)
-            writer.finish()
-            with output.reopen() as file:  # not by path, which another run may soon replace
-                self._policy.sound = CacheReader(file, output.path)
+        # It stays open after a failure, until `close`, since a checkpoint may keep it.
+        self._building = output = self._open_cache()
+        writer = CacheWriter(output, self._policy.header)
+        yield from self._admitted(blocks, prepare, delivered, writer)
+        writer.finish()
+        with output.reopen() as file:  # not by path, which another run may soon replace
+            output.commit()
+            self._policy.sound = CacheReader(file, output.path)
         self._building = None
+
+    def _open_cache(self) -> AtomicOutput:
+        if not self._policy.target:
+            return ScratchOutput()
+        is_new = self.is_rereadable and not os.path.exists(self._policy.target)
+        return AtomicOutput(self._policy.target, like=self._config.data[0] if is_new else None)
 
     def _admitted(
         self,
@@ -118,6 +135,10 @@ class Feed:
     ) -> Parcels:
         with closing(self.in_order(blocks, prepare)) as batches:
             for batch, prepared in batches:
+                # The signal may have stopped whatever writes the input, in the middle of a line.
+                self._listener.check_for_stop()
+                if self._passes_begun == 1 and not self.is_rereadable:
+                    self.opening += _fingerprints(batch, OPENING_ROWS - len(self.opening))
                 if writer and len(batch):
                     writer.add(batch)  # before the gate, which makes it particular to this run
                 self._listener.has_read(batch)
@@ -131,6 +152,7 @@ class Feed:
                 yield Parcel(batch, prepared, start, stop)
                 if self.gate.is_closed:
                     return
+        self._listener.check_for_stop()  # or the end that it caused would be taken for the real one
 
     def in_order(
         self, blocks: Iterable[Block], prepare: Prepare
@@ -153,19 +175,38 @@ class Feed:
     def _partial_cache(self) -> str:
         return f"{self._config.cache_file}.partial"
 
+    @property
+    def has_partial_cache(self) -> bool:
+        return bool(self._config.cache_file) and os.path.exists(self._partial_cache)
+
     def keep_partial_cache(self) -> None:
         """For a checkpoint in a stream's first pass, whose rows so far exist nowhere else."""
-        if self._building and self._policy.target and not self.is_rereadable:
+        if self._building and self.keeps_stream:
             self._building.link(self._partial_cache)
 
-    def start_with_partial_cache(self, rows: int) -> bool:
-        """Put the rows that such a checkpoint had learned ahead of the stream, if it kept them."""
-        if not self._config.cache_file or not os.path.exists(self._partial_cache):
-            return False
+    def peek(self, expected: list[int]) -> list[int]:
+        """Return the fingerprints of the input's first rows, for as long as they are as expected.
+        The first pass still starts with those rows."""
+        blocks, drawn = self._reader.blocks(), []
+        found: list[int] = []
+        while len(found) < len(expected) and found == expected[: len(found)]:
+            if (block := next(blocks, None)) is None:
+                break
+            drawn.append(block._replace(load=cache(block.load)))
+            found += _fingerprints(drawn[-1].load(), len(expected) - len(found))
+        self._blocks = chain(drawn, blocks)
+        return found
+
+    def continue_stream(self, rows: int, opening: list[int]) -> None:
+        """Take the input for what follows so many rows, which the partial cache may have kept."""
+        self._policy.sound = self._policy.header["sources"] = None
+        if not self.has_partial_cache:
+            self._policy.target = None  # it would hold only the rest
+            self.opening = list(opening)
+            return
         with open(self._partial_cache, "rb") as file:
-            self._earlier = _first_rows(CacheReader(file, self._partial_cache).blocks(), rows)
-        self._policy.sound = None
-        return True
+            kept = _first_rows(CacheReader(file, self._partial_cache).blocks(), rows)
+        self._blocks = chain(kept, self._blocks or self._reader.blocks())
 
     def discard_partial_cache(self) -> None:
         if self._config.cache_file:
@@ -177,9 +218,15 @@ def _load(block: Block, prepare: Prepare) -> tuple[int | None, Batch, Any]:
     return block.source, batch, prepare(batch)
 
 
+def _fingerprints(batch: Batch, most: int) -> list[int]:
+    return [batch.fingerprint(row, row + 1, 0) for row in range(min(len(batch), most))]
+
+
 def _first_rows(blocks: Iterator[Block], rows: int) -> Iterator[Block]:
     while rows > 0:
-        batch = next(blocks).load()
+        if (block := next(blocks, None)) is None:
+            raise DataError("cannot resume: the partial cache lacks rows that the checkpoint had")
+        batch = block.load()
         batch.truncate(rows)
         rows -= len(batch)
         yield Block(lambda batch=batch: batch, None)  # type: ignore[misc]

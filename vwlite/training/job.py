@@ -25,7 +25,8 @@ def run_job(given: Mapping[str, Any], listener: Listener) -> Outcome:
     outcome = Outcome(student.leader, summary, student.table())
     if inspection:
         outcome = inspection.complete(outcome)
-    write_results(outcome)
+    with run.checkpointing_on_failure():
+        write_results(outcome)
     run.discard_checkpoint()
     return outcome
 

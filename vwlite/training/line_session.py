@@ -1,9 +1,10 @@
 """A run whose lines come from a caller: the daemon's clients, or a Workspace's."""
 
+from collections.abc import Iterator
 from contextlib import ExitStack
 
 from vwlite.core.batch import Batch
-from vwlite.core.errors import VwliteError
+from vwlite.core.errors import DataError, OutputError, VwliteError
 from vwlite.core.predictions import Predictions
 from vwlite.readers.text import TextParser
 from vwlite.training.listener import Listener
@@ -11,10 +12,10 @@ from vwlite.training.outputs import (
     METRICS_OUTPUTS,
     MODEL_OUTPUTS,
     PREDICTION_OUTPUTS,
-    PredictionFile,
     check_run_outputs,
     save_on_command,
 )
+from vwlite.training.prediction_file import PredictionFile
 from vwlite.training.remarks import InputCounts, check_first_pass
 from vwlite.training.results import Outcome, write_results
 from vwlite.training.session import Session
@@ -41,13 +42,9 @@ class LineSession(Session):
             self._files = [PredictionFile(config, name) for name in named]
         trainee.observers += self._files
 
-    def process(
-        self,
-        batch: Batch,
-        learn: bool,
-        on_fault: OnFault,
-        prepared: list[Predictions] | None = None,
-    ) -> None:
+    def steps(
+        self, batch: Batch, learn: bool, on_fault: OnFault, prepared: list[Predictions] | None
+    ) -> Iterator[None]:
         if learn:
             if batch.labels_as_tags and not self.counts.labels_as_tags:  # the end may be days off
                 self._listener.warn(
@@ -55,9 +52,16 @@ class LineSession(Session):
                     "put a space after a label"
                 )
             self.counts.add(batch)
-        super().process(batch, learn, on_fault, prepared)
+        try:
+            yield from super().steps(batch, learn, on_fault, prepared)
+        except DataError:
+            self._flush()  # the predictions before the bad line
+            raise
+        self._flush()
+
+    def _flush(self) -> None:
         for file in self._files:
-            file.output.flush()
+            file.flush()
 
     def _on_save(self, path: str, line: int) -> None:
         try:
@@ -75,21 +79,37 @@ class LineSession(Session):
         names = (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS, *METRICS_OUTPUTS)
         return any(getattr(self.trainee.config, name) for name in names)
 
-    def finish(self) -> Outcome:
-        """End as the command does: close the pass, and write the files that the options name."""
+    def finish(self, rescues_model: bool = False) -> Outcome:
+        """End as the command does: close the pass, and write the files that the options name.
+        With `rescues_model`, -f is written even if one of the others cannot be."""
         trainee, config = self.trainee, self.trainee.config
-        self.close()
         self.finish_pass()
         saves = any(getattr(config, name) for name in MODEL_OUTPUTS)
-        if config.testonly or self.was_taught or saves:  # which keeps a blank model from -f
-            check_first_pass(trainee, self.counts, self._gates[not config.testonly], self._listener)
-        outcome = Outcome(trainee, summarise(trainee, self.counts.skipped_lines))
-        write_results(outcome)
+        try:
+            if config.testonly or self.was_taught or saves:  # which keeps a blank model from -f
+                gate = self._gates[not config.testonly]
+                check_first_pass(trainee, self.counts, gate, self._listener)
+            outcome = Outcome(trainee, summarise(trainee, self.counts.skipped_lines))
+            self.close()
+            write_results(outcome)
+        except (OutputError, BrokenPipeError):
+            if rescues_model and config.final_regressor:
+                save_on_command(trainee, "")
+            raise
+        finally:
+            self.close()
         return outcome
 
     def close(self) -> None:
-        """The prediction files."""
+        """Write out and close the prediction files."""
         with ExitStack() as closing:
-            while self._files:
-                self.trainee.observers.remove(file := self._files.pop())
+            for file in self.release_files():
                 closing.enter_context(file.output)
+                closing.callback(file.flush)
+
+    def release_files(self) -> list[PredictionFile]:
+        """Stop writing to the prediction files, and return them."""
+        files, self._files = self._files, []
+        for file in files:
+            self.trainee.observers.remove(file)
+        return files

@@ -9,9 +9,12 @@ from vwlite.training.tally import ProgressRow
 
 
 class Interrupted(BaseException):
-    def __init__(self, signal_number: int) -> None:
+    """A signal has stopped the run. If it did so `at_once`, the run's state may not be whole."""
+
+    def __init__(self, signal_number: int, at_once: bool = False) -> None:
         super().__init__(signal_number)
         self.signal_number = signal_number
+        self.at_once = at_once
 
 
 class Listener:

@@ -2,10 +2,9 @@
 
 from vwlite.core.config import Config
 from vwlite.core.errors import UsageError
-from vwlite.core.files import STANDARD_OUTPUT, Output, check_outputs, is_special
-from vwlite.core.predictions import Predictions
+from vwlite.core.files import check_outputs
+from vwlite.core.paths import STANDARD_OUTPUT, is_special
 from vwlite.formats.model_files import save_snapshot
-from vwlite.formats.prediction_lines import PredictionLines
 from vwlite.readers.streams import STANDARD_INPUT
 from vwlite.training.cache_policy import cache_path
 from vwlite.training.trainee import Trainee
@@ -28,7 +27,10 @@ def check_run_outputs(config: Config) -> None:
         require_report_extra()
     names = (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS, *METRICS_OUTPUTS, "pid_file", "port_file")
     paths = {f"--{name}": getattr(config, name) for name in names}
-    paths |= {"the cache": cache_path(config), "the checkpoint": checkpoint_path(config)}
+    checkpoint = checkpoint_path(config)
+    paths |= {"the cache": cache_path(config), "the checkpoint": checkpoint}
+    if checkpoint:
+        paths["the checkpoint's best pass"] = f"{checkpoint}.best"
     if config.save_per_pass and config.final_regressor:
         for number in range(1, min(config.passes, 1000) + 1):
             paths[f"--save_per_pass ({number})"] = f"{config.final_regressor}.{number}"
@@ -37,6 +39,7 @@ def check_run_outputs(config: Config) -> None:
     if config.initial_regressor:  # which the model may replace, but nothing else
         outputs.pop("--final_regressor", None)
         outputs.pop("the checkpoint", None)
+        outputs.pop("the checkpoint's best pass", None)
         check_outputs(outputs, [config.initial_regressor])
 
 
@@ -50,23 +53,12 @@ def follows_audit(config: Config, option: str) -> bool:
     return config.audit and getattr(config, option) in STANDARD_OUTPUT
 
 
-class PredictionFile:
-    """-p or -r. It is written as the run goes, so that a live pipe is answered at once."""
-
-    def __init__(self, config: Config, option: str, keep_bytes: int = 0) -> None:
-        self.output = Output(getattr(config, option), keep_bytes)
-        self._raw = option == "raw_predictions"
-        self._lines = PredictionLines(config, self._raw)
-        self._follows_audit = follows_audit(config, option)
-
-    def continued(self, config: Config) -> "PredictionFile":
-        """The same file, for the predictions of another model."""
-        self._lines = PredictionLines(config, self._raw)
-        return self
-
-    def add(self, predictions: Predictions, start: int, stop: int) -> None:
-        if not self._follows_audit:
-            self.output.write(self._lines.format(predictions, start, stop))
+def save_pass(trainee: Trainee) -> None:
+    """Write the model of the pass just ended, if --save_per_pass asks for it."""
+    config = trainee.config
+    if config.save_per_pass and config.final_regressor:
+        path = f"{config.final_regressor}.{trainee.passes_done}"
+        save_snapshot(trainee.snapshot(config.predict_only_model), path, config.final_regressor)
 
 
 def save_on_command(trainee: Trainee, path: str) -> str:

@@ -3,25 +3,27 @@
 import os
 from collections.abc import Callable
 
-from vwlite.core.errors import DataError, ModelError, UsageError
-from vwlite.core.files import is_special
-from vwlite.training.checkpoint import STREAM_NEEDS_CACHE, Position, needs_cache_file
+from vwlite.core.errors import DataError, UsageError
+from vwlite.core.paths import is_special
+from vwlite.training.checkpoint import Position, needs_whole_stream
 from vwlite.training.feed import Feed, Parcels
+from vwlite.training.listener import Listener
 from vwlite.training.trainee import Trainee
 
 
 def resumed_pass(
-    position: Position, trainee: Trainee, feed: Feed, read_pass: Callable[[int], Parcels]
+    position: Position,
+    trainee: Trainee,
+    feed: Feed,
+    read_pass: Callable[[int], Parcels],
+    listener: Listener,
 ) -> Parcels:
     """The rest of the checkpoint's pass. `read_pass` gives a whole one, by its number from 0."""
     _check_outputs(position, trainee)
     feed.counts.skipped_lines = position.skipped_lines
-    if not (position.rereadable or position.cached):
-        if needs_cache_file(trainee):
-            raise UsageError(f"cannot resume: {STREAM_NEEDS_CACHE}")
-        if not feed.start_with_partial_cache(position.rows):
-            if trainee.config.passes > 1:
-                raise ModelError(f"cannot resume: {trainee.config.cache_file}.partial is missing")
+    if position.is_in_stream and _is_rest_of_stream(position, trainee, feed, listener):
+        feed.continue_stream(position.input_rows, position.opening)
+        if not feed.has_partial_cache:
             return feed.read_pass(trainee.prepare, position.rows - position.skipped_lines)
     rows, digest, rest = _pass_over(read_pass(0), position.first_pass_rows)
     has_grown = trainee.passes_done and any(parcel.start < parcel.stop for parcel in rest)
@@ -36,6 +38,36 @@ def resumed_pass(
         if trainee.passes_done
         else rest
     )
+
+
+def _is_rest_of_stream(
+    position: Position, trainee: Trainee, feed: Feed, listener: Listener
+) -> bool:
+    """Return whether the input follows on from the checkpoint. Otherwise it starts over."""
+    found = feed.peek(position.opening)
+    starts_alike = bool(found) and found == position.opening
+    if trainee.is_finished and not found:
+        return True
+    if trainee.passes_done or needs_whole_stream(trainee.config, feed.has_partial_cache):
+        if found != position.opening:
+            raise UsageError(
+                "cannot resume: this run needs the checkpoint's whole input again, from its first "
+                "line; a stream with --passes or --shuffle is kept only with --cache_file"
+            )
+        return False
+    if starts_alike and _is_periodic(found) and not feed.is_rereadable:
+        listener.warn(
+            "the rows repeat, so the input is taken to go on from the checkpoint and not to start "
+            "over; to start over, give it as a file"
+        )
+        return True
+    if starts_alike:
+        listener.notice("the input starts over, so the rows before the checkpoint are passed over")
+    return not starts_alike
+
+
+def _is_periodic(items: list[int]) -> bool:
+    return any(items[period:] == items[:-period] for period in range(1, len(items) // 2 + 1))
 
 
 def _check_outputs(position: Position, trainee: Trainee) -> None:

@@ -1,25 +1,25 @@
 """A whole run: passes over the feed, with the bad lines, commands and checkpoints on the way."""
 
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 from vwlite.core.batch import Batch
-from vwlite.core.errors import DataError, UsageError
+from vwlite.core.errors import DataError, OutputError, UsageError, VwliteError
 from vwlite.core.faults import locate_fault
-from vwlite.core.files import Output
-from vwlite.formats.model_files import save_snapshot
 from vwlite.readers.blocks import Reader
-from vwlite.training.checkpoint import Checkpoints
+from vwlite.training.checkpoint import Checkpoints, Position, needs_whole_stream
 from vwlite.training.feed import Feed, Parcel, Parcels
 from vwlite.training.gate import Gate
 from vwlite.training.listener import Interrupted, Listener
 from vwlite.training.outputs import (
     PREDICTION_OUTPUTS,
-    PredictionFile,
     check_run_outputs,
     checkpoint_path,
     save_on_command,
+    save_pass,
 )
+from vwlite.training.prediction_file import PredictionFile
 from vwlite.training.remarks import check_first_pass
 from vwlite.training.resume import resumed_pass
 from vwlite.training.summary import Summary, summarise
@@ -50,23 +50,57 @@ class Run:
         self._feed = Feed(config, reader, Gate(config, last_class), listener, trust_cache=cached)
         self.watchers = self._feed.watchers
         self._validation = Validation(config, last_class, listener) if config.validation else None
-        self._outputs: dict[str, Output] = {}
+        self._outputs: dict[str, PredictionFile] = {}
         self._learning_from = 0  # the row of the batch at hand that the student set out from
+        self._is_updating = False  # the model is ahead of the position that a checkpoint records
 
     def execute(self) -> Summary:
         self._listener.started(self._config, self._feed.names)
+        self._warn_if_stream_is_not_kept()
         with ExitStack() as files:
-            parcels = self._first_parcels()
+            files.callback(self._feed.close)
+            parcels = files.enter_context(closing(self._first_parcels()))
             self._open_prediction_files(files)
             self._listener.can_wait = self._checkpoints is not None
-            while not self._student.is_finished:
-                self._learn_pass(parcels)
-                self._finish_pass()
-                parcels = self._read_pass(self._student.passes_done)
+            with self.checkpointing_on_failure():
+                self._redo_failed_writes()
+                while not self._student.is_finished:
+                    self._learn_pass(parcels)
+                    self._finish_pass()
+                    parcels = self._read_pass(self._student.passes_done)
         trainee = self._student.leader
         summary = summarise(trainee, self._feed.counts.skipped_lines)
         trainee.return_to_best()
         return summary
+
+    @contextmanager
+    def checkpointing_on_failure(self) -> Iterator[None]:
+        """Write a checkpoint if the block fails, provided that the run's state is whole."""
+        try:
+            yield
+        except (VwliteError, OSError, MemoryError, Interrupted) as error:
+            is_abrupt = self._is_updating or (isinstance(error, Interrupted) and error.at_once)
+            if self._checkpoints and not is_abrupt:
+                self._checkpoints.salvage(error, self._feed, self._outputs)
+            raise
+
+    def _warn_if_stream_is_not_kept(self) -> None:
+        config, feed = self._config, self._feed
+        is_stream = self._checkpoints and not (feed.is_rereadable or feed.is_in_cache_file)
+        if is_stream and needs_whole_stream(config, feed.keeps_stream):
+            say = self._listener.notice
+            if config.resume or config.checkpoint_every:
+                say = self._listener.warn
+            say(
+                "without --cache_file, a stream with --passes or --shuffle cannot be resumed "
+                "unless it is given again from its start"
+            )
+
+    def _redo_failed_writes(self) -> None:
+        if self._resumed_from:
+            self._flush_predictions()
+            if self._student.passes_done and not self._resumed_from.rows:
+                save_pass(self._student.leader)
 
     def discard_checkpoint(self) -> None:
         """Once the model is safe."""
@@ -79,7 +113,10 @@ class Run:
             return self._read_pass(0)
         number, rows = self._student.passes_done + 1, self._resumed_from.rows
         self._listener.notice(f"resuming pass {number} after {rows:,} examples")
-        return resumed_pass(self._resumed_from, self._student.leader, self._feed, self._read_pass)
+        trainee = self._student.leader
+        return resumed_pass(
+            self._resumed_from, trainee, self._feed, self._read_pass, self._listener
+        )
 
     def _read_pass(self, number: int) -> Parcels:
         self._listener.began_pass(number + 1)
@@ -87,7 +124,10 @@ class Run:
             return self._feed.read_pass(self._prepare)
         from vwlite.training.shuffle import shuffled_pass  # most runs need not import it
 
-        return shuffled_pass(self._feed, self._prepare, self._config, number, self._listener)
+        on_read = self._checkpoints.read_ahead if self._checkpoints else lambda *_: None
+        return shuffled_pass(
+            self._feed, self._prepare, self._config, number, self._listener, on_read
+        )
 
     def _prepare(self, batch: Batch) -> Any:
         if self._checkpoints and not self._student.passes_done:
@@ -95,38 +135,43 @@ class Run:
         return self._student.prepare(batch)
 
     def _open_prediction_files(self, files: ExitStack) -> None:
-        sizes = self._resumed_from.output_sizes if self._resumed_from else {}
+        position = self._resumed_from or Position()
         for option in PREDICTION_OUTPUTS:
             if getattr(self._config, option) is not None:
-                file = PredictionFile(self._config, option, sizes.get(option, 0))
-                self._outputs[option] = files.enter_context(file.output)
+                file = PredictionFile(self._config, option, position.output_sizes.get(option, 0))
+                file.unwritten += bytes.fromhex(position.unwritten.get(option, ""))
+                files.enter_context(file.output)
+                self._outputs[option] = file
                 self._student.leader.observers.append(file)
+
+    def _flush_predictions(self) -> None:
+        for file in self._outputs.values():
+            file.flush()
 
     def _learn_pass(self, parcels: Parcels) -> None:
         with closing(parcels):
-            try:
-                for parcel in parcels:
+            for parcel in parcels:
+                try:
                     self._learn_parcel(parcel)
-                    for output in self._outputs.values():
-                        output.flush()
-                    self._listener.check_for_stop()
-                self._listener.check_for_stop()  # the same signal may be what ended the input
-            except (DataError, Interrupted) as error:
-                if self._checkpoints:
-                    self._checkpoints.salvage(error, self._feed, self._outputs)
-                raise
+                except DataError:
+                    self._flush_predictions()  # those before the bad line
+                    raise
+                self._flush_predictions()
+                self._listener.check_for_stop()
 
     def _learn_parcel(self, parcel: Parcel) -> None:
         batch, prepared, start, stop = parcel
         checkpoints = self._checkpoints
         while start < stop:
-            self._learning_from = start
             end = min(stop, start + checkpoints.rows_until_due) if checkpoints else stop
+            end = max(batch.next_event(start, end), start + 1)  # a `save` line goes by itself
+            self._learning_from, self._is_updating = start, True
             teach(self._student, batch, prepared, start, end, self._on_fault, self._on_save)
             if checkpoints:
                 checkpoints.advance(batch, start, end)
-                if not checkpoints.rows_until_due:
-                    checkpoints.save(self._feed, self._outputs)
+            self._is_updating = False
+            if checkpoints and not checkpoints.rows_until_due:
+                checkpoints.save(self._feed, self._outputs)
             start = end
 
     def _on_save(self, path: str, line: int) -> None:
@@ -135,24 +180,32 @@ class Run:
             self._listener.notice(f"saving regressor to {target}")
         except UsageError as error:
             self._listener.warn(f"line {line} saves nothing: {error}")
+        except OutputError:
+            self._is_updating = False
+            raise
 
     def _on_fault(self, batch: Batch, row: int, fault: int) -> None:
         if not self._config.skip_bad_lines:
             if self._checkpoints:
                 self._checkpoints.advance(batch, self._learning_from, row)
+            self._is_updating = False
             raise DataError(locate_fault(batch, row, fault, self._feed.names))
         if not self._student.passes_done:
             self._feed.counts.skip(batch, row, fault, self._feed.names, self._listener)
 
     def _finish_pass(self) -> None:
-        self._student.finish_pass(self._validation)
-        number, trainee = self._student.passes_done, self._student.leader
+        self._is_updating = True
         if self._checkpoints:
             self._checkpoints.position.rows = 0
+        try:
+            self._student.finish_pass(self._validation)
+        except OutputError:  # in setting the best model aside, which is its last step
+            self._is_updating = False
+            raise
+        number, trainee = self._student.passes_done, self._student.leader
         if number == 1:
             check_first_pass(trainee, self._feed.counts, self._feed.gate, self._listener)
+        self._is_updating = False
         if self._validation and (loss := trainee.passes.losses[-1]) is not None:
             self._listener.notice(f"pass {number}: validation loss = {loss:.6f}")
-        if self._config.save_per_pass and self._config.final_regressor:
-            snapshot = trainee.snapshot(self._config.predict_only_model)
-            save_snapshot(snapshot, f"{self._config.final_regressor}.{number}")
+        save_pass(trainee)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import partial
 
+from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError
@@ -13,7 +14,7 @@ from vwlite.readers.blocks import Block
 from vwlite.readers.codec import decode
 from vwlite.readers.line_blocks import SharedFile
 from vwlite.readers.shuffler import Shuffler
-from vwlite.training.feed import Feed, Parcel, Parcels, Prepare
+from vwlite.training.feed import Feed, Parcel, Parcels, Prepare, Watcher
 from vwlite.training.listener import Listener
 
 PILE_BYTES = 16 << 20
@@ -38,9 +39,10 @@ class _Spill:
 
 
 def shuffled_pass(
-    feed: Feed, prepare: Prepare, config: Config, number: int, listener: Listener
+    feed: Feed, prepare: Prepare, config: Config, number: int, listener: Listener, on_read: Watcher
 ) -> Parcels:
-    """The rows of --holdout_after stay last, so that they still measure the finished pass."""
+    """The rows of --holdout_after stay last, so that they still measure the finished pass.
+    `on_read` is told of the others as they are taken in, in the input's order."""
     with ExitStack() as cleanup:
         shuffler = Shuffler(
             (config.random_seed + (number << 32)) % 2**64, PILE_BYTES, _Spill(cleanup)
@@ -48,13 +50,18 @@ def shuffled_pass(
         parcels = cleanup.enter_context(closing(feed.read_pass(lambda _: None)))
         tail, rows = [], 0
         for parcel in parcels:
-            listener.check_for_stop()
-            _refuse_bad_lines(parcel, feed, config)
-            taken = shuffler.add(parcel.batch, parcel.start, parcel.stop, config.holdout_after > 0)
-            rows += taken - parcel.start
-            if taken < parcel.stop:
+            batch, _, start, stop = parcel
+            # A bad line stops the run now, and not at some random point of the learning.
+            sound = stop if config.skip_bad_lines else _first_bad_line(batch, start, stop)
+            taken = shuffler.add(batch, start, sound, config.holdout_after > 0)
+            on_read(batch, start, taken)
+            rows += taken - start
+            if taken < sound:
                 tail = [parcel._replace(start=taken)]
                 break
+            if sound < stop:
+                fault = batch.describe(sound)["fault"]
+                raise DataError(locate_fault(batch, sound, fault, feed.names))
         blocks = (Block(partial(decode, block), None) for block in shuffler.blocks())
         listener.began_reading(None, rows)
         for batch, prepared in cleanup.enter_context(closing(feed.in_order(blocks, prepare))):
@@ -65,10 +72,7 @@ def shuffled_pass(
                 yield parcel._replace(prepared=prepare(parcel.batch))
 
 
-def _refuse_bad_lines(parcel: Parcel, feed: Feed, config: Config) -> None:
-    """Now, in the file's order, and not at some random point of the learning."""
-    batch, _, row, stop = parcel
-    while not config.skip_bad_lines and (row := batch.next_event(row, stop)) < stop:
-        if fault := batch.describe(row)["fault"]:
-            raise DataError(locate_fault(batch, row, fault, feed.names))
+def _first_bad_line(batch: Batch, row: int, stop: int) -> int:
+    while (row := batch.next_event(row, stop)) < stop and not batch.describe(row)["fault"]:
         row += 1
+    return row

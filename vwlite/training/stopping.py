@@ -24,14 +24,18 @@ class PassLosses:
         )
         if len(self.losses) != len(self.log_losses):
             raise ValueError("the losses are of different passes")
+        self._compared = 0
+        self._best: tuple[float, int] | None = None
 
     @property
     def best_pass(self) -> int | None:
         """Counted from 0. Losses are compared as float32, as VW does, and the first best wins."""
-        known = [
-            (array("f", [loss])[0], at) for at, loss in enumerate(self.losses) if loss is not None
-        ]
-        return min(known)[1] if known else None
+        for at in range(self._compared, len(self.losses)):
+            if (loss := self.losses[at]) is not None:
+                entry = array("f", [loss])[0], at
+                self._best = min(self._best or entry, entry)
+        self._compared = len(self.losses)
+        return self._best[1] if self._best else None
 
     @property
     def last_is_best(self) -> bool:

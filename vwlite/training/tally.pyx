@@ -60,6 +60,7 @@ cdef object mean(Average average):
 cdef class Tally:
     cdef public State state
     cdef public bint shows_holdout
+    cdef public bint is_query  # the rows are only predicted, so they are not the model's to keep
     cdef bint shows_rows, by_addition, has_probabilities, has_constant
     cdef float step
 
@@ -129,7 +130,8 @@ cdef class Tally:
         if predictions.classes > 1:
             label = 0
         count_in(&state.run, prediction, label, features)
-        count_in(&state.lifetime, prediction, label, features)
+        if not self.is_query:
+            count_in(&state.lifetime, prediction, label, features)
         if prediction.role == LABELLED:
             add(&state.recent, prediction.loss, prediction.weight)
             add(&state.log_loss, log_loss, prediction.weight)

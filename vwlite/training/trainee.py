@@ -122,8 +122,15 @@ class Trainee:
         self.passes.log_losses.append(log_loss)
         self.metrics.finish_pass(self.passes.last_is_best)
         self._choose_progress_loss()
-        if self.passes.last_is_best and self.model.learner.learns:
-            self.best = None if self.is_finished else KeptModel(self.snapshot())
+        if self.passes.last_is_best:
+            self.best = None
+        self.keep_if_best()
+
+    def keep_if_best(self) -> None:
+        """Set the model aside if the pass just ended is the best, and more are to come."""
+        is_due = self.passes.last_is_best and self.best is None and not self.is_finished
+        if is_due and self.model.learner.learns:
+            self.best = KeptModel(self.snapshot())
 
     def _choose_progress_loss(self) -> None:
         interleaved = self.config.holds_out and self.config.validation is None

@@ -1,7 +1,6 @@
 """A model to call from Python, a line or a list of lines at a time."""
 
 import os
-import threading
 import weakref
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -22,6 +21,7 @@ from vwlite.readers.line_blocks import BLOCK_BYTES
 from vwlite.training.line_session import LineSession
 from vwlite.training.listener import Listener
 from vwlite.training.resident import ResidentModel, unpacked
+from vwlite.workspace.lifetime import Lifetime
 from vwlite.workspace.opening import (
     CALL_OPTIONS,
     given_options,
@@ -58,11 +58,10 @@ class Workspace:
         self._model = ResidentModel(session.trainee.model, session)
         self._values = PredictionValues(self._config)
         session.trainee.observers.append(self._values)
-        self._turn = threading.RLock()
-        self._is_finished = False
-        self._finish = partial(_finish, session, is_saved)
-        # As with VW's, one that is dropped unfinished still writes its files.
-        self._finalizer = weakref.finalize(self, self._finish) if session.writes_files else None
+        self._lifetime = Lifetime(session, is_saved)
+        self._turn = self._lifetime.lock
+        if session.writes_files:  # as with VW's, one that is dropped unfinished still writes them
+            weakref.finalize(self, self._lifetime.finish_unless_failed)
 
     @overload
     def learn(self, lines: Line, /) -> None: ...  # type: ignore[overload-overlap]
@@ -93,21 +92,32 @@ class Workspace:
         return values[0]
 
     def _process(self, lines: list[Line], learn: bool) -> Buffer:
+        with self._turn:
+            if not learn:
+                return self._run(lines, learn)
+            if self._lifetime.is_finished or self._config.testonly:
+                cause = "is finished" if self._lifetime.is_finished else "was opened with -t"
+                raise UsageError(f"this Workspace {cause}, so it can only predict")
+            self._model.forget_predictor()
+            try:
+                values = self._run(lines, learn)
+            except BaseException as error:
+                # A bad line by itself changes nothing, and callers often skip it and go on.
+                self._lifetime.note_learning(len(lines) == 1 and isinstance(error, DataError))
+                raise
+            self._lifetime.note_learning(is_whole=True)
+            return values
+
+    def _run(self, lines: list[Line], learn: bool) -> Buffer:
         blocks = join_lines(lines, BLOCK_BYTES)
         session, on_fault = self._session, partial(self._on_fault, learn)
-        with self._turn:
-            if learn:
-                if self._is_finished or self._config.testonly:
-                    cause = "is finished" if self._is_finished else "was opened with -t"
-                    raise UsageError(f"this Workspace {cause}, so it can only predict")
-                self._model.forget_predictor()
-            values = self._values.expect(len(lines))
-            if len(blocks) == 1:  # a single line would pay dearly for the means to parse ahead
-                session.process(session.parser.parse(blocks[0]), learn, on_fault)
-            else:
-                loaders = [partial(session.parser.parse, block) for block in blocks]
-                for batch, _, prepared in self._model.loaded(loaders, session.trainee.prepare):
-                    session.process(batch, learn, on_fault, prepared)
+        values = self._values.expect(len(lines))
+        if len(blocks) == 1:  # a single line would pay dearly for the means to parse ahead
+            session.process(session.parser.parse(blocks[0]), learn, on_fault)
+        else:
+            loaders = [partial(session.parser.parse, block) for block in blocks]
+            for batch, _, prepared in self._model.loaded(loaders, session.trainee.prepare):
+                session.process(batch, learn, on_fault, prepared)
         return values
 
     def _on_fault(self, learning: bool, batch: Batch, row: int, fault: int) -> None:
@@ -179,15 +189,8 @@ class Workspace:
     def finish(self) -> None:
         """End the pass, and write the files that the options name. Learning ends here."""
         with self._turn:
-            if not self._is_finished:
-                self._stop_learning()
-                self._finish()
-
-    def _stop_learning(self) -> None:
-        self._is_finished = True
-        self._model.forget_predictor()  # the end of a pass may take a step
-        if self._finalizer:
-            self._finalizer.detach()
+            self._model.forget_predictor()  # the end of a pass may take a step
+            self._lifetime.finish()
 
     def __enter__(self) -> Self:
         return self
@@ -198,8 +201,7 @@ class Workspace:
             self.finish()
             return
         with self._turn:
-            self._stop_learning()
-            self._session.close()
+            self._lifetime.abandon()
 
     def __getstate__(self) -> tuple[bytes, dict[str, Any], dict[str, Any]]:
         """Without the files, which stay the original's."""
@@ -210,8 +212,3 @@ class Workspace:
     def __setstate__(self, state: tuple[bytes, dict[str, Any], dict[str, Any]]) -> None:
         packed, options, tally = state
         self._adopt(session_of(unpacked(packed, options), tally), is_saved=False)
-
-
-def _finish(session: LineSession, is_saved: bool) -> None:
-    if session.was_taught or not is_saved:
-        session.finish()

@@ -1,0 +1,106 @@
+"""When a Workspace writes its files: only on success, and only in the process that opened it."""
+
+import os
+import sys
+import threading
+import warnings
+import weakref
+
+from vwlite.training.line_session import LineSession
+
+
+class Lifetime:
+    """The end of a Workspace's session, and the lock by which threads and forks wait their turn."""
+
+    def __init__(self, session: LineSession, is_saved: bool) -> None:
+        """With `is_saved`, the files already hold the model as it is now."""
+        self.lock = threading.RLock()
+        self.is_finished = False
+        self._session = session
+        self._is_saved = is_saved
+        self._owns_files = True
+        self._is_cut_short = False
+        self._has_learned_since_fork = False
+        self._earlier_crash = _last_crash()
+        with _registry_lock:
+            _lifetimes.add(self)
+
+    def note_learning(self, is_whole: bool) -> None:
+        """Record that a call of `learn` has ended, with or without learning all it was given."""
+        self._is_cut_short = not is_whole
+        self._has_learned_since_fork = True
+        self._earlier_crash = _last_crash()  # an interactive session lives on after one
+
+    def finish(self) -> None:
+        """End the pass and write the files."""
+        if self.is_finished:
+            return
+        self.is_finished = True
+        if not self._owns_files:
+            self._session.finish_pass()
+            if self._has_learned_since_fork and self._session.writes_files:
+                warnings.warn(
+                    "a forked process does not write the files of its parent's Workspace; "
+                    "use save() to keep what it has learned",
+                    stacklevel=3,
+                )
+        elif self._session.was_taught or not self._is_saved:
+            self._session.finish()
+
+    def abandon(self) -> None:
+        """End without writing any file but the predictions so far."""
+        self.is_finished = True
+        self._session.close()
+
+    def finish_unless_failed(self) -> None:
+        """Finish a Workspace that was dropped, or was still open when the program ended."""
+        if self.is_finished or not self._owns_files:
+            return
+        if not self._is_cut_short and _last_crash() == self._earlier_crash:
+            self.finish()
+            return
+        self.abandon()
+        if self._session.was_taught:
+            warnings.warn(
+                "a Workspace was left unfinished after an error, so its model was not written; "
+                "call finish() to write it regardless",
+                stacklevel=1,
+            )
+
+    def disown_files(self) -> None:
+        """Leave the files to the process that this one was forked from."""
+        self._owns_files = self._has_learned_since_fork = False
+        self._session.release_files()
+
+
+def _last_crash() -> int | None:
+    """Return the identity of the last exception that nothing caught, which Python keeps."""
+    return id(sys.last_value) if hasattr(sys, "last_value") else None
+
+
+_lifetimes: weakref.WeakSet[Lifetime] = weakref.WeakSet()
+_registry_lock = threading.RLock()
+_locked: list[Lifetime] = []
+
+
+def _before_fork() -> None:
+    """Wait for calls on other threads, so that the child gets whole models and free locks."""
+    _registry_lock.acquire()
+    for lifetime in list(_lifetimes):
+        lifetime.lock.acquire()
+        _locked.append(lifetime)
+
+
+def _after_fork() -> None:
+    while _locked:
+        _locked.pop().lock.release()
+    _registry_lock.release()
+
+
+def _in_child() -> None:
+    for lifetime in _locked:
+        lifetime.disown_files()
+    _after_fork()
+
+
+os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_in_child)
