@@ -1,13 +1,13 @@
 cimport cython
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint32_t, uint64_t
 
 from vwlite.core.bytes cimport load_u32, prefetch
 
 
 cdef enum:
-    PLACE_BITS = 14
-    PLACES = 1 << PLACE_BITS
-    MOST_BINS = PLACES // 4  # at a quarter full, few searches take a second step
+    FIRST_PLACES = 64
+    PLACES_TO_A_BIN = 4  # at a quarter full, few searches take a second step
+    MOST_BINS = 4096
 
 
 cdef struct Bin:
@@ -24,23 +24,26 @@ cdef inline uint32_t rank_of(float value) noexcept nogil:
     return (bits ^ (-(bits >> 31) | 0x80000000u)) - 1u
 
 
-cdef inline uint32_t home_of(uint32_t key) noexcept nogil:
-    return key * 0x9e3779b1u >> (32 - PLACE_BITS)
-
-
 @cython.final
 cdef class Histogram:
-    cdef Bin* places  # a hash table
+    cdef Bin* places  # a hash table, which grows with the bins
+    cdef size_t place_count  # a power of 2
+    cdef uint64_t seed  # of the hash
     cdef size_t count
     cdef int shift  # the low bits of a rank that its key leaves out
 
-    cdef int coarsen(self) except -1 nogil
+    cdef int make_room(self) except -1 nogil
+    cdef int rebuild(self, size_t place_count, int dropped_bits) except -1 nogil
     cdef double width_of(self, uint32_t key) noexcept
 
+    cdef inline size_t home_of(self, uint32_t key) noexcept nogil:
+        cdef uint64_t mixed = (key ^ self.seed) * 0x9e3779b97f4a7c15ull
+        return ((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15ull >> 48) & (self.place_count - 1)
+
     cdef inline void put(self, uint32_t key, double weight, double total) noexcept nogil:
-        cdef uint32_t at = home_of(key)
+        cdef size_t at = self.home_of(key)
         while self.places[at].key != key and self.places[at].weight != 0:
-            at = (at + 1) % PLACES
+            at = (at + 1) & (self.place_count - 1)
         cdef Bin* bin = self.places + at
         self.count += bin.weight == 0
         bin.key = key
@@ -48,11 +51,11 @@ cdef class Histogram:
         bin.total += total
 
     cdef inline void expect(self, float value) noexcept nogil:
-        cdef Bin* home = self.places + home_of(rank_of(value) >> self.shift)
+        cdef Bin* home = self.places + self.home_of(rank_of(value) >> self.shift)
         prefetch(home)
         prefetch(home + 1)
 
     cdef inline int add(self, float value, double weight) except -1 nogil:
         """The weight must be above 0."""
         self.put(rank_of(value) >> self.shift, weight, weight * value)
-        return self.coarsen() if self.count > MOST_BINS else 0
+        return self.make_room() if self.count * PLACES_TO_A_BIN > self.place_count else 0

@@ -5,6 +5,9 @@ value is dropped, as often as need be. A bin keeps its values' mean, so the mean
 function over the bins is right to second order.
 """
 
+import os
+from array import array
+
 cimport cython
 from libc.math cimport exp, fabs, log1p
 from libc.stdlib cimport calloc, free, qsort
@@ -13,14 +16,24 @@ from libc.string cimport memcpy, memset
 from vwlite.core.buffer cimport Buffer
 from vwlite.rules.losses cimport Loss
 
+from vwlite.training.metrics.packing import pack, unpack
+
 
 cdef double GOLDEN = 0.6180339887498949
+# No input can aim its values at one place. Results do not depend on it, as bins are read in order.
+cdef uint64_t SEED = int.from_bytes(os.urandom(8))
+
+FIELDS = (("key", "I"), ("weight", "d"), ("total", "d"))  # of a bin, with their array types
 
 
 @cython.final
 cdef class Histogram:
     def __cinit__(self):
-        self.places = empty_places()
+        self.places, self.place_count, self.seed = empty_places(FIRST_PLACES), FIRST_PLACES, SEED
+
+    def __init__(self, int dropped_bits=0):
+        """Start with the last bits of every value dropped, if a rough picture is enough."""
+        self.shift = dropped_bits
 
     def __dealloc__(self):
         free(self.places)
@@ -28,18 +41,26 @@ cdef class Histogram:
     def __len__(self):
         return self.count
 
-    cdef int coarsen(self) except -1 nogil:
-        """Halve the resolution once, and then until the bins are few enough."""
+    cdef int make_room(self) except -1 nogil:
+        """Grow the table or, at its full size, halve the resolution until the bins fit."""
+        while self.count * PLACES_TO_A_BIN > self.place_count:
+            if self.place_count < MOST_BINS * PLACES_TO_A_BIN:
+                self.rebuild(2 * self.place_count, 0)
+            else:
+                self.rebuild(self.place_count, 1)
+        return 0
+
+    cdef int rebuild(self, size_t place_count, int dropped_bits) except -1 nogil:
         cdef Bin* old = self.places
-        cdef size_t at
-        self.places = empty_places()
-        self.count = 0
-        self.shift += 1
-        for at in range(PLACES):
+        cdef size_t at, old_count = self.place_count
+        self.places = empty_places(place_count)
+        self.place_count, self.count = place_count, 0
+        self.shift += dropped_bits
+        for at in range(old_count):
             if old[at].weight:
-                self.put(old[at].key >> 1, old[at].weight, old[at].total)
+                self.put(old[at].key >> dropped_bits, old[at].weight, old[at].total)
         free(old)
-        return self.coarsen() if self.count > MOST_BINS else 0
+        return 0
 
     cdef double width_of(self, uint32_t key) noexcept:
         cdef double width = value_at((key + 1) << self.shift) - value_at(key << self.shift)
@@ -47,20 +68,25 @@ cdef class Histogram:
 
     @property
     def state(self):
-        bins = [(bin["key"], bin["weight"], bin["total"]) for bin in ascending(self).listed()]
-        return {"shift": self.shift, "bins": [number for bin in bins for number in bin]}
+        bins = ascending(self).listed()
+        packed = {name: pack(array(code, [bin[name] for bin in bins])) for name, code in FIELDS}
+        return {"shift": self.shift, **packed}
 
     def absorb(self, state):
         cdef int shift = state["shift"]
         if not 0 <= shift < 32:
             raise ValueError("a histogram's resolution is out of range")
         while self.shift < shift:
-            self.coarsen()
-        numbers = state["bins"]
-        for key, weight, total in zip(numbers[::3], numbers[1::3], numbers[2::3]):
+            self.rebuild(self.place_count, 1)
+        if "bins" in state:  # an older checkpoint has one plain list
+            columns = [state["bins"][at::3] for at in range(3)]
+        else:
+            columns = [unpack(code, state[name]) for name, code in FIELDS]
+        for key, weight, total in zip(*columns, strict=True):
+            if not weight > 0:
+                raise ValueError("a histogram's bin has no weight")
             self.put(<uint32_t>key >> (self.shift - shift), weight, total)
-            if self.count > MOST_BINS:
-                self.coarsen()
+            self.make_room()
 
     def points(self):
         """Each bin's mean and weight, in ascending order."""
@@ -199,8 +225,8 @@ cdef int by_key(const void* first, const void* second) noexcept nogil:
     return 1 if (<Bin*>first).key > (<Bin*>second).key else -1
 
 
-cdef Bin* empty_places() except NULL nogil:
-    cdef Bin* places = <Bin*>calloc(PLACES, sizeof(Bin))
+cdef Bin* empty_places(size_t count) except NULL nogil:
+    cdef Bin* places = <Bin*>calloc(count, sizeof(Bin))
     if places == NULL:
         with gil:
             raise MemoryError

@@ -1,0 +1,15 @@
+"""Arrays as short text, for the states that checkpoints and a cluster's reports hold as JSON."""
+
+from array import array
+from binascii import a2b_base64, b2a_base64
+from typing import Any
+
+
+def pack(numbers: "array[Any]") -> str:
+    """Return the array's bytes in base64."""
+    return b2a_base64(numbers, newline=False).decode()
+
+
+def unpack(typecode: str, text: str) -> "array[Any]":
+    """Return the array that `pack` was given, or raise ValueError."""
+    return array(typecode, a2b_base64(text, strict_mode=True))
