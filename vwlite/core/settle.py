@@ -10,6 +10,9 @@ from vwlite.core.groups import group_bytes
 from vwlite.core.option import Kind
 from vwlite.core.vw_flags import LEFT_OUT
 
+BETTING = ("pistol", "coin")  # they make each score afresh, from their sums of gradients alone
+LOSS_OF_LINK = {"logistic": "logistic", "glf1": "logistic", "poisson": "poisson"}
+
 _LOSS_OF_PARAMETER = {
     "quantile_tau": "quantile",
     "expectile_q": "expectile",
@@ -46,6 +49,14 @@ _REQUIRES = [
     ("active", "simulation"),
     ("resume", "final_regressor"),
 ]
+_IDLE_WITH = [
+    ("constant", "oaa"),
+    ("constant", "noconstant"),
+    ("bias_rate", "noconstant"),
+    ("holdout_after", "holdout_off"),
+]
+_CROSSES = ("quadratic", "cubic", "interactions", "cross", "sweep")
+_ALSO_NEEDS = {"permutations": _CROSSES, "leave_duplicate_interactions": _CROSSES}
 # Where the order of a repeated option's values means nothing.
 _UNORDERED = ("quadratic", "cubic", "interactions", "cross")
 _LETTER_SETS = ("ignore", "keep", "ignore_linear")  # VW saves `--keep b --keep a` as `--keep ab`
@@ -74,25 +85,75 @@ def unknown_option(name: str) -> UsageError:
     return UsageError(f"there is no option --{name}; {hint}")
 
 
-def idle_options(config: Config) -> Iterator[str]:
-    """A warning for each option given that will have no effect, or no useful one."""
+def idle_options(config: Config, trained_loss: str | None = None) -> Iterator[str]:
+    """Yield a warning for each option that will have no effect, or no useful one.
+
+    `trained_loss` is the loss that made the weights, if the run may measure them by another.
+    """
+    if not config.sweeps:
+        yield from ignored_by_learner(config)
     for name in sorted(config.given):
-        option = OPTIONS[name]
-        if option.learners and config.learner not in option.learners and not config.sweeps:
-            yield f"{option.flag} does nothing for {describe_learner(config)}"
-        elif option.needs and not any(is_set(config, other) for other in option.needs):
-            yield f"{option.flag} does nothing without --{option.needs[0]}"
+        needs = OPTIONS[name].needs or _ALSO_NEEDS.get(name, ())
+        if needs and not any(is_set(config, other) for other in needs):
+            yield f"--{name} does nothing without --{needs[0]}"
+    for name, other in _IDLE_WITH:
+        if name in config.given and is_set(config, other):
+            yield f"--{name} does nothing with --{other}"
     for name in ("confidence", "active", "shuffle", "checkpoint_every", "resume"):
         if config.testonly and is_set(config, name):
             yield f"--{name} does nothing with -t"
-    if config.probabilities and config.loss_function != "logistic":
-        yield "--probabilities are meaningful only for a model of --loss_function logistic"
-    if "constant" in config.given and config.oaa:
-        yield "--constant does nothing with --oaa"
-    if "holdout_period" in config.given and (config.holdout_after or not config.holds_out):
-        yield "--holdout_period does nothing with one pass, --holdout_after or --holdout_off"
+    yield from _idle_for_passes(config)
+    yield from _unsuited_link(config, trained_loss or config.loss_function)
     if config.testonly and config.initial_regressor is None:
         yield "-t without -i predicts from a blank model"
+
+
+def ignored_by_learner(config: Config) -> Iterator[str]:
+    """Yield a warning for each option given that the learner does not use."""
+    for name in sorted(config.given):
+        if config.learner not in (OPTIONS[name].learners or [config.learner]):
+            yield f"--{name} does nothing for {describe_learner(config)}"
+    if "initial_weight" in config.given and config.initial_weight and config.learner in BETTING:
+        yield (
+            f"--initial_weight does nothing for what {describe_learner(config)} learns; "
+            "only features that it never learns keep that weight"
+        )
+
+
+def _idle_for_passes(config: Config) -> Iterator[str]:
+    if "holdout_period" in config.given and (config.holdout_after or not config.holds_out):
+        yield "--holdout_period does nothing with one pass, --holdout_after or --holdout_off"
+    if config.testonly:
+        return
+    if "early_terminate" in config.given and not config.holds_out:
+        yield "--early_terminate does nothing with one pass or --holdout_off"
+    # With -i, it is the next of a series of runs that takes the lower rate.
+    is_only_pass = config.passes == 1 and config.initial_regressor is None
+    if "decay_learning_rate" in config.given and is_only_pass and config.learner == "gradient":
+        yield "--decay_learning_rate does nothing until a second pass; see --passes"
+
+
+def _unsuited_link(config: Config, loss: str) -> Iterator[str]:
+    link = config.link
+    if config.probabilities and loss != "logistic":
+        yield "--probabilities are meaningful only for a model of --loss_function logistic"
+    if link == "identity":
+        return
+    if config.binary:
+        if "link" in config.given:
+            yield "--link does nothing with --binary"
+    elif config.probabilities:
+        if "link" in config.given and link != "logistic":
+            yield "--link does nothing with --probabilities"
+    elif loss != (needed := LOSS_OF_LINK[link]):
+        meaning = "counts" if link == "poisson" else "probabilities"
+        yield (
+            f"--link {link} turns scores into {meaning} only for a model trained with "
+            f"--loss_function {needed}, and this one's loss is {loss}; "
+            "train with that loss, or give --link identity"
+        )
+    elif config.oaa and "link" in config.given and config.predictions and not config.scores:
+        yield "--link does nothing to the classes that -p holds; give --probabilities or --scores"
 
 
 def describe_learner(config: Config) -> str:

@@ -10,6 +10,8 @@ class Gate:
     position: int
     unusable_labels: int
     classless: int
+    with_base: int
+    unweighed_labels: list[int]
     is_closed: bool
     def __init__(self, config: Config, last_class: int = -1) -> None: ...
     def admit(self, batch: Batch, start: int = 0) -> int: ...

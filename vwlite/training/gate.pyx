@@ -33,6 +33,7 @@ cdef class Gate:
     cdef public bint holds_out_all
     cdef uint64_t holdout_period, holdout_after, limit
     cdef Buffer class_weights  # float32 pairs
+    cdef Buffer weighed  # for each pair, a byte that says whether a row has had its label
 
     # Of two spellings, of which a run may use only one: -1 and 0, or class 0 and class K.
     cdef readonly bint has_spelling
@@ -42,6 +43,7 @@ cdef class Gate:
     cdef readonly uint64_t labelled
     cdef public uint64_t unusable_labels  # under -t, where they are passed over
     cdef public uint64_t classless  # the label -1 under --oaa
+    cdef public uint64_t with_base  # of the rows to learn
 
     def __init__(self, config, int last_class=-1):
         self.training = not config.testonly
@@ -65,6 +67,13 @@ cdef class Gate:
             self.holdout_period = 0 if config.holdout_after else config.holdout_period
         self.limit = config.examples or 2**64 - 1
         self.class_weights = Buffer(array("f", class_weights(config, self.labels == BINARY)))
+        self.weighed = Buffer(bytes(self.class_weights.size // (2 * sizeof(float))))
+
+    @property
+    def unweighed_labels(self):
+        """The labels of --classweight that none of the rows to learn has had."""
+        cdef const float* pairs = <float*>self.class_weights.data
+        return [int(pairs[2 * at]) for at in range(self.weighed.size) if not self.weighed.data[at]]
 
     @property
     def is_closed(self):
@@ -86,8 +95,10 @@ cdef class Gate:
                 self.labelled += row.role == LABELLED
                 if row.role == LABELLED and self.is_held_out():
                     row.role = HELD_OUT
-                elif row.role == LABELLED and self.class_weights.size and self.training:
-                    self.weigh(row)
+                elif row.role == LABELLED and self.training:
+                    self.with_base += row.base != 0
+                    if self.class_weights.size:
+                        self.weigh(row)
         return index
 
     cdef inline bint is_held_out(self) noexcept nogil:
@@ -144,9 +155,10 @@ cdef class Gate:
     cdef inline void weigh(self, Row* row) noexcept nogil:
         cdef const float* pairs = <float*>self.class_weights.data
         cdef size_t at
-        for at in range(self.class_weights.size // (2 * sizeof(float))):
+        for at in range(self.weighed.size):
             if pairs[2 * at] == truncf(row.label):
                 row.weight *= pairs[2 * at + 1]
+                self.weighed.data[at] = True
         if not isfinite(row.weight):
             row.role, row.fault = BAD, OVERFLOW
 

@@ -7,6 +7,7 @@ from vwlite.core.batch import Batch
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError
 from vwlite.core.faults import locate_fault
+from vwlite.core.settle import BETTING
 from vwlite.training.gate import Gate
 from vwlite.training.listener import Listener
 from vwlite.training.trainee import Trainee
@@ -55,10 +56,16 @@ def check_first_pass(
         if config.initial_regressor is None:
             raise DataError(f"there is no labelled example to learn from: {cause}")
         listener.warn(f"there is no labelled example to learn from: {cause}")
-    elif not state["with_features"]:
+    elif not _has_features(trainee):
         listener.warn("no example has a feature; they follow a space, as in '1 | price:3'")
     if config.holds_out and trainee.passes.best_pass is None and state["labelled"]:
         listener.warn("the holdout set is empty, so every pass runs and the last is kept")
+
+
+def _has_features(trainee: Trainee) -> bool:
+    """Return whether any example had a feature beside the constant, which some rules keep apart."""
+    state = trainee.tally.state
+    return bool(state["run"]["features"] if trainee.model.rule.has_bias else state["with_features"])
 
 
 def _input_warnings(config: Config, counts: InputCounts, gate: Gate) -> Iterator[str]:
@@ -74,6 +81,14 @@ def _input_warnings(config: Config, counts: InputCounts, gate: Gate) -> Iterator
         )
     if gate.classless and not config.testonly:
         yield f"did not learn from {plural(gate.classless, 'example')}: to --oaa, -1 is no label"
+    if gate.with_base and config.learner in BETTING:
+        yield (
+            f"--{config.learner} ignores the base of {plural(gate.with_base, 'example')} when it "
+            "learns, but adds a base when it predicts; use --ftrl or the default learner"
+        )
+    if gate.training and gate.labelled:  # a cluster's driver admits no row, and so cannot tell
+        for label in gate.unweighed_labels:
+            yield f"--classweight does nothing for the label {label}, which no example learned has"
     if counts.labels_as_tags and not config.testonly:
         yield (
             f"did not learn from {plural(counts.labels_as_tags, 'line')} like '1|a': "

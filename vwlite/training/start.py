@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from vwlite.core.config import OPTIONS, Config
 from vwlite.core.errors import ModelError
-from vwlite.core.settle import idle_options, settle
+from vwlite.core.settle import LOSS_OF_LINK, idle_options, settle
 from vwlite.formats.model_files import open_snapshot
-from vwlite.learners.model import Model
+from vwlite.learners.model import WIDE_RANGE, Model
 from vwlite.learners.snapshot import Snapshot
 from vwlite.readers.registry import with_schema
 from vwlite.training.listener import Listener
@@ -28,6 +28,7 @@ def start_model(given: Mapping[str, Any], listener: Listener) -> Start:
     resumes = bool(
         given.get("resume") and not given.get("testonly") and final and os.path.exists(checkpoint)
     )
+    trained_loss = None
     if not resumes and initial is None:
         start = Start(Model.blank(settle(with_schema(given, None, listener))), None)
     else:
@@ -48,7 +49,8 @@ def start_model(given: Mapping[str, Any], listener: Listener) -> Start:
                 "Pegasos's first step erases the weights of -i; give -l below 1 to keep them"
             )
         start = Start(model, snapshot.run if resumes else None)
-    for warning in idle_options(start.model.config):
+        trained_loss = _trained_loss(snapshot, config) if config.testonly else None
+    for warning in idle_options(start.model.config, trained_loss):
         listener.warn(warning)
     if start.model.config.export_vw:
         from vwlite.formats.vw_export import check_export  # loaded only by the runs that use it
@@ -64,6 +66,15 @@ def make_trainee(model: Model, listener: Listener) -> Trainee:
 
         return DescentTrainee(model, listener)
     return Trainee(model, listener)
+
+
+def _trained_loss(snapshot: Snapshot, config: Config) -> str | None:
+    """Return the loss that made a model's weights, if the model says or shows it."""
+    if loss := snapshot.settings.get("loss_function"):
+        return str(loss)
+    # VW's files leave it out, but only the losses that have a link widen the range so far.
+    is_wide = snapshot.label_range[0] <= -WIDE_RANGE
+    return LOSS_OF_LINK.get(config.link, "logistic") if is_wide else None
 
 
 def _needs_only_weights(config: Config, snapshot: Snapshot) -> bool:

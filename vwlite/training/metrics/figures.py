@@ -73,10 +73,12 @@ def is_binary(counts: ScalarCounts, config: Config) -> bool:
 
 
 def tenths(counts: ScalarCounts, config: Config) -> list[Tenth]:
-    """Empty if the scores say nothing of probability."""
-    if config.loss_function not in ("logistic", *SQUARED_LOSSES):
+    """Return the bands of the probabilities that -p stands for, or none if it stands for none."""
+    link = "identity" if config.binary else config.link
+    if config.loss_function not in ("logistic", *SQUARED_LOSSES) or link == "poisson":
         return []
-    low = None if config.loss_function == "logistic" else _negative_label(counts)
+    are_log_odds = config.loss_function == "logistic" or link != "identity"
+    low = None if are_log_odds else _negative_label(counts)
     sides = zip(
         counts.negatives.by_probability(low), counts.positives.by_probability(low), strict=True
     )
