@@ -8,7 +8,7 @@ from vwlite.core.table cimport Places
 
 cdef struct Prediction:
     float output  # what -p shows: the linked score, -1 or 1, or a class
-    float raw  # what -r shows: the score before clipping
+    float raw  # `score`, had nothing been clipped; without --oaa, this is what -r shows
     float score  # the clipped score behind `output`; under --oaa, the winner's position
     float loss  # times the weight
     float weight  # the importance that the example was given in the end

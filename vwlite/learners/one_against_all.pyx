@@ -43,12 +43,15 @@ cdef class OneAgainstAll(Learner):
         cdef const Row* source = predictions.examples.batch.row(row)
         cdef bint labelled = source.role == LABELLED or source.role == HELD_OUT
         cdef uint32_t label = <uint32_t>source.label if labelled else 0
-        cdef uint32_t position, winner = 0
+        cdef uint32_t position, highest = 0, winner = 0
+        cdef float top = scores[0]
         cdef Lesson before
         self.set_range(&before)
         for position in range(self.classes):
             if isnan(scores[position]):
                 return False
+            if scores[position] > top:
+                highest, top = position, scores[position]
         prediction.truth = (label + self.classes - self.first_label) % self.classes
         if self.learns and source.role == LABELLED:
             if not self.learn(example, scores, prediction.truth, source.weight):
@@ -58,10 +61,10 @@ cdef class OneAgainstAll(Learner):
 
         for position in range(self.classes):
             scores[position] = clip(scores[position], &before)
-            if scores[position] > scores[winner]:
-                winner = position
+        while scores[winner] < scores[highest]:  # as in VW, a tie goes to the first class
+            winner += 1
         prediction.zero_is_last = self.last_class == 0
-        prediction.score = winner
+        prediction.raw, prediction.score = highest, winner
         prediction.output = winner + self.first_label
         if prediction.zero_is_last and winner == self.classes - 1:
             prediction.output = 0

@@ -64,3 +64,50 @@ def test_a_crowded_table(flags):
 
 def test_sorted_labels_that_change_only_late():
     assert SORTED in warnings(["-1 | a\n"] * 30_000 + ["1 | b\n"] * 3000)
+
+
+def prices(count, seed=0):
+    """A table whose labels are too large for the default rate to reach."""
+    rng = random.Random(seed)
+    areas = [rng.randrange(50, 200) for _ in range(count)]
+    rows = [f"{area},{50_000 + 1800 * area + rng.gauss(0, 9000):.0f}\n" for area in areas]
+    return write("prices.csv", "area,price\n" + "".join(rows)) + " --label price --quiet"
+
+
+@pytest.mark.parametrize(
+    ("count", "flags"),
+    [
+        *((400, flags) for flags in ("", "--passes 20", "--passes 3 --holdout_off", "--tune")),
+        *((400, flags) for flags in ("--coin", "--coin --passes 5", "--holdout_after 390")),
+        *((400, flags) for flags in ("--sweep l=0.1,1", "--sweep learner=ftrl,coin")),
+        *((60, flags) for flags in ("", "--passes 20", "--coord_descent --holdout_period 10")),
+    ],
+)
+def test_the_warning_agrees_with_a_test_of_the_saved_model(count, flags):
+    said = vwlite(f"{prices(count)} {flags} -f model").stderr
+    prices(1000, seed=1)
+    fit = vwlite("prices.csv -t -i model").figure(r"R\^2")
+    assert abs(fit) > 0.3
+    assert (LOSES in said) == (fit < 0)
+
+
+def test_a_slow_start_is_not_held_against_the_model():
+    result = vwlite(prices(400).replace("--quiet", "--coin"))
+    assert result.figure(r"R\^2") < 0
+    assert LOSES not in result.stderr
+
+
+@pytest.mark.parametrize(("labels", "flags"), [("real", ""), ("binary", "--binary")])
+def test_a_small_holdout_set_condemns_no_sound_model(labels, flags):
+    for seed in range(30):
+        lines = random_lines(60 + 5 * seed, labels, seed, extras=False)
+        assert LOSES not in warnings(lines, f"{flags} --passes 5")
+
+
+def test_what_was_done_is_not_advised():
+    rng = random.Random(0)
+    noise = [f"{1e9 + rng.gauss(0, 100):.0f} | f{rng.randrange(300)}\n" for _ in range(400)]
+    [tuned] = [line for line in warnings(noise, "--ftrl --tune").splitlines() if LOSES in line]
+    assert "--tune" not in tuned
+    assert "--ftrl_alpha" not in tuned
+    assert "sweep other values" in warnings(noise, "--sweep l=0.1,1")

@@ -2,11 +2,13 @@ from typing import Any
 
 from vwlite.core.config import Config
 from vwlite.core.predictions import Predictions
+from vwlite.training.metrics.clipping import Clipping
 from vwlite.training.metrics.histogram import Histogram
 
 class Counts:
     sums: dict[str, float]
     detailed: bool
+    clipping: Clipping
     def __init__(self, config: Config) -> None: ...
     def add(self, predictions: Predictions, start: int, stop: int) -> None: ...
 

@@ -15,9 +15,13 @@ from vwlite.core.buffer cimport Buffer
 from vwlite.core.predictions cimport Prediction, Predictions
 from vwlite.training.metrics.histogram cimport Histogram
 
+from vwlite.training.metrics.clipping import Clipping
+from vwlite.training.metrics.packing import pack, unpack
+
 
 cdef enum:
     MOST_CONFUSED_CLASSES = 100  # a larger confusion matrix could not be read
+    FEW_LABELS = 4  # enough to tell numbers from -1, 0 and 1
     STRETCH = 64  # rows whose bins are fetched together
 
 
@@ -35,17 +39,20 @@ cdef struct Sums:  # all but the first are weighted
 cdef class Counts:
     cdef readonly Sums sums
     cdef readonly bint detailed  # else it keeps only enough to compare the loss with a constant's
+    cdef readonly object clipping  # also of rows that have no label
     cdef uint8_t role
 
     def __init__(self, config):
         self.role = HELD_OUT if config.holds_out else LABELLED
         self.detailed = not config.quiet or config.writes_metrics
+        self.clipping = Clipping(config)
 
     def add(self, Predictions predictions not None, size_t start, size_t stop):
         cdef const Prediction* prediction
         cdef size_t row
         if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
             raise IndexError(start, stop)
+        self.clipping.add(predictions, start, stop)
         with nogil:
             for row in range(start, stop):
                 if (row - start) % STRETCH == 0:
@@ -63,8 +70,13 @@ cdef class Counts:
     cdef int count(self, Predictions predictions, size_t row) except -1 nogil:
         return 0
 
-    cdef absorb_sums(self, sums):
-        self.sums = {name: total + sums[name] for name, total in dict(self.sums).items()}
+    cdef dict common_state(self):
+        return {"sums": self.sums, "clipping": self.clipping.state}
+
+    cdef absorb_common(self, state):
+        self.sums = {name: total + state["sums"][name] for name, total in dict(self.sums).items()}
+        if "clipping" in state:  # an older checkpoint has none
+            self.clipping.absorb(state["clipping"])
 
 
 @cython.final
@@ -77,7 +89,7 @@ cdef class ScalarCounts(Counts):
     cdef void* sides[2]  # those two, since a branch on the label cannot be predicted
     cdef readonly Histogram residuals
     cdef readonly bint classifies  # by the options
-    cdef bint may_classify, keeps_residuals, scores_are_logs
+    cdef bint may_classify, keeps_residuals, scores_are_logs, keeps_all_labels
     cdef float negative_label, positive_label
     cdef float other_negative  # 0, unless the gate has already turned that into -1
     cdef double pivot  # the first label; sums about 0 would lose a small spread of large labels
@@ -91,6 +103,12 @@ cdef class ScalarCounts(Counts):
         self.scores_are_logs = config.loss_function == "poisson"
         self.may_classify = self.detailed and (self.classifies or not self.scores_are_logs)
         self.keeps_residuals = config.report is not None
+        # The sums alone give a constant's squared loss. But -t compares the labels with the
+        # model's range, and a run with -f may be resumed without --quiet.
+        self.keeps_all_labels = (
+            self.detailed or self.classifies or config.loss_function != "squared"
+            or config.testonly or config.final_regressor is not None
+        )
         self.negative_label, self.positive_label = config.logistic_labels
         self.other_negative = self.negative_label if self.classifies else 0
 
@@ -106,7 +124,8 @@ cdef class ScalarCounts(Counts):
     cdef int count(self, Predictions predictions, size_t row) except -1 nogil:
         cdef const Prediction* prediction = predictions.of(row)
         cdef const Row* source = predictions.examples.batch.row(row)
-        self.labels.add(source.label, prediction.weight)
+        if self.keeps_all_labels or self.labels.count < FEW_LABELS:
+            self.labels.add(source.label, prediction.weight)
         if not self.classifies:
             self.count_error(source.label, prediction.score, prediction.weight)
         if self.may_classify:
@@ -147,7 +166,7 @@ cdef class ScalarCounts(Counts):
     @property
     def state(self):
         histograms = {name: getattr(self, name).state for name in HISTOGRAMS}
-        return {"sums": self.sums, "pivot": self.pivot, **histograms}
+        return {**self.common_state(), "pivot": self.pivot, **histograms}
 
     def absorb(self, state):
         sums = dict(state["sums"])
@@ -156,7 +175,7 @@ cdef class ScalarCounts(Counts):
         move = state["pivot"] - self.pivot
         sums["squared_offset"] += move * (2 * sums["offset"] + move * sums["weight"])
         sums["offset"] += move * sums["weight"]
-        self.absorb_sums(sums)
+        self.absorb_common({**state, "sums": sums})
         for name in HISTOGRAMS:
             getattr(self, name).absorb(state[name])
 
@@ -215,11 +234,19 @@ cdef class ClassCounts(Counts):
 
     @property
     def state(self):
-        return {"sums": self.sums, "weights": memoryview(self.weights).cast("d").tolist()}
+        cdef const double* weights = <double*>self.weights.data
+        cdef size_t at
+        positions = array("I", [at for at in range(self.weights.size // 8) if weights[at]])
+        nonzero = array("d", [weights[at] for at in positions])
+        return {**self.common_state(), "positions": pack(positions), "nonzero": pack(nonzero)}
 
     def absorb(self, state):
-        self.absorb_sums(state["sums"])
+        self.absorb_common(state)
         weights = memoryview(self.weights).cast("d")
-        # A run that is resumed with or without --report has more or fewer of them.
-        for at, weight in enumerate(state["weights"][:len(weights)]):
-            weights[at] += weight
+        if "weights" in state:  # an older checkpoint lists them all
+            pairs = enumerate(state["weights"])
+        else:
+            pairs = zip(unpack("I", state["positions"]), unpack("d", state["nonzero"]), strict=True)
+        for at, weight in pairs:
+            if at < len(weights):  # a run that is resumed without --report has no confusion
+                weights[at] += weight

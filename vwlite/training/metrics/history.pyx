@@ -54,15 +54,20 @@ cdef class LearningCurve:
             self.end += 1 + self.end // GROWTH
 
     def late_loss(self):
-        """The average over the last stretches that hold half the examples, if they have weight."""
+        """Return the average loss of the later half of the examples, if they have weight."""
+        return self.latest(0.5)[1]
+
+    def latest(self, double share):
+        """Return the number and average loss of the examples in the last stretches that hold a
+        share of them all. The loss is None if they have no weight."""
         cdef Stretch late = Stretch(0, 0, 0)
         cdef size_t at = self.count
-        while at and 2 * late.examples < self.examples:
+        while at and late.examples < share * self.examples:
             at -= 1
             late.examples += self.stretches[at].examples
             late.weight += self.stretches[at].weight
             late.loss += self.stretches[at].loss
-        return late.loss / late.weight if late.weight > 0 else None
+        return late.examples, late.loss / late.weight if late.weight > 0 else None
 
     @property
     def state(self):

@@ -16,6 +16,9 @@ class Metrics:
         self._watches_order = not config.testonly
         self.order = LabelOrder()  # of the first pass
         self.curve = LearningCurve()
+        # Where nothing is held out, the end of the curve is what tells of the finished model.
+        is_progressive = not (config.testonly or config.holds_out)
+        self._draws_curve = is_progressive or config.report is not None
 
     def _new_counts(self) -> ScalarCounts | ClassCounts:
         return ClassCounts(self._config) if self._config.oaa else ScalarCounts(self._config)
@@ -29,13 +32,13 @@ class Metrics:
         self._running.add(predictions, start, stop)
         if self._watches_order:
             self.order.add(predictions, start, stop)
-        if self._config.report is not None or self._config.tune:
+        if self._draws_curve:
             self.curve.add(predictions, start, stop)
 
     def finish_pass(self, is_best: bool) -> None:
         self._watches_order = False
         if self._config.holds_out:
-            if is_best:
+            if is_best or not self._best.sums["examples"]:  # unjudged, the last pass is kept
                 self._best = self._running
             self._running = self._new_counts()
 
