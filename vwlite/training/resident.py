@@ -1,6 +1,7 @@
 """A model that stays in memory, to learn from and score data that is in memory too."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
@@ -21,6 +22,9 @@ from vwlite.learners.snapshot import Snapshot
 from vwlite.readers.arrays import label_rows
 from vwlite.training.feed import thread_count
 from vwlite.training.listener import Listener
+from vwlite.training.metrics.advice import Check, on_clipping, on_crowding, on_loss, on_order
+from vwlite.training.metrics.observer import Metrics
+from vwlite.training.parameters import ParameterListener, warn_with_parameters
 from vwlite.training.pipeline import Job, Pipeline
 from vwlite.training.session import Session
 from vwlite.training.start import make_trainee
@@ -28,6 +32,9 @@ from vwlite.training.trainee import Trainee
 
 Loaders = Iterable[Callable[[], Batch]]
 Floats = NDArray[np.float32]
+
+FIRST_ADVICE = 100  # rows; a model that is still being taught is not judged on fewer
+ADVICE_GROWTH = 1.25  # it is judged again whenever its rows have grown by this factor
 
 
 class Scored(NamedTuple):
@@ -38,9 +45,9 @@ class Scored(NamedTuple):
 class ResidentModel:
     def __init__(self, model: Model, session: Session | None = None) -> None:
         self.config = model.config
-        self._session = session or Session(make_trainee(model, Listener()))
-        if session is None:
-            self._session.trainee.observers.clear()  # nobody would read the metrics
+        self._session = session or _quiet_session(model)
+        self._checks: list[Check] = [on_order, on_loss, on_crowding]  # those yet to give a warning
+        self._advice_due: float = FIRST_ADVICE
         self._fixed: Model | None = None  # until it next learns
 
     @classmethod
@@ -70,15 +77,43 @@ class ResidentModel:
         self.forget_predictor()
         self._session.finish_pass()
 
+    def advise(self, width: int | None, *, goes_on: bool = False) -> None:
+        """Give the command's warnings about training as Python warnings, each at most once.
+
+        `width` is that of a matrix, or None for a table. With `goes_on`, more rows may follow,
+        and most calls do nothing.
+        """
+        trainee = self._session.trainee
+        rows = trainee.metrics.counts.sums["examples"]
+        if goes_on and rows < self._advice_due:
+            return
+        self._advice_due = rows * ADVICE_GROWTH
+        for check in tuple(self._checks):
+            if check is on_crowding and self._has_a_slot_for_each(width):
+                continue
+            for warning in check(trainee):
+                self._checks.remove(check)
+                warn_with_parameters(warning)
+
+    def _has_a_slot_for_each(self, width: int | None) -> bool:
+        """Return whether the only features are a matrix's columns, and they all fit the table."""
+        config = self.config
+        makes_more = config.quadratic or config.cubic or config.interactions or config.ngram
+        room = 1 << config.bit_precision - config.class_bits
+        return width is not None and width <= room and not makes_more
+
     def forget_predictor(self) -> None:
         """For when the model is about to change."""
         self._fixed = None
 
     def score(self, loaders: Loaders) -> Scored:
+        """Return the predictions, with a Python warning if clipping has decided many."""
         session = Session(Trainee(self._predictor(), Listener()))
         session.trainee.observers.append(collector := _Collector())
         for batch, _, prepared in self.loaded(loaders, session.trainee.prepare):
             session.process(batch, False, _refuse, prepared)
+        for warning in on_clipping(session.trainee):
+            warn_with_parameters(warning)
         scores = np.frombuffer(collector.scores, np.float32).reshape(-1, self.config.classes)
         return Scored(np.frombuffer(collector.outputs, np.float32), scores)
 
@@ -129,6 +164,14 @@ class ResidentModel:
             batch.place(0, start)
             yield batch, start, prepared
             start += batch.line_count
+
+
+def _quiet_session(model: Model) -> Session:
+    """Return a session that keeps only those metrics that the warnings need."""
+    trainee = make_trainee(model, ParameterListener())
+    trainee.metrics = Metrics(replace(model.config, quiet=True))
+    trainee.observers = [trainee.metrics]
+    return Session(trainee)
 
 
 def restored(snapshot: Snapshot, options: dict[str, Any]) -> Model:
