@@ -20,5 +20,9 @@ def run(client: Any, **options: Any) -> dict[str, Any]:
         raise UsageError("the client says which cluster to use; leave out `cluster`")
     if getattr(client, "status", None) != "running" or client.asynchronous:
         raise UsageError(f"expected an open, synchronous distributed.Client, not {client!r}")
-    outcome = run_cluster_job({**options, "cluster": client.scheduler.address}, Listener(), client)
-    return metrics_record(outcome.trainee, outcome.summary)
+    listener = Listener()
+    outcome = run_cluster_job({**options, "cluster": client.scheduler.address}, listener, client)
+    record = metrics_record(outcome.trainee, outcome.summary)
+    for warning in record["warnings"]:
+        listener.warn(warning)
+    return record

@@ -15,8 +15,9 @@ def zeroed_memory(size: int) -> memoryview:
     """On huge pages where there are any. Hashing will soon touch every page, and that first touch
     can take longer than a whole pass, so all cores do it now."""
     mapping = mmap.mmap(-1, size + HUGE_PAGE, flags=mmap.MAP_PRIVATE)
-    with suppress(AttributeError, OSError):  # only advice, and only on Linux
-        mapping.madvise(mmap.MADV_HUGEPAGE)
+    if size >= HUGE_PAGE:  # a smaller table would take a whole one, for each model of a sweep
+        with suppress(AttributeError, OSError):  # only advice, and only on Linux
+            mapping.madvise(mmap.MADV_HUGEPAGE)
     memory = memoryview(mapping)[offset_to_multiple(mapping, HUGE_PAGE) :][:size]
     if count := min(usable_cores(), size // _BYTES_PER_THREAD):
         share = size // count

@@ -5,6 +5,7 @@ from typing import Any
 
 from vwlite.readers.patterns import expand_patterns
 from vwlite.readers.registry import open_reader, schema_options
+from vwlite.readers.tables.replay import forget_looks
 from vwlite.training.listener import Listener
 from vwlite.training.results import Outcome, write_results
 from vwlite.training.run import Run
@@ -13,6 +14,7 @@ from vwlite.training.trainee import Student, Trainee
 
 
 def run_job(given: Mapping[str, Any], listener: Listener) -> Outcome:
+    forget_looks()
     student, trainees, resumed = _enrol(expand_patterns(given), listener)
     run = Run(student, open_reader(student.config), listener, resumed)
     inspection = None

@@ -51,7 +51,7 @@ def check_first_pass(
             listener.warn(warning)
     if config.testonly:
         return
-    if not state["run"]["labelled_weight"]:
+    if not (state["run"]["labelled_weight"] and state["lifetime"]["labelled_weight"]):
         cause = _why_nothing_was_learned(trainee, counts, gate)
         if config.initial_regressor is None:
             raise DataError(f"there is no labelled example to learn from: {cause}")
@@ -100,7 +100,7 @@ def _why_nothing_was_learned(trainee: Trainee, counts: InputCounts, gate: Gate) 
     if counts.labels_as_tags:
         return "a word that touches the '|' is a tag, so write '1 |a' and not '1|a'"
     if trainee.tally.state["labelled"]:
-        return "every labelled example is held out or has importance 0"
+        return "every labelled example is held out, has importance 0, or was only predicted"
     if gate.position:
         return "put a label before the first '|', or use -t to predict"
     return "every line is bad" if counts.skipped_lines else "the input is empty"

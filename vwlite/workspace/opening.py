@@ -21,6 +21,7 @@ from vwlite.training.line_options import (
 )
 from vwlite.training.line_session import LineSession
 from vwlite.training.listener import Listener
+from vwlite.training.metrics.advice import advice
 from vwlite.training.resident import restored
 from vwlite.training.trainee import Trainee
 
@@ -69,7 +70,9 @@ def open_session(given: Mapping[str, Any]) -> LineSession:
     """With -d, the command's whole job is done first."""
     if not reads_files(given):
         return session_of(start_model_for_lines(given, Listener(), FRONT_END))
-    trainee = run_job(given, _JobListener()).trainee
+    trainee = run_job(given, listener := _JobListener()).trainee
+    for warning in advice(trainee):
+        listener.warn(warning)
     options = options_set(trainee.config, (*CALL_OPTIONS, *_SAVING_OPTIONS))
     return session_of(restored(trainee.snapshot(), options), trainee.tally.state)
 

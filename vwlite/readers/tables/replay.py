@@ -24,6 +24,14 @@ def open_to_read(path: str) -> io.RawIOBase:
     return open_raw(path)
 
 
+def forget_looks() -> None:
+    """Let go of pipes that a failed run looked into, so that a later run does not read them."""
+    while _looked_into:
+        pipe, kept = _looked_into.popitem()[1]
+        pipe.close()
+        kept.abandon()
+
+
 class _Replay(io.RawIOBase):
     def __init__(self, pipe: io.FileIO, kept: ScratchOutput, keeps: bool) -> None:
         self._pipe, self._kept, self._keeps = pipe, kept, keeps

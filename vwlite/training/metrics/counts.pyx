@@ -178,6 +178,9 @@ cdef class ScalarCounts(Counts):
         self.absorb_common({**state, "sums": sums})
         for name in HISTOGRAMS:
             getattr(self, name).absorb(state[name])
+        if sums["examples"]:  # a run under --quiet keeps less, and figures of a part would mislead
+            self.may_classify &= len(self.negatives) + len(self.positives) > 0
+            self.keeps_residuals &= len(self.residuals) > 0
 
 
 HISTOGRAMS = ("labels", "negatives", "positives", "residuals")
@@ -242,6 +245,8 @@ cdef class ClassCounts(Counts):
 
     def absorb(self, state):
         self.absorb_common(state)
+        if self.sums.examples and not self.sums.log_loss:  # it was not kept from the start
+            self.has_log_loss = False
         weights = memoryview(self.weights).cast("d")
         if "weights" in state:  # an older checkpoint lists them all
             pairs = enumerate(state["weights"])

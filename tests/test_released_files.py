@@ -1,0 +1,81 @@
+"""Checkpoints, caches and pickles that a release wrote still open. The fixtures never change."""
+
+import pickle
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.models import same_files
+from tests.support import ROOT, assert_same_predictions, vwlite, vwlite_process
+
+FOLDER = ROOT / "tests" / "fixtures" / "format1"
+LINES = (FOLDER / "examples.txt").read_text().splitlines(keepends=True)
+TABLE = pd.read_csv(FOLDER / "table.csv")
+MATRIX = np.arange(60.0).reshape(20, 3) % 7
+
+
+@pytest.fixture(autouse=True)
+def _copies():
+    shutil.copytree(FOLDER, ".", dirs_exist_ok=True)
+
+
+def unpickled(name):
+    return pickle.loads((FOLDER / f"{name}.pickle").read_bytes())
+
+
+def assert_scores(found, name):
+    assert_same_predictions(np.asarray(found), np.loadtxt(name))
+
+
+def test_a_checkpoint_in_a_later_pass_resumes():
+    flags = "--ftrl --loss_function logistic -q ab -d examples.txt --passes 4 --holdout_period 4"
+    resumed, unbroken = vwlite(f"{flags} -f passes --resume"), vwlite(flags)
+    assert "resuming pass 2" in resumed.stderr
+    assert resumed.loss == unbroken.loss
+    assert "AUC" not in resumed.stderr  # the best pass began under --quiet, which keeps no scores
+    vwlite("-t -i passes -d examples.txt -r r")
+    assert_same_predictions("r", "passes.scores")
+
+
+def test_a_checkpoint_of_a_stream_resumes_with_its_partial_cache():
+    flags = "--passes 2 --holdout_off --cache_file stream.cache -f stream --resume"
+    vwlite_process(flags, stdin="".join(LINES[12:]))
+    vwlite("-t -i stream -d examples.txt -r r")
+    assert_same_predictions("r", "stream.scores")
+
+
+@pytest.mark.parametrize(
+    ("cache", "data"),
+    [("examples.cache", "examples.txt"), ("table.cache", "table.csv --label clicked")],
+)
+def test_a_cache_is_read_with_no_data(cache, data):
+    assert "warning: the cache" not in vwlite(f"--cache_file {cache} --no_stdin -p cached").stderr
+    vwlite(f"-d {data} -p fresh")
+    assert same_files("cached", "fresh")
+
+
+def test_a_pickled_workspace_predicts_and_learns_on():
+    workspace = unpickled("workspace")
+    assert workspace.get_weighted_examples() > 0
+    assert_scores(workspace.predict(LINES), "workspace.scores")
+    assert_scores(workspace.learn(LINES), "workspace.scores_while_training")
+
+
+@pytest.mark.parametrize(
+    ("name", "X", "y"),
+    [
+        ("classifier", TABLE.iloc[:, 1:-1], TABLE["clicked"]),
+        ("multiclass", MATRIX, np.arange(20) % 3 * 10),
+        ("regressor", MATRIX, MATRIX @ [1, -2, 0.5]),
+    ],
+)
+def test_a_pickled_estimator_predicts_and_learns_on(name, X, y):
+    estimator = unpickled(name)
+    score = getattr(estimator, "decision_function", estimator.predict)
+    assert_scores(score(X), f"{name}.scores")
+    assert name == "regressor" or set(estimator.predict(X)) <= set(y)
+    estimator.partial_fit(X, y)
+    assert_scores(score(X), f"{name}.scores_while_training")
+    assert pickle.loads(pickle.dumps(estimator)).score(X, y) == estimator.score(X, y)
