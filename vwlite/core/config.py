@@ -1,5 +1,6 @@
 """Every option, declared once. Flags, Python keywords, model files and the manual follow."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, get_args, get_origin
@@ -31,6 +32,9 @@ GRADIENT_FLAGS = ("sgd", "adaptive", "normalized", "invariant")
 LOSSES = ("squared", "classic", "logistic", "hinge", "quantile", "expectile", "poisson")
 SELECTORS = ("active", "cyclic", "shuffle", "random", "greedy", "thrifty")
 LINKS = ("identity", "logistic", "glf1", "poisson")
+# A model that does not use these is the same file as before they existed.
+STORED_ONLY_IF_SET = ("categories_by_value", "class_values")
+_CONTROL_CHARACTER = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]"  # all but the tab
 
 
 # fmt: off
@@ -79,6 +83,9 @@ class Config:
     label_words: tuple[str, ...] = TABLES(
         (), "Each class's word in turn, or the negative and the positive one.",
         metavar="WORD", shown_default="found in the table", kind=Kind.TUNABLE)
+    categories_by_value: bool = TABLES(
+        False, "Spell a category by its value, so that `true` is `1` and a time has no unit.",
+        shown_default="if the table has such categories")
     header: bool = TABLES(True, "Whether CSV has a row of column names.", kind=Kind.TUNABLE)
     csv_no_file_header: bool = TABLES(False, "The same as --no_header.", kind=Kind.PER_RUN)
     csv_header: str = TABLES(
@@ -239,6 +246,9 @@ class Config:
     indexing: int | None = CLASSES(
         None, "Whether classes count from 0 or 1.", at_least=0, at_most=1, needs=("oaa",),
         shown_default="as the labels do")
+    class_values: tuple[str, ...] = CLASSES(
+        (), "What each class is in Python, as JSON; `VWClassifier.save` sets it.",
+        metavar="VALUE", kind=Kind.TUNABLE)
     probabilities: bool = CLASSES(False, "Predict each class's probability.", kind=Kind.PER_RUN)
     scores: bool = CLASSES(False, "Predict each class's score.", kind=Kind.PER_RUN)
 
@@ -329,6 +339,12 @@ class Config:
         return list(self.label_words) if self.oaa else []
 
     @property
+    def shown_labels(self) -> list[str]:
+        """Return the labels' words for output, with line breaks and the like as escapes."""
+        words = self.label_names or self.label_words
+        return [re.sub(_CONTROL_CHARACTER, lambda found: ascii(found[0])[1:-1], w) for w in words]
+
+    @property
     def logistic_labels(self) -> tuple[float, float]:
         """The labels that logistic loss takes as wholly negative and wholly positive."""
         low, high = self.logistic_min, self.logistic_max
@@ -362,7 +378,8 @@ class Config:
     def stored(self) -> dict[str, Any]:
         """The settings that a model keeps."""
         kept = (name for name, option in OPTIONS.items() if option.kind is not Kind.PER_RUN)
-        return {name: getattr(self, name) for name in kept}
+        unset = [name for name in STORED_ONLY_IF_SET if not getattr(self, name)]
+        return {name: getattr(self, name) for name in kept if name not in unset}
 
     def with_defaults(self, defaults: Mapping[str, Any]) -> "Config":
         """Fill in options that neither the user nor a model has decided."""

@@ -34,7 +34,7 @@ cdef class PredictionLines:
         self.first_label = config.indexing != 0
         self.names = Buffer()
         self.name_ends = Buffer(bytes(sizeof(end)))
-        for name in config.label_names or config.label_words:
+        for name in config.shown_labels:
             self.names.add(os.fsencode(name))
             end = self.names.size
             self.name_ends.append(&end, sizeof(end))

@@ -1,5 +1,6 @@
 """The estimator of classes, which maps scikit-learn's labels to the model's and back."""
 
+import json
 import os
 from typing import Any, Self
 
@@ -8,10 +9,12 @@ from scipy.special import expit
 from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, column_or_1d
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
+from vwlite.core.config import Config
 from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.sklearn.estimator import Array, Estimator
+from vwlite.training.resident import ResidentModel, unpacked
 
 
 class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
@@ -22,8 +25,9 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], classes: Any = None) -> Self:
-        """From a model that the command, or `save`, wrote. Its classes are its words, else its
-        numbers, else -1 and 1; `classes` gives the values to use for them, such as [0, 1]."""
+        """From a model that the command, or `save`, wrote. Its classes are those that were
+        saved, else its words, else its numbers, else -1 and 1; `classes` gives other values to use
+        for them, such as [0, 1]."""
         estimator = cls._load(path)
         if not estimator._model.classifies:
             raise ModelError(f"{path} is a model of a number; load it with VWRegressor")
@@ -33,15 +37,31 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         labels = (
             np.arange(len(words) or config.classes) + first if config.oaa else np.array([-1, 1])
         )
-        found = np.array(words) if words else labels
+        found = _saved_classes(config, len(labels))
+        if found is None:
+            found = np.array(words) if words else labels
         if classes is not None:
-            by_word = {_word(each): each for each in classes}
+            by_word = dict(zip(_words(classes), classes, strict=True))
             if len(by_word) != len(found) or (words and by_word.keys() != set(words)):
                 raise UsageError(f"classes must stand for the model's own: {found.tolist()}")
             found = np.array([by_word[word] for word in words] or sorted(classes))
         order = np.argsort(found)
         estimator.classes_, estimator._class_labels = found[order], labels[order]
         return estimator
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a model that the command takes with -i, and from which `load` gets `classes_`."""
+        check_is_fitted(self)
+        model, config = self._model, self._model.config
+        values = self.classes_[np.argsort(self._class_labels)].tolist()
+        if all(isinstance(value, str | int | float) for value in values):
+            spelled = tuple(map(json.dumps, values))
+            implied = (
+                config.label_names or config.label_words or sorted(self._class_labels.tolist())
+            )
+            if spelled != (config.class_values or tuple(map(json.dumps, implied))):
+                model = ResidentModel(unpacked(model.packed(), {"class_values": spelled}))
+        model.save(os.fspath(path))
 
     @available_if(Estimator._streams)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
@@ -105,7 +125,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         self.classes_ = np.unique(targets)
         if (count := len(self.classes_)) < 2:
             raise DataError("y holds only one class; learning takes two or more")
-        words = list(map(_word, self.classes_))
+        words = _words(self.classes_)
         options: dict[str, Any] = {} if self.learner == "pegasos" else {"loss_function": "logistic"}
         if count == 2:
             self._class_labels = np.array([-1, 1])
@@ -118,6 +138,24 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         if len(unknown := targets[self.classes_[places] != targets]):
             raise DataError(f"y holds {unknown.tolist()[0]!r}, which is not among the classes")
         return self._class_labels[places].astype(np.float32)
+
+
+def _saved_classes(config: Config, count: int) -> Array | None:
+    """Return the classes that `save` stored, unless the command has since changed the words."""
+    try:
+        values = list(map(json.loads, config.class_values))
+    except ValueError:
+        raise ModelError("the model's --class_values are not JSON") from None
+    words = config.label_names or list(config.label_words)
+    return np.array(values) if len(values) == count and words in ([], _words(values)) else None
+
+
+def _words(classes: Any) -> list[str]:
+    """Return a word for each class, in quotes if a table could not tell them apart."""
+    words = list(map(_word, classes))
+    if "" in words or len(set(words)) < len(set(classes)):
+        return [json.dumps(str(each), ensure_ascii=False) for each in classes]
+    return words
 
 
 def _word(label: Any) -> str:
