@@ -136,7 +136,7 @@ def test_regression_goes_both_ways():
     fitted = VWRegressor("coin").fit(X, y)
     assert np.array_equal(VWRegressor.load("m").predict(X), fitted.predict(X))
     assert_same_predictions(fitted.predict(X)[:, None], numbers("out"))
-    assert np.isnan(fitted.coef_).tolist() == [False, True, True, True, False, True]
+    assert np.isnan(fitted.coef_).tolist() == [False, True, True, False, False, True]
 
 
 def test_poisson_regression_predicts_counts():
@@ -187,3 +187,44 @@ def test_says_what_is_amiss():
         VWClassifier(options={"predictions": "out"}).fit(X, y)
     with pytest.raises(DataError, match="'pear', which is not among the classes"):
         VWClassifier().partial_fit(X, y, classes=["apple", "fig"])
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        *([0, 1], [-1, 1], [0.0, 1.0], [-1.0, 1.0], [False, True], ["0", "1"], [2, 10], [0, 1, 2]),
+        *([-5.0, 3.0, 1e12], ["No", "TRUE"], ["", "NA"], [" a", "a", "b\nc"], ["True", "true"]),
+    ],
+    ids=repr,
+)
+def test_a_saved_classifier_remembers_its_classes(classes):
+    X, places = matrix(len(classes))
+    y = np.array(classes)[places]
+    model = VWClassifier(bit_precision=12).fit(X, y)
+    model.save("m")
+    VWClassifier.load("m").save("again")
+    loaded = VWClassifier.load("again")
+    assert repr(loaded.classes_.tolist()) == repr(classes)
+    assert np.array_equal(loaded.predict(X), model.predict(X))
+    assert np.array_equal(clone(loaded).fit(X, y).predict(X), model.predict(X))
+    assert loaded.partial_fit(X, y).score(X, y) > 0.8
+
+
+def test_the_command_takes_0_and_1_for_such_a_classifier():
+    X, y = matrix()
+    dump_svmlight_file(X, y, "a.libsvm")
+    model = VWClassifier().fit(X, y)
+    model.save("m")
+    assert vwlite("-t -i m -d a.libsvm --binary").loss == pytest.approx(
+        1 - model.score(X, y), abs=1e-6
+    )
+    vwlite("-i m -d a.libsvm -f more")
+    assert VWClassifier.load("more").classes_.tolist() == [0, 1]
+    VWClassifier.load("m", classes=["no", "yes"]).save("named")
+    assert VWClassifier.load("named").classes_.tolist() == ["no", "yes"]
+
+
+def test_partial_fit_names_a_new_column():
+    X, y = frame(classes=1)
+    with pytest.warns(UserWarning, match="X has the new column extra"):
+        VWRegressor().fit(X, y).partial_fit(X.assign(extra=1), y)

@@ -1,8 +1,10 @@
+import cProfile
 import csv
 import gzip
 import io
 import json
 import math
+import os
 import random
 import re
 import subprocess
@@ -30,7 +32,9 @@ from tests.support import (
 from vwlite.core.settle import settle
 from vwlite.readers.codec import encode
 from vwlite.readers.registry import open_reader, with_schema
+from vwlite.readers.shards import Shard, end_of_rows, open_shard
 from vwlite.readers.tables import csv_table
+from vwlite.readers.tables.table import AS_TEXT
 from vwlite.training.listener import Listener
 
 HEADER = ["y", "age", "Home City", "visits", "note", "w", "id"]
@@ -413,3 +417,90 @@ def test_sweeps_and_validation_share_one_schema():
     )
     vwlite("-d a.csv --label y -l 1 -f alone")
     assert predictions("-t -i m -d b.csv") == predictions("-t -i alone -d b.csv")
+
+
+@pytest.mark.parametrize("flags", ["--binary", "--oaa 2", "--oaa 2 --scores", "--oaa 2 -r raw"])
+@pytest.mark.parametrize("word", ["not\nspam", "a\r\nb", "a\u2028b", "\u06a9\u200c\u0647", "a\tb"])
+def test_a_label_is_any_word_and_a_prediction_one_line(word, flags):
+    write("a.csv", as_csv([["y", "x"], *[[word, 1], ["ham", -1]] * 5], quoting=csv.QUOTE_ALL))
+    lines = predictions(f"-d a.csv --label y {flags}").splitlines()
+    shown = word.replace("\n", r"\n").replace("\r", r"\r").replace("\u2028", r"\u2028")
+    assert len(lines) == 10
+    assert lines[8].startswith(shown)
+    assert "-r" not in flags or len(Path("raw").read_text().splitlines()) == 10
+
+
+@pytest.mark.parametrize("block_bytes", [16, 1 << 19])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("empty", ['""', "", " "])
+def test_an_empty_row_of_one_column_gets_its_prediction(empty, line_end, block_bytes, monkeypatch):
+    write("a.csv", "y,note\n" + "1,late\n3,thanks\n2,\n" * 9)
+    vwlite("-d a.csv --label y -f m")
+    write("b.csv", "y,note\n0,\n0,late\n" + "0,\n" * 30 + "0,thanks\n0,\n")
+    expected = predictions("-t -i m -d b.csv")
+    lines = ["note", empty, "late", *[empty] * 30, "thanks", '""', "", " ", ""]
+    write("c.csv", line_end.join(lines).encode())
+    monkeypatch.setattr(csv_table, "BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr(csv_table, "COLUMN_BYTES", 1)
+    assert predictions("-t -i m -d c.csv") == expected
+
+
+def test_shards_of_one_column_keep_their_empty_rows():
+    text = "note\n\na\n\n\n\nb\nc\n\nd\n\n"
+    write("a.csv", text)
+    config = settle({"columns": ["categorical:note"], "testonly": True})
+    for cut in (at + 1 for at, character in enumerate(text[:-1]) if character == "\n"):
+        moved = end_of_rows(config, Shard("a.csv", "a.csv", len(text), 0, cut))
+        shards = [
+            Shard("a.csv", "a.csv", len(text), *ends) for ends in ((0, moved), (moved, len(text)))
+        ]
+        blocks = (block for shard in shards for block in open_shard(config, shard).blocks())
+        assert sum(len(block.load()) for block in blocks) == 9
+
+
+def test_a_new_column_is_named_when_learning():
+    write("a.csv", "y,x,id\n1,2,3\n")
+    write("b.csv", "y,x,id,Town,\n1,2,3,oslo,\n")
+    vwlite("-d a.csv --label y --drop id -f m")
+    for flags in ("-i m -d b.csv", "-i m -d b.csv -d b.csv", "-d a.csv -d b.csv --label y"):
+        assert vwlite(flags).stderr.count("b.csv has the new column town,") == 1
+    for flags in ("-t -i m -d b.csv", "-i m -d a.csv"):
+        assert "new column" not in vwlite(flags).stderr
+
+
+def test_a_new_column_in_a_stream_is_named_when_it_is_read():
+    reading, writing = os.pipe()
+    with open(reading), open(writing, "w") as pipe:
+        pipe.write("y,x,town\n1,2,oslo\n")
+        config = settle({"columns": ["label:y", "numeric:x"], "data": f"/dev/fd/{reading}"})
+        pipe.close()
+        with pytest.warns(UserWarning, match="new column town"):
+            list(open_reader(config, Listener()).blocks())
+
+
+def test_the_work_of_naming_columns_grows_with_their_number():
+    def calls(width):
+        names = [f"c-{width}-{at}" for at in range(width)]
+        write("a.csv", as_csv([["y", *names], ["1"] * (width + 1)]))
+        flags = ["--drop", ",".join(names[::2]), "--numeric", ",".join(names[1::2])]
+        flags += [f"--cross={name},{names[1]}" for name in names[1::10]]
+        with cProfile.Profile() as profile:
+            vwlite(["a.csv", "--label", "y", *flags])
+        return sum(entry.callcount for entry in profile.getstats())
+
+    calls(10)  # imports
+    assert calls(800) < 5 * calls(200)
+
+
+CELLS = st.lists(st.text('a ,";\n\r\xa0\xb5', max_size=5), min_size=3, max_size=3)
+
+
+@given(st.lists(CELLS, max_size=5), st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]))
+def test_cells_are_those_that_pythons_csv_wrote(cells, quoting):
+    rows = [["x", *row] for row in cells]
+    text = as_csv([list("abcd"), *rows], quoting=quoting, lineterminator="\r\n")
+    table = csv_table.CsvTable(settle({"csv_separator": ","}), "a.csv", io.BytesIO(text.encode()))
+    found = table.sample(dict.fromkeys(range(4), AS_TEXT)).cells
+    assert [[found[at][row] for at in range(4)] for row in range(found[0].count)] == [
+        [cell.replace("\xa0", " ").strip() for cell in row] for row in rows
+    ]

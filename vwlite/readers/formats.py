@@ -6,22 +6,25 @@ from typing import Protocol
 from vwlite.core.columns import ROLES
 from vwlite.core.config import Config
 from vwlite.core.errors import UsageError
+from vwlite.readers.datasets import PARQUET_SUFFIXES, has_parquet_suffix
+from vwlite.readers.patterns import files_named
 from vwlite.readers.streams import STANDARD_INPUT, is_compressed
 
 TABLE_FORMATS = ("csv", "parquet")
 FORMATS = (*TABLE_FORMATS, "libsvm", "vw_text")  # each is also the flag that names it
 SUFFIXES = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
-    **dict.fromkeys((".parquet", ".pq"), "parquet"),
+    **dict.fromkeys(PARQUET_SUFFIXES, "parquet"),
     **dict.fromkeys((".libsvm", ".svm", ".svmlight"), "libsvm"),
     ".vw": "vw_text",
 }
 TABLE_OPTIONS = (
-    *(*ROLES, "positive", "columns"),
+    *(*ROLES, "positive", "columns", "categories_by_value"),
     *("header", "csv_no_file_header", "csv_header", "csv_separator", "decimal_comma"),
 )
 LAYOUT_SETTINGS = (  # how a table's cells become a row, which its cache records
     *("columns", "label_words", "tag", "header", "csv_header", "csv_separator", "decimal_comma"),
+    "categories_by_value",
 )
 
 
@@ -32,7 +35,8 @@ class Voice(Protocol):
 
 
 def paths_of(config: Config) -> list[str]:
-    return list(config.data or [STANDARD_INPUT])
+    """Return the files of the input, with a dataset's in the place of its folder."""
+    return files_named(config.data or [STANDARD_INPUT], vars(config))
 
 
 def table_options_given(config: Config) -> list[str]:
@@ -54,7 +58,10 @@ def format_of(config: Config, path: str) -> str:
             return name
     plain = os.path.splitext(path)[0] if is_compressed(path) else path
     unnamed = "csv" if config.columns or table_options_given(config) else "vw_text"
-    return SUFFIXES.get(os.path.splitext(plain)[1].lower(), unnamed)
+    suffix = os.path.splitext(plain)[1].lower()
+    if not suffix and any(map(has_parquet_suffix, path.split(os.sep)[:-1])):
+        return "parquet"  # a part of a dataset, as Hive names them
+    return SUFFIXES.get(suffix, unnamed)
 
 
 def input_kind(config: Config) -> str:

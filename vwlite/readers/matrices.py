@@ -16,6 +16,17 @@ BATCH_VALUES = 1 << 17  # smaller costs more Python; larger overflows a core's o
 MOST_ROWS = 1 << 14
 
 
+def canonical_matrix(matrix: Any) -> Any:
+    """Return a matrix with NaN for its masked entries, or a sparse one as CSR with each row's
+    columns in order and once. Anything else is returned as it is, and nothing is changed."""
+    if np.ma.isMaskedArray(matrix):
+        return np.where(np.ma.getmaskarray(matrix), np.nan, np.ma.getdata(matrix))
+    if hasattr(matrix, "tocsr") and not (matrix := matrix.tocsr()).has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    return matrix
+
+
 def matrix_loaders(config: Config, matrix: Any) -> Iterator[Callable[[], Batch]]:
     if config.hash == "all":
         raise UsageError("hash 'all' does not work with a matrix, whose columns are numbers")

@@ -1,26 +1,67 @@
-"""Patterns such as `logs/part-*.gz` in -d, for lists of files too long for a command line."""
+"""The files that a pattern such as `logs/part-*.gz`, or a folder of Parquet files, stands for."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from vwlite.core.config import OPTIONS
-from vwlite.core.errors import DataError
+from vwlite.core.errors import DataError, UsageError
+from vwlite.readers.datasets import dataset_files, has_parquet_suffix, is_hidden
+from vwlite.readers.own_files import OwnFiles
 
 
 def expand_patterns(given: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Put each pattern of -d's matches in its place, once, so that they stay the same all run."""
     if "data" not in given:
         return given
-    patterns = OPTIONS["data"].parse(given["data"])
-    return {**given, "data": [path for pattern in patterns for path in _matches(pattern)]}
+    own = OwnFiles(given)
+    paths = [path for each in OPTIONS["data"].parse(given["data"]) for path in _matches(each, own)]
+    inputs = [*paths, *filter(None, [OPTIONS["validation"].parse(given.get("validation"))])]
+    for path in set(files_named(inputs, given)).difference(inputs):
+        if flag := own.flag_that_writes(path):
+            raise UsageError(f"{flag} would overwrite {path}, which is also an input")
+    return {**given, "data": paths}
 
 
-def _matches(pattern: str) -> list[str]:
+def files_named(paths: Sequence[str], given: Mapping[str, Any]) -> list[str]:
+    """Return the files that some paths, patterns and folders stand for, under a run's options."""
+    own = OwnFiles(given)
+    matches = [path for each in paths for path in _matches(each, own)]
+    # A folder without Parquet files stays, for whoever opens it to say that it is a directory.
+    return [
+        file for path in matches for file in (os.path.isdir(path) and dataset_files(path)) or [path]
+    ]
+
+
+def _matches(pattern: str, own: OwnFiles) -> list[str]:
     if set("*?[").isdisjoint(pattern) or os.path.lexists(pattern):
         return [pattern]
-    from glob import glob  # most runs need not import it
+    from glob import glob  # most runs need not import these
+    from pathlib import PurePath
 
-    paths = sorted(path for path in glob(pattern, recursive=True) if not os.path.isdir(path))
+    found = glob(pattern, recursive=True)
+    parents = {parent for path in found for parent in PurePath(path).parents}
+    paths = [
+        path
+        for path in found
+        if (_is_dataset(path) and PurePath(path) not in parents) or _is_input_file(path, own)
+    ]
+    if any(has_parquet_suffix(path) or os.path.isdir(path) for path in paths):
+        paths = [path for path in paths if not _is_beside_dataset(path)]
     if not paths:
-        raise DataError(f"cannot read {pattern}: no file matches the pattern")
-    return paths
+        but = " but those that vwlite writes" if any(map(os.path.isfile, found)) else ""
+        raise DataError(f"cannot read {pattern}: no file matches the pattern{but}")
+    return sorted(paths)
+
+
+def _is_input_file(path: str, own: OwnFiles) -> bool:
+    return not os.path.isdir(path) and path not in own
+
+
+def _is_dataset(path: str) -> bool:
+    is_named_so = has_parquet_suffix(path) or "=" in os.path.basename(path.rstrip(os.sep))
+    return is_named_so and os.path.isdir(path) and bool(dataset_files(path))
+
+
+def _is_beside_dataset(path: str) -> bool:
+    return is_hidden(os.path.basename(path)) and not has_parquet_suffix(path)

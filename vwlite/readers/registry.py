@@ -71,12 +71,13 @@ def _cached_schema(config: Config) -> dict[str, Any]:
 
 def schema_options(config: Config) -> dict[str, Any]:
     """What `with_schema` added, to give to further models that are to read the same input."""
-    names = ("columns", "label_words", "loss_function", "header")
+    names = ("columns", "label_words", "loss_function", "header", "categories_by_value")
     decided = config.given | {"columns"} if config.columns else set()
     return {name: getattr(config, name) for name in names if name in decided}
 
 
-def open_reader(config: Config) -> Reader:
+def open_reader(config: Config, voice: Voice | None = None) -> Reader:
+    """Open the input. `voice` hears of what a stream shows only once it is read."""
     paths = paths_of(config)
     for path in paths:
         check_readable(path)
@@ -86,7 +87,7 @@ def open_reader(config: Config) -> Reader:
             raise UsageError(f"{paths[0]} is a table, but the model is not trained on one")
         from vwlite.readers.tables.reader import TableReader
 
-        return TableReader(config)
+        return TableReader(config, voice)
     if kind == "libsvm":
         from vwlite.readers.libsvm import LibsvmParser
 

@@ -13,6 +13,7 @@ from vwlite.readers.blocks import Block, Reader
 from vwlite.readers.formats import format_of
 from vwlite.readers.libsvm import LibsvmParser
 from vwlite.readers.line_blocks import BLOCK_BYTES, SharedFile, Text
+from vwlite.readers.patterns import files_named
 from vwlite.readers.registry import open_reader
 from vwlite.readers.streams import is_compressed, open_raw
 from vwlite.readers.text import TextParser
@@ -35,6 +36,7 @@ class Shard:
 
 def cut_into_shards(config: Config, paths: Sequence[str]) -> list[Shard]:
     """A file's shards are of about one size, so that none is too small to learn much from."""
+    paths = files_named(paths, vars(config))
     sizes = list(map(os.path.getsize, paths))
     counts = [
         max(-(-size // config.shard_size), 1) if _can_be_cut(config, path) else 1

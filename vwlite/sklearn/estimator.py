@@ -26,9 +26,10 @@ from vwlite.core.settle import idle_options, settle
 from vwlite.formats.model_files import open_snapshot
 from vwlite.learners.model import Model
 from vwlite.readers.formats import table_options_given
-from vwlite.readers.matrices import matrix_loaders
-from vwlite.readers.tables.binding import batch_loaders
-from vwlite.readers.tables.schema import infer_schema
+from vwlite.readers.matrices import canonical_matrix, matrix_loaders
+from vwlite.readers.tables.binding import batch_loaders, bind
+from vwlite.readers.tables.doubts import doubts_about_digits, doubts_about_new_columns
+from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
 from vwlite.readers.tables.table import Table, require_pyarrow
 from vwlite.training.resident import Loaders, ResidentModel, Scored
 
@@ -39,7 +40,7 @@ LEARNERS = ("gradient", *LEARNER_FLAGS)
 # What `y`, `sample_weight`, `learner` and the methods stand for.
 _NOT_FOR_OPTIONS = (
     *(*LEARNER_FLAGS, "label", "weight", "tag", "positive", "columns", "label_words", "header"),
-    *("oaa", "named_labels", "indexing", "binary"),
+    *("oaa", "named_labels", "indexing", "binary", "class_values", "categories_by_value"),
 )
 
 
@@ -110,6 +111,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             raise DataError("every sample weight is zero, so there is nothing to learn from")
         model = self._blank(data, y, self._target_options(targets))
         labels = self._labels(targets)
+        _warn_about_columns(model.config, data, learns=True)
         for _ in range(model.config.passes):
             model.learn(_loaders(model.config, data), labels, weights)
             model.finish_pass()
@@ -145,6 +147,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             self._model = self._blank(data, y, options)
         if self._model.config.testonly:
             raise ModelError("the model was saved with --predict_only_model, and cannot learn")
+        _warn_about_columns(self._model.config, data, learns=True)
         self._model.learn(_loaders(self._model.config, data), self._labels(targets), weights)
         return self
 
@@ -162,6 +165,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             raise DataError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
+        if np.ma.is_masked(y) or np.ma.is_masked(sample_weight):
+            raise DataError("y or sample_weight has masked entries; leave those rows out")
         data, targets = self._checked_data(X), self._checked_targets(y)
         weights = np.ones(len(targets)) if sample_weight is None else sample_weight
         weights = np.full(len(targets), weights) if np.isscalar(weights) else weights
@@ -180,7 +185,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             return self._as_table(X, is_new)
         return validate_data(
             self,
-            X,
+            canonical_matrix(X),
             reset=is_new,
             accept_sparse="csr",
             dtype=[np.float64, np.float32],
@@ -189,13 +194,18 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _as_table(self, X: Any, is_new: bool) -> Table:
         require_pyarrow()
-        from vwlite.readers.tables.arrow import frame_table  # matrices need no pyarrow
+        # Matrices need no pyarrow.
+        from vwlite.readers.tables.frames import frame_table, matrix_table
 
         if not _is_frame(X):
             names = getattr(self, "feature_names_in_", None)
-            if names is None or issparse(X) or np.shape(X)[1:] != names.shape:
+            if names is None or np.shape(X)[1:] != names.shape:
                 raise DataError("the model was trained on a table, so X must have its columns")
-            X = dict(zip(names, np.asarray(X).T, strict=True))
+            if issparse(X):
+                X = canonical_matrix(X).tocsc()
+            elif not np.ma.isMaskedArray(X):
+                X = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
+            return matrix_table("X", X, list(names))
         table = frame_table("X", X)
         if is_new:
             self.feature_names_in_ = np.array(table.header, dtype=object)
@@ -212,7 +222,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                 {"bit_precision": min(max(config.bit_precision, bits), 32)}
             )
         else:
-            config = replace(config, columns=_columns(config, data, y))
+            config = _with_schema(config, data, y)
         model = Model.blank(config)
         for warning in idle_options(model.config):
             warnings.warn(warning, stacklevel=3)
@@ -234,7 +244,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _scored(self, X: Any) -> Scored:
         check_is_fitted(self)
-        return self._model.score(_loaders(self._model.config, self._checked_data(X)))
+        data = self._checked_data(X)
+        _warn_about_columns(self._model.config, data, learns=False)
+        return self._model.score(_loaders(self._model.config, data))
 
     def _coefficients(self) -> Array:
         """A row for each class, and NaN for a table's column that has no single weight."""
@@ -276,11 +288,27 @@ def _loaders(config: Config, data: Any) -> Loaders:
     return batch_loaders(config, data, reads_label=False)
 
 
-def _columns(config: Config, table: Table, y: Any) -> tuple[str, ...]:
-    """With a label column named after `y`, so that the command can measure the model on a file."""
+def _warn_about_columns(config: Config, data: Any, learns: bool) -> None:
+    if _is_matrix(data) or not data.width:
+        return
+    doubts = list(doubts_about_digits(data, bind(config, data, reads_label=False)))
+    if learns:
+        doubts += doubts_about_new_columns(config, data)
+    for doubt in doubts:
+        warnings.warn(doubt, stacklevel=3)
+
+
+def _with_schema(config: Config, table: Table, y: Any) -> Config:
+    """Add X's columns, and a label named after `y` for the command to measure the model by."""
     schema = infer_schema(config, table, lambda doubt: warnings.warn(doubt, stacklevel=5))
     if any(column.role == "label" for column in schema):
         raise DataError("X has a column _label; pass it as y instead")
     name = column_name(str(getattr(y, "name", None) or "_label"))
     taken = any(column.name == name for column in schema)
-    return tuple(map(str, [*schema, Column("label", "_label" if taken else name)]))
+    columns = tuple(map(str, [*schema, Column("label", "_label" if taken else name)]))
+    # In a frame, a cast or a missing value easily gives numbers another type.
+    by_value = needs_categories_by_value(table, schema) or any(
+        column.role == "categorical" and table.storage(at).holds_numbers is not False
+        for at, column in enumerate(schema)
+    )
+    return replace(config, columns=columns, categories_by_value=by_value)

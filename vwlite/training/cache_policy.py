@@ -8,13 +8,21 @@ from vwlite.core.config import Config
 from vwlite.core.errors import DataError
 from vwlite.readers.blocks import Reader
 from vwlite.readers.cache import CacheReader, DamagedCache, is_cache
+from vwlite.readers.datasets import partition_values
+from vwlite.readers.formats import format_of, paths_of
 from vwlite.readers.streams import is_rereadable, standard_input_has_data
 from vwlite.training.listener import Listener
 
 
 def cache_path(config: Config) -> str | None:
-    if config.cache and not config.cache_file and config.data and is_rereadable(config.data[0]):
-        return config.data[0] + ".cache"
+    if config.cache and not config.cache_file and config.data:
+        first = config.data[0]
+        if os.path.isdir(first):
+            return (
+                os.path.abspath(first) + ".cache"
+            )  # beside a dataset, whose readers it would upset
+        if is_rereadable(first):
+            return first + ".cache"
     return config.cache_file
 
 
@@ -80,9 +88,16 @@ class CachePolicy:
         return None
 
 
-def _identity(config: Config) -> list[list[int]] | None:
+def _identity(config: Config) -> list[list[Any]] | None:
     """None for a stream. The status-change time catches an edit whose date was put back."""
-    if not config.data or not all(map(is_rereadable, config.data)):
+    paths = paths_of(config)
+    if not all(map(is_rereadable, paths)):
         return None
-    statuses = map(os.stat, config.data)
-    return [[each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns] for each in statuses]
+    identities = []
+    for path in paths:
+        status = os.stat(path)
+        # Renaming a partition's folder changes its rows, but nothing about its files.
+        partitions = partition_values(path) if format_of(config, path) == "parquet" else {}
+        times = status.st_mtime_ns, status.st_ctime_ns
+        identities.append([status.st_ino, status.st_size, *times, *partitions.items()])
+    return identities

@@ -1,14 +1,22 @@
 """Finding a settled schema's columns in one table, whose own order and layout may differ."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from vwlite.core.batch import Batch
-from vwlite.core.columns import FEATURE_ROLES, Column, column_name, schema_of
+from vwlite.core.columns import (
+    FEATURE_ROLES,
+    Column,
+    Schema,
+    column_name,
+    positions_by_name,
+    schema_of,
+)
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError
 from vwlite.readers.tables.column_hasher import ColumnHasher
-from vwlite.readers.tables.table import Piece, Table, Wanted
+from vwlite.readers.tables.table import AS_NUMBERS, Form, Piece, Table, Wanted
 
 SHOWN_NAMES = 12
 
@@ -25,14 +33,17 @@ def list_names(names: list[str]) -> str:
     return ", ".join(name[:60] for name in names[:SHOWN_NAMES]) + f" and {more} more" * (more > 0)
 
 
+def bound_names(schema: Schema, table: Table) -> list[str]:
+    """Return the name by which the schema knows each of the table's columns."""
+    is_nameless = all(column.name == str(at + 1) for at, column in enumerate(schema))
+    return _by_order(schema, table) if table.header is None or is_nameless else names_of(table)
+
+
 def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Column]:
     """The columns to read, in the schema's order, by their positions in the table."""
     schema = schema_of(config)
-    is_nameless = all(column.name == str(at + 1) for at, column in enumerate(schema))
-    names = _by_order(schema, table) if table.header is None or is_nameless else names_of(table)
-    positions: dict[str, list[int]] = {}
-    for position, name in enumerate(names):
-        positions.setdefault(name.casefold(), []).append(position)
+    names = bound_names(schema, table)
+    positions = positions_by_name(names)
     needed = {*FEATURE_ROLES, *["label", "weight"] * (reads_label and not config.testonly)}
     needed |= {"tag"} & config.given
     bound, absent = {}, []
@@ -56,7 +67,7 @@ def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Co
     return bound
 
 
-def _by_order(schema: list[Column], table: Table) -> list[str]:
+def _by_order(schema: Schema, table: Table) -> list[str]:
     for left_out in ((), ("label",), ("label", "weight")):
         names = [column.name for column in schema if column.role not in left_out]
         if len(names) == table.width:
@@ -73,18 +84,38 @@ def batch_loaders(
     if not table.width:
         return
     columns = bind(config, table, reads_label)
-    numeric = ["numeric", "bucket", "weight"]
-    numeric += ["label"] * (not config.label_names and not config.label_words)
-    wanted = {position: column.role in numeric for position, column in columns.items()}
+    wanted = _wanted(config, table, columns)
     hasher = ColumnHasher(config, columns, config.decimal_comma or _shows_commas(table, wanted))
     for load in table.pieces(wanted):
         yield partial(_hash, hasher, load)
 
 
+def _wanted(config: Config, table: Table, columns: dict[int, Column]) -> Wanted:
+    by_value = config.categories_by_value
+    forms = {
+        **dict.fromkeys(("numeric", "bucket"), Form(as_numbers=True, by_value=by_value)),
+        **dict.fromkeys(("categorical", "text"), Form(as_numbers=False, by_value=by_value)),
+        "weight": AS_NUMBERS,
+        "label": Form(as_numbers=not config.label_names and not config.label_words),
+    }
+    return {at: forms.get(column.role) or _form_of_tag(table, at) for at, column in columns.items()}
+
+
+def _form_of_tag(table: Table, position: int) -> Form:
+    """Have an id written out in full, although a missing one beside it made it a float."""
+    return Form(as_numbers=False, by_value=math.isfinite(table.storage(position).exact_up_to))
+
+
 def _shows_commas(table: Table, wanted: Wanted) -> bool:
     """Whether some number's comma can only be a decimal mark."""
-    texts = {at: True for at in wanted if wanted[at] and not table.stores_numbers(at)}
-    return bool(texts) and any(each.survey().commas for each in table.sample(texts).cells.values())
+    if not table.may_hold_commas():
+        return False
+    texts = {
+        at: form
+        for at, form in wanted.items()
+        if form.as_numbers and not table.storage(at).holds_numbers
+    }
+    return any(each.survey().commas for each in table.sample(texts).cells.values())
 
 
 def _hash(hasher: ColumnHasher, load: Callable[[], Piece]) -> Batch:

@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport load_u64
-from vwlite.readers.numbers cimport FINITE, MISSING, TOO_LARGE, Reading, read_number
+from vwlite.readers.numbers cimport FINITE, MISSING, TOO_LARGE, WORD, Reading, read_number
 
 
 cdef struct Text:
@@ -30,6 +30,7 @@ cdef class Cells:
 
 cdef bint spells_missing(Text text) noexcept nogil
 cdef Text usual_spelling(Text text) noexcept nogil
+cdef Reading read_truth(Text text, float* value) noexcept nogil
 cdef Reading read_copy(Text text, bint decimal_comma, float* value) noexcept nogil
 
 
@@ -65,6 +66,7 @@ cdef inline Reading number_cell(
     CellView view, size_t row, bint decimal_comma, float* value
 ) noexcept nogil:
     cdef uint64_t[3] alone  # the cell, without the next one's digits after it
+    cdef Reading reading
     if view.bounds == NULL:
         value[0] = (<const double*>view.content)[row]
         return FINITE if isfinite(value[0]) else MISSING if isnan(value[0]) else TOO_LARGE
@@ -72,6 +74,8 @@ cdef inline Reading number_cell(
     if text.size == 0:
         return MISSING
     if text.size >= 8 or decimal_comma:
-        return read_copy(text, decimal_comma, value)
-    alone[0], alone[1], alone[2] = load_u64(text.start) & (1ull << 8 * text.size) - 1, 0, 0
-    return read_number(<uint8_t*>alone, text.size, value)
+        reading = read_copy(text, decimal_comma, value)
+    else:
+        alone[0], alone[1], alone[2] = load_u64(text.start) & (1ull << 8 * text.size) - 1, 0, 0
+        reading = read_number(<uint8_t*>alone, text.size, value)
+    return read_truth(text, value) if reading == WORD else reading

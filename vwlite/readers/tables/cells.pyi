@@ -11,6 +11,7 @@ class Survey(NamedTuple):
     counting: int
     greatest: float
     first_word: int
+    truths: int
 
 class Cells:
     count: int

@@ -5,7 +5,7 @@ from libc.math cimport fabsf, truncf
 from libc.stdint cimport int64_t
 from libc.string cimport memchr, memcmp, memcpy, memset
 
-from vwlite.readers.numbers cimport WORD, is_digit
+from vwlite.readers.numbers cimport is_digit
 
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ class Survey(NamedTuple):
     counting: int  # one more than the cell above
     greatest: float
     first_word: int  # the row of the first cell that is no number, or -1
+    truths: int  # `true` and `false`, which are not counted as numbers
 
 
 @cython.final
@@ -80,6 +81,7 @@ cdef class Cells:
 
     def survey(self):
         cdef size_t row, present = 0, numbers = 0, wholes = 0, commas = 0, padded = 0, counting = 0
+        cdef size_t truths = 0
         cdef Py_ssize_t first_word = -1
         cdef float value, above = 0, greatest = 0
         cdef Text text = Text(NULL, 0)
@@ -91,6 +93,9 @@ cdef class Cells:
                 comma = <uint8_t*>memchr(text.start, c",", text.size)
             reading = number_cell(self.view, row, comma != NULL, &value)
             present += reading != MISSING
+            if text.size and read_truth(text, &value) == FINITE:
+                truths += 1
+                reading = WORD
             if reading == FINITE or reading == TOO_LARGE:
                 numbers += 1
             elif reading != MISSING and first_word < 0:
@@ -101,7 +106,9 @@ cdef class Cells:
                 padded += text.size > 2 and text.start[0] == c"0" and is_digit(text.start[1])
                 counting += value == above + 1
                 above, greatest = value, max(greatest, fabsf(value))
-        return Survey(present, numbers, wholes, commas, padded, counting, greatest, first_word)
+        return Survey(
+            present, numbers, wholes, commas, padded, counting, greatest, first_word, truths
+        )
 
 
 cdef void plain_spaces(uint8_t* text, uint32_t* bounds, size_t count) noexcept nogil:
@@ -146,6 +153,15 @@ cdef Text usual_spelling(Text text) noexcept nogil:
     if at == text.size - 2 and memcmp(text.start + at, b".0", 2) == 0:
         text.size -= 2
     return text
+
+
+cdef Reading read_truth(Text text, float* value) noexcept nogil:
+    """Read `true` as 1 and `false` as 0, in either case."""
+    cdef const char* truth = TRUTH_WORDS + 4 * (text.size == 5)
+    if text.size not in (4, 5) or strncasecmp(<const char*>text.start, truth, text.size) != 0:
+        return WORD
+    value[0] = text.size == 4
+    return FINITE
 
 
 cdef Reading read_copy(Text text, bint decimal_comma, float* value) noexcept nogil:

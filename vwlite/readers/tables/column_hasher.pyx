@@ -34,6 +34,7 @@ cdef class ColumnHasher:
     cdef Fields fields
     cdef Vocabulary label_words
     cdef bint has_classes, keeps_names, decimal_comma
+    cdef int truth_numbers[2]  # of the words `false` and `true`, if they are the only ones
 
     def __init__(self, config, dict columns not None, bint decimal_comma):
         """`columns` are the schema's, in its order, by their positions in the table."""
@@ -43,6 +44,8 @@ cdef class ColumnHasher:
         self.fields = Fields(config, columns)
         if words := config.label_names or config.label_words:
             self.label_words = Vocabulary([os.fsencode(word) for word in words])
+        if sorted(words) == ["false", "true"]:
+            self.truth_numbers = [words.index("false") + 1, words.index("true") + 1]
 
     def hash(self, piece):
         """A cell that contradicts its column makes its row a bad one."""
@@ -172,6 +175,8 @@ cdef class Job:
             return reading == FINITE
         word = category_cell(self.labels.view, index)
         cdef int number = self.hasher.label_words.bucket_for(word.start, word.size)[0]
+        if number == 0 and reading == FINITE and (row.label == 0 or row.label == 1):
+            number = self.hasher.truth_numbers[<int>row.label]
         if number == 0:
             row.label = NO_CLASS  # perhaps a placeholder, which -t passes over
             return reading == FINITE

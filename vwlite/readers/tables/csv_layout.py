@@ -34,7 +34,7 @@ class _Row(NamedTuple):
 
     @property
     def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
+        return sum(map(bool, map(str.strip, self.cells)))
 
 
 def find_layout(config: Config, name: str, start: bytes) -> Layout:
@@ -108,7 +108,7 @@ def _usual_width(rows: list[_Row]) -> tuple[int, float]:
 
 
 def _matches(row: _Row, expected: set[str]) -> int:
-    return len(expected.intersection(map(column_name, row.cells)))
+    return len(expected.intersection(map(column_name, set(row.cells))))
 
 
 def _fitness(rows: list[_Row], expected: set[str], separator: str) -> tuple[int, float, bool]:
@@ -122,6 +122,8 @@ def _fitness(rows: list[_Row], expected: set[str], separator: str) -> tuple[int,
 def _header_row(rows: list[_Row], expected: set[str], width: int) -> _Row:
     """A title leaves cells empty, so no row is passed over that fills them all."""
     last = next((at for at, row in enumerate(rows) if row.filled == width), len(rows))
+    if last == 0:
+        return rows[0]
     return max(rows[: last + 1], key=lambda row: (_matches(row, expected), row.filled * 2 > width))
 
 

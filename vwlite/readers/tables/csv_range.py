@@ -22,16 +22,20 @@ class CsvRange(CsvTable):
         self._file, self._start, self._stop = file, start, stop
 
     def pieces(self, wanted: Wanted) -> Iterator[Callable[[], Piece]]:
-        for block in self._cut(self._go_to_range()):
-            yield partial(self._piece, wanted, *block)
+        blank_lines = self._go_to_range()
+        for records in self._cut(blank_lines, len(blank_lines)):
+            yield partial(self._piece, wanted, records)
 
     def end_of_rows(self) -> int:
         """Where the last row ends that is whole within the range."""
         text, layout = self._go_to_range(), self._layout
+        separator, above = ord(layout.separator), len(text)
         while not self._at_end:
             self._read_more(text)
-            records = Records(text, ord(layout.separator), layout.quotes, self.width, is_last=False)
-            text = Buffer(memoryview(text)[records.size :])
+            records = Records(
+                text, separator, layout.quotes, self.width, is_last=False, lines_above_rows=above
+            )
+            text, above = Buffer(memoryview(text)[records.size :]), 0
         return self._stop - len(text)
 
     def _go_to_range(self) -> Buffer:

@@ -3,7 +3,7 @@
 import codecs
 from array import array
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from typing import Any
 
@@ -12,21 +12,32 @@ from vwlite.core.config import Config
 from vwlite.core.errors import DataError
 from vwlite.core.limits import MAX_LINE_BYTES
 from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tables.csv_cells import split_rows
 from vwlite.readers.tables.csv_layout import find_layout
-from vwlite.readers.tables.plain_csv import split_plain
 from vwlite.readers.tables.records import Records
-from vwlite.readers.tables.table import SAMPLE_ROWS, Piece, Wanted
+from vwlite.readers.tables.table import (
+    MOST_SAMPLE_BYTES,
+    NO_ROWS,
+    SAMPLE_ROWS,
+    Piece,
+    Storage,
+    Wanted,
+)
 
 BLOCK_BYTES = 512 << 10
-MOST_SAMPLE_BYTES = 64 << 20
+COLUMN_BYTES = 128  # of a block at least, since each column of each block costs some Python
 
 
 class CsvTable:
+    is_text = True
+    incidental: Collection[int] = ()
+
     def __init__(self, config: Config, name: str, stream: Any) -> None:
         """`stream.readinto` must fill what it is given, so that blocks depend on the text alone."""
         self.name = name
         self._stream = stream
         self._at_end = False
+        self.width = 0
         text = Buffer()
         while not text.end_of_lines() and not self._at_end:
             self._read_more(text)
@@ -34,20 +45,24 @@ class CsvTable:
         self._layout = layout = find_layout(config, name, start)
         self.header, self.width, self.title_lines = layout.header, layout.width, layout.title_lines
         above = layout.lines_above_rows  # they stay as blank lines, to be counted
-        self._blocks = self._cut(Buffer(b"\n" * above + start.split(b"\n", above)[-1]))
-        self._sampled: deque[tuple[Buffer, Records]] = deque()
+        self._blocks = self._cut(Buffer(b"\n" * above + start.split(b"\n", above)[-1]), above)
+        self._sampled: deque[Records] = deque()
 
-    def stores_numbers(self, position: int) -> None:
-        return None
+    def storage(self, position: int) -> Storage:
+        return Storage(holds_numbers=None)
+
+    def may_hold_commas(self) -> bool:
+        sign = b'"' if self._layout.separator == "," else b","
+        return any(sign in bytes(records.text) for records in self._sample_blocks())
 
     def sample(self, wanted: Wanted) -> Piece:
+        if not wanted:
+            return NO_ROWS
         text, lines, lines_before = Buffer(), array("I"), 0
-        for block, records in self._first_blocks():
-            text.add(block)
+        for records in self._sample_blocks():
+            text.add(records.text)
             lines.extend(line + lines_before for line in memoryview(records.lines).cast("I"))
             lines_before += records.line_count
-            if len(lines) >= SAMPLE_ROWS or len(text) >= MOST_SAMPLE_BYTES:
-                break
         del lines[SAMPLE_ROWS:]
         cells = self._split(text, len(lines), wanted)
         return Piece(cells, Buffer(lines), [], lines_before, len(text))
@@ -55,36 +70,41 @@ class CsvTable:
     def pieces(self, wanted: Wanted) -> Iterator[Callable[[], Piece]]:
         load = partial(self._piece, wanted)
         while self._sampled:
-            yield partial(load, *self._sampled.popleft())
+            yield partial(load, self._sampled.popleft())
         for block in self._blocks:
-            yield partial(load, *block)
+            yield partial(load, block)
 
-    def _first_blocks(self) -> Iterator[tuple[Buffer, Records]]:
+    def _sample_blocks(self) -> Iterator[Records]:
+        rows = size = 0
+        for records in self._first_blocks():
+            yield records
+            rows, size = rows + len(records.lines) // 4, size + len(records.text)
+            if rows >= SAMPLE_ROWS or size >= MOST_SAMPLE_BYTES:
+                return
+
+    def _first_blocks(self) -> Iterator[Records]:
         yield from list(self._sampled)
         for block in self._blocks:
             self._sampled.append(block)
             yield block
 
-    def _piece(self, wanted: Wanted, text: Buffer, records: Records) -> Piece:
-        cells = self._split(text, len(records.lines) // 4, wanted)
-        return Piece(cells, records.lines, records.faults, records.line_count, len(text))
+    def _piece(self, wanted: Wanted, records: Records) -> Piece:
+        cells = self._split(records.text, len(records.lines) // 4, wanted)
+        return Piece(cells, records.lines, records.faults, records.line_count, records.size)
 
     def _split(self, text: Buffer, rows: int, wanted: Wanted) -> dict[int, Cells]:
         separator, quotes = self._layout.separator, self._layout.quotes
-        if (cells := split_plain(text, ord(separator), self.width, rows, wanted)) is not None:
-            return cells
-        from vwlite.readers.tables.arrow import split_csv
+        return split_rows(text, ord(separator), quotes, self.width, rows, wanted)
 
-        return split_csv(text, separator, quotes, self.width, rows, wanted)
-
-    def _cut(self, text: Buffer) -> Iterator[tuple[Buffer, Records]]:
+    def _cut(self, text: Buffer, lines_above_rows: int) -> Iterator[Records]:
         separator, quotes = ord(self._layout.separator), self._layout.quotes
         while True:
-            records = Records(text, separator, quotes, self.width, self._at_end)
+            records = Records(text, separator, quotes, self.width, self._at_end, lines_above_rows)
             if records.size:
                 block, text = text, Buffer(memoryview(text)[records.size :])
                 block.resize(records.size)
-                yield block, records
+                lines_above_rows = 0
+                yield records
             if self._at_end:
                 return
             self._read_more(text)
@@ -96,7 +116,8 @@ class CsvTable:
                 f"{self.name}: a line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB; "
                 "lines must end in LF"
             )
-        size = max(BLOCK_BYTES, filled)  # doubling, so that a long row is not gone over often
+        # Doubling, so that a long row is not gone over often.
+        size = max(BLOCK_BYTES, COLUMN_BYTES * self.width, filled)
         text.resize(filled + size)
         try:
             with memoryview(text)[filled:] as room:

@@ -1,12 +1,15 @@
 """What in a table's first rows may not mean what it is taken for."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterator
 
-from vwlite.core.columns import Column
+from vwlite.core.columns import Column, schema_of
+from vwlite.core.config import Config
+from vwlite.readers.tables.binding import bound_names, list_names
 from vwlite.readers.tables.cells import Cells, Survey
-from vwlite.readers.tables.table import Table
+from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
 
 GLANCED_ROWS = 20
 COMPARED_ROWS = 1000
@@ -17,7 +20,7 @@ TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 def doubts_about_typing(table: Table, schema: list[Column]) -> Iterator[str]:
     """For a table that a person may have typed, or saved from a spreadsheet."""
     worded = [at for at, column in enumerate(schema) if column.role in ("categorical", "label")]
-    sample = table.sample(dict.fromkeys([0, *worded], False))
+    sample = table.sample(dict.fromkeys([0, *worded], AS_TEXT))
     for at in worded:
         if twins := _spelt_two_ways(sample.cells[at]):
             yield (
@@ -28,6 +31,39 @@ def doubts_about_typing(table: Table, schema: list[Column]) -> Iterator[str]:
     totals = (row for row in range(first.count) if TOTAL.fullmatch(first[row].strip()))
     if first.count > 1 and next(totals, None) == first.count - 1:
         yield f"the last row of {table.name} looks like a total, but is read as an example"
+
+
+def doubts_about_new_columns(config: Config, table: Table) -> Iterator[str]:
+    """Yield a warning if a table to learn from has columns that the schema lacks."""
+    schema = schema_of(config)
+    known = {"", *(column.name.casefold() for column in schema)}
+    new = [
+        name
+        for at, name in enumerate(bound_names(schema, table))
+        if name.casefold() not in known and at not in table.incidental
+    ]
+    if new:
+        yield (
+            f"{table.name} has the new column{'s' if len(new) > 1 else ''} {list_names(new)}, "
+            "which the model passes over; to learn from more columns, train a new model"
+        )
+
+
+def doubts_about_digits(table: Table, columns: dict[int, Column]) -> Iterator[str]:
+    """Yield a warning for each column of ids that are too long for the floats that hold them."""
+    bounds = {
+        at: bound
+        for at, column in columns.items()
+        if column.role in ("categorical", "tag")
+        and math.isfinite(bound := table.storage(at).exact_up_to)
+    }
+    sample = table.sample(dict.fromkeys(bounds, AS_NUMBERS)).cells
+    for at, cells in sample.items():
+        if cells.survey().greatest > bounds[at]:
+            yield (
+                f"the column {columns[at].name} holds floats beyond {bounds[at]:,}, which may have "
+                "lost their last digits; keep ids as integers (in pandas, Int64) or strings"
+            )
 
 
 def _spelt_two_ways(cells: Cells) -> tuple[str, str] | None:

@@ -28,6 +28,7 @@ cdef class Fields:
     cdef size_t count
     cdef Buffer items, names
     cdef Hashing hashing
+    cdef bint categories_by_value
 
     cdef inline const Field* at(self, size_t field) noexcept nogil:
         return <Field*>self.items.data + field

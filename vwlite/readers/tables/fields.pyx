@@ -19,6 +19,7 @@ cdef class Fields:
         cdef Field field
         cdef bytes namespace, name, groups = redefined_groups(config.redefine)
         self.hashing = ALL if config.hash == "all" else STRINGS
+        self.categories_by_value = config.categories_by_value
         self.items, self.names = Buffer(), Buffer()
         for position, column in columns.items():
             if column.role not in FEATURE_ROLES:

@@ -7,17 +7,17 @@ from vwlite.core.config import Config
 from vwlite.core.errors import DataError, UsageError
 from vwlite.readers.tables.binding import bind, list_names
 from vwlite.readers.tables.cells import Cells
-from vwlite.readers.tables.table import Table
+from vwlite.readers.tables.table import AS_TEXT, Table
 
 
 def first_labels(config: Config, table: Table) -> Cells | None:
     at = _label_position(config, table)
-    return None if at is None else table.sample({at: False}).cells[at]
+    return None if at is None else table.sample({at: AS_TEXT}).cells[at]
 
 
 def all_labels(config: Config, table: Table) -> Iterator[Cells]:
     if (at := _label_position(config, table)) is not None:
-        for load in table.pieces({at: False}):
+        for load in table.pieces({at: AS_TEXT}):
             yield load().cells[at]
 
 
@@ -36,7 +36,7 @@ def collect_words(known: Iterable[str], labels: Iterable[Cells], most: int) -> l
     words = dict.fromkeys(known)
     remaining = iter(labels)
     while len(words) < most and (cells := next(remaining, None)) is not None:
-        words |= dict.fromkeys(word for word in cells.categories() if word.isprintable())
+        words |= dict.fromkeys(cells.categories())
     return list(words)[:most]
 
 

@@ -1,17 +1,19 @@
 """Files of tables as a run's input."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from vwlite.core.config import Config
+from vwlite.core.config import STORED_ONLY_IF_SET, Config
 from vwlite.core.errors import DataError, UsageError
 from vwlite.readers.blocks import Block
-from vwlite.readers.formats import LAYOUT_SETTINGS, format_of, paths_of
+from vwlite.readers.datasets import partitions_of
+from vwlite.readers.formats import LAYOUT_SETTINGS, Voice, format_of, paths_of
 from vwlite.readers.streams import decompressed, display_name, is_compressed, is_rereadable
 from vwlite.readers.tables.binding import batch_loaders
 from vwlite.readers.tables.csv_table import CsvTable
+from vwlite.readers.tables.doubts import doubts_about_new_columns
 from vwlite.readers.tables.replay import open_to_read
 from vwlite.readers.tables.table import Table, require_pyarrow
 
@@ -21,20 +23,36 @@ TABLE_SETTINGS = ("hash", "hash_seed", "redefine", "wants_names", "label_names",
 class TableReader:
     """A Reader of tables under a settled schema. Only each file's own layout is left to find."""
 
-    def __init__(self, config: Config) -> None:
-        self.names = [display_name(path) for path in paths_of(config)]
-        self.settings: dict[str, Any] = {name: getattr(config, name) for name in TABLE_SETTINGS}
-        self._config = config
+    def __init__(self, config: Config, voice: Voice | None) -> None:
+        self._paths = paths_of(config)
+        self.names = list(map(display_name, self._paths))
+        self.settings: dict[str, Any] = {
+            name: getattr(config, name)
+            for name in TABLE_SETTINGS
+            if getattr(config, name) or name not in STORED_ONLY_IF_SET
+        }
+        self._config, self._voice = config, voice
 
     def blocks(self) -> Iterator[Block]:
-        for source, path in enumerate(paths_of(self._config)):
+        for source, path in enumerate(self._paths):
             with open_table(self._config, path, open_to_read) as table:
+                if table.width and not is_rereadable(path):
+                    self._check_stream(table)
                 for load in batch_loaders(self._config, table):
                     yield Block(load, source)
 
+    def _check_stream(self, table: Table) -> None:
+        """Warn of new columns. Files are checked before the run, but a stream is not waited for."""
+        if self._voice and not self._config.testonly:
+            for doubt in doubts_about_new_columns(self._config, table):
+                self._voice.warn(doubt)
+
 
 @contextmanager
-def open_table(config: Config, path: str, opener: Callable[[str], Any]) -> Iterator[Table]:
+def open_table(
+    config: Config, path: str, opener: Callable[[str], Any], dataset: Sequence[str] = ()
+) -> Iterator[Table]:
+    """Open a file. `dataset` is the files that decide the roles of its partition columns."""
     require_pyarrow()
     name = display_name(path)
     compressed = config.compressed or is_compressed(path)
@@ -43,9 +61,9 @@ def open_table(config: Config, path: str, opener: Callable[[str], Any]) -> Itera
         raise UsageError(f"Parquet is read from its end, so {name} must be a file, uncompressed")
     with opener(path) as file:
         if is_parquet:
-            from vwlite.readers.tables.arrow import parquet_table
+            from vwlite.readers.tables.parquet import ParquetTable
 
-            yield parquet_table(name, file)
+            yield ParquetTable(name, file, partitions_of(path, dataset))
         else:
             yield CsvTable(
                 config, name, _unpacked(name, file) if compressed else io.BufferedReader(file)

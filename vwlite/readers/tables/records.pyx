@@ -1,4 +1,4 @@
-"""Finding where the rows of CSV text end, and which are unsound, ahead of the library's parser.
+"""Finding where the rows of CSV text end, and which are unsound, ahead of splitting them.
 
 So blocks can be parsed on any thread, each row knows its line, and a stray quote costs one bad
 line where it would have swallowed the rows after it.
@@ -30,6 +30,8 @@ cdef struct Record:
     Verdict verdict
 
 
+cdef const char* EMPTY_ROW = b" \n"  # `split_rows` passes over a line with no byte
+
 STRAY_QUOTE_PROBLEM = (
     'a quote (") opens this cell but does not close it; within quotes, write a quote as ""'
 )
@@ -43,29 +45,38 @@ _PROBLEMS = {
 @cython.final
 cdef class Records:
     """The whole rows at the start of some text. Blank and unsound ones are overwritten with line
-    ends, which leaves one row for the parser to find for each of `lines`."""
+    ends, which leaves one row for `split_rows` to find in `text` for each of `lines`.
+
+    In a table of one column, a blank line is a row with an empty cell, unless only blank lines
+    follow it."""
 
     cdef readonly size_t size
+    cdef readonly Buffer text  # the one given or, for one column, a copy of its rows
     cdef readonly uint32_t line_count
     cdef readonly Buffer lines  # uint32, counted from 1
     cdef readonly list faults  # line, column, problem
     cdef uint8_t separator
     cdef int quote
-    cdef uint32_t width
+    cdef uint32_t width, lines_above_rows
 
     def __init__(
-        self, Buffer text not None, uint8_t separator, bint quotes, uint32_t width, bint is_last
+        self, Buffer text not None, uint8_t separator, bint quotes, uint32_t width, bint is_last,
+        uint32_t lines_above_rows=0,
     ):
-        """If `is_last`, the text must end in a line end."""
+        """If `is_last`, the text must end in a line end. The lines above the rows are blank."""
         self.separator, self.quote, self.width = separator, c'"' if quotes else -1, width
-        self.lines, self.faults = Buffer(), []
+        self.lines, self.faults, self.lines_above_rows = Buffer(), [], lines_above_rows
+        self.text = Buffer() if width == 1 else text
         with nogil:
             self.walk(text.data, text.data + text.size, is_last)
 
     cdef int walk(self, uint8_t* text, const uint8_t* end, bint is_last) except -1 nogil:
         cdef uint8_t* start = text
         cdef const uint8_t* line_end
+        cdef const uint8_t* end_of_filled = end
         cdef Record record
+        while self.width == 1 and end_of_filled > text and end_of_filled[-1] <= c" ":
+            end_of_filled -= 1
         while start < end:
             line_end = <uint8_t*>memchr(start, c"\n", end - start)
             if line_end == NULL:
@@ -77,8 +88,12 @@ cdef class Records:
                 break
             if record.verdict == UNFINISHED or record.verdict == STRAY_QUOTE:
                 record = Record(line_end + 1, 1, record.cells, STRAY_QUOTE)
-            if record.verdict == SOUND and record.cells == self.width:
-                (<uint32_t*>self.lines.extend(sizeof(uint32_t)))[0] = self.line_count + 1
+            if self.is_empty_row(record):
+                if start >= end_of_filled:
+                    break  # later text will tell whether it is a row
+                self.add_row(<const uint8_t*>EMPTY_ROW, 2)
+            elif record.verdict == SOUND and record.cells == self.width:
+                self.add_row(start, record.end - start)
             else:
                 if record.verdict != BLANK:
                     self.note_fault(record)
@@ -87,6 +102,16 @@ cdef class Records:
             start = <uint8_t*>record.end
         self.size = start - text
         return 0
+
+    cdef inline bint is_empty_row(self, Record record) noexcept nogil:
+        return (
+            record.verdict == BLANK and record.cells == self.width == 1
+            and self.line_count >= self.lines_above_rows
+        )
+
+    cdef inline int add_row(self, const uint8_t* start, size_t size) except -1 nogil:
+        (<uint32_t*>self.lines.extend(sizeof(uint32_t)))[0] = self.line_count + 1
+        return self.text.append(start, size) if self.width == 1 else 0
 
     cdef inline bint take_plain(
         self, const uint8_t* start, const uint8_t* end, Record* record

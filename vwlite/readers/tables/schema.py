@@ -1,17 +1,25 @@
 """Each column's role, from the options, the header's conventions, and the table's first rows."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 
-from vwlite.core.columns import HEAD_ROLES, ROLES, Column, column_name, find_columns
+from vwlite.core.columns import (
+    FEATURE_ROLES,
+    HEAD_ROLES,
+    ROLES,
+    Column,
+    ColumnFinder,
+    column_name,
+    positions_by_name,
+)
 from vwlite.core.config import Config
 from vwlite.core.errors import DataError, UsageError
 from vwlite.readers.tables.binding import list_names, names_of
 from vwlite.readers.tables.cell_faults import DISPLAYED_NUMBER
 from vwlite.readers.tables.cells import Cells, Survey
 from vwlite.readers.tables.doubts import GLANCED_ROWS, doubt_about_role, doubts_about_typing
-from vwlite.readers.tables.table import Table
+from vwlite.readers.tables.spellings import has_other_spellings
+from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
 
 Warn = Callable[[str], None]
 
@@ -23,44 +31,62 @@ def infer_schema(config: Config, table: Table, warn: Warn) -> list[Column]:
     names = names_of(table)
     roles = _given_roles(config, table, names)
     _check_names(table, names, roles)
-    undecided = [at for at in range(table.width) if at not in roles]
-    roles |= {at: "categorical" for at in undecided if table.stores_numbers(at) is False}
-    sample = table.sample({at: True for at in undecided if at not in roles})
+    undecided = {
+        at: table.storage(at).holds_numbers for at in range(table.width) if at not in roles
+    }
+    roles |= {at: "categorical" for at, numbers in undecided.items() if numbers is False}
+    sample = table.sample({at: AS_NUMBERS for at in undecided if at not in roles})
     for at, cells in sample.cells.items():
         survey = cells.survey()
-        roles[at] = "numeric" if table.stores_numbers(at) else _role_of(cells, survey)
+        roles[at] = "numeric" if undecided[at] else _role_of(cells, survey)
         heading = table.header[at] if table.header else ""
         doubt = doubt_about_role(roles[at], names[at], heading, cells, survey)
         if doubt and len(sample.lines):
             warn(f"the column {names[at]} {doubt}")
     schema = [Column(roles[at], name) for at, name in enumerate(names)]
-    if table.stores_numbers(0) is None:  # its cells are only text
+    if table.is_text:
         for doubt in doubts_about_typing(table, schema):
             warn(doubt)
     return schema
 
 
+def needs_categories_by_value(table: Table, schema: list[Column]) -> bool:
+    """Tell whether the same values would make other features if another type held them."""
+    features = [at for at, column in enumerate(schema) if column.role in FEATURE_ROLES]
+    categories = [at for at in features if schema[at].role == "categorical"]
+    if any(table.storage(at).has_unit for at in features):
+        return True
+    if any(table.storage(at).has_scale for at in categories):
+        return True
+    sample = table.sample(dict.fromkeys(categories, AS_TEXT)).cells
+    return any(map(has_other_spellings, sample.values()))
+
+
 def _given_roles(config: Config, table: Table, names: list[str]) -> dict[int, str]:
     roles: dict[int, str] = {}
     for_the_rest = []
+    finder, has_all = ColumnFinder(names), "all" in names
     for role in ROLES:
-        for reference in _references(config, role, names):
-            if reference == "all" and role not in HEAD_ROLES and "all" not in names:
+        for reference in _references(config, role, finder):
+            if reference == "all" and role not in HEAD_ROLES and not has_all:
                 for_the_rest.append(role)
                 continue
-            for at in _find(role, reference, table, names):
+            found = finder.find(reference)
+            _check_found(role, reference, found, table, names)
+            for at in found:
                 if roles.setdefault(at, role) != role:
                     raise UsageError(f"--{roles[at]} and --{role} both name the column {names[at]}")
     if len(set(for_the_rest)) > 1:
         raise UsageError(f"--{for_the_rest[0]} and --{for_the_rest[-1]} cannot both take `all`")
     for at, name in enumerate(names):
-        if name in CONVENTIONS or not name:
-            role = CONVENTIONS.get(name, "drop")
-            roles.setdefault(at, "drop" if role in roles.values() else role)
+        if name in CONVENTIONS and CONVENTIONS[name] not in roles.values():
+            roles.setdefault(at, CONVENTIONS[name])
+        elif name in CONVENTIONS or not name or at in table.incidental:
+            roles.setdefault(at, "drop")
     return dict.fromkeys(range(table.width), for_the_rest[0]) | roles if for_the_rest else roles
 
 
-def _references(config: Config, role: str, names: list[str]) -> list[str]:
+def _references(config: Config, role: str, finder: ColumnFinder) -> list[str]:
     given = getattr(config, role)
     if role in HEAD_ROLES:
         return [given] if given else []
@@ -68,12 +94,13 @@ def _references(config: Config, role: str, names: list[str]) -> list[str]:
     return [
         reference.strip()
         for item in given
-        for reference in ([item] if find_columns(item, names) else item.split(","))
+        for reference in ([item] if finder.find(item) else item.split(","))
     ]
 
 
-def _find(role: str, reference: str, table: Table, names: list[str]) -> list[int]:
-    found = find_columns(reference, names)
+def _check_found(
+    role: str, reference: str, found: Sequence[int], table: Table, names: list[str]
+) -> None:
     if not found:
         close = get_close_matches(column_name(reference), names, n=1)
         hint = f"did you mean {close[0]}?" if close else f"it has {list_names(names)}"
@@ -81,24 +108,30 @@ def _find(role: str, reference: str, table: Table, names: list[str]) -> list[int
     if len(found) > 1 and role in HEAD_ROLES:
         _check_names(table, names, {})
         raise UsageError(f"--{role} takes one column, and {reference!r} stands for {len(found)}")
-    return found
 
 
 def _check_names(table: Table, names: list[str], roles: dict[int, str]) -> None:
-    counts = Counter(name.casefold() for name in names)
+    positions = positions_by_name(names)
     for at, name in enumerate(names):
         if roles.get(at) == "drop" or not (name or at in roles):
             continue
-        if not name or counts[name.casefold()] > 1:
-            problem = f"more than one column {name}" if name else f"no name for column {at + 1}"
-            raise DataError(
-                f"the header of {table.name} has {problem}; "
-                "rename it, or give --no_header if the first row is data"
-            )
+        if not name:
+            problem = f"no name for column {at + 1}"
+        elif len(twins := positions[name.casefold()]) > 1:
+            problem = f"more than one column {name}"
+            if len(headings := {(table.header or names)[each]: None for each in twins}) > 1:
+                first, second, *_ = headings
+                problem += f": {first!r} and {second!r} differ only in case or spacing"
+        else:
+            continue
+        or_else = ", or give --no_header if the first row is data" if table.is_text else ""
+        raise DataError(f"the header of {table.name} has {problem}; rename it{or_else}")
 
 
 def _role_of(cells: Cells, survey: Survey) -> str:
     if survey.present and survey.numbers >= NUMERIC_SHARE * survey.present:
+        return "numeric"
+    if survey.truths and survey.truths + survey.numbers == survey.present:
         return "numeric"
     if survey.first_word < 0:
         return "categorical"

@@ -1,6 +1,7 @@
 """What CSV, Parquet and data frames have in common, once they are open."""
 
-from collections.abc import Callable, Iterator, Mapping
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping
 from importlib.util import find_spec
 from typing import NamedTuple, Protocol
 
@@ -9,8 +10,27 @@ from vwlite.core.errors import UsageError
 from vwlite.readers.tables.cells import Cells
 
 SAMPLE_ROWS = 10_000
+MOST_SAMPLE_BYTES = 64 << 20
 
-Wanted = Mapping[int, bool]  # for a column's position, whether it is to be read as numbers
+
+class Form(NamedTuple):
+    """How a column that has a type is to be read."""
+
+    as_numbers: bool
+    by_value: bool = False  # without regard to its type's unit, scale or exponents
+
+
+AS_NUMBERS, AS_TEXT = Form(as_numbers=True), Form(as_numbers=False)
+Wanted = Mapping[int, Form]  # by the column's position
+
+
+class Storage(NamedTuple):
+    """What a column's type says about its values."""
+
+    holds_numbers: bool | None  # None if only its cells can tell
+    has_scale: bool = False  # as decimals have
+    has_unit: bool = False  # as durations and periods have
+    exact_up_to: float = math.inf  # beyond which floats cannot tell whole numbers apart
 
 
 class Piece(NamedTuple):
@@ -23,14 +43,22 @@ class Piece(NamedTuple):
     byte_count: int
 
 
+NO_ROWS = Piece({}, Buffer(), [], 0, 0)  # the sample of no columns
+
+
 class Table(Protocol):
     name: str  # for messages
     header: list[str] | None
     width: int  # 0 if the input is empty
     title_lines: int  # above the header
+    is_text: bool  # so that no column has a type
+    incidental: Collection[int]  # the columns that are dropped unless an option names them
 
-    def stores_numbers(self, position: int) -> bool | None:
-        """None if the format does not say."""
+    def storage(self, position: int) -> Storage:
+        """Describe a column's type."""
+
+    def may_hold_commas(self) -> bool:
+        """Return False if it is plain, without a look at each cell, that the sample has none."""
 
     def sample(self, wanted: Wanted) -> Piece:
         """The first rows, which `pieces` still gives."""
@@ -40,7 +68,7 @@ class Table(Protocol):
 
 
 def require_pyarrow() -> None:
-    """Now, although a CSV file may not call for it until its last block."""
+    """Refuse tables unless their extra is installed."""
     if find_spec("pyarrow") is None:
         raise UsageError(
             'tables need pyarrow; install it with pip install ".[tables]" in the checkout'

@@ -10,10 +10,11 @@ from vwlite.readers.name_queue cimport NameQueue, hash_queued
 from vwlite.readers.numbers cimport FINITE, MISSING, Reading
 from vwlite.readers.tables.cells cimport Cells, Text, category_cell, number_cell, raw_cell
 from vwlite.readers.tables.fields cimport CATEGORICAL, NUMERIC, TEXT, Field
+from vwlite.readers.tables.spellings cimport SPELLING_ROOM, may_be_respelled, spelled_by_value
 
 
 cdef enum:
-    LONGEST_BUCKET = 16  # bytes
+    LONGEST_BUCKET = 16  # bytes; no category grows by more when it is spelled by value
 
 
 @cython.final
@@ -92,6 +93,8 @@ cdef class Tile:
         cdef size_t at, name_size = column.name_end - column.feature_start
         cdef size_t size = 0, room = count * (name_size + LONGEST_BUCKET)
         cdef uint8_t[2 * LONGEST_BUCKET] bucket
+        cdef uint8_t[SPELLING_ROOM] respelled
+        cdef bint by_value = self.fields.categories_by_value
         cdef Text text
         cdef float value
         for at in range(count if column.role == CATEGORICAL else 0):
@@ -103,6 +106,8 @@ cdef class Tile:
                 text = category_cell(view, first + at)
                 if text.size == 0:
                     self.missing += 1
+                elif by_value and may_be_respelled(text):
+                    text = spelled_by_value(text, respelled)
             elif self.take_number(field, view, first + at, &value):
                 text = Text(&bucket[0], spell_bucket(value, <char*>bucket))
             else:

@@ -8,6 +8,7 @@ from typing import Any
 
 from vwlite.core.config import OPTIONS, Config
 from vwlite.core.errors import UsageError
+from vwlite.readers.patterns import files_named
 from vwlite.readers.streams import check_readable, display_name, is_rereadable
 from vwlite.training.outputs import PREDICTION_OUTPUTS
 
@@ -33,7 +34,8 @@ def refuse_options(given: Mapping[str, Any]) -> None:
     inputs = OPTIONS["data"].parse(given.get("data", ()))
     if not inputs:
         raise UsageError("--cluster needs files for the workers to read; give them with -d")
-    for path in (*inputs, *filter(None, [OPTIONS["validation"].parse(given.get("validation"))])):
+    validation = OPTIONS["validation"].parse(given.get("validation"))
+    for path in files_named([*inputs, *filter(None, [validation])], given):
         check_readable(path)
         if not is_rereadable(path) or os.path.abspath(path).startswith("/dev/fd/"):
             raise UsageError(f"--cluster needs files, and workers cannot read {display_name(path)}")

@@ -1,4 +1,4 @@
-"""The quick way for CSV with nothing to unquote: its cells are read where they lie."""
+"""Splitting sound rows of CSV into cells. With nothing to unquote, they are read where they lie."""
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memset
@@ -8,25 +8,68 @@ from vwlite.core.bytes cimport count_ones, load_u64, trailing_zeros
 from vwlite.readers.tables.cells cimport Cells, CellView
 
 
-def split_plain(Buffer text not None, uint8_t separator, size_t width, size_t rows, positions):
-    """Some columns of text that `Records` has been over, or None if its cells need rewriting."""
-    cdef Buffer bounds = Buffer()
+def split_rows(
+    Buffer text not None, uint8_t separator, bint quotes, size_t width, size_t rows, positions
+):
+    """Return some columns of the first rows of text that `Records` has been over."""
+    cdef Buffer content = text, bounds = Buffer()
     cdef uint32_t* starts = <uint32_t*>bounds.room((rows * (width + 1) + 72) * sizeof(uint32_t))
     cdef Cells cells
     cdef bint is_plain
     memset(text.room(0), 0, SLACK)
     with nogil:
         is_plain = not memchr(text.data, c'"', text.size) and not memchr(text.data, 0xc2, text.size)
+    if not is_plain:
+        content = Buffer()
+        content.room(text.size)
+    with nogil:
         if is_plain:
             find_cells(text.data, separator, width, rows, starts)
-    if rows and not is_plain:
-        return None
+        else:
+            content.size = copy_cells(text.data, separator, quotes, rows, content.data, starts)
+            memset(content.data + content.size, 0, SLACK)
     columns = {}
     for position in positions:
         columns[position] = cells = Cells.__new__(Cells)
-        cells.count, cells.content, cells.bounds = rows, text, bounds
-        cells.view = CellView(text.data, starts + <size_t>position, width + 1, 1)
+        cells.count, cells.content, cells.bounds = rows, content, bounds
+        cells.view = CellView(content.data, starts + <size_t>position, width + 1, is_plain)
     return columns
+
+
+cdef size_t copy_cells(
+    const uint8_t* at, uint8_t separator, bint quotes, size_t rows, uint8_t* out, uint32_t* starts
+) noexcept nogil:
+    """Copy the cells end to end, unquoted and with plain spaces for no-break ones, and return
+    their size. `starts` gets where each row's cells start, and where its last one ends."""
+    cdef uint32_t size = 0
+    cdef bint quoted, has_more
+    for _ in range(rows):
+        while at[0] == c"\n":
+            at += 1
+        has_more = True
+        while has_more:
+            starts[0] = size
+            starts += 1
+            quoted = quotes and at[0] == c'"'
+            at += quoted
+            while quoted or (at[0] != separator and at[0] != c"\n"):
+                if quoted and at[0] == c'"':
+                    at += 1
+                    if at[0] != c'"':
+                        quoted = False
+                        continue
+                if at[0] == 0xc2 and at[1] == 0xa0:
+                    out[size] = c" "
+                    at += 2
+                else:
+                    out[size] = at[0]
+                    at += 1
+                size += 1
+            has_more = at[0] == separator
+            at += 1
+        starts[0] = size
+        starts += 1
+    return size
 
 
 cdef void find_cells(

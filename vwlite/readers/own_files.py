@@ -1,0 +1,54 @@
+"""The files that vwlite itself leaves beside its input, which a pattern must not take for data."""
+
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from vwlite.core.config import OPTIONS
+from vwlite.readers.datasets import PARQUET_MAGIC
+
+WRITTEN = (
+    *("final_regressor", "readable_model", "invert_hash", "export_vw", "cache_file"),
+    *("predictions", "raw_predictions", "metrics_file", "report", "pid_file", "port_file"),
+)
+LEFTOVER_SUFFIXES = (".cache", ".checkpoint", ".partial", ".tmp")
+CERTAIN_LEFTOVER = r"\.(cache\.partial|[0-9a-f]{8}\.tmp)$"
+PACKED_DATA = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", PARQUET_MAGIC)
+# VW text and CSV have a separator, and libsvm a pair after its label. JSON and HTML are outputs.
+DATA_LINE = rb"\s*(?![\s{<])([^\n]*[|,;\t]|[^\s:]+ +(qid|\d+):)"
+GLANCED_BYTES = 1 << 16
+
+
+class OwnFiles:
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        """Take a run's options, as they were given or as they are settled."""
+        paths = {name: OPTIONS[name].parse(given.get(name)) for name in WRITTEN}
+        self._flags = {os.path.realpath(path): f"--{name}" for name, path in paths.items() if path}
+        initial = OPTIONS["initial_regressor"].parse(given.get("initial_regressor"))
+        self._named = {*self._flags, *([os.path.realpath(initial)] if initial else [])}
+
+    def flag_that_writes(self, path: str) -> str | None:
+        return self._flags.get(os.path.realpath(path))
+
+    def __contains__(self, path: str) -> bool:
+        """Tell whether a file is vwlite's. One that holds data is not, whatever its name, so an
+        output that would overwrite it is still refused."""
+        real = os.path.realpath(path)
+        stem, suffix = os.path.splitext(real)
+        is_leftover = suffix in LEFTOVER_SUFFIXES
+        if re.search(CERTAIN_LEFTOVER, path) or (is_leftover and stem in self._named):
+            return True
+        is_of_a_pass = suffix[1:].isdigit() and stem in self._named
+        return (is_leftover or is_of_a_pass or real in self._named) and not _holds_data(path)
+
+
+def _holds_data(path: str) -> bool:
+    with suppress(OSError):  # reading it as data will then say what is wrong
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                start = file.read(GLANCED_BYTES)
+            is_text = b"\0" not in start
+            return start.startswith(PACKED_DATA) or bool(is_text and re.match(DATA_LINE, start))
+    return True

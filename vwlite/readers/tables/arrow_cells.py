@@ -1,0 +1,135 @@
+"""An Arrow column of any type as Cells: as numbers, or as the text of its values."""
+
+import math
+from typing import Any
+
+import pyarrow as pa
+
+from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tables.table import Form, Storage
+
+DOUBLE = pa.float64()
+PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+SIGNIFICAND_BITS = {16: 11, 32: 24, 64: 53}  # by a float's width
+PANDAS_PERIOD, PANDAS_INTERVAL = "pandas.period", "pandas.interval"
+
+
+def storage_of(kind: Any) -> Storage:
+    """Describe an Arrow type. A dictionary holds categories, even if its values are numbers."""
+    if pa.types.is_dictionary(kind):
+        return storage_of(kind.value_type)._replace(holds_numbers=False)
+    if pa.types.is_run_end_encoded(kind):
+        return storage_of(kind.value_type)
+    if pa.types.is_null(kind):
+        return Storage(holds_numbers=None)
+    if pa.types.is_floating(kind):
+        return Storage(holds_numbers=True, exact_up_to=2 ** SIGNIFICAND_BITS[kind.bit_width])
+    return Storage(
+        holds_numbers=_is_number(kind) or _extension(kind) == "arrow.bool8",
+        has_scale=pa.types.is_decimal(kind) and kind.scale != 0,
+        has_unit=pa.types.is_duration(kind) or _extension(kind) == PANDAS_PERIOD,
+    )
+
+
+def cells_of(column: Any, form: Form) -> Cells:
+    """Convert a column. Raise an ArrowException if it holds neither numbers nor text."""
+    column = _plain(column, form.by_value)
+    if form.as_numbers and _is_number(column.type):
+        column = column if column.type == DOUBLE else column.cast(DOUBLE, safe=False)
+        column = column.fill_null(math.nan) if column.null_count else column
+        return Cells(_items(column, len(column)))
+    column = _text_by_value(column) if form.by_value else column.cast(pa.large_string())
+    return text_cells(column.fill_null("") if column.null_count else column)
+
+
+def text_cells(column: Any) -> Cells:
+    """Convert a column of large strings or large binary that has no nulls."""
+    if not len(column):
+        return Cells(b"", bytes(8))
+    return Cells(column.buffers()[2] or b"", _items(column, len(column) + 1))
+
+
+def _items(column: Any, count: int) -> Any:
+    """Return a column's doubles, or its text's offsets."""
+    return column.buffers()[1].slice(8 * column.offset, 8 * count) if count else b""
+
+
+def _is_number(kind: Any) -> bool:
+    return bool(
+        pa.types.is_floating(kind)
+        or pa.types.is_integer(kind)
+        or pa.types.is_boolean(kind)
+        or pa.types.is_decimal(kind)
+    )
+
+
+def _extension(kind: Any) -> str:
+    return kind.extension_name if isinstance(kind, pa.BaseExtensionType) else ""
+
+
+def _is_view(kind: Any) -> bool:
+    return bool(pa.types.is_string_view(kind) or pa.types.is_binary_view(kind))
+
+
+def _plain(column: Any, by_value: bool) -> Any:
+    """Return the column's values as one array that is not encoded in any way."""
+    kind = column.type
+    if isinstance(column, pa.ChunkedArray):
+        chunks = [_plain(chunk, by_value) for chunk in column.chunks]
+        return chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks or [pa.nulls(0)])
+    if _is_number(kind):
+        return column
+    if pa.types.is_dictionary(kind):
+        # Arrow cannot take from views, and a short dictionary is quicker to convert than its uses.
+        if _is_view(kind.value_type) or len(column.dictionary) < len(column):
+            return _plain(column.dictionary, by_value).take(column.indices)
+        return _plain(column.dictionary_decode(), by_value)
+    if pa.types.is_run_end_encoded(kind):
+        from pyarrow.compute import run_end_decode  # slow to import, and CSV never needs it
+
+        return _plain(run_end_decode(column), by_value)
+    if _extension(kind):
+        return _extension_values(column, by_value)
+    if _is_view(kind):
+        return column.cast(pa.large_binary())
+    if pa.types.is_duration(kind) and by_value:
+        from pyarrow.compute import divide
+
+        counts = column.cast(pa.int64()).cast(DOUBLE, safe=False)
+        return divide(counts, float(PER_SECOND[kind.unit]))
+    return column
+
+
+def _extension_values(column: Any, by_value: bool) -> Any:
+    """Spell intervals, periods and UUIDs as Python does, and take other types as stored."""
+    name = _extension(column.type)
+    if name == PANDAS_INTERVAL or (name == PANDAS_PERIOD and by_value):
+        values = column.to_pandas()
+    elif name == "arrow.uuid":
+        values = column.to_pylist()
+    elif name == "arrow.bool8":
+        return column.storage.cast(pa.bool_())
+    else:
+        return _plain(column.storage, by_value)
+    is_missing = column.is_null().to_numpy(zero_copy_only=False)
+    return pa.array(list(map(str, values)), pa.large_string(), mask=is_missing)
+
+
+def _text_by_value(column: Any) -> Any:
+    """Spell a number alike in every type: without an exponent if whole, or a scale's zeros."""
+    import pyarrow.compute as compute
+
+    if pa.types.is_floating(column.type):
+        numbers = column.cast(DOUBLE)
+        wholes = numbers.cast(pa.int64(), safe=False)
+        is_whole = compute.equal(wholes.cast(DOUBLE, safe=False), numbers)
+        if compute.all(is_whole).as_py():
+            return wholes.cast(pa.large_string())
+        spellings = (each.cast(pa.large_string()) for each in (wholes, column))
+        return compute.if_else(is_whole, *spellings)
+    text = column.cast(pa.large_string())
+    if pa.types.is_decimal(column.type):
+        text = compute.ascii_lower(text)
+        text = compute.replace_substring_regex(text, r"(?:(\.\d*[1-9])|\.)0*(e|$)", r"\1\2")
+        text = compute.replace_substring_regex(text, r"^0e.*", "0")
+    return text

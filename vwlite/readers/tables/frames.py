@@ -1,0 +1,138 @@
+"""A table in memory as a Table. A column is converted only when it is first needed, so one that
+is dropped may hold anything."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from vwlite.core.errors import DataError
+from vwlite.readers.tables.arrow_cells import storage_of
+from vwlite.readers.tables.table import Storage
+from vwlite.readers.tables.typed_table import Slice, TypedTable, pandas_index, rows_to_a_piece
+
+MISSING_OBJECTS = ("None", "<NA>", "NaT")  # as `str` spells them; `nan` is missing in any text
+COMPOUND_TYPES = (list, tuple, set, dict, complex, np.ndarray)
+
+
+class FrameTable(TypedTable):
+    def __init__(
+        self,
+        name: str,
+        header: list[str],
+        rows: int,
+        column_at: Callable[[int], Any],
+        incidental: set[int] | None = None,
+    ) -> None:
+        super().__init__(name, header, incidental or set())
+        self._rows, self._column_at = rows, column_at
+        self._converted: dict[int, Any] = {}
+        self._mixed: set[int] = set()
+
+    def storage(self, position: int) -> Storage:
+        kind = self._column(position).type
+        return Storage(holds_numbers=None) if position in self._mixed else storage_of(kind)
+
+    def _slices(self, positions: list[int]) -> Iterator[Slice]:
+        columns = list(map(self._column, positions))
+        row_bytes = sum(column.nbytes for column in columns) / max(self._rows, 1)
+        step = rows_to_a_piece(len(columns), row_bytes)
+        for start in range(0, self._rows, step):
+            rows = min(step, self._rows - start)
+            yield Slice(rows, int(rows * row_bytes), partial(_sliced, columns, start, rows))
+
+    def _column(self, position: int) -> Any:
+        if position not in self._converted:
+            column = self._column_at(position)
+            if hasattr(column, "sparse"):
+                column = _SparseColumn.of_series(column, partial(self._to_arrow, position))
+            elif not isinstance(column, _SparseColumn | pa.ChunkedArray):
+                column = self._to_arrow(position, column)
+            self._converted[position] = column
+        return self._converted[position]
+
+    def _to_arrow(self, position: int, values: Any) -> Any:
+        """Convert a column. Values of several types become their text, as in a CSV file."""
+        try:
+            if hasattr(values, "to_arrow"):
+                return values.to_arrow()
+            return pa.array(values, from_pandas=True)
+        except MemoryError:
+            raise
+        except (pa.ArrowException, OverflowError, TypeError, ValueError):
+            self._mixed.add(position)
+            return pa.array([self._text(position, value) for value in values], pa.large_string())
+
+    def _text(self, position: int, value: object) -> str:
+        if isinstance(value, COMPOUND_TYPES):
+            raise self._unusable(position, type(value).__name__)
+        if isinstance(value, str | bytes):
+            encoded = value.encode(errors="replace") if isinstance(value, str) else value
+            return encoded.decode(errors="replace")
+        return "" if str(value) in MISSING_OBJECTS else str(value)
+
+
+def frame_table(name: str, frame: Any) -> FrameTable:
+    """Open a pandas, Polars or Arrow table."""
+    if hasattr(frame, "iloc"):
+        header = list(map(str, frame.columns))
+        return FrameTable(name, header, len(frame), lambda at: frame.iloc[:, at])
+    if hasattr(frame, "to_series"):
+        return FrameTable(name, frame.columns, len(frame), partial(_polars_column, frame))
+    try:
+        table = pa.table(frame)
+    except (pa.ArrowException, TypeError, ValueError) as error:
+        raise DataError(f"{name} must be a pandas, Polars or Arrow table: {error}") from error
+    return FrameTable(
+        name, table.schema.names, len(table), table.column, pandas_index(table.schema)
+    )
+
+
+def matrix_table(name: str, matrix: Any, header: list[str]) -> FrameTable:
+    """Open a numpy array, which may be masked, or a CSC matrix in canonical format."""
+
+    def column_at(position: int) -> Any:
+        if not isinstance(matrix, np.ndarray):
+            span = slice(*matrix.indptr[position : position + 2])
+            values = np.append(matrix.data[span], matrix.dtype.type(0))
+            return _SparseColumn(matrix.indices[span], pa.array(values))
+        column = matrix[:, position]
+        return column.tolist() if np.ma.is_masked(column) else np.asarray(column)
+
+    return FrameTable(name, header, matrix.shape[0], column_at)
+
+
+def _polars_column(frame: Any, position: int) -> Any:
+    series = frame.to_series(position)
+    return series.to_list() if series.dtype.is_object() else series  # Arrow would get addresses
+
+
+def _sliced(columns: Sequence[Any], start: int, rows: int) -> list[Any]:
+    return [column.slice(start, rows) for column in columns]
+
+
+class _SparseColumn:
+    """A column that is made dense only a slice at a time."""
+
+    def __init__(self, rows: Any, values: Any) -> None:
+        """Take the values of some rows, in rising order, and after them that of all others."""
+        self._rows, self._values = rows, values
+        self.type, self.nbytes = values.type, values.nbytes
+
+    @classmethod
+    def of_series(cls, series: Any, to_arrow: Callable[[Any], Any]) -> "_SparseColumn":
+        stored, fill = series.sparse.sp_values, series.sparse.fill_value
+        if str(fill) in (*MISSING_OBJECTS, "nan"):
+            values = to_arrow(stored)
+            values = pa.concat_arrays([values, pa.nulls(1, values.type)])
+        else:
+            values = to_arrow(np.append(stored, np.array(fill, stored.dtype)))
+        return cls(series.array.sp_index.to_int_index().indices, values)
+
+    def slice(self, start: int, rows: int) -> Any:
+        first, last = self._rows.searchsorted(np.array([start, start + rows], self._rows.dtype))
+        places = np.full(rows, len(self._rows))
+        places[self._rows[first:last] - start] = np.arange(first, last)
+        return self._values.take(places)

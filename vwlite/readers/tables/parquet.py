@@ -1,0 +1,108 @@
+"""A Parquet file as a Table, with a column for each `name=value` folder above it."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import accumulate
+from typing import Any
+
+import pyarrow as pa
+from pyarrow.parquet import ParquetFile
+
+from vwlite.core.columns import column_name
+from vwlite.core.errors import DataError
+from vwlite.readers.datasets import Partition
+from vwlite.readers.tables.arrow_cells import storage_of, text_cells
+from vwlite.readers.tables.table import Storage
+from vwlite.readers.tables.typed_table import (
+    Slice,
+    TypedTable,
+    pandas_index,
+    pandas_metadata,
+    rows_to_a_piece,
+)
+
+PANDAS_WORDS = ("categorical", "unicode", "object")  # types whose values only look like numbers
+FIRST_TEXT_ROWS = 16
+MOST_TEXT_ROWS = 4096  # which bounds the piece in which short texts give way to long ones
+
+
+class ParquetTable(TypedTable):
+    def __init__(self, name: str, file: Any, partitions: Sequence[Partition]) -> None:
+        with _reporting(f"{name} is not a Parquet file, or is damaged"):
+            self._file = ParquetFile(
+                file, pre_buffer=False, buffer_size=1 << 16, page_checksum_verification=True
+            )
+            self._schema = schema = self._file.schema_arrow
+            incidental = pandas_index(schema)
+        stored = set(map(column_name, schema.names))
+        added = [each for each in partitions if column_name(each.name) not in stored]
+        self._partitions = dict(enumerate(added, len(schema)))
+        incidental |= {at for at, each in self._partitions.items() if each.is_incidental}
+        super().__init__(name, [*schema.names, *(each.name for each in added)], incidental)
+
+    def storage(self, position: int) -> Storage:
+        if position not in self._partitions:
+            return storage_of(self._schema.field(position).type)
+        partition = self._partitions[position]
+        for column in pandas_metadata(self._schema).get("columns", []):
+            if column.get("name") == partition.name and column.get("pandas_type") in PANDAS_WORDS:
+                return Storage(holds_numbers=False)
+        survey = text_cells(pa.array(partition.all_values, pa.large_string())).survey()
+        return Storage(holds_numbers=0 < survey.present == survey.numbers + survey.truths)
+
+    def _slices(self, positions: list[int]) -> Iterator[Slice]:
+        names = [self._names[at] for at in positions if at not in self._partitions]
+        with _reporting(f"{self.name} is truncated or damaged"):
+            for batch, byte_count in self._batches(names, len(positions)):
+                yield Slice(len(batch), byte_count, partial(self._columns, batch, positions))
+
+    def _columns(self, batch: Any, positions: list[int]) -> list[Any]:
+        stored = dict(zip(batch.schema.names, batch.columns, strict=True))
+        return [
+            pa.repeat(self._partitions[at].value, len(batch))
+            if at in self._partitions
+            else stored[self._names[at]]
+            for at in positions
+        ]
+
+    def _batches(self, names: list[str], width: int) -> Iterator[tuple[Any, int]]:
+        """Yield batches and their sizes. Where there is text, each sizes the next, because a
+        file's metadata counts a repeated text only once."""
+        file, texts = self._file, self._text_columns(names)
+        groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
+        ends = list(accumulate(group.num_rows for group in groups))
+        stored_row_bytes = [
+            sum(group.column(at).total_uncompressed_size for at in texts) / max(group.num_rows, 1)
+            for group in groups
+        ]
+        done, rows = 0, FIRST_TEXT_ROWS if texts else rows_to_a_piece(width, 0)
+        for batch in file.iter_batches(rows, columns=names, use_threads=False):
+            done += len(batch)
+            yield batch, (byte_count := batch.nbytes)
+            if texts:
+                ahead = slice(
+                    bisect_right(ends, done), bisect_right(ends, done + MOST_TEXT_ROWS) + 1
+                )
+                row_bytes = max([byte_count / max(len(batch), 1), *stored_row_bytes[ahead]])
+                file.reader.set_batch_size(min(rows_to_a_piece(width, row_bytes), MOST_TEXT_ROWS))
+
+    def _text_columns(self, names: list[str]) -> list[int]:
+        """Return where the file's own schema has those of the columns that vary in length."""
+        schema, wanted = self._file.schema, set(names)
+        return [
+            at
+            for at, column in enumerate(map(schema.column, range(len(schema))))
+            if column.physical_type == "BYTE_ARRAY" and column.path in wanted
+        ]
+
+
+@contextmanager
+def _reporting(problem: str) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise DataError(f"{problem} ({error})") from error

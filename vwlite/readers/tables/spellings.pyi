@@ -1,0 +1,3 @@
+from vwlite.readers.tables.cells import Cells
+
+def has_other_spellings(cells: Cells) -> bool: ...

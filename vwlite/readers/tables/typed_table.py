@@ -1,0 +1,124 @@
+"""What Parquet files and data frames share: Arrow columns, read a slice of rows at a time."""
+
+from abc import ABC, abstractmethod
+from array import array
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from vwlite.core.buffer import Buffer
+from vwlite.core.errors import DataError
+from vwlite.readers.tables.arrow_cells import cells_of
+from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tables.table import (
+    MOST_SAMPLE_BYTES,
+    NO_ROWS,
+    SAMPLE_ROWS,
+    Form,
+    Piece,
+    Storage,
+    Wanted,
+)
+
+PIECE_CELLS = 1 << 17
+PIECE_BYTES = 2 << 20
+LEAST_ROWS = 256  # of short cells; with fewer, the Python work for each column would show
+
+
+class Slice(NamedTuple):
+    rows: int
+    byte_count: int
+    columns: Callable[[], Sequence[Any]]  # gives an Arrow array for each position asked for
+
+
+class TypedTable(ABC):
+    """A Table whose columns have types of their own."""
+
+    title_lines = 0
+    is_text = False
+
+    def __init__(self, name: str, header: list[str], incidental: set[int]) -> None:
+        self.name = name
+        self.header: list[str] | None = header
+        self.width = len(header)
+        self.incidental: Collection[int] = incidental
+        self._names = header
+
+    @abstractmethod
+    def storage(self, position: int) -> Storage: ...
+
+    @abstractmethod
+    def _slices(self, positions: list[int]) -> Iterator[Slice]:
+        """Yield every row of some columns, in slices that `rows_to_a_piece` sizes."""
+
+    def may_hold_commas(self) -> bool:
+        return True
+
+    def sample(self, wanted: Wanted) -> Piece:
+        if not wanted:
+            return NO_ROWS
+        parts, rows, byte_count = [], 0, 0
+        for each in self._slices(list(wanted)):
+            parts.append(each.columns())
+            rows, byte_count = rows + each.rows, byte_count + each.byte_count
+            if rows >= SAMPLE_ROWS or byte_count >= MOST_SAMPLE_BYTES:
+                break
+
+        def columns() -> list[Any]:
+            if not parts:
+                return [pa.nulls(0)] * len(wanted)
+            return [_joined(chunks).slice(0, SAMPLE_ROWS) for chunks in zip(*parts, strict=True)]
+
+        return self._piece(Slice(min(rows, SAMPLE_ROWS), byte_count, columns), wanted)
+
+    def pieces(self, wanted: Wanted) -> Iterator[Callable[[], Piece]]:
+        for each in self._slices(list(wanted)):
+            yield partial(self._piece, each, wanted)
+
+    def _piece(self, rows: Slice, wanted: Wanted) -> Piece:
+        columns = zip(wanted, rows.columns(), strict=True)
+        cells = {at: self._cells(at, column, wanted[at]) for at, column in columns}
+        lines = Buffer(array("I", range(1, rows.rows + 1)))
+        return Piece(cells, lines, [], rows.rows, rows.byte_count)
+
+    def _cells(self, position: int, column: Any, form: Form) -> Cells:
+        try:
+            return cells_of(column, form)
+        except MemoryError:
+            raise
+        except pa.ArrowException:
+            raise self._unusable(position, str(column.type)) from None
+
+    def _unusable(self, position: int, content: str) -> DataError:
+        return DataError(
+            f"{self.name}: the column {self._names[position]!r} holds {content}, "
+            "which is neither numbers nor text; leave it out with --drop"
+        )
+
+
+def rows_to_a_piece(width: int, row_bytes: float) -> int:
+    """Return how many rows make a piece, which is fewer where their cells are long."""
+    rows = max(PIECE_CELLS // max(width, 1), LEAST_ROWS)
+    most_bytes = max(PIECE_BYTES, LEAST_ROWS * width * 16)
+    return max(min(rows, int(most_bytes / max(row_bytes, 1))), 1)
+
+
+def pandas_index(schema: Any) -> set[int]:
+    """Return the positions of the columns in which pandas stored a frame's index."""
+    described = pandas_metadata(schema).get("index_columns", [])
+    names = {each for each in described if isinstance(each, str)}  # a range is only described
+    return {at for at, name in enumerate(schema.names) if name in names} if names else set()
+
+
+def pandas_metadata(schema: Any) -> dict[str, Any]:
+    return dict(schema.pandas_metadata or {})
+
+
+def _joined(columns: Sequence[Any]) -> Any:
+    if len(columns) == 1:
+        return columns[0]
+    return pa.chunked_array(
+        [chunk for column in columns for chunk in getattr(column, "chunks", [column])]
+    )
