@@ -179,6 +179,8 @@ def test_says_what_is_amiss():
         VWClassifier().fit(X, y).predict(X.drop(columns="Price"))
     with pytest.raises(DataError, match=r"row 0: '.*' in the column note is not a number"):
         VWClassifier(numeric="note").fit(X, y)
+    with pytest.raises(DataError, match="X has no columns"):
+        VWClassifier().fit(X, y).predict(X[[]])
     with pytest.raises(DataError, match="row 1: the number is infinite"):
         VWRegressor().fit([[1], [np.inf]], [1, 2])
     with pytest.raises(UsageError, match="must be a data frame"):

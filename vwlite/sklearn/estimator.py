@@ -207,6 +207,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                 X = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
             return matrix_table("X", X, list(names))
         table = frame_table("X", X)
+        if not table.width:
+            raise DataError("X has no columns")
         if is_new:
             self.feature_names_in_ = np.array(table.header, dtype=object)
             self.n_features_in_ = table.width
@@ -289,7 +291,7 @@ def _loaders(config: Config, data: Any) -> Loaders:
 
 
 def _warn_about_columns(config: Config, data: Any, learns: bool) -> None:
-    if _is_matrix(data) or not data.width:
+    if _is_matrix(data):
         return
     doubts = list(doubts_about_digits(data, bind(config, data, reads_label=False)))
     if learns:
