@@ -17,7 +17,7 @@ def test_a_workspace():
 def test_a_cluster():
     write("trend.vw", "".join(f"{2 * day} | day:{day}\n" for day in range(1, 101)))
     vwlite("trend.vw --coord_descent -f model")
-    local = {"processes": False, "protocol": "inproc", "dashboard_address": None}
+    local = {"processes": False, "host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
     with Client(
         n_workers=1, **local, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}
     ) as client:

@@ -57,7 +57,7 @@ def _loss(loss: float | None, absent: str) -> str:
 
 def _label(label: float, config: Config) -> str:
     if config.oaa:
-        names = config.label_names
+        names = config.shown_labels
         name = names[int(label) - 1] if 0 < label <= len(names) else f"{label:.0f}"
         return name if len(name) <= 14 else name[:11] + "..."
     return f"{label:.4f}" if abs(label) < 1e8 else f"{label:.6e}"

@@ -102,7 +102,8 @@ class Config:
     predictions: str | None = OUTPUT(
         None, "Write a prediction for each example.", short="p", metavar="FILE")
     raw_predictions: str | None = OUTPUT(
-        None, "Write the scores before clipping and link.", short="r", metavar="FILE")
+        None, "Write the scores before clipping and link; under --oaa, after both, as in VW.",
+        short="r", metavar="FILE")
     audit: bool = OUTPUT(
         False, "Print each example's features and weights on standard output.", short="a")
     progress: str = OUTPUT(
@@ -313,6 +314,7 @@ class Config:
 
     given: frozenset[str] = frozenset()  # the options that the user named in this run
     decided: frozenset[str] = frozenset()  # those, and the ones that came from a model
+    stream_layout: Mapping[str, Any] | None = None  # of the table that a resumed stream began as
 
     def __init__(self, **values: Any) -> None:
         # The one that dataclass would generate takes a tenth of a short run to compile.

@@ -26,6 +26,7 @@ class Reader(Protocol):
 
     names: list[str]  # of the sources, for messages
     settings: dict[str, Any]  # every one that shapes the batches; a cache must agree
+    layout: dict[str, Any] | None  # what its start said about the rest, once that has been read
 
     def blocks(self) -> Iterator[Block]:
         """All of the input, in order. This may wait, as on a pipe."""

@@ -38,6 +38,7 @@ class LineReader:
         self.settings["parser"] = type(parser).__name__
         if config.label_words:
             self.settings["label_words"] = config.label_words
+        self.layout: dict[str, Any] | None = None
         self._paths = paths
         self._compressed = config.compressed
         self._block_bytes = block_bytes(config)

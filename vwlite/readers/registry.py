@@ -1,6 +1,7 @@
 """Which reader a run's input calls for, and what must be settled about the input first."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from vwlite.core.config import Config
@@ -24,7 +25,10 @@ from vwlite.readers.text import TextParser
 
 
 def with_schema(
-    given: Mapping[str, Any], stored: Mapping[str, Any] | None, voice: Voice
+    given: Mapping[str, Any],
+    stored: Mapping[str, Any] | None,
+    voice: Voice,
+    stream_layout: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """The options given, and those that a table decides: `columns`, `label_words` and the loss.
     They are plain data, and nothing that is settled from them infers anything again."""
@@ -53,7 +57,7 @@ def with_schema(
         check_readable(path)
     from vwlite.readers.tables.settling import settle_schema
 
-    return given | settle_schema(config, voice)
+    return given | settle_schema(replace(config, stream_layout=stream_layout), voice)
 
 
 def _cached_schema(config: Config) -> dict[str, Any]:

@@ -107,6 +107,7 @@ class _RangeReader:
     def __init__(self, config: Config, shard: Shard) -> None:
         self.names = [shard.name]
         self.settings: dict[str, Any] = {}  # a shard is never cached
+        self.layout: dict[str, Any] | None = None
         self._config = config
         self._shard = shard
         self._format = format_of(config, shard.path)

@@ -1,7 +1,6 @@
 """What the two estimators share: their parameters, their input, and the model behind them."""
 
 import os
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
@@ -31,6 +30,7 @@ from vwlite.readers.tables.binding import batch_loaders, bind
 from vwlite.readers.tables.doubts import doubts_about_digits, doubts_about_new_columns
 from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
 from vwlite.readers.tables.table import Table, require_pyarrow
+from vwlite.training.parameters import warn_with_parameters
 from vwlite.training.resident import Loaders, ResidentModel, Scored
 
 Array = NDArray[Any]
@@ -116,6 +116,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             model.learn(_loaders(model.config, data), labels, weights)
             model.finish_pass()
         self._model = model
+        model.advise(_matrix_width(data))
         return self
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -149,6 +150,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             raise ModelError("the model was saved with --predict_only_model, and cannot learn")
         _warn_about_columns(self._model.config, data, learns=True)
         self._model.learn(_loaders(self._model.config, data), self._labels(targets), weights)
+        self._model.advise(_matrix_width(data), goes_on=True)
         return self
 
     def _target_options(self, targets: Array) -> dict[str, Any]:
@@ -227,7 +229,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             config = _with_schema(config, data, y)
         model = Model.blank(config)
         for warning in idle_options(model.config):
-            warnings.warn(warning, stacklevel=3)
+            warn_with_parameters(warning)
         return ResidentModel(model)
 
     def _given(self) -> dict[str, Any]:
@@ -284,6 +286,10 @@ def _is_matrix(data: Any) -> bool:
     return isinstance(data, np.ndarray) or issparse(data)
 
 
+def _matrix_width(data: Any) -> int | None:
+    return data.shape[1] if _is_matrix(data) else None
+
+
 def _loaders(config: Config, data: Any) -> Loaders:
     if _is_matrix(data):
         return matrix_loaders(config, data)
@@ -297,12 +303,12 @@ def _warn_about_columns(config: Config, data: Any, learns: bool) -> None:
     if learns:
         doubts += doubts_about_new_columns(config, data)
     for doubt in doubts:
-        warnings.warn(doubt, stacklevel=3)
+        warn_with_parameters(doubt)
 
 
 def _with_schema(config: Config, table: Table, y: Any) -> Config:
     """Add X's columns, and a label named after `y` for the command to measure the model by."""
-    schema = infer_schema(config, table, lambda doubt: warnings.warn(doubt, stacklevel=5))
+    schema = infer_schema(config, table, warn_with_parameters)
     if any(column.role == "label" for column in schema):
         raise DataError("X has a column _label; pass it as y instead")
     name = column_name(str(getattr(y, "name", None) or "_label"))

@@ -17,10 +17,8 @@ from vwlite.training.listener import Listener
 def cache_path(config: Config) -> str | None:
     if config.cache and not config.cache_file and config.data:
         first = config.data[0]
-        if os.path.isdir(first):
-            return (
-                os.path.abspath(first) + ".cache"
-            )  # beside a dataset, whose readers it would upset
+        if os.path.isdir(first):  # inside a dataset, it would upset other readers
+            return os.path.abspath(first) + ".cache"
         if is_rereadable(first):
             return first + ".cache"
     return config.cache_file
@@ -30,7 +28,7 @@ class CachePolicy:
     """Afterwards `sound` is a cache to read, or else `target` is where to build one, if at all."""
 
     def __init__(self, config: Config, reader: Reader, listener: Listener, trust: bool) -> None:
-        """With `trust`, a cache is taken for standard input's, whatever else is waiting there."""
+        """With `trust`, a cache is taken for a stream's, whatever that stream now holds."""
         self.header = {
             "names": reader.names,
             "settings": reader.settings,
@@ -40,9 +38,10 @@ class CachePolicy:
         self.has_data = True
         self.target = path = cache_path(config)
         if path and os.path.exists(path) and (trust or not config.kill_cache):
-            self.has_data = bool(config.data) or not (
-                trust or config.no_stdin or not standard_input_has_data()
-            )
+            if trust:
+                self.has_data = self.header["sources"] is not None
+            elif not config.data:
+                self.has_data = not config.no_stdin and standard_input_has_data()
             self._examine(path, listener)
         if config.examples:
             self.target = None  # it would hold only part of the data

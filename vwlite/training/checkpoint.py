@@ -32,6 +32,7 @@ class Position:
     rereadable: bool = True  # unlike a stream, the input can be read again
     cached: bool = False  # or all of it is in --cache_file
     opening: list[int] = field(default_factory=list)  # the fingerprints of a stream's first rows
+    layout: dict[str, Any] | None = None  # of a stream, whose rest has no header
     output_sizes: dict[str, int] = field(default_factory=dict)
     unwritten: dict[str, str] = field(default_factory=dict)  # what they lack, in hexadecimal
 
@@ -110,6 +111,7 @@ class Checkpoints:
         position.skipped_lines = feed.counts.skipped_lines
         if position.input_rows > self._earlier_input_rows:
             position.opening = feed.opening[: position.input_rows]
+            position.layout = None if feed.is_rereadable else feed.layout or position.layout
             feed.keep_partial_cache()
         position.rereadable, position.cached = feed.is_rereadable, feed.is_in_cache_file
         model_path = trainee.config.final_regressor

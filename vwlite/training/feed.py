@@ -69,6 +69,10 @@ class Feed:
         return self._policy.sound.names if self._policy.sound else self._reader.names
 
     @property
+    def layout(self) -> dict[str, Any] | None:
+        return self._reader.layout
+
+    @property
     def is_rereadable(self) -> bool:
         """Whether another run would be given the same rows from the start."""
         return self._policy.header["sources"] is not None

@@ -16,7 +16,7 @@ from vwlite.training.trainee import Student, Trainee
 def run_job(given: Mapping[str, Any], listener: Listener) -> Outcome:
     forget_looks()
     student, trainees, resumed = _enrol(expand_patterns(given), listener)
-    run = Run(student, open_reader(student.config), listener, resumed)
+    run = Run(student, open_reader(student.config, listener), listener, resumed)
     inspection = None
     if student.config.wants_names:
         from vwlite.training.inspection import Inspection  # loaded only by the runs that use it

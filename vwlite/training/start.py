@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from vwlite.core.config import OPTIONS, Config
@@ -35,7 +36,9 @@ def start_model(given: Mapping[str, Any], listener: Listener) -> Start:
         with open_snapshot(checkpoint if resumes else initial) as snapshot:
             if resumes and snapshot.run is None:
                 raise ModelError("it is not a checkpoint; remove it, or start from it with -i")
-            config = settle(with_schema(given, snapshot.settings, listener), snapshot.settings)
+            layout = _stream_layout(snapshot) if resumes else None
+            options = with_schema(given, snapshot.settings, listener, layout)
+            config = replace(settle(options, snapshot.settings), stream_layout=layout)
             model = Model.restore(snapshot, config, fixed=_needs_only_weights(config, snapshot))
         for notice in snapshot.notices:
             listener.warn(notice)
@@ -66,6 +69,14 @@ def make_trainee(model: Model, listener: Listener) -> Trainee:
 
         return DescentTrainee(model, listener)
     return Trainee(model, listener)
+
+
+def _stream_layout(checkpoint: Snapshot) -> dict[str, Any] | None:
+    run: Any = checkpoint.run
+    try:
+        return dict(run["position"]["layout"])
+    except (LookupError, TypeError, ValueError):  # it is not of a table from a stream
+        return None
 
 
 def _trained_loss(snapshot: Snapshot, config: Config) -> str | None:

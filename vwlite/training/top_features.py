@@ -63,7 +63,7 @@ def _title(model: Model, name: bytes, position: int, is_shared: bool) -> str:
 
 def _class_name(model: Model, position: int) -> str:
     config = model.config
-    if position < len(config.label_names):
-        return config.label_names[position]
+    if position < len(config.shown_labels):
+        return config.shown_labels[position]
     is_zero = model.learner.last_class == 0 and position == config.classes - 1
     return str(0 if is_zero else position + (config.indexing != 0))

@@ -26,6 +26,7 @@ class Validation:
             cache=False,
             cache_file=None,
             examples=None,
+            stream_layout=None,
             passes=config.passes + 1,
         )
         counts = InputCounts()

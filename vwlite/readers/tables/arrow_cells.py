@@ -17,7 +17,7 @@ PANDAS_PERIOD, PANDAS_INTERVAL = "pandas.period", "pandas.interval"
 def storage_of(kind: Any) -> Storage:
     """Describe an Arrow type. A dictionary holds categories, even if its values are numbers."""
     if pa.types.is_dictionary(kind):
-        return storage_of(kind.value_type)._replace(holds_numbers=False)
+        return storage_of(kind.value_type)._replace(holds_numbers=False, holds_strings=False)
     if pa.types.is_run_end_encoded(kind):
         return storage_of(kind.value_type)
     if pa.types.is_null(kind):
@@ -26,6 +26,7 @@ def storage_of(kind: Any) -> Storage:
         return Storage(holds_numbers=True, exact_up_to=2 ** SIGNIFICAND_BITS[kind.bit_width])
     return Storage(
         holds_numbers=_is_number(kind) or _extension(kind) == "arrow.bool8",
+        holds_strings=kind in (pa.string(), pa.large_string(), pa.string_view()),
         has_scale=pa.types.is_decimal(kind) and kind.scale != 0,
         has_unit=pa.types.is_duration(kind) or _extension(kind) == PANDAS_PERIOD,
     )

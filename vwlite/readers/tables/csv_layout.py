@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ class Layout:
     header: list[str] | None = None
     title_lines: int = 0
     lines_above_rows: int = 0
+    header_line: str = ""  # the last of those
 
 
 class _Row(NamedTuple):
@@ -47,6 +48,8 @@ def find_layout(config: Config, name: str, start: bytes) -> Layout:
     if start.count(b"\n") <= 1 and b"\r" in start.rstrip():
         raise DataError(f"{name}: its lines end in CR alone; they must end in LF or CRLF")
     lines = [line.decode(errors="replace") + "\n" for line in start.split(b"\n", 500)[:-1]]
+    if config.stream_layout:
+        return _continued(Layout(**config.stream_layout), lines) if start else Layout()
     separators = _given_separator(config)
     if lines and (declared := re.fullmatch(r'"?sep=([\t -~])"?\s*', lines[0])):  # as Excel reads it
         separators, lines[0] = separators or declared[1], "\n"
@@ -69,7 +72,15 @@ def find_layout(config: Config, name: str, start: bytes) -> Layout:
         if len(header) != width:
             raise UsageError(f"--csv_header has {len(header)} names, and {name} {width} columns")
     quotes = separator != "\t" or not _has_bare_quotes(start, width)
-    return Layout(separator, quotes, width, header, title_lines, above)
+    header_line = lines[above - 1] if above else ""
+    return Layout(separator, quotes, width, header, title_lines, above, header_line)
+
+
+def _continued(earlier: Layout, lines: list[str]) -> Layout:
+    """Return the layout of a resumed stream, which may or may not repeat its header."""
+    first = lines[: earlier.lines_above_rows]
+    above = first.index(earlier.header_line) + 1 if earlier.header_line in first else 0
+    return replace(earlier, title_lines=0, lines_above_rows=above)
 
 
 def _given_separator(config: Config) -> str:

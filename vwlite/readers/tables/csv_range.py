@@ -28,7 +28,7 @@ class CsvRange(CsvTable):
 
     def end_of_rows(self) -> int:
         """Where the last row ends that is whole within the range."""
-        text, layout = self._go_to_range(), self._layout
+        text, layout = self._go_to_range(), self.layout
         separator, above = ord(layout.separator), len(text)
         while not self._at_end:
             self._read_more(text)
@@ -44,7 +44,7 @@ class CsvRange(CsvTable):
         file.seek(0)
         if file.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
             file.seek(0)
-        for _ in range(self._layout.lines_above_rows):
+        for _ in range(self.layout.lines_above_rows):
             file.readline()
             blank_lines += self._start < file.tell() <= self._stop
         file.seek(max(file.tell(), self._start))

@@ -42,7 +42,7 @@ class CsvTable:
         while not text.end_of_lines() and not self._at_end:
             self._read_more(text)
         start = bytes(text).removeprefix(codecs.BOM_UTF8)
-        self._layout = layout = find_layout(config, name, start)
+        self.layout = layout = find_layout(config, name, start)
         self.header, self.width, self.title_lines = layout.header, layout.width, layout.title_lines
         above = layout.lines_above_rows  # they stay as blank lines, to be counted
         self._blocks = self._cut(Buffer(b"\n" * above + start.split(b"\n", above)[-1]), above)
@@ -52,7 +52,7 @@ class CsvTable:
         return Storage(holds_numbers=None)
 
     def may_hold_commas(self) -> bool:
-        sign = b'"' if self._layout.separator == "," else b","
+        sign = b'"' if self.layout.separator == "," else b","
         return any(sign in bytes(records.text) for records in self._sample_blocks())
 
     def sample(self, wanted: Wanted) -> Piece:
@@ -93,11 +93,11 @@ class CsvTable:
         return Piece(cells, records.lines, records.faults, records.line_count, records.size)
 
     def _split(self, text: Buffer, rows: int, wanted: Wanted) -> dict[int, Cells]:
-        separator, quotes = self._layout.separator, self._layout.quotes
+        separator, quotes = self.layout.separator, self.layout.quotes
         return split_rows(text, ord(separator), quotes, self.width, rows, wanted)
 
     def _cut(self, text: Buffer, lines_above_rows: int) -> Iterator[Records]:
-        separator, quotes = ord(self._layout.separator), self._layout.quotes
+        separator, quotes = ord(self.layout.separator), self.layout.quotes
         while True:
             records = Records(text, separator, quotes, self.width, self._at_end, lines_above_rows)
             if records.size:

@@ -13,6 +13,7 @@ from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
 
 GLANCED_ROWS = 20
 COMPARED_ROWS = 1000
+NUMBERS_AS_STRINGS = 0.5  # of a column's cells
 READ_ALIKE = ("true", "false", "", "n/a", "nan", "null")
 TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
@@ -96,6 +97,20 @@ def doubt_about_role(
         if sum(len(cell.split()) for cell in first) >= 5 * len(first):
             return f"is taken as categorical, but looks like prose; give --text {name}"
     return None
+
+
+def doubt_about_strings(name: str, heading: str, cells: Cells) -> str | None:
+    """Return a doubt if a column whose type is text holds what look like quantities."""
+    survey = cells.survey()
+    if survey.numbers <= NUMBERS_AS_STRINGS * survey.present:
+        return None
+    first = {cells[row] for row in range(min(cells.count, COMPARED_ROWS))} - {""}
+    if len(first) <= 2 or _looks_like_identifier(heading, survey):  # categories suit these
+        return None
+    return (
+        "holds numbers as strings, which are learned as categories; "
+        f"give --numeric {name} or --categorical {name}"
+    )
 
 
 def _looks_like_identifier(heading: str, survey: Survey) -> bool:

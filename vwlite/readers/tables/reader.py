@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Any
 
 from vwlite.core.config import STORED_ONLY_IF_SET, Config
@@ -31,6 +32,7 @@ class TableReader:
             for name in TABLE_SETTINGS
             if getattr(config, name) or name not in STORED_ONLY_IF_SET
         }
+        self.layout: dict[str, Any] | None = None
         self._config, self._voice = config, voice
 
     def blocks(self) -> Iterator[Block]:
@@ -38,6 +40,8 @@ class TableReader:
             with open_table(self._config, path, open_to_read) as table:
                 if table.width and not is_rereadable(path):
                     self._check_stream(table)
+                if isinstance(table, CsvTable) and len(self._paths) == 1:
+                    self.layout = asdict(table.layout)
                 for load in batch_loaders(self._config, table):
                     yield Block(load, source)
 

@@ -17,7 +17,12 @@ from vwlite.core.errors import DataError, UsageError
 from vwlite.readers.tables.binding import list_names, names_of
 from vwlite.readers.tables.cell_faults import DISPLAYED_NUMBER
 from vwlite.readers.tables.cells import Cells, Survey
-from vwlite.readers.tables.doubts import GLANCED_ROWS, doubt_about_role, doubts_about_typing
+from vwlite.readers.tables.doubts import (
+    GLANCED_ROWS,
+    doubt_about_role,
+    doubt_about_strings,
+    doubts_about_typing,
+)
 from vwlite.readers.tables.spellings import has_other_spellings
 from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
 
@@ -42,6 +47,10 @@ def infer_schema(config: Config, table: Table, warn: Warn) -> list[Column]:
         heading = table.header[at] if table.header else ""
         doubt = doubt_about_role(roles[at], names[at], heading, cells, survey)
         if doubt and len(sample.lines):
+            warn(f"the column {names[at]} {doubt}")
+    strings = {at: AS_TEXT for at in undecided if table.storage(at).holds_strings}
+    for at, cells in table.sample(strings).cells.items():
+        if doubt := doubt_about_strings(names[at], (table.header or names)[at], cells):
             warn(f"the column {names[at]} {doubt}")
     schema = [Column(roles[at], name) for at, name in enumerate(names)]
     if table.is_text:

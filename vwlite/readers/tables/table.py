@@ -28,6 +28,7 @@ class Storage(NamedTuple):
     """What a column's type says about its values."""
 
     holds_numbers: bool | None  # None if only its cells can tell
+    holds_strings: bool = False  # plain ones, and not categories
     has_scale: bool = False  # as decimals have
     has_unit: bool = False  # as durations and periods have
     exact_up_to: float = math.inf  # beyond which floats cannot tell whole numbers apart
