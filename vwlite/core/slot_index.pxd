@@ -13,16 +13,18 @@ ctypedef volatile uint64_t Bucket
 cdef struct Buckets:
     Bucket* first
     uint32_t mask
+    uint32_t multiplier  # of the hash; it follows the last bucket, so the two are replaced as one
     int shift
 
 
 cdef inline Buckets buckets_in(Buffer memory) noexcept nogil:
-    cdef size_t count = memory.size // sizeof(Bucket)
-    return Buckets(<Bucket*>memory.data, count - 1, 32 - trailing_zeros(count))
+    cdef size_t count = memory.size // sizeof(Bucket) - 1
+    cdef Bucket* first = <Bucket*>memory.data
+    return Buckets(first, count - 1, (<uint64_t*>first)[count], 32 - trailing_zeros(count))
 
 
 cdef inline uint32_t home_of(Buckets buckets, uint32_t key) noexcept nogil:
-    return key * 0x9e3779b9u >> buckets.shift
+    return key * buckets.multiplier >> buckets.shift
 
 
 cdef inline uint32_t number_from(Buckets buckets, uint32_t at, uint32_t key) noexcept nogil:
@@ -42,6 +44,7 @@ cdef class SlotIndex:
 
     cdef uint32_t add(self, uint32_t key) except 0 nogil
     cdef int reserve(self, size_t keys) except -1
+    cdef int rebuild(self, size_t bucket_count, uint32_t multiplier) except -1
 
     cdef inline uint32_t find(self, uint32_t key) noexcept nogil:
         """The key's number, or 0 if it has none."""

@@ -3,7 +3,9 @@
 cimport cython
 from libc.string cimport memcmp
 
-from vwlite.core.murmur cimport murmur
+from vwlite.core.bytes cimport load_u32
+
+import os
 
 
 @cython.final
@@ -11,6 +13,7 @@ cdef class Vocabulary:
     def __init__(self, words):
         cdef uint32_t number, start, end = 0
         self.mask = (1 << (2 * len(words)).bit_length()) - 1
+        self.multiplier = int.from_bytes(os.urandom(8), "little") | 1
         self.text = Buffer(b"".join(words))
         self.buckets = Buffer(bytes((self.mask + 1) * sizeof(uint32_t)))
         self.ends = Buffer(bytes(sizeof(uint32_t)))
@@ -23,10 +26,24 @@ cdef class Vocabulary:
         """It holds the word's number, or 0. The word must lie in a Buffer."""
         cdef uint32_t* buckets = <uint32_t*>self.buckets.data
         cdef const uint32_t* ends = <uint32_t*>self.ends.data
-        cdef uint32_t start, at = murmur(word, size, 0) & self.mask
+        cdef uint32_t start, at = keyed_hash(word, size, self.multiplier) & self.mask
         while buckets[at]:
             start = ends[buckets[at] - 1]
             if ends[buckets[at]] == start + size and not memcmp(self.text.data + start, word, size):
                 break
             at = (at + 1) & self.mask
         return buckets + at
+
+
+cdef inline uint32_t keyed_hash(
+    const uint8_t* word, uint32_t size, uint64_t multiplier
+) noexcept nogil:
+    """Return a hash that depends on a random multiplier, so that no list of words can be chosen to
+    collide. MurmurHash would not do: some words collide under all of its seeds."""
+    cdef uint64_t state = (size + 1ull) * multiplier
+    cdef const uint8_t* tail = word + (size & ~3u)
+    while word < tail:
+        state = (state ^ state >> 32 ^ load_u32(word)) * multiplier
+        word += 4
+    state = (state ^ state >> 32 ^ (load_u32(tail) & ((1u << 8 * (size & 3u)) - 1u))) * multiplier
+    return (state ^ state >> 32) * multiplier >> 32
