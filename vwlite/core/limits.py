@@ -2,8 +2,8 @@
 
 import os
 import resource
-from contextlib import suppress
 
+from vwlite.core import cgroups
 from vwlite.core.errors import ModelError
 
 MAX_LINE_BYTES = 256 << 20
@@ -14,15 +14,16 @@ MAX_CLASSES = 1 << 20
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Return the cores that the process may run on, or fewer under a container's CPU quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([cores or 1, *cgroups.core_limits()])
 
 
 def usable_memory() -> int:
-    """Bytes of memory: the machine's, or less under a container's or the process's own limit."""
+    """Return the machine's bytes of memory, or fewer under a container's or a process's limit."""
     caps = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     caps += [resource.getrlimit(limit)[0] for limit in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
-    with suppress(OSError, ValueError), open("/sys/fs/cgroup/memory.max") as container:
-        caps.append(int(container.read()))
+    caps += cgroups.memory_limits()
     return min(cap for cap in caps if cap > 0)
 
 

@@ -1,0 +1,83 @@
+"""The limits that Linux's control groups, of either version, put on this process.
+
+A group is bound by its ancestors' limits too, so each is read, up to the top of what is mounted.
+They are read once in a process. `root` stands for `/`, so that tests can lay out a tree.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import cache
+
+# How /proc/self/mountinfo spells the characters that would break its lines.
+_ESCAPES = {r"\040": " ", r"\011": "\t", r"\012": "\n", r"\134": "\\"}
+
+
+@cache
+def memory_limits(root: str = "") -> tuple[int, ...]:
+    """Return each limit on the bytes of memory."""
+    found = (
+        _read(f"{folder}/{'memory.max' if version == 2 else 'memory.limit_in_bytes'}").strip()
+        for version, folder in _groups("memory", root)
+    )
+    return tuple(int(limit) for limit in found if limit.isdecimal())
+
+
+@cache
+def core_limits(root: str = "") -> tuple[int, ...]:
+    """Return each CPU quota, rounded up to whole cores."""
+    limits = []
+    for version, folder in _groups("cpu", root):
+        names = ["cpu.max"] if version == 2 else ["cpu.cfs_quota_us", "cpu.cfs_period_us"]
+        words = [word for name in names for word in _read(f"{folder}/{name}").split()]
+        if len(words) == 2 and all(word.isdecimal() and int(word) for word in words):
+            limits.append(math.ceil(int(words[0]) / int(words[1])))  # no quota is `max`, or -1
+    return tuple(limits)
+
+
+def _groups(controller: str, root: str) -> Iterator[tuple[int, str]]:
+    """Yield the version and folder of the process's group for a controller, and its ancestors'."""
+    paths = {}
+    for line in _read(f"{root}/proc/self/cgroup").splitlines():
+        controllers, _, path = line.partition(":")[2].partition(":")
+        if not controllers or controller in controllers.split(","):
+            paths[1 if controllers else 2] = _steps(path)
+    for version, options, top, mount_point in _mounts(root):
+        if version not in paths or (version == 1 and controller not in options):
+            continue
+        # A container often has only its own group mounted, which may be one far down the tree.
+        steps = paths[version]
+        if steps[: len(top)] == top and ".." not in steps[len(top) :]:
+            for depth in range(len(top), len(steps) + 1):
+                yield version, "/".join([root + mount_point, *steps[len(top) : depth]])
+
+
+@cache
+def _mounts(root: str) -> list[tuple[int, list[str], list[str], str]]:
+    """Return each mounted hierarchy's version, options, topmost group and mount point."""
+    mounts = []
+    for line in _read(f"{root}/proc/self/mountinfo").split("\n"):
+        mount, _, system = line.partition(" - ")
+        if system.startswith(("cgroup ", "cgroup2 ")):
+            top, mount_point = map(_unescaped, mount.split(" ")[3:5])
+            version = 2 if system.startswith("cgroup2") else 1
+            mounts.append((version, system.split(" ")[-1].split(","), _steps(top), mount_point))
+    return mounts
+
+
+def _steps(path: str) -> list[str]:
+    return [step for step in path.split("/") if step]
+
+
+def _unescaped(path: str) -> str:
+    for escape, character in _ESCAPES.items():
+        path = path.replace(escape, character)
+    return path
+
+
+def _read(path: str) -> str:
+    """Return a file's text, or nothing if it cannot be read, as on any system but Linux."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read().decode(errors="surrogateescape")
+    except OSError:
+        return ""
