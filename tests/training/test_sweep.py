@@ -6,6 +6,9 @@ import pytest
 
 from tests.models import same_files
 from tests.support import numbers, random_lines, vwlite, vwlite_process, write
+from vwlite.core import limits
+from vwlite.readers import line_blocks
+from vwlite.training import sweep
 
 TEXT = "".join(random_lines(400))
 
@@ -95,6 +98,43 @@ def test_a_line_that_no_candidate_can_take_is_a_bad_line():
     write("d", TEXT + "1e3 1e38 | new:1e38\n")
     assert "d:401:1: " in vwlite("--ftrl --tune -d d", status=1).stderr
     assert vwlite("--ftrl --tune -d d --skip_bad_lines").figure("bad lines skipped") == 1
+
+
+def test_who_drops_out_does_not_depend_on_blocks(monkeypatch):
+    """Line 2 is too much for one candidate, line 3 for the other two, and line 4 for one."""
+    wide = {name: f"|{name} " + "x " * 12_000 for name in "abc"}
+    rows = ["|a x", wide["a"], wide["b"] + wide["c"], "|c " + "x " * 900, "|b x"]
+    write("d", "".join(f"1 {row}\n" for row in rows))
+    flags = "-d d --skip_bad_lines --sweep interactions=aa,bb,ccc"
+    together = vwlite(flags)
+    monkeypatch.setattr(line_blocks, "BLOCK_BYTES", 9)
+    assert vwlite(flags).stderr == together.stderr
+    assert together.figure("bad lines skipped") == 1
+    assert [flags for _, flags in ranking(together)] == ["--interactions bb"]
+
+
+def test_candidates_take_turns_with_the_room_for_predictions(monkeypatch):
+    rooms = set()
+    learn = sweep.Trainee.learn
+
+    def noting(self, prepared, *arguments):
+        rooms.add(prepared[0])
+        learn(self, prepared, *arguments)
+
+    monkeypatch.setattr(sweep.Trainee, "learn", noting)
+    write("d", TEXT + "bad | a\n" + TEXT)
+    vwlite("--tune -d d --threads 2 --skip_bad_lines")
+    assert 1 <= len(rooms) <= 2
+
+
+@pytest.mark.parametrize("storage", ["-b 4", "--sparse_weights"])
+def test_memory_is_checked_beyond_the_tables_and_before_it_is_taken(monkeypatch, storage):
+    made, enrol = [], sweep._enrol
+    monkeypatch.setattr(sweep, "_enrol", lambda *given: made.append(given) or enrol(*given))
+    monkeypatch.setattr(limits, "usable_memory", lambda: 100 << 20)
+    values = ",".join(map(str, range(500)))
+    assert "a sweep of 500 models needs" in vwlite(f"-d d {storage} --sweep l1={values}", 1).stderr
+    assert len(made) == 1
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,7 @@ cpdef enum Fault:
     BASE_WITH_CLASSES
     TOO_MANY_FEATURES
     OVERFLOW
+    TOO_MANY_INTERACTIONS
 
 
 cdef enum:

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport uint32_t
 
-from vwlite.core.batch cimport Batch
+from vwlite.core.batch cimport Batch, Fault
 from vwlite.core.buffer cimport Buffer
 
 
@@ -9,7 +9,7 @@ cdef struct Extent:
     uint32_t start
     uint32_t count
     uint32_t reported  # the count that VW shows, which includes --ignore_linear's features
-    bint oversized  # and therefore left empty
+    Fault oversized  # the limit that the row passes, if any; it is then left empty
 
 
 @cython.final

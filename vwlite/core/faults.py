@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vwlite.core.batch import Batch, Fault
-from vwlite.core.limits import MAX_FEATURES
+from vwlite.core.limits import MAX_FEATURES, MAX_INTERACTIONS
 
 _MESSAGES = {
     "DESCRIBED": "{text}",
@@ -60,6 +60,10 @@ _MESSAGES = {
     "TOO_MANY_FEATURES": (
         f"more than {MAX_FEATURES:,} features after n-grams and interactions, which is the limit; "
         "cross fewer or smaller namespaces"
+    ),
+    "TOO_MANY_INTERACTIONS": (
+        f"the wildcards make more than {MAX_INTERACTIONS:,} interactions of this example's "
+        "namespaces, which is the limit; name the ones to cross"
     ),
     "OVERFLOW": (
         "this example overflows float32, so the model would not be finite; "

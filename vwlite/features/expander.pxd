@@ -5,10 +5,10 @@ from vwlite.core.batch cimport Batch
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.examples cimport Examples
 from vwlite.features.lineage cimport Lineage
+from vwlite.features.row_interactions cimport GROUPS
 
 
 cdef enum:
-    GROUPS = 256
     OPERANDS = 512  # the groups, then the namespaces of --cross
 
 

@@ -4,13 +4,16 @@ cimport cython
 from libc.stdint cimport uint16_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from vwlite.core.batch cimport Row, Span
+from vwlite.core.batch cimport (
+    NO_FAULT, TOO_MANY_FEATURES, TOO_MANY_INTERACTIONS, Fault, Row, Span
+)
 from vwlite.core.examples cimport Extent
 from vwlite.core.lanes cimport LANES, load, load_words, store, store_words
 from vwlite.core.table cimport LOOKAHEAD
 from vwlite.features.crossing cimport Interaction, append_pairs, append_products, count_products
 from vwlite.features.lineage cimport CONSTANT_ID
 from vwlite.features.ngrams cimport append_ngrams, count_ngrams
+from vwlite.features.row_interactions cimport GROUPS, RowInteractions
 from vwlite.features.run cimport Run
 
 from vwlite.core import hashing, limits
@@ -63,19 +66,23 @@ cdef class Expander:
         return self.plan.unmatched({operand for operand in range(OPERANDS) if self.seen[operand]})
 
     cdef bytes interactions_for(self, Batch batch):
+        """Return a list that serves all of the batch's rows, or None if each needs its own."""
         cdef const Span* spans = <Span*>batch.spans.data
         cdef uint8_t[GROUPS] present, listed
         cdef size_t at, count = 0
+        cdef uint32_t most_spans = 0
         memset(present, 0, GROUPS)
         with nogil:
             for at in range(batch.spans.size // sizeof(Span)):
                 present[spans[at].group] = True
+            for at in range(batch.size()):
+                most_spans = max(most_spans, batch.row(at).span_count)
             for at in range(GROUPS):
                 if present[at] and not self.ignored[at]:
                     self.seen[at] = True
                     listed[count] = at
                     count += 1
-        return self.plan.interactions((<char*>listed)[:count])
+        return self.plan.shared_interactions((<char*>listed)[:count], most_spans)
 
 
 cdef int mask_slots(Examples examples, int class_bits, int bits) except -1 nogil:
@@ -112,6 +119,7 @@ cdef class Expansion:
     cdef Lineage lineage
     cdef const uint32_t* hashes  # the batch's, or ids under a lineage
     cdef bytes interaction_list
+    cdef RowInteractions by_row  # None if that list serves every row
     cdef const uint16_t* interactions
     cdef const uint16_t* interactions_end
     cdef int highest_order
@@ -127,8 +135,11 @@ cdef class Expansion:
         self.batch = examples.batch
         self.hashes = <uint32_t*>(self.batch.hashes if lineage is None else lineage.originals).data
         self.interaction_list = expander.interactions_for(self.batch) if expander.interacts else b""
-        self.interactions = <const uint16_t*><const char*>self.interaction_list
-        self.interactions_end = self.interactions + len(self.interaction_list) // 2
+        if self.interaction_list is None:
+            self.by_row = RowInteractions(expander.plan)
+        else:
+            self.interactions = <const uint16_t*><const char*>self.interaction_list
+            self.interactions_end = self.interactions + len(self.interaction_list) // 2
         self.highest_order = expander.plan.highest_order
         self.gathered = Buffer()
 
@@ -141,31 +152,36 @@ cdef class Expansion:
         self.examples.values.room((min(expected, <size_t>PIECE) + LOOKAHEAD) * sizeof(float))
         while self.examples.stop < stop and self.examples.slots.size // sizeof(uint32_t) < budget:
             extent = <Extent*>self.examples.extents.extend(sizeof(Extent))
-            extent[0] = Extent(self.examples.slots.size // sizeof(uint32_t), 0, 0, False)
-            extent.oversized = not self.add_row(self.batch.row(self.examples.stop), extent)
+            extent[0] = Extent(self.examples.slots.size // sizeof(uint32_t), 0, 0, NO_FAULT)
+            extent.oversized = self.add_row(self.batch.row(self.examples.stop), extent)
             for at in range(self.group_count):
                 self.operands[self.order[at]].count = 0
             self.examples.stop += 1
         return 0
 
-    cdef bint add_row(self, const Row* row, Extent* extent) except -1 nogil:
-        """Linear features, the constant, then interactions. False if they would be too many."""
+    cdef Fault add_row(self, const Row* row, Extent* extent) except? TOO_MANY_FEATURES nogil:
+        """Add linear features, the constant, then interactions, or return the limit they pass."""
         cdef bint in_place = self.find_groups(row) and not self.expander.rearranges
         cdef size_t linear = row.feature_count
         cdef const Run* group
         cdef int at
+        if self.by_row is not None:
+            if not self.by_row.list_for(self.order, self.group_count):
+                return TOO_MANY_INTERACTIONS
+            self.interactions = <uint16_t*>self.by_row.entries.data
+            self.interactions_end = self.interactions + self.by_row.entries.size // 2
         if not in_place or self.expander.namespace_count:
             if not self.gather(row):
-                return False
+                return TOO_MANY_FEATURES
             linear = 0
             for at in range(self.group_count):
                 linear += self.operands[self.order[at]].count
         cdef double crossed = self.most_crossed()
-        if crossed > SMALL_EXAMPLE:
+        if linear + crossed > SMALL_EXAMPLE:  # the bound depends on the batch, so cannot refuse
             crossed = self.count_crossed()
         cdef double total = linear + self.expander.constant + crossed
         if total > MAX_FEATURES:
-            return False
+            return TOO_MANY_FEATURES
 
         cdef size_t room = <size_t>total * sizeof(float)
         cdef Run out = Run(
@@ -187,7 +203,7 @@ cdef class Expansion:
         extent.count, extent.reported = out.count, out.count + unused
         self.examples.slots.size += out.count * sizeof(uint32_t)
         self.examples.values.size += out.count * sizeof(float)
-        return True
+        return NO_FAULT
 
     cdef inline float* values_of(self, const Row* row) noexcept nogil:
         return <float*>self.batch.values.data + row.first_feature

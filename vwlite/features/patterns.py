@@ -1,11 +1,10 @@
 """Which groups are crossed: VW's normalised list of interactions, and its wildcards."""
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations_with_replacement, islice, product
+from itertools import combinations_with_replacement, product
+from math import comb
 
-from vwlite.core.errors import DataError
 from vwlite.core.groups import WILDCARD
-from vwlite.core.limits import MAX_INTERACTIONS
 
 WILD_GROUPS = frozenset(range(0x20, 0x7F)) - {WILDCARD}
 
@@ -29,13 +28,17 @@ def fill_wildcards(patterns: list[bytes], present: bytes, keep_duplicates: bool)
         return patterns
     groups = sorted(WILD_GROUPS.intersection(present))
     every = (filled for pattern in patterns for filled in _filled(pattern, groups, keep_duplicates))
-    filled = list(islice(every, MAX_INTERACTIONS + 1))
-    if len(filled) > MAX_INTERACTIONS:
-        raise DataError(
-            f"the wildcards make more than {MAX_INTERACTIONS:,} interactions of these "
-            f"{len(groups)} namespaces, which is the limit; name the ones to cross"
-        )
-    return normalise(filled, keep_duplicates)
+    return normalise(every, keep_duplicates)
+
+
+def count_fillings(patterns: list[bytes], group_count: int, keep_duplicates: bool) -> int:
+    """Return how many patterns the wildcards make of so many groups, without making them."""
+    counts = [pattern.count(WILDCARD) for pattern in patterns]
+    if not any(counts):
+        return 0
+    if keep_duplicates:
+        return sum(group_count**count for count in counts)
+    return sum(comb(group_count + count - 1, count) if count else 1 for count in counts)
 
 
 def _filled(pattern: bytes, groups: list[int], keep_duplicates: bool) -> Iterator[bytes]:

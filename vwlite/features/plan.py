@@ -4,18 +4,20 @@ import os
 import re
 from array import array
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from vwlite.core.columns import crossed_namespace, schema_of
 from vwlite.core.config import Config
 from vwlite.core.errors import UsageError
 from vwlite.core.groups import WILDCARD, group_bytes
 from vwlite.core.hashing import hash_namespace
-from vwlite.features.patterns import WILD_GROUPS, fill_wildcards, normalise
+from vwlite.core.limits import MAX_INTERACTIONS
+from vwlite.features.patterns import WILD_GROUPS, count_fillings, fill_wildcards, normalise
 
 GROUPS = 256
 MAX_ORDER = 16  # of an interaction or an n-gram, and the most that an n-gram may skip
 MAX_CROSSED_NAMES = 256
+IDLE_INTERACTIONS = 5000  # that a row may pass over about as quickly as it gets a list of its own
 
 
 class FeaturePlan:
@@ -42,15 +44,32 @@ class FeaturePlan:
         hash_all = config.hash == "all"
         self.namespaces = [hash_namespace(name, config.hash_seed, hash_all) for name in self._names]
         self.highest_order = max(map(len, [*self._patterns, *self._crosses.values()]), default=0)
+        unnamed = WILD_GROUPS.difference(*self._patterns)
+        self.only_wild = bytes(group in unnamed for group in range(GROUPS))
         self.interactions = lru_cache(maxsize=64)(self._interactions)
+        self._count_fillings = lru_cache(maxsize=None)(
+            partial(count_fillings, self._patterns, keep_duplicates=self._keep_duplicates)
+        )
 
     @property
     def identity(self) -> str:
         """Equal for two plans that expand every batch alike."""
         return repr([value for value in vars(self).values() if not callable(value)])
 
-    def _interactions(self, present: bytes) -> bytes:
-        """For a batch with these groups: each interaction's order, then its operands, as uint16."""
+    def shared_interactions(self, present: bytes, most_in_a_row: int) -> bytes | None:
+        """Return one list for all the rows of a batch with these groups. Return None if each needs
+        its own: because one list would pass the limit, or be far longer than any row's."""
+        count = len(WILD_GROUPS.intersection(present))
+        longest = self._count_fillings(min(count, most_in_a_row))
+        if self._count_fillings(count) > IDLE_INTERACTIONS + 4 * longest:
+            return None
+        return self.interactions(present)
+
+    def _interactions(self, present: bytes) -> bytes | None:
+        """Return each interaction's order and then its operands, as uint16, for these groups.
+        Return None if the wildcards make too many."""
+        if self._count_fillings(len(WILD_GROUPS.intersection(present))) > MAX_INTERACTIONS:
+            return None
         operands = array("H")
         for pattern in fill_wildcards(self._patterns, present, self._keep_duplicates):
             if all(group in present for group in pattern):

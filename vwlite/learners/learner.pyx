@@ -3,11 +3,11 @@
 from libc.math cimport NAN
 from libc.stdint cimport uint32_t
 
-from vwlite.core.batch cimport BAD, LABELLED, OVERFLOW, SAVE_COMMAND, TOO_MANY_FEATURES, Row
+from vwlite.core.batch cimport BAD, LABELLED, OVERFLOW, SAVE_COMMAND, Row
 from vwlite.core.bytes cimport prefetch
 from vwlite.core.examples cimport Extent
 from vwlite.core.predictions cimport Prediction
-from vwlite.core.table cimport LOOKAHEAD
+from vwlite.core.table cimport LOOKAHEAD, Places
 
 from vwlite.core.config import LINKS
 
@@ -36,16 +36,14 @@ cdef class Learner:
     def restore_run_state(self, state):
         pass
 
-    def prepare(self, Examples examples not None, Predictions like=None):
-        """Room for the predictions; with fixed weights, also the scores. Any thread may call it.
-        `like` is what another learner made of the same examples, which may spare a look-up."""
+    def prepare(self, Examples examples not None):
+        """Return room for the predictions; with fixed weights, also the scores. Any thread may
+        call it."""
         cdef Predictions predictions = Predictions(examples, self.classes, self.links_classes)
         cdef Example example
         cdef size_t row
         predictions.places = self.rule.table.look_up(
-            <uint32_t*>examples.slots.data,
-            examples.slots.size // sizeof(uint32_t),
-            None if like is None else like.places,
+            <uint32_t*>examples.slots.data, examples.slots.size // sizeof(uint32_t), None
         )
         if self.is_fixed:
             with nogil:
@@ -55,6 +53,18 @@ cdef class Learner:
                     self.score(&example, predictions, row)
             predictions.scored = True
         return predictions
+
+    def borrow(self, Predictions spare not None, Predictions like not None, Places own):
+        """Make another learner's `spare` predictions fit for this one to run on. Return the places
+        of its cells, to be given as `own` the next time for the same examples. Until then, those
+        of `like`, which has these examples too, may spare a look-up."""
+        cdef Examples examples = spare.examples
+        spare.places = self.rule.table.look_up(
+            <uint32_t*>examples.slots.data,
+            examples.slots.size // sizeof(uint32_t),
+            like.places if own is None else own,
+        )
+        return spare.places
 
     def make_cells(self, Predictions predictions not None):
         """For the slots of some examples that have none yet."""
@@ -89,7 +99,7 @@ cdef class Learner:
         if source.role >= SAVE_COMMAND:
             return True
         if examples.extent(row).oversized:
-            prediction.role, prediction.fault = BAD, TOO_MANY_FEATURES
+            prediction.role, prediction.fault = BAD, examples.extent(row).oversized
             return False
         cdef bint may_learn = self.learns and source.role == LABELLED
         if not predictions.scored:

@@ -12,18 +12,27 @@ from typing import Any
 from vwlite.core.batch import Batch, Fault
 from vwlite.core.config import GRADIENT_FLAGS, LEARNER_FLAGS, Config
 from vwlite.core.errors import UsageError
+from vwlite.core.examples import Examples
 from vwlite.core.limits import require_memory
 from vwlite.core.predictions import Predictions
+from vwlite.core.table import Places
 from vwlite.learners.model import Model
 from vwlite.training.feed import thread_count
 from vwlite.training.listener import Listener
 from vwlite.training.start import start_model
 from vwlite.training.summary import average_losses
-from vwlite.training.sweep_grid import Setting, candidates
+from vwlite.training.sweep_grid import SHAPES_FEATURES, Setting, candidates
 from vwlite.training.trainee import OnFault, Ranking, Trainee, ValidationSet
 
 # --tune compares learners that start at very different speeds, and only where they end matters.
 LATE = "late progressive loss"
+FAILURES = {
+    Fault.OVERFLOW: "diverged",
+    Fault.TOO_MANY_FEATURES: "had too many features",
+    Fault.TOO_MANY_INTERACTIONS: "had too many interactions",
+}
+CANDIDATE_BYTES = 1 << 20  # beside its table: mostly its metrics, at their largest
+PLAN_BYTES = 8 << 20  # for each thread: the expanded examples at hand, and their predictions
 
 
 class _Mute(Listener):
@@ -40,8 +49,8 @@ class Candidate:
     trainee: Trainee
     plan: str  # candidates with the same one share their expanded examples
     failure: str | None = None
-    faults: list[tuple[int, int]] = field(default_factory=list)  # in the rows at hand
-    at_hand: list[Predictions] = field(default_factory=list)
+    faults: dict[int, int] = field(default_factory=dict)  # by row, among those at hand
+    places: tuple[Examples, Places | None] | None = None  # of its cells, for the examples at hand
 
     @property
     def loss(self) -> float:
@@ -59,17 +68,13 @@ class Sweep:
         self.config = config
         self._listener = listener
         chosen = bool({"initial_regressor", *LEARNER_FLAGS, *GRADIENT_FLAGS} & given.keys())
-        self._candidates = [_enrol(given, setting) for setting in candidates(config, chosen)]
+        self._candidates = _enrol_all(given, config, candidates(config, chosen))
         if len({each.trainee.config.loss_function for each in self._candidates}) > 1:
             raise UsageError("these learners' default losses differ; give --loss_function")
-        if not config.sparse_weights:
-            require_memory(
-                sum(each.trainee.model.rule.table.dense_bytes for each in self._candidates),
-                f"a sweep of {len(self._candidates)} models",
-                "lower -b, try fewer settings, or use --sparse_weights",
-            )
         self._guides = _share_work(self._candidates)
         self._pool = ThreadPoolExecutor(thread_count(config))
+        # Candidates take turns with a thread's predictions, which are as large as a batch.
+        self._spares: list[dict[str, Predictions]] = [{} for _ in range(thread_count(config))]
         self.passes_done = 0
 
     @property
@@ -108,32 +113,36 @@ class Sweep:
                 self._judge(active, examples.batch, on_fault)
             start = end
 
-    def _for_each(self, work: Callable[[Candidate], None], active: list[Candidate]) -> None:
+    def _for_each(
+        self, work: Callable[[dict[str, Predictions], Candidate], None], active: list[Candidate]
+    ) -> None:
         waiting = iter(active)
 
-        def drain() -> None:
+        def drain(spares: dict[str, Predictions]) -> None:
             for candidate in waiting:
                 with suppress(_Stopped):
-                    work(candidate)
+                    work(spares, candidate)
 
-        helpers = [self._pool.submit(drain) for _ in range(thread_count(self.config) - 1)]
-        drain()
+        helpers = [self._pool.submit(drain, spares) for spares in self._spares[1:]]
+        drain(self._spares[0])
         for helper in helpers:
             helper.result()
 
     def _judge(self, active: list[Candidate], batch: Batch, on_fault: OnFault) -> None:
-        """A row that no candidate can take is a bad line. Any other fault is the candidate's."""
-        common = set.intersection(*(set(each.faults) for each in active))
-        if all(set(each.faults) - common for each in active):  # none would be left
-            common = set(max(each.faults for each in active))
-        for row, fault in sorted(common):
-            on_fault(batch, row, fault)
-        for each in active:
-            if own := sorted(set(each.faults) - common):
-                row, fault = own[0]
-                cause = "diverged" if fault == Fault.OVERFLOW else "had too many features"
+        """A row that no candidate can take is a bad line. Any other fault is the candidate's.
+        Rows are judged in turn, so that it does not matter where a batch ends."""
+        left = active
+        for row in sorted({row for each in active for row in each.faults}):
+            failed = [each for each in left if row in each.faults]
+            if len(failed) == len(left):
+                on_fault(batch, row, failed[0].faults[row])
+                continue
+            for each in failed:
+                cause = FAILURES[Fault(each.faults[row])]
                 each.failure = f"{cause} at line {batch.describe(row)['line']}"
                 self._listener.notice(f"{each.flags} {each.failure}, and drops out")
+            left = [each for each in left if not each.failure]
+        for each in active:
             each.faults.clear()
 
     def finish_pass(self, validation: ValidationSet | None = None) -> None:
@@ -160,6 +169,27 @@ def _measure(config: Config) -> str:
     return LATE if config.tune else "progressive loss"
 
 
+def _enrol_all(
+    given: Mapping[str, Any], config: Config, settings: list[Setting]
+) -> list[Candidate]:
+    """Make the candidates. One of each size comes first, to see whether all of them will fit."""
+    sizes = [_part(setting, (*LEARNER_FLAGS, "bit_precision")) for setting in settings]
+    plans = {_part(setting, SHAPES_FEATURES) for setting in settings}
+    samples = {size: at for at, size in enumerate(sizes)}
+    made = {at: _enrol(given, settings[at]) for at in samples.values()}
+    needed = len(settings) * CANDIDATE_BYTES + len(plans) * thread_count(config) * PLAN_BYTES
+    advice = "try fewer settings"
+    if not config.sparse_weights:
+        needed += sum(made[samples[size]].trainee.model.rule.table.dense_bytes for size in sizes)
+        advice = "lower -b, try fewer settings, or use --sparse_weights"
+    require_memory(needed, f"a sweep of {len(settings)} models", advice)
+    return [made.get(at) or _enrol(given, setting) for at, setting in enumerate(settings)]
+
+
+def _part(setting: Setting, names: tuple[str, ...]) -> tuple[Any, ...]:
+    return tuple(setting.get(name) for name in names)
+
+
 def _enrol(given: Mapping[str, Any], setting: Setting) -> Candidate:
     words = [
         f"--{name}" + ("" if value is True else f" {shlex.quote(str(value))}")
@@ -184,16 +214,26 @@ def _share_work(candidates: list[Candidate]) -> dict[str, Model]:
     return guides
 
 
-def _teach(prepared: dict[str, Predictions], start: int, stop: int, candidate: Candidate) -> None:
-    shared, learner = prepared[candidate.plan], candidate.trainee.model.learner
-    if not candidate.at_hand or candidate.at_hand[0].examples is not shared.examples:
-        candidate.at_hand = [learner.prepare(shared.examples, shared)]
-    candidate.trainee.learn(candidate.at_hand, start, stop, _noting(candidate))
+def _teach(
+    prepared: dict[str, Predictions],
+    start: int,
+    stop: int,
+    spares: dict[str, Predictions],
+    candidate: Candidate,
+) -> None:
+    plan, learner = candidate.plan, candidate.trainee.model.learner
+    examples = prepared[plan].examples
+    if plan not in spares or spares[plan].examples is not examples:
+        spares[plan] = learner.prepare(examples)
+    known = candidate.places[1] if candidate.places and candidate.places[0] is examples else None
+    places = learner.borrow(spares[plan], prepared[plan], known)
+    candidate.places = (examples, places) if stop < examples.stop else None
+    candidate.trainee.learn([spares[plan]], start, stop, _noting(candidate))
 
 
 def _noting(candidate: Candidate) -> OnFault:
     def note(_: Batch, row: int, fault: int) -> None:
-        candidate.faults.append((row, fault))
+        candidate.faults[row] = fault
         if not candidate.trainee.config.skip_bad_lines:
             raise _Stopped
 

@@ -11,6 +11,7 @@ from vwlite.core.errors import UsageError
 MAX_CANDIDATES = 1000
 Setting = dict[str, Any]
 
+SHAPES_FEATURES = ("bit_precision", "quadratic", "cubic", "interactions", "ngram", "skips")
 # Neither the parser nor the meaning of the loss depends on these, so candidates can share one read
 # and be ranked together.
 SWEEPABLE = (
@@ -19,7 +20,8 @@ SWEEPABLE = (
         for name, option in OPTIONS.items()
         if option.section == RATES.title and option.learners != ("coord_descent",)
     ),
-    *("initial_t", "bit_precision", "quadratic", "cubic", "interactions", "ngram", "skips"),
+    "initial_t",
+    *SHAPES_FEATURES,
 )
 LEARNERS = {"default": "gradient"} | {
     name: name for name in LEARNER_FLAGS if name != "coord_descent"
@@ -61,9 +63,10 @@ def candidates(config: Config, learner_is_chosen: bool) -> list[Setting]:
 
 def _settings(config: Config, learner: str, swept: dict[str, list[Any]]) -> Iterator[Setting]:
     axes = {name: values for name, values in swept.items() if _applies(name, learner)}
-    rate, rates = TUNING[learner]
-    if config.tune and rate not in config.given:
-        axes.setdefault(rate, list(rates))
+    if config.tune and learner in TUNING:  # any other learner runs as it is
+        rate, rates = TUNING[learner]
+        if rate not in config.given:
+            axes.setdefault(rate, list(rates))
     flag = {} if learner in ("gradient", config.learner) else {learner: True}
     for values in product(*axes.values()):
         yield flag | {name: value for name, value in zip(axes, values, strict=True) if value != ""}
