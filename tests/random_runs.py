@@ -4,6 +4,7 @@ Whatever docs/compatibility.md lists as a deliberate difference is kept out.
 """
 
 import random
+import re
 import shlex
 from dataclasses import dataclass
 
@@ -60,10 +61,40 @@ FEATURE_FLAGS = [  # at most one is drawn from each list
     ["--noconstant"],
 ]
 RUN_FLAGS = [
-    ["--passes 2 --holdout_off", "--passes 3 --holdout_period 4", "--holdout_after 20"],
-    ["--examples 25"],
+    [
+        *("--passes 2 --holdout_off", "--passes 3 --holdout_period 4", "--holdout_after 20"),
+        *("--passes 5 --holdout_period 3 --early_terminate 1", "--passes 2 --holdout_after 22"),
+        "--passes 5 --holdout_period 7 --early_terminate 2",
+    ],
+    ["--examples 25", "--examples 33"],
     ["--sparse_weights"],
-    ["--initial_weight 0.125"],
+    ["--initial_weight 0.125", "--initial_weight=-0.0625"],
+    ["--example_queue_limit 300", "--ring_size 512"],
+]
+GRADIENT_NUMBERS = [  # each is added to a command that does not have it yet
+    ["--initial_t 0.1", "--initial_t 1.5", "--initial_t 10"],
+    ["--power_t 0.375", "--power_t 0.625", "--power_t 1"],
+    ["--decay_learning_rate 0.5", "--decay_learning_rate 0.875"],
+    ["--l1 0.0001", "--l1 0.001"],
+    ["--l2 0.0005", "--l2 0.004"],
+    ["-C 0.25", "-C -0.5"],
+]
+FAMILY_NUMBERS = [["--ftrl_beta 0.125", "--ftrl_beta 1.5"], ["--l2 0.25", "--l2 2"]]
+SCALED = r"(-l|--ftrl_alpha|--ftrl_beta|--l1|--l2|--quantile_tau|--expectile_q) ([\d.]+)"
+SOFT_LABELS = {
+    "--logistic_min 0 --logistic_max 2": ["0", "0.5", "2"],
+    "--logistic_min=-2": ["-2", "-0.5", "1"],
+    "--logistic_max 3": ["-1", "0.5", "3"],
+}
+SENSITIVITY_FLAGS = [
+    "--confidence",
+    "--confidence --confidence_after_training",
+    "--active --simulation",
+]
+ACTIVE_NUMBERS = [
+    ["--mellowness 0.00001", "--mellowness 0.001", "--mellowness 0.05"],
+    ["--random_seed 3", "--random_seed 12345678901"],
+    ["--initial_t 0.5", "--initial_t 10"],
 ]
 
 
@@ -123,3 +154,50 @@ def random_run(seed, learner=None):
         endings = ["--link logistic", "--link glf1", "--min_prediction -0.5 --max_prediction 1"]
         flags.append(some_of(rng, [endings + ["--binary"] * (loss == "logistic")], 0.4))
     return RandomRun(rng, shlex.join(shlex.split(" ".join(flags))), output, labels, classes)
+
+
+def random_command(seed):
+    """Return the flags and the lines of one run, with every numeric option in play."""
+    run = random_run(seed)
+    rng = run.rng
+    flags = re.sub(
+        SCALED,
+        lambda given: f"{given[1]} {float(given[2]) * rng.uniform(0.5, 1.25):.3g}",
+        run.model_flags,
+    )
+
+    def add(groups, share):
+        fresh = [group for group in groups if group[0].split()[0] not in flags.split()]
+        return f"{flags} {some_of(rng, fresh, share)}"
+
+    in_family = {"--ftrl", "--pistol", "--coin"} & set(flags.split())
+    flags = add(FAMILY_NUMBERS if in_family else GRADIENT_NUMBERS, 0.2)
+    if run.classes:  # where VW's -C sets a slot that is no class's constant
+        flags = re.sub(r"-C \S+", "", flags)
+    else:
+        if "function logistic" in flags and "--binary" not in flags and rng.random() < 0.4:
+            soft = rng.choice(list(SOFT_LABELS))
+            flags, run.labels = f"{flags} {soft}", SOFT_LABELS[soft]
+        if "quantile" in flags:  # a step can land on a label; if it recurs, rounding picks the side
+            run.labels = [str(step / 16) for step in range(-24, 33)]
+        if has_sound_sensitivity(flags):
+            flags = add([SENSITIVITY_FLAGS], 0.7)
+        if "--active" not in flags:  # where VW counts the loss of labels that it did not ask for
+            flags = add([["--classweight 1:2", "--classweight 1:0.5,2:1.5"]], 0.15)
+    run_flags = some_of(rng, RUN_FLAGS, 0.25)
+    if "--active" in flags:
+        flags = add(ACTIVE_NUMBERS, 0.7)
+    if "--active" in flags and "--initial_t" in flags:
+        # Weights that do not start at 0 can then ask for no label, which vwlite takes for an error.
+        flags, run_flags = (
+            re.sub(r"(-C|--initial_weight)[ =]\S+", "", each) for each in (flags, run_flags)
+        )
+    # After training, VW takes the slope of an unlabelled example at a label of 3.4e38.
+    lines = run.lines(unlabelled=bool(in_family) or "after_training" not in flags)
+    return f"{flags} {run.output_flags} {run_flags}", lines
+
+
+def has_sound_sensitivity(flags):
+    """VW's leaves out what wildcards make, and without slot rates counts ignored features."""
+    has_slot_rates = not re.search("--sgd|^--invariant", flags)
+    return not re.search(r"-q \S?:", flags) and (has_slot_rates or "--ignore_linear" not in flags)

@@ -4,10 +4,13 @@ VWLITE_SEEDS=5000 tries more than the usual number.
 """
 
 import os
+import shlex
 
+import numpy as np
 import pytest
+from vowpalwabbit.pyvw import get_all_vw_options
 
-from tests.random_runs import LEARNERS, RUN_FLAGS, random_run, some_of
+from tests.random_runs import LEARNERS, random_command, random_run, some_of
 from tests.support import (
     assert_parity,
     assert_same_loss,
@@ -16,8 +19,10 @@ from tests.support import (
     vwlite,
     write,
 )
+from vwlite.core.config import OPTIONS
 
 SEEDS = int(os.environ.get("VWLITE_SEEDS", "160"))
+COMMANDS = 2 * SEEDS
 each_learner = pytest.mark.parametrize("learner", LEARNERS)
 each_seed = pytest.mark.parametrize("seed", range(SEEDS // 5 // len(LEARNERS)))
 
@@ -32,6 +37,16 @@ def assert_alike(our_flags, *others):
         assert_same_loss(loss, other_loss)
 
 
+def assert_same_confidences(*paths):
+    """A confidence is a quotient, and the FTRL family's divisor is a signed sum that can cancel.
+    One above 1 in size is therefore judged by its inverse, in which rounding stays small."""
+    ours, theirs = (np.loadtxt(path, usecols=[1], comments=None) for path in paths)
+    large = np.abs(theirs) > 1
+    with np.errstate(divide="ignore"):
+        ours, theirs = (np.where(large, 1 / each, each) for each in (ours, theirs))
+    np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-4)
+
+
 def two_files(run):
     print(run.model_flags)  # shown on failure
     # VW's saved clock counts unlabelled examples, unlike its running one, so the first has none.
@@ -39,15 +54,43 @@ def two_files(run):
     write("second.txt", run.lines())
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", range(COMMANDS))
 def test_the_same_command_gives_the_same_numbers(seed):
-    run = random_run(seed)
-    write("train.txt", run.lines())
-    flags = f"{run.model_flags} {run.output_flags} {some_of(run.rng, RUN_FLAGS)}"
+    flags, lines = random_command(seed)
+    write("train.txt", lines)
     print(flags)  # shown on failure
     ours, theirs = assert_parity(f"{flags} -d train.txt")
     for figure in ("weighted example sum", "total feature number"):
-        assert ours.figure(figure) == theirs.figure(figure)
+        if "--active" in flags:  # whose importances are quotients
+            assert ours.figure(figure) == pytest.approx(theirs.figure(figure), rel=1e-4)
+        else:
+            assert ours.figure(figure) == theirs.figure(figure)
+    if "--active" in flags:
+        assert ours.figure("total queries") == theirs.figure("total queries")
+    if "--confidence" in flags:
+        assert_same_confidences("ours.p", "theirs.p")
+
+
+def test_every_numeric_option_that_vw_shares_is_drawn():
+    theirs = {
+        option.name
+        for groups in get_all_vw_options().values()
+        for _, options in groups
+        for option in options
+    }
+    shared = {
+        name
+        for name in theirs & OPTIONS.keys()
+        if OPTIONS[name].type in (int, float) and "daemon" not in OPTIONS[name].needs
+    }
+    assert len(shared) > 20
+    words = {
+        word.partition("=")[0]
+        for seed in range(COMMANDS)
+        for word in shlex.split(random_command(seed)[0])
+    }
+    drawn = {name for name, each in OPTIONS.items() if {each.flag, f"-{each.short}"} & words}
+    assert {*shared, "confidence", "confidence_after_training", "active"} - drawn == set()
 
 
 @each_seed

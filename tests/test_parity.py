@@ -151,7 +151,12 @@ def test_predicting_from_a_saved_model(learner, saving):
         "--ftrl --confidence",
         "--coin --confidence --link logistic",
         "--pistol --confidence --confidence_after_training",
+        "--confidence",
+        "--confidence --initial_t 0.1",
+        "--confidence --classweight 1:2",
+        "--coin --confidence --classweight 1:2",
         "--confidence --confidence_after_training",
+        "--sgd -l 0.1 --confidence --confidence_after_training",
         "--sgd -l 0.1 --confidence",
         "--normalized -l 0.5 --confidence",
     ],
@@ -164,11 +169,24 @@ def test_confidence(flags):
     assert_same_predictions(ours, theirs)
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
-def test_active_learning(learner):
+@pytest.mark.parametrize("learner", [*LEARNERS, "-l 10 --initial_t 10", "--sgd -l 0.1"])
+@pytest.mark.parametrize("loss", ["logistic", "squared"])
+def test_active_learning(learner, loss):
     flags = f"{learner} --active --simulation --mellowness 0.0001 --random_seed 5"
-    ours, theirs = assert_parity(f"{flags} --loss_function logistic -d {data(extras=False)}")
+    ours, theirs = assert_parity(f"{flags} --loss_function {loss} -d {data(extras=False)}")
     assert 0 < ours.figure("total queries") == theirs.figure("total queries") < 300
+
+
+def test_an_example_that_nothing_can_move_is_no_query():
+    write("d", "1 | a\n-1 | b\n1 | a:-1 b\n" * 3 + "1 | c d:-1\n")
+    flags = "--ftrl --active --simulation --noconstant --initial_weight 0.25 --min_prediction 0.5"
+    ours, theirs = assert_parity(f"{flags} --max_prediction 1 -d d")
+    assert ours.figure("total queries") == theirs.figure("total queries") < 10
+
+
+@pytest.mark.parametrize("learner", ["--pistol", "--coin"])
+def test_the_error_rate_with_class_weights(learner):
+    assert_parity(f"{learner} --binary --classweight 1:2 --loss_function logistic -d {data()}")
 
 
 @pytest.mark.parametrize(

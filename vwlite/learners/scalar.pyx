@@ -21,12 +21,17 @@ cdef class ScalarLearner(Learner):
         self.rule.score(example, predictions.examples.batch.row(row).base, &predictions.of(row).raw)
 
     cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil:
-        return self.settle(example, predictions.examples.batch.row(row), predictions.of(row))
+        cdef Prediction* prediction = predictions.of(row)
+        return (
+            self.settle(example, predictions.examples.batch.row(row), prediction)
+            and self.finish(prediction)
+        )
 
     cdef bint settle(
         self, Example* example, const Row* row, Prediction* prediction
     ) except -1 nogil:
-        """The role and weight are the prediction's, which a subclass may have changed."""
+        """Learn from the example, and complete its prediction. The role and weight are the
+        prediction's, which a subclass may have changed."""
         cdef bint learns = self.learns and prediction.role == LABELLED
         cdef Lesson lesson
         lesson.labels[0], lesson.scores[0] = row.label, prediction.raw
@@ -53,10 +58,8 @@ cdef class ScalarLearner(Learner):
         if prediction.role == LABELLED or prediction.role == HELD_OUT:
             if self.binary:
                 prediction.loss = (
-                    lesson.weight * ((prediction.score > 0) != (row.label > self.midpoint))
+                    lesson.weight * ((learned_from > 0) != (row.label > self.midpoint))
                 )
             else:
                 prediction.loss = lesson.weight * self.rule.loss.value(learned_from, row.label)
-        if not (isfinite(prediction.loss) and isfinite(prediction.output)) or isnan(learned_from):
-            return False
-        return not learns or self.rule.finish_example(lesson.weight)
+        return isfinite(prediction.loss) and isfinite(prediction.output) and not isnan(learned_from)

@@ -1,6 +1,6 @@
 """Learners that ask how easily an example could change its own prediction."""
 
-from libc.math cimport fabsf, logf, sqrtf
+from libc.math cimport INFINITY, fabsf, logf, sqrtf
 from libc.stdint cimport uint64_t
 
 from vwlite.core.batch cimport LABELLED, UNLABELLED, Row
@@ -9,16 +9,20 @@ from vwlite.learners.scalar cimport ScalarLearner
 from vwlite.rules.rule cimport Example, Lesson, Rule, clip
 
 
-cdef float sensitivity(
-    ScalarLearner learner, Example* example, const Row* row, float raw
-) noexcept nogil:
-    """An example with no label borrows the one that its prediction disagrees with."""
+cdef float sensitivity(Rule rule, Example* example, const Row* row, float score) noexcept nogil:
+    """Return how far a unit of importance would move the example's score, given the loss's slope
+    at `score`. An example with no label borrows the one that this score disagrees with."""
     cdef Lesson lesson
-    learner.set_range(&lesson)
-    lesson.scores[0], lesson.weight, lesson.labels[0] = raw, row.weight, row.label
+    lesson.scores[0], lesson.weight, lesson.labels[0] = score, row.weight, row.label
     if row.role == UNLABELLED:
-        lesson.labels[0] = -1 if raw > 0 else 1
-    return learner.rule.sensitivity(example, &lesson)
+        lesson.labels[0] = -1 if score > 0 else 1
+    return rule.sensitivity(example, &lesson)
+
+
+cdef float clipped(ScalarLearner learner, float raw) noexcept nogil:
+    cdef Lesson limits
+    learner.set_range(&limits)
+    return clip(raw, &limits)
 
 
 cdef class ConfidentLearner(ScalarLearner):
@@ -29,20 +33,23 @@ cdef class ConfidentLearner(ScalarLearner):
     def __init__(self, config, Rule rule not None):
         super().__init__(config, rule)
         self.after_training = config.confidence_after_training
-        self.shows_stored_score = False
+        self.shows_stored_score = bool(config.classweight)
 
     cdef bint step(self, Example* example, Predictions predictions, size_t index) except -1 nogil:
         cdef const Row* row = predictions.examples.batch.row(index)
         cdef Prediction* prediction = predictions.of(index)
-        cdef float ease = 0
+        cdef float score, ease = 0
         if not self.after_training:
-            ease = sensitivity(self, example, row, prediction.raw)
+            # As in VW, a labelled example's slope is taken at 0, the boundary between the classes.
+            score = clipped(self, prediction.raw) if row.role == UNLABELLED else 0
+            ease = sensitivity(self.rule, example, row, score)
         if not self.settle(example, row, prediction):
             return False
-        if self.after_training:
-            ease = sensitivity(self, example, row, prediction.raw)
-        prediction.confidence = fabsf(prediction.score) / ease
-        return True
+        score = clipped(self, prediction.raw)
+        if self.after_training:  # but before the rule's clock moves on
+            ease = sensitivity(self.rule, example, row, score)
+        prediction.confidence = fabsf(score) / ease
+        return self.finish(prediction)
 
 
 cdef class ActiveLearner(ScalarLearner):
@@ -59,6 +66,7 @@ cdef class ActiveLearner(ScalarLearner):
     def __init__(self, config, Rule rule not None):
         super().__init__(config, rule)
         self.mellowness, self.random_state = config.mellowness, config.random_seed
+        self.time = config.initial_t
         self.shows_stored_score = False
 
     @property
@@ -73,13 +81,14 @@ cdef class ActiveLearner(ScalarLearner):
         cdef Prediction* prediction = predictions.of(index)
         cdef float chance
         if self.learns and row.role == LABELLED:
+            self.widen_range(row.label)  # as in VW, whether or not the label is then asked for
             chance = self.chance_of_query(example, row, prediction.raw)
-            if self.uniform() < chance:
+            if self.uniform() < chance < INFINITY:  # it is not finite if nothing can move
                 prediction.weight /= chance
                 self.queries += 1
             else:
                 prediction.role, prediction.weight = UNLABELLED, 0
-        if not self.settle(example, row, prediction):
+        if not (self.settle(example, row, prediction) and self.finish(prediction)):
             return False
         self.time += prediction.weight
         if prediction.role == LABELLED:
@@ -88,12 +97,11 @@ cdef class ActiveLearner(ScalarLearner):
 
     cdef float chance_of_query(self, Example* example, const Row* row, float raw) noexcept nogil:
         cdef float time = self.time
-        cdef Lesson limits
         if time <= 1:
             return 1
-        self.set_range(&limits)
+        cdef float score = clipped(self, raw)
         cdef float bound = self.mellowness * (logf(time + 1) + 1e-4) / (time + 1e-4)
-        cdef float gap = fabsf(clip(raw, &limits)) / sensitivity(self, example, row, raw) / time
+        cdef float gap = fabsf(score) / sensitivity(self.rule, example, row, score) / time
         cdef float error = min(max(self.loss_sum / time, 0.0), 1.0)
         if gap <= sqrtf(bound) * min(<float>1, sqrtf(error + gap)) + bound:
             return 1

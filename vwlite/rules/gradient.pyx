@@ -238,7 +238,7 @@ cdef class Gradient(Rule):
         self.schedule().decay *= self.rate_decay
 
     cdef float sensitivity(self, Example* example, Lesson* lesson) noexcept nogil:
-        cdef float slope = self.loss.slope(clip(lesson.scores[0], lesson), lesson.labels[0])
+        cdef float slope = self.loss.slope(lesson.scores[0], lesson.labels[0])
         cdef Norms norms = (<Norms*>(self.schedule() + 1))[0]
         cdef float[LANES] reach, norm
         self.measure(example, splat(lesson.weight * (slope * slope)), splat(1), False, reach, norm)
