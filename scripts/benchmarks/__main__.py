@@ -34,7 +34,7 @@ def call_apart(*arguments: object) -> None:
     type=click.Path(path_type=Path, resolve_path=True),
     default=Path(tempfile.gettempdir()) / "vwlite-benchmark",
     show_default=True,
-    help="Where the generated inputs, about 2 GB, are kept.",
+    help="Where the generated inputs, about 3.5 GB, are kept.",
 )
 @click.option("--scale", default=1.0, show_default=True, help="Of inputs not yet generated.")
 @click.option("--repeats", default=3, show_default=True)

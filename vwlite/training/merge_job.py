@@ -1,6 +1,7 @@
 """--merge: from model files to one model. With -i, that is the model that they all set out from."""
 
 from collections.abc import Iterator, Mapping
+from hashlib import sha256
 from typing import Any
 
 from vwlite.core.config import ACCEPTED, OPTIONS, Config
@@ -19,7 +20,6 @@ from vwlite.learners.merging.change import (
     merged,
 )
 from vwlite.learners.merging.packed import Packed
-from vwlite.learners.merging.recipes import RECIPES
 from vwlite.learners.model import Model, with_learner_defaults
 from vwlite.training.listener import Listener
 from vwlite.training.outputs import check_run_outputs
@@ -38,7 +38,7 @@ def run_merge(given: Mapping[str, Any], listener: Listener) -> None:
     with open_snapshot(first) as snapshot:
         config = with_learner_defaults(settle(given, snapshot.settings))
         shared = with_learner_defaults(settle({}, snapshot.settings))
-    if shared.learner not in RECIPES:
+    if shared.coord_descent:
         raise UsageError(f"--merge does not work with --{shared.learner}, which trained {first}")
     check_run_outputs(config)
     texts = {f"--{name}": path for name in OUTPUTS[1:] if (path := getattr(config, name))}
@@ -82,6 +82,7 @@ def _changes(
     """One model at a time is in memory."""
     compared = [name for name in shared.stored() if name not in MAY_DIFFER]
     last_classes = {base.rest.last_class}
+    digests = set()
     for path in paths:
         with open_snapshot(path) as snapshot:
             if snapshot.predict_only:
@@ -100,7 +101,9 @@ def _changes(
                 raise ModelError("it records no examples" + since * bool(base.rest.totals))
         for notice in snapshot.notices:
             listener.warn(f"{path}: {notice}")
-        yield change
+        digest = sha256(change.slots.tobytes() + change.cells.tobytes()).digest()
+        yield change.as_repeat() if digest in digests else change
+        digests.add(digest)
 
 
 def _check_fit(settings: Mapping[str, Any], shared: Config, names: list[str], first: str) -> None:
