@@ -315,6 +315,33 @@ def test_neither_the_workers_nor_the_death_of_one_change_the_model(client):
     assert same_files("one", "calm")
 
 
+@pytest.mark.parametrize(
+    ("options", "examples"),
+    [
+        ({"sync_every": 100, "passes": 2, "loss_function": "logistic"}, 1500),  # in a later round
+        ({"testonly": True, "initial_regressor": "start", "predictions": "p"}, 0),
+    ],
+)
+def test_the_death_of_every_worker_changes_nothing(client, options, examples):
+    write_parts(sizes=[300] * 12)
+    vwlite("-d part-0.vw -f start")
+    options = options | {"data": "part-*.vw", "progress": "1", "cluster": client.scheduler.address}
+    result = options.get("predictions") or options.setdefault("final_regressor", "m")
+    processes = client.run(os.getpid)
+
+    class Killer(Listener):
+        def progressed(self, row):
+            while row.examples > examples and processes:
+                os.kill(processes.popitem()[1], signal.SIGKILL)
+
+    calm = run_cluster_job(options, Listener(), client)
+    os.rename(result, "calm")
+    assert run_cluster_job(options, Killer(), client).summary == calm.summary
+    assert not processes
+    assert same_files(result, "calm")
+    wait_until(lambda: len(client.nthreads()) == 2)
+
+
 @contextmanager
 def stopped_by(number):
     """A long job on a local cluster, whose processes all get the signal, as with Ctrl-C."""
@@ -367,6 +394,20 @@ def test_a_cluster_without_workers_is_an_error(monkeypatch):
         pytest.raises(VwliteError, match="no worker"),
     ):
         cluster.run(connected, data=write("a.vw", "1 | a\n"))
+
+
+def test_workers_that_never_come_back_are_an_error(monkeypatch):
+    monkeypatch.setattr(workers, "WORKERLESS_SECONDS", 0.2)
+    with (
+        start_cluster(n_workers=1, processes=False) as shrinking,
+        Client(shrinking, set_as_default=False) as connected,
+        workers.Workers(connected) as job,
+    ):
+        finished = job.submit(abs, -1, near=job.slots()[0])
+        wait_until(finished.done)
+        shrinking.sync(shrinking.workers[0].close)
+        with pytest.raises(VwliteError, match="no worker"):
+            job.result(finished)
 
 
 def test_a_scheduler_that_goes_away_is_an_error(monkeypatch):

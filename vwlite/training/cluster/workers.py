@@ -22,6 +22,7 @@ from vwlite.training.cluster.refusals import local_workers
 CONNECT_SECONDS = 5
 WORKERLESS_SECONDS = 30  # enough for a worker to be started again
 VERSION = "vwlite:__version__"
+PREFIX = "vwlite_"  # of our tasks' keys
 LOST = (CancelledError, comm.CommClosedError)
 
 
@@ -94,7 +95,7 @@ class Workers:
                 self._version,
                 task,
                 *arguments,
-                key=f"vwlite_{task.__name__}-{uuid4().hex}",
+                key=f"{PREFIX}{task.__name__}-{uuid4().hex}",
                 workers=near and [near],
                 allow_other_workers=bool(near),
                 priority=0 if near else 1,
@@ -103,13 +104,21 @@ class Workers:
         return future
 
     def result(self, future: Future[Any]) -> Any:
+        """Wait for a task and fetch its result, seeing to it meanwhile that the job can go on.
+        A finished task can be lost before it is fetched, so the fetch is watched over too."""
+
+        async def fetch() -> Any:
+            return await self._client.gather(future, asynchronous=True)
+
         with self._explaining_failure():
-            while True:
+            fetching = asyncio.run_coroutine_threadsafe(fetch(), self._client.loop.asyncio_loop)
+            while True:  # if it is left early, the fetch ends when the job's tasks are given up
                 with suppress(TimeoutError):
-                    future.exception(timeout=1)  # waits, without fetching the result
-                if future.done():
-                    return future.result()
+                    fetching.exception(timeout=1)  # only waits
+                if fetching.done():
+                    return fetching.result()
                 self.slots()  # Dask would wait for ever for a worker
+                self._client.run_on_scheduler(_place_stranded_tasks)
 
     @contextmanager
     def _explaining_failure(self) -> Iterator[None]:
@@ -142,6 +151,13 @@ class Workers:
         _require("the scheduler", "vwlite", version, self._version)
         for address, version in self._client.run(resolve_name, VERSION, on_error="return").items():
             _require(f"the worker at {address}", "vwlite", version, self._version)
+
+
+def _place_stranded_tasks(dask_scheduler: Any) -> None:
+    """Give our tasks that found no worker to those that have joined since. Dask offers a new worker
+    only the tasks that name it, and forgets that `allow_other_workers` was given."""
+    stranded = [task.key for task in dask_scheduler.unrunnable if str(task.key).startswith(PREFIX)]
+    dask_scheduler.transitions(dict.fromkeys(stranded, "processing"), f"{PREFIX}{uuid4().hex}")
 
 
 def _libraries(versions: dict[str, Any]) -> dict[str, str]:
