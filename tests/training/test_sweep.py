@@ -2,11 +2,15 @@ import random
 import re
 
 import numpy as np
+import psutil
 import pytest
 
 from tests.models import same_files
 from tests.support import numbers, random_lines, vwlite, vwlite_process, write
 from vwlite.core import limits
+from vwlite.core.buffer import Buffer
+from vwlite.core.settle import settle
+from vwlite.learners.model import Model
 from vwlite.readers import line_blocks
 from vwlite.training import sweep
 
@@ -125,6 +129,15 @@ def test_candidates_take_turns_with_the_room_for_predictions(monkeypatch):
     write("d", TEXT + "bad | a\n" + TEXT)
     vwlite("--tune -d d --threads 2 --skip_bad_lines")
     assert 1 <= len(rooms) <= 2
+
+
+def test_a_small_table_takes_little_memory():
+    config, process = settle({"bit_precision": 10}), psutil.Process()
+    before = process.memory_info().rss
+    models = [Model.blank(config) for _ in range(200)]
+    for model in models:
+        model.rule.table.write(Buffer(bytes(4)), Buffer(bytes(4)))
+    assert process.memory_info().rss - before < len(models) * sweep.CANDIDATE_BYTES
 
 
 @pytest.mark.parametrize("storage", ["-b 4", "--sparse_weights"])

@@ -11,13 +11,15 @@ from vwlite.core.bytes cimport (
 from vwlite.core.machine cimport address_of
 from vwlite.core.slot_index cimport Buckets, buckets_in, home_of, number_from
 
-from vwlite.core.memory import zeroed_memory
+from vwlite.core.machine import offset_to_multiple
+from vwlite.core.memory import HUGE_PAGE, zeroed_memory
 
 
 cdef enum:
     SMALL_TABLE = 4 << 20  # bytes that are quicker to clear than to do without
     WORTH_PER_SLOT = 320  # a table is laid out in full once that is so many bytes per used slot
     LARGEST_PACKED = 24 << 20  # or once it has so many, which are held twice while it is laid out
+    PAGE = 4096
     CHUNK = 1 << 16  # slots handed over at a time, so that saving needs little memory
 
 
@@ -85,7 +87,7 @@ cdef class WeightTable:
             self.index.reserve(1 + (more_slots >> self.class_bits))
             return
         self.index.buckets = None  # freed first, to lower the peak
-        self.mapping = zeroed_memory(self.dense_bytes)
+        self.mapping = full_table_memory(self.dense_bytes)
         unpack(self, <float*>address_of(self.mapping))
         self.index = self.packed = None
 
@@ -194,6 +196,15 @@ cdef class WeightTable:
                 cell = self.cell(wanted[at], True)
                 for field in range(width):
                     cell[field] = source[at * width + field]
+
+
+cdef object full_table_memory(size_t size):
+    """Return zeros that start on a page, with room after them for a vector to be read. A small
+    table stays off huge pages, of which it would fill one: a sweep can have a thousand such."""
+    if size >= HUGE_PAGE:
+        return zeroed_memory(size)
+    memory = bytearray(size + 2 * PAGE)
+    return memoryview(memory)[offset_to_multiple(memory, PAGE):]
 
 
 cdef inline inlined_uint32 find_rows(

@@ -31,7 +31,8 @@ FAILURES = {
     Fault.TOO_MANY_FEATURES: "had too many features",
     Fault.TOO_MANY_INTERACTIONS: "had too many interactions",
 }
-CANDIDATE_BYTES = 1 << 20  # beside its table: mostly its metrics, at their largest
+CANDIDATE_BYTES = 128 << 10  # beside its table and its histograms
+HISTOGRAM_BYTES = 384 << 10  # at its largest
 PLAN_BYTES = 8 << 20  # for each thread: the expanded examples at hand, and their predictions
 
 
@@ -177,13 +178,21 @@ def _enrol_all(
     plans = {_part(setting, SHAPES_FEATURES) for setting in settings}
     samples = {size: at for at, size in enumerate(sizes)}
     made = {at: _enrol(given, settings[at]) for at in samples.values()}
-    needed = len(settings) * CANDIDATE_BYTES + len(plans) * thread_count(config) * PLAN_BYTES
+    needed = len(settings) * _fixed_bytes(config) + len(plans) * thread_count(config) * PLAN_BYTES
     advice = "try fewer settings"
     if not config.sparse_weights:
         needed += sum(made[samples[size]].trainee.model.rule.table.dense_bytes for size in sizes)
         advice = "lower -b, try fewer settings, or use --sparse_weights"
     require_memory(needed, f"a sweep of {len(settings)} models", advice)
     return [made.get(at) or _enrol(given, setting) for at, setting in enumerate(settings)]
+
+
+def _fixed_bytes(config: Config) -> int:
+    """Return the most that a candidate holds beside its table."""
+    histograms = 4 if config.writes_metrics or not config.quiet else 1  # that of the labels
+    if config.holds_out:  # the best pass's are kept too
+        histograms *= 2
+    return CANDIDATE_BYTES + histograms * HISTOGRAM_BYTES
 
 
 def _part(setting: Setting, names: tuple[str, ...]) -> tuple[Any, ...]:
