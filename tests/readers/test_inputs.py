@@ -13,6 +13,7 @@ from xopen import xopen
 from tests.models import same_files
 from tests.support import COMMAND, random_lines, vwlite, vwlite_process, write
 from vwlite.readers import line_blocks
+from vwlite.readers.tables import csv_table
 
 LINES = random_lines(2000)
 TEXT = "".join(LINES).encode()
@@ -149,3 +150,16 @@ def test_a_live_pipe_is_answered_line_by_line(threads):
             assert process.stdout.readline().endswith(b" %d\n" % number)
         watchdog.cancel()
     assert process.returncode == 0
+
+
+@pytest.mark.parametrize("name", ["d.vw", "d.vw.gz", "d.csv"])
+@pytest.mark.parametrize("block", [64, 700])
+def test_the_longest_line_does_not_depend_on_blocks(name, block, monkeypatch):
+    for module in line_blocks, csv_table:
+        monkeypatch.setattr(module, "MAX_LINE_BYTES", 1000)
+        monkeypatch.setattr(module, "BLOCK_BYTES", block)
+    first, start = (b"_label,a\n", b"1,") if "csv" in name else (b"1 | a\n", b"1 | ")
+    for size, status in (1000, 0), (1001, 1):
+        text = first + start.ljust(size, b"x") + b"\n" + start + b"y\n"
+        result = vwlite(write(name, gzip.compress(text) if "gz" in name else text), status)
+        assert ("longer than the limit" in result.stderr) == bool(status)

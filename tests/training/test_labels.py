@@ -114,14 +114,14 @@ def test_a_link_changes_neither_learning_nor_the_decision():
     assert same_files("plain.p", "linked.p")
 
 
-def test_confidence_uses_the_examples_own_prediction():
+def test_confidence_takes_the_slope_at_0():
     write("d", "1 | 1:1 2:2\n-1 2 | 1:0.5\n1 | 2:4\n-1 | 1:2 2:-1\n")
     vwlite("--confidence --noconstant -d d -p p")
     found = [float(line.split()[1]) for line in Path("p").read_text().splitlines()]
     vwlite("--confidence --noconstant -d d -p again --threads 1")
     assert same_files("p", "again")
-    # By hand for the second example: p = 0.126733, so the slope is 2.253466, G = 4 + 2 * slope**2
+    # By hand for the second example: p = 0.126733, the slope at 0 is 2, G = 4 + 2 * slope**2
     # / 4, and the sensitivity is 0.5 * 0.25 / sqrt(G) * sqrt(3 / 2.5).
     assert found[1] == pytest.approx(
-        0.126733 / (0.125 / (4 + 2.253466**2 / 2) ** 0.5 * 1.2**0.5), rel=1e-4
+        0.126733 / (0.125 / (4 + 2**2 / 2) ** 0.5 * 1.2**0.5), rel=1e-4
     )

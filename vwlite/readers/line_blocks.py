@@ -99,11 +99,12 @@ class SharedFile:
             probe = max(start, end - PROBE_BYTES)
             if found := self.read(probe, end).end_of_lines():
                 return probe + found
-        for at in range(start + size, stop, size):
-            if at - start > MAX_LINE_BYTES:
-                raise BrokenInput(self._source, _TOO_LONG)
-            if found := bytes(self.read(at, min(at + size, stop))).find(b"\n") + 1:
+        limit = min(stop, start + MAX_LINE_BYTES + 1)
+        for at in range(start + size, limit, size):
+            if found := bytes(self.read(at, min(at + size, limit))).find(b"\n") + 1:
                 return at + found
+        if stop - start > MAX_LINE_BYTES:
+            raise BrokenInput(self._source, _TOO_LONG)
         return stop
 
     def read(self, start: int, stop: int) -> Buffer:
@@ -126,7 +127,7 @@ def _streamed(source: int, open_stream: Callable[[], Any], size: int) -> Iterato
         filled = len(text)
         if filled > MAX_LINE_BYTES:
             raise BrokenInput(source, _TOO_LONG)
-        text.resize(filled + size)
+        text.resize(min(filled + size, MAX_LINE_BYTES + 1))
         with memoryview(text)[filled:] as room:
             count = _guarded(source, partial(stream.readinto, room))
         if count is None:

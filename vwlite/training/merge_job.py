@@ -28,8 +28,10 @@ from vwlite.training.summary import summarise
 from vwlite.training.trainee import Trainee
 
 OUTPUTS = ("final_regressor", "readable_model", "export_vw")
+STORED = [name for name, option in OPTIONS.items() if option.kind is not Kind.PER_RUN]
 PER_RUN_OPTIONS = ("merge", "initial_regressor", *OUTPUTS, "predict_only_model", "quiet")
-MAY_DIFFER = ("id", "sparse_weights", "random_seed", "header")  # the state does not depend on them
+# The state does not depend on these.
+MAY_DIFFER = ("id", "sparse_weights", "random_seed", "header", "class_values")
 
 
 def run_merge(given: Mapping[str, Any], listener: Listener) -> None:
@@ -69,7 +71,7 @@ def _base(config: Config, shared: Config) -> Packed:
     if config.initial_regressor is None:
         return Packed.of(Model.blank(shared))
     with open_snapshot(config.initial_regressor) as snapshot:
-        fixed = [name for name in shared.stored() if OPTIONS[name].kind is Kind.FIXED]
+        fixed = [name for name in STORED if OPTIONS[name].kind is Kind.FIXED]
         _check_fit(snapshot.settings, shared, fixed, config.merge[0])
         model = Model.restore(snapshot, shared, fixed=False)
     close_batch(model)
@@ -80,7 +82,7 @@ def _changes(
     paths: tuple[str, ...], base: Packed, shared: Config, listener: Listener
 ) -> Iterator[Change]:
     """One model at a time is in memory."""
-    compared = [name for name in shared.stored() if name not in MAY_DIFFER]
+    compared = [name for name in STORED if name not in MAY_DIFFER]
     last_classes = {base.rest.last_class}
     digests = set()
     for path in paths:

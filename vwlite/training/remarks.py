@@ -101,6 +101,8 @@ def _why_nothing_was_learned(trainee: Trainee, counts: InputCounts, gate: Gate) 
         return "a word that touches the '|' is a tag, so write '1 |a' and not '1|a'"
     if trainee.tally.state["labelled"]:
         return "every labelled example is held out, has importance 0, or was only predicted"
+    if gate.labelled:
+        return "--active asked for no label; raise --mellowness"
     if gate.position:
         return "put a label before the first '|', or use -t to predict"
     return "every line is bad" if counts.skipped_lines else "the input is empty"

@@ -8,7 +8,7 @@ from libc.math cimport fabs
 from libc.stdint cimport UINT32_MAX
 from libc.stdlib cimport qsort
 
-from vwlite.core.batch cimport BAD, HELD_OUT, LABELLED, NO_FAULT, OVERFLOW, TOO_MANY_FEATURES, Batch
+from vwlite.core.batch cimport BAD, HELD_OUT, LABELLED, NO_FAULT, OVERFLOW, Batch
 from vwlite.core.bytes cimport load_u32, prefetch
 from vwlite.core.examples cimport Extent
 
@@ -66,7 +66,7 @@ cdef class Columns:
         cdef double total = 0  # which bounds what the values that share a slot add up to
         cdef size_t at
         if extent.oversized:
-            return TOO_MANY_FEATURES
+            return extent.oversized
         for at in range(extent.count):
             total += fabs(values[at])
         if self.classes == 1 and <double>source.weight * source.label * source.label > FLT_MAX:

@@ -117,7 +117,7 @@ class CsvTable:
                 "lines must end in LF"
             )
         # Doubling, so that a long row is not gone over often.
-        size = max(BLOCK_BYTES, COLUMN_BYTES * self.width, filled)
+        size = min(max(BLOCK_BYTES, COLUMN_BYTES * self.width, filled), MAX_LINE_BYTES + 1 - filled)
         text.resize(filled + size)
         try:
             with memoryview(text)[filled:] as room:

@@ -23,7 +23,7 @@ from vwlite.training.tally import ProgressRow
 from vwlite.training.teaching import teach
 from vwlite.training.trainee import Trainee
 
-GATE_COUNTS = ("position", "unusable_labels", "classless")
+GATE_COUNTS = ("position", "unusable_labels", "classless", "with_base")
 
 
 @dataclass(frozen=True)
