@@ -208,4 +208,5 @@ class Run:
         self._is_updating = False
         if self._validation and (loss := trainee.passes.losses[-1]) is not None:
             self._listener.notice(f"pass {number}: validation loss = {loss:.6f}")
+        self._flush_predictions()  # coordinate descent makes them only now
         save_pass(trainee)

@@ -107,12 +107,12 @@ def on_loss(trainee: Trainee) -> Iterator[str]:
         late_examples, late_loss = trainee.metrics.curve.latest(LATE_SHARE)
         if late_loss is not None:
             measured, loss = late_examples, loss._replace(model=late_loss)
-            where = f" on the last {measured:,} examples,"
+            where = f", on the last {measured:,} examples"
     margin = 0 if examples >= MANY_TO_JUDGE else _margin_of_chance(loss, measured, config)
     if loss.model > loss.constant + margin and not _has_one_label(counts):
         yield (
-            f"the model loses to a constant prediction (average loss {loss.model:.6g}{where} "
-            f"against {loss.constant:.6g}); {_remedy(config)}"
+            f"the model loses to a constant prediction (average loss {loss.model:.6g} against "
+            f"{loss.constant:.6g}{where}); {_remedy(config)}"
         )
 
 
