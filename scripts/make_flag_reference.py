@@ -9,7 +9,7 @@ PAGE = Path(__file__).resolve().parent.parent / "docs" / "flags.md"
 OPENING = """\
 # Flags
 
-<!-- Generated from vwlite/core/config.py by scripts/make_flag_reference.py. -->
+<!-- Generated from vwlite/options/config.py by scripts/make_flag_reference.py. -->
 
 `vwlite [OPTIONS] [FILE ...]`. `--help` prints this list, and `--version` the version and the vector
 path. `-b24` and `--l1=0.1` work too. A flag marked ... may be repeated. The kind says whether a

@@ -17,7 +17,7 @@ from pathlib import Path
 import click
 
 from tests.support import random_lines, vwlite, write
-from vwlite.formats.vw_layout import pack_header, read_header
+from vwlite.formats.vw.layout import pack_header, read_header
 from vwlite.readers.cache import MAGIC
 
 PIECES = [

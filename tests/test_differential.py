@@ -19,7 +19,7 @@ from tests.support import (
     vwlite,
     write,
 )
-from vwlite.core.config import OPTIONS
+from vwlite.options.config import OPTIONS
 
 SEEDS = int(os.environ.get("VWLITE_SEEDS", "160"))
 COMMANDS = 2 * SEEDS

@@ -9,8 +9,8 @@ import shutil
 import pytest
 
 from tests.support import ROOT, vwlite
-from vwlite.core.config import OPTIONS
-from vwlite.core.vw_flags import LEFT_OUT
+from vwlite.options.config import OPTIONS
+from vwlite.options.vw_flags import LEFT_OUT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from benchmarks.timing import VWLITE, print_header, print_row, time_command
 from benchmarks.workloads import BLOCK, clicks
-from vwlite.learners.merging.change import change_of, combine, merged
-from vwlite.learners.merging.packed import Packed
-from vwlite.learners.model import Model
+from vwlite.callbacks import Listener
+from vwlite.model.merging.delta import change_of, combine, merged
+from vwlite.model.merging.packed import Packed
+from vwlite.model.model import Model
 from vwlite.training.job import run_job
-from vwlite.training.listener import Listener
 
 SHARDS, SHARD_ROWS = 4, 200_000
 SEEDS = range(5)

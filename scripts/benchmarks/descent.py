@@ -17,8 +17,8 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.tables import news_matrix
 from benchmarks.timing import print_header, print_row
+from vwlite.callbacks import Listener
 from vwlite.training.job import run_job
-from vwlite.training.listener import Listener
 
 PENALTIES = ((0, 1e-4), (1e-5, 0))  # liblinear takes one kind at a time
 CLOSENESS = 1e-4  # to the least objective, as a share of it

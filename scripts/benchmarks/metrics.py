@@ -4,12 +4,12 @@ from pathlib import Path
 from time import perf_counter
 
 from benchmarks.timing import print_header, print_row
-from vwlite.core.arguments import parse_arguments
+from vwlite.callbacks import Listener
+from vwlite.options.arguments import parse_arguments
 from vwlite.readers.registry import open_reader
-from vwlite.training.listener import Listener
 from vwlite.training.run import Run
 from vwlite.training.start import start_model
-from vwlite.training.trainee import Trainee
+from vwlite.training.trainer import Trainee
 
 RUNS = ("--loss_function logistic", "--loss_function logistic --quiet", "--loss_function squared")
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from time import perf_counter
 
 from benchmarks.timing import print_header, print_row, read_into_page_cache
-from vwlite.core.arguments import parse_arguments
 from vwlite.core.machine import keep_freed_memory
-from vwlite.core.settle import settle
-from vwlite.learners.model import Model
-from vwlite.readers.line_blocks import SharedFile, block_bytes
-from vwlite.readers.text import TextParser
-from vwlite.training.tally import Tally
+from vwlite.metrics.tally import Tally
+from vwlite.model.model import Model
+from vwlite.options.arguments import parse_arguments
+from vwlite.options.resolve import settle
+from vwlite.readers.text.line_blocks import SharedFile, block_bytes
+from vwlite.readers.text.parser import TextParser
 
 JOBS = {"clicks": "-b 24", "news": "", "fields": "-b 24 -q AB", "crosses": "-b 24 -q ::"}
 STAGES = ("Read", "Parse", "Expand", "Look up", "Learn")

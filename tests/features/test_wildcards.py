@@ -8,7 +8,7 @@ import pytest
 from tests.models import same_files
 from tests.support import assert_parity, assert_same_predictions, numbers, vwlite, write
 from vwlite import Workspace
-from vwlite.readers import line_blocks
+from vwlite.readers.text import line_blocks
 
 GROUPS = [*string.ascii_letters, *"0_~é", ""]
 CROWDED = "1 " + " ".join(f"|{letter} x" for letter in string.ascii_letters) + "\n"

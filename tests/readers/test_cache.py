@@ -5,7 +5,7 @@ import pytest
 
 from tests.models import same_files
 from tests.support import random_lines, vw, vwlite, vwlite_process, write
-from vwlite.readers import line_blocks
+from vwlite.readers.text import line_blocks
 
 TEXT = "".join(random_lines(500))
 

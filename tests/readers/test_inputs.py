@@ -12,8 +12,8 @@ from xopen import xopen
 
 from tests.models import same_files
 from tests.support import COMMAND, random_lines, vwlite, vwlite_process, write
-from vwlite.readers import line_blocks
 from vwlite.readers.tables import csv_table
+from vwlite.readers.text import line_blocks
 
 LINES = random_lines(2000)
 TEXT = "".join(LINES).encode()

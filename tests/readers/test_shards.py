@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.models import same_files
 from tests.support import random_lines, vwlite, write
-from vwlite.core.settle import settle
+from vwlite.options.resolve import settle
 from vwlite.readers.shards import count_lines, cut_into_shards
 
 

@@ -13,8 +13,8 @@ from tests.support import ROOT, random_lines, vwlite, vwlite_process, write
 
 EDITS = [  # a file, a text in it, and what to put after that
     ("rules/registry.py", "RULES = {", '"novel": "Novel",'),
-    ("core/config.py", "LEARNER_FLAGS = (", '"novel", '),
-    ("core/config.py", "class Config:\n", '    novel: bool = LEARNER(False, "A new rule.")\n'),
+    ("options/config.py", "LEARNER_FLAGS = (", '"novel", '),
+    ("options/config.py", "class Config:\n", '    novel: bool = LEARNER(False, "A new rule.")\n'),
 ]
 
 

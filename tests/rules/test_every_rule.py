@@ -15,10 +15,10 @@ from safetensors.numpy import load_file
 from tests.models import ONLINE_LEARNERS, flag, same_files, weights
 from tests.reference.rules import TWINS
 from tests.support import assert_same_predictions, numbers, random_lines, vwlite, write
-from vwlite.core.arguments import parse_arguments
-from vwlite.core.settle import settle
-from vwlite.learners.model import with_learner_defaults
-from vwlite.readers import line_blocks
+from vwlite.model.model import with_learner_defaults
+from vwlite.options.arguments import parse_arguments
+from vwlite.options.resolve import settle
+from vwlite.readers.text import line_blocks
 
 pytestmark = pytest.mark.parametrize("learner", ONLINE_LEARNERS)
 LOGISTIC = "--loss_function logistic"

@@ -10,8 +10,8 @@ from tests.descent import DESCENT, by_round, problem, solution, solve
 from tests.models import same_files, weights
 from tests.support import assert_same_predictions, numbers, random_lines, vwlite, write
 from vwlite.core import limits
-from vwlite.core.config import SELECTORS
-from vwlite.readers import line_blocks
+from vwlite.options.config import SELECTORS
+from vwlite.readers.text import line_blocks
 
 LOGISTIC = f"{DESCENT} --loss_function logistic"
 

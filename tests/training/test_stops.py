@@ -19,9 +19,9 @@ from tests.models import same_files
 from tests.support import random_lines, vwlite, wait_until, write
 from vwlite.core.errors import OutputError
 from vwlite.core.files import Output
-from vwlite.readers import line_blocks
 from vwlite.readers.tables import csv_table
-from vwlite.training.trainee import Trainee
+from vwlite.readers.text import line_blocks
+from vwlite.training.trainer import Trainee
 
 ROWS = 600
 SIGNALS = [signal.SIGTERM, signal.SIGINT, signal.SIGHUP]

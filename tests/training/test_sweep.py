@@ -9,9 +9,9 @@ from tests.models import same_files
 from tests.support import numbers, random_lines, vwlite, vwlite_process, write
 from vwlite.core import limits
 from vwlite.core.buffer import Buffer
-from vwlite.core.settle import settle
-from vwlite.learners.model import Model
-from vwlite.readers import line_blocks
+from vwlite.model.model import Model
+from vwlite.options.resolve import settle
+from vwlite.readers.text import line_blocks
 from vwlite.training import sweep
 
 TEXT = "".join(random_lines(400))

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from vwlite.callbacks import Listener
 from vwlite.cli.progress import TABLE_HEADER, preamble, summary_lines, table_row
 from vwlite.cli.ranking import ranking_lines
 from vwlite.core.batch import Batch
-from vwlite.core.config import Config
 from vwlite.core.paths import STANDARD_OUTPUT
-from vwlite.training.listener import Listener
-from vwlite.training.metrics.advice import advice
+from vwlite.metrics.diagnostics import advice
+from vwlite.metrics.tally import ProgressRow
+from vwlite.options.config import Config
 from vwlite.training.results import Outcome
-from vwlite.training.tally import ProgressRow
 
 if TYPE_CHECKING:
     from vwlite.cli.bar import Bar

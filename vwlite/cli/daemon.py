@@ -8,14 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from vwlite.callbacks import Interrupted
 from vwlite.cli.console import Console
-from vwlite.core.config import Config
 from vwlite.core.errors import OutputError
 from vwlite.core.files import AtomicOutput
 from vwlite.core.paths import descriptor_of, is_special
 from vwlite.daemon.server import SIGNALS, Server, listen
 from vwlite.daemon.service import Service, load_model
-from vwlite.training.listener import Interrupted
+from vwlite.options.config import Config
 from vwlite.training.outputs import METRICS_OUTPUTS, MODEL_OUTPUTS, PREDICTION_OUTPUTS
 
 

@@ -2,9 +2,9 @@
 
 import click
 
-from vwlite.core.arguments import can_switch_off, spellings
-from vwlite.core.config import OPTIONS
-from vwlite.core.option import Option
+from vwlite.options.arguments import can_switch_off, spellings
+from vwlite.options.config import OPTIONS
+from vwlite.options.option import Option
 
 _OPENING = """\
 Usage: vwlite [OPTIONS] [FILE ...]

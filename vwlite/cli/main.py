@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from vwlite import __version__
+from vwlite.callbacks import Interrupted
 from vwlite.cli.console import Console
 from vwlite.cli.signals import handling_stop_signals
-from vwlite.core.arguments import parse_arguments
 from vwlite.core.errors import UsageError, VwliteError
 from vwlite.core.machine import keep_freed_memory
+from vwlite.options.arguments import parse_arguments
 from vwlite.rules.rule import vector_path
 from vwlite.training.job import run_job
-from vwlite.training.listener import Interrupted
 
 
 def main() -> NoReturn:
@@ -60,7 +60,7 @@ def run_command(arguments: Sequence[str]) -> int:
 
 def _do_the_job(given: dict[str, Any], console: Console) -> None:
     if "cluster" in given:  # this and --merge refuse the options of the other kinds of job
-        from vwlite.training.cluster.job import run_cluster_job
+        from vwlite.cluster.job import run_cluster_job
 
         console.conclude(run_cluster_job(given, console))
     elif "merge" in given:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from vwlite.core.config import OPTIONS, Config
-from vwlite.core.option import Kind
-from vwlite.core.settle import describe_learner
-from vwlite.training.metrics.figures import TITLES
-from vwlite.training.summary import Summary
-from vwlite.training.tally import ProgressRow
+from vwlite.metrics.figures import TITLES
+from vwlite.metrics.summary import Summary
+from vwlite.metrics.tally import ProgressRow
+from vwlite.options.config import OPTIONS, Config
+from vwlite.options.option import Kind
+from vwlite.options.resolve import describe_learner
 
 TABLE_HEADER = """\
 average  since         example        example        current        current  current

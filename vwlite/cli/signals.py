@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vwlite.training.listener import Interrupted, Listener
+from vwlite.callbacks import Interrupted, Listener
 
 # One request often arrives twice: `timeout` signals the process and then its group.
 ECHO_SECONDS = 0.3

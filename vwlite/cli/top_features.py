@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from vwlite.formats.report import printable
-from vwlite.training.top_features import TopFeature
+from vwlite.inspection.top_features import TopFeature
+from vwlite.metrics.report import printable
 
 
 def top_feature_lines(features: Sequence[TopFeature]) -> Iterator[str]:

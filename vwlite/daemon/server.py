@@ -7,12 +7,12 @@ import socket
 from functools import partial
 from typing import Any
 
-from vwlite.core.config import Config
+from vwlite.callbacks import Listener
 from vwlite.core.errors import OutputError, UsageError, VwliteError
 from vwlite.daemon.connection import Connection
 from vwlite.daemon.service import Service
-from vwlite.training.listener import Listener
-from vwlite.training.remarks import plural
+from vwlite.options.config import Config
+from vwlite.training.input_warnings import plural
 from vwlite.training.results import Outcome
 
 SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)

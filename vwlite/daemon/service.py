@@ -5,22 +5,22 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from time import monotonic
 from typing import Any
 
+from vwlite.callbacks import Listener
 from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
-from vwlite.core.config import Config
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.faults import describe_fault
 from vwlite.core.paths import is_special
 from vwlite.core.predictions import Predictions
 from vwlite.formats.prediction_lines import PredictionLines
-from vwlite.learners.model import Model
-from vwlite.readers.framing import end_of_lines
-from vwlite.training.feed import thread_count
+from vwlite.loader.data_loader import thread_count
+from vwlite.model.model import Model
+from vwlite.options.config import Config
+from vwlite.readers.text.framing import end_of_lines
 from vwlite.training.line_options import start_model_for_lines
 from vwlite.training.line_session import LineSession
-from vwlite.training.listener import Listener
 from vwlite.training.results import Outcome
-from vwlite.training.trainee import Trainee
+from vwlite.training.trainer import Trainee
 
 # The most that one connection is answered while the others wait.
 SECONDS_PER_TURN = 0.02

@@ -7,7 +7,7 @@ from vwlite.core.lanes cimport (
     LANES, Lanes, Words, load, load_words, splat, splat_word, store, store_words
 )
 from vwlite.features.lineage cimport Lineage
-from vwlite.features.run cimport Run
+from vwlite.features.feature_slice cimport Run
 
 
 cdef struct Interaction:

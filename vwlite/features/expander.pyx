@@ -14,7 +14,7 @@ from vwlite.features.crossing cimport Interaction, append_pairs, append_products
 from vwlite.features.lineage cimport CONSTANT_ID
 from vwlite.features.ngrams cimport append_ngrams, count_ngrams
 from vwlite.features.row_interactions cimport GROUPS, RowInteractions
-from vwlite.features.run cimport Run
+from vwlite.features.feature_slice cimport Run
 
 from vwlite.core import hashing, limits
 

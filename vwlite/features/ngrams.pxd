@@ -3,7 +3,7 @@
 from libc.stdint cimport uint32_t
 
 from vwlite.features.lineage cimport Lineage
-from vwlite.features.run cimport MAX_ORDER, Run
+from vwlite.features.feature_slice cimport MAX_ORDER, Run
 
 
 cdef inline double count_ngrams(size_t features, size_t longest, size_t skips) noexcept nogil:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations_with_replacement, product
 from math import comb
 
-from vwlite.core.groups import WILDCARD
+from vwlite.options.groups import WILDCARD
 
 WILD_GROUPS = frozenset(range(0x20, 0x7F)) - {WILDCARD}
 

@@ -6,13 +6,13 @@ from array import array
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from vwlite.core.columns import crossed_namespace, schema_of
-from vwlite.core.config import Config
 from vwlite.core.errors import UsageError
-from vwlite.core.groups import WILDCARD, group_bytes
 from vwlite.core.hashing import hash_namespace
 from vwlite.core.limits import MAX_INTERACTIONS
 from vwlite.features.patterns import WILD_GROUPS, count_fillings, fill_wildcards, normalise
+from vwlite.options.columns import crossed_namespace, schema_of
+from vwlite.options.config import Config
+from vwlite.options.groups import WILDCARD, group_bytes
 
 GROUPS = 256
 MAX_ORDER = 16  # of an interaction or an n-gram, and the most that an n-gram may skip

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any, BinaryIO
 
-from vwlite.core.config import OPTIONS
 from vwlite.core.errors import ModelError, UsageError
 from vwlite.core.files import AtomicOutput, ScratchOutput
-from vwlite.core.option import Kind
 from vwlite.core.paths import check_is_local
-from vwlite.core.settle import settle
 from vwlite.formats.native import is_native, read_native, write_native
-from vwlite.learners.snapshot import Snapshot
+from vwlite.model.snapshot import Snapshot
+from vwlite.options.config import OPTIONS
+from vwlite.options.option import Kind
+from vwlite.options.resolve import settle
 
 _VW_VERSION = re.compile(rb"[\x06-\x0c]\0\0\0\d+\.\d+\.\d+\0")  # its length, then its text
 
@@ -41,7 +41,7 @@ def read_snapshot(file: BinaryIO) -> Snapshot:
     file.seek(0)
     start = file.read(16)
     if _VW_VERSION.match(start):
-        from vwlite.formats.vw_import import read_vw  # loaded only by the runs that use it
+        from vwlite.formats.vw.reader import read_vw  # loaded only by the runs that use it
 
         return read_vw(file)
     if start.startswith(b"Version "):

@@ -21,7 +21,7 @@ from vwlite.core.errors import ModelError
 from vwlite.core.files import Output
 from vwlite.core.limits import MAX_CLASSES
 from vwlite.core.table import all_finite
-from vwlite.learners.snapshot import Snapshot
+from vwlite.model.snapshot import Snapshot
 
 FORMAT = "vwlite"
 VERSION = 1

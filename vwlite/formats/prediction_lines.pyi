@@ -1,6 +1,6 @@
 from vwlite.core.buffer import Buffer
-from vwlite.core.config import Config
 from vwlite.core.predictions import Predictions
+from vwlite.options.config import Config
 
 class PredictionLines:
     def __init__(self, config: Config, raw: bool = False) -> None: ...

@@ -22,7 +22,7 @@ from vwlite.core.files import Output
 from vwlite.core.limits import MAX_HEADER_BYTES
 from vwlite.readers.blocks import Block
 from vwlite.readers.codec import decode, encode
-from vwlite.readers.line_blocks import SharedFile
+from vwlite.readers.text.line_blocks import SharedFile
 
 MAGIC = b"vwlite cache\n"
 VERSION = 1

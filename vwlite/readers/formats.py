@@ -3,9 +3,9 @@
 import os
 from typing import Protocol
 
-from vwlite.core.columns import ROLES
-from vwlite.core.config import Config
 from vwlite.core.errors import UsageError
+from vwlite.options.columns import ROLES
+from vwlite.options.config import Config
 from vwlite.readers.datasets import PARQUET_SUFFIXES, has_parquet_suffix
 from vwlite.readers.patterns import files_named
 from vwlite.readers.streams import STANDARD_INPUT, is_compressed

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from vwlite.core.batch import Batch
-from vwlite.core.config import Config
 from vwlite.core.errors import UsageError
 from vwlite.core.hashing import hash_namespace
+from vwlite.options.config import Config
 from vwlite.readers.arrays import matrix_batch
 
 BATCH_VALUES = 1 << 17  # smaller costs more Python; larger overflows a core's own cache

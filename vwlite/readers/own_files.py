@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from vwlite.core.config import OPTIONS
+from vwlite.options.config import OPTIONS
 from vwlite.readers.datasets import PARQUET_MAGIC
 
 WRITTEN = (

@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from vwlite.core.config import OPTIONS
 from vwlite.core.errors import DataError, UsageError
+from vwlite.options.config import OPTIONS
 from vwlite.readers.datasets import dataset_files, has_parquet_suffix, is_hidden
 from vwlite.readers.own_files import OwnFiles
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from vwlite.core.config import Config
 from vwlite.core.errors import UsageError
-from vwlite.core.settle import settle
+from vwlite.options.config import Config
+from vwlite.options.resolve import settle
 from vwlite.readers.blocks import Reader
 from vwlite.readers.cache import settings_in
 from vwlite.readers.formats import (
@@ -17,9 +17,9 @@ from vwlite.readers.formats import (
     table_options_given,
     takes_logistic_for_two_words,
 )
-from vwlite.readers.line_blocks import LineReader
 from vwlite.readers.streams import check_readable, standard_input_has_data
-from vwlite.readers.text import TextParser
+from vwlite.readers.text.line_blocks import LineReader
+from vwlite.readers.text.parser import TextParser
 
 # The other readers are imported where they are needed, so that VW text waits for none of them.
 
@@ -55,7 +55,7 @@ def with_schema(
         raise UsageError("the model was not trained on a table; give it VW text or libsvm")
     for path in paths_of(config):
         check_readable(path)
-    from vwlite.readers.tables.settling import settle_schema
+    from vwlite.readers.tables.resolve import settle_schema
 
     return given | settle_schema(replace(config, stream_layout=stream_layout), voice)
 
@@ -93,7 +93,7 @@ def open_reader(config: Config, voice: Voice | None = None) -> Reader:
 
         return TableReader(config, voice)
     if kind == "libsvm":
-        from vwlite.readers.libsvm import LibsvmParser
+        from vwlite.readers.text.libsvm import LibsvmParser
 
         return LineReader(config, paths, LibsvmParser(config))
     return LineReader(config, paths, TextParser(config))

@@ -7,16 +7,16 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, BinaryIO
 
-from vwlite.core.config import Config
 from vwlite.core.errors import DataError, UsageError
+from vwlite.options.config import Config
 from vwlite.readers.blocks import Block, Reader
 from vwlite.readers.formats import format_of
-from vwlite.readers.libsvm import LibsvmParser
-from vwlite.readers.line_blocks import BLOCK_BYTES, SharedFile, Text
 from vwlite.readers.patterns import files_named
 from vwlite.readers.registry import open_reader
 from vwlite.readers.streams import is_compressed, open_raw
-from vwlite.readers.text import TextParser
+from vwlite.readers.text.libsvm import LibsvmParser
+from vwlite.readers.text.line_blocks import BLOCK_BYTES, SharedFile, Text
+from vwlite.readers.text.parser import TextParser
 
 MAX_SHARDS = 100_000
 

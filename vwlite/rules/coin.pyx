@@ -7,7 +7,7 @@ from vwlite.core.lanes cimport (
 from vwlite.rules.arithmetic cimport guarded_ratio, nan_unless_finite
 from vwlite.rules.ftrl_family cimport FtrlFamily
 from vwlite.rules.rule cimport Example, Lesson
-from vwlite.rules.sweep cimport (
+from vwlite.rules.feature_iterator cimport (
     Sweep, advance, by_lane, prefetch_ahead, put_totals, read_cells, weighted_slopes, write_cells
 )
 

@@ -1,5 +1,5 @@
 """What coordinate descent leaves in a model: plain weights, and enough to go on from them exactly.
-It has no update for one example; the solver is in `vwlite.learners.descent`."""
+It has no update for one example; the solver is in `vwlite.model.descent`."""
 
 from array import array
 

@@ -4,7 +4,7 @@ from vwlite.core.lanes cimport Lanes, absolute, any_nan, greater, root, splat, t
 from vwlite.rules.arithmetic cimport nan_unless_finite
 from vwlite.rules.ftrl_family cimport FtrlFamily
 from vwlite.rules.rule cimport Example, Lesson
-from vwlite.rules.sweep cimport (
+from vwlite.rules.feature_iterator cimport (
     Sweep, advance, prefetch_ahead, read_cells, weighted_slopes, write_cells
 )
 

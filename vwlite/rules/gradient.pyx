@@ -16,11 +16,11 @@ from vwlite.core.lanes cimport (
 )
 from vwlite.rules.arithmetic cimport nan_unless_finite, shrink
 from vwlite.rules.rule cimport Example, Lesson, Rule, clip
-from vwlite.rules.sweep cimport (
+from vwlite.rules.feature_iterator cimport (
     Sweep, advance, by_lane, dot, prefetch_ahead, put_totals, read_cells, read_weights, write_cells
 )
 
-from vwlite.core.config import GRADIENT_FLAGS
+from vwlite.options.config import GRADIENT_FLAGS
 from vwlite.core.hashing import CONSTANT_HASH
 
 

@@ -1,4 +1,4 @@
-from vwlite.core.config import Config
+from vwlite.options.config import Config
 
 class Loss:
     def __call__(self, p: float, y: float) -> float: ...

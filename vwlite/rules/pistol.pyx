@@ -5,7 +5,7 @@ from vwlite.core.lanes cimport Lanes, absolute, any_nan, larger, root, smaller, 
 from vwlite.rules.arithmetic cimport exponential, guarded_ratio, nan_unless_finite
 from vwlite.rules.ftrl_family cimport FtrlFamily
 from vwlite.rules.rule cimport Example, Lesson
-from vwlite.rules.sweep cimport (
+from vwlite.rules.feature_iterator cimport (
     Sweep, advance, prefetch_ahead, put_totals, read_cells, weighted_slopes, write_cells
 )
 

@@ -1,8 +1,8 @@
 from typing import Any
 
 from vwlite.core.buffer import Buffer
-from vwlite.core.config import Config
 from vwlite.core.table import WeightTable
+from vwlite.options.config import Config
 from vwlite.rules.losses import Loss
 
 def vector_path() -> str: ...

@@ -3,7 +3,7 @@
 from array import array
 
 from vwlite.core.lanes cimport VECTOR_PATH
-from vwlite.rules.sweep cimport dot, put_totals
+from vwlite.rules.feature_iterator cimport dot, put_totals
 
 from vwlite.rules.losses import make_loss
 

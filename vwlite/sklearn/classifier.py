@@ -11,8 +11,8 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
-from vwlite.core.config import Config
 from vwlite.core.errors import DataError, ModelError, UsageError
+from vwlite.options.config import Config
 from vwlite.sklearn.estimator import Array, Estimator
 from vwlite.training.resident import ResidentModel, unpacked
 

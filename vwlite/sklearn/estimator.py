@@ -16,21 +16,21 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from vwlite.core.columns import FEATURE_ROLES, Column, column_name, schema_of
-from vwlite.core.config import LEARNER_FLAGS, OPTIONS, Config
 from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.core.hashing import CONSTANT_HASH, hash_feature, hash_namespace
-from vwlite.core.option import Kind
-from vwlite.core.settle import idle_options, settle
 from vwlite.formats.model_files import open_snapshot
-from vwlite.learners.model import Model
+from vwlite.model.model import Model
+from vwlite.options.columns import FEATURE_ROLES, Column, column_name, schema_of
+from vwlite.options.config import LEARNER_FLAGS, OPTIONS, Config
+from vwlite.options.option import Kind
+from vwlite.options.resolve import idle_options, settle
 from vwlite.readers.formats import table_options_given
 from vwlite.readers.matrices import canonical_matrix, matrix_loaders
 from vwlite.readers.tables.binding import batch_loaders, bind
-from vwlite.readers.tables.doubts import doubts_about_digits, doubts_about_new_columns
 from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
+from vwlite.readers.tables.schema_warnings import doubts_about_digits, doubts_about_new_columns
 from vwlite.readers.tables.table import Table, require_pyarrow
-from vwlite.training.parameters import warn_with_parameters
+from vwlite.sklearn.parameters import warn_with_parameters
 from vwlite.training.resident import Loaders, ResidentModel, Scored
 
 Array = NDArray[Any]

@@ -7,14 +7,14 @@ from operator import index
 from typing import Any
 
 from vwlite.core.batch import Batch
-from vwlite.core.config import Config
 from vwlite.core.errors import DataError, ModelError, OutputError, VwliteError
 from vwlite.core.files import remove_if_present
 from vwlite.formats.model_files import open_snapshot, save_snapshot
-from vwlite.training.feed import Feed
+from vwlite.loader.data_loader import Feed
+from vwlite.options.config import Config
 from vwlite.training.prediction_file import PredictionFile
 from vwlite.training.stopping import KeptModel
-from vwlite.training.trainee import Trainee
+from vwlite.training.trainer import Trainee
 
 MAX_UNWRITTEN_BYTES = 16 << 20
 

@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from vwlite.callbacks import Listener
 from vwlite.core.batch import Batch
-from vwlite.core.config import Config
 from vwlite.core.errors import UsageError
 from vwlite.core.limits import describe_bytes, require_memory
 from vwlite.core.predictions import Predictions
-from vwlite.learners.descent.columns import Columns, batch_bytes
-from vwlite.learners.descent.solver import Solver, memory_needed
-from vwlite.learners.model import Model
-from vwlite.learners.snapshot import Snapshot
+from vwlite.loader.data_loader import thread_count
+from vwlite.model.descent.columns import Columns, batch_bytes
+from vwlite.model.descent.solver import Solver, memory_needed
+from vwlite.model.model import Model
+from vwlite.model.snapshot import Snapshot
+from vwlite.options.config import Config
 from vwlite.training.descent_rounds import run_rounds
-from vwlite.training.feed import thread_count
-from vwlite.training.listener import Listener
-from vwlite.training.remarks import plural
-from vwlite.training.trainee import OnFault, Trainee, ValidationSet
+from vwlite.training.input_warnings import plural
+from vwlite.training.trainer import OnFault, Trainee, ValidationSet
 
 SLOW_ROUND = 10**10  # values read
 

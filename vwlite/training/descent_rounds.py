@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from vwlite.core.config import Config
-from vwlite.learners.descent.group import Status
-from vwlite.learners.descent.solver import Solution, Solver
-from vwlite.training.listener import Listener
-from vwlite.training.remarks import plural
+from vwlite.callbacks import Listener
+from vwlite.model.descent.group import Status
+from vwlite.model.descent.solver import Solution, Solver
+from vwlite.options.config import Config
+from vwlite.training.input_warnings import plural
 from vwlite.training.stopping import PassLosses
 
 Judge = Callable[[], float | None]  # the model's loss on rows that it has not learned

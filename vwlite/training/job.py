@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
+from vwlite.callbacks import Listener
 from vwlite.readers.patterns import expand_patterns
 from vwlite.readers.registry import open_reader, schema_options
 from vwlite.readers.tables.replay import forget_looks
-from vwlite.training.listener import Listener
 from vwlite.training.results import Outcome, write_results
 from vwlite.training.run import Run
 from vwlite.training.start import make_trainee, start_model
-from vwlite.training.trainee import Student, Trainee
+from vwlite.training.trainer import Student, Trainee
 
 
 def run_job(given: Mapping[str, Any], listener: Listener) -> Outcome:
@@ -19,7 +19,7 @@ def run_job(given: Mapping[str, Any], listener: Listener) -> Outcome:
     run = Run(student, open_reader(student.config, listener), listener, resumed)
     inspection = None
     if student.config.wants_names:
-        from vwlite.training.inspection import Inspection  # loaded only by the runs that use it
+        from vwlite.inspection.inspection import Inspection  # loaded only by the runs that use it
 
         inspection = Inspection(trainees, listener, resumed)
         run.watchers.append(inspection.add)

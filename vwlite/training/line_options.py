@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from vwlite.core.config import CLUSTER, INPUT, OPTIONS, PASSES, TABLES, TUNING, Config
+from vwlite.callbacks import Listener
 from vwlite.core.errors import UsageError
-from vwlite.core.option import Section
-from vwlite.learners.model import Model
-from vwlite.training.listener import Listener
+from vwlite.model.model import Model
+from vwlite.options.config import CLUSTER, INPUT, OPTIONS, PASSES, TABLES, TUNING, Config
+from vwlite.options.option import Section
 from vwlite.training.start import start_model
 
 

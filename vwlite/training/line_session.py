@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 
+from vwlite.callbacks import Listener
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError, OutputError, VwliteError
 from vwlite.core.predictions import Predictions
-from vwlite.readers.text import TextParser
-from vwlite.training.listener import Listener
+from vwlite.metrics.summary import summarise
+from vwlite.readers.text.parser import TextParser
+from vwlite.training.input_warnings import InputCounts, check_first_pass
 from vwlite.training.outputs import (
     METRICS_OUTPUTS,
     MODEL_OUTPUTS,
@@ -16,11 +18,9 @@ from vwlite.training.outputs import (
     save_on_command,
 )
 from vwlite.training.prediction_file import PredictionFile
-from vwlite.training.remarks import InputCounts, check_first_pass
 from vwlite.training.results import Outcome, write_results
 from vwlite.training.session import Session
-from vwlite.training.summary import summarise
-from vwlite.training.trainee import OnFault, Trainee
+from vwlite.training.trainer import OnFault, Trainee
 
 
 class LineSession(Session):

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Mapping
 from hashlib import sha256
 from typing import Any
 
-from vwlite.core.config import ACCEPTED, OPTIONS, Config
+from vwlite.callbacks import Listener
 from vwlite.core.errors import ModelError, UsageError
 from vwlite.core.files import check_outputs
-from vwlite.core.option import Kind
-from vwlite.core.settle import idle_options, settle
 from vwlite.formats.model_files import open_snapshot
-from vwlite.formats.vw_export import check_export
-from vwlite.learners.merging.change import (
+from vwlite.formats.vw.writer import check_export
+from vwlite.metrics.summary import summarise
+from vwlite.model.merging.delta import (
     Change,
     change_of,
     close_batch,
@@ -19,13 +18,14 @@ from vwlite.learners.merging.change import (
     in_a_tree,
     merged,
 )
-from vwlite.learners.merging.packed import Packed
-from vwlite.learners.model import Model, with_learner_defaults
-from vwlite.training.listener import Listener
+from vwlite.model.merging.packed import Packed
+from vwlite.model.model import Model, with_learner_defaults
+from vwlite.options.config import ACCEPTED, OPTIONS, Config
+from vwlite.options.option import Kind
+from vwlite.options.resolve import idle_options, settle
 from vwlite.training.outputs import check_run_outputs
 from vwlite.training.results import Outcome, write_results
-from vwlite.training.summary import summarise
-from vwlite.training.trainee import Trainee
+from vwlite.training.trainer import Trainee
 
 OUTPUTS = ("final_regressor", "readable_model", "export_vw")
 STORED = [name for name, option in OPTIONS.items() if option.kind is not Kind.PER_RUN]

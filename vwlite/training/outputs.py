@@ -1,13 +1,13 @@
 """The files that a run writes: which they are, and how each is filled."""
 
-from vwlite.core.config import Config
 from vwlite.core.errors import UsageError
 from vwlite.core.files import check_outputs
 from vwlite.core.paths import STANDARD_OUTPUT, is_special
 from vwlite.formats.model_files import save_snapshot
+from vwlite.loader.cache_policy import cache_path
+from vwlite.options.config import Config
 from vwlite.readers.streams import STANDARD_INPUT
-from vwlite.training.cache_policy import cache_path
-from vwlite.training.trainee import Trainee
+from vwlite.training.trainer import Trainee
 
 MODEL_OUTPUTS = ("final_regressor", "readable_model", "invert_hash", "export_vw")
 PREDICTION_OUTPUTS = ("predictions", "raw_predictions")
@@ -22,7 +22,7 @@ def checkpoint_path(config: Config) -> str | None:
 
 def check_run_outputs(config: Config) -> None:
     if config.report is not None:
-        from vwlite.formats.report import require_report_extra
+        from vwlite.metrics.report import require_report_extra
 
         require_report_extra()
     names = (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS, *METRICS_OUTPUTS, "pid_file", "port_file")

@@ -3,11 +3,11 @@
 from contextlib import suppress
 from copy import copy
 
-from vwlite.core.config import Config
 from vwlite.core.errors import OutputError
 from vwlite.core.files import Output
 from vwlite.core.predictions import Predictions
 from vwlite.formats.prediction_lines import PredictionLines
+from vwlite.options.config import Config
 from vwlite.training.outputs import follows_audit
 
 WRITE_BYTES = 1 << 16

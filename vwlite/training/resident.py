@@ -8,27 +8,27 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
+from vwlite.callbacks import Listener
 from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError
 from vwlite.core.faults import describe_fault
 from vwlite.core.files import ScratchOutput
 from vwlite.core.predictions import Predictions
-from vwlite.core.settle import settle
 from vwlite.formats.model_files import read_snapshot, save_snapshot
 from vwlite.formats.native import write_native
-from vwlite.learners.model import Model
-from vwlite.learners.snapshot import Snapshot
+from vwlite.loader.data_loader import thread_count
+from vwlite.loader.pipeline import Job, Pipeline
+from vwlite.metrics.diagnostics import Check, on_clipping, on_crowding, on_loss, on_order
+from vwlite.metrics.observer import Metrics
+from vwlite.model.model import Model
+from vwlite.model.snapshot import Snapshot
+from vwlite.options.resolve import settle
 from vwlite.readers.arrays import label_rows
-from vwlite.training.feed import thread_count
-from vwlite.training.listener import Listener
-from vwlite.training.metrics.advice import Check, on_clipping, on_crowding, on_loss, on_order
-from vwlite.training.metrics.observer import Metrics
-from vwlite.training.parameters import ParameterListener, warn_with_parameters
-from vwlite.training.pipeline import Job, Pipeline
+from vwlite.sklearn.parameters import ParameterListener, warn_with_parameters
 from vwlite.training.session import Session
 from vwlite.training.start import make_trainee
-from vwlite.training.trainee import Trainee
+from vwlite.training.trainer import Trainee
 
 Loaders = Iterable[Callable[[], Batch]]
 Floats = NDArray[np.float32]

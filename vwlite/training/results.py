@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from vwlite.core.files import AtomicOutput
 from vwlite.formats.native import write_native
-from vwlite.training.metrics.files import write_metrics
+from vwlite.metrics.files import write_metrics
+from vwlite.metrics.summary import Summary
 from vwlite.training.outputs import MODEL_OUTPUTS
-from vwlite.training.summary import Summary
-from vwlite.training.trainee import Ranking, Trainee
+from vwlite.training.trainer import Ranking, Trainee
 
 if TYPE_CHECKING:
-    from vwlite.features.slot_names import SlotNames
-    from vwlite.training.top_features import TopFeature
+    from vwlite.inspection.slot_names import SlotNames
+    from vwlite.inspection.top_features import TopFeature
 
 
 class Outcome(NamedTuple):
@@ -43,14 +43,16 @@ def _write_models(trainee: Trainee, names: "SlotNames | None") -> None:
             write_native(snapshot, output)
             output.flush(to_disk=True)
         if config.export_vw:
-            from vwlite.formats.vw_export import write_vw  # loaded only by the runs that use it
+            from vwlite.formats.vw.writer import write_vw  # loaded only by the runs that use it
 
             output = files.enter_context(AtomicOutput(config.export_vw))
             write_vw(trainee.model, output)
             output.flush(to_disk=True)
         for path, shown in ((config.readable_model, None), (config.invert_hash, names)):
             if path:
-                from vwlite.formats.readable import write_readable  # most runs need not import it
+                from vwlite.inspection.readable import (
+                    write_readable,  # most runs need not import it
+                )
 
                 output = files.enter_context(AtomicOutput(path))
                 write_readable(trainee.model, trainee.passes_done, output, shown)

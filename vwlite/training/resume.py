@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable
 
+from vwlite.callbacks import Listener
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.paths import is_special
+from vwlite.loader.data_loader import Feed, Parcels
 from vwlite.training.checkpoint import Position, needs_whole_stream
-from vwlite.training.feed import Feed, Parcels
-from vwlite.training.listener import Listener
-from vwlite.training.trainee import Trainee
+from vwlite.training.trainer import Trainee
 
 
 def resumed_pass(

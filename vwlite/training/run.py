@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
+from vwlite.callbacks import Interrupted, Listener
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError, OutputError, UsageError, VwliteError
 from vwlite.core.faults import locate_fault
+from vwlite.loader.data_loader import Feed, Parcel, Parcels
+from vwlite.loader.label_preprocessor import Gate
+from vwlite.metrics.summary import Summary, summarise
 from vwlite.readers.blocks import Reader
 from vwlite.training.checkpoint import Checkpoints, Position, needs_whole_stream
-from vwlite.training.feed import Feed, Parcel, Parcels
-from vwlite.training.gate import Gate
-from vwlite.training.listener import Interrupted, Listener
+from vwlite.training.input_warnings import check_first_pass
 from vwlite.training.outputs import (
     PREDICTION_OUTPUTS,
     check_run_outputs,
@@ -20,11 +22,9 @@ from vwlite.training.outputs import (
     save_pass,
 )
 from vwlite.training.prediction_file import PredictionFile
-from vwlite.training.remarks import check_first_pass
 from vwlite.training.resume import resumed_pass
-from vwlite.training.summary import Summary, summarise
 from vwlite.training.teaching import teach
-from vwlite.training.trainee import Student
+from vwlite.training.trainer import Student
 from vwlite.training.validation import Validation
 
 
@@ -122,7 +122,7 @@ class Run:
         self._listener.began_pass(number + 1)
         if not self._config.shuffle or self._config.testonly:
             return self._feed.read_pass(self._prepare)
-        from vwlite.training.shuffle import shuffled_pass  # most runs need not import it
+        from vwlite.loader.shuffle import shuffled_pass  # most runs need not import it
 
         on_read = self._checkpoints.read_ahead if self._checkpoints else lambda *_: None
         return shuffled_pass(

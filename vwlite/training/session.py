@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from vwlite.core.batch import Batch
 from vwlite.core.predictions import Predictions
-from vwlite.training.gate import Gate
+from vwlite.loader.label_preprocessor import Gate
 from vwlite.training.teaching import teach
-from vwlite.training.trainee import OnFault, Trainee
+from vwlite.training.trainer import OnFault, Trainee
 
 
 class Session:

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from vwlite.core.config import OPTIONS, Config
+from vwlite.callbacks import Listener
 from vwlite.core.errors import ModelError
-from vwlite.core.settle import LOSS_OF_LINK, idle_options, settle
 from vwlite.formats.model_files import open_snapshot
-from vwlite.learners.model import WIDE_RANGE, Model
-from vwlite.learners.snapshot import Snapshot
+from vwlite.model.model import WIDE_RANGE, Model
+from vwlite.model.snapshot import Snapshot
+from vwlite.options.config import OPTIONS, Config
+from vwlite.options.resolve import LOSS_OF_LINK, idle_options, settle
 from vwlite.readers.registry import with_schema
-from vwlite.training.listener import Listener
-from vwlite.training.trainee import Trainee
+from vwlite.training.trainer import Trainee
 
 
 class Start(NamedTuple):
@@ -56,7 +56,7 @@ def start_model(given: Mapping[str, Any], listener: Listener) -> Start:
     for warning in idle_options(start.model.config, trained_loss):
         listener.warn(warning)
     if start.model.config.export_vw:
-        from vwlite.formats.vw_export import check_export  # loaded only by the runs that use it
+        from vwlite.formats.vw.writer import check_export  # loaded only by the runs that use it
 
         for warning in check_export(start.model.config):
             listener.warn(warning)

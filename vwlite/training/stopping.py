@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from vwlite.core.files import ScratchOutput
 from vwlite.formats.native import read_native, write_native
-from vwlite.learners.snapshot import Snapshot
+from vwlite.model.snapshot import Snapshot
 
 
 @dataclass

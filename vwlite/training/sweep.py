@@ -9,20 +9,20 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from vwlite.callbacks import Listener
 from vwlite.core.batch import Batch, Fault
-from vwlite.core.config import GRADIENT_FLAGS, LEARNER_FLAGS, Config
 from vwlite.core.errors import UsageError
 from vwlite.core.examples import Examples
 from vwlite.core.limits import require_memory
 from vwlite.core.predictions import Predictions
 from vwlite.core.table import Places
-from vwlite.learners.model import Model
-from vwlite.training.feed import thread_count
-from vwlite.training.listener import Listener
+from vwlite.loader.data_loader import thread_count
+from vwlite.metrics.summary import average_losses
+from vwlite.model.model import Model
+from vwlite.options.config import GRADIENT_FLAGS, LEARNER_FLAGS, Config
 from vwlite.training.start import start_model
-from vwlite.training.summary import average_losses
 from vwlite.training.sweep_grid import SHAPES_FEATURES, Setting, candidates
-from vwlite.training.trainee import OnFault, Ranking, Trainee, ValidationSet
+from vwlite.training.trainer import OnFault, Ranking, Trainee, ValidationSet
 
 # --tune compares learners that start at very different speeds, and only where they end matters.
 LATE = "late progressive loss"

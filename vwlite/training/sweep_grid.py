@@ -5,8 +5,8 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from vwlite.core.config import LEARNER_FLAGS, OPTIONS, RATES, Config
 from vwlite.core.errors import UsageError
+from vwlite.options.config import LEARNER_FLAGS, OPTIONS, RATES, Config
 
 MAX_CANDIDATES = 1000
 Setting = dict[str, Any]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from vwlite.core.batch import Batch, Role
-from vwlite.training.trainee import OnFault, Student
+from vwlite.training.trainer import OnFault, Student
 
 OnSave = Callable[[str, int], None]  # the PATH of `save_PATH`, empty for `save`; and the line
 

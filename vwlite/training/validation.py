@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 
+from vwlite.callbacks import Listener
 from vwlite.core.batch import Batch
-from vwlite.core.config import Config
 from vwlite.core.errors import DataError
 from vwlite.core.faults import locate_fault
+from vwlite.loader.data_loader import Feed, Parcel, Prepare
+from vwlite.loader.label_preprocessor import Gate
+from vwlite.options.config import Config
 from vwlite.readers.registry import open_reader
-from vwlite.training.feed import Feed, Parcel, Prepare
-from vwlite.training.gate import Gate
-from vwlite.training.listener import Listener
-from vwlite.training.remarks import InputCounts
+from vwlite.training.input_warnings import InputCounts
 
 
 class Validation:

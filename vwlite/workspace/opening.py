@@ -5,11 +5,13 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from vwlite.core.arguments import parse_arguments
-from vwlite.core.config import DAEMON, OPTIONS, Config
+from vwlite.callbacks import Listener
 from vwlite.core.errors import UsageError
-from vwlite.core.settle import is_set
-from vwlite.learners.model import Model
+from vwlite.metrics.diagnostics import advice
+from vwlite.model.model import Model
+from vwlite.options.arguments import parse_arguments
+from vwlite.options.config import DAEMON, OPTIONS, Config
+from vwlite.options.resolve import is_set
 from vwlite.readers.formats import format_of
 from vwlite.training.job import run_job
 from vwlite.training.line_options import (
@@ -20,10 +22,8 @@ from vwlite.training.line_options import (
     start_model_for_lines,
 )
 from vwlite.training.line_session import LineSession
-from vwlite.training.listener import Listener
-from vwlite.training.metrics.advice import advice
 from vwlite.training.resident import restored
-from vwlite.training.trainee import Trainee
+from vwlite.training.trainer import Trainee
 
 FRONT_END = "Workspace"
 # Those per-run options that shape the calls, and name no file.

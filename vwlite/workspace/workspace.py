@@ -9,6 +9,7 @@ from typing import Any, Self, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from vwlite.callbacks import Listener
 from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError, UsageError
@@ -16,10 +17,9 @@ from vwlite.core.faults import describe_fault
 from vwlite.core.hashing import hash_feature
 from vwlite.core.limits import require_memory
 from vwlite.formats.prediction_values import PredictionValues
-from vwlite.readers.framing import join_lines
-from vwlite.readers.line_blocks import BLOCK_BYTES
+from vwlite.readers.text.framing import join_lines
+from vwlite.readers.text.line_blocks import BLOCK_BYTES
 from vwlite.training.line_session import LineSession
-from vwlite.training.listener import Listener
 from vwlite.training.resident import ResidentModel, unpacked
 from vwlite.workspace.lifetime import Lifetime
 from vwlite.workspace.opening import (

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from vwlite.core.batch import Batch
-from vwlite.core.columns import (
+from vwlite.core.errors import DataError
+from vwlite.options.columns import (
     FEATURE_ROLES,
     Column,
     Schema,
@@ -13,8 +14,7 @@ from vwlite.core.columns import (
     positions_by_name,
     schema_of,
 )
-from vwlite.core.config import Config
-from vwlite.core.errors import DataError
+from vwlite.options.config import Config
 from vwlite.readers.tables.column_hasher import ColumnHasher
 from vwlite.readers.tables.table import AS_NUMBERS, Form, Piece, Table, Wanted
 

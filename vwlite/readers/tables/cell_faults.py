@@ -3,8 +3,8 @@
 import re
 from difflib import get_close_matches
 
-from vwlite.core.columns import Column
-from vwlite.core.config import Config
+from vwlite.options.columns import Column
+from vwlite.options.config import Config
 
 LONGEST_QUOTED = 60
 # A number as it is shown to people: with thousands parted, a currency, a per cent or minus sign.

@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport load_u64
-from vwlite.readers.numbers cimport FINITE, MISSING, TOO_LARGE, WORD, Reading, read_number
+from vwlite.readers.tokens.numbers cimport FINITE, MISSING, TOO_LARGE, WORD, Reading, read_number
 
 
 cdef struct Text:

@@ -5,7 +5,7 @@ from libc.math cimport fabsf, truncf
 from libc.stdint cimport int64_t
 from libc.string cimport memchr, memcmp, memcpy, memset
 
-from vwlite.readers.numbers cimport is_digit
+from vwlite.readers.tokens.numbers cimport is_digit
 
 from typing import NamedTuple
 

@@ -1,6 +1,6 @@
 from vwlite.core.batch import Batch
-from vwlite.core.columns import Column
-from vwlite.core.config import Config
+from vwlite.options.columns import Column
+from vwlite.options.config import Config
 from vwlite.readers.tables.table import Piece
 
 class ColumnHasher:

@@ -10,17 +10,17 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.batch cimport DESCRIBED, LABELLED, NO_CLASS, Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
-from vwlite.readers.names cimport hash_name
-from vwlite.readers.numbers cimport FINITE, MISSING, Reading
+from vwlite.readers.tokens.names cimport hash_name
+from vwlite.readers.tokens.numbers cimport FINITE, MISSING, Reading
 from vwlite.readers.tables.cells cimport (
     Cells, CellView, Text, category_cell, number_cell, text_cell, trimmed_cell
 )
 from vwlite.readers.tables.fields cimport TEXT, Field, Fields
-from vwlite.readers.tables.tile cimport TILE, Feature, Tile
+from vwlite.readers.tables.row_block cimport TILE, Feature, Tile
 from vwlite.readers.tables.words cimport next_word
-from vwlite.readers.vocabulary cimport Vocabulary
+from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
-from vwlite.core.columns import HEAD_ROLES
+from vwlite.options.columns import HEAD_ROLES
 from vwlite.readers.tables.cell_faults import describe_cell
 
 

@@ -9,9 +9,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from vwlite.core.buffer import Buffer
-from vwlite.core.columns import ROLES, column_name, schema_of
-from vwlite.core.config import Config
 from vwlite.core.errors import DataError, UsageError
+from vwlite.options.columns import ROLES, column_name, schema_of
+from vwlite.options.config import Config
 from vwlite.readers.tables.records import STRAY_QUOTE_PROBLEM, Records
 
 SEPARATORS = "\t;,|"  # the first wins a tie: beside semicolons, commas are decimal marks

@@ -6,7 +6,7 @@ from functools import partial
 from io import BufferedReader
 
 from vwlite.core.buffer import Buffer
-from vwlite.core.config import Config
+from vwlite.options.config import Config
 from vwlite.readers.tables.csv_table import CsvTable
 from vwlite.readers.tables.records import Records
 from vwlite.readers.tables.table import Piece, Wanted

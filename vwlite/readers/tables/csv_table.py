@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 from vwlite.core.buffer import Buffer
-from vwlite.core.config import Config
 from vwlite.core.errors import DataError
 from vwlite.core.limits import MAX_LINE_BYTES
+from vwlite.options.config import Config
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.csv_cells import split_rows
 from vwlite.readers.tables.csv_layout import find_layout

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.readers.names cimport Hashing
+from vwlite.readers.tokens.names cimport Hashing
 
 
 cdef enum Role:  # in the order of FEATURE_ROLES

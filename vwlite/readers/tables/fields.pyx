@@ -5,11 +5,11 @@ import os
 cimport cython
 
 from vwlite.core.batch cimport DEFAULT_GROUP
-from vwlite.readers.names cimport ALL, STRINGS
+from vwlite.readers.tokens.names cimport ALL, STRINGS
 
-from vwlite.core.columns import FEATURE_ROLES
+from vwlite.options.columns import FEATURE_ROLES
 from vwlite.core.hashing import hash_name, hash_namespace
-from vwlite.readers.text_options import redefined_groups
+from vwlite.readers.text.options import redefined_groups
 
 
 @cython.final

@@ -3,8 +3,8 @@ they first occur, so that every thread, pass and worker gives a word the same nu
 
 from collections.abc import Iterable, Iterator
 
-from vwlite.core.config import Config
 from vwlite.core.errors import DataError, UsageError
+from vwlite.options.config import Config
 from vwlite.readers.tables.binding import bind, list_names
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.table import AS_TEXT, Table

@@ -10,8 +10,8 @@ from typing import Any
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
-from vwlite.core.columns import column_name
 from vwlite.core.errors import DataError
+from vwlite.options.columns import column_name
 from vwlite.readers.datasets import Partition
 from vwlite.readers.tables.arrow_cells import storage_of, text_cells
 from vwlite.readers.tables.table import Storage

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
-from vwlite.core.config import STORED_ONLY_IF_SET, Config
 from vwlite.core.errors import DataError, UsageError
+from vwlite.options.config import STORED_ONLY_IF_SET, Config
 from vwlite.readers.blocks import Block
 from vwlite.readers.datasets import partitions_of
 from vwlite.readers.formats import LAYOUT_SETTINGS, Voice, format_of, paths_of
 from vwlite.readers.streams import decompressed, display_name, is_compressed, is_rereadable
 from vwlite.readers.tables.binding import batch_loaders
 from vwlite.readers.tables.csv_table import CsvTable
-from vwlite.readers.tables.doubts import doubts_about_new_columns
 from vwlite.readers.tables.replay import open_to_read
+from vwlite.readers.tables.schema_warnings import doubts_about_new_columns
 from vwlite.readers.tables.table import Table, require_pyarrow
 
 TABLE_SETTINGS = ("hash", "hash_seed", "redefine", "wants_names", "label_names", *LAYOUT_SETTINGS)

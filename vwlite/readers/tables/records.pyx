@@ -9,7 +9,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memchr, memset
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.readers.utf8 cimport decode
+from vwlite.readers.tokens.utf8 cimport decode
 
 
 cdef enum:

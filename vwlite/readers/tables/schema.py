@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 
-from vwlite.core.columns import (
+from vwlite.core.errors import DataError, UsageError
+from vwlite.options.columns import (
     FEATURE_ROLES,
     HEAD_ROLES,
     ROLES,
@@ -12,12 +13,11 @@ from vwlite.core.columns import (
     column_name,
     positions_by_name,
 )
-from vwlite.core.config import Config
-from vwlite.core.errors import DataError, UsageError
+from vwlite.options.config import Config
 from vwlite.readers.tables.binding import list_names, names_of
 from vwlite.readers.tables.cell_faults import DISPLAYED_NUMBER
 from vwlite.readers.tables.cells import Cells, Survey
-from vwlite.readers.tables.doubts import (
+from vwlite.readers.tables.schema_warnings import (
     GLANCED_ROWS,
     doubt_about_role,
     doubt_about_strings,

@@ -12,7 +12,7 @@ from libc.stdlib cimport strtod
 from libc.string cimport memcmp, memcpy, memset
 from libc.time cimport strftime, time_t, tm
 
-from vwlite.readers.numbers cimport is_digit
+from vwlite.readers.tokens.numbers cimport is_digit
 from vwlite.readers.tables.cells cimport Cells, category_cell
 
 

@@ -4,7 +4,7 @@ from unicodedata import category
 
 from libc.stdint cimport uint32_t
 
-from vwlite.readers.utf8 cimport decode, encode
+from vwlite.readers.tokens.utf8 cimport decode, encode
 
 
 cdef extern from "Python.h" nogil:  # look-ups in constant tables, which need no GIL

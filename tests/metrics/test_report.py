@@ -1,0 +1,83 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from base64 import b64decode
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.support import random_lines, vwlite, write
+from vwlite.metrics.report import Table, render_report
+
+MARKUP = "<i>$x^$&猫"
+CHROMIUM_FLAGS = (
+    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync --user-data-dir=profile --window-size=1100,1200"
+)
+
+
+def report(lines, flags):
+    vwlite(f"{write('d.vw', ''.join(lines))} {flags} --quiet --report r.html")
+    return Path("r.html").read_text()
+
+
+def charts(page):
+    found = re.findall(r'<img alt="(.*?)" src="data:image/svg\+xml;base64,(.*?)"', page)
+    return {title: ElementTree.fromstring(b64decode(svg)) for title, svg in found}
+
+
+@pytest.mark.parametrize(
+    ("labels", "flags", "titles"),
+    [
+        ("binary", "--passes 2", ["Holdout loss by pass", "ROC curve", "Calibration"]),
+        ("real", "", ["Residuals"]),
+        (120, "--oaa 120", ["Recall by class"]),
+    ],
+)
+def test_the_charts_suit_the_task(labels, flags, titles):
+    assert list(charts(report(random_lines(300, labels), flags))) == ["Learning curve", *titles]
+
+
+def test_a_sweep_is_ranked():
+    assert "<td>--l2 0.001</td>" in report(random_lines(100, "real"), "--sweep l2=0,0.001")
+
+
+def test_a_run_without_labels_has_no_charts():
+    assert not charts(report(["| a\n"], "-t"))
+
+
+def test_labels_stay_text():
+    page = report([f"{MARKUP} | a\n", "b\x01 | b\n"], f"--oaa 2 --named_labels '{MARKUP},b\x01'")
+    assert "<i>" not in page
+    assert {MARKUP, r"b\x01"} <= set(charts(page)["Confusion matrix"].itertext())
+
+
+def test_names_stay_text():
+    table = Table([MARKUP], [[MARKUP + "\udcff"]])
+    texts = {"title": MARKUP, "description": MARKUP, "warnings": [MARKUP]}
+    page = render_report(**texts, metrics=table, settings=table, charts=[], tables={MARKUP: table})
+    assert "<i>" not in page
+    assert "<td>&lt;i&gt;$x^$&amp;猫\\udcff</td>" in page
+
+
+def test_a_missing_extra_is_refused_before_any_work(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    refusal = vwlite([write("d.vw", "1 | a\n"), "--report", "r.html"], status=2).stderr
+    assert refusal.startswith('error: --report needs matplotlib; run pip install ".[report]"')
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="there is no chromium on PATH")
+def test_a_browser_draws_it():
+    from PIL import Image
+
+    report(random_lines(500), f"--loss_function logistic --id '{MARKUP}'")
+    command = ["chromium", *CHROMIUM_FLAGS.split(), *["--no-sandbox"] * (os.geteuid() == 0)]
+    command += ["--dump-dom", "--screenshot=r.png", Path("r.html").resolve().as_uri()]
+    shown = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
+    assert "<td>AUC</td>" in shown
+    assert "<td>&lt;i&gt;$x^$&amp;猫</td>" in shown
+    colours = {colour: n for n, colour in Image.open("r.png").convert("RGB").getcolors(1 << 24)}
+    assert colours[0x25, 0x63, 0xA8] > 300  # the charts' lines

@@ -1,0 +1,28 @@
+"""Training and scoring on a Dask cluster that is already running. See docs/cluster.md."""
+
+from typing import Any
+
+from vwlite.callbacks import Listener
+from vwlite.cluster.job import run_cluster_job
+from vwlite.core.errors import UsageError
+from vwlite.metrics.files import metrics_record
+
+__all__ = ["run"]
+
+
+def run(client: Any, **options: Any) -> dict[str, Any]:
+    """Do on the cluster of a `distributed.Client` what the command does with --cluster.
+
+    The keywords are the command's long options. The result is what --metrics_file would hold.
+    The client stays open.
+    """
+    if "cluster" in options:
+        raise UsageError("the client says which cluster to use; leave out `cluster`")
+    if getattr(client, "status", None) != "running" or client.asynchronous:
+        raise UsageError(f"expected an open, synchronous distributed.Client, not {client!r}")
+    listener = Listener()
+    outcome = run_cluster_job({**options, "cluster": client.scheduler.address}, listener, client)
+    record = metrics_record(outcome.trainee, outcome.summary)
+    for warning in record["warnings"]:
+        listener.warn(warning)
+    return record

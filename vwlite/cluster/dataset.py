@@ -1,0 +1,101 @@
+"""Some files as the driver knows them: their shards, and what the workers found wrong in them."""
+
+from dataclasses import asdict, replace
+
+from vwlite.callbacks import Listener
+from vwlite.cluster.tasks import BadLine, Report
+from vwlite.cluster.workers import Workers
+from vwlite.core.errors import DataError
+from vwlite.loader.label_preprocessor import Gate
+from vwlite.options.config import Config
+from vwlite.readers.formats import format_of
+from vwlite.readers.shards import Shard, count_lines, end_of_rows
+from vwlite.training.input_warnings import SHOWN_BAD_LINES, InputCounts, check_first_pass, plural
+from vwlite.training.trainer import Trainee
+
+
+class Dataset:
+    def __init__(
+        self, config: Config, shards: list[Shard], workers: Workers, listener: Listener
+    ) -> None:
+        self.config = config
+        self._workers = workers
+        self._listener = listener
+        self.shards = self._between_rows(shards)
+        self.counts = InputCounts()
+        self._gate = Gate(config)  # holds the sums of the workers' gates
+        self._unmatched: list[str] | None = None
+        self._spellings: dict[float, str] = {}  # and a file that has each
+        self._save_commands = 0
+        self._line_counts: dict[Shard, int] = {}
+
+    def _between_rows(self, shards: list[Shard]) -> list[Shard]:
+        """A cell of CSV can hold line ends. A cut within one moves back to its row's start."""
+        config, workers, slots = self.config, self._workers, self._workers.slots()
+        ends = {
+            shard: workers.submit(end_of_rows, config, shard, near=slots[at % len(slots)])
+            for at, shard in enumerate(shards)
+            if shard.stop < shard.file_size and format_of(config, shard.path) == "csv"
+        }
+        moved: list[Shard] = []
+        for planned in shards:
+            shard = replace(planned, start=moved[-1].stop) if planned.start else planned
+            if planned in ends:
+                end = ends.get(shard) or workers.submit(end_of_rows, config, shard)
+                shard = replace(shard, stop=workers.result(end))
+            moved.append(shard)
+        return [shard for shard in moved if shard.start < shard.stop or shard.is_whole_file]
+
+    def check(self, shard: Shard, report: Report) -> None:
+        if report.fatal:
+            raise DataError(self._locate(shard, report.fatal))
+
+    def note(self, shard: Shard, report: Report) -> None:
+        """For the reports of the first pass."""
+        for bad_line in report.skipped[: max(SHOWN_BAD_LINES - self.counts.skipped_lines, 0)]:
+            self._listener.warn(f"skipped {self._locate(shard, bad_line)}")
+        self.counts.skipped_lines += report.skipped_lines
+        self._save_commands += report.save_commands
+        self._note_spelling(shard, report.spelling)
+        if report.tally["run"]["examples"]:
+            earlier = report.unmatched if self._unmatched is None else self._unmatched
+            self._unmatched = [warning for warning in earlier if warning in report.unmatched]
+        if report.is_last:
+            _add_to(self.counts, asdict(report.input_counts))
+            _add_to(self._gate, report.gate_counts)
+
+    def check_first_pass(self, trainee: Trainee) -> None:
+        if self._save_commands:
+            self._listener.warn(
+                f"on a cluster, {plural(self._save_commands, 'save line')} saved nothing"
+            )
+        check_first_pass(trainee, self.counts, self._gate, self._listener, self._unmatched or [])
+
+    def _note_spelling(self, shard: Shard, label: float | None) -> None:
+        """Each shard keeps to one of -1 and 0, or of class 0 and class K, but all must agree."""
+        if label is None or label in self._spellings:
+            return
+        self._spellings[label] = shard.name
+        if len(self._spellings) > 1:
+            places = " and ".join(f"{each:g} in {name}" for each, name in self._spellings.items())
+            remedy = "raise --oaa by one" if self.config.oaa else "use one for the negative class"
+            problem = f"two labels are taken for the same class, {places}; {remedy}"
+            if not self.config.testonly:
+                raise DataError(problem)
+            self._listener.warn(problem)
+
+    def _locate(self, shard: Shard, bad_line: BadLine) -> str:
+        """The lines before a shard are counted only when a message needs them."""
+        earlier = {
+            each for each in self.shards if each.path == shard.path and each.stop <= shard.start
+        }
+        uncounted = earlier - self._line_counts.keys()
+        counting = {each: self._workers.submit(count_lines, each) for each in uncounted}
+        self._line_counts |= {each: self._workers.result(count) for each, count in counting.items()}
+        line = sum(self._line_counts[each] for each in earlier) + bad_line.line
+        return f"{shard.name}:{line}:{bad_line.column}: {bad_line.problem}"
+
+
+def _add_to(totals: object, amounts: dict[str, int]) -> None:
+    for name, amount in amounts.items():
+        setattr(totals, name, getattr(totals, name) + amount)

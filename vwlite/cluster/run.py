@@ -1,0 +1,182 @@
+"""A whole run on a cluster. In each round, every shard's worker sets out from the same model, and
+what they learn is merged into the next. A pass is one round, or with --sync_every several."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import islice
+from operator import getitem
+from typing import Any, TypeVar
+
+from vwlite.callbacks import Listener
+from vwlite.cluster.cursor import Bookmark
+from vwlite.cluster.dataset import Dataset
+from vwlite.cluster.tasks import Assignment, Report, hold, learn, score
+from vwlite.cluster.totals import Ledger
+from vwlite.cluster.workers import Workers
+from vwlite.core.errors import DataError
+from vwlite.core.files import Output
+from vwlite.formats.model_files import save_snapshot
+from vwlite.metrics.summary import Summary, summarise
+from vwlite.model.merging.delta import close_batch, combine, in_a_tree, merged
+from vwlite.model.merging.packed import Packed
+from vwlite.model.model import Model
+from vwlite.options.config import Config
+from vwlite.readers.shards import Shard, cut_into_shards
+from vwlite.training.input_warnings import plural
+from vwlite.training.outputs import PREDICTION_OUTPUTS
+from vwlite.training.trainer import Trainee
+
+Item = TypeVar("Item")
+Future = Any  # Dask's
+
+TASKS_AHEAD = 4  # for each slot; with more, results could pile up behind a slow shard
+
+
+class ClusterRun:
+    def __init__(
+        self, trainee: Trainee, shards: list[Shard], workers: Workers, listener: Listener
+    ) -> None:
+        self._trainee = trainee
+        self._config = config = trainee.config
+        self._workers = workers
+        self._listener = listener
+        self._last_class = trainee.model.learner.last_class
+        self._ledger = Ledger(trainee, listener)
+        self._data = Dataset(config, shards, workers, listener)
+        self._validation = None
+        if config.validation:
+            config = replace(config, compressed=False)
+            shards = cut_into_shards(config, [str(config.validation)])
+            self._validation = Dataset(config, shards, workers, listener)
+        self._outputs: dict[str, Output] = {}
+
+    def execute(self) -> Summary:
+        config, trainee, shards = self._config, self._trainee, self._data.shards
+        if not config.testonly:
+            close_batch(trainee.model)
+        if self._validation:
+            self._check_validation(self._validation)
+        workers = plural(len(set(self._workers.slots())), "worker")
+        self._listener.notice(f"cluster = {workers}, {plural(len(shards), 'shard')}")
+        more = len(config.data) - 10
+        self._listener.started(config, [*config.data[:10], *[f"and {more} more"] * (more > 0)])
+        with ExitStack() as files:
+            for option in PREDICTION_OUTPUTS:
+                if (path := getattr(config, option)) is not None:
+                    self._outputs[option] = files.enter_context(Output(path))
+            while not trainee.is_finished:
+                self._listener.began_pass(trainee.passes_done + 1)
+                (self._predict_pass if config.testonly else self._learn_pass)()
+                self._finish_pass()
+        summary = summarise(trainee, self._data.counts.skipped_lines)
+        trainee.return_to_best()
+        return summary
+
+    def _send_model(self) -> Future:
+        """The scheduler keeps it, so no lost task sends the run back beyond this point."""
+        return self._workers.submit(hold, Packed.of(self._trainee.model))
+
+    def _predict_pass(self) -> None:
+        for shard, report in self._scores(self._config, self._data, self._send_model()):
+            self._receive(shard, report)
+
+    def _learn_pass(self) -> None:
+        workers, shards, model = self._workers, self._data.shards, self._send_model()
+        bookmarks = {at: workers.submit(Bookmark, near=near) for at, near in self._homes(shards)}
+        start = 0
+        while bookmarks:
+            changes = self._learn_round(model, bookmarks, start)
+            change = in_a_tree(changes, lambda *pair: workers.submit(combine, *pair))
+            model = workers.submit(merged, self._config, model, change)
+            start += self._config.sync_every or 0
+            self._ledger.finish_round()
+        snapshot = workers.result(model).snapshot()
+        del self._trainee.model  # so that there are never two tables
+        self._trainee.model = Model.restore(snapshot, self._config, fixed=False)
+        if self._config.holds_out:
+            for _, report in self._held_out_scores(model):
+                self._ledger.add_held_out(report)
+
+    def _learn_round(
+        self, model: Future, bookmarks: dict[int, Future], start: int
+    ) -> Iterator[Future]:
+        """Gives each shard's change, and drops the bookmarks of those that come to their end."""
+        workers, shards, step = self._workers, self._data.shards, self._config.sync_every
+
+        def begin(at: int, near: str) -> tuple[int, Future, Future]:
+            rows = start, step and start + step
+            assignment = Assignment(self._config, shards[at], self._last_class, *rows)
+            both = workers.submit(learn, assignment, model, bookmarks[at], near=near)
+            return at, workers.submit(getitem, both, 0), workers.submit(getitem, both, 1)
+
+        tasks = (begin(at, near) for at, near in self._homes(shards) if at in bookmarks)
+        for at, future, change in self._ahead(tasks):
+            self._receive(shards[at], report := workers.result(future))
+            if report.is_last:
+                del bookmarks[at]
+            yield change
+
+    def _held_out_scores(self, model: Future) -> Iterator[tuple[Shard, Report]]:
+        data = self._validation or self._data
+        config = replace(data.config, predictions=None, raw_predictions=None)
+        for shard, report in self._scores(config, data, model):
+            data.check(shard, report)
+            yield shard, report
+
+    def _check_validation(self, validation: Dataset) -> None:
+        """So that a fault in it is found before any training."""
+        labelled = 0
+        for shard, report in self._held_out_scores(self._send_model()):
+            validation.note(shard, report)
+            labelled += report.tally["labelled"]
+        if not labelled:
+            path = self._config.validation
+            raise DataError(f"the validation file {path} has no labelled example")
+
+    def _scores(
+        self, config: Config, data: Dataset, model: Future
+    ) -> Iterator[tuple[Shard, Report]]:
+        def begin(shard: Shard, near: str) -> tuple[Shard, Future]:
+            holds_out_all = data is self._validation
+            assignment = Assignment(config, shard, self._last_class, holds_out_all=holds_out_all)
+            return shard, self._workers.submit(score, assignment, model, near=near)
+
+        tasks = (begin(data.shards[at], near) for at, near in self._homes(data.shards))
+        for shard, future in self._ahead(tasks):
+            yield shard, self._workers.result(future)
+
+    def _homes(self, shards: list[Shard]) -> list[tuple[int, str]]:
+        """A worker for each shard, the same in every round. Left to itself, Dask would send them
+        all to the one that holds the model. An idle worker may still take another's task."""
+        slots = self._workers.slots()
+        return [(at, slots[at % len(slots)]) for at in range(len(shards))]
+
+    def _ahead(self, tasks: Iterator[Item]) -> Iterable[Item]:
+        begun = deque(islice(tasks, TASKS_AHEAD * len(self._workers.slots())))
+        while begun:
+            yield begun.popleft()
+            begun.extend(islice(tasks, 1))
+
+    def _receive(self, shard: Shard, report: Report) -> None:
+        for option, text in report.predictions.items():
+            self._outputs[option].write(text)
+            self._outputs[option].flush()
+        self._data.check(shard, report)
+        if not self._trainee.passes_done:
+            self._data.note(shard, report)
+        self._ledger.add(report)
+
+    def _finish_pass(self) -> None:
+        config, trainee = self._config, self._trainee
+        trainee.finish_pass()
+        number, loss = trainee.passes_done, trainee.passes.losses[-1]
+        if number == 1:
+            self._data.check_first_pass(trainee)
+        if loss is not None:
+            kind = "validation" if self._validation else "holdout"
+            self._listener.notice(f"pass {number}: {kind} loss = {loss:.6f}")
+        if config.save_per_pass and config.final_regressor:
+            snapshot = trainee.snapshot(config.predict_only_model)
+            save_snapshot(snapshot, f"{config.final_regressor}.{number}")

@@ -1,6 +1,0 @@
-from vwlite.core.batch import Batch
-from vwlite.core.config import Config
-
-class SlotNames:
-    def __init__(self, config: Config) -> None: ...
-    def add(self, batch: Batch, start: int, stop: int) -> None: ...

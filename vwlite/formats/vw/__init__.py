@@ -1,0 +1,1 @@
+"""Reading and writing VW's model files."""

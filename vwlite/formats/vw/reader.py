@@ -1,0 +1,215 @@
+"""Reading a VW model file into a Snapshot."""
+
+import math
+import os
+from array import array
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+from vwlite.core.buffer import Buffer
+from vwlite.core.errors import UsageError
+from vwlite.core.hashing import CONSTANT_HASH
+from vwlite.formats.vw import options as vw_options
+from vwlite.formats.vw.layout import (
+    CUT_SHORT,
+    PREDICT_ONLY,
+    RESUMABLE,
+    Header,
+    ResumeBlock,
+    dotted,
+    read_header,
+    read_resume_block,
+    record_layout,
+)
+from vwlite.formats.vw.notices import import_notices
+from vwlite.formats.vw.records import RecordLayout
+from vwlite.model.model import with_learner_defaults
+from vwlite.model.snapshot import Snapshot
+from vwlite.options.config import GRADIENT_FLAGS, LEARNER_FLAGS, OPTIONS, Config
+from vwlite.options.resolve import settle
+from vwlite.rules.registry import rule_class
+
+Options = dict[str, list[str]]
+
+_CHUNK_RECORDS = 1 << 16
+_WEIGHT_ONLY = ("weight",)
+_NEVER_NEGATIVE = ("squares", "scale", "n", "gradients", "steepest")
+_ACTIVE_RANGE_BYTES = 8
+# These say how the file is laid out, or how the run that wrote it went.
+_NOT_SETTINGS = (
+    *("per_model_save_load", "save_resume", "l1_state", "l2_state", "random_seed", "id"),
+    *("active", "mellowness", "confidence", "probabilities", "scores"),
+)
+# Were these left open, they could be given with -i, and would not suit the weights.
+_NEVER_IN_VW = (*LEARNER_FLAGS, "cross", "columns", "initial_weight")
+
+
+def read_vw(file: BinaryIO) -> Snapshot:
+    """Checks the whole file, then reads from it on demand. Raises ValueError if it is unsound."""
+    try:
+        return _read(file)
+    except UsageError as error:
+        raise ValueError(f"its settings are unsound: {error}") from None
+
+
+def _read(file: BinaryIO) -> Snapshot:
+    header = read_header(file)
+    options = vw_options.split_options(header.options, header.version)
+    settings = _settings(header, options)
+    config = with_learner_defaults(settle({}, settings))
+    block = _resume_block(file, header, options, config)
+    records = _Records(file, config, _WEIGHT_ONLY)
+    blank, scalars, totals = [0.0], b"", {}
+    if block and not _state_was_dropped(records, config):
+        settings |= _learner_settings(config, block)
+        config = with_learner_defaults(settle({}, settings))
+        rule = rule_class(config.learner)(config)
+        records, blank = _Records(file, config, rule.fields), rule.table.blank_cell
+        scalars = _scalars(config, block, options)
+        if all(map(math.isfinite, block.totals.values())):
+            totals = block.totals
+    else:
+        block = None
+        settings = {name: settings[name] for name in settings if name not in GRADIENT_FLAGS}
+    greatest_slot = records.check()
+    # Nothing marks the end of the file, but every example that is learned touches the constant.
+    constant_slot = (CONSTANT_HASH << config.class_bits) % (1 << config.bit_precision)
+    has_learned = bool(totals.get("labelled_weight"))
+    ends_early = (
+        has_learned and settings.get("noconstant") is False and greatest_slot < constant_slot
+    )
+    return Snapshot(
+        settings=settings,
+        predict_only=block is None,
+        fields=records.fields,
+        count=records.count,
+        slots=lambda: map(records.layout.slots, records.chunks()),
+        cells=lambda: map(records.layout.cells, records.chunks()),
+        blank=blank,
+        label_range=header.score_range,
+        last_class=config.oaa or -1,  # so that a class 0 is refused unless --indexing 0 places it
+        scalars=scalars,
+        totals=totals,
+        notices=list(import_notices(header, options, config, block is not None, ends_early)),
+    )
+
+
+def _settings(header: Header, options: Options) -> dict[str, Any]:
+    """One that the file cannot hold is left out, so that it may be given with -i."""
+    lacking = [name for name in options if name not in (*vw_options.SETTINGS, *_NOT_SETTINGS)]
+    if lacking := lacking + ["lda"] * bool(header.lda_topics):
+        raise ValueError(f"it needs --{lacking[0]}, a feature of VW that vwlite does not have")
+    low, high = header.score_range
+    if not -math.inf < low <= high < math.inf:
+        raise ValueError(f"its range of predictions, {low:g} to {high:g}, is unsound")
+    settings = {name: OPTIONS[name].default for name in (*_NEVER_IN_VW, *vw_options.ALWAYS_SAVED)}
+    if header.version < (9, 2):
+        del settings["noconstant"]
+    for name in options.keys() & vw_options.SETTINGS:
+        settings[name] = vw_options.setting_from(name, options[name])
+    for name in vw_options.scrambled(options):
+        del settings[name]
+    if option := vw_options.option_naming_the_constant(settings):
+        raise ValueError(f"its --{option} names the constant, which vwlite does not support")
+    for name in vw_options.GRAMS:
+        settings.setdefault(name, tuple(map(os.fsdecode, getattr(header, name))))
+    return settings | {"id": os.fsdecode(header.id), "bit_precision": header.bits}
+
+
+def _resume_block(
+    file: BinaryIO, header: Header, options: Options, config: Config
+) -> ResumeBlock | None:
+    """None in a predict-only file. Leaves the file at its first record."""
+    by_class = config.learner == "gradient" and "per_model_save_load" in options
+    start = file.tell()
+
+    def block_at(place: int) -> ResumeBlock | None:
+        file.seek(place)
+        flag = file.read(1)
+        if flag == PREDICT_ONLY:
+            return None
+        if flag != RESUMABLE:
+            raise ValueError("it is damaged after its header" if flag else CUT_SHORT)
+        if header.version < (8, 7):
+            raise ValueError(
+                f"it is a resumable model from VW {dotted(header.version)}, and vwlite reads those "
+                "from 8.7 on; have VW save it again with --predict_only_model"
+            )
+        block = read_resume_block(file, header.version, config.classes if by_class else 1)
+        if block.score_range != header.score_range:
+            raise ValueError("it is damaged: its state disagrees with its header")
+        return block
+
+    if "active" in options:  # VW puts two numbers first in some of these files, and not in others
+        with suppress(ValueError):
+            if block := block_at(start):
+                return block
+        with suppress(ValueError):
+            if (block := block_at(start + _ACTIVE_RANGE_BYTES)) or _Records(
+                file, config, _WEIGHT_ONLY
+            ).is_whole:
+                return block
+    return block_at(start)
+
+
+def _state_was_dropped(weights: "_Records", config: Config) -> bool:
+    """`vw -t -i IN -f OUT` writes bare weights, yet marks them as the default learner's cells.
+    True cells cannot be read as bare weights: a field's bits make a slot beyond the table or, with
+    -b 30, at least out of order."""
+    if not (config.adaptive or config.normalized) or not weights.is_whole or not weights.count:
+        return False
+    try:
+        _, ascending = weights.layout.survey(next(weights.chunks()))
+    except ValueError:
+        return False
+    return config.bit_precision != 30 or (ascending and weights.count > 2)
+
+
+def _learner_settings(config: Config, block: ResumeBlock) -> dict[str, Any]:
+    settings: dict[str, Any] = {name: getattr(config, name) for name in GRADIENT_FLAGS}
+    if config.learner == "gradient":
+        settings["initial_t"] = vw_options.as_typed(block.initial_t)
+    return settings
+
+
+def _scalars(config: Config, block: ResumeBlock, options: Options) -> bytes:
+    """As the rules lay them out."""
+    norms = [number for pair in block.norms for number in pair]
+    scalars = norms if config.coin else []
+    if config.learner == "gradient":
+        l1_state, l2_state = options.get("l1_state"), options.get("l2_state")  # before VW 9
+        gravity = float(l1_state[0]) if l1_state else block.gravity
+        contraction = float(l2_state[0]) if l2_state else block.contraction
+        unsaved_norms = [0.0] * (2 * config.classes - len(norms))
+        scalars = [block.time, 1, gravity, contraction, *norms, *unsaved_norms]
+    if not all(0 <= number < math.inf for number in scalars):
+        raise ValueError("it is damaged: its learner's state is negative or not finite")
+    return array("d", scalars).tobytes()
+
+
+class _Records:
+    """From where the file stands to its end, as cells with these fields."""
+
+    def __init__(self, file: BinaryIO, config: Config, fields: tuple[str, ...]) -> None:
+        self._descriptor, self._start = file.fileno(), file.tell()
+        self.fields = fields
+        self.layout: RecordLayout = record_layout(config, fields)
+        size = os.fstat(self._descriptor).st_size - self._start
+        self.count, self.is_whole = size // self.layout.size, size % self.layout.size == 0
+
+    def chunks(self) -> Iterator[Buffer]:
+        for first in range(0, self.count, _CHUNK_RECORDS):
+            chunk = Buffer()
+            chunk.resize(min(_CHUNK_RECORDS, self.count - first) * self.layout.size)
+            place = self._start + first * self.layout.size
+            if os.preadv(self._descriptor, [chunk], place) != len(chunk):
+                raise ValueError("it is cut short")
+            yield chunk
+
+    def check(self) -> int:
+        """Gives the greatest slot."""
+        if not self.is_whole:
+            raise ValueError("it ends in the middle of a weight, so it is cut short or damaged")
+        unsigned = [at for at, name in enumerate(self.fields) if name in _NEVER_NEGATIVE]
+        return max((self.layout.survey(chunk, unsigned)[0] for chunk in self.chunks()), default=-1)

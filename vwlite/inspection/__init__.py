@@ -1,0 +1,1 @@
+"""Showing features and weights by name."""

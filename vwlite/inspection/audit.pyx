@@ -1,0 +1,162 @@
+"""--audit, in VW's layout: each score, and under it the features and weights that made it."""
+
+from dataclasses import replace
+
+cimport cython
+from libc.math cimport fabsf
+from libc.stdint cimport uint8_t, uint32_t
+from libc.stdlib cimport qsort
+
+from vwlite.core.batch cimport SAVE_COMMAND, Batch, Row
+from vwlite.core.buffer cimport Buffer
+from vwlite.core.predictions cimport Predictions
+from vwlite.features.lineage cimport CONSTANT_ID
+from vwlite.inspection.tracer cimport Tracer
+from vwlite.formats.number_text cimport NUMBER_ROOM, put_general, put_prediction, put_whole
+from vwlite.tasks.task cimport Learner
+from vwlite.rules.rule cimport Rule
+
+
+cdef enum:
+    WRITE_AT = 1 << 16  # bytes
+    SQUARES = 1  # the field of the default learner's cell that follows the `@`
+
+
+cdef struct Term:
+    uint32_t feature  # its position in the example
+    float size  # of its part in the score
+    float weight
+    float squares
+
+
+cdef int by_falling_size(const void* first, const void* second) noexcept nogil:
+    cdef const Term* a = <Term*>first
+    cdef const Term* b = <Term*>second
+    if a.size != b.size:
+        return -1 if a.size > b.size else 1
+    return -1 if a.feature < b.feature else 1
+
+
+@cython.final
+cdef class Audit:
+    """Runs a learner an example at a time, so as to see the weights between its steps."""
+
+    cdef Tracer tracer
+    cdef object output
+    cdef list echoes
+    cdef bint shows_squares, refreshes_weights, skips_bad_lines
+    cdef Buffer terms  # of the example at hand, class after class
+    cdef Buffer text
+
+    def __init__(self, config, output, echoes):
+        """`echoes` are the PredictionLines that share the output, and follow each example."""
+        self.tracer = Tracer(replace(config, ignore_linear=()), constant=True)  # as VW lists them
+        self.output, self.echoes = output, list(echoes)
+        self.shows_squares = config.adaptive and not config.testonly
+        # PiSTOL's step first sets the weights, and then scores by them.
+        self.refreshes_weights = config.pistol and not (config.oaa or config.classweight)
+        self.skips_bad_lines = config.skip_bad_lines
+        self.terms, self.text = Buffer(), Buffer()
+
+    def run(
+        self, Learner learner not None, Predictions predictions not None, size_t start, size_t stop
+    ):
+        """As `Learner.run`."""
+        cdef size_t row = start
+        if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
+            raise IndexError(start, stop)
+        learner.run(predictions, start, start)  # gives the examples' slots their cells
+        while row < stop and self.visit(learner, predictions, row):
+            row += 1
+        self.write()
+        self.output.flush()
+        return row
+
+    cdef bint visit(self, Learner learner, Predictions predictions, size_t row) except -1:
+        cdef Batch batch = predictions.examples.batch
+        cdef bint is_example = batch.row(row).role < SAVE_COMMAND
+        self.tracer.move_to(batch, row)
+        if is_example and not self.refreshes_weights:
+            self.read_terms(learner.rule, learner.classes)
+        cdef bint sound = learner.visit(predictions, predictions.examples, row)
+        if is_example and sound:
+            if self.refreshes_weights:
+                self.read_terms(learner.rule, learner.classes)
+            self.put_example(predictions, row)
+        if sound or self.skips_bad_lines:
+            for lines in self.echoes:
+                self.text.add(lines.format(predictions, row, row + 1))
+        return sound
+
+    cdef int read_terms(self, Rule rule, size_t classes) except -1:
+        cdef list biases = rule.biases() if rule.has_bias else None
+        cdef size_t count = self.tracer.count
+        cdef Term* terms = <Term*>self.terms.room(classes * count * sizeof(Term))
+        cdef uint32_t at, position
+        cdef const float* cell
+        cdef float weight
+        for at in range(count):
+            for position in range(classes):
+                cell = rule.table.cell(self.tracer.slot(at) + position, False)
+                if biases and self.tracer.id_of(at) == CONSTANT_ID:
+                    weight = biases[position]
+                else:
+                    weight = rule.weight(cell, position)
+                terms[position * count + at] = Term(
+                    at,
+                    fabsf(weight * self.tracer.values[at]),
+                    weight,
+                    cell[SQUARES] if self.shows_squares else 0,
+                )
+        return 0
+
+    cdef int put_example(self, Predictions predictions, size_t row) except -1:
+        """Classes go in the order of their numbers, and their slots are shown in that order."""
+        cdef size_t at, count = self.tracer.count, classes = predictions.classes
+        cdef uint32_t rank, position
+        cdef Term* terms
+        for rank in range(classes):
+            position = (rank + classes - predictions.of(row).zero_is_last) % classes
+            self.put_score(
+                predictions.scores_of(row)[position] if classes > 1 else predictions.of(row).score,
+                predictions.examples.batch,
+                row,
+            )
+            terms = <Term*>self.terms.data + position * count
+            qsort(terms, count, sizeof(Term), by_falling_size)
+            for at in range(count):
+                self.put_term(terms + at, rank)
+                if self.text.size >= WRITE_AT:
+                    self.write()
+            self.text.append(b"\n", 1)
+        return 0
+
+    cdef int put_score(self, float score, Batch batch, size_t row) except -1:
+        cdef const Row* source = batch.row(row)
+        cdef char* at = <char*>self.text.room(NUMBER_ROOM)
+        self.text.size += put_prediction(at, score) - at
+        if source.tag_size:
+            self.text.append(b" ", 1)
+            self.text.append(batch.tags.data + source.tag_start, source.tag_size)
+        return self.text.append(b"\n", 1)
+
+    cdef int put_term(self, const Term* term, uint32_t rank) except -1:
+        self.text.append(b"\t", 1)
+        self.tracer.spell(term.feature, self.text)
+        cdef char* at = <char*>self.text.room(4 * (1 + NUMBER_ROOM))
+        at[0] = c":"
+        at = put_whole(at + 1, self.tracer.slot(term.feature) + rank)
+        at[0] = c":"
+        at = put_general(at + 1, self.tracer.values[term.feature])
+        at[0] = c":"
+        at = put_general(at + 1, term.weight)
+        if self.shows_squares:
+            at[0] = c"@"
+            at = put_general(at + 1, term.squares)
+        self.text.size = <uint8_t*>at - self.text.data
+        return 0
+
+    cdef int write(self) except -1:
+        text, self.text = self.text, Buffer()
+        self.output.write(text)
+        return 0

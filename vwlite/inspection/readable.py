@@ -1,0 +1,110 @@
+"""--readable_model and --invert_hash: a model as text, in VW's layout."""
+
+import os
+from array import array
+from collections.abc import Iterator
+from typing import Any
+
+from vwlite.core.files import Output
+from vwlite.formats.vw import options as vw_options
+from vwlite.formats.vw.layout import NEWEST, ResumeBlock, checksum, dotted, saved_fields
+from vwlite.formats.vw.writer import resume_block, score_range_of
+from vwlite.inspection.slot_names import SlotNames
+from vwlite.inspection.weight_lines import WeightLines
+from vwlite.model.model import Model
+from vwlite.options.config import GRADIENT_FLAGS, LEARNER_FLAGS, OPTIONS, VW_LEARNERS, Config
+from vwlite.rules.registry import rule_class
+
+
+def write_readable(model: Model, passes: int, output: Output, names: SlotNames | None) -> None:
+    config = model.config
+    # The other learners' cells mean nothing without their scales and clocks.
+    has_state = config.learner in VW_LEARNERS and not (
+        config.predict_only_model or model.learner.is_fixed
+    )
+    snapshot = model.snapshot()
+    bounds = score_range_of(config, snapshot)
+    output.write(_header(config, bounds, has_state) + b":%d\n" % has_state)
+    shows_cells = has_state and not (config.testonly and config.learner == "gradient")
+    if has_state:
+        block = resume_block(config, snapshot, bounds)
+        if config.learner == "gradient" and not config.normalized:
+            block = block._replace(norms=[(0, 0)])
+        if not shows_cells:  # VW too shows the weights with their penalties paid
+            block = block._replace(gravity=0, contraction=1)
+        output.write(b"".join(_state_lines(block, passes)))
+    shown = model if shows_cells else model.fixed()
+    fields = saved_fields(config, shown.rule.fields)
+    WeightLines(shown, fields, names, marks_nameless=not has_state).write(output)
+
+
+def _header(config: Config, bounds: tuple[float, float], has_state: bool) -> bytes:
+    options = _options(config, has_state)
+    last = {name: options.pop(name) for name in vw_options.LETTER_SETS if name in options}
+    pieces = [  # as the checksum takes them
+        b"Id %s\n" % _on_one_line(os.fsencode(config.id)),
+        b"Min label:%g\n" % bounds[0],
+        b"Max label:%g\n" % bounds[1],
+        b"bits:%d\n" % config.bit_precision,
+        b"lda:0\n",
+        *_gram_pieces(b"ngram", config.ngram),
+        *_gram_pieces(b"skip", config.skips),
+        b"options:%s\n" % _on_one_line(b"".join(map(vw_options.join_options, (options, last)))),
+    ]
+    version = dotted(NEWEST).encode()
+    return b"Version %s\n%sChecksum: %d\n" % (version, b"".join(pieces), checksum(pieces))
+
+
+def _gram_pieces(title: bytes, arguments: tuple[str, ...]) -> list[bytes]:
+    words = (_on_one_line(os.fsencode(each)) + b" " for each in arguments)
+    return [b"%d %s:" % (len(arguments), title), *words, b"\n"]
+
+
+def _on_one_line(text: bytes) -> bytes:
+    return text.replace(b"\n", rb"\n").replace(b"\r", rb"\r")
+
+
+def _options(config: Config, has_state: bool) -> dict[str, Any]:
+    """Those that VW lists, and ours of the same kinds."""
+    names = [*vw_options.ALWAYS_SAVED, "indexing", *LEARNER_FLAGS, "cross"]
+    if has_state and config.learner == "gradient":
+        names += vw_options.SAVED_IF_RESUMABLE
+    defaults = rule_class(config.learner).defaults(config)
+    if all(getattr(config, flag) for flag in GRADIENT_FLAGS[1:]):
+        defaults |= dict.fromkeys(GRADIENT_FLAGS[1:], True)
+    options = {}
+    for name in names:
+        value = getattr(config, name)
+        if name in config.given or value != defaults.get(name, OPTIONS[name].default):
+            is_float = isinstance(value, float)
+            options[name] = f"{array('f', [value])[0]:.15g}" if is_float else value
+    if config.label_names:
+        options["named_labels"] = ",".join(config.label_names)
+    return {name: value for name, value in options.items() if value is not False}
+
+
+def _state_lines(block: ResumeBlock, passes: int) -> Iterator[bytes]:
+    """The three figures about the progress table are those of a run that printed none."""
+    totals, (norm_sum, norm_weight) = block.totals, block.norms[0]
+    figures = {
+        "initial_t": block.initial_t,
+        "norm normalizer": norm_sum,
+        "t": block.time,
+        "sum_loss": totals.get("loss", 0),
+        "sum_loss_since_last_dump": totals.get("loss", 0),
+        "dump_interval": 1,
+        "min_label": block.score_range[0],
+        "max_label": block.score_range[1],
+        "weighted_labeled_examples": totals.get("labelled_weight", 0),
+        "weighted_labels": totals.get("label_sum", 0),
+        "weighted_unlabeled_examples": totals.get("unlabelled_weight", 0),
+        "example_number": int(totals.get("examples", 0)),
+        "total_features": int(totals.get("features", 0)),
+        "total_weight": norm_weight,
+        "sd::oec.weighted_labeled_examples": 0,
+        "current_pass": passes,
+        "l1_state": block.gravity,
+        "l2_state": block.contraction,
+    }
+    for name, figure in figures.items():
+        yield f"{name} {figure:{'d' if isinstance(figure, int) else 'g'}}\n".encode()

@@ -1,0 +1,6 @@
+from vwlite.core.batch import Batch
+from vwlite.options.config import Config
+
+class SlotNames:
+    def __init__(self, config: Config) -> None: ...
+    def add(self, batch: Batch, start: int, stop: int) -> None: ...

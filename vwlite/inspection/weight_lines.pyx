@@ -1,0 +1,100 @@
+"""The lines of a readable model that follow its header: `name[class]:slot:weight state ...`."""
+
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from vwlite.core.buffer cimport Buffer
+from vwlite.core.table cimport WIDEST_CELL, WeightTable
+from vwlite.inspection.slot_names cimport SlotNames
+from vwlite.formats.number_text cimport NUMBER_ROOM, put_general, put_whole
+
+
+cdef enum:
+    WRITE_AT = 1 << 20  # bytes
+
+
+@cython.final
+cdef class WeightLines:
+    """Of the slots in which any of `fields` is not 0. Classes go in the order of their numbers."""
+
+    cdef WeightTable table
+    cdef int[WIDEST_CELL] fields
+    cdef int field_count
+    cdef uint32_t classes
+    cdef bint zero_is_last
+    cdef SlotNames names
+    cdef bint marks_nameless
+    cdef Buffer text
+
+    def __init__(self, model, fields, SlotNames names, bint marks_nameless):
+        """With `marks_nameless`, a slot that has no name has the colon that would follow one."""
+        self.table, self.classes = model.rule.table, model.config.classes
+        self.zero_is_last = model.learner.last_class == 0
+        self.names, self.marks_nameless = names, marks_nameless
+        self.field_count = len(fields)
+        for at, field in enumerate(fields):
+            self.fields[at] = field
+
+    def write(self, output):
+        cdef uint64_t row, next_row = 0
+        cdef Buffer slots
+        cdef size_t at
+        self.text = Buffer()
+        if self.is_listed(self.table.blank) and not self.table.stays_sparse:
+            for row in range(<uint64_t>1 << (self.table.bits - self.table.class_bits)):
+                self.put_row(row, output)
+        else:
+            for slots in self.table.used_slots():
+                for at in range(slots.size // sizeof(uint32_t)):
+                    row = (<uint32_t*>slots.data)[at] >> self.table.class_bits
+                    if row >= next_row:
+                        self.put_row(row, output)
+                    next_row = row + 1
+        output.write(self.text)
+
+    cdef inline bint is_listed(self, const float* cell) noexcept:
+        cdef int at
+        for at in range(self.field_count):
+            if cell[self.fields[at]] != 0:
+                return True
+        return False
+
+    cdef int put_row(self, uint32_t row, output) except -1:
+        cdef uint32_t rank, position, first = row << self.table.class_bits
+        cdef const float* cell
+        for rank in range(1u << self.table.class_bits):
+            position = rank
+            if rank < self.classes:
+                position = (rank + self.classes - self.zero_is_last) % self.classes
+            cell = self.table.cell(first + position, False)
+            if self.is_listed(cell):
+                if self.names is not None:
+                    self.put_name(first, rank)
+                self.put_cell(first + rank, cell)
+            if self.text.size >= WRITE_AT:
+                output.write(self.text)
+                self.text = Buffer()
+        return 0
+
+    cdef int put_name(self, uint32_t first, uint32_t rank) except -1:
+        cdef bint is_named = rank < self.classes and self.names.spell(first, self.text)
+        cdef char* at = <char*>self.text.room(NUMBER_ROOM)
+        if is_named and rank:
+            at[0] = c"["
+            at = put_whole(at + 1, rank)
+            at[0] = c"]"
+            at += 1
+        at[0] = c":"
+        self.text.size = <uint8_t*>at - self.text.data + (is_named or self.marks_nameless)
+        return 0
+
+    cdef int put_cell(self, uint32_t slot, const float* cell) except -1:
+        cdef char* at = <char*>self.text.room((WIDEST_CELL + 1) * (NUMBER_ROOM + 1))
+        cdef int field
+        at = put_whole(at, slot)
+        for field in range(self.field_count):
+            at[0] = c" " if field else c":"
+            at = put_general(at + 1, cell[self.fields[field]])
+        at[0] = c"\n"
+        self.text.size = <uint8_t*>at + 1 - self.text.data
+        return 0

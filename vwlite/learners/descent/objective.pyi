@@ -1,6 +1,0 @@
-from vwlite.core.config import Config
-from vwlite.learners.descent.columns import Columns
-
-class Objective:
-    def __init__(self, config: Config, columns: Columns, class_position: int) -> None: ...
-    def abandon(self) -> None: ...

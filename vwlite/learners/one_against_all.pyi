@@ -1,3 +1,0 @@
-from vwlite.learners.learner import Learner
-
-class OneAgainstAll(Learner): ...

@@ -1,0 +1,1 @@
+"""Loading the input as chunks of rows, on several threads and pass after pass."""

@@ -1,0 +1,129 @@
+"""The report's charts, as SVG."""
+
+import io
+import warnings
+from base64 import b64encode
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from vwlite.metrics.report import printable
+
+BLUE, PALE_BLUE, GREY, ORANGE = "#2563a8", "#a9c7e8", "#7b8794", "#d9822b"
+MOST_NAMED_CLASSES = 25
+LONGEST_NAME = 18
+
+Points = Sequence[tuple[float, float]]
+
+
+class Chart(NamedTuple):
+    title: str
+    base64: str
+
+
+def learning_curve(points: Sequence[tuple[float, float, float]], constant: float | None) -> Chart:
+    examples, average, recent = zip(*points, strict=True)
+    axes = _axes("examples", "loss")
+    axes.plot(examples, recent, color=PALE_BLUE, label="recent")
+    axes.plot(examples, average, color=BLUE, label="average so far", marker="o", markevery=[-1])
+    if constant is not None:
+        axes.axhline(constant, color=GREY, linestyle="--", linewidth=1, label="best constant")
+    axes.set_xscale("log")
+    axes.tick_params(which="minor", labelbottom=False)
+    axes.legend(frameon=False)
+    return _chart("Learning curve", axes)
+
+
+def holdout_losses(losses: Sequence[float | None], best_pass: int) -> Chart:
+    values = np.array(losses, dtype=float)
+    axes = _axes("pass", "holdout loss")
+    axes.plot(range(1, len(values) + 1), values, color=BLUE, marker=".")
+    axes.plot(best_pass + 1, values[best_pass], "o", color=ORANGE, label="best")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.legend(frameon=False)
+    return _chart("Holdout loss by pass", axes)
+
+
+def roc(negatives: Points, positives: Points) -> Chart:
+    """From each class's scores, ascending, with their weights."""
+    thresholds = np.unique([-np.inf, *(score for score, _ in (*negatives, *positives))])
+    rates = []
+    for points in (negatives, positives):
+        scores, weights = np.transpose(points)
+        below = np.concatenate([[0], np.cumsum(weights)]) / weights.sum()
+        rates.append(1 - below[np.searchsorted(scores, thresholds, side="right")])
+    axes = _unit_square("false positive rate", "true positive rate")
+    axes.plot(*rates, color=BLUE)
+    return _chart("ROC curve", axes)
+
+
+def calibration(points: Points) -> Chart:
+    axes = _unit_square("predicted probability", "observed share of positives")
+    axes.plot(*np.transpose(points), color=BLUE, marker="o", markersize=4)
+    return _chart("Calibration", axes)
+
+
+def residuals(points: Points) -> Chart:
+    """From the residuals, ascending, with their weights. Outliers join the outermost bars."""
+    values, weights = np.transpose(points)
+    shares = weights / weights.sum()
+    low, high = values[np.searchsorted(np.cumsum(shares), [0.002, 0.998])]
+    margin = max(abs(low), 1) / 2 if low == high else 0
+    axes = _axes("label minus prediction", "share of examples")
+    edges = np.linspace(low - margin, high + margin, 42).tolist()
+    axes.hist(np.clip(values, low, high), bins=edges, weights=shares, color=BLUE)
+    axes.axvline(0, color=GREY, linestyle="--", linewidth=1)
+    return _chart("Residuals", axes)
+
+
+def confusion(weights: Sequence[Sequence[float]], names: Sequence[str]) -> Chart:
+    """A row for each true class."""
+    matrix = np.array(weights)
+    totals = matrix.sum(axis=1, keepdims=True)
+    axes = _axes("predicted class", "true class", height=4.4)
+    shares = matrix / np.where(totals, totals, 1)
+    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
+    axes.figure.colorbar(image, label="share of the true class", shrink=0.8)
+    places = range(0, len(names), -(-len(names) // MOST_NAMED_CLASSES))
+    shown = [_shortened(printable(names[place])) for place in places]
+    axes.set_xticks(places, shown, rotation=90, fontsize=8, parse_math=False)
+    axes.set_yticks(places, shown, fontsize=8, parse_math=False)
+    return _chart("Confusion matrix", axes)
+
+
+def recalls(shares: Sequence[float]) -> Chart:
+    axes = _axes("share of the class predicted rightly", "classes")
+    axes.hist(shares, bins=20, range=(0, 1), color=BLUE)
+    return _chart("Recall by class", axes)
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 3] + "..."
+
+
+def _axes(across: str, up: str, height: float = 3.1) -> Axes:
+    axes = Figure(figsize=(5.4, height), layout="constrained").add_subplot(xlabel=across, ylabel=up)
+    axes.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def _unit_square(across: str, up: str) -> Axes:
+    axes = _axes(across, up)
+    axes.plot([0, 1], [0, 1], color=GREY, linestyle="--", linewidth=1)
+    return axes
+
+
+def _chart(title: str, axes: Axes) -> Chart:
+    figure, svg = axes.get_figure(root=True), io.BytesIO()
+    assert figure
+    # Text is left for the browser to draw, so a glyph that matplotlib's font lacks is no loss.
+    # A fixed salt and no date make the same run give the same page.
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "vwlite"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+    return Chart(title, b64encode(svg.getvalue()).decode())

@@ -1,0 +1,168 @@
+"""Warnings about a run that went through, but whose model or figures are not what they could be."""
+
+import math
+from array import array
+from collections.abc import Callable, Iterator
+
+from vwlite.core.buffer import Buffer
+from vwlite.core.table import WeightTable
+from vwlite.metrics.counts import ClassCounts, ScalarCounts
+from vwlite.metrics.figures import SQUARED_LOSSES, Figure, average_loss
+from vwlite.options.config import FTRL_FAMILY, Config
+from vwlite.options.resolve import ignored_by_learner
+from vwlite.training.trainer import Trainee
+
+MANY_TO_JUDGE = 100  # examples; on fewer, a model must lose by more than chance would explain
+FEWEST_TO_JUDGE = 20
+FEWEST_HELD_OUT = 4  # they are a sample of all the data, which a few rows to score may not be
+CHANCE = 20  # a squared t statistic that luck seldom reaches
+LATE_SHARE = 0.25  # of the examples learned; their loss stands for that of the finished model
+CLIPPED_SHARE = 0.25  # of the predictions, if by any amount
+FAR_CLIPPED_SHARE = 0.1  # if by so much as to matter, or into another class
+NEAR, FAR = 0.001, 0.1  # those two amounts, as shares of the range
+PAST_ZERO = 0.25  # likewise; a linear model of counts or prices does dip below 0
+FEWEST_EXPECTED_TURNS = 20
+SORTED_SHARE = 0.1  # of the turns that a random order would take
+CROWDED_SHARE = 0.5  # of the slots; by then every other feature shares its slot
+ROOMY_LOAD = 1 / 8  # features to a slot
+SAMPLED_SLOTS = 1024
+
+
+Check = Callable[[Trainee], Iterator[str]]
+
+
+def advice(trainee: Trainee) -> list[str]:
+    """Return the warnings about a run that has ended."""
+    # Only now is it known which learner a sweep has chosen.
+    idle = ignored_by_learner(trainee.config) if trainee.config.sweeps else ()
+    checks = (on_order, on_clipping, on_loss, on_crowding)
+    return [*idle, *(warning for check in checks for warning in check(trainee))]
+
+
+def on_order(trainee: Trainee) -> Iterator[str]:
+    """Warn of sorted input. In a random order, the label rises as often as it falls. Sorted
+    numbers do only one of the two, and classes that come in blocks do little of either."""
+    config, order = trainee.config, trainee.metrics.order
+    if config.solves_in_rounds:
+        return
+    expected = order.examples * (1 - order.labels.concentration()) / 2
+    turns = min(order.rises, order.falls)
+    if expected >= FEWEST_EXPECTED_TURNS and turns < SORTED_SHARE * expected:
+        remedy = "shuffle the rows of the files first" if config.cluster else "use --shuffle"
+        yield (
+            "the input is sorted by label, so the model favours the last labels and the loss "
+            f"reported while training is too good; {remedy}"
+        )
+
+
+def on_clipping(trainee: Trainee) -> Iterator[str]:
+    """Warn if the limits of the scores, and not the weights, decide many predictions."""
+    config, counts, learner = trainee.config, trainee.metrics.counts, trainee.model.learner
+    clipping = counts.clipping
+    low = learner.least_label if config.min_prediction is None else config.min_prediction
+    high = learner.greatest_label if config.max_prediction is None else config.max_prediction
+    if isinstance(counts, ClassCounts):
+        clipped = far = clipping.changed_classes
+        effect = "classes tie there, and the first wins in place of the one that scores highest"
+    elif _are_two_classes(counts, learner.least_label, learner.greatest_label):
+        return
+    else:
+        clipped, far = (_count_beyond(counts, low, high, amount) for amount in (NEAR, FAR))
+        effect = "they show the limit in place of the score"
+    total = clipping.predictions
+    if clipped and (clipped >= CLIPPED_SHARE * total or far >= FAR_CLIPPED_SHARE * total):
+        yield (
+            f"clipping to the model's range, {low:g} to {high:g}, decided {clipped:,} of "
+            f"{total:,} predictions: {effect}; widen it with --min_prediction and "
+            "--max_prediction, or check the scale of the features"
+        )
+
+
+def _count_beyond(counts: ScalarCounts, low: float, high: float, amount: float) -> int:
+    """Return how many scores passed a limit by more than a share of the range."""
+    labels = [0, *(label for label, _ in counts.labels.points())]
+    below = (high - low) * (PAST_ZERO if low == 0 == min(labels) else amount)
+    above = (high - low) * (PAST_ZERO if high == 0 == max(labels) else amount)
+    overshoots = counts.clipping.overshoots.points()
+    return round(sum(count for overshoot, count in overshoots if not -below <= overshoot <= above))
+
+
+def _are_two_classes(counts: ScalarCounts, low: float, high: float) -> bool:
+    """Return whether the limits are the only labels, as far as the model and this run show."""
+    labels = (label for label, _ in counts.labels.points())
+    return (low, high) in ((0, 1), (-1, 1)) and all(label in (-1, 0, 1) for label in labels)
+
+
+def on_loss(trainee: Trainee) -> Iterator[str]:
+    """Warn if the model that the run ends with predicts worse than a constant."""
+    config, counts = trainee.config, trainee.metrics.counts
+    examples, loss = int(counts.sums["examples"]), average_loss(counts, config)
+    fewest = FEWEST_HELD_OUT if config.holds_out else FEWEST_TO_JUDGE
+    # A tie within rounding is no defeat, and nothing beats a constant if all labels are alike.
+    if loss is None or examples < fewest or loss.model <= loss.constant * (1 + 1e-5):
+        return
+    measured, where = examples, ""
+    if not (config.holds_out or config.testonly or config.solves_in_rounds):
+        # The progressive loss is also that of the first examples, which any model gets wrong.
+        late_examples, late_loss = trainee.metrics.curve.latest(LATE_SHARE)
+        if late_loss is not None:
+            measured, loss = late_examples, loss._replace(model=late_loss)
+            where = f", on the last {measured:,} examples"
+    margin = 0 if examples >= MANY_TO_JUDGE else _margin_of_chance(loss, measured, config)
+    if loss.model > loss.constant + margin and not _has_one_label(counts):
+        yield (
+            f"the model loses to a constant prediction (average loss {loss.model:.6g} against "
+            f"{loss.constant:.6g}{where}); {_remedy(config)}"
+        )
+
+
+def _margin_of_chance(loss: Figure, examples: int, config: Config) -> float:
+    """Return how far a sound model may trail a constant that was picked in hindsight."""
+    if config.binary or config.oaa:  # three standard errors of the difference of two error rates
+        return 3 * math.sqrt((loss.model + loss.constant) / examples)
+    return loss.constant * CHANCE / max(examples - 1, 1)
+
+
+def _has_one_label(counts: ScalarCounts | ClassCounts) -> bool:
+    if isinstance(counts, ClassCounts):
+        return sum(map(bool, counts.table()[0])) == 1
+    return len(counts.labels) == 1
+
+
+def _remedy(config: Config) -> str:
+    if config.testonly:
+        return "check that this data is like that which it was trained on"
+    if config.solves_in_rounds:
+        return "try another --l2 or --l1"
+    if config.tune:
+        solvable = config.loss_function in ("logistic", *SQUARED_LOSSES)
+        other = "try --coord_descent, or " if solvable else ""
+        return f"no rate that was tried does better; {other}check that the features tell the label"
+    if config.sweep:
+        return "sweep other values, or try --tune"
+    rate = "--ftrl_alpha" if config.learner in FTRL_FAMILY else "--learning_rate"
+    return f"try another {rate}, or --tune" + (" on one machine" if config.cluster else "")
+
+
+def on_crowding(trainee: Trainee) -> Iterator[str]:
+    """Warn if training has filled so much of the table that features must share weights."""
+    if trainee.config.testonly:
+        return
+    share = used_share(table := trainee.model.rule.table)
+    if share >= CROWDED_SHARE and table.bits < 32:
+        load = -math.log(max(1 - share, 1 / SAMPLED_SLOTS))  # as features fall at random
+        bits = min(table.bits + math.ceil(math.log2(load / ROOMY_LOAD)), 32)
+        yield (
+            f"the weight table of -b {table.bits} is about {share:.0%} full, so many features "
+            f"are likely to share a weight; try -b {bits}"
+        )
+
+
+def used_share(table: WeightTable) -> float:
+    """Of the table's rows, from a sample, since a scan of them all can take longer than the run."""
+    rows = 1 << (table.bits - table.class_bits)
+    count = min(rows, SAMPLED_SLOTS)
+    step = int(rows * 0.6180339887) | 1  # spreads evenly, and meets no row twice
+    slots = array("I", [(at * step % rows) << table.class_bits for at in range(count)])
+    cells, blank = bytes(table.read(Buffer(slots))), array("f", table.blank_cell).tobytes()
+    return sum(not cells.startswith(blank, at * len(blank)) for at in range(count)) / count

@@ -1,0 +1,55 @@
+"""Writing --metrics_file and --report."""
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from vwlite.core.files import AtomicOutput
+from vwlite.metrics.diagnostics import advice
+from vwlite.metrics.figures import average_loss
+from vwlite.metrics.summary import Summary
+from vwlite.training.trainer import Ranking, Trainee
+
+
+def write_metrics(
+    trainee: Trainee,
+    summary: Summary,
+    ranking: Ranking | None = None,
+    features: Sequence[tuple[str, float, float]] = (),
+) -> None:
+    """The report also shows a sweep's `ranking`, and `features` as (name, weight, count)."""
+    config = trainee.config
+    if config.metrics_file is not None:
+        _write(config.metrics_file, json.dumps(metrics_record(trainee, summary), indent=2) + "\n")
+    if config.report is not None:
+        from vwlite.metrics.page import report_page  # needs the `report` extra
+
+        _write(config.report, report_page(trainee, summary, ranking, features))
+
+
+def metrics_record(trainee: Trainee, summary: Summary) -> dict[str, Any]:
+    counts, best_pass = trainee.metrics.counts, trainee.passes.best_pass
+    loss = average_loss(counts, trainee.config)
+    constants = {"average_loss": loss.constant} if loss else {}
+    constants |= {key: figure.constant for key, figure in summary.metrics.items()}
+    return {
+        "examples": summary.examples // max(summary.passes, 1),
+        "passes": summary.passes,
+        "skipped_lines": summary.skipped_lines,
+        "held_out": summary.held_out,
+        "best_pass": None if best_pass is None else best_pass + 1,
+        "holdout_losses": trainee.passes.losses if summary.held_out else [],
+        "measured_examples": counts.sums["examples"],
+        "measured_weight": counts.sums["weight"],
+        "average_loss": summary.average_loss,
+        **{key: figure.model for key, figure in summary.metrics.items()},
+        # A constant's loss can overflow where the model's did not, and JSON has no infinity.
+        "best_constant": {key: value for key, value in constants.items() if math.isfinite(value)},
+        "warnings": advice(trainee),
+    }
+
+
+def _write(path: str, text: str) -> None:
+    with AtomicOutput(path) as output:
+        output.write(text.encode())

@@ -1,0 +1,245 @@
+"""A weighted distribution in bounded memory, whatever the scale of its values.
+
+Each distinct float32 has a bin of its own until there are too many. Then the last bit of every
+value is dropped, as often as need be. A bin keeps its values' mean, so the mean of a smooth
+function over the bins is right to second order.
+"""
+
+import os
+from array import array
+
+cimport cython
+from libc.math cimport exp, fabs, log1p
+from libc.stdlib cimport calloc, free, qsort
+from libc.string cimport memcpy, memset
+
+from vwlite.core.buffer cimport Buffer
+from vwlite.rules.losses cimport Loss
+
+from vwlite.metrics.packing import pack, unpack
+
+
+cdef double GOLDEN = 0.6180339887498949
+# No input can aim its values at one place. Results do not depend on it, as bins are read in order.
+cdef uint64_t SEED = int.from_bytes(os.urandom(8))
+
+FIELDS = (("key", "I"), ("weight", "d"), ("total", "d"))  # of a bin, with their array types
+
+
+@cython.final
+cdef class Histogram:
+    def __cinit__(self):
+        self.places, self.place_count, self.seed = empty_places(FIRST_PLACES), FIRST_PLACES, SEED
+
+    def __init__(self, int dropped_bits=0):
+        """Start with the last bits of every value dropped, if a rough picture is enough."""
+        self.shift = dropped_bits
+
+    def __dealloc__(self):
+        free(self.places)
+
+    def __len__(self):
+        return self.count
+
+    cdef int make_room(self) except -1 nogil:
+        """Grow the table or, at its full size, halve the resolution until the bins fit."""
+        while self.count * PLACES_TO_A_BIN > self.place_count:
+            if self.place_count < MOST_BINS * PLACES_TO_A_BIN:
+                self.rebuild(2 * self.place_count, 0)
+            else:
+                self.rebuild(self.place_count, 1)
+        return 0
+
+    cdef int rebuild(self, size_t place_count, int dropped_bits) except -1 nogil:
+        cdef Bin* old = self.places
+        cdef size_t at, old_count = self.place_count
+        self.places = empty_places(place_count)
+        self.place_count, self.count = place_count, 0
+        self.shift += dropped_bits
+        for at in range(old_count):
+            if old[at].weight:
+                self.put(old[at].key >> dropped_bits, old[at].weight, old[at].total)
+        free(old)
+        return 0
+
+    cdef double width_of(self, uint32_t key) noexcept:
+        cdef double width = value_at((key + 1) << self.shift) - value_at(key << self.shift)
+        return width if width > 0 else 1  # between -0 and 0
+
+    @property
+    def state(self):
+        bins = ascending(self).listed()
+        packed = {name: pack(array(code, [bin[name] for bin in bins])) for name, code in FIELDS}
+        return {"shift": self.shift, **packed}
+
+    def absorb(self, state):
+        cdef int shift = state["shift"]
+        if not 0 <= shift < 32:
+            raise ValueError("a histogram's resolution is out of range")
+        while self.shift < shift:
+            self.rebuild(self.place_count, 1)
+        if "bins" in state:  # an older checkpoint has one plain list
+            columns = [state["bins"][at::3] for at in range(3)]
+        else:
+            columns = [unpack(code, state[name]) for name, code in FIELDS]
+        for key, weight, total in zip(*columns, strict=True):
+            if not weight > 0:
+                raise ValueError("a histogram's bin has no weight")
+            self.put(<uint32_t>key >> (self.shift - shift), weight, total)
+            self.make_room()
+
+    def points(self):
+        """Each bin's mean and weight, in ascending order."""
+        return [(bin["total"] / bin["weight"], bin["weight"]) for bin in ascending(self).listed()]
+
+    def weight_above(self, double threshold):
+        cdef Bins bins = ascending(self)
+        cdef double weight = 0
+        cdef size_t at
+        for at in range(bins.count):
+            weight += bins.first[at].weight * (mean_of(bins.first + at) > threshold)
+        return weight
+
+    def concentration(self):
+        """The chance that two values drawn at random share a bin."""
+        cdef Bins bins = ascending(self)
+        cdef double weight = 0, squares = 0
+        cdef size_t at
+        for at in range(bins.count):
+            weight += bins.first[at].weight
+            squares += bins.first[at].weight ** 2
+        return squares / weight ** 2 if weight else 1.0
+
+    def least_loss(self, Loss loss not None, double margin):
+        """Taking the values as labels: the least total loss of any one score that lies within
+        `margin` of their range. Every loss is convex, so a golden-section search finds it."""
+        cdef Bins bins = ascending(self)
+        if not bins.count:
+            return 0.0
+        cdef double low = mean_of(bins.first) - margin
+        cdef double high = mean_of(bins.first + bins.count - 1) + margin
+        cdef double inner = high - GOLDEN * (high - low), trial, trial_loss
+        cdef double least = bins.total_loss(loss, inner)
+        for _ in range(60):  # `inner` is the nearer to `low`, which may be either end
+            trial = low + GOLDEN * (high - low)
+            trial_loss = bins.total_loss(loss, trial)
+            if trial_loss < least:
+                low, inner, least = inner, trial, trial_loss
+            else:
+                low, high = trial, low
+        return least
+
+    def total_log_loss(self, double sign):
+        """Taking the values as the log odds given to examples of class -1 or 1."""
+        cdef Bins bins = ascending(self)
+        cdef double total = 0, margin
+        cdef size_t at
+        for at in range(bins.count):
+            margin = sign * mean_of(bins.first + at)
+            total += bins.first[at].weight * (log1p(exp(-fabs(margin))) + max(-margin, 0))
+        return total
+
+    def by_probability(self, negative_label):
+        """The weight and the weighted sum of probabilities in each tenth of their range. A value
+        estimates a label between `negative_label` and 1; if that is None, it is log odds."""
+        cdef Bins bins = ascending(self)
+        cdef double[10] weights, totals
+        cdef double value, probability, low = negative_label or 0
+        cdef size_t at, tenth
+        memset(weights, 0, sizeof(weights))
+        memset(totals, 0, sizeof(totals))
+        for at in range(bins.count):
+            value = mean_of(bins.first + at)
+            if negative_label is None:
+                probability = 1 / (1 + exp(-value))
+            else:
+                probability = min(max((value - low) / (1 - low), 0), 1)
+            tenth = min(<size_t>(probability * 10), <size_t>9)
+            weights[tenth] += bins.first[at].weight
+            totals[tenth] += bins.first[at].weight * probability
+        return list(zip(weights, totals))
+
+
+def chance_above(Histogram first not None, Histogram second not None):
+    """That a value of the first exceeds one of the second, a tie counting half: the AUC.
+
+    Where bins overlap, the chance follows from the distance between their means. That is exact
+    if the wider bin is filled evenly, and also if the two hold one and the same value.
+    """
+    if first.shift > second.shift:
+        return 1 - chance_above(second, first)
+    cdef Bins narrow = ascending(first), wide = ascending(second)
+    cdef double below = 0, beaten, wins = 0, weight = 0, lead
+    cdef size_t at, rival = 0
+    cdef uint32_t key
+    for at in range(narrow.count):
+        key = narrow.first[at].key >> (second.shift - first.shift)
+        while rival < wide.count and wide.first[rival].key < key:
+            below += wide.first[rival].weight
+            rival += 1
+        beaten = below
+        if rival < wide.count and wide.first[rival].key == key:
+            lead = (mean_of(narrow.first + at) - mean_of(wide.first + rival)) / second.width_of(key)
+            beaten += wide.first[rival].weight * min(max(0.5 + lead, 0), 1)
+        wins += narrow.first[at].weight * beaten
+        weight += narrow.first[at].weight
+    for at in range(rival, wide.count):
+        below += wide.first[at].weight
+    return wins / (weight * below)
+
+
+@cython.final
+cdef class Bins:
+    """A histogram's bins, side by side."""
+
+    cdef Buffer memory
+    cdef Bin* first
+    cdef size_t count
+
+    cdef list listed(self):
+        return [self.first[at] for at in range(self.count)]
+
+    cdef double total_loss(self, Loss loss, float score) noexcept:
+        cdef double total = 0
+        cdef size_t at
+        for at in range(self.count):
+            total += self.first[at].weight * loss.value(score, mean_of(self.first + at))
+        return total
+
+
+cdef Bins ascending(Histogram histogram):
+    """Sums taken in this order do not depend on the order in which the bins were opened."""
+    cdef Bins bins = Bins()
+    cdef size_t at = 0
+    bins.memory = Buffer()
+    bins.first = <Bin*>bins.memory.room(histogram.count * sizeof(Bin))
+    while bins.count < histogram.count:
+        bins.first[bins.count] = histogram.places[at]
+        bins.count += histogram.places[at].weight != 0
+        at += 1
+    qsort(bins.first, bins.count, sizeof(Bin), by_key)
+    return bins
+
+
+cdef int by_key(const void* first, const void* second) noexcept nogil:
+    return 1 if (<Bin*>first).key > (<Bin*>second).key else -1
+
+
+cdef Bin* empty_places(size_t count) except NULL nogil:
+    cdef Bin* places = <Bin*>calloc(count, sizeof(Bin))
+    if places == NULL:
+        with gil:
+            raise MemoryError
+    return places
+
+
+cdef inline double mean_of(const Bin* bin) noexcept nogil:
+    return bin.total / bin.weight
+
+
+cdef double value_at(uint32_t rank) noexcept:
+    """The greatest value whose rank is below this one."""
+    cdef uint32_t bits = rank ^ 0x80000000u if rank >> 31 else ~rank
+    cdef float value
+    memcpy(&value, &bits, sizeof(value))
+    return value

@@ -1,0 +1,130 @@
+"""What the order of the examples shows: how the loss falls, and whether the labels come sorted."""
+
+cimport cython
+from libc.stdint cimport uint64_t
+
+from vwlite.core.batch cimport LABELLED
+from vwlite.core.predictions cimport Prediction, Predictions
+from vwlite.metrics.histogram cimport Histogram
+
+
+cdef enum:
+    MOST_STRETCHES = 400  # which 2**64 examples do not fill
+    GROWTH = 8  # a stretch is one part in so many of all that came before
+    WATCHED_CLOSELY = 10000  # examples
+    LATER_STEP = 17  # a sample of sorted rows is sorted too, and quicker to look at
+
+
+cdef struct Stretch:
+    uint64_t examples
+    double weight
+    double loss
+
+
+@cython.final
+cdef class LearningCurve:
+    """The loss on examples not held out, in stretches of growing length."""
+
+    cdef Stretch[MOST_STRETCHES] stretches
+    cdef size_t count
+    cdef uint64_t examples, end  # so far, and where the last stretch ends
+
+    def add(self, Predictions predictions not None, size_t start, size_t stop):
+        cdef const Prediction* prediction
+        cdef Stretch* last
+        cdef size_t row
+        if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
+            raise IndexError(start, stop)
+        with nogil:
+            for row in range(start, stop):
+                prediction = predictions.of(row)
+                if prediction.role != LABELLED:
+                    continue
+                if self.examples >= self.end:
+                    self.open_stretch()
+                self.examples += 1
+                last = &self.stretches[self.count - 1]
+                last.examples += 1
+                last.weight += prediction.weight
+                last.loss += prediction.loss
+
+    cdef void open_stretch(self) noexcept nogil:
+        if self.count < MOST_STRETCHES:
+            self.count += 1
+            self.end += 1 + self.end // GROWTH
+
+    def late_loss(self):
+        """Return the average loss of the later half of the examples, if they have weight."""
+        return self.latest(0.5)[1]
+
+    def latest(self, double share):
+        """Return the number and average loss of the examples in the last stretches that hold a
+        share of them all. The loss is None if they have no weight."""
+        cdef Stretch late = Stretch(0, 0, 0)
+        cdef size_t at = self.count
+        while at and late.examples < share * self.examples:
+            at -= 1
+            late.examples += self.stretches[at].examples
+            late.weight += self.stretches[at].weight
+            late.loss += self.stretches[at].loss
+        return late.examples, late.loss / late.weight if late.weight > 0 else None
+
+    @property
+    def state(self):
+        return [self.stretches[at] for at in range(self.count)]
+
+    def absorb(self, state):
+        cdef Stretch other
+        cdef size_t at = 0
+        for other in state[:MOST_STRETCHES]:
+            if at == self.count:
+                self.open_stretch()
+            self.examples += other.examples
+            self.stretches[at].examples += other.examples
+            self.stretches[at].weight += other.weight
+            self.stretches[at].loss += other.loss
+            at += 1
+
+
+@cython.final
+cdef class LabelOrder:
+    """How often the label rises and falls from one example to the next."""
+
+    cdef readonly Histogram labels
+    cdef readonly uint64_t examples, rises, falls
+    cdef float last
+    cdef size_t rows_to_skip
+
+    def __cinit__(self):
+        self.labels = Histogram()
+
+    def add(self, Predictions predictions not None, size_t start, size_t stop):
+        cdef size_t row = start + self.rows_to_skip
+        if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
+            raise IndexError(start, stop)
+        with nogil:
+            while row < stop:
+                if predictions.of(row).role == LABELLED:
+                    self.count(predictions.examples.batch.row(row).label)
+                row += 1 if self.examples < WATCHED_CLOSELY else LATER_STEP
+        self.rows_to_skip = row - stop
+
+    cdef inline int count(self, float label) except -1 nogil:
+        if self.examples:
+            self.rises += label > self.last
+            self.falls += label < self.last
+        self.examples += 1
+        self.last = label
+        return self.labels.add(label, 1)
+
+    @property
+    def state(self):
+        counts = {"examples": self.examples, "rises": self.rises, "falls": self.falls}
+        return {"labels": self.labels.state, "last": self.last, **counts}
+
+    def absorb(self, state):
+        self.labels.absorb(state["labels"])
+        self.examples += state["examples"]
+        self.rises += state["rises"]
+        self.falls += state["falls"]
+        self.last = state["last"]

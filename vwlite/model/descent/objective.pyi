@@ -1,0 +1,6 @@
+from vwlite.model.descent.columns import Columns
+from vwlite.options.config import Config
+
+class Objective:
+    def __init__(self, config: Config, columns: Columns, class_position: int) -> None: ...
+    def abandon(self) -> None: ...

@@ -1,0 +1,111 @@
+"""Rounds over all the classes at once, from a model's weights and back into them."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
+
+import mmh3
+
+from vwlite.core.buffer import Buffer
+from vwlite.model.descent.columns import Columns
+from vwlite.model.descent.group import Group, Status
+from vwlite.model.descent.objective import Objective
+from vwlite.model.model import Model
+from vwlite.options.config import Config
+from vwlite.rules.coord_descent import CoordDescent
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# With the data, these decide whether a class that has stopped still has nothing to do.
+_PROBLEM_OPTIONS = (
+    "loss_function", "logistic_labels", "l1", "l2", "learning_rate", "feature_selector",
+    "selector_top_k", "cd_tol",
+)  # fmt: skip
+
+
+class Solution(NamedTuple):
+    """Where the solver stood at some time. The lists are by class."""
+
+    rounds: int  # over every run that has trained the model
+    objective: float
+    nonzero_count: int
+    weights: list[Buffer]
+    biases: list[float]
+    statuses: list[int]
+
+
+class Solver:
+    def __init__(self, model: Model, columns: Columns, threads: int) -> None:
+        rule, config = model.rule, model.config
+        assert isinstance(rule, CoordDescent)
+        self._rule, self._config = rule, config
+        self._columns, self._threads = columns, threads
+        self._objectives = [Objective(config, columns, at) for at in range(config.classes)]
+        self._digest = _problem_digest(config, columns.digest())
+        biases, statuses, self._rounds, digest = rule.progress()
+        if digest != self._digest:
+            statuses = [Status.RUNNING] * config.classes
+
+        def load(position: int) -> Group:
+            weights = rule.read_weights(columns.slots, position)
+            objective = self._objectives[position]
+            return Group(config, objective, weights, biases[position], statuses[position])
+
+        self._groups = self._on_threads(load, range(config.classes))
+
+    def run_round(self) -> bool:
+        """False if every class had stopped."""
+        ran = any(self._on_threads(lambda group: group.run_round(self._rounds), self._groups))
+        self._rounds += ran
+        return ran
+
+    def solution(self) -> Solution:
+        return Solution(
+            self._rounds,
+            sum(group.value for group in self._groups) / self._columns.total_weight,
+            sum(group.nonzero_count for group in self._groups),
+            [group.weights for group in self._groups],
+            [group.bias for group in self._groups],
+            [group.status for group in self._groups],
+        )
+
+    def store(self, solution: Solution) -> None:
+        """Make it the model's."""
+        table = self._rule.table
+        if self._config.l1 or self._config.l2:  # 0 is then best for a slot that no example has
+            table.reset([0.0] * table.width)
+        table.expect(len(self._columns) << table.class_bits)
+        for position, weights in enumerate(solution.weights):
+            self._rule.write_weights(self._columns.slots, position, weights)
+        self._rule.set_progress(solution.biases, solution.statuses, solution.rounds, self._digest)
+
+    def _on_threads(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """This thread only waits, even for a single class, so that it is free to take a signal."""
+        with ThreadPoolExecutor(self._threads) as pool:
+            try:
+                return list(pool.map(work, items))
+            except BaseException:
+                for objective in self._objectives:
+                    objective.abandon()
+                raise
+
+
+def _problem_digest(config: Config, data_digest: int) -> int:
+    """Short enough for a float64 to hold."""
+    problem = repr([data_digest, *(getattr(config, name) for name in _PROBLEM_OPTIONS)])
+    return mmh3.hash128(problem) % 2**53
+
+
+def memory_needed(model: Model, columns: Columns, threads: int) -> int:
+    """Bytes for the columns, the solver and the model's table."""
+    config, table = model.config, model.rule.table
+    classes, at_once = config.classes, min(threads, config.classes)
+    weight_copies = 2 if config.holds_out else 1  # the best round's are kept too
+    per_row = 12 + 8 * classes + 24 * at_once
+    per_column = 64 + 8 * classes * weight_copies + 32 * at_once
+    table_bytes = table.dense_bytes
+    if config.sparse_weights:
+        table_bytes = len(columns) * (32 + (4 * table.stride << table.class_bits))
+    solver_bytes = per_row * columns.row_count + per_column * len(columns)
+    return 8 * columns.entry_count + solver_bytes + table_bytes

@@ -1,0 +1,184 @@
+"""What some models have learned since their common base, in the slots that they touched."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from vwlite.model.merging.extrapolation import further_moves, progress, trust
+from vwlite.model.merging.packed import Cells, Doubles, Packed, Slots, union
+from vwlite.model.merging.strategies import Recipe, recipe_for
+from vwlite.model.model import Model
+from vwlite.options.config import OPTIONS, Config
+
+Item = TypeVar("Item")
+
+MAXIMA = ("scale", "steepest")  # fields that hold the largest value so far; all others are averaged
+VOTED_PROGRESS, ADDED_GRADIENTS, PARTS = range(3)  # the columns of a change's evidence
+LEAST_SCALE = np.finfo(np.float32).tiny
+
+
+@dataclass(frozen=True)
+class Change:
+    fields: tuple[str, ...]
+    slots: Slots
+    cells: Cells  # means, weighted by the votes
+    votes: Doubles  # by slot
+    evidence: Cells  # by slot, sums over the parts; with no columns unless the recipe extrapolates
+    weight: float  # the importance of the examples learned
+    scalars: Doubles  # a mean, weighted by that
+    blank_weight: float  # likewise
+    label_range: tuple[float, float]
+    last_class: int
+    totals: dict[str, float]
+
+    def __sizeof__(self) -> int:
+        return self.slots.nbytes + self.cells.nbytes + self.votes.nbytes + self.evidence.nbytes
+
+    def as_repeat(self) -> "Change":
+        """Return it as a copy of another part: one that has a vote, but has seen nothing new."""
+        evidence = self.evidence.copy()
+        evidence[:, ADDED_GRADIENTS:] = 0
+        return replace(self, evidence=evidence)
+
+
+def close_batch(model: Model) -> None:
+    """A merge, like the end of a pass, takes the step of an open mini-batch."""
+    if model.config.learner in OPTIONS["batch_size"].learners:
+        model.rule.finish_pass()
+
+
+def change_of(model: Model, base: Packed, totals: Mapping[str, float]) -> Change:
+    """`totals` are those of the examples that the model has met since it was `base`."""
+    close_batch(model)
+    part, recipe = Packed.of(model), recipe_for(model.config)
+    fields, weight = part.rest.fields, totals.get("labelled_weight", 0.0)
+    slots = union(base.slots, part.slots)
+    before, after = base.spread(slots), part.spread(slots)
+    base_scalars, scalars = (np.frombuffer(each.rest.scalars).copy() for each in (base, part))
+    touched = recipe.touched(before, after, base_scalars, scalars)
+    slots, before, after = slots[touched], before[touched], after[touched]
+
+    blank = np.array([part.rest.blank], np.float32)
+    [blank_weight] = recipe.true_weights(np.zeros(1, np.uint32), blank, scalars)
+    recipe.offer(slots, before, after, base_scalars, scalars)
+    votes = np.full(len(slots), weight, np.float64)
+    if "scale" in fields:  # a weight learned from small values alone is far too large for others
+        votes *= np.maximum(after[:, fields.index("scale")], LEAST_SCALE)
+    evidence = np.ones((len(slots), PARTS + 1 if recipe.extrapolates else 0), np.float32)
+    if recipe.extrapolates:
+        elapsed = recipe.time_constants(after, scalars, _importance(totals))
+        evidence[:, VOTED_PROGRESS] = votes * progress(elapsed)
+        evidence[:, ADDED_GRADIENTS] = after[:, recipe.GRADIENTS] - before[:, recipe.GRADIENTS]
+    return Change(
+        fields=fields,
+        slots=slots,
+        cells=after,
+        votes=votes,
+        evidence=evidence,
+        weight=weight,
+        scalars=scalars,
+        blank_weight=float(blank_weight),
+        label_range=part.rest.label_range,
+        last_class=part.rest.last_class,
+        totals=dict(totals),
+    )
+
+
+def combine(first: Change, second: Change) -> Change:
+    slots = union(first.slots, second.slots)
+    in_first, in_second = (np.searchsorted(slots, each.slots) for each in (first, second))
+    cells, votes = np.zeros((len(slots), len(first.fields)), np.float32), np.zeros(len(slots))
+    cells[in_first], votes[in_first] = first.cells, first.votes
+    votes[in_second] += second.votes
+    evidence = np.zeros((len(slots), first.evidence.shape[1]), np.float32)
+    evidence[in_first] = first.evidence
+    evidence[in_second] += second.evidence
+
+    earlier, shares = cells[in_second], (second.votes / votes[in_second])[:, None]
+    means = (earlier * (1 - shares) + second.cells * shares).astype(np.float32)
+    largest = [at for at, name in enumerate(first.fields) if name in MAXIMA]
+    means[:, largest] = np.maximum(earlier[:, largest], second.cells[:, largest])
+    cells[in_second] = means
+
+    weight = first.weight + second.weight
+    share = second.weight / weight if weight else 0.0
+    labels = (*first.label_range, *second.label_range)
+    return Change(
+        fields=first.fields,
+        slots=slots,
+        cells=cells,
+        votes=votes,
+        evidence=evidence,
+        weight=weight,
+        scalars=first.scalars + (second.scalars - first.scalars) * share,
+        blank_weight=first.blank_weight + (second.blank_weight - first.blank_weight) * share,
+        label_range=(min(labels), max(labels)),
+        last_class=max(first.last_class, second.last_class),
+        totals=_added(first.totals, second.totals),
+    )
+
+
+def in_a_tree(items: Iterable[Item], join: Callable[[Item, Item], Item]) -> Item:
+    """Join neighbours, then neighbouring pairs, and so on. The rounding of a merge thus depends on
+    the order of its parts alone, and only a logarithm of them wait at any time."""
+    waiting: list[Item] = []
+    for count, item in enumerate(items, 1):
+        while count % 2 == 0:
+            item, count = join(waiting.pop(), item), count // 2
+        waiting.append(item)
+    result = waiting.pop()
+    while waiting:
+        result = join(waiting.pop(), result)
+    return result
+
+
+def merged(config: Config, base: Packed, change: Change) -> Packed:
+    recipe, scalars = recipe_for(config), change.scalars.copy()
+    slots = union(base.slots, change.slots)
+    cells, touched = base.spread(slots), np.searchsorted(slots, change.slots)
+    cells[:, 0] = recipe.true_weights(slots, cells, scalars)  # penalties reach idle slots too
+    before = cells[touched]
+    after = recipe.accept(before, change.cells, change.votes / change.weight)
+    cells[touched] = _extrapolated(recipe, change, before, after) if recipe.extrapolates else after
+    recipe.settle(slots, cells, scalars)
+    rest = replace(
+        base.rest,
+        settings=config.stored(),
+        blank=[change.blank_weight, *base.rest.blank[1:]],
+        label_range=change.label_range,
+        last_class=change.last_class,
+        scalars=scalars.tobytes(),
+        totals=_added(base.rest.totals, change.totals),
+    )
+    return Packed(rest, slots, cells)
+
+
+def _extrapolated(recipe: Recipe, change: Change, before: Cells, means: Cells) -> Cells:
+    """Return the mean cells, with each weight about where one machine would have taken it."""
+    voted_progress, gradients, part_counts = change.evidence.T
+    scalars, importance = change.scalars, _importance(change.totals)
+    joint, cells = means.copy(), means.copy()
+    joint[:, recipe.GRADIENTS] = before[:, recipe.GRADIENTS] + gradients
+    distances = further_moves(
+        moves=means[:, 0].astype(np.float64) - before[:, 0],
+        mean_progress=voted_progress / change.votes,
+        joint_progress=progress(recipe.time_constants(joint, scalars, importance)),
+        part_counts=np.where(means[:, 0] == 0, 0, part_counts),  # so that --l1 keeps its zeros
+        gradients=gradients,
+        classes=change.slots & np.uint32((1 << recipe.config.class_bits) - 1),
+    )
+    updates = max(min(change.totals.get("examples", 0), change.weight), 1) * recipe.config.classes
+    share = trust(recipe.time_constants(means, scalars, importance), part_counts, updates)
+    recipe.move(cells, distances * share, scalars)
+    return cells
+
+
+def _importance(totals: Mapping[str, float]) -> float:
+    """Return the examples' mean importance, but at most 1, which errs toward a plain mean."""
+    return min(totals.get("labelled_weight", 0) / max(totals.get("examples", 0), 1), 1) or 1
+
+
+def _added(first: Mapping[str, float], second: Mapping[str, float]) -> dict[str, float]:
+    return {name: first.get(name, 0) + second.get(name, 0) for name in {**first, **second}}

@@ -1,0 +1,196 @@
+"""What is particular to each learner in a merge. A cell's first field is always its weight."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vwlite.model.merging.packed import Cells, Doubles, Slots, as_buffer, differ
+from vwlite.options.config import Config
+from vwlite.rules.registry import rule_class
+
+
+class Recipe:
+    """By itself, for a learner whose state needs nothing beyond means and maxima."""
+
+    GRADIENTS = 0  # the field that accumulates them, for a recipe that has `integrated_rates`
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+
+    @property
+    def extrapolates(self) -> bool:
+        """Whether gradients tell how far a weight has come. They do under logistic loss with hard
+        labels, where a squared slope is on average the loss's curvature."""
+        config = self.config
+        is_soft = config.logistic_min is not None or config.logistic_max is not None
+        return self.GRADIENTS > 0 and config.loss_function == "logistic" and not is_soft
+
+    def time_constants(self, cells: Cells, scalars: Doubles, importance: float) -> Doubles:
+        """Return for how many each slot has learned, given the examples' mean importance."""
+        with np.errstate(all="ignore"):  # where there has been no gradient, or no value
+            elapsed = self.integrated_rates(cells.astype(np.float64), scalars, importance)
+        return np.asarray(np.maximum(np.nan_to_num(elapsed, posinf=0), 0))
+
+    def integrated_rates(self, cells: Doubles, scalars: Doubles, importance: float) -> Doubles:
+        """Return the sum of each slot's rate times the curvature, over all its steps so far."""
+        return np.zeros(len(cells))
+
+    def move(self, cells: Cells, distances: Doubles, scalars: Doubles) -> None:
+        """Add to the weights, in such a way that training on does not undo it."""
+        cells[:, 0] += distances
+
+    def touched(
+        self, before: Cells, after: Cells, base_scalars: Doubles, scalars: Doubles
+    ) -> NDArray[np.bool_]:
+        """Return for each slot whether the part has changed it."""
+        return differ(before, after)
+
+    def true_weights(self, slots: Slots, cells: Cells, scalars: Doubles) -> Cells:
+        """With the penalties applied that the scalars say are owed."""
+        rule = rule_class(self.config.learner)(self.config)
+        memoryview(rule.scalars)[:] = scalars.tobytes()
+        weights = rule.weights(as_buffer(slots), as_buffer(cells))
+        return np.frombuffer(memoryview(weights), np.float32)
+
+    def offer(
+        self, slots: Slots, before: Cells, after: Cells, base_scalars: Doubles, scalars: Doubles
+    ) -> None:
+        """Turn `after` and `scalars` into what is averaged."""
+        after[:, 0] = self.true_weights(slots, after, scalars)
+
+    def accept(self, untouched: Cells, means: Cells, shares: Doubles) -> Cells:
+        """The touched cells, given also the share of the examples behind each mean."""
+        return means
+
+    def settle(self, slots: Slots, cells: Cells, scalars: Doubles) -> None:
+        """Make the rest of the state agree with weights that owe nothing."""
+
+
+class Ftrl(Recipe):
+    GRADIENTS = 2
+
+    def integrated_rates(self, cells: Doubles, scalars: Doubles, importance: float) -> Doubles:
+        """Integrate alpha / (beta + sqrt(n)) over n, in which the importance counts twice."""
+        alpha, beta, root = self.config.ftrl_alpha, self.config.ftrl_beta, np.sqrt(cells[:, 2])
+        damping = beta * np.log1p(root / beta) if beta else 0
+        return np.asarray(2 * alpha * (root - damping) / importance)
+
+    def move(self, cells: Cells, distances: Doubles, scalars: Doubles) -> None:
+        config, moved = self.config, distances != 0
+        super().move(cells, distances, scalars)
+        weights, _, n = cells[moved].T
+        inverse_rates = config.l2 + (config.ftrl_beta + np.sqrt(n)) / config.ftrl_alpha
+        cells[moved, 1] = -(weights * inverse_rates + np.sign(weights) * config.l1)
+
+    def accept(self, untouched: Cells, means: Cells, shares: Doubles) -> Cells:
+        """The weight follows from z and n as in the rule, so L1 keeps the model sparse."""
+        config, z, n = self.config, means[:, 1], means[:, 2]
+        alpha, beta, l1, l2 = np.array(
+            [config.ftrl_alpha, config.ftrl_beta, config.l1, config.l2], np.float32
+        )
+        with np.errstate(all="ignore"):  # with a beta of 0, where there has been no gradient
+            size = np.reciprocal(l2 + (beta + np.sqrt(n)) / alpha) * (l1 - np.abs(z))
+            return np.column_stack([np.where(np.abs(z) > l1, size * np.sign(z), 0), z, n])
+
+
+class Coin(Recipe):
+    GRADIENTS = 2
+
+    def integrated_rates(self, cells: Doubles, scalars: Doubles, importance: float) -> Doubles:
+        """Bets have no rate. The first are about alpha / N times the mean gradient, the curvature
+        is half of a gradient's size, and the root stands for the growth of wealth."""
+        _, _, gradients, scale, _, steepest = cells.T
+        rate = self.config.ftrl_alpha * scalars[1] / scalars[0]
+        return np.asarray(rate / 2 * np.sqrt(gradients / (steepest * scale)) / importance)
+
+    def move(self, cells: Cells, distances: Doubles, scalars: Doubles) -> None:
+        """The next bet follows from z. That stays within the gradients, so no bet is ruinous."""
+        moved = distances != 0
+        super().move(cells, distances, scalars)
+        _, z, gradients, scale, wealth, steepest = cells[moved].astype(np.float64).T
+        bound, funds = steepest * scale, self.config.ftrl_alpha + wealth
+        stakes = distances[moved] * scalars[0] / scalars[1] * bound * (bound + gradients)
+        z += np.divide(stakes, funds, np.zeros(len(z)), where=funds > 0)
+        cells[moved, 1] = np.clip(z, -gradients, gradients)
+
+
+class Gradient(Recipe):
+    GRADIENTS = 1
+    GRAVITY, CONTRACTION = 2, 3  # among the scalars
+    NORM_SUMS, NORM_WEIGHTS = slice(4, None, 2), slice(5, None, 2)  # likewise, by class
+
+    @property
+    def extrapolates(self) -> bool:
+        return super().extrapolates and self.config.adaptive and self.config.power_t < 1
+
+    def integrated_rates(self, cells: Doubles, scalars: Doubles, importance: float) -> Doubles:
+        """Integrate the rate over the sum of squared gradients."""
+        _, squares, scale = cells.T
+        if self.config.normalized:
+            mean_norm = scalars[self.NORM_SUMS].sum() / scalars[self.NORM_WEIGHTS].sum()
+            squares = squares / (scale * scale * mean_norm)
+        power = 1 - self.config.power_t
+        return np.asarray(self.config.learning_rate * squares**power / power)
+
+    def settle(self, slots: Slots, cells: Cells, scalars: Doubles) -> None:
+        scalars[[self.GRAVITY, self.CONTRACTION]] = 0, 1
+
+
+class Adagrad(Recipe):
+    STAMP = 3  # among the fields
+    STEPS = 0  # among the scalars; it serves only to tell how long a slot has lain idle
+
+    def offer(
+        self, slots: Slots, before: Cells, after: Cells, base_scalars: Doubles, scalars: Doubles
+    ) -> None:
+        super().offer(slots, before, after, base_scalars, scalars)
+        after[:, self.STAMP] = 0
+
+    def settle(self, slots: Slots, cells: Cells, scalars: Doubles) -> None:
+        cells[:, self.STAMP] = scalars[self.STEPS] = 0
+
+
+class ScaledVector(Recipe):
+    """The plain mean of the weight vectors. These learners have one rate for all slots, so a part
+    that never met a feature has a say in its weight too."""
+
+    SCALES, SQUARED_NORMS = slice(2, None, 4), slice(3, None, 4)  # among the scalars, by class
+
+    def touched(
+        self, before: Cells, after: Cells, base_scalars: Doubles, scalars: Doubles
+    ) -> NDArray[np.bool_]:
+        """Under a scale that has grown, even a cell with the same bits has changed."""
+        has_grown = (scalars[self.SCALES] > base_scalars[self.SCALES]).any()
+        return np.asarray(differ(before, after) | has_grown)
+
+    def offer(
+        self, slots: Slots, before: Cells, after: Cells, base_scalars: Doubles, scalars: Doubles
+    ) -> None:
+        """How far each weight has moved, beyond the shrinking that every slot shares."""
+        super().offer(slots, before, after, base_scalars, scalars)
+        # A scale grows only by being folded into the cells, and then all of them are touched.
+        scalars[self.SCALES] = np.minimum(scalars[self.SCALES], base_scalars[self.SCALES])
+        after[:, 0] -= self.true_weights(slots, before, scalars)
+
+    def accept(self, untouched: Cells, means: Cells, shares: Doubles) -> Cells:
+        return (untouched + means * shares[:, None]).astype(np.float32)
+
+    def settle(self, slots: Slots, cells: Cells, scalars: Doubles) -> None:
+        classes = self.config.classes
+        positions = slots & np.uint32((1 << self.config.class_bits) - 1)
+        squares = np.square(cells[:, 0], dtype=np.float64)
+        scalars[self.SCALES] = 1
+        scalars[self.SQUARED_NORMS] = np.bincount(positions, squares, classes)[:classes]
+
+
+RECIPES = {
+    "gradient": Gradient,
+    "ftrl": Ftrl,
+    "coin": Coin,
+    "adagrad": Adagrad,
+    "pegasos": ScaledVector,
+    "decay_sgd": ScaledVector,
+}
+
+
+def recipe_for(config: Config) -> Recipe:
+    return RECIPES.get(config.learner, Recipe)(config)

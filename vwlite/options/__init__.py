@@ -1,0 +1,1 @@
+"""The options: their declarations, and how they are parsed and checked."""

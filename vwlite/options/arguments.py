@@ -1,0 +1,81 @@
+"""VW's command line, split into options. Their values are checked by `settle`.
+
+The splitting is getopt's, because click takes a sixth of a small job's time to import and set up.
+"""
+
+from collections.abc import Sequence
+from getopt import GetoptError, gnu_getopt
+from typing import Any
+
+from vwlite.core.errors import UsageError
+from vwlite.options.config import OPTIONS
+from vwlite.options.option import Kind, Option
+from vwlite.options.resolve import unknown_option
+
+
+def spellings(option: Option) -> list[str]:
+    names = [f"-{option.short}"] * bool(option.short) + [option.flag]
+    return names + [f"--{option.alias}"] * bool(option.alias)
+
+
+def can_switch_off(option: Option) -> bool:
+    return option.type is bool and option.kind is Kind.TUNABLE
+
+
+def parse_arguments(arguments: Sequence[str]) -> dict[str, Any]:
+    """The options named, by their long names. `help` and `version` may be among them."""
+    meanings = _meanings()
+    takes_value = {flag: switched is None for flag, (_, switched) in meanings.items()}
+    short = "".join(flag[1] + ":" * takes for flag, takes in takes_value.items() if flag[1] != "-")
+    long = [flag[2:] + "=" * takes for flag, takes in takes_value.items() if flag[1] == "-"]
+    try:
+        pairs, bare = gnu_getopt(list(arguments), short, long)
+    except GetoptError as error:
+        raise _refusal(error) from None
+    typed = [argument.partition("=")[0] for argument in arguments]
+    found: dict[str, Any] = {}
+    for flag, text in pairs:
+        if flag[1] == "-" and flag not in typed:  # an abbreviation, which a new option could break
+            raise unknown_option(next(w[2:] for w in typed if w[2:] and flag.startswith(w)))
+        name, switched = meanings[flag]
+        found[name] = [*found.get(name, []), text] if switched is None else switched
+    given = {name: _single(name, value) for name, value in found.items()}
+    if bare and "data" in given:
+        raise UsageError(
+            f"{bare[0]!r} stands alone although -d is given; "
+            "give every file with -d, or every file without it"
+        )
+    return given | {"data": bare} if bare else given
+
+
+def _single(name: str, value: Any) -> Any:
+    if not isinstance(value, list) or OPTIONS[name].repeats:
+        return value
+    if len(set(value)) > 1:
+        raise UsageError(f"--{name} is given twice, as {value[0]!r} and {value[-1]!r}")
+    return value[0]
+
+
+def _meanings() -> dict[str, tuple[str, bool | None]]:
+    """For each flag, its option, and what it switches that to; None if it takes a value."""
+    meanings: dict[str, tuple[str, bool | None]] = {
+        "-h": ("help", True),
+        "--help": ("help", True),
+        "--version": ("version", True),
+    }
+    for name, option in OPTIONS.items():
+        meanings |= dict.fromkeys(spellings(option), (name, option.type is bool or None))
+        if can_switch_off(option):
+            meanings[f"--no_{name}"] = name, False
+    return meanings
+
+
+def _refusal(error: GetoptError) -> UsageError:
+    is_long = error.msg.startswith("option --")
+    flag = f"--{error.opt}" if is_long else f"-{error.opt}"
+    if flag not in (meanings := _meanings()):
+        if is_long:
+            return unknown_option(error.opt)
+        return UsageError(f"there is no option {flag}; see --help")
+    takes_value = meanings[flag][1] is None
+    return UsageError(f"{flag} {'requires an' if takes_value else 'takes no'} argument")

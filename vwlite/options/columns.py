@@ -1,0 +1,119 @@
+"""A table's schema, as the stored option `columns` holds it: `role:name` for each column."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from vwlite.core.errors import UsageError
+from vwlite.options.config import Config
+
+HEAD_ROLES = ("label", "weight", "tag")
+FEATURE_ROLES = ("numeric", "categorical", "text", "bucket")
+ROLES = (*HEAD_ROLES, "drop", *FEATURE_ROLES)  # each is also the option that gives it
+_DELIMITERS = re.compile(r"[\s:|\x00-\x1f\x7f-\x9f]+")
+
+
+class Column(NamedTuple):
+    role: str
+    name: str  # as `column_name` spells it
+
+    def __str__(self) -> str:
+        return f"{self.role}:{self.name}"
+
+    @property
+    def namespace(self) -> str:
+        return self.name.partition("|")[0]
+
+    @property
+    def feature(self) -> str:
+        return self.name.rpartition("|")[2]
+
+
+class ColumnFinder:
+    """Finds the columns that an option's word stands for, in a time that ignores their number."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+        self._by_name = positions_by_name(names)
+
+    @cached_property
+    def _by_feature(self) -> dict[str, list[int]]:
+        return positions_by_name([name.rpartition("|")[2] for name in self._names])
+
+    def find(self, reference: str) -> Sequence[int]:
+        """Return the positions for a name, a position from 1 or a range such as 2-14."""
+        wanted = column_name(reference).casefold()
+        if wanted and (found := self._by_name.get(wanted) or self._by_feature.get(wanted)):
+            return found
+        if match := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", wanted):
+            first, last = int(match[1]), int(match[2] or match[1])
+            if 1 <= first <= last <= len(self._names):
+                return range(first - 1, last)
+        return []
+
+
+class Schema(tuple[Column, ...]):
+    @cached_property
+    def finder(self) -> ColumnFinder:
+        return ColumnFinder([column.name for column in self])
+
+    @cached_property
+    def namespaces(self) -> set[str]:
+        """Return the namespaces that hold features."""
+        return {column.namespace for column in self if column.role in FEATURE_ROLES}
+
+
+def positions_by_name(names: Sequence[str]) -> dict[str, list[int]]:
+    """Return where each name stands, by its case-folded spelling."""
+    positions: dict[str, list[int]] = {}
+    for position, name in enumerate(names):
+        positions.setdefault(name.casefold(), []).append(position)
+    return positions
+
+
+def column_name(header: str) -> str:
+    """Trimmed, case-folded and fit for a VW line. The `ns` of `ns|name` keeps its case."""
+    if header.isalnum() or header.isidentifier():  # the quick way, for tables of many columns
+        return header.casefold()
+    namespace, bar, name = header.partition("|")
+    return f"{_token(namespace)}|{_token(name).casefold()}" if bar else _token(header).casefold()
+
+
+def _token(text: str) -> str:
+    return _DELIMITERS.sub("_", text.strip())
+
+
+def schema_of(config: Config) -> Schema:
+    return _schema(tuple(config.columns), config.tag)
+
+
+@lru_cache(maxsize=4)  # every file and every --cross asks for it
+def _schema(items: tuple[str, ...], tag: str) -> Schema:
+    columns = []
+    for item in items:
+        role, _, name = item.partition(":")
+        if role not in ROLES:
+            raise UsageError(f"--columns takes ROLE:NAME, such as numeric:age, not {item!r}")
+        columns.append(Column(role, column_name(name)))
+    return _with_tag(Schema(columns), tag) if columns and tag else Schema(columns)
+
+
+def _with_tag(schema: Schema, reference: str) -> Schema:
+    """A tag is not learned, so a saved model's may give way to a column that it left out."""
+    found = schema.finder.find(reference)
+    if len(found) != 1 or schema[found[0]].role not in ("tag", "drop"):
+        raise UsageError(f"--tag {reference} must be a column that the model was trained to drop")
+    untagged = [each._replace(role="drop") if each.role == "tag" else each for each in schema]
+    untagged[found[0]] = schema[found[0]]._replace(role="tag")
+    return Schema(untagged)
+
+
+def crossed_namespace(reference: str, schema: Schema) -> str:
+    """What a name in --cross stands for: a namespace, or else a column's."""
+    if not schema or reference in schema.namespaces:
+        return reference
+    found = schema.finder.find(reference)
+    if len(found) != 1 or schema[found[0]].role not in FEATURE_ROLES:
+        raise UsageError(f"--cross names {reference!r}, which is not one column of features")
+    return schema[found[0]].namespace

@@ -1,0 +1,404 @@
+"""Every option, declared once. Flags, Python keywords, model files and the manual follow."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, get_args, get_origin
+
+from vwlite.core.limits import MAX_CLASSES
+from vwlite.options.option import Kind, Option, Section
+
+INPUT = Section("Input", Kind.PER_RUN)
+TABLES = Section("Tables", Kind.FIXED)
+OUTPUT = Section("Predictions and display", Kind.PER_RUN)
+MODELS = Section("Models", Kind.PER_RUN)
+FEATURES = Section("Features", Kind.FIXED)
+LEARNER = Section("Learner", Kind.FIXED)
+RATES = Section("Rates and penalties", Kind.TUNABLE)
+LOSS = Section("Loss and link", Kind.TUNABLE)
+CLASSES = Section("Classes", Kind.FIXED)
+PASSES = Section("Passes and holdout", Kind.PER_RUN)
+TUNING = Section("Tuning", Kind.PER_RUN)
+SENSITIVITY = Section("Confidence and active learning", Kind.PER_RUN)
+DAEMON = Section("Daemon", Kind.PER_RUN)
+CLUSTER = Section("Cluster and merging", Kind.PER_RUN)
+ACCEPTED = Section("Accepted for VW's sake, with no effect", Kind.PER_RUN)
+
+FTRL_FAMILY = ("ftrl", "pistol", "coin")
+VW_LEARNERS = ("gradient", *FTRL_FAMILY)
+SCALED_LEARNERS = ("pegasos", "decay_sgd")
+LEARNER_FLAGS = (*FTRL_FAMILY, "adagrad", *SCALED_LEARNERS, "coord_descent")
+GRADIENT_FLAGS = ("sgd", "adaptive", "normalized", "invariant")
+LOSSES = ("squared", "classic", "logistic", "hinge", "quantile", "expectile", "poisson")
+SELECTORS = ("active", "cyclic", "shuffle", "random", "greedy", "thrifty")
+LINKS = ("identity", "logistic", "glf1", "poisson")
+# A model that does not use these is the same file as before they existed.
+STORED_ONLY_IF_SET = ("categories_by_value", "class_values")
+_CONTROL_CHARACTER = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]"  # all but the tab
+
+
+# fmt: off
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Config:
+    """Validated settings; `settle` makes them. An option's name is its long flag."""
+
+    data: tuple[str, ...] = INPUT(
+        (), "Read examples from FILE (.gz, .bz2, .xz and .zst too); bare arguments do the same.",
+        short="d", metavar="FILE", shown_default="standard input")
+    compressed: bool = INPUT(False, "The input is compressed although no file name says so.")
+    csv: bool = INPUT(False, "The input is CSV or TSV, although no file name says so.")
+    parquet: bool = INPUT(False, "It is Parquet.")
+    libsvm: bool = INPUT(False, "It is libsvm's `label index:value ...`.")
+    vw_text: bool = INPUT(False, "It is VW text, whatever its name says.")
+    skip_bad_lines: bool = INPUT(False, "Leave out lines that would stop the run, and count them.")
+    examples: int | None = INPUT(None, "End each pass after N examples.", at_least=1)
+    cache: bool = INPUT(False, "Keep the parsed examples in FILE.cache for later runs.", short="c")
+    cache_file: str | None = INPUT(None, "Keep them in this file instead.", metavar="FILE")
+    kill_cache: bool = INPUT(
+        False, "Rebuild the cache, whatever it holds.", short="k", needs=("cache", "cache_file"))
+    threads: int | None = INPUT(
+        None, "Threads that parse and learn. Results do not depend on it.",
+        at_least=1, at_most=256, shown_default="the usable cores, up to 8")
+    allow_save_paths: bool = INPUT(False, "Let a line `save_PATH` write the model to PATH.")
+
+    label: str = TABLES(
+        "", "The column to predict, by name or by position from 1.", metavar="COLUMN")
+    weight: str = TABLES("", "The column of importances.", metavar="COLUMN")
+    tag: str = TABLES(
+        "", "The column to write beside each prediction; with -i, also one that was dropped.",
+        metavar="COLUMN", kind=Kind.TUNABLE)
+    drop: tuple[str, ...] = TABLES(
+        (), "Columns to leave out, as in `id,hour`, `2-14` or `all` (others).", metavar="COLUMNS")
+    numeric: tuple[str, ...] = TABLES((), "Columns of numbers.", metavar="COLUMNS")
+    categorical: tuple[str, ...] = TABLES((), "Columns of categories.", metavar="COLUMNS")
+    text: tuple[str, ...] = TABLES((), "Columns to split into words.", metavar="COLUMNS")
+    bucket: tuple[str, ...] = TABLES(
+        (), "Columns of counts, to put in log-scale buckets.", metavar="COLUMNS")
+    positive: str = TABLES(
+        "", "Which of two label words is positive.", metavar="WORD",
+        shown_default="the later in sorted order")
+    columns: tuple[str, ...] = TABLES(
+        (), "The whole schema, a column at a time, in place of the options above.",
+        metavar="ROLE:NAME", shown_default="inferred")
+    label_words: tuple[str, ...] = TABLES(
+        (), "Each class's word in turn, or the negative and the positive one.",
+        metavar="WORD", shown_default="found in the table", kind=Kind.TUNABLE)
+    categories_by_value: bool = TABLES(
+        False, "Spell a category by its value, so that `true` is `1` and a time has no unit.",
+        shown_default="if the table has such categories")
+    header: bool = TABLES(True, "Whether CSV has a row of column names.", kind=Kind.TUNABLE)
+    csv_no_file_header: bool = TABLES(False, "The same as --no_header.", kind=Kind.PER_RUN)
+    csv_header: str = TABLES(
+        "", "Names for the columns, in place of the file's.", metavar="NAME,NAME",
+        kind=Kind.PER_RUN)
+    csv_separator: str = TABLES(
+        "", "The character between cells; \\t for a tab.", metavar="CHARACTER",
+        shown_default="found in the file", kind=Kind.PER_RUN)
+    decimal_comma: bool = TABLES(
+        False, "Read 1,234 as a fraction, where nothing else in the file shows that it is one.",
+        kind=Kind.PER_RUN)
+
+    testonly: bool = OUTPUT(False, "Predict only; learn nothing.", short="t")
+    predictions: str | None = OUTPUT(
+        None, "Write a prediction for each example.", short="p", metavar="FILE")
+    raw_predictions: str | None = OUTPUT(
+        None, "Write the scores before clipping and link; under --oaa, after both, as in VW.",
+        short="r", metavar="FILE")
+    audit: bool = OUTPUT(
+        False, "Print each example's features and weights on standard output.", short="a")
+    progress: str = OUTPUT(
+        "2.0", "Print a progress row every N examples or, given with a point, whenever their "
+        "number has grown N-fold.", short="P", metavar="N")
+    top_features: int | None = OUTPUT(
+        None, "List the N features that matter most, by name.", at_least=1, at_most=10_000)
+    metrics_file: str | None = OUTPUT(None, "Write the metrics as JSON.", metavar="FILE")
+    report: str | None = OUTPUT(
+        None, "Write a page of metrics and charts; needs the `report` extra.", metavar="FILE.html")
+    quiet: bool = OUTPUT(False, "Print only warnings and errors.")
+
+    initial_regressor: str | None = MODELS(
+        None, "Start from a model of vwlite's or VW's.", short="i", metavar="FILE")
+    final_regressor: str | None = MODELS(None, "Save the model.", short="f", metavar="FILE")
+    predict_only_model: bool = MODELS(False, "Save the weights without the learner's state.")
+    readable_model: str | None = MODELS(None, "Write the model as text.", metavar="FILE")
+    invert_hash: str | None = MODELS(None, "The same, with feature names.", metavar="FILE")
+    export_vw: str | None = MODELS(None, "Write a model that VW can load.", metavar="FILE")
+    save_per_pass: bool = MODELS(
+        False, "Also save MODEL.1, MODEL.2, ... after each pass.", needs=("final_regressor",))
+    checkpoint_every: int | None = MODELS(
+        None, "Write MODEL.checkpoint every N examples, as well as on a signal or bad input.",
+        at_least=1, needs=("final_regressor",))
+    resume: bool = MODELS(False, "Go on from MODEL.checkpoint, if there is one.")
+    preserve_performance_counters: bool = MODELS(
+        False, "Carry on the loaded model's totals in the progress table and summary.")
+    id: str = MODELS("", "A note to keep in the model.", kind=Kind.TUNABLE)
+    sparse_weights: bool = MODELS(
+        False, "Store only the slots in use, however many they are.", kind=Kind.TUNABLE)
+
+    bit_precision: int = FEATURES(
+        18, "The table has 2^N slots.", short="b", at_least=1, at_most=32)
+    hash: str = FEATURES(
+        "strings", "With `strings`, a name of digits is its own number.",
+        choices=("strings", "all"))
+    hash_seed: int = FEATURES(0, "The seed of the hash.", at_least=0, at_most=2**32 - 1)
+    noconstant: bool = FEATURES(False, "Add no constant feature.")
+    quadratic: tuple[str, ...] = FEATURES(
+        (), "Cross two namespaces, by their first letters; `:` stands for any.",
+        short="q", metavar="AB")
+    cubic: tuple[str, ...] = FEATURES((), "Cross three.", metavar="ABC")
+    interactions: tuple[str, ...] = FEATURES((), "Cross two or more.", metavar="AB...")
+    cross: tuple[str, ...] = FEATURES(
+        (), "Cross namespaces by their full names.", metavar="NAME,NAME")
+    permutations: bool = FEATURES(False, "Within one namespace, cross in both orders.")
+    leave_duplicate_interactions: bool = FEATURES(False, "Keep both `ab` and `ba`.")
+    ngram: tuple[str, ...] = FEATURES(
+        (), "Add n-grams up to length N; `aN` for namespace a alone.", metavar="N")
+    skips: tuple[str, ...] = FEATURES(
+        (), "Let n-grams skip up to N features; `aN` likewise.", metavar="N")
+    affix: str = FEATURES("", "Add prefixes and suffixes of names.", metavar="+2a,-3b")
+    ignore: tuple[str, ...] = FEATURES((), "Drop these namespaces.", metavar="LETTERS")
+    keep: tuple[str, ...] = FEATURES((), "Drop all other namespaces.", metavar="LETTERS")
+    ignore_linear: tuple[str, ...] = FEATURES(
+        (), "Use these namespaces only in interactions.", metavar="LETTERS")
+    redefine: tuple[str, ...] = FEATURES(
+        (), "Treat namespaces X and Y as N.", metavar="N:=XY")
+
+    ftrl: bool = LEARNER(False, "FTRL-Proximal. With no learner flag: VW's default update.")
+    pistol: bool = LEARNER(False, "PiSTOL, which needs no learning rate.")
+    coin: bool = LEARNER(False, "Coin betting, which needs no learning rate and no scaling.")
+    sgd: bool = LEARNER(False, "The default update with only those of its three parts named.")
+    adaptive: bool = LEARNER(False, "Its part that gives each slot a rate.")
+    normalized: bool = LEARNER(False, "Its part that undoes each feature's scale.")
+    invariant: bool = LEARNER(False, "Its part that takes importance exactly.")
+    adagrad: bool = LEARNER(False, "Mini-batch AdaGrad with lazy L1 and L2 penalties.")
+    pegasos: bool = LEARNER(False, "Pegasos, for support vector machines.")
+    decay_sgd: bool = LEARNER(False, "Stochastic gradient descent with weight decay.")
+    coord_descent: bool = LEARNER(False, "Elastic-net coordinate descent, with the data in memory.")
+    initial_weight: float = LEARNER(0.0, "Every weight starts here.", learners=VW_LEARNERS)
+    constant: float = LEARNER(
+        0.0, "The constant's weight starts here.", short="C", learners=("gradient",))
+    initial_t: float = LEARNER(
+        0.0, "The example weight at which the rate's decay starts.", at_least=0,
+        learners=("gradient",), shown_default="0; 1 if neither adaptive nor normalized")
+
+    ftrl_alpha: float = RATES(
+        0.5, "The FTRL family's alpha. VW 8's --ftrl is --ftrl_alpha 0.005 --ftrl_beta 0.1.",
+        above=0, learners=FTRL_FAMILY, shown_default="ftrl 0.5, pistol 1, coin 4")
+    ftrl_beta: float = RATES(
+        1.0, "Its beta.", at_least=0, learners=FTRL_FAMILY,
+        shown_default="ftrl 1, pistol 0.5, coin 1")
+    learning_rate: float = RATES(
+        0.5, "The learning rate.", short="l", at_least=0,
+        learners=("gradient", "adagrad", *SCALED_LEARNERS, "coord_descent"),
+        shown_default="0.5, or the learner's")
+    power_t: float = RATES(
+        0.5, "The power by which the rate decays.", at_least=0,
+        learners=("gradient", "decay_sgd"), shown_default="0.5; decay_sgd 0")
+    decay_learning_rate: float = RATES(
+        1.0, "Multiply the rate by this after each pass.", above=0, learners=("gradient",))
+    l1: float = RATES(
+        0.0, "The L1 penalty.", at_least=0,
+        learners=("gradient", "ftrl", "adagrad", "coord_descent"))
+    l2: float = RATES(
+        0.0, "The L2 penalty.", at_least=0,
+        shown_default="0; pegasos 0.001, decay_sgd and coord_descent 0.0001",
+        learners=("gradient", "ftrl", "adagrad", *SCALED_LEARNERS, "coord_descent"))
+    batch_size: int = RATES(
+        1, "Examples to a step.", at_least=1, learners=("adagrad", *SCALED_LEARNERS))
+    adagrad_eps: float = RATES(1e-4, "Added to AdaGrad's divisor.", above=0, learners=("adagrad",))
+    max_norm: float = RATES(
+        0.0, "Keep the weights' norm within this; 0 for no bound.", at_least=0,
+        learners=SCALED_LEARNERS, shown_default="pegasos 1/sqrt(l2), decay_sgd 0")
+    bias_rate: float = RATES(
+        0.01, "The bias's share of the rate.", at_least=0, learners=SCALED_LEARNERS,
+        shown_default="0.01 for logistic and hinge loss, else 1")
+    feature_selector: str = RATES(
+        "active", "Which features a round of coordinate descent visits.", choices=SELECTORS,
+        learners=("coord_descent",))
+    selector_top_k: int = RATES(
+        0, "How many of them greedy and thrifty pick; 0 for all.", at_least=0,
+        learners=("coord_descent",))
+    cd_rounds: int = RATES(
+        100, "The most rounds in this run.", at_least=1, learners=("coord_descent",))
+    cd_tol: float = RATES(
+        1e-4, "Stop this close to the optimum; 0 runs every round.", at_least=0,
+        learners=("coord_descent",))
+
+    loss_function: str = LOSS(
+        "squared", "The loss to minimise.", choices=LOSSES, shown_default="squared; pegasos hinge")
+    quantile_tau: float = LOSS(0.5, "The quantile to learn.", above=0, at_most=1)
+    expectile_q: float | None = LOSS(None, "The expectile to learn.", above=0, at_most=0.5)
+    logistic_min: float | None = LOSS(
+        None, "The label that is wholly negative; giving it allows labels in between.")
+    logistic_max: float | None = LOSS(None, "The label that is wholly positive.")
+    link: str = LOSS("identity", "Applied to predictions; `logistic` gives probabilities.",
+                     choices=LINKS)
+    binary: bool = LOSS(False, "Predict -1 or 1, and report the error rate.")
+    min_prediction: float | None = LOSS(
+        None, "Clip scores from below.", shown_default="the least label so far")
+    max_prediction: float | None = LOSS(
+        None, "Clip scores from above.", shown_default="the greatest label so far")
+    classweight: tuple[str, ...] = LOSS(
+        (), "Multiply importances, by label, when training.", metavar="-1:3,1:0.5")
+
+    oaa: int | None = CLASSES(
+        None, "Learn N classes, one against all.", at_least=2, at_most=MAX_CLASSES)
+    named_labels: str = CLASSES("", "The labels are these words.", metavar="cat,dog")
+    indexing: int | None = CLASSES(
+        None, "Whether classes count from 0 or 1.", at_least=0, at_most=1, needs=("oaa",),
+        shown_default="as the labels do")
+    class_values: tuple[str, ...] = CLASSES(
+        (), "What each class is in Python, as JSON; `VWClassifier.save` sets it.",
+        metavar="VALUE", kind=Kind.TUNABLE)
+    probabilities: bool = CLASSES(False, "Predict each class's probability.", kind=Kind.PER_RUN)
+    scores: bool = CLASSES(False, "Predict each class's score.", kind=Kind.PER_RUN)
+
+    passes: int = PASSES(1, "Passes over the data. More than one turns holdout on.", at_least=1)
+    holdout_period: int = PASSES(10, "Hold out every Nth example.", at_least=2)
+    holdout_after: int = PASSES(0, "Instead hold out all but the first N.", at_least=0)
+    holdout_off: bool = PASSES(False, "Hold out nothing.")
+    early_terminate: int = PASSES(
+        3, "Stop after N passes without a better holdout loss.", at_least=0)
+    validation: str | None = PASSES(
+        None, "Score this file after each pass, and stop early by it; nothing is held out.",
+        metavar="FILE")
+    shuffle: bool = PASSES(False, "Learn each pass in a new random order; see --random_seed.")
+
+    sweep: tuple[str, ...] = TUNING(
+        (), "Train every combination of such values from one read, and keep the best.",
+        metavar="NAME=A,B,...")
+    tune: bool = TUNING(False, "A built-in sweep over learners and their rates.")
+
+    confidence: bool = SENSITIVITY(False, "Write a confidence after each prediction.")
+    confidence_after_training: bool = SENSITIVITY(
+        False, "Take it after the example's update.", needs=("confidence",))
+    active: bool = SENSITIVITY(False, "Active learning; needs --simulation.")
+    simulation: bool = SENSITIVITY(
+        False, "Learn only the labels that an active learner would ask for.", needs=("active",))
+    mellowness: float = SENSITIVITY(1.0, "Higher asks for more.", above=0, needs=("active",))
+    random_seed: int = SENSITIVITY(
+        0, "The seed of every random choice.", at_least=0, kind=Kind.TUNABLE)
+
+    daemon: bool = DAEMON(False, "Answer lines of VW text over TCP.")
+    host: str = DAEMON("127.0.0.1", "The address to listen on.", needs=("daemon",))
+    port: int = DAEMON(
+        26542, "The port; 0 for any free one.", at_least=0, at_most=65535, needs=("daemon",))
+    port_file: str | None = DAEMON(
+        None, "Write the port here, once it is open.", metavar="FILE", needs=("daemon",))
+    pid_file: str | None = DAEMON(
+        None, "Write the process's id here.", metavar="FILE", needs=("daemon",))
+    foreground: bool = DAEMON(False, "Do not go into the background.", needs=("daemon",))
+    num_children: int | None = DAEMON(
+        None, "Accepted: one process serves every connection.", at_least=0, needs=("daemon",))
+    no_daemon: bool = DAEMON(False, "Ignore --daemon.")
+
+    cluster: str | None = CLUSTER(
+        None, "Train or score on Dask: `local:N` workers, or a scheduler's address.",
+        metavar="ADDRESS")
+    shard_size: int = CLUSTER(
+        256 << 20, "Cut an uncompressed file into shards of about N bytes.", at_least=1,
+        needs=("cluster",))
+    sync_every: int | None = CLUSTER(
+        None, "Merge after every N examples of each shard, as well as after each pass.",
+        at_least=1, needs=("cluster",))
+    merge: tuple[str, ...] = CLUSTER((), "Merge these models into -f.", metavar="FILE")
+
+    save_resume: bool = ACCEPTED(False, "Models resume by default.")
+    strict_parse: bool = ACCEPTED(False, "Parsing is strict by default.")
+    no_stdin: bool = ACCEPTED(False, "Standard input is read only if no file is given.")
+    onethread: bool = ACCEPTED(False, "See --threads.")
+    ring_size: int | None = ACCEPTED(None, "Queues size themselves.")
+    example_queue_limit: int | None = ACCEPTED(None, "Likewise.")
+    per_model_save_load: bool = ACCEPTED(False, "Every class's state is saved.")
+    # fmt: on
+
+    given: frozenset[str] = frozenset()  # the options that the user named in this run
+    decided: frozenset[str] = frozenset()  # those, and the ones that came from a model
+    stream_layout: Mapping[str, Any] | None = None  # of the table that a resumed stream began as
+
+    def __init__(self, **values: Any) -> None:
+        # The one that dataclass would generate takes a tenth of a short run to compile.
+        vars(self).update(values)
+
+    @property
+    def learner(self) -> str:
+        return next((name for name in LEARNER_FLAGS if getattr(self, name)), "gradient")
+
+    @property
+    def classes(self) -> int:
+        """Problems learned side by side: 1, or K under --oaa."""
+        return self.oaa or 1
+
+    @property
+    def class_bits(self) -> int:
+        return (self.classes - 1).bit_length()
+
+    @property
+    def label_names(self) -> list[str]:
+        """Of the classes of --oaa. A table may have given fewer words than there are classes."""
+        if self.named_labels:
+            return self.named_labels.split(",")
+        return list(self.label_words) if self.oaa else []
+
+    @property
+    def shown_labels(self) -> list[str]:
+        """Return the labels' words for output, with line breaks and the like as escapes."""
+        words = self.label_names or self.label_words
+        return [re.sub(_CONTROL_CHARACTER, lambda found: ascii(found[0])[1:-1], w) for w in words]
+
+    @property
+    def logistic_labels(self) -> tuple[float, float]:
+        """The labels that logistic loss takes as wholly negative and wholly positive."""
+        low, high = self.logistic_min, self.logistic_max
+        return -1.0 if low is None else low, 1.0 if high is None else high
+
+    @property
+    def holds_out(self) -> bool:
+        """Whether passes are judged on examples that are not learned."""
+        if self.validation is not None:
+            return True
+        by_round = self.solves_in_rounds and "holdout_period" in self.given
+        return not self.holdout_off and (self.passes > 1 or self.holdout_after > 0 or by_round)
+
+    @property
+    def solves_in_rounds(self) -> bool:
+        """Whether the run learns nothing until it has read all its input."""
+        return self.coord_descent and not self.testonly
+
+    @property
+    def sweeps(self) -> bool:
+        return bool(self.sweep or self.tune)
+
+    @property
+    def wants_names(self) -> bool:
+        return self.audit or self.invert_hash is not None or self.top_features is not None
+
+    @property
+    def writes_metrics(self) -> bool:
+        return self.metrics_file is not None or self.report is not None
+
+    def stored(self) -> dict[str, Any]:
+        """The settings that a model keeps."""
+        kept = (name for name, option in OPTIONS.items() if option.kind is not Kind.PER_RUN)
+        unset = [name for name in STORED_ONLY_IF_SET if not getattr(self, name)]
+        return {name: getattr(self, name) for name in kept if name not in unset}
+
+    def with_defaults(self, defaults: Mapping[str, Any]) -> "Config":
+        """Fill in options that neither the user nor a model has decided."""
+        open_ones = {name: value for name, value in defaults.items() if name not in self.decided}
+        return replace(self, **open_ones, decided=self.decided | open_ones.keys())
+
+
+def _declared() -> dict[str, Option]:
+    options = {}
+    for declared in fields(Config):
+        if declared.metadata:
+            value_type: Any = (get_args(declared.type) or [declared.type])[0]
+            repeats = get_origin(declared.type) is tuple
+            options[declared.name] = Option(
+                declared.name, value_type, repeats, declared.default, **declared.metadata
+            )
+    return options
+
+
+OPTIONS = _declared()

@@ -1,0 +1,141 @@
+"""What a look at a run's tables decides before any row is learned: schema, label words, loss."""
+
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from vwlite.core.errors import DataError, UsageError
+from vwlite.options.columns import ROLES, Column, column_name, schema_of
+from vwlite.options.config import Config
+from vwlite.readers.formats import Voice, paths_of, takes_logistic_for_two_words
+from vwlite.readers.streams import is_rereadable
+from vwlite.readers.tables.binding import bind, list_names, names_of
+from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tables.label_words import (
+    all_labels,
+    are_words,
+    collect_words,
+    first_labels,
+    two_words,
+)
+from vwlite.readers.tables.reader import open_table
+from vwlite.readers.tables.replay import open_to_look
+from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
+from vwlite.readers.tables.schema_warnings import doubts_about_digits, doubts_about_new_columns
+from vwlite.readers.tables.table import Table
+
+
+def settle_schema(config: Config, voice: Voice) -> dict[str, Any]:
+    """The options that the input decides, as plain data."""
+    found: dict[str, Any] = {}
+    if not config.columns:
+        found = _first_schema(config, voice)
+    elif config.oaa and 0 < len(config.label_words) < config.oaa and not config.testonly:
+        with closing(_labels(config)) as labels:
+            found["label_words"] = tuple(collect_words(config.label_words, labels, config.oaa))
+    config = replace(config, **found)
+    _check_files(config, voice)
+    for line in _description(config):
+        voice.notice(line)
+    return found
+
+
+def _check_files(config: Config, voice: Voice) -> None:
+    """Fail now on a file that does not fit, and not when those before it have been learned."""
+    doubts: dict[str, str] = {}  # one warning will do for many files that are alike
+    paths = paths_of(config)
+    for path in filter(is_rereadable, paths):
+        # A file's own partitions are all that its check needs to know of its dataset.
+        dataset = [path] if _is_dataset(config, paths) else []
+        with open_table(config, path, open_to_look, dataset) as table:
+            if table.width:
+                found = list(doubts_about_digits(table, bind(config, table)))
+                if not config.testonly:
+                    found += doubts_about_new_columns(config, table)
+                for doubt in found:
+                    doubts.setdefault(doubt.removeprefix(table.name), doubt)
+            if table.title_lines:
+                voice.notice(f"{path}: passing over {table.title_lines} line(s) above the header")
+    for doubt in doubts.values():
+        voice.warn(doubt)
+
+
+def _is_dataset(config: Config, paths: list[str]) -> bool:
+    """Tell whether the input is more than one file named on its own."""
+    return len(paths) > 1 or tuple(paths) != config.data
+
+
+def _first_schema(config: Config, voice: Voice) -> dict[str, Any]:
+    paths = paths_of(config)
+    dataset = paths if _is_dataset(config, paths) else []
+    with open_table(config, paths[0], open_to_look, dataset) as table:
+        if not table.width:
+            raise DataError(f"there is no table to learn from: {table.name} is empty")
+        doubts: list[str] = []
+        schema = infer_schema(config, table, doubts.append)
+        config = replace(config, columns=tuple(map(str, schema)))
+        first = first_labels(config, table)
+        _check_label(config, table, schema, first)
+        found: dict[str, Any] = {"columns": config.columns}
+        if "categories_by_value" not in config.given and needs_categories_by_value(table, schema):
+            found["categories_by_value"] = True
+    for doubt in doubts:
+        voice.warn(doubt)
+    if first is None or config.named_labels:
+        return found
+    if len(paths) > 1 and not first.survey().present:  # as in a dataset's empty part
+        with closing(_labels(config)) as labels:
+            first = next((cells for cells in labels if cells.survey().present), first)
+    if not config.label_words and are_words(config, first):
+        with closing(_labels(config)) as labels:
+            found["label_words"] = tuple(
+                collect_words((), labels, config.oaa)
+                if config.oaa
+                else two_words(config, first, labels)
+            )
+    if (config.label_words or "label_words" in found) and takes_logistic_for_two_words(config):
+        found["loss_function"] = "logistic"
+    return found
+
+
+def _check_label(config: Config, table: Table, schema: list[Column], first: Cells | None) -> None:
+    if first is None:
+        if config.testonly:
+            return
+        raise UsageError(
+            f"say which column to predict, with --label; {table.name} has "
+            + list_names(names_of(table))
+        )
+    [name] = [column.name for column in schema if column.role == "label"]
+    is_numbered = any(
+        all(column.name == str(at) for at, column in enumerate(schema, start)) for start in (0, 1)
+    )
+    if table.header is None or not table.is_text or is_numbered:
+        return
+    words = first.categories() if are_words(config, first) else []
+    if not name.strip("+-.,0123456789") or (
+        name in map(column_name, words) and column_name(config.label) != name
+    ):
+        raise DataError(
+            f"the first row of {table.name} looks like data, with the label {name}; "
+            "give --no_header, or name the column in the file"
+        )
+
+
+def _labels(config: Config) -> Generator[Cells, None, None]:
+    for path in paths_of(config):
+        with open_table(config, path, open_to_look) as table:
+            yield from all_labels(config, table)
+
+
+def _description(config: Config) -> Iterator[str]:
+    schema = schema_of(config)
+    for role in ROLES:
+        if names := [column.name or "(unnamed)" for column in schema if column.role == role]:
+            more = len(names) - 100
+            yield f"{role} = {', '.join(names[:100])}" + f" and {more} more" * (more > 0)
+    if config.label_words and config.oaa:
+        yield f"classes = {list_names(config.shown_labels)}"
+    elif config.label_words:
+        yield "positive label = {1!r} (negative: {0!r})".format(*config.label_words)

@@ -1,0 +1,155 @@
+"""A few rows' numbers, categories and buckets as features, worked out a column at a time."""
+
+cimport cython
+from libc.math cimport fabsf, log, truncf
+from libc.stdint cimport uint8_t
+from libc.stdio cimport snprintf
+from libc.string cimport memcpy, memset
+
+from vwlite.readers.tokens.name_queue cimport NameQueue, hash_queued
+from vwlite.readers.tokens.numbers cimport FINITE, MISSING, Reading
+from vwlite.readers.tables.cells cimport Cells, Text, category_cell, number_cell, raw_cell
+from vwlite.readers.tables.fields cimport CATEGORICAL, NUMERIC, TEXT, Field
+from vwlite.readers.tables.spellings cimport SPELLING_ROOM, may_be_respelled, spelled_by_value
+
+
+cdef enum:
+    LONGEST_BUCKET = 16  # bytes; no category grows by more when it is spelled by value
+
+
+@cython.final
+cdef class Tile:
+    def __init__(self, Fields fields not None, dict cells not None, bint decimal_comma):
+        """It borrows from `cells`, which the caller keeps."""
+        cdef size_t at
+        self.fields, self.decimal_comma = fields, decimal_comma
+        self.views, self.features, self.spelled = Buffer(), Buffer(), Buffer()
+        self.features.room(TILE * fields.count * sizeof(Feature))
+        for at in range(fields.count):
+            self.views.append(&(<Cells?>cells[fields.at(at).position]).view, sizeof(CellView))
+
+    cdef int read(self, size_t first, size_t count) except -1 nogil:
+        """`first` is a multiple of TILE. Columns of text are left to the caller."""
+        cdef size_t field
+        memset(self.faulty, 0, sizeof(self.faulty))
+        for field in range(self.fields.count):
+            if self.fields.at(field).role == NUMERIC:
+                self.read_numbers(field, first, count)
+            elif self.fields.at(field).role != TEXT:
+                self.hash_categories(field, first, count)
+        return 0
+
+    cdef int spell_name(self, size_t field, size_t row) except -1 nogil:
+        """Put the name of a feature that is there in `spelled`."""
+        cdef const Field* column = self.fields.at(field)
+        cdef uint32_t size = column.name_end - column.feature_start - 1  # without the `=`
+        if column.role != NUMERIC:
+            return self.spell(field, row, 1, &size)
+        self.spelled.size = 0
+        return self.spelled.append(self.fields.names.data + column.feature_start, size)
+
+    cdef inline bint take_number(self, size_t field, CellView view, size_t row,
+                                 float* value) noexcept nogil:
+        cdef Reading reading = number_cell(view, row, self.decimal_comma, value)
+        if reading == FINITE:
+            return True
+        if reading == MISSING:
+            self.missing += 1
+        elif not self.faulty[row % TILE]:
+            self.faulty[row % TILE] = self.fields.at(field).position + 1
+        return False
+
+    cdef void read_numbers(self, size_t field, size_t first, size_t count) noexcept nogil:
+        cdef CellView view = self.view(field)
+        cdef Feature* out = self.features_of(first) + field
+        cdef uint32_t hash = self.fields.at(field).hash
+        cdef size_t row, stride = self.fields.count
+        cdef float value
+        for row in range(first, first + count):
+            out[0] = Feature(hash, value if self.take_number(field, view, row, &value) else 0)
+            out += stride
+
+    cdef int hash_categories(self, size_t field, size_t first, size_t count) except -1 nogil:
+        cdef Feature* out = self.features_of(first) + field
+        cdef NameQueue queue
+        cdef uint32_t[TILE] hashes
+        cdef uint32_t start = 0, seed = self.fields.at(field).seed
+        cdef size_t at, stride = self.fields.count
+        self.spell(field, first, count, queue.sizes)
+        for at in range(count):
+            hashes[at], queue.starts[at] = seed, start
+            start += queue.sizes[at]
+        queue.count = count
+        hash_queued(&queue, self.spelled.data, &hashes[0] + count)
+        for at in range(count):
+            out[at * stride] = Feature(hashes[at], queue.sizes[at] > 0)
+        return 0
+
+    cdef int spell(self, size_t field, size_t first, size_t count, uint32_t* sizes) except -1 nogil:
+        """Fill `spelled` with `name=category` for some rows; with nothing for a missing value."""
+        cdef Field column = self.fields.at(field)[0]
+        cdef CellView view = self.view(field)
+        cdef const uint8_t* name = self.fields.names.data + column.feature_start
+        cdef size_t at, name_size = column.name_end - column.feature_start
+        cdef size_t size = 0, room = count * (name_size + LONGEST_BUCKET)
+        cdef uint8_t[2 * LONGEST_BUCKET] bucket
+        cdef uint8_t[SPELLING_ROOM] respelled
+        cdef bint by_value = self.fields.categories_by_value
+        cdef Text text
+        cdef float value
+        for at in range(count if column.role == CATEGORICAL else 0):
+            room += raw_cell(view, first + at).size
+        self.spelled.size = 0
+        cdef uint8_t* out = self.spelled.room(room)
+        for at in range(count):
+            if column.role == CATEGORICAL:
+                text = category_cell(view, first + at)
+                if text.size == 0:
+                    self.missing += 1
+                elif by_value and may_be_respelled(text):
+                    text = spelled_by_value(text, respelled)
+            elif self.take_number(field, view, first + at, &value):
+                text = Text(&bucket[0], spell_bucket(value, <char*>bucket))
+            else:
+                text = Text(name, 0)
+            copy_roughly(out + size, name, name_size)
+            copy_roughly(out + size + name_size, text.start, text.size)
+            sizes[at] = name_size + text.size if text.size else 0
+            size += sizes[at]
+        replace_delimiters(out, size)
+        self.spelled.size = size
+        return 0
+
+
+cdef inline void copy_roughly(uint8_t* target, const uint8_t* source, size_t size) noexcept nogil:
+    """Touches up to 16 bytes past both ends, and so saves a call for all but long text."""
+    if size <= 16:
+        memcpy(target, source, 16)
+    else:
+        memcpy(target, source, size)
+
+
+cdef inline void replace_delimiters(uint8_t* text, size_t size) noexcept nogil:
+    """Those bytes that would end a feature's name in a VW line become `_`."""
+    cdef size_t at
+    cdef uint8_t byte
+    for at in range(size):
+        byte = text[at]
+        text[at] = c"_" if (byte <= c" ") | (byte == c":") | (byte == c"|") else byte
+
+
+cdef inline int spell_bucket(float value, char* out) noexcept nogil:
+    """The value itself up to 2; above that, `b` and floor(ln(value)²)."""
+    cdef int number, size = 0, power = 1
+    if value > 2:
+        number, out[0], size = <int>(log(value) * log(value)), c"b", 1
+    elif value == truncf(value) and value > -1e9:
+        number, out[0], size = <int>fabsf(value), c"-", value < 0
+    else:
+        return snprintf(out, LONGEST_BUCKET, b"%g", <double>value)
+    while power <= number // 10:
+        power *= 10
+    while power:
+        out[size] = c"0" + number // power % 10
+        size, power = size + 1, power // 10
+    return size

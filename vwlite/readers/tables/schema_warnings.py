@@ -1,0 +1,121 @@
+"""What in a table's first rows may not mean what it is taken for."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from vwlite.options.columns import Column, schema_of
+from vwlite.options.config import Config
+from vwlite.readers.tables.binding import bound_names, list_names
+from vwlite.readers.tables.cells import Cells, Survey
+from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
+
+GLANCED_ROWS = 20
+COMPARED_ROWS = 1000
+NUMBERS_AS_STRINGS = 0.5  # of a column's cells
+READ_ALIKE = ("true", "false", "", "n/a", "nan", "null")
+TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
+
+
+def doubts_about_typing(table: Table, schema: list[Column]) -> Iterator[str]:
+    """For a table that a person may have typed, or saved from a spreadsheet."""
+    worded = [at for at, column in enumerate(schema) if column.role in ("categorical", "label")]
+    sample = table.sample(dict.fromkeys([0, *worded], AS_TEXT))
+    for at in worded:
+        if twins := _spelt_two_ways(sample.cells[at]):
+            yield (
+                f"the column {schema[at].name} has both {twins[0]!r} and {twins[1]!r}, which are "
+                "learned as different; if they are one, spell them alike"
+            )
+    first = sample.cells[0]
+    totals = (row for row in range(first.count) if TOTAL.fullmatch(first[row].strip()))
+    if first.count > 1 and next(totals, None) == first.count - 1:
+        yield f"the last row of {table.name} looks like a total, but is read as an example"
+
+
+def doubts_about_new_columns(config: Config, table: Table) -> Iterator[str]:
+    """Yield a warning if a table to learn from has columns that the schema lacks."""
+    schema = schema_of(config)
+    known = {"", *(column.name.casefold() for column in schema)}
+    new = [
+        name
+        for at, name in enumerate(bound_names(schema, table))
+        if name.casefold() not in known and at not in table.incidental
+    ]
+    if new:
+        yield (
+            f"{table.name} has the new column{'s' if len(new) > 1 else ''} {list_names(new)}, "
+            "which the model passes over; to learn from more columns, train a new model"
+        )
+
+
+def doubts_about_digits(table: Table, columns: dict[int, Column]) -> Iterator[str]:
+    """Yield a warning for each column of ids that are too long for the floats that hold them."""
+    bounds = {
+        at: bound
+        for at, column in columns.items()
+        if column.role in ("categorical", "tag")
+        and math.isfinite(bound := table.storage(at).exact_up_to)
+    }
+    sample = table.sample(dict.fromkeys(bounds, AS_NUMBERS)).cells
+    for at, cells in sample.items():
+        if cells.survey().greatest > bounds[at]:
+            yield (
+                f"the column {columns[at].name} holds floats beyond {bounds[at]:,}, which may have "
+                "lost their last digits; keep ids as integers (in pandas, Int64) or strings"
+            )
+
+
+def _spelt_two_ways(cells: Cells) -> tuple[str, str] | None:
+    spellings: dict[str, str] = {}
+    for cell in dict.fromkeys(cells[row].strip() for row in range(min(cells.count, COMPARED_ROWS))):
+        plain = unicodedata.normalize("NFKC", cell).casefold().removesuffix(".")
+        if spellings.setdefault(plain, cell) != cell and plain not in READ_ALIKE:
+            return spellings[plain][:60], cell[:60]
+    return None
+
+
+def doubt_about_role(
+    role: str, name: str, heading: str, cells: Cells, survey: Survey
+) -> str | None:
+    if role == "numeric":
+        if _looks_like_identifier(heading, survey):
+            return (
+                "is taken as numeric, but looks like an identifier; "
+                f"give --categorical {name} or --drop {name}"
+            )
+    elif not survey.present:
+        return f"is empty at first, and taken as categorical; for numbers, give --numeric {name}"
+    elif 2 * survey.numbers >= survey.present:
+        return (
+            f"is mostly numbers, but taken as categorical for cells like "
+            f"{cells[survey.first_word][:60]!r}; give --numeric {name} or --categorical {name}"
+        )
+    else:
+        first = [cells[row] for row in range(min(cells.count, GLANCED_ROWS))]
+        if sum(len(cell.split()) for cell in first) >= 5 * len(first):
+            return f"is taken as categorical, but looks like prose; give --text {name}"
+    return None
+
+
+def doubt_about_strings(name: str, heading: str, cells: Cells) -> str | None:
+    """Return a doubt if a column whose type is text holds what look like quantities."""
+    survey = cells.survey()
+    if survey.numbers <= NUMBERS_AS_STRINGS * survey.present:
+        return None
+    first = {cells[row] for row in range(min(cells.count, COMPARED_ROWS))} - {""}
+    if len(first) <= 2 or _looks_like_identifier(heading, survey):  # categories suit these
+        return None
+    return (
+        "holds numbers as strings, which are learned as categories; "
+        f"give --numeric {name} or --categorical {name}"
+    )
+
+
+def _looks_like_identifier(heading: str, survey: Survey) -> bool:
+    if not survey.numbers or survey.wholes < survey.numbers:
+        return False
+    is_named_so = re.search(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$", heading.strip())
+    counts_rows = survey.numbers >= GLANCED_ROWS and survey.counting >= 0.98 * survey.numbers - 1
+    return bool(is_named_so or counts_rows or survey.padded or survey.greatest >= 1e12)

@@ -1,3 +1,0 @@
-from vwlite.readers.lines import LineParser
-
-class TextParser(LineParser): ...

@@ -1,0 +1,3 @@
+from vwlite.readers.text.lines import LineParser
+
+class LibsvmParser(LineParser): ...

@@ -1,0 +1,77 @@
+"""The parser of libsvm's format: `label index:value index:value ... # comment`"""
+
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memcmp
+
+from vwlite.core.batch cimport BAD_PAIR, DEFAULT_GROUP, INFINITE, LONE_CR, Batch, Row
+from vwlite.readers.text.lines cimport (
+    Cursor, LineParser, at_line_end, delimiter, fail, is_blank, step_over
+)
+from vwlite.readers.tokens.names cimport hash_name
+from vwlite.readers.tokens.numbers cimport FINITE, MISSING, TOO_LARGE, Reading, is_digit, read_number
+
+
+@cython.final
+cdef class LibsvmParser(LineParser):
+    """A line means the VW line `label | index:value ...`."""
+
+    cdef bint is_comment(self, const Cursor* cursor) noexcept nogil:
+        return cursor.text[cursor.start] == c"#"
+
+    cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
+        cdef size_t size_before = batch.hashes.size
+        cdef bint may_be_label = True
+        while cursor.text[cursor.start] != c"#":
+            if delimiter(cursor) == c":":
+                if not self.add_pair(cursor, batch):
+                    return False
+                may_be_label = False
+            elif cursor.mark[0] > cursor.start:
+                if not may_be_label:
+                    return fail(cursor, BAD_PAIR, cursor.start, cursor.mark[0])
+                if not self.read_label(cursor, cursor.start, cursor.mark[0], row):
+                    return False
+                may_be_label = False
+            if at_line_end(cursor):
+                break
+            if delimiter(cursor) == c"\r":
+                return fail(cursor, LONE_CR, cursor.mark[0], cursor.mark[0])
+            if not is_blank(delimiter(cursor)):
+                return fail(cursor, BAD_PAIR, cursor.start, cursor.mark[0] + 1)
+            step_over(cursor)
+        batch.add_span(
+            self.default_seed, DEFAULT_GROUP, (batch.hashes.size - size_before) // sizeof(uint32_t)
+        )
+        return True
+
+    cdef inline bint add_pair(self, Cursor* cursor, Batch batch) except -1 nogil:
+        cdef uint32_t start = cursor.start, size = cursor.mark[0] - cursor.start
+        cdef const uint8_t* index = cursor.text + start
+        cdef float value
+        step_over(cursor)
+        if size == 3 and memcmp(index, b"qid", 3) == 0:  # a ranking's query, and no feature
+            return True
+        cdef Reading reading = read_number(
+            cursor.text + cursor.start, cursor.mark[0] - cursor.start, &value
+        )
+        if not is_index(index, size) or (reading != FINITE and reading != MISSING):
+            return fail(
+                cursor, INFINITE if reading == TOO_LARGE else BAD_PAIR, start, cursor.mark[0]
+            )
+        if reading == MISSING:
+            batch.missing_values += 1
+        elif value != 0:
+            batch.add_feature(hash_name(index, size, self.default_seed, self.hashing), value)
+            if self.keeps_names:
+                batch.names.append(index, size)
+                batch.end_name()
+        return True
+
+
+cdef inline bint is_index(const uint8_t* text, uint32_t size) noexcept nogil:
+    cdef uint32_t at
+    for at in range(size):
+        if not is_digit(text[at]):
+            return False
+    return size > 0

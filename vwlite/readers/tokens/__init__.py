@@ -1,0 +1,1 @@
+"""Turning a token into a hash or a number, for every parser."""

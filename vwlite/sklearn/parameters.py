@@ -1,0 +1,66 @@
+"""The command's warnings, in the words of the scikit-learn estimators."""
+
+import os
+import re
+import sys
+import warnings
+
+from vwlite.callbacks import Listener
+from vwlite.options.columns import ROLES
+from vwlite.options.config import LEARNER_FLAGS, OPTIONS
+
+PARAMETERS = (  # the options that have one of their own; any other goes into `options`
+    *("loss_function", "learning_rate", "l1", "l2", "ftrl_alpha", "ftrl_beta", "passes"),
+    *("bit_precision", "cross", "ngram", "numeric", "categorical", "text", "bucket", "drop"),
+    "threads",
+)
+_PHRASES = {  # for what has no parameter
+    "use --shuffle": "shuffle the rows first, as sklearn.utils.shuffle does",
+    "--tune": "compare each learner= with GridSearchCV",
+    ", or go on with -i": "",
+    "--oaa": "more than two classes",
+}
+_FLAG = re.compile(r"(?<!\S)(?:--(\w+)|-([a-zA-Z])\b)(?: (\S*[^\s,;]))?")
+_LONG_NAMES = {option.short: name for name, option in OPTIONS.items() if option.short}
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+
+
+class ParameterListener(Listener):
+    def warn(self, message: str) -> None:
+        warn_with_parameters(message)
+
+
+def warn_with_parameters(message: str) -> None:
+    """Give a Python warning that names parameters, and points to the caller's own line."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(with_parameters(message), stacklevel=level)
+
+
+def with_parameters(message: str) -> str:
+    """Return the message with each flag, and any value after it, spelt as a parameter."""
+    for phrase, replacement in _PHRASES.items():
+        message = message.replace(phrase, replacement)
+    return _FLAG.sub(_respell, message)
+
+
+def _respell(flag: re.Match[str]) -> str:
+    name, word = flag[1] or _LONG_NAMES.get(flag[2], ""), flag[3]
+    if name not in OPTIONS:
+        return flag[0]
+    value = _value_of(name, word) if word else ""
+    rest = f" {word}" if word and not value else ""
+    if name in LEARNER_FLAGS:
+        return f"learner={name!r}{rest}"
+    if name in PARAMETERS:
+        return f"{name}={value}{rest}"
+    return f"options={{{name!r}: {value}}}" if value else f"options[{name!r}]{rest}"
+
+
+def _value_of(name: str, word: str) -> str:
+    """Return the word as Python would write it, or nothing if it is no value of the option."""
+    option = OPTIONS[name]
+    if name in ROLES or word in option.choices:
+        return repr(word)
+    return word if option.type in (int, float) and word[0].isdigit() else ""

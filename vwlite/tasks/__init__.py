@@ -1,0 +1,1 @@
+"""What an example means: one number, or one of several classes."""

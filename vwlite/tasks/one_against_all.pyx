@@ -1,0 +1,108 @@
+"""K classes, as K problems with labels -1 and 1. A feature's K cells are adjacent, so a rule
+takes eight classes at a time in the lanes of its vectors."""
+
+from libc.math cimport isnan
+from libc.stdint cimport uint32_t
+
+from vwlite.core.batch cimport HELD_OUT, LABELLED, Row
+from vwlite.core.predictions cimport Prediction, Predictions
+from vwlite.tasks.task cimport LOGISTIC, Learner, apply_link
+from vwlite.rules.rule cimport MAX_PROBLEMS, Example, Lesson, Rule, clip
+
+
+cdef class OneAgainstAll(Learner):
+    """Class k has position k - 1, and class 0 the last. With --indexing 0, class k has k."""
+
+    cdef bint probabilities
+    cdef uint32_t first_label
+
+    def __init__(self, config, Rule rule not None):
+        super().__init__(config, rule)
+        self.probabilities = config.probabilities
+        self.first_label = config.indexing != 0
+
+    cdef inline void focus(self, Example* example, size_t first_class) noexcept nogil:
+        example.first_class = first_class
+        example.problems = min(self.classes - first_class, <size_t>MAX_PROBLEMS)
+
+    cdef void score(self, Example* example, Predictions predictions, size_t row) noexcept nogil:
+        cdef float* scores = predictions.scores_of(row)
+        cdef float[MAX_PROBLEMS] found
+        cdef size_t first = 0
+        cdef int problem
+        while first < self.classes:
+            self.focus(example, first)
+            self.rule.score(example, 0, found)
+            for problem in range(example.problems):
+                scores[first + problem] = found[problem]
+            first += MAX_PROBLEMS
+
+    cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil:
+        cdef Prediction* prediction = predictions.of(row)
+        cdef float* scores = predictions.scores_of(row)
+        cdef const Row* source = predictions.examples.batch.row(row)
+        cdef bint labelled = source.role == LABELLED or source.role == HELD_OUT
+        cdef uint32_t label = <uint32_t>source.label if labelled else 0
+        cdef uint32_t position, highest = 0, winner = 0
+        cdef float top = scores[0]
+        cdef Lesson before
+        self.set_range(&before)
+        for position in range(self.classes):
+            if isnan(scores[position]):
+                return False
+            if scores[position] > top:
+                highest, top = position, scores[position]
+        prediction.truth = (label + self.classes - self.first_label) % self.classes
+        if self.learns and source.role == LABELLED:
+            if not self.learn(example, scores, prediction.truth, source.weight):
+                return False
+            if self.first_label and prediction.truth == self.classes - 1:
+                self.last_class = label
+
+        for position in range(self.classes):
+            scores[position] = clip(scores[position], &before)
+        while scores[winner] < scores[highest]:  # as in VW, a tie goes to the first class
+            winner += 1
+        prediction.zero_is_last = self.last_class == 0
+        prediction.raw, prediction.score = highest, winner
+        prediction.output = winner + self.first_label
+        if prediction.zero_is_last and winner == self.classes - 1:
+            prediction.output = 0
+        prediction.loss = source.weight * (labelled and winner != prediction.truth)
+        if self.links_classes:
+            self.link_scores(scores, predictions.outputs_of(row))
+        return True
+
+    cdef bint learn(
+        self, Example* example, const float* scores, uint32_t truth, float weight
+    ) except -1 nogil:
+        cdef Lesson lesson
+        cdef size_t first = 0
+        cdef int problem
+        self.widen_range(-1)
+        self.widen_range(1)
+        self.set_range(&lesson)
+        lesson.weight = weight
+        if weight == 0:
+            return True
+        while first < self.classes:
+            self.focus(example, first)
+            for problem in range(example.problems):
+                lesson.labels[problem] = 1 if first + problem == truth else -1
+                lesson.scores[problem] = scores[first + problem]
+            if not self.rule.learn(example, &lesson):
+                return False
+            first += MAX_PROBLEMS
+        return self.rule.finish_example(weight)
+
+    cdef void link_scores(self, const float* scores, float* outputs) noexcept nogil:
+        cdef float total = 0
+        cdef size_t position
+        for position in range(self.classes):
+            outputs[position] = apply_link(
+                LOGISTIC if self.probabilities else self.link, scores[position]
+            )
+            total += outputs[position]
+        if self.probabilities:
+            for position in range(self.classes):
+                outputs[position] = outputs[position] / total if total > 0 else 1.0 / self.classes

@@ -1,0 +1,3 @@
+from vwlite.tasks.task import Learner
+
+class ScalarLearner(Learner): ...

@@ -1,0 +1,6 @@
+from vwlite.tasks.scalar import ScalarLearner
+
+class ConfidentLearner(ScalarLearner): ...
+
+class ActiveLearner(ScalarLearner):
+    queries: int

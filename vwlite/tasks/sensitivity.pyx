@@ -1,0 +1,114 @@
+"""Learners that ask how easily an example could change its own prediction."""
+
+from libc.math cimport INFINITY, fabsf, logf, sqrtf
+from libc.stdint cimport uint64_t
+
+from vwlite.core.batch cimport LABELLED, UNLABELLED, Row
+from vwlite.core.predictions cimport Prediction, Predictions
+from vwlite.tasks.scalar cimport ScalarLearner
+from vwlite.rules.rule cimport Example, Lesson, Rule, clip
+
+
+cdef float sensitivity(Rule rule, Example* example, const Row* row, float score) noexcept nogil:
+    """Return how far a unit of importance would move the example's score, given the loss's slope
+    at `score`. An example with no label borrows the one that this score disagrees with."""
+    cdef Lesson lesson
+    lesson.scores[0], lesson.weight, lesson.labels[0] = score, row.weight, row.label
+    if row.role == UNLABELLED:
+        lesson.labels[0] = -1 if score > 0 else 1
+    return rule.sensitivity(example, &lesson)
+
+
+cdef float clipped(ScalarLearner learner, float raw) noexcept nogil:
+    cdef Lesson limits
+    learner.set_range(&limits)
+    return clip(raw, &limits)
+
+
+cdef class ConfidentLearner(ScalarLearner):
+    """The confidence is the importance that it would take to bring the prediction to 0."""
+
+    cdef bint after_training
+
+    def __init__(self, config, Rule rule not None):
+        super().__init__(config, rule)
+        self.after_training = config.confidence_after_training
+        self.shows_stored_score = bool(config.classweight)
+
+    cdef bint step(self, Example* example, Predictions predictions, size_t index) except -1 nogil:
+        cdef const Row* row = predictions.examples.batch.row(index)
+        cdef Prediction* prediction = predictions.of(index)
+        cdef float score, ease = 0
+        if not self.after_training:
+            # As in VW, a labelled example's slope is taken at 0, the boundary between the classes.
+            score = clipped(self, prediction.raw) if row.role == UNLABELLED else 0
+            ease = sensitivity(self.rule, example, row, score)
+        if not self.settle(example, row, prediction):
+            return False
+        score = clipped(self, prediction.raw)
+        if self.after_training:  # but before the rule's clock moves on
+            ease = sensitivity(self.rule, example, row, score)
+        prediction.confidence = fabsf(score) / ease
+        return self.finish(prediction)
+
+
+cdef class ActiveLearner(ScalarLearner):
+    """Asks for a label by the toss of a biased coin, and weighs it by the inverse of the bias:
+    Beygelzimer, Hsu, Langford and Zhang, "Agnostic Active Learning Without Constraints", NIPS 2010.
+    """
+
+    cdef float mellowness
+    cdef uint64_t random_state
+    cdef double time
+    cdef double loss_sum
+    cdef readonly uint64_t queries
+
+    def __init__(self, config, Rule rule not None):
+        super().__init__(config, rule)
+        self.mellowness, self.random_state = config.mellowness, config.random_seed
+        self.time = config.initial_t
+        self.shows_stored_score = False
+
+    @property
+    def run_state(self):
+        return [self.random_state, self.time, self.loss_sum, self.queries]
+
+    def restore_run_state(self, state):
+        self.random_state, self.time, self.loss_sum, self.queries = state
+
+    cdef bint step(self, Example* example, Predictions predictions, size_t index) except -1 nogil:
+        cdef const Row* row = predictions.examples.batch.row(index)
+        cdef Prediction* prediction = predictions.of(index)
+        cdef float chance
+        if self.learns and row.role == LABELLED:
+            self.widen_range(row.label)  # as in VW, whether or not the label is then asked for
+            chance = self.chance_of_query(example, row, prediction.raw)
+            if self.uniform() < chance < INFINITY:  # it is not finite if nothing can move
+                prediction.weight /= chance
+                self.queries += 1
+            else:
+                prediction.role, prediction.weight = UNLABELLED, 0
+        if not (self.settle(example, row, prediction) and self.finish(prediction)):
+            return False
+        self.time += prediction.weight
+        if prediction.role == LABELLED:
+            self.loss_sum += prediction.loss
+        return True
+
+    cdef float chance_of_query(self, Example* example, const Row* row, float raw) noexcept nogil:
+        cdef float time = self.time
+        if time <= 1:
+            return 1
+        cdef float score = clipped(self, raw)
+        cdef float bound = self.mellowness * (logf(time + 1) + 1e-4) / (time + 1e-4)
+        cdef float gap = fabsf(score) / sensitivity(self.rule, example, row, score) / time
+        cdef float error = min(max(self.loss_sum / time, 0.0), 1.0)
+        if gap <= sqrtf(bound) * min(<float>1, sqrtf(error + gap)) + bound:
+            return 1
+        cdef float root = (sqrtf(bound) + sqrtf(bound + 4 * gap * bound)) / 2 * gap
+        return root * root
+
+    cdef float uniform(self) noexcept nogil:
+        """VW's generator, so that a seed picks the same examples."""
+        self.random_state = 0xeece66d5deece66dull * self.random_state + 2147483647ull
+        return (self.random_state >> 25 & 0x7fffff) / <float>(1 << 23)
