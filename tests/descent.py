@@ -48,8 +48,8 @@ def problem(labels="logistic", rows=200, width=12, seed=0):
 
 def solution(model, width, classes=1):
     """A row for each feature and then the bias, and a column for each class."""
-    class_bits = (classes - 1).bit_length()
-    firsts = np.array([*range(width), CONSTANT_HASH]) << class_bits
+    output_bits = (classes - 1).bit_length()
+    firsts = np.array([*range(width), CONSTANT_HASH]) << output_bits
     return weights(model)[(firsts[:, None] + np.arange(classes)) % 2**BITS]
 
 

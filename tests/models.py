@@ -8,7 +8,7 @@ from safetensors import safe_open
 from safetensors.numpy import load_file
 
 from tests.support import vwlite
-from vwlite.rules.registry import RULES
+from vwlite.registry.rules import RULES
 
 ONLINE_LEARNERS = [name for name in RULES if name != "coord_descent"]
 

@@ -1,36 +1,73 @@
-"""Imports and cimports point one way."""
+"""Imports and cimports point one way, and nothing but a registry names a rule or a task."""
 
 import re
+from graphlib import TopologicalSorter
 
 from tests.support import ROOT
+from vwlite.registry.rules import RULES
+from vwlite.registry.tasks import TASKS
 
+PACKAGE = ROOT / "vwlite"
 LAYERS = [
-    ["cli", "__main__"],
-    ["daemon", "workspace", "sklearn", "cluster", "__init__"],
+    ["__main__", "__init__"],
+    ["cli"],
+    ["daemon", "workspace", "sklearn", "cluster"],
     ["training"],
+    ["inspection", "metrics", "loader"],
     ["formats"],
-    ["learners"],
+    ["model"],
+    ["tasks"],
     ["readers", "features", "rules"],
-    ["core"],
+    ["callbacks"],
+    ["options"],
+    ["registry", "core"],
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
+FOR_OLD_PICKLES = "training/resident.py"
 
 
 def sources():
-    for path in (ROOT / "vwlite").rglob("*"):
-        if path.suffix in (".py", ".pyx", ".pxd", ".pyi"):
-            yield path, path.relative_to(ROOT / "vwlite").parts[0].split(".")[0], path.read_text()
+    for path in PACKAGE.rglob("*"):
+        name = str(path.relative_to(PACKAGE))
+        if path.suffix in (".py", ".pyx", ".pxd", ".pyi") and name != FOR_OLD_PICKLES:
+            yield name, path.read_text()
+
+
+def imports(text):
+    """Yield the dotted name of each module that is imported, even within a function."""
+    for module, names in re.findall(r"^ *from (vwlite[\w.]*) c?import \(?\s*(.*)", text, re.M):
+        submodules = [f"{module}.{name}" for name in re.findall(r"\w+", names)]
+        found = [each for each in submodules if any(ROOT.glob(each.replace(".", "/") + ".p[yx]*"))]
+        yield from found or [module]
 
 
 def test_a_layer_knows_only_itself_and_those_below():
-    for path, layer, text in sources():
-        for target in re.findall(r"^ *(?:from|c?import) vwlite\.(\w+)", text, re.MULTILINE):
-            is_entry_point = layer in ("__init__", "__main__")
-            assert target == layer or DEPTH[target] > DEPTH[layer] or is_entry_point, (
-                f"{path} imports {target}"
-            )
+    for name, text in sources():
+        layer = re.match(r"\w+", name)[0]
+        for target in {module.split(".")[1] for module in imports(text) if "." in module}:
+            assert target == layer or DEPTH[target] > DEPTH[layer], f"{name} imports {target}"
+
+
+def test_there_is_no_import_circle():
+    graph = {}
+    for name, text in sources():
+        module = "vwlite." + name.partition(".")[0].replace("/", ".")
+        graph.setdefault(module.removesuffix(".__init__"), set()).update(imports(text))
+    del graph["vwlite"]  # it is loaded before any of its modules, and imports Workspace on use
+    assert len(list(TopologicalSorter(graph).static_order())) > 100  # it raises at a circle
+
+
+def test_no_code_asks_which_rule_or_task_is_in_use():
+    flags, names = (
+        "|".join([*RULES, *(task.output_option for task in TASKS.values() if task.output_option)]),
+        "|".join(RULES),
+    )
+    asks = rf"config\.({flags})\b|(rule\.name|learner) (==|!=|in|not in) [(\"]|== \"({names})\""
+    assert [name for name, text in sources() if re.search(asks, text)] == []
 
 
 def test_only_the_command_prints():
-    for path, layer, text in sources():
-        assert layer == "cli" or not re.search(r"(?<![\w.])print\(|sys\.exit\(", text), path
+    for name, text in sources():
+        assert name.startswith("cli/") or not re.search(r"(?<![\w.])print\(|sys\.exit\(", text), (
+            name
+        )

@@ -1,11 +1,25 @@
-"""How a run speaks to whoever started it, and how it is told to stop."""
+"""How a run reports to whoever started it, and how it is told to stop."""
 
 import warnings
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from vwlite.core.batch import Batch
-from vwlite.metrics.tally import ProgressRow
 from vwlite.options.config import Config
+
+
+class ProgressRow(NamedTuple):
+    """A row of VW's progress table: the totals so far, and the latest example."""
+
+    average_loss: float | None
+    recent_loss: float | None
+    held_out: bool  # the losses are of the holdout set
+    examples: int
+    weight: float
+    label: float | None
+    prediction: float
+    probability: float | None
+    features: int
 
 
 class Interrupted(BaseException):
@@ -17,10 +31,10 @@ class Interrupted(BaseException):
         self.at_once = at_once
 
 
-class Listener:
-    """This one suits a library: warnings go to Python's, and the rest goes unheard."""
+class Callbacks:
+    """The callbacks that suit a library: warnings become Python's, and the rest is ignored."""
 
-    stop_signal = 0  # set from a signal handler; the run stops where its state is whole
+    stop_signal = 0  # set by a signal handler; the run stops where its state is whole
     can_wait = False  # the run has work to lose, and is watching `stop_signal`
 
     def check_for_stop(self) -> None:
@@ -31,17 +45,22 @@ class Listener:
         warnings.warn(message, stacklevel=2)
 
     def notice(self, message: str) -> None:
-        """Something worth knowing that is not a problem."""
+        """Report something that is worth knowing and is not a problem."""
 
-    def started(self, config: Config, sources: Sequence[str]) -> None:
-        """All checks have passed, and the first example is about to be read."""
+    def on_start(self, config: Config, sources: Sequence[str]) -> None:
+        """Report that all checks have passed, and that reading is about to begin."""
 
-    def progressed(self, row: ProgressRow) -> None: ...
+    def on_pass_start(self, number: int) -> None:
+        """Report the start of a pass, counted from 1."""
 
-    def began_pass(self, number: int) -> None:
-        """Counted from 1."""
+    def on_read_start(self, size: int | None, rows: int | None = None) -> None:
+        """Report how many bytes or rows the coming batches hold, where that is known."""
 
-    def began_reading(self, size: int | None, rows: int | None = None) -> None:
-        """What the batches' byte counts, or their lengths, will add up to, where that is known."""
+    def on_batch(self, batch: Batch) -> None: ...
 
-    def has_read(self, batch: Batch) -> None: ...
+    def on_progress(self, row: ProgressRow) -> None: ...
+
+
+def plural(count: int, noun: str) -> str:
+    """Return a count with its noun, for a message."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.timing import VWLITE, print_header, print_row, time_command
 from benchmarks.workloads import BLOCK, clicks
-from vwlite.callbacks import Listener
-from vwlite.model.merging.delta import change_of, combine, merged
+from vwlite.callbacks import Callbacks
+from vwlite.model.merging.delta import combine, delta_of, merged
 from vwlite.model.merging.packed import Packed
 from vwlite.model.model import Model
 from vwlite.training.job import run_job
@@ -88,11 +88,11 @@ def measure_merge(inputs: Path) -> None:
 
     changes = []
     for number in range(2):
-        trainee = run_job(options | {"data": inputs / f"part-{number}.vw"}, Listener()).trainee
-        base, totals = Packed.of(Model.blank(trainee.config)), trainee.tally.state["lifetime"]
-        changes.append(step("A shard's change", change_of, trainee.model, base, totals))
+        trainer = run_job(options | {"data": inputs / f"part-{number}.vw"}, Callbacks()).trainer
+        base, totals = Packed.of(Model.blank(trainer.config)), trainer.stats.tally.state["lifetime"]
+        changes.append(step("A shard's change", delta_of, trainer.model, base, totals))
     both = step("Joining the two", combine, *changes)
-    step("Making the model", merged, trainee.config, base, both)
+    step("Making the model", merged, trainer.config, base, both)
 
 
 def measure(inputs: Path, repeats: int) -> None:

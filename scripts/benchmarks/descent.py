@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.tables import news_matrix
 from benchmarks.timing import print_header, print_row
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks
 from vwlite.training.job import run_job
 
 PENALTIES = ((0, 1e-4), (1e-5, 0))  # liblinear takes one kind at a time
@@ -38,7 +38,7 @@ class Problem(NamedTuple):
         return loss + self.l1 * np.abs(weights).sum() + self.l2 / 2 * (weights @ weights)
 
 
-class RoundTimer(Listener):
+class RoundTimer(Callbacks):
     def __init__(self) -> None:
         self.rounds: list[tuple[float, float]] = []  # seconds, objective
 

@@ -4,12 +4,12 @@ from pathlib import Path
 from time import perf_counter
 
 from benchmarks.timing import print_header, print_row
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks
 from vwlite.options.arguments import parse_arguments
 from vwlite.readers.registry import open_reader
 from vwlite.training.run import Run
 from vwlite.training.start import start_model
-from vwlite.training.trainer import Trainee
+from vwlite.training.trainer import Trainer
 
 RUNS = ("--loss_function logistic", "--loss_function logistic --quiet", "--loss_function squared")
 
@@ -17,6 +17,9 @@ RUNS = ("--loss_function logistic", "--loss_function logistic --quiet", "--loss_
 class Timed:
     def __init__(self, observer):
         self.observer, self.seconds = observer, 0.0
+
+    def __getattr__(self, name):
+        return getattr(self.observer, name)
 
     def add(self, predictions, start, stop):
         started = perf_counter()
@@ -27,9 +30,9 @@ class Timed:
 def nanoseconds_an_example(path: Path, flags: str) -> float:
     # With one thread, no wait for the GIL is counted in.
     given = parse_arguments([str(path), "--ftrl", "--threads", "1", *flags.split()])
-    trainee = Trainee(start_model(given, Listener())[0], Listener())
-    trainee.observers = [timed := Timed(trainee.metrics)]
-    summary = Run(trainee, open_reader(trainee.config), Listener()).execute()
+    trainer = Trainer(start_model(given, Callbacks())[0], Callbacks())
+    trainer.stats.metrics = timed = Timed(trainer.stats.metrics)
+    summary = Run(trainer, open_reader(trainer.config), Callbacks()).execute()
     return timed.seconds / summary.examples * 1e9
 
 

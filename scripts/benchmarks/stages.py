@@ -9,7 +9,7 @@ from vwlite.core.machine import keep_freed_memory
 from vwlite.metrics.tally import Tally
 from vwlite.model.model import Model
 from vwlite.options.arguments import parse_arguments
-from vwlite.options.resolve import settle
+from vwlite.options.resolve import resolve_config
 from vwlite.readers.text.line_blocks import SharedFile, block_bytes
 from vwlite.readers.text.parser import TextParser
 
@@ -18,7 +18,9 @@ STAGES = ("Read", "Parse", "Expand", "Look up", "Learn")
 
 
 def time_stages(path: Path, flags: str) -> dict[str, float]:
-    config = settle(parse_arguments(f"--ftrl --loss_function logistic --quiet {flags}".split()))
+    config = resolve_config(
+        parse_arguments(f"--ftrl --loss_function logistic --quiet {flags}".split())
+    )
     model, parser = Model.blank(config), TextParser(config)
     tally = Tally(model.config, {})
     spent: Counter[str] = Counter()
@@ -34,9 +36,9 @@ def time_stages(path: Path, flags: str) -> dict[str, float]:
             batch, start = timed("Parse", parser.parse, timed("Read", read)), 0
             while start < len(batch):
                 examples = timed("Expand", model.expander.expand, batch, start)
-                predictions = timed("Look up", model.learner.prepare, examples)
-                timed("Learn", model.learner.run, predictions, start, examples.stop)
-                tally.add(predictions, start, examples.stop)
+                predictions = timed("Look up", model.task.prepare, examples)
+                timed("Learn", model.task.learn, predictions, start, examples.stop)
+                tally.add(predictions, start, examples.stop, True)
                 start = examples.stop
     return {stage: spent[stage] * 1e9 / tally.state["run"]["features"] for stage in STAGES}
 

@@ -22,7 +22,7 @@ import pandas as pd
 import psutil
 import pytest
 from distributed import Client, LocalCluster
-from vwlite.training.cluster import workers
+from vwlite.cluster import workers
 
 from tests.models import ONLINE_LEARNERS, flag, metadata, same_files
 from tests.support import (
@@ -36,7 +36,7 @@ from tests.support import (
     write,
 )
 from vwlite import DataError, UsageError, VwliteError, cluster
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks
 from vwlite.cluster.job import run_cluster_job
 
 LOGISTIC = "--loss_function logistic"
@@ -115,7 +115,7 @@ def test_sync_every_is_a_chain_of_merges_from_a_warm_start(on_cluster, options):
     for start in range(0, 200, 60):
         stints = [lines[start : start + 60] for lines in parts if lines[start:]]
         for at, lines in enumerate(stints):
-            vwlite(f"-i chain -d {write('stint.vw', ''.join(lines))} -f {at}.model")
+            vwlite(f"-i chain -d {write('shard_task.vw', ''.join(lines))} -f {at}.model")
         vwlite(f"-i chain {' '.join(f'--merge {at}.model' for at in range(len(stints)))} -f chain")
     assert same_state("m", "chain")
 
@@ -284,8 +284,8 @@ def test_a_worker_with_another_version_is_refused(client, on_cluster):
 
 
 def test_input_that_changes_under_the_workers_is_an_error(client):
-    class Appender(Listener):
-        def began_pass(self, number):
+    class Appender(Callbacks):
+        def on_pass_start(self, number):
             write("a.vw", "1 | a\n" * (number + 1))
 
     with pytest.raises(DataError, match="must not change"):
@@ -298,12 +298,12 @@ def test_neither_the_workers_nor_the_death_of_one_change_the_model(client):
     options |= {"cluster": client.scheduler.address}
     processes = client.run(os.getpid)
 
-    class Killer(Listener):
-        def progressed(self, row):
+    class Killer(Callbacks):
+        def on_progress(self, row):
             if row.examples > 450 and len(processes) == 2:  # in the second round of three
                 os.kill(processes.popitem()[1], signal.SIGKILL)
 
-    calm = run_cluster_job(options | {"final_regressor": "calm"}, Listener(), client)
+    calm = run_cluster_job(options | {"final_regressor": "calm"}, Callbacks(), client)
     shaken = run_cluster_job(options | {"final_regressor": "shaken"}, Killer(), client)
     assert len(processes) == 1
     assert same_files("shaken", "calm")
@@ -329,12 +329,12 @@ def test_the_death_of_every_worker_changes_nothing(client, options, examples):
     result = options.get("predictions") or options.setdefault("final_regressor", "m")
     processes = client.run(os.getpid)
 
-    class Killer(Listener):
-        def progressed(self, row):
+    class Killer(Callbacks):
+        def on_progress(self, row):
             while row.examples > examples and processes:
                 os.kill(processes.popitem()[1], signal.SIGKILL)
 
-    calm = run_cluster_job(options, Listener(), client)
+    calm = run_cluster_job(options, Callbacks(), client)
     os.rename(result, "calm")
     assert run_cluster_job(options, Killer(), client).summary == calm.summary
     assert not processes
@@ -415,8 +415,8 @@ def test_a_scheduler_that_goes_away_is_an_error(monkeypatch):
     impatient = dask.config.set({"distributed.comm.timeouts.connect": "2s"})
     with impatient, start_cluster(n_workers=1, processes=False) as doomed:
 
-        class Closer(Listener):
-            def began_pass(self, number):
+        class Closer(Callbacks):
+            def on_pass_start(self, number):
                 if number == 2:
                     doomed.sync(doomed.scheduler.close)
 

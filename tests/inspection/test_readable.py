@@ -199,4 +199,4 @@ def test_a_run_that_shows_no_names_loads_none_of_this():
     write("d", "1 | a\n")
     imported = vwlite_process("d -f m", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "vwlite.training.job" in imported
-    assert not re.search(r"vwlite\.\w+\.(inspection|tracer|census|audit|readable)", imported)
+    assert not re.search(r"vwlite\.\w+\.(inspection|tracer|stats|audit|readable)", imported)

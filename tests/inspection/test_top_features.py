@@ -10,9 +10,9 @@ import pytest
 
 from tests.support import random_lines, split, vwlite, vwlite_process, write
 from tests.training.test_faults import peak_mib
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks
 from vwlite.core.buffer import Buffer
-from vwlite.inspection.feature_stats import Census
+from vwlite.inspection.feature_stats import FeatureStats
 from vwlite.options.arguments import parse_arguments
 from vwlite.readers.text.parser import TextParser
 from vwlite.training.job import run_job
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def job(arguments):
-    return run_job(parse_arguments(split(arguments)), Listener())
+    return run_job(parse_arguments(split(arguments)), Callbacks())
 
 
 def top(arguments, count=10):
@@ -137,11 +137,11 @@ def test_a_full_census_keeps_the_common_features():
     rng = random.Random(0)
     words = [rng.choice("abcd") for _ in range(3000)]
     text = "".join(f"{int(word == 'a')} | {word} rare{at}\n" for at, word in enumerate(words))
-    model = job(f"-d {write('d', text)} -b 24 --top_features 1").trainee.model
-    census = Census(model.config, capacity=64)
-    census.add(TextParser(model.config).parse(Buffer(text.encode())), 0, len(words))
-    found = census.strongest(model.rule, 4)
-    assert not census.is_exact
+    model = job(f"-d {write('d', text)} -b 24 --top_features 1").trainer.model
+    stats = FeatureStats(model.config, capacity=64)
+    stats.add(TextParser(model.config).parse(Buffer(text.encode())), 0, len(words))
+    found = stats.strongest(model.rule, 4)
+    assert not stats.is_exact
     assert {name.decode(): examples for name, _, examples, *_ in found} == Counter(words)
 
 

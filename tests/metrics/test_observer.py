@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import random_lines, vwlite, write
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks
 from vwlite.metrics.figures import figures
 from vwlite.metrics.observer import Metrics
 from vwlite.metrics.page import curve_points
@@ -12,16 +12,16 @@ from vwlite.options.arguments import parse_arguments
 from vwlite.readers.registry import open_reader
 from vwlite.training.run import Run
 from vwlite.training.start import start_model
-from vwlite.training.trainer import Trainee
+from vwlite.training.trainer import Trainer
 
 TASKS = [("binary", "--loss_function logistic"), ("real", ""), (4, "--oaa 4")]
 
 
 def finished(lines, flags="-t -i model"):
     arguments = parse_arguments([write("part.vw", "".join(lines)), *flags.split()])
-    trainee = Trainee(start_model(arguments, Listener())[0], Listener())
-    Run(trainee, open_reader(trainee.config), Listener()).execute()
-    return trainee
+    trainer = Trainer(start_model(arguments, Callbacks())[0], Callbacks())
+    Run(trainer, open_reader(trainer.config), Callbacks()).execute()
+    return trainer
 
 
 @pytest.mark.parametrize(("labels", "flags"), TASKS)
@@ -31,8 +31,8 @@ def test_states_add_up(labels, flags):
     whole = finished(lines)
     pooled = Metrics(whole.config)
     for part in (lines[:100], [], lines[100:]):
-        pooled.absorb(json.loads(json.dumps(finished(part).metrics.state)))
-    expected = figures(whole.metrics.counts, whole.config)
+        pooled.merge(json.loads(json.dumps(finished(part).stats.metrics.state)))
+    expected = figures(whole.stats.metrics.counts, whole.config)
     assert expected
     assert figures(pooled.counts, whole.config) == {
         key: pytest.approx(figure) for key, figure in expected.items()
@@ -54,7 +54,7 @@ def test_a_resumed_run_has_the_metrics_of_an_unbroken_one(labels, flags):
 
 def test_the_learning_curve_follows_the_average_loss():
     lines = random_lines(900, "real", extras=False)
-    points = list(curve_points(finished(lines, "--quiet --report r.html").metrics.curve.state))
+    points = list(curve_points(finished(lines, "--quiet --report r.html").stats.metrics.curve.state))
     assert points[-1][0] == 900
     for examples, average, _ in (points[0], points[7], points[-1]):
         assert average == pytest.approx(vwlite(f"part.vw --examples {examples}").loss, abs=1e-6)

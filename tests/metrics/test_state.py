@@ -26,8 +26,8 @@ def test_a_histogram_keeps_its_bins_as_it_grows_and_through_its_state(count):
     shift = next(bits for bits in range(32) if len({key >> bits for key in keys}) <= 4096)
     expected = [weight for _, weight in sorted(Counter(key >> shift for key in keys).items())]
     first, second = Histogram(), Histogram()
-    first.absorb(listed(keys))
-    second.absorb(json.loads(json.dumps(first.state)))
+    first.merge(listed(keys))
+    second.merge(json.loads(json.dumps(first.state)))
     assert [weight for _, weight in first.points()] == expected
     assert second.points() == first.points()
 
@@ -45,8 +45,8 @@ print(psutil.Process().memory_info().vms - before)
 
 def test_classes_listed_in_full_are_read_and_then_packed():
     first, second = ClassCounts(Config(oaa=3)), ClassCounts(Config(oaa=3))
-    first.absorb({"sums": first.sums, "weights": [2, 0, 1, 0.5, 0, 2.5, 0.5, 0, 1]})
-    second.absorb(json.loads(json.dumps(first.state)))
+    first.merge({"sums": first.sums, "weights": [2, 0, 1, 0.5, 0, 2.5, 0.5, 0, 1]})
+    second.merge(json.loads(json.dumps(first.state)))
     assert first.table() == second.table() == [[2, 0, 1], [0.5, 0, 2.5], [0.5, 0, 1]]
 
 

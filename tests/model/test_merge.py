@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 from tests.models import ONLINE_LEARNERS, flag, metadata, same_files, weights
 from tests.support import assert_same_predictions, random_lines, vw, vwlite, write
 from vwlite.model.merging.delta import MAXIMA, in_a_tree
-from vwlite.options.config import LEARNER_FLAGS
+from vwlite.registry.rules import RULE_FLAGS
 
 SIZES = (40, 150, 25, 90, 60)
 PENALISED = [
@@ -79,7 +79,7 @@ def twin(paths, base):
             mean["weight"] = -math.copysign(size, mean["z"])
         mean |= {name: max(cell[name] for _, cell in offered) for name in MAXIMA if name in mean}
         expected[slot], means[slot] = mean["weight"], mean
-    is_default = not any(settings[name] for name in (*LEARNER_FLAGS, "sgd"))
+    is_default = not any(settings[name] for name in (*RULE_FLAGS, "sgd"))
     if settings["loss_function"] == "logistic" and (
         is_default or settings["ftrl"] or settings["coin"]
     ):

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from tests.support import numbers, random_lines, vw, vwlite, write
-from vwlite.options.config import LEARNER_FLAGS, OPTIONS
+from vwlite.registry.rules import RULE_FLAGS, RULE_OPTIONS
 
 LOGISTIC = "--loss_function logistic"
-LEARNERS = ["", "--sgd", *(f"--{name}" for name in LEARNER_FLAGS)]
+LEARNERS = ["", "--sgd", *(f"--{name}" for name in RULE_FLAGS)]
 VALUES = {
     **dict.fromkeys(["initial_weight", "constant", "ftrl_alpha", "learning_rate"], 0.07),
     **dict.fromkeys(["power_t", "decay_learning_rate", "max_norm", "bias_rate", "cd_tol"], 0.3),
@@ -31,7 +31,7 @@ def outcome(arguments):
 
 
 def test_every_option_of_a_learner_is_tried():
-    assert {name for name, option in OPTIONS.items() if option.learners} <= VALUES.keys()
+    assert VALUES.keys() >= RULE_OPTIONS
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

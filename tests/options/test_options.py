@@ -120,7 +120,7 @@ def test_every_option_of_vw_is_either_ours_or_refused_as_such():
         [sys.executable, "-m", "vowpalwabbit", "--help"], capture_output=True, text=True
     ).stdout
     theirs = set(re.findall(r"^ +(?:-\w, )?--(\w+)", page, re.MULTILINE)) - {"help", "version"}
-    ours = {*OPTIONS, *(option.alias for option in OPTIONS.values())}
+    ours = set(OPTIONS)
     assert len(theirs) > 300
     assert theirs - ours == LEFT_OUT
 

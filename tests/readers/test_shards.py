@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.models import same_files
 from tests.support import random_lines, vwlite, write
-from vwlite.options.resolve import settle
+from vwlite.options.resolve import resolve_config
 from vwlite.readers.shards import count_lines, cut_into_shards
 
 
@@ -33,7 +33,7 @@ def test_a_pattern_that_matches_nothing_is_an_error():
 
 @given(st.text("ab\n", max_size=60), st.integers(1, 70))
 def test_shards_are_whole_lines_and_cover_the_file(text, size):
-    shards = cut_into_shards(settle({"shard_size": size}), [write("a.vw", text)])
+    shards = cut_into_shards(resolve_config({"shard_size": size}), [write("a.vw", text)])
     assert "".join(text[shard.start : shard.stop] for shard in shards) == text
     assert all(text[a.stop - 1] == "\n" and b.start < b.stop for a, b in pairwise(shards))
     assert sum(map(count_lines, shards)) == text.count("\n")

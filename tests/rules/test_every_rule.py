@@ -15,9 +15,9 @@ from safetensors.numpy import load_file
 from tests.models import ONLINE_LEARNERS, flag, same_files, weights
 from tests.reference.rules import TWINS
 from tests.support import assert_same_predictions, numbers, random_lines, vwlite, write
-from vwlite.model.model import with_learner_defaults
+from vwlite.model.model import with_rule_defaults
 from vwlite.options.arguments import parse_arguments
-from vwlite.options.resolve import settle
+from vwlite.options.resolve import resolve_config
 from vwlite.readers.text import line_blocks
 
 pytestmark = pytest.mark.parametrize("learner", ONLINE_LEARNERS)
@@ -56,7 +56,7 @@ def test_it_matches_its_twin(learner, examples, choice):
         f"{y} {h} | " + " ".join(f"{slot}:{x}" for slot, x in pairs) for pairs, y, h in examples
     )
     vwlite(f"{flags} -d {write('d', chr(10).join(lines))} -r r -f m")
-    twin = TWINS[learner](with_learner_defaults(settle(parse_arguments(flags.split()))))
+    twin = TWINS[learner](with_rule_defaults(resolve_config(parse_arguments(flags.split()))))
     scores = np.array([[twin(*example)] for example in examples])
     # VW's Lambert function, which the default update keeps, is itself only this close.
     tolerance = 1e-3 if learner == "gradient" else 1e-4

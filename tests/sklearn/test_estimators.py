@@ -18,9 +18,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from tests.support import assert_same_predictions, numbers, vwlite
 from vwlite import DataError, ModelError, UsageError
 from vwlite.sklearn import VWClassifier, VWRegressor
-from vwlite.sklearn.estimator import LEARNERS
+from vwlite.registry.rules import RULES
 
-STREAMING = [learner for learner in LEARNERS if learner != "coord_descent"]
+STREAMING = [name for name, rule in RULES.items() if rule.is_online]
 ORDER_MATTERS = "an online learner takes a weight of 2 in one step, and a repeated row in two"
 EXPECTED_FAILURES = {
     "check_sample_weight_equivalence_on_dense_data": ORDER_MATTERS,
@@ -58,7 +58,7 @@ def frame(classes=2, rows=300):
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", RULES)
 def test_every_learner_learns_pickles_and_shows_its_weights(learner, classes):
     X, y = matrix(classes)
     model = VWClassifier(learner, loss_function="logistic", bit_precision=12).fit(X, y)

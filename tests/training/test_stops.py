@@ -19,9 +19,10 @@ from tests.models import same_files
 from tests.support import random_lines, vwlite, wait_until, write
 from vwlite.core.errors import OutputError
 from vwlite.core.files import Output
+from vwlite.model.model import Model
 from vwlite.readers.tables import csv_table
 from vwlite.readers.text import line_blocks
-from vwlite.training.trainer import Trainee
+from vwlite.training.trainer import Trainer
 
 ROWS = 600
 SIGNALS = [signal.SIGTERM, signal.SIGINT, signal.SIGHUP]
@@ -147,7 +148,7 @@ def test_a_signal_while_busy(job, number, monkeypatch):
     last = 1 if "--shuffle" in job.options else 8 if "--passes" in job.options else 3
     with monkeypatch.context() as patch:
         call = random.Random(f"{job.command} {number}").randint(1, last)
-        on_call(patch, Trainee, "learn", call, lambda: signal.raise_signal(number))
+        on_call(patch, Trainer, "learn", call, lambda: signal.raise_signal(number))
         stopped = job.run(job.kind.lines, 128 + number)
     assert "To go on" in stopped.stderr
     job.finish(stopped)
@@ -241,7 +242,7 @@ def test_a_last_line_that_the_signal_cut_short_is_not_learned(monkeypatch):
     is_cut_line = lambda _, batch: len(batch) == 1  # noqa: E731
     with monkeypatch.context() as patch:
         stop = lambda: signal.raise_signal(signal.SIGINT)  # noqa: E731
-        on_call(patch, Trainee, "prepare", 1, stop, is_cut_line)
+        on_call(patch, Model, "prepare", 1, stop, is_cut_line)
         job.command += " --threads 1"
         stopped = job.run([*Text.lines[:20], Text.lines[20][:-9]], 130)
     assert not os.path.exists("c")
@@ -254,7 +255,7 @@ def test_a_second_signal_writes_no_checkpoint_of_a_half_learned_batch(monkeypatc
         time.sleep(0.35)
         signal.raise_signal(signal.SIGINT)
 
-    on_call(monkeypatch, Trainee, "_report", 2, signal_twice)
+    on_call(monkeypatch, Trainer, "_record_training", 2, signal_twice)
     Job(Text, "file", "").run(Text.lines, 130)
     assert not os.path.exists("m.checkpoint")
 

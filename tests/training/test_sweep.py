@@ -10,7 +10,7 @@ from tests.support import numbers, random_lines, vwlite, vwlite_process, write
 from vwlite.core import limits
 from vwlite.core.buffer import Buffer
 from vwlite.model.model import Model
-from vwlite.options.resolve import settle
+from vwlite.options.resolve import resolve_config
 from vwlite.readers.text import line_blocks
 from vwlite.training import sweep
 
@@ -119,20 +119,20 @@ def test_who_drops_out_does_not_depend_on_blocks(monkeypatch):
 
 def test_candidates_take_turns_with_the_room_for_predictions(monkeypatch):
     rooms = set()
-    learn = sweep.Trainee.learn
+    learn = sweep.Trainer.learn
 
-    def noting(self, prepared, *arguments):
-        rooms.add(prepared[0])
-        learn(self, prepared, *arguments)
+    def noting(self, chunk, bad_lines):
+        rooms.update(chunk.prepared.pieces.values())
+        return learn(self, chunk, bad_lines)
 
-    monkeypatch.setattr(sweep.Trainee, "learn", noting)
+    monkeypatch.setattr(sweep.Trainer, "learn", noting)
     write("d", TEXT + "bad | a\n" + TEXT)
     vwlite("--tune -d d --threads 2 --skip_bad_lines")
     assert 1 <= len(rooms) <= 2
 
 
 def test_a_small_table_takes_little_memory():
-    config, process = settle({"bit_precision": 10}), psutil.Process()
+    config, process = resolve_config({"bit_precision": 10}), psutil.Process()
     before = process.memory_info().rss
     models = [Model.blank(config) for _ in range(200)]
     for model in models:
@@ -142,8 +142,8 @@ def test_a_small_table_takes_little_memory():
 
 @pytest.mark.parametrize("storage", ["-b 4", "--sparse_weights"])
 def test_memory_is_checked_beyond_the_tables_and_before_it_is_taken(monkeypatch, storage):
-    made, enrol = [], sweep._enrol
-    monkeypatch.setattr(sweep, "_enrol", lambda *given: made.append(given) or enrol(*given))
+    made, build = [], sweep._build_candidate
+    monkeypatch.setattr(sweep, "_build_candidate", lambda *given: made.append(given) or build(*given))
     monkeypatch.setattr(limits, "usable_memory", lambda: 100 << 20)
     values = ",".join(map(str, range(500)))
     assert "a sweep of 500 models needs" in vwlite(f"-d d {storage} --sweep l1={values}", 1).stderr

@@ -1,4 +1,4 @@
-"""The listener that prints, on standard error."""
+"""The callbacks that prints, on standard error."""
 
 import os
 import sys
@@ -6,13 +6,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks, ProgressRow
 from vwlite.cli.progress import TABLE_HEADER, preamble, summary_lines, table_row
 from vwlite.cli.ranking import ranking_lines
 from vwlite.core.batch import Batch
 from vwlite.core.paths import STANDARD_OUTPUT
-from vwlite.metrics.diagnostics import advice
-from vwlite.metrics.tally import ProgressRow
+from vwlite.metrics.diagnostics import diagnostics
 from vwlite.options.config import Config
 from vwlite.training.results import Outcome
 
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
     from vwlite.cli.bar import Bar
 
 
-class Console(Listener):
+class Console(Callbacks):
     def __init__(self, quiet: bool) -> None:
         self._quiet = quiet
         self._config = Config()
@@ -47,7 +46,7 @@ class Console(Listener):
     def notice(self, message: str) -> None:
         self.show([message])
 
-    def started(self, config: Config, sources: Sequence[str]) -> None:
+    def on_start(self, config: Config, sources: Sequence[str]) -> None:
         self._config = config
         self._has_room_for_bar = (
             not self._quiet and sys.stderr.isatty() and not _shares_terminal(config)
@@ -56,7 +55,7 @@ class Console(Listener):
         self._header_is_due = config.solves_in_rounds or config.sweeps
         self.show([*preamble(config, sources), *[TABLE_HEADER] * (not self._header_is_due)])
 
-    def progressed(self, row: ProgressRow) -> None:
+    def on_progress(self, row: ProgressRow) -> None:
         if self._header_is_due:
             self._header_is_due = False
             self.show([TABLE_HEADER])
@@ -64,25 +63,25 @@ class Console(Listener):
         if self._bar:
             self._bar.show()
 
-    def began_pass(self, number: int) -> None:
+    def on_pass_start(self, number: int) -> None:
         if self._config.passes > 1:
             self._bar_title = f"pass {number}/{self._config.passes}  "
 
-    def began_reading(self, size: int | None, rows: int | None = None) -> None:
+    def on_read_start(self, size: int | None, rows: int | None = None) -> None:
         self._close_bar()
         if self._has_room_for_bar:
             from vwlite.cli.bar import Bar  # tqdm is slow to import
 
             self._bar = Bar(self._bar_title, size, rows or self._config.examples)
 
-    def has_read(self, batch: Batch) -> None:
+    def on_batch(self, batch: Batch) -> None:
         if self._bar:
             self._bar.advance(len(batch), batch.byte_count)
 
     def conclude(self, outcome: Outcome) -> None:
         self._close_bar()
         self.show(summary_lines(outcome.summary))
-        for warning in advice(outcome.trainee):
+        for warning in diagnostics(outcome.trainer.model, outcome.trainer.stats):
             self.warn(warning)
         if outcome.ranking:
             for line in ranking_lines(*outcome.ranking):

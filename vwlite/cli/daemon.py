@@ -15,8 +15,7 @@ from vwlite.core.files import AtomicOutput
 from vwlite.core.paths import descriptor_of, is_special
 from vwlite.daemon.server import SIGNALS, Server, listen
 from vwlite.daemon.service import Service, load_model
-from vwlite.options.config import Config
-from vwlite.training.outputs import METRICS_OUTPUTS, MODEL_OUTPUTS, PREDICTION_OUTPUTS
+from vwlite.options.config import METRICS_OUTPUTS, MODEL_OUTPUTS, PREDICTION_OUTPUTS, Config
 
 
 def run_daemon(given: Mapping[str, Any]) -> None:
@@ -30,7 +29,7 @@ def run_daemon(given: Mapping[str, Any]) -> None:
         host, port = listening.getsockname()[:2]
         service = Service(model, given, console)
         del model  # or a reload could not free it
-        console.started(config, [f"{host} port {port}"])
+        console.on_start(config, [f"{host} port {port}"])
         signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)  # until the server can take them
         if config.foreground:
             _announce(config, os.getpid(), port)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from vwlite.callbacks import ProgressRow
 from vwlite.metrics.figures import TITLES
 from vwlite.metrics.summary import Summary
-from vwlite.metrics.tally import ProgressRow
 from vwlite.options.config import OPTIONS, Config
+from vwlite.options.labels import shown_words
 from vwlite.options.option import Kind
-from vwlite.options.resolve import describe_learner
 
 TABLE_HEADER = """\
 average  since         example        example        current        current  current
@@ -20,14 +20,10 @@ def preamble(config: Config, sources: Sequence[str]) -> Iterator[str]:
     settings = [
         f"{name} {getattr(config, name):g}"
         for name, option in OPTIONS.items()
-        if config.learner in option.learners
-        and option.kind is Kind.TUNABLE
-        and option.type is not str
+        if name in config.rule.options and option.kind is Kind.TUNABLE and option.type is not str
     ]
     doing = "only testing" if config.testonly else ", ".join(settings)
-    yield (
-        "learner = a sweep" if config.sweeps else f"learner = {describe_learner(config)} ({doing})"
-    )
+    yield ("learner = a sweep" if config.sweeps else f"learner = {config.rule.title} ({doing})")
     yield f"loss function = {config.loss_function}"
 
 
@@ -56,8 +52,8 @@ def _loss(loss: float | None, absent: str) -> str:
 
 
 def _label(label: float, config: Config) -> str:
-    if config.oaa:
-        names = config.shown_labels
+    if config.task.predictions.is_class:
+        names = shown_words(config)
         name = names[int(label) - 1] if 0 < label <= len(names) else f"{label:.0f}"
         return name if len(name) <= 14 else name[:11] + "..."
     return f"{label:.4f}" if abs(label) < 1e8 else f"{label:.6e}"

@@ -5,22 +5,22 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vwlite.callbacks import Interrupted, Listener
+from vwlite.callbacks import Callbacks, Interrupted
 
 # One request often arrives twice: `timeout` signals the process and then its group.
 ECHO_SECONDS = 0.3
 
 
 @contextmanager
-def handling_stop_signals(listener: Listener) -> Iterator[None]:
+def handling_stop_signals(callbacks: Callbacks) -> Iterator[None]:
     """Ask a run that can save its work to stop. Stop any other at once, as a second signal does."""
     first_at = 0.0
 
     def on_signal(number: int, _frame: object) -> None:
         nonlocal first_at
-        if not listener.stop_signal:
-            listener.stop_signal, first_at = number, time.monotonic()
-            if listener.can_wait:
+        if not callbacks.stop_signal:
+            callbacks.stop_signal, first_at = number, time.monotonic()
+            if callbacks.can_wait:
                 return
         elif number == signal.SIGHUP or time.monotonic() - first_at < ECHO_SECONDS:
             return

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks
 from vwlite.cluster.job import run_cluster_job
 from vwlite.core.errors import UsageError
 from vwlite.metrics.files import metrics_record
@@ -20,9 +20,9 @@ def run(client: Any, **options: Any) -> dict[str, Any]:
         raise UsageError("the client says which cluster to use; leave out `cluster`")
     if getattr(client, "status", None) != "running" or client.asynchronous:
         raise UsageError(f"expected an open, synchronous distributed.Client, not {client!r}")
-    listener = Listener()
-    outcome = run_cluster_job({**options, "cluster": client.scheduler.address}, listener, client)
-    record = metrics_record(outcome.trainee, outcome.summary)
+    callbacks = Callbacks()
+    outcome = run_cluster_job({**options, "cluster": client.scheduler.address}, callbacks, client)
+    record = metrics_record(outcome.trainer.model, outcome.trainer.stats, outcome.summary)
     for warning in record["warnings"]:
-        listener.warn(warning)
+        callbacks.warn(warning)
     return record

@@ -1,29 +1,30 @@
 """Some files as the driver knows them: their shards, and what the workers found wrong in them."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
-from vwlite.callbacks import Listener
-from vwlite.cluster.tasks import BadLine, Report
+from vwlite.callbacks import Callbacks, plural
+from vwlite.cluster.tasks import Report
 from vwlite.cluster.workers import Workers
 from vwlite.core.errors import DataError
-from vwlite.loader.label_preprocessor import Gate
+from vwlite.loader.bad_lines import MAX_SHOWN, BadLine
+from vwlite.loader.input_counts import InputCounts
 from vwlite.options.config import Config
 from vwlite.readers.formats import format_of
 from vwlite.readers.shards import Shard, count_lines, end_of_rows
-from vwlite.training.input_warnings import SHOWN_BAD_LINES, InputCounts, check_first_pass, plural
-from vwlite.training.trainer import Trainee
+from vwlite.training.input_warnings import check_first_pass
+from vwlite.training.trainer import Trainer
 
 
 class Dataset:
     def __init__(
-        self, config: Config, shards: list[Shard], workers: Workers, listener: Listener
+        self, config: Config, shards: list[Shard], workers: Workers, callbacks: Callbacks
     ) -> None:
         self.config = config
         self._workers = workers
-        self._listener = listener
+        self._callbacks = callbacks
         self.shards = self._between_rows(shards)
-        self.counts = InputCounts()
-        self._gate = Gate(config)  # holds the sums of the workers' gates
+        self.skipped_lines = 0
+        self._counts = InputCounts()
         self._unmatched: list[str] | None = None
         self._spellings: dict[float, str] = {}  # and a file that has each
         self._save_commands = 0
@@ -52,24 +53,25 @@ class Dataset:
 
     def note(self, shard: Shard, report: Report) -> None:
         """For the reports of the first pass."""
-        for bad_line in report.skipped[: max(SHOWN_BAD_LINES - self.counts.skipped_lines, 0)]:
-            self._listener.warn(f"skipped {self._locate(shard, bad_line)}")
-        self.counts.skipped_lines += report.skipped_lines
+        for bad_line in report.skipped[: max(MAX_SHOWN - self.skipped_lines, 0)]:
+            self._callbacks.warn(f"skipped {self._locate(shard, bad_line)}")
+        self.skipped_lines += report.skipped_lines
         self._save_commands += report.save_commands
         self._note_spelling(shard, report.spelling)
         if report.tally["run"]["examples"]:
             earlier = report.unmatched if self._unmatched is None else self._unmatched
             self._unmatched = [warning for warning in earlier if warning in report.unmatched]
         if report.is_last:
-            _add_to(self.counts, asdict(report.input_counts))
-            _add_to(self._gate, report.gate_counts)
+            self._counts = self._counts.merge(report.input_counts)
 
-    def check_first_pass(self, trainee: Trainee) -> None:
+    def check_first_pass(self, trainer: Trainer) -> None:
         if self._save_commands:
-            self._listener.warn(
+            self._callbacks.warn(
                 f"on a cluster, {plural(self._save_commands, 'save line')} saved nothing"
             )
-        check_first_pass(trainee, self.counts, self._gate, self._listener, self._unmatched or [])
+        check_first_pass(
+            trainer, self._counts, self.skipped_lines, self._callbacks, self._unmatched or []
+        )
 
     def _note_spelling(self, shard: Shard, label: float | None) -> None:
         """Each shard keeps to one of -1 and 0, or of class 0 and class K, but all must agree."""
@@ -78,11 +80,15 @@ class Dataset:
         self._spellings[label] = shard.name
         if len(self._spellings) > 1:
             places = " and ".join(f"{each:g} in {name}" for each, name in self._spellings.items())
-            remedy = "raise --oaa by one" if self.config.oaa else "use one for the negative class"
+            remedy = (
+                "raise --oaa by one"
+                if self.config.task.labels.has_classes
+                else "use one for the negative class"
+            )
             problem = f"two labels are taken for the same class, {places}; {remedy}"
             if not self.config.testonly:
                 raise DataError(problem)
-            self._listener.warn(problem)
+            self._callbacks.warn(problem)
 
     def _locate(self, shard: Shard, bad_line: BadLine) -> str:
         """The lines before a shard are counted only when a message needs them."""
@@ -94,8 +100,3 @@ class Dataset:
         self._line_counts |= {each: self._workers.result(count) for each, count in counting.items()}
         line = sum(self._line_counts[each] for each in earlier) + bad_line.line
         return f"{shard.name}:{line}:{bad_line.column}: {bad_line.problem}"
-
-
-def _add_to(totals: object, amounts: dict[str, int]) -> None:
-    for name, amount in amounts.items():
-        setattr(totals, name, getattr(totals, name) + amount)

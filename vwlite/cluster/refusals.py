@@ -7,30 +7,15 @@ from importlib.util import find_spec
 from typing import Any
 
 from vwlite.core.errors import UsageError
-from vwlite.options.config import OPTIONS, Config
+from vwlite.options.config import OPTIONS
 from vwlite.readers.patterns import files_named
 from vwlite.readers.streams import check_readable, display_name, is_rereadable
-from vwlite.training.outputs import PREDICTION_OUTPUTS
 
 MAX_LOCAL_WORKERS = 256
-REFUSED = {
-    ("audit", "invert_hash", "top_features"): "run it with -t -i on one machine afterwards",
-    ("daemon", "port", "pid_file"): "serve the finished model from one machine",
-    ("sweep", "tune"): "tune on one machine, on a part of the data",
-    ("checkpoint_every", "resume"): "lost tasks are run again, and --save_per_pass keeps each pass",
-    ("cache", "cache_file"): "the workers read their shards anew in each pass",
-    ("examples", "holdout_after", "shuffle"): "the shards have no one order",
-    ("confidence", "active"): "it needs one model that has seen every earlier example",
-    ("allow_save_paths",): "a save line has no whole model to save",
-    ("merge",): "models are merged on one machine",
-}
 
 
-def refuse_options(given: Mapping[str, Any]) -> None:
-    for names, reason in REFUSED.items():
-        for name in names:
-            if name in given and OPTIONS[name].parse(given[name]) != OPTIONS[name].default:
-                raise UsageError(f"--{name} does not work with --cluster; {reason}")
+def check_inputs(given: Mapping[str, Any]) -> None:
+    """Refuse input that workers cannot read, and a machine without Dask."""
     inputs = OPTIONS["data"].parse(given.get("data", ()))
     if not inputs:
         raise UsageError("--cluster needs files for the workers to read; give them with -d")
@@ -41,19 +26,6 @@ def refuse_options(given: Mapping[str, Any]) -> None:
             raise UsageError(f"--cluster needs files, and workers cannot read {display_name(path)}")
     if find_spec("distributed") is None:
         raise UsageError('--cluster needs Dask; run pip install ".[cluster]" in the checkout')
-
-
-def refuse_settings(config: Config) -> None:
-    """Those that depend on the model too."""
-    if config.solves_in_rounds:
-        raise UsageError("--coord_descent does not work with --cluster; it trains on one machine")
-    if config.testonly and config.passes > 1:
-        raise UsageError("--passes does not work with -t on --cluster")
-    for name in PREDICTION_OUTPUTS:
-        if config.sync_every and not config.testonly and getattr(config, name) is not None:
-            raise UsageError(
-                f"--{name} does not work with --sync_every; predict afterwards with -t"
-            )
 
 
 def local_workers(address: str) -> int | None:

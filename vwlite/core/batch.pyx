@@ -62,9 +62,9 @@ cdef class Batch:
     def truncate(self, size_t rows):
         self.rows.size = min(self.size(), rows) * sizeof(Row)
 
-    def next_event(self, size_t start, size_t stop):
-        """The first row from `start` that is bad or a command, or else `stop`."""
-        while start < min(stop, self.size()) and self.row(start).role < SAVE_COMMAND:
+    def find(self, Role role, size_t start, size_t stop):
+        """Return the first row from `start` that has the role, or else `stop`."""
+        while start < min(stop, self.size()) and self.row(start).role != role:
             start += 1
         return start
 

@@ -1,7 +1,5 @@
 """The words for a bad line: where it is, what is wrong, and the likely fix."""
 
-from collections.abc import Sequence
-
 from vwlite.core.batch import Batch, Fault
 from vwlite.core.limits import MAX_FEATURES, MAX_INTERACTIONS
 
@@ -80,10 +78,3 @@ def describe_fault(batch: Batch, index: int, fault: int) -> str:
     return _MESSAGES[Fault(fault).name].format(
         text=text, token=repr(text), label=f"{row['label']:g}"
     )
-
-
-def locate_fault(batch: Batch, index: int, fault: int, sources: Sequence[str]) -> str:
-    """FILE:LINE:COLUMN: what is wrong."""
-    row = batch.describe(index)
-    place = f"{sources[row['source']]}:{row['line']}:{row['column']}"
-    return f"{place}: {describe_fault(batch, index, fault)}"

@@ -21,7 +21,7 @@ cdef class Places:
 @cython.final
 cdef class WeightTable:
     cdef readonly int bits
-    cdef readonly int class_bits  # a feature has a row of 2**class_bits adjacent slots
+    cdef readonly int output_bits  # a feature has a row of 2**output_bits adjacent slots
     cdef readonly int stride  # floats in a cell
     cdef readonly int width  # the first of them, which a saved model keeps
     cdef readonly bint dense

@@ -42,8 +42,8 @@ cdef class WeightTable:
     every absent row.
     """
 
-    def __init__(self, int bits, int class_bits, int stride, blank, bint stays_sparse):
-        self.bits, self.class_bits, self.stride = bits, class_bits, stride
+    def __init__(self, int bits, int output_bits, int stride, blank, bint stays_sparse):
+        self.bits, self.output_bits, self.stride = bits, output_bits, stride
         self.width = len(blank)
         self.stays_sparse = stays_sparse
         self.reset(blank)
@@ -73,7 +73,7 @@ cdef class WeightTable:
     def blank_cell(self):
         return [self.blank[field] for field in range(self.width)]
 
-    def expect(self, size_t more_slots=0):
+    def reserve(self, size_t more_slots=0):
         """Turn dense if the slots in use, and so many more, call for it. Cells may move."""
         if self.dense or self.stays_sparse:
             return
@@ -84,7 +84,7 @@ cdef class WeightTable:
             if packed_bytes > SMALL_TABLE // 4:  # growing by steps would break up its huge pages
                 self.packed.room(most_packed - self.packed.size)
                 self.cells = <float*>self.packed.data
-            self.index.reserve(1 + (more_slots >> self.class_bits))
+            self.index.reserve(1 + (more_slots >> self.output_bits))
             return
         self.index.buckets = None  # freed first, to lower the peak
         self.mapping = full_table_memory(self.dense_bytes)
@@ -107,8 +107,8 @@ cdef class WeightTable:
         cdef Absent* absent = <Absent*>places.absent.room(count * sizeof(Absent))
         with nogil:
             memset(found + count, 0, LOOKAHEAD * sizeof(uint32_t))
-            if self.class_bits:
-                count = find_rows(buckets_in(memory), slots, count, self.class_bits, found, absent)
+            if self.output_bits:
+                count = find_rows(buckets_in(memory), slots, count, self.output_bits, found, absent)
             else:  # compiled apart, without the shifts
                 count = find_rows(buckets_in(memory), slots, count, 0, found, absent)
         places.absent.size = count * sizeof(Absent)
@@ -121,7 +121,7 @@ cdef class WeightTable:
         cdef size_t at, count = places.absent.size // sizeof(Absent)
         for at in range(count):
             if at + 16 < count:
-                self.index.prefetch_key(absent[at + 16].slot >> self.class_bits)
+                self.index.prefetch_key(absent[at + 16].slot >> self.output_bits)
                 prefetch(found + absent[at + 16].position)
             found[absent[at].position] = self.packed_place(absent[at].slot, True)
         places.absent.size = 0
@@ -133,19 +133,19 @@ cdef class WeightTable:
         return self.cells + place * self.stride
 
     cdef uint32_t packed_place(self, uint32_t slot, bint create) except? 0 nogil:
-        cdef uint32_t row = self.index.find(slot >> self.class_bits)
+        cdef uint32_t row = self.index.find(slot >> self.output_bits)
         if row == 0 and create:
-            row = self.index.add(slot >> self.class_bits)
-        if <size_t>row << self.class_bits >= self.cell_count:
+            row = self.index.add(slot >> self.output_bits)
+        if <size_t>row << self.output_bits >= self.cell_count:
             if create:
                 self.cover_index()
             else:
                 row = 0
-        return row << self.class_bits | slot & ((1u << self.class_bits) - 1u)
+        return row << self.output_bits | slot & ((1u << self.output_bits) - 1u)
 
     cdef int cover_index(self) except -1 nogil:
         """Add a blank row for each number that the index has given out since. Cells may move."""
-        cdef size_t count = ((self.index.count + 1) << self.class_bits) - self.cell_count
+        cdef size_t count = ((self.index.count + 1) << self.output_bits) - self.cell_count
         if (self.cell_count + count - 1) >> 32:
             raise MemoryError
         self.fill_blank(<float*>self.packed.extend(count * self.stride * sizeof(float)), count)
@@ -208,18 +208,18 @@ cdef object full_table_memory(size_t size):
 
 
 cdef inline inlined_uint32 find_rows(
-    Buckets buckets, const uint32_t* slots, size_t count, int class_bits,
+    Buckets buckets, const uint32_t* slots, size_t count, int output_bits,
     uint32_t* found, Absent* absent,
 ) noexcept nogil:
     """Gives the number absent. `found` first holds the buckets to start at, for prefetching."""
     cdef uint32_t number, absent_count = 0
     cdef size_t at
     for at in range(count):
-        found[at] = home_of(buckets, slots[at] >> class_bits)
+        found[at] = home_of(buckets, slots[at] >> output_bits)
     for at in range(count):
         prefetch(<void*>(buckets.first + found[at + LOOKAHEAD]))
-        number = number_from(buckets, found[at], slots[at] >> class_bits)
-        found[at] = number << class_bits
+        number = number_from(buckets, found[at], slots[at] >> output_bits)
+        found[at] = number << output_bits
         if number == 0:
             absent[absent_count] = Absent(at, slots[at])
             absent_count += 1
@@ -233,7 +233,7 @@ cdef inline void prefetch_cells(
     if count <= 32:
         return
     if not table.dense:
-        table.index.prefetch_key(slots[32] >> table.class_bits)
+        table.index.prefetch_key(slots[32] >> table.output_bits)
     prefetch(table.cell(slots[16], False))
 
 
@@ -248,7 +248,7 @@ cdef inline uint32_t differs(const float* cell, const float* blank, int width) n
 
 cdef void unpack(WeightTable table, float* zeroed) noexcept:
     """Move the packed rows to their places in the full table."""
-    cdef size_t row, row_floats = <size_t>table.stride << table.class_bits
+    cdef size_t row, row_floats = <size_t>table.stride << table.output_bits
     cdef const uint32_t* keys = <uint32_t*>table.index.keys.data
     cdef float[WIDEST_CELL] zeros
     memset(zeros, 0, sizeof(zeros))
@@ -326,11 +326,11 @@ cdef class UsedSlots:
 
     cdef int collect(self, WeightTable table) except -1 nogil:
         cdef const uint32_t* keys = <uint32_t*>table.index.keys.data
-        cdef size_t place, row_size = <size_t>1 << table.class_bits
+        cdef size_t place, row_size = <size_t>1 << table.output_bits
         cdef uint32_t slot
         for place in range(row_size, table.cell_count):
             if not table.is_blank(table.cells + place * table.stride):
-                slot = keys[(place >> table.class_bits) - 1] * row_size + (place & (row_size - 1))
+                slot = keys[(place >> table.output_bits) - 1] * row_size + (place & (row_size - 1))
                 self.listed.append(&slot, sizeof(slot))
         self.count = self.listed.size // sizeof(slot)
         cdef uint32_t* spare = <uint32_t*>self.listed.room(self.listed.size)

@@ -7,12 +7,11 @@ import socket
 from functools import partial
 from typing import Any
 
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks, plural
 from vwlite.core.errors import OutputError, UsageError, VwliteError
 from vwlite.daemon.connection import Connection
 from vwlite.daemon.service import Service
 from vwlite.options.config import Config
-from vwlite.training.input_warnings import plural
 from vwlite.training.results import Outcome
 
 SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
@@ -38,15 +37,15 @@ def listen(config: Config) -> socket.socket:
 
 
 class Server:
-    def __init__(self, service: Service, listening: socket.socket, listener: Listener) -> None:
-        self._service, self._listening, self._listener = service, listening, listener
+    def __init__(self, service: Service, listening: socket.socket, callbacks: Callbacks) -> None:
+        self._service, self._listening, self._callbacks = service, listening, callbacks
         self._connections: set[Connection] = set()
         self._stopping, self._reload_is_due = asyncio.Event(), asyncio.Event()
         self._failure: Exception | None = None
         self._warned: set[str] = set()
 
     def run(self) -> Outcome:
-        """Serve until a signal, which is left in the listener. SIGNALS may be blocked beforehand,
+        """Serve until a signal, which is left in the callbacks. SIGNALS may be blocked beforehand,
         so that none that comes early is lost; they are blocked on return."""
         return asyncio.run(self._serve())
 
@@ -71,7 +70,7 @@ class Server:
         return outcome
 
     def _stop(self, number: int) -> None:
-        self._listener.stop_signal = self._listener.stop_signal or number
+        self._callbacks.stop_signal = self._callbacks.stop_signal or number
         self._stopping.set()
 
     def _on_failure(self, error: Exception) -> None:
@@ -88,16 +87,16 @@ class Server:
     def _warn_once(self, message: str) -> None:
         if message not in self._warned:
             self._warned.add(message)
-            self._listener.warn(message)
+            self._callbacks.warn(message)
 
     async def _reload_when_due(self) -> None:
         while await self._reload_is_due.wait():
             self._reload_is_due.clear()  # a signal during the load calls for another
             try:
                 self._service.swap(await asyncio.to_thread(self._service.load_anew))
-                self._listener.notice(f"reloaded {self._service.config.initial_regressor}")
+                self._callbacks.notice(f"reloaded {self._service.config.initial_regressor}")
             except (VwliteError, MemoryError, OSError) as error:
-                self._listener.warn(f"keeping the present model: {str(error) or 'out of memory'}")
+                self._callbacks.warn(f"keeping the present model: {str(error) or 'out of memory'}")
 
     async def _wind_down(self) -> None:
         await self._until_quiet()  # the lines that are on their way are answered
@@ -105,7 +104,7 @@ class Server:
             connection.hang_up()
         await self._until_quiet()  # and their replies go out
         if stalled := sum(connection.has_unsent_replies for connection in self._connections):
-            self._listener.warn(f"{plural(stalled, 'client')} did not read every reply")
+            self._callbacks.warn(f"{plural(stalled, 'client')} did not read every reply")
         for connection in self._connections:
             connection.abort()
 

@@ -1,26 +1,30 @@
 """The model behind the daemon: lines in, one reply for each example out."""
 
+import math
 from collections.abc import Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from time import monotonic
 from typing import Any
 
-from vwlite.callbacks import Listener
-from vwlite.core.batch import Batch
+from vwlite.callbacks import Callbacks
 from vwlite.core.buffer import Buffer
-from vwlite.core.errors import DataError, UsageError
-from vwlite.core.faults import describe_fault
+from vwlite.core.errors import UsageError
 from vwlite.core.paths import is_special
 from vwlite.core.predictions import Predictions
 from vwlite.formats.prediction_lines import PredictionLines
-from vwlite.loader.data_loader import thread_count
+from vwlite.loader.bad_lines import BadLine, BadLinePolicy
+from vwlite.loader.chunks import Chunk, thread_count
 from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.readers.text.framing import end_of_lines
-from vwlite.training.line_options import start_model_for_lines
-from vwlite.training.line_session import LineSession
+from vwlite.readers.text.parser import TextParser
+from vwlite.training.outputs import check_run_outputs
+from vwlite.training.prediction_files import PredictionFiles
 from vwlite.training.results import Outcome
-from vwlite.training.trainer import Trainee
+from vwlite.training.session import Session
+from vwlite.training.start import start_model_for_lines
+from vwlite.training.trainer import Trainer
 
 # The most that one connection is answered while the others wait.
 SECONDS_PER_TURN = 0.02
@@ -30,87 +34,62 @@ CLASS_SCORES_PER_TURN = 1 << 16
 SMALLEST_SHARE = 32 << 10  # bytes that are worth waking another thread for
 LARGEST_EAGER_TABLE = 256 << 20
 
-Prepared = tuple[Batch, list[Predictions]]
-
 
 def error_reply(message: str) -> bytes:
     return f"error: {message}\n".encode()
 
 
-def load_model(given: Mapping[str, Any], listener: Listener) -> Model:
-    model = start_model_for_lines(given, listener, "--daemon")
+def load_model(given: Mapping[str, Any], callbacks: Callbacks) -> Model:
+    model = start_model_for_lines(given, callbacks, "--daemon")
     table = model.rule.table
     if table.dense_bytes <= LARGEST_EAGER_TABLE:  # a full table is slower to make, faster to use
-        table.expect(1 << table.bits)
+        table.reserve(1 << table.bits)
     return model
 
 
 class Service:
-    def __init__(self, model: Model, given: Mapping[str, Any], listener: Listener) -> None:
-        self._given, self._listener = given, listener
-        self._adopt(model, None)
+    def __init__(self, model: Model, given: Mapping[str, Any], callbacks: Callbacks) -> None:
+        self._given, self._callbacks = given, callbacks
+        check_run_outputs(model.config)
+        self._responder = _Responder(model, callbacks, PredictionFiles(model.config))
         self._threads = thread_count(model.config)
         self._helpers = ThreadPoolExecutor(self._threads)  # it starts them when first needed
 
     @property
     def config(self) -> Config:
-        return self._session.trainee.config
+        return self._responder.session.config
 
     def answer(self, text: bytearray) -> Iterator[tuple[bytearray, bool]]:
         """Take some whole lines off the front of the text. For each turn, yield its replies and
         whether another turn is needed. The model of the first turn answers all the lines."""
-        session, replies = self._session, self._replies
-        most = max(1, min(LINES_PER_TURN, CLASS_SCORES_PER_TURN // self.config.classes))
-        end = end_of_lines(text, most)
+        responder, session = self._responder, self._responder.session
+        end = end_of_lines(text, responder.lines_per_turn)
         first, *others = _shares(text, end, self._threads)
         del text[:end]
-        ahead = [self._helpers.submit(_prepare, session, share) for share in others]
+        ahead = [self._helpers.submit(responder.prepare, share) for share in others]
         deadline = monotonic() + SECONDS_PER_TURN
-        for share, preparing in zip([first, *others], [None, *ahead], strict=True):
-            for _ in _answer(session, replies, share, preparing):
+        for chunk in chain([responder.prepare(first)], (each.result() for each in ahead)):
+            for _ in session.steps(chunk, learn=not session.config.testonly):
                 if monotonic() > deadline:
-                    yield replies.take(), True
+                    yield responder.take(), True
                     deadline = monotonic() + SECONDS_PER_TURN
-        yield replies.take(), False
+        yield responder.take(), False
 
     def load_anew(self) -> Model:
-        """For `swap`. Any thread may do it, while the present model answers."""
+        """Return the model for `swap`. Any thread may do so, while the present model answers."""
         path = self.config.initial_regressor
         if not self.config.testonly or path is None or is_special(path):
             raise UsageError("a model is reloaded only under -t, from the file that -i names")
-        return load_model(self._given, self._listener)
+        return load_model(self._given, self._callbacks)
 
     def swap(self, model: Model) -> None:
-        self._adopt(model, self._session)
+        files = self._responder.session.files
+        self._responder = _Responder(
+            model, self._callbacks, files and files.continued(model.config)
+        )
 
     def finish(self) -> Outcome:
-        return self._session.finish(rescues_model=True)  # no later run could learn it again
-
-    def _adopt(self, model: Model, previous: LineSession | None) -> None:
-        self._session = LineSession(Trainee(model, self._listener), self._listener, previous)
-        self._replies = _Replies(self._session)
-        self._session.trainee.observers.append(self._replies)
-
-
-def _prepare(session: LineSession, lines: Buffer) -> Prepared:
-    batch = session.parser.parse(lines)
-    return batch, session.trainee.prepare(batch)
-
-
-def _answer(
-    session: LineSession, replies: "_Replies", lines: Buffer, preparing: Future[Prepared] | None
-) -> Iterator[None]:
-    try:
-        batch, prepared = preparing.result() if preparing else _prepare(session, lines)
-    except DataError as error:  # a limit that these lines pass together, and perhaps singly
-        if len(each := bytes(lines).split(b"\n")[:-1]) == 1:
-            replies.add_error(str(error))
-            return
-        for line in each:
-            yield from _answer(session, replies, Buffer(line + b"\n"), None)
-    else:
-        learns = not session.trainee.config.testonly
-        yield from session.steps(batch, learns, replies.refuse, prepared)
+        return self._responder.session.finish(rescues_model=True)  # its input cannot be had again
 
 
 def _shares(text: bytearray, end: int, threads: int) -> list[Buffer]:
@@ -124,26 +103,29 @@ def _shares(text: bytearray, end: int, threads: int) -> list[Buffer]:
     return shares
 
 
-class _Replies:
-    """The lines of -p, with an error in the place of each bad row's `nan`."""
+class _Responder:
+    """One model's session, and its replies: the lines of -p, or an error for a bad row."""
 
-    def __init__(self, session: LineSession) -> None:
-        self._counts = session.counts
-        self._lines = PredictionLines(session.trainee.config)
-        self._text = bytearray()
+    def __init__(self, model: Model, callbacks: Callbacks, files: PredictionFiles | None) -> None:
+        config = model.config
+        bad_lines = BadLinePolicy(skips=True, report=self._refuse, max_shown=math.inf)
+        self.session = Session(Trainer(model, callbacks), bad_lines, files)
+        self.session.trainer.observers.append(self)
+        self.lines_per_turn = max(1, min(LINES_PER_TURN, CLASS_SCORES_PER_TURN // config.outputs))
+        self._parser = TextParser(config)
+        self._formatter = PredictionLines(config)
+        self._replies = bytearray()
 
-    def refuse(self, batch: Batch, row: int, fault: int) -> None:
-        column = batch.describe(row)["column"]
-        self.add_error(f"column {column}: {describe_fault(batch, row, fault)}")
+    def prepare(self, lines: Buffer) -> Chunk:
+        return Chunk.of(self._parser.parse(lines), self.session.trainer.models)
 
-    def add_error(self, message: str) -> None:
-        self._counts.skipped_lines += 1
-        self._text += error_reply(message)
+    def _refuse(self, bad_line: BadLine) -> None:
+        self._replies += error_reply(f"column {bad_line.column}: {bad_line.problem}")
 
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
         if start < stop and not predictions.fault(start):  # a bad row comes by itself
-            self._text += memoryview(self._lines.format(predictions, start, stop))
+            self._replies += memoryview(self._formatter.format(predictions, start, stop))
 
     def take(self) -> bytearray:
-        text, self._text = self._text, bytearray()
-        return text
+        replies, self._replies = self._replies, bytearray()
+        return replies

@@ -7,11 +7,11 @@ from vwlite.core.lanes cimport (
     LANES, Lanes, Words, load, load_words, splat, splat_word, store, store_words
 )
 from vwlite.features.lineage cimport Lineage
-from vwlite.features.feature_slice cimport Run
+from vwlite.features.feature_slice cimport FeatureSlice
 
 
 cdef struct Interaction:
-    const Run* operands  # all of the example's
+    const FeatureSlice* operands  # all of the example's
     const uint16_t* factors  # which of them to cross, outermost first
     int order
     bint permutations
@@ -37,7 +37,7 @@ cdef inline double count_products(const Interaction* interaction) noexcept nogil
 
 
 cdef inline inlined_void append_multiples(
-    Run* out, uint32_t hash, float value, const Run* operand, size_t first
+    FeatureSlice* out, uint32_t hash, float value, const FeatureSlice* operand, size_t first
 ) noexcept nogil:
     """One feature times the operand's, from `first` on. Writes up to a vector past their end."""
     cdef Words prefix = splat_word(hash * 16777619u)
@@ -51,14 +51,14 @@ cdef inline inlined_void append_multiples(
 
 
 cdef inline const uint16_t* append_pairs(
-    Run* end_of_example, const Run* operands, const uint16_t* entry, const uint16_t* end,
+    FeatureSlice* end_of_example, const FeatureSlice* operands, const uint16_t* entry, const uint16_t* end,
     bint permutations,
 ) noexcept nogil:
     """`append_products` for the common case, without its recursion. Works through a list of
     interactions as far as they are pairs, and gives the first that is not."""
-    cdef Run out = end_of_example[0]  # a local copy stays in registers
-    cdef const Run* outer
-    cdef const Run* inner
+    cdef FeatureSlice out = end_of_example[0]  # a local copy stays in registers
+    cdef const FeatureSlice* outer
+    cdef const FeatureSlice* inner
     cdef size_t at
     while entry < end and entry[0] == 2:
         outer, inner = operands + entry[1], operands + entry[2]
@@ -78,11 +78,11 @@ cdef inline const uint16_t* append_pairs(
 
 
 cdef inline int append_products(
-    Run* out, const Interaction* interaction, int depth, size_t outer_position,
+    FeatureSlice* out, const Interaction* interaction, int depth, size_t outer_position,
     uint32_t hash, float value, Lineage lineage,
 ) except -1 nogil:
     """Nested loops from `depth` inward; `hash` and `value` are the outer loops' product."""
-    cdef const Run* operand = interaction.operands + interaction.factors[depth]
+    cdef const FeatureSlice* operand = interaction.operands + interaction.factors[depth]
     cdef bint continues = depth and continues_outer_loop(interaction, depth)
     cdef size_t at, first = outer_position if continues else 0
     cdef bint innermost = depth == interaction.order - 1

@@ -16,7 +16,7 @@ cdef enum:
 cdef class Expander:
     cdef readonly object plan
     cdef int bits
-    cdef int class_bits
+    cdef int output_bits
     cdef bint constant
     cdef bint permutations
     cdef bint interacts

@@ -14,7 +14,7 @@ from vwlite.features.crossing cimport Interaction, append_pairs, append_products
 from vwlite.features.lineage cimport CONSTANT_ID
 from vwlite.features.ngrams cimport append_ngrams, count_ngrams
 from vwlite.features.row_interactions cimport GROUPS, RowInteractions
-from vwlite.features.feature_slice cimport Run
+from vwlite.features.feature_slice cimport FeatureSlice
 
 from vwlite.core import hashing, limits
 
@@ -34,7 +34,7 @@ cdef class Expander:
 
     def __init__(self, plan):
         self.plan = plan
-        self.bits, self.class_bits = plan.bits, plan.class_bits
+        self.bits, self.output_bits = plan.bits, plan.output_bits
         self.constant, self.permutations = plan.constant, plan.permutations
         self.interacts = plan.highest_order > 0
         self.rearranges = any(plan.ignored) or any(plan.ignored_linear) or max(plan.ngram) > 1
@@ -50,10 +50,10 @@ cdef class Expander:
         """The examples of as many rows from `start` as fit a modest amount of memory."""
         cdef Examples examples = Examples(batch, start)
         cdef Expansion expansion = Expansion(self, examples, None)
-        cdef size_t stop = min(batch.size(), start + max(PIECE >> self.class_bits, 1))
+        cdef size_t stop = min(batch.size(), start + max(PIECE >> self.output_bits, 1))
         with nogil:
             expansion.add_rows(stop, PIECE)
-            mask_slots(examples, self.class_bits, self.bits)
+            mask_slots(examples, self.output_bits, self.bits)
         return examples
 
     cdef Examples trace(self, Examples examples, Lineage lineage):
@@ -85,7 +85,7 @@ cdef class Expander:
         return self.plan.shared_interactions((<char*>listed)[:count], most_spans)
 
 
-cdef int mask_slots(Examples examples, int class_bits, int bits) except -1 nogil:
+cdef int mask_slots(Examples examples, int output_bits, int bits) except -1 nogil:
     cdef uint32_t* slots = <uint32_t*>examples.slots.room(LOOKAHEAD * sizeof(uint32_t))
     cdef uint32_t mask = (<uint64_t>1 << bits) - 1
     cdef size_t at, count = examples.slots.size // sizeof(uint32_t)
@@ -93,12 +93,12 @@ cdef int mask_slots(Examples examples, int class_bits, int bits) except -1 nogil
     memset(examples.values.room(LOOKAHEAD * sizeof(float)), 0, LOOKAHEAD * sizeof(float))
     slots = <uint32_t*>examples.slots.data
     for at in range(count):
-        slots[at] = slots[at] << class_bits & mask
+        slots[at] = slots[at] << output_bits & mask
     return 0
 
 
-cdef inline void append_run(
-    Run* out, const uint32_t* hashes, const float* values, size_t count
+cdef inline void append_slice(
+    FeatureSlice* out, const uint32_t* hashes, const float* values, size_t count
 ) noexcept nogil:
     """Copies whole vectors, so it touches memory a little past both ends."""
     cdef size_t at = 0
@@ -125,7 +125,7 @@ cdef class Expansion:
     cdef int highest_order
     cdef Buffer gathered
 
-    cdef Run operands[OPERANDS]  # of the row at hand; the count of an absent one is 0
+    cdef FeatureSlice operands[OPERANDS]  # of the row at hand; the count of an absent one is 0
     cdef uint16_t order[OPERANDS]  # its groups as first met, then the namespaces of --cross
     cdef uint8_t group_of[OPERANDS]
     cdef int group_count
@@ -163,7 +163,7 @@ cdef class Expansion:
         """Add linear features, the constant, then interactions, or return the limit they pass."""
         cdef bint in_place = self.find_groups(row) and not self.expander.rearranges
         cdef size_t linear = row.feature_count
-        cdef const Run* group
+        cdef const FeatureSlice* group
         cdef int at
         if self.by_row is not None:
             if not self.by_row.list_for(self.order, self.group_count):
@@ -184,16 +184,16 @@ cdef class Expansion:
             return TOO_MANY_FEATURES
 
         cdef size_t room = <size_t>total * sizeof(float)
-        cdef Run out = Run(
+        cdef FeatureSlice out = FeatureSlice(
             <uint32_t*>self.examples.slots.room(room), <float*>self.examples.values.room(room), 0
         )
         if in_place:
-            append_run(&out, self.hashes + row.first_feature, self.values_of(row), linear)
+            append_slice(&out, self.hashes + row.first_feature, self.values_of(row), linear)
         else:
             for at in range(self.group_count):
                 group = self.operands + self.order[at]
                 if not self.expander.ignored_linear[self.order[at]]:
-                    append_run(&out, group.hashes, group.values, group.count)
+                    append_slice(&out, group.hashes, group.values, group.count)
         cdef size_t unused = linear - out.count
         if self.expander.constant:
             out.hashes[out.count] = CONSTANT_HASH if self.lineage is None else CONSTANT_ID
@@ -223,7 +223,7 @@ cdef class Expansion:
                 together &= self.operands[group].hashes + self.operands[group].count == hashes
                 self.operands[group].count += count
             elif not ignored[group]:
-                self.operands[group] = Run(hashes, values, count)
+                self.operands[group] = FeatureSlice(hashes, values, count)
                 self.order[groups] = group
                 groups += 1
             hashes, values, spans = hashes + count, values + count, spans + 1
@@ -259,7 +259,7 @@ cdef class Expansion:
     cdef inline void copy_span(
         self, int operand, const Row* row, size_t first, size_t count
     ) noexcept nogil:
-        append_run(
+        append_slice(
             self.operands + operand,
             self.hashes + row.first_feature + first,
             self.values_of(row) + first,
@@ -301,7 +301,7 @@ cdef class Expansion:
         cdef uint32_t* hashes = <uint32_t*>self.gathered.room(2 * <size_t>total * sizeof(float))
         cdef float* values = <float*>hashes + <size_t>total
         for at in range(operand_count):
-            self.operands[self.order[at]] = Run(hashes, values, 0)
+            self.operands[self.order[at]] = FeatureSlice(hashes, values, 0)
             hashes += <size_t>sizes[at]
             values += <size_t>sizes[at]
         return True
@@ -331,7 +331,7 @@ cdef class Expansion:
             entry += 1 + entry[0]
         return total
 
-    cdef inline int append_crossed(self, Run* out) except -1 nogil:
+    cdef inline int append_crossed(self, FeatureSlice* out) except -1 nogil:
         cdef Interaction interaction = Interaction(
             &self.operands[0], NULL, 0, self.expander.permutations
         )

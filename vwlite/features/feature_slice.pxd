@@ -6,7 +6,7 @@ cdef enum:
 
 
 # Features that lie side by side.
-cdef struct Run:
+cdef struct FeatureSlice:
     uint32_t* hashes
     float* values
     size_t count

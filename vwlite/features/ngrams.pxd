@@ -3,7 +3,7 @@
 from libc.stdint cimport uint32_t
 
 from vwlite.features.lineage cimport Lineage
-from vwlite.features.feature_slice cimport MAX_ORDER, Run
+from vwlite.features.feature_slice cimport MAX_ORDER, FeatureSlice
 
 
 cdef inline double count_ngrams(size_t features, size_t longest, size_t skips) noexcept nogil:
@@ -19,7 +19,7 @@ cdef inline double count_ngrams(size_t features, size_t longest, size_t skips) n
 
 
 cdef inline int append_ngrams(
-    Run* run, size_t longest, size_t skips, Lineage lineage
+    FeatureSlice* run, size_t longest, size_t skips, Lineage lineage
 ) except -1 nogil:
     """The run must have room for them."""
     cdef size_t originals = run.count, length, skipped, first, at

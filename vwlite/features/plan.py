@@ -25,7 +25,7 @@ class FeaturePlan:
 
     def __init__(self, config: Config, constant: bool) -> None:
         self.bits = config.bit_precision
-        self.class_bits = config.class_bits
+        self.output_bits = config.output_bits
         self.constant = constant and not config.noconstant
         self.permutations = config.permutations
         kept = _members(config.keep)

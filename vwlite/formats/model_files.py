@@ -1,6 +1,8 @@
 """Opening and saving models by path, whichever format they are in."""
 
+import io
 import re
+import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any, BinaryIO
@@ -9,10 +11,11 @@ from vwlite.core.errors import ModelError, UsageError
 from vwlite.core.files import AtomicOutput, ScratchOutput
 from vwlite.core.paths import check_is_local
 from vwlite.formats.native import is_native, read_native, write_native
+from vwlite.model.model import Model
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.config import OPTIONS
 from vwlite.options.option import Kind
-from vwlite.options.resolve import settle
+from vwlite.options.resolve import resolve_config
 
 _VW_VERSION = re.compile(rb"[\x06-\x0c]\0\0\0\d+\.\d+\.\d+\0")  # its length, then its text
 
@@ -58,7 +61,7 @@ def _check_settings(settings: Mapping[str, Any]) -> None:
         if name not in OPTIONS or OPTIONS[name].kind is Kind.PER_RUN:
             raise ValueError(f"it has a setting, {name!r}, that this vwlite does not know")
     try:
-        settle({}, settings)
+        resolve_config({}, settings)
     except UsageError as error:
         raise ValueError(f"its settings are unsound: {error}") from None
 
@@ -74,3 +77,36 @@ def save_snapshot(snapshot: Snapshot, path: str, like: str | None = None) -> Non
     """Write a model, with the owner and permissions of the file `like` if that exists."""
     with AtomicOutput(path, like) as output:
         write_native(snapshot, output)
+
+
+class ScratchModel:
+    """A model set aside in a temporary file, so that it takes no memory."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        with ScratchOutput() as output:
+            write_native(snapshot, output)
+            self.file = output.reopen()
+        weakref.finalize(self, self.file.close)
+
+    def snapshot(self) -> Snapshot:
+        return read_native(self.file)
+
+
+def snapshot_to_bytes(snapshot: Snapshot) -> bytes:
+    """Return the content of a model file."""
+    scratch = ScratchModel(snapshot)
+    scratch.file.seek(0)
+    return scratch.file.read()
+
+
+def model_from_bytes(content: bytes, options: Mapping[str, Any]) -> Model:
+    """Return the model in the content of a file, under some options of the run."""
+    with _spooled(io.BytesIO(content)) as file:
+        return model_from_snapshot(read_snapshot(file), options)
+
+
+def model_from_snapshot(snapshot: Snapshot, options: Mapping[str, Any]) -> Model:
+    """Return a model that can learn on, unless only its weights were saved."""
+    testonly = options.get("testonly") or snapshot.predict_only
+    config = resolve_config({**options, "testonly": testonly}, snapshot.settings)
+    return Model.restore(snapshot, config, fixed=snapshot.predict_only)

@@ -12,6 +12,19 @@ from vwlite.formats.number_text cimport (
     NUMBER_ROOM, put_fixed, put_general, put_prediction, put_whole
 )
 
+from vwlite.core.paths import STANDARD_OUTPUT
+from vwlite.options.config import PREDICTION_OUTPUTS
+from vwlite.options.labels import shown_words
+
+
+def line_formatters(config, follow_audit):
+    """Return the formatter of each of -p and -r that --audit writes, or that it does not."""
+    return {
+        option: PredictionLines(config, raw=option == "raw_predictions")
+        for option, path in config.paths(PREDICTION_OUTPUTS).items()
+        if follow_audit == (config.audit and path in STANDARD_OUTPUT)
+    }
+
 
 @cython.final
 cdef class PredictionLines:
@@ -27,14 +40,14 @@ cdef class PredictionLines:
     def __init__(self, config, bint raw=False):
         cdef uint32_t end = 0
         self.raw = raw
-        self.lists_classes = config.classes > 1 and (raw or config.scores or config.probabilities)
+        self.lists_classes = config.outputs > 1 and (raw or config.scores or config.probabilities)
         self.lists_unlinked = raw and config.probabilities
         self.confidence = config.confidence and not config.testonly and not raw
         self.names_sides = config.binary and bool(config.label_words) and not raw
         self.first_label = config.indexing != 0
         self.names = Buffer()
         self.name_ends = Buffer(bytes(sizeof(end)))
-        for name in config.shown_labels:
+        for name in shown_words(config):
             self.names.add(os.fsencode(name))
             end = self.names.size
             self.name_ends.append(&end, sizeof(end))

@@ -17,9 +17,9 @@ cdef class PredictionValues:
     cdef Buffer values
 
     def __init__(self, config):
-        self.width = config.classes if config.scores or config.probabilities else 1
+        self.width = config.outputs if config.scores or config.probabilities else 1
 
-    def expect(self, size_t lines):
+    def reset(self, size_t lines):
         """Start afresh, and give the memory that `add` will fill."""
         cdef Buffer values = Buffer()
         cdef float* out = <float*>values.extend(lines * self.width * sizeof(float))

@@ -1,13 +1,12 @@
-from collections.abc import Iterable
-
 from vwlite.core.files import Output
 from vwlite.core.predictions import Predictions
 from vwlite.formats.prediction_lines import PredictionLines
 from vwlite.options.config import Config
-from vwlite.tasks.task import Learner
+from vwlite.tasks.task import Task
 
 class Audit:
     def __init__(
-        self, config: Config, output: Output, echoes: Iterable[PredictionLines]
+        self, config: Config, task: Task, output: Output, echoes: list[PredictionLines]
     ) -> None: ...
-    def run(self, learner: Learner, predictions: Predictions, start: int, stop: int) -> int: ...
+    def learn(self, predictions: Predictions, start: int, stop: int) -> int: ...
+    def predict(self, predictions: Predictions, start: int, stop: int) -> int: ...

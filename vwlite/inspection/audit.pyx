@@ -1,7 +1,5 @@
 """--audit, in VW's layout: each score, and under it the features and weights that made it."""
 
-from dataclasses import replace
-
 cimport cython
 from libc.math cimport fabsf
 from libc.stdint cimport uint8_t, uint32_t
@@ -13,7 +11,7 @@ from vwlite.core.predictions cimport Predictions
 from vwlite.features.lineage cimport CONSTANT_ID
 from vwlite.inspection.tracer cimport Tracer
 from vwlite.formats.number_text cimport NUMBER_ROOM, put_general, put_prediction, put_whole
-from vwlite.tasks.task cimport Learner
+from vwlite.tasks.task cimport Task
 from vwlite.rules.rule cimport Rule
 
 
@@ -41,6 +39,7 @@ cdef int by_falling_size(const void* first, const void* second) noexcept nogil:
 cdef class Audit:
     """Runs a learner an example at a time, so as to see the weights between its steps."""
 
+    cdef Task task
     cdef Tracer tracer
     cdef object output
     cdef list echoes
@@ -48,40 +47,45 @@ cdef class Audit:
     cdef Buffer terms  # of the example at hand, class after class
     cdef Buffer text
 
-    def __init__(self, config, output, echoes):
+    def __init__(self, config, Task task not None, output, echoes):
         """`echoes` are the PredictionLines that share the output, and follow each example."""
-        self.tracer = Tracer(replace(config, ignore_linear=()), constant=True)  # as VW lists them
-        self.output, self.echoes = output, list(echoes)
+        self.tracer = Tracer(config.replace(ignore_linear=()), constant=True)  # as VW lists them
+        self.task, self.output, self.echoes = task, output, list(echoes)
         self.shows_squares = config.adaptive and not config.testonly
         # PiSTOL's step first sets the weights, and then scores by them.
         self.refreshes_weights = config.pistol and not (config.oaa or config.classweight)
         self.skips_bad_lines = config.skip_bad_lines
         self.terms, self.text = Buffer(), Buffer()
 
-    def run(
-        self, Learner learner not None, Predictions predictions not None, size_t start, size_t stop
-    ):
-        """As `Learner.run`."""
+    def learn(self, Predictions predictions not None, size_t start, size_t stop):
+        """Do as `Task.learn` does."""
+        return self.run(predictions, start, stop, self.task.can_learn)
+
+    def predict(self, Predictions predictions not None, size_t start, size_t stop):
+        """Do as `Task.predict` does."""
+        return self.run(predictions, start, stop, False)
+
+    cdef run(self, Predictions predictions, size_t start, size_t stop, bint learns):
         cdef size_t row = start
         if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
             raise IndexError(start, stop)
-        learner.run(predictions, start, start)  # gives the examples' slots their cells
-        while row < stop and self.visit(learner, predictions, row):
+        self.task.run(predictions, start, start, learns)  # gives the examples' slots their cells
+        while row < stop and self.visit(predictions, row, learns):
             row += 1
         self.write()
         self.output.flush()
         return row
 
-    cdef bint visit(self, Learner learner, Predictions predictions, size_t row) except -1:
+    cdef bint visit(self, Predictions predictions, size_t row, bint learns) except -1:
         cdef Batch batch = predictions.examples.batch
         cdef bint is_example = batch.row(row).role < SAVE_COMMAND
         self.tracer.move_to(batch, row)
         if is_example and not self.refreshes_weights:
-            self.read_terms(learner.rule, learner.classes)
-        cdef bint sound = learner.visit(predictions, predictions.examples, row)
+            self.read_terms(self.task.rule, self.task.classes)
+        cdef bint sound = self.task.visit(predictions, row, learns)
         if is_example and sound:
             if self.refreshes_weights:
-                self.read_terms(learner.rule, learner.classes)
+                self.read_terms(self.task.rule, self.task.classes)
             self.put_example(predictions, row)
         if sound or self.skips_bad_lines:
             for lines in self.echoes:

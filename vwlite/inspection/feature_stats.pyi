@@ -3,7 +3,7 @@ from vwlite.core.table import WeightTable
 from vwlite.options.config import Config
 from vwlite.rules.rule import Rule
 
-class Census:
+class FeatureStats:
     is_exact: bool
     def __init__(
         self, config: Config, finished: WeightTable | None = None, capacity: int = ...

@@ -37,7 +37,7 @@ cdef struct Entry:
 
 
 @cython.final
-cdef class Census:
+cdef class FeatureStats:
     """Exact up to `capacity` slots. Beyond that, it forgets the rarer half whenever it is full."""
 
     cdef readonly bint is_exact
@@ -52,7 +52,7 @@ cdef class Census:
     def __init__(self, config, WeightTable finished=None, size_t capacity=1 << 20):
         """Given the table of a model that learns no more, it counts only the features in that."""
         self.tracer = Tracer(config, constant=False)
-        self.finished, self.capacity, self.classes = finished, capacity, config.classes
+        self.finished, self.capacity, self.classes = finished, capacity, config.outputs
         self.index, self.entries, self.names = SlotIndex(), Buffer(), Buffer()
         self.is_exact = True
 
@@ -66,20 +66,20 @@ cdef class Census:
                 self.tracer.move_to(batch, row)
                 self.examples += 1
                 for at in range(self.tracer.count):
-                    self.index.prefetch_key(self.tracer.slot(at + 16) >> self.tracer.class_bits)
+                    self.index.prefetch_key(self.tracer.slot(at + 16) >> self.tracer.output_bits)
                     if (entry := self.entry_of(self.tracer.slot(at))) != NULL:
                         self.measure(entry, self.tracer.values[at])
                         self.vote(entry, at)
 
     cdef inline Entry* entry_of(self, uint32_t slot) except? NULL nogil:
-        cdef uint32_t number = self.index.find(slot >> self.tracer.class_bits)
+        cdef uint32_t number = self.index.find(slot >> self.tracer.output_bits)
         if number == 0:
             if self.finished is not None and not self.was_learned(slot):
                 return NULL
             if self.index.count == self.capacity:
                 with gil:
                     self.keep_commonest(self.capacity // 2)
-            number = self.index.add(slot >> self.tracer.class_bits)
+            number = self.index.add(slot >> self.tracer.output_bits)
             memset(self.entries.extend(sizeof(Entry)), 0, sizeof(Entry))
         return <Entry*>self.entries.data + (number - 1)
 
@@ -166,7 +166,7 @@ cdef class Census:
         cdef double size, effect, least = 0
         best = []
         for at in range(self.index.count):
-            slot = (<uint32_t*>self.index.keys.data)[at] << self.tracer.class_bits
+            slot = (<uint32_t*>self.index.keys.data)[at] << self.tracer.output_bits
             size = self.weight_size(rule, slot, &position)
             effect = size * self.deviation(<Entry*>self.entries.data + at)
             if size > 0 and effect >= least:

@@ -12,23 +12,22 @@ from vwlite.formats.vw.writer import resume_block, score_range_of
 from vwlite.inspection.slot_names import SlotNames
 from vwlite.inspection.weight_lines import WeightLines
 from vwlite.model.model import Model
-from vwlite.options.config import GRADIENT_FLAGS, LEARNER_FLAGS, OPTIONS, VW_LEARNERS, Config
-from vwlite.rules.registry import rule_class
+from vwlite.options.config import OPTIONS, Config
+from vwlite.registry import load
+from vwlite.registry.rules import GRADIENT_FLAGS, RULE_FLAGS
 
 
 def write_readable(model: Model, passes: int, output: Output, names: SlotNames | None) -> None:
     config = model.config
     # The other learners' cells mean nothing without their scales and clocks.
-    has_state = config.learner in VW_LEARNERS and not (
-        config.predict_only_model or model.learner.is_fixed
-    )
+    has_state = config.rule.is_in_vw and not (config.predict_only_model or model.task.is_fixed)
     snapshot = model.snapshot()
     bounds = score_range_of(config, snapshot)
     output.write(_header(config, bounds, has_state) + b":%d\n" % has_state)
-    shows_cells = has_state and not (config.testonly and config.learner == "gradient")
+    shows_cells = has_state and not (config.testonly and config.rule.name == "gradient")
     if has_state:
         block = resume_block(config, snapshot, bounds)
-        if config.learner == "gradient" and not config.normalized:
+        if config.rule.name == "gradient" and not config.normalized:
             block = block._replace(norms=[(0, 0)])
         if not shows_cells:  # VW too shows the weights with their penalties paid
             block = block._replace(gravity=0, contraction=1)
@@ -66,10 +65,10 @@ def _on_one_line(text: bytes) -> bytes:
 
 def _options(config: Config, has_state: bool) -> dict[str, Any]:
     """Those that VW lists, and ours of the same kinds."""
-    names = [*vw_options.ALWAYS_SAVED, "indexing", *LEARNER_FLAGS, "cross"]
-    if has_state and config.learner == "gradient":
+    names = [*vw_options.ALWAYS_SAVED, "indexing", *RULE_FLAGS, "cross"]
+    if has_state and config.rule.name == "gradient":
         names += vw_options.SAVED_IF_RESUMABLE
-    defaults = rule_class(config.learner).defaults(config)
+    defaults = load(config.rule.kernel).defaults(config)
     if all(getattr(config, flag) for flag in GRADIENT_FLAGS[1:]):
         defaults |= dict.fromkeys(GRADIENT_FLAGS[1:], True)
     options = {}

@@ -1,7 +1,5 @@
 """For --invert_hash: the name of the first feature to hit each slot."""
 
-from dataclasses import replace
-
 cimport cython
 
 from vwlite.core.batch cimport SAVE_COMMAND, Batch
@@ -12,7 +10,7 @@ cdef class SlotNames:
     """Under --oaa, a feature's slots share one name."""
 
     def __init__(self, config):
-        self.tracer = Tracer(replace(config, ignore_linear=()), constant=True)  # as VW names them
+        self.tracer = Tracer(config.replace(ignore_linear=()), constant=True)  # as VW names them
         self.index = SlotIndex()
         self.names, self.ends = Buffer(), Buffer(bytes(sizeof(size_t)))
 
@@ -25,15 +23,15 @@ cdef class SlotNames:
                     continue
                 tracer.move_to(batch, row)
                 for at in range(tracer.count):
-                    self.index.prefetch_key(tracer.slot(at + 16) >> tracer.class_bits)
-                    if not self.index.find(tracer.slot(at) >> tracer.class_bits):
-                        self.index.add(tracer.slot(at) >> tracer.class_bits)
+                    self.index.prefetch_key(tracer.slot(at + 16) >> tracer.output_bits)
+                    if not self.index.find(tracer.slot(at) >> tracer.output_bits):
+                        self.index.add(tracer.slot(at) >> tracer.output_bits)
                         tracer.spell(at, self.names)
                         self.ends.append(&self.names.size, sizeof(size_t))
 
     cdef bint spell(self, uint32_t slot, Buffer out) except -1 nogil:
         """Append the slot's name, which may be empty. False if it has none."""
-        cdef uint32_t number = self.index.find(slot >> self.tracer.class_bits)
+        cdef uint32_t number = self.index.find(slot >> self.tracer.output_bits)
         cdef const size_t* ends = <size_t*>self.ends.data
         if number:
             out.append(self.names.data + ends[number - 1], ends[number] - ends[number - 1])

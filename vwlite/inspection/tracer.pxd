@@ -14,7 +14,7 @@ cdef class Tracer:
     cdef Examples examples
     cdef Examples traced  # None until a name is wanted
     cdef Lineage lineage
-    cdef int class_bits
+    cdef int output_bits
     cdef uint32_t mask
 
     # The features of the row at hand. LOOKAHEAD hashes past the last may be read.
@@ -27,7 +27,7 @@ cdef class Tracer:
 
     cdef inline uint32_t slot(self, size_t at) noexcept nogil:
         """Under --oaa, the first class's."""
-        return self.hashes[at] << self.class_bits & self.mask
+        return self.hashes[at] << self.output_bits & self.mask
 
     cdef inline int spell(self, size_t at, Buffer out) except -1 nogil:
         cdef uint32_t feature = self.id_of(at)  # which makes the lineage

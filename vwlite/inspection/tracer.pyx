@@ -1,8 +1,6 @@
 """A row's features one by one, each with its hash, slot, value and name. It expands rows afresh,
 so that the expansion for learning need carry nothing for the sake of names."""
 
-from dataclasses import replace
-
 cimport cython
 
 from vwlite.core.examples cimport Extent
@@ -14,8 +12,8 @@ from vwlite.features.plan import FeaturePlan
 cdef class Tracer:
     def __init__(self, config, bint constant):
         """With `constant`, a rule's own bias is listed as that feature."""
-        self.expander = Expander(FeaturePlan(replace(config, bit_precision=32, oaa=None), constant))
-        self.class_bits = config.class_bits
+        self.expander = Expander(FeaturePlan(config.replace(bit_precision=32, oaa=None), constant))
+        self.output_bits = config.output_bits
         self.mask = (1 << config.bit_precision) - 1
 
     cdef int move_to(self, Batch batch, size_t row) except -1 nogil:

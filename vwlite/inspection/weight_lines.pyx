@@ -28,8 +28,8 @@ cdef class WeightLines:
 
     def __init__(self, model, fields, SlotNames names, bint marks_nameless):
         """With `marks_nameless`, a slot that has no name has the colon that would follow one."""
-        self.table, self.classes = model.rule.table, model.config.classes
-        self.zero_is_last = model.learner.last_class == 0
+        self.table, self.classes = model.rule.table, model.config.outputs
+        self.zero_is_last = model.task.last_class == 0
         self.names, self.marks_nameless = names, marks_nameless
         self.field_count = len(fields)
         for at, field in enumerate(fields):
@@ -41,12 +41,12 @@ cdef class WeightLines:
         cdef size_t at
         self.text = Buffer()
         if self.is_listed(self.table.blank) and not self.table.stays_sparse:
-            for row in range(<uint64_t>1 << (self.table.bits - self.table.class_bits)):
+            for row in range(<uint64_t>1 << (self.table.bits - self.table.output_bits)):
                 self.put_row(row, output)
         else:
             for slots in self.table.used_slots():
                 for at in range(slots.size // sizeof(uint32_t)):
-                    row = (<uint32_t*>slots.data)[at] >> self.table.class_bits
+                    row = (<uint32_t*>slots.data)[at] >> self.table.output_bits
                     if row >= next_row:
                         self.put_row(row, output)
                     next_row = row + 1
@@ -60,9 +60,9 @@ cdef class WeightLines:
         return False
 
     cdef int put_row(self, uint32_t row, output) except -1:
-        cdef uint32_t rank, position, first = row << self.table.class_bits
+        cdef uint32_t rank, position, first = row << self.table.output_bits
         cdef const float* cell
-        for rank in range(1u << self.table.class_bits):
+        for rank in range(1u << self.table.output_bits):
             position = rank
             if rank < self.classes:
                 position = (rank + self.classes - self.zero_is_last) % self.classes

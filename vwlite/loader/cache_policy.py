@@ -4,7 +4,7 @@ import json
 import os
 from typing import Any
 
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError
 from vwlite.options.config import Config
 from vwlite.readers.blocks import Reader
@@ -27,7 +27,7 @@ def cache_path(config: Config) -> str | None:
 class CachePolicy:
     """Afterwards `sound` is a cache to read, or else `target` is where to build one, if at all."""
 
-    def __init__(self, config: Config, reader: Reader, listener: Listener, trust: bool) -> None:
+    def __init__(self, config: Config, reader: Reader, callbacks: Callbacks, trust: bool) -> None:
         """With `trust`, a cache is taken for a stream's, whatever that stream now holds."""
         self.header = {
             "names": reader.names,
@@ -42,7 +42,7 @@ class CachePolicy:
                 self.has_data = self.header["sources"] is not None
             elif not config.data:
                 self.has_data = not config.no_stdin and standard_input_has_data()
-            self._examine(path, listener)
+            self._examine(path, callbacks)
         if config.examples:
             self.target = None  # it would hold only part of the data
 
@@ -51,14 +51,14 @@ class CachePolicy:
         sources: Any = self.header["sources"]
         return None if sources is None else sum(size for _, size, *_ in sources)
 
-    def _examine(self, path: str, listener: Listener) -> None:
+    def _examine(self, path: str, callbacks: Callbacks) -> None:
         try:
             if not os.path.isfile(path) or not is_cache(path):
                 self.target = None
                 problem = f"{path} is not a vwlite cache, and only -k overwrites it"
                 if not self.has_data:
                     raise DataError(f"{problem}; there is no data to read instead")
-                listener.warn(f"{problem}; going on without it")
+                callbacks.warn(f"{problem}; going on without it")
                 return
             with open(path, "rb") as file:
                 cache = CacheReader(file, path)
@@ -68,13 +68,13 @@ class CachePolicy:
         except OSError as error:
             raise DataError(f"cannot read the cache {path}: {error.strerror}") from error
         except DamagedCache as error:
-            self.give_up(error, listener)
+            self.give_up(error, callbacks)
 
-    def give_up(self, error: DamagedCache, listener: Listener) -> None:
+    def give_up(self, error: DamagedCache, callbacks: Callbacks) -> None:
         self.sound = None
         if not self.has_data:
             raise DataError(f"{error}; give the data with -d to rebuild it") from None
-        listener.warn(f"{error}; rebuilding it")
+        callbacks.warn(f"{error}; rebuilding it")
 
     def _staleness(self, found: dict[str, Any]) -> str | None:
         wanted = json.loads(json.dumps(self.header))

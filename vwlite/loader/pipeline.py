@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from typing import Generic, NamedTuple, NoReturn, TypeVar
 
 Result = TypeVar("Result")
@@ -10,7 +10,7 @@ _POLL_SECONDS = 0.05  # how soon a wait notices a signal
 _LIGHT_JOBS = 48  # drawn ahead, beyond those begun; each waking of the drawer delays the others
 
 
-class Job(NamedTuple, Generic[Result]):
+class WorkItem(NamedTuple, Generic[Result]):
     work: Callable[[], Result]
     is_light: bool = False  # it holds no input until it is begun
 
@@ -37,7 +37,7 @@ class Pipeline(Generic[Result]):
     """
 
     def __init__(
-        self, jobs: Iterable[Job[Result]], threads: int, while_waiting: Callable[[], None]
+        self, jobs: Iterable[WorkItem[Result]], threads: int, while_waiting: Callable[[], None]
     ) -> None:
         self._while_waiting = while_waiting
         self._most_begun = self._depth = 2 * threads + 1
@@ -54,7 +54,8 @@ class Pipeline(Generic[Result]):
         # Never joined: it may be waiting for input that will not come.
         self._drawer = threading.Thread(target=self._draw, args=(jobs,), daemon=True)
 
-    def __iter__(self) -> Iterator[Result]:
+    def results(self) -> Generator[Result, None, None]:
+        """Yield the results in order. Closing the generator stops the threads."""
         try:
             for thread in (self._drawer, *self._workers):
                 thread.start()
@@ -116,18 +117,18 @@ class Pipeline(Generic[Result]):
                 else:
                     self._has_work.wait()
 
-    def _draw(self, jobs: Iterable[Job[Result]]) -> None:
+    def _draw(self, jobs: Iterable[WorkItem[Result]]) -> None:
         try:
             for job in jobs:
                 if not self._offer(job):
                     return
         except BaseException as error:
-            self._offer(Job(_raiser(error)))
+            self._offer(WorkItem(_raiser(error)))
         with self._lock:
             self._exhausted = True
             self._has_news.notify()
 
-    def _offer(self, job: Job[Result]) -> bool:
+    def _offer(self, job: WorkItem[Result]) -> bool:
         task = _Task(job.work)
         with self._lock:
             self._depth = self._most_begun + _LIGHT_JOBS * job.is_light

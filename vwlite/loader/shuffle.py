@@ -1,18 +1,17 @@
-"""--shuffle: a pass in a new random order, after the gate has fixed the holdout set."""
+"""--shuffle: a pass in a new random order, after the preprocessor has fixed the holdout set."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 
-from vwlite.callbacks import Listener
-from vwlite.core.batch import Batch
+from vwlite.core.batch import Role
 from vwlite.core.buffer import Buffer
-from vwlite.core.errors import DataError
-from vwlite.core.faults import locate_fault
 from vwlite.core.files import ScratchOutput
-from vwlite.loader.data_loader import Feed, Parcel, Parcels, Prepare, Watcher
+from vwlite.loader.bad_lines import BadLinePolicy
+from vwlite.loader.chunks import Chunks
+from vwlite.loader.data_loader import DataLoader, Watcher
 from vwlite.loader.shuffler import Shuffler
-from vwlite.options.config import Config
+from vwlite.model.model import Model
 from vwlite.readers.blocks import Block
 from vwlite.readers.codec import decode
 from vwlite.readers.text.line_blocks import SharedFile
@@ -39,40 +38,39 @@ class _Spill:
 
 
 def shuffled_pass(
-    feed: Feed, prepare: Prepare, config: Config, number: int, listener: Listener, on_read: Watcher
-) -> Parcels:
-    """The rows of --holdout_after stay last, so that they still measure the finished pass.
-    `on_read` is told of the others as they are taken in, in the input's order."""
+    loader: DataLoader,
+    models: Sequence[Model],
+    number: int,
+    bad_lines: BadLinePolicy,
+    on_read: Watcher,
+) -> Chunks:
+    """Yield the rows of a pass in the random order that its number gives them.
+
+    The rows of --holdout_after stay last, so that they still measure the finished pass. `on_read`
+    is shown the others as they are taken in, in the input's order.
+    """
+    config = loader.config
     with ExitStack() as cleanup:
-        shuffler = Shuffler(
-            (config.random_seed + (number << 32)) % 2**64, PILE_BYTES, _Spill(cleanup)
-        )
-        parcels = cleanup.enter_context(closing(feed.read_pass(lambda _: None)))
+        seed = (config.random_seed + (number << 32)) % 2**64
+        shuffler = Shuffler(seed, PILE_BYTES, _Spill(cleanup))
+        chunks = cleanup.enter_context(closing(loader.read_pass()))
         tail, rows = [], 0
-        for parcel in parcels:
-            batch, _, start, stop = parcel
+        for chunk in chunks:
+            batch, start, stop, _ = chunk
             # A bad line stops the run now, and not at some random point of the learning.
-            sound = stop if config.skip_bad_lines else _first_bad_line(batch, start, stop)
+            sound = stop if bad_lines.skips else batch.find(Role.BAD, start, stop)
             taken = shuffler.add(batch, start, sound, config.holdout_after > 0)
             on_read(batch, start, taken)
             rows += taken - start
             if taken < sound:
-                tail = [parcel._replace(start=taken)]
+                tail = [chunk.rows(taken, stop)]
                 break
             if sound < stop:
-                fault = batch.describe(sound)["fault"]
-                raise DataError(locate_fault(batch, sound, fault, feed.names))
+                bad_lines.handle(batch, sound, batch.describe(sound)["fault"])
         blocks = (Block(partial(decode, block), None) for block in shuffler.blocks())
-        listener.began_reading(None, rows)
-        for batch, prepared in cleanup.enter_context(closing(feed.in_order(blocks, prepare))):
-            listener.has_read(batch)
-            yield Parcel(batch, prepared, 0, len(batch))
-        for rest in (tail, parcels):
-            for parcel in rest:
-                yield parcel._replace(prepared=prepare(parcel.batch))
-
-
-def _first_bad_line(batch: Batch, row: int, stop: int) -> int:
-    while (row := batch.next_event(row, stop)) < stop and not batch.describe(row)["fault"]:
-        row += 1
-    return row
+        loader.callbacks.on_read_start(None, rows)
+        for chunk in cleanup.enter_context(closing(loader.in_order(blocks, models))):
+            loader.callbacks.on_batch(chunk.batch)
+            yield chunk
+        yield from tail
+        yield from chunks

@@ -87,13 +87,13 @@ cdef class Shuffler:
         """Every row taken in, as Buffers that `codec.decode` reads."""
         self.close_pile(False)
         self.rows = self.offsets = None
-        cdef Census census = Census(self.piles)
+        cdef SumTree rows_left = SumTree(self.piles)
         cdef size_t window_bytes = max(self.pile_bytes // len(self.piles), <size_t>4096)
         cdef Buffer block
-        while census.total:
+        while rows_left.total:
             block = Buffer(bytes(2))  # its counts of missing values and of labels taken for tags
-            while census.total and block.size < BLOCK_BYTES:
-                (<Pile>self.piles[census.take(self.below(census.total))]).deal(block, window_bytes)
+            while rows_left.total and block.size < BLOCK_BYTES:
+                (<Pile>self.piles[rows_left.take(self.below(rows_left.total))]).deal(block, window_bytes)
             yield block
 
 
@@ -126,7 +126,7 @@ cdef class Pile:
 
 
 @cython.final
-cdef class Census:
+cdef class SumTree:
     """How many rows each pile has left, as a binary tree of sums with the piles at its leaves."""
 
     cdef Buffer sums  # uint64; node n has the children 2n and 2n + 1

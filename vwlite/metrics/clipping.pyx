@@ -73,8 +73,8 @@ cdef class Clipping:
         counts = {"predictions": self.predictions, "changed_classes": self.changed_classes}
         return {"overshoots": self.overshoots.state, **counts}
 
-    def absorb(self, state):
-        self.overshoots.absorb(state["overshoots"])
+    def merge(self, state):
+        self.overshoots.merge(state["overshoots"])
         self.predictions += state["predictions"]
         self.changed_classes += state["changed_classes"]
 

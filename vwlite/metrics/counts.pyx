@@ -56,7 +56,7 @@ cdef class Counts:
         with nogil:
             for row in range(start, stop):
                 if (row - start) % STRETCH == 0:
-                    self.expect(predictions, row, min(row + STRETCH, stop))
+                    self.prefetch_bins(predictions, row, min(row + STRETCH, stop))
                 prediction = predictions.of(row)
                 if prediction.role == self.role and prediction.weight > 0:
                     self.sums.examples += 1
@@ -64,7 +64,7 @@ cdef class Counts:
                     self.sums.loss += prediction.loss
                     self.count(predictions, row)
 
-    cdef void expect(self, Predictions predictions, size_t start, size_t stop) noexcept nogil:
+    cdef void prefetch_bins(self, Predictions predictions, size_t start, size_t stop) noexcept nogil:
         pass
 
     cdef int count(self, Predictions predictions, size_t row) except -1 nogil:
@@ -73,10 +73,10 @@ cdef class Counts:
     cdef dict common_state(self):
         return {"sums": self.sums, "clipping": self.clipping.state}
 
-    cdef absorb_common(self, state):
+    cdef merge_common(self, state):
         self.sums = {name: total + state["sums"][name] for name, total in dict(self.sums).items()}
         if "clipping" in state:  # an older checkpoint has none
-            self.clipping.absorb(state["clipping"])
+            self.clipping.merge(state["clipping"])
 
 
 @cython.final
@@ -91,7 +91,7 @@ cdef class ScalarCounts(Counts):
     cdef readonly bint classifies  # by the options
     cdef bint may_classify, keeps_residuals, scores_are_logs, keeps_all_labels
     cdef float negative_label, positive_label
-    cdef float other_negative  # 0, unless the gate has already turned that into -1
+    cdef float other_negative  # 0, unless the preprocessor has already turned that into -1
     cdef double pivot  # the first label; sums about 0 would lose a small spread of large labels
 
     def __init__(self, config):
@@ -112,14 +112,14 @@ cdef class ScalarCounts(Counts):
         self.negative_label, self.positive_label = config.logistic_labels
         self.other_negative = self.negative_label if self.classifies else 0
 
-    cdef void expect(self, Predictions predictions, size_t start, size_t stop) noexcept nogil:
+    cdef void prefetch_bins(self, Predictions predictions, size_t start, size_t stop) noexcept nogil:
         """Learning has pushed the bins out of the processor's cache since the last batch."""
         cdef const Row* rows = predictions.examples.batch.row(0)
         cdef size_t row
         if self.may_classify:
             for row in range(start, stop):
                 if predictions.of(row).role == self.role:
-                    (<Histogram>self.sides[rows[row].label > 0]).expect(predictions.of(row).score)
+                    (<Histogram>self.sides[rows[row].label > 0]).prefetch_bins(predictions.of(row).score)
 
     cdef int count(self, Predictions predictions, size_t row) except -1 nogil:
         cdef const Prediction* prediction = predictions.of(row)
@@ -168,16 +168,16 @@ cdef class ScalarCounts(Counts):
         histograms = {name: getattr(self, name).state for name in HISTOGRAMS}
         return {**self.common_state(), "pivot": self.pivot, **histograms}
 
-    def absorb(self, state):
+    def merge(self, state):
         sums = dict(state["sums"])
         if not self.sums.examples:
             self.pivot = state["pivot"]
         move = state["pivot"] - self.pivot
         sums["squared_offset"] += move * (2 * sums["offset"] + move * sums["weight"])
         sums["offset"] += move * sums["weight"]
-        self.absorb_common({**state, "sums": sums})
+        self.merge_common({**state, "sums": sums})
         for name in HISTOGRAMS:
-            getattr(self, name).absorb(state[name])
+            getattr(self, name).merge(state[name])
         if sums["examples"]:  # a run under --quiet keeps less, and figures of a part would mislead
             self.may_classify &= len(self.negatives) + len(self.positives) > 0
             self.keeps_residuals &= len(self.residuals) > 0
@@ -195,7 +195,7 @@ cdef class ClassCounts(Counts):
 
     def __init__(self, config):
         super().__init__(config)
-        self.classes = config.classes
+        self.classes = config.outputs
         self.keeps_confusion = config.report is not None and self.classes <= MOST_CONFUSED_CLASSES
         self.has_probabilities = config.probabilities
         # Making the probabilities takes an exponential for each class, so only a file calls for it.
@@ -243,8 +243,8 @@ cdef class ClassCounts(Counts):
         nonzero = array("d", [weights[at] for at in positions])
         return {**self.common_state(), "positions": pack(positions), "nonzero": pack(nonzero)}
 
-    def absorb(self, state):
-        self.absorb_common(state)
+    def merge(self, state):
+        self.merge_common(state)
         if self.sums.examples and not self.sums.log_loss:  # it was not kept from the start
             self.has_log_loss = False
         weights = memoryview(self.weights).cast("d")

@@ -8,9 +8,10 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.table import WeightTable
 from vwlite.metrics.counts import ClassCounts, ScalarCounts
 from vwlite.metrics.figures import SQUARED_LOSSES, Figure, average_loss
-from vwlite.options.config import FTRL_FAMILY, Config
-from vwlite.options.resolve import ignored_by_learner
-from vwlite.training.trainer import Trainee
+from vwlite.metrics.run_stats import RunStats
+from vwlite.model.model import Model
+from vwlite.options.config import Config
+from vwlite.options.idle import ignored_by_rule
 
 MANY_TO_JUDGE = 100  # examples; on fewer, a model must lose by more than chance would explain
 FEWEST_TO_JUDGE = 20
@@ -28,21 +29,21 @@ ROOMY_LOAD = 1 / 8  # features to a slot
 SAMPLED_SLOTS = 1024
 
 
-Check = Callable[[Trainee], Iterator[str]]
+Check = Callable[[Model, RunStats], Iterator[str]]
 
 
-def advice(trainee: Trainee) -> list[str]:
+def diagnostics(model: Model, stats: RunStats) -> list[str]:
     """Return the warnings about a run that has ended."""
     # Only now is it known which learner a sweep has chosen.
-    idle = ignored_by_learner(trainee.config) if trainee.config.sweeps else ()
+    idle = ignored_by_rule(model.config) if model.config.sweeps else ()
     checks = (on_order, on_clipping, on_loss, on_crowding)
-    return [*idle, *(warning for check in checks for warning in check(trainee))]
+    return [*idle, *(warning for check in checks for warning in check(model, stats))]
 
 
-def on_order(trainee: Trainee) -> Iterator[str]:
+def on_order(model: Model, stats: RunStats) -> Iterator[str]:
     """Warn of sorted input. In a random order, the label rises as often as it falls. Sorted
     numbers do only one of the two, and classes that come in blocks do little of either."""
-    config, order = trainee.config, trainee.metrics.order
+    config, order = model.config, stats.metrics.order
     if config.solves_in_rounds:
         return
     expected = order.examples * (1 - order.labels.concentration()) / 2
@@ -55,9 +56,9 @@ def on_order(trainee: Trainee) -> Iterator[str]:
         )
 
 
-def on_clipping(trainee: Trainee) -> Iterator[str]:
+def on_clipping(model: Model, stats: RunStats) -> Iterator[str]:
     """Warn if the limits of the scores, and not the weights, decide many predictions."""
-    config, counts, learner = trainee.config, trainee.metrics.counts, trainee.model.learner
+    config, counts, learner = model.config, stats.metrics.counts, model.task
     clipping = counts.clipping
     low = learner.least_label if config.min_prediction is None else config.min_prediction
     high = learner.greatest_label if config.max_prediction is None else config.max_prediction
@@ -93,9 +94,9 @@ def _are_two_classes(counts: ScalarCounts, low: float, high: float) -> bool:
     return (low, high) in ((0, 1), (-1, 1)) and all(label in (-1, 0, 1) for label in labels)
 
 
-def on_loss(trainee: Trainee) -> Iterator[str]:
+def on_loss(model: Model, stats: RunStats) -> Iterator[str]:
     """Warn if the model that the run ends with predicts worse than a constant."""
-    config, counts = trainee.config, trainee.metrics.counts
+    config, counts = model.config, stats.metrics.counts
     examples, loss = int(counts.sums["examples"]), average_loss(counts, config)
     fewest = FEWEST_HELD_OUT if config.holds_out else FEWEST_TO_JUDGE
     # A tie within rounding is no defeat, and nothing beats a constant if all labels are alike.
@@ -104,7 +105,7 @@ def on_loss(trainee: Trainee) -> Iterator[str]:
     measured, where = examples, ""
     if not (config.holds_out or config.testonly or config.solves_in_rounds):
         # The progressive loss is also that of the first examples, which any model gets wrong.
-        late_examples, late_loss = trainee.metrics.curve.latest(LATE_SHARE)
+        late_examples, late_loss = stats.metrics.curve.latest(LATE_SHARE)
         if late_loss is not None:
             measured, loss = late_examples, loss._replace(model=late_loss)
             where = f", on the last {measured:,} examples"
@@ -140,15 +141,15 @@ def _remedy(config: Config) -> str:
         return f"no rate that was tried does better; {other}check that the features tell the label"
     if config.sweep:
         return "sweep other values, or try --tune"
-    rate = "--ftrl_alpha" if config.learner in FTRL_FAMILY else "--learning_rate"
+    rate = f"--{config.rule.options[0]}"
     return f"try another {rate}, or --tune" + (" on one machine" if config.cluster else "")
 
 
-def on_crowding(trainee: Trainee) -> Iterator[str]:
+def on_crowding(model: Model, stats: RunStats) -> Iterator[str]:
     """Warn if training has filled so much of the table that features must share weights."""
-    if trainee.config.testonly:
+    if model.config.testonly:
         return
-    share = used_share(table := trainee.model.rule.table)
+    share = used_share(table := model.rule.table)
     if share >= CROWDED_SHARE and table.bits < 32:
         load = -math.log(max(1 - share, 1 / SAMPLED_SLOTS))  # as features fall at random
         bits = min(table.bits + math.ceil(math.log2(load / ROOMY_LOAD)), 32)
@@ -160,9 +161,9 @@ def on_crowding(trainee: Trainee) -> Iterator[str]:
 
 def used_share(table: WeightTable) -> float:
     """Of the table's rows, from a sample, since a scan of them all can take longer than the run."""
-    rows = 1 << (table.bits - table.class_bits)
+    rows = 1 << (table.bits - table.output_bits)
     count = min(rows, SAMPLED_SLOTS)
     step = int(rows * 0.6180339887) | 1  # spreads evenly, and meets no row twice
-    slots = array("I", [(at * step % rows) << table.class_bits for at in range(count)])
+    slots = array("I", [(at * step % rows) << table.output_bits for at in range(count)])
     cells, blank = bytes(table.read(Buffer(slots))), array("f", table.blank_cell).tobytes()
     return sum(not cells.startswith(blank, at * len(blank)) for at in range(count)) / count

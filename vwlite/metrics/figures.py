@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from vwlite.metrics.counts import ClassCounts, ScalarCounts
 from vwlite.metrics.histogram import chance_above
-from vwlite.model.model import WIDE_RANGE, WIDE_RANGE_LOSSES
+from vwlite.model.model import WIDE_RANGE
 from vwlite.options.config import Config
 from vwlite.rules.losses import make_loss
 
@@ -59,7 +59,7 @@ def average_loss(counts: ScalarCounts | ClassCounts, config: Config) -> Figure |
     elif config.loss_function in SQUARED_LOSSES:
         least = _label_variance(counts) * weight
     else:
-        margin = WIDE_RANGE if config.loss_function in WIDE_RANGE_LOSSES else 0
+        margin = WIDE_RANGE if config.loss.links else 0
         least = counts.labels.least_loss(make_loss(config), margin)
     return Figure(counts.sums["loss"] / weight, max(least, 0) / weight)
 

@@ -6,31 +6,37 @@ from collections.abc import Sequence
 from typing import Any
 
 from vwlite.core.files import AtomicOutput
-from vwlite.metrics.diagnostics import advice
+from vwlite.metrics.diagnostics import diagnostics
 from vwlite.metrics.figures import average_loss
+from vwlite.metrics.run_stats import RunStats
 from vwlite.metrics.summary import Summary
-from vwlite.training.trainer import Ranking, Trainee
+from vwlite.model.model import Model
+
+Ranking = tuple[list[str], list[list[str]]]  # of a sweep: column titles, and rows
 
 
 def write_metrics(
-    trainee: Trainee,
+    model: Model,
+    stats: RunStats,
     summary: Summary,
     ranking: Ranking | None = None,
     features: Sequence[tuple[str, float, float]] = (),
 ) -> None:
     """The report also shows a sweep's `ranking`, and `features` as (name, weight, count)."""
-    config = trainee.config
+    config = model.config
     if config.metrics_file is not None:
-        _write(config.metrics_file, json.dumps(metrics_record(trainee, summary), indent=2) + "\n")
+        _write(
+            config.metrics_file, json.dumps(metrics_record(model, stats, summary), indent=2) + "\n"
+        )
     if config.report is not None:
         from vwlite.metrics.page import report_page  # needs the `report` extra
 
-        _write(config.report, report_page(trainee, summary, ranking, features))
+        _write(config.report, report_page(model, stats, summary, ranking, features))
 
 
-def metrics_record(trainee: Trainee, summary: Summary) -> dict[str, Any]:
-    counts, best_pass = trainee.metrics.counts, trainee.passes.best_pass
-    loss = average_loss(counts, trainee.config)
+def metrics_record(model: Model, stats: RunStats, summary: Summary) -> dict[str, Any]:
+    counts, best_pass = stats.metrics.counts, stats.passes.best_pass
+    loss = average_loss(counts, model.config)
     constants = {"average_loss": loss.constant} if loss else {}
     constants |= {key: figure.constant for key, figure in summary.metrics.items()}
     return {
@@ -39,14 +45,14 @@ def metrics_record(trainee: Trainee, summary: Summary) -> dict[str, Any]:
         "skipped_lines": summary.skipped_lines,
         "held_out": summary.held_out,
         "best_pass": None if best_pass is None else best_pass + 1,
-        "holdout_losses": trainee.passes.losses if summary.held_out else [],
+        "holdout_losses": stats.passes.losses if summary.held_out else [],
         "measured_examples": counts.sums["examples"],
         "measured_weight": counts.sums["weight"],
         "average_loss": summary.average_loss,
         **{key: figure.model for key, figure in summary.metrics.items()},
         # A constant's loss can overflow where the model's did not, and JSON has no infinity.
         "best_constant": {key: value for key, value in constants.items() if math.isfinite(value)},
-        "warnings": advice(trainee),
+        "warnings": diagnostics(model, stats),
     }
 
 

@@ -72,7 +72,7 @@ cdef class Histogram:
         packed = {name: pack(array(code, [bin[name] for bin in bins])) for name, code in FIELDS}
         return {"shift": self.shift, **packed}
 
-    def absorb(self, state):
+    def merge(self, state):
         cdef int shift = state["shift"]
         if not 0 <= shift < 32:
             raise ValueError("a histogram's resolution is out of range")

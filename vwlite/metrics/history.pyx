@@ -9,13 +9,13 @@ from vwlite.metrics.histogram cimport Histogram
 
 
 cdef enum:
-    MOST_STRETCHES = 400  # which 2**64 examples do not fill
+    MAX_CURVE_BINS = 400  # which 2**64 examples do not fill
     GROWTH = 8  # a stretch is one part in so many of all that came before
     WATCHED_CLOSELY = 10000  # examples
     LATER_STEP = 17  # a sample of sorted rows is sorted too, and quicker to look at
 
 
-cdef struct Stretch:
+cdef struct CurveBin:
     uint64_t examples
     double weight
     double loss
@@ -25,13 +25,13 @@ cdef struct Stretch:
 cdef class LearningCurve:
     """The loss on examples not held out, in stretches of growing length."""
 
-    cdef Stretch[MOST_STRETCHES] stretches
+    cdef CurveBin[MAX_CURVE_BINS] stretches
     cdef size_t count
     cdef uint64_t examples, end  # so far, and where the last stretch ends
 
     def add(self, Predictions predictions not None, size_t start, size_t stop):
         cdef const Prediction* prediction
-        cdef Stretch* last
+        cdef CurveBin* last
         cdef size_t row
         if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
             raise IndexError(start, stop)
@@ -49,7 +49,7 @@ cdef class LearningCurve:
                 last.loss += prediction.loss
 
     cdef void open_stretch(self) noexcept nogil:
-        if self.count < MOST_STRETCHES:
+        if self.count < MAX_CURVE_BINS:
             self.count += 1
             self.end += 1 + self.end // GROWTH
 
@@ -60,7 +60,7 @@ cdef class LearningCurve:
     def latest(self, double share):
         """Return the number and average loss of the examples in the last stretches that hold a
         share of them all. The loss is None if they have no weight."""
-        cdef Stretch late = Stretch(0, 0, 0)
+        cdef CurveBin late = CurveBin(0, 0, 0)
         cdef size_t at = self.count
         while at and late.examples < share * self.examples:
             at -= 1
@@ -73,10 +73,10 @@ cdef class LearningCurve:
     def state(self):
         return [self.stretches[at] for at in range(self.count)]
 
-    def absorb(self, state):
-        cdef Stretch other
+    def merge(self, state):
+        cdef CurveBin other
         cdef size_t at = 0
-        for other in state[:MOST_STRETCHES]:
+        for other in state[:MAX_CURVE_BINS]:
             if at == self.count:
                 self.open_stretch()
             self.examples += other.examples
@@ -122,8 +122,8 @@ cdef class LabelOrder:
         counts = {"examples": self.examples, "rises": self.rises, "falls": self.falls}
         return {"labels": self.labels.state, "last": self.last, **counts}
 
-    def absorb(self, state):
-        self.labels.absorb(state["labels"])
+    def merge(self, state):
+        self.labels.merge(state["labels"])
         self.examples += state["examples"]
         self.rises += state["rises"]
         self.falls += state["falls"]

@@ -1,4 +1,4 @@
-"""The observer that keeps a trainee's metrics from pass to pass."""
+"""The observer that keeps a trainer's metrics from pass to pass."""
 
 from typing import Any
 
@@ -48,10 +48,10 @@ class Metrics:
         parts = {name: part.state for name, part in self._parts().items()}
         return parts | {"watches_order": self._watches_order}
 
-    def absorb(self, state: dict[str, Any]) -> None:
+    def merge(self, state: dict[str, Any]) -> None:
         """Add in the state of another, which has seen other examples under the same options."""
         for name, part in self._parts().items():
-            part.absorb(state[name])
+            part.merge(state[name])
         self._watches_order &= state["watches_order"]
 
     def _parts(self) -> dict[str, Any]:

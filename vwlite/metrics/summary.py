@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from vwlite.metrics.figures import Figure, figures
+from vwlite.metrics.run_stats import RunStats
+from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.rules.losses import make_loss
-from vwlite.training.trainer import Trainee
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,10 @@ class Summary:
     metrics: dict[str, Figure]
 
 
-def summarise(trainee: Trainee, skipped_lines: int = 0) -> Summary:
-    config, state, passes = trainee.config, trainee.tally.state, trainee.passes
+def summarise(model: Model, stats: RunStats, skipped_lines: int = 0) -> Summary:
+    config, state, passes = model.config, stats.tally.state, stats.passes
     totals = state["run"]
-    loss, log_loss = average_losses(trainee)
+    loss, log_loss = average_losses(model, stats)
     constant, constant_loss = _best_constant(config, state)
     return Summary(
         examples=totals["examples"],
@@ -43,16 +44,16 @@ def summarise(trainee: Trainee, skipped_lines: int = 0) -> Summary:
         held_out=config.holds_out,
         best_constant=constant,
         best_constant_loss=constant_loss,
-        queries=getattr(trainee.model.learner, "queries", None),
+        queries=getattr(model.task, "queries", None),
         skipped_lines=skipped_lines,
-        metrics=figures(trainee.metrics.counts, config),
+        metrics=figures(stats.metrics.counts, config),
     )
 
 
-def average_losses(trainee: Trainee) -> tuple[float | None, float | None]:
+def average_losses(model: Model, stats: RunStats) -> tuple[float | None, float | None]:
     """The loss and the log loss: of the best pass's holdout set, or else progressive."""
-    state, passes = trainee.tally.state, trainee.passes
-    if not trainee.config.holds_out:
+    state, passes = stats.tally.state, stats.passes
+    if not model.config.holds_out:
         loss = _ratio(state["run"]["loss"], state["run"]["labelled_weight"])
         return loss, _ratio(state["log_loss"]["total"], state["log_loss"]["weight"])
     best = passes.best_pass

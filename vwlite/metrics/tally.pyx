@@ -1,7 +1,5 @@
 """The running totals behind VW's progress table and summary."""
 
-from collections import namedtuple
-
 cimport cython
 from libc.math cimport log
 from libc.stdint cimport uint64_t
@@ -9,12 +7,8 @@ from libc.stdint cimport uint64_t
 from vwlite.core.batch cimport HELD_OUT, LABELLED, SAVE_COMMAND, Row
 from vwlite.core.predictions cimport Prediction, Predictions
 
+from vwlite.callbacks import ProgressRow
 from vwlite.core.errors import UsageError
-
-ProgressRow = namedtuple(
-    "ProgressRow",
-    "average_loss recent_loss held_out examples weight label prediction probability features",
-)
 
 
 cdef struct Totals:  # labelled examples that are held out count in none of these
@@ -60,7 +54,6 @@ cdef object mean(Average average):
 cdef class Tally:
     cdef public State state
     cdef public bint shows_holdout
-    cdef public bint is_query  # the rows are only predicted, so they are not the model's to keep
     cdef bint shows_rows, by_addition, has_probabilities, has_constant
     cdef float step
 
@@ -80,15 +73,33 @@ cdef class Tally:
         self.state.pass_holdout = self.state.pass_holdout_log_loss = Average(0, 0)
         return losses
 
+    def merge_learned(self, other):
+        """Add the state of a tally of other examples, except for what it held out."""
+        self.add_sums(other, ("run", "lifetime", "log_loss"))
+        self.state.labelled += other["labelled"]
+        self.state.with_features += other["with_features"]
+        for label in other["first_labels"][:other["distinct_labels"]]:
+            self.note_label(label)
+        self.state.distinct_labels = max(self.state.distinct_labels, <int>other["distinct_labels"])
+
+    def merge_held_out(self, other):
+        self.add_sums(other, ("holdout", "pass_holdout", "pass_holdout_log_loss"))
+
+    cdef add_sums(self, other, groups):
+        cdef dict state = self.state
+        for group in groups:
+            state[group] = {name: own + other[group][name] for name, own in state[group].items()}
+        self.state = state
+
     def add_held_out(self, Predictions predictions not None, size_t start, size_t stop):
         """For the rows of a validation file, of which the unlabelled ones count nowhere."""
         cdef size_t row
         start, stop = max(start, predictions.examples.start), min(stop, predictions.examples.stop)
         for row in range(start, stop):
             if predictions.of(row).role == HELD_OUT:
-                self.count(predictions, row)
+                self.count(predictions, row, False)
 
-    def add(self, Predictions predictions not None, size_t start, size_t stop):
+    def add(self, Predictions predictions not None, size_t start, size_t stop, bint is_training):
         """Count some rows, and give the progress rows that fall due among them."""
         cdef size_t row = start
         cdef bint due
@@ -99,13 +110,15 @@ cdef class Tally:
             with nogil:
                 due = False
                 while row < stop and not due:
-                    due = self.count(predictions, row)
+                    due = self.count(predictions, row, is_training)
                     row += 1
             if due:
                 rows.append(self.progress_row(predictions, row - 1))
         return rows
 
-    cdef inline bint count(self, Predictions predictions, size_t row) noexcept nogil:
+    cdef inline bint count(
+        self, Predictions predictions, size_t row, bint is_training
+    ) noexcept nogil:
         cdef const Prediction* prediction = predictions.of(row)
         cdef State* state = &self.state
         cdef float label = predictions.examples.batch.row(row).label
@@ -130,7 +143,7 @@ cdef class Tally:
         if predictions.classes > 1:
             label = 0
         count_in(&state.run, prediction, label, features)
-        if not self.is_query:
+        if is_training:
             count_in(&state.lifetime, prediction, label, features)
         if prediction.role == LABELLED:
             add(&state.recent, prediction.loss, prediction.weight)

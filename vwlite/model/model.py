@@ -1,7 +1,6 @@
 """A model: its settings, its rule with the table, and the learner that applies them."""
 
 from array import array
-from dataclasses import replace
 
 from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
@@ -14,14 +13,11 @@ from vwlite.features.expander import Expander
 from vwlite.features.plan import FeaturePlan
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.config import Config
-from vwlite.options.resolve import describe_learner
-from vwlite.rules.registry import rule_class
+from vwlite.registry import load
 from vwlite.rules.rule import Rule
-from vwlite.tasks.scalar import ScalarLearner
-from vwlite.tasks.task import Learner
+from vwlite.tasks.task import Task
 
-WIDE_RANGE_LOSSES = ("logistic", "poisson")  # their scores are logarithms, unlike their labels
-WIDE_RANGE = 50.0
+WIDE_RANGE = 50.0  # of scores that are logarithms, unlike their labels
 
 
 class Model:
@@ -34,23 +30,23 @@ class Model:
             )
         self.config = config
         self.rule = rule
-        self.learner = _learner_class(config)(config, rule)
+        self.task: Task = load(config.task.kernel)(config, rule)
         self.expander = Expander(FeaturePlan(config, constant=not rule.has_bias))
         self.totals: dict[str, float] = {}
 
     @classmethod
     def blank(cls, config: Config) -> "Model":
-        rule = _new_rule(config := with_learner_defaults(config))
+        rule = _new_rule(config := with_rule_defaults(config))
         model = cls(config, rule)
         if not config.testonly:
             model._widen_for_loss()
-        rule.table.expect()
+        rule.table.reserve()
         return model
 
     @classmethod
     def restore(cls, snapshot: Snapshot, config: Config, *, fixed: bool) -> "Model":
         """A `fixed` model has bare weights: it cannot learn, and predicts sooner and faster."""
-        config = with_learner_defaults(config)
+        config = with_rule_defaults(config)
         try:
             rule = (_fixed_rule if fixed else _learning_rule)(snapshot, config)
         except ValueError as error:
@@ -58,8 +54,8 @@ class Model:
                 raise
             raise ModelError(f"the model is damaged: {error}") from None
         model = cls(config, rule)
-        model.learner.least_label, model.learner.greatest_label = snapshot.label_range
-        model.learner.last_class = snapshot.last_class
+        model.task.least_label, model.task.greatest_label = snapshot.label_range
+        model.task.last_class = snapshot.last_class
         model.totals = snapshot.totals
         same_loss = snapshot.settings.get("loss_function") in (None, config.loss_function)
         if not fixed and (snapshot.predict_only or not same_loss):
@@ -67,15 +63,15 @@ class Model:
         return model
 
     def _widen_for_loss(self) -> None:
-        if self.config.loss_function in WIDE_RANGE_LOSSES:
-            self.learner.least_label = min(self.learner.least_label, -WIDE_RANGE)
-            self.learner.greatest_label = max(self.learner.greatest_label, WIDE_RANGE)
+        if self.config.loss.links:
+            self.task.least_label = min(self.task.least_label, -WIDE_RANGE)
+            self.task.greatest_label = max(self.task.greatest_label, WIDE_RANGE)
 
     def fixed(self) -> "Model":
         """A copy that only predicts."""
-        if self.learner.is_fixed:
+        if self.task.is_fixed:
             return self
-        return Model.restore(self.snapshot(), replace(self.config, testonly=True), fixed=True)
+        return Model.restore(self.snapshot(), self.config.replace(testonly=True), fixed=True)
 
     def snapshot(self) -> Snapshot:
         """A view, which holds until the model next learns."""
@@ -83,14 +79,14 @@ class Model:
         used = table.used_slots()
         return Snapshot(
             settings=self.config.stored(),
-            predict_only=self.learner.is_fixed,
+            predict_only=self.task.is_fixed,
             fields=self.rule.fields,
             count=len(used),
             slots=lambda: used,
             cells=lambda: map(table.read, used),
             blank=table.blank_cell,
-            label_range=(self.learner.least_label, self.learner.greatest_label),
-            last_class=self.learner.last_class,
+            label_range=(self.task.least_label, self.task.greatest_label),
+            last_class=self.task.last_class,
             scalars=bytes(self.rule.scalars),
             open_batch=bytes(self.rule.open_batch),
             totals=self.totals,
@@ -98,28 +94,19 @@ class Model:
 
     def prepare(self, batch: Batch, start: int = 0) -> Predictions:
         """The work on some rows that need not wait for their turn. Any thread may do it."""
-        return self.learner.prepare(self.expander.expand(batch, start))
+        return self.task.prepare(self.expander.expand(batch, start))
 
 
-def with_learner_defaults(config: Config) -> Config:
-    return config.with_defaults(rule_class(config.learner).defaults(config))
+def with_rule_defaults(config: Config) -> Config:
+    """Return the config with the rule's own defaults for the options that are still open."""
+    if config.rule.default_loss:
+        config = config.with_defaults({"loss_function": config.rule.default_loss})
+    return config.with_defaults(load(config.rule.kernel).defaults(config))
 
 
 def _new_rule(config: Config) -> Rule:
-    return rule_class(config.learner)(config)
-
-
-def _learner_class(config: Config) -> type[Learner]:
-    # Imported here, so that a run loads only the code that it uses.
-    if config.oaa:
-        from vwlite.tasks.one_against_all import OneAgainstAll
-
-        return OneAgainstAll
-    if (config.confidence or config.active) and not config.testonly:
-        from vwlite.tasks.sensitivity import ActiveLearner, ConfidentLearner
-
-        return ActiveLearner if config.active else ConfidentLearner
-    return ScalarLearner
+    rule: Rule = load(config.rule.kernel)(config)
+    return rule
 
 
 def _rule_with_scalars(snapshot: Snapshot, config: Config) -> Rule:
@@ -137,15 +124,15 @@ def _learning_rule(snapshot: Snapshot, config: Config) -> Rule:
     rule = _new_rule(config) if snapshot.predict_only else _rule_with_scalars(snapshot, config)
     if snapshot.predict_only and not rule.keeps_weights:
         raise ModelError(
-            f"the model was saved with --predict_only_model, and {describe_learner(config)} would "
+            f"the model was saved with --predict_only_model, and {config.rule.title} would "
             "discard its weights on training; predict with -t, or start from a resumable model"
         )
     rule.table.reset([*snapshot.blank, *rule.table.blank_cell[len(snapshot.blank) :]])
-    rule.table.expect(snapshot.count)
+    rule.table.reserve(snapshot.count)
     for slots, cells in snapshot.chunks():
         rule.table.write(slots, _finite(cells))
-    if snapshot.predict_only:
-        rule.adopt_weights()
+    if snapshot.predict_only and (warning := rule.adopt_weights()):
+        snapshot.notices.append(warning)
     return rule
 
 
@@ -153,11 +140,11 @@ def _fixed_rule(snapshot: Snapshot, config: Config) -> Rule:
     source = Rule(config) if snapshot.predict_only else _rule_with_scalars(snapshot, config)
     blank = source.weights(Buffer(bytes(4)), Buffer(array("f", snapshot.blank)))
     rule = Rule(config, blank=tuple(memoryview(_finite(blank)).cast("f")))
-    rule.table.expect(snapshot.count)
+    rule.table.reserve(snapshot.count)
     for slots, cells in snapshot.chunks():
         rule.table.write(slots, _finite(source.weights(slots, cells)))
     for position, bias in enumerate(source.biases()):
-        slot = ((CONSTANT_HASH << config.class_bits) + position) % (1 << config.bit_precision)
+        slot = ((CONSTANT_HASH << config.output_bits) + position) % (1 << config.bit_precision)
         slots = Buffer(array("I", [slot]))
         [weight] = memoryview(rule.table.read(slots)).cast("f")
         rule.table.write(slots, _finite(Buffer(array("f", [weight + bias]))))

@@ -1,4 +1,4 @@
-"""VW's command line, split into options. Their values are checked by `settle`.
+"""VW's command line, split into options. Their values are checked by `resolve_config`.
 
 The splitting is getopt's, because click takes a sixth of a small job's time to import and set up.
 """
@@ -14,8 +14,7 @@ from vwlite.options.resolve import unknown_option
 
 
 def spellings(option: Option) -> list[str]:
-    names = [f"-{option.short}"] * bool(option.short) + [option.flag]
-    return names + [f"--{option.alias}"] * bool(option.alias)
+    return [f"-{option.short}", option.flag] if option.short else [option.flag]
 
 
 def can_switch_off(option: Option) -> bool:

@@ -1,12 +1,13 @@
 """Every option, declared once. Flags, Python keywords, model files and the manual follow."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
-from typing import Any, get_args, get_origin
+from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn, get_args
 
 from vwlite.core.limits import MAX_CLASSES
-from vwlite.options.option import Kind, Option, Section
+from vwlite.options.option import Declaration, Kind, Option, Section
+from vwlite.registry.losses import LOSSES, LossSpec
+from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES, RuleSpec
+from vwlite.registry.tasks import DEFAULT_TASK, TASKS, TaskSpec
 
 INPUT = Section("Input", Kind.PER_RUN)
 TABLES = Section("Tables", Kind.FIXED)
@@ -24,23 +25,17 @@ DAEMON = Section("Daemon", Kind.PER_RUN)
 CLUSTER = Section("Cluster and merging", Kind.PER_RUN)
 ACCEPTED = Section("Accepted for VW's sake, with no effect", Kind.PER_RUN)
 
-FTRL_FAMILY = ("ftrl", "pistol", "coin")
-VW_LEARNERS = ("gradient", *FTRL_FAMILY)
-SCALED_LEARNERS = ("pegasos", "decay_sgd")
-LEARNER_FLAGS = (*FTRL_FAMILY, "adagrad", *SCALED_LEARNERS, "coord_descent")
-GRADIENT_FLAGS = ("sgd", "adaptive", "normalized", "invariant")
-LOSSES = ("squared", "classic", "logistic", "hinge", "quantile", "expectile", "poisson")
 SELECTORS = ("active", "cyclic", "shuffle", "random", "greedy", "thrifty")
 LINKS = ("identity", "logistic", "glf1", "poisson")
-# A model that does not use these is the same file as before they existed.
-STORED_ONLY_IF_SET = ("categories_by_value", "class_values")
-_CONTROL_CHARACTER = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]"  # all but the tab
+MODEL_OUTPUTS = ("final_regressor", "readable_model", "invert_hash", "export_vw")
+PREDICTION_OUTPUTS = ("predictions", "raw_predictions")
+METRICS_OUTPUTS = ("metrics_file", "report")
+_CROSSES = ("quadratic", "cubic", "interactions", "cross", "sweep")
 
 
 # fmt: off
-@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Config:
-    """Validated settings; `settle` makes them. An option's name is its long flag."""
+    """Validated settings; `resolve_config` makes them. An option's name is its long flag."""
 
     data: tuple[str, ...] = INPUT(
         (), "Read examples from FILE (.gz, .bz2, .xz and .zst too); bare arguments do the same.",
@@ -85,7 +80,7 @@ class Config:
         metavar="WORD", shown_default="found in the table", kind=Kind.TUNABLE)
     categories_by_value: bool = TABLES(
         False, "Spell a category by its value, so that `true` is `1` and a time has no unit.",
-        shown_default="if the table has such categories")
+        shown_default="if the table has such categories", stored_if_set=True)
     header: bool = TABLES(True, "Whether CSV has a row of column names.", kind=Kind.TUNABLE)
     csv_no_file_header: bool = TABLES(False, "The same as --no_header.", kind=Kind.PER_RUN)
     csv_header: str = TABLES(
@@ -149,8 +144,9 @@ class Config:
     interactions: tuple[str, ...] = FEATURES((), "Cross two or more.", metavar="AB...")
     cross: tuple[str, ...] = FEATURES(
         (), "Cross namespaces by their full names.", metavar="NAME,NAME")
-    permutations: bool = FEATURES(False, "Within one namespace, cross in both orders.")
-    leave_duplicate_interactions: bool = FEATURES(False, "Keep both `ab` and `ba`.")
+    permutations: bool = FEATURES(
+        False, "Within one namespace, cross in both orders.", needs=_CROSSES)
+    leave_duplicate_interactions: bool = FEATURES(False, "Keep both `ab` and `ba`.", needs=_CROSSES)
     ngram: tuple[str, ...] = FEATURES(
         (), "Add n-grams up to length N; `aN` for namespace a alone.", metavar="N")
     skips: tuple[str, ...] = FEATURES(
@@ -174,58 +170,52 @@ class Config:
     pegasos: bool = LEARNER(False, "Pegasos, for support vector machines.")
     decay_sgd: bool = LEARNER(False, "Stochastic gradient descent with weight decay.")
     coord_descent: bool = LEARNER(False, "Elastic-net coordinate descent, with the data in memory.")
-    initial_weight: float = LEARNER(0.0, "Every weight starts here.", learners=VW_LEARNERS)
+    initial_weight: float = LEARNER(0.0, "Every weight starts here.")
     constant: float = LEARNER(
-        0.0, "The constant's weight starts here.", short="C", learners=("gradient",))
+        0.0, "The constant's weight starts here.", short="C")
     initial_t: float = LEARNER(
         0.0, "The example weight at which the rate's decay starts.", at_least=0,
-        learners=("gradient",), shown_default="0; 1 if neither adaptive nor normalized")
+        shown_default="0; 1 if neither adaptive nor normalized")
 
     ftrl_alpha: float = RATES(
         0.5, "The FTRL family's alpha. VW 8's --ftrl is --ftrl_alpha 0.005 --ftrl_beta 0.1.",
-        above=0, learners=FTRL_FAMILY, shown_default="ftrl 0.5, pistol 1, coin 4")
+        above=0, shown_default="ftrl 0.5, pistol 1, coin 4")
     ftrl_beta: float = RATES(
-        1.0, "Its beta.", at_least=0, learners=FTRL_FAMILY,
+        1.0, "Its beta.", at_least=0,
         shown_default="ftrl 1, pistol 0.5, coin 1")
     learning_rate: float = RATES(
         0.5, "The learning rate.", short="l", at_least=0,
-        learners=("gradient", "adagrad", *SCALED_LEARNERS, "coord_descent"),
         shown_default="0.5, or the learner's")
     power_t: float = RATES(
-        0.5, "The power by which the rate decays.", at_least=0,
-        learners=("gradient", "decay_sgd"), shown_default="0.5; decay_sgd 0")
+        0.5, "The power by which the rate decays.", at_least=0, shown_default="0.5; decay_sgd 0")
     decay_learning_rate: float = RATES(
-        1.0, "Multiply the rate by this after each pass.", above=0, learners=("gradient",))
+        1.0, "Multiply the rate by this after each pass.", above=0)
     l1: float = RATES(
-        0.0, "The L1 penalty.", at_least=0,
-        learners=("gradient", "ftrl", "adagrad", "coord_descent"))
+        0.0, "The L1 penalty.", at_least=0)
     l2: float = RATES(
         0.0, "The L2 penalty.", at_least=0,
-        shown_default="0; pegasos 0.001, decay_sgd and coord_descent 0.0001",
-        learners=("gradient", "ftrl", "adagrad", *SCALED_LEARNERS, "coord_descent"))
+        shown_default="0; pegasos 0.001, decay_sgd and coord_descent 0.0001")
     batch_size: int = RATES(
-        1, "Examples to a step.", at_least=1, learners=("adagrad", *SCALED_LEARNERS))
-    adagrad_eps: float = RATES(1e-4, "Added to AdaGrad's divisor.", above=0, learners=("adagrad",))
+        1, "Examples to a step.", at_least=1)
+    adagrad_eps: float = RATES(1e-4, "Added to AdaGrad's divisor.", above=0)
     max_norm: float = RATES(
         0.0, "Keep the weights' norm within this; 0 for no bound.", at_least=0,
-        learners=SCALED_LEARNERS, shown_default="pegasos 1/sqrt(l2), decay_sgd 0")
+        shown_default="pegasos 1/sqrt(l2), decay_sgd 0")
     bias_rate: float = RATES(
-        0.01, "The bias's share of the rate.", at_least=0, learners=SCALED_LEARNERS,
+        0.01, "The bias's share of the rate.", at_least=0,
         shown_default="0.01 for logistic and hinge loss, else 1")
     feature_selector: str = RATES(
-        "active", "Which features a round of coordinate descent visits.", choices=SELECTORS,
-        learners=("coord_descent",))
+        "active", "Which features a round of coordinate descent visits.", choices=SELECTORS)
     selector_top_k: int = RATES(
-        0, "How many of them greedy and thrifty pick; 0 for all.", at_least=0,
-        learners=("coord_descent",))
+        0, "How many of them greedy and thrifty pick; 0 for all.", at_least=0)
     cd_rounds: int = RATES(
-        100, "The most rounds in this run.", at_least=1, learners=("coord_descent",))
+        100, "The most rounds in this run.", at_least=1)
     cd_tol: float = RATES(
-        1e-4, "Stop this close to the optimum; 0 runs every round.", at_least=0,
-        learners=("coord_descent",))
+        1e-4, "Stop this close to the optimum; 0 runs every round.", at_least=0)
 
     loss_function: str = LOSS(
-        "squared", "The loss to minimise.", choices=LOSSES, shown_default="squared; pegasos hinge")
+        "squared", "The loss to minimise.", choices=tuple(LOSSES),
+        shown_default="squared; pegasos hinge")
     quantile_tau: float = LOSS(0.5, "The quantile to learn.", above=0, at_most=1)
     expectile_q: float | None = LOSS(None, "The expectile to learn.", above=0, at_most=0.5)
     logistic_min: float | None = LOSS(
@@ -249,7 +239,7 @@ class Config:
         shown_default="as the labels do")
     class_values: tuple[str, ...] = CLASSES(
         (), "What each class is in Python, as JSON; `VWClassifier.save` sets it.",
-        metavar="VALUE", kind=Kind.TUNABLE)
+        metavar="VALUE", kind=Kind.TUNABLE, stored_if_set=True)
     probabilities: bool = CLASSES(False, "Predict each class's probability.", kind=Kind.PER_RUN)
     scores: bool = CLASSES(False, "Predict each class's score.", kind=Kind.PER_RUN)
 
@@ -317,34 +307,78 @@ class Config:
     stream_layout: Mapping[str, Any] | None = None  # of the table that a resumed stream began as
 
     def __init__(self, **values: Any) -> None:
-        # The one that dataclass would generate takes a tenth of a short run to compile.
         vars(self).update(values)
 
-    @property
-    def learner(self) -> str:
-        return next((name for name in LEARNER_FLAGS if getattr(self, name)), "gradient")
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a Config does not change; use `replace`")
+
+    def replace(self, **changes: Any) -> "Config":
+        """Return a copy with some values changed."""
+        return Config(**vars(self) | changes)
+
+    def with_defaults(self, defaults: Mapping[str, Any]) -> "Config":
+        """Return a copy with the options filled in that neither the user nor a model decided."""
+        open_ones = {name: value for name, value in defaults.items() if name not in self.decided}
+        return self.replace(**open_ones, decided=self.decided | open_ones.keys())
+
+    def is_set(self, name: str) -> bool:
+        """Return whether an option has another value than its default."""
+        return bool(getattr(self, name) != OPTIONS[name].default)
+
+    def paths(self, names: Sequence[str]) -> dict[str, str]:
+        """Return the path of each of some options that has one."""
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+    def stored(self) -> dict[str, Any]:
+        """Return the settings that a model keeps."""
+        return {
+            name: getattr(self, name)
+            for name, option in OPTIONS.items()
+            if option.kind is not Kind.PER_RUN and (self.is_set(name) or not option.stored_if_set)
+        }
 
     @property
-    def classes(self) -> int:
-        """Problems learned side by side: 1, or K under --oaa."""
-        return self.oaa or 1
+    def rule(self) -> RuleSpec:
+        return RULES[next((name for name in RULE_FLAGS if getattr(self, name)), DEFAULT_RULE)]
 
     @property
-    def class_bits(self) -> int:
-        return (self.classes - 1).bit_length()
+    def task(self) -> TaskSpec:
+        for name, task in TASKS.items():
+            if getattr(self, name) and not (task.only_trains and self.testonly):
+                return task
+        return DEFAULT_TASK
+
+    @property
+    def loss(self) -> LossSpec:
+        return LOSSES[self.loss_function]
+
+    @property
+    def outputs(self) -> int:
+        """The number of linear models that are learned side by side, such as one for each class."""
+        option = self.task.output_option
+        return int(getattr(self, option)) if option else 1
+
+    @property
+    def output_bits(self) -> int:
+        return (self.outputs - 1).bit_length()
 
     @property
     def label_names(self) -> list[str]:
-        """Of the classes of --oaa. A table may have given fewer words than there are classes."""
+        """The names of the classes. A table may have given fewer than there are classes."""
         if self.named_labels:
             return self.named_labels.split(",")
-        return list(self.label_words) if self.oaa else []
+        return list(self.label_words) if self.task.labels.has_classes else []
 
     @property
-    def shown_labels(self) -> list[str]:
-        """Return the labels' words for output, with line breaks and the like as escapes."""
-        words = self.label_names or self.label_words
-        return [re.sub(_CONTROL_CHARACTER, lambda found: ascii(found[0])[1:-1], w) for w in words]
+    def classifies(self) -> bool:
+        """Whether the options say that a single output stands for two classes."""
+        return self.binary or self.loss.classifies
+
+    @property
+    def has_soft_labels(self) -> bool:
+        """Whether logistic loss takes labels between the negative and the positive one."""
+        has_range = self.logistic_min is not None or self.logistic_max is not None
+        return has_range and self.loss_function == "logistic"
 
     @property
     def logistic_labels(self) -> tuple[float, float]:
@@ -363,7 +397,7 @@ class Config:
     @property
     def solves_in_rounds(self) -> bool:
         """Whether the run learns nothing until it has read all its input."""
-        return self.coord_descent and not self.testonly
+        return not (self.rule.is_online or self.testonly)
 
     @property
     def sweeps(self) -> bool:
@@ -375,30 +409,19 @@ class Config:
 
     @property
     def writes_metrics(self) -> bool:
-        return self.metrics_file is not None or self.report is not None
-
-    def stored(self) -> dict[str, Any]:
-        """The settings that a model keeps."""
-        kept = (name for name, option in OPTIONS.items() if option.kind is not Kind.PER_RUN)
-        unset = [name for name in STORED_ONLY_IF_SET if not getattr(self, name)]
-        return {name: getattr(self, name) for name in kept if name not in unset}
-
-    def with_defaults(self, defaults: Mapping[str, Any]) -> "Config":
-        """Fill in options that neither the user nor a model has decided."""
-        open_ones = {name: value for name, value in defaults.items() if name not in self.decided}
-        return replace(self, **open_ones, decided=self.decided | open_ones.keys())
+        return bool(self.paths(METRICS_OUTPUTS))
 
 
-def _declared() -> dict[str, Option]:
+def _collect_options() -> dict[str, Option]:
+    """Return the options that Config declares, and leave their defaults in their place."""
     options = {}
-    for declared in fields(Config):
-        if declared.metadata:
-            value_type: Any = (get_args(declared.type) or [declared.type])[0]
-            repeats = get_origin(declared.type) is tuple
-            options[declared.name] = Option(
-                declared.name, value_type, repeats, declared.default, **declared.metadata
-            )
+    for name, annotation in Config.__annotations__.items():
+        if isinstance(details := vars(Config)[name], Declaration):
+            value_type = (get_args(annotation) or [annotation])[0]
+            repeats = ... in get_args(annotation)  # as in tuple[str, ...]
+            options[name] = Option(name, value_type, repeats, **details)
+            setattr(Config, name, details["default"])
     return options
 
 
-OPTIONS = _declared()
+OPTIONS = _collect_options()

@@ -2,9 +2,8 @@
 
 import math
 import os
-from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from vwlite.core.errors import UsageError
 
@@ -20,20 +19,22 @@ class Kind(Enum):
     PER_RUN = "per run"  # not stored
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     """A heading of --help and the flag reference. Calling it declares an option under it."""
 
     title: str
     kind: Kind
 
     def __call__(self, default: Value, help: str, **details: Any) -> Value:
-        details = {"section": self.title, "kind": self.kind, "help": help, **details}
-        return field(default=default, metadata=details)
+        details = {"default": default, "section": self.title, "kind": self.kind, **details}
+        return cast(Value, Declaration(help=help, **details))
 
 
-@dataclass(frozen=True)
-class Option:
+class Declaration(dict[str, Any]):
+    """The details of an Option, until its name and type are known."""
+
+
+class Option(NamedTuple):
     name: str
     type: type  # of one value
     repeats: bool
@@ -42,14 +43,13 @@ class Option:
     kind: Kind
     help: str
     short: str = ""
-    alias: str = ""
     metavar: str = ""
     shown_default: str = ""  # where the default depends on other options
     choices: tuple[str, ...] = ()
     at_least: float | None = None
     above: float | None = None
     at_most: float | None = None
-    learners: tuple[str, ...] = ()  # it does nothing for any other
+    stored_if_set: bool = False  # so that models without it stay the same files as before
     needs: tuple[str, ...] = ()  # it does nothing without one of these options
 
     @property

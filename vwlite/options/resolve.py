@@ -1,46 +1,17 @@
 """From the options given, and those that a model stores, to one checked Config."""
 
 from collections.abc import Iterator, Mapping
-from itertools import combinations, product
 from typing import Any
 
 from vwlite.core.errors import UsageError
-from vwlite.options.config import GRADIENT_FLAGS, LEARNER_FLAGS, OPTIONS, VW_LEARNERS, Config
+from vwlite.options.config import OPTIONS, Config
+from vwlite.options.conflicts import check_conflicts
 from vwlite.options.groups import group_bytes
 from vwlite.options.option import Kind
 from vwlite.options.vw_flags import LEFT_OUT
+from vwlite.registry.losses import LOSSES
+from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES
 
-BETTING = ("pistol", "coin")  # they make each score afresh, from their sums of gradients alone
-LOSS_OF_LINK = {"logistic": "logistic", "glf1": "logistic", "poisson": "poisson"}
-
-_LOSS_OF_PARAMETER = {
-    "quantile_tau": "quantile",
-    "expectile_q": "expectile",
-    "logistic_min": "logistic",
-    "logistic_max": "logistic",
-}
-_ONE_MODEL_ONLY = (
-    *("testonly", "predictions", "raw_predictions", "audit", "confidence", "active"),
-    *("checkpoint_every", "resume", "save_per_pass"),
-)
-_EXCLUSIVE = [
-    ("oaa", "binary"),
-    ("oaa", "confidence"),
-    ("oaa", "active"),
-    ("oaa", "logistic_min"),
-    ("oaa", "logistic_max"),
-    ("oaa", "positive"),
-    ("named_labels", "label_words"),
-    *combinations(("csv", "parquet", "libsvm", "vw_text"), 2),
-    ("probabilities", "scores"),
-    ("confidence", "active"),
-    ("validation", "testonly"),
-    ("validation", "holdout_after"),
-    ("validation", "holdout_period"),
-    *product(("sweep", "tune"), _ONE_MODEL_ONLY),
-    ("pegasos", "l1"),
-    ("decay_sgd", "l1"),
-]
 _REQUIRES = [
     ("probabilities", "oaa"),
     ("scores", "oaa"),
@@ -49,20 +20,12 @@ _REQUIRES = [
     ("active", "simulation"),
     ("resume", "final_regressor"),
 ]
-_IDLE_WITH = [
-    ("constant", "oaa"),
-    ("constant", "noconstant"),
-    ("bias_rate", "noconstant"),
-    ("holdout_after", "holdout_off"),
-]
-_CROSSES = ("quadratic", "cubic", "interactions", "cross", "sweep")
-_ALSO_NEEDS = {"permutations": _CROSSES, "leave_duplicate_interactions": _CROSSES}
 # Where the order of a repeated option's values means nothing.
 _UNORDERED = ("quadratic", "cubic", "interactions", "cross")
 _LETTER_SETS = ("ignore", "keep", "ignore_linear")  # VW saves `--keep b --keep a` as `--keep ab`
 
 
-def settle(given: Mapping[str, Any], stored: Mapping[str, Any] | None = None) -> Config:
+def resolve_config(given: Mapping[str, Any], stored: Mapping[str, Any] | None = None) -> Config:
     values = _parse(given)
     kept = _parse(stored or {})
     for name, value in values.items():
@@ -85,83 +48,9 @@ def unknown_option(name: str) -> UsageError:
     return UsageError(f"there is no option --{name}; {hint}")
 
 
-def idle_options(config: Config, trained_loss: str | None = None) -> Iterator[str]:
-    """Yield a warning for each option that will have no effect, or no useful one.
-
-    `trained_loss` is the loss that made the weights, if the run may measure them by another.
-    """
-    if not config.sweeps:
-        yield from ignored_by_learner(config)
-    for name in sorted(config.given):
-        needs = OPTIONS[name].needs or _ALSO_NEEDS.get(name, ())
-        if needs and not any(is_set(config, other) for other in needs):
-            yield f"--{name} does nothing without --{needs[0]}"
-    for name, other in _IDLE_WITH:
-        if name in config.given and is_set(config, other):
-            yield f"--{name} does nothing with --{other}"
-    for name in ("confidence", "active", "shuffle", "checkpoint_every", "resume"):
-        if config.testonly and is_set(config, name):
-            yield f"--{name} does nothing with -t"
-    yield from _idle_for_passes(config)
-    yield from _unsuited_link(config, trained_loss or config.loss_function)
-    if config.testonly and config.initial_regressor is None:
-        yield "-t without -i predicts from a blank model"
-
-
-def ignored_by_learner(config: Config) -> Iterator[str]:
-    """Yield a warning for each option given that the learner does not use."""
-    for name in sorted(config.given):
-        if config.learner not in (OPTIONS[name].learners or [config.learner]):
-            yield f"--{name} does nothing for {describe_learner(config)}"
-    if "initial_weight" in config.given and config.initial_weight and config.learner in BETTING:
-        yield (
-            f"--initial_weight does nothing for what {describe_learner(config)} learns; "
-            "only features that it never learns keep that weight"
-        )
-
-
-def _idle_for_passes(config: Config) -> Iterator[str]:
-    if "holdout_period" in config.given and (config.holdout_after or not config.holds_out):
-        yield "--holdout_period does nothing with one pass, --holdout_after or --holdout_off"
-    if config.testonly:
-        return
-    if "early_terminate" in config.given and not config.holds_out:
-        yield "--early_terminate does nothing with one pass or --holdout_off"
-    # With -i, it is the next of a series of runs that takes the lower rate.
-    is_only_pass = config.passes == 1 and config.initial_regressor is None
-    if "decay_learning_rate" in config.given and is_only_pass and config.learner == "gradient":
-        yield "--decay_learning_rate does nothing until a second pass; see --passes"
-
-
-def _unsuited_link(config: Config, loss: str) -> Iterator[str]:
-    link = config.link
-    if config.probabilities and loss != "logistic":
-        yield "--probabilities are meaningful only for a model of --loss_function logistic"
-    if link == "identity":
-        return
-    if config.binary:
-        if "link" in config.given:
-            yield "--link does nothing with --binary"
-    elif config.probabilities:
-        if "link" in config.given and link != "logistic":
-            yield "--link does nothing with --probabilities"
-    elif loss != (needed := LOSS_OF_LINK[link]):
-        meaning = "counts" if link == "poisson" else "probabilities"
-        yield (
-            f"--link {link} turns scores into {meaning} only for a model trained with "
-            f"--loss_function {needed}, and this one's loss is {loss}; "
-            "train with that loss, or give --link identity"
-        )
-    elif config.oaa and "link" in config.given and config.predictions and not config.scores:
-        yield "--link does nothing to the classes that -p holds; give --probabilities or --scores"
-
-
-def describe_learner(config: Config) -> str:
-    return "the default learner" if config.learner == "gradient" else f"--{config.learner}"
-
-
-def is_set(config: Config, name: str) -> bool:
-    return bool(getattr(config, name) != OPTIONS[name].default)
+def check_given(given: Mapping[str, Any], front_end: str | None = None) -> None:
+    """Refuse options that conflict whatever a model holds, before any model is loaded."""
+    check_conflicts(Config(**_parse(given), given=frozenset(given)), front_end)
 
 
 def _parse(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -191,42 +80,25 @@ def _letters(arguments: tuple[str, ...]) -> set[int]:
 
 
 def _problems(config: Config) -> Iterator[str]:
-    learners = [name for name in LEARNER_FLAGS if getattr(config, name)]
-    learners += [name for name in GRADIENT_FLAGS if getattr(config, name)][:1]
-    if len(learners) > 1:
-        yield f"--{learners[0]} and --{learners[1]} are different learners; choose one"
-    for first, second in _EXCLUSIVE:
-        if is_set(config, first) and is_set(config, second):
-            yield f"--{first} does not work with --{second}"
+    flags = [name for name in RULE_FLAGS if getattr(config, name)]
+    flags += [name for name in RULES[DEFAULT_RULE].variants if getattr(config, name)][:1]
+    if len(flags) > 1:
+        yield f"--{flags[0]} and --{flags[1]} are different learners; choose one"
+    check_conflicts(config)
     for name, needed in _REQUIRES:
-        if is_set(config, name) and not is_set(config, needed):
+        if config.is_set(name) and not config.is_set(needed):
             yield f"--{name} needs --{needed}"
-    for name in ("confidence", "active"):
-        if is_set(config, name) and config.learner not in VW_LEARNERS:
-            yield f"--{name} does not work with {describe_learner(config)}"
-    if config.solves_in_rounds:
-        yield from _descent_problems(config)
     yield from _loss_problems(config)
     yield from _class_problems(config)
 
 
-def _descent_problems(config: Config) -> Iterator[str]:
-    if config.passes > 1:
-        yield "--passes does not work with --coord_descent, which has rounds; use --cd_rounds"
-    for name in ("checkpoint_every", "resume", "save_per_pass"):
-        if is_set(config, name):
-            yield f"--{name} does not work with --coord_descent; run some --cd_rounds, then use -i"
-    for name in ("sweep", "tune"):
-        if is_set(config, name):
-            yield f"--{name} does not work with --coord_descent; compare runs by --validation"
-    if config.loss_function not in ("squared", "classic", "logistic"):
-        yield f"--coord_descent needs squared or logistic loss, not {config.loss_function}"
-
-
 def _loss_problems(config: Config) -> Iterator[str]:
-    for name, loss in _LOSS_OF_PARAMETER.items():
-        if name in config.given and config.loss_function != loss:
-            yield f"--{name} needs --loss_function {loss}"
+    rule, loss = config.rule, config.loss_function
+    if rule.losses and loss not in rule.losses and not config.testonly:
+        yield f"{rule.title} needs {' or '.join(rule.losses)} loss, not {loss}"
+    for needed, spec in LOSSES.items():
+        for name in config.given.intersection(spec.options) if loss != needed else ():
+            yield f"--{name} needs --loss_function {needed}"
     if config.loss_function == "expectile" and config.expectile_q is None:
         yield "--loss_function expectile needs --expectile_q"
     negative, positive = config.logistic_labels
@@ -239,15 +111,16 @@ def _loss_problems(config: Config) -> Iterator[str]:
 
 def _class_problems(config: Config) -> Iterator[str]:
     names = config.label_names
-    if config.named_labels and len(names) != config.oaa:
-        yield f"--named_labels lists {len(names)} names, but --oaa is {config.oaa}"
+    if config.named_labels and len(names) != config.outputs:
+        yield f"--named_labels lists {len(names)} names, but --oaa is {config.outputs}"
     words = config.label_words
-    counts = range(1, config.oaa + 1) if config.oaa else [2]
+    counts = range(1, config.outputs + 1) if config.task.labels.has_classes else [2]
     if words and (len(words) not in counts or len(set(words) - {""}) < len(words)):
         yield "--label_words must be different words: two, or at most as many as --oaa says"
     if len(set(names)) < len(names) or "" in names:
         yield "--named_labels must list different, non-empty names"
     if names and config.indexing == 0:
         yield "--named_labels does not work with --indexing 0, nor do labels that are words"
-    if config.class_bits > config.bit_precision:
-        yield f"--oaa {config.oaa} needs -b {config.class_bits} or more"
+    if config.output_bits > config.bit_precision:
+        option = f"--{config.task.output_option} {config.outputs}"
+        yield f"{option} needs -b {config.output_bits} or more"

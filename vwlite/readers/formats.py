@@ -1,7 +1,6 @@
 """Which format a run's input is in."""
 
 import os
-from typing import Protocol
 
 from vwlite.core.errors import UsageError
 from vwlite.options.columns import ROLES
@@ -28,12 +27,6 @@ LAYOUT_SETTINGS = (  # how a table's cells become a row, which its cache records
 )
 
 
-class Voice(Protocol):
-    def warn(self, message: str) -> None: ...
-
-    def notice(self, message: str) -> None: ...
-
-
 def paths_of(config: Config) -> list[str]:
     """Return the files of the input, with a dataset's in the place of its folder."""
     return files_named(config.data or [STANDARD_INPUT], vars(config))
@@ -48,7 +41,11 @@ def table_options_given(config: Config) -> list[str]:
 
 
 def takes_logistic_for_two_words(config: Config) -> bool:
-    return not (config.oaa or config.pegasos or "loss_function" in config.decided)
+    return not (
+        config.task.labels.has_classes
+        or config.rule.default_loss
+        or "loss_function" in config.decided
+    )
 
 
 def format_of(config: Config, path: str) -> str:

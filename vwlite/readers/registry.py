@@ -1,17 +1,16 @@
 """Which reader a run's input calls for, and what must be settled about the input first."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
+from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
 from vwlite.options.config import Config
-from vwlite.options.resolve import settle
+from vwlite.options.resolve import resolve_config
 from vwlite.readers.blocks import Reader
 from vwlite.readers.cache import settings_in
 from vwlite.readers.formats import (
     LAYOUT_SETTINGS,
-    Voice,
     input_kind,
     paths_of,
     table_options_given,
@@ -27,7 +26,7 @@ from vwlite.readers.text.parser import TextParser
 def with_schema(
     given: Mapping[str, Any],
     stored: Mapping[str, Any] | None,
-    voice: Voice,
+    callbacks: Callbacks,
     stream_layout: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """The options given, and those that a table decides: `columns`, `label_words` and the loss.
@@ -35,7 +34,7 @@ def with_schema(
     given = dict(given)
     if given.get("csv_no_file_header"):
         given["header"] = False
-    config = settle(given, stored)
+    config = resolve_config(given, stored)
     if cached := _cached_schema(config):
         return given | cached
     named = table_options_given(config)
@@ -55,9 +54,9 @@ def with_schema(
         raise UsageError("the model was not trained on a table; give it VW text or libsvm")
     for path in paths_of(config):
         check_readable(path)
-    from vwlite.readers.tables.resolve import settle_schema
+    from vwlite.readers.tables.resolve import resolve_schema
 
-    return given | settle_schema(replace(config, stream_layout=stream_layout), voice)
+    return given | resolve_schema(config.replace(stream_layout=stream_layout), callbacks)
 
 
 def _cached_schema(config: Config) -> dict[str, Any]:
@@ -80,8 +79,8 @@ def schema_options(config: Config) -> dict[str, Any]:
     return {name: getattr(config, name) for name in names if name in decided}
 
 
-def open_reader(config: Config, voice: Voice | None = None) -> Reader:
-    """Open the input. `voice` hears of what a stream shows only once it is read."""
+def open_reader(config: Config, callbacks: Callbacks | None = None) -> Reader:
+    """Open the input. `callbacks` hears of what a stream shows only once it is read."""
     paths = paths_of(config)
     for path in paths:
         check_readable(path)
@@ -91,7 +90,7 @@ def open_reader(config: Config, voice: Voice | None = None) -> Reader:
             raise UsageError(f"{paths[0]} is a table, but the model is not trained on one")
         from vwlite.readers.tables.reader import TableReader
 
-        return TableReader(config, voice)
+        return TableReader(config, callbacks)
     if kind == "libsvm":
         from vwlite.readers.text.libsvm import LibsvmParser
 

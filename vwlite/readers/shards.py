@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from typing import Any, BinaryIO
@@ -73,7 +73,7 @@ def open_shard(config: Config, shard: Shard) -> Reader:
     """Its batches count lines from the shard's start."""
     check_shard(shard)
     if shard.is_whole_file:
-        return open_reader(replace(config, data=(shard.path,)))
+        return open_reader(config.replace(data=(shard.path,)))
     return _RangeReader(config, shard)
 
 

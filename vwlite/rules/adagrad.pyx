@@ -7,7 +7,7 @@ from libc.stdint cimport uint32_t
 
 from vwlite.core.bytes cimport prefetch
 from vwlite.core.table cimport LOOKAHEAD
-from vwlite.rules.rule cimport Example, Lesson, Rule, clip
+from vwlite.rules.rule cimport Example, Update, Rule, clip
 
 
 cdef enum:
@@ -67,7 +67,7 @@ cdef class Adagrad(Rule):
         cdef double lost = -expm1(-idle * log1p(rate * self.l2))
         return soft_threshold(cell.weight * (1 - lost), lost * self.l1 / self.l2)
 
-    cdef float weight(self, const float* cell, uint32_t class_position) noexcept nogil:
+    cdef float weight(self, const float* cell, uint32_t output) noexcept nogil:
         return self.true_weight(<const Cell*>cell)
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
@@ -76,33 +76,33 @@ cdef class Adagrad(Rule):
             return
         cdef double total
         cdef size_t at
-        cdef int problem
-        for problem in range(example.problems):
+        cdef int output
+        for output in range(example.outputs):
             total = base
             for at in range(example.count):
                 total += (
-                    <double>self.true_weight(cell_of(example, at, problem)) * example.values[at]
+                    <double>self.true_weight(cell_of(example, at, output)) * example.values[at]
                 )
-            scores[problem] = total
+            scores[output] = total
 
-    cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
+    cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         cdef bint finite = True
         cdef float slope
         cdef Cell* cell
         cdef uint32_t slot
         cdef size_t at
-        cdef int problem
-        for problem in range(example.problems):
-            slope = lesson.weight * self.loss.slope(
-                clip(lesson.scores[problem], lesson), lesson.labels[problem]
+        cdef int output
+        for output in range(example.outputs):
+            slope = update.weight * self.loss.dloss(
+                clip(update.scores[output], update), update.labels[output]
             )
             for at in range(example.count):
-                prefetch(cell_of(example, at + LOOKAHEAD, problem))
-                cell = cell_of(example, at, problem)
+                prefetch(cell_of(example, at + LOOKAHEAD, output))
+                cell = cell_of(example, at, output)
                 if not cell.stamp & LISTED:
                     cell.weight = self.true_weight(cell)
                     cell.stamp = self.stamp() | LISTED
-                    slot = example.slots[at] + example.first_class + problem
+                    slot = example.slots[at] + example.first_output + output
                     self.open_batch.append(&slot, sizeof(slot))
                 cell.pending += slope * example.values[at]
                 finite &= isfinite(cell.squares + cell.pending * cell.pending) != 0
@@ -147,8 +147,8 @@ cdef class Adagrad(Rule):
         self.clock().steps = 0
 
 
-cdef inline Cell* cell_of(Example* example, size_t feature, int problem) noexcept nogil:
-    return <Cell*>example.cells + <size_t>example.places[feature] + example.first_class + problem
+cdef inline Cell* cell_of(Example* example, size_t feature, int output) noexcept nogil:
+    return <Cell*>example.cells + <size_t>example.places[feature] + example.first_output + output
 
 
 cdef inline double soft_threshold(double x, double by) noexcept nogil:

@@ -39,7 +39,7 @@ cdef inline inlined_lanes exponential(Lanes x) noexcept nogil:
     return ((high + r) + splat(1)) * power_of_two(n)
 
 
-cdef inline inlined_lanes logistic_slopes(Lanes scores, Lanes labels) noexcept nogil:
+cdef inline inlined_lanes logistic_dloss(Lanes scores, Lanes labels) noexcept nogil:
     """-y / (1 + exp(y p)), for labels of -1 and 1."""
     cdef Lanes margins = labels * scores, odds = exponential(absolute(margins))
     return -labels * choose(greater(margins, splat(0)), splat(1), odds) / (splat(1) + odds)

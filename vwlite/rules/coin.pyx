@@ -6,9 +6,9 @@ from vwlite.core.lanes cimport (
 )
 from vwlite.rules.arithmetic cimport guarded_ratio, nan_unless_finite
 from vwlite.rules.ftrl_family cimport FtrlFamily
-from vwlite.rules.rule cimport Example, Lesson
+from vwlite.rules.rule cimport Example, Update
 from vwlite.rules.feature_iterator cimport (
-    Sweep, advance, by_lane, prefetch_ahead, put_totals, read_cells, weighted_slopes, write_cells
+    FeatureIterator, advance, by_lane, prefetch_ahead, put_totals, read_cells, weighted_dloss, write_cells
 )
 
 
@@ -46,56 +46,56 @@ cdef class Coin(FtrlFamily):
     def defaults(config):
         return {"ftrl_alpha": 4.0, "ftrl_beta": 1.0}
 
-    cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
-        cdef Lanes average_norm = self.predict(example, lesson)
+    cdef bint learn(self, Example* example, Update* update) except -1 nogil:
+        cdef Lanes average_norm = self.predict(example, update)
         cdef Lanes alpha = splat(self.alpha)
-        cdef Lanes slope = weighted_slopes(self.loss, example, lesson)
+        cdef Lanes slope = weighted_dloss(self.loss, example, update)
         cdef Lanes steepness = absolute(slope)
         cdef Lanes new_steepest = larger(steepness, splat(self.beta))
         cdef Lanes stake, gradient, check = splat(0)
         cdef Cells cell
-        cdef Sweep sweep
-        sweep.done = 0
-        while advance(&sweep, example, True):
-            prefetch_ahead(&sweep, example, STRIDE)
-            read_cells(&sweep, example, &cell, STRIDE)
-            cell.scale = larger(cell.scale, absolute(sweep.x))
+        cdef FeatureIterator features
+        features.done = 0
+        while advance(&features, example, True):
+            prefetch_ahead(&features, example, STRIDE)
+            read_cells(&features, example, &cell, STRIDE)
+            cell.scale = larger(cell.scale, absolute(features.x))
             cell.steepest = choose(greater(steepness, cell.steepest), new_steepest, cell.steepest)
             stake = bet(&cell, cell.scale, alpha)
-            gradient = slope * sweep.x
+            gradient = slope * features.x
             cell.z = cell.z - gradient
             cell.gradients = cell.gradients + absolute(gradient)
             cell.wealth = cell.wealth - gradient * stake
             cell.weight = guarded_ratio(stake, average_norm)
-            write_cells(&sweep, example, &cell, STRIDE)
+            write_cells(&features, example, &cell, STRIDE)
             # A bet divides by the square of this, and would be 0 for good once that overflowed.
             check = check + nan_unless_finite(
                 cell.weight + cell.wealth + cell.gradients * cell.gradients
             )
         return not any_nan(check)
 
-    cdef inline Lanes predict(self, Example* example, Lesson* lesson) noexcept nogil:
+    cdef inline Lanes predict(self, Example* example, Update* update) noexcept nogil:
         """Score from fresh bets, which the stored weights lag behind. Gives the average norm."""
         cdef Lanes alpha = splat(self.alpha)
         cdef Lanes scale, scaled, bets = splat(0), squares = splat(0)
         cdef Cells cell
-        cdef Sweep sweep
-        sweep.done = 0
-        while advance(&sweep, example, False):
-            read_cells(&sweep, example, &cell, STRIDE)
-            scale = larger(cell.scale, absolute(sweep.x))
-            bets = bets + bet(&cell, scale, alpha) * sweep.x
-            scaled = where(greater(scale, splat(0)), sweep.x / scale)
+        cdef FeatureIterator features
+        features.done = 0
+        while advance(&features, example, False):
+            read_cells(&features, example, &cell, STRIDE)
+            scale = larger(cell.scale, absolute(features.x))
+            bets = bets + bet(&cell, scale, alpha) * features.x
+            scaled = where(greater(scale, splat(0)), features.x / scale)
             squares = squares + scaled * scaled
 
         cdef Norms* norms = <Norms*>self.scalars.data
         cdef float[LANES] norm, average
-        cdef int problem
-        put_totals(example, bets, 0, lesson.scores)
+        cdef int output
+        put_totals(example, bets, 0, update.scores)
         put_totals(example, squares, 0, norm)
-        for problem in range(example.problems):
-            norms.weighted_sum += <double>lesson.weight * norm[problem]
-            norms.weight += lesson.weight
-            average[problem] = (norms.weighted_sum + 1e-6) / norms.weight
-            lesson.scores[problem] /= average[problem]
+        for output in range(example.outputs):
+            norms.weighted_sum += <double>update.weight * norm[output]
+            norms.weight += update.weight
+            average[output] = (norms.weighted_sum + 1e-6) / norms.weight
+            update.scores[output] /= average[output]
         return by_lane(example, average)

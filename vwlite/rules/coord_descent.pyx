@@ -6,7 +6,7 @@ from array import array
 from libc.stdint cimport uint32_t
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.rules.rule cimport Example, Lesson, Rule
+from vwlite.rules.rule cimport Example, Update, Rule
 
 from vwlite.core.errors import UsageError
 from vwlite.core.hashing import CONSTANT_HASH
@@ -14,7 +14,7 @@ from vwlite.core.hashing import CONSTANT_HASH
 
 cdef class CoordDescent(Rule):
     """The scalars are a bias for each class, a status for each, the number of rounds run, and a
-    digest of the problem that the statuses speak of."""
+    digest of the output that the statuses speak of."""
 
     cdef size_t classes
 
@@ -23,9 +23,9 @@ cdef class CoordDescent(Rule):
             config,
             fields=("weight", "remainder", "last_bits"),
             stride=4,
-            scalars=[0] * (2 * config.classes + 2),
+            scalars=[0] * (2 * config.outputs + 2),
         )
-        self.classes = config.classes
+        self.classes = config.outputs
         self.has_bias = not config.noconstant
         self.keeps_weights = True
 
@@ -34,13 +34,13 @@ cdef class CoordDescent(Rule):
         return {"l2": 1e-4}
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
-        cdef const double* biases = <double*>self.scalars.data + example.first_class
-        cdef int problem
+        cdef const double* biases = <double*>self.scalars.data + example.first_output
+        cdef int output
         Rule.score(self, example, base, scores)
-        for problem in range(example.problems):
-            scores[problem] += <float>biases[problem]
+        for output in range(example.outputs):
+            scores[output] += <float>biases[output]
 
-    cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
+    cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         with gil:
             raise UsageError("--coord_descent learns from a whole data set, not from one example")
 
@@ -49,7 +49,7 @@ cdef class CoordDescent(Rule):
 
     def adopt_weights(self):
         slot_count = 2 ** <object>self.table.bits
-        cdef uint32_t constant = (CONSTANT_HASH << self.table.class_bits) % slot_count
+        cdef uint32_t constant = (CONSTANT_HASH << self.table.output_bits) % slot_count
         cdef float* cell
         cdef size_t position
         for position in range(self.classes if self.has_bias else 0):
@@ -65,9 +65,9 @@ cdef class CoordDescent(Rule):
     def set_progress(self, biases, statuses, rounds, digest):
         memoryview(self.scalars).cast("d")[:] = array("d", [*biases, *statuses, rounds, digest])
 
-    def read_weights(self, Buffer slots not None, uint32_t class_position):
+    def read_weights(self, Buffer slots not None, uint32_t output):
         """One class's float64 weights, of features given by their first class's slots."""
-        cdef Buffer cells = self.table.read(shifted(slots, class_position)), weights = Buffer()
+        cdef Buffer cells = self.table.read(shifted(slots, output)), weights = Buffer()
         cdef size_t at, count = slots.size // sizeof(uint32_t)
         cdef double* out = <double*>weights.extend(count * sizeof(double))
         for at in range(count):
@@ -75,14 +75,14 @@ cdef class CoordDescent(Rule):
         return weights
 
     def write_weights(
-        self, Buffer slots not None, uint32_t class_position, Buffer weights not None
+        self, Buffer slots not None, uint32_t output, Buffer weights not None
     ):
         cdef Buffer cells = Buffer()
         cdef size_t at, count = weights.size // sizeof(double)
         cdef Cell* out = <Cell*>cells.extend(count * sizeof(Cell))
         for at in range(count):
             out[at] = split((<double*>weights.data)[at])
-        self.table.write(shifted(slots, class_position), cells)
+        self.table.write(shifted(slots, output), cells)
 
 
 cdef Buffer shifted(Buffer slots, uint32_t by):

@@ -12,48 +12,48 @@ from vwlite.core.lanes cimport (
     store_words, sum_lanes, where,
 )
 from vwlite.core.table cimport LOOKAHEAD
-from vwlite.rules.arithmetic cimport logistic_slopes
+from vwlite.rules.arithmetic cimport logistic_dloss
 from vwlite.rules.losses cimport Loss
-from vwlite.rules.rule cimport Example, Lesson, clip
+from vwlite.rules.rule cimport Example, Update, clip
 
 
-cdef struct Sweep:
+cdef struct FeatureIterator:
     size_t done  # features, this step's included
     const uint32_t* places
     size_t offsets[LANES]  # of the cells last read; they stay in registers until they are written
     Lanes x
 
 
-cdef inline inlined_bint advance(Sweep* sweep, Example* example, bint writes) noexcept nogil:
+cdef inline inlined_bint advance(FeatureIterator* features, Example* example, bint writes) noexcept nogil:
     """Go to the next step, if there is one. In a sweep that `writes`, a step ends before a
     repeated slot, so the second visit sees what the first one wrote."""
-    cdef size_t at = sweep.done
+    cdef size_t at = features.done
     if at >= example.count:
         return False
     cdef const uint32_t* places = example.places + at
     cdef int lanes = min(example.count - at, <size_t>LANES)
-    if example.across_classes:
-        sweep.done += 1
-        sweep.x = where(first_lanes(example.problems), splat(example.values[at]))
+    if example.across_outputs:
+        features.done += 1
+        features.x = where(first_lanes(example.outputs), splat(example.values[at]))
         store_words(
             example.spare,
-            splat_word(places[0] + example.first_class)
-            + choose_words(first_lanes(example.problems), lane_numbers(), splat_word(0)),
+            splat_word(places[0] + example.first_output)
+            + choose_words(first_lanes(example.outputs), lane_numbers(), splat_word(0)),
         )
-        sweep.places = example.spare
+        features.places = example.spare
         return True
     if writes and any_repeat(load_words(places)):
         lanes = count_distinct(places, lanes)
     if lanes == LANES:
-        sweep.done += LANES
-        sweep.places, sweep.x = places, load(example.values + at)
+        features.done += LANES
+        features.places, features.x = places, load(example.values + at)
         return True
-    sweep.done += lanes
-    sweep.x = where(first_lanes(lanes), load(example.values + at))
+    features.done += lanes
+    features.x = where(first_lanes(lanes), load(example.values + at))
     store_words(
         example.spare, choose_words(first_lanes(lanes), load_words(places), splat_word(places[0]))
     )
-    sweep.places = example.spare
+    features.places = example.spare
     return True
 
 
@@ -67,46 +67,46 @@ cdef inline int count_distinct(const uint32_t* places, int most) noexcept nogil:
     return most
 
 
-cdef inline inlined_void find_cells(Sweep* sweep, int stride) noexcept nogil:
+cdef inline inlined_void find_cells(FeatureIterator* features, int stride) noexcept nogil:
     cdef int lane
     for lane in range(LANES):
-        sweep.offsets[lane] = <size_t>sweep.places[lane] * stride
+        features.offsets[lane] = <size_t>features.places[lane] * stride
 
 
-cdef inline inlined_lanes read_weights(Sweep* sweep, Example* example, int stride) noexcept nogil:
-    find_cells(sweep, stride)
-    return load_field(example.cells, sweep.offsets)
+cdef inline inlined_lanes read_weights(FeatureIterator* features, Example* example, int stride) noexcept nogil:
+    find_cells(features, stride)
+    return load_field(example.cells, features.offsets)
 
 
 cdef inline inlined_void read_cells(
-    Sweep* sweep, Example* example, void* cells, int stride
+    FeatureIterator* features, Example* example, void* cells, int stride
 ) noexcept nogil:
     """Fill a struct of `stride` Lanes, which is 4 or 8."""
-    find_cells(sweep, stride)
-    load_fields(example.cells, sweep.offsets, <Lanes*>cells)
+    find_cells(features, stride)
+    load_fields(example.cells, features.offsets, <Lanes*>cells)
     if stride == 8:
-        load_fields(example.cells + 4, sweep.offsets, <Lanes*>cells + 4)
+        load_fields(example.cells + 4, features.offsets, <Lanes*>cells + 4)
 
 
 cdef inline inlined_void write_cells(
-    Sweep* sweep, Example* example, void* cells, int stride
+    FeatureIterator* features, Example* example, void* cells, int stride
 ) noexcept nogil:
     cdef float* table = example.cells
-    store_fields(table, sweep.offsets, <Lanes*>cells)
+    store_fields(table, features.offsets, <Lanes*>cells)
     if stride == 8:
-        store_fields(table + 4, sweep.offsets, <Lanes*>cells + 4)
+        store_fields(table + 4, features.offsets, <Lanes*>cells + 4)
 
 
 cdef inline inlined_void prefetch_ahead(
-    const Sweep* sweep, Example* example, int stride
+    const FeatureIterator* features, Example* example, int stride
 ) noexcept nogil:
     """Ask for cells that later examples will need. One sweep of each example should do so."""
-    cdef const uint32_t* ahead = example.places + sweep.done + LOOKAHEAD - LANES
+    cdef const uint32_t* ahead = example.places + features.done + LOOKAHEAD - LANES
     cdef int lane
-    if example.across_classes:  # the same classes, about one example on, a cache line at a time
-        ahead = example.places + sweep.done + min(example.count, <size_t>LOOKAHEAD - 1)
+    if example.across_outputs:  # the same classes, about one example on, a cache line at a time
+        ahead = example.places + features.done + min(example.count, <size_t>LOOKAHEAD - 1)
         for lane in range(0, LANES * stride, 16):
-            prefetch(example.cells + (<size_t>ahead[0] + example.first_class) * stride + lane)
+            prefetch(example.cells + (<size_t>ahead[0] + example.first_output) * stride + lane)
     else:
         for lane in range(LANES):
             prefetch(example.cells + <size_t>ahead[lane] * stride)
@@ -115,12 +115,12 @@ cdef inline inlined_void prefetch_ahead(
 cdef inline inlined_lanes dot(Example* example, int stride) noexcept nogil:
     """The first field of each cell times its value, summed by lane."""
     cdef Lanes total = splat(0)
-    cdef Sweep sweep
-    if example.problems == LANES:
+    cdef FeatureIterator features
+    if example.outputs == LANES:
         return dot_of_adjacent(example, stride)
-    sweep.done = 0
-    while advance(&sweep, example, False):
-        total = total + read_weights(&sweep, example, stride) * sweep.x
+    features.done = 0
+    while advance(&features, example, False):
+        total = total + read_weights(&features, example, stride) * features.x
     return total
 
 
@@ -134,7 +134,7 @@ cdef inline inlined_lanes dot_of_adjacent(Example* example, int stride) noexcept
     for at in range(LANES):
         offsets[at] = at * stride
     for at in range(example.count):
-        first = example.cells + (<size_t>example.places[at] + example.first_class) * stride
+        first = example.cells + (<size_t>example.places[at] + example.first_output) * stride
         if stride == 1:
             fields[0] = load(first)
         else:
@@ -146,32 +146,32 @@ cdef inline inlined_lanes dot_of_adjacent(Example* example, int stride) noexcept
 cdef inline inlined_void put_totals(
     Example* example, Lanes sums, float base, float* totals
 ) noexcept nogil:
-    """From sums by lane to one total for each problem. `totals` has room for eight."""
-    if example.across_classes:
+    """From sums by lane to one total for each output. `totals` has room for eight."""
+    if example.across_outputs:
         store(totals, splat(base) + sums)
     else:
         totals[0] = base + sum_lanes(sums)
 
 
-cdef inline inlined_lanes by_lane(Example* example, const float* by_problem) noexcept nogil:
-    """The reverse: each lane gets its problem's number."""
-    if example.across_classes:
-        return where(first_lanes(example.problems), load(by_problem))
-    return splat(by_problem[0])
+cdef inline inlined_lanes by_lane(Example* example, const float* by_output) noexcept nogil:
+    """The reverse: each lane gets its output's number."""
+    if example.across_outputs:
+        return where(first_lanes(example.outputs), load(by_output))
+    return splat(by_output[0])
 
 
-cdef inline inlined_lanes weighted_slopes(
-    Loss loss, Example* example, Lesson* lesson
+cdef inline inlined_lanes weighted_dloss(
+    Loss loss, Example* example, Update* update
 ) noexcept nogil:
     cdef float[LANES] slopes
     cdef Lanes scores
-    cdef int problem
-    if example.across_classes and loss.is_logistic:
-        scores = smaller(splat(lesson.high), larger(splat(lesson.low), load(lesson.scores)))
-        store(slopes, splat(lesson.weight) * logistic_slopes(scores, load(lesson.labels)))
+    cdef int output
+    if example.across_outputs and loss.is_logistic:
+        scores = smaller(splat(update.high), larger(splat(update.low), load(update.scores)))
+        store(slopes, splat(update.weight) * logistic_dloss(scores, load(update.labels)))
         return by_lane(example, slopes)
-    for problem in range(example.problems):
-        slopes[problem] = lesson.weight * loss.slope(
-            clip(lesson.scores[problem], lesson), lesson.labels[problem]
+    for output in range(example.outputs):
+        slopes[output] = update.weight * loss.dloss(
+            clip(update.scores[output], update), update.labels[output]
         )
     return by_lane(example, slopes)

@@ -3,9 +3,9 @@
 from vwlite.core.lanes cimport Lanes, absolute, any_nan, greater, root, splat, times_sign, where
 from vwlite.rules.arithmetic cimport nan_unless_finite
 from vwlite.rules.ftrl_family cimport FtrlFamily
-from vwlite.rules.rule cimport Example, Lesson
+from vwlite.rules.rule cimport Example, Update
 from vwlite.rules.feature_iterator cimport (
-    Sweep, advance, prefetch_ahead, read_cells, weighted_slopes, write_cells
+    FeatureIterator, advance, prefetch_ahead, read_cells, weighted_dloss, write_cells
 )
 
 
@@ -32,24 +32,24 @@ cdef class Ftrl(FtrlFamily):
     def defaults(config):
         return {"ftrl_alpha": 0.5, "ftrl_beta": 1.0}
 
-    cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
+    cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         cdef Lanes per_alpha = splat(1) / splat(self.alpha), beta = splat(self.beta)
         cdef Lanes l1 = splat(self.l1), l2 = splat(self.l2)
-        cdef Lanes slope = weighted_slopes(self.loss, example, lesson)
+        cdef Lanes slope = weighted_dloss(self.loss, example, update)
         cdef Lanes gradient, old_root, new_root, weight, check = splat(0)
         cdef Cells cell
-        cdef Sweep sweep
-        sweep.done = 0
-        while advance(&sweep, example, True):
-            prefetch_ahead(&sweep, example, STRIDE)
-            read_cells(&sweep, example, &cell, STRIDE)
-            gradient = slope * sweep.x
+        cdef FeatureIterator features
+        features.done = 0
+        while advance(&features, example, True):
+            prefetch_ahead(&features, example, STRIDE)
+            read_cells(&features, example, &cell, STRIDE)
+            gradient = slope * features.x
             old_root = root(cell.n)
             cell.n = cell.n + gradient * gradient
             new_root = root(cell.n)
             cell.z = cell.z + (gradient - (new_root - old_root) * per_alpha * cell.weight)
             weight = (l1 - absolute(cell.z)) / (l2 + (beta + new_root) * per_alpha)
             cell.weight = where(greater(absolute(cell.z), l1), times_sign(weight, cell.z))
-            write_cells(&sweep, example, &cell, STRIDE)
+            write_cells(&features, example, &cell, STRIDE)
             check = check + nan_unless_finite(cell.weight + cell.z + cell.n)
         return not any_nan(check)

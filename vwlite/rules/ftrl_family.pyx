@@ -2,7 +2,7 @@
 
 from libc.math cimport sqrtf
 
-from vwlite.rules.rule cimport Example, Lesson
+from vwlite.rules.rule cimport Example, Update
 
 
 cdef enum:
@@ -14,7 +14,7 @@ cdef class FtrlFamily(Rule):
         super().__init__(config, fields, stride, (config.initial_weight,), scalars)
         self.alpha, self.beta, self.l2 = config.ftrl_alpha, config.ftrl_beta, config.l2
 
-    cdef float sensitivity(self, Example* example, Lesson* lesson) noexcept nogil:
+    cdef float sensitivity(self, Example* example, Update* update) noexcept nogil:
         """VW's formula takes only the sign of each value, so it can be negative."""
         cdef float gradients, rate, total = 0
         cdef size_t at

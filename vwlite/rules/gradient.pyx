@@ -15,12 +15,12 @@ from vwlite.core.lanes cimport (
     power, root, splat, where,
 )
 from vwlite.rules.arithmetic cimport nan_unless_finite, shrink
-from vwlite.rules.rule cimport Example, Lesson, Rule, clip
+from vwlite.rules.rule cimport Example, Update, Rule, clip
 from vwlite.rules.feature_iterator cimport (
-    Sweep, advance, by_lane, dot, prefetch_ahead, put_totals, read_cells, read_weights, write_cells
+    FeatureIterator, advance, by_lane, dot, prefetch_ahead, put_totals, read_cells, read_weights, write_cells
 )
 
-from vwlite.options.config import GRADIENT_FLAGS
+from vwlite.registry.rules import GRADIENT_FLAGS
 from vwlite.core.hashing import CONSTANT_HASH
 
 
@@ -58,9 +58,9 @@ cdef class Gradient(Rule):
             ("weight", "squares", "scale"),
             STRIDE,
             blank=(config.initial_weight, start * config.adaptive),
-            scalars=(start, 1, 0, 1, start, start, *[0, 0] * (config.classes - 1)),
+            scalars=(start, 1, 0, 1, start, start, *[0, 0] * (config.outputs - 1)),
         )
-        self.keeps_weights = True
+        self.keeps_weights, self.is_frozen = True, config.learning_rate == 0
         self.adaptive, self.normalized = config.adaptive, config.normalized
         self.invariant = config.invariant
         self.learning_rate, self.power_t = config.learning_rate, config.power_t
@@ -84,44 +84,44 @@ cdef class Gradient(Rule):
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
         cdef Lanes total = splat(0), gravity = splat(self.schedule().gravity)
-        cdef Sweep sweep
-        cdef int problem
-        sweep.done = 0
+        cdef FeatureIterator features
+        cdef int output
+        features.done = 0
         if self.schedule().gravity == 0:
             total = dot(example, STRIDE)
         else:
-            while advance(&sweep, example, False):
-                total = total + shrink(read_weights(&sweep, example, STRIDE), gravity) * sweep.x
+            while advance(&features, example, False):
+                total = total + shrink(read_weights(&features, example, STRIDE), gravity) * features.x
         put_totals(example, total, base, scores)
-        for problem in range(example.problems):
-            scores[problem] *= <float>self.schedule().contraction
+        for output in range(example.outputs):
+            scores[output] *= <float>self.schedule().contraction
 
-    cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
+    cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         cdef float[LANES] moves, squared_slopes, reaches, norms, steps
         cdef float p, slope
-        cdef int problem
-        for problem in range(example.problems):
-            p = clip(lesson.scores[problem], lesson)
-            slope = self.loss.slope(p, lesson.labels[problem])
-            moves[problem] = slope != 0 and self.loss.value(p, lesson.labels[problem]) > 0
-            squared_slopes[problem] = lesson.weight * (slope * slope)
+        cdef int output
+        for output in range(example.outputs):
+            p = clip(update.scores[output], update)
+            slope = self.loss.dloss(p, update.labels[output])
+            moves[output] = slope != 0 and self.loss.value(p, update.labels[output]) > 0
+            squared_slopes[output] = update.weight * (slope * slope)
         cdef Lanes takes_part = by_lane(example, moves)
         self.measure(example, by_lane(example, squared_slopes), takes_part, True, reaches, norms)
-        for problem in range(example.problems):
-            steps[problem] = 0
-            if moves[problem]:
-                steps[problem] = self.step(
-                    example, lesson, problem, reaches[problem], norms[problem]
+        for output in range(example.outputs):
+            steps[output] = 0
+            if moves[output]:
+                steps[output] = self.step(
+                    example, update, output, reaches[output], norms[output]
                 )
 
         cdef Lanes step = by_lane(example, steps), check = splat(0)
         cdef Cells cell
-        cdef Sweep sweep
-        sweep.done = 0
-        while advance(&sweep, example, True):
-            read_cells(&sweep, example, &cell, STRIDE)
-            cell.weight = cell.weight + step * (sweep.x * cell.rate)
-            write_cells(&sweep, example, &cell, STRIDE)
+        cdef FeatureIterator features
+        features.done = 0
+        while advance(&features, example, True):
+            read_cells(&features, example, &cell, STRIDE)
+            cell.weight = cell.weight + step * (features.x * cell.rate)
+            write_cells(&features, example, &cell, STRIDE)
             check = check + nan_unless_finite(cell.weight + cell.squares + cell.scale * cell.scale)
         return not any_nan(check)
 
@@ -134,12 +134,12 @@ cdef class Gradient(Rule):
         cdef Lanes x, size, square, reach = splat(0), norm = splat(0)
         cdef Mask present
         cdef Cells cell
-        cdef Sweep sweep
-        sweep.done = 0
-        while advance(&sweep, example, writes):
-            prefetch_ahead(&sweep, example, STRIDE)
-            read_cells(&sweep, example, &cell, STRIDE)
-            x = absolute(sweep.x) * takes_part
+        cdef FeatureIterator features
+        features.done = 0
+        while advance(&features, example, writes):
+            prefetch_ahead(&features, example, STRIDE)
+            read_cells(&features, example, &cell, STRIDE)
+            x = absolute(features.x) * takes_part
             present = greater(x, splat(0))
             size = where(present, larger(x, splat(2.0 ** -63)))  # so that its square is not 0
             square = size * size
@@ -152,7 +152,7 @@ cdef class Gradient(Rule):
             cell.rate = where(present, self.rate(&cell))
             reach = reach + square * cell.rate
             if writes:
-                write_cells(&sweep, example, &cell, STRIDE)
+                write_cells(&features, example, &cell, STRIDE)
         put_totals(example, reach, 0, reaches)
         put_totals(example, norm, 0, norms)
 
@@ -183,20 +183,20 @@ cdef class Gradient(Rule):
         return rate * inverse if self.adaptive else inverse * inverse
 
     cdef inline float step(
-        self, Example* example, Lesson* lesson, int problem, float reach, float norm
+        self, Example* example, Update* update, int output, float reach, float norm
     ) noexcept nogil:
-        cdef float p = clip(lesson.scores[problem], lesson), y = lesson.labels[problem]
-        cdef Norms* norms = <Norms*>(self.schedule() + 1) + example.first_class + problem
-        cdef float multiplier = self.count_norm(norms, lesson.weight, norm)
-        cdef float rate = self.current_rate(lesson.weight), step
+        cdef float p = clip(update.scores[output], update), y = update.labels[output]
+        cdef Norms* norms = <Norms*>(self.schedule() + 1) + example.first_output + output
+        cdef float multiplier = self.count_norm(norms, update.weight, norm)
+        cdef float rate = self.current_rate(update.weight), step
         if self.invariant:
             step = self.loss.invariant_step(p, y, rate, reach * multiplier)
         else:
-            step = -self.loss.slope(p, y) * rate
+            step = -self.loss.dloss(p, y) * rate
         if isnan(step):
             return 0
         if (self.l1 > 0 or self.l2 > 0) and fabsf(step) > 1e-8:
-            step = self.owe_penalties(step, self.loss.slope(p, y))
+            step = self.defer_penalties(step, self.loss.dloss(p, y))
         return step * multiplier if reach else 0  # with no features, only the penalties are owed
 
     cdef inline float count_norm(self, Norms* norms, float weight, float norm) noexcept nogil:
@@ -214,7 +214,7 @@ cdef class Gradient(Rule):
         cdef float rate = self.learning_rate * <float>self.schedule().decay * weight
         return rate if self.adaptive else rate * powf(self.schedule().time + weight, -self.power_t)
 
-    cdef float owe_penalties(self, float step, float slope) noexcept nogil:
+    cdef float defer_penalties(self, float step, float slope) noexcept nogil:
         cdef Schedule* schedule = self.schedule()
         cdef double effective_rate = -step / <double>slope if fabsf(slope) > 1e-8 else 0
         schedule.contraction *= 1 - self.l2 * effective_rate
@@ -237,14 +237,14 @@ cdef class Gradient(Rule):
     def finish_pass(self):
         self.schedule().decay *= self.rate_decay
 
-    cdef float sensitivity(self, Example* example, Lesson* lesson) noexcept nogil:
-        cdef float slope = self.loss.slope(lesson.scores[0], lesson.labels[0])
+    cdef float sensitivity(self, Example* example, Update* update) noexcept nogil:
+        cdef float slope = self.loss.dloss(update.scores[0], update.labels[0])
         cdef Norms norms = (<Norms*>(self.schedule() + 1))[0]
         cdef float[LANES] reach, norm
-        self.measure(example, splat(lesson.weight * (slope * slope)), splat(1), False, reach, norm)
-        return self.current_rate(1) * (reach[0] * self.count_norm(&norms, lesson.weight, norm[0]))
+        self.measure(example, splat(update.weight * (slope * slope)), splat(1), False, reach, norm)
+        return self.current_rate(1) * (reach[0] * self.count_norm(&norms, update.weight, norm[0]))
 
-    cdef float weight(self, const float* cell, uint32_t class_position) noexcept nogil:
+    cdef float weight(self, const float* cell, uint32_t output) noexcept nogil:
         cdef float size = fabsf(cell[0]) - <float>self.schedule().gravity
         cdef float weight = copysignf(size, cell[0]) * <float>self.schedule().contraction
         return weight if size > 0 else 0

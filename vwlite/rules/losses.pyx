@@ -27,13 +27,13 @@ cdef class Loss:
     cdef float value(self, float p, float y) noexcept nogil:
         pass
 
-    cdef float slope(self, float p, float y) noexcept nogil:
+    cdef float dloss(self, float p, float y) noexcept nogil:
         pass
 
     cdef float invariant_step(self, float p, float y, float rate, float reach) noexcept nogil:
         """The sum of infinitely many small steps of total size `rate`, where a step of 1 moves
         p by `reach`. It never overshoots. This default is one plain step."""
-        return -self.slope(p, y) * rate
+        return -self.dloss(p, y) * rate
 
     def __call__(self, float p, float y):
         return self.value(p, y)
@@ -43,7 +43,7 @@ cdef class Classic(Loss):
     cdef float value(self, float p, float y) noexcept nogil:
         return (p - y) * (p - y)
 
-    cdef float slope(self, float p, float y) noexcept nogil:
+    cdef float dloss(self, float p, float y) noexcept nogil:
         return TWO * (p - y)
 
 
@@ -70,7 +70,7 @@ cdef class Expectile(Loss):
     cdef float value(self, float p, float y) noexcept nogil:
         return self.share(p, y) * ((p - y) * (p - y))
 
-    cdef float slope(self, float p, float y) noexcept nogil:
+    cdef float dloss(self, float p, float y) noexcept nogil:
         return self.share(p, y) * TWO * (p - y)
 
     cdef float invariant_step(self, float p, float y, float rate, float reach) noexcept nogil:
@@ -81,7 +81,7 @@ cdef class Hinge(Loss):
     cdef float value(self, float p, float y) noexcept nogil:
         return ONE - y * p if y * p < ONE else 0
 
-    cdef float slope(self, float p, float y) noexcept nogil:
+    cdef float dloss(self, float p, float y) noexcept nogil:
         return -y if y * p < ONE else 0
 
     cdef float invariant_step(self, float p, float y, float rate, float reach) noexcept nogil:
@@ -98,13 +98,13 @@ cdef class Quantile(Loss):
     cdef float value(self, float p, float y) noexcept nogil:
         return self.tau * (y - p) if y > p else (ONE - self.tau) * (p - y)
 
-    cdef float slope(self, float p, float y) noexcept nogil:
+    cdef float dloss(self, float p, float y) noexcept nogil:
         if y == p:
             return 0
         return -self.tau if y > p else ONE - self.tau
 
     cdef float invariant_step(self, float p, float y, float rate, float reach) noexcept nogil:
-        cdef float plain = -self.slope(p, y) * rate
+        cdef float plain = -self.dloss(p, y) * rate
         return plain if fabsf(plain * reach) < fabsf(y - p) else (y - p) / reach
 
 
@@ -134,11 +134,11 @@ cdef class Logistic(Loss):
         cdef float share = self.positive_share(y)
         return share * softplus(-p) + (ONE - share) * softplus(p)
 
-    cdef float slope(self, float p, float y) noexcept nogil:
+    cdef float dloss(self, float p, float y) noexcept nogil:
         if not self.is_mixed(y):
-            return logistic_slope(p, self.sign(y))
+            return logistic_dloss(p, self.sign(y))
         cdef float share = self.positive_share(y)
-        return share * logistic_slope(p, 1) + (ONE - share) * logistic_slope(p, -1)
+        return share * logistic_dloss(p, 1) + (ONE - share) * logistic_dloss(p, -1)
 
     cdef float invariant_step(self, float p, float y, float rate, float reach) noexcept nogil:
         if not self.is_mixed(y):
@@ -155,7 +155,7 @@ cdef inline float softplus(float x) noexcept nogil:
     return logf(ONE + expf(x)) if x < 80 else x
 
 
-cdef inline float logistic_slope(float p, float y) noexcept nogil:
+cdef inline float logistic_dloss(float p, float y) noexcept nogil:
     return -y / (ONE + expf(y * p))
 
 
@@ -182,7 +182,7 @@ cdef class Poisson(Loss):
         p = bounded(p)
         return TWO * (y * (logf(y + <float>1e-6) - p) - (y - expf(p)))
 
-    cdef float slope(self, float p, float y) noexcept nogil:
+    cdef float dloss(self, float p, float y) noexcept nogil:
         return expf(bounded(p)) - y  # half the true slope, as in VW
 
     cdef float invariant_step(self, float p, float y, float rate, float reach) noexcept nogil:

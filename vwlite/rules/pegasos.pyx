@@ -17,11 +17,15 @@ cdef class Pegasos(ScaledVector):
     @staticmethod
     def defaults(config):
         return {
-            "loss_function": "hinge",
             "learning_rate": 1.0,
             "l2": 1e-3,
             "max_norm": (config.l2 or 1e-3) ** -0.5,
         }
+
+    def adopt_weights(self):
+        super().adopt_weights()
+        if self.learning_rate >= 1:
+            return "Pegasos's first step erases the weights of -i; give -l below 1 to keep them"
 
     cdef double rate(self, double step) noexcept nogil:
         return self.learning_rate / (self.l2 * step)

@@ -4,9 +4,9 @@ Stochastic Learning", NIPS 2014."""
 from vwlite.core.lanes cimport Lanes, absolute, any_nan, larger, root, smaller, splat
 from vwlite.rules.arithmetic cimport exponential, guarded_ratio, nan_unless_finite
 from vwlite.rules.ftrl_family cimport FtrlFamily
-from vwlite.rules.rule cimport Example, Lesson
+from vwlite.rules.rule cimport Example, Update
 from vwlite.rules.feature_iterator cimport (
-    Sweep, advance, prefetch_ahead, put_totals, read_cells, weighted_slopes, write_cells
+    FeatureIterator, advance, prefetch_ahead, put_totals, read_cells, weighted_dloss, write_cells
 )
 
 
@@ -29,36 +29,36 @@ cdef class Pistol(FtrlFamily):
     def defaults(config):
         return {"ftrl_alpha": 1.0, "ftrl_beta": 0.5}
 
-    cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
+    cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         cdef Lanes alpha = splat(self.alpha), beta = splat(self.beta)
         # Large labels overflow the exponential. VW stores infinity; this predicts alike, finitely.
         cdef Lanes ceiling = splat(1e30)
         cdef Lanes k, gradient, score = splat(0), check = splat(0)
         cdef Cells cell
-        cdef Sweep sweep
-        sweep.done = 0
-        while advance(&sweep, example, True):
-            prefetch_ahead(&sweep, example, STRIDE)
-            read_cells(&sweep, example, &cell, STRIDE)
-            cell.scale = larger(cell.scale, absolute(sweep.x))
+        cdef FeatureIterator features
+        features.done = 0
+        while advance(&features, example, True):
+            prefetch_ahead(&features, example, STRIDE)
+            read_cells(&features, example, &cell, STRIDE)
+            cell.scale = larger(cell.scale, absolute(features.x))
             k = guarded_ratio(splat(1), alpha * cell.scale * (cell.gradients + cell.scale))
             cell.weight = (
                 root(cell.gradients) * beta * cell.z
                 * exponential(cell.z * cell.z * splat(0.5) * k) * k
             )
             cell.weight = larger(-ceiling, smaller(ceiling, cell.weight))
-            write_cells(&sweep, example, &cell, STRIDE)
-            score = score + cell.weight * sweep.x
-        put_totals(example, score, 0, lesson.scores)
+            write_cells(&features, example, &cell, STRIDE)
+            score = score + cell.weight * features.x
+        put_totals(example, score, 0, update.scores)
 
-        cdef Lanes slope = weighted_slopes(self.loss, example, lesson)
-        sweep.done = 0
-        while advance(&sweep, example, True):
-            read_cells(&sweep, example, &cell, STRIDE)
-            gradient = slope * sweep.x
+        cdef Lanes slope = weighted_dloss(self.loss, example, update)
+        features.done = 0
+        while advance(&features, example, True):
+            read_cells(&features, example, &cell, STRIDE)
+            gradient = slope * features.x
             cell.z = cell.z - gradient
             cell.gradients = cell.gradients + absolute(gradient)
-            write_cells(&sweep, example, &cell, STRIDE)
+            write_cells(&features, example, &cell, STRIDE)
             # z is squared at the next visit, so the example that makes that overflow is at fault.
             check = check + nan_unless_finite(cell.weight + cell.z * cell.z + cell.gradients)
         return not any_nan(check)

@@ -20,7 +20,7 @@ cdef class Rule:
         self.fields = fields
         self.table = WeightTable(
             config.bit_precision,
-            config.class_bits,
+            config.output_bits,
             stride,
             [*blank, *[0.0] * (len(fields) - len(blank))],
             config.sparse_weights,
@@ -35,32 +35,32 @@ cdef class Rule:
         return {}
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
-        """Each problem's stored score. Changes nothing."""
+        """Each output's stored score. Changes nothing."""
         if self.table.stride == 4:  # the commonest, compiled apart to spare the multiplications
             put_totals(example, dot(example, 4), base, scores)
         else:
             put_totals(example, dot(example, self.table.stride), base, scores)
 
-    cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
+    cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         """Update the example's cells. False if the result is not finite; the caller then puts
         back those cells, the scalars and the open batch."""
         return True
 
     cdef bint finish_example(self, float weight) except -1 nogil:
-        """Called when every problem of an example has been learned. False as for `learn`."""
+        """Called when every output of an example has been learned. False as for `learn`."""
         return True
 
     def finish_pass(self):
         """Called at the end of each training pass."""
 
     def adopt_weights(self):
-        """Called when the table has been given weights that come with no state."""
+        """Take over weights that came with no state. Return a warning, if one is due."""
 
-    cdef float sensitivity(self, Example* example, Lesson* lesson) noexcept nogil:
+    cdef float sensitivity(self, Example* example, Update* update) noexcept nogil:
         """How far the score would move per unit of importance. Changes nothing."""
         return 0
 
-    cdef float weight(self, const float* cell, uint32_t class_position) noexcept nogil:
+    cdef float weight(self, const float* cell, uint32_t output) noexcept nogil:
         """The weight that a cell stands for, with anything lazy applied."""
         return cell[0]
 
@@ -71,7 +71,7 @@ cdef class Rule:
     def weights(self, Buffer slots, Buffer cells):
         """`weight` of each of some saved cells."""
         cdef size_t at, count = slots.size // sizeof(uint32_t), width = self.table.width
-        cdef uint32_t class_mask = (1u << self.table.class_bits) - 1u
+        cdef uint32_t class_mask = (1u << self.table.output_bits) - 1u
         cdef Buffer weights = Buffer()
         cdef float* out = <float*>weights.extend(count * sizeof(float))
         if cells.size != count * width * sizeof(float):

@@ -23,4 +23,4 @@ cdef class ScaledVector(Rule):
     cdef double rate(self, double step) noexcept nogil
     cdef double shrinkage(self, double step) noexcept nogil
     cdef bint close_batch(self) except -1 nogil
-    cdef void fold(self, uint32_t class_position) noexcept nogil
+    cdef void fold(self, uint32_t output) noexcept nogil

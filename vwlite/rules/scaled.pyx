@@ -5,7 +5,7 @@ from libc.math cimport fabs, isfinite, sqrt
 
 from vwlite.core.bytes cimport prefetch
 from vwlite.core.table cimport LOOKAHEAD
-from vwlite.rules.rule cimport Example, Lesson, clip
+from vwlite.rules.rule cimport Example, Update, clip
 
 from vwlite.core.hashing import CONSTANT_HASH
 
@@ -23,13 +23,13 @@ cdef class ScaledVector(Rule):
     """The open batch is a list of Pending."""
 
     def __init__(self, config):
-        super().__init__(config, scalars=(0, 0, *[1, 0, 0, 0] * config.classes))
+        super().__init__(config, scalars=(0, 0, *[1, 0, 0, 0] * config.outputs))
         self.keeps_weights = True
         self.learning_rate, self.l2 = config.learning_rate, config.l2
         self.max_norm, self.batch_size = config.max_norm, config.batch_size
         self.bias_rate = 0 if config.noconstant else config.bias_rate
-        self.classes = config.classes
-        self.constant_slot = (CONSTANT_HASH << config.class_bits) % (1 << config.bit_precision)
+        self.classes = config.outputs
+        self.constant_slot = (CONSTANT_HASH << config.output_bits) % (1 << config.bit_precision)
         self.has_bias = not config.noconstant
 
     cdef double rate(self, double step) noexcept nogil:
@@ -40,22 +40,22 @@ cdef class ScaledVector(Rule):
         pass
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
-        cdef Group* groups = groups_of(self) + example.first_class
-        cdef int problem
+        cdef Group* groups = groups_of(self) + example.first_output
+        cdef int output
         Rule.score(self, example, 0, scores)
-        for problem in range(example.problems):
-            scores[problem] = base + groups[problem].scale * scores[problem] + groups[problem].bias
+        for output in range(example.outputs):
+            scores[output] = base + groups[output].scale * scores[output] + groups[output].bias
 
-    cdef bint learn(self, Example* example, Lesson* lesson) except -1 nogil:
+    cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         cdef double slope, largest = LARGEST_MOVE / max(self.rate(progress_of(self).steps + 1), 1.0)
         cdef bint fits = True
         cdef Pending* pending
         cdef size_t at
-        cdef int problem, position
-        for problem in range(example.problems):
-            position = example.first_class + problem
-            slope = <double>lesson.weight * self.loss.slope(
-                clip(lesson.scores[problem], lesson), lesson.labels[problem]
+        cdef int output, position
+        for output in range(example.outputs):
+            position = example.first_output + output
+            slope = <double>update.weight * self.loss.dloss(
+                clip(update.scores[output], update), update.labels[output]
             )
             if slope == 0:
                 continue
@@ -83,7 +83,7 @@ cdef class ScaledVector(Rule):
         progress.open_examples = 0
         cdef double rate = self.rate(progress.steps) / self.batch_size
         cdef double kept = max(1 - self.shrinkage(progress.steps), 0.0)
-        cdef uint32_t position, class_mask = (1u << self.table.class_bits) - 1u
+        cdef uint32_t position, class_mask = (1u << self.table.output_bits) - 1u
         for position in range(self.classes):
             groups[position].scale *= kept
             if groups[position].scale < SMALLEST_SCALE:
@@ -114,20 +114,20 @@ cdef class ScaledVector(Rule):
             finite &= isfinite(group.squared_norm + <float>group.bias) != 0
         return finite
 
-    cdef void fold(self, uint32_t class_position) noexcept nogil:
+    cdef void fold(self, uint32_t output) noexcept nogil:
         """Multiply a class's scale into its cells, before it underflows."""
-        cdef Group* group = groups_of(self) + class_position
-        cdef size_t at = class_position
+        cdef Group* group = groups_of(self) + output
+        cdef size_t at = output
         while at < self.table.cell_count:
             if self.table.cells[at] != 0:
                 self.table.cells[at] = self.table.cells[at] * group.scale + 0.0  # never -0
-            at += <size_t>1 << self.table.class_bits
+            at += <size_t>1 << self.table.output_bits
         # Not summed afresh: the order of the cells, and so the rounding, depends on the storage.
         group.squared_norm *= group.scale * group.scale
         group.scale = 1
 
     def adopt_weights(self):
-        cdef uint32_t position, class_mask = (1u << self.table.class_bits) - 1u
+        cdef uint32_t position, class_mask = (1u << self.table.output_bits) - 1u
         cdef float* cell
         cdef size_t at
         for position in range(self.classes if self.has_bias else 0):
@@ -137,8 +137,8 @@ cdef class ScaledVector(Rule):
             if at & class_mask < self.classes:
                 groups_of(self)[at & class_mask].squared_norm += <double>self.table.cells[at] ** 2
 
-    cdef float weight(self, const float* cell, uint32_t class_position) noexcept nogil:
-        return groups_of(self)[min(class_position, self.classes - 1)].scale * cell[0]
+    cdef float weight(self, const float* cell, uint32_t output) noexcept nogil:
+        return groups_of(self)[min(output, self.classes - 1)].scale * cell[0]
 
     def biases(self):
         return [groups_of(self)[position].bias for position in range(self.classes * self.has_bias)]

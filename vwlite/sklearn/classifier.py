@@ -12,9 +12,11 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from vwlite.core.errors import DataError, ModelError, UsageError
+from vwlite.formats.model_files import model_from_snapshot
 from vwlite.options.config import Config
+from vwlite.options.labels import ClassIndex, label_values
 from vwlite.sklearn.estimator import Array, Estimator
-from vwlite.training.resident import ResidentModel, unpacked
+from vwlite.sklearn.session import ArraySession
 
 
 class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
@@ -29,14 +31,13 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         saved, else its words, else its numbers, else -1 and 1; `classes` gives other values to use
         for them, such as [0, 1]."""
         estimator = cls._load(path)
-        if not estimator._model.classifies:
+        config, task = estimator._model.config, estimator._model.trainer.model.task
+        is_within_one = task.least_label >= -1 and task.greatest_label <= 1
+        if not (config.task.labels.has_classes or config.loss.classifies or is_within_one):
             raise ModelError(f"{path} is a model of a number; load it with VWRegressor")
-        config = estimator._model.config
-        words = config.label_names or list(config.label_words)
-        first = int(config.indexing != 0 and estimator._model.last_class != 0)
-        labels = (
-            np.arange(len(words) or config.classes) + first if config.oaa else np.array([-1, 1])
-        )
+        words, labels = list(label_values(config)), np.array([-1, 1])
+        if config.task.labels.has_classes:
+            labels = np.sort(ClassIndex(config, task.last_class).labels)[: len(words) or None]
         found = _saved_classes(config, len(labels))
         if found is None:
             found = np.array(words) if words else labels
@@ -56,11 +57,10 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         values = self.classes_[np.argsort(self._class_labels)].tolist()
         if all(isinstance(value, str | int | float) for value in values):
             spelled = tuple(map(json.dumps, values))
-            implied = (
-                config.label_names or config.label_words or sorted(self._class_labels.tolist())
-            )
+            implied = list(label_values(config)) or sorted(self._class_labels.tolist())
             if spelled != (config.class_values or tuple(map(json.dumps, implied))):
-                model = ResidentModel(unpacked(model.packed(), {"class_values": spelled}))
+                snapshot = model.trainer.snapshot()
+                model = ArraySession(model_from_snapshot(snapshot, {"class_values": spelled}))
         model.save(os.fspath(path))
 
     @available_if(Estimator._streams)  # type: ignore[untyped-decorator]
@@ -85,8 +85,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return np.asarray(self.classes_[order[chosen.astype(int)]])
 
     def _is_logistic(self) -> bool:
-        default = "hinge" if self.learner == "pegasos" else "logistic"
-        return (self.loss_function or default) == "logistic"
+        return (self.loss_function or self._default_loss() or "logistic") == "logistic"
 
     @available_if(_is_logistic)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
@@ -105,9 +104,9 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _positions(self) -> Array:
         """Of `classes_`, among the model's classes, or among negative and positive."""
         config = self._model.config
-        if not config.oaa:
+        if not config.task.labels.has_classes:
             return np.asarray((self._class_labels + 1) // 2)
-        return np.asarray((self._class_labels - (config.indexing != 0)) % config.oaa)
+        return np.asarray((self._class_labels - (config.indexing != 0)) % config.outputs)
 
     def _by_class(self, rows: Array) -> Array:
         """From a row for each of the model's problems to scikit-learn's order and sign."""
@@ -126,7 +125,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         if (count := len(self.classes_)) < 2:
             raise DataError("y holds only one class; learning takes two or more")
         words = _words(self.classes_)
-        options: dict[str, Any] = {} if self.learner == "pegasos" else {"loss_function": "logistic"}
+        options: dict[str, Any] = {} if self._default_loss() else {"loss_function": "logistic"}
         if count == 2:
             self._class_labels = np.array([-1, 1])
             return options | ({} if words in (["-1", "1"], ["0", "1"]) else {"label_words": words})
@@ -146,7 +145,7 @@ def _saved_classes(config: Config, count: int) -> Array | None:
         values = list(map(json.loads, config.class_values))
     except ValueError:
         raise ModelError("the model's --class_values are not JSON") from None
-    words = config.label_names or list(config.label_words)
+    words = list(label_values(config))
     return np.array(values) if len(values) == count and words in ([], _words(values)) else None
 
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,30 +15,34 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
+from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.core.hashing import CONSTANT_HASH, hash_feature, hash_namespace
-from vwlite.formats.model_files import open_snapshot
+from vwlite.formats.model_files import model_from_snapshot, open_snapshot
 from vwlite.model.model import Model
+from vwlite.model.weights import feature_weights
 from vwlite.options.columns import FEATURE_ROLES, Column, column_name, schema_of
-from vwlite.options.config import LEARNER_FLAGS, OPTIONS, Config
+from vwlite.options.config import OPTIONS, Config
+from vwlite.options.idle import idle_options
 from vwlite.options.option import Kind
-from vwlite.options.resolve import idle_options, settle
+from vwlite.options.resolve import resolve_config
 from vwlite.readers.formats import table_options_given
 from vwlite.readers.matrices import canonical_matrix, matrix_loaders
 from vwlite.readers.tables.binding import batch_loaders, bind
 from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
-from vwlite.readers.tables.schema_warnings import doubts_about_digits, doubts_about_new_columns
+from vwlite.readers.tables.schema_warnings import warnings_about_digits, warnings_about_new_columns
 from vwlite.readers.tables.table import Table, require_pyarrow
+from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES
 from vwlite.sklearn.parameters import warn_with_parameters
-from vwlite.training.resident import Loaders, ResidentModel, Scored
+from vwlite.sklearn.session import QUIET, ArraySession, Loaders, Scored
+from vwlite.training.passes import run_passes
 
 Array = NDArray[Any]
 Names = str | Sequence[str] | None
 
-LEARNERS = ("gradient", *LEARNER_FLAGS)
 # What `y`, `sample_weight`, `learner` and the methods stand for.
 _NOT_FOR_OPTIONS = (
-    *(*LEARNER_FLAGS, "label", "weight", "tag", "positive", "columns", "label_words", "header"),
+    *(*RULE_FLAGS, "label", "weight", "tag", "positive", "columns", "label_words", "header"),
     *("oaa", "named_labels", "indexing", "binary", "class_values", "categories_by_value"),
 )
 
@@ -48,7 +51,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     """Parameters are the command's options of the same names, and None is the command's default.
     `options` holds any other that a model stores, such as `{"power_t": 0}`."""
 
-    _model: ResidentModel
+    _model: ArraySession
 
     def __init__(
         self,
@@ -100,7 +103,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return hasattr(self, "_model")
 
     def _streams(self) -> bool:
-        return self.learner != "coord_descent"
+        return self.learner not in RULES or RULES[self.learner].is_online
+
+    def _default_loss(self) -> str | None:
+        """Return the loss that the learner has in place of the estimator's own, if any."""
+        return RULES[self.learner].default_loss if self.learner in RULES else None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from a blank model, taking the rows in order, `passes` times."""
@@ -112,11 +119,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         model = self._blank(data, y, self._target_options(targets))
         labels = self._labels(targets)
         _warn_about_columns(model.config, data, learns=True)
-        for _ in range(model.config.passes):
+
+        def run_pass() -> None:
             model.learn(_loaders(model.config, data), labels, weights)
-            model.finish_pass()
+
+        run_passes(model.trainer, run_pass, Callbacks())
         self._model = model
-        model.advise(_matrix_width(data))
+        model.check_model(_matrix_width(data))
         return self
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -127,17 +136,17 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     @classmethod
     def _load(cls, path: str | os.PathLike[str]) -> Self:
         with open_snapshot(os.fspath(path)) as snapshot:
-            model = ResidentModel.restore(snapshot, {})
+            model = ArraySession(model_from_snapshot(snapshot, QUIET))
         config = model.config
         settings = {
             name: value
             for name, value in config.stored().items()
             if name not in _NOT_FOR_OPTIONS
             and value != OPTIONS[name].default
-            and config.learner in (OPTIONS[name].learners or LEARNERS)
+            and config.rule.takes(name)
         }
         named = {name: settings.pop(name) for name in cls().get_params() if name in settings}
-        estimator = cls(config.learner, **named, options=settings or None)
+        estimator = cls(config.rule.name, **named, options=settings or None)
         estimator.loss_function, estimator._model = config.loss_function, model
         return estimator
 
@@ -150,7 +159,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             raise ModelError("the model was saved with --predict_only_model, and cannot learn")
         _warn_about_columns(self._model.config, data, learns=True)
         self._model.learn(_loaders(self._model.config, data), self._labels(targets), weights)
-        self._model.advise(_matrix_width(data), goes_on=True)
+        self._model.check_model(_matrix_width(data), goes_on=True)
         return self
 
     def _target_options(self, targets: Array) -> dict[str, Any]:
@@ -216,12 +225,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             self.n_features_in_ = table.width
         return table
 
-    def _blank(self, data: Any, y: Any, target_options: dict[str, Any]) -> ResidentModel:
-        config = settle(target_options | self._given())
+    def _blank(self, data: Any, y: Any, target_options: dict[str, Any]) -> ArraySession:
+        config = resolve_config(target_options | self._given())
         if _is_matrix(data):
-            for name in (*table_options_given(config), *["cross"] * bool(config.cross)):
+            for name in (*table_options_given(config), *filter(config.is_set, ["cross"])):
                 raise UsageError(f"{name} names columns, so X must be a data frame")
-            bits = (data.shape[1] - 1).bit_length() + config.class_bits
+            bits = (data.shape[1] - 1).bit_length() + config.output_bits
             config = config.with_defaults(
                 {"bit_precision": min(max(config.bit_precision, bits), 32)}
             )
@@ -230,21 +239,21 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         model = Model.blank(config)
         for warning in idle_options(model.config):
             warn_with_parameters(warning)
-        return ResidentModel(model)
+        return ArraySession(model)
 
     def _given(self) -> dict[str, Any]:
         given = {name: value for name, value in self.get_params().items() if value is not None}
-        learner, others = given.pop("learner", "gradient"), given.pop("options", {})
-        if learner not in LEARNERS:
-            raise UsageError(f"learner must be one of {', '.join(LEARNERS)}, not {learner!r}")
+        learner, others = given.pop("learner", DEFAULT_RULE), given.pop("options", {})
+        if learner not in RULES:
+            raise UsageError(f"learner must be one of {', '.join(RULES)}, not {learner!r}")
         for name in others.keys() & OPTIONS.keys():
             if (
                 name in (*self.get_params(), *_NOT_FOR_OPTIONS)
                 or OPTIONS[name].kind is Kind.PER_RUN
             ):
                 raise UsageError(f"{name} does not work among an estimator's options")
-        flag = {} if learner == "gradient" else {learner: True}
-        return {**given, **others, **flag, "holdout_off": True}
+        flag = {} if learner == DEFAULT_RULE else {learner: True}
+        return {**given, **others, **flag, **QUIET, "holdout_off": True}
 
     def _scored(self, X: Any) -> Scored:
         check_is_fitted(self)
@@ -257,8 +266,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         config = self._model.config
         if not config.columns:
-            width = getattr(self, "n_features_in_", 1 << config.bit_precision - config.class_bits)
-            return self._model.weights(np.arange(width) + hash_namespace(b"", config.hash_seed))
+            width = getattr(self, "n_features_in_", 1 << config.bit_precision - config.output_bits)
+            return feature_weights(
+                self._model.predictor, np.arange(width) + hash_namespace(b"", config.hash_seed)
+            )
         listed = (
             FEATURE_ROLES if not hasattr(self, "feature_names_in_") else (*FEATURE_ROLES, "drop")
         )
@@ -270,11 +281,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             for c in columns
         ]
         is_numeric = [column.role == "numeric" for column in columns]
-        return np.where(is_numeric, self._model.weights(np.array(hashes)), np.nan)
+        return np.where(
+            is_numeric, feature_weights(self._model.predictor, np.array(hashes)), np.nan
+        )
 
     def _intercepts(self) -> Array:
         check_is_fitted(self)
-        found = self._model.weights(np.array([CONSTANT_HASH]))[:, 0]
+        found = feature_weights(self._model.predictor, np.array([CONSTANT_HASH]))[:, 0]
         return found * (not self._model.config.noconstant)
 
 
@@ -299,11 +312,11 @@ def _loaders(config: Config, data: Any) -> Loaders:
 def _warn_about_columns(config: Config, data: Any, learns: bool) -> None:
     if _is_matrix(data):
         return
-    doubts = list(doubts_about_digits(data, bind(config, data, reads_label=False)))
+    warnings = list(warnings_about_digits(data, bind(config, data, reads_label=False)))
     if learns:
-        doubts += doubts_about_new_columns(config, data)
-    for doubt in doubts:
-        warn_with_parameters(doubt)
+        warnings += warnings_about_new_columns(config, data)
+    for warning in warnings:
+        warn_with_parameters(warning)
 
 
 def _with_schema(config: Config, table: Table, y: Any) -> Config:
@@ -319,4 +332,4 @@ def _with_schema(config: Config, table: Table, y: Any) -> Config:
         column.role == "categorical" and table.storage(at).holds_numbers is not False
         for at, column in enumerate(schema)
     )
-    return replace(config, columns=columns, categories_by_value=by_value)
+    return config.replace(columns=columns, categories_by_value=by_value)

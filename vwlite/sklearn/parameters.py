@@ -5,9 +5,10 @@ import re
 import sys
 import warnings
 
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks
 from vwlite.options.columns import ROLES
-from vwlite.options.config import LEARNER_FLAGS, OPTIONS
+from vwlite.options.config import OPTIONS
+from vwlite.registry.rules import RULE_FLAGS
 
 PARAMETERS = (  # the options that have one of their own; any other goes into `options`
     *("loss_function", "learning_rate", "l1", "l2", "ftrl_alpha", "ftrl_beta", "passes"),
@@ -25,7 +26,7 @@ _LONG_NAMES = {option.short: name for name, option in OPTIONS.items() if option.
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
-class ParameterListener(Listener):
+class ParameterCallbacks(Callbacks):
     def warn(self, message: str) -> None:
         warn_with_parameters(message)
 
@@ -51,7 +52,7 @@ def _respell(flag: re.Match[str]) -> str:
         return flag[0]
     value = _value_of(name, word) if word else ""
     rest = f" {word}" if word and not value else ""
-    if name in LEARNER_FLAGS:
+    if name in RULE_FLAGS:
         return f"learner={name!r}{rest}"
     if name in PARAMETERS:
         return f"{name}={value}{rest}"

@@ -19,7 +19,8 @@ class VWRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """From a model that the command, or `save`, wrote."""
         estimator = cls._load(path)
-        if estimator._model.config.oaa or estimator._model.config.label_words:
+        config = estimator._model.config
+        if config.task.labels.has_classes or config.label_words:
             raise ModelError(f"{path} is a model of classes; load it with VWClassifier")
         return estimator
 
@@ -40,8 +41,9 @@ class VWRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         return float(self._intercepts()[0])
 
     def _target_options(self, targets: Array) -> dict[str, Any]:
-        if self.learner == "pegasos" and self.loss_function is None:
-            raise UsageError("pegasos classifies by default; for regression, give a loss_function")
+        if self._default_loss() and self.loss_function is None:
+            problem = f"{self.learner} classifies by default"
+            raise UsageError(f"{problem}; for regression, give a loss_function")
         return {"link": "poisson"} if self.loss_function == "poisson" else {}
 
     def _checked_targets(self, y: Any) -> Array:

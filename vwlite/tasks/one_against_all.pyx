@@ -1,4 +1,4 @@
-"""K classes, as K problems with labels -1 and 1. A feature's K cells are adjacent, so a rule
+"""K classes, as K outputs with labels -1 and 1. A feature's K cells are adjacent, so a rule
 takes eight classes at a time in the lanes of its vectors."""
 
 from libc.math cimport isnan
@@ -6,11 +6,11 @@ from libc.stdint cimport uint32_t
 
 from vwlite.core.batch cimport HELD_OUT, LABELLED, Row
 from vwlite.core.predictions cimport Prediction, Predictions
-from vwlite.tasks.task cimport LOGISTIC, Learner, apply_link
-from vwlite.rules.rule cimport MAX_PROBLEMS, Example, Lesson, Rule, clip
+from vwlite.tasks.task cimport LOGISTIC, Task, apply_link
+from vwlite.rules.rule cimport MAX_OUTPUTS, Example, Update, Rule, clip
 
 
-cdef class OneAgainstAll(Learner):
+cdef class OneAgainstAll(Task):
     """Class k has position k - 1, and class 0 the last. With --indexing 0, class k has k."""
 
     cdef bint probabilities
@@ -21,21 +21,21 @@ cdef class OneAgainstAll(Learner):
         self.probabilities = config.probabilities
         self.first_label = config.indexing != 0
 
-    cdef inline void focus(self, Example* example, size_t first_class) noexcept nogil:
-        example.first_class = first_class
-        example.problems = min(self.classes - first_class, <size_t>MAX_PROBLEMS)
+    cdef inline void focus(self, Example* example, size_t first_output) noexcept nogil:
+        example.first_output = first_output
+        example.outputs = min(self.classes - first_output, <size_t>MAX_OUTPUTS)
 
     cdef void score(self, Example* example, Predictions predictions, size_t row) noexcept nogil:
         cdef float* scores = predictions.scores_of(row)
-        cdef float[MAX_PROBLEMS] found
+        cdef float[MAX_OUTPUTS] found
         cdef size_t first = 0
-        cdef int problem
+        cdef int output
         while first < self.classes:
             self.focus(example, first)
             self.rule.score(example, 0, found)
-            for problem in range(example.problems):
-                scores[first + problem] = found[problem]
-            first += MAX_PROBLEMS
+            for output in range(example.outputs):
+                scores[first + output] = found[output]
+            first += MAX_OUTPUTS
 
     cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil:
         cdef Prediction* prediction = predictions.of(row)
@@ -45,7 +45,7 @@ cdef class OneAgainstAll(Learner):
         cdef uint32_t label = <uint32_t>source.label if labelled else 0
         cdef uint32_t position, highest = 0, winner = 0
         cdef float top = scores[0]
-        cdef Lesson before
+        cdef Update before
         self.set_range(&before)
         for position in range(self.classes):
             if isnan(scores[position]):
@@ -53,8 +53,8 @@ cdef class OneAgainstAll(Learner):
             if scores[position] > top:
                 highest, top = position, scores[position]
         prediction.truth = (label + self.classes - self.first_label) % self.classes
-        if self.learns and source.role == LABELLED:
-            if not self.learn(example, scores, prediction.truth, source.weight):
+        if example.is_learned:
+            if not self.learn_classes(example, scores, prediction.truth, source.weight):
                 return False
             if self.first_label and prediction.truth == self.classes - 1:
                 self.last_class = label
@@ -73,26 +73,26 @@ cdef class OneAgainstAll(Learner):
             self.link_scores(scores, predictions.outputs_of(row))
         return True
 
-    cdef bint learn(
+    cdef bint learn_classes(
         self, Example* example, const float* scores, uint32_t truth, float weight
     ) except -1 nogil:
-        cdef Lesson lesson
+        cdef Update update
         cdef size_t first = 0
-        cdef int problem
+        cdef int output
         self.widen_range(-1)
         self.widen_range(1)
-        self.set_range(&lesson)
-        lesson.weight = weight
+        self.set_range(&update)
+        update.weight = weight
         if weight == 0:
             return True
         while first < self.classes:
             self.focus(example, first)
-            for problem in range(example.problems):
-                lesson.labels[problem] = 1 if first + problem == truth else -1
-                lesson.scores[problem] = scores[first + problem]
-            if not self.rule.learn(example, &lesson):
+            for output in range(example.outputs):
+                update.labels[output] = 1 if first + output == truth else -1
+                update.scores[output] = scores[first + output]
+            if not self.rule.learn(example, &update):
                 return False
-            first += MAX_PROBLEMS
+            first += MAX_OUTPUTS
         return self.rule.finish_example(weight)
 
     cdef void link_scores(self, const float* scores, float* outputs) noexcept nogil:

@@ -1,14 +1,14 @@
-"""The learner of one number: regression and two-class problems."""
+"""The learner of one number: regression and two-class outputs."""
 
 from libc.math cimport isfinite, isnan
 
 from vwlite.core.batch cimport HELD_OUT, LABELLED
 from vwlite.core.predictions cimport Predictions
 from vwlite.tasks.task cimport apply_link
-from vwlite.rules.rule cimport Lesson, Rule, clip
+from vwlite.rules.rule cimport Update, Rule, clip
 
 
-cdef class ScalarLearner(Learner):
+cdef class ScalarTask(Task):
     def __init__(self, config, Rule rule not None):
         super().__init__(config, rule)
         self.binary = config.binary
@@ -23,32 +23,32 @@ cdef class ScalarLearner(Learner):
     cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil:
         cdef Prediction* prediction = predictions.of(row)
         return (
-            self.settle(example, predictions.examples.batch.row(row), prediction)
-            and self.finish(prediction)
+            self.predict_and_update(example, predictions.examples.batch.row(row), prediction)
+            and self.finish(example, prediction)
         )
 
-    cdef bint settle(
+    cdef bint predict_and_update(
         self, Example* example, const Row* row, Prediction* prediction
     ) except -1 nogil:
         """Learn from the example, and complete its prediction. The role and weight are the
         prediction's, which a subclass may have changed."""
-        cdef bint learns = self.learns and prediction.role == LABELLED
-        cdef Lesson lesson
-        lesson.labels[0], lesson.scores[0] = row.label, prediction.raw
-        lesson.weight = prediction.weight
-        self.set_range(&lesson)
-        prediction.score = clip(prediction.raw, &lesson)
+        cdef bint learns = example.is_learned
+        cdef Update update
+        update.labels[0], update.scores[0] = row.label, prediction.raw
+        update.weight = prediction.weight
+        self.set_range(&update)
+        prediction.score = clip(prediction.raw, &update)
         if isnan(prediction.raw):
             return False
         if learns:
             self.widen_range(row.label)
-            self.set_range(&lesson)
-            learns = lesson.weight > 0
-        if learns and not self.rule.learn(example, &lesson):
+            self.set_range(&update)
+            learns = update.weight > 0
+        if learns and not self.rule.learn(example, &update):
             return False
 
-        cdef float learned_from = clip(lesson.scores[0], &lesson)
-        prediction.raw = lesson.scores[0]
+        cdef float learned_from = clip(update.scores[0], &update)
+        prediction.raw = update.scores[0]
         if not self.shows_stored_score:
             prediction.score = learned_from
         if self.binary:
@@ -58,8 +58,8 @@ cdef class ScalarLearner(Learner):
         if prediction.role == LABELLED or prediction.role == HELD_OUT:
             if self.binary:
                 prediction.loss = (
-                    lesson.weight * ((learned_from > 0) != (row.label > self.midpoint))
+                    update.weight * ((learned_from > 0) != (row.label > self.midpoint))
                 )
             else:
-                prediction.loss = lesson.weight * self.rule.loss.value(learned_from, row.label)
+                prediction.loss = update.weight * self.rule.loss.value(learned_from, row.label)
         return isfinite(prediction.loss) and isfinite(prediction.output) and not isnan(learned_from)

@@ -1,6 +1,6 @@
-from vwlite.tasks.scalar import ScalarLearner
+from vwlite.tasks.scalar import ScalarTask
 
-class ConfidentLearner(ScalarLearner): ...
+class ConfidenceTask(ScalarTask): ...
 
-class ActiveLearner(ScalarLearner):
+class ActiveTask(ScalarTask):
     queries: int

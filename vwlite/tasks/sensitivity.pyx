@@ -5,27 +5,27 @@ from libc.stdint cimport uint64_t
 
 from vwlite.core.batch cimport LABELLED, UNLABELLED, Row
 from vwlite.core.predictions cimport Prediction, Predictions
-from vwlite.tasks.scalar cimport ScalarLearner
-from vwlite.rules.rule cimport Example, Lesson, Rule, clip
+from vwlite.tasks.scalar cimport ScalarTask
+from vwlite.rules.rule cimport Example, Update, Rule, clip
 
 
 cdef float sensitivity(Rule rule, Example* example, const Row* row, float score) noexcept nogil:
     """Return how far a unit of importance would move the example's score, given the loss's slope
     at `score`. An example with no label borrows the one that this score disagrees with."""
-    cdef Lesson lesson
-    lesson.scores[0], lesson.weight, lesson.labels[0] = score, row.weight, row.label
+    cdef Update update
+    update.scores[0], update.weight, update.labels[0] = score, row.weight, row.label
     if row.role == UNLABELLED:
-        lesson.labels[0] = -1 if score > 0 else 1
-    return rule.sensitivity(example, &lesson)
+        update.labels[0] = -1 if score > 0 else 1
+    return rule.sensitivity(example, &update)
 
 
-cdef float clipped(ScalarLearner learner, float raw) noexcept nogil:
-    cdef Lesson limits
-    learner.set_range(&limits)
+cdef float clipped(ScalarTask task, float raw) noexcept nogil:
+    cdef Update limits
+    task.set_range(&limits)
     return clip(raw, &limits)
 
 
-cdef class ConfidentLearner(ScalarLearner):
+cdef class ConfidenceTask(ScalarTask):
     """The confidence is the importance that it would take to bring the prediction to 0."""
 
     cdef bint after_training
@@ -43,16 +43,16 @@ cdef class ConfidentLearner(ScalarLearner):
             # As in VW, a labelled example's slope is taken at 0, the boundary between the classes.
             score = clipped(self, prediction.raw) if row.role == UNLABELLED else 0
             ease = sensitivity(self.rule, example, row, score)
-        if not self.settle(example, row, prediction):
+        if not self.predict_and_update(example, row, prediction):
             return False
         score = clipped(self, prediction.raw)
         if self.after_training:  # but before the rule's clock moves on
             ease = sensitivity(self.rule, example, row, score)
         prediction.confidence = fabsf(score) / ease
-        return self.finish(prediction)
+        return self.finish(example, prediction)
 
 
-cdef class ActiveLearner(ScalarLearner):
+cdef class ActiveTask(ScalarTask):
     """Asks for a label by the toss of a biased coin, and weighs it by the inverse of the bias:
     Beygelzimer, Hsu, Langford and Zhang, "Agnostic Active Learning Without Constraints", NIPS 2010.
     """
@@ -80,15 +80,15 @@ cdef class ActiveLearner(ScalarLearner):
         cdef const Row* row = predictions.examples.batch.row(index)
         cdef Prediction* prediction = predictions.of(index)
         cdef float chance
-        if self.learns and row.role == LABELLED:
+        if example.is_learned:
             self.widen_range(row.label)  # as in VW, whether or not the label is then asked for
             chance = self.chance_of_query(example, row, prediction.raw)
             if self.uniform() < chance < INFINITY:  # it is not finite if nothing can move
                 prediction.weight /= chance
                 self.queries += 1
             else:
-                prediction.role, prediction.weight = UNLABELLED, 0
-        if not (self.settle(example, row, prediction) and self.finish(prediction)):
+                prediction.role, prediction.weight, example.is_learned = UNLABELLED, 0, False
+        if not (self.predict_and_update(example, row, prediction) and self.finish(example, prediction)):
             return False
         self.time += prediction.weight
         if prediction.role == LABELLED:

@@ -2,8 +2,8 @@ from libc.math cimport expf
 
 from vwlite.core.examples cimport Examples
 from vwlite.core.predictions cimport Predictions
-from vwlite.tasks.undo_log cimport Journal
-from vwlite.rules.rule cimport Example, Lesson, Rule
+from vwlite.tasks.undo_log cimport UndoLog
+from vwlite.rules.rule cimport Example, Update, Rule
 
 
 cdef enum Link:  # in the order of config.LINKS
@@ -22,13 +22,13 @@ cdef inline float apply_link(Link link, float score) noexcept nogil:
     return probability if link == LOGISTIC else <float>2 * probability - <float>1
 
 
-cdef class Learner:
+cdef class Task:
     cdef Rule rule
-    cdef Journal journal
+    cdef UndoLog undo_log
     cdef size_t classes
     cdef Link link
     cdef bint links_classes
-    cdef public bint learns
+    cdef readonly bint can_learn
     cdef readonly bint is_fixed  # the weights never change, so any thread may score
 
     # What the labels have taught, which a model keeps.
@@ -39,18 +39,21 @@ cdef class Learner:
     cdef float min_prediction  # NaN if not given
     cdef float max_prediction
 
-    cdef bint visit(self, Predictions predictions, Examples examples, size_t row) except -1 nogil
+    cdef size_t run(
+        self, Predictions predictions, size_t start, size_t stop, bint learns
+    ) except? 0
+    cdef bint visit(self, Predictions predictions, size_t row, bint learns) except -1 nogil
     cdef void prefetch_ahead(self, const Example* example) noexcept nogil
     cdef void view(self, Example* example, Predictions predictions, size_t row) noexcept nogil
     cdef void score(self, Example* example, Predictions predictions, size_t row) noexcept nogil
     cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil
 
-    cdef inline void set_range(self, Lesson* lesson) noexcept nogil:
-        lesson.low, lesson.high = self.least_label, self.greatest_label
+    cdef inline void set_range(self, Update* update) noexcept nogil:
+        update.low, update.high = self.least_label, self.greatest_label
         if self.min_prediction == self.min_prediction:
-            lesson.low, lesson.high = self.min_prediction, max(lesson.high, self.min_prediction)
+            update.low, update.high = self.min_prediction, max(update.high, self.min_prediction)
         if self.max_prediction == self.max_prediction:
-            lesson.low, lesson.high = min(lesson.low, self.max_prediction), self.max_prediction
+            update.low, update.high = min(update.low, self.max_prediction), self.max_prediction
 
     cdef inline void widen_range(self, float label) noexcept nogil:
         self.least_label = min(self.least_label, label)

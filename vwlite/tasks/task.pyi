@@ -4,8 +4,8 @@ from vwlite.core.table import Places
 from vwlite.options.config import Config
 from vwlite.rules.rule import Rule
 
-class Learner:
-    learns: bool
+class Task:
+    can_learn: bool
     is_fixed: bool
     least_label: float
     greatest_label: float
@@ -18,4 +18,5 @@ class Learner:
         self, spare: Predictions, like: Predictions, own: Places | None
     ) -> Places | None: ...
     def make_cells(self, predictions: Predictions) -> None: ...
-    def run(self, predictions: Predictions, start: int, stop: int) -> int: ...
+    def learn(self, predictions: Predictions, start: int, stop: int) -> int: ...
+    def predict(self, predictions: Predictions, start: int, stop: int) -> int: ...

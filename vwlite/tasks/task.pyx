@@ -12,18 +12,16 @@ from vwlite.core.table cimport LOOKAHEAD, Places
 from vwlite.options.config import LINKS
 
 
-cdef class Learner:
+cdef class Task:
     """Subclasses say what one example means: a number, or one of K classes."""
 
     def __init__(self, config, Rule rule not None):
-        self.rule, self.classes = rule, config.classes
-        self.journal = Journal(rule, self.classes)
+        self.rule, self.classes = rule, config.outputs
+        self.undo_log = UndoLog(rule, self.classes)
         self.link = LINKS.index(config.link)
         self.links_classes = self.link != IDENTITY or config.probabilities
         self.is_fixed = type(rule) is Rule
-        self.learns = not self.is_fixed and not config.testonly and not (
-            config.learner == "gradient" and config.learning_rate == 0
-        )
+        self.can_learn = not (self.is_fixed or rule.is_frozen or config.testonly)
         self.last_class = -1
         self.min_prediction = NAN if config.min_prediction is None else config.min_prediction
         self.max_prediction = NAN if config.max_prediction is None else config.max_prediction
@@ -68,51 +66,61 @@ cdef class Learner:
 
     def make_cells(self, Predictions predictions not None):
         """For the slots of some examples that have none yet."""
-        self.rule.table.expect()
+        self.rule.table.reserve()
         if not self.rule.table.dense and predictions.places.absent.size:
             with nogil:
                 self.rule.table.complete(predictions.places)
 
-    def run(self, Predictions predictions not None, size_t start, size_t stop):
-        """Work through some rows, and give the first at which a fault is found, or else `stop`.
-        That row is marked bad in `predictions`, and has changed nothing."""
+    def learn(self, Predictions predictions not None, size_t start, size_t stop):
+        """Predict some rows, and learn those that have labels. Return the first bad row, or else
+        `stop`. A bad row is marked so in `predictions`, and has changed nothing."""
+        return self.run(predictions, start, stop, self.can_learn)
+
+    def predict(self, Predictions predictions not None, size_t start, size_t stop):
+        """Do as `learn` does, but learn nothing."""
+        return self.run(predictions, start, stop, False)
+
+    cdef size_t run(
+        self, Predictions predictions, size_t start, size_t stop, bint learns
+    ) except? 0:
         cdef Examples examples = predictions.examples
         cdef size_t row = start
         if not examples.start <= start <= stop <= examples.stop:
             raise IndexError(start, stop)
-        if self.learns:
+        if learns:
             self.make_cells(predictions)
         with nogil:
             if not self.is_fixed and not self.rule.table.dense:
                 self.rule.table.cover_index()
-            while row < stop and self.visit(predictions, examples, row):
+            while row < stop and self.visit(predictions, row, learns):
                 row += 1
         return row
 
-    cdef bint visit(self, Predictions predictions, Examples examples, size_t row) except -1 nogil:
+    cdef bint visit(self, Predictions predictions, size_t row, bint learns) except -1 nogil:
         cdef Prediction* prediction = predictions.of(row)
-        cdef const Row* source = examples.batch.row(row)
+        cdef const Row* source = predictions.examples.batch.row(row)
         cdef float least = self.least_label, greatest = self.greatest_label
         cdef Example example
         prediction.role, prediction.fault = source.role, source.fault
         prediction.weight = source.weight
         if source.role >= SAVE_COMMAND:
-            return True
-        if examples.extent(row).oversized:
-            prediction.role, prediction.fault = BAD, examples.extent(row).oversized
+            return source.role != BAD
+        if predictions.examples.extent(row).oversized:
+            prediction.role, prediction.fault = BAD, predictions.examples.extent(row).oversized
             return False
-        cdef bint may_learn = self.learns and source.role == LABELLED
+        example.is_learned = learns and source.role == LABELLED
+        cdef bint may_learn = example.is_learned
         if not predictions.scored:
             self.view(&example, predictions, row)
             if may_learn:
-                self.journal.record(&example)
+                self.undo_log.record(&example)
             else:
                 self.prefetch_ahead(&example)
             self.score(&example, predictions, row)
         if self.step(&example, predictions, row):
             return True
         if may_learn:
-            self.journal.undo(&example)
+            self.undo_log.undo(&example)
             self.least_label, self.greatest_label = least, greatest
         prediction.role, prediction.fault = BAD, OVERFLOW
         return False
@@ -125,7 +133,7 @@ cdef class Learner:
         if not self.rule.table.dense:
             example.places = <uint32_t*>predictions.places.found.data + extent.start
         example.cells = self.rule.table.cells
-        example.across_classes, example.first_class, example.problems = self.classes > 1, 0, 1
+        example.across_outputs, example.first_output, example.outputs = self.classes > 1, 0, 1
 
     cdef void prefetch_ahead(self, const Example* example) noexcept nogil:
         """For an example that is only scored. While learning, the rules do this as they go."""

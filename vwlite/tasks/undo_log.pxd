@@ -5,7 +5,7 @@ from vwlite.rules.rule cimport Example, Rule
 
 
 @cython.final
-cdef class Journal:
+cdef class UndoLog:
     cdef Rule rule
     cdef size_t bytes_per_feature
     cdef Buffer cells

@@ -10,7 +10,7 @@ cdef enum:
 
 
 @cython.final
-cdef class Journal:
+cdef class UndoLog:
     def __cinit__(self, Rule rule not None, size_t classes):
         self.rule = rule
         self.bytes_per_feature = classes * rule.table.stride * sizeof(float)
@@ -29,7 +29,7 @@ cdef class Journal:
             return 0
         cdef uint8_t* copy = self.cells.room((example.count + UNROLL) * size)
         cdef size_t at
-        if self.rule.table.class_bits:
+        if self.rule.table.output_bits:
             for at in range(example.count):
                 memcpy(copy + at * size, example.cells + example.places[at] * stride, size)
         elif stride == 4:

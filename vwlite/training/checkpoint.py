@@ -1,6 +1,5 @@
 """A checkpoint is an ordinary model that also says where its run stood."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from operator import index
@@ -9,14 +8,14 @@ from typing import Any
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError, ModelError, OutputError, VwliteError
 from vwlite.core.files import remove_if_present
-from vwlite.formats.model_files import open_snapshot, save_snapshot
-from vwlite.loader.data_loader import Feed
+from vwlite.formats.model_files import ScratchModel, open_snapshot, save_snapshot
+from vwlite.loader.data_loader import DataLoader
 from vwlite.options.config import Config
-from vwlite.training.prediction_file import PredictionFile
-from vwlite.training.stopping import KeptModel
-from vwlite.training.trainer import Trainee
+from vwlite.training.outputs import checkpoint_path
+from vwlite.training.prediction_files import PredictionFiles
+from vwlite.training.trainer import Trainer
 
-MAX_UNWRITTEN_BYTES = 16 << 20
+MAX_UNWRITTEN = 16 << 20  # bytes of predictions
 
 
 @dataclass
@@ -52,22 +51,26 @@ class Position:
 
 
 class Checkpoints:
-    def __init__(self, path: str, trainee: Trainee, resumed: dict[str, Any] | None) -> None:
-        self._path = path
-        self._best_path = f"{path}.best"
-        self._trainee = trainee
-        self._saved_best: KeptModel | None = None
+    """Follows a run's position, and writes it with the model. Without -f, it does nothing."""
+
+    def __init__(self, trainer: Trainer, resumed: dict[str, Any] | None) -> None:
+        self._path = checkpoint_path(trainer.config) or ""
+        self._best_path = f"{self._path}.best"
+        self._trainer = trainer
+        self._saved_best: ScratchModel | None = None
         self._unsaved_rows = 0
         self._rows_read = 0  # by --shuffle
+        self.is_enabled = bool(self._path)
         self.position = Position()
-        if resumed:
+        if resumed and self.is_enabled:
             self._restore(resumed)
         self._earlier_input_rows = self.position.input_rows
 
     def _restore(self, run: dict[str, Any]) -> None:
         try:
             self.position, has_best = Position(**run["position"]), run["has_best"]
-            self._trainee.restore_run_state(run["trainee"])
+            self._trainer.stats.restore(run["trainee"])
+            self._trainer.model.task.restore_run_state(run["trainee"]["learner"])
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
             raise ModelError(
                 f"cannot resume: {self._path} does not say where its run stood; "
@@ -75,28 +78,28 @@ class Checkpoints:
             ) from None
         if has_best:
             with open_snapshot(self._best_path) as snapshot:
-                self._trainee.best = self._saved_best = KeptModel(snapshot)
-        self._trainee.keep_if_best()  # the run may have stopped at failing to
+                self._trainer.best = self._saved_best = ScratchModel(snapshot)
+        self._trainer.keep_if_best()  # the run may have stopped at failing to
 
     @property
     def rows_until_due(self) -> int:
-        return (self._trainee.config.checkpoint_every or 2**63) - self._unsaved_rows
+        return (self._trainer.config.checkpoint_every or 2**63) - self._unsaved_rows
 
     def advance(self, batch: Batch, start: int, stop: int) -> None:
         """Take note of rows that have been dealt with."""
-        if start == stop:
+        if start == stop or not self.is_enabled:
             return
         position = self.position
         position.rows += stop - start
         self._unsaved_rows += stop - start
-        if not self._trainee.passes_done:
+        if not self._trainer.passes_done:
             position.first_pass_rows = position.rows
             position.digest = batch.fingerprint(start, stop, position.digest)
             self._reach(position.rows, batch, stop)
 
     def read_ahead(self, batch: Batch, start: int, stop: int) -> None:
         """Take note of rows that --shuffle has read, and will deal out later."""
-        if not self._trainee.passes_done:
+        if self.is_enabled and not self._trainer.passes_done:
             self._rows_read += stop - start
             self._reach(self._rows_read, batch, stop)
 
@@ -105,63 +108,70 @@ class Checkpoints:
             self.position.input_rows = input_rows
             self.position.line = batch.describe(stop - 1)["line"]
 
-    def save(self, feed: Feed, outputs: Mapping[str, PredictionFile]) -> None:
-        position, trainee = self.position, self._trainee
-        self._note_outputs(outputs)
-        position.skipped_lines = feed.counts.skipped_lines
+    def save(self, loader: DataLoader, files: PredictionFiles, skipped_lines: int) -> None:
+        position, trainer = self.position, self._trainer
+        self._note_outputs(files)
+        position.skipped_lines = skipped_lines
         if position.input_rows > self._earlier_input_rows:
-            position.opening = feed.opening[: position.input_rows]
-            position.layout = None if feed.is_rereadable else feed.layout or position.layout
-            feed.keep_partial_cache()
-        position.rereadable, position.cached = feed.is_rereadable, feed.is_in_cache_file
-        model_path = trainee.config.final_regressor
+            position.opening = loader.opening[: position.input_rows]
+            position.layout = None if loader.is_rereadable else loader.layout or position.layout
+            loader.keep_partial_cache()
+        position.rereadable, position.cached = loader.is_rereadable, loader.is_in_cache_file
+        model_path = trainer.config.final_regressor
         # The best pass goes first: after a crash between the two, the run reaches it again.
-        if trainee.best and trainee.best is not self._saved_best:
-            save_snapshot(trainee.best.snapshot(), self._best_path, like=model_path)
-            self._saved_best = trainee.best
+        if trainer.best and trainer.best is not self._saved_best:
+            save_snapshot(trainer.best.snapshot(), self._best_path, like=model_path)
+            self._saved_best = trainer.best
         run = {
             "position": asdict(position),
-            "trainee": trainee.run_state(),
-            "has_best": trainee.best is not None,
+            "trainee": trainer.stats.state | {"learner": trainer.model.task.run_state},
+            "has_best": trainer.best is not None,
         }
-        save_snapshot(replace(trainee.snapshot(), run=run), self._path, like=model_path)
+        save_snapshot(replace(trainer.snapshot(), run=run), self._path, like=model_path)
         self._unsaved_rows = 0
 
-    def _note_outputs(self, outputs: Mapping[str, PredictionFile]) -> None:
-        position = self.position
-        position.output_sizes, position.unwritten = {}, {}
-        for option, file in outputs.items():
-            with suppress(OutputError, BrokenPipeError, ValueError):  # the last if it is closed
-                file.flush(to_disk=True)
-            if len(file.unwritten) <= MAX_UNWRITTEN_BYTES:
-                position.output_sizes[option] = file.written
-                position.unwritten[option] = file.unwritten.hex()
+    def _note_outputs(self, files: PredictionFiles) -> None:
+        with suppress(OutputError, BrokenPipeError):
+            files.flush(to_disk=True)
+        kept = {name: text for name, text in files.unwritten.items() if len(text) <= MAX_UNWRITTEN}
+        self.position.output_sizes = {name: files.written[name] for name in kept}
+        self.position.unwritten = {name: text.hex() for name, text in kept.items()}
+
+    def open_prediction_files(self) -> PredictionFiles:
+        """Return -p and -r, as they stood at the position."""
+        files = PredictionFiles(self._trainer.config, self.position.output_sizes)
+        for option, text in files.unwritten.items():
+            text += bytes.fromhex(self.position.unwritten.get(option, ""))
+        return files
 
     def salvage(
-        self, error: BaseException, feed: Feed, outputs: Mapping[str, PredictionFile]
+        self, error: BaseException, loader: DataLoader, files: PredictionFiles, skipped_lines: int
     ) -> None:
         """Keep the work so far, and add to the error how to go on from there."""
-        has_read_stream = self.position.input_rows > 0 and not feed.is_rereadable
-        if not (self._trainee.tally.state["labelled"] or (has_read_stream and feed.keeps_stream)):
+        if not self.is_enabled:
+            return
+        has_read_stream = self.position.input_rows > 0 and not loader.is_rereadable
+        has_learned = self._trainer.stats.tally.state["labelled"]
+        if not (has_learned or (has_read_stream and loader.keeps_stream)):
             if has_read_stream:
                 error.add_note("Nothing had been learned. To start again, give the whole input.")
             return
         try:
-            self.save(feed, outputs)
+            self.save(loader, files, skipped_lines)
         except (VwliteError, MemoryError) as failure:
             error.add_note(f"No checkpoint was written: {str(failure) or 'out of memory'}")
             return
-        advice = "run the same command with --resume" + self._input_to_give(feed)
+        advice = "run the same command with --resume" + self._input_to_give(loader)
         if isinstance(error, DataError):
             advice = f"repair the input and {advice}"
         error.add_note(f"The work so far is in {self._path}. To go on, {advice}.")
 
-    def _input_to_give(self, feed: Feed) -> str:
+    def _input_to_give(self, loader: DataLoader) -> str:
         if not self.position.is_in_stream:
             return ""
-        if self._trainee.is_finished:
+        if self._trainer.is_finished:
             return ", giving it no input"
-        if needs_whole_stream(self._trainee.config, feed.keeps_stream) or len(feed.names) > 1:
+        if needs_whole_stream(self._trainer.config, loader.keeps_stream) or len(loader.names) > 1:
             return ", giving it the whole input again; --cache_file would have kept it"
         if self.position.input_rows == self._earlier_input_rows:
             return ", giving it this run's input again"

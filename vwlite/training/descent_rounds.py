@@ -2,22 +2,23 @@
 
 from collections.abc import Callable
 
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks, plural
+from vwlite.metrics.run_stats import PassLosses
 from vwlite.model.descent.group import Status
 from vwlite.model.descent.solver import Solution, Solver
 from vwlite.options.config import Config
-from vwlite.training.input_warnings import plural
-from vwlite.training.stopping import PassLosses
 
 Judge = Callable[[], float | None]  # the model's loss on rows that it has not learned
 
 
-def run_rounds(solver: Solver, config: Config, judge: Judge | None, listener: Listener) -> Solution:
+def run_rounds(
+    solver: Solver, config: Config, judge: Judge | None, callbacks: Callbacks
+) -> Solution:
     """Gives the last solution or, with a judge, the best."""
     judged, best = PassLosses(), None
     measure = "validation loss" if config.validation else "holdout loss"
     for _ in range(config.cd_rounds):
-        listener.check_for_stop()
+        callbacks.check_for_stop()
         if not solver.run_round():
             break
         solution = solver.solution()
@@ -27,30 +28,30 @@ def run_rounds(solver: Solver, config: Config, judge: Judge | None, listener: Li
         )
         if judge:
             solver.store(solution)
-            judged.losses.append(loss := judge())
+            judged.append(loss := judge())
             best = solution if judged.last_is_best else best
             line += "" if loss is None else f", {measure} {loss:.6f}"
-        listener.notice(line)
+        callbacks.notice(line)
         if judged.should_stop(config.early_terminate):
             break
     if best is None:
-        _explain_stop(last := solver.solution(), config, listener)
+        _explain_stop(last := solver.solution(), config, callbacks)
         return last
-    listener.notice(f"keeping round {best.rounds}, which has the least {measure}")
+    callbacks.notice(f"keeping round {best.rounds}, which has the least {measure}")
     return best
 
 
-def _explain_stop(solution: Solution, config: Config, listener: Listener) -> None:
+def _explain_stop(solution: Solution, config: Config, callbacks: Callbacks) -> None:
     rounds = plural(solution.rounds, "round")
     if Status.STALLED in solution.statuses:
-        listener.warn(
+        callbacks.warn(
             "--coord_descent stopped short of the optimum, as no step lowered the objective; "
             "rescale extreme values or base predictions, or raise --l2"
         )
     elif Status.RUNNING not in solution.statuses:
-        listener.notice(f"converged after {rounds}")
+        callbacks.notice(f"converged after {rounds}")
     elif config.cd_tol:
-        listener.warn(
+        callbacks.warn(
             f"--coord_descent has not been seen to converge in {rounds}; "
             "raise --cd_rounds or --l2, or go on with -i"
         )

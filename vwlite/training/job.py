@@ -3,44 +3,46 @@
 from collections.abc import Mapping
 from typing import Any
 
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks
 from vwlite.readers.patterns import expand_patterns
 from vwlite.readers.registry import open_reader, schema_options
 from vwlite.readers.tables.replay import forget_looks
 from vwlite.training.results import Outcome, write_results
 from vwlite.training.run import Run
-from vwlite.training.start import make_trainee, start_model
-from vwlite.training.trainer import Student, Trainee
+from vwlite.training.start import build_trainer, start_model
+from vwlite.training.trainer import Trainable
 
 
-def run_job(given: Mapping[str, Any], listener: Listener) -> Outcome:
+def run_job(given: Mapping[str, Any], callbacks: Callbacks) -> Outcome:
+    """Train or predict as the options say, and write every file that they name."""
     forget_looks()
-    student, trainees, resumed = _enrol(expand_patterns(given), listener)
-    run = Run(student, open_reader(student.config, listener), listener, resumed)
-    inspection = None
-    if student.config.wants_names:
-        from vwlite.inspection.inspection import Inspection  # loaded only by the runs that use it
+    given = expand_patterns(given)
+    model, resumed = start_model(given, callbacks)
+    config, sweep, inspection = model.config, None, None
+    trainable: Trainable
+    if config.sweeps:
+        from vwlite.training.sweep import Sweep  # loaded only by the runs that use it
 
-        inspection = Inspection(trainees, listener, resumed)
-        run.watchers.append(inspection.add)
+        trainable = sweep = Sweep({**given, **schema_options(config)}, config, callbacks)
+    else:
+        trainable = build_trainer(model, callbacks)
+    del model  # or its table would stay beside that of the best pass
+    run = Run(trainable, open_reader(config, callbacks), callbacks, resumed)
+    if config.wants_names:
+        from vwlite.inspection.inspection import Inspection, start_audit  # likewise
+
+        inspection = Inspection(sweep.all_models if sweep else trainable.models, callbacks)
+        trainable.leader.audit = start_audit(trainable.leader.model)
+        run.loader.watchers.append(inspection.add)
+
     summary = run.execute()
-    outcome = Outcome(student.leader, summary, student.table())
+    outcome = Outcome(trainable.leader, summary, sweep.table() if sweep else None)
     if inspection:
-        outcome = inspection.complete(outcome)
+        if run.loader.lacks_earlier_rows and inspection.counts_rows:
+            callbacks.warn("names and counts cover only the stream after the checkpoint")
+        top_features, names = inspection.results(outcome.trainer.model)
+        outcome = outcome._replace(top_features=top_features, names=names)
     with run.checkpointing_on_failure():
         write_results(outcome)
     run.discard_checkpoint()
     return outcome
-
-
-def _enrol(
-    given: Mapping[str, Any], listener: Listener
-) -> tuple[Student, list[Trainee], dict[str, Any] | None]:
-    model, resumed = start_model(given, listener)
-    if not model.config.sweeps:
-        trainee = make_trainee(model, listener)
-        return trainee, [trainee], resumed
-    from vwlite.training.sweep import Sweep  # loaded only by the runs that use it
-
-    sweep = Sweep({**given, **schema_options(model.config)}, model.config, listener)
-    return sweep, [each.trainee for each in sweep.ranking], None

@@ -4,67 +4,57 @@ from collections.abc import Iterator, Mapping
 from hashlib import sha256
 from typing import Any
 
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks
 from vwlite.core.errors import ModelError, UsageError
 from vwlite.core.files import check_outputs
 from vwlite.formats.model_files import open_snapshot
 from vwlite.formats.vw.writer import check_export
 from vwlite.metrics.summary import summarise
 from vwlite.model.merging.delta import (
-    Change,
-    change_of,
+    ModelDelta,
     close_batch,
     combine,
+    delta_of,
     in_a_tree,
     merged,
 )
 from vwlite.model.merging.packed import Packed
-from vwlite.model.model import Model, with_learner_defaults
-from vwlite.options.config import ACCEPTED, OPTIONS, Config
+from vwlite.model.model import Model, with_rule_defaults
+from vwlite.options.config import OPTIONS, Config
+from vwlite.options.idle import idle_options
 from vwlite.options.option import Kind
-from vwlite.options.resolve import idle_options, settle
+from vwlite.options.resolve import check_given, resolve_config
 from vwlite.training.outputs import check_run_outputs
 from vwlite.training.results import Outcome, write_results
-from vwlite.training.trainer import Trainee
+from vwlite.training.trainer import Trainer
 
 OUTPUTS = ("final_regressor", "readable_model", "export_vw")
 STORED = [name for name, option in OPTIONS.items() if option.kind is not Kind.PER_RUN]
-PER_RUN_OPTIONS = ("merge", "initial_regressor", *OUTPUTS, "predict_only_model", "quiet")
 # The state does not depend on these.
 MAY_DIFFER = ("id", "sparse_weights", "random_seed", "header", "class_values")
 
 
-def run_merge(given: Mapping[str, Any], listener: Listener) -> None:
-    _refuse_options(given)
+def run_merge(given: Mapping[str, Any], callbacks: Callbacks) -> None:
+    check_given(given)
+    if not any(given.get(name) for name in OUTPUTS):
+        raise UsageError("--merge needs -f, to say where the merged model goes")
     first, *_ = paths = OPTIONS["merge"].parse(given["merge"])
     with open_snapshot(first) as snapshot:
-        config = with_learner_defaults(settle(given, snapshot.settings))
-        shared = with_learner_defaults(settle({}, snapshot.settings))
-    if shared.coord_descent:
-        raise UsageError(f"--merge does not work with --{shared.learner}, which trained {first}")
+        config = with_rule_defaults(resolve_config(given, snapshot.settings))
+        shared = with_rule_defaults(resolve_config({}, snapshot.settings))
     check_run_outputs(config)
     texts = {f"--{name}": path for name in OUTPUTS[1:] if (path := getattr(config, name))}
     check_outputs(texts, paths)
     for warning in (*idle_options(config), *(check_export(config) if config.export_vw else ())):
-        listener.warn(warning)
+        callbacks.warn(warning)
 
     base = _base(config, shared)
-    change = in_a_tree(_changes(paths, base, shared, listener), combine)
+    change = in_a_tree(_changes(paths, base, shared, callbacks), combine)
     model = Model.restore(merged(shared, base, change).snapshot(), config, fixed=False)
-    trainee = Trainee(model, listener)
-    write_results(Outcome(trainee, summarise(trainee)))
+    trainer = Trainer(model, callbacks)
+    write_results(Outcome(trainer, summarise(model, trainer.stats)))
     examples = change.totals.get("examples", 0)
-    listener.notice(f"models merged = {len(paths)}, with {examples:,} examples between them")
-
-
-def _refuse_options(given: Mapping[str, Any]) -> None:
-    if "data" in given:
-        raise UsageError("--data does not work with --merge; give each model its own --merge")
-    for name in given.keys() & OPTIONS.keys() - set(PER_RUN_OPTIONS):
-        if OPTIONS[name].kind is Kind.PER_RUN and OPTIONS[name].section != ACCEPTED.title:
-            raise UsageError(f"--{name} does not work with --merge, which only joins model files")
-    if not any(given.get(name) for name in OUTPUTS):
-        raise UsageError("--merge needs -f, to say where the merged model goes")
+    callbacks.notice(f"models merged = {len(paths)}, with {examples:,} examples between them")
 
 
 def _base(config: Config, shared: Config) -> Packed:
@@ -79,8 +69,8 @@ def _base(config: Config, shared: Config) -> Packed:
 
 
 def _changes(
-    paths: tuple[str, ...], base: Packed, shared: Config, listener: Listener
-) -> Iterator[Change]:
+    paths: tuple[str, ...], base: Packed, shared: Config, callbacks: Callbacks
+) -> Iterator[ModelDelta]:
     """One model at a time is in memory."""
     compared = [name for name in STORED if name not in MAY_DIFFER]
     last_classes = {base.rest.last_class}
@@ -97,24 +87,26 @@ def _changes(
                 name: total - base.rest.totals.get(name, 0)
                 for name, total in snapshot.totals.items()
             }
-            change = change_of(Model.restore(snapshot, shared, fixed=False), base, totals)
+            change = delta_of(Model.restore(snapshot, shared, fixed=False), base, totals)
             if change.weight < 0 or (not change.weight and len(change.slots)):
                 since = " beyond those of -i, which must be the model that it set out from"
                 raise ModelError("it records no examples" + since * bool(base.rest.totals))
         for notice in snapshot.notices:
-            listener.warn(f"{path}: {notice}")
+            callbacks.warn(f"{path}: {notice}")
         digest = sha256(change.slots.tobytes() + change.cells.tobytes()).digest()
         yield change.as_repeat() if digest in digests else change
         digests.add(digest)
 
 
 def _check_fit(settings: Mapping[str, Any], shared: Config, names: list[str], first: str) -> None:
-    theirs = with_learner_defaults(settle({}, settings))
-    if theirs.learner != shared.learner:
-        raise ModelError(f"its learner is {theirs.learner}, and that of {first} {shared.learner}")
+    theirs = with_rule_defaults(resolve_config({}, settings))
+    if theirs.rule.name != shared.rule.name:
+        raise ModelError(
+            f"its learner is {theirs.rule.name}, and that of {first} {shared.rule.name}"
+        )
     for name in names:
         own, other = getattr(theirs, name), getattr(shared, name)
-        if own != other and name == "label_words" and shared.oaa:
+        if own != other and name == "label_words" and shared.label_names:
             raise ModelError(
                 f"its classes are not in the order of {first}'s; "
                 "train every part with the same --named_labels"

@@ -1,17 +1,14 @@
 """The files that a run writes: which they are, and how each is filled."""
 
+from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
 from vwlite.core.files import check_outputs
-from vwlite.core.paths import STANDARD_OUTPUT, is_special
+from vwlite.core.paths import is_special
 from vwlite.formats.model_files import save_snapshot
 from vwlite.loader.cache_policy import cache_path
-from vwlite.options.config import Config
+from vwlite.options.config import METRICS_OUTPUTS, MODEL_OUTPUTS, PREDICTION_OUTPUTS, Config
 from vwlite.readers.streams import STANDARD_INPUT
-from vwlite.training.trainer import Trainee
-
-MODEL_OUTPUTS = ("final_regressor", "readable_model", "invert_hash", "export_vw")
-PREDICTION_OUTPUTS = ("predictions", "raw_predictions")
-METRICS_OUTPUTS = ("metrics_file", "report")
+from vwlite.training.trainer import Trainer
 
 
 def checkpoint_path(config: Config) -> str | None:
@@ -48,26 +45,21 @@ def run_inputs(config: Config) -> list[str]:
     return ["/dev/stdin" if path == STANDARD_INPUT else path for path in paths]
 
 
-def follows_audit(config: Config, option: str) -> bool:
-    """Whether --audit writes the lines of -p or -r, to put each after its own example's."""
-    return config.audit and getattr(config, option) in STANDARD_OUTPUT
-
-
-def save_pass(trainee: Trainee) -> None:
+def save_pass(trainer: Trainer) -> None:
     """Write the model of the pass just ended, if --save_per_pass asks for it."""
-    config = trainee.config
+    config = trainer.config
     if config.save_per_pass and config.final_regressor:
-        path = f"{config.final_regressor}.{trainee.passes_done}"
-        save_snapshot(trainee.snapshot(config.predict_only_model), path, config.final_regressor)
+        path = f"{config.final_regressor}.{trainer.passes_done}"
+        save_snapshot(trainer.snapshot(config.predict_only_model), path, config.final_regressor)
 
 
-def save_on_command(trainee: Trainee, path: str) -> str:
-    """Carry out a line `save`, or `save_PATH`, and say where the model went."""
-    config = trainee.config
+def save_on_command(trainer: Trainer, path: str, callbacks: Callbacks) -> None:
+    """Carry out a line `save`, or `save_PATH`."""
+    config = trainer.config
     if path and not config.allow_save_paths:
         raise UsageError("a path in the data is written to only with --allow_save_paths")
     if not (target := path or config.final_regressor):
         raise UsageError("there is no -f to save to")
     check_outputs({"a save line": target}, run_inputs(config))
-    save_snapshot(trainee.snapshot(config.predict_only_model), target)
-    return target
+    save_snapshot(trainer.snapshot(config.predict_only_model), target)
+    callbacks.notice(f"saving regressor to {target}")

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from vwlite.core.files import AtomicOutput
 from vwlite.formats.native import write_native
-from vwlite.metrics.files import write_metrics
+from vwlite.metrics.files import Ranking, write_metrics
 from vwlite.metrics.summary import Summary
-from vwlite.training.outputs import MODEL_OUTPUTS
-from vwlite.training.trainer import Ranking, Trainee
+from vwlite.options.config import MODEL_OUTPUTS
+from vwlite.training.trainer import Trainer
 
 if TYPE_CHECKING:
     from vwlite.inspection.slot_names import SlotNames
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Outcome(NamedTuple):
-    trainee: Trainee  # with the model to keep
+    trainer: Trainer  # with the model to keep
     summary: Summary
     ranking: Ranking | None = None  # of a sweep
     top_features: Sequence["TopFeature"] = ()
@@ -27,16 +27,17 @@ class Outcome(NamedTuple):
 def write_results(outcome: Outcome) -> None:
     """The model goes last, so that it changes only if all else has succeeded."""
     features = [each[:3] for each in outcome.top_features]
-    write_metrics(outcome.trainee, outcome.summary, outcome.ranking, features)
-    _write_models(outcome.trainee, outcome.names)
+    trainer = outcome.trainer
+    write_metrics(trainer.model, trainer.stats, outcome.summary, outcome.ranking, features)
+    _write_models(outcome.trainer, outcome.names)
 
 
-def _write_models(trainee: Trainee, names: "SlotNames | None") -> None:
+def _write_models(trainer: Trainer, names: "SlotNames | None") -> None:
     """Every file is written before any takes its place, and -f takes its place last."""
-    config = trainee.config
-    if not any(getattr(config, name) for name in MODEL_OUTPUTS):
+    config = trainer.config
+    if not config.paths(MODEL_OUTPUTS):
         return
-    snapshot = trainee.snapshot(config.predict_only_model)
+    snapshot = trainer.snapshot(config.predict_only_model)
     with ExitStack() as files:
         if config.final_regressor:
             output = files.enter_context(AtomicOutput(config.final_regressor))
@@ -46,7 +47,7 @@ def _write_models(trainee: Trainee, names: "SlotNames | None") -> None:
             from vwlite.formats.vw.writer import write_vw  # loaded only by the runs that use it
 
             output = files.enter_context(AtomicOutput(config.export_vw))
-            write_vw(trainee.model, output)
+            write_vw(trainer.model, output)
             output.flush(to_disk=True)
         for path, shown in ((config.readable_model, None), (config.invert_hash, names)):
             if path:
@@ -55,5 +56,5 @@ def _write_models(trainee: Trainee, names: "SlotNames | None") -> None:
                 )
 
                 output = files.enter_context(AtomicOutput(path))
-                write_readable(trainee.model, trainee.passes_done, output, shown)
+                write_readable(trainer.model, trainer.passes_done, output, shown)
                 output.flush(to_disk=True)

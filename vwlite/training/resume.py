@@ -3,30 +3,31 @@
 import os
 from collections.abc import Callable
 
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.paths import is_special
-from vwlite.loader.data_loader import Feed, Parcels
+from vwlite.loader.chunks import Chunks
+from vwlite.loader.data_loader import DataLoader
+from vwlite.options.config import PREDICTION_OUTPUTS
 from vwlite.training.checkpoint import Position, needs_whole_stream
-from vwlite.training.trainer import Trainee
+from vwlite.training.trainer import Trainer
 
 
 def resumed_pass(
     position: Position,
-    trainee: Trainee,
-    feed: Feed,
-    read_pass: Callable[[int], Parcels],
-    listener: Listener,
-) -> Parcels:
+    trainer: Trainer,
+    loader: DataLoader,
+    read_pass: Callable[[int], Chunks],
+    callbacks: Callbacks,
+) -> Chunks:
     """The rest of the checkpoint's pass. `read_pass` gives a whole one, by its number from 0."""
-    _check_outputs(position, trainee)
-    feed.counts.skipped_lines = position.skipped_lines
-    if position.is_in_stream and _is_rest_of_stream(position, trainee, feed, listener):
-        feed.continue_stream(position.input_rows, position.opening)
-        if not feed.has_partial_cache:
-            return feed.read_pass(trainee.prepare, position.rows - position.skipped_lines)
+    _check_outputs(position, trainer)
+    if position.is_in_stream and _is_rest_of_stream(position, trainer, loader, callbacks):
+        loader.continue_stream(position.input_rows, position.opening)
+        if not loader.has_partial_cache:
+            return loader.read_pass(trainer.models, position.rows - position.skipped_lines)
     rows, digest, rest = _pass_over(read_pass(0), position.first_pass_rows)
-    has_grown = trainee.passes_done and any(parcel.start < parcel.stop for parcel in rest)
+    has_grown = trainer.passes_done and any(chunk.start < chunk.stop for chunk in rest)
     if has_grown or (rows, digest) != (position.first_pass_rows, position.digest):
         rest.close()
         raise DataError(
@@ -34,35 +35,35 @@ def resumed_pass(
             "for holdout or shuffling have; restore them, or run without --resume to start afresh"
         )
     return (
-        _pass_over(read_pass(trainee.passes_done), position.rows)[2]
-        if trainee.passes_done
+        _pass_over(read_pass(trainer.passes_done), position.rows)[2]
+        if trainer.passes_done
         else rest
     )
 
 
 def _is_rest_of_stream(
-    position: Position, trainee: Trainee, feed: Feed, listener: Listener
+    position: Position, trainer: Trainer, loader: DataLoader, callbacks: Callbacks
 ) -> bool:
     """Return whether the input follows on from the checkpoint. Otherwise it starts over."""
-    found = feed.peek(position.opening)
+    found = loader.peek(position.opening)
     starts_alike = bool(found) and found == position.opening
-    if trainee.is_finished and not found:
+    if trainer.is_finished and not found:
         return True
-    if trainee.passes_done or needs_whole_stream(trainee.config, feed.has_partial_cache):
+    if trainer.passes_done or needs_whole_stream(trainer.config, loader.has_partial_cache):
         if found != position.opening:
             raise UsageError(
                 "cannot resume: this run needs the checkpoint's whole input again, from its first "
                 "line; a stream with --passes or --shuffle is kept only with --cache_file"
             )
         return False
-    if starts_alike and _is_periodic(found) and not feed.is_rereadable:
-        listener.warn(
+    if starts_alike and _is_periodic(found) and not loader.is_rereadable:
+        callbacks.warn(
             "the rows repeat, so the input is taken to go on from the checkpoint and not to start "
             "over; to start over, give it as a file"
         )
         return True
     if starts_alike:
-        listener.notice("the input starts over, so the rows before the checkpoint are passed over")
+        callbacks.notice("the input starts over, so the rows before the checkpoint are passed over")
     return not starts_alike
 
 
@@ -70,10 +71,9 @@ def _is_periodic(items: list[int]) -> bool:
     return any(items[period:] == items[:-period] for period in range(1, len(items) // 2 + 1))
 
 
-def _check_outputs(position: Position, trainee: Trainee) -> None:
-    for option in ("predictions", "raw_predictions"):
-        path = getattr(trainee.config, option)
-        if path is None or is_special(path):
+def _check_outputs(position: Position, trainer: Trainer) -> None:
+    for option, path in trainer.config.paths(PREDICTION_OUTPUTS).items():
+        if is_special(path):
             continue
         written = position.output_sizes.get(option)
         if written is None or (os.path.getsize(path) if os.path.exists(path) else 0) < written:
@@ -83,18 +83,18 @@ def _check_outputs(position: Position, trainee: Trainee) -> None:
             )
 
 
-def _pass_over(parcels: Parcels, rows: int) -> tuple[int, int, Parcels]:
-    """Draw up to so many rows. Gives their number, their digest, and the parcels that are left."""
+def _pass_over(chunks: Chunks, rows: int) -> tuple[int, int, Chunks]:
+    """Draw up to so many rows. Gives their number, their digest, and the chunks that are left."""
     passed = digest = 0
     remainder = []
-    while passed < rows and (parcel := next(parcels, None)):
-        end = min(parcel.stop, parcel.start + rows - passed)
-        digest = parcel.batch.fingerprint(parcel.start, end, digest)
-        passed += end - parcel.start
-        remainder = [parcel._replace(start=end)]
+    while passed < rows and (chunk := next(chunks, None)):
+        end = min(chunk.stop, chunk.start + rows - passed)
+        digest = chunk.batch.fingerprint(chunk.start, end, digest)
+        passed += end - chunk.start
+        remainder = [chunk.rows(end, chunk.stop)]
 
-    def rest() -> Parcels:
+    def rest() -> Chunks:
         yield from remainder
-        yield from parcels
+        yield from chunks
 
     return passed, digest, rest()

@@ -1,57 +1,137 @@
-"""A model that is handed batches one at a time, by a caller and not by a feed."""
+"""A model that is handed its rows by a caller: the daemon, a Workspace or an estimator."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 
 from vwlite.core.batch import Batch
-from vwlite.core.predictions import Predictions
-from vwlite.loader.label_preprocessor import Gate
-from vwlite.training.teaching import teach
-from vwlite.training.trainer import OnFault, Trainee
+from vwlite.core.errors import DataError, OutputError, VwliteError
+from vwlite.formats.model_files import save_snapshot
+from vwlite.loader.bad_lines import BadLinePolicy
+from vwlite.loader.chunks import Chunk, Chunks, load_in_order, thread_count
+from vwlite.loader.label_preprocessor import LabelPreprocessor
+from vwlite.metrics.summary import summarise
+from vwlite.model.model import Model
+from vwlite.options.config import MODEL_OUTPUTS
+from vwlite.readers.blocks import Block
+from vwlite.training.input_warnings import check_first_pass
+from vwlite.training.outputs import save_on_command
+from vwlite.training.prediction_files import PredictionFiles
+from vwlite.training.results import Outcome, write_results
+from vwlite.training.rows import steps
+from vwlite.training.trainer import Trainer
 
 
 class Session:
-    def __init__(self, trainee: Trainee) -> None:
-        self.trainee = trainee
-        self._can_learn = trainee.model.learner.learns
-        last_class = trainee.model.learner.last_class
-        # Two gates, so that a placeholder label given for prediction cannot bind training.
-        self._gates = {learn: Gate(trainee.config, last_class) for learn in (False, True)}
-        self._gates[False].training = False
+    """A trainer, with all that a Run would put around it except the reading of files."""
 
-    def process(
-        self,
-        batch: Batch,
-        learn: bool,
-        on_fault: OnFault,
-        prepared: list[Predictions] | None = None,
+    def __init__(
+        self, trainer: Trainer, bad_lines: BadLinePolicy, files: PredictionFiles | None = None
     ) -> None:
-        """Learn or predict every row, for the trainee's observers to see. A bad row changes
-        nothing, and goes to `on_fault`, which may raise."""
-        for _ in self.steps(batch, learn, on_fault, prepared):
+        self.trainer = trainer
+        self.config = config = trainer.config
+        self.bad_lines = bad_lines
+        self.files = files
+        if files:
+            trainer.observers.append(files)
+        last_class = trainer.model.task.last_class
+        # There are two, so that a placeholder label given for prediction cannot bind training.
+        self._learning = LabelPreprocessor(config, last_class)
+        self._predicting = LabelPreprocessor(config.replace(testonly=True), last_class)
+        self._predictor: Model | None = None
+        self._has_warned_of_tags = False
+
+    def load(self, loaders: Iterable[Callable[[], Batch]]) -> Chunks:
+        """Yield a chunk for each loader's batch. Lines count from the first batch."""
+        blocks = [Block(load, 0, is_unread=True) for load in loaders]
+        return load_in_order(blocks, self.trainer.models, thread_count(self.config))
+
+    def process(self, chunk: Chunk, learn: bool) -> None:
+        """Learn or predict every row, for the trainer's observers to see."""
+        for _ in self.steps(chunk, learn):
             pass
 
-    def steps(
-        self, batch: Batch, learn: bool, on_fault: OnFault, prepared: list[Predictions] | None
-    ) -> Iterator[None]:
-        """Do the work of `process`, with a pause after each `save` line, bad line, or bounded
-        number of features."""
-        trainee = self.trainee
-        start, stop = 0, self._gates[learn].admit(batch)
-        prepared = prepared or trainee.prepare(batch)
-        while start < stop:
-            trainee.model.learner.learns = learn and self._can_learn
-            trainee.tally.is_query = not learn
-            if start == prepared[0].examples.stop:
-                prepared[0] = trainee.model.prepare(batch, start)
-            end = min(batch.next_event(start, stop) + 1, prepared[0].examples.stop, stop)
-            teach(trainee, batch, prepared, start, end, on_fault, self._on_save)
-            start = end
-            yield
+    def steps(self, chunk: Chunk, learn: bool) -> Iterator[int]:
+        """Do the work of `process`, with a pause after each bounded part of it."""
+        if learn:
+            self._predictor = None
+            self._warn_of_tags(chunk.batch)
+        (self._learning if learn else self._predicting).process(chunk.batch)
+        step = self.trainer.learn if learn else self.trainer.predict
+        try:
+            yield from steps(step, chunk, self.bad_lines, self._on_save)
+        except DataError:
+            self._flush()  # the predictions before the bad line
+            raise
+        self._flush()
 
-    def finish_pass(self) -> None:
-        self.trainee.model.learner.learns = self._can_learn  # the last batch may have been a query
-        self.trainee.tally.is_query = False
-        self.trainee.finish_pass()
+    def _flush(self) -> None:
+        if self.files:
+            self.files.flush()
+
+    def _warn_of_tags(self, batch: Batch) -> None:
+        if batch.labels_as_tags and not self._has_warned_of_tags:  # the end may be days away
+            self._has_warned_of_tags = True
+            self.trainer.callbacks.warn(
+                "a line like '1|a' is not learned: a word that touches the '|' is a tag; "
+                "put a space after a label"
+            )
 
     def _on_save(self, path: str, line: int) -> None:
-        """Only text has such rows."""
+        try:
+            save_on_command(self.trainer, path, self.trainer.callbacks)
+        except VwliteError as error:
+            self.trainer.callbacks.warn(f"a save line saves nothing: {error}")
+
+    @property
+    def has_learned(self) -> bool:
+        return self._learning.counts.labelled > 0
+
+    @property
+    def predictor(self) -> Model:
+        """The model's bare weights, as the command would load them under -t."""
+        self._predictor = self._predictor or self.trainer.model.fixed()
+        return self._predictor
+
+    def save(self, path: str) -> None:
+        save_snapshot(self.trainer.snapshot(self.config.predict_only_model), path)
+
+    def finish_pass(self) -> None:
+        self._predictor = None  # the end of a pass may take a step
+        self.trainer.finish_pass()
+
+    def finish(self, rescues_model: bool = False) -> Outcome:
+        """End the pass and write the files that the options name, as the command does.
+
+        With `rescues_model`, -f is written even if one of the others cannot be.
+        """
+        trainer, config, skipped = self.trainer, self.config, self.bad_lines.skipped
+        self.finish_pass()
+        try:
+            # The check also keeps a blank model from replacing -f.
+            if config.testonly or self.has_learned or config.paths(MODEL_OUTPUTS):
+                counts = (self._predicting if config.testonly else self._learning).counts
+                check_first_pass(trainer, counts, skipped, trainer.callbacks)
+            outcome = Outcome(trainer, summarise(trainer.model, trainer.stats, skipped))
+            self._flush()
+            self.close()
+            write_results(outcome)
+        except (OutputError, BrokenPipeError):
+            if rescues_model and config.final_regressor:
+                self.save(config.final_regressor)
+            raise
+        finally:
+            with suppress(OutputError, BrokenPipeError):
+                self.close()
+        return outcome
+
+    def close(self) -> None:
+        """Close the prediction files."""
+        if files := self.release_files():
+            files.close()
+
+    def release_files(self) -> PredictionFiles | None:
+        """Stop writing to the prediction files, and return them."""
+        files, self.files = self.files, None
+        if files:
+            self.trainer.observers.remove(files)
+        return files

@@ -2,18 +2,20 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
-from vwlite.callbacks import Listener
-from vwlite.core.errors import ModelError
+from vwlite.callbacks import Callbacks
+from vwlite.core.errors import ModelError, UsageError
 from vwlite.formats.model_files import open_snapshot
 from vwlite.model.model import WIDE_RANGE, Model
 from vwlite.model.snapshot import Snapshot
-from vwlite.options.config import OPTIONS, Config
-from vwlite.options.resolve import LOSS_OF_LINK, idle_options, settle
+from vwlite.options.config import MODEL_OUTPUTS, OPTIONS, Config
+from vwlite.options.conflicts import check_conflicts
+from vwlite.options.idle import idle_options
+from vwlite.options.resolve import check_given, resolve_config
 from vwlite.readers.registry import with_schema
-from vwlite.training.trainer import Trainee
+from vwlite.registry.losses import LOSS_OF_LINK
+from vwlite.training.trainer import Trainer
 
 
 class Start(NamedTuple):
@@ -21,7 +23,9 @@ class Start(NamedTuple):
     run: dict[str, Any] | None  # where the run stood, if it resumes
 
 
-def start_model(given: Mapping[str, Any], listener: Listener) -> Start:
+def start_model(given: Mapping[str, Any], callbacks: Callbacks) -> Start:
+    """Return a blank model, or that of -i, or that of the checkpoint under --resume."""
+    check_given(given)
     initial, final = (
         OPTIONS[name].parse(given.get(name)) for name in ("initial_regressor", "final_regressor")
     )
@@ -31,44 +35,53 @@ def start_model(given: Mapping[str, Any], listener: Listener) -> Start:
     )
     trained_loss = None
     if not resumes and initial is None:
-        start = Start(Model.blank(settle(with_schema(given, None, listener))), None)
+        start = Start(Model.blank(resolve_config(with_schema(given, None, callbacks))), None)
     else:
         with open_snapshot(checkpoint if resumes else initial) as snapshot:
             if resumes and snapshot.run is None:
                 raise ModelError("it is not a checkpoint; remove it, or start from it with -i")
             layout = _stream_layout(snapshot) if resumes else None
-            options = with_schema(given, snapshot.settings, listener, layout)
-            config = replace(settle(options, snapshot.settings), stream_layout=layout)
+            options = with_schema(given, snapshot.settings, callbacks, layout)
+            config = resolve_config(options, snapshot.settings).replace(stream_layout=layout)
             model = Model.restore(snapshot, config, fixed=_needs_only_weights(config, snapshot))
         for notice in snapshot.notices:
-            listener.warn(notice)
-        if (
-            config.pegasos
-            and snapshot.predict_only
-            and model.learner.learns
-            and model.config.learning_rate >= 1
-        ):
-            listener.warn(
-                "Pegasos's first step erases the weights of -i; give -l below 1 to keep them"
-            )
+            callbacks.warn(notice)
         start = Start(model, snapshot.run if resumes else None)
         trained_loss = _trained_loss(snapshot, config) if config.testonly else None
     for warning in idle_options(start.model.config, trained_loss):
-        listener.warn(warning)
+        callbacks.warn(warning)
     if start.model.config.export_vw:
         from vwlite.formats.vw.writer import check_export  # loaded only by the runs that use it
 
         for warning in check_export(start.model.config):
-            listener.warn(warning)
+            callbacks.warn(warning)
     return start
 
 
-def make_trainee(model: Model, listener: Listener) -> Trainee:
-    if model.config.solves_in_rounds:
-        from vwlite.training.descent import DescentTrainee  # loaded only by the runs that use it
+def start_model_for_lines(given: Mapping[str, Any], callbacks: Callbacks, front_end: str) -> Model:
+    """Return the model of a front end that is handed lines of text."""
+    check_given(given, front_end)
+    model = start_model(given, callbacks).model
+    check_takes_lines(model.config, front_end)
+    return model
 
-        return DescentTrainee(model, listener)
-    return Trainee(model, listener)
+
+def check_takes_lines(config: Config, front_end: str) -> None:
+    """Refuse a model that is not trained or served a line at a time."""
+    if config.columns and not config.vw_text:
+        raise UsageError(
+            f"{front_end} takes VW text, but the model is a table's; to give it rows "
+            "as VW text, spelt as docs/tables.md says, add --vw_text"
+        )
+    check_conflicts(config, front_end)
+
+
+def build_trainer(model: Model, callbacks: Callbacks) -> Trainer:
+    if model.config.solves_in_rounds:
+        from vwlite.training.descent import DescentTrainer  # loaded only by the runs that use it
+
+        return DescentTrainer(model, callbacks)
+    return Trainer(model, callbacks)
 
 
 def _stream_layout(checkpoint: Snapshot) -> dict[str, Any] | None:
@@ -89,8 +102,5 @@ def _trained_loss(snapshot: Snapshot, config: Config) -> str | None:
 
 
 def _needs_only_weights(config: Config, snapshot: Snapshot) -> bool:
-    shown = (
-        config.final_regressor or config.readable_model or config.invert_hash or config.export_vw
-    )
-    shows_state = config.audit or (shown and not config.predict_only_model)
+    shows_state = config.audit or (config.paths(MODEL_OUTPUTS) and not config.predict_only_model)
     return config.testonly and (snapshot.predict_only or not shows_state)

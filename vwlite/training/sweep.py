@@ -2,27 +2,30 @@
 
 import math
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from vwlite.callbacks import Listener
-from vwlite.core.batch import Batch, Fault
+from vwlite.callbacks import Callbacks
+from vwlite.core.batch import Fault
 from vwlite.core.errors import UsageError
 from vwlite.core.examples import Examples
 from vwlite.core.limits import require_memory
 from vwlite.core.predictions import Predictions
 from vwlite.core.table import Places
-from vwlite.loader.data_loader import thread_count
+from vwlite.loader.bad_lines import BadLineError, BadLinePolicy
+from vwlite.loader.chunks import Chunk, Prepared, thread_count
+from vwlite.metrics.files import Ranking
 from vwlite.metrics.summary import average_losses
 from vwlite.model.model import Model
-from vwlite.options.config import GRADIENT_FLAGS, LEARNER_FLAGS, Config
+from vwlite.options.config import Config
+from vwlite.registry.rules import GRADIENT_FLAGS, RULE_FLAGS
 from vwlite.training.start import start_model
 from vwlite.training.sweep_grid import SHAPES_FEATURES, Setting, candidates
-from vwlite.training.trainer import OnFault, Ranking, Trainee, ValidationSet
+from vwlite.training.trainer import Trainer
+from vwlite.training.validation import Validation
 
 # --tune compares learners that start at very different speeds, and only where they end matters.
 LATE = "late progressive loss"
@@ -34,43 +37,41 @@ FAILURES = {
 CANDIDATE_BYTES = 128 << 10  # beside its table and its histograms
 HISTOGRAM_BYTES = 384 << 10  # at its largest
 PLAN_BYTES = 8 << 20  # for each thread: the expanded examples at hand, and their predictions
+_STOP_AT_BAD_LINE = BadLinePolicy(skips=False)
 
 
-class _Mute(Listener):
+class _Mute(Callbacks):
     def warn(self, message: str) -> None: ...
-
-
-class _Stopped(Exception):
-    pass
 
 
 @dataclass
 class Candidate:
     flags: str
-    trainee: Trainee
+    trainer: Trainer
     plan: str  # candidates with the same one share their expanded examples
     failure: str | None = None
-    faults: dict[int, int] = field(default_factory=dict)  # by row, among those at hand
+    reached: int = 0  # the row at which it last stopped
+    fault: int = 0  # of that row, if it could not take it
     places: tuple[Examples, Places | None] | None = None  # of its cells, for the examples at hand
 
     @property
     def loss(self) -> float:
-        if _measure(self.trainee.config) == LATE:
-            loss = self.trainee.metrics.curve.late_loss()
+        if _measure(self.trainer.config) == LATE:
+            loss = self.trainer.stats.metrics.curve.late_loss()
         else:
-            loss, _ = average_losses(self.trainee)
+            loss, _ = average_losses(self.trainer.model, self.trainer.stats)
         return math.inf if self.failure or loss is None else loss
 
 
 class Sweep:
-    """A Student. `config` is that of the options that all candidates share."""
+    """A Trainable. `config` is that of the options that all candidates share."""
 
-    def __init__(self, given: Mapping[str, Any], config: Config, listener: Listener) -> None:
+    def __init__(self, given: Mapping[str, Any], config: Config, callbacks: Callbacks) -> None:
         self.config = config
-        self._listener = listener
-        chosen = bool({"initial_regressor", *LEARNER_FLAGS, *GRADIENT_FLAGS} & given.keys())
-        self._candidates = _enrol_all(given, config, candidates(config, chosen))
-        if len({each.trainee.config.loss_function for each in self._candidates}) > 1:
+        self._callbacks = callbacks
+        chosen = bool({"initial_regressor", *RULE_FLAGS, *GRADIENT_FLAGS} & given.keys())
+        self._candidates = _build_candidates(given, config, candidates(config, chosen))
+        if len({each.trainer.config.loss_function for each in self._candidates}) > 1:
             raise UsageError("these learners' default losses differ; give --loss_function")
         self._guides = _share_work(self._candidates)
         self._pool = ThreadPoolExecutor(thread_count(config))
@@ -80,7 +81,7 @@ class Sweep:
 
     @property
     def _active(self) -> list[Candidate]:
-        return [each for each in self._candidates if not (each.failure or each.trainee.is_finished)]
+        return [each for each in self._candidates if not (each.failure or each.trainer.is_finished)]
 
     @property
     def is_finished(self) -> bool:
@@ -91,28 +92,38 @@ class Sweep:
         return sorted(self._candidates, key=lambda each: (each.failure is not None, each.loss))
 
     @property
-    def leader(self) -> Trainee:
-        return self.ranking[0].trainee
+    def leader(self) -> Trainer:
+        return self.ranking[0].trainer
 
-    def prepare(self, batch: Batch) -> dict[str, Predictions]:
-        """By plan. `learn` replaces them as it moves through a batch's pieces."""
-        return {plan: guide.prepare(batch) for plan, guide in self._guides.items()}
+    @property
+    def models(self) -> Sequence[Model]:
+        return list(self._guides.values())
 
-    def learn(
-        self, prepared: dict[str, Predictions], start: int, stop: int, on_fault: OnFault
-    ) -> None:
-        while start < stop:
-            end, active = stop, self._active
-            for plan, guide in self._guides.items():
-                examples = prepared[plan].examples
-                if not examples.start <= start < examples.stop:
-                    prepared[plan] = guide.prepare(examples.batch, start)
-                guide.learner.make_cells(prepared[plan])  # before the threads, which share an index
-                end = min(end, prepared[plan].examples.stop)
-            self._for_each(partial(_teach, prepared, start, end), active)
-            if any(each.faults for each in active):
-                self._judge(active, examples.batch, on_fault)
-            start = end
+    @property
+    def all_models(self) -> Sequence[Model]:
+        return [each.trainer.model for each in self._candidates]
+
+    def learn(self, chunk: Chunk, bad_lines: BadLinePolicy) -> int:
+        """Have every candidate learn from the first rows of a chunk, and return the next row."""
+        batch, start, stop, prepared = chunk
+        shared = {plan: prepared.piece(guide, start) for plan, guide in self._guides.items()}
+        for plan, predictions in shared.items():  # before the threads, which share an index
+            self._guides[plan].task.make_cells(predictions)
+            stop = min(stop, predictions.examples.stop)
+        active = self._active
+        self._for_each(partial(_train, shared, chunk.rows(start, stop)), active)
+
+        # A row that no candidate can take is a bad line. Any other fault is the candidate's own.
+        failed = sorted((each for each in active if each.fault), key=lambda each: each.reached)
+        reached = max(each.reached for each in active)
+        for each in failed:
+            if each.reached == reached:
+                bad_lines.handle(batch, reached, each.fault)
+                return reached + 1
+            line = batch.describe(each.reached)["line"]
+            each.failure = f"{FAILURES[Fault(each.fault)]} at line {line}"
+            self._callbacks.notice(f"{each.flags} {each.failure}, and drops out")
+        return stop
 
     def _for_each(
         self, work: Callable[[dict[str, Predictions], Candidate], None], active: list[Candidate]
@@ -121,34 +132,16 @@ class Sweep:
 
         def drain(spares: dict[str, Predictions]) -> None:
             for candidate in waiting:
-                with suppress(_Stopped):
-                    work(spares, candidate)
+                work(spares, candidate)
 
         helpers = [self._pool.submit(drain, spares) for spares in self._spares[1:]]
         drain(self._spares[0])
         for helper in helpers:
             helper.result()
 
-    def _judge(self, active: list[Candidate], batch: Batch, on_fault: OnFault) -> None:
-        """A row that no candidate can take is a bad line. Any other fault is the candidate's.
-        Rows are judged in turn, so that it does not matter where a batch ends."""
-        left = active
-        for row in sorted({row for each in active for row in each.faults}):
-            failed = [each for each in left if row in each.faults]
-            if len(failed) == len(left):
-                on_fault(batch, row, failed[0].faults[row])
-                continue
-            for each in failed:
-                cause = FAILURES[Fault(each.faults[row])]
-                each.failure = f"{cause} at line {batch.describe(row)['line']}"
-                self._listener.notice(f"{each.flags} {each.failure}, and drops out")
-            left = [each for each in left if not each.failure]
-        for each in active:
-            each.faults.clear()
-
-    def finish_pass(self, validation: ValidationSet | None = None) -> None:
+    def finish_pass(self, validation: Validation | None = None) -> None:
         for each in self._active:
-            each.trainee.finish_pass(validation)
+            each.trainer.finish_pass(validation)
         self.passes_done += 1
 
     def table(self) -> Ranking:
@@ -157,8 +150,8 @@ class Sweep:
             if each.failure:
                 rows.append(["-", "-", "-", f"{each.flags}  ({each.failure})"])
             else:
-                best = each.trainee.passes.best_pass
-                passes = each.trainee.passes_done if best is None else best + 1
+                best = each.trainer.stats.passes.best_pass
+                passes = each.trainer.passes_done if best is None else best + 1
                 loss = f"{each.loss:.6f}" if math.isfinite(each.loss) else "n.a."
                 rows.append([str(rank), loss, str(passes), each.flags])
         return ["rank", _measure(self.config), "passes", "flags"], rows
@@ -170,21 +163,21 @@ def _measure(config: Config) -> str:
     return LATE if config.tune else "progressive loss"
 
 
-def _enrol_all(
+def _build_candidates(
     given: Mapping[str, Any], config: Config, settings: list[Setting]
 ) -> list[Candidate]:
     """Make the candidates. One of each size comes first, to see whether all of them will fit."""
-    sizes = [_part(setting, (*LEARNER_FLAGS, "bit_precision")) for setting in settings]
+    sizes = [_part(setting, (*RULE_FLAGS, "bit_precision")) for setting in settings]
     plans = {_part(setting, SHAPES_FEATURES) for setting in settings}
     samples = {size: at for at, size in enumerate(sizes)}
-    made = {at: _enrol(given, settings[at]) for at in samples.values()}
+    made = {at: _build_candidate(given, settings[at]) for at in samples.values()}
     needed = len(settings) * _fixed_bytes(config) + len(plans) * thread_count(config) * PLAN_BYTES
     advice = "try fewer settings"
     if not config.sparse_weights:
-        needed += sum(made[samples[size]].trainee.model.rule.table.dense_bytes for size in sizes)
+        needed += sum(made[samples[size]].trainer.model.rule.table.dense_bytes for size in sizes)
         advice = "lower -b, try fewer settings, or use --sparse_weights"
     require_memory(needed, f"a sweep of {len(settings)} models", advice)
-    return [made.get(at) or _enrol(given, setting) for at, setting in enumerate(settings)]
+    return [made.get(at) or _build_candidate(given, setting) for at, setting in enumerate(settings)]
 
 
 def _fixed_bytes(config: Config) -> int:
@@ -199,22 +192,22 @@ def _part(setting: Setting, names: tuple[str, ...]) -> tuple[Any, ...]:
     return tuple(setting.get(name) for name in names)
 
 
-def _enrol(given: Mapping[str, Any], setting: Setting) -> Candidate:
+def _build_candidate(given: Mapping[str, Any], setting: Setting) -> Candidate:
     words = [
         f"--{name}" + ("" if value is True else f" {shlex.quote(str(value))}")
         for name, value in setting.items()
     ]
     model, _ = start_model({**given, **setting}, _Mute())
     return Candidate(
-        " ".join(words) or "(the defaults)", Trainee(model, _Mute()), model.expander.plan.identity
+        " ".join(words) or "(the defaults)", Trainer(model, _Mute()), model.expander.plan.identity
     )
 
 
 def _share_work(candidates: list[Candidate]) -> dict[str, Model]:
     """For each plan, the model that expands the examples and finds their cells for all of them."""
     guides: dict[str, Model] = {}
-    for each in sorted(candidates, key=lambda each: each.trainee.model.rule.table.dense):
-        model = each.trainee.model
+    for each in sorted(candidates, key=lambda each: each.trainer.model.rule.table.dense):
+        model = each.trainer.model
         guide = guides.setdefault(each.plan, model)
         model.expander = guide.expander
         # Closing a loaded batch may add slots, which would then happen on many threads at once.
@@ -223,27 +216,24 @@ def _share_work(candidates: list[Candidate]) -> dict[str, Model]:
     return guides
 
 
-def _teach(
-    prepared: dict[str, Predictions],
-    start: int,
-    stop: int,
+def _train(
+    shared: dict[str, Predictions],
+    chunk: Chunk,
     spares: dict[str, Predictions],
     candidate: Candidate,
 ) -> None:
-    plan, learner = candidate.plan, candidate.trainee.model.learner
-    examples = prepared[plan].examples
+    """Train a candidate on its plan's examples, up to the first row that it cannot take."""
+    plan, model = candidate.plan, candidate.trainer.model
+    examples = shared[plan].examples
     if plan not in spares or spares[plan].examples is not examples:
-        spares[plan] = learner.prepare(examples)
+        spares[plan] = model.task.prepare(examples)
     known = candidate.places[1] if candidate.places and candidate.places[0] is examples else None
-    places = learner.borrow(spares[plan], prepared[plan], known)
-    candidate.places = (examples, places) if stop < examples.stop else None
-    candidate.trainee.learn([spares[plan]], start, stop, _noting(candidate))
-
-
-def _noting(candidate: Candidate) -> OnFault:
-    def note(_: Batch, row: int, fault: int) -> None:
-        candidate.faults[row] = fault
-        if not candidate.trainee.config.skip_bad_lines:
-            raise _Stopped
-
-    return note
+    places = model.task.borrow(spares[plan], shared[plan], known)
+    prepared = Prepared(chunk.batch)
+    prepared.pieces[model] = spares[plan]
+    try:
+        own = chunk._replace(prepared=prepared)
+        candidate.reached, candidate.fault = candidate.trainer.learn(own, _STOP_AT_BAD_LINE), 0
+    except BadLineError as error:
+        candidate.reached, candidate.fault = error.row, error.fault
+    candidate.places = (examples, places) if candidate.reached < examples.stop else None

@@ -6,7 +6,8 @@ from math import prod
 from typing import Any
 
 from vwlite.core.errors import UsageError
-from vwlite.options.config import LEARNER_FLAGS, OPTIONS, RATES, Config
+from vwlite.options.config import OPTIONS, RATES, Config
+from vwlite.registry.rules import DEFAULT_RULE, RULES, RuleSpec
 
 MAX_CANDIDATES = 1000
 Setting = dict[str, Any]
@@ -14,30 +15,17 @@ Setting = dict[str, Any]
 SHAPES_FEATURES = ("bit_precision", "quadratic", "cubic", "interactions", "ngram", "skips")
 # Neither the parser nor the meaning of the loss depends on these, so candidates can share one read
 # and be ranked together.
+_ONLINE_RULES = [rule for rule in RULES.values() if rule.is_online]
 SWEEPABLE = (
     *(
         name
         for name, option in OPTIONS.items()
-        if option.section == RATES.title and option.learners != ("coord_descent",)
+        if option.section == RATES.title and any(rule.takes(name) for rule in _ONLINE_RULES)
     ),
     "initial_t",
     *SHAPES_FEATURES,
 )
-LEARNERS = {"default": "gradient"} | {
-    name: name for name in LEARNER_FLAGS if name != "coord_descent"
-}
-
-# Steps of about threefold, around each learner's default.
-TUNING = {
-    "gradient": ("learning_rate", (0.05, 0.15, 0.5, 1.5, 5, 15, 50)),
-    "ftrl": ("ftrl_alpha", (0.02, 0.05, 0.15, 0.5, 1.5, 5, 15)),
-    "coin": ("ftrl_alpha", (0.4, 1.2, 4, 12, 40)),
-    "pistol": ("ftrl_beta", (0.15, 0.5, 1.5)),
-    "adagrad": ("learning_rate", (0.02, 0.05, 0.15, 0.5, 1.5)),
-    "pegasos": ("l2", (1e-5, 1e-4, 1e-3, 1e-2)),
-    "decay_sgd": ("learning_rate", (0.003, 0.01, 0.03, 0.1, 0.3)),
-}
-TUNED_BY_DEFAULT = ("gradient", "ftrl", "coin", "pistol", "adagrad")
+LEARNERS = {"default" if rule.name == DEFAULT_RULE else rule.name: rule for rule in _ONLINE_RULES}
 
 
 def candidates(config: Config, learner_is_chosen: bool) -> list[Setting]:
@@ -53,27 +41,21 @@ def candidates(config: Config, learner_is_chosen: bool) -> list[Setting]:
         raise UsageError(
             f"--sweep makes more than {MAX_CANDIDATES} combinations, which is the limit"
         )
-    tuned = TUNED_BY_DEFAULT if config.tune and not learner_is_chosen else [config.learner]
-    learners = axes.pop("learner", tuned)
+    tuned = [rule for rule in _ONLINE_RULES if rule.is_tuned_by_default]
+    rules = axes.pop("learner", tuned if config.tune and not learner_is_chosen else [config.rule])
     for name in axes:
-        if not any(_applies(name, learner) for learner in learners):
+        if not any(rule.takes(name) for rule in rules):
             raise UsageError(f"--sweep {name}=... would change nothing for this learner")
-    return [setting for learner in learners for setting in _settings(config, learner, axes)]
+    return [setting for rule in rules for setting in _settings(config, rule, axes)]
 
 
-def _settings(config: Config, learner: str, swept: dict[str, list[Any]]) -> Iterator[Setting]:
-    axes = {name: values for name, values in swept.items() if _applies(name, learner)}
-    if config.tune and learner in TUNING:  # any other learner runs as it is
-        rate, rates = TUNING[learner]
-        if rate not in config.given:
-            axes.setdefault(rate, list(rates))
-    flag = {} if learner in ("gradient", config.learner) else {learner: True}
+def _settings(config: Config, rule: RuleSpec, swept: dict[str, list[Any]]) -> Iterator[Setting]:
+    axes = {name: values for name, values in swept.items() if rule.takes(name)}
+    if config.tune and rule.tune and rule.tune[0] not in config.given:
+        axes.setdefault(rule.tune[0], list(rule.tune[1]))
+    flag = {} if rule.name in (DEFAULT_RULE, config.rule.name) else {rule.name: True}
     for values in product(*axes.values()):
         yield flag | {name: value for name, value in zip(axes, values, strict=True) if value != ""}
-
-
-def _applies(name: str, learner: str) -> bool:
-    return learner in (OPTIONS[name].learners or (learner,))
 
 
 def _axis(argument: str) -> tuple[str, list[Any]]:

@@ -6,18 +6,21 @@ import threading
 import warnings
 import weakref
 
-from vwlite.training.line_session import LineSession
+from vwlite.options.config import METRICS_OUTPUTS, MODEL_OUTPUTS, PREDICTION_OUTPUTS
+from vwlite.training.session import Session
 
 
 class Lifetime:
     """The end of a Workspace's session, and the lock by which threads and forks wait their turn."""
 
-    def __init__(self, session: LineSession, is_saved: bool) -> None:
+    def __init__(self, session: Session, is_saved: bool) -> None:
         """With `is_saved`, the files already hold the model as it is now."""
         self.lock = threading.RLock()
         self.is_finished = False
         self._session = session
         self._is_saved = is_saved
+        outputs = (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS, *METRICS_OUTPUTS)
+        self.writes_files = bool(session.config.paths(outputs))
         self._owns_files = True
         self._is_cut_short = False
         self._has_learned_since_fork = False
@@ -38,13 +41,13 @@ class Lifetime:
         self.is_finished = True
         if not self._owns_files:
             self._session.finish_pass()
-            if self._has_learned_since_fork and self._session.writes_files:
+            if self._has_learned_since_fork and self.writes_files:
                 warnings.warn(
                     "a forked process does not write the files of its parent's Workspace; "
                     "use save() to keep what it has learned",
                     stacklevel=3,
                 )
-        elif self._session.was_taught or not self._is_saved:
+        elif self._session.has_learned or not self._is_saved:
             self._session.finish()
 
     def abandon(self) -> None:
@@ -60,7 +63,7 @@ class Lifetime:
             self.finish()
             return
         self.abandon()
-        if self._session.was_taught:
+        if self._session.has_learned:
             warnings.warn(
                 "a Workspace was left unfinished after an error, so its model was not written; "
                 "call finish() to write it regardless",

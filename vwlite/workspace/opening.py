@@ -5,34 +5,30 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
-from vwlite.metrics.diagnostics import advice
+from vwlite.formats.model_files import model_from_snapshot
+from vwlite.loader.bad_lines import BadLine, BadLinePolicy
+from vwlite.metrics.diagnostics import diagnostics
 from vwlite.model.model import Model
 from vwlite.options.arguments import parse_arguments
-from vwlite.options.config import DAEMON, OPTIONS, Config
-from vwlite.options.resolve import is_set
+from vwlite.options.config import OPTIONS, PREDICTION_OUTPUTS, Config
+from vwlite.options.conflicts import WORKSPACE
+from vwlite.options.resolve import check_given
 from vwlite.readers.formats import format_of
 from vwlite.training.job import run_job
-from vwlite.training.line_options import (
-    NEVER_FOR_LINES,
-    check_takes_lines,
-    options_under,
-    refuse_options,
-    start_model_for_lines,
-)
-from vwlite.training.line_session import LineSession
-from vwlite.training.resident import restored
-from vwlite.training.trainer import Trainee
+from vwlite.training.outputs import check_run_outputs
+from vwlite.training.prediction_files import PredictionFiles
+from vwlite.training.session import Session
+from vwlite.training.start import check_takes_lines, start_model_for_lines
+from vwlite.training.trainer import Trainer
 
-FRONT_END = "Workspace"
 # Those per-run options that shape the calls, and name no file.
 CALL_OPTIONS = (
     *("testonly", "probabilities", "scores", "threads", "skip_bad_lines"),
     *("predict_only_model", "vw_text"),
 )
 _SAVING_OPTIONS = ("final_regressor", "readable_model", "export_vw", "allow_save_paths")
-_REFUSED = (*NEVER_FOR_LINES, "confidence", *set(options_under(DAEMON)) - {"no_daemon"})
 _LONG_NAMES = {option.short: name for name, option in OPTIONS.items() if option.short}
 
 
@@ -46,8 +42,8 @@ def given_options(text: str, words: Sequence[str], keywords: Mapping[str, Any]) 
         raise UsageError(f"a quotation mark is not closed in {text!r}") from None
     given = parse_arguments([*_as_flags(keywords), *split, *map(str, words)])
     for name in given.keys() & {"help", "version"}:
-        raise UsageError(f"--{name} does not work with {FRONT_END}")
-    refuse_options(given, _REFUSED, FRONT_END)
+        raise UsageError(f"--{name} does not work with {WORKSPACE}")
+    check_given(given, WORKSPACE)
     return given
 
 
@@ -66,36 +62,45 @@ def reads_files(given: Mapping[str, Any]) -> bool:
     return "data" in given or "cache_file" in given
 
 
-def open_session(given: Mapping[str, Any]) -> LineSession:
+def open_session(given: Mapping[str, Any]) -> Session:
     """With -d, the command's whole job is done first."""
     if not reads_files(given):
-        return session_of(start_model_for_lines(given, Listener(), FRONT_END))
-    trainee = run_job(given, listener := _JobListener()).trainee
-    for warning in advice(trainee):
-        listener.warn(warning)
-    options = options_set(trainee.config, (*CALL_OPTIONS, *_SAVING_OPTIONS))
-    return session_of(restored(trainee.snapshot(), options), trainee.tally.state)
+        return session_of(start_model_for_lines(given, Callbacks(), WORKSPACE))
+    trainer = run_job(given, callbacks := _JobCallbacks()).trainer
+    for warning in diagnostics(trainer.model, trainer.stats):
+        callbacks.warn(warning)
+    options = options_set(trainer.config, (*CALL_OPTIONS, *_SAVING_OPTIONS))
+    return session_of(model_from_snapshot(trainer.snapshot(), options), trainer.stats.tally.state)
 
 
-def session_of(model: Model, tally: dict[str, Any] | None = None) -> LineSession:
-    trainee = Trainee(model, Listener())
-    if not model.config.writes_metrics:  # nobody would see them
-        trainee.observers.remove(trainee.metrics)
+def session_of(model: Model, tally: dict[str, Any] | None = None) -> Session:
+    """Return a Workspace's session, which may carry on the totals of an earlier one."""
+    config = model.config
+    trainer = Trainer(model, Callbacks(), keeps_metrics=config.writes_metrics)
     if tally:
-        trainee.tally.state = tally
-    return LineSession(trainee, Listener())
+        trainer.stats.tally.state = tally
+    check_run_outputs(config)
+
+    def describe(bad_line: BadLine) -> str:
+        if config.skip_bad_lines:
+            return bad_line.locate(["lines"])
+        return f"line {bad_line.line}, column {bad_line.column}: {bad_line.problem}"
+
+    bad_lines = BadLinePolicy.warning(config.skip_bad_lines, describe, Callbacks())
+    files = PredictionFiles(config) if config.paths(PREDICTION_OUTPUTS) else None
+    return Session(trainer, bad_lines, files)
 
 
 def options_set(config: Config, names: Sequence[str]) -> dict[str, Any]:
-    return {name: getattr(config, name) for name in names if is_set(config, name)}
+    return {name: getattr(config, name) for name in names if config.is_set(name)}
 
 
-class _JobListener(Listener):
-    def started(self, config: Config, sources: Sequence[str]) -> None:
+class _JobCallbacks(Callbacks):
+    def on_start(self, config: Config, sources: Sequence[str]) -> None:
         for path in config.data:
             if (found := format_of(config, path)) != "vw_text":
                 raise UsageError(
-                    f"{FRONT_END} takes VW text, and {path} is taken for {found}; "
+                    f"{WORKSPACE} takes VW text, and {path} is taken for {found}; "
                     "use the command or vwlite.sklearn, or give --vw_text"
                 )
-        check_takes_lines(config, FRONT_END)
+        check_takes_lines(config, WORKSPACE)

@@ -9,18 +9,20 @@ from typing import Any, Self, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from vwlite.callbacks import Listener
-from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError, UsageError
-from vwlite.core.faults import describe_fault
 from vwlite.core.hashing import hash_feature
 from vwlite.core.limits import require_memory
+from vwlite.formats.model_files import model_from_bytes, snapshot_to_bytes
 from vwlite.formats.prediction_values import PredictionValues
+from vwlite.loader.bad_lines import BadLineError
+from vwlite.loader.chunks import Chunk
+from vwlite.model.weights import feature_weights, slot_weights
+from vwlite.options.labels import ClassIndex
 from vwlite.readers.text.framing import join_lines
 from vwlite.readers.text.line_blocks import BLOCK_BYTES
-from vwlite.training.line_session import LineSession
-from vwlite.training.resident import ResidentModel, unpacked
+from vwlite.readers.text.parser import TextParser
+from vwlite.training.session import Session
 from vwlite.workspace.lifetime import Lifetime
 from vwlite.workspace.opening import (
     CALL_OPTIONS,
@@ -53,14 +55,17 @@ class Workspace:
         given = given_options(arg_str or "", arg_list or (), options)
         self._adopt(open_session(given), is_saved=reads_files(given))
 
-    def _adopt(self, session: LineSession, is_saved: bool) -> None:
-        self._session, self._config = session, session.trainee.config
-        self._model = ResidentModel(session.trainee.model, session)
+    def _adopt(self, session: Session, is_saved: bool) -> None:
+        self._session, self._config = session, session.trainer.config
+        self._parser = TextParser(self._config)
+        self._predicts_classes = self._config.task.predictions.is_class
         self._values = PredictionValues(self._config)
-        session.trainee.observers.append(self._values)
+        session.trainer.observers.append(self._values)
         self._lifetime = Lifetime(session, is_saved)
         self._turn = self._lifetime.lock
-        if session.writes_files:  # as with VW's, one that is dropped unfinished still writes them
+        if (
+            self._lifetime.writes_files
+        ):  # as with VW's, one that is dropped unfinished still writes them
             weakref.finalize(self, self._lifetime.finish_unless_failed)
 
     @overload
@@ -87,7 +92,7 @@ class Workspace:
         values = memoryview(self._process([lines], learn=False)).cast("f")
         if len(values) > 1:
             return values.tolist()
-        if self._config.oaa:
+        if self._predicts_classes:
             return int(values[0]) if values[0] >= 0 else NO_CLASS
         return values[0]
 
@@ -98,7 +103,6 @@ class Workspace:
             if self._lifetime.is_finished or self._config.testonly:
                 cause = "is finished" if self._lifetime.is_finished else "was opened with -t"
                 raise UsageError(f"this Workspace {cause}, so it can only predict")
-            self._model.forget_predictor()
             try:
                 values = self._run(lines, learn)
             except BaseException as error:
@@ -109,33 +113,26 @@ class Workspace:
             return values
 
     def _run(self, lines: list[Line], learn: bool) -> Buffer:
-        blocks = join_lines(lines, BLOCK_BYTES)
-        session, on_fault = self._session, partial(self._on_fault, learn)
-        values = self._values.expect(len(lines))
-        if len(blocks) == 1:  # a single line would pay dearly for the means to parse ahead
-            session.process(session.parser.parse(blocks[0]), learn, on_fault)
-        else:
-            loaders = [partial(session.parser.parse, block) for block in blocks]
-            for batch, _, prepared in self._model.loaded(loaders, session.trainee.prepare):
-                session.process(batch, learn, on_fault, prepared)
+        blocks, session = join_lines(lines, BLOCK_BYTES), self._session
+        values = self._values.reset(len(lines))
+        try:
+            if len(blocks) == 1:  # a single line would pay dearly for the means to parse ahead
+                session.process(Chunk.of(self._parser.parse(blocks[0])), learn)
+            else:
+                for chunk in session.load(partial(self._parser.parse, each) for each in blocks):
+                    session.process(chunk, learn)
+        except BadLineError as error:
+            note = " (the lines before it have been learned, and none after it)"
+            raise DataError(f"{error}{note if learn and error.bad_line.line > 1 else ''}") from None
         return values
-
-    def _on_fault(self, learning: bool, batch: Batch, row: int, fault: int) -> None:
-        if self._config.skip_bad_lines:
-            self._session.counts.skip(batch, row, fault, ["lines"], Listener())
-            return
-        facts = batch.describe(row)
-        message = f"line {facts['line']}, column {facts['column']}: "
-        message += describe_fault(batch, row, fault)
-        if learning and facts["line"] > 1:
-            message += " (the lines before it have been learned, and none after it)"
-        raise DataError(message)
 
     def _as_array(self, values: Buffer) -> NDArray[Any]:
         array = np.frombuffer(memoryview(values), np.float32)
         if self._values.width > 1:
             return array.reshape(-1, self._values.width)
-        return np.nan_to_num(array, nan=NO_CLASS).astype(np.int32) if self._config.oaa else array
+        return (
+            np.nan_to_num(array, nan=NO_CLASS).astype(np.int32) if self._predicts_classes else array
+        )
 
     @property
     def weights(self) -> NDArray[np.float32]:
@@ -146,7 +143,7 @@ class Workspace:
         with self._turn:
             for start in range(0, count, _SLOTS_AT_A_TIME):
                 slots = np.arange(start, min(start + _SLOTS_AT_A_TIME, count)).astype(np.uint32)
-                weights[start : start + len(slots)] = self._model.weights_at(slots)
+                weights[start : start + len(slots)] = slot_weights(self._session.predictor, slots)
         weights.flags.writeable = False  # since writing to it would not change the model
         return weights
 
@@ -156,7 +153,7 @@ class Workspace:
     def get_weight(self, index: int) -> float:
         with self._turn:
             slots = np.array([index % self.num_weights()], np.uint32)
-            return float(self._model.weights_at(slots)[0])
+            return float(slot_weights(self._session.predictor, slots)[0])
 
     def get_weight_from_name(self, feature_name: str, namespace_name: str = " ") -> Any:
         """A float; under --oaa, a list with one for each class."""
@@ -169,27 +166,30 @@ class Workspace:
             hash=config.hash,
         )
         with self._turn:
-            weights = self._model.weights(np.array([hashed]))[:, 0]
-            weights = np.roll(weights, int(self._model.last_class == 0))
-        return weights.tolist() if config.oaa else float(weights[0])
+            weights = feature_weights(self._session.predictor, np.array([hashed]))[:, 0]
+            classes = ClassIndex(config, self._session.trainer.model.task.last_class)
+        return (
+            weights[classes.positions_by_label()].tolist()
+            if config.outputs > 1
+            else float(weights[0])
+        )
 
     def get_sum_loss(self) -> float:
         """Over the labelled lines so far, learned or predicted."""
-        return float(self._session.trainee.tally.state["run"]["loss"])
+        return float(self._session.trainer.stats.tally.state["run"]["loss"])
 
     def get_weighted_examples(self) -> float:
-        totals = self._session.trainee.tally.state["run"]
+        totals = self._session.trainer.stats.tally.state["run"]
         return float(totals["labelled_weight"] + totals["unlabelled_weight"])
 
     def save(self, filename: str | os.PathLike[str]) -> None:
         """Write a model for -i."""
         with self._turn:
-            self._model.save(os.fspath(filename))
+            self._session.save(os.fspath(filename))
 
     def finish(self) -> None:
         """End the pass, and write the files that the options name. Learning ends here."""
         with self._turn:
-            self._model.forget_predictor()  # the end of a pass may take a step
             self._lifetime.finish()
 
     def __enter__(self) -> Self:
@@ -207,8 +207,12 @@ class Workspace:
         """Without the files, which stay the original's."""
         with self._turn:
             options = options_set(self._config, CALL_OPTIONS)
-            return self._model.packed(), options, self._session.trainee.tally.state
+            return (
+                snapshot_to_bytes(self._session.trainer.snapshot()),
+                options,
+                self._session.trainer.stats.tally.state,
+            )
 
     def __setstate__(self, state: tuple[bytes, dict[str, Any], dict[str, Any]]) -> None:
         packed, options, tally = state
-        self._adopt(session_of(unpacked(packed, options), tally), is_saved=False)
+        self._adopt(session_of(model_from_bytes(packed, options), tally), is_saved=False)

@@ -29,8 +29,8 @@ from tests.support import (
     vwlite_process,
     write,
 )
-from vwlite.callbacks import Listener
-from vwlite.options.resolve import settle
+from vwlite.callbacks import Callbacks
+from vwlite.options.resolve import resolve_config
 from vwlite.readers.codec import encode
 from vwlite.readers.registry import open_reader, with_schema
 from vwlite.readers.shards import Shard, end_of_rows, open_shard
@@ -127,7 +127,7 @@ def test_cross_takes_column_names_and_positions(rows):
 
 def test_names_are_those_of_the_vw_line():
     def encoded(**options):
-        config = settle(with_schema(options | {"audit": True}, None, Listener()))
+        config = resolve_config(with_schema(options | {"audit": True}, None, Callbacks()))
         [block] = open_reader(config).blocks()
         return bytes(encode(block.load()))
 
@@ -365,11 +365,11 @@ def test_settled_options_are_plain_data_that_infer_nothing_anew():
     write("a.csv", "y,c\nno,a\nyes,1\n")
     write("b.csv", "c,y\n1,yes\n")
     with pytest.warns(UserWarning, match="mostly numbers"):
-        options = with_schema({"data": ["a.csv"], "label": "y"}, None, Listener())
+        options = with_schema({"data": ["a.csv"], "label": "y"}, None, Callbacks())
     assert options["columns"] == ("label:y", "categorical:c")
     assert (options["label_words"], options["loss_function"]) == (("no", "yes"), "logistic")
     handed = json.loads(json.dumps(options)) | {"data": ["b.csv"]}
-    assert with_schema(handed, None, Listener()) == handed
+    assert with_schema(handed, None, Callbacks()) == handed
 
 
 def test_without_pyarrow_only_tables_are_refused(rows):
@@ -448,7 +448,7 @@ def test_an_empty_row_of_one_column_gets_its_prediction(empty, line_end, block_b
 def test_shards_of_one_column_keep_their_empty_rows():
     text = "note\n\na\n\n\n\nb\nc\n\nd\n\n"
     write("a.csv", text)
-    config = settle({"columns": ["categorical:note"], "testonly": True})
+    config = resolve_config({"columns": ["categorical:note"], "testonly": True})
     for cut in (at + 1 for at, character in enumerate(text[:-1]) if character == "\n"):
         moved = end_of_rows(config, Shard("a.csv", "a.csv", len(text), 0, cut))
         shards = [
@@ -472,10 +472,10 @@ def test_a_new_column_in_a_stream_is_named_when_it_is_read():
     reading, writing = os.pipe()
     with open(reading), open(writing, "w") as pipe:
         pipe.write("y,x,town\n1,2,oslo\n")
-        config = settle({"columns": ["label:y", "numeric:x"], "data": f"/dev/fd/{reading}"})
+        config = resolve_config({"columns": ["label:y", "numeric:x"], "data": f"/dev/fd/{reading}"})
         pipe.close()
         with pytest.warns(UserWarning, match="new column town"):
-            list(open_reader(config, Listener()).blocks())
+            list(open_reader(config, Callbacks()).blocks())
 
 
 def test_the_work_of_naming_columns_grows_with_their_number():
@@ -499,7 +499,9 @@ CELLS = st.lists(st.text('a ,";\n\r\xa0\xb5', max_size=5), min_size=3, max_size=
 def test_cells_are_those_that_pythons_csv_wrote(cells, quoting):
     rows = [["x", *row] for row in cells]
     text = as_csv([list("abcd"), *rows], quoting=quoting, lineterminator="\r\n")
-    table = csv_table.CsvTable(settle({"csv_separator": ","}), "a.csv", io.BytesIO(text.encode()))
+    table = csv_table.CsvTable(
+        resolve_config({"csv_separator": ","}), "a.csv", io.BytesIO(text.encode())
+    )
     found = table.sample(dict.fromkeys(range(4), AS_TEXT)).cells
     assert [[found[at][row] for at in range(4)] for row in range(found[0].count)] == [
         [cell.replace("\xa0", " ").strip() for cell in row] for row in rows

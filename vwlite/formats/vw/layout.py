@@ -56,7 +56,7 @@ def saved_fields(config: Config, fields: Sequence[str]) -> list[int]:
     return [
         at
         for at, name in enumerate(fields)
-        if not (config.learner == "gradient" and unused.get(name))
+        if not (config.rule.name == "gradient" and unused.get(name))
     ]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from vwlite.formats.vw import options as vw_options
 from vwlite.formats.vw.layout import NEWEST, Header, dotted
-from vwlite.options.config import OPTIONS, Config
+from vwlite.options.config import Config
 
 
 def import_notices(
@@ -50,4 +50,4 @@ def _unsaved(header: Header, config: Config, resumable: bool) -> Iterator[str]:
         return
     rates = ["learning_rate", "power_t"] if header.version < (9,) else []
     rates += [name for name in vw_options.RATES if name != "initial_t"]  # which its state shows
-    yield from (name for name in rates if config.learner in OPTIONS[name].learners)
+    yield from (name for name in rates if name in config.rule.options)

@@ -7,9 +7,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from vwlite.formats.vw.layout import Version
-from vwlite.options.config import FTRL_FAMILY, GRADIENT_FLAGS, OPTIONS
+from vwlite.options.config import OPTIONS
 from vwlite.options.groups import group_bytes
+from vwlite.registry.rules import GRADIENT_FLAGS
 
+FTRL_FAMILY = ("ftrl", "pistol", "coin")
 INTERACTIONS = ("quadratic", "cubic", "interactions")
 LETTER_SETS = ("ignore", "keep", "ignore_linear")
 # VW saves these, so one that a file lacks was not given.

@@ -24,11 +24,12 @@ from vwlite.formats.vw.layout import (
 )
 from vwlite.formats.vw.notices import import_notices
 from vwlite.formats.vw.records import RecordLayout
-from vwlite.model.model import with_learner_defaults
+from vwlite.model.model import with_rule_defaults
 from vwlite.model.snapshot import Snapshot
-from vwlite.options.config import GRADIENT_FLAGS, LEARNER_FLAGS, OPTIONS, Config
-from vwlite.options.resolve import settle
-from vwlite.rules.registry import rule_class
+from vwlite.options.config import OPTIONS, Config
+from vwlite.options.resolve import resolve_config
+from vwlite.registry import load
+from vwlite.registry.rules import GRADIENT_FLAGS, RULE_FLAGS
 
 Options = dict[str, list[str]]
 
@@ -42,7 +43,7 @@ _NOT_SETTINGS = (
     *("active", "mellowness", "confidence", "probabilities", "scores"),
 )
 # Were these left open, they could be given with -i, and would not suit the weights.
-_NEVER_IN_VW = (*LEARNER_FLAGS, "cross", "columns", "initial_weight")
+_NEVER_IN_VW = (*RULE_FLAGS, "cross", "columns", "initial_weight")
 
 
 def read_vw(file: BinaryIO) -> Snapshot:
@@ -57,14 +58,14 @@ def _read(file: BinaryIO) -> Snapshot:
     header = read_header(file)
     options = vw_options.split_options(header.options, header.version)
     settings = _settings(header, options)
-    config = with_learner_defaults(settle({}, settings))
+    config = with_rule_defaults(resolve_config({}, settings))
     block = _resume_block(file, header, options, config)
     records = _Records(file, config, _WEIGHT_ONLY)
     blank, scalars, totals = [0.0], b"", {}
     if block and not _state_was_dropped(records, config):
         settings |= _learner_settings(config, block)
-        config = with_learner_defaults(settle({}, settings))
-        rule = rule_class(config.learner)(config)
+        config = with_rule_defaults(resolve_config({}, settings))
+        rule = load(config.rule.kernel)(config)
         records, blank = _Records(file, config, rule.fields), rule.table.blank_cell
         scalars = _scalars(config, block, options)
         if all(map(math.isfinite, block.totals.values())):
@@ -74,7 +75,7 @@ def _read(file: BinaryIO) -> Snapshot:
         settings = {name: settings[name] for name in settings if name not in GRADIENT_FLAGS}
     greatest_slot = records.check()
     # Nothing marks the end of the file, but every example that is learned touches the constant.
-    constant_slot = (CONSTANT_HASH << config.class_bits) % (1 << config.bit_precision)
+    constant_slot = (CONSTANT_HASH << config.output_bits) % (1 << config.bit_precision)
     has_learned = bool(totals.get("labelled_weight"))
     ends_early = (
         has_learned and settings.get("noconstant") is False and greatest_slot < constant_slot
@@ -121,7 +122,7 @@ def _resume_block(
     file: BinaryIO, header: Header, options: Options, config: Config
 ) -> ResumeBlock | None:
     """None in a predict-only file. Leaves the file at its first record."""
-    by_class = config.learner == "gradient" and "per_model_save_load" in options
+    by_class = config.rule.name == "gradient" and "per_model_save_load" in options
     start = file.tell()
 
     def block_at(place: int) -> ResumeBlock | None:
@@ -136,7 +137,7 @@ def _resume_block(
                 f"it is a resumable model from VW {dotted(header.version)}, and vwlite reads those "
                 "from 8.7 on; have VW save it again with --predict_only_model"
             )
-        block = read_resume_block(file, header.version, config.classes if by_class else 1)
+        block = read_resume_block(file, header.version, config.outputs if by_class else 1)
         if block.score_range != header.score_range:
             raise ValueError("it is damaged: its state disagrees with its header")
         return block
@@ -168,7 +169,7 @@ def _state_was_dropped(weights: "_Records", config: Config) -> bool:
 
 def _learner_settings(config: Config, block: ResumeBlock) -> dict[str, Any]:
     settings: dict[str, Any] = {name: getattr(config, name) for name in GRADIENT_FLAGS}
-    if config.learner == "gradient":
+    if config.rule.name == "gradient":
         settings["initial_t"] = vw_options.as_typed(block.initial_t)
     return settings
 
@@ -177,11 +178,11 @@ def _scalars(config: Config, block: ResumeBlock, options: Options) -> bytes:
     """As the rules lay them out."""
     norms = [number for pair in block.norms for number in pair]
     scalars = norms if config.coin else []
-    if config.learner == "gradient":
+    if config.rule.name == "gradient":
         l1_state, l2_state = options.get("l1_state"), options.get("l2_state")  # before VW 9
         gravity = float(l1_state[0]) if l1_state else block.gravity
         contraction = float(l2_state[0]) if l2_state else block.contraction
-        unsaved_norms = [0.0] * (2 * config.classes - len(norms))
+        unsaved_norms = [0.0] * (2 * config.outputs - len(norms))
         scalars = [block.time, 1, gravity, contraction, *norms, *unsaved_norms]
     if not all(0 <= number < math.inf for number in scalars):
         raise ValueError("it is damaged: its learner's state is negative or not finite")

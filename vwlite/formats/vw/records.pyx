@@ -108,11 +108,11 @@ def slot_range(uint32_t first, size_t count):
     return slots
 
 
-def last_class_first(Buffer slots not None, uint32_t classes, int class_bits):
+def last_class_first(Buffer slots not None, uint32_t classes, int output_bits):
     """Each slot moved to the next class's place in its row, and the last class's to the first."""
     cdef Buffer moved = Buffer(slots)
     cdef uint32_t* out = <uint32_t*>moved.data
-    cdef uint32_t position, class_mask = (1u << class_bits) - 1u
+    cdef uint32_t position, class_mask = (1u << output_bits) - 1u
     cdef size_t at
     for at in range(moved.size // sizeof(uint32_t)):
         position = out[at] & class_mask

@@ -26,9 +26,8 @@ from vwlite.formats.vw.records import last_class_first, slot_range
 from vwlite.model.model import Model
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.columns import schema_of
-from vwlite.options.config import FTRL_FAMILY, OPTIONS, VW_LEARNERS, Config
-from vwlite.options.resolve import is_set
-from vwlite.rules.registry import rule_class
+from vwlite.options.config import OPTIONS, Config
+from vwlite.registry import load
 
 _CHUNK_SLOTS = 1 << 16
 _NOT_FINITE = "the model holds a number that is not finite, so it was not exported"
@@ -60,7 +59,7 @@ def _obstacles(config: Config) -> Iterator[str]:
             yield f"--{column.role} {column.name}: VW cannot make those features from a column"
     if name := vw_options.option_naming_the_constant(config.stored()):
         yield rf"\x80 in --{name}: to VW, that is the constant"
-    if config.initial_weight and config.sparse_weights and config.learner in VW_LEARNERS:
+    if config.initial_weight and config.sparse_weights and config.rule.is_in_vw:
         yield "both --initial_weight and --sparse_weights: VW's file would have to list every slot"
     if len(os.fsencode(config.id)) > MAX_ID_BYTES or re.search(r"^-|[\s\0]", config.id):
         yield f"this --id: VW takes one word of at most {MAX_ID_BYTES} bytes, not starting with '-'"
@@ -70,12 +69,12 @@ def _obstacles(config: Config) -> Iterator[str]:
             yield f"the label {word!r}: VW's labels have no white space, ',' or '|'"
     if names and re.match(r"-\D", ",".join(names)):
         yield f"{names[0]!r} as the first label: VW would take it for an option"
-    if 0 < len(names) < config.classes:
+    if 0 < len(names) < config.outputs:
         yield f"{len(names)} label words for --oaa {config.oaa}: VW needs one for each class"
 
 
 def _resumes(config: Config) -> bool:
-    return config.learner in VW_LEARNERS and not config.predict_only_model
+    return config.rule.is_in_vw and not config.predict_only_model
 
 
 def write_vw(model: Model, output: Output) -> None:
@@ -108,7 +107,7 @@ def write_vw(model: Model, output: Output) -> None:
         if not all_finite(cells := model.rule.table.read(slots)):
             raise ModelError(_NOT_FINITE)
         if _counts_from_zero(config, snapshot):
-            slots = last_class_first(slots, config.classes, config.class_bits)
+            slots = last_class_first(slots, config.outputs, config.output_bits)
         output.write(layout.records(slots, cells))
 
 
@@ -140,7 +139,7 @@ def _options(
     options = {
         name: getattr(config, name)
         for name in names
-        if is_set(config, name) and name not in FTRL_FAMILY
+        if config.is_set(name) and name not in vw_options.FTRL_FAMILY
     }
     for name in vw_options.GRAMS:  # VW misreads a space in their place in the header
         if not all(each.isascii() and each.isalnum() for each in getattr(config, name)):
@@ -161,14 +160,14 @@ def _options(
 
 def _learner_options(config: Config, snapshot: Snapshot) -> dict[str, Any]:
     """A default is left unsaid, since VW refuses another value for what a file names."""
-    defaults = rule_class(config.learner).defaults(config)
+    defaults = load(config.rule.kernel).defaults(config)
     options = {
         name: getattr(config, name)
-        for name in (*FTRL_FAMILY, *vw_options.SAVED_IF_RESUMABLE, *vw_options.RATES)
-        if config.learner in (OPTIONS[name].learners or VW_LEARNERS)
+        for name in (*vw_options.FTRL_FAMILY, *vw_options.SAVED_IF_RESUMABLE, *vw_options.RATES)
+        if config.rule.takes(name)
         and getattr(config, name) != defaults.get(name, OPTIONS[name].default)
     }
-    if config.learner == "gradient":
+    if config.rule.name == "gradient":
         if config.adaptive and config.normalized and config.invariant and not config.sgd:
             del options["adaptive"], options["normalized"], options["invariant"]
         if (decay := array("d", snapshot.scalars)[1]) != 1:
@@ -182,7 +181,7 @@ def resume_block(
     config: Config, snapshot: Snapshot, score_range: tuple[float, float]
 ) -> ResumeBlock:
     scalars, totals = array("d", snapshot.scalars), snapshot.totals
-    if config.learner != "gradient":
+    if config.rule.name != "gradient":
         time = totals.get("labelled_weight", 0) + totals.get("unlabelled_weight", 0)
         norm = (scalars[0], scalars[1]) if config.coin else (0, 0)
         return ResumeBlock(0, time, [norm], score_range, totals)

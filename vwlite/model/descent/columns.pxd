@@ -25,7 +25,7 @@ cdef class Columns:
     cdef readonly size_t held_out_count
     cdef readonly double total_weight
 
-    # What the labels have taught, as in Learner.
+    # What the labels have taught, as in Task.
     cdef readonly float least_label
     cdef readonly float greatest_label
     cdef readonly int last_class

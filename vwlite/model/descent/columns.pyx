@@ -26,7 +26,7 @@ cdef class Columns:
     size is thus known before it is asked for, and the expanded rows are never held as well."""
 
     def __init__(self, config):
-        self.classes, self.first_label = config.classes, config.indexing != 0
+        self.classes, self.first_label = config.outputs, config.indexing != 0
         self.last_class = -1
         self.index = SlotIndex()
         self.targets, self.cursors = Buffer(), Buffer()
@@ -49,9 +49,9 @@ cdef class Columns:
                 row = examples.batch.row(at)
                 if row.role <= HELD_OUT:
                     row.fault = self.find_fault(examples, at)
-                    if row.fault:
-                        row.role = BAD
-                        break
+                    row.role = BAD if row.fault else row.role
+                if row.role == BAD:
+                    break
                 self.held_out_count += row.role == HELD_OUT
                 if teaches(row):
                     self.add_target(row)

@@ -44,7 +44,7 @@ cdef class Group:
         self.objective, self.weights, self.bias, self.status = objective, weights, bias, status
         self.margins = objective.margins(weights, bias)
         self.value = self.evaluate(weights, self.margins)
-        self.selector = make_selector(config, max(objective.class_position, 0))
+        self.selector = make_selector(config, max(objective.output, 0))
         zeros = Buffer(bytes(weights.size))
         self.selector.calibrate(Quadratic(objective, zeros, 0, objective.margins(zeros, 0)))
 

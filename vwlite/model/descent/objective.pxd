@@ -16,7 +16,7 @@ cdef class Objective:
     cdef bint has_bias
     cdef bint is_logistic
     cdef double negative, spread  # of logistic loss's labels
-    cdef int class_position  # -1 without --oaa
+    cdef int output  # -1 without --oaa
     cdef volatile bint abandoned
 
     cdef double label(self, size_t row) noexcept nogil

@@ -14,14 +14,14 @@ cdef double LEAST_CURVATURE = 1e-16
 
 @cython.final
 cdef class Objective:
-    def __init__(self, config, Columns columns not None, int class_position):
+    def __init__(self, config, Columns columns not None, int output):
         self.columns = columns
         self.l1, self.l2 = config.l1 * columns.total_weight, config.l2 * columns.total_weight
         self.has_bias = not config.noconstant
         self.is_logistic = config.loss_function == "logistic"
         self.negative, positive = config.logistic_labels
         self.spread = positive - self.negative
-        self.class_position = class_position if config.oaa else -1
+        self.output = output if config.oaa else -1
 
     def abandon(self):
         """Make the thread that is working on it raise CancelledError."""
@@ -34,8 +34,8 @@ cdef class Objective:
     cdef double label(self, size_t row) noexcept nogil:
         """Under logistic loss, the share of it that is positive."""
         cdef double label = self.columns.target(row).label
-        if self.class_position >= 0:
-            label = 1 if label == self.class_position else -1
+        if self.output >= 0:
+            label = 1 if label == self.output else -1
         return (label - self.negative) / self.spread if self.is_logistic else label
 
     cdef Derivatives derivatives(self, size_t row, double margin) noexcept nogil:

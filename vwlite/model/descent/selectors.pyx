@@ -20,7 +20,7 @@ cdef struct Shortfall:  # the largest of each, over the bias and the columns
     double gain  # by which one step would lower the objective
 
 
-def make_selector(config, class_position):
+def make_selector(config, output):
     selectors = {
         "active": Active,
         "cyclic": Selector,
@@ -30,7 +30,7 @@ def make_selector(config, class_position):
         "thrifty": Thrifty,
     }
     name = config.feature_selector
-    return selectors[name](config, stream=0 if name == "shuffle" else class_position)
+    return selectors[name](config, stream=0 if name == "shuffle" else output)
 
 
 cdef class Selector:

@@ -41,18 +41,18 @@ class Solver:
         assert isinstance(rule, CoordDescent)
         self._rule, self._config = rule, config
         self._columns, self._threads = columns, threads
-        self._objectives = [Objective(config, columns, at) for at in range(config.classes)]
+        self._objectives = [Objective(config, columns, at) for at in range(config.outputs)]
         self._digest = _problem_digest(config, columns.digest())
         biases, statuses, self._rounds, digest = rule.progress()
         if digest != self._digest:
-            statuses = [Status.RUNNING] * config.classes
+            statuses = [Status.RUNNING] * config.outputs
 
         def load(position: int) -> Group:
             weights = rule.read_weights(columns.slots, position)
             objective = self._objectives[position]
             return Group(config, objective, weights, biases[position], statuses[position])
 
-        self._groups = self._on_threads(load, range(config.classes))
+        self._groups = self._on_threads(load, range(config.outputs))
 
     def run_round(self) -> bool:
         """False if every class had stopped."""
@@ -75,7 +75,7 @@ class Solver:
         table = self._rule.table
         if self._config.l1 or self._config.l2:  # 0 is then best for a slot that no example has
             table.reset([0.0] * table.width)
-        table.expect(len(self._columns) << table.class_bits)
+        table.reserve(len(self._columns) << table.output_bits)
         for position, weights in enumerate(solution.weights):
             self._rule.write_weights(self._columns.slots, position, weights)
         self._rule.set_progress(solution.biases, solution.statuses, solution.rounds, self._digest)
@@ -100,12 +100,12 @@ def _problem_digest(config: Config, data_digest: int) -> int:
 def memory_needed(model: Model, columns: Columns, threads: int) -> int:
     """Bytes for the columns, the solver and the model's table."""
     config, table = model.config, model.rule.table
-    classes, at_once = config.classes, min(threads, config.classes)
+    classes, at_once = config.outputs, min(threads, config.outputs)
     weight_copies = 2 if config.holds_out else 1  # the best round's are kept too
     per_row = 12 + 8 * classes + 24 * at_once
     per_column = 64 + 8 * classes * weight_copies + 32 * at_once
     table_bytes = table.dense_bytes
     if config.sparse_weights:
-        table_bytes = len(columns) * (32 + (4 * table.stride << table.class_bits))
+        table_bytes = len(columns) * (32 + (4 * table.stride << table.output_bits))
     solver_bytes = per_row * columns.row_count + per_column * len(columns)
     return 8 * columns.entry_count + solver_bytes + table_bytes

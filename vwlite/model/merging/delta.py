@@ -8,9 +8,9 @@ import numpy as np
 
 from vwlite.model.merging.extrapolation import further_moves, progress, trust
 from vwlite.model.merging.packed import Cells, Doubles, Packed, Slots, union
-from vwlite.model.merging.strategies import Recipe, recipe_for
+from vwlite.model.merging.strategies import MergeStrategy, strategy_for
 from vwlite.model.model import Model
-from vwlite.options.config import OPTIONS, Config
+from vwlite.options.config import Config
 
 Item = TypeVar("Item")
 
@@ -20,12 +20,14 @@ LEAST_SCALE = np.finfo(np.float32).tiny
 
 
 @dataclass(frozen=True)
-class Change:
+class ModelDelta:
     fields: tuple[str, ...]
     slots: Slots
     cells: Cells  # means, weighted by the votes
     votes: Doubles  # by slot
-    evidence: Cells  # by slot, sums over the parts; with no columns unless the recipe extrapolates
+    evidence: (
+        Cells  # by slot, sums over the parts; with no columns unless the strategy extrapolates
+    )
     weight: float  # the importance of the examples learned
     scalars: Doubles  # a mean, weighted by that
     blank_weight: float  # likewise
@@ -36,7 +38,7 @@ class Change:
     def __sizeof__(self) -> int:
         return self.slots.nbytes + self.cells.nbytes + self.votes.nbytes + self.evidence.nbytes
 
-    def as_repeat(self) -> "Change":
+    def as_repeat(self) -> "ModelDelta":
         """Return it as a copy of another part: one that has a vote, but has seen nothing new."""
         evidence = self.evidence.copy()
         evidence[:, ADDED_GRADIENTS:] = 0
@@ -45,33 +47,33 @@ class Change:
 
 def close_batch(model: Model) -> None:
     """A merge, like the end of a pass, takes the step of an open mini-batch."""
-    if model.config.learner in OPTIONS["batch_size"].learners:
+    if "batch_size" in model.config.rule.options:
         model.rule.finish_pass()
 
 
-def change_of(model: Model, base: Packed, totals: Mapping[str, float]) -> Change:
+def delta_of(model: Model, base: Packed, totals: Mapping[str, float]) -> ModelDelta:
     """`totals` are those of the examples that the model has met since it was `base`."""
     close_batch(model)
-    part, recipe = Packed.of(model), recipe_for(model.config)
+    part, strategy = Packed.of(model), strategy_for(model.config)
     fields, weight = part.rest.fields, totals.get("labelled_weight", 0.0)
     slots = union(base.slots, part.slots)
     before, after = base.spread(slots), part.spread(slots)
     base_scalars, scalars = (np.frombuffer(each.rest.scalars).copy() for each in (base, part))
-    touched = recipe.touched(before, after, base_scalars, scalars)
+    touched = strategy.touched(before, after, base_scalars, scalars)
     slots, before, after = slots[touched], before[touched], after[touched]
 
     blank = np.array([part.rest.blank], np.float32)
-    [blank_weight] = recipe.true_weights(np.zeros(1, np.uint32), blank, scalars)
-    recipe.offer(slots, before, after, base_scalars, scalars)
+    [blank_weight] = strategy.true_weights(np.zeros(1, np.uint32), blank, scalars)
+    strategy.offer(slots, before, after, base_scalars, scalars)
     votes = np.full(len(slots), weight, np.float64)
     if "scale" in fields:  # a weight learned from small values alone is far too large for others
         votes *= np.maximum(after[:, fields.index("scale")], LEAST_SCALE)
-    evidence = np.ones((len(slots), PARTS + 1 if recipe.extrapolates else 0), np.float32)
-    if recipe.extrapolates:
-        elapsed = recipe.time_constants(after, scalars, _importance(totals))
+    evidence = np.ones((len(slots), PARTS + 1 if strategy.extrapolates else 0), np.float32)
+    if strategy.extrapolates:
+        elapsed = strategy.time_constants(after, scalars, _importance(totals))
         evidence[:, VOTED_PROGRESS] = votes * progress(elapsed)
-        evidence[:, ADDED_GRADIENTS] = after[:, recipe.GRADIENTS] - before[:, recipe.GRADIENTS]
-    return Change(
+        evidence[:, ADDED_GRADIENTS] = after[:, strategy.GRADIENTS] - before[:, strategy.GRADIENTS]
+    return ModelDelta(
         fields=fields,
         slots=slots,
         cells=after,
@@ -86,7 +88,7 @@ def change_of(model: Model, base: Packed, totals: Mapping[str, float]) -> Change
     )
 
 
-def combine(first: Change, second: Change) -> Change:
+def combine(first: ModelDelta, second: ModelDelta) -> ModelDelta:
     slots = union(first.slots, second.slots)
     in_first, in_second = (np.searchsorted(slots, each.slots) for each in (first, second))
     cells, votes = np.zeros((len(slots), len(first.fields)), np.float32), np.zeros(len(slots))
@@ -105,7 +107,7 @@ def combine(first: Change, second: Change) -> Change:
     weight = first.weight + second.weight
     share = second.weight / weight if weight else 0.0
     labels = (*first.label_range, *second.label_range)
-    return Change(
+    return ModelDelta(
         fields=first.fields,
         slots=slots,
         cells=cells,
@@ -134,15 +136,17 @@ def in_a_tree(items: Iterable[Item], join: Callable[[Item, Item], Item]) -> Item
     return result
 
 
-def merged(config: Config, base: Packed, change: Change) -> Packed:
-    recipe, scalars = recipe_for(config), change.scalars.copy()
+def merged(config: Config, base: Packed, change: ModelDelta) -> Packed:
+    strategy, scalars = strategy_for(config), change.scalars.copy()
     slots = union(base.slots, change.slots)
     cells, touched = base.spread(slots), np.searchsorted(slots, change.slots)
-    cells[:, 0] = recipe.true_weights(slots, cells, scalars)  # penalties reach idle slots too
+    cells[:, 0] = strategy.true_weights(slots, cells, scalars)  # penalties reach idle slots too
     before = cells[touched]
-    after = recipe.accept(before, change.cells, change.votes / change.weight)
-    cells[touched] = _extrapolated(recipe, change, before, after) if recipe.extrapolates else after
-    recipe.settle(slots, cells, scalars)
+    after = strategy.accept(before, change.cells, change.votes / change.weight)
+    cells[touched] = (
+        _extrapolated(strategy, change, before, after) if strategy.extrapolates else after
+    )
+    strategy.finalize(slots, cells, scalars)
     rest = replace(
         base.rest,
         settings=config.stored(),
@@ -155,23 +159,25 @@ def merged(config: Config, base: Packed, change: Change) -> Packed:
     return Packed(rest, slots, cells)
 
 
-def _extrapolated(recipe: Recipe, change: Change, before: Cells, means: Cells) -> Cells:
+def _extrapolated(
+    strategy: MergeStrategy, change: ModelDelta, before: Cells, means: Cells
+) -> Cells:
     """Return the mean cells, with each weight about where one machine would have taken it."""
     voted_progress, gradients, part_counts = change.evidence.T
     scalars, importance = change.scalars, _importance(change.totals)
     joint, cells = means.copy(), means.copy()
-    joint[:, recipe.GRADIENTS] = before[:, recipe.GRADIENTS] + gradients
+    joint[:, strategy.GRADIENTS] = before[:, strategy.GRADIENTS] + gradients
     distances = further_moves(
         moves=means[:, 0].astype(np.float64) - before[:, 0],
         mean_progress=voted_progress / change.votes,
-        joint_progress=progress(recipe.time_constants(joint, scalars, importance)),
+        joint_progress=progress(strategy.time_constants(joint, scalars, importance)),
         part_counts=np.where(means[:, 0] == 0, 0, part_counts),  # so that --l1 keeps its zeros
         gradients=gradients,
-        classes=change.slots & np.uint32((1 << recipe.config.class_bits) - 1),
+        classes=change.slots & np.uint32((1 << strategy.config.output_bits) - 1),
     )
-    updates = max(min(change.totals.get("examples", 0), change.weight), 1) * recipe.config.classes
-    share = trust(recipe.time_constants(means, scalars, importance), part_counts, updates)
-    recipe.move(cells, distances * share, scalars)
+    updates = max(min(change.totals.get("examples", 0), change.weight), 1) * strategy.config.outputs
+    share = trust(strategy.time_constants(means, scalars, importance), part_counts, updates)
+    strategy.move(cells, distances * share, scalars)
     return cells
 
 

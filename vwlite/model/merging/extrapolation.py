@@ -1,7 +1,7 @@
 """Making up for what a mean leaves out: the parts together have seen more than each did.
 
 A weight that every part has had time to learn is best averaged. That of a rare feature has gone
-only some of its way in each part, and one machine would have taken it further. A recipe estimates
+only some of its way in each part, and one machine would have taken it further. A strategy estimates
 from a slot's accumulated gradient for how many *time constants* it has learned.
 """
 

@@ -5,13 +5,13 @@ from numpy.typing import NDArray
 
 from vwlite.model.merging.packed import Cells, Doubles, Slots, as_buffer, differ
 from vwlite.options.config import Config
-from vwlite.rules.registry import rule_class
+from vwlite.registry import load
 
 
-class Recipe:
+class MergeStrategy:
     """By itself, for a learner whose state needs nothing beyond means and maxima."""
 
-    GRADIENTS = 0  # the field that accumulates them, for a recipe that has `integrated_rates`
+    GRADIENTS = 0  # the field that accumulates them, for a strategy that has `integrated_rates`
 
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -46,7 +46,7 @@ class Recipe:
 
     def true_weights(self, slots: Slots, cells: Cells, scalars: Doubles) -> Cells:
         """With the penalties applied that the scalars say are owed."""
-        rule = rule_class(self.config.learner)(self.config)
+        rule = load(self.config.rule.kernel)(self.config)
         memoryview(rule.scalars)[:] = scalars.tobytes()
         weights = rule.weights(as_buffer(slots), as_buffer(cells))
         return np.frombuffer(memoryview(weights), np.float32)
@@ -61,11 +61,11 @@ class Recipe:
         """The touched cells, given also the share of the examples behind each mean."""
         return means
 
-    def settle(self, slots: Slots, cells: Cells, scalars: Doubles) -> None:
+    def finalize(self, slots: Slots, cells: Cells, scalars: Doubles) -> None:
         """Make the rest of the state agree with weights that owe nothing."""
 
 
-class Ftrl(Recipe):
+class Ftrl(MergeStrategy):
     GRADIENTS = 2
 
     def integrated_rates(self, cells: Doubles, scalars: Doubles, importance: float) -> Doubles:
@@ -92,7 +92,7 @@ class Ftrl(Recipe):
             return np.column_stack([np.where(np.abs(z) > l1, size * np.sign(z), 0), z, n])
 
 
-class Coin(Recipe):
+class Coin(MergeStrategy):
     GRADIENTS = 2
 
     def integrated_rates(self, cells: Doubles, scalars: Doubles, importance: float) -> Doubles:
@@ -113,7 +113,7 @@ class Coin(Recipe):
         cells[moved, 1] = np.clip(z, -gradients, gradients)
 
 
-class Gradient(Recipe):
+class Gradient(MergeStrategy):
     GRADIENTS = 1
     GRAVITY, CONTRACTION = 2, 3  # among the scalars
     NORM_SUMS, NORM_WEIGHTS = slice(4, None, 2), slice(5, None, 2)  # likewise, by class
@@ -131,11 +131,11 @@ class Gradient(Recipe):
         power = 1 - self.config.power_t
         return np.asarray(self.config.learning_rate * squares**power / power)
 
-    def settle(self, slots: Slots, cells: Cells, scalars: Doubles) -> None:
+    def finalize(self, slots: Slots, cells: Cells, scalars: Doubles) -> None:
         scalars[[self.GRAVITY, self.CONTRACTION]] = 0, 1
 
 
-class Adagrad(Recipe):
+class Adagrad(MergeStrategy):
     STAMP = 3  # among the fields
     STEPS = 0  # among the scalars; it serves only to tell how long a slot has lain idle
 
@@ -145,11 +145,11 @@ class Adagrad(Recipe):
         super().offer(slots, before, after, base_scalars, scalars)
         after[:, self.STAMP] = 0
 
-    def settle(self, slots: Slots, cells: Cells, scalars: Doubles) -> None:
+    def finalize(self, slots: Slots, cells: Cells, scalars: Doubles) -> None:
         cells[:, self.STAMP] = scalars[self.STEPS] = 0
 
 
-class ScaledVector(Recipe):
+class ScaledVector(MergeStrategy):
     """The plain mean of the weight vectors. These learners have one rate for all slots, so a part
     that never met a feature has a say in its weight too."""
 
@@ -174,23 +174,15 @@ class ScaledVector(Recipe):
     def accept(self, untouched: Cells, means: Cells, shares: Doubles) -> Cells:
         return (untouched + means * shares[:, None]).astype(np.float32)
 
-    def settle(self, slots: Slots, cells: Cells, scalars: Doubles) -> None:
-        classes = self.config.classes
-        positions = slots & np.uint32((1 << self.config.class_bits) - 1)
+    def finalize(self, slots: Slots, cells: Cells, scalars: Doubles) -> None:
+        classes = self.config.outputs
+        positions = slots & np.uint32((1 << self.config.output_bits) - 1)
         squares = np.square(cells[:, 0], dtype=np.float64)
         scalars[self.SCALES] = 1
         scalars[self.SQUARED_NORMS] = np.bincount(positions, squares, classes)[:classes]
 
 
-RECIPES = {
-    "gradient": Gradient,
-    "ftrl": Ftrl,
-    "coin": Coin,
-    "adagrad": Adagrad,
-    "pegasos": ScaledVector,
-    "decay_sgd": ScaledVector,
-}
-
-
-def recipe_for(config: Config) -> Recipe:
-    return RECIPES.get(config.learner, Recipe)(config)
+def strategy_for(config: Config) -> MergeStrategy:
+    assert config.rule.merge
+    strategy: MergeStrategy = load(config.rule.merge)(config)
+    return strategy

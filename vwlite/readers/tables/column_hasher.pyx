@@ -16,7 +16,7 @@ from vwlite.readers.tables.cells cimport (
     Cells, CellView, Text, category_cell, number_cell, text_cell, trimmed_cell
 )
 from vwlite.readers.tables.fields cimport TEXT, Field, Fields
-from vwlite.readers.tables.row_block cimport TILE, Feature, Tile
+from vwlite.readers.tables.row_block cimport BLOCK_ROWS, Feature, RowBlock
 from vwlite.readers.tables.words cimport next_word
 from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
@@ -61,7 +61,7 @@ cdef class Job:
 
     cdef ColumnHasher hasher
     cdef Fields fields
-    cdef Tile tile
+    cdef RowBlock row_block
     cdef Batch batch
     cdef dict cells
     cdef Cells labels, weights, tags
@@ -75,7 +75,7 @@ cdef class Job:
         for cells in piece.cells.values():
             if (<Cells?>cells).count * sizeof(uint32_t) != self.lines.size:
                 raise ValueError("the columns differ in length")
-        self.tile = Tile(hasher.fields, piece.cells, hasher.decimal_comma)
+        self.row_block = RowBlock(hasher.fields, piece.cells, hasher.decimal_comma)
         self.batch, self.word = Batch(), Buffer()
         self.batch.line_count, self.batch.byte_count = piece.line_count, piece.byte_count
         self.labels, self.weights, self.tags = [
@@ -91,12 +91,12 @@ cdef class Job:
         self.batch.hashes.room(rows * self.fields.count * sizeof(uint32_t))
         self.batch.values.room(rows * self.fields.count * sizeof(float))
         for index in range(rows):
-            if index % TILE == 0:
-                self.tile.read(index, min(rows - index, <size_t>TILE))
+            if index % BLOCK_ROWS == 0:
+                self.row_block.read(index, min(rows - index, <size_t>BLOCK_ROWS))
             if self.next_fault_line < lines[index]:
                 self.add_faults(lines[index])
             self.add_row(index, lines[index])
-        self.batch.missing_values = self.tile.missing
+        self.batch.missing_values = self.row_block.missing
         return self.add_faults(<size_t>-1)
 
     cdef inline int add_row(self, size_t index, uint32_t line) except -1 nogil:
@@ -106,13 +106,13 @@ cdef class Job:
             return self.reject_head(index, "label")
         if self.weights is not None and not self.read_weight(index, row):
             return self.reject_head(index, "weight")
-        if self.tile.faulty[index % TILE]:
-            return self.reject(index, self.tile.faulty[index % TILE] - 1)
+        if self.row_block.faulty[index % BLOCK_ROWS]:
+            return self.reject(index, self.row_block.faulty[index % BLOCK_ROWS] - 1)
         if self.tags is not None:
             self.add_tag(trimmed_cell(self.tags.view, index))
         while at < self.fields.count:
             if self.fields.at(at).role == TEXT:
-                self.add_words(self.fields.at(at), text_cell(self.tile.view(at), index))
+                self.add_words(self.fields.at(at), text_cell(self.row_block.view(at), index))
                 at += 1
             else:
                 at = self.add_run(at, index)
@@ -126,7 +126,7 @@ cdef class Job:
         cdef uint32_t* hashes = <uint32_t*>self.batch.hashes.room(count * sizeof(uint32_t))
         cdef float* values = <float*>self.batch.values.room(count * sizeof(float))
         cdef const Field* fields = self.fields.at(0)
-        cdef const Feature* features = self.tile.features_of(index)
+        cdef const Feature* features = self.row_block.features_of(index)
         while stop < count and fields[stop].role != TEXT:
             spans[added] = Span(fields[stop].seed, 1, fields[stop].group)
             hashes[added], values[added] = features[stop].hash, features[stop].value
@@ -137,8 +137,8 @@ cdef class Job:
         self.batch.values.size += added * sizeof(float)
         for at in range(start, stop if self.hasher.keeps_names else start):
             if features[at].value != 0:
-                self.tile.spell_name(at, index)
-                self.add_name(fields + at, self.tile.spelled)
+                self.row_block.spell_name(at, index)
+                self.add_name(fields + at, self.row_block.spelled)
         return stop
 
     cdef int add_name(self, const Field* field, Buffer name) except -1 nogil:

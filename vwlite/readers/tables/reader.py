@@ -6,16 +6,17 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
+from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, UsageError
-from vwlite.options.config import STORED_ONLY_IF_SET, Config
+from vwlite.options.config import OPTIONS, Config
 from vwlite.readers.blocks import Block
 from vwlite.readers.datasets import partitions_of
-from vwlite.readers.formats import LAYOUT_SETTINGS, Voice, format_of, paths_of
+from vwlite.readers.formats import LAYOUT_SETTINGS, format_of, paths_of
 from vwlite.readers.streams import decompressed, display_name, is_compressed, is_rereadable
 from vwlite.readers.tables.binding import batch_loaders
 from vwlite.readers.tables.csv_table import CsvTable
 from vwlite.readers.tables.replay import open_to_read
-from vwlite.readers.tables.schema_warnings import doubts_about_new_columns
+from vwlite.readers.tables.schema_warnings import warnings_about_new_columns
 from vwlite.readers.tables.table import Table, require_pyarrow
 
 TABLE_SETTINGS = ("hash", "hash_seed", "redefine", "wants_names", "label_names", *LAYOUT_SETTINGS)
@@ -24,16 +25,16 @@ TABLE_SETTINGS = ("hash", "hash_seed", "redefine", "wants_names", "label_names",
 class TableReader:
     """A Reader of tables under a settled schema. Only each file's own layout is left to find."""
 
-    def __init__(self, config: Config, voice: Voice | None) -> None:
+    def __init__(self, config: Config, callbacks: Callbacks | None) -> None:
         self._paths = paths_of(config)
         self.names = list(map(display_name, self._paths))
         self.settings: dict[str, Any] = {
             name: getattr(config, name)
             for name in TABLE_SETTINGS
-            if getattr(config, name) or name not in STORED_ONLY_IF_SET
+            if getattr(config, name) or not (name in OPTIONS and OPTIONS[name].stored_if_set)
         }
         self.layout: dict[str, Any] | None = None
-        self._config, self._voice = config, voice
+        self._config, self._callbacks = config, callbacks
 
     def blocks(self) -> Iterator[Block]:
         for source, path in enumerate(self._paths):
@@ -47,9 +48,9 @@ class TableReader:
 
     def _check_stream(self, table: Table) -> None:
         """Warn of new columns. Files are checked before the run, but a stream is not waited for."""
-        if self._voice and not self._config.testonly:
-            for doubt in doubts_about_new_columns(self._config, table):
-                self._voice.warn(doubt)
+        if self._callbacks and not self._config.testonly:
+            for warning in warnings_about_new_columns(self._config, table):
+                self._callbacks.warn(warning)
 
 
 @contextmanager

@@ -2,13 +2,14 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from dataclasses import replace
 from typing import Any
 
+from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, UsageError
 from vwlite.options.columns import ROLES, Column, column_name, schema_of
 from vwlite.options.config import Config
-from vwlite.readers.formats import Voice, paths_of, takes_logistic_for_two_words
+from vwlite.options.labels import shown_words
+from vwlite.readers.formats import paths_of, takes_logistic_for_two_words
 from vwlite.readers.streams import is_rereadable
 from vwlite.readers.tables.binding import bind, list_names, names_of
 from vwlite.readers.tables.cells import Cells
@@ -22,43 +23,45 @@ from vwlite.readers.tables.label_words import (
 from vwlite.readers.tables.reader import open_table
 from vwlite.readers.tables.replay import open_to_look
 from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
-from vwlite.readers.tables.schema_warnings import doubts_about_digits, doubts_about_new_columns
+from vwlite.readers.tables.schema_warnings import warnings_about_digits, warnings_about_new_columns
 from vwlite.readers.tables.table import Table
 
 
-def settle_schema(config: Config, voice: Voice) -> dict[str, Any]:
+def resolve_schema(config: Config, callbacks: Callbacks) -> dict[str, Any]:
     """The options that the input decides, as plain data."""
     found: dict[str, Any] = {}
     if not config.columns:
-        found = _first_schema(config, voice)
+        found = _first_schema(config, callbacks)
     elif config.oaa and 0 < len(config.label_words) < config.oaa and not config.testonly:
         with closing(_labels(config)) as labels:
             found["label_words"] = tuple(collect_words(config.label_words, labels, config.oaa))
-    config = replace(config, **found)
-    _check_files(config, voice)
+    config = config.replace(**found)
+    _check_files(config, callbacks)
     for line in _description(config):
-        voice.notice(line)
+        callbacks.notice(line)
     return found
 
 
-def _check_files(config: Config, voice: Voice) -> None:
+def _check_files(config: Config, callbacks: Callbacks) -> None:
     """Fail now on a file that does not fit, and not when those before it have been learned."""
-    doubts: dict[str, str] = {}  # one warning will do for many files that are alike
+    warnings: dict[str, str] = {}  # one warning will do for many files that are alike
     paths = paths_of(config)
     for path in filter(is_rereadable, paths):
         # A file's own partitions are all that its check needs to know of its dataset.
         dataset = [path] if _is_dataset(config, paths) else []
         with open_table(config, path, open_to_look, dataset) as table:
             if table.width:
-                found = list(doubts_about_digits(table, bind(config, table)))
+                found = list(warnings_about_digits(table, bind(config, table)))
                 if not config.testonly:
-                    found += doubts_about_new_columns(config, table)
-                for doubt in found:
-                    doubts.setdefault(doubt.removeprefix(table.name), doubt)
+                    found += warnings_about_new_columns(config, table)
+                for warning in found:
+                    warnings.setdefault(warning.removeprefix(table.name), warning)
             if table.title_lines:
-                voice.notice(f"{path}: passing over {table.title_lines} line(s) above the header")
-    for doubt in doubts.values():
-        voice.warn(doubt)
+                callbacks.notice(
+                    f"{path}: passing over {table.title_lines} line(s) above the header"
+                )
+    for warning in warnings.values():
+        callbacks.warn(warning)
 
 
 def _is_dataset(config: Config, paths: list[str]) -> bool:
@@ -66,22 +69,22 @@ def _is_dataset(config: Config, paths: list[str]) -> bool:
     return len(paths) > 1 or tuple(paths) != config.data
 
 
-def _first_schema(config: Config, voice: Voice) -> dict[str, Any]:
+def _first_schema(config: Config, callbacks: Callbacks) -> dict[str, Any]:
     paths = paths_of(config)
     dataset = paths if _is_dataset(config, paths) else []
     with open_table(config, paths[0], open_to_look, dataset) as table:
         if not table.width:
             raise DataError(f"there is no table to learn from: {table.name} is empty")
-        doubts: list[str] = []
-        schema = infer_schema(config, table, doubts.append)
-        config = replace(config, columns=tuple(map(str, schema)))
+        warnings: list[str] = []
+        schema = infer_schema(config, table, warnings.append)
+        config = config.replace(columns=tuple(map(str, schema)))
         first = first_labels(config, table)
         _check_label(config, table, schema, first)
         found: dict[str, Any] = {"columns": config.columns}
         if "categories_by_value" not in config.given and needs_categories_by_value(table, schema):
             found["categories_by_value"] = True
-    for doubt in doubts:
-        voice.warn(doubt)
+    for warning in warnings:
+        callbacks.warn(warning)
     if first is None or config.named_labels:
         return found
     if len(paths) > 1 and not first.survey().present:  # as in a dataset's empty part
@@ -136,6 +139,6 @@ def _description(config: Config) -> Iterator[str]:
             more = len(names) - 100
             yield f"{role} = {', '.join(names[:100])}" + f" and {more} more" * (more > 0)
     if config.label_words and config.oaa:
-        yield f"classes = {list_names(config.shown_labels)}"
+        yield f"classes = {list_names(shown_words(config))}"
     elif config.label_words:
         yield "positive label = {1!r} (negative: {0!r})".format(*config.label_words)

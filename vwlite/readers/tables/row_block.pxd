@@ -7,7 +7,7 @@ from vwlite.readers.tables.fields cimport Fields
 
 
 cdef enum:
-    TILE = 64  # rows, whose features stay in the processor's cache until they are laid out
+    BLOCK_ROWS = 64  # rows, whose features stay in the processor's cache until they are laid out
 
 
 cdef struct Feature:
@@ -16,13 +16,13 @@ cdef struct Feature:
 
 
 @cython.final
-cdef class Tile:
+cdef class RowBlock:
     cdef Fields fields
     cdef Buffer views  # a CellView for each field
     cdef Buffer features  # row by row
     cdef Buffer spelled
     cdef bint decimal_comma
-    cdef uint32_t faulty[TILE]  # the position, from 1, of a row's first bad cell
+    cdef uint32_t faulty[BLOCK_ROWS]  # the position, from 1, of a row's first bad cell
     cdef size_t missing  # cells, over all the rows so far
 
     cdef int read(self, size_t first, size_t count) except -1 nogil
@@ -37,4 +37,4 @@ cdef class Tile:
         return (<CellView*>self.views.data)[field]
 
     cdef inline Feature* features_of(self, size_t row) noexcept nogil:
-        return <Feature*>self.features.data + row % TILE * self.fields.count
+        return <Feature*>self.features.data + row % BLOCK_ROWS * self.fields.count

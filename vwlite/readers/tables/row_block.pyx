@@ -18,18 +18,18 @@ cdef enum:
 
 
 @cython.final
-cdef class Tile:
+cdef class RowBlock:
     def __init__(self, Fields fields not None, dict cells not None, bint decimal_comma):
         """It borrows from `cells`, which the caller keeps."""
         cdef size_t at
         self.fields, self.decimal_comma = fields, decimal_comma
         self.views, self.features, self.spelled = Buffer(), Buffer(), Buffer()
-        self.features.room(TILE * fields.count * sizeof(Feature))
+        self.features.room(BLOCK_ROWS * fields.count * sizeof(Feature))
         for at in range(fields.count):
             self.views.append(&(<Cells?>cells[fields.at(at).position]).view, sizeof(CellView))
 
     cdef int read(self, size_t first, size_t count) except -1 nogil:
-        """`first` is a multiple of TILE. Columns of text are left to the caller."""
+        """`first` is a multiple of BLOCK_ROWS. Columns of text are left to the caller."""
         cdef size_t field
         memset(self.faulty, 0, sizeof(self.faulty))
         for field in range(self.fields.count):
@@ -55,8 +55,8 @@ cdef class Tile:
             return True
         if reading == MISSING:
             self.missing += 1
-        elif not self.faulty[row % TILE]:
-            self.faulty[row % TILE] = self.fields.at(field).position + 1
+        elif not self.faulty[row % BLOCK_ROWS]:
+            self.faulty[row % BLOCK_ROWS] = self.fields.at(field).position + 1
         return False
 
     cdef void read_numbers(self, size_t field, size_t first, size_t count) noexcept nogil:
@@ -72,7 +72,7 @@ cdef class Tile:
     cdef int hash_categories(self, size_t field, size_t first, size_t count) except -1 nogil:
         cdef Feature* out = self.features_of(first) + field
         cdef NameQueue queue
-        cdef uint32_t[TILE] hashes
+        cdef uint32_t[BLOCK_ROWS] hashes
         cdef uint32_t start = 0, seed = self.fields.at(field).seed
         cdef size_t at, stride = self.fields.count
         self.spell(field, first, count, queue.sizes)

@@ -19,9 +19,9 @@ from vwlite.readers.tables.cell_faults import DISPLAYED_NUMBER
 from vwlite.readers.tables.cells import Cells, Survey
 from vwlite.readers.tables.schema_warnings import (
     GLANCED_ROWS,
-    doubt_about_role,
-    doubt_about_strings,
-    doubts_about_typing,
+    warning_about_role,
+    warning_about_strings,
+    warnings_about_typing,
 )
 from vwlite.readers.tables.spellings import has_other_spellings
 from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
@@ -45,17 +45,17 @@ def infer_schema(config: Config, table: Table, warn: Warn) -> list[Column]:
         survey = cells.survey()
         roles[at] = "numeric" if undecided[at] else _role_of(cells, survey)
         heading = table.header[at] if table.header else ""
-        doubt = doubt_about_role(roles[at], names[at], heading, cells, survey)
-        if doubt and len(sample.lines):
-            warn(f"the column {names[at]} {doubt}")
+        warning = warning_about_role(roles[at], names[at], heading, cells, survey)
+        if warning and len(sample.lines):
+            warn(f"the column {names[at]} {warning}")
     strings = {at: AS_TEXT for at in undecided if table.storage(at).holds_strings}
     for at, cells in table.sample(strings).cells.items():
-        if doubt := doubt_about_strings(names[at], (table.header or names)[at], cells):
-            warn(f"the column {names[at]} {doubt}")
+        if warning := warning_about_strings(names[at], (table.header or names)[at], cells):
+            warn(f"the column {names[at]} {warning}")
     schema = [Column(roles[at], name) for at, name in enumerate(names)]
     if table.is_text:
-        for doubt in doubts_about_typing(table, schema):
-            warn(doubt)
+        for warning in warnings_about_typing(table, schema):
+            warn(warning)
     return schema
 
 

@@ -18,7 +18,7 @@ READ_ALIKE = ("true", "false", "", "n/a", "nan", "null")
 TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 
-def doubts_about_typing(table: Table, schema: list[Column]) -> Iterator[str]:
+def warnings_about_typing(table: Table, schema: list[Column]) -> Iterator[str]:
     """For a table that a person may have typed, or saved from a spreadsheet."""
     worded = [at for at, column in enumerate(schema) if column.role in ("categorical", "label")]
     sample = table.sample(dict.fromkeys([0, *worded], AS_TEXT))
@@ -34,7 +34,7 @@ def doubts_about_typing(table: Table, schema: list[Column]) -> Iterator[str]:
         yield f"the last row of {table.name} looks like a total, but is read as an example"
 
 
-def doubts_about_new_columns(config: Config, table: Table) -> Iterator[str]:
+def warnings_about_new_columns(config: Config, table: Table) -> Iterator[str]:
     """Yield a warning if a table to learn from has columns that the schema lacks."""
     schema = schema_of(config)
     known = {"", *(column.name.casefold() for column in schema)}
@@ -50,7 +50,7 @@ def doubts_about_new_columns(config: Config, table: Table) -> Iterator[str]:
         )
 
 
-def doubts_about_digits(table: Table, columns: dict[int, Column]) -> Iterator[str]:
+def warnings_about_digits(table: Table, columns: dict[int, Column]) -> Iterator[str]:
     """Yield a warning for each column of ids that are too long for the floats that hold them."""
     bounds = {
         at: bound
@@ -76,7 +76,7 @@ def _spelt_two_ways(cells: Cells) -> tuple[str, str] | None:
     return None
 
 
-def doubt_about_role(
+def warning_about_role(
     role: str, name: str, heading: str, cells: Cells, survey: Survey
 ) -> str | None:
     if role == "numeric":
@@ -99,8 +99,8 @@ def doubt_about_role(
     return None
 
 
-def doubt_about_strings(name: str, heading: str, cells: Cells) -> str | None:
-    """Return a doubt if a column whose type is text holds what look like quantities."""
+def warning_about_strings(name: str, heading: str, cells: Cells) -> str | None:
+    """Return a warning if a column whose type is text holds what look like quantities."""
     survey = cells.survey()
     if survey.numbers <= NUMBERS_AS_STRINGS * survey.present:
         return None

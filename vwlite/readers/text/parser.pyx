@@ -20,7 +20,7 @@ from vwlite.readers.tokens.numbers cimport (
     FINITE, MALFORMED, MISSING, TOO_LARGE, WORD, Reading, read_number
 )
 from vwlite.readers.text.token_run cimport (
-    SPACE_BAR, Namespace, Stretch, change_namespace, queue_bare_names, queue_numbers
+    SPACE_BAR, Namespace, TokenRun, change_namespace, queue_bare_names, queue_numbers
 )
 
 from vwlite.core.hashing import hash_namespace
@@ -146,7 +146,7 @@ cdef class TextParser(LineParser):
         cdef size_t before_queue = batch.feature_count() - cursor.queue.count
         cdef const uint32_t* mark
         cdef Namespace opened
-        cdef Stretch stretch = Stretch(
+        cdef TokenRun run = TokenRun(
             text=text,
             mark=cursor.mark,
             queue=cursor.queue,
@@ -158,25 +158,25 @@ cdef class TextParser(LineParser):
             span_start=segment.first_feature - before_queue,
         )
         while True:
-            queue_bare_names(&stretch, self.by_letter)
-            mark = stretch.mark
+            queue_bare_names(&run, self.by_letter)
+            mark = run.mark
             if text[mark[0]] != c" ":
                 break
             if text[mark[1]] == c":":
-                queue_numbers(&stretch)
-                if stretch.mark == mark:
+                queue_numbers(&run)
+                if run.mark == mark:
                     break
             elif load_u32(text + mark[0]) & 0xffff == SPACE_BAR and text[mark[2]] == c" ":
                 opened = self.namespace(text, mark[1] + 1, mark[2], STRINGS)
-                change_namespace(&stretch, cursor.queue.count, opened)
-                stretch.mark += 2
+                change_namespace(&run, cursor.queue.count, opened)
+                run.mark += 2
             else:
                 break
         # A segment with anonymous features does not come here, so only these can have changed.
-        segment.namespace, segment.scale = stretch.namespace, stretch.scale
-        segment.first_feature = <uint32_t>(before_queue + stretch.span_start)
-        cursor.mark = stretch.mark
-        batch.spans.size = <uint8_t*>stretch.next_span - batch.spans.data
+        segment.namespace, segment.scale = run.namespace, run.scale
+        segment.first_feature = <uint32_t>(before_queue + run.span_start)
+        cursor.mark = run.mark
+        batch.spans.size = <uint8_t*>run.next_span - batch.spans.data
         batch.hashes.size = batch.values.size = (before_queue + cursor.queue.count) * sizeof(float)
         return 0
 

@@ -26,7 +26,7 @@ cdef struct Namespace:
     uint32_t group
 
 
-cdef struct Stretch:
+cdef struct TokenRun:
     const uint8_t* text
     const uint32_t* mark
     NameQueue* queue
@@ -39,53 +39,53 @@ cdef struct Stretch:
 
 
 cdef inline inlined_void change_namespace(
-    Stretch* stretch, size_t queued, Namespace namespace
+    TokenRun* run, size_t queued, Namespace namespace
 ) noexcept nogil:
-    stretch.next_span[0] = Span(
-        stretch.namespace.seed, queued - stretch.span_start, stretch.namespace.group
+    run.next_span[0] = Span(
+        run.namespace.seed, queued - run.span_start, run.namespace.group
     )
-    stretch.next_span += stretch.next_span.count != 0
-    stretch.namespace, stretch.scale, stretch.span_start = namespace, 1, queued
+    run.next_span += run.next_span.count != 0
+    run.namespace, run.scale, run.span_start = namespace, 1, queued
 
 
 cdef inline inlined_void queue_bare_names(
-    Stretch* shared, const Namespace* by_letter
+    TokenRun* shared, const Namespace* by_letter
 ) noexcept nogil:
     """`name`, and `|n` for a namespace of one letter."""
-    cdef Stretch stretch = shared[0]  # a local copy stays in registers
-    cdef size_t queued = stretch.queue.count
-    cdef uint32_t start, end = stretch.mark[0]
-    cdef uint8_t after = stretch.text[end] if stretch.scale != 0 else 0
+    cdef TokenRun run = shared[0]  # a local copy stays in registers
+    cdef size_t queued = run.queue.count
+    cdef uint32_t start, end = run.mark[0]
+    cdef uint8_t after = run.text[end] if run.scale != 0 else 0
     while after == c" " and queued < QUEUE_LENGTH:
-        start, end = end + 1, stretch.mark[1]
+        start, end = end + 1, run.mark[1]
         if end == start:
             end = start + 2
             if (
-                load_u32(stretch.text + start - 1) & 0xff00ffffu != SPACE_BAR_ANY_SPACE
-                or stretch.mark[2] != end
+                load_u32(run.text + start - 1) & 0xff00ffffu != SPACE_BAR_ANY_SPACE
+                or run.mark[2] != end
             ):
                 break
-            change_namespace(&stretch, queued, by_letter[stretch.text[start + 1]])
-            stretch.mark += 2
+            change_namespace(&run, queued, by_letter[run.text[start + 1]])
+            run.mark += 2
             continue
-        after = stretch.text[end]
+        after = run.text[end]
         if after == c":":
             break
-        stretch.queue.starts[queued], stretch.queue.sizes[queued] = start, end - start
-        stretch.seeds[queued], stretch.values[queued] = stretch.namespace.seed, stretch.scale
+        run.queue.starts[queued], run.queue.sizes[queued] = start, end - start
+        run.seeds[queued], run.values[queued] = run.namespace.seed, run.scale
         queued += 1
-        stretch.mark += 1
-    stretch.queue.count = queued
-    shared[0] = stretch
+        run.mark += 1
+    run.queue.count = queued
+    shared[0] = run
 
 
-cdef inline inlined_void queue_numbers(Stretch* stretch) noexcept nogil:
+cdef inline inlined_void queue_numbers(TokenRun* run) noexcept nogil:
     """`name:number`"""
-    while HAS_VECTORS and stretch.scale == 1 and queue_short_numbers(stretch):
+    while HAS_VECTORS and run.scale == 1 and queue_short_numbers(run):
         pass
-    cdef const uint8_t* text = stretch.text
-    cdef const uint32_t* mark = stretch.mark
-    cdef NameQueue* queue = stretch.queue
+    cdef const uint8_t* text = run.text
+    cdef const uint32_t* mark = run.mark
+    cdef NameQueue* queue = run.queue
     cdef size_t queued = queue.count
     cdef uint32_t start, colon
     cdef uint8_t after = text[mark[0]]
@@ -97,22 +97,22 @@ cdef inline inlined_void queue_numbers(Stretch* stretch) noexcept nogil:
         after = text[mark[2]]
         if after == c":" or not read_plain(text + colon + 1, mark[2] - colon - 1, &value):
             break
-        value *= stretch.scale
+        value *= run.scale
         if not isfinite(value):
             break
         mark += 2
         if value != 0:
             queue.starts[queued], queue.sizes[queued] = start, colon - start
-            stretch.seeds[queued], stretch.values[queued] = stretch.namespace.seed, value
+            run.seeds[queued], run.values[queued] = run.namespace.seed, value
             queued += 1
-    stretch.mark, queue.count = mark, queued
+    run.mark, queue.count = mark, queued
 
 
-cdef inline bint queue_short_numbers(Stretch* stretch) noexcept nogil:
+cdef inline bint queue_short_numbers(TokenRun* run) noexcept nogil:
     """Up to eight with short, positive numbers of one shape, or none. True if it took eight."""
-    cdef const uint8_t* text = stretch.text
-    cdef const uint32_t* mark = stretch.mark
-    cdef NameQueue* queue = stretch.queue
+    cdef const uint8_t* text = run.text
+    cdef const uint32_t* mark = run.mark
+    cdef NameQueue* queue = run.queue
     cdef size_t queued = queue.count, count = 0
     cdef uint32_t[LANES] ends, sizes
     if mark[0] < 16 or queued + LANES > QUEUE_LENGTH:
@@ -136,7 +136,7 @@ cdef inline bint queue_short_numbers(Stretch* stretch) noexcept nogil:
         values = read_eight(text, ends, load_words(sizes))
     if any_set(first_lanes(count) & ~greater(values, splat(0))):
         return False
-    store(stretch.values + queued, values)
-    store_words(stretch.seeds + queued, splat_word(stretch.namespace.seed))
-    stretch.mark, queue.count = mark, queued + count
+    store(run.values + queued, values)
+    store_words(run.seeds + queued, splat_word(run.namespace.seed))
+    run.mark, queue.count = mark, queued + count
     return count == LANES

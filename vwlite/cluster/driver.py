@@ -3,80 +3,74 @@ what they learn is merged into the next. A pass is one round, or with --sync_eve
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from dataclasses import replace
+from contextlib import closing
 from itertools import islice
 from operator import getitem
 from typing import Any, TypeVar
 
-from vwlite.callbacks import Listener
+from vwlite.callbacks import Callbacks, plural
 from vwlite.cluster.cursor import Bookmark
 from vwlite.cluster.dataset import Dataset
 from vwlite.cluster.tasks import Assignment, Report, hold, learn, score
-from vwlite.cluster.totals import Ledger
+from vwlite.cluster.totals import ClusterTotals
 from vwlite.cluster.workers import Workers
-from vwlite.core.errors import DataError
-from vwlite.core.files import Output
-from vwlite.formats.model_files import save_snapshot
 from vwlite.metrics.summary import Summary, summarise
 from vwlite.model.merging.delta import close_batch, combine, in_a_tree, merged
 from vwlite.model.merging.packed import Packed
 from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.readers.shards import Shard, cut_into_shards
-from vwlite.training.input_warnings import plural
-from vwlite.training.outputs import PREDICTION_OUTPUTS
-from vwlite.training.trainer import Trainee
+from vwlite.training.passes import run_passes
+from vwlite.training.prediction_files import PredictionFiles
+from vwlite.training.trainer import Trainer
+from vwlite.training.validation import check_has_labels, validation_config
 
 Item = TypeVar("Item")
 Future = Any  # Dask's
 
+SHOWN_SOURCES = 10
 TASKS_AHEAD = 4  # for each slot; with more, results could pile up behind a slow shard
 
 
 class ClusterRun:
     def __init__(
-        self, trainee: Trainee, shards: list[Shard], workers: Workers, listener: Listener
+        self, trainer: Trainer, shards: list[Shard], workers: Workers, callbacks: Callbacks
     ) -> None:
-        self._trainee = trainee
-        self._config = config = trainee.config
+        self._trainer = trainer
+        self._config = config = trainer.config
         self._workers = workers
-        self._listener = listener
-        self._last_class = trainee.model.learner.last_class
-        self._ledger = Ledger(trainee, listener)
-        self._data = Dataset(config, shards, workers, listener)
+        self._callbacks = callbacks
+        self._last_class = trainer.model.task.last_class
+        self._totals = ClusterTotals(trainer, callbacks)
+        self._data = Dataset(config, shards, workers, callbacks)
         self._validation = None
         if config.validation:
-            config = replace(config, compressed=False)
-            shards = cut_into_shards(config, [str(config.validation)])
-            self._validation = Dataset(config, shards, workers, listener)
-        self._outputs: dict[str, Output] = {}
+            config = validation_config(config)
+            shards = cut_into_shards(config, config.data)
+            self._validation = Dataset(config, shards, workers, callbacks)
 
     def execute(self) -> Summary:
-        config, trainee, shards = self._config, self._trainee, self._data.shards
+        config, trainer, shards = self._config, self._trainer, self._data.shards
         if not config.testonly:
-            close_batch(trainee.model)
+            close_batch(trainer.model)
         if self._validation:
             self._check_validation(self._validation)
         workers = plural(len(set(self._workers.slots())), "worker")
-        self._listener.notice(f"cluster = {workers}, {plural(len(shards), 'shard')}")
-        more = len(config.data) - 10
-        self._listener.started(config, [*config.data[:10], *[f"and {more} more"] * (more > 0)])
-        with ExitStack() as files:
-            for option in PREDICTION_OUTPUTS:
-                if (path := getattr(config, option)) is not None:
-                    self._outputs[option] = files.enter_context(Output(path))
-            while not trainee.is_finished:
-                self._listener.began_pass(trainee.passes_done + 1)
-                (self._predict_pass if config.testonly else self._learn_pass)()
-                self._finish_pass()
-        summary = summarise(trainee, self._data.counts.skipped_lines)
-        trainee.return_to_best()
+        self._callbacks.notice(f"cluster = {workers}, {plural(len(shards), 'shard')}")
+        sources = list(config.data[:SHOWN_SOURCES])
+        if len(config.data) > SHOWN_SOURCES:
+            sources.append(f"and {len(config.data) - SHOWN_SOURCES} more")
+        self._callbacks.on_start(config, sources)
+        run_pass = self._predict_pass if config.testonly else self._learn_pass
+        with closing(PredictionFiles(config)) as self._files:
+            run_passes(trainer, run_pass, self._callbacks, after_pass=self._after_pass)
+        summary = summarise(trainer.model, trainer.stats, self._data.skipped_lines)
+        trainer.return_to_best()
         return summary
 
     def _send_model(self) -> Future:
         """The scheduler keeps it, so no lost task sends the run back beyond this point."""
-        return self._workers.submit(hold, Packed.of(self._trainee.model))
+        return self._workers.submit(hold, Packed.of(self._trainer.model))
 
     def _predict_pass(self) -> None:
         for shard, report in self._scores(self._config, self._data, self._send_model()):
@@ -91,13 +85,13 @@ class ClusterRun:
             change = in_a_tree(changes, lambda *pair: workers.submit(combine, *pair))
             model = workers.submit(merged, self._config, model, change)
             start += self._config.sync_every or 0
-            self._ledger.finish_round()
+            self._totals.finish_round()
         snapshot = workers.result(model).snapshot()
-        del self._trainee.model  # so that there are never two tables
-        self._trainee.model = Model.restore(snapshot, self._config, fixed=False)
+        del self._trainer.model  # so that there are never two tables
+        self._trainer.model = Model.restore(snapshot, self._config, fixed=False)
         if self._config.holds_out:
             for _, report in self._held_out_scores(model):
-                self._ledger.add_held_out(report)
+                self._totals.add_held_out(report)
 
     def _learn_round(
         self, model: Future, bookmarks: dict[int, Future], start: int
@@ -120,7 +114,7 @@ class ClusterRun:
 
     def _held_out_scores(self, model: Future) -> Iterator[tuple[Shard, Report]]:
         data = self._validation or self._data
-        config = replace(data.config, predictions=None, raw_predictions=None)
+        config = data.config.replace(predictions=None, raw_predictions=None)
         for shard, report in self._scores(config, data, model):
             data.check(shard, report)
             yield shard, report
@@ -131,9 +125,7 @@ class ClusterRun:
         for shard, report in self._held_out_scores(self._send_model()):
             validation.note(shard, report)
             labelled += report.tally["labelled"]
-        if not labelled:
-            path = self._config.validation
-            raise DataError(f"the validation file {path} has no labelled example")
+        check_has_labels(self._config, labelled)
 
     def _scores(
         self, config: Config, data: Dataset, model: Future
@@ -161,22 +153,13 @@ class ClusterRun:
 
     def _receive(self, shard: Shard, report: Report) -> None:
         for option, text in report.predictions.items():
-            self._outputs[option].write(text)
-            self._outputs[option].flush()
+            self._files.unwritten[option] += text
+        self._files.flush()
         self._data.check(shard, report)
-        if not self._trainee.passes_done:
+        if not self._trainer.passes_done:
             self._data.note(shard, report)
-        self._ledger.add(report)
+        self._totals.add(report)
 
-    def _finish_pass(self) -> None:
-        config, trainee = self._config, self._trainee
-        trainee.finish_pass()
-        number, loss = trainee.passes_done, trainee.passes.losses[-1]
-        if number == 1:
-            self._data.check_first_pass(trainee)
-        if loss is not None:
-            kind = "validation" if self._validation else "holdout"
-            self._listener.notice(f"pass {number}: {kind} loss = {loss:.6f}")
-        if config.save_per_pass and config.final_regressor:
-            snapshot = trainee.snapshot(config.predict_only_model)
-            save_snapshot(snapshot, f"{config.final_regressor}.{number}")
+    def _after_pass(self) -> None:
+        if self._trainer.passes_done == 1:
+            self._data.check_first_pass(self._trainer)

@@ -1,0 +1,97 @@
+"""Turning blocks of input into chunks of rows, ahead of their turn and on several threads."""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from vwlite.core.batch import Batch
+from vwlite.core.errors import DataError
+from vwlite.core.limits import usable_cores
+from vwlite.core.predictions import Predictions
+from vwlite.loader.pipeline import Pipeline, WorkItem
+from vwlite.model.model import Model
+from vwlite.options.config import Config
+from vwlite.readers.blocks import Block, BrokenInput
+
+MAX_USEFUL_THREADS = 8  # one thread learns, and it cannot keep more parsers busy
+
+
+class Prepared:
+    """The expanded examples of a batch for some models, with room for their predictions.
+
+    Interactions can multiply a batch's size, so only one *piece* of its rows is held at a time.
+    """
+
+    def __init__(self, batch: Batch, models: Iterable[Model] = ()) -> None:
+        self.batch = batch
+        self.pieces = {model: model.prepare(batch) for model in models}
+
+    def piece(self, model: Model, row: int) -> Predictions:
+        """Return the model's piece that holds the row, preparing it now if need be."""
+        piece = self.pieces.get(model)
+        if piece is None or not piece.examples.start <= row < piece.examples.stop:
+            piece = self.pieces[model] = model.prepare(self.batch, row)
+        return piece
+
+
+class Chunk(NamedTuple):
+    """The rows of a batch from `start` up to `stop`."""
+
+    batch: Batch
+    start: int
+    stop: int
+    prepared: Prepared
+
+    @classmethod
+    def of(cls, batch: Batch, models: Iterable[Model] = ()) -> "Chunk":
+        """Return all the rows of a batch, prepared for some models."""
+        return cls(batch, 0, len(batch), Prepared(batch, models))
+
+    def rows(self, start: int, stop: int) -> "Chunk":
+        """Return other rows of the same batch."""
+        return Chunk(self.batch, start, stop, self.prepared)
+
+
+Chunks = Generator[Chunk, None, None]
+
+
+def thread_count(config: Config) -> int:
+    return config.threads or min(usable_cores(), MAX_USEFUL_THREADS)
+
+
+def load_in_order(
+    blocks: Iterable[Block],
+    models: Sequence[Model],
+    threads: int,
+    names: Sequence[str] = (),
+    while_waiting: Callable[[], None] = lambda: None,
+    fingerprints: bool = False,
+) -> Chunks:
+    """Yield a chunk for each block, with its lines counted from the start of its source.
+
+    `names` are those of the sources. With `fingerprints`, the rows' digests are made ahead too.
+    """
+
+    def load(block: Block) -> tuple[int | None, Chunk]:
+        batch = block.load()
+        if fingerprints:
+            batch.digest_rows()
+        return block.source, Chunk.of(batch, models)
+
+    if isinstance(blocks, list) and min(len(blocks), threads) == 1:  # not worth starting a thread
+        loaded = (load(block) for block in blocks)
+    else:
+        items = (WorkItem(partial(load, block), block.is_unread) for block in blocks)
+        loaded = Pipeline(items, threads, while_waiting).results()
+    lines: dict[int, int] = {}
+    try:
+        for source, chunk in loaded:
+            if source is not None:
+                chunk.batch.place(source, lines.get(source, 0))
+                lines[source] = lines.get(source, 0) + chunk.batch.line_count
+            yield chunk
+    except BrokenInput as error:
+        line = lines.get(error.source, 0) + 1
+        raise DataError(f"{names[error.source]}:{line}:1: {error}") from error
+    finally:
+        loaded.close()

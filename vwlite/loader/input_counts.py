@@ -1,0 +1,21 @@
+"""Counts of what was unusual in the input, from which its warnings are made."""
+
+from typing import NamedTuple
+
+
+class InputCounts(NamedTuple):
+    examples: int = 0
+    labelled: int = 0
+    missing_values: int = 0
+    labels_as_tags: int = 0  # as in `1|a`
+    unusable_labels: int = 0  # under -t, where they are passed over
+    classless: int = 0
+    with_base: int = 0  # of the rows to learn
+    class_weights: tuple[tuple[int, bool], ...] = ()  # each label, and whether a row has had it
+
+    def merge(self, other: "InputCounts") -> "InputCounts":
+        """Return the counts of two parts of the input together."""
+        *sums, _ = (own + theirs for own, theirs in zip(self, other, strict=True))  # type: ignore[operator]
+        seen = dict(self.class_weights)
+        both = tuple((label, was or seen.get(label, False)) for label, was in other.class_weights)
+        return InputCounts._make([*sums, both])

@@ -1,0 +1,74 @@
+"""Checking each kind of label against what the model can take."""
+
+from libc.math cimport INFINITY, truncf
+
+from vwlite.core.batch cimport (
+    BAD_CLASS, BASE_WITH_CLASSES, LABEL_OUT_OF_RANGE, MIXED_INDEXING, MIXED_NEGATIVES, NO_CLASS,
+    NO_FAULT, NOT_BINARY, UNLABELLED, UNNAMED_CLASS,
+)
+
+
+cdef class LabelChecker:
+    cdef Fault check(self, Row* row) noexcept nogil:
+        """Return what is wrong with a labelled row, or put its label in the form that tasks use."""
+        return NO_FAULT
+
+
+cdef class NumberLabels(LabelChecker):
+    """Numbers within the loss's range, or the two sides of a binary problem."""
+
+    cdef float least, greatest
+    cdef bint has_words
+
+    def __init__(self, config, int last_class):
+        self.has_words = bool(config.label_words)
+        self.least, self.greatest = -INFINITY, INFINITY
+        if config.has_soft_labels:
+            self.least, self.greatest = config.logistic_labels
+        elif config.classifies:
+            self.zero_is_negative = True
+        elif config.loss_function == "poisson":
+            self.least = 0
+
+    cdef Fault check(self, Row* row) noexcept nogil:
+        if self.has_words and row.label == NO_CLASS:
+            return UNNAMED_CLASS
+        if not self.zero_is_negative:
+            return NO_FAULT if self.least <= row.label <= self.greatest else LABEL_OUT_OF_RANGE
+        if (row.label == 1) | (self.has_spelling & (row.label == self.spelling)):
+            row.label = 2 * <int>(row.label == 1) - 1  # no branch: labels cannot be predicted
+            return NO_FAULT
+        if row.label != 0 and row.label != -1:
+            return NOT_BINARY
+        if self.has_spelling:
+            return MIXED_NEGATIVES
+        self.has_spelling, self.spelling, row.label = True, row.label, -1
+        return NO_FAULT
+
+
+cdef class ClassLabels(LabelChecker):
+    """One of K classes, counted from 0 or from 1. The label -1 means that there is none."""
+
+    cdef float least, greatest
+    cdef bint finds_indexing
+
+    def __init__(self, config, int last_class):
+        self.least = config.indexing == 1 or bool(config.label_names)
+        self.greatest = config.outputs - (config.indexing == 0)
+        self.finds_indexing = config.indexing is None
+        self.has_spelling, self.spelling = last_class >= 0, last_class
+
+    cdef Fault check(self, Row* row) noexcept nogil:
+        if row.base != 0:
+            return BASE_WITH_CLASSES
+        if row.label == -1:
+            row.role = UNLABELLED
+            self.classless += 1
+            return NO_FAULT
+        if not self.least <= row.label <= self.greatest or row.label != truncf(row.label):
+            return UNNAMED_CLASS if row.label == NO_CLASS and self.least else BAD_CLASS
+        if self.finds_indexing and (row.label == 0 or row.label == self.greatest):
+            if self.has_spelling and row.label != self.spelling:
+                return MIXED_INDEXING
+            self.has_spelling, self.spelling = True, row.label
+        return NO_FAULT

@@ -1,0 +1,78 @@
+"""All that is counted while a model learns or predicts."""
+
+from array import array
+from collections.abc import Mapping
+from typing import Any
+
+from vwlite.callbacks import ProgressRow
+from vwlite.core.predictions import Predictions
+from vwlite.metrics.observer import Metrics
+from vwlite.metrics.tally import Tally
+from vwlite.options.config import Config
+
+
+class PassLosses:
+    """The holdout loss of each finished pass, or None where there was nothing to measure it on."""
+
+    def __init__(self) -> None:
+        self.losses: list[float | None] = []
+        self.log_losses: list[float | None] = []
+        self.best_pass: int | None = None  # counted from 0
+        self._best_loss = 0.0
+
+    def append(self, loss: float | None, log_loss: float | None = None) -> None:
+        if loss is not None:
+            rounded = array("f", [loss])[0]  # as VW compares them; the first best wins
+            if self.best_pass is None or rounded < self._best_loss:
+                self.best_pass, self._best_loss = len(self.losses), rounded
+        self.losses.append(loss)
+        self.log_losses.append(log_loss)
+
+    @property
+    def last_is_best(self) -> bool:
+        return self.best_pass == len(self.losses) - 1
+
+    def should_stop(self, patience: int) -> bool:
+        return self.best_pass is not None and len(self.losses) - 1 - self.best_pass >= patience
+
+
+class RunStats:
+    """VW's totals, the loss of each pass, and the sums behind the metrics."""
+
+    def __init__(self, config: Config, totals: Mapping[str, float], keeps_metrics: bool) -> None:
+        """`totals` are those that the model has from earlier runs."""
+        self.tally = Tally(config, dict(totals))
+        self.passes = PassLosses()
+        self.metrics = Metrics(config)
+        self._keeps_metrics = keeps_metrics
+        self._interleaves_holdout = config.holds_out and config.validation is None
+
+    def add(
+        self, predictions: Predictions, start: int, stop: int, is_training: bool
+    ) -> list[ProgressRow]:
+        """Count some rows, and return the progress rows that fall due among them."""
+        if self._keeps_metrics:
+            self.metrics.add(predictions, start, stop)
+        return self.tally.add(predictions, start, stop, is_training)
+
+    def add_validation(self, predictions: Predictions, start: int, stop: int) -> None:
+        self.tally.add_held_out(predictions, start, stop)
+        self.metrics.add(predictions, start, stop)
+
+    def finish_pass(self) -> None:
+        self.passes.append(*self.tally.finish_pass())
+        self.metrics.finish_pass(self.passes.last_is_best)
+        self.tally.shows_holdout = self._interleaves_holdout
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """The statistics as plain data, for a checkpoint."""
+        passes = {"losses": self.passes.losses, "log_losses": self.passes.log_losses}
+        return {"tally": self.tally.state, "passes": passes, "metrics": self.metrics.state}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.tally.state = state["tally"]
+        for pair in zip(state["passes"]["losses"], state["passes"]["log_losses"], strict=True):
+            self.passes.append(*(None if loss is None else float(loss) for loss in pair))
+            self.tally.shows_holdout = self._interleaves_holdout
+        self.metrics.merge(state["metrics"])

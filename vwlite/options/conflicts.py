@@ -1,0 +1,125 @@
+"""Every combination of options and front ends that is refused, in one table."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vwlite.core.errors import UsageError
+from vwlite.options.config import (
+    ACCEPTED,
+    CLUSTER,
+    DAEMON,
+    INPUT,
+    OPTIONS,
+    PASSES,
+    TABLES,
+    TUNING,
+    Config,
+)
+from vwlite.options.option import Kind, Section
+
+
+class Conflict(NamedTuple):
+    """None of the `refused` options or conditions works with the `subject`."""
+
+    subject: str
+    refused: Sequence[str]
+    advice: str = ""
+
+
+# Conditions, which may stand in the table where an option can.
+LINES = "the daemon or a Workspace"
+NO_FILE = "either of those, with no file to read"
+WORKSPACE = "Workspace"
+OFFLINE = "training by a rule that is not online"
+NO_SENSITIVITY = "a rule that has no sensitivity"
+NO_MERGE = "a rule that cannot be merged"
+SYNCING = "training with --sync_every"
+SCORING_ON_CLUSTER = "-t on --cluster"
+
+
+def _under(*sections: Section, but: Sequence[str] = ()) -> list[str]:
+    titles = {section.title for section in sections}
+    return [name for name, each in OPTIONS.items() if each.section in titles and name not in but]
+
+
+_CHECKPOINTS = ("checkpoint_every", "resume")
+_NAMES = ("audit", "invert_hash", "top_features")
+_ONE_MODEL_ONLY = (
+    *("testonly", "predictions", "raw_predictions", "audit", "confidence", "active"),
+    *(*_CHECKPOINTS, "save_per_pass"),
+)
+_SUITS_LINES = ("threads", "vw_text", "skip_bad_lines", "allow_save_paths", "holdout_off")
+_SUITS_MERGE = (
+    *("merge", "initial_regressor", "final_regressor", "readable_model", "export_vw"),
+    *("predict_only_model", "quiet", *_under(ACCEPTED)),
+)
+_PER_RUN = [name for name, option in OPTIONS.items() if option.kind is Kind.PER_RUN]
+
+CONFLICTS = [
+    Conflict(LINES, ["csv", "parquet", "libsvm", "active", *_under(TABLES, CLUSTER)]),
+    Conflict(LINES, [OFFLINE], "it does not learn a line at a time, so use its model with -t"),
+    Conflict(NO_FILE, _under(INPUT, PASSES, TUNING, but=_SUITS_LINES)),
+    Conflict(NO_FILE, [*_CHECKPOINTS, "save_per_pass", *_NAMES]),
+    Conflict(WORKSPACE, ["confidence", *_under(DAEMON, but=["no_daemon"])]),
+    Conflict("cluster", _NAMES, "run it with -t -i on one machine afterwards"),
+    Conflict("cluster", ["daemon", "port", "pid_file"], "serve the model from one machine"),
+    Conflict("cluster", ["sweep", "tune"], "tune on one machine, on a part of the data"),
+    Conflict("cluster", _CHECKPOINTS, "lost tasks are run again; see also --save_per_pass"),
+    Conflict("cluster", ["cache", "cache_file"], "the workers read their shards in each pass"),
+    Conflict("cluster", ["examples", "holdout_after", "shuffle"], "the shards have no one order"),
+    Conflict("cluster", ["confidence", "active"], "it needs one model that has seen every example"),
+    Conflict("cluster", ["allow_save_paths"], "a save line has no whole model to save"),
+    Conflict("cluster", ["merge"], "models are merged on one machine"),
+    Conflict("cluster", [OFFLINE], "it trains on one machine"),
+    Conflict(SCORING_ON_CLUSTER, ["passes"]),
+    Conflict(SYNCING, ["predictions", "raw_predictions"], "predict afterwards with -t"),
+    Conflict("merge", ["data"], "give each model its own --merge"),
+    Conflict("merge", [name for name in _PER_RUN if name not in _SUITS_MERGE]),
+    Conflict(NO_MERGE, ["merge"]),
+    Conflict(NO_SENSITIVITY, ["confidence", "active"]),
+    Conflict(OFFLINE, ["passes"], "it has rounds, so use --cd_rounds"),
+    Conflict(OFFLINE, [*_CHECKPOINTS, "save_per_pass"], "run some --cd_rounds, then use -i"),
+    Conflict(OFFLINE, ["sweep", "tune"], "compare runs by --validation"),
+    *(Conflict(name, ["sweep", "tune"]) for name in _ONE_MODEL_ONLY),
+    Conflict("oaa", ["binary", "confidence", "active", "logistic_min", "logistic_max", "positive"]),
+    Conflict("named_labels", ["label_words"]),
+    Conflict("csv", ["parquet", "libsvm", "vw_text"]),
+    Conflict("parquet", ["libsvm", "vw_text"]),
+    Conflict("libsvm", ["vw_text"]),
+    Conflict("probabilities", ["scores"]),
+    Conflict("confidence", ["active"]),
+    Conflict("validation", ["testonly", "holdout_after", "holdout_period"]),
+    Conflict("l1", ["pegasos", "decay_sgd"]),
+]
+
+
+def check_conflicts(config: Config, front_end: str | None = None) -> None:
+    """Raise UsageError for the first conflict. `front_end` names one that is handed lines."""
+    active = {
+        name: f"--no_{name}" if getattr(config, name) is False else f"--{name}"
+        for name in config.given | config.decided
+        # A model's table options are no obstacle to a front end; only those given to it are.
+        if config.is_set(name) and (name in config.given or not front_end)
+    }
+    active |= _conditions(config, front_end)
+    for subject, refused, advice in CONFLICTS:
+        for name in refused if subject in active else ():
+            if name in active:
+                problem = f"{active[name]} does not work with {active[subject]}"
+                raise UsageError(f"{problem}; {advice}" if advice else problem)
+
+
+def _conditions(config: Config, front_end: str | None) -> dict[str, str]:
+    """Return the conditions that hold, each with the words that a message has for it."""
+    rule, has_file = config.rule, front_end == WORKSPACE and (config.data or config.cache_file)
+    conditions = [
+        (LINES, front_end, front_end),
+        (NO_FILE, front_end and not has_file, front_end),
+        (WORKSPACE, front_end == WORKSPACE, WORKSPACE),
+        (OFFLINE, config.solves_in_rounds, rule.title),
+        (NO_SENSITIVITY, not rule.has_sensitivity, rule.title),
+        (NO_MERGE, rule.merge is None, rule.title),
+        (SYNCING, config.cluster and config.sync_every and not config.testonly, "--sync_every"),
+        (SCORING_ON_CLUSTER, config.cluster and config.testonly, SCORING_ON_CLUSTER),
+    ]
+    return {name: str(words) for name, holds, words in conditions if holds}

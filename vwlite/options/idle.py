@@ -1,0 +1,83 @@
+"""Warnings about options that will have no effect, or no useful one."""
+
+from collections.abc import Iterator
+
+from vwlite.options.config import OPTIONS, Config
+from vwlite.registry.losses import LOSS_OF_LINK
+
+_IDLE_WITH = [
+    ("constant", "oaa"),
+    ("constant", "noconstant"),
+    ("bias_rate", "noconstant"),
+    ("holdout_after", "holdout_off"),
+]
+
+
+def idle_options(config: Config, trained_loss: str | None = None) -> Iterator[str]:
+    """Yield the warnings. `trained_loss` is the loss that made the weights, under -t."""
+    if not config.sweeps:
+        yield from ignored_by_rule(config)
+    for name in sorted(config.given):
+        needs = OPTIONS[name].needs
+        if needs and not any(map(config.is_set, needs)):
+            yield f"--{name} does nothing without --{needs[0]}"
+    for name, other in _IDLE_WITH:
+        if name in config.given and config.is_set(other):
+            yield f"--{name} does nothing with --{other}"
+    for name in ("confidence", "active", "shuffle", "checkpoint_every", "resume"):
+        if config.testonly and config.is_set(name):
+            yield f"--{name} does nothing with -t"
+    yield from _idle_for_passes(config)
+    yield from _unsuited_link(config, trained_loss or config.loss_function)
+    if config.testonly and config.initial_regressor is None:
+        yield "-t without -i predicts from a blank model"
+
+
+def ignored_by_rule(config: Config) -> Iterator[str]:
+    """Yield a warning for each option given that the rule does not use."""
+    rule = config.rule
+    for name in sorted(config.given):
+        if not rule.takes(name):
+            yield f"--{name} does nothing for {rule.title}"
+    if "initial_weight" in config.given and config.initial_weight and rule.ignores_weights:
+        yield (
+            f"--initial_weight does nothing for what {rule.title} learns; "
+            "only features that it never learns keep that weight"
+        )
+
+
+def _idle_for_passes(config: Config) -> Iterator[str]:
+    if "holdout_period" in config.given and (config.holdout_after or not config.holds_out):
+        yield "--holdout_period does nothing with one pass, --holdout_after or --holdout_off"
+    if config.testonly:
+        return
+    if "early_terminate" in config.given and not config.holds_out:
+        yield "--early_terminate does nothing with one pass or --holdout_off"
+    # With -i, it is the next of a series of runs that takes the lower rate.
+    is_only_pass = config.passes == 1 and config.initial_regressor is None
+    takes_decay = config.rule.takes("decay_learning_rate")
+    if "decay_learning_rate" in config.given and is_only_pass and takes_decay:
+        yield "--decay_learning_rate does nothing until a second pass; see --passes"
+
+
+def _unsuited_link(config: Config, loss: str) -> Iterator[str]:
+    link = config.link
+    if config.probabilities and loss != "logistic":
+        yield "--probabilities are meaningful only for a model of --loss_function logistic"
+    if link == "identity":
+        return
+    if config.binary:
+        if "link" in config.given:
+            yield "--link does nothing with --binary"
+    elif config.probabilities:
+        if "link" in config.given and link != "logistic":
+            yield "--link does nothing with --probabilities"
+    elif loss != (needed := LOSS_OF_LINK[link]):
+        meaning = "counts" if link == "poisson" else "probabilities"
+        yield (
+            f"--link {link} turns scores into {meaning} only for a model trained with "
+            f"--loss_function {needed}, and this one's loss is {loss}; "
+            "train with that loss, or give --link identity"
+        )
+    elif config.outputs > 1 and "link" in config.given and config.predictions and not config.scores:
+        yield "--link does nothing to the classes that -p holds; give --probabilities or --scores"

@@ -1,0 +1,42 @@
+"""How labels, their words, and the positions of classes among a model's outputs correspond."""
+
+import re
+
+from vwlite.options.config import Config
+
+_CONTROL_CHARACTER = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]"  # all but the tab
+
+
+def label_values(config: Config) -> dict[str, int]:
+    """Return the label that each word stands for: 1, 2, 3, ... for classes, or else -1 and 1."""
+    if config.task.labels.has_classes:
+        return {word: label for label, word in enumerate(config.label_names, 1)}
+    return dict(zip(config.label_words, (-1, 1), strict=False))
+
+
+def shown_words(config: Config) -> list[str]:
+    """Return the labels' words for output, with line breaks and the like as escapes."""
+    return [
+        re.sub(_CONTROL_CHARACTER, lambda found: ascii(found[0])[1:-1], word)
+        for word in label_values(config)
+    ]
+
+
+class ClassIndex:
+    """The label and the name of the class at each position.
+
+    Class k has position k - 1, or k under `--indexing 0`. Without that option, a class 0 takes the
+    last position, in place of class K. `last_class` says which of the two a model has met.
+    """
+
+    def __init__(self, config: Config, last_class: int = -1) -> None:
+        first = int(config.indexing != 0)
+        self.labels = list(range(first, first + config.outputs))
+        if last_class == 0:
+            self.labels[-1] = 0
+        words = shown_words(config)
+        self.names = [*words, *map(str, self.labels[len(words) :])]
+
+    def positions_by_label(self) -> list[int]:
+        """Return the positions in the order of their labels, which is the order of output."""
+        return sorted(range(len(self.labels)), key=self.labels.__getitem__)

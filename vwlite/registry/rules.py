@@ -1,0 +1,122 @@
+"""The update rules, which the manual and the messages call learners."""
+
+from typing import NamedTuple
+
+
+class RuleSpec(NamedTuple):
+    """What the rest of vwlite needs to know about a rule. Its kernel names its state."""
+
+    name: str  # also the flag that chooses it
+    kernel: str  # a subclass of Rule
+    options: tuple[str, ...]  # those that it reads and some rule does not; its rate comes first
+    tune: tuple[str, tuple[float, ...]] | None = None  # an option, and the values that --tune tries
+    merge: str | None = "vwlite.model.merging.strategies:MergeStrategy"
+    variants: tuple[str, ...] = ()  # further flags that choose it
+    default_loss: str | None = None  # in place of the task's
+    losses: tuple[str, ...] = ()  # the only ones that it takes, if it does not take all
+    is_tuned_by_default: bool = False
+    is_online: bool = True  # otherwise it reads all the input, and then solves in rounds
+    is_in_vw: bool = False
+    has_sensitivity: bool = False  # which --confidence and --active need
+    ignores_weights: bool = False  # it learns from fresh bets, and not from the stored score
+
+    @property
+    def title(self) -> str:
+        """Return the rule's name as a message gives it."""
+        return "the default learner" if self.name == DEFAULT_RULE else f"--{self.name}"
+
+    def takes(self, option: str) -> bool:
+        """Return whether an option has an effect under this rule."""
+        return option in self.options or option not in RULE_OPTIONS
+
+
+DEFAULT_RULE = "gradient"
+GRADIENT_FLAGS = ("sgd", "adaptive", "normalized", "invariant")
+_FTRL_OPTIONS = ("ftrl_alpha", "ftrl_beta", "initial_weight")
+_SCALED_OPTIONS = ("learning_rate", "l2", "batch_size", "max_norm", "bias_rate")
+
+# The values to tune are about threefold apart, around each rule's default.
+_SPECS = [
+    RuleSpec(
+        "gradient",
+        "vwlite.rules.gradient:Gradient",
+        options=(
+            *("learning_rate", "power_t", "decay_learning_rate", "l1", "l2"),
+            *("initial_weight", "constant", "initial_t"),
+        ),
+        tune=("learning_rate", (0.05, 0.15, 0.5, 1.5, 5, 15, 50)),
+        merge="vwlite.model.merging.strategies:Gradient",
+        variants=GRADIENT_FLAGS,
+        is_tuned_by_default=True,
+        is_in_vw=True,
+        has_sensitivity=True,
+    ),
+    RuleSpec(
+        "ftrl",
+        "vwlite.rules.ftrl:Ftrl",
+        options=(*_FTRL_OPTIONS, "l1", "l2"),
+        tune=("ftrl_alpha", (0.02, 0.05, 0.15, 0.5, 1.5, 5, 15)),
+        merge="vwlite.model.merging.strategies:Ftrl",
+        is_tuned_by_default=True,
+        is_in_vw=True,
+        has_sensitivity=True,
+    ),
+    RuleSpec(
+        "coin",
+        "vwlite.rules.coin:Coin",
+        options=_FTRL_OPTIONS,
+        tune=("ftrl_alpha", (0.4, 1.2, 4, 12, 40)),
+        merge="vwlite.model.merging.strategies:Coin",
+        is_tuned_by_default=True,
+        is_in_vw=True,
+        has_sensitivity=True,
+        ignores_weights=True,
+    ),
+    RuleSpec(
+        "pistol",
+        "vwlite.rules.pistol:Pistol",
+        options=_FTRL_OPTIONS,
+        tune=("ftrl_beta", (0.15, 0.5, 1.5)),
+        is_tuned_by_default=True,
+        is_in_vw=True,
+        has_sensitivity=True,
+        ignores_weights=True,
+    ),
+    RuleSpec(
+        "adagrad",
+        "vwlite.rules.adagrad:Adagrad",
+        options=("learning_rate", "l1", "l2", "batch_size", "adagrad_eps"),
+        tune=("learning_rate", (0.02, 0.05, 0.15, 0.5, 1.5)),
+        merge="vwlite.model.merging.strategies:Adagrad",
+        is_tuned_by_default=True,
+    ),
+    RuleSpec(
+        "pegasos",
+        "vwlite.rules.pegasos:Pegasos",
+        options=_SCALED_OPTIONS,
+        tune=("l2", (1e-5, 1e-4, 1e-3, 1e-2)),
+        merge="vwlite.model.merging.strategies:ScaledVector",
+        default_loss="hinge",
+    ),
+    RuleSpec(
+        "decay_sgd",
+        "vwlite.rules.decay_sgd:DecaySgd",
+        options=(*_SCALED_OPTIONS, "power_t"),
+        tune=("learning_rate", (0.003, 0.01, 0.03, 0.1, 0.3)),
+        merge="vwlite.model.merging.strategies:ScaledVector",
+    ),
+    RuleSpec(
+        "coord_descent",
+        "vwlite.rules.coord_descent:CoordDescent",
+        options=(
+            *("learning_rate", "l1", "l2"),
+            *("feature_selector", "selector_top_k", "cd_rounds", "cd_tol"),
+        ),
+        merge=None,
+        losses=("classic", "squared", "logistic"),
+        is_online=False,
+    ),
+]
+RULES = {spec.name: spec for spec in _SPECS}
+RULE_FLAGS = tuple(name for name in RULES if name != DEFAULT_RULE)
+RULE_OPTIONS = frozenset(option for spec in _SPECS for option in spec.options)

@@ -1,0 +1,76 @@
+"""The lines of -p and -r, and the files that they go to."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from copy import copy
+
+from vwlite.core.errors import OutputError
+from vwlite.core.files import Output
+from vwlite.core.predictions import Predictions
+from vwlite.formats.prediction_lines import line_formatters
+from vwlite.options.config import Config
+
+WRITE_BYTES = 1 << 16
+
+
+class PredictionText:
+    """An observer that formats each row for -p and -r, and holds the text by option."""
+
+    def __init__(self, config: Config) -> None:
+        self._formatters = line_formatters(config, follow_audit=False)
+        self.unwritten = {option: bytearray() for option in self._formatters}
+
+    def add(self, predictions: Predictions, start: int, stop: int) -> None:
+        for option, formatter in self._formatters.items():
+            self.unwritten[option] += memoryview(formatter.format(predictions, start, stop))
+
+
+class PredictionFiles(PredictionText):
+    """Writes the text as the run goes, so that a live pipe is answered at once.
+
+    Only `flush` raises. A failed write thus never interrupts learning, and a checkpoint can keep
+    the text that is still `unwritten`.
+    """
+
+    def __init__(self, config: Config, sizes: Mapping[str, int] | None = None) -> None:
+        """`sizes` are the bytes of each file to keep, from before a checkpoint."""
+        super().__init__(config)
+        self.written = {option: (sizes or {}).get(option, 0) for option in self._formatters}
+        self._outputs = {
+            option: Output(getattr(config, option), size) for option, size in self.written.items()
+        }
+        self._failure: OutputError | BrokenPipeError | None = None
+
+    def continued(self, config: Config) -> "PredictionFiles":
+        """Return a writer of another model's predictions to the same files."""
+        other = copy(self)
+        other._formatters = line_formatters(config, follow_audit=False)
+        return other
+
+    def add(self, predictions: Predictions, start: int, stop: int) -> None:
+        super().add(predictions, start, stop)
+        if sum(map(len, self.unwritten.values())) >= WRITE_BYTES:
+            with suppress(OutputError, BrokenPipeError):
+                self.flush()
+
+    def flush(self, to_disk: bool = False) -> None:
+        if self._failure:
+            raise self._failure
+        for option, output in self._outputs.items():
+            try:
+                output.write(bytes(self.unwritten[option]))
+                output.flush(to_disk)
+            except (OutputError, BrokenPipeError) as error:
+                self._failure = error
+                raise
+            self.written[option] += len(self.unwritten[option])
+            self.unwritten[option].clear()
+
+    def close(self) -> None:
+        """Write what is left, and close the files."""
+        with ExitStack() as closing:
+            for output in self._outputs.values():
+                closing.enter_context(output)
+            closing.callback(self._outputs.clear)
+            if not self._failure:  # which has been raised already
+                self.flush()
