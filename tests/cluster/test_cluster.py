@@ -22,7 +22,6 @@ import pandas as pd
 import psutil
 import pytest
 from distributed import Client, LocalCluster
-from vwlite.cluster import workers
 
 from tests.models import ONLINE_LEARNERS, flag, metadata, same_files
 from tests.support import (
@@ -37,6 +36,7 @@ from tests.support import (
 )
 from vwlite import DataError, UsageError, VwliteError, cluster
 from vwlite.callbacks import Callbacks
+from vwlite.cluster import workers
 from vwlite.cluster.job import run_cluster_job
 
 LOGISTIC = "--loss_function logistic"

@@ -54,7 +54,9 @@ def test_a_resumed_run_has_the_metrics_of_an_unbroken_one(labels, flags):
 
 def test_the_learning_curve_follows_the_average_loss():
     lines = random_lines(900, "real", extras=False)
-    points = list(curve_points(finished(lines, "--quiet --report r.html").stats.metrics.curve.state))
+    points = list(
+        curve_points(finished(lines, "--quiet --report r.html").stats.metrics.curve.state)
+    )
     assert points[-1][0] == 900
     for examples, average, _ in (points[0], points[7], points[-1]):
         assert average == pytest.approx(vwlite(f"part.vw --examples {examples}").loss, abs=1e-6)

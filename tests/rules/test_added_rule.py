@@ -12,7 +12,11 @@ from safetensors.numpy import load_file
 from tests.support import ROOT, random_lines, vwlite, vwlite_process, write
 
 EDITS = [  # a file, a text in it, and what to put after that
-    ("registry/rules.py", "_SPECS = [", 'RuleSpec("novel", "vwlite.rules.novel:Novel", _FTRL_OPTIONS, ("ftrl_beta", (0.15, 0.5, 1.5))),'),
+    (
+        "registry/rules.py",
+        "_SPECS = [",
+        'RuleSpec("novel", "vwlite.rules.novel:Novel", _FTRL_OPTIONS, ("ftrl_beta", (0.15, 0.5, 1.5))),',
+    ),
     ("options/config.py", "class Config:\n", '    novel: bool = LEARNER(False, "A new rule.")\n'),
 ]
 

@@ -17,8 +17,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tests.support import assert_same_predictions, numbers, vwlite
 from vwlite import DataError, ModelError, UsageError
-from vwlite.sklearn import VWClassifier, VWRegressor
 from vwlite.registry.rules import RULES
+from vwlite.sklearn import VWClassifier, VWRegressor
 
 STREAMING = [name for name, rule in RULES.items() if rule.is_online]
 ORDER_MATTERS = "an online learner takes a weight of 2 in one step, and a repeated row in two"

@@ -143,7 +143,9 @@ def test_a_small_table_takes_little_memory():
 @pytest.mark.parametrize("storage", ["-b 4", "--sparse_weights"])
 def test_memory_is_checked_beyond_the_tables_and_before_it_is_taken(monkeypatch, storage):
     made, build = [], sweep._build_candidate
-    monkeypatch.setattr(sweep, "_build_candidate", lambda *given: made.append(given) or build(*given))
+    monkeypatch.setattr(
+        sweep, "_build_candidate", lambda *given: made.append(given) or build(*given)
+    )
     monkeypatch.setattr(limits, "usable_memory", lambda: 100 << 20)
     values = ",".join(map(str, range(500)))
     assert "a sweep of 500 models needs" in vwlite(f"-d d {storage} --sweep l1={values}", 1).stderr

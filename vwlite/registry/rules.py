@@ -4,12 +4,15 @@ from typing import NamedTuple
 
 
 class RuleSpec(NamedTuple):
-    """What the rest of vwlite needs to know about a rule. Its kernel names its state."""
+    """What the rest of vwlite needs to know about a rule. Its kernel names a cell's fields."""
 
     name: str  # also the flag that chooses it
     kernel: str  # a subclass of Rule
     options: tuple[str, ...]  # those that it reads and some rule does not; its rate comes first
     tune: tuple[str, tuple[float, ...]] | None = None  # an option, and the values that --tune tries
+    scalars: tuple[str, ...] = ()  # the numbers that it keeps beside the table, in their order
+    output_scalars: tuple[str, ...] = ()  # those that follow them, repeated for each output
+    maxima: tuple[str, ...] = ()  # fields that hold a largest value, so a merge takes no mean
     merge: str | None = "vwlite.model.merging.strategies:MergeStrategy"
     variants: tuple[str, ...] = ()  # further flags that choose it
     default_loss: str | None = None  # in place of the task's
@@ -25,6 +28,15 @@ class RuleSpec(NamedTuple):
         """Return the rule's name as a message gives it."""
         return "the default learner" if self.name == DEFAULT_RULE else f"--{self.name}"
 
+    def scalar_index(self, name: str) -> int:
+        """Return the position of one of `scalars`."""
+        return self.scalars.index(name)
+
+    def scalar_slice(self, name: str) -> slice:
+        """Return the positions of one of `output_scalars`, by output."""
+        first = len(self.scalars) + self.output_scalars.index(name)
+        return slice(first, None, len(self.output_scalars))
+
     def takes(self, option: str) -> bool:
         """Return whether an option has an effect under this rule."""
         return option in self.options or option not in RULE_OPTIONS
@@ -34,6 +46,7 @@ DEFAULT_RULE = "gradient"
 GRADIENT_FLAGS = ("sgd", "adaptive", "normalized", "invariant")
 _FTRL_OPTIONS = ("ftrl_alpha", "ftrl_beta", "initial_weight")
 _SCALED_OPTIONS = ("learning_rate", "l2", "batch_size", "max_norm", "bias_rate")
+_SCALED_SCALARS = ("scale", "squared_norm", "bias", "bias_gradient")
 
 # The values to tune are about threefold apart, around each rule's default.
 _SPECS = [
@@ -45,6 +58,9 @@ _SPECS = [
             *("initial_weight", "constant", "initial_t"),
         ),
         tune=("learning_rate", (0.05, 0.15, 0.5, 1.5, 5, 15, 50)),
+        scalars=("time", "decay", "gravity", "contraction"),
+        output_scalars=("norm_sum", "norm_weight"),
+        maxima=("scale",),
         merge="vwlite.model.merging.strategies:Gradient",
         variants=GRADIENT_FLAGS,
         is_tuned_by_default=True,
@@ -66,6 +82,8 @@ _SPECS = [
         "vwlite.rules.coin:Coin",
         options=_FTRL_OPTIONS,
         tune=("ftrl_alpha", (0.4, 1.2, 4, 12, 40)),
+        scalars=("norm_sum", "norm_weight"),
+        maxima=("scale", "steepest"),
         merge="vwlite.model.merging.strategies:Coin",
         is_tuned_by_default=True,
         is_in_vw=True,
@@ -77,6 +95,7 @@ _SPECS = [
         "vwlite.rules.pistol:Pistol",
         options=_FTRL_OPTIONS,
         tune=("ftrl_beta", (0.15, 0.5, 1.5)),
+        maxima=("scale",),
         is_tuned_by_default=True,
         is_in_vw=True,
         has_sensitivity=True,
@@ -87,6 +106,7 @@ _SPECS = [
         "vwlite.rules.adagrad:Adagrad",
         options=("learning_rate", "l1", "l2", "batch_size", "adagrad_eps"),
         tune=("learning_rate", (0.02, 0.05, 0.15, 0.5, 1.5)),
+        scalars=("steps", "open_examples"),
         merge="vwlite.model.merging.strategies:Adagrad",
         is_tuned_by_default=True,
     ),
@@ -95,6 +115,8 @@ _SPECS = [
         "vwlite.rules.pegasos:Pegasos",
         options=_SCALED_OPTIONS,
         tune=("l2", (1e-5, 1e-4, 1e-3, 1e-2)),
+        scalars=("steps", "open_examples"),
+        output_scalars=_SCALED_SCALARS,
         merge="vwlite.model.merging.strategies:ScaledVector",
         default_loss="hinge",
     ),
@@ -103,6 +125,8 @@ _SPECS = [
         "vwlite.rules.decay_sgd:DecaySgd",
         options=(*_SCALED_OPTIONS, "power_t"),
         tune=("learning_rate", (0.003, 0.01, 0.03, 0.1, 0.3)),
+        scalars=("steps", "open_examples"),
+        output_scalars=_SCALED_SCALARS,
         merge="vwlite.model.merging.strategies:ScaledVector",
     ),
     RuleSpec(
