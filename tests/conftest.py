@@ -16,3 +16,37 @@ pytest.register_assert_rewrite("tests.support")
 @pytest.fixture(autouse=True)
 def _in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+# Under --no-unexpected-skips, a test may be skipped only for one of these reasons.
+EXPECTED_SKIPS = (
+    "the public data set",
+    "root may write anywhere",
+    "this user may not make a private mount",
+    "this processor has no AVX2",
+    "coin's classes share one average norm",
+    "SCIPY_ARRAY_API is not set",
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-unexpected-skips", action="store_true", help="Fail such tests, as in CI.")
+
+
+def _fail_if_unexpected(report, config):
+    is_skip = report.skipped and not hasattr(report, "wasxfail")
+    if is_skip and config.getoption("--no-unexpected-skips"):
+        reason = report.longrepr[-1]
+        if not any(expected in reason for expected in EXPECTED_SKIPS):
+            report.outcome, report.longrepr = "failed", f"an unexpected skip: {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _fail_if_unexpected((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _fail_if_unexpected((yield), collector.config)

@@ -1,50 +1,72 @@
-"""A rule that has only what docs/architecture.md asks for works in every kind of run.
+"""The rule that docs/architecture.md adds works in every kind of run.
 
-The package is copied and its sources are edited as a developer would. The new rule is PiSTOL under
-another name, so that nothing has to be compiled and the right results are known.
+The package is copied, and edited and compiled as that page says. The rule is VW's --adaptive update.
 """
 
+import os
+import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
-from safetensors.numpy import load_file
+from tests.support import (
+    ROOT,
+    assert_same_predictions,
+    random_lines,
+    vw,
+    vwlite_process,
+    write,
+)
 
-from tests.support import ROOT, random_lines, vwlite, vwlite_process, write
 
-EDITS = [  # a file, a text in it, and what to put after that
-    (
-        "registry/rules.py",
-        "_SPECS = [",
-        'RuleSpec("novel", "vwlite.rules.novel:Novel", _FTRL_OPTIONS, ("ftrl_beta", (0.15, 0.5, 1.5))),',
-    ),
-    ("options/config.py", "class Config:\n", '    novel: bool = LEARNER(False, "A new rule.")\n'),
-]
+def insert(path, before, text):
+    source = path.read_text()
+    assert source.count(before) == 1
+    write(path, source.replace(before, f"    {text}{before}"))
 
 
 def add_rule():
+    page = (ROOT / "docs/architecture.md").read_text()
+    kernel, entry, flag = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
     package = Path(shutil.copytree(ROOT / "vwlite", "vwlite"))  # `python -m` looks here first
-    write(package / "rules/novel.py", "from vwlite.rules.pistol import Pistol as Novel\n")
-    for name, place, addition in EDITS:
-        text = (package / name).read_text()
-        assert text.count(place) == 1
-        write(package / name, text.replace(place, place + addition))
+    write(package / "rules/per_slot.pyx", kernel)
+    insert(package / "registry/rules.py", '    RuleSpec(\n        "ftrl"', entry)
+    insert(package / "options/config.py", "    ftrl: bool", flag)
+    subprocess.run(
+        [sys.executable, "-m", "Cython.Build.Cythonize", "-3i", "vwlite/rules/per_slot.pyx"],
+        env=os.environ | {"CFLAGS": f"-O0 -w -I{package.resolve()}/core"},
+        check=True,
+    )
 
 
-def same_cells(first, second):
-    return (load_file(first)["cells"] == load_file(second)["cells"]).all()
+def predictions(model):
+    vwlite_process(f"-t -i {model} -d a -p {model}.p")
+    return f"{model}.p"
 
 
-def test_it_is_swept_tuned_merged_and_run_on_a_cluster():
+def test_it_learns_resumes_and_is_swept_merged_and_run_on_a_cluster():
     add_rule()
-    for name in "ab":
-        write(name, "".join(random_lines(50, seed=name)))
-        vwlite(f"--pistol --loss_function hinge -d {name} -f {name}.pistol")
-    vwlite("--merge a.pistol --merge b.pistol -f both.pistol")
+    lines = random_lines(100, extras=False)
+    write("a", "".join(lines))
+    write("b", "".join(random_lines(100, seed=1, extras=False)))
+    rule = "--per_slot --loss_function logistic"
 
-    vwlite_process("--sweep learner=novel --loss_function hinge -d a -f a.novel")
-    vwlite_process("--novel --tune --loss_function hinge -d b -f b.novel")
-    vwlite_process("--merge a.novel --merge b.novel -f both.novel")
-    vwlite_process("--novel --loss_function hinge a b --cluster local:1 -f cluster.novel")
-    for name in ("a", "b", "both"):
-        assert same_cells(f"{name}.novel", f"{name}.pistol")
-    assert same_cells("cluster.novel", "both.pistol")
+    vwlite_process(f"{rule} -l 0.2 -d a -f a.model -p ours.p")
+    vw("--adaptive --loss_function logistic -l 0.2 -d a -p theirs.p")
+    assert_same_predictions("ours.p", "theirs.p")
+
+    write("broken", "".join([*lines[:60], "oops\n", *lines[60:]]))
+    vwlite_process(f"{rule} -l 0.2 -d broken -f resumed.model", status=1)
+    again = vwlite_process(f"{rule} -l 0.2 -d broken -f resumed.model --resume --skip_bad_lines")
+    assert "after 60 examples" in again.stderr
+    assert_same_predictions(predictions("resumed.model"), predictions("a.model"))
+
+    vwlite_process(f"{rule} --sweep learning_rate=1e-4,0.2 -d a -f swept.model")
+    assert_same_predictions(predictions("swept.model"), "a.model.p")
+
+    vwlite_process(f"{rule} -l 0.2 -d b -f b.model")
+    vwlite_process("--merge a.model --merge b.model -f merged.model")
+    vwlite_process(f"{rule} -l 0.2 a b --cluster local:1 -f cluster.model")
+    assert_same_predictions(predictions("merged.model"), predictions("cluster.model"))
+    assert Path("merged.model.p").read_text() != Path("a.model.p").read_text()

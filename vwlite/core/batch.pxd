@@ -5,7 +5,7 @@ from libc.string cimport memset
 from vwlite.core.buffer cimport Buffer
 
 
-# What a row is to the learner. Caches store these numbers, as they do those of the faults.
+# What a row is to the task. Caches store these numbers, as they do those of the faults.
 cpdef enum Role:
     UNLABELLED
     LABELLED

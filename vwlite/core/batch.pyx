@@ -12,7 +12,7 @@ cdef enum:
 
 @cython.final
 cdef class Batch:
-    """Rows in input order, before n-grams, interactions and masking, so it suits any model."""
+    """A batch holds rows before n-grams, interactions and masking, so it suits any model."""
 
     def __cinit__(self):
         self.rows = Buffer()
@@ -69,7 +69,7 @@ cdef class Batch:
         return start
 
     def describe(self, size_t index):
-        """One row, for a message."""
+        """Return what a message needs to know about one row."""
         if index >= self.size():
             raise IndexError(index)
         cdef Row* row = self.row(index)

@@ -60,7 +60,7 @@ cdef class Buffer:
         self.size = size
 
     def end_of_lines(self, size_t start=0):
-        """The offset just past the last LF at or after `start`, or 0 if there is none."""
+        """Return the offset just past the last LF at or after `start`, or 0 if there is none."""
         cdef size_t end = self.size
         while end > start and self.data[end - 1] != c"\n":
             end -= 1

@@ -1,12 +1,12 @@
-"""Some rows of a batch, expanded to the (slot, value) pairs that a rule sweeps."""
+"""Some rows of a batch, expanded to the (slot, value) pairs that a rule learns from."""
 
 cimport cython
 
 
 @cython.final
 cdef class Examples:
-    """Rows `start` to `stop` of `batch`. Interactions can multiply a batch's size many times
-    over, so it may take several of these to cover one."""
+    """These are rows `start` to `stop` of `batch`. Interactions can multiply a batch's size many
+    times over, so it may take several of these to cover one."""
 
     def __cinit__(self, Batch batch not None, size_t start):
         self.batch = batch

@@ -10,7 +10,7 @@ cdef inline uint32_t scramble(uint32_t word) noexcept nogil:
 
 
 cdef inline inlined_uint32 murmur(const uint8_t* key, uint32_t size, uint32_t seed) noexcept nogil:
-    """Reads up to four bytes past the key, which must therefore lie in a Buffer."""
+    """Hash a key. This reads up to four bytes past it, so it must lie in a Buffer."""
     cdef uint32_t state = seed
     cdef const uint8_t* tail = key + (size & ~3u)
     while key < tail:

@@ -14,7 +14,7 @@ cdef struct Prediction:
     float weight  # the importance that the example was given in the end
     float confidence
     uint32_t truth  # under --oaa, the label's position
-    uint8_t role  # the row's, unless the learner found it bad or passed over its label
+    uint8_t role  # the row's, unless the task found it bad or passed over its label
     uint8_t fault
     uint8_t zero_is_last  # class 0 stands in the last position, in place of class K
 

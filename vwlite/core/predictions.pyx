@@ -1,4 +1,4 @@
-"""What a learner made of some examples, for writers and metrics to read."""
+"""What a task made of some examples, for writers and metrics to read."""
 
 cimport cython
 from libc.string cimport memset
@@ -12,7 +12,7 @@ cdef Buffer zeros(size_t size):
 
 @cython.final
 cdef class Predictions:
-    """Indexed by the rows of the batch, like the examples."""
+    """Predictions are indexed by the rows of the batch, like the examples."""
 
     def __cinit__(self, Examples examples not None, size_t classes, bint linked):
         cdef size_t rows = examples.stop - examples.start
@@ -29,7 +29,7 @@ cdef class Predictions:
         return self.of(row).fault
 
     def outputs(self):
-        """What -p shows for each row, as float32."""
+        """Return what -p shows for each row, as float32."""
         cdef Buffer outputs = Buffer()
         cdef size_t row
         for row in range(self.examples.start, self.examples.stop):
@@ -37,7 +37,7 @@ cdef class Predictions:
         return outputs
 
     def scores(self):
-        """Each row's clipped score, or those of all its classes, as float32."""
+        """Return each row's clipped score, or those of all its classes, as float32."""
         if self.classes > 1:
             return self.class_scores
         cdef Buffer scores = Buffer()

@@ -28,7 +28,7 @@ cdef inline uint32_t home_of(Buckets buckets, uint32_t key) noexcept nogil:
 
 
 cdef inline uint32_t number_from(Buckets buckets, uint32_t at, uint32_t key) noexcept nogil:
-    """Search on from the key's home. 0 if it has no number."""
+    """Return the key's number, or 0, searching on from its home bucket."""
     cdef uint64_t bucket = buckets.first[at]
     while <uint32_t>bucket != key and bucket:
         at = (at + 1) & buckets.mask
@@ -47,7 +47,7 @@ cdef class SlotIndex:
     cdef int rebuild(self, size_t bucket_count, uint32_t multiplier) except -1
 
     cdef inline uint32_t find(self, uint32_t key) noexcept nogil:
-        """The key's number, or 0 if it has none."""
+        """Return the key's number, or 0 if it has none."""
         cdef Buckets buckets = buckets_in(self.buckets)
         return number_from(buckets, home_of(buckets, key), key)
 

@@ -39,7 +39,7 @@ cdef inline double count_products(const Interaction* interaction) noexcept nogil
 cdef inline inlined_void append_multiples(
     FeatureSlice* out, uint32_t hash, float value, const FeatureSlice* operand, size_t first
 ) noexcept nogil:
-    """One feature times the operand's, from `first` on. Writes up to a vector past their end."""
+    """Append one feature times the operand's from `first` on, writing up to a vector too far."""
     cdef Words prefix = splat_word(hash * 16777619u)
     cdef Lanes scale = splat(value)
     cdef size_t at = 0, count = operand.count - first
@@ -51,11 +51,11 @@ cdef inline inlined_void append_multiples(
 
 
 cdef inline const uint16_t* append_pairs(
-    FeatureSlice* end_of_example, const FeatureSlice* operands, const uint16_t* entry, const uint16_t* end,
-    bint permutations,
+    FeatureSlice* end_of_example, const FeatureSlice* operands, const uint16_t* entry,
+    const uint16_t* end, bint permutations,
 ) noexcept nogil:
-    """`append_products` for the common case, without its recursion. Works through a list of
-    interactions as far as they are pairs, and gives the first that is not."""
+    """Append the products of a list of interactions as far as they are pairs, which need no
+    recursion, and return the first that is not."""
     cdef FeatureSlice out = end_of_example[0]  # a local copy stays in registers
     cdef const FeatureSlice* outer
     cdef const FeatureSlice* inner
@@ -81,7 +81,7 @@ cdef inline int append_products(
     FeatureSlice* out, const Interaction* interaction, int depth, size_t outer_position,
     uint32_t hash, float value, Lineage lineage,
 ) except -1 nogil:
-    """Nested loops from `depth` inward; `hash` and `value` are the outer loops' product."""
+    """Run the nested loops from `depth` inward; `hash` and `value` are the outer loops' product."""
     cdef const FeatureSlice* operand = interaction.operands + interaction.factors[depth]
     cdef bint continues = depth and continues_outer_loop(interaction, depth)
     cdef size_t at, first = outer_position if continues else 0

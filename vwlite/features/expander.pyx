@@ -30,7 +30,7 @@ cdef enum:
 
 @cython.final
 cdef class Expander:
-    """Expands batches under one FeaturePlan, on any number of threads at once."""
+    """An expander applies one FeaturePlan, on any number of threads at once."""
 
     def __init__(self, plan):
         self.plan = plan
@@ -47,7 +47,7 @@ cdef class Expander:
             self.namespaces[at] = plan.namespaces[at]
 
     def expand(self, Batch batch not None, size_t start=0):
-        """The examples of as many rows from `start` as fit a modest amount of memory."""
+        """Return the examples of as many rows from `start` as fit a modest amount of memory."""
         cdef Examples examples = Examples(batch, start)
         cdef Expansion expansion = Expansion(self, examples, None)
         cdef size_t stop = min(batch.size(), start + max(PIECE >> self.output_bits, 1))
@@ -57,7 +57,7 @@ cdef class Expander:
         return examples
 
     cdef Examples trace(self, Examples examples, Lineage lineage):
-        """The same examples, with ids that `lineage` can name in the place of their slots."""
+        """Return the same examples, with ids that `lineage` can name in place of their slots."""
         cdef Examples traced = Examples(examples.batch, examples.start)
         Expansion(self, traced, lineage).add_rows(examples.stop, <size_t>-1)
         return traced
@@ -100,7 +100,7 @@ cdef int mask_slots(Examples examples, int output_bits, int bits) except -1 nogi
 cdef inline void append_slice(
     FeatureSlice* out, const uint32_t* hashes, const float* values, size_t count
 ) noexcept nogil:
-    """Copies whole vectors, so it touches memory a little past both ends."""
+    """Copy features in whole vectors, which touches memory a little past both ends."""
     cdef size_t at = 0
     while at < count:
         store_words(out.hashes + out.count + at, load_words(hashes + at))
@@ -111,7 +111,7 @@ cdef inline void append_slice(
 
 @cython.final
 cdef class Expansion:
-    """The scratch state of one call to `expand`."""
+    """This is the scratch state of one call to `expand`."""
 
     cdef Expander expander
     cdef Batch batch
@@ -307,7 +307,7 @@ cdef class Expansion:
         return True
 
     cdef inline double most_crossed(self) noexcept nogil:
-        """A quick bound on `count_crossed`."""
+        """Return a quick bound on `count_crossed`."""
         cdef size_t longest = 0
         cdef double bound = self.interactions_end - self.interactions
         cdef int at

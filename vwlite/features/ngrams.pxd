@@ -21,7 +21,7 @@ cdef inline double count_ngrams(size_t features, size_t longest, size_t skips) n
 cdef inline int append_ngrams(
     FeatureSlice* run, size_t longest, size_t skips, Lineage lineage
 ) except -1 nogil:
-    """The run must have room for them."""
+    """Append the slice's n-grams to it. It must have room for them."""
     cdef size_t originals = run.count, length, skipped, first, at
     cdef size_t[MAX_ORDER] gaps
     cdef uint32_t folded

@@ -22,7 +22,7 @@ def normalise(patterns: Iterable[bytes], keep_duplicates: bool) -> list[bytes]:
 
 
 def fill_wildcards(patterns: list[bytes], present: bytes, keep_duplicates: bool) -> list[bytes]:
-    """The patterns over the groups present. An empty group crosses to nothing, so the groups of
+    """Return the patterns over these groups. An empty group crosses to nothing, so the groups of
     a whole batch give each of its rows the list that its own would."""
     if not any(WILDCARD in pattern for pattern in patterns):
         return patterns

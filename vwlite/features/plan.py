@@ -53,7 +53,7 @@ class FeaturePlan:
 
     @property
     def identity(self) -> str:
-        """Equal for two plans that expand every batch alike."""
+        """Return a key that is equal for two plans that expand every batch alike."""
         return repr([value for value in vars(self).values() if not callable(value)])
 
     def shared_interactions(self, present: bytes, most_in_a_row: int) -> bytes | None:
@@ -79,7 +79,7 @@ class FeaturePlan:
         return operands.tobytes()
 
     def unmatched(self, seen: set[int]) -> Iterator[str]:
-        """A warning for each interaction with an operand that no example had."""
+        """Yield a warning for each interaction with an operand that no example had."""
         if seen & WILD_GROUPS:
             seen = seen | {WILDCARD}
         for pattern in self._patterns:

@@ -11,6 +11,7 @@ from libc.string cimport memmove
 from vwlite.core.batch cimport HELD_OUT, Batch
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport load_u32
+from vwlite.core.splitmix cimport draw_below
 from vwlite.readers.codec cimport encode_row
 
 
@@ -33,14 +34,6 @@ cdef class Shuffler:
     def __init__(self, uint64_t seed, size_t pile_bytes, spill):
         self.random_state, self.pile_bytes, self.spill = seed, pile_bytes, spill
         self.rows, self.offsets, self.piles = Buffer(), Buffer(), []
-
-    cdef uint64_t below(self, uint64_t bound) noexcept nogil:
-        """By SplitMix64 (Steele, Lea and Flood, OOPSLA 2014)."""
-        self.random_state += 0x9e3779b97f4a7c15ull
-        cdef uint64_t mixed = self.random_state
-        mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9ull
-        mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111ebull
-        return (mixed ^ mixed >> 31) % bound
 
     def add(self, Batch batch not None, size_t start, size_t stop, bint until_held_out):
         """Take in some rows, and give the end of those taken."""
@@ -68,7 +61,7 @@ cdef class Shuffler:
         with nogil:
             shuffled.room(self.rows.size)
             for at in range(count):
-                other = at + self.below(count - at)
+                other = at + draw_below(count - at, &self.random_state)
                 shuffled.append(
                     self.rows.data + offsets[other], 4 + load_u32(self.rows.data + offsets[other])
                 )
@@ -90,10 +83,12 @@ cdef class Shuffler:
         cdef SumTree rows_left = SumTree(self.piles)
         cdef size_t window_bytes = max(self.pile_bytes // len(self.piles), <size_t>4096)
         cdef Buffer block
+        cdef size_t chosen
         while rows_left.total:
             block = Buffer(bytes(2))  # its counts of missing values and of labels taken for tags
             while rows_left.total and block.size < BLOCK_BYTES:
-                (<Pile>self.piles[rows_left.take(self.below(rows_left.total))]).deal(block, window_bytes)
+                chosen = rows_left.take(draw_below(rows_left.total, &self.random_state))
+                (<Pile>self.piles[chosen]).deal(block, window_bytes)
             yield block
 
 

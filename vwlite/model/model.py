@@ -1,6 +1,7 @@
-"""A model: its settings, its rule with the table, and the learner that applies them."""
+"""A model: its settings, its rule with the table, and the task that applies them."""
 
 from array import array
+from types import SimpleNamespace
 
 from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
@@ -18,6 +19,10 @@ from vwlite.rules.rule import Rule
 from vwlite.tasks.task import Task
 
 WIDE_RANGE = 50.0  # of scores that are logarithms, unlike their labels
+_SHARED_SETTINGS = (
+    *("bit_precision", "outputs", "output_bits", "sparse_weights", "noconstant", "l2"),
+    *("loss", "loss_function", "logistic_labels"),
+)
 
 
 class Model:
@@ -36,7 +41,7 @@ class Model:
 
     @classmethod
     def blank(cls, config: Config) -> "Model":
-        rule = _new_rule(config := with_rule_defaults(config))
+        rule = new_rule(config := with_rule_defaults(config))
         model = cls(config, rule)
         if not config.testonly:
             model._widen_for_loss()
@@ -68,13 +73,13 @@ class Model:
             self.task.greatest_label = max(self.task.greatest_label, WIDE_RANGE)
 
     def fixed(self) -> "Model":
-        """A copy that only predicts."""
+        """Return a copy that only predicts."""
         if self.task.is_fixed:
             return self
         return Model.restore(self.snapshot(), self.config.replace(testonly=True), fixed=True)
 
     def snapshot(self) -> Snapshot:
-        """A view, which holds until the model next learns."""
+        """Return a view of the model, which holds until the model next learns."""
         table = self.rule.table
         used = table.used_slots()
         return Snapshot(
@@ -93,7 +98,7 @@ class Model:
         )
 
     def prepare(self, batch: Batch, start: int = 0) -> Predictions:
-        """The work on some rows that need not wait for their turn. Any thread may do it."""
+        """Do the work on some rows that need not wait for their turn. Any thread may do it."""
         return self.task.prepare(self.expander.expand(batch, start))
 
 
@@ -104,13 +109,18 @@ def with_rule_defaults(config: Config) -> Config:
     return config.with_defaults(load(config.rule.kernel).defaults(config))
 
 
-def _new_rule(config: Config) -> Rule:
-    rule: Rule = load(config.rule.kernel)(config)
+def new_rule(config: Config) -> Rule:
+    """Return a blank rule. It sees only the options that it declares, and those of every rule."""
+    spec = config.rule
+    names = (*_SHARED_SETTINGS, *spec.options, *spec.variants, *config.loss.options)
+    rule: Rule = load(spec.kernel)(
+        SimpleNamespace(**{name: getattr(config, name) for name in names})
+    )
     return rule
 
 
 def _rule_with_scalars(snapshot: Snapshot, config: Config) -> Rule:
-    rule = _new_rule(config)
+    rule = new_rule(config)
     if (snapshot.fields, len(snapshot.scalars)) != (rule.fields, len(rule.scalars)):
         raise ValueError("its state does not suit its learner")
     if len(snapshot.open_batch) % 4:
@@ -121,7 +131,7 @@ def _rule_with_scalars(snapshot: Snapshot, config: Config) -> Rule:
 
 
 def _learning_rule(snapshot: Snapshot, config: Config) -> Rule:
-    rule = _new_rule(config) if snapshot.predict_only else _rule_with_scalars(snapshot, config)
+    rule = new_rule(config) if snapshot.predict_only else _rule_with_scalars(snapshot, config)
     if snapshot.predict_only and not rule.keeps_weights:
         raise ModelError(
             f"the model was saved with --predict_only_model, and {config.rule.title} would "

@@ -7,7 +7,8 @@ from libc.stdint cimport uint32_t
 
 from vwlite.core.bytes cimport prefetch
 from vwlite.core.table cimport LOOKAHEAD
-from vwlite.rules.rule cimport Example, Update, Rule, clip
+from vwlite.rules.example cimport Example, Update, clip
+from vwlite.rules.rule cimport Rule
 
 
 cdef enum:
@@ -45,7 +46,7 @@ cdef class Adagrad(Rule):
 
     @staticmethod
     def defaults(config):
-        return {"learning_rate": 0.5 if config.loss_function in ("logistic", "hinge") else 0.1}
+        return {"learning_rate": 0.5 if config.loss.classifies else 0.1}
 
     cdef inline Clock* clock(self) noexcept nogil:
         return <Clock*>self.scalars.data
@@ -87,13 +88,13 @@ cdef class Adagrad(Rule):
 
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         cdef bint finite = True
-        cdef float slope
+        cdef float dloss
         cdef Cell* cell
         cdef uint32_t slot
         cdef size_t at
         cdef int output
         for output in range(example.outputs):
-            slope = update.weight * self.loss.dloss(
+            dloss = update.weight * self.loss.dloss(
                 clip(update.scores[output], update), update.labels[output]
             )
             for at in range(example.count):
@@ -104,7 +105,7 @@ cdef class Adagrad(Rule):
                     cell.stamp = self.stamp() | LISTED
                     slot = example.slots[at] + example.first_output + output
                     self.open_batch.append(&slot, sizeof(slot))
-                cell.pending += slope * example.values[at]
+                cell.pending += dloss * example.values[at]
                 finite &= isfinite(cell.squares + cell.pending * cell.pending) != 0
         return finite
 

@@ -7,12 +7,12 @@ from vwlite.core.lanes cimport (
 
 
 cdef inline inlined_lanes nan_unless_finite(Lanes x) noexcept nogil:
-    """0, or NaN. A rule sums this over what it writes, and looks once at the end."""
+    """Return 0 or NaN. A rule sums this over what it writes, and looks once at the end."""
     return x * splat(0)
 
 
 cdef inline inlined_lanes guarded_ratio(Lanes numerator, Lanes denominator) noexcept nogil:
-    """0 where the denominator has underflowed, as that of a feature with only tiny values does.
+    """Divide, or return 0 where the denominator has underflowed, as it does for tiny values.
     VW divides regardless, and the NaN that it stores silences the feature for good."""
     return where(greater(denominator, splat(1e-36)), numerator / denominator)
 
@@ -23,7 +23,7 @@ cdef inline inlined_lanes shrink(Lanes x, Lanes by) noexcept nogil:
 
 
 cdef inline inlined_lanes exponential(Lanes x) noexcept nogil:
-    """exp(x) for x >= 0, within two units in the last place, levelling off at exp(88).
+    """Return exp(x) for x >= 0, within two units in the last place, levelling off at exp(88).
 
     x = n ln 2 + r with |r| <= ln(2)/2, and exp(r) comes from its Taylor series. ln 2 is split
     so that n times its first part is exact.
@@ -40,6 +40,6 @@ cdef inline inlined_lanes exponential(Lanes x) noexcept nogil:
 
 
 cdef inline inlined_lanes logistic_dloss(Lanes scores, Lanes labels) noexcept nogil:
-    """-y / (1 + exp(y p)), for labels of -1 and 1."""
+    """Return -y / (1 + exp(y p)), for labels of -1 and 1."""
     cdef Lanes margins = labels * scores, odds = exponential(absolute(margins))
     return -labels * choose(greater(margins, splat(0)), splat(1), odds) / (splat(1) + odds)

@@ -6,9 +6,10 @@ from vwlite.core.lanes cimport (
 )
 from vwlite.rules.arithmetic cimport guarded_ratio, nan_unless_finite
 from vwlite.rules.ftrl_family cimport FtrlFamily
-from vwlite.rules.rule cimport Example, Update
+from vwlite.rules.example cimport Example, Update
 from vwlite.rules.feature_iterator cimport (
-    FeatureIterator, advance, by_lane, prefetch_ahead, put_totals, read_cells, weighted_dloss, write_cells
+    FeatureIterator, advance, by_lane, prefetch_ahead, put_totals, read_cells, weighted_dloss,
+    write_cells,
 )
 
 
@@ -22,7 +23,7 @@ cdef struct Cells:
     Lanes gradients  # the sum of their sizes
     Lanes scale  # the largest size of a value
     Lanes wealth
-    Lanes steepest  # the largest size of a slope
+    Lanes steepest  # the largest size of the loss's derivative
     Lanes unused[2]
 
 
@@ -49,8 +50,8 @@ cdef class Coin(FtrlFamily):
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         cdef Lanes average_norm = self.predict(example, update)
         cdef Lanes alpha = splat(self.alpha)
-        cdef Lanes slope = weighted_dloss(self.loss, example, update)
-        cdef Lanes steepness = absolute(slope)
+        cdef Lanes dloss = weighted_dloss(self.loss, example, update)
+        cdef Lanes steepness = absolute(dloss)
         cdef Lanes new_steepest = larger(steepness, splat(self.beta))
         cdef Lanes stake, gradient, check = splat(0)
         cdef Cells cell
@@ -62,7 +63,7 @@ cdef class Coin(FtrlFamily):
             cell.scale = larger(cell.scale, absolute(features.x))
             cell.steepest = choose(greater(steepness, cell.steepest), new_steepest, cell.steepest)
             stake = bet(&cell, cell.scale, alpha)
-            gradient = slope * features.x
+            gradient = dloss * features.x
             cell.z = cell.z - gradient
             cell.gradients = cell.gradients + absolute(gradient)
             cell.wealth = cell.wealth - gradient * stake
@@ -75,7 +76,7 @@ cdef class Coin(FtrlFamily):
         return not any_nan(check)
 
     cdef inline Lanes predict(self, Example* example, Update* update) noexcept nogil:
-        """Score from fresh bets, which the stored weights lag behind. Gives the average norm."""
+        """Score from fresh bets, which the stored weights lag behind. Return the mean norm."""
         cdef Lanes alpha = splat(self.alpha)
         cdef Lanes scale, scaled, bets = splat(0), squares = splat(0)
         cdef Cells cell

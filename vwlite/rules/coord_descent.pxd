@@ -11,5 +11,5 @@ cdef inline Cell split(double weight) noexcept nogil:
 
 
 cdef inline double join(Cell cell) noexcept nogil:
-    """The reverse of `split`: exact, except at the very ends of float32's range."""
+    """Reverse `split`. This is exact, except at the very ends of float32's range."""
     return cell.weight + (<double>cell.remainder + cell.last_bits)

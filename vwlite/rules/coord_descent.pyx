@@ -6,7 +6,8 @@ from array import array
 from libc.stdint cimport uint32_t
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.rules.rule cimport Example, Update, Rule
+from vwlite.rules.example cimport Example, Update
+from vwlite.rules.rule cimport Rule
 
 from vwlite.core.errors import UsageError
 from vwlite.core.hashing import CONSTANT_HASH
@@ -14,9 +15,9 @@ from vwlite.core.hashing import CONSTANT_HASH
 
 cdef class CoordDescent(Rule):
     """The scalars are a bias for each class, a status for each, the number of rounds run, and a
-    digest of the output that the statuses speak of."""
+    digest of the problem that the statuses speak of."""
 
-    cdef size_t classes
+    cdef size_t outputs
 
     def __init__(self, config):
         super().__init__(
@@ -25,7 +26,7 @@ cdef class CoordDescent(Rule):
             stride=4,
             scalars=[0] * (2 * config.outputs + 2),
         )
-        self.classes = config.outputs
+        self.outputs = config.outputs
         self.has_bias = not config.noconstant
         self.keeps_weights = True
 
@@ -52,21 +53,21 @@ cdef class CoordDescent(Rule):
         cdef uint32_t constant = (CONSTANT_HASH << self.table.output_bits) % slot_count
         cdef float* cell
         cdef size_t position
-        for position in range(self.classes if self.has_bias else 0):
+        for position in range(self.outputs if self.has_bias else 0):
             cell = self.table.cell(constant + position, True)
             (<double*>self.scalars.data)[position], cell[0] = cell[0], 0
 
     def progress(self):
-        """The biases, statuses, rounds and digest."""
+        """Return the biases, statuses, rounds and digest."""
         scalars = memoryview(self.scalars).cast("d").tolist()
-        *statuses, rounds, digest = map(int, scalars[self.classes:])
-        return scalars[:self.classes], statuses, rounds, digest
+        *statuses, rounds, digest = map(int, scalars[self.outputs:])
+        return scalars[:self.outputs], statuses, rounds, digest
 
     def set_progress(self, biases, statuses, rounds, digest):
         memoryview(self.scalars).cast("d")[:] = array("d", [*biases, *statuses, rounds, digest])
 
     def read_weights(self, Buffer slots not None, uint32_t output):
-        """One class's float64 weights, of features given by their first class's slots."""
+        """Return one class's float64 weights, of features given by their first class's slots."""
         cdef Buffer cells = self.table.read(shifted(slots, output)), weights = Buffer()
         cdef size_t at, count = slots.size // sizeof(uint32_t)
         cdef double* out = <double*>weights.extend(count * sizeof(double))

@@ -19,7 +19,7 @@ cdef class DecaySgd(ScaledVector):
             "learning_rate": 0.1,
             "power_t": 0.0,
             "l2": 1e-4,
-            "bias_rate": 0.01 if config.loss_function in ("logistic", "hinge") else 1.0,
+            "bias_rate": 0.01 if config.loss.classifies else 1.0,
         }
 
     cdef double rate(self, double step) noexcept nogil:

@@ -1,4 +1,4 @@
-# A sweep walks an example eight cells at a time, so that a rule is written once, on vectors.
+# A FeatureIterator walks an example eight cells at a time, so a rule is written once, on vectors.
 #
 # The lanes of a step are eight features or, across classes, eight classes of one feature. A lane
 # with nothing to do has the value 0 and repeats lane 0's cell, whose own store wins.
@@ -14,7 +14,7 @@ from vwlite.core.lanes cimport (
 from vwlite.core.table cimport LOOKAHEAD
 from vwlite.rules.arithmetic cimport logistic_dloss
 from vwlite.rules.losses cimport Loss
-from vwlite.rules.rule cimport Example, Update, clip
+from vwlite.rules.example cimport Example, Update, clip
 
 
 cdef struct FeatureIterator:
@@ -24,8 +24,10 @@ cdef struct FeatureIterator:
     Lanes x
 
 
-cdef inline inlined_bint advance(FeatureIterator* features, Example* example, bint writes) noexcept nogil:
-    """Go to the next step, if there is one. In a sweep that `writes`, a step ends before a
+cdef inline inlined_bint advance(
+    FeatureIterator* features, Example* example, bint writes
+) noexcept nogil:
+    """Go to the next step, if there is one. If the caller `writes`, a step ends before a
     repeated slot, so the second visit sees what the first one wrote."""
     cdef size_t at = features.done
     if at >= example.count:
@@ -58,7 +60,7 @@ cdef inline inlined_bint advance(FeatureIterator* features, Example* example, bi
 
 
 cdef inline int count_distinct(const uint32_t* places, int most) noexcept nogil:
-    """How many places come before the first that repeats one of them."""
+    """Return how many places come before the first that repeats one of them."""
     cdef int at, earlier
     for at in range(1, most):
         for earlier in range(at):
@@ -73,7 +75,9 @@ cdef inline inlined_void find_cells(FeatureIterator* features, int stride) noexc
         features.offsets[lane] = <size_t>features.places[lane] * stride
 
 
-cdef inline inlined_lanes read_weights(FeatureIterator* features, Example* example, int stride) noexcept nogil:
+cdef inline inlined_lanes read_weights(
+    FeatureIterator* features, Example* example, int stride
+) noexcept nogil:
     find_cells(features, stride)
     return load_field(example.cells, features.offsets)
 
@@ -100,7 +104,7 @@ cdef inline inlined_void write_cells(
 cdef inline inlined_void prefetch_ahead(
     const FeatureIterator* features, Example* example, int stride
 ) noexcept nogil:
-    """Ask for cells that later examples will need. One sweep of each example should do so."""
+    """Ask for cells that later examples will need. One walk over each example should do so."""
     cdef const uint32_t* ahead = example.places + features.done + LOOKAHEAD - LANES
     cdef int lane
     if example.across_outputs:  # the same classes, about one example on, a cache line at a time
@@ -113,7 +117,7 @@ cdef inline inlined_void prefetch_ahead(
 
 
 cdef inline inlined_lanes dot(Example* example, int stride) noexcept nogil:
-    """The first field of each cell times its value, summed by lane."""
+    """Return the first field of each cell times its value, summed by lane."""
     cdef Lanes total = splat(0)
     cdef FeatureIterator features
     if example.outputs == LANES:
@@ -125,7 +129,7 @@ cdef inline inlined_lanes dot(Example* example, int stride) noexcept nogil:
 
 
 cdef inline inlined_lanes dot_of_adjacent(Example* example, int stride) noexcept nogil:
-    """The same for eight classes, whose cells lie side by side."""
+    """Do the same for eight classes, whose cells lie side by side."""
     cdef Lanes total = splat(0)
     cdef Lanes[4] fields
     cdef size_t[LANES] offsets
@@ -146,7 +150,7 @@ cdef inline inlined_lanes dot_of_adjacent(Example* example, int stride) noexcept
 cdef inline inlined_void put_totals(
     Example* example, Lanes sums, float base, float* totals
 ) noexcept nogil:
-    """From sums by lane to one total for each output. `totals` has room for eight."""
+    """Turn sums by lane into one total for each output. `totals` has room for eight."""
     if example.across_outputs:
         store(totals, splat(base) + sums)
     else:
@@ -154,7 +158,7 @@ cdef inline inlined_void put_totals(
 
 
 cdef inline inlined_lanes by_lane(Example* example, const float* by_output) noexcept nogil:
-    """The reverse: each lane gets its output's number."""
+    """Give each lane the number of its output."""
     if example.across_outputs:
         return where(first_lanes(example.outputs), load(by_output))
     return splat(by_output[0])
@@ -163,15 +167,15 @@ cdef inline inlined_lanes by_lane(Example* example, const float* by_output) noex
 cdef inline inlined_lanes weighted_dloss(
     Loss loss, Example* example, Update* update
 ) noexcept nogil:
-    cdef float[LANES] slopes
+    cdef float[LANES] dlosses
     cdef Lanes scores
     cdef int output
     if example.across_outputs and loss.is_logistic:
         scores = smaller(splat(update.high), larger(splat(update.low), load(update.scores)))
-        store(slopes, splat(update.weight) * logistic_dloss(scores, load(update.labels)))
-        return by_lane(example, slopes)
+        store(dlosses, splat(update.weight) * logistic_dloss(scores, load(update.labels)))
+        return by_lane(example, dlosses)
     for output in range(example.outputs):
-        slopes[output] = update.weight * loss.dloss(
+        dlosses[output] = update.weight * loss.dloss(
             clip(update.scores[output], update), update.labels[output]
         )
-    return by_lane(example, slopes)
+    return by_lane(example, dlosses)

@@ -3,7 +3,7 @@
 from vwlite.core.lanes cimport Lanes, absolute, any_nan, greater, root, splat, times_sign, where
 from vwlite.rules.arithmetic cimport nan_unless_finite
 from vwlite.rules.ftrl_family cimport FtrlFamily
-from vwlite.rules.rule cimport Example, Update
+from vwlite.rules.example cimport Example, Update
 from vwlite.rules.feature_iterator cimport (
     FeatureIterator, advance, prefetch_ahead, read_cells, weighted_dloss, write_cells
 )
@@ -35,7 +35,7 @@ cdef class Ftrl(FtrlFamily):
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         cdef Lanes per_alpha = splat(1) / splat(self.alpha), beta = splat(self.beta)
         cdef Lanes l1 = splat(self.l1), l2 = splat(self.l2)
-        cdef Lanes slope = weighted_dloss(self.loss, example, update)
+        cdef Lanes dloss = weighted_dloss(self.loss, example, update)
         cdef Lanes gradient, old_root, new_root, weight, check = splat(0)
         cdef Cells cell
         cdef FeatureIterator features
@@ -43,7 +43,7 @@ cdef class Ftrl(FtrlFamily):
         while advance(&features, example, True):
             prefetch_ahead(&features, example, STRIDE)
             read_cells(&features, example, &cell, STRIDE)
-            gradient = slope * features.x
+            gradient = dloss * features.x
             old_root = root(cell.n)
             cell.n = cell.n + gradient * gradient
             new_root = root(cell.n)

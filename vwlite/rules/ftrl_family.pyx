@@ -2,7 +2,7 @@
 
 from libc.math cimport sqrtf
 
-from vwlite.rules.rule cimport Example, Update
+from vwlite.rules.example cimport Example, Update
 
 
 cdef enum:

@@ -15,9 +15,11 @@ from vwlite.core.lanes cimport (
     power, root, splat, where,
 )
 from vwlite.rules.arithmetic cimport nan_unless_finite, shrink
-from vwlite.rules.rule cimport Example, Update, Rule, clip
+from vwlite.rules.example cimport Example, Update, clip
+from vwlite.rules.rule cimport Rule
 from vwlite.rules.feature_iterator cimport (
-    FeatureIterator, advance, by_lane, dot, prefetch_ahead, put_totals, read_cells, read_weights, write_cells
+    FeatureIterator, advance, by_lane, dot, prefetch_ahead, put_totals, read_cells, read_weights,
+    write_cells,
 )
 
 from vwlite.registry.rules import GRADIENT_FLAGS
@@ -32,7 +34,7 @@ cdef struct Cells:
     Lanes weight
     Lanes squares  # the sum of squared gradients
     Lanes scale  # the largest size of a value
-    Lanes rate  # handed from the first sweep to the second; not saved
+    Lanes rate  # handed from `measure` to the update; not saved
 
 
 cdef struct Norms:
@@ -43,8 +45,8 @@ cdef struct Norms:
 cdef struct Schedule:  # the scalars are this, then Norms for each class
     double time  # the importance learned so far
     double decay  # what --decay_learning_rate has made of the rate
-    double gravity  # L1 that is owed: true weights are shrunk by this
-    double contraction  # L2 that is owed: and then multiplied by this
+    double gravity  # deferred L1: true weights are shrunk by this
+    double contraction  # deferred L2: and then multiplied by this
 
 
 cdef class Gradient(Rule):
@@ -67,7 +69,7 @@ cdef class Gradient(Rule):
         if not (self.adaptive or self.normalized):
             self.learning_rate *= powf(start, self.power_t)
         self.rate_decay, self.l1, self.l2 = config.decay_learning_rate, config.l1, config.l2
-        if config.constant and not config.oaa:  # where VW's misses the classes' constants too
+        if config.constant and config.outputs == 1:  # VW's too misses the classes' constants
             self.table.cell(CONSTANT_HASH, True)[0] = config.constant
 
     @staticmethod
@@ -83,7 +85,7 @@ cdef class Gradient(Rule):
         return <Schedule*>self.scalars.data
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
-        cdef Lanes total = splat(0), gravity = splat(self.schedule().gravity)
+        cdef Lanes weights, total = splat(0), gravity = splat(self.schedule().gravity)
         cdef FeatureIterator features
         cdef int output
         features.done = 0
@@ -91,22 +93,23 @@ cdef class Gradient(Rule):
             total = dot(example, STRIDE)
         else:
             while advance(&features, example, False):
-                total = total + shrink(read_weights(&features, example, STRIDE), gravity) * features.x
+                weights = shrink(read_weights(&features, example, STRIDE), gravity)
+                total = total + weights * features.x
         put_totals(example, total, base, scores)
         for output in range(example.outputs):
             scores[output] *= <float>self.schedule().contraction
 
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
-        cdef float[LANES] moves, squared_slopes, reaches, norms, steps
-        cdef float p, slope
+        cdef float[LANES] moves, squared_dlosses, reaches, norms, steps
+        cdef float p, dloss
         cdef int output
         for output in range(example.outputs):
             p = clip(update.scores[output], update)
-            slope = self.loss.dloss(p, update.labels[output])
-            moves[output] = slope != 0 and self.loss.value(p, update.labels[output]) > 0
-            squared_slopes[output] = update.weight * (slope * slope)
+            dloss = self.loss.dloss(p, update.labels[output])
+            moves[output] = dloss != 0 and self.loss.value(p, update.labels[output]) > 0
+            squared_dlosses[output] = update.weight * (dloss * dloss)
         cdef Lanes takes_part = by_lane(example, moves)
-        self.measure(example, by_lane(example, squared_slopes), takes_part, True, reaches, norms)
+        self.measure(example, by_lane(example, squared_dlosses), takes_part, True, reaches, norms)
         for output in range(example.outputs):
             steps[output] = 0
             if moves[output]:
@@ -126,10 +129,10 @@ cdef class Gradient(Rule):
         return not any_nan(check)
 
     cdef inline inlined_void measure(
-        self, Example* example, Lanes squared_slope, Lanes takes_part, bint writes,
+        self, Example* example, Lanes squared_dloss, Lanes takes_part, bint writes,
         float* reaches, float* norms,
     ) noexcept nogil:
-        """The first sweep. Sets each slot's rate, and totals how far a step of 1 would move the
+        """Set each slot's rate, and total how far a step of 1 would move the
         score, and the example's squared norm in units of each feature's scale."""
         cdef Lanes x, size, square, reach = splat(0), norm = splat(0)
         cdef Mask present
@@ -144,7 +147,7 @@ cdef class Gradient(Rule):
             size = where(present, larger(x, splat(2.0 ** -63)))  # so that its square is not 0
             square = size * size
             if self.adaptive:
-                cell.squares = cell.squares + squared_slope * square
+                cell.squares = cell.squares + squared_dloss * square
             if self.normalized:
                 cell.weight = self.rescaled(&cell, size)
                 cell.scale = larger(cell.scale, size)
@@ -157,7 +160,7 @@ cdef class Gradient(Rule):
         put_totals(example, norm, 0, norms)
 
     cdef inline inlined_lanes rescaled(self, const Cells* cell, Lanes size) noexcept nogil:
-        """The weight as it would be had a new largest value been known all along."""
+        """Return the weight as it would be had a new largest value been known all along."""
         cdef Mask grew = greater(size, cell.scale) & greater(cell.scale, splat(0))
         if not any_set(grew):
             return cell.weight
@@ -197,10 +200,10 @@ cdef class Gradient(Rule):
             return 0
         if (self.l1 > 0 or self.l2 > 0) and fabsf(step) > 1e-8:
             step = self.defer_penalties(step, self.loss.dloss(p, y))
-        return step * multiplier if reach else 0  # with no features, only the penalties are owed
+        return step * multiplier if reach else 0  # with no features, only the penalties apply
 
     cdef inline float count_norm(self, Norms* norms, float weight, float norm) noexcept nogil:
-        """Add to the average squared norm, and give the factor that makes up for it."""
+        """Add to the average squared norm, and return the factor that makes up for it."""
         if not self.normalized:
             return 1
         norms.weighted_sum += <double>weight * norm
@@ -214,9 +217,9 @@ cdef class Gradient(Rule):
         cdef float rate = self.learning_rate * <float>self.schedule().decay * weight
         return rate if self.adaptive else rate * powf(self.schedule().time + weight, -self.power_t)
 
-    cdef float defer_penalties(self, float step, float slope) noexcept nogil:
+    cdef float defer_penalties(self, float step, float dloss) noexcept nogil:
         cdef Schedule* schedule = self.schedule()
-        cdef double effective_rate = -step / <double>slope if fabsf(slope) > 1e-8 else 0
+        cdef double effective_rate = -step / <double>dloss if fabsf(dloss) > 1e-8 else 0
         schedule.contraction *= 1 - self.l2 * effective_rate
         schedule.gravity += self.l1 * effective_rate
         return step / <float>schedule.contraction
@@ -227,7 +230,7 @@ cdef class Gradient(Rule):
         schedule.time += weight
         if not isfinite(<float>(schedule.contraction + schedule.gravity)):
             return False
-        if schedule.contraction < 1e-9 or schedule.gravity > 1000:  # pay what is owed
+        if schedule.contraction < 1e-9 or schedule.gravity > 1000:  # apply the penalties
             for at in range(self.table.cell_count):
                 self.table.cells[at * STRIDE] = self.weight(self.table.cells + at * STRIDE, 0)
             self.table.blank[0] = self.weight(self.table.blank, 0)
@@ -238,10 +241,10 @@ cdef class Gradient(Rule):
         self.schedule().decay *= self.rate_decay
 
     cdef float sensitivity(self, Example* example, Update* update) noexcept nogil:
-        cdef float slope = self.loss.dloss(update.scores[0], update.labels[0])
+        cdef float dloss = self.loss.dloss(update.scores[0], update.labels[0])
         cdef Norms norms = (<Norms*>(self.schedule() + 1))[0]
         cdef float[LANES] reach, norm
-        self.measure(example, splat(update.weight * (slope * slope)), splat(1), False, reach, norm)
+        self.measure(example, splat(update.weight * (dloss * dloss)), splat(1), False, reach, norm)
         return self.current_rate(1) * (reach[0] * self.count_norm(&norms, update.weight, norm[0]))
 
     cdef float weight(self, const float* cell, uint32_t output) noexcept nogil:

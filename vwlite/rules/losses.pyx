@@ -31,8 +31,8 @@ cdef class Loss:
         pass
 
     cdef float invariant_step(self, float p, float y, float rate, float reach) noexcept nogil:
-        """The sum of infinitely many small steps of total size `rate`, where a step of 1 moves
-        p by `reach`. It never overshoots. This default is one plain step."""
+        """Return the sum of infinitely many small steps of total size `rate`, where a step of 1
+        moves p by `reach`. It never overshoots. This default is one plain step."""
         return -self.dloss(p, y) * rate
 
     def __call__(self, float p, float y):
@@ -125,7 +125,7 @@ cdef class Logistic(Loss):
         return (y != self.negative) & (y - self.negative != self.spread)
 
     cdef inline float sign(self, float y) noexcept nogil:
-        """Of a pure label. Arithmetic, because a branch on the label cannot be predicted."""
+        """Return a pure label's sign, without a branch, which could not be predicted."""
         return 2 * <int>(y != self.negative) - 1
 
     cdef float value(self, float p, float y) noexcept nogil:
@@ -167,7 +167,7 @@ cdef inline float logistic_step(float p, float y, float rate, float reach) noexc
 
 
 cdef inline float lambert_excess(double v) noexcept nogil:
-    """W(exp(v)) - v, by one iteration of Fritsch, Shafer and Crowley (CACM 16, 1973)."""
+    """Return W(exp(v)) - v, by one iteration of Fritsch, Shafer and Crowley (CACM 16, 1973)."""
     cdef double guess = 0.86 * v + 0.01 if v >= 1 else exp(0.8 * v - 0.65)
     cdef double residual = v - log(guess) - guess if v >= 1 else 0.2 * v + 0.65 - guess
     cdef double curve = 2 * (1 + guess) * (1 + guess + 2 * residual / 3)
@@ -183,7 +183,7 @@ cdef class Poisson(Loss):
         return TWO * (y * (logf(y + <float>1e-6) - p) - (y - expf(p)))
 
     cdef float dloss(self, float p, float y) noexcept nogil:
-        return expf(bounded(p)) - y  # half the true slope, as in VW
+        return expf(bounded(p)) - y  # half the true derivative, as in VW
 
     cdef float invariant_step(self, float p, float y, float rate, float reach) noexcept nogil:
         cdef float mean = expf(bounded(p))

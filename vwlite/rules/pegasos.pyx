@@ -8,7 +8,7 @@ from vwlite.core.errors import UsageError
 
 cdef class Pegasos(ScaledVector):
     def __init__(self, config):
-        if config.loss_function not in ("hinge", "logistic"):
+        if not config.loss.classifies:
             raise UsageError("--pegasos needs hinge or logistic loss; --decay_sgd takes any")
         if config.l2 == 0:
             raise UsageError("--pegasos needs --l2 above 0")

@@ -4,7 +4,7 @@ Stochastic Learning", NIPS 2014."""
 from vwlite.core.lanes cimport Lanes, absolute, any_nan, larger, root, smaller, splat
 from vwlite.rules.arithmetic cimport exponential, guarded_ratio, nan_unless_finite
 from vwlite.rules.ftrl_family cimport FtrlFamily
-from vwlite.rules.rule cimport Example, Update
+from vwlite.rules.example cimport Example, Update
 from vwlite.rules.feature_iterator cimport (
     FeatureIterator, advance, prefetch_ahead, put_totals, read_cells, weighted_dloss, write_cells
 )
@@ -51,11 +51,11 @@ cdef class Pistol(FtrlFamily):
             score = score + cell.weight * features.x
         put_totals(example, score, 0, update.scores)
 
-        cdef Lanes slope = weighted_dloss(self.loss, example, update)
+        cdef Lanes dloss = weighted_dloss(self.loss, example, update)
         features.done = 0
         while advance(&features, example, True):
             read_cells(&features, example, &cell, STRIDE)
-            gradient = slope * features.x
+            gradient = dloss * features.x
             cell.z = cell.z - gradient
             cell.gradients = cell.gradients + absolute(gradient)
             write_cells(&features, example, &cell, STRIDE)

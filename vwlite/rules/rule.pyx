@@ -9,12 +9,12 @@ from vwlite.rules.losses import make_loss
 
 
 def vector_path():
-    """Which build of the kernels is loaded."""
+    """Return which build of the kernels is loaded."""
     return VECTOR_PATH.decode()
 
 
 cdef class Rule:
-    """By itself, fixed weights: a model that only predicts."""
+    """This base class has fixed weights, and serves a model that only predicts."""
 
     def __init__(self, config, fields=("weight",), int stride=1, blank=(0.0,), scalars=()):
         self.fields = fields
@@ -31,45 +31,45 @@ cdef class Rule:
 
     @staticmethod
     def defaults(config):
-        """The options whose defaults are this rule's own."""
+        """Return the defaults that this rule has for options, in place of the usual ones."""
         return {}
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
-        """Each output's stored score. Changes nothing."""
+        """Compute each output's score from the stored weights."""
         if self.table.stride == 4:  # the commonest, compiled apart to spare the multiplications
             put_totals(example, dot(example, 4), base, scores)
         else:
             put_totals(example, dot(example, self.table.stride), base, scores)
 
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
-        """Update the example's cells. False if the result is not finite; the caller then puts
-        back those cells, the scalars and the open batch."""
+        """Update the example's cells. Return False if the result is not finite; the caller then
+        puts back those cells, the scalars and the open batch."""
         return True
 
     cdef bint finish_example(self, float weight) except -1 nogil:
-        """Called when every output of an example has been learned. False as for `learn`."""
+        """End an example whose outputs have all been learned. Return False as `learn` does."""
         return True
 
     def finish_pass(self):
-        """Called at the end of each training pass."""
+        """End a training pass."""
 
     def adopt_weights(self):
         """Take over weights that came with no state. Return a warning, if one is due."""
 
     cdef float sensitivity(self, Example* example, Update* update) noexcept nogil:
-        """How far the score would move per unit of importance. Changes nothing."""
+        """Return how far the score would move per unit of importance, changing nothing."""
         return 0
 
     cdef float weight(self, const float* cell, uint32_t output) noexcept nogil:
-        """The weight that a cell stands for, with anything lazy applied."""
+        """Return the weight that a cell stands for, with deferred penalties applied."""
         return cell[0]
 
     def biases(self):
-        """By class, what `has_bias` adds to the constant's weight."""
+        """Return, by class, what `has_bias` adds to the constant's weight."""
         return []
 
     def weights(self, Buffer slots, Buffer cells):
-        """`weight` of each of some saved cells."""
+        """Return the `weight` of each of some saved cells."""
         cdef size_t at, count = slots.size // sizeof(uint32_t), width = self.table.width
         cdef uint32_t class_mask = (1u << self.table.output_bits) - 1u
         cdef Buffer weights = Buffer()

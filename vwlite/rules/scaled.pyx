@@ -5,7 +5,7 @@ from libc.math cimport fabs, isfinite, sqrt
 
 from vwlite.core.bytes cimport prefetch
 from vwlite.core.table cimport LOOKAHEAD
-from vwlite.rules.rule cimport Example, Update, clip
+from vwlite.rules.example cimport Example, Update, clip
 
 from vwlite.core.hashing import CONSTANT_HASH
 
@@ -28,7 +28,7 @@ cdef class ScaledVector(Rule):
         self.learning_rate, self.l2 = config.learning_rate, config.l2
         self.max_norm, self.batch_size = config.max_norm, config.batch_size
         self.bias_rate = 0 if config.noconstant else config.bias_rate
-        self.classes = config.outputs
+        self.outputs = config.outputs
         self.constant_slot = (CONSTANT_HASH << config.output_bits) % (1 << config.bit_precision)
         self.has_bias = not config.noconstant
 
@@ -36,7 +36,7 @@ cdef class ScaledVector(Rule):
         pass
 
     cdef double shrinkage(self, double step) noexcept nogil:
-        """The share of every weight that a step takes away."""
+        """Return the share of every weight that a step takes away."""
         pass
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
@@ -47,24 +47,24 @@ cdef class ScaledVector(Rule):
             scores[output] = base + groups[output].scale * scores[output] + groups[output].bias
 
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
-        cdef double slope, largest = LARGEST_MOVE / max(self.rate(progress_of(self).steps + 1), 1.0)
+        cdef double dloss, largest = LARGEST_MOVE / max(self.rate(progress_of(self).steps + 1), 1.0)
         cdef bint fits = True
         cdef Pending* pending
         cdef size_t at
         cdef int output, position
         for output in range(example.outputs):
             position = example.first_output + output
-            slope = <double>update.weight * self.loss.dloss(
+            dloss = <double>update.weight * self.loss.dloss(
                 clip(update.scores[output], update), update.labels[output]
             )
-            if slope == 0:
+            if dloss == 0:
                 continue
-            groups_of(self)[position].bias_gradient += slope
-            fits &= fabs(slope) < largest
+            groups_of(self)[position].bias_gradient += dloss
+            fits &= fabs(dloss) < largest
             pending = <Pending*>self.open_batch.extend(example.count * sizeof(Pending))
             for at in range(example.count):
                 prefetch(example.cells + example.places[at + LOOKAHEAD])
-                pending[at] = Pending(example.slots[at] + position, slope * example.values[at])
+                pending[at] = Pending(example.slots[at] + position, dloss * example.values[at])
                 fits &= fabs(pending[at].gradient) < largest
         return fits
 
@@ -84,7 +84,7 @@ cdef class ScaledVector(Rule):
         cdef double rate = self.rate(progress.steps) / self.batch_size
         cdef double kept = max(1 - self.shrinkage(progress.steps), 0.0)
         cdef uint32_t position, class_mask = (1u << self.table.output_bits) - 1u
-        for position in range(self.classes):
+        for position in range(self.outputs):
             groups[position].scale *= kept
             if groups[position].scale < SMALLEST_SCALE:
                 self.fold(position)
@@ -95,7 +95,7 @@ cdef class ScaledVector(Rule):
         cdef double before
         cdef size_t at
         for at in range(self.open_batch.size // sizeof(Pending)):
-            group = groups + min(pending[at].slot & class_mask, self.classes - 1)
+            group = groups + min(pending[at].slot & class_mask, self.outputs - 1)
             cell = self.table.cell(pending[at].slot, True)
             before = cell[0]
             cell[0] = before - rate * pending[at].gradient / group.scale
@@ -104,7 +104,7 @@ cdef class ScaledVector(Rule):
 
         cdef bint finite = True
         cdef double norm
-        for position in range(self.classes):
+        for position in range(self.outputs):
             group = groups + position
             group.bias -= self.bias_rate * rate * group.bias_gradient
             group.bias_gradient = 0
@@ -130,18 +130,18 @@ cdef class ScaledVector(Rule):
         cdef uint32_t position, class_mask = (1u << self.table.output_bits) - 1u
         cdef float* cell
         cdef size_t at
-        for position in range(self.classes if self.has_bias else 0):
+        for position in range(self.outputs if self.has_bias else 0):
             cell = self.table.cell(self.constant_slot + position, True)
             groups_of(self)[position].bias, cell[0] = cell[0], 0
         for at in range(self.table.cell_count):
-            if at & class_mask < self.classes:
+            if at & class_mask < self.outputs:
                 groups_of(self)[at & class_mask].squared_norm += <double>self.table.cells[at] ** 2
 
     cdef float weight(self, const float* cell, uint32_t output) noexcept nogil:
-        return groups_of(self)[min(output, self.classes - 1)].scale * cell[0]
+        return groups_of(self)[min(output, self.outputs - 1)].scale * cell[0]
 
     def biases(self):
-        return [groups_of(self)[position].bias for position in range(self.classes * self.has_bias)]
+        return [groups_of(self)[position].bias for position in range(self.outputs * self.has_bias)]
 
 
 cdef inline Progress* progress_of(ScaledVector rule) noexcept nogil:

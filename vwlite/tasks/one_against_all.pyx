@@ -7,7 +7,8 @@ from libc.stdint cimport uint32_t
 from vwlite.core.batch cimport HELD_OUT, LABELLED, Row
 from vwlite.core.predictions cimport Prediction, Predictions
 from vwlite.tasks.task cimport LOGISTIC, Task, apply_link
-from vwlite.rules.rule cimport MAX_OUTPUTS, Example, Update, Rule, clip
+from vwlite.rules.example cimport MAX_OUTPUTS, Example, Update, clip
+from vwlite.rules.rule cimport Rule
 
 
 cdef class OneAgainstAll(Task):

@@ -1,11 +1,12 @@
-"""The learner of one number: regression and two-class outputs."""
+"""The task of predicting one number: regression and two-class outputs."""
 
 from libc.math cimport isfinite, isnan
 
 from vwlite.core.batch cimport HELD_OUT, LABELLED
 from vwlite.core.predictions cimport Predictions
 from vwlite.tasks.task cimport apply_link
-from vwlite.rules.rule cimport Update, Rule, clip
+from vwlite.rules.example cimport Update, clip
+from vwlite.rules.rule cimport Rule
 
 
 cdef class ScalarTask(Task):

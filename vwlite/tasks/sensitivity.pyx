@@ -1,4 +1,4 @@
-"""Learners that ask how easily an example could change its own prediction."""
+"""Tasks that ask how easily an example could change its own prediction."""
 
 from libc.math cimport INFINITY, fabsf, logf, sqrtf
 from libc.stdint cimport uint64_t
@@ -6,12 +6,13 @@ from libc.stdint cimport uint64_t
 from vwlite.core.batch cimport LABELLED, UNLABELLED, Row
 from vwlite.core.predictions cimport Prediction, Predictions
 from vwlite.tasks.scalar cimport ScalarTask
-from vwlite.rules.rule cimport Example, Update, Rule, clip
+from vwlite.rules.example cimport Example, Update, clip
+from vwlite.rules.rule cimport Rule
 
 
 cdef float sensitivity(Rule rule, Example* example, const Row* row, float score) noexcept nogil:
-    """Return how far a unit of importance would move the example's score, given the loss's slope
-    at `score`. An example with no label borrows the one that this score disagrees with."""
+    """Return how far a unit of importance would move the example's score, given the loss's
+    derivative at `score`. An example with no label borrows the one that `score` disagrees with."""
     cdef Update update
     update.scores[0], update.weight, update.labels[0] = score, row.weight, row.label
     if row.role == UNLABELLED:
@@ -40,7 +41,7 @@ cdef class ConfidenceTask(ScalarTask):
         cdef Prediction* prediction = predictions.of(index)
         cdef float score, ease = 0
         if not self.after_training:
-            # As in VW, a labelled example's slope is taken at 0, the boundary between the classes.
+            # As in VW, a labelled example's dloss is taken at 0, the boundary between the classes.
             score = clipped(self, prediction.raw) if row.role == UNLABELLED else 0
             ease = sensitivity(self.rule, example, row, score)
         if not self.predict_and_update(example, row, prediction):
@@ -53,7 +54,7 @@ cdef class ConfidenceTask(ScalarTask):
 
 
 cdef class ActiveTask(ScalarTask):
-    """Asks for a label by the toss of a biased coin, and weighs it by the inverse of the bias:
+    """A biased coin decides whether to ask for a label, which then weighs the bias's inverse:
     Beygelzimer, Hsu, Langford and Zhang, "Agnostic Active Learning Without Constraints", NIPS 2010.
     """
 
@@ -88,7 +89,9 @@ cdef class ActiveTask(ScalarTask):
                 self.queries += 1
             else:
                 prediction.role, prediction.weight, example.is_learned = UNLABELLED, 0, False
-        if not (self.predict_and_update(example, row, prediction) and self.finish(example, prediction)):
+        if not self.predict_and_update(example, row, prediction):
+            return False
+        if not self.finish(example, prediction):
             return False
         self.time += prediction.weight
         if prediction.role == LABELLED:
@@ -109,6 +112,6 @@ cdef class ActiveTask(ScalarTask):
         return root * root
 
     cdef float uniform(self) noexcept nogil:
-        """VW's generator, so that a seed picks the same examples."""
+        """Draw from VW's generator, so that a seed picks the same examples."""
         self.random_state = 0xeece66d5deece66dull * self.random_state + 2147483647ull
         return (self.random_state >> 25 & 0x7fffff) / <float>(1 << 23)

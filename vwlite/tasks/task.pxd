@@ -3,7 +3,8 @@ from libc.math cimport expf
 from vwlite.core.examples cimport Examples
 from vwlite.core.predictions cimport Predictions
 from vwlite.tasks.undo_log cimport UndoLog
-from vwlite.rules.rule cimport Example, Update, Rule
+from vwlite.rules.example cimport Example, Update
+from vwlite.rules.rule cimport Rule
 
 
 cdef enum Link:  # in the order of config.LINKS

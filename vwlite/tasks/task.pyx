@@ -28,7 +28,7 @@ cdef class Task:
 
     @property
     def run_state(self):
-        """What a checkpoint must keep beyond the model."""
+        """Return what a checkpoint must keep beyond the model."""
         return []
 
     def restore_run_state(self, state):
@@ -53,7 +53,7 @@ cdef class Task:
         return predictions
 
     def borrow(self, Predictions spare not None, Predictions like not None, Places own):
-        """Make another learner's `spare` predictions fit for this one to run on. Return the places
+        """Make another task's `spare` predictions fit for this one to run on. Return the places
         of its cells, to be given as `own` the next time for the same examples. Until then, those
         of `like`, which has these examples too, may spare a look-up."""
         cdef Examples examples = spare.examples
@@ -65,7 +65,7 @@ cdef class Task:
         return spare.places
 
     def make_cells(self, Predictions predictions not None):
-        """For the slots of some examples that have none yet."""
+        """Make cells for the examples' slots that have none yet."""
         self.rule.table.reserve()
         if not self.rule.table.dense and predictions.places.absent.size:
             with nogil:
@@ -136,7 +136,7 @@ cdef class Task:
         example.across_outputs, example.first_output, example.outputs = self.classes > 1, 0, 1
 
     cdef void prefetch_ahead(self, const Example* example) noexcept nogil:
-        """For an example that is only scored. While learning, the rules do this as they go."""
+        """Prefetch the cells of later examples. While learning, the rules do this as they go."""
         cdef size_t at, stride = self.rule.table.stride
         for at in range(LOOKAHEAD, LOOKAHEAD + example.count):
             prefetch(example.cells + example.places[at] * stride)
@@ -146,5 +146,5 @@ cdef class Task:
         pass
 
     cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil:
-        """From the stored scores to the finished prediction. False on overflow."""
+        """Finish the prediction from the stored scores, and learn. Return False on overflow."""
         return False

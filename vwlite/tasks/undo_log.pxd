@@ -1,7 +1,8 @@
 cimport cython
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.rules.rule cimport Example, Rule
+from vwlite.rules.example cimport Example
+from vwlite.rules.rule cimport Rule
 
 
 @cython.final

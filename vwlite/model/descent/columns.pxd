@@ -52,5 +52,5 @@ cdef class Columns:
         return <Target*>self.targets.data + row
 
     cdef inline const Entry* start_of(self, size_t column) noexcept nogil:
-        """Which is also the end of the column before."""
+        """Return a column's first entry, which is also the end of the column before."""
         return <Entry*>self.entries.data + (<size_t*>self.starts.data)[column]

@@ -22,8 +22,8 @@ cdef struct Cursor:
 
 @cython.final
 cdef class Columns:
-    """Built in two visits to the same rows, `count` and then `fill`, with `allocate` between. Their
-    size is thus known before it is asked for, and the expanded rows are never held as well."""
+    """Columns are built in two visits to the rows, `count` and `fill`, with `allocate` between. So
+    their size is known before it is asked for, and the expanded rows are never held as well."""
 
     def __init__(self, config):
         self.classes, self.first_label = config.outputs, config.indexing != 0
@@ -36,7 +36,7 @@ cdef class Columns:
         return self.size()
 
     def count(self, Examples examples not None, size_t start, size_t stop):
-        """Count some rows in, and give the first that cannot be used, or else `stop`. That row is
+        """Count some rows in, and return the first that cannot be used, or else `stop`. That row is
         marked bad in its batch, so that later visits pass over it."""
         cdef size_t at = start
         cdef Row* row
@@ -131,7 +131,7 @@ cdef class Columns:
                     self.place_entries(examples, row)
 
     def digest(self):
-        """Of the filled columns and their labels, which is all that the solver sees."""
+        """Return a digest of the columns and their labels, which are all that the solver sees."""
         hasher = mmh3.mmh3_x64_128()
         for part in (self.targets, self.slots, self.starts, self.entries):
             hasher.update(part)
@@ -165,6 +165,6 @@ cdef int ascending(const void* left, const void* right) noexcept nogil:
 
 
 def batch_bytes(Batch batch not None):
-    """The memory that it takes to keep a batch."""
+    """Return the memory that it takes to keep a batch."""
     parts = batch.rows, batch.spans, batch.hashes, batch.values, batch.tags
     return sum(map(len, parts)) + len(batch.names) + len(batch.name_ends)

@@ -56,7 +56,7 @@ cdef class Group:
         return count
 
     def run_round(self, uint64_t number):
-        """False if there was nothing left to do."""
+        """Run a round, and return False if there was nothing left to do."""
         if self.status != RUNNING:
             return False
         cdef Quadratic model = Quadratic(self.objective, self.weights, self.bias, self.margins)

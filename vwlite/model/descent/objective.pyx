@@ -21,7 +21,7 @@ cdef class Objective:
         self.is_logistic = config.loss_function == "logistic"
         self.negative, positive = config.logistic_labels
         self.spread = positive - self.negative
-        self.output = output if config.oaa else -1
+        self.output = output if config.outputs > 1 else -1
 
     def abandon(self):
         """Make the thread that is working on it raise CancelledError."""
@@ -32,7 +32,7 @@ cdef class Objective:
             raise CancelledError
 
     cdef double label(self, size_t row) noexcept nogil:
-        """Under logistic loss, the share of it that is positive."""
+        """Return a row's label or, under logistic loss, the share of it that is positive."""
         cdef double label = self.columns.target(row).label
         if self.output >= 0:
             label = 1 if label == self.output else -1

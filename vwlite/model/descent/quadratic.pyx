@@ -26,7 +26,7 @@ cdef class Quadratic:
                 curvatures[at] = -1
 
     cdef Derivatives along(self, size_t column) noexcept nogil:
-        """The loss's derivatives in one weight."""
+        """Return the loss's derivatives in one weight."""
         cdef const Derivatives* rows = <Derivatives*>self.rows.data
         cdef const Entry* first = self.objective.columns.start_of(column)
         cdef const Entry* end = self.objective.columns.start_of(column + 1)
@@ -48,7 +48,7 @@ cdef class Quadratic:
         return total
 
     cdef double best_weight(self, size_t column, Derivatives loss) noexcept nogil:
-        """Where the model is least, with every other weight held."""
+        """Return where the model is least, with every other weight held."""
         cdef double pull = loss.curvature * self.weight(column) - loss.slope
         if loss.curvature + self.objective.l2 == 0:
             return self.weight(column)
@@ -57,7 +57,7 @@ cdef class Quadratic:
         return (pull - copysign(self.objective.l1, pull)) / (loss.curvature + self.objective.l2)
 
     cdef double violation(self, size_t column, Derivatives loss) noexcept nogil:
-        """How far the weight is from meeting the condition for an optimum."""
+        """Return how far the weight is from meeting the condition for an optimum."""
         cdef double weight = self.weight(column)
         cdef double slope = loss.slope + self.objective.l2 * weight
         if weight == 0:
@@ -79,7 +79,7 @@ cdef class Quadratic:
             entry += 1
 
     cdef double step_bias(self, double rate) noexcept nogil:
-        """Gives the violation that it found."""
+        """Take a step in the bias, and return the violation that it had."""
         cdef Derivatives* rows = <Derivatives*>self.rows.data
         cdef Derivatives loss = self.along_bias()
         if loss.slope == 0:
@@ -108,7 +108,7 @@ cdef inline Derivatives summed_derivatives(
 cdef inline double summed_slope(
     const Derivatives* rows, const Entry* entry, const Entry* end
 ) noexcept nogil:
-    """In two sums, so that each addition need not wait for the last."""
+    """Add in two sums, so that each addition need not wait for the last."""
     cdef double even = 0, odd = 0
     while entry + 1 < end:
         even += rows[entry[0].row].slope * entry[0].value

@@ -1,10 +1,11 @@
 """Which columns a round visits, and when there is no need of another round."""
 
 from libc.math cimport fabs
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport qsort
 
 from vwlite.core.buffer cimport Buffer
+from vwlite.core.splitmix cimport draw_below, scramble
 from vwlite.model.descent.objective cimport Derivatives
 
 
@@ -34,7 +35,7 @@ def make_selector(config, output):
 
 
 cdef class Selector:
-    """By itself, cyclic: every column in order. Each class has a selector of its own."""
+    """This base class visits every column in order. Each class has a selector of its own."""
 
     def __init__(self, config, uint64_t stream):
         self.rate, self.tolerance = config.learning_rate, config.cd_tol
@@ -209,7 +210,7 @@ cdef inline void note(Shortfall* largest, double violation, double curvature) no
 
 
 cdef inline double visit(Quadratic model, size_t column, double rate) except -1 nogil:
-    """Take a step in one weight, and give the violation that it had."""
+    """Take a step in one weight, and return the violation that it had."""
     model.objective.check_wanted()
     cdef Derivatives loss = model.along(column)
     cdef double violation = model.violation(column, loss)
@@ -220,18 +221,6 @@ cdef inline double visit(Quadratic model, size_t column, double rate) except -1 
 cdef inline double step_size(Quadratic model, size_t column) except -1 nogil:
     model.objective.check_wanted()
     return fabs(model.best_weight(column, model.along(column)) - model.weight(column))
-
-
-cdef inline uint64_t scramble(uint64_t word) noexcept nogil:
-    """SplitMix64's output function."""
-    word = (word ^ word >> 30) * 0xbf58476d1ce4e5b9ull
-    word = (word ^ word >> 27) * 0x94d049bb133111ebull
-    return word ^ word >> 31
-
-
-cdef inline size_t draw_below(size_t limit, uint64_t* state) noexcept nogil:
-    state[0] += 0x9e3779b97f4a7c15ull
-    return scramble(state[0]) % limit
 
 
 cdef void shuffle(uint32_t* items, size_t count, uint64_t* state) noexcept nogil:

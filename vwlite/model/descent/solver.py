@@ -25,7 +25,7 @@ _PROBLEM_OPTIONS = (
 
 
 class Solution(NamedTuple):
-    """Where the solver stood at some time. The lists are by class."""
+    """This is where the solver stood after some round. The lists are by class."""
 
     rounds: int  # over every run that has trained the model
     objective: float
@@ -55,7 +55,7 @@ class Solver:
         self._groups = self._on_threads(load, range(config.outputs))
 
     def run_round(self) -> bool:
-        """False if every class had stopped."""
+        """Run a round, and return False if every class had already stopped."""
         ran = any(self._on_threads(lambda group: group.run_round(self._rounds), self._groups))
         self._rounds += ran
         return ran
@@ -71,7 +71,7 @@ class Solver:
         )
 
     def store(self, solution: Solution) -> None:
-        """Make it the model's."""
+        """Write a solution into the model."""
         table = self._rule.table
         if self._config.l1 or self._config.l2:  # 0 is then best for a slot that no example has
             table.reset([0.0] * table.width)
@@ -92,13 +92,13 @@ class Solver:
 
 
 def _problem_digest(config: Config, data_digest: int) -> int:
-    """Short enough for a float64 to hold."""
+    """Return a digest of the data and the objective that a float64 can hold."""
     problem = repr([data_digest, *(getattr(config, name) for name in _PROBLEM_OPTIONS)])
     return mmh3.hash128(problem) % 2**53
 
 
 def memory_needed(model: Model, columns: Columns, threads: int) -> int:
-    """Bytes for the columns, the solver and the model's table."""
+    """Return the bytes for the columns, the solver and the model's table."""
     config, table = model.config, model.rule.table
     classes, at_once = config.outputs, min(threads, config.outputs)
     weight_copies = 2 if config.holds_out else 1  # the best round's are kept too

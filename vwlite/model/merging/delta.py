@@ -14,20 +14,17 @@ from vwlite.options.config import Config
 
 Item = TypeVar("Item")
 
-MAXIMA = ("scale", "steepest")  # fields that hold the largest value so far; all others are averaged
-VOTED_PROGRESS, ADDED_GRADIENTS, PARTS = range(3)  # the columns of a change's evidence
+WEIGHTED_PROGRESS, ADDED_GRADIENTS, PARTS = range(3)  # the columns of a delta's evidence
 LEAST_SCALE = np.finfo(np.float32).tiny
 
 
 @dataclass(frozen=True)
 class ModelDelta:
-    fields: tuple[str, ...]
+    maxima: list[int]  # the fields that take the largest value, and not the mean
     slots: Slots
-    cells: Cells  # means, weighted by the votes
-    votes: Doubles  # by slot
-    evidence: (
-        Cells  # by slot, sums over the parts; with no columns unless the strategy extrapolates
-    )
+    cells: Cells  # weighted means
+    slot_weights: Doubles  # the sum of those weights
+    evidence: Cells  # sums over the parts; it has no columns unless the strategy extrapolates
     weight: float  # the importance of the examples learned
     scalars: Doubles  # a mean, weighted by that
     blank_weight: float  # likewise
@@ -36,10 +33,12 @@ class ModelDelta:
     totals: dict[str, float]
 
     def __sizeof__(self) -> int:
-        return self.slots.nbytes + self.cells.nbytes + self.votes.nbytes + self.evidence.nbytes
+        return (
+            self.slots.nbytes + self.cells.nbytes + self.slot_weights.nbytes + self.evidence.nbytes
+        )
 
     def as_repeat(self) -> "ModelDelta":
-        """Return it as a copy of another part: one that has a vote, but has seen nothing new."""
+        """Return it as a repeated part, which counts in the mean but has seen nothing new."""
         evidence = self.evidence.copy()
         evidence[:, ADDED_GRADIENTS:] = 0
         return replace(self, evidence=evidence)
@@ -52,7 +51,7 @@ def close_batch(model: Model) -> None:
 
 
 def delta_of(model: Model, base: Packed, totals: Mapping[str, float]) -> ModelDelta:
-    """`totals` are those of the examples that the model has met since it was `base`."""
+    """Return what a model has learned since it was `base`, from examples with these totals."""
     close_batch(model)
     part, strategy = Packed.of(model), strategy_for(model.config)
     fields, weight = part.rest.fields, totals.get("labelled_weight", 0.0)
@@ -65,19 +64,19 @@ def delta_of(model: Model, base: Packed, totals: Mapping[str, float]) -> ModelDe
     blank = np.array([part.rest.blank], np.float32)
     [blank_weight] = strategy.true_weights(np.zeros(1, np.uint32), blank, scalars)
     strategy.offer(slots, before, after, base_scalars, scalars)
-    votes = np.full(len(slots), weight, np.float64)
+    slot_weights = np.full(len(slots), weight, np.float64)
     if "scale" in fields:  # a weight learned from small values alone is far too large for others
-        votes *= np.maximum(after[:, fields.index("scale")], LEAST_SCALE)
+        slot_weights *= np.maximum(after[:, fields.index("scale")], LEAST_SCALE)
     evidence = np.ones((len(slots), PARTS + 1 if strategy.extrapolates else 0), np.float32)
     if strategy.extrapolates:
         elapsed = strategy.time_constants(after, scalars, _importance(totals))
-        evidence[:, VOTED_PROGRESS] = votes * progress(elapsed)
+        evidence[:, WEIGHTED_PROGRESS] = slot_weights * progress(elapsed)
         evidence[:, ADDED_GRADIENTS] = after[:, strategy.GRADIENTS] - before[:, strategy.GRADIENTS]
     return ModelDelta(
-        fields=fields,
+        maxima=[fields.index(name) for name in model.config.rule.maxima],
         slots=slots,
         cells=after,
-        votes=votes,
+        slot_weights=slot_weights,
         evidence=evidence,
         weight=weight,
         scalars=scalars,
@@ -91,16 +90,19 @@ def delta_of(model: Model, base: Packed, totals: Mapping[str, float]) -> ModelDe
 def combine(first: ModelDelta, second: ModelDelta) -> ModelDelta:
     slots = union(first.slots, second.slots)
     in_first, in_second = (np.searchsorted(slots, each.slots) for each in (first, second))
-    cells, votes = np.zeros((len(slots), len(first.fields)), np.float32), np.zeros(len(slots))
-    cells[in_first], votes[in_first] = first.cells, first.votes
-    votes[in_second] += second.votes
+    cells, slot_weights = (
+        np.zeros((len(slots), first.cells.shape[1]), np.float32),
+        np.zeros(len(slots)),
+    )
+    cells[in_first], slot_weights[in_first] = first.cells, first.slot_weights
+    slot_weights[in_second] += second.slot_weights
     evidence = np.zeros((len(slots), first.evidence.shape[1]), np.float32)
     evidence[in_first] = first.evidence
     evidence[in_second] += second.evidence
 
-    earlier, shares = cells[in_second], (second.votes / votes[in_second])[:, None]
+    earlier, shares = cells[in_second], (second.slot_weights / slot_weights[in_second])[:, None]
     means = (earlier * (1 - shares) + second.cells * shares).astype(np.float32)
-    largest = [at for at, name in enumerate(first.fields) if name in MAXIMA]
+    largest = first.maxima
     means[:, largest] = np.maximum(earlier[:, largest], second.cells[:, largest])
     cells[in_second] = means
 
@@ -108,10 +110,10 @@ def combine(first: ModelDelta, second: ModelDelta) -> ModelDelta:
     share = second.weight / weight if weight else 0.0
     labels = (*first.label_range, *second.label_range)
     return ModelDelta(
-        fields=first.fields,
+        maxima=first.maxima,
         slots=slots,
         cells=cells,
-        votes=votes,
+        slot_weights=slot_weights,
         evidence=evidence,
         weight=weight,
         scalars=first.scalars + (second.scalars - first.scalars) * share,
@@ -136,46 +138,44 @@ def in_a_tree(items: Iterable[Item], join: Callable[[Item, Item], Item]) -> Item
     return result
 
 
-def merged(config: Config, base: Packed, change: ModelDelta) -> Packed:
-    strategy, scalars = strategy_for(config), change.scalars.copy()
-    slots = union(base.slots, change.slots)
-    cells, touched = base.spread(slots), np.searchsorted(slots, change.slots)
+def merged(config: Config, base: Packed, delta: ModelDelta) -> Packed:
+    strategy, scalars = strategy_for(config), delta.scalars.copy()
+    slots = union(base.slots, delta.slots)
+    cells, touched = base.spread(slots), np.searchsorted(slots, delta.slots)
     cells[:, 0] = strategy.true_weights(slots, cells, scalars)  # penalties reach idle slots too
     before = cells[touched]
-    after = strategy.accept(before, change.cells, change.votes / change.weight)
+    after = strategy.accept(before, delta.cells, delta.slot_weights / delta.weight)
     cells[touched] = (
-        _extrapolated(strategy, change, before, after) if strategy.extrapolates else after
+        _extrapolated(strategy, delta, before, after) if strategy.extrapolates else after
     )
     strategy.finalize(slots, cells, scalars)
     rest = replace(
         base.rest,
         settings=config.stored(),
-        blank=[change.blank_weight, *base.rest.blank[1:]],
-        label_range=change.label_range,
-        last_class=change.last_class,
+        blank=[delta.blank_weight, *base.rest.blank[1:]],
+        label_range=delta.label_range,
+        last_class=delta.last_class,
         scalars=scalars.tobytes(),
-        totals=_added(base.rest.totals, change.totals),
+        totals=_added(base.rest.totals, delta.totals),
     )
     return Packed(rest, slots, cells)
 
 
-def _extrapolated(
-    strategy: MergeStrategy, change: ModelDelta, before: Cells, means: Cells
-) -> Cells:
+def _extrapolated(strategy: MergeStrategy, delta: ModelDelta, before: Cells, means: Cells) -> Cells:
     """Return the mean cells, with each weight about where one machine would have taken it."""
-    voted_progress, gradients, part_counts = change.evidence.T
-    scalars, importance = change.scalars, _importance(change.totals)
+    weighted_progress, gradients, part_counts = delta.evidence.T
+    scalars, importance = delta.scalars, _importance(delta.totals)
     joint, cells = means.copy(), means.copy()
     joint[:, strategy.GRADIENTS] = before[:, strategy.GRADIENTS] + gradients
     distances = further_moves(
         moves=means[:, 0].astype(np.float64) - before[:, 0],
-        mean_progress=voted_progress / change.votes,
+        mean_progress=weighted_progress / delta.slot_weights,
         joint_progress=progress(strategy.time_constants(joint, scalars, importance)),
         part_counts=np.where(means[:, 0] == 0, 0, part_counts),  # so that --l1 keeps its zeros
         gradients=gradients,
-        classes=change.slots & np.uint32((1 << strategy.config.output_bits) - 1),
+        classes=delta.slots & np.uint32((1 << strategy.config.output_bits) - 1),
     )
-    updates = max(min(change.totals.get("examples", 0), change.weight), 1) * strategy.config.outputs
+    updates = max(min(delta.totals.get("examples", 0), delta.weight), 1) * strategy.config.outputs
     share = trust(strategy.time_constants(means, scalars, importance), part_counts, updates)
     strategy.move(cells, distances * share, scalars)
     return cells

@@ -40,7 +40,7 @@ class Packed:
         )
 
     def spread(self, slots: Slots) -> Cells:
-        """The cells of some slots, among which are all of its own."""
+        """Return the cells of some slots, among which are all of its own."""
         cells = np.tile(np.array(self.rest.blank, np.float32), (len(slots), 1))
         cells[np.searchsorted(slots, self.slots)] = self.cells
         return cells
@@ -55,7 +55,7 @@ def union(first: Slots, second: Slots) -> Slots:
 
 
 def differ(first: Cells, second: Cells) -> NDArray[np.bool_]:
-    """Row by row. It compares bits, since a rule may keep a whole number in a field."""
+    """Compare rows by their bits, since a rule may keep a whole number in a field."""
     return np.asarray((first.view(np.uint32) != second.view(np.uint32)).any(axis=1))
 
 

@@ -1,31 +1,33 @@
-"""What is particular to each learner in a merge. A cell's first field is always its weight."""
+"""What is particular to each rule in a merge. A cell's first field is always its weight."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vwlite.model.merging.packed import Cells, Doubles, Slots, as_buffer, differ
+from vwlite.model.model import new_rule
 from vwlite.options.config import Config
 from vwlite.registry import load
 
 
 class MergeStrategy:
-    """By itself, for a learner whose state needs nothing beyond means and maxima."""
+    """This base class serves a rule whose state needs nothing beyond means and maxima."""
 
     GRADIENTS = 0  # the field that accumulates them, for a strategy that has `integrated_rates`
 
     def __init__(self, config: Config) -> None:
         self.config = config
+        self.index_of, self.slice_of = config.rule.scalar_index, config.rule.scalar_slice
 
     @property
     def extrapolates(self) -> bool:
-        """Whether gradients tell how far a weight has come. They do under logistic loss with hard
-        labels, where a squared slope is on average the loss's curvature."""
+        """Return whether gradients tell how far a weight has come. They do under logistic loss with
+        hard labels, where a squared derivative is on average the loss's curvature."""
         config = self.config
         is_soft = config.logistic_min is not None or config.logistic_max is not None
         return self.GRADIENTS > 0 and config.loss_function == "logistic" and not is_soft
 
     def time_constants(self, cells: Cells, scalars: Doubles, importance: float) -> Doubles:
-        """Return for how many each slot has learned, given the examples' mean importance."""
+        """Return each slot's time constants so far, given the examples' mean importance."""
         with np.errstate(all="ignore"):  # where there has been no gradient, or no value
             elapsed = self.integrated_rates(cells.astype(np.float64), scalars, importance)
         return np.asarray(np.maximum(np.nan_to_num(elapsed, posinf=0), 0))
@@ -45,8 +47,8 @@ class MergeStrategy:
         return differ(before, after)
 
     def true_weights(self, slots: Slots, cells: Cells, scalars: Doubles) -> Cells:
-        """With the penalties applied that the scalars say are owed."""
-        rule = load(self.config.rule.kernel)(self.config)
+        """Return the weights, with the penalties applied that the scalars defer."""
+        rule = new_rule(self.config)
         memoryview(rule.scalars)[:] = scalars.tobytes()
         weights = rule.weights(as_buffer(slots), as_buffer(cells))
         return np.frombuffer(memoryview(weights), np.float32)
@@ -58,11 +60,11 @@ class MergeStrategy:
         after[:, 0] = self.true_weights(slots, after, scalars)
 
     def accept(self, untouched: Cells, means: Cells, shares: Doubles) -> Cells:
-        """The touched cells, given also the share of the examples behind each mean."""
+        """Return the touched cells, given also the share of the examples behind each mean."""
         return means
 
     def finalize(self, slots: Slots, cells: Cells, scalars: Doubles) -> None:
-        """Make the rest of the state agree with weights that owe nothing."""
+        """Make the rest of the state agree with weights whose penalties have been applied."""
 
 
 class Ftrl(MergeStrategy):
@@ -99,7 +101,8 @@ class Coin(MergeStrategy):
         """Bets have no rate. The first are about alpha / N times the mean gradient, the curvature
         is half of a gradient's size, and the root stands for the growth of wealth."""
         _, _, gradients, scale, _, steepest = cells.T
-        rate = self.config.ftrl_alpha * scalars[1] / scalars[0]
+        norm_sum, norm_weight = scalars
+        rate = self.config.ftrl_alpha * norm_weight / norm_sum
         return np.asarray(rate / 2 * np.sqrt(gradients / (steepest * scale)) / importance)
 
     def move(self, cells: Cells, distances: Doubles, scalars: Doubles) -> None:
@@ -108,15 +111,14 @@ class Coin(MergeStrategy):
         super().move(cells, distances, scalars)
         _, z, gradients, scale, wealth, steepest = cells[moved].astype(np.float64).T
         bound, funds = steepest * scale, self.config.ftrl_alpha + wealth
-        stakes = distances[moved] * scalars[0] / scalars[1] * bound * (bound + gradients)
+        norm_sum, norm_weight = scalars
+        stakes = distances[moved] * norm_sum / norm_weight * bound * (bound + gradients)
         z += np.divide(stakes, funds, np.zeros(len(z)), where=funds > 0)
         cells[moved, 1] = np.clip(z, -gradients, gradients)
 
 
 class Gradient(MergeStrategy):
     GRADIENTS = 1
-    GRAVITY, CONTRACTION = 2, 3  # among the scalars
-    NORM_SUMS, NORM_WEIGHTS = slice(4, None, 2), slice(5, None, 2)  # likewise, by class
 
     @property
     def extrapolates(self) -> bool:
@@ -126,18 +128,20 @@ class Gradient(MergeStrategy):
         """Integrate the rate over the sum of squared gradients."""
         _, squares, scale = cells.T
         if self.config.normalized:
-            mean_norm = scalars[self.NORM_SUMS].sum() / scalars[self.NORM_WEIGHTS].sum()
+            mean_norm = (
+                scalars[self.slice_of("norm_sum")].sum()
+                / scalars[self.slice_of("norm_weight")].sum()
+            )
             squares = squares / (scale * scale * mean_norm)
         power = 1 - self.config.power_t
         return np.asarray(self.config.learning_rate * squares**power / power)
 
     def finalize(self, slots: Slots, cells: Cells, scalars: Doubles) -> None:
-        scalars[[self.GRAVITY, self.CONTRACTION]] = 0, 1
+        scalars[self.index_of("gravity")], scalars[self.index_of("contraction")] = 0, 1
 
 
 class Adagrad(MergeStrategy):
     STAMP = 3  # among the fields
-    STEPS = 0  # among the scalars; it serves only to tell how long a slot has lain idle
 
     def offer(
         self, slots: Slots, before: Cells, after: Cells, base_scalars: Doubles, scalars: Doubles
@@ -146,29 +150,29 @@ class Adagrad(MergeStrategy):
         after[:, self.STAMP] = 0
 
     def finalize(self, slots: Slots, cells: Cells, scalars: Doubles) -> None:
-        cells[:, self.STAMP] = scalars[self.STEPS] = 0
+        cells[:, self.STAMP] = scalars[self.index_of("steps")] = 0  # steps only measure idleness
 
 
 class ScaledVector(MergeStrategy):
-    """The plain mean of the weight vectors. These learners have one rate for all slots, so a part
-    that never met a feature has a say in its weight too."""
-
-    SCALES, SQUARED_NORMS = slice(2, None, 4), slice(3, None, 4)  # among the scalars, by class
+    """This takes the plain mean of the weight vectors. These rules have one rate for all slots, so
+    a part that never met a feature has a say in its weight too."""
 
     def touched(
         self, before: Cells, after: Cells, base_scalars: Doubles, scalars: Doubles
     ) -> NDArray[np.bool_]:
         """Under a scale that has grown, even a cell with the same bits has changed."""
-        has_grown = (scalars[self.SCALES] > base_scalars[self.SCALES]).any()
+        has_grown = (scalars[self.slice_of("scale")] > base_scalars[self.slice_of("scale")]).any()
         return np.asarray(differ(before, after) | has_grown)
 
     def offer(
         self, slots: Slots, before: Cells, after: Cells, base_scalars: Doubles, scalars: Doubles
     ) -> None:
-        """How far each weight has moved, beyond the shrinking that every slot shares."""
+        """Offer how far each weight has moved, beyond the shrinking that every slot shares."""
         super().offer(slots, before, after, base_scalars, scalars)
         # A scale grows only by being folded into the cells, and then all of them are touched.
-        scalars[self.SCALES] = np.minimum(scalars[self.SCALES], base_scalars[self.SCALES])
+        scalars[self.slice_of("scale")] = np.minimum(
+            scalars[self.slice_of("scale")], base_scalars[self.slice_of("scale")]
+        )
         after[:, 0] -= self.true_weights(slots, before, scalars)
 
     def accept(self, untouched: Cells, means: Cells, shares: Doubles) -> Cells:
@@ -178,8 +182,8 @@ class ScaledVector(MergeStrategy):
         classes = self.config.outputs
         positions = slots & np.uint32((1 << self.config.output_bits) - 1)
         squares = np.square(cells[:, 0], dtype=np.float64)
-        scalars[self.SCALES] = 1
-        scalars[self.SQUARED_NORMS] = np.bincount(positions, squares, classes)[:classes]
+        scalars[self.slice_of("scale")] = 1
+        scalars[self.slice_of("squared_norm")] = np.bincount(positions, squares, classes)[:classes]
 
 
 def strategy_for(config: Config) -> MergeStrategy:
