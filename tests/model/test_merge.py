@@ -10,7 +10,7 @@ from safetensors.numpy import load_file
 
 from tests.models import ONLINE_LEARNERS, flag, metadata, same_files, weights
 from tests.support import assert_same_predictions, random_lines, vw, vwlite, write
-from vwlite.model.merging.delta import MAXIMA, in_a_tree
+from vwlite.model.merging.delta import in_a_tree
 from vwlite.registry.rules import RULE_FLAGS
 
 SIZES = (40, 150, 25, 90, 60)
@@ -77,7 +77,7 @@ def twin(paths, base):
             divisor = (settings["ftrl_beta"] + mean["n"] ** 0.5) / settings["ftrl_alpha"]
             size = max(abs(mean["z"]) - settings["l1"], 0) / (divisor + settings["l2"])
             mean["weight"] = -math.copysign(size, mean["z"])
-        mean |= {name: max(cell[name] for _, cell in offered) for name in MAXIMA if name in mean}
+        mean |= {name: max(cell[name] for _, cell in offered) for name in ("scale", "steepest") if name in mean}
         expected[slot], means[slot] = mean["weight"], mean
     is_default = not any(settings[name] for name in (*RULE_FLAGS, "sgd"))
     if settings["loss_function"] == "logistic" and (

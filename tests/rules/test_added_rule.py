@@ -33,8 +33,9 @@ def add_rule():
     write(package / "rules/per_slot.pyx", kernel)
     insert(package / "registry/rules.py", '    RuleSpec(\n        "ftrl"', entry)
     insert(package / "options/config.py", "    ftrl: bool", flag)
+    cythonize = [sys.executable, "-m", "Cython.Build.Cythonize", "-3i", "-Xcdivision=True"]
     subprocess.run(
-        [sys.executable, "-m", "Cython.Build.Cythonize", "-3i", "vwlite/rules/per_slot.pyx"],
+        [*cythonize, "vwlite/rules/per_slot.pyx"],
         env=os.environ | {"CFLAGS": f"-O0 -w -I{package.resolve()}/core"},
         check=True,
     )
