@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from vwlite.callbacks import Callbacks, ProgressRow
 from vwlite.cli.progress import TABLE_HEADER, preamble, summary_lines, table_row
-from vwlite.cli.ranking import ranking_lines
+from vwlite.cli.tables import closing_tables
 from vwlite.core.batch import Batch
 from vwlite.core.paths import STANDARD_OUTPUT
 from vwlite.metrics.diagnostics import diagnostics
@@ -53,7 +53,9 @@ class Console(Callbacks):
         )
         # The table of coordinate descent comes after its rounds, and a sweep has none.
         self._header_is_due = config.solves_in_rounds or config.sweeps
-        self.show([*preamble(config, sources), *[TABLE_HEADER] * (not self._header_is_due)])
+        self.show(preamble(config, sources))
+        if not self._header_is_due:
+            self.show([TABLE_HEADER])
 
     def on_progress(self, row: ProgressRow) -> None:
         if self._header_is_due:
@@ -83,14 +85,8 @@ class Console(Callbacks):
         self.show(summary_lines(outcome.summary))
         for warning in diagnostics(outcome.trainer.model, outcome.trainer.stats):
             self.warn(warning)
-        if outcome.ranking:
-            for line in ranking_lines(*outcome.ranking):
-                self.say(line)
-        if outcome.top_features:
-            from vwlite.cli.top_features import top_feature_lines  # most runs need not import it
-
-            for line in top_feature_lines(outcome.top_features):
-                self.say(line)
+        for line in closing_tables(outcome):
+            self.say(line)
 
     def _close_bar(self) -> None:
         if self._bar:

@@ -3,10 +3,8 @@
 import os
 import signal
 import stat
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from vwlite.callbacks import Interrupted
 from vwlite.cli.console import Console
@@ -15,13 +13,15 @@ from vwlite.core.files import AtomicOutput
 from vwlite.core.paths import descriptor_of, is_special
 from vwlite.daemon.server import SIGNALS, Server, listen
 from vwlite.daemon.service import Service, load_model
-from vwlite.options.config import METRICS_OUTPUTS, MODEL_OUTPUTS, PREDICTION_OUTPUTS, Config
+from vwlite.options.config import (
+    ALL_OUTPUTS,
+    Config,
+    Options,
+)
 
 
-def run_daemon(given: Mapping[str, Any]) -> None:
-    """All that can go wrong in starting does so before the daemon detaches. The command that
-    started it then returns, with the port open and both files written."""
-    console = Console(quiet=bool(given.get("quiet")))
+def run_daemon(given: Options, console: Console) -> None:
+    """Start the daemon. It detaches only when its port is open and nothing more can fail."""
     given = {**given, "daemon": True}  # --port and --pid_file imply it
     model = load_model(given, console)
     config = model.config
@@ -67,8 +67,7 @@ def _remove_pid_file(path: str | None) -> None:
 def _detach(config: Config) -> None:
     """Let go of pipes, since whoever started the daemon may be waiting for them to close."""
     os.setsid()
-    names = (*PREDICTION_OUTPUTS, *MODEL_OUTPUTS, *METRICS_OUTPUTS)
-    written = {descriptor_of(path) for name in names if (path := getattr(config, name))}
+    written = set(map(descriptor_of, config.paths(ALL_OUTPUTS).values()))
     with open(os.devnull, "r+b") as nothing:
         os.dup2(nothing.fileno(), 0)
         for stream in {1, 2} - written:

@@ -2,7 +2,7 @@
 
 import click
 
-from vwlite.options.arguments import can_switch_off, spellings
+from vwlite.options.arguments import flags_of
 from vwlite.options.config import OPTIONS
 from vwlite.options.option import Option
 
@@ -28,7 +28,7 @@ def sections() -> dict[str, list[Option]]:
 
 
 def usage(option: Option) -> str:
-    names = ", ".join(spellings(option) + [f"--no_{option.name}"] * can_switch_off(option))
+    names = ", ".join(flags_of(option))
     if option.type is bool:
         return names
     by_type = {int: "N", float: "X"}.get(option.type, "TEXT")

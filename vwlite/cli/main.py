@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from vwlite import __version__
 from vwlite.callbacks import Interrupted
@@ -14,6 +14,7 @@ from vwlite.cli.signals import handling_stop_signals
 from vwlite.core.errors import UsageError, VwliteError
 from vwlite.core.machine import keep_freed_memory
 from vwlite.options.arguments import parse_arguments
+from vwlite.options.config import Options
 from vwlite.rules.rule import vector_path
 from vwlite.training.job import run_job
 
@@ -41,7 +42,7 @@ def run_command(arguments: Sequence[str]) -> int:
             print(f"vwlite {__version__} ({vector_path()})", flush=True)
         else:
             with handling_stop_signals(console):
-                _do_the_job(given, console)
+                _dispatch(given, console)
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
     except Interrupted as stop:
@@ -51,14 +52,13 @@ def run_command(arguments: Sequence[str]) -> int:
         _explain(console, f"error: {error}", error)
         return 2 if isinstance(error, UsageError) else 1
     except (MemoryError, OSError) as error:
-        _explain(
-            console, f"error: {error if isinstance(error, OSError) else 'out of memory'}", error
-        )
+        cause = error if isinstance(error, OSError) else "out of memory"
+        _explain(console, f"error: {cause}", error)
         return 1
     return 0
 
 
-def _do_the_job(given: dict[str, Any], console: Console) -> None:
+def _dispatch(given: Options, console: Console) -> None:
     if "cluster" in given:  # this and --merge refuse the options of the other kinds of job
         from vwlite.cluster.job import run_cluster_job
 
@@ -70,7 +70,7 @@ def _do_the_job(given: dict[str, Any], console: Console) -> None:
     elif given.keys() & {"daemon", "port", "pid_file"} and not given.get("no_daemon"):
         from vwlite.cli.daemon import run_daemon  # asyncio is slow to import
 
-        run_daemon(given)
+        run_daemon(given, console)
     else:
         console.conclude(run_job(given, console))
 

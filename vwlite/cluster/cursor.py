@@ -1,7 +1,6 @@
 """A worker's place in a shard, from one merge to the next."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.loader.chunks import Chunk
@@ -60,5 +59,5 @@ class Bookmark:
         cursor, self._cursor = self._cursor, None
         return cursor if cursor and cursor.rows <= row else None
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Bookmark, ()

@@ -1,6 +1,7 @@
 """Some files as the driver knows them: their shards, and what the workers found wrong in them."""
 
 from dataclasses import replace
+from itertools import cycle
 
 from vwlite.callbacks import Callbacks, plural
 from vwlite.cluster.tasks import Report
@@ -32,10 +33,10 @@ class Dataset:
 
     def _between_rows(self, shards: list[Shard]) -> list[Shard]:
         """A cell of CSV can hold line ends. A cut within one moves back to its row's start."""
-        config, workers, slots = self.config, self._workers, self._workers.slots()
+        config, workers, slots = self.config, self._workers, cycle(self._workers.slots())
         ends = {
-            shard: workers.submit(end_of_rows, config, shard, near=slots[at % len(slots)])
-            for at, shard in enumerate(shards)
+            shard: workers.submit(end_of_rows, config, shard, near=near)
+            for shard, near in zip(shards, slots, strict=False)
             if shard.stop < shard.file_size and format_of(config, shard.path) == "csv"
         }
         moved: list[Shard] = []
@@ -80,11 +81,8 @@ class Dataset:
         self._spellings[label] = shard.name
         if len(self._spellings) > 1:
             places = " and ".join(f"{each:g} in {name}" for each, name in self._spellings.items())
-            remedy = (
-                "raise --oaa by one"
-                if self.config.task.labels.has_classes
-                else "use one for the negative class"
-            )
+            has_classes = self.config.task.labels.has_classes
+            remedy = "raise --oaa by one" if has_classes else "use one for the negative class"
             problem = f"two labels are taken for the same class, {places}; {remedy}"
             if not self.config.testonly:
                 raise DataError(problem)

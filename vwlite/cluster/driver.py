@@ -4,9 +4,11 @@ what they learn is merged into the next. A pass is one round, or with --sync_eve
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from itertools import islice
+from itertools import cycle, islice
 from operator import getitem
-from typing import Any, TypeVar
+from typing import TypeVar
+
+from distributed import Future
 
 from vwlite.callbacks import Callbacks, plural
 from vwlite.cluster.cursor import Bookmark
@@ -15,7 +17,7 @@ from vwlite.cluster.tasks import Assignment, Report, hold, learn, score
 from vwlite.cluster.totals import ClusterTotals
 from vwlite.cluster.workers import Workers
 from vwlite.metrics.summary import Summary, summarise
-from vwlite.model.merging.delta import close_batch, combine, in_a_tree, merged
+from vwlite.model.merging.delta import ModelDelta, close_batch, combine, in_a_tree, merged
 from vwlite.model.merging.packed import Packed
 from vwlite.model.model import Model
 from vwlite.options.config import Config
@@ -26,7 +28,6 @@ from vwlite.training.trainer import Trainer
 from vwlite.training.validation import check_has_labels, validation_config
 
 Item = TypeVar("Item")
-Future = Any  # Dask's
 
 SHOWN_SOURCES = 10
 TASKS_AHEAD = 4  # for each slot; with more, results could pile up behind a slow shard
@@ -68,7 +69,7 @@ class ClusterRun:
         trainer.return_to_best()
         return summary
 
-    def _send_model(self) -> Future:
+    def _send_model(self) -> Future[Packed]:
         """The scheduler keeps it, so no lost task sends the run back beyond this point."""
         return self._workers.submit(hold, Packed.of(self._trainer.model))
 
@@ -81,9 +82,9 @@ class ClusterRun:
         bookmarks = {at: workers.submit(Bookmark, near=near) for at, near in self._homes(shards)}
         start = 0
         while bookmarks:
-            changes = self._learn_round(model, bookmarks, start)
-            change = in_a_tree(changes, lambda *pair: workers.submit(combine, *pair))
-            model = workers.submit(merged, self._config, model, change)
+            deltas = self._learn_round(model, bookmarks, start)
+            delta = in_a_tree(deltas, lambda *pair: workers.submit(combine, *pair))
+            model = workers.submit(merged, self._config, model, delta)
             start += self._config.sync_every or 0
             self._totals.finish_round()
         snapshot = workers.result(model).snapshot()
@@ -94,25 +95,25 @@ class ClusterRun:
                 self._totals.add_held_out(report)
 
     def _learn_round(
-        self, model: Future, bookmarks: dict[int, Future], start: int
-    ) -> Iterator[Future]:
-        """Gives each shard's change, and drops the bookmarks of those that come to their end."""
+        self, model: Future[Packed], bookmarks: dict[int, Future[Bookmark]], start: int
+    ) -> Iterator[Future[ModelDelta]]:
+        """Gives each shard's delta, and drops the bookmarks of those that come to their end."""
         workers, shards, step = self._workers, self._data.shards, self._config.sync_every
 
-        def begin(at: int, near: str) -> tuple[int, Future, Future]:
-            rows = start, step and start + step
-            assignment = Assignment(self._config, shards[at], self._last_class, *rows)
+        def begin(at: int, near: str) -> tuple[int, Future[Report], Future[ModelDelta]]:
+            stop = start + step if step else None
+            assignment = Assignment(self._config, shards[at], self._last_class, start, stop)
             both = workers.submit(learn, assignment, model, bookmarks[at], near=near)
             return at, workers.submit(getitem, both, 0), workers.submit(getitem, both, 1)
 
         tasks = (begin(at, near) for at, near in self._homes(shards) if at in bookmarks)
-        for at, future, change in self._ahead(tasks):
+        for at, future, delta in self._ahead(tasks):
             self._receive(shards[at], report := workers.result(future))
             if report.is_last:
                 del bookmarks[at]
-            yield change
+            yield delta
 
-    def _held_out_scores(self, model: Future) -> Iterator[tuple[Shard, Report]]:
+    def _held_out_scores(self, model: Future[Packed]) -> Iterator[tuple[Shard, Report]]:
         data = self._validation or self._data
         config = data.config.replace(predictions=None, raw_predictions=None)
         for shard, report in self._scores(config, data, model):
@@ -128,9 +129,9 @@ class ClusterRun:
         check_has_labels(self._config, labelled)
 
     def _scores(
-        self, config: Config, data: Dataset, model: Future
+        self, config: Config, data: Dataset, model: Future[Packed]
     ) -> Iterator[tuple[Shard, Report]]:
-        def begin(shard: Shard, near: str) -> tuple[Shard, Future]:
+        def begin(shard: Shard, near: str) -> tuple[Shard, Future[Report]]:
             holds_out_all = data is self._validation
             assignment = Assignment(config, shard, self._last_class, holds_out_all=holds_out_all)
             return shard, self._workers.submit(score, assignment, model, near=near)
@@ -139,11 +140,9 @@ class ClusterRun:
         for shard, future in self._ahead(tasks):
             yield shard, self._workers.result(future)
 
-    def _homes(self, shards: list[Shard]) -> list[tuple[int, str]]:
-        """A worker for each shard, the same in every round. Left to itself, Dask would send them
-        all to the one that holds the model. An idle worker may still take another's task."""
-        slots = self._workers.slots()
-        return [(at, slots[at % len(slots)]) for at in range(len(shards))]
+    def _homes(self, shards: list[Shard]) -> Iterable[tuple[int, str]]:
+        """Give each shard a fixed worker, or Dask would send all to the one with the model."""
+        return zip(range(len(shards)), cycle(self._workers.slots()))
 
     def _ahead(self, tasks: Iterator[Item]) -> Iterable[Item]:
         begun = deque(islice(tasks, TASKS_AHEAD * len(self._workers.slots())))

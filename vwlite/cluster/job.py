@@ -1,27 +1,32 @@
 """A whole job on a cluster: from the options given to the files written."""
 
-from collections.abc import Mapping
+import os
+import re
 from contextlib import nullcontext
+from importlib.util import find_spec
 from typing import Any
 
 from vwlite.callbacks import Callbacks
-from vwlite.cluster.refusals import check_inputs, local_workers
+from vwlite.core.errors import UsageError
+from vwlite.options.config import OPTIONS, Options
 from vwlite.options.resolve import check_given
-from vwlite.readers.patterns import expand_patterns
+from vwlite.readers.patterns import expand_patterns, files_named
 from vwlite.readers.registry import open_reader
 from vwlite.readers.shards import cut_into_shards
+from vwlite.readers.streams import check_readable, display_name, is_rereadable
 from vwlite.training.outputs import check_run_outputs
 from vwlite.training.results import Outcome, write_results
 from vwlite.training.start import start_model
 from vwlite.training.trainer import Trainer
 
+MAX_LOCAL_WORKERS = 256
 
-def run_cluster_job(given: Mapping[str, Any], callbacks: Callbacks, client: Any = None) -> Outcome:
+
+def run_cluster_job(given: Options, callbacks: Callbacks, client: Any = None) -> Outcome:
     """On the client's cluster, or else on the one that --cluster names."""
     check_given(given)
-    check_inputs(given := expand_patterns(given))
-    if client is None:
-        local_workers(given["cluster"])  # which refuses a malformed address
+    _check_inputs(given := expand_patterns(given))
+    count = _local_workers(given["cluster"]) if client is None else None
     trainer = Trainer(start_model(given, callbacks).model, callbacks)
     config = trainer.config
     open_reader(config)  # which refuses input that does not suit the model
@@ -32,8 +37,34 @@ def run_cluster_job(given: Mapping[str, Any], callbacks: Callbacks, client: Any 
     from vwlite.cluster.driver import ClusterRun
     from vwlite.cluster.workers import Workers, connect
 
-    connection = connect(str(config.cluster)) if client is None else nullcontext(client)
+    connection = connect(given["cluster"], count) if client is None else nullcontext(client)
     with connection as connected, Workers(connected) as workers:
         outcome = Outcome(trainer, ClusterRun(trainer, shards, workers, callbacks).execute())
         write_results(outcome)
     return outcome
+
+
+def _check_inputs(given: Options) -> None:
+    """Refuse input that workers cannot read, and a machine without Dask."""
+    inputs = OPTIONS["data"].parse(given.get("data", ()))
+    if not inputs:
+        raise UsageError("--cluster needs files for the workers to read; give them with -d")
+    validation = OPTIONS["validation"].parse(given.get("validation"))
+    for path in files_named([*inputs, *filter(None, [validation])], given):
+        check_readable(path)
+        if not is_rereadable(path) or os.path.abspath(path).startswith("/dev/fd/"):
+            raise UsageError(f"--cluster needs files, and workers cannot read {display_name(path)}")
+    if find_spec("distributed") is None:
+        raise UsageError('--cluster needs Dask; run pip install ".[cluster]" in the checkout')
+
+
+def _local_workers(address: str) -> int | None:
+    """The N of `local:N`, or None for a scheduler's address."""
+    if local := re.fullmatch(r"local:([0-9]{1,9})", address):
+        if not 1 <= int(local[1]) <= MAX_LOCAL_WORKERS:
+            raise UsageError(f"--cluster local:N takes from 1 to {MAX_LOCAL_WORKERS} workers")
+        return int(local[1])
+    remote = re.fullmatch(r"(\w+://)?[^\s/]+:([0-9]{1,5})", address)
+    if not remote or not 0 < int(remote[2]) < 1 << 16:
+        raise UsageError(f"--cluster takes local:N or tcp://HOST:PORT, not {address!r}")
+    return None

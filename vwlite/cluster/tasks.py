@@ -49,11 +49,9 @@ class Report:
 
 
 def learn(assignment: Assignment, base: Packed, bookmark: Bookmark) -> tuple[Report, ModelDelta]:
-    shard_task = ShardTask(
-        Model.restore(base.snapshot(), assignment.config, fixed=False), assignment
-    )
-    report = shard_task.work(bookmark)
-    return report, delta_of(shard_task.trainer.model, base, report.tally["lifetime"])
+    model = Model.restore(base.snapshot(), assignment.config, fixed=False)
+    report = ShardTask(model, assignment).work(bookmark)
+    return report, delta_of(model, base, report.tally["lifetime"])
 
 
 def score(assignment: Assignment, base: Packed) -> Report:

@@ -1,14 +1,12 @@
 """The driver's totals: the workers' reports, added up as if one trainer had met every example."""
 
-from typing import Any
-
 from vwlite.callbacks import Callbacks, ProgressRow
 from vwlite.cluster.tasks import Report
 from vwlite.metrics.observer import Metrics
 from vwlite.metrics.tally import progress_step
 from vwlite.training.trainer import Trainer
 
-MOST_STRETCHES = 400  # of a learning curve
+MAX_CURVE_BINS = 400
 
 
 class ClusterTotals:
@@ -19,12 +17,12 @@ class ClusterTotals:
         self._by_addition, self._step = progress_step(trainer.config.progress)
         self._next_row = self._step if self._by_addition else 1
         self._at_last_row = trainer.stats.tally.state["run"]
-        self._stretches_before = 0  # of the learning curve, in the rounds before this one
+        self._earlier_bins = 0  # of the learning curve, in the rounds before this one
 
     def add(self, report: Report) -> None:
         """What the shard's own model made of held-out rows is left out: see `add_held_out`."""
         self._stats.tally.merge_learned(report.tally)
-        metrics = {"curve": self._stretches(report.metrics["curve"])}
+        metrics = {"curve": self._curve_bins(report.metrics["curve"])}
         if not self._trainer.passes_done:
             metrics["order"] = report.metrics["order"]
         if not self._trainer.config.holds_out:
@@ -39,17 +37,17 @@ class ClusterTotals:
         self._stats.metrics.merge(self._no_metrics | {"running": report.metrics["running"]})
 
     def finish_round(self) -> None:
-        self._stretches_before = len(self._stats.metrics.curve.state)
+        self._earlier_bins = len(self._stats.metrics.curve.state)
 
-    def _stretches(self, curve: list[dict[str, float]]) -> list[dict[str, float]]:
+    def _curve_bins(self, curve: list[dict[str, float]]) -> list[dict[str, float]]:
         """In the first round the shards' curves lie side by side. A later one is one stretch."""
-        if not (self._stretches_before and curve):
+        if not (self._earlier_bins and curve):
             return curve
-        whole = {name: sum(stretch[name] for stretch in curve) for name in curve[0]}
+        whole = {name: sum(each[name] for each in curve) for name in curve[0]}
         nothing: dict[str, float] = dict.fromkeys(whole, 0)
-        return [nothing] * min(self._stretches_before, MOST_STRETCHES - 1) + [whole]
+        return [nothing] * min(self._earlier_bins, MAX_CURVE_BINS - 1) + [whole]
 
-    def _show_progress(self, row: ProgressRow, totals: dict[str, Any]) -> None:
+    def _show_progress(self, row: ProgressRow, totals: dict[str, float]) -> None:
         """The job's totals, beside an example from the latest shard."""
         weight = totals["labelled_weight"] + totals["unlabelled_weight"]
         if weight < self._next_row:
@@ -58,7 +56,7 @@ class ClusterTotals:
         recent = {name: total - self._at_last_row[name] for name, total in totals.items()}
         self._at_last_row = totals
         row = row._replace(average_loss=_mean_loss(totals), recent_loss=_mean_loss(recent))
-        self._callbacks.on_progress(row._replace(examples=totals["examples"], weight=weight))
+        self._callbacks.on_progress(row._replace(examples=int(totals["examples"]), weight=weight))
 
 
 def _mean_loss(totals: dict[str, float]) -> float | None:

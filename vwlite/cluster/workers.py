@@ -16,7 +16,6 @@ from distributed import Client, Future, KilledWorker, LocalCluster, Security, co
 from distributed.versions import VersionMismatchWarning
 
 from vwlite.cluster.local import local_cluster
-from vwlite.cluster.refusals import local_workers
 from vwlite.core.errors import VwliteError
 
 CONNECT_SECONDS = 5
@@ -27,13 +26,13 @@ LOST = (CancelledError, comm.CommClosedError)
 
 
 @contextmanager
-def connect(address: str) -> Iterator[Client]:
+def connect(address: str, count: int | None) -> Iterator[Client]:
     """To the scheduler there, or for `local:N` to one that lasts as long as the block."""
     with ExitStack() as stack:
         logging.disable()  # Dask logs tracebacks, and the job itself says what went wrong
         stack.callback(logging.disable, logging.NOTSET)
         target: LocalCluster | str = address
-        if count := local_workers(address):
+        if count:
             target = stack.enter_context(local_cluster(count))
         try:
             if not count:
@@ -83,9 +82,7 @@ class Workers:
         turns = range(max(threads.values()))
         return [each for turn in turns for each in sorted(threads) if threads[each] > turn]
 
-    def submit(
-        self, task: Callable[..., Any], *arguments: Any, near: str | None = None
-    ) -> Future[Any]:
+    def submit(self, task: Callable[..., Any], *arguments: object, near: str = "") -> Future[Any]:
         """A task that is given no place is a quick one, and goes ahead of those that are."""
         # The warning is for data that could be read on the workers, as the driver's model cannot.
         with self._explaining_failure(), warnings.catch_warnings():
@@ -96,7 +93,7 @@ class Workers:
                 task,
                 *arguments,
                 key=f"{PREFIX}{task.__name__}-{uuid4().hex}",
-                workers=near and [near],
+                workers=[near] if near else None,
                 allow_other_workers=bool(near),
                 priority=0 if near else 1,
             )
@@ -167,14 +164,11 @@ def _libraries(versions: dict[str, Any]) -> dict[str, str]:
 
 def _require(place: str, library: str, found: str | Exception, wanted: str) -> None:
     if found != wanted:
-        has = (
-            f"cannot load {library} ({found})"
-            if isinstance(found, Exception)
-            else f"has {library} {found}"
-        )
+        is_missing = isinstance(found, Exception)
+        has = f"cannot load {library} ({found})" if is_missing else f"has {library} {found}"
         raise VwliteError(f"{place} {has}; install {library} {wanted} there, as it is here")
 
 
-def _run(version: str, task: Callable[..., Any], *arguments: Any) -> Any:
+def _run(version: str, task: Callable[..., Any], *arguments: object) -> Any:
     _require("a worker that joined during the run", "vwlite", resolve_name(VERSION), version)
     return task(*arguments)

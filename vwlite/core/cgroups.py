@@ -5,11 +5,9 @@ They are read once in a process. `root` stands for `/`, so that tests can lay ou
 """
 
 import math
+import re
 from collections.abc import Iterator
 from functools import cache
-
-# How /proc/self/mountinfo spells the characters that would break its lines.
-_ESCAPES = {r"\040": " ", r"\011": "\t", r"\012": "\n", r"\134": "\\"}
 
 
 @cache
@@ -69,9 +67,7 @@ def _steps(path: str) -> list[str]:
 
 
 def _unescaped(path: str) -> str:
-    for escape, character in _ESCAPES.items():
-        path = path.replace(escape, character)
-    return path
+    return re.sub(r"\\([0-7]{3})", lambda octal: chr(int(octal[1], 8)), path)
 
 
 def _read(path: str) -> str:

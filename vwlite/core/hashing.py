@@ -32,8 +32,9 @@ def hash_feature(
     """The weight slot of a feature, under the options `-b`, `--hash_seed` and `--hash`."""
     if hash not in ("strings", "all"):
         raise ValueError(f"hash must be 'strings' or 'all', not {hash!r}")
-    name, namespace = (
-        text.encode() if isinstance(text, str) else text for text in (name, namespace)
-    )
-    seed = hash_namespace(namespace, hash_seed, hash == "all")
-    return hash_name(name, seed, hash == "all") % (1 << bits)
+    return full_hash(name, namespace, hash_seed, hash) % (1 << bits)
+
+
+def full_hash(name: str | bytes, namespace: str | bytes, hash_seed: int, mode: str) -> int:
+    name, namespace = (x.encode() if isinstance(x, str) else x for x in (name, namespace))
+    return hash_name(name, hash_namespace(namespace, hash_seed, mode == "all"), mode == "all")

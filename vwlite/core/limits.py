@@ -32,9 +32,9 @@ def describe_bytes(count: float) -> str:
     return f"{count:,.0f} bytes ({count / size:,.1f} {unit})"
 
 
-def require_memory(needed: int, purpose: str, advice: str) -> None:
+def require_memory(needed: int, purpose: str, remedy: str) -> None:
     if needed >= (usable := usable_memory()):
         raise ModelError(
             f"{purpose} needs {describe_bytes(needed)} of memory, "
-            f"and {describe_bytes(usable)} can be had; {advice}"
+            f"and {describe_bytes(usable)} is available; {remedy}"
         )

@@ -17,8 +17,8 @@ def create_beside(target: str, like: str | None = None) -> tuple[str, BinaryIO]:
 
     It gets the owner and permissions of `like`, or else those of the target, if either exists.
     """
-    model = next((os.stat(path) for path in (like, target) if path and os.path.isfile(path)), None)
-    mode = 0o666 if model is None else 0o600  # never more open than it will be in the end
+    old = next((os.stat(path) for path in (like, target) if path and os.path.isfile(path)), None)
+    mode = 0o666 if old is None else 0o600  # never more open than it will be in the end
     for number in count():
         path = f"{target}.vwlite-{number}.tmp"
         _remove_if_abandoned(path)
@@ -29,8 +29,8 @@ def create_beside(target: str, like: str | None = None) -> tuple[str, BinaryIO]:
             if _is_at(descriptor, path):  # another process may have come before the lock
                 break
             os.close(descriptor)
-    if model is not None:
-        _copy_access(descriptor, model)
+    if old is not None:
+        _copy_access(descriptor, old)
     return path, open(descriptor, "r+b")
 
 
@@ -48,9 +48,9 @@ def _is_at(descriptor: int, path: str) -> bool:
         return False
 
 
-def _copy_access(descriptor: int, model: os.stat_result) -> None:
-    for owner, group in (-1, model.st_gid), (model.st_uid, -1):
+def _copy_access(descriptor: int, old: os.stat_result) -> None:
+    for owner, group in (-1, old.st_gid), (old.st_uid, -1):
         with suppress(OSError):  # only root may give a file away
             os.fchown(descriptor, owner, group)
     with suppress(OSError):  # some file systems have no modes
-        os.fchmod(descriptor, stat.S_IMODE(model.st_mode) | stat.S_IWUSR)
+        os.fchmod(descriptor, stat.S_IMODE(old.st_mode) | stat.S_IWUSR)

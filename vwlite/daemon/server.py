@@ -56,7 +56,8 @@ class Server:
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, self._stop, number)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)
-        connect = partial(Connection, self._service, self._connections, _room(), self._on_failure)
+        limit = max(1, min(MAX_CONNECTIONS, os.sysconf("SC_OPEN_MAX") - SPARE_DESCRIPTORS))
+        connect = partial(Connection, self._service, self._connections, limit, self._on_failure)
         accepting = await loop.create_server(connect, sock=self._listening, backlog=1024)
         reloading = asyncio.create_task(self._reload_when_due())
         await self._stopping.wait()
@@ -93,7 +94,7 @@ class Server:
         while await self._reload_is_due.wait():
             self._reload_is_due.clear()  # a signal during the load calls for another
             try:
-                self._service.swap(await asyncio.to_thread(self._service.load_anew))
+                self._service.swap(await asyncio.to_thread(self._service.reload))
                 self._callbacks.notice(f"reloaded {self._service.config.initial_regressor}")
             except (VwliteError, MemoryError, OSError) as error:
                 self._callbacks.warn(f"keeping the present model: {str(error) or 'out of memory'}")
@@ -114,9 +115,3 @@ class Server:
             await asyncio.sleep(QUIET_SECONDS)
             if not sum(connection.has_been_busy() for connection in self._connections):
                 return
-
-
-def _room() -> int:
-    """For connections."""
-    descriptors = os.sysconf("SC_OPEN_MAX")
-    return max(1, min(MAX_CONNECTIONS, descriptors - SPARE_DESCRIPTORS))

@@ -1,22 +1,21 @@
 """The model behind the daemon: lines in, one reply for each example out."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from time import monotonic
-from typing import Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.buffer import Buffer
-from vwlite.core.errors import UsageError
+from vwlite.core.errors import OutputError, UsageError
 from vwlite.core.paths import is_special
 from vwlite.core.predictions import Predictions
 from vwlite.formats.prediction_lines import PredictionLines
 from vwlite.loader.bad_lines import BadLine, BadLinePolicy
 from vwlite.loader.chunks import Chunk, thread_count
 from vwlite.model.model import Model
-from vwlite.options.config import Config
+from vwlite.options.config import Config, Options
 from vwlite.readers.text.framing import end_of_lines
 from vwlite.readers.text.parser import TextParser
 from vwlite.training.outputs import check_run_outputs
@@ -31,7 +30,7 @@ SECONDS_PER_TURN = 0.02
 LINES_PER_TURN = 1 << 10
 CLASS_SCORES_PER_TURN = 1 << 16
 
-SMALLEST_SHARE = 32 << 10  # bytes that are worth waking another thread for
+MIN_PART_BYTES = 32 << 10  # fewer are not worth waking a thread for
 LARGEST_EAGER_TABLE = 256 << 20
 
 
@@ -39,7 +38,7 @@ def error_reply(message: str) -> bytes:
     return f"error: {message}\n".encode()
 
 
-def load_model(given: Mapping[str, Any], callbacks: Callbacks) -> Model:
+def load_model(given: Options, callbacks: Callbacks) -> Model:
     model = start_model_for_lines(given, callbacks, "--daemon")
     table = model.rule.table
     if table.dense_bytes <= LARGEST_EAGER_TABLE:  # a full table is slower to make, faster to use
@@ -48,12 +47,12 @@ def load_model(given: Mapping[str, Any], callbacks: Callbacks) -> Model:
 
 
 class Service:
-    def __init__(self, model: Model, given: Mapping[str, Any], callbacks: Callbacks) -> None:
+    def __init__(self, model: Model, given: Options, callbacks: Callbacks) -> None:
         self._given, self._callbacks = given, callbacks
         check_run_outputs(model.config)
         self._responder = _Responder(model, callbacks, PredictionFiles(model.config))
         self._threads = thread_count(model.config)
-        self._helpers = ThreadPoolExecutor(self._threads)  # it starts them when first needed
+        self._pool = ThreadPoolExecutor(self._threads)  # it starts them when first needed
 
     @property
     def config(self) -> Config:
@@ -64,9 +63,9 @@ class Service:
         whether another turn is needed. The model of the first turn answers all the lines."""
         responder, session = self._responder, self._responder.session
         end = end_of_lines(text, responder.lines_per_turn)
-        first, *others = _shares(text, end, self._threads)
+        first, *others = _split_lines(text, end, self._threads)
         del text[:end]
-        ahead = [self._helpers.submit(responder.prepare, share) for share in others]
+        ahead = [self._pool.submit(responder.prepare, part) for part in others]
         deadline = monotonic() + SECONDS_PER_TURN
         for chunk in chain([responder.prepare(first)], (each.result() for each in ahead)):
             for _ in session.steps(chunk, learn=not session.config.testonly):
@@ -75,7 +74,7 @@ class Service:
                     deadline = monotonic() + SECONDS_PER_TURN
         yield responder.take(), False
 
-    def load_anew(self) -> Model:
+    def reload(self) -> Model:
         """Return the model for `swap`. Any thread may do so, while the present model answers."""
         path = self.config.initial_regressor
         if not self.config.testonly or path is None or is_special(path):
@@ -89,18 +88,23 @@ class Service:
         )
 
     def finish(self) -> Outcome:
-        return self._responder.session.finish(rescues_model=True)  # its input cannot be had again
+        try:
+            return self._responder.session.finish()
+        except (OutputError, BrokenPipeError):
+            if self.config.final_regressor:  # what the clients sent cannot be read again
+                self._responder.session.save(self.config.final_regressor)
+            raise
 
 
-def _shares(text: bytearray, end: int, threads: int) -> list[Buffer]:
+def _split_lines(text: bytearray, end: int, threads: int) -> list[Buffer]:
     """The lines before `end`, cut up for some threads."""
-    size = max(end // threads, SMALLEST_SHARE)
-    shares, start = [], 0
+    size = max(end // threads, MIN_PART_BYTES)
+    parts, start = [], 0
     while start < end:
         stop = text.find(b"\n", start + size, end) + 1 or end
-        shares.append(Buffer(memoryview(text)[start:stop]))
+        parts.append(Buffer(memoryview(text)[start:stop]))
         start = stop
-    return shares
+    return parts
 
 
 class _Responder:

@@ -57,11 +57,12 @@ class BadLinePolicy:
         """Return a policy that does not count or report the same lines again."""
         return BadLinePolicy(self.skips, self._describe, max_shown=0)
 
-    def handle(self, batch: Batch, row: int, fault: int) -> None:
+    def handle(self, batch: Batch, row: int, fault: int = 0) -> None:
         if self.skips and self.skipped >= self._max_shown:
             self.skipped += 1
             return
         facts = batch.describe(row)
+        fault = fault or facts["fault"]  # the one that the parser found
         problem = describe_fault(batch, row, fault)
         bad_line = BadLine(facts["source"], facts["line"], facts["column"], problem)
         if not self.skips:

@@ -25,21 +25,18 @@ def cache_path(config: Config) -> str | None:
 
 
 class CachePolicy:
-    """Afterwards `sound` is a cache to read, or else `target` is where to build one, if at all."""
+    """Decides on a valid `cache` to read, or a `target` path to build one at, or neither."""
 
     def __init__(self, config: Config, reader: Reader, callbacks: Callbacks, trust: bool) -> None:
         """With `trust`, a cache is taken for a stream's, whatever that stream now holds."""
-        self.header = {
-            "names": reader.names,
-            "settings": reader.settings,
-            "sources": _identity(config),
-        }
-        self.sound: CacheReader | None = None
+        self.sources = _identity(config)
+        self.header = {"names": reader.names, "settings": reader.settings, "sources": self.sources}
+        self.cache: CacheReader | None = None
         self.has_data = True
         self.target = path = cache_path(config)
         if path and os.path.exists(path) and (trust or not config.kill_cache):
             if trust:
-                self.has_data = self.header["sources"] is not None
+                self.has_data = self.sources is not None
             elif not config.data:
                 self.has_data = not config.no_stdin and standard_input_has_data()
             self._examine(path, callbacks)
@@ -48,8 +45,7 @@ class CachePolicy:
 
     @property
     def input_size(self) -> int | None:
-        sources: Any = self.header["sources"]
-        return None if sources is None else sum(size for _, size, *_ in sources)
+        return None if self.sources is None else sum(size for _, size, *_ in self.sources)
 
     def _examine(self, path: str, callbacks: Callbacks) -> None:
         try:
@@ -64,19 +60,19 @@ class CachePolicy:
                 cache = CacheReader(file, path)
             if stale := self._staleness(cache.header):
                 raise DamagedCache(f"the cache {path} is stale: {stale}")
-            self.sound = cache
+            self.cache = cache
         except OSError as error:
             raise DataError(f"cannot read the cache {path}: {error.strerror}") from error
         except DamagedCache as error:
             self.give_up(error, callbacks)
 
     def give_up(self, error: DamagedCache, callbacks: Callbacks) -> None:
-        self.sound = None
+        self.cache = None
         if not self.has_data:
             raise DataError(f"{error}; give the data with -d to rebuild it") from None
         callbacks.warn(f"{error}; rebuilding it")
 
-    def _staleness(self, found: dict[str, Any]) -> str | None:
+    def _staleness(self, found: dict[str, object]) -> str | None:
         wanted = json.loads(json.dumps(self.header))
         if found.get("settings") != wanted["settings"]:
             return "it was made with other options"

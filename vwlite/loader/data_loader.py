@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache
 from itertools import chain
-from typing import Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.batch import Batch
@@ -42,7 +41,7 @@ class DataLoader:
         self.watchers: list[Watcher] = []  # they see the first pass, in the input's order
         self._passes_begun = 0
         self.config = config
-        self._reader = reader
+        self.reader = reader
         self.callbacks = callbacks
         self._policy = CachePolicy(config, reader, callbacks, trust_cache)
         self._building: AtomicOutput | None = None
@@ -51,20 +50,16 @@ class DataLoader:
 
     @property
     def names(self) -> list[str]:
-        return self._policy.sound.names if self._policy.sound else self._reader.names
-
-    @property
-    def layout(self) -> dict[str, Any] | None:
-        return self._reader.layout
+        return (self._policy.cache or self.reader).names
 
     @property
     def is_rereadable(self) -> bool:
         """Whether another run would be given the same rows from the start."""
-        return self._policy.header["sources"] is not None
+        return self._policy.sources is not None
 
     @property
     def is_in_cache_file(self) -> bool:
-        return bool(self.config.cache_file and self._policy.sound and self._policy.target)
+        return bool(self.config.cache_file and self._policy.cache and self._policy.target)
 
     @property
     def keeps_stream(self) -> bool:
@@ -84,22 +79,22 @@ class DataLoader:
         self.preprocessor.position = position
         self._passes_begun += 1
         delivered = 0
-        if self._policy.sound:
-            self.callbacks.on_read_start(self._policy.sound.size)
+        if self._policy.cache:
+            self.callbacks.on_read_start(self._policy.cache.size)
             try:
-                for chunk in self._preprocessed(self._policy.sound.blocks(), models):
+                for chunk in self._preprocessed(self._policy.cache.blocks(), models):
                     yield chunk
                     delivered += chunk.stop
                 return
             except DamagedCache as error:
-                if self._policy.header["sources"] is None:
+                if not self.is_rereadable:
                     raise
                 self._policy.give_up(error, self.callbacks)
         yield from self._read_input(models, delivered)
 
     def _read_input(self, models: Sequence[Model], delivered: int) -> Chunks:
         self.callbacks.on_read_start(self._policy.input_size)
-        blocks, self._blocks = self._blocks or self._reader.blocks(), None
+        blocks, self._blocks = self._blocks or self.reader.blocks(), None
         if not self._policy.target and self.config.passes == 1:
             yield from self._preprocessed(blocks, models, delivered)
             return
@@ -110,7 +105,7 @@ class DataLoader:
         writer.finish()
         with output.reopen() as file:  # not by path, which another run may soon replace
             output.commit()
-            self._policy.sound = CacheReader(file, output.path)
+            self._policy.cache = CacheReader(file, output.path)
         self._building = None
 
     def _open_cache(self) -> AtomicOutput:
@@ -150,7 +145,7 @@ class DataLoader:
         """Load and prepare blocks on the run's threads."""
         fingerprints = self._fingerprints and self._passes_begun == 1 and bool(models)
         threads, check = thread_count(self.config), self.callbacks.check_for_stop
-        return load_in_order(blocks, models, threads, self._reader.names, check, fingerprints)
+        return load_in_order(blocks, models, threads, self.reader.names, check, fingerprints)
 
     @property
     def _partial_cache(self) -> str:
@@ -168,7 +163,7 @@ class DataLoader:
     def peek(self, expected: list[int]) -> list[int]:
         """Return the fingerprints of the input's first rows, for as long as they are as expected.
         The first pass still starts with those rows."""
-        blocks, drawn = self._reader.blocks(), []
+        blocks, drawn = self.reader.blocks(), []
         found: list[int] = []
         while len(found) < len(expected) and found == expected[: len(found)]:
             if (block := next(blocks, None)) is None:
@@ -180,14 +175,14 @@ class DataLoader:
 
     def continue_stream(self, rows: int, opening: list[int]) -> None:
         """Take the input for what follows so many rows, which the partial cache may have kept."""
-        self._policy.sound = self._policy.header["sources"] = None
+        self._policy.cache = self._policy.sources = self._policy.header["sources"] = None
         if not self.has_partial_cache:
             self._policy.target = None  # it would hold only the rest
             self.opening, self.lacks_earlier_rows = list(opening), True
             return
         with open(self._partial_cache, "rb") as file:
             kept = _first_rows(CacheReader(file, self._partial_cache).blocks(), rows)
-        self._blocks = chain(kept, self._blocks or self._reader.blocks())
+        self._blocks = chain(kept, self._blocks or self.reader.blocks())
 
     def discard_partial_cache(self) -> None:
         if self.config.cache_file:

@@ -19,7 +19,7 @@ from vwlite.readers.text.line_blocks import SharedFile
 PILE_BYTES = 16 << 20
 
 
-class _Spill:
+class _PileFile:
     """The piles, end to end in one temporary file, which is made only if there are any."""
 
     def __init__(self, cleanup: ExitStack) -> None:
@@ -52,21 +52,21 @@ def shuffled_pass(
     config = loader.config
     with ExitStack() as cleanup:
         seed = (config.random_seed + (number << 32)) % 2**64
-        shuffler = Shuffler(seed, PILE_BYTES, _Spill(cleanup))
+        shuffler = Shuffler(seed, PILE_BYTES, _PileFile(cleanup))
         chunks = cleanup.enter_context(closing(loader.read_pass()))
         tail, rows = [], 0
         for chunk in chunks:
             batch, start, stop, _ = chunk
             # A bad line stops the run now, and not at some random point of the learning.
-            sound = stop if bad_lines.skips else batch.find(Role.BAD, start, stop)
-            taken = shuffler.add(batch, start, sound, config.holdout_after > 0)
+            first_bad = stop if bad_lines.skips else batch.find(Role.BAD, start, stop)
+            taken = shuffler.add(batch, start, first_bad, config.holdout_after > 0)
             on_read(batch, start, taken)
             rows += taken - start
-            if taken < sound:
+            if taken < first_bad:
                 tail = [chunk.rows(taken, stop)]
                 break
-            if sound < stop:
-                bad_lines.handle(batch, sound, batch.describe(sound)["fault"])
+            if first_bad < stop:
+                bad_lines.handle(batch, first_bad)
         blocks = (Block(partial(decode, block), None) for block in shuffler.blocks())
         loader.callbacks.on_read_start(None, rows)
         for chunk in cleanup.enter_context(closing(loader.in_order(blocks, models))):

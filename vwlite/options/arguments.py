@@ -13,20 +13,28 @@ from vwlite.options.option import Kind, Option
 from vwlite.options.resolve import unknown_option
 
 
-def spellings(option: Option) -> list[str]:
-    return [f"-{option.short}", option.flag] if option.short else [option.flag]
+def flags_of(option: Option) -> dict[str, bool | None]:
+    """Return an option's flags, each with the value that it sets, or None if it takes one."""
+    names = [f"-{option.short}", option.flag] if option.short else [option.flag]
+    flags: dict[str, bool | None] = dict.fromkeys(names, True if option.type is bool else None)
+    if option.type is bool and option.kind is Kind.TUNABLE:
+        flags[f"--no_{option.name}"] = False
+    return flags
 
 
-def can_switch_off(option: Option) -> bool:
-    return option.type is bool and option.kind is Kind.TUNABLE
+_FLAGS = {
+    flag: (name, value) for name, each in OPTIONS.items() for flag, value in flags_of(each).items()
+} | {"-h": ("help", True), "--help": ("help", True), "--version": ("version", True)}
 
 
 def parse_arguments(arguments: Sequence[str]) -> dict[str, Any]:
     """The options named, by their long names. `help` and `version` may be among them."""
-    meanings = _meanings()
-    takes_value = {flag: switched is None for flag, (_, switched) in meanings.items()}
-    short = "".join(flag[1] + ":" * takes for flag, takes in takes_value.items() if flag[1] != "-")
-    long = [flag[2:] + "=" * takes for flag, takes in takes_value.items() if flag[1] == "-"]
+    short, long = "", []
+    for flag, (_, switched) in _FLAGS.items():
+        if flag[1] == "-":
+            long.append(f"{flag[2:]}=" if switched is None else flag[2:])
+        else:
+            short += f"{flag[1]}:" if switched is None else flag[1]
     try:
         pairs, bare = gnu_getopt(list(arguments), short, long)
     except GetoptError as error:
@@ -36,7 +44,7 @@ def parse_arguments(arguments: Sequence[str]) -> dict[str, Any]:
     for flag, text in pairs:
         if flag[1] == "-" and flag not in typed:  # an abbreviation, which a new option could break
             raise unknown_option(next(w[2:] for w in typed if w[2:] and flag.startswith(w)))
-        name, switched = meanings[flag]
+        name, switched = _FLAGS[flag]
         found[name] = [*found.get(name, []), text] if switched is None else switched
     given = {name: _single(name, value) for name, value in found.items()}
     if bare and "data" in given:
@@ -55,26 +63,12 @@ def _single(name: str, value: Any) -> Any:
     return value[0]
 
 
-def _meanings() -> dict[str, tuple[str, bool | None]]:
-    """For each flag, its option, and what it switches that to; None if it takes a value."""
-    meanings: dict[str, tuple[str, bool | None]] = {
-        "-h": ("help", True),
-        "--help": ("help", True),
-        "--version": ("version", True),
-    }
-    for name, option in OPTIONS.items():
-        meanings |= dict.fromkeys(spellings(option), (name, option.type is bool or None))
-        if can_switch_off(option):
-            meanings[f"--no_{name}"] = name, False
-    return meanings
-
-
 def _refusal(error: GetoptError) -> UsageError:
     is_long = error.msg.startswith("option --")
     flag = f"--{error.opt}" if is_long else f"-{error.opt}"
-    if flag not in (meanings := _meanings()):
+    if flag not in _FLAGS:
         if is_long:
             return unknown_option(error.opt)
         return UsageError(f"there is no option {flag}; see --help")
-    takes_value = meanings[flag][1] is None
+    takes_value = _FLAGS[flag][1] is None
     return UsageError(f"{flag} {'requires an' if takes_value else 'takes no'} argument")

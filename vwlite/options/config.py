@@ -9,6 +9,8 @@ from vwlite.registry.losses import LOSSES, LossSpec
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES, RuleSpec
 from vwlite.registry.tasks import DEFAULT_TASK, TASKS, TaskSpec
 
+Options = Mapping[str, Any]  # unchecked values, by the long names of their options
+
 INPUT = Section("Input", Kind.PER_RUN)
 TABLES = Section("Tables", Kind.FIXED)
 OUTPUT = Section("Predictions and display", Kind.PER_RUN)
@@ -30,6 +32,7 @@ LINKS = ("identity", "logistic", "glf1", "poisson")
 MODEL_OUTPUTS = ("final_regressor", "readable_model", "invert_hash", "export_vw")
 PREDICTION_OUTPUTS = ("predictions", "raw_predictions")
 METRICS_OUTPUTS = ("metrics_file", "report")
+ALL_OUTPUTS = (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS, *METRICS_OUTPUTS)
 _CROSSES = ("quadratic", "cubic", "interactions", "cross", "sweep")
 
 
@@ -130,8 +133,7 @@ class Config:
     sparse_weights: bool = MODELS(
         False, "Store only the slots in use, however many they are.", kind=Kind.TUNABLE)
 
-    bit_precision: int = FEATURES(
-        18, "The table has 2^N slots.", short="b", at_least=1, at_most=32)
+    bit_precision: int = FEATURES(18, "The table has 2^N slots.", short="b", at_least=1, at_most=32)
     hash: str = FEATURES(
         "strings", "With `strings`, a name of digits is its own number.",
         choices=("strings", "all"))
@@ -156,8 +158,7 @@ class Config:
     keep: tuple[str, ...] = FEATURES((), "Drop all other namespaces.", metavar="LETTERS")
     ignore_linear: tuple[str, ...] = FEATURES(
         (), "Use these namespaces only in interactions.", metavar="LETTERS")
-    redefine: tuple[str, ...] = FEATURES(
-        (), "Treat namespaces X and Y as N.", metavar="N:=XY")
+    redefine: tuple[str, ...] = FEATURES((), "Treat namespaces X and Y as N.", metavar="N:=XY")
 
     ftrl: bool = LEARNER(False, "FTRL-Proximal. With no learner flag: VW's default update.")
     pistol: bool = LEARNER(False, "PiSTOL, which needs no learning rate.")
@@ -171,8 +172,7 @@ class Config:
     decay_sgd: bool = LEARNER(False, "Stochastic gradient descent with weight decay.")
     coord_descent: bool = LEARNER(False, "Elastic-net coordinate descent, with the data in memory.")
     initial_weight: float = LEARNER(0.0, "Every weight starts here.")
-    constant: float = LEARNER(
-        0.0, "The constant's weight starts here.", short="C")
+    constant: float = LEARNER(0.0, "The constant's weight starts here.", short="C")
     initial_t: float = LEARNER(
         0.0, "The example weight at which the rate's decay starts.", at_least=0,
         shown_default="0; 1 if neither adaptive nor normalized")
@@ -188,15 +188,12 @@ class Config:
         shown_default="0.5, or the learner's")
     power_t: float = RATES(
         0.5, "The power by which the rate decays.", at_least=0, shown_default="0.5; decay_sgd 0")
-    decay_learning_rate: float = RATES(
-        1.0, "Multiply the rate by this after each pass.", above=0)
-    l1: float = RATES(
-        0.0, "The L1 penalty.", at_least=0)
+    decay_learning_rate: float = RATES(1.0, "Multiply the rate by this after each pass.", above=0)
+    l1: float = RATES(0.0, "The L1 penalty.", at_least=0)
     l2: float = RATES(
         0.0, "The L2 penalty.", at_least=0,
         shown_default="0; pegasos 0.001, decay_sgd and coord_descent 0.0001")
-    batch_size: int = RATES(
-        1, "Examples to a step.", at_least=1)
+    batch_size: int = RATES(1, "Examples to a step.", at_least=1)
     adagrad_eps: float = RATES(1e-4, "Added to AdaGrad's divisor.", above=0)
     max_norm: float = RATES(
         0.0, "Keep the weights' norm within this; 0 for no bound.", at_least=0,
@@ -208,10 +205,8 @@ class Config:
         "active", "Which features a round of coordinate descent visits.", choices=SELECTORS)
     selector_top_k: int = RATES(
         0, "How many of them greedy and thrifty pick; 0 for all.", at_least=0)
-    cd_rounds: int = RATES(
-        100, "The most rounds in this run.", at_least=1)
-    cd_tol: float = RATES(
-        1e-4, "Stop this close to the optimum; 0 runs every round.", at_least=0)
+    cd_rounds: int = RATES(100, "The most rounds in this run.", at_least=1)
+    cd_tol: float = RATES(1e-4, "Stop this close to the optimum; 0 runs every round.", at_least=0)
 
     loss_function: str = LOSS(
         "squared", "The loss to minimise.", choices=tuple(LOSSES),
@@ -425,3 +420,4 @@ def _collect_options() -> dict[str, Option]:
 
 
 OPTIONS = _collect_options()
+LONG_NAMES = {option.short: name for name, option in OPTIONS.items() if option.short}

@@ -23,7 +23,7 @@ class Conflict(NamedTuple):
 
     subject: str
     refused: Sequence[str]
-    advice: str = ""
+    remedy: str = ""
 
 
 # Conditions, which may stand in the table where an option can.
@@ -102,11 +102,11 @@ def check_conflicts(config: Config, front_end: str | None = None) -> None:
         if config.is_set(name) and (name in config.given or not front_end)
     }
     active |= _conditions(config, front_end)
-    for subject, refused, advice in CONFLICTS:
+    for subject, refused, remedy in CONFLICTS:
         for name in refused if subject in active else ():
             if name in active:
                 problem = f"{active[name]} does not work with {active[subject]}"
-                raise UsageError(f"{problem}; {advice}" if advice else problem)
+                raise UsageError(f"{problem}; {remedy}" if remedy else problem)
 
 
 def _conditions(config: Config, front_end: str | None) -> dict[str, str]:

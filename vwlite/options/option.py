@@ -81,9 +81,8 @@ class Option(NamedTuple):
         try:
             number = self.type(str(given))  # through text, so that 1.5 is no int and True no number
         except ValueError:
-            raise self._refusal(
-                given, "a whole number" if self.type is int else "a number"
-            ) from None
+            expected = "a whole number" if self.type is int else "a number"
+            raise self._refusal(given, expected) from None
         largest = 2**63 - 1 if self.type is int else FLOAT32_MAX
         if abs(number) > largest or math.isnan(number):
             raise self._refusal(given, f"a number of at most {largest:.3g} in size")

@@ -1,10 +1,10 @@
 """From the options given, and those that a model stores, to one checked Config."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from vwlite.core.errors import UsageError
-from vwlite.options.config import OPTIONS, Config
+from vwlite.options.config import OPTIONS, Config, Options
 from vwlite.options.conflicts import check_conflicts
 from vwlite.options.groups import group_bytes
 from vwlite.options.option import Kind
@@ -25,7 +25,7 @@ _UNORDERED = ("quadratic", "cubic", "interactions", "cross")
 _LETTER_SETS = ("ignore", "keep", "ignore_linear")  # VW saves `--keep b --keep a` as `--keep ab`
 
 
-def resolve_config(given: Mapping[str, Any], stored: Mapping[str, Any] | None = None) -> Config:
+def resolve_config(given: Options, stored: Options | None = None) -> Config:
     values = _parse(given)
     kept = _parse(stored or {})
     for name, value in values.items():
@@ -48,12 +48,12 @@ def unknown_option(name: str) -> UsageError:
     return UsageError(f"there is no option --{name}; {hint}")
 
 
-def check_given(given: Mapping[str, Any], front_end: str | None = None) -> None:
+def check_given(given: Options, front_end: str | None = None) -> None:
     """Refuse options that conflict whatever a model holds, before any model is loaded."""
     check_conflicts(Config(**_parse(given), given=frozenset(given)), front_end)
 
 
-def _parse(options: Mapping[str, Any]) -> dict[str, Any]:
+def _parse(options: Options) -> dict[str, Any]:
     for name in options.keys() - OPTIONS.keys():
         raise unknown_option(name)
     return {name: OPTIONS[name].parse(value) for name, value in options.items()}

@@ -56,14 +56,14 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         model, config = self._model, self._model.config
         values = self.classes_[np.argsort(self._class_labels)].tolist()
         if all(isinstance(value, str | int | float) for value in values):
-            spelled = tuple(map(json.dumps, values))
+            as_json = tuple(map(json.dumps, values))
             implied = list(label_values(config)) or sorted(self._class_labels.tolist())
-            if spelled != (config.class_values or tuple(map(json.dumps, implied))):
+            if as_json != (config.class_values or tuple(map(json.dumps, implied))):
                 snapshot = model.trainer.snapshot()
-                model = ArraySession(model_from_snapshot(snapshot, {"class_values": spelled}))
+                model = ArraySession(model_from_snapshot(snapshot, {"class_values": as_json}))
         model.save(os.fspath(path))
 
-    @available_if(Estimator._streams)  # type: ignore[untyped-decorator]
+    @available_if(Estimator._is_online)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learn some more rows of the same pass. The first call must list all `classes`."""
         if not self.__sklearn_is_fitted__():
@@ -71,7 +71,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
                 raise UsageError("classes must be passed on the first call to partial_fit")
         elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
             raise UsageError(f"classes must stay {self.classes_.tolist()}")
-        return self._go_on(X, y, sample_weight, classes)
+        return self._partial_fit(X, y, sample_weight, classes)
 
     def decision_function(self, X: Any) -> Array:
         """The score of `classes_[1]`, or of each class if there are more than two."""

@@ -17,7 +17,7 @@ from sklearn.utils.validation import (
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, ModelError, UsageError
-from vwlite.core.hashing import CONSTANT_HASH, hash_feature, hash_namespace
+from vwlite.core.hashing import CONSTANT_HASH, full_hash, hash_namespace
 from vwlite.formats.model_files import model_from_snapshot, open_snapshot
 from vwlite.model.model import Model
 from vwlite.model.weights import feature_weights
@@ -33,7 +33,7 @@ from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
 from vwlite.readers.tables.schema_warnings import warnings_about_digits, warnings_about_new_columns
 from vwlite.readers.tables.table import Table, require_pyarrow
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES
-from vwlite.sklearn.parameters import warn_with_parameters
+from vwlite.sklearn.parameters import PARAMETERS, warn_with_parameters
 from vwlite.sklearn.session import QUIET, ArraySession, Loaders, Scored
 from vwlite.training.passes import run_passes
 
@@ -102,7 +102,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
 
-    def _streams(self) -> bool:
+    def _is_online(self) -> bool:
         return self.learner not in RULES or RULES[self.learner].is_online
 
     def _default_loss(self) -> str | None:
@@ -116,7 +116,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         data, targets, weights = self._checked(X, y, sample_weight)
         if not weights.any():
             raise DataError("every sample weight is zero, so there is nothing to learn from")
-        model = self._blank(data, y, self._target_options(targets))
+        model = self._new_session(data, y, self._target_options(targets))
         labels = self._labels(targets)
         _warn_about_columns(model.config, data, learns=True)
 
@@ -150,16 +150,17 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         estimator.loss_function, estimator._model = config.loss_function, model
         return estimator
 
-    def _go_on(self, X: Any, y: Any, sample_weight: Any, classes: Any = None) -> Self:
+    def _partial_fit(self, X: Any, y: Any, sample_weight: Any, classes: Any = None) -> Self:
         data, targets, weights = self._checked(X, y, sample_weight)
         if not self.__sklearn_is_fitted__():
             options = self._target_options(targets if classes is None else classes)
-            self._model = self._blank(data, y, options)
+            self._model = self._new_session(data, y, options)
         if self._model.config.testonly:
             raise ModelError("the model was saved with --predict_only_model, and cannot learn")
         _warn_about_columns(self._model.config, data, learns=True)
         self._model.learn(_loaders(self._model.config, data), self._labels(targets), weights)
-        self._model.check_model(_matrix_width(data), goes_on=True)
+        if self._model.is_check_due():
+            self._model.check_model(_matrix_width(data))
         return self
 
     def _target_options(self, targets: Array) -> dict[str, Any]:
@@ -225,7 +226,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             self.n_features_in_ = table.width
         return table
 
-    def _blank(self, data: Any, y: Any, target_options: dict[str, Any]) -> ArraySession:
+    def _new_session(self, data: Any, y: Any, target_options: dict[str, Any]) -> ArraySession:
         config = resolve_config(target_options | self._given())
         if _is_matrix(data):
             for name in (*table_options_given(config), *filter(config.is_set, ["cross"])):
@@ -247,10 +248,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if learner not in RULES:
             raise UsageError(f"learner must be one of {', '.join(RULES)}, not {learner!r}")
         for name in others.keys() & OPTIONS.keys():
-            if (
-                name in (*self.get_params(), *_NOT_FOR_OPTIONS)
-                or OPTIONS[name].kind is Kind.PER_RUN
-            ):
+            if name in (*PARAMETERS, *_NOT_FOR_OPTIONS) or OPTIONS[name].kind is Kind.PER_RUN:
                 raise UsageError(f"{name} does not work among an estimator's options")
         flag = {} if learner == DEFAULT_RULE else {learner: True}
         return {**given, **others, **flag, **QUIET, "holdout_off": True}
@@ -270,25 +268,16 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             return feature_weights(
                 self._model.predictor, np.arange(width) + hash_namespace(b"", config.hash_seed)
             )
-        listed = (
-            FEATURE_ROLES if not hasattr(self, "feature_names_in_") else (*FEATURE_ROLES, "drop")
-        )
-        columns = [column for column in schema_of(config) if column.role in listed]
-        hashes = [
-            hash_feature(
-                c.feature, c.namespace, bits=32, hash_seed=config.hash_seed, hash=config.hash
-            )
-            for c in columns
-        ]
-        is_numeric = [column.role == "numeric" for column in columns]
-        return np.where(
-            is_numeric, feature_weights(self._model.predictor, np.array(hashes)), np.nan
-        )
+        roles = (*FEATURE_ROLES, "drop") if hasattr(self, "feature_names_in_") else FEATURE_ROLES
+        columns = [column for column in schema_of(config) if column.role in roles]
+        hashes = [full_hash(c.feature, c.namespace, config.hash_seed, config.hash) for c in columns]
+        weights = feature_weights(self._model.predictor, np.array(hashes))
+        return np.where([column.role == "numeric" for column in columns], weights, np.nan)
 
     def _intercepts(self) -> Array:
         check_is_fitted(self)
         found = feature_weights(self._model.predictor, np.array([CONSTANT_HASH]))[:, 0]
-        return found * (not self._model.config.noconstant)
+        return np.zeros_like(found) if self._model.config.noconstant else found
 
 
 def _is_frame(X: Any) -> bool:

@@ -7,7 +7,7 @@ import warnings
 
 from vwlite.callbacks import Callbacks
 from vwlite.options.columns import ROLES
-from vwlite.options.config import OPTIONS
+from vwlite.options.config import LONG_NAMES, OPTIONS
 from vwlite.registry.rules import RULE_FLAGS
 
 PARAMETERS = (  # the options that have one of their own; any other goes into `options`
@@ -22,7 +22,6 @@ _PHRASES = {  # for what has no parameter
     "--oaa": "more than two classes",
 }
 _FLAG = re.compile(r"(?<!\S)(?:--(\w+)|-([a-zA-Z])\b)(?: (\S*[^\s,;]))?")
-_LONG_NAMES = {option.short: name for name, option in OPTIONS.items() if option.short}
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
@@ -47,7 +46,7 @@ def with_parameters(message: str) -> str:
 
 
 def _respell(flag: re.Match[str]) -> str:
-    name, word = flag[1] or _LONG_NAMES.get(flag[2], ""), flag[3]
+    name, word = flag[1] or LONG_NAMES.get(flag[2], ""), flag[3]
     if name not in OPTIONS:
         return flag[0]
     value = _value_of(name, word) if word else ""

@@ -24,10 +24,10 @@ class VWRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
             raise ModelError(f"{path} is a model of classes; load it with VWClassifier")
         return estimator
 
-    @available_if(Estimator._streams)  # type: ignore[untyped-decorator]
+    @available_if(Estimator._is_online)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn some more rows of the same pass."""
-        return self._go_on(X, y, sample_weight)
+        return self._partial_fit(X, y, sample_weight)
 
     def predict(self, X: Any) -> Array:
         return self._scored(X).outputs.astype(np.float64)

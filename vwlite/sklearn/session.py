@@ -56,17 +56,13 @@ class ArraySession(Session):
         scores = np.frombuffer(collector.scores, np.float32).reshape(-1, self.config.outputs)
         return Scored(np.frombuffer(collector.outputs, np.float32), scores)
 
-    def check_model(self, width: int | None, *, goes_on: bool = False) -> None:
-        """Give the command's warnings about training, each at most once.
+    def is_check_due(self) -> bool:
+        return bool(self.trainer.stats.metrics.counts.sums["examples"] >= self._next_check)
 
-        `width` is that of a matrix, or None for a table. With `goes_on`, more rows may follow,
-        and most calls do nothing.
-        """
+    def check_model(self, width: int | None) -> None:
+        """Issue each warning about training at most once. `width` is None for a table."""
         model, stats = self.trainer.model, self.trainer.stats
-        rows = stats.metrics.counts.sums["examples"]
-        if goes_on and rows < self._next_check:
-            return
-        self._next_check = rows * CHECK_GROWTH
+        self._next_check = stats.metrics.counts.sums["examples"] * CHECK_GROWTH
         for check in tuple(self._checks):
             if check is not on_crowding or not self._has_a_slot_for_each(width):
                 for warning in check(model, stats):

@@ -114,7 +114,8 @@ class Checkpoints:
         position.skipped_lines = skipped_lines
         if position.input_rows > self._earlier_input_rows:
             position.opening = loader.opening[: position.input_rows]
-            position.layout = None if loader.is_rereadable else loader.layout or position.layout
+            layout = loader.reader.layout or position.layout
+            position.layout = None if loader.is_rereadable else layout
             loader.keep_partial_cache()
         position.rereadable, position.cached = loader.is_rereadable, loader.is_in_cache_file
         model_path = trainer.config.final_regressor
@@ -161,10 +162,10 @@ class Checkpoints:
         except (VwliteError, MemoryError) as failure:
             error.add_note(f"No checkpoint was written: {str(failure) or 'out of memory'}")
             return
-        advice = "run the same command with --resume" + self._input_to_give(loader)
+        remedy = "run the same command with --resume" + self._input_to_give(loader)
         if isinstance(error, DataError):
-            advice = f"repair the input and {advice}"
-        error.add_note(f"The work so far is in {self._path}. To go on, {advice}.")
+            remedy = f"repair the input and {remedy}"
+        error.add_note(f"The work so far is in {self._path}. To go on, {remedy}.")
 
     def _input_to_give(self, loader: DataLoader) -> str:
         if not self.position.is_in_stream:

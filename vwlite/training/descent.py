@@ -54,7 +54,7 @@ class DescentTrainer(Trainer):
         stop = min(stop, examples.stop)
         reached = self._columns.count(examples, start, stop)
         if reached < stop and not bad_lines.skips:
-            bad_lines.handle(batch, reached, batch.describe(reached)["fault"])
+            bad_lines.handle(batch, reached)
         stop, self._bad_lines = min(reached + 1, stop), bad_lines
         if self._kept and self._kept[-1].batch is batch:
             start = self._kept.pop().start

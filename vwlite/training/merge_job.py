@@ -1,31 +1,22 @@
 """--merge: from model files to one model. With -i, that is the model that they all set out from."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from hashlib import sha256
-from typing import Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import ModelError, UsageError
 from vwlite.core.files import check_outputs
 from vwlite.formats.model_files import open_snapshot
-from vwlite.formats.vw.writer import check_export
 from vwlite.metrics.summary import summarise
-from vwlite.model.merging.delta import (
-    ModelDelta,
-    close_batch,
-    combine,
-    delta_of,
-    in_a_tree,
-    merged,
-)
+from vwlite.model.merging.delta import ModelDelta, close_batch, combine, delta_of, in_a_tree, merged
 from vwlite.model.merging.packed import Packed
 from vwlite.model.model import Model, with_rule_defaults
-from vwlite.options.config import OPTIONS, Config
-from vwlite.options.idle import idle_options
+from vwlite.options.config import OPTIONS, Config, Options
 from vwlite.options.option import Kind
 from vwlite.options.resolve import check_given, resolve_config
 from vwlite.training.outputs import check_run_outputs
 from vwlite.training.results import Outcome, write_results
+from vwlite.training.start import warn_about_options
 from vwlite.training.trainer import Trainer
 
 OUTPUTS = ("final_regressor", "readable_model", "export_vw")
@@ -34,7 +25,7 @@ STORED = [name for name, option in OPTIONS.items() if option.kind is not Kind.PE
 MAY_DIFFER = ("id", "sparse_weights", "random_seed", "header", "class_values")
 
 
-def run_merge(given: Mapping[str, Any], callbacks: Callbacks) -> None:
+def run_merge(given: Options, callbacks: Callbacks) -> None:
     check_given(given)
     if not any(given.get(name) for name in OUTPUTS):
         raise UsageError("--merge needs -f, to say where the merged model goes")
@@ -43,17 +34,16 @@ def run_merge(given: Mapping[str, Any], callbacks: Callbacks) -> None:
         config = with_rule_defaults(resolve_config(given, snapshot.settings))
         shared = with_rule_defaults(resolve_config({}, snapshot.settings))
     check_run_outputs(config)
-    texts = {f"--{name}": path for name in OUTPUTS[1:] if (path := getattr(config, name))}
+    texts = {f"--{name}": path for name, path in config.paths(OUTPUTS[1:]).items()}
     check_outputs(texts, paths)
-    for warning in (*idle_options(config), *(check_export(config) if config.export_vw else ())):
-        callbacks.warn(warning)
+    warn_about_options(config, callbacks)
 
     base = _base(config, shared)
-    change = in_a_tree(_changes(paths, base, shared, callbacks), combine)
-    model = Model.restore(merged(shared, base, change).snapshot(), config, fixed=False)
+    delta = in_a_tree(_deltas(paths, base, shared, callbacks), combine)
+    model = Model.restore(merged(shared, base, delta).snapshot(), config, fixed=False)
     trainer = Trainer(model, callbacks)
     write_results(Outcome(trainer, summarise(model, trainer.stats)))
-    examples = change.totals.get("examples", 0)
+    examples = delta.totals.get("examples", 0)
     callbacks.notice(f"models merged = {len(paths)}, with {examples:,} examples between them")
 
 
@@ -68,7 +58,7 @@ def _base(config: Config, shared: Config) -> Packed:
     return Packed.of(model)
 
 
-def _changes(
+def _deltas(
     paths: tuple[str, ...], base: Packed, shared: Config, callbacks: Callbacks
 ) -> Iterator[ModelDelta]:
     """One model at a time is in memory."""
@@ -87,18 +77,18 @@ def _changes(
                 name: total - base.rest.totals.get(name, 0)
                 for name, total in snapshot.totals.items()
             }
-            change = delta_of(Model.restore(snapshot, shared, fixed=False), base, totals)
-            if change.weight < 0 or (not change.weight and len(change.slots)):
+            delta = delta_of(Model.restore(snapshot, shared, fixed=False), base, totals)
+            if delta.weight < 0 or (not delta.weight and len(delta.slots)):
                 since = " beyond those of -i, which must be the model that it set out from"
-                raise ModelError("it records no examples" + since * bool(base.rest.totals))
+                raise ModelError("it records no examples" + (since if base.rest.totals else ""))
         for notice in snapshot.notices:
             callbacks.warn(f"{path}: {notice}")
-        digest = sha256(change.slots.tobytes() + change.cells.tobytes()).digest()
-        yield change.as_repeat() if digest in digests else change
+        digest = sha256(delta.slots.tobytes() + delta.cells.tobytes()).digest()
+        yield delta.as_repeat() if digest in digests else delta
         digests.add(digest)
 
 
-def _check_fit(settings: Mapping[str, Any], shared: Config, names: list[str], first: str) -> None:
+def _check_fit(settings: Options, shared: Config, names: list[str], first: str) -> None:
     theirs = with_rule_defaults(resolve_config({}, settings))
     if theirs.rule.name != shared.rule.name:
         raise ModelError(

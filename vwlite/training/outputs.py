@@ -6,7 +6,10 @@ from vwlite.core.files import check_outputs
 from vwlite.core.paths import is_special
 from vwlite.formats.model_files import save_snapshot
 from vwlite.loader.cache_policy import cache_path
-from vwlite.options.config import METRICS_OUTPUTS, MODEL_OUTPUTS, PREDICTION_OUTPUTS, Config
+from vwlite.options.config import (
+    ALL_OUTPUTS,
+    Config,
+)
 from vwlite.readers.streams import STANDARD_INPUT
 from vwlite.training.trainer import Trainer
 
@@ -22,21 +25,20 @@ def check_run_outputs(config: Config) -> None:
         from vwlite.metrics.report import require_report_extra
 
         require_report_extra()
-    names = (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS, *METRICS_OUTPUTS, "pid_file", "port_file")
-    paths = {f"--{name}": getattr(config, name) for name in names}
-    checkpoint = checkpoint_path(config)
-    paths |= {"the cache": cache_path(config), "the checkpoint": checkpoint}
-    if checkpoint:
-        paths["the checkpoint's best pass"] = f"{checkpoint}.best"
+    named = config.paths((*ALL_OUTPUTS, "pid_file", "port_file"))
+    outputs = {f"--{name}": path for name, path in named.items()}
+    if (cache := cache_path(config)) is not None:
+        outputs["the cache"] = cache
+    if checkpoint := checkpoint_path(config):
+        outputs["the checkpoint"] = checkpoint
+        outputs["the checkpoint's best pass"] = f"{checkpoint}.best"
     if config.save_per_pass and config.final_regressor:
         for number in range(1, min(config.passes, 1000) + 1):
-            paths[f"--save_per_pass ({number})"] = f"{config.final_regressor}.{number}"
-    outputs = {role: path for role, path in paths.items() if path is not None}
+            outputs[f"--save_per_pass ({number})"] = f"{config.final_regressor}.{number}"
     check_outputs(outputs, run_inputs(config))
-    if config.initial_regressor:  # which the model may replace, but nothing else
-        outputs.pop("--final_regressor", None)
-        outputs.pop("the checkpoint", None)
-        outputs.pop("the checkpoint's best pass", None)
+    if config.initial_regressor:  # which only -f and its checkpoint may replace
+        for role in ("--final_regressor", "the checkpoint", "the checkpoint's best pass"):
+            outputs.pop(role, None)
         check_outputs(outputs, [config.initial_regressor])
 
 

@@ -8,7 +8,6 @@ from vwlite.core.files import AtomicOutput
 from vwlite.formats.native import write_native
 from vwlite.metrics.files import Ranking, write_metrics
 from vwlite.metrics.summary import Summary
-from vwlite.options.config import MODEL_OUTPUTS
 from vwlite.training.trainer import Trainer
 
 if TYPE_CHECKING:
@@ -29,32 +28,27 @@ def write_results(outcome: Outcome) -> None:
     features = [each[:3] for each in outcome.top_features]
     trainer = outcome.trainer
     write_metrics(trainer.model, trainer.stats, outcome.summary, outcome.ranking, features)
-    _write_models(outcome.trainer, outcome.names)
+    _write_models(trainer, outcome.names)
 
 
 def _write_models(trainer: Trainer, names: "SlotNames | None") -> None:
     """Every file is written before any takes its place, and -f takes its place last."""
-    config = trainer.config
-    if not config.paths(MODEL_OUTPUTS):
+    paths = trainer.config.paths(["final_regressor", "export_vw", "readable_model", "invert_hash"])
+    if not paths:
         return
-    snapshot = trainer.snapshot(config.predict_only_model)
+    snapshot = trainer.snapshot(trainer.config.predict_only_model)
     with ExitStack() as files:
-        if config.final_regressor:
-            output = files.enter_context(AtomicOutput(config.final_regressor))
-            write_native(snapshot, output)
-            output.flush(to_disk=True)
-        if config.export_vw:
-            from vwlite.formats.vw.writer import write_vw  # loaded only by the runs that use it
+        for name, path in paths.items():
+            output = files.enter_context(AtomicOutput(path))
+            if name == "final_regressor":
+                write_native(snapshot, output)
+            elif name == "export_vw":
+                from vwlite.formats.vw.writer import write_vw  # most runs need not import it
 
-            output = files.enter_context(AtomicOutput(config.export_vw))
-            write_vw(trainer.model, output)
-            output.flush(to_disk=True)
-        for path, shown in ((config.readable_model, None), (config.invert_hash, names)):
-            if path:
-                from vwlite.inspection.readable import (
-                    write_readable,  # most runs need not import it
-                )
+                write_vw(trainer.model, output)
+            else:
+                from vwlite.inspection.readable import write_readable  # likewise
 
-                output = files.enter_context(AtomicOutput(path))
+                shown = names if name == "invert_hash" else None
                 write_readable(trainer.model, trainer.passes_done, output, shown)
-                output.flush(to_disk=True)
+            output.flush(to_disk=True)

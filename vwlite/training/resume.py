@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 
-from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.paths import is_special
 from vwlite.loader.chunks import Chunks
@@ -14,19 +13,15 @@ from vwlite.training.trainer import Trainer
 
 
 def resumed_pass(
-    position: Position,
-    trainer: Trainer,
-    loader: DataLoader,
-    read_pass: Callable[[int], Chunks],
-    callbacks: Callbacks,
+    position: Position, trainer: Trainer, loader: DataLoader, read_pass: Callable[[int], Chunks]
 ) -> Chunks:
     """The rest of the checkpoint's pass. `read_pass` gives a whole one, by its number from 0."""
     _check_outputs(position, trainer)
-    if position.is_in_stream and _is_rest_of_stream(position, trainer, loader, callbacks):
+    if position.is_in_stream and _is_rest_of_stream(position, trainer, loader):
         loader.continue_stream(position.input_rows, position.opening)
         if not loader.has_partial_cache:
             return loader.read_pass(trainer.models, position.rows - position.skipped_lines)
-    rows, digest, rest = _pass_over(read_pass(0), position.first_pass_rows)
+    rows, digest, rest = _skip_rows(read_pass(0), position.first_pass_rows)
     has_grown = trainer.passes_done and any(chunk.start < chunk.stop for chunk in rest)
     if has_grown or (rows, digest) != (position.first_pass_rows, position.digest):
         rest.close()
@@ -34,16 +29,12 @@ def resumed_pass(
             "cannot resume: the input that the checkpoint had learned has changed, or the options "
             "for holdout or shuffling have; restore them, or run without --resume to start afresh"
         )
-    return (
-        _pass_over(read_pass(trainer.passes_done), position.rows)[2]
-        if trainer.passes_done
-        else rest
-    )
+    if trainer.passes_done:
+        _, _, rest = _skip_rows(read_pass(trainer.passes_done), position.rows)
+    return rest
 
 
-def _is_rest_of_stream(
-    position: Position, trainer: Trainer, loader: DataLoader, callbacks: Callbacks
-) -> bool:
+def _is_rest_of_stream(position: Position, trainer: Trainer, loader: DataLoader) -> bool:
     """Return whether the input follows on from the checkpoint. Otherwise it starts over."""
     found = loader.peek(position.opening)
     starts_alike = bool(found) and found == position.opening
@@ -57,13 +48,15 @@ def _is_rest_of_stream(
             )
         return False
     if starts_alike and _is_periodic(found) and not loader.is_rereadable:
-        callbacks.warn(
+        loader.callbacks.warn(
             "the rows repeat, so the input is taken to go on from the checkpoint and not to start "
             "over; to start over, give it as a file"
         )
         return True
     if starts_alike:
-        callbacks.notice("the input starts over, so the rows before the checkpoint are passed over")
+        loader.callbacks.notice(
+            "the input starts over, so the rows before the checkpoint are passed over"
+        )
     return not starts_alike
 
 
@@ -83,7 +76,7 @@ def _check_outputs(position: Position, trainer: Trainer) -> None:
             )
 
 
-def _pass_over(chunks: Chunks, rows: int) -> tuple[int, int, Chunks]:
+def _skip_rows(chunks: Chunks, rows: int) -> tuple[int, int, Chunks]:
     """Draw up to so many rows. Gives their number, their digest, and the chunks that are left."""
     passed = digest = 0
     remainder = []

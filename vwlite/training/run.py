@@ -111,7 +111,7 @@ class Run:
         self._callbacks.notice(
             f"resuming pass {trainer.passes_done + 1} after {position.rows:,} examples"
         )
-        return resumed_pass(position, trainer, self.loader, self._read_pass, self._callbacks)
+        return resumed_pass(position, trainer, self.loader, self._read_pass)
 
     def _redo_failed_writes(self) -> None:
         self._files.flush()

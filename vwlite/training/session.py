@@ -99,11 +99,8 @@ class Session:
         self._predictor = None  # the end of a pass may take a step
         self.trainer.finish_pass()
 
-    def finish(self, rescues_model: bool = False) -> Outcome:
-        """End the pass and write the files that the options name, as the command does.
-
-        With `rescues_model`, -f is written even if one of the others cannot be.
-        """
+    def finish(self) -> Outcome:
+        """End the pass and write the files that the options name, as the command does."""
         trainer, config, skipped = self.trainer, self.config, self.bad_lines.skipped
         self.finish_pass()
         try:
@@ -115,10 +112,6 @@ class Session:
             self._flush()
             self.close()
             write_results(outcome)
-        except (OutputError, BrokenPipeError):
-            if rescues_model and config.final_regressor:
-                self.save(config.final_regressor)
-            raise
         finally:
             with suppress(OutputError, BrokenPipeError):
                 self.close()

@@ -1,7 +1,6 @@
 """From the options given to the model that a run starts with."""
 
 import os
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from vwlite.callbacks import Callbacks
@@ -9,7 +8,7 @@ from vwlite.core.errors import ModelError, UsageError
 from vwlite.formats.model_files import open_snapshot
 from vwlite.model.model import WIDE_RANGE, Model
 from vwlite.model.snapshot import Snapshot
-from vwlite.options.config import MODEL_OUTPUTS, OPTIONS, Config
+from vwlite.options.config import MODEL_OUTPUTS, OPTIONS, Config, Options
 from vwlite.options.conflicts import check_conflicts
 from vwlite.options.idle import idle_options
 from vwlite.options.resolve import check_given, resolve_config
@@ -23,42 +22,44 @@ class Start(NamedTuple):
     run: dict[str, Any] | None  # where the run stood, if it resumes
 
 
-def start_model(given: Mapping[str, Any], callbacks: Callbacks) -> Start:
+def start_model(given: Options, callbacks: Callbacks) -> Start:
     """Return a blank model, or that of -i, or that of the checkpoint under --resume."""
     check_given(given)
-    initial, final = (
-        OPTIONS[name].parse(given.get(name)) for name in ("initial_regressor", "final_regressor")
-    )
+    initial = OPTIONS["initial_regressor"].parse(given.get("initial_regressor"))
+    final = OPTIONS["final_regressor"].parse(given.get("final_regressor"))
     checkpoint = f"{final}.checkpoint"
-    resumes = bool(
-        given.get("resume") and not given.get("testonly") and final and os.path.exists(checkpoint)
-    )
-    trained_loss = None
+    asks_to_resume = given.get("resume") and not given.get("testonly")
+    resumes = asks_to_resume and final and os.path.exists(checkpoint)
     if not resumes and initial is None:
-        start = Start(Model.blank(resolve_config(with_schema(given, None, callbacks))), None)
-    else:
-        with open_snapshot(checkpoint if resumes else initial) as snapshot:
-            if resumes and snapshot.run is None:
-                raise ModelError("it is not a checkpoint; remove it, or start from it with -i")
-            layout = _stream_layout(snapshot) if resumes else None
-            options = with_schema(given, snapshot.settings, callbacks, layout)
-            config = resolve_config(options, snapshot.settings).replace(stream_layout=layout)
-            model = Model.restore(snapshot, config, fixed=_needs_only_weights(config, snapshot))
-        for notice in snapshot.notices:
-            callbacks.warn(notice)
-        start = Start(model, snapshot.run if resumes else None)
-        trained_loss = _trained_loss(snapshot, config) if config.testonly else None
-    for warning in idle_options(start.model.config, trained_loss):
+        model = Model.blank(resolve_config(with_schema(given, None, callbacks)))
+        warn_about_options(model.config, callbacks)
+        return Start(model, None)
+    with open_snapshot(checkpoint if resumes else initial) as snapshot:
+        if resumes and snapshot.run is None:
+            raise ModelError("it is not a checkpoint; remove it, or start from it with -i")
+        run = snapshot.run if resumes else None
+        layout = _stream_layout(run or {})
+        options = with_schema(given, snapshot.settings, callbacks, layout)
+        config = resolve_config(options, snapshot.settings).replace(stream_layout=layout)
+        model = Model.restore(snapshot, config, fixed=_needs_only_weights(config, snapshot))
+    for notice in snapshot.notices:
+        callbacks.warn(notice)
+    trained_loss = _trained_loss(snapshot, config) if config.testonly else None
+    warn_about_options(model.config, callbacks, trained_loss)
+    return Start(model, run)
+
+
+def warn_about_options(config: Config, callbacks: Callbacks, loss: str | None = None) -> None:
+    for warning in idle_options(config, loss):
         callbacks.warn(warning)
-    if start.model.config.export_vw:
+    if config.export_vw:
         from vwlite.formats.vw.writer import check_export  # loaded only by the runs that use it
 
-        for warning in check_export(start.model.config):
+        for warning in check_export(config):
             callbacks.warn(warning)
-    return start
 
 
-def start_model_for_lines(given: Mapping[str, Any], callbacks: Callbacks, front_end: str) -> Model:
+def start_model_for_lines(given: Options, callbacks: Callbacks, front_end: str) -> Model:
     """Return the model of a front end that is handed lines of text."""
     check_given(given, front_end)
     model = start_model(given, callbacks).model
@@ -84,8 +85,7 @@ def build_trainer(model: Model, callbacks: Callbacks) -> Trainer:
     return Trainer(model, callbacks)
 
 
-def _stream_layout(checkpoint: Snapshot) -> dict[str, Any] | None:
-    run: Any = checkpoint.run
+def _stream_layout(run: dict[str, Any]) -> dict[str, Any] | None:
     try:
         return dict(run["position"]["layout"])
     except (LookupError, TypeError, ValueError):  # it is not of a table from a stream

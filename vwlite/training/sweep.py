@@ -2,11 +2,9 @@
 
 import math
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.batch import Fault
@@ -20,7 +18,7 @@ from vwlite.loader.chunks import Chunk, Prepared, thread_count
 from vwlite.metrics.files import Ranking
 from vwlite.metrics.summary import average_losses
 from vwlite.model.model import Model
-from vwlite.options.config import Config
+from vwlite.options.config import Config, Options
 from vwlite.registry.rules import GRADIENT_FLAGS, RULE_FLAGS
 from vwlite.training.start import start_model
 from vwlite.training.sweep_grid import SHAPES_FEATURES, Setting, candidates
@@ -39,8 +37,10 @@ HISTOGRAM_BYTES = 384 << 10  # at its largest
 PLAN_BYTES = 8 << 20  # for each thread: the expanded examples at hand, and their predictions
 _STOP_AT_BAD_LINE = BadLinePolicy(skips=False)
 
+ByPlan = dict[str, Predictions]
 
-class _Mute(Callbacks):
+
+class _Silent(Callbacks):
     def warn(self, message: str) -> None: ...
 
 
@@ -56,7 +56,7 @@ class Candidate:
 
     @property
     def loss(self) -> float:
-        if _measure(self.trainer.config) == LATE:
+        if _loss_name(self.trainer.config) == LATE:
             loss = self.trainer.stats.metrics.curve.late_loss()
         else:
             loss, _ = average_losses(self.trainer.model, self.trainer.stats)
@@ -66,17 +66,17 @@ class Candidate:
 class Sweep:
     """A Trainable. `config` is that of the options that all candidates share."""
 
-    def __init__(self, given: Mapping[str, Any], config: Config, callbacks: Callbacks) -> None:
+    def __init__(self, given: Options, config: Config, callbacks: Callbacks) -> None:
         self.config = config
         self._callbacks = callbacks
         chosen = bool({"initial_regressor", *RULE_FLAGS, *GRADIENT_FLAGS} & given.keys())
         self._candidates = _build_candidates(given, config, candidates(config, chosen))
         if len({each.trainer.config.loss_function for each in self._candidates}) > 1:
             raise UsageError("these learners' default losses differ; give --loss_function")
-        self._guides = _share_work(self._candidates)
+        self._owners = _share_work(self._candidates)
         self._pool = ThreadPoolExecutor(thread_count(config))
         # Candidates take turns with a thread's predictions, which are as large as a batch.
-        self._spares: list[dict[str, Predictions]] = [{} for _ in range(thread_count(config))]
+        self._spares: list[ByPlan] = [{} for _ in range(thread_count(config))]
         self.passes_done = 0
 
     @property
@@ -97,7 +97,7 @@ class Sweep:
 
     @property
     def models(self) -> Sequence[Model]:
-        return list(self._guides.values())
+        return list(self._owners.values())
 
     @property
     def all_models(self) -> Sequence[Model]:
@@ -106,12 +106,12 @@ class Sweep:
     def learn(self, chunk: Chunk, bad_lines: BadLinePolicy) -> int:
         """Have every candidate learn from the first rows of a chunk, and return the next row."""
         batch, start, stop, prepared = chunk
-        shared = {plan: prepared.piece(guide, start) for plan, guide in self._guides.items()}
+        shared = {plan: prepared.piece(owner, start) for plan, owner in self._owners.items()}
         for plan, predictions in shared.items():  # before the threads, which share an index
-            self._guides[plan].task.make_cells(predictions)
+            self._owners[plan].task.make_cells(predictions)
             stop = min(stop, predictions.examples.stop)
         active = self._active
-        self._for_each(partial(_train, shared, chunk.rows(start, stop)), active)
+        self._train_all(active, shared, chunk.rows(start, stop))
 
         # A row that no candidate can take is a bad line. Any other fault is the candidate's own.
         failed = sorted((each for each in active if each.fault), key=lambda each: each.reached)
@@ -125,19 +125,17 @@ class Sweep:
             self._callbacks.notice(f"{each.flags} {each.failure}, and drops out")
         return stop
 
-    def _for_each(
-        self, work: Callable[[dict[str, Predictions], Candidate], None], active: list[Candidate]
-    ) -> None:
+    def _train_all(self, active: list[Candidate], shared: ByPlan, chunk: Chunk) -> None:
         waiting = iter(active)
 
-        def drain(spares: dict[str, Predictions]) -> None:
+        def drain(spares: ByPlan) -> None:
             for candidate in waiting:
-                work(spares, candidate)
+                _train(candidate, chunk, shared, spares)
 
-        helpers = [self._pool.submit(drain, spares) for spares in self._spares[1:]]
+        futures = [self._pool.submit(drain, spares) for spares in self._spares[1:]]
         drain(self._spares[0])
-        for helper in helpers:
-            helper.result()
+        for future in futures:
+            future.result()
 
     def finish_pass(self, validation: Validation | None = None) -> None:
         for each in self._active:
@@ -154,29 +152,27 @@ class Sweep:
                 passes = each.trainer.passes_done if best is None else best + 1
                 loss = f"{each.loss:.6f}" if math.isfinite(each.loss) else "n.a."
                 rows.append([str(rank), loss, str(passes), each.flags])
-        return ["rank", _measure(self.config), "passes", "flags"], rows
+        return ["rank", _loss_name(self.config), "passes", "flags"], rows
 
 
-def _measure(config: Config) -> str:
+def _loss_name(config: Config) -> str:
     if config.holds_out:
         return "validation loss" if config.validation else "holdout loss"
     return LATE if config.tune else "progressive loss"
 
 
-def _build_candidates(
-    given: Mapping[str, Any], config: Config, settings: list[Setting]
-) -> list[Candidate]:
+def _build_candidates(given: Options, config: Config, settings: list[Setting]) -> list[Candidate]:
     """Make the candidates. One of each size comes first, to see whether all of them will fit."""
     sizes = [_part(setting, (*RULE_FLAGS, "bit_precision")) for setting in settings]
     plans = {_part(setting, SHAPES_FEATURES) for setting in settings}
     samples = {size: at for at, size in enumerate(sizes)}
     made = {at: _build_candidate(given, settings[at]) for at in samples.values()}
     needed = len(settings) * _fixed_bytes(config) + len(plans) * thread_count(config) * PLAN_BYTES
-    advice = "try fewer settings"
+    remedy = "try fewer settings"
     if not config.sparse_weights:
         needed += sum(made[samples[size]].trainer.model.rule.table.dense_bytes for size in sizes)
-        advice = "lower -b, try fewer settings, or use --sparse_weights"
-    require_memory(needed, f"a sweep of {len(settings)} models", advice)
+        remedy = "lower -b, try fewer settings, or use --sparse_weights"
+    require_memory(needed, f"a sweep of {len(settings)} models", remedy)
     return [made.get(at) or _build_candidate(given, setting) for at, setting in enumerate(settings)]
 
 
@@ -188,40 +184,35 @@ def _fixed_bytes(config: Config) -> int:
     return CANDIDATE_BYTES + histograms * HISTOGRAM_BYTES
 
 
-def _part(setting: Setting, names: tuple[str, ...]) -> tuple[Any, ...]:
+def _part(setting: Setting, names: tuple[str, ...]) -> tuple[object, ...]:
     return tuple(setting.get(name) for name in names)
 
 
-def _build_candidate(given: Mapping[str, Any], setting: Setting) -> Candidate:
+def _build_candidate(given: Options, setting: Setting) -> Candidate:
     words = [
         f"--{name}" + ("" if value is True else f" {shlex.quote(str(value))}")
         for name, value in setting.items()
     ]
-    model, _ = start_model({**given, **setting}, _Mute())
+    model, _ = start_model({**given, **setting}, _Silent())
     return Candidate(
-        " ".join(words) or "(the defaults)", Trainer(model, _Mute()), model.expander.plan.identity
+        " ".join(words) or "(the defaults)", Trainer(model, _Silent()), model.expander.plan.identity
     )
 
 
 def _share_work(candidates: list[Candidate]) -> dict[str, Model]:
     """For each plan, the model that expands the examples and finds their cells for all of them."""
-    guides: dict[str, Model] = {}
+    owners: dict[str, Model] = {}
     for each in sorted(candidates, key=lambda each: each.trainer.model.rule.table.dense):
         model = each.trainer.model
-        guide = guides.setdefault(each.plan, model)
-        model.expander = guide.expander
+        owner = owners.setdefault(each.plan, model)
+        model.expander = owner.expander
         # Closing a loaded batch may add slots, which would then happen on many threads at once.
-        if model is not guide and not (len(model.rule.open_batch) or len(guide.rule.open_batch)):
-            model.rule.table.share_index(guide.rule.table)
-    return guides
+        if model is not owner and not (len(model.rule.open_batch) or len(owner.rule.open_batch)):
+            model.rule.table.share_index(owner.rule.table)
+    return owners
 
 
-def _train(
-    shared: dict[str, Predictions],
-    chunk: Chunk,
-    spares: dict[str, Predictions],
-    candidate: Candidate,
-) -> None:
+def _train(candidate: Candidate, chunk: Chunk, shared: ByPlan, spares: ByPlan) -> None:
     """Train a candidate on its plan's examples, up to the first row that it cannot take."""
     plan, model = candidate.plan, candidate.trainer.model
     examples = shared[plan].examples

@@ -6,7 +6,7 @@ from math import prod
 from typing import Any
 
 from vwlite.core.errors import UsageError
-from vwlite.options.config import OPTIONS, RATES, Config
+from vwlite.options.config import LONG_NAMES, OPTIONS, RATES, Config
 from vwlite.registry.rules import DEFAULT_RULE, RULES, RuleSpec
 
 MAX_CANDIDATES = 1000
@@ -61,9 +61,7 @@ def _settings(config: Config, rule: RuleSpec, swept: dict[str, list[Any]]) -> It
 def _axis(argument: str) -> tuple[str, list[Any]]:
     name, equals, listed = argument.partition("=")
     name = name.strip("- ")
-    name = (
-        next((each.name for each in OPTIONS.values() if each.short == name), name) if name else name
-    )
+    name = LONG_NAMES.get(name, name)
     values = list(dict.fromkeys(listed.split(",")))
     if not equals or name not in ("learner", *SWEEPABLE):
         raise UsageError(

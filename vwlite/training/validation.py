@@ -26,7 +26,7 @@ class Validation:
             for batch, row, stop, _ in chunks:
                 callbacks.check_for_stop()
                 while (row := batch.find(Role.BAD, row, stop)) < stop:
-                    bad_lines.handle(batch, row, batch.describe(row)["fault"])
+                    bad_lines.handle(batch, row)
                     row += 1
         self._bad_lines = bad_lines.for_later_passes()
         check_has_labels(config, preprocessor.counts.labelled)

@@ -6,7 +6,7 @@ import threading
 import warnings
 import weakref
 
-from vwlite.options.config import METRICS_OUTPUTS, MODEL_OUTPUTS, PREDICTION_OUTPUTS
+from vwlite.options.config import ALL_OUTPUTS
 from vwlite.training.session import Session
 
 
@@ -19,8 +19,7 @@ class Lifetime:
         self.is_finished = False
         self._session = session
         self._is_saved = is_saved
-        outputs = (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS, *METRICS_OUTPUTS)
-        self.writes_files = bool(session.config.paths(outputs))
+        self.writes_files = bool(session.config.paths(ALL_OUTPUTS))
         self._owns_files = True
         self._is_cut_short = False
         self._has_learned_since_fork = False

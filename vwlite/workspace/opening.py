@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from vwlite.callbacks import Callbacks
@@ -12,7 +12,7 @@ from vwlite.loader.bad_lines import BadLine, BadLinePolicy
 from vwlite.metrics.diagnostics import diagnostics
 from vwlite.model.model import Model
 from vwlite.options.arguments import parse_arguments
-from vwlite.options.config import OPTIONS, PREDICTION_OUTPUTS, Config
+from vwlite.options.config import LONG_NAMES, OPTIONS, PREDICTION_OUTPUTS, Config, Options
 from vwlite.options.conflicts import WORKSPACE
 from vwlite.options.resolve import check_given
 from vwlite.readers.formats import format_of
@@ -29,10 +29,9 @@ CALL_OPTIONS = (
     *("predict_only_model", "vw_text"),
 )
 _SAVING_OPTIONS = ("final_regressor", "readable_model", "export_vw", "allow_save_paths")
-_LONG_NAMES = {option.short: name for name, option in OPTIONS.items() if option.short}
 
 
-def given_options(text: str, words: Sequence[str], keywords: Mapping[str, Any]) -> dict[str, Any]:
+def given_options(text: str, words: Sequence[str], keywords: Options) -> dict[str, Any]:
     lexer = shlex.shlex(text, posix=True)
     lexer.whitespace_split = True
     lexer.commenters = lexer.escape = ""  # a backslash is for options to read, as in -q \x20a
@@ -47,9 +46,9 @@ def given_options(text: str, words: Sequence[str], keywords: Mapping[str, Any]) 
     return given
 
 
-def _as_flags(keywords: Mapping[str, Any]) -> Iterator[str]:
+def _as_flags(keywords: Options) -> Iterator[str]:
     for keyword, values in keywords.items():
-        name = _LONG_NAMES.get(keyword, keyword)
+        name = LONG_NAMES.get(keyword, keyword)
         takes_value = name in OPTIONS and OPTIONS[name].type is not bool
         for value in values if isinstance(values, list | tuple) else [values]:
             if value is True and not takes_value:
@@ -58,11 +57,11 @@ def _as_flags(keywords: Mapping[str, Any]) -> Iterator[str]:
                 yield f"--{name}={os.fsdecode(value) if isinstance(value, bytes) else value}"
 
 
-def reads_files(given: Mapping[str, Any]) -> bool:
+def reads_files(given: Options) -> bool:
     return "data" in given or "cache_file" in given
 
 
-def open_session(given: Mapping[str, Any]) -> Session:
+def open_session(given: Options) -> Session:
     """With -d, the command's whole job is done first."""
     if not reads_files(given):
         return session_of(start_model_for_lines(given, Callbacks(), WORKSPACE))

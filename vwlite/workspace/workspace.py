@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError, UsageError
-from vwlite.core.hashing import hash_feature
+from vwlite.core.hashing import full_hash
 from vwlite.core.limits import require_memory
 from vwlite.formats.model_files import model_from_bytes, snapshot_to_bytes
 from vwlite.formats.prediction_values import PredictionValues
@@ -62,10 +62,8 @@ class Workspace:
         self._values = PredictionValues(self._config)
         session.trainer.observers.append(self._values)
         self._lifetime = Lifetime(session, is_saved)
-        self._turn = self._lifetime.lock
-        if (
-            self._lifetime.writes_files
-        ):  # as with VW's, one that is dropped unfinished still writes them
+        self._lock = self._lifetime.lock
+        if self._lifetime.writes_files:  # as in VW, dropping it unfinished still writes them
             weakref.finalize(self, self._lifetime.finish_unless_failed)
 
     @overload
@@ -97,7 +95,7 @@ class Workspace:
         return values[0]
 
     def _process(self, lines: list[Line], learn: bool) -> Buffer:
-        with self._turn:
+        with self._lock:
             if not learn:
                 return self._run(lines, learn)
             if self._lifetime.is_finished or self._config.testonly:
@@ -140,7 +138,7 @@ class Workspace:
         count = self.num_weights()
         require_memory(4 * count, "an array of all the weights", "use get_weight_from_name")
         weights = np.empty(count, np.float32)
-        with self._turn:
+        with self._lock:
             for start in range(0, count, _SLOTS_AT_A_TIME):
                 slots = np.arange(start, min(start + _SLOTS_AT_A_TIME, count)).astype(np.uint32)
                 weights[start : start + len(slots)] = slot_weights(self._session.predictor, slots)
@@ -151,28 +149,19 @@ class Workspace:
         return 1 << self._config.bit_precision
 
     def get_weight(self, index: int) -> float:
-        with self._turn:
+        with self._lock:
             slots = np.array([index % self.num_weights()], np.uint32)
             return float(slot_weights(self._session.predictor, slots)[0])
 
     def get_weight_from_name(self, feature_name: str, namespace_name: str = " ") -> Any:
         """A float; under --oaa, a list with one for each class."""
         config = self._config
-        hashed = hash_feature(
-            feature_name,
-            namespace_name.strip(),
-            bits=32,
-            hash_seed=config.hash_seed,
-            hash=config.hash,
-        )
-        with self._turn:
+        hashed = full_hash(feature_name, namespace_name.strip(), config.hash_seed, config.hash)
+        with self._lock:
             weights = feature_weights(self._session.predictor, np.array([hashed]))[:, 0]
             classes = ClassIndex(config, self._session.trainer.model.task.last_class)
-        return (
-            weights[classes.positions_by_label()].tolist()
-            if config.outputs > 1
-            else float(weights[0])
-        )
+        values = weights[classes.positions_by_label()].tolist()
+        return values if config.outputs > 1 else values[0]
 
     def get_sum_loss(self) -> float:
         """Over the labelled lines so far, learned or predicted."""
@@ -184,12 +173,12 @@ class Workspace:
 
     def save(self, filename: str | os.PathLike[str]) -> None:
         """Write a model for -i."""
-        with self._turn:
+        with self._lock:
             self._session.save(os.fspath(filename))
 
     def finish(self) -> None:
         """End the pass, and write the files that the options name. Learning ends here."""
-        with self._turn:
+        with self._lock:
             self._lifetime.finish()
 
     def __enter__(self) -> Self:
@@ -200,18 +189,14 @@ class Workspace:
         if kind is None:
             self.finish()
             return
-        with self._turn:
+        with self._lock:
             self._lifetime.abandon()
 
     def __getstate__(self) -> tuple[bytes, dict[str, Any], dict[str, Any]]:
         """Without the files, which stay the original's."""
-        with self._turn:
-            options = options_set(self._config, CALL_OPTIONS)
-            return (
-                snapshot_to_bytes(self._session.trainer.snapshot()),
-                options,
-                self._session.trainer.stats.tally.state,
-            )
+        with self._lock:
+            trainer, options = self._session.trainer, options_set(self._config, CALL_OPTIONS)
+            return snapshot_to_bytes(trainer.snapshot()), options, trainer.stats.tally.state
 
     def __setstate__(self, state: tuple[bytes, dict[str, Any], dict[str, Any]]) -> None:
         packed, options, tally = state
