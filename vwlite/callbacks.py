@@ -23,7 +23,7 @@ class ProgressRow(NamedTuple):
 
 
 class Interrupted(BaseException):
-    """A signal has stopped the run. If it did so `at_once`, the run's state may not be whole."""
+    """A signal has stopped the run. If it did so `at_once`, an update may be half done."""
 
     def __init__(self, signal_number: int, at_once: bool = False) -> None:
         super().__init__(signal_number)
@@ -32,9 +32,9 @@ class Interrupted(BaseException):
 
 
 class Callbacks:
-    """The callbacks that suit a library: warnings become Python's, and the rest is ignored."""
+    """The base class issues Python warnings, and ignores all other events."""
 
-    stop_signal = 0  # set by a signal handler; the run stops where its state is whole
+    stop_signal = 0  # set by a signal handler; the run stops at a consistent state
     can_wait = False  # the run has work to lose, and is watching `stop_signal`
 
     def check_for_stop(self) -> None:
@@ -62,5 +62,4 @@ class Callbacks:
 
 
 def plural(count: int, noun: str) -> str:
-    """Return a count with its noun, for a message."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

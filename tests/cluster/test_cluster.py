@@ -113,10 +113,10 @@ def test_sync_every_is_a_chain_of_merges_from_a_warm_start(on_cluster, options):
     on_cluster("-i start part-0.vw part-1.vw.gz part-2.vw --sync_every 60 -f m")
     Path("chain").write_bytes(Path("start").read_bytes())
     for start in range(0, 200, 60):
-        stints = [lines[start : start + 60] for lines in parts if lines[start:]]
-        for at, lines in enumerate(stints):
+        pieces = [lines[start : start + 60] for lines in parts if lines[start:]]
+        for at, lines in enumerate(pieces):
             vwlite(f"-i chain -d {write('shard_task.vw', ''.join(lines))} -f {at}.model")
-        vwlite(f"-i chain {' '.join(f'--merge {at}.model' for at in range(len(stints)))} -f chain")
+        vwlite(f"-i chain {' '.join(f'--merge {at}.model' for at in range(len(pieces)))} -f chain")
     assert same_state("m", "chain")
 
 
@@ -174,7 +174,7 @@ def test_the_loss_is_the_kept_models_and_passes_stop_early(on_cluster, judge):
     assert result.figure("AUC") == scored.figure("AUC")
 
 
-def test_the_schema_and_classes_of_tables_are_settled_once(on_cluster):
+def test_the_schema_and_classes_of_tables_are_resolved_once(on_cluster):
     rows = pd.DataFrame({"kind": ["cat"] * 40 + ["dog", "eel"] * 20, "size": np.arange(80) % 9})
     rows[:40].to_csv("a.csv", index=False)
     rows[40:][["size", "kind"]].to_parquet("b.parquet")
@@ -231,7 +231,7 @@ def test_shards_must_spell_a_class_alike(on_cluster, options, labels):
     assert "{} in a.vw and {} in b.vw".format(*labels) in message
 
 
-def test_remarks_are_about_all_the_shards(on_cluster):
+def test_input_warnings_are_about_all_the_shards(on_cluster):
     write("a.vw", "1 |a x |b y\nsave|\n")
     write("b.vw", "1 |a x\n")
     write("empty.vw", "")

@@ -317,7 +317,7 @@ def test_classes_from_0_and_from_1_do_not_merge():
 
 def test_a_base_that_has_learned_more_than_a_part_is_refused():
     small, large = train_parts("", sizes=[10, 50])
-    assert "set out from" in vwlite(f"-i {large} --merge {small} -f m", status=1).stderr
+    assert "started from" in vwlite(f"-i {large} --merge {small} -f m", status=1).stderr
 
 
 @pytest.mark.parametrize(

@@ -90,12 +90,12 @@ def clicks():
     ("link", "suited"), [("logistic", "logistic"), ("glf1", "logistic"), ("poisson", "poisson")]
 )
 def test_a_link_must_suit_the_loss(loss, link, suited):
-    advice = f"--loss_function {suited}"
+    remedy = f"--loss_function {suited}"
     runs = [f"--loss_function {loss} --link {link} -f linked", "-t -i linked"]
-    runs += [f"-t -i plain --link {link}", f"-t -i plain --link {link} {advice}"]
+    runs += [f"-t -i plain --link {link}", f"-t -i plain --link {link} {remedy}"]
     vwlite(f"{clicks()} --loss_function {loss} -f plain")
     for flags in runs:
-        assert (advice in vwlite(f"d.vw --quiet {flags}").stderr) == (loss != suited), flags
+        assert (remedy in vwlite(f"d.vw --quiet {flags}").stderr) == (loss != suited), flags
 
 
 @pytest.mark.parametrize("loss", ["squared", "logistic"])

@@ -63,7 +63,7 @@ def test_a_penalty_clears_the_weights_that_no_example_has(penalty, kept):
     assert solution("m", 1)[0, 0] == before * kept
 
 
-def test_unlabelled_weightless_and_bad_rows_teach_nothing_and_keep_their_place():
+def test_unlabelled_weightless_and_bad_rows_are_not_learned_and_keep_their_place():
     lines = problem().lines()
     idle = "| 0:9 40:1\n1 0 | 41:1\nyes | 1\n1 | 0:3e38 0:3e38\n"
     vwlite(f"{LOGISTIC} -d {write('plain', ''.join(lines))} -f plain.m")

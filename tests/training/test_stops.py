@@ -63,7 +63,7 @@ def standard_input(content, when_idle=None):
     reading, writing = os.pipe()
     original, ended = os.dup(0), threading.Event()
 
-    def feed():
+    def write_input():
         with suppress(BrokenPipeError), open(writing, "wb", buffering=0) as pipe:
             pipe.write(content)
             if when_idle:
@@ -74,14 +74,14 @@ def standard_input(content, when_idle=None):
 
     os.dup2(reading, 0)
     os.close(reading)
-    (feeder := threading.Thread(target=feed)).start()
+    (writer := threading.Thread(target=write_input)).start()
     try:
         yield
     finally:
         ended.set()
         os.dup2(original, 0)
         os.close(original)
-        feeder.join()
+        writer.join()
 
 
 class Job:

@@ -224,9 +224,9 @@ def test_errors_are_typed():
         workspace.learn("1 | a")
     with pytest.raises(OutputError):
         workspace.save(".")
-    for unteachable, words in (workspace, "finished"), (Workspace("-t -i m"), "-t"):
+    for read_only, words in (workspace, "finished"), (Workspace("-t -i m"), "-t"):
         with pytest.raises(UsageError, match=words):
-            unteachable.learn("1 | a")
+            read_only.learn("1 | a")
     with pytest.warns(UserWarning, match="is not learned"):
         Workspace().learn("1|a")
 

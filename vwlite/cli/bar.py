@@ -8,16 +8,16 @@ from tqdm import tqdm
 WITH_TOTAL = "{desc}{percentage:3.0f}%|{bar}| {n_fmt} examples, {rate_noinv_fmt}, {remaining} left"
 WITHOUT_TOTAL = "{desc}{n_fmt} examples, {rate_noinv_fmt}, {elapsed} so far"
 
-tqdm.set_lock(threading.RLock())  # its own would hold a semaphore, for processes that we lack
+tqdm.set_lock(threading.RLock())  # the default lock makes a needless semaphore
 tqdm.monitor_interval = 0
 
 
 class Bar:
-    """One reading of the input. It counts examples, and tells their total from the bytes read."""
+    """Counts the examples of one read, and estimates their total from the bytes read."""
 
-    def __init__(self, title: str, size: int | None, most_examples: int | None) -> None:
+    def __init__(self, title: str, size: int | None, max_examples: int | None) -> None:
         self._size = size
-        self._most_examples = most_examples
+        self._max_examples = max_examples
         self._bytes = 0
         self._bar = tqdm(
             desc=title,
@@ -34,7 +34,7 @@ class Bar:
         bar = self._bar
         self._bytes += byte_count
         had_total, done = bool(bar.total), bar.n + examples
-        totals = [self._most_examples] if self._most_examples else []
+        totals = [self._max_examples] if self._max_examples else []
         if self._size and 0 < self._bytes <= self._size:
             totals.append(round(done * self._size / self._bytes))
         bar.total = max(min(totals), done) if totals else None
@@ -44,7 +44,6 @@ class Bar:
             bar.refresh()
 
     def hide(self) -> None:
-        """Until it is shown, or next advances."""
         self._bar.clear()
 
     def show(self) -> None:

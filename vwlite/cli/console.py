@@ -1,4 +1,4 @@
-"""The callbacks that prints, on standard error."""
+"""The callbacks of the command, which print on standard error."""
 
 import os
 import sys
@@ -29,7 +29,7 @@ class Console(Callbacks):
         self._header_is_due = False
 
     def say(self, line: str) -> None:
-        """Print a line, even when quiet. A run does not end for want of a terminal or log."""
+        """Print a line, even when quiet. A failure to print does not stop the run."""
         with suppress(OSError):
             if self._bar:
                 self._bar.hide()
@@ -95,7 +95,7 @@ class Console(Callbacks):
 
 
 def _shares_terminal(config: Config) -> bool:
-    """Whether examples are typed there, or predictions appear there, which a bar would garble."""
+    """Return whether a bar would garble examples or predictions on the terminal."""
     outputs = {config.predictions, config.raw_predictions}
     # Standard output that is piped, as to `head`, is likely to end up on the terminal too.
     prints = config.audit or not outputs.isdisjoint(STANDARD_OUTPUT)

@@ -58,14 +58,14 @@ def _announce(config: Config, pid: int, port: int) -> None:
 
 
 def _remove_pid_file(path: str | None) -> None:
-    """Unless a successor has rewritten it. A stale pid would one day be another process's."""
+    """Remove the file before its pid can be reused, unless a newer daemon has rewritten it."""
     with suppress(OSError):
         if path and not is_special(path) and Path(path).read_bytes() == b"%d\n" % os.getpid():
             os.unlink(path)
 
 
 def _detach(config: Config) -> None:
-    """Let go of pipes, since whoever started the daemon may be waiting for them to close."""
+    """Leave the session and close inherited pipes, which the parent may be waiting on."""
     os.setsid()
     written = set(map(descriptor_of, config.paths(ALL_OUTPUTS).values()))
     with open(os.devnull, "r+b") as nothing:

@@ -59,7 +59,7 @@ def run_command(arguments: Sequence[str]) -> int:
 
 
 def _dispatch(given: Options, console: Console) -> None:
-    if "cluster" in given:  # this and --merge refuse the options of the other kinds of job
+    if "cluster" in given:  # it and --merge refuse the other jobs' options
         from vwlite.cluster.job import run_cluster_job
 
         console.conclude(run_cluster_job(given, console))

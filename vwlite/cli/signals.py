@@ -13,7 +13,7 @@ ECHO_SECONDS = 0.3
 
 @contextmanager
 def handling_stop_signals(callbacks: Callbacks) -> Iterator[None]:
-    """Ask a run that can save its work to stop. Stop any other at once, as a second signal does."""
+    """Let a run that can save its work stop itself. A second signal stops it at once."""
     first_at = 0.0
 
     def on_signal(number: int, _frame: object) -> None:

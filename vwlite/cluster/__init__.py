@@ -11,10 +11,10 @@ __all__ = ["run"]
 
 
 def run(client: Any, **options: Any) -> dict[str, Any]:
-    """Do on the cluster of a `distributed.Client` what the command does with --cluster.
+    """Run a job on a `distributed.Client`, as the command does with --cluster.
 
-    The keywords are the command's long options. The result is what --metrics_file would hold.
-    The client stays open.
+    The keywords are the command's long options. Return what --metrics_file would hold, and leave
+    the client open.
     """
     if "cluster" in options:
         raise UsageError("the client says which cluster to use; leave out `cluster`")

@@ -17,14 +17,14 @@ class ShardCursor:
         # Each pass reads the shard anew, and the cluster's slots are what runs side by side.
         alone = config.replace(data=(), passes=1, threads=config.threads or 1)
         self.loader = DataLoader(alone, open_shard(config, shard), preprocessor, Callbacks())
-        self.rows = 0  # handed out
-        self.lines = 0  # read, which can be further on
+        self.rows = 0  # yielded so far
+        self.lines = 0  # read so far, which can be more
         self.is_finished = False
         self._chunks = self.loader.read_pass()  # the model changes at each pause
         self._held: Chunk | None = None
 
     def until(self, row: int | None) -> Iterator[Chunk]:
-        """The rows before that one, or all that are left."""
+        """Yield the rows before `row`, or all that are left."""
         while chunk := self._held or self._next_chunk():
             batch, start, stop, _ = chunk
             end = stop if row is None else min(stop, start + row - self.rows)
@@ -43,9 +43,9 @@ class ShardCursor:
 
 
 class Bookmark:
-    """Keeps a paused cursor on its worker, for as long as the driver wants it.
+    """Keeps a paused cursor on its worker.
 
-    It only saves time. A copy is empty, and a task that finds it so reads from the shard's start.
+    It only saves time. A copy is empty, and a task that gets one reads from the shard's start.
     """
 
     def __init__(self) -> None:

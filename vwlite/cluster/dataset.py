@@ -1,4 +1,4 @@
-"""Some files as the driver knows them: their shards, and what the workers found wrong in them."""
+"""The shards of some files, and the problems that the workers found in them."""
 
 from dataclasses import replace
 from itertools import cycle
@@ -32,7 +32,7 @@ class Dataset:
         self._line_counts: dict[Shard, int] = {}
 
     def _between_rows(self, shards: list[Shard]) -> list[Shard]:
-        """A cell of CSV can hold line ends. A cut within one moves back to its row's start."""
+        """Move each cut that falls inside a quoted CSV cell back to the start of its row."""
         config, workers, slots = self.config, self._workers, cycle(self._workers.slots())
         ends = {
             shard: workers.submit(end_of_rows, config, shard, near=near)
@@ -53,7 +53,7 @@ class Dataset:
             raise DataError(self._locate(shard, report.fatal))
 
     def note(self, shard: Shard, report: Report) -> None:
-        """For the reports of the first pass."""
+        """Warn of a report's bad lines and add up its counts, in the first pass."""
         for bad_line in report.skipped[: max(MAX_SHOWN - self.skipped_lines, 0)]:
             self._callbacks.warn(f"skipped {self._locate(shard, bad_line)}")
         self.skipped_lines += report.skipped_lines
@@ -75,7 +75,7 @@ class Dataset:
         )
 
     def _note_spelling(self, shard: Shard, label: float | None) -> None:
-        """Each shard keeps to one of -1 and 0, or of class 0 and class K, but all must agree."""
+        """Check that all shards agree on -1 or 0, and on class 0 or class K."""
         if label is None or label in self._spellings:
             return
         self._spellings[label] = shard.name
@@ -89,7 +89,7 @@ class Dataset:
             self._callbacks.warn(problem)
 
     def _locate(self, shard: Shard, bad_line: BadLine) -> str:
-        """The lines before a shard are counted only when a message needs them."""
+        """Format a bad line's message, counting the lines before its shard if need be."""
         earlier = {
             each for each in self.shards if each.path == shard.path and each.stop <= shard.start
         }

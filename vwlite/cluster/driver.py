@@ -1,5 +1,4 @@
-"""A whole run on a cluster. In each round, every shard's worker sets out from the same model, and
-what they learn is merged into the next. A pass is one round, or with --sync_every several."""
+"""A run on a cluster, in which every round trains each shard from one model and merges them."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -70,7 +69,7 @@ class ClusterRun:
         return summary
 
     def _send_model(self) -> Future[Packed]:
-        """The scheduler keeps it, so no lost task sends the run back beyond this point."""
+        """Send the model to the scheduler, so that a lost task never undoes earlier passes."""
         return self._workers.submit(hold, Packed.of(self._trainer.model))
 
     def _predict_pass(self) -> None:
@@ -97,7 +96,7 @@ class ClusterRun:
     def _learn_round(
         self, model: Future[Packed], bookmarks: dict[int, Future[Bookmark]], start: int
     ) -> Iterator[Future[ModelDelta]]:
-        """Gives each shard's delta, and drops the bookmarks of those that come to their end."""
+        """Yield each shard's delta, and drop the bookmarks of finished shards."""
         workers, shards, step = self._workers, self._data.shards, self._config.sync_every
 
         def begin(at: int, near: str) -> tuple[int, Future[Report], Future[ModelDelta]]:
@@ -121,7 +120,7 @@ class ClusterRun:
             yield shard, report
 
     def _check_validation(self, validation: Dataset) -> None:
-        """So that a fault in it is found before any training."""
+        """Score the validation set once, to find its faults before training."""
         labelled = 0
         for shard, report in self._held_out_scores(self._send_model()):
             validation.note(shard, report)
@@ -141,7 +140,10 @@ class ClusterRun:
             yield shard, self._workers.result(future)
 
     def _homes(self, shards: list[Shard]) -> Iterable[tuple[int, str]]:
-        """Give each shard a fixed worker, or Dask would send all to the one with the model."""
+        """Return a preferred worker for each shard, the same one in every round.
+
+        Dask would otherwise send every task to the worker that holds the model.
+        """
         return zip(range(len(shards)), cycle(self._workers.slots()))
 
     def _ahead(self, tasks: Iterator[Item]) -> Iterable[Item]:

@@ -23,7 +23,7 @@ MAX_LOCAL_WORKERS = 256
 
 
 def run_cluster_job(given: Options, callbacks: Callbacks, client: Any = None) -> Outcome:
-    """On the client's cluster, or else on the one that --cluster names."""
+    """Run the job on the client's cluster, or else on the one that --cluster names."""
     check_given(given)
     _check_inputs(given := expand_patterns(given))
     count = _local_workers(given["cluster"]) if client is None else None
@@ -59,7 +59,7 @@ def _check_inputs(given: Options) -> None:
 
 
 def _local_workers(address: str) -> int | None:
-    """The N of `local:N`, or None for a scheduler's address."""
+    """Return the N of `local:N`, or None for a scheduler's address."""
     if local := re.fullmatch(r"local:([0-9]{1,9})", address):
         if not 1 <= int(local[1]) <= MAX_LOCAL_WORKERS:
             raise UsageError(f"--cluster local:N takes from 1 to {MAX_LOCAL_WORKERS} workers")

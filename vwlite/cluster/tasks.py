@@ -64,7 +64,7 @@ def hold(model: Packed) -> Packed:
 
 
 class ShardTask(Callbacks):
-    """One model's way through the rows of an assignment."""
+    """Trains or scores one model on the rows of an assignment."""
 
     def __init__(self, model: Model, assignment: Assignment) -> None:
         self._assignment = assignment

@@ -1,4 +1,4 @@
-"""The driver's totals: the workers' reports, added up as if one trainer had met every example."""
+"""The sums of the workers' reports, as if one trainer had seen every example."""
 
 from vwlite.callbacks import Callbacks, ProgressRow
 from vwlite.cluster.tasks import Report
@@ -20,7 +20,7 @@ class ClusterTotals:
         self._earlier_bins = 0  # of the learning curve, in the rounds before this one
 
     def add(self, report: Report) -> None:
-        """What the shard's own model made of held-out rows is left out: see `add_held_out`."""
+        """Add a report's totals, except for its held-out rows."""
         self._stats.tally.merge_learned(report.tally)
         metrics = {"curve": self._curve_bins(report.metrics["curve"])}
         if not self._trainer.passes_done:
@@ -32,7 +32,7 @@ class ClusterTotals:
             self._show_progress(report.last_row, self._stats.tally.state["run"])
 
     def add_held_out(self, report: Report) -> None:
-        """Of the merged model."""
+        """Add the merged model's scores on held-out rows."""
         self._stats.tally.merge_held_out(report.tally)
         self._stats.metrics.merge(self._no_metrics | {"running": report.metrics["running"]})
 
@@ -40,7 +40,7 @@ class ClusterTotals:
         self._earlier_bins = len(self._stats.metrics.curve.state)
 
     def _curve_bins(self, curve: list[dict[str, float]]) -> list[dict[str, float]]:
-        """In the first round the shards' curves lie side by side. A later one is one stretch."""
+        """Return the first round's bins as they are, and a later round's summed into one."""
         if not (self._earlier_bins and curve):
             return curve
         whole = {name: sum(each[name] for each in curve) for name in curve[0]}
@@ -48,7 +48,7 @@ class ClusterTotals:
         return [nothing] * min(self._earlier_bins, MAX_CURVE_BINS - 1) + [whole]
 
     def _show_progress(self, row: ProgressRow, totals: dict[str, float]) -> None:
-        """The job's totals, beside an example from the latest shard."""
+        """Report the job's totals, with an example from the latest shard."""
         weight = totals["labelled_weight"] + totals["unlabelled_weight"]
         if weight < self._next_row:
             return

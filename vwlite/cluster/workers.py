@@ -27,7 +27,7 @@ LOST = (CancelledError, comm.CommClosedError)
 
 @contextmanager
 def connect(address: str, count: int | None) -> Iterator[Client]:
-    """To the scheduler there, or for `local:N` to one that lasts as long as the block."""
+    """Connect to the scheduler, first starting `count` local workers if that is given."""
     with ExitStack() as stack:
         logging.disable()  # Dask logs tracebacks, and the job itself says what went wrong
         stack.callback(logging.disable, logging.NOTSET)
@@ -47,14 +47,14 @@ def connect(address: str, count: int | None) -> Iterator[Client]:
 
 
 async def _greet(address: str) -> None:
-    """A Client waits for ever on a port that accepts a connection and then says nothing."""
+    """Test the port first, since a Client waits for ever on one that never answers."""
     async with asyncio.timeout(CONNECT_SECONDS):
         connection = await comm.connect(address, **Security().get_connection_args("client"))
         await connection.close()
 
 
 class Workers:
-    """The tasks of one job on a client. Leaving the `with` block gives up those that are left."""
+    """Runs one job's tasks on a client, and cancels the rest when its `with` block ends."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
@@ -72,7 +72,7 @@ class Workers:
             future.release()
 
     def slots(self) -> list[str]:
-        """A worker's address for each task that it can run at once."""
+        """Return each worker's address, once for each task that it can run at a time."""
         deadline = time.monotonic() + WORKERLESS_SECONDS
         with self._explaining_failure():
             while not (threads := self._client.nthreads()):
@@ -83,8 +83,8 @@ class Workers:
         return [each for turn in turns for each in sorted(threads) if threads[each] > turn]
 
     def submit(self, task: Callable[..., Any], *arguments: object, near: str = "") -> Future[Any]:
-        """A task that is given no place is a quick one, and goes ahead of those that are."""
-        # The warning is for data that could be read on the workers, as the driver's model cannot.
+        """Start a task. One with no preferred worker is quick, and goes first."""
+        # The warning says to load data on the workers, which a model cannot be.
         with self._explaining_failure(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             future = self._client.submit(
@@ -101,15 +101,17 @@ class Workers:
         return future
 
     def result(self, future: Future[Any]) -> Any:
-        """Wait for a task and fetch its result, seeing to it meanwhile that the job can go on.
-        A finished task can be lost before it is fetched, so the fetch is watched over too."""
+        """Wait for a task's result, and check meanwhile that the cluster can still work.
+
+        The checks go on during the fetch, since a finished task can still be lost.
+        """
 
         async def fetch() -> Any:
             return await self._client.gather(future, asynchronous=True)
 
         with self._explaining_failure():
             fetching = asyncio.run_coroutine_threadsafe(fetch(), self._client.loop.asyncio_loop)
-            while True:  # if it is left early, the fetch ends when the job's tasks are given up
+            while True:  # after an error, cancelling the job's tasks ends the fetch
                 with suppress(TimeoutError):
                     fetching.exception(timeout=1)  # only waits
                 if fetching.done():
@@ -151,8 +153,10 @@ class Workers:
 
 
 def _place_stranded_tasks(dask_scheduler: Any) -> None:
-    """Give our tasks that found no worker to those that have joined since. Dask offers a new worker
-    only the tasks that name it, and forgets that `allow_other_workers` was given."""
+    """Assign our tasks that found no worker to the workers that have joined since.
+
+    Dask offers a new worker only the tasks that name it, despite `allow_other_workers`.
+    """
     stranded = [task.key for task in dask_scheduler.unrunnable if str(task.key).startswith(PREFIX)]
     dask_scheduler.transitions(dict.fromkeys(stranded, "processing"), f"{PREFIX}{uuid4().hex}")
 

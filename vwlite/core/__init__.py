@@ -1,1 +1,1 @@
-"""What every other layer stands on: settings, errors, files, batches and the weight table."""
+"""What every other layer uses: errors, files, batches and the weight table."""

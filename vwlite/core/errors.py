@@ -1,4 +1,4 @@
-"""Everything that a user can cause. Each message is complete as it stands."""
+"""The errors that a user can cause. Each message is complete in itself."""
 
 
 class VwliteError(Exception):

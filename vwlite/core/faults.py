@@ -1,4 +1,4 @@
-"""The words for a bad line: where it is, what is wrong, and the likely fix."""
+"""The messages for bad lines: what is wrong, and the likely fix."""
 
 from vwlite.core.batch import Batch, Fault
 from vwlite.core.limits import MAX_FEATURES, MAX_INTERACTIONS
@@ -71,7 +71,6 @@ _MESSAGES = {
 
 
 def describe_fault(batch: Batch, index: int, fault: int) -> str:
-    """What is wrong with a row."""
     row = batch.describe(index)
     text = row["tag"].decode(errors="replace")
     # repr keeps control bytes in the user's data from reaching a terminal.

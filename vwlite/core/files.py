@@ -1,4 +1,4 @@
-"""Writing files so that a failure is noticed, named, and costs nothing that was there before."""
+"""Writing files so that a failure names the file and leaves its old content intact."""
 
 import errno
 import fcntl
@@ -95,7 +95,7 @@ class AtomicOutput(Output):
         return file
 
     def reopen(self) -> BinaryIO:
-        """A handle on what has been written, which outlives any later replacement of the path."""
+        """Return a handle on what was written, which outlives a replacement of the path."""
         self.flush()
         return open(os.dup(self._file.fileno()), "rb")
 

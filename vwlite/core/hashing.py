@@ -17,7 +17,7 @@ def hash_name(name: bytes, seed: int, hash_all: bool = False) -> int:
 
 
 def hash_namespace(name: bytes, hash_seed: int = 0, hash_all: bool = False) -> int:
-    """The seed of a namespace's features. The default namespace has the empty name."""
+    """Return the seed of a namespace's features. The default namespace's name is empty."""
     return hash_name(name, hash_seed, hash_all or not name)
 
 
@@ -29,12 +29,13 @@ def hash_feature(
     hash_seed: int = 0,
     hash: str = "strings",
 ) -> int:
-    """The weight slot of a feature, under the options `-b`, `--hash_seed` and `--hash`."""
+    """Return a feature's weight slot, under the options `-b`, `--hash_seed` and `--hash`."""
     if hash not in ("strings", "all"):
         raise ValueError(f"hash must be 'strings' or 'all', not {hash!r}")
     return full_hash(name, namespace, hash_seed, hash) % (1 << bits)
 
 
 def full_hash(name: str | bytes, namespace: str | bytes, hash_seed: int, mode: str) -> int:
+    """Return all 32 bits of a feature's hash. `mode` is the value of --hash."""
     name, namespace = (x.encode() if isinstance(x, str) else x for x in (name, namespace))
     return hash_name(name, hash_namespace(namespace, hash_seed, mode == "all"), mode == "all")

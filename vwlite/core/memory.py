@@ -12,8 +12,10 @@ _BYTES_PER_THREAD = 16 << 20
 
 
 def zeroed_memory(size: int) -> memoryview:
-    """On huge pages where there are any. Hashing will soon touch every page, and that first touch
-    can take longer than a whole pass, so all cores do it now."""
+    """Allocate zeros, on huge pages where there are any.
+
+    The first touch of every page can take longer than a whole pass, so all cores do it now.
+    """
     mapping = mmap.mmap(-1, size + HUGE_PAGE, flags=mmap.MAP_PRIVATE)
     if size >= HUGE_PAGE:  # a smaller table would take a whole one, for each model of a sweep
         with suppress(AttributeError, OSError):  # only advice, and only on Linux

@@ -15,7 +15,7 @@ from typing import BinaryIO
 def create_beside(target: str, like: str | None = None) -> tuple[str, BinaryIO]:
     """Create and lock an empty file beside the target, and return its path and a handle.
 
-    It gets the owner and permissions of `like`, or else those of the target, if either exists.
+    It gets the owner and permissions of `like`, or else those of the target.
     """
     old = next((os.stat(path) for path in (like, target) if path and os.path.isfile(path)), None)
     mode = 0o666 if old is None else 0o600  # never more open than it will be in the end

@@ -1,5 +1,7 @@
-"""One client. It is read only when its lines are answered and it is keeping up with the replies,
-so it holds a bounded amount of memory, and it is answered a turn at a time, so it delays nobody."""
+"""One client, which is answered in short turns so that it delays no other.
+
+It is read only while it keeps up with its replies, which bounds its memory.
+"""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -18,21 +20,21 @@ class Connection(asyncio.Protocol):
         self,
         service: Service,
         peers: set["Connection"],
-        most_peers: int,
+        max_peers: int,
         on_failure: Callable[[Exception], None],
     ) -> None:
         self._service, self._on_failure = service, on_failure
-        self._peers, self._most_peers = peers, most_peers
+        self._peers, self._max_peers = peers, max_peers
         self._unanswered = bytearray()
         self._turns: Iterator[tuple[bytearray, bool]] | None = None  # of lines already taken
-        self._in_long_line = False  # which has had its reply, and is being passed over
+        self._in_long_line = False  # which has had its reply, and is being skipped
         self._input_ended = self._replies_are_backed_up = self._has_hung_up = False
-        self._has_heard = True
+        self._has_input = True
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         self._transport.set_write_buffer_limits(MAX_UNREAD_REPLY_BYTES)
-        if len(self._peers) < self._most_peers:
+        if len(self._peers) < self._max_peers:
             self._peers.add(self)
         else:
             self._transport.write(_TOO_MANY)
@@ -42,7 +44,7 @@ class Connection(asyncio.Protocol):
         self._peers.discard(self)
 
     def data_received(self, data: bytes) -> None:
-        self._has_heard = True
+        self._has_input = True
         if self._has_hung_up:
             return
         if self._in_long_line:
@@ -108,18 +110,17 @@ class Connection(asyncio.Protocol):
         return self._turns is not None or b"\n" in self._unanswered
 
     def has_been_busy(self) -> bool:
-        """Since this was last asked."""
-        has_heard, self._has_heard = self._has_heard, False
-        return has_heard or self._has_work or self.has_unsent_replies
+        """Return whether the client has been active since the last call."""
+        had_input, self._has_input = self._has_input, False
+        return had_input or self._has_work or self.has_unsent_replies
 
     @property
     def has_unsent_replies(self) -> bool:
         return self._transport.get_write_buffer_size() > 0
 
     def hang_up(self) -> None:
-        """Answer no more. Input is still drawn off: closing a socket with some unread resets the
-        connection, and with it the replies that are on their way."""
-        self._has_hung_up = self._has_heard = True
+        """Stop answering, but read on: closing with unread input would discard the replies."""
+        self._has_hung_up = self._has_input = True
         self._unanswered.clear()
         self._turns = None
         self._transport.resume_reading()

@@ -45,8 +45,7 @@ class Server:
         self._warned: set[str] = set()
 
     def run(self) -> Outcome:
-        """Serve until a signal, which is left in the callbacks. SIGNALS may be blocked beforehand,
-        so that none that comes early is lost; they are blocked on return."""
+        """Serve until a stop signal. SIGNALS may be blocked on entry, and are on return."""
         return asyncio.run(self._serve())
 
     async def _serve(self) -> Outcome:
@@ -75,7 +74,7 @@ class Server:
         self._stopping.set()
 
     def _on_failure(self, error: Exception) -> None:
-        """Of the daemon's own, such as a full disk under -p. The model is still saved."""
+        """Stop after a failure such as a full disk under -p. The model is still saved."""
         if isinstance(error, MemoryError):
             self._warn_once("dropped a connection for lack of memory")
             return

@@ -59,8 +59,10 @@ class Service:
         return self._responder.session.config
 
     def answer(self, text: bytearray) -> Iterator[tuple[bytearray, bool]]:
-        """Take some whole lines off the front of the text. For each turn, yield its replies and
-        whether another turn is needed. The model of the first turn answers all the lines."""
+        """Consume whole lines of the text, and yield each turn's replies and whether more follow.
+
+        One model answers all the lines, even if it is swapped meanwhile.
+        """
         responder, session = self._responder, self._responder.session
         end = end_of_lines(text, responder.lines_per_turn)
         first, *others = _split_lines(text, end, self._threads)
@@ -75,7 +77,7 @@ class Service:
         yield responder.take(), False
 
     def reload(self) -> Model:
-        """Return the model for `swap`. Any thread may do so, while the present model answers."""
+        """Load the model for `swap`. Any thread may do so while the old model answers."""
         path = self.config.initial_regressor
         if not self.config.testonly or path is None or is_special(path):
             raise UsageError("a model is reloaded only under -t, from the file that -i names")
@@ -97,7 +99,7 @@ class Service:
 
 
 def _split_lines(text: bytearray, end: int, threads: int) -> list[Buffer]:
-    """The lines before `end`, cut up for some threads."""
+    """Split the lines before `end` into a part for each thread."""
     size = max(end // threads, MIN_PART_BYTES)
     parts, start = [], 0
     while start < end:

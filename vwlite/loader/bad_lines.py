@@ -1,4 +1,4 @@
-"""What becomes of a row that cannot be read or learned: it stops the work, or it is skipped."""
+"""The handling of a row that cannot be read or learned: it stops the work or is skipped."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -50,7 +50,6 @@ class BadLinePolicy:
     def warning(
         cls, skips: bool, describe: Callable[[BadLine], str], callbacks: Callbacks
     ) -> "BadLinePolicy":
-        """Return a policy that reports a skipped line as a warning."""
         return cls(skips, describe, lambda line: callbacks.warn(f"skipped {describe(line)}"))
 
     def for_later_passes(self) -> "BadLinePolicy":

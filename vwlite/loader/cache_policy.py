@@ -28,7 +28,7 @@ class CachePolicy:
     """Decides on a valid `cache` to read, or a `target` path to build one at, or neither."""
 
     def __init__(self, config: Config, reader: Reader, callbacks: Callbacks, trust: bool) -> None:
-        """With `trust`, a cache is taken for a stream's, whatever that stream now holds."""
+        """With `trust`, a stream's cache is used whatever the stream now holds."""
         self.sources = _identity(config)
         self.header = {"names": reader.names, "settings": reader.settings, "sources": self.sources}
         self.cache: CacheReader | None = None
@@ -84,7 +84,7 @@ class CachePolicy:
 
 
 def _identity(config: Config) -> list[list[Any]] | None:
-    """None for a stream. The status-change time catches an edit whose date was put back."""
+    """Identify the files, or return None for a stream. The ctime catches a backdated edit."""
     paths = paths_of(config)
     if not all(map(is_rereadable, paths)):
         return None

@@ -1,4 +1,4 @@
-"""Turning blocks of input into chunks of rows, ahead of their turn and on several threads."""
+"""Turning blocks of input into chunks of rows, in advance and on several threads."""
 
 from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import partial
@@ -48,7 +48,6 @@ class Chunk(NamedTuple):
         return cls(batch, 0, len(batch), Prepared(batch, models))
 
     def rows(self, start: int, stop: int) -> "Chunk":
-        """Return other rows of the same batch."""
         return Chunk(self.batch, start, stop, self.prepared)
 
 

@@ -19,7 +19,7 @@ from vwlite.options.config import Config
 from vwlite.readers.blocks import Block, Reader
 from vwlite.readers.cache import CacheReader, CacheWriter, DamagedCache
 
-OPENING_ROWS = 64  # by which a stream is known again
+OPENING_ROWS = 64  # by which --resume recognises a stream
 
 Watcher = Callable[[Batch, int, int], None]  # is shown some rows of a batch
 
@@ -34,7 +34,7 @@ class DataLoader:
         trust_cache: bool = False,
         fingerprints: bool = False,
     ) -> None:
-        """With `fingerprints`, the rows of the first pass come ready for a checkpoint's digest."""
+        """With `fingerprints`, the first pass's rows are hashed in advance, for checkpoints."""
         self.preprocessor = preprocessor
         self.lacks_earlier_rows = False  # it goes on from a checkpoint, with the rest of a stream
         self._fingerprints = fingerprints
@@ -45,7 +45,7 @@ class DataLoader:
         self.callbacks = callbacks
         self._policy = CachePolicy(config, reader, callbacks, trust_cache)
         self._building: AtomicOutput | None = None
-        self._blocks: Iterable[Block] | None = None  # if they are not simply the reader's
+        self._blocks: Iterable[Block] | None = None  # in place of the reader's
         self.opening: list[int] = []  # the fingerprints of a stream's first rows
 
     @property
@@ -54,7 +54,6 @@ class DataLoader:
 
     @property
     def is_rereadable(self) -> bool:
-        """Whether another run would be given the same rows from the start."""
         return self._policy.sources is not None
 
     @property
@@ -63,14 +62,14 @@ class DataLoader:
 
     @property
     def keeps_stream(self) -> bool:
-        """Whether a checkpoint can keep a stream's rows so far, beside --cache_file."""
+        """Return whether a checkpoint can keep a stream's rows beside --cache_file."""
         return bool(self._policy.target) and not self.is_rereadable
 
     def locate(self, bad_line: BadLine) -> str:
         return bad_line.locate(self.names)
 
     def close(self) -> None:
-        """Give up a cache that is unfinished."""
+        """Discard an unfinished cache."""
         if self._building:
             self._building.abandon()
 
@@ -156,13 +155,12 @@ class DataLoader:
         return bool(self.config.cache_file) and os.path.exists(self._partial_cache)
 
     def keep_partial_cache(self) -> None:
-        """For a checkpoint in a stream's first pass, whose rows so far exist nowhere else."""
+        """Keep the rows of a stream's first pass so far, which exist nowhere else."""
         if self._building and self.keeps_stream:
             self._building.link(self._partial_cache)
 
     def peek(self, expected: list[int]) -> list[int]:
-        """Return the fingerprints of the input's first rows, for as long as they are as expected.
-        The first pass still starts with those rows."""
+        """Return the first rows' fingerprints, up to a mismatch, without consuming the rows."""
         blocks, drawn = self.reader.blocks(), []
         found: list[int] = []
         while len(found) < len(expected) and found == expected[: len(found)]:
@@ -174,7 +172,7 @@ class DataLoader:
         return found
 
     def continue_stream(self, rows: int, opening: list[int]) -> None:
-        """Take the input for what follows so many rows, which the partial cache may have kept."""
+        """Treat the input as what follows `rows` rows, which the partial cache may hold."""
         self._policy.cache = self._policy.sources = self._policy.header["sources"] = None
         if not self.has_partial_cache:
             self._policy.target = None  # it would hold only the rest

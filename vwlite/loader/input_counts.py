@@ -14,7 +14,6 @@ class InputCounts(NamedTuple):
     class_weights: tuple[tuple[int, bool], ...] = ()  # each label, and whether a row has had it
 
     def merge(self, other: "InputCounts") -> "InputCounts":
-        """Return the counts of two parts of the input together."""
         *sums, _ = (own + theirs for own, theirs in zip(self, other, strict=True))  # type: ignore[operator]
         seen = dict(self.class_weights)
         both = tuple((label, was or seen.get(label, False)) for label, was in other.class_weights)

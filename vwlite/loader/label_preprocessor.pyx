@@ -1,5 +1,4 @@
-"""The step that depends on the order of the rows: it checks their labels, applies class weights,
-and marks the holdout set."""
+"""Checking labels, applying class weights and marking the holdout set, in the input's order."""
 
 import re
 from array import array
@@ -52,12 +51,11 @@ cdef class LabelPreprocessor:
 
     @property
     def spelling(self):
-        """The label that has stood for the class that has two spellings, if any has."""
+        """Return the label seen for the class that can be written in two ways, if any."""
         return self.checker.spelling if self.checker.has_spelling else None
 
     @property
     def is_at_limit(self):
-        """Whether the pass has had its --examples."""
         return self.position >= self.limit
 
     def process(self, Batch batch not None, size_t start=0):

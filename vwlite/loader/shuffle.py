@@ -20,7 +20,7 @@ PILE_BYTES = 16 << 20
 
 
 class _PileFile:
-    """The piles, end to end in one temporary file, which is made only if there are any."""
+    """Stores the piles in one temporary file, which is made on first use."""
 
     def __init__(self, cleanup: ExitStack) -> None:
         self._cleanup = cleanup
@@ -44,10 +44,10 @@ def shuffled_pass(
     bad_lines: BadLinePolicy,
     on_read: Watcher,
 ) -> Chunks:
-    """Yield the rows of a pass in the random order that its number gives them.
+    """Yield the rows of a pass in a random order that depends on its number.
 
-    The rows of --holdout_after stay last, so that they still measure the finished pass. `on_read`
-    is shown the others as they are taken in, in the input's order.
+    The rows of --holdout_after stay last, to measure the finished pass. `on_read` sees the others
+    in the input's order.
     """
     config = loader.config
     with ExitStack() as cleanup:

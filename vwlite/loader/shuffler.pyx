@@ -21,7 +21,7 @@ cdef enum:
 
 @cython.final
 cdef class Shuffler:
-    """`spill(bytes)` stores a pile, and gives a function of (start, stop) that reads it back."""
+    """`spill(bytes)` stores a pile, and returns a function of (start, stop) that reads it."""
 
     cdef uint64_t random_state
     cdef size_t pile_bytes
@@ -36,7 +36,7 @@ cdef class Shuffler:
         self.rows, self.offsets, self.piles = Buffer(), Buffer(), []
 
     def add(self, Batch batch not None, size_t start, size_t stop, bint until_held_out):
-        """Take in some rows, and give the end of those taken."""
+        """Add some rows, and return the end of those added."""
         cdef uint64_t offset
         cdef uint32_t size
         while start < min(stop, batch.size()):
@@ -77,7 +77,7 @@ cdef class Shuffler:
         return 0
 
     def blocks(self):
-        """Every row taken in, as Buffers that `codec.decode` reads."""
+        """Yield all the rows, as Buffers that `codec.decode` reads."""
         self.close_pile(False)
         self.rows = self.offsets = None
         cdef SumTree rows_left = SumTree(self.piles)
@@ -140,7 +140,7 @@ cdef class SumTree:
         self.total = sums[1]
 
     cdef size_t take(self, uint64_t rank) noexcept:
-        """Strike off the row of this rank, and give its pile."""
+        """Remove the row of this rank, and return its pile."""
         cdef uint64_t* sums = <uint64_t*>self.sums.data
         cdef size_t node = 1
         while node < self.leaves:

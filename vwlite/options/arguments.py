@@ -28,7 +28,7 @@ _FLAGS = {
 
 
 def parse_arguments(arguments: Sequence[str]) -> dict[str, Any]:
-    """The options named, by their long names. `help` and `version` may be among them."""
+    """Return the options by their long names. `help` and `version` may be among them."""
     short, long = "", []
     for flag, (_, switched) in _FLAGS.items():
         if flag[1] == "-":

@@ -16,7 +16,7 @@ _DELIMITERS = re.compile(r"[\s:|\x00-\x1f\x7f-\x9f]+")
 
 class Column(NamedTuple):
     role: str
-    name: str  # as `column_name` spells it
+    name: str  # as `column_name` returns it
 
     def __str__(self) -> str:
         return f"{self.role}:{self.name}"
@@ -31,7 +31,7 @@ class Column(NamedTuple):
 
 
 class ColumnFinder:
-    """Finds the columns that an option's word stands for, in a time that ignores their number."""
+    """Finds the columns that an option's word names, in constant time."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names
@@ -60,12 +60,10 @@ class Schema(tuple[Column, ...]):
 
     @cached_property
     def namespaces(self) -> set[str]:
-        """Return the namespaces that hold features."""
         return {column.namespace for column in self if column.role in FEATURE_ROLES}
 
 
 def positions_by_name(names: Sequence[str]) -> dict[str, list[int]]:
-    """Return where each name stands, by its case-folded spelling."""
     positions: dict[str, list[int]] = {}
     for position, name in enumerate(names):
         positions.setdefault(name.casefold(), []).append(position)
@@ -73,7 +71,7 @@ def positions_by_name(names: Sequence[str]) -> dict[str, list[int]]:
 
 
 def column_name(header: str) -> str:
-    """Trimmed, case-folded and fit for a VW line. The `ns` of `ns|name` keeps its case."""
+    """Trim and case-fold a header for use in a VW line. The `ns` of `ns|name` keeps its case."""
     if header.isalnum() or header.isidentifier():  # the quick way, for tables of many columns
         return header.casefold()
     namespace, bar, name = header.partition("|")
@@ -100,7 +98,7 @@ def _schema(items: tuple[str, ...], tag: str) -> Schema:
 
 
 def _with_tag(schema: Schema, reference: str) -> Schema:
-    """A tag is not learned, so a saved model's may give way to a column that it left out."""
+    """Move the tag to a dropped column, which is safe because a tag is not learned."""
     found = schema.finder.find(reference)
     if len(found) != 1 or schema[found[0]].role not in ("tag", "drop"):
         raise UsageError(f"--tag {reference} must be a column that the model was trained to drop")
@@ -110,7 +108,7 @@ def _with_tag(schema: Schema, reference: str) -> Schema:
 
 
 def crossed_namespace(reference: str, schema: Schema) -> str:
-    """What a name in --cross stands for: a namespace, or else a column's."""
+    """Return the namespace that --cross names, directly or by one of its columns."""
     if not schema or reference in schema.namespaces:
         return reference
     found = schema.finder.find(reference)

@@ -45,9 +45,9 @@ class Config:
         short="d", metavar="FILE", shown_default="standard input")
     compressed: bool = INPUT(False, "The input is compressed although no file name says so.")
     csv: bool = INPUT(False, "The input is CSV or TSV, although no file name says so.")
-    parquet: bool = INPUT(False, "It is Parquet.")
-    libsvm: bool = INPUT(False, "It is libsvm's `label index:value ...`.")
-    vw_text: bool = INPUT(False, "It is VW text, whatever its name says.")
+    parquet: bool = INPUT(False, "The input is Parquet.")
+    libsvm: bool = INPUT(False, "The input is libsvm's `label index:value ...`.")
+    vw_text: bool = INPUT(False, "The input is VW text, whatever its name says.")
     skip_bad_lines: bool = INPUT(False, "Leave out lines that would stop the run, and count them.")
     examples: int | None = INPUT(None, "End each pass after N examples.", at_least=1)
     cache: bool = INPUT(False, "Keep the parsed examples in FILE.cache for later runs.", short="c")
@@ -82,7 +82,7 @@ class Config:
         (), "Each class's word in turn, or the negative and the positive one.",
         metavar="WORD", shown_default="found in the table", kind=Kind.TUNABLE)
     categories_by_value: bool = TABLES(
-        False, "Spell a category by its value, so that `true` is `1` and a time has no unit.",
+        False, "Name a category by its value, so that `true` is `1` and a time has no unit.",
         shown_default="if the table has such categories", stored_if_set=True)
     header: bool = TABLES(True, "Whether CSV has a row of column names.", kind=Kind.TUNABLE)
     csv_no_file_header: bool = TABLES(False, "The same as --no_header.", kind=Kind.PER_RUN)
@@ -119,14 +119,14 @@ class Config:
     final_regressor: str | None = MODELS(None, "Save the model.", short="f", metavar="FILE")
     predict_only_model: bool = MODELS(False, "Save the weights without the learner's state.")
     readable_model: str | None = MODELS(None, "Write the model as text.", metavar="FILE")
-    invert_hash: str | None = MODELS(None, "The same, with feature names.", metavar="FILE")
+    invert_hash: str | None = MODELS(None, "Write it as text, with feature names.", metavar="FILE")
     export_vw: str | None = MODELS(None, "Write a model that VW can load.", metavar="FILE")
     save_per_pass: bool = MODELS(
         False, "Also save MODEL.1, MODEL.2, ... after each pass.", needs=("final_regressor",))
     checkpoint_every: int | None = MODELS(
         None, "Write MODEL.checkpoint every N examples, as well as on a signal or bad input.",
         at_least=1, needs=("final_regressor",))
-    resume: bool = MODELS(False, "Go on from MODEL.checkpoint, if there is one.")
+    resume: bool = MODELS(False, "Resume from MODEL.checkpoint, if there is one.")
     preserve_performance_counters: bool = MODELS(
         False, "Carry on the loaded model's totals in the progress table and summary.")
     id: str = MODELS("", "A note to keep in the model.", kind=Kind.TUNABLE)
@@ -142,8 +142,8 @@ class Config:
     quadratic: tuple[str, ...] = FEATURES(
         (), "Cross two namespaces, by their first letters; `:` stands for any.",
         short="q", metavar="AB")
-    cubic: tuple[str, ...] = FEATURES((), "Cross three.", metavar="ABC")
-    interactions: tuple[str, ...] = FEATURES((), "Cross two or more.", metavar="AB...")
+    cubic: tuple[str, ...] = FEATURES((), "Cross three namespaces.", metavar="ABC")
+    interactions: tuple[str, ...] = FEATURES((), "Cross any number of namespaces.", metavar="AB...")
     cross: tuple[str, ...] = FEATURES(
         (), "Cross namespaces by their full names.", metavar="NAME,NAME")
     permutations: bool = FEATURES(
@@ -163,10 +163,10 @@ class Config:
     ftrl: bool = LEARNER(False, "FTRL-Proximal. With no learner flag: VW's default update.")
     pistol: bool = LEARNER(False, "PiSTOL, which needs no learning rate.")
     coin: bool = LEARNER(False, "Coin betting, which needs no learning rate and no scaling.")
-    sgd: bool = LEARNER(False, "The default update with only those of its three parts named.")
-    adaptive: bool = LEARNER(False, "Its part that gives each slot a rate.")
-    normalized: bool = LEARNER(False, "Its part that undoes each feature's scale.")
-    invariant: bool = LEARNER(False, "Its part that takes importance exactly.")
+    sgd: bool = LEARNER(False, "The default update, with only the parts that are named.")
+    adaptive: bool = LEARNER(False, "Give each slot its own rate.")
+    normalized: bool = LEARNER(False, "Undo each feature's scale.")
+    invariant: bool = LEARNER(False, "Take importance-invariant steps.")
     adagrad: bool = LEARNER(False, "Mini-batch AdaGrad with lazy L1 and L2 penalties.")
     pegasos: bool = LEARNER(False, "Pegasos, for support vector machines.")
     decay_sgd: bool = LEARNER(False, "Stochastic gradient descent with weight decay.")
@@ -181,7 +181,7 @@ class Config:
         0.5, "The FTRL family's alpha. VW 8's --ftrl is --ftrl_alpha 0.005 --ftrl_beta 0.1.",
         above=0, shown_default="ftrl 0.5, pistol 1, coin 4")
     ftrl_beta: float = RATES(
-        1.0, "Its beta.", at_least=0,
+        1.0, "The FTRL family's beta.", at_least=0,
         shown_default="ftrl 1, pistol 0.5, coin 1")
     learning_rate: float = RATES(
         0.5, "The learning rate.", short="l", at_least=0,
@@ -193,7 +193,7 @@ class Config:
     l2: float = RATES(
         0.0, "The L2 penalty.", at_least=0,
         shown_default="0; pegasos 0.001, decay_sgd and coord_descent 0.0001")
-    batch_size: int = RATES(1, "Examples to a step.", at_least=1)
+    batch_size: int = RATES(1, "Examples per update.", at_least=1)
     adagrad_eps: float = RATES(1e-4, "Added to AdaGrad's divisor.", above=0)
     max_norm: float = RATES(
         0.0, "Keep the weights' norm within this; 0 for no bound.", at_least=0,
@@ -204,7 +204,7 @@ class Config:
     feature_selector: str = RATES(
         "active", "Which features a round of coordinate descent visits.", choices=SELECTORS)
     selector_top_k: int = RATES(
-        0, "How many of them greedy and thrifty pick; 0 for all.", at_least=0)
+        0, "How many features greedy and thrifty pick; 0 for all.", at_least=0)
     cd_rounds: int = RATES(100, "The most rounds in this run.", at_least=1)
     cd_tol: float = RATES(1e-4, "Stop this close to the optimum; 0 runs every round.", at_least=0)
 
@@ -240,7 +240,7 @@ class Config:
 
     passes: int = PASSES(1, "Passes over the data. More than one turns holdout on.", at_least=1)
     holdout_period: int = PASSES(10, "Hold out every Nth example.", at_least=2)
-    holdout_after: int = PASSES(0, "Instead hold out all but the first N.", at_least=0)
+    holdout_after: int = PASSES(0, "Hold out all but the first N examples.", at_least=0)
     holdout_off: bool = PASSES(False, "Hold out nothing.")
     early_terminate: int = PASSES(
         3, "Stop after N passes without a better holdout loss.", at_least=0)
@@ -250,17 +250,18 @@ class Config:
     shuffle: bool = PASSES(False, "Learn each pass in a new random order; see --random_seed.")
 
     sweep: tuple[str, ...] = TUNING(
-        (), "Train every combination of such values from one read, and keep the best.",
+        (), "Train every combination of values in one read, and keep the best.",
         metavar="NAME=A,B,...")
     tune: bool = TUNING(False, "A built-in sweep over learners and their rates.")
 
     confidence: bool = SENSITIVITY(False, "Write a confidence after each prediction.")
     confidence_after_training: bool = SENSITIVITY(
-        False, "Take it after the example's update.", needs=("confidence",))
+        False, "Measure it after the update.", needs=("confidence",))
     active: bool = SENSITIVITY(False, "Active learning; needs --simulation.")
     simulation: bool = SENSITIVITY(
         False, "Learn only the labels that an active learner would ask for.", needs=("active",))
-    mellowness: float = SENSITIVITY(1.0, "Higher asks for more.", above=0, needs=("active",))
+    mellowness: float = SENSITIVITY(
+        1.0, "A higher value asks for more labels.", above=0, needs=("active",))
     random_seed: int = SENSITIVITY(
         0, "The seed of every random choice.", at_least=0, kind=Kind.TUNABLE)
 
@@ -274,7 +275,7 @@ class Config:
         None, "Write the process's id here.", metavar="FILE", needs=("daemon",))
     foreground: bool = DAEMON(False, "Do not go into the background.", needs=("daemon",))
     num_children: int | None = DAEMON(
-        None, "Accepted: one process serves every connection.", at_least=0, needs=("daemon",))
+        None, "Ignored: one process serves every connection.", at_least=0, needs=("daemon",))
     no_daemon: bool = DAEMON(False, "Ignore --daemon.")
 
     cluster: str | None = CLUSTER(
@@ -293,7 +294,7 @@ class Config:
     no_stdin: bool = ACCEPTED(False, "Standard input is read only if no file is given.")
     onethread: bool = ACCEPTED(False, "See --threads.")
     ring_size: int | None = ACCEPTED(None, "Queues size themselves.")
-    example_queue_limit: int | None = ACCEPTED(None, "Likewise.")
+    example_queue_limit: int | None = ACCEPTED(None, "Queues size themselves.")
     per_model_save_load: bool = ACCEPTED(False, "Every class's state is saved.")
     # fmt: on
 
@@ -308,20 +309,19 @@ class Config:
         raise AttributeError("a Config does not change; use `replace`")
 
     def replace(self, **changes: Any) -> "Config":
-        """Return a copy with some values changed."""
         return Config(**vars(self) | changes)
 
     def with_defaults(self, defaults: Mapping[str, Any]) -> "Config":
-        """Return a copy with the options filled in that neither the user nor a model decided."""
+        """Return a copy with defaults for the options that neither user nor model set."""
         open_ones = {name: value for name, value in defaults.items() if name not in self.decided}
         return self.replace(**open_ones, decided=self.decided | open_ones.keys())
 
     def is_set(self, name: str) -> bool:
-        """Return whether an option has another value than its default."""
+        """Return whether an option differs from its default."""
         return bool(getattr(self, name) != OPTIONS[name].default)
 
     def paths(self, names: Sequence[str]) -> dict[str, str]:
-        """Return the path of each of some options that has one."""
+        """Return the paths of those of the named options that have one."""
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
     def stored(self) -> dict[str, Any]:
@@ -349,7 +349,7 @@ class Config:
 
     @property
     def outputs(self) -> int:
-        """The number of linear models that are learned side by side, such as one for each class."""
+        """Return the number of linear models learned side by side, such as one per class."""
         option = self.task.output_option
         return int(getattr(self, option)) if option else 1
 
@@ -359,31 +359,31 @@ class Config:
 
     @property
     def label_names(self) -> list[str]:
-        """The names of the classes. A table may have given fewer than there are classes."""
+        """Return the names of the classes, of which a table may have shown only some."""
         if self.named_labels:
             return self.named_labels.split(",")
         return list(self.label_words) if self.task.labels.has_classes else []
 
     @property
     def classifies(self) -> bool:
-        """Whether the options say that a single output stands for two classes."""
+        """Return whether the single output stands for two classes."""
         return self.binary or self.loss.classifies
 
     @property
     def has_soft_labels(self) -> bool:
-        """Whether logistic loss takes labels between the negative and the positive one."""
+        """Return whether logistic loss takes labels between the two extremes."""
         has_range = self.logistic_min is not None or self.logistic_max is not None
         return has_range and self.loss_function == "logistic"
 
     @property
     def logistic_labels(self) -> tuple[float, float]:
-        """The labels that logistic loss takes as wholly negative and wholly positive."""
+        """Return the labels that are wholly negative and wholly positive."""
         low, high = self.logistic_min, self.logistic_max
         return -1.0 if low is None else low, 1.0 if high is None else high
 
     @property
     def holds_out(self) -> bool:
-        """Whether passes are judged on examples that are not learned."""
+        """Return whether passes are scored on examples that are not learned."""
         if self.validation is not None:
             return True
         by_round = self.solves_in_rounds and "holdout_period" in self.given
@@ -391,7 +391,7 @@ class Config:
 
     @property
     def solves_in_rounds(self) -> bool:
-        """Whether the run learns nothing until it has read all its input."""
+        """Return whether the run reads all its input before it learns."""
         return not (self.rule.is_online or self.testonly)
 
     @property

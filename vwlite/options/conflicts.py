@@ -66,7 +66,9 @@ CONFLICTS = [
     Conflict("cluster", ["sweep", "tune"], "tune on one machine, on a part of the data"),
     Conflict("cluster", _CHECKPOINTS, "lost tasks are run again; see also --save_per_pass"),
     Conflict("cluster", ["cache", "cache_file"], "the workers read their shards in each pass"),
-    Conflict("cluster", ["examples", "holdout_after", "shuffle"], "the shards have no one order"),
+    Conflict(
+        "cluster", ["examples", "holdout_after", "shuffle"], "shards are read in no single order"
+    ),
     Conflict("cluster", ["confidence", "active"], "it needs one model that has seen every example"),
     Conflict("cluster", ["allow_save_paths"], "a save line has no whole model to save"),
     Conflict("cluster", ["merge"], "models are merged on one machine"),

@@ -8,7 +8,7 @@ WILDCARD = ord(":")
 
 
 def group_bytes(argument: str) -> bytes:
-    r"""The bytes of an option's argument, in which \xNN stands for any byte."""
+    r"""Return the bytes of an option's argument, in which \xNN stands for any byte."""
     return re.sub(
         rb"\\x([0-9a-fA-F]{2})", lambda match: bytes([int(match[1], 16)]), os.fsencode(argument)
     )

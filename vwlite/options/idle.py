@@ -34,7 +34,6 @@ def idle_options(config: Config, trained_loss: str | None = None) -> Iterator[st
 
 
 def ignored_by_rule(config: Config) -> Iterator[str]:
-    """Yield a warning for each option given that the rule does not use."""
     rule = config.rule
     for name in sorted(config.given):
         if not rule.takes(name):

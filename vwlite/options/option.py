@@ -57,7 +57,7 @@ class Option(NamedTuple):
         return f"--{self.name}"
 
     def parse(self, given: object) -> Any:
-        """The option's value, from the command line's text or from a Python value."""
+        """Return the checked value of the command line's text, or of a Python value."""
         if given is None and self.default is None:
             return None
         if not self.repeats:

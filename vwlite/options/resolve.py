@@ -39,7 +39,7 @@ def resolve_config(given: Options, stored: Options | None = None) -> Config:
 
 
 def unknown_option(name: str) -> UsageError:
-    from difflib import get_close_matches  # a run that is spelt right need not import it
+    from difflib import get_close_matches  # a correct command need not import it
 
     if name in LEFT_OUT:
         return UsageError(f"--{name} is a feature of VW that vwlite does not have")

@@ -27,9 +27,11 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], classes: Any = None) -> Self:
-        """From a model that the command, or `save`, wrote. Its classes are those that were
-        saved, else its words, else its numbers, else -1 and 1; `classes` gives other values to use
-        for them, such as [0, 1]."""
+        """Load a model that the command or `save` wrote.
+
+        Its classes are those saved, else its words, else its numbers, else -1 and 1. `classes`
+        replaces them with other values, such as [0, 1].
+        """
         estimator = cls._load(path)
         config, task = estimator._model.config, estimator._model.trainer.model.task
         is_within_one = task.least_label >= -1 and task.greatest_label <= 1
@@ -74,7 +76,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return self._partial_fit(X, y, sample_weight, classes)
 
     def decision_function(self, X: Any) -> Array:
-        """The score of `classes_[1]`, or of each class if there are more than two."""
+        """Return the score of `classes_[1]`, or of each class if there are more than two."""
         scores = self._by_class(self._scored(X).scores.T).T.astype(np.float64)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
@@ -102,14 +104,14 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return self._by_class(self._intercepts())
 
     def _positions(self) -> Array:
-        """Of `classes_`, among the model's classes, or among negative and positive."""
+        """Return the position of each of `classes_` among the model's classes."""
         config = self._model.config
         if not config.task.labels.has_classes:
             return np.asarray((self._class_labels + 1) // 2)
         return np.asarray((self._class_labels - (config.indexing != 0)) % config.outputs)
 
     def _by_class(self, rows: Array) -> Array:
-        """From a row for each of the model's problems to scikit-learn's order and sign."""
+        """Put the rows of the model's outputs in scikit-learn's order and sign."""
         if len(rows) == 1:
             return np.asarray(rows * int(self._class_labels[1]))
         rows = rows[self._positions()]
@@ -158,7 +160,7 @@ def _words(classes: Any) -> list[str]:
 
 
 def _word(label: Any) -> str:
-    """A class as a table's label column would spell it."""
+    """Format a class as a table's label column would hold it."""
     if isinstance(label, float | np.floating) and label == int(label):
         return str(int(label))
     word = str(label).strip()

@@ -40,7 +40,7 @@ from vwlite.training.passes import run_passes
 Array = NDArray[Any]
 Names = str | Sequence[str] | None
 
-# What `y`, `sample_weight`, `learner` and the methods stand for.
+# These options are set by `y`, `sample_weight`, `learner` or a method.
 _NOT_FOR_OPTIONS = (
     *(*RULE_FLAGS, "label", "weight", "tag", "positive", "columns", "label_words", "header"),
     *("oaa", "named_labels", "indexing", "binary", "class_values", "categories_by_value"),
@@ -48,8 +48,10 @@ _NOT_FOR_OPTIONS = (
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
-    """Parameters are the command's options of the same names, and None is the command's default.
-    `options` holds any other that a model stores, such as `{"power_t": 0}`."""
+    """The parameters are the command's options, and None means the command's default.
+
+    `options` holds any other option that a model stores, such as `{"power_t": 0}`.
+    """
 
     _model: ArraySession
 
@@ -106,7 +108,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return self.learner not in RULES or RULES[self.learner].is_online
 
     def _default_loss(self) -> str | None:
-        """Return the loss that the learner has in place of the estimator's own, if any."""
         return RULES[self.learner].default_loss if self.learner in RULES else None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -191,7 +192,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return data, targets, weights
 
     def _checked_data(self, X: Any) -> Any:
-        """A Table if the model is a table's, or else a matrix."""
+        """Return X as a Table if the model was trained on one, or else as a matrix."""
         is_new = not self.__sklearn_is_fitted__()
         if _is_frame(X) if is_new else self._model.config.columns:
             return self._as_table(X, is_new)
@@ -260,7 +261,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return self._model.score(_loaders(self._model.config, data))
 
     def _coefficients(self) -> Array:
-        """A row for each class, and NaN for a table's column that has no single weight."""
+        """Return a row for each output, with NaN for a column that has no single weight."""
         check_is_fitted(self)
         config = self._model.config
         if not config.columns:

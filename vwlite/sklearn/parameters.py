@@ -31,7 +31,7 @@ class ParameterCallbacks(Callbacks):
 
 
 def warn_with_parameters(message: str) -> None:
-    """Give a Python warning that names parameters, and points to the caller's own line."""
+    """Issue a Python warning that names parameters, at the caller's own line."""
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
         level, frame = level + 1, frame.f_back
@@ -39,13 +39,13 @@ def warn_with_parameters(message: str) -> None:
 
 
 def with_parameters(message: str) -> str:
-    """Return the message with each flag, and any value after it, spelt as a parameter."""
+    """Rewrite each flag in the message, and any value after it, as a parameter."""
     for phrase, replacement in _PHRASES.items():
         message = message.replace(phrase, replacement)
-    return _FLAG.sub(_respell, message)
+    return _FLAG.sub(_as_parameter, message)
 
 
-def _respell(flag: re.Match[str]) -> str:
+def _as_parameter(flag: re.Match[str]) -> str:
     name, word = flag[1] or LONG_NAMES.get(flag[2], ""), flag[3]
     if name not in OPTIONS:
         return flag[0]

@@ -17,7 +17,7 @@ class VWRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """From a model that the command, or `save`, wrote."""
+        """Load a model that the command or `save` wrote."""
         estimator = cls._load(path)
         config = estimator._model.config
         if config.task.labels.has_classes or config.label_words:

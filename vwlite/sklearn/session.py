@@ -21,8 +21,8 @@ Loaders = Iterable[Callable[[], Batch]]
 Floats = NDArray[np.float32]
 
 QUIET = {"quiet": True}  # which keeps only those metrics that the warnings need
-FIRST_CHECK = 100  # rows; a model that is still learning is not judged on fewer
-CHECK_GROWTH = 1.25  # it is judged again whenever its rows have grown by this factor
+FIRST_CHECK = 100  # rows; a model that is still learning is not checked on fewer
+CHECK_GROWTH = 1.25  # it is checked again whenever its rows have grown by this factor
 
 
 class Scored(NamedTuple):

@@ -20,7 +20,7 @@ MAX_UNWRITTEN = 16 << 20  # bytes of predictions
 
 @dataclass
 class Position:
-    """How far a run has got, and what it has been given on the way."""
+    """How far a run has got, and what identifies its input so far."""
 
     rows: int = 0  # of the pass under way, bad ones included
     first_pass_rows: int = 0
@@ -46,7 +46,7 @@ class Position:
 
     @property
     def is_in_stream(self) -> bool:
-        """Whether the rows so far cannot simply be read again."""
+        """Return whether the rows so far cannot be read again."""
         return not (self.rereadable or self.cached)
 
 
@@ -86,7 +86,7 @@ class Checkpoints:
         return (self._trainer.config.checkpoint_every or 2**63) - self._unsaved_rows
 
     def advance(self, batch: Batch, start: int, stop: int) -> None:
-        """Take note of rows that have been dealt with."""
+        """Record rows that have been learned or skipped."""
         if start == stop or not self.is_enabled:
             return
         position = self.position
@@ -98,7 +98,7 @@ class Checkpoints:
             self._reach(position.rows, batch, stop)
 
     def read_ahead(self, batch: Batch, start: int, stop: int) -> None:
-        """Take note of rows that --shuffle has read, and will deal out later."""
+        """Record rows that --shuffle has read, and will yield later."""
         if self.is_enabled and not self._trainer.passes_done:
             self._rows_read += stop - start
             self._reach(self._rows_read, batch, stop)
@@ -139,7 +139,7 @@ class Checkpoints:
         self.position.unwritten = {name: text.hex() for name, text in kept.items()}
 
     def open_prediction_files(self) -> PredictionFiles:
-        """Return -p and -r, as they stood at the position."""
+        """Open -p and -r as they were at the checkpoint."""
         files = PredictionFiles(self._trainer.config, self.position.output_sizes)
         for option, text in files.unwritten.items():
             text += bytes.fromhex(self.position.unwritten.get(option, ""))
@@ -148,7 +148,7 @@ class Checkpoints:
     def salvage(
         self, error: BaseException, loader: DataLoader, files: PredictionFiles, skipped_lines: int
     ) -> None:
-        """Keep the work so far, and add to the error how to go on from there."""
+        """Write a checkpoint, and add a note to the error that says how to resume."""
         if not self.is_enabled:
             return
         has_read_stream = self.position.input_rows > 0 and not loader.is_rereadable

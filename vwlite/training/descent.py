@@ -1,5 +1,7 @@
-"""The trainer of --coord_descent. It keeps the rows of a pass, solves when the pass ends, and only
-then predicts them, so that every output and figure describes the final model."""
+"""The trainer of --coord_descent, which keeps a pass's rows and solves when it ends.
+
+It predicts them only then, so that every output describes the final model.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -103,9 +105,9 @@ class DescentTrainer(Trainer):
         if columns.last_class >= 0:
             task.last_class = columns.last_class
         solver = Solver(self.model, columns, thread_count(self.config))
-        is_judged = validation or columns.held_out_count
-        judge = partial(self._holdout_loss, validation) if is_judged else None
-        solver.store(run_rounds(solver, self.config, judge, self.callbacks))
+        has_holdout = validation or columns.held_out_count
+        evaluate = partial(self._holdout_loss, validation) if has_holdout else None
+        solver.store(run_rounds(solver, self.config, evaluate, self.callbacks))
 
     def _announce(self, needed: int) -> None:
         config, columns = self.config, self._columns
@@ -131,14 +133,14 @@ class DescentTrainer(Trainer):
                 start = examples.stop
 
     def _holdout_loss(self, validation: Validation | None) -> float | None:
-        """Measured as the summary will measure it."""
-        judge = Trainer(self.model, Callbacks())
+        """Return the held-out loss, measured as the summary will measure it."""
+        scorer = Trainer(self.model, Callbacks())
         silent = BadLinePolicy(skips=True, max_shown=0)  # the final model reports a bad line
         for rows in self._kept:
             first = rows.batch.find(Role.HELD_OUT, rows.start, rows.stop)
-            train_rows(judge.predict, rows.chunk().rows(first, rows.stop), silent)
-        judge.finish_pass(validation)
-        return judge.stats.passes.losses[0]
+            train_rows(scorer.predict, rows.chunk().rows(first, rows.stop), silent)
+        scorer.finish_pass(validation)
+        return scorer.stats.passes.losses[0]
 
 
 def _idle_options(config: Config) -> Iterator[str]:

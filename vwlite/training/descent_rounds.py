@@ -8,14 +8,14 @@ from vwlite.model.descent.group import Status
 from vwlite.model.descent.solver import Solution, Solver
 from vwlite.options.config import Config
 
-Judge = Callable[[], float | None]  # the model's loss on rows that it has not learned
+Evaluate = Callable[[], float | None]  # the model's loss on rows that it has not learned
 
 
 def run_rounds(
-    solver: Solver, config: Config, judge: Judge | None, callbacks: Callbacks
+    solver: Solver, config: Config, evaluate: Evaluate | None, callbacks: Callbacks
 ) -> Solution:
-    """Gives the last solution or, with a judge, the best."""
-    judged, best = PassLosses(), None
+    """Return the last solution or, with `evaluate`, the best."""
+    losses, best = PassLosses(), None
     measure = "validation loss" if config.validation else "holdout loss"
     for _ in range(config.cd_rounds):
         callbacks.check_for_stop()
@@ -26,13 +26,13 @@ def run_rounds(
             f"round {solution.rounds}: objective {solution.objective:.9g}, "
             f"{plural(solution.nonzero_count, 'non-zero weight')}"
         )
-        if judge:
+        if evaluate:
             solver.store(solution)
-            judged.append(loss := judge())
-            best = solution if judged.last_is_best else best
+            losses.append(loss := evaluate())
+            best = solution if losses.last_is_best else best
             line += "" if loss is None else f", {measure} {loss:.6f}"
         callbacks.notice(line)
-        if judged.should_stop(config.early_terminate):
+        if losses.should_stop(config.early_terminate):
             break
     if best is None:
         _explain_stop(last := solver.solution(), config, callbacks)

@@ -1,4 +1,4 @@
-"""What a run has to say about its input: bad lines, dropped values, labels that never came."""
+"""Warnings about a run's input: bad lines, dropped values and missing labels."""
 
 from collections.abc import Iterator, Sequence
 
@@ -49,8 +49,8 @@ def _input_warnings(config: Config, counts: InputCounts, skipped_lines: int) -> 
     if skipped_lines:
         yield f"skipped {plural(skipped_lines, 'bad line')} in all"
     if counts.missing_values:
-        spelling = "empty or NA" if config.columns else "nan"
-        yield f"dropped {plural(counts.missing_values, 'missing value')} ({spelling})"
+        kind = "empty or NA" if config.columns else "nan"
+        yield f"dropped {plural(counts.missing_values, 'missing value')} ({kind})"
     if counts.unusable_labels:
         yield (
             f"predicted {plural(counts.unusable_labels, 'example')} as unlabelled, "

@@ -1,4 +1,4 @@
-"""--merge: from model files to one model. With -i, that is the model that they all set out from."""
+"""--merge, which combines model files. -i names the model that they all started from."""
 
 from collections.abc import Iterator
 from hashlib import sha256
@@ -61,7 +61,7 @@ def _base(config: Config, shared: Config) -> Packed:
 def _deltas(
     paths: tuple[str, ...], base: Packed, shared: Config, callbacks: Callbacks
 ) -> Iterator[ModelDelta]:
-    """One model at a time is in memory."""
+    """Yield each model's difference from the base, loading one model at a time."""
     compared = [name for name in STORED if name not in MAY_DIFFER]
     last_classes = {base.rest.last_class}
     digests = set()
@@ -79,7 +79,7 @@ def _deltas(
             }
             delta = delta_of(Model.restore(snapshot, shared, fixed=False), base, totals)
             if delta.weight < 0 or (not delta.weight and len(delta.slots)):
-                since = " beyond those of -i, which must be the model that it set out from"
+                since = " beyond those of -i, which must be the model that it started from"
                 raise ModelError("it records no examples" + (since if base.rest.totals else ""))
         for notice in snapshot.notices:
             callbacks.warn(f"{path}: {notice}")

@@ -1,4 +1,4 @@
-"""The files that a run writes: which they are, and how each is filled."""
+"""Checking a run's output paths, and saving models while it runs."""
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError

@@ -15,7 +15,7 @@ def run_passes(
     validation: Validation | None = None,
     after_pass: Callable[[], None] = lambda: None,
 ) -> None:
-    """Call `run_pass`, which gives the trainable every row once, until training should stop."""
+    """Call `run_pass`, which trains on every row once, until training should stop."""
     config = trainable.config
     while not trainable.is_finished:
         callbacks.on_pass_start(trainable.passes_done + 1)

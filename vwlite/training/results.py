@@ -1,4 +1,4 @@
-"""What a job comes to, and the files that are written from it at the end."""
+"""The outcome of a job, and the files that are written from it."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
 
 
 def write_results(outcome: Outcome) -> None:
-    """The model goes last, so that it changes only if all else has succeeded."""
+    """Write the metrics and then the model, which changes only if all else succeeded."""
     features = [each[:3] for each in outcome.top_features]
     trainer = outcome.trainer
     write_metrics(trainer.model, trainer.stats, outcome.summary, outcome.ranking, features)
@@ -32,7 +32,7 @@ def write_results(outcome: Outcome) -> None:
 
 
 def _write_models(trainer: Trainer, names: "SlotNames | None") -> None:
-    """Every file is written before any takes its place, and -f takes its place last."""
+    """Write all the model files before renaming any, and rename -f last."""
     paths = trainer.config.paths(["final_regressor", "export_vw", "readable_model", "invert_hash"])
     if not paths:
         return

@@ -15,7 +15,7 @@ from vwlite.training.trainer import Trainer
 def resumed_pass(
     position: Position, trainer: Trainer, loader: DataLoader, read_pass: Callable[[int], Chunks]
 ) -> Chunks:
-    """The rest of the checkpoint's pass. `read_pass` gives a whole one, by its number from 0."""
+    """Return the rest of the checkpoint's pass. `read_pass` reads a pass, counted from 0."""
     _check_outputs(position, trainer)
     if position.is_in_stream and _is_rest_of_stream(position, trainer, loader):
         loader.continue_stream(position.input_rows, position.opening)
@@ -77,7 +77,7 @@ def _check_outputs(position: Position, trainer: Trainer) -> None:
 
 
 def _skip_rows(chunks: Chunks, rows: int) -> tuple[int, int, Chunks]:
-    """Draw up to so many rows. Gives their number, their digest, and the chunks that are left."""
+    """Skip up to `rows` rows, and return their number, their digest and the rest."""
     passed = digest = 0
     remainder = []
     while passed < rows and (chunk := next(chunks, None)):

@@ -33,6 +33,5 @@ def steps(
 def train_rows(
     step: Step, chunk: Chunk, bad_lines: BadLinePolicy, on_save: OnSave | None = None
 ) -> None:
-    """Work through a chunk without a pause."""
     for _ in steps(step, chunk, bad_lines, on_save):
         pass

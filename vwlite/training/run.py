@@ -32,7 +32,7 @@ class Run:
         callbacks: Callbacks,
         resumed: dict[str, Any] | None = None,
     ) -> None:
-        """`resumed` is where the run stood, if it goes on from a checkpoint."""
+        """`resumed` is the state of the run that a checkpoint stored, if any."""
         self._trainable = trainable
         self._config = config = trainable.config
         self._callbacks = callbacks
@@ -79,7 +79,7 @@ class Run:
 
     @contextmanager
     def checkpointing_on_failure(self) -> Iterator[None]:
-        """Write a checkpoint if the block fails, provided that the run's state is whole."""
+        """Write a checkpoint if the block fails and the run's state is consistent."""
         try:
             yield
         except FAILURES as error:
@@ -89,7 +89,6 @@ class Run:
             raise
 
     def discard_checkpoint(self) -> None:
-        """Remove what a checkpoint left, now that the model is safe."""
         if self._checkpoints.is_enabled:
             self._checkpoints.remove()
             self.loader.discard_partial_cache()
@@ -106,7 +105,6 @@ class Run:
             )
 
     def _find_place(self) -> Chunks:
-        """Return the rest of the pass in which the checkpoint was written."""
         position, trainer = self._checkpoints.position, self._trainable.leader
         self._callbacks.notice(
             f"resuming pass {trainer.passes_done + 1} after {position.rows:,} examples"

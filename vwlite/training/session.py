@@ -22,7 +22,7 @@ from vwlite.training.trainer import Trainer
 
 
 class Session:
-    """A trainer, with all that a Run would put around it except the reading of files."""
+    """A trainer with its label checks, bad-line policy and outputs, but no reader."""
 
     def __init__(
         self, trainer: Trainer, bad_lines: BadLinePolicy, files: PredictionFiles | None = None
@@ -88,7 +88,7 @@ class Session:
 
     @property
     def predictor(self) -> Model:
-        """The model's bare weights, as the command would load them under -t."""
+        """Return the model's weights alone, as the command would load them under -t."""
         self._predictor = self._predictor or self.trainer.model.fixed()
         return self._predictor
 
@@ -118,7 +118,6 @@ class Session:
         return outcome
 
     def close(self) -> None:
-        """Close the prediction files."""
         if files := self.release_files():
             files.close()
 

@@ -60,7 +60,6 @@ def warn_about_options(config: Config, callbacks: Callbacks, loss: str | None = 
 
 
 def start_model_for_lines(given: Options, callbacks: Callbacks, front_end: str) -> Model:
-    """Return the model of a front end that is handed lines of text."""
     check_given(given, front_end)
     model = start_model(given, callbacks).model
     check_takes_lines(model.config, front_end)
@@ -72,7 +71,7 @@ def check_takes_lines(config: Config, front_end: str) -> None:
     if config.columns and not config.vw_text:
         raise UsageError(
             f"{front_end} takes VW text, but the model is a table's; to give it rows "
-            "as VW text, spelt as docs/tables.md says, add --vw_text"
+            "as VW text, written as docs/tables.md says, add --vw_text"
         )
     check_conflicts(config, front_end)
 

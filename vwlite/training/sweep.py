@@ -64,7 +64,7 @@ class Candidate:
 
 
 class Sweep:
-    """A Trainable. `config` is that of the options that all candidates share."""
+    """Trains all the candidates as one Trainable. `config` holds their common options."""
 
     def __init__(self, given: Options, config: Config, callbacks: Callbacks) -> None:
         self.config = config
@@ -162,7 +162,7 @@ def _loss_name(config: Config) -> str:
 
 
 def _build_candidates(given: Options, config: Config, settings: list[Setting]) -> list[Candidate]:
-    """Make the candidates. One of each size comes first, to see whether all of them will fit."""
+    """Build one candidate of each size, check that all will fit, and build the rest."""
     sizes = [_part(setting, (*RULE_FLAGS, "bit_precision")) for setting in settings]
     plans = {_part(setting, SHAPES_FEATURES) for setting in settings}
     samples = {size: at for at, size in enumerate(sizes)}
@@ -200,7 +200,7 @@ def _build_candidate(given: Options, setting: Setting) -> Candidate:
 
 
 def _share_work(candidates: list[Candidate]) -> dict[str, Model]:
-    """For each plan, the model that expands the examples and finds their cells for all of them."""
+    """Return each plan's owner, the model that expands examples for all that share it."""
     owners: dict[str, Model] = {}
     for each in sorted(candidates, key=lambda each: each.trainer.model.rule.table.dense):
         model = each.trainer.model

@@ -29,7 +29,7 @@ LEARNERS = {"default" if rule.name == DEFAULT_RULE else rule.name: rule for rule
 
 
 def candidates(config: Config, learner_is_chosen: bool) -> list[Setting]:
-    """Each as the options to give beside the user's own. None repeats another in effect."""
+    """Return each distinct candidate's options, which add to the user's own."""
     axes = dict(map(_axis, config.sweep))
     if len(axes) < len(config.sweep):
         raise UsageError("--sweep names one option twice; list all its values at once")

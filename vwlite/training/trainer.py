@@ -1,4 +1,4 @@
-"""One model in a run: it learns or predicts rows, and keeps count of how that goes."""
+"""One model in a run, which learns or predicts rows and keeps their statistics."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 class Observer(Protocol):
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
-        """Take note of some rows that have just been learned or predicted."""
+        """Record rows that have just been learned or predicted."""
 
 
 class Trainable(Protocol):
@@ -30,11 +30,11 @@ class Trainable(Protocol):
 
     @property
     def leader(self) -> "Trainer":
-        """The trainer whose model would be the run's result, if the run ended now."""
+        """Return the trainer whose model would be kept if the run ended now."""
 
     @property
     def models(self) -> Sequence[Model]:
-        """The models that chunks should be prepared for."""
+        """Return the models that chunks should be prepared for."""
 
     @property
     def passes_done(self) -> int: ...
@@ -134,7 +134,6 @@ class Trainer:
             self.best = ScratchModel(self.snapshot())
 
     def return_to_best(self) -> None:
-        """Replace the model with that of the best pass."""
         if self.best:
             del self.model  # so that there are never two tables
             self.model = Model.restore(self.best.snapshot(), self.config, fixed=False)

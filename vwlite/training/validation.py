@@ -19,7 +19,7 @@ class Validation:
         """Read the file through once, so that a fault in it is found before any training."""
         config = validation_config(config)
         preprocessor = LabelPreprocessor(config, last_class, holds_out_all=True)
-        # It does not hear a request to stop, since a pass's score is of no use until it is whole.
+        # It ignores a request to stop, since only a complete score is of use.
         self._loader = loader = DataLoader(config, open_reader(config), preprocessor, Callbacks())
         bad_lines = BadLinePolicy.warning(config.skip_bad_lines, loader.locate, callbacks)
         with closing(loader.read_pass()) as chunks:
@@ -32,7 +32,6 @@ class Validation:
         check_has_labels(config, preprocessor.counts.labelled)
 
     def score(self, step: Step, model: Model) -> None:
-        """Give every row to a step that predicts with the model."""
         with closing(self._loader.read_pass([model])) as chunks:
             for chunk in chunks:
                 train_rows(step, chunk, self._bad_lines)

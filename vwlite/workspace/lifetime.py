@@ -11,7 +11,7 @@ from vwlite.training.session import Session
 
 
 class Lifetime:
-    """The end of a Workspace's session, and the lock by which threads and forks wait their turn."""
+    """Ends a Workspace's session, and holds the lock that threads and forks wait for."""
 
     def __init__(self, session: Session, is_saved: bool) -> None:
         """With `is_saved`, the files already hold the model as it is now."""
@@ -28,13 +28,12 @@ class Lifetime:
             _lifetimes.add(self)
 
     def note_learning(self, is_whole: bool) -> None:
-        """Record that a call of `learn` has ended, with or without learning all it was given."""
+        """Record that a call of `learn` has ended, and whether it learned all its lines."""
         self._is_cut_short = not is_whole
         self._has_learned_since_fork = True
         self._earlier_crash = _last_crash()  # an interactive session lives on after one
 
     def finish(self) -> None:
-        """End the pass and write the files."""
         if self.is_finished:
             return
         self.is_finished = True

@@ -62,7 +62,7 @@ def reads_files(given: Options) -> bool:
 
 
 def open_session(given: Options) -> Session:
-    """With -d, the command's whole job is done first."""
+    """Return a new session, after training on the files of -d if there are any."""
     if not reads_files(given):
         return session_of(start_model_for_lines(given, Callbacks(), WORKSPACE))
     trainer = run_job(given, callbacks := _JobCallbacks()).trainer

@@ -39,10 +39,10 @@ _SLOTS_AT_A_TIME = 1 << 20
 
 
 class Workspace:
-    """Options are the command's, as text, as a list or as keywords:
-    `Workspace("--ftrl -b 22", loss_function="logistic", q=["ab", "cd"])`.
+    """A model that takes lines of VW text. Threads may share one.
 
-    Threads may share one: they take turns.
+    It takes the command's options as text, as a list or as keywords: `Workspace("--ftrl -b 22",
+    loss_function="logistic", q=["ab", "cd"])`.
     """
 
     def __init__(
@@ -71,8 +71,7 @@ class Workspace:
     @overload
     def learn(self, lines: Iterable[Line], /) -> NDArray[Any]: ...
     def learn(self, lines: Line | Iterable[Line], /) -> NDArray[Any] | None:
-        """Learn from a line of VW text, or from each of a list in turn. For a list, gives the
-        predictions made on the way, as -p shows them."""
+        """Learn from a line, or from a list. For a list, return the progressive predictions."""
         if isinstance(lines, str | bytes):
             self._process([lines], learn=True)
             return None
@@ -83,8 +82,10 @@ class Workspace:
     @overload
     def predict(self, lines: Iterable[Line], /) -> NDArray[Any]: ...
     def predict(self, lines: Line | Iterable[Line], /) -> Any:
-        """For a line, a float; under --oaa a class, or with --scores or --probabilities a list
-        of floats. For a list of lines, an array with one such row for each."""
+        """Return the prediction for a line, or an array with a row for each line of a list.
+
+        It is a float, a class under --oaa, or a list with --scores or --probabilities.
+        """
         if not isinstance(lines, str | bytes):
             return self._as_array(self._process(list(lines), learn=False))
         values = memoryview(self._process([lines], learn=False)).cast("f")
@@ -114,7 +115,7 @@ class Workspace:
         blocks, session = join_lines(lines, BLOCK_BYTES), self._session
         values = self._values.reset(len(lines))
         try:
-            if len(blocks) == 1:  # a single line would pay dearly for the means to parse ahead
+            if len(blocks) == 1:  # parsing ahead would only slow a single line
                 session.process(Chunk.of(self._parser.parse(blocks[0])), learn)
             else:
                 for chunk in session.load(partial(self._parser.parse, each) for each in blocks):
@@ -134,7 +135,7 @@ class Workspace:
 
     @property
     def weights(self) -> NDArray[np.float32]:
-        """A read-only copy of the weight of every slot; `vwlite.hash_feature` gives a slot."""
+        """Return a read-only copy of the weights, indexed by `vwlite.hash_feature`."""
         count = self.num_weights()
         require_memory(4 * count, "an array of all the weights", "use get_weight_from_name")
         weights = np.empty(count, np.float32)
@@ -154,7 +155,7 @@ class Workspace:
             return float(slot_weights(self._session.predictor, slots)[0])
 
     def get_weight_from_name(self, feature_name: str, namespace_name: str = " ") -> Any:
-        """A float; under --oaa, a list with one for each class."""
+        """Return a feature's weight, or under --oaa a list with one for each class."""
         config = self._config
         hashed = full_hash(feature_name, namespace_name.strip(), config.hash_seed, config.hash)
         with self._lock:
@@ -164,7 +165,7 @@ class Workspace:
         return values if config.outputs > 1 else values[0]
 
     def get_sum_loss(self) -> float:
-        """Over the labelled lines so far, learned or predicted."""
+        """Return the total loss of the labelled lines so far, learned or predicted."""
         return float(self._session.trainer.stats.tally.state["run"]["loss"])
 
     def get_weighted_examples(self) -> float:
@@ -185,7 +186,7 @@ class Workspace:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        """After an exception, as after the command's errors, -f stays as it was."""
+        """Finish, unless there was an exception, which leaves -f as it was."""
         if kind is None:
             self.finish()
             return
@@ -193,7 +194,7 @@ class Workspace:
             self._lifetime.abandon()
 
     def __getstate__(self) -> tuple[bytes, dict[str, Any], dict[str, Any]]:
-        """Without the files, which stay the original's."""
+        """Return the model and its totals. The output files stay with the original."""
         with self._lock:
             trainer, options = self._session.trainer, options_set(self._config, CALL_OPTIONS)
             return snapshot_to_bytes(trainer.snapshot()), options, trainer.stats.tally.state
