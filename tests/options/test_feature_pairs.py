@@ -19,6 +19,22 @@ FEATURES = [
     *("--readable_model w", "--invert_hash names", "--top_features 3", "--export_vw vw"),
     *("--predict_only_model", "--metrics_file metrics"),
 ]
+LEARNERS = {"--ftrl", "--coin", "--adagrad", "--pegasos", "--coord_descent"}
+REFUSED = {
+    "--confidence": "--adagrad --pegasos --coord_descent --oaa --active --sweep",
+    "--active": "--adagrad --pegasos --coord_descent --oaa --sweep",
+    "--coord_descent": "--passes --checkpoint_every --resume --save_per_pass --sweep",
+    "--sweep": "--checkpoint_every --resume --save_per_pass --predictions --raw_predictions",
+    "--oaa": "--binary",
+    "--validation": "--holdout_after",
+}
+
+
+def should_be_refused(data, first, second):
+    pair = {first.split()[0], second.split()[0]}
+    if pair <= LEARNERS or ("--affix" in pair and data != "d.vw"):
+        return True
+    return any(pair == {one, other} for one in REFUSED for other in REFUSED[one].split())
 
 
 def write_inputs():
@@ -38,6 +54,7 @@ def test_with_every_later_feature(data, first):
         write_inputs()
         flags = f"{first} {second}".replace("--validation", f"--validation {data}")
         result = vwlite(f"-d {data} {INPUTS[data]} {flags} --loss_function logistic -f m", None)
+        assert (result.status != 0) == should_be_refused(data, first, second), flags
         if result.status == 0:
             assert vwlite(f"-t -i m -d {data}").figure("number of examples") == 40, flags
             continue
