@@ -7,7 +7,7 @@ from typing import Any
 
 from vwlite.core.errors import UsageError
 from vwlite.options.config import LONG_NAMES, OPTIONS, RATES, Config
-from vwlite.registry.rules import DEFAULT_RULE, RULES, RuleSpec
+from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES, RuleSpec
 
 MAX_CANDIDATES = 1000
 Setting = dict[str, Any]
@@ -53,7 +53,7 @@ def _settings(config: Config, rule: RuleSpec, swept: dict[str, list[Any]]) -> It
     axes = {name: values for name, values in swept.items() if rule.takes(name)}
     if config.tune and rule.tune and rule.tune[0] not in config.given:
         axes.setdefault(rule.tune[0], list(rule.tune[1]))
-    flag = {} if rule.name in (DEFAULT_RULE, config.rule.name) else {rule.name: True}
+    flag = {rule.name: True} if rule.name in RULE_FLAGS and rule is not config.rule else {}
     for values in product(*axes.values()):
         yield flag | {name: value for name, value in zip(axes, values, strict=True) if value != ""}
 
