@@ -6,7 +6,7 @@ from time import perf_counter
 from benchmarks.timing import print_header, print_row
 from vwlite.callbacks import Callbacks
 from vwlite.options.arguments import parse_arguments
-from vwlite.readers.registry import open_reader
+from vwlite.readers.opening import open_reader
 from vwlite.training.run import Run
 from vwlite.training.start import start_model
 from vwlite.training.trainer import Trainer

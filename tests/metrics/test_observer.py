@@ -9,7 +9,7 @@ from vwlite.metrics.figures import figures
 from vwlite.metrics.observer import Metrics
 from vwlite.metrics.page import curve_points
 from vwlite.options.arguments import parse_arguments
-from vwlite.readers.registry import open_reader
+from vwlite.readers.opening import open_reader
 from vwlite.training.run import Run
 from vwlite.training.start import start_model
 from vwlite.training.trainer import Trainer

@@ -10,8 +10,8 @@ from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
 from vwlite.options.config import OPTIONS, Options
 from vwlite.options.resolve import check_given
+from vwlite.readers.opening import open_reader
 from vwlite.readers.patterns import expand_patterns, files_named
-from vwlite.readers.registry import open_reader
 from vwlite.readers.shards import cut_into_shards
 from vwlite.readers.streams import check_readable, display_name, is_rereadable
 from vwlite.training.outputs import check_run_outputs

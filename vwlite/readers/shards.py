@@ -11,8 +11,8 @@ from vwlite.core.errors import DataError, UsageError
 from vwlite.options.config import Config
 from vwlite.readers.blocks import Block, Reader
 from vwlite.readers.formats import format_of
+from vwlite.readers.opening import open_reader
 from vwlite.readers.patterns import files_named
-from vwlite.readers.registry import open_reader
 from vwlite.readers.streams import is_compressed, open_raw
 from vwlite.readers.text.libsvm import LibsvmParser
 from vwlite.readers.text.line_blocks import BLOCK_BYTES, SharedFile, Text

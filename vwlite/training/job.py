@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from vwlite.callbacks import Callbacks
+from vwlite.readers.opening import open_reader, schema_options
 from vwlite.readers.patterns import expand_patterns
-from vwlite.readers.registry import open_reader, schema_options
-from vwlite.readers.tables.replay import forget_looks
+from vwlite.readers.replay import forget_looks
 from vwlite.training.results import Outcome, write_results
 from vwlite.training.run import Run
 from vwlite.training.start import build_trainer, start_model

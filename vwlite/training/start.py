@@ -12,7 +12,7 @@ from vwlite.options.config import MODEL_OUTPUTS, OPTIONS, Config, Options
 from vwlite.options.conflicts import check_conflicts
 from vwlite.options.idle import idle_options
 from vwlite.options.resolve import check_given, resolve_config
-from vwlite.readers.registry import with_schema
+from vwlite.readers.opening import with_schema
 from vwlite.registry.losses import LOSS_OF_LINK
 from vwlite.training.trainer import Trainer
 

@@ -10,7 +10,7 @@ from vwlite.loader.data_loader import DataLoader
 from vwlite.loader.label_preprocessor import LabelPreprocessor
 from vwlite.model.model import Model
 from vwlite.options.config import Config
-from vwlite.readers.registry import open_reader
+from vwlite.readers.opening import open_reader
 from vwlite.training.rows import Step, train_rows
 
 

@@ -32,7 +32,7 @@ from tests.support import (
 from vwlite.callbacks import Callbacks
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.codec import encode
-from vwlite.readers.registry import open_reader, with_schema
+from vwlite.readers.opening import open_reader, with_schema
 from vwlite.readers.shards import Shard, end_of_rows, open_shard
 from vwlite.readers.tables import csv_table
 from vwlite.readers.tables.table import AS_TEXT

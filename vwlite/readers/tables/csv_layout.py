@@ -12,7 +12,7 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError, UsageError
 from vwlite.options.columns import ROLES, column_name, schema_of
 from vwlite.options.config import Config
-from vwlite.readers.tables.records import STRAY_QUOTE_PROBLEM, Records
+from vwlite.readers.tables.csv_splitter import STRAY_QUOTE_PROBLEM, Records
 
 SEPARATORS = "\t;,|"  # the first wins a tie: beside semicolons, commas are decimal marks
 JUDGED_ROWS = 50

@@ -7,8 +7,8 @@ from io import BufferedReader
 
 from vwlite.core.buffer import Buffer
 from vwlite.options.config import Config
+from vwlite.readers.tables.csv_splitter import Records
 from vwlite.readers.tables.csv_table import CsvTable
-from vwlite.readers.tables.records import Records
 from vwlite.readers.tables.table import Piece, Wanted
 
 

@@ -14,7 +14,7 @@ from vwlite.options.config import Config
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.csv_cells import split_rows
 from vwlite.readers.tables.csv_layout import find_layout
-from vwlite.readers.tables.records import Records
+from vwlite.readers.tables.csv_splitter import Records
 from vwlite.readers.tables.table import (
     MOST_SAMPLE_BYTES,
     NO_ROWS,

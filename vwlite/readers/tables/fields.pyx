@@ -9,7 +9,7 @@ from vwlite.readers.tokens.names cimport ALL, STRINGS
 
 from vwlite.options.columns import FEATURE_ROLES
 from vwlite.core.hashing import hash_name, hash_namespace
-from vwlite.readers.text.options import redefined_groups
+from vwlite.readers.settings import redefined_groups
 
 
 @cython.final

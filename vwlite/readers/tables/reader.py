@@ -12,10 +12,10 @@ from vwlite.options.config import OPTIONS, Config
 from vwlite.readers.blocks import Block
 from vwlite.readers.datasets import partitions_of
 from vwlite.readers.formats import LAYOUT_SETTINGS, format_of, paths_of
+from vwlite.readers.replay import open_to_read
 from vwlite.readers.streams import decompressed, display_name, is_compressed, is_rereadable
 from vwlite.readers.tables.binding import batch_loaders
 from vwlite.readers.tables.csv_table import CsvTable
-from vwlite.readers.tables.replay import open_to_read
 from vwlite.readers.tables.schema_warnings import warnings_about_new_columns
 from vwlite.readers.tables.table import Table, require_pyarrow
 

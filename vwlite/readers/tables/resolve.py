@@ -10,6 +10,7 @@ from vwlite.options.columns import ROLES, Column, column_name, schema_of
 from vwlite.options.config import Config
 from vwlite.options.labels import shown_words
 from vwlite.readers.formats import paths_of, takes_logistic_for_two_words
+from vwlite.readers.replay import open_to_look
 from vwlite.readers.streams import is_rereadable
 from vwlite.readers.tables.binding import bind, list_names, names_of
 from vwlite.readers.tables.cells import Cells
@@ -21,7 +22,6 @@ from vwlite.readers.tables.label_words import (
     two_words,
 )
 from vwlite.readers.tables.reader import open_table
-from vwlite.readers.tables.replay import open_to_look
 from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
 from vwlite.readers.tables.schema_warnings import warnings_about_digits, warnings_about_new_columns
 from vwlite.readers.tables.table import Table

@@ -24,7 +24,7 @@ from vwlite.readers.text.token_run cimport (
 )
 
 from vwlite.core.hashing import hash_namespace
-from vwlite.readers.text.options import listed_affixes, redefined_groups
+from vwlite.readers.settings import listed_affixes, redefined_groups
 
 
 # From one bar to the next.
