@@ -10,6 +10,8 @@ from vwlite.metrics.tally import Tally
 from vwlite.model.model import Model
 from vwlite.options.arguments import parse_arguments
 from vwlite.options.resolve import resolve_config
+from vwlite.readers.settings import ParserSettings
+from vwlite.readers.text.framing import LineCutter
 from vwlite.readers.text.line_blocks import SharedFile, block_bytes
 from vwlite.readers.text.parser import TextParser
 
@@ -21,7 +23,7 @@ def time_stages(path: Path, flags: str) -> dict[str, float]:
     config = resolve_config(
         parse_arguments(f"--ftrl --loss_function logistic --quiet {flags}".split())
     )
-    model, parser = Model.blank(config), TextParser(config)
+    model, parser = Model.blank(config), TextParser(ParserSettings.of(config))
     tally = Tally(model.config, {})
     spent: Counter[str] = Counter()
 
@@ -32,7 +34,8 @@ def time_stages(path: Path, flags: str) -> dict[str, float]:
         return result
 
     with path.open("rb") as file:
-        for read in SharedFile(0, file.fileno()).texts(0, path.stat().st_size, block_bytes(config)):
+        shared = SharedFile(0, file.fileno())
+        for read in shared.texts(LineCutter(), 0, path.stat().st_size, block_bytes(config)):
             batch, start = timed("Parse", parser.parse, timed("Read", read)), 0
             while start < len(batch):
                 examples = timed("Expand", model.expander.expand, batch, start)

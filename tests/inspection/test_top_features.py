@@ -14,6 +14,7 @@ from vwlite.callbacks import Callbacks
 from vwlite.core.buffer import Buffer
 from vwlite.inspection.feature_stats import FeatureStats
 from vwlite.options.arguments import parse_arguments
+from vwlite.readers.settings import ParserSettings
 from vwlite.readers.text.parser import TextParser
 from vwlite.training.job import run_job
 
@@ -139,7 +140,9 @@ def test_a_full_census_keeps_the_common_features():
     text = "".join(f"{int(word == 'a')} | {word} rare{at}\n" for at, word in enumerate(words))
     model = job(f"-d {write('d', text)} -b 24 --top_features 1").trainer.model
     stats = FeatureStats(model.config, capacity=64)
-    stats.add(TextParser(model.config).parse(Buffer(text.encode())), 0, len(words))
+    stats.add(
+        TextParser(ParserSettings.of(model.config)).parse(Buffer(text.encode())), 0, len(words)
+    )
     found = stats.strongest(model.rule, 4)
     assert not stats.is_exact
     assert {name.decode(): examples for name, _, examples, *_ in found} == Counter(words)

@@ -133,7 +133,7 @@ def test_the_plain_command_imports_no_heavy_library():
     imports = vwlite_process(
         "--ftrl -d d -f m -p p -c", env={"PYTHONPROFILEIMPORTTIME": "1"}
     ).stderr
-    assert "vwlite.readers.text.parser" in imports
+    assert "vwlite.readers.text.lines" in imports
     assert not re.search(
         r"\| +(numpy|click|xopen|pyarrow|sklearn|scipy|matplotlib|jinja2|dask|tqdm)\b", imports
     )

@@ -37,7 +37,7 @@ class Dataset:
         ends = {
             shard: workers.submit(end_of_rows, config, shard, near=near)
             for shard, near in zip(shards, slots, strict=False)
-            if shard.stop < shard.file_size and format_of(config, shard.path) == "csv"
+            if shard.stop < shard.file_size and format_of(config, shard.path).framing.correct_cut
         }
         moved: list[Shard] = []
         for planned in shards:

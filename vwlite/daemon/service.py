@@ -16,8 +16,9 @@ from vwlite.loader.bad_lines import BadLine, BadLinePolicy
 from vwlite.loader.chunks import Chunk, thread_count
 from vwlite.model.model import Model
 from vwlite.options.config import Config, Options
-from vwlite.readers.text.framing import end_of_lines
-from vwlite.readers.text.parser import TextParser
+from vwlite.readers.formats import line_format
+from vwlite.readers.text.framing import LineCutter
+from vwlite.readers.text.line_blocks import build_parser
 from vwlite.training.outputs import check_run_outputs
 from vwlite.training.prediction_files import PredictionFiles
 from vwlite.training.results import Outcome
@@ -64,8 +65,8 @@ class Service:
         One model answers all the lines, even if it is swapped meanwhile.
         """
         responder, session = self._responder, self._responder.session
-        end = end_of_lines(text, responder.lines_per_turn)
-        first, *others = _split_lines(text, end, self._threads)
+        end = responder.cutter.next_cut(text, examples=responder.lines_per_turn)
+        first, *others = _split_lines(responder.cutter, text, end, self._threads)
         del text[:end]
         ahead = [self._pool.submit(responder.prepare, part) for part in others]
         deadline = monotonic() + SECONDS_PER_TURN
@@ -98,12 +99,12 @@ class Service:
             raise
 
 
-def _split_lines(text: bytearray, end: int, threads: int) -> list[Buffer]:
+def _split_lines(cutter: LineCutter, text: bytearray, end: int, threads: int) -> list[Buffer]:
     """Split the lines before `end` into a part for each thread."""
     size = max(end // threads, MIN_PART_BYTES)
     parts, start = [], 0
     while start < end:
-        stop = text.find(b"\n", start + size, end) + 1 or end
+        stop = cutter.next_cut(text, start + size) if start + size < end else end
         parts.append(Buffer(memoryview(text)[start:stop]))
         start = stop
     return parts
@@ -118,7 +119,7 @@ class _Responder:
         self.session = Session(Trainer(model, callbacks), bad_lines, files)
         self.session.trainer.observers.append(self)
         self.lines_per_turn = max(1, min(LINES_PER_TURN, CLASS_SCORES_PER_TURN // config.outputs))
-        self._parser = TextParser(config)
+        self._parser, self.cutter = build_parser(config, line_format(config))
         self._formatter = PredictionLines(config)
         self._replies = bytearray()
 

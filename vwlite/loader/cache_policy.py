@@ -92,7 +92,7 @@ def _identity(config: Config) -> list[list[Any]] | None:
     for path in paths:
         status = os.stat(path)
         # Renaming a partition's folder changes its rows, but nothing about its files.
-        partitions = partition_values(path) if format_of(config, path) == "parquet" else {}
+        partitions = partition_values(path) if format_of(config, path).has_partitions else {}
         times = status.st_mtime_ns, status.st_ctime_ns
         identities.append([status.st_ino, status.st_size, *times, *partitions.items()])
     return identities

@@ -1,7 +1,8 @@
-"""A *block* is a piece of input that any thread can turn into a batch, whenever it gets to it."""
+"""What a reader yields: blocks, each a part of the input that any thread can turn into a batch."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple
 
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError
@@ -14,19 +15,20 @@ class Block(NamedTuple):
 
 
 class BrokenInput(DataError):
-    """Input that cannot be read past some point. Whoever counts the lines says where that is."""
+    """Input cannot be read past some point. The code that counts lines adds where that is."""
 
     def __init__(self, source: int, problem: str) -> None:
         super().__init__(problem)
         self.source = source
 
 
-class Reader(Protocol):
-    """The input of a run, in one format."""
+class Reader(ABC):
+    """Reads the input of a run."""
 
     names: list[str]  # of the sources, for messages
-    settings: dict[str, Any]  # every one that shapes the batches; a cache must agree
-    layout: dict[str, Any] | None  # what its start said about the rest, once that has been read
+    settings: dict[str, object]  # all that shape the batches; a cache must agree with them
+    layout: dict[str, object] | None = None  # of a table, once its start has been read
 
+    @abstractmethod
     def blocks(self) -> Iterator[Block]:
-        """All of the input, in order. This may wait, as on a pipe."""
+        """Yield all of the input, in order. This may wait, as on a pipe."""

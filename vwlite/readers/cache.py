@@ -40,7 +40,7 @@ def is_cache(path: str) -> bool:
         return MAGIC.startswith(file.read(len(MAGIC)))
 
 
-def settings_in(path: str) -> dict[str, Any]:
+def read_settings(path: str) -> dict[str, Any]:
     """Those that shaped a cache. Empty if it has none to give; reading it will then say why."""
     with suppress(OSError, DataError, KeyError, TypeError, ValueError):
         if os.path.isfile(path):

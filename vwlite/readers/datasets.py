@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vwlite.core.errors import DataError
+from vwlite.registry.readers import PARQUET
 
-PARQUET_SUFFIXES = (".parquet", ".pq")
 PARQUET_MAGIC = b"PAR1"
 HIDDEN_PREFIXES = (".", "_")  # of what Spark and Arrow keep beside the data, as _SUCCESS
 NULL_VALUE = "__HIVE_DEFAULT_PARTITION__"
@@ -23,7 +23,7 @@ class Partition(NamedTuple):
 
 
 def has_parquet_suffix(path: str) -> bool:
-    return path.rstrip(os.sep).lower().endswith(PARQUET_SUFFIXES)
+    return path.rstrip(os.sep).lower().endswith(PARQUET.suffixes)
 
 
 def dataset_files(folder: str) -> list[str]:

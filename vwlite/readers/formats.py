@@ -1,22 +1,15 @@
-"""Which format a run's input is in."""
+"""Finding a run's input files and their format."""
 
 import os
 
 from vwlite.core.errors import UsageError
 from vwlite.options.columns import ROLES
 from vwlite.options.config import Config
-from vwlite.readers.datasets import PARQUET_SUFFIXES, has_parquet_suffix
+from vwlite.readers.datasets import has_parquet_suffix
 from vwlite.readers.patterns import files_named
 from vwlite.readers.streams import STANDARD_INPUT, is_compressed
+from vwlite.registry.readers import CSV, PARQUET, READERS, VW_TEXT, ReaderSpec
 
-TABLE_FORMATS = ("csv", "parquet")
-FORMATS = (*TABLE_FORMATS, "libsvm", "vw_text")  # each is also the flag that names it
-SUFFIXES = {
-    **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
-    **dict.fromkeys(PARQUET_SUFFIXES, "parquet"),
-    **dict.fromkeys((".libsvm", ".svm", ".svmlight"), "libsvm"),
-    ".vw": "vw_text",
-}
 TABLE_OPTIONS = (
     *(*ROLES, "positive", "columns", "categories_by_value"),
     *("header", "csv_no_file_header", "csv_header", "csv_separator", "decimal_comma"),
@@ -33,44 +26,44 @@ def paths_of(config: Config) -> list[str]:
 
 
 def table_options_given(config: Config) -> list[str]:
-    return [
-        name
-        for name in TABLE_OPTIONS
-        if name in config.given and getattr(config, name) != getattr(Config, name)
-    ]
+    return [name for name in TABLE_OPTIONS if name in config.given and config.is_set(name)]
 
 
 def takes_logistic_for_two_words(config: Config) -> bool:
-    return not (
-        config.task.labels.has_classes
-        or config.rule.default_loss
-        or "loss_function" in config.decided
-    )
+    is_decided = config.rule.default_loss or "loss_function" in config.decided
+    return not (is_decided or config.task.labels.has_classes)
 
 
-def format_of(config: Config, path: str) -> str:
-    """By a flag, else by the suffix, else CSV wherever the options or the model are a table's."""
-    for name in FORMATS:
-        if getattr(config, name):
-            return name
+def flagged_format(config: Config) -> ReaderSpec | None:
+    return next((spec for name, spec in READERS.items() if getattr(config, name)), None)
+
+
+def line_format(config: Config) -> ReaderSpec:
+    """Return the format of the lines that are handed to the daemon or a Workspace."""
+    return flagged_format(config) or VW_TEXT
+
+
+def format_of(config: Config, path: str) -> ReaderSpec:
+    """Return the format that a flag names, or else the file's suffix. Without either, it is CSV
+    if the options or the model are a table's, and VW text otherwise."""
+    if flagged := flagged_format(config):
+        return flagged
     plain = os.path.splitext(path)[0] if is_compressed(path) else path
-    unnamed = "csv" if config.columns or table_options_given(config) else "vw_text"
     suffix = os.path.splitext(plain)[1].lower()
     if not suffix and any(map(has_parquet_suffix, path.split(os.sep)[:-1])):
-        return "parquet"  # a part of a dataset, as Hive names them
-    return SUFFIXES.get(suffix, unnamed)
+        return PARQUET  # a part of a dataset, as Hive names them
+    default = CSV if config.columns or table_options_given(config) else VW_TEXT
+    return next((spec for spec in READERS.values() if suffix in spec.suffixes), default)
 
 
-def input_kind(config: Config) -> str:
-    """`table`, `libsvm` or `vw_text`."""
-    kinds = {}
-    for path in paths_of(config):
-        found = format_of(config, path)
-        kinds["table" if found in TABLE_FORMATS else found] = path
-    if len(kinds) > 1:
-        first, second, *_ = kinds.values()
+def common_format(config: Config, paths: list[str]) -> ReaderSpec:
+    """Return the first file's format. Refuse a mix of formats, unless all are tables."""
+    specs = {path: format_of(config, path) for path in paths}
+    examples = {spec.is_table or spec: path for path, spec in specs.items()}
+    if len(examples) > 1:
+        first, second, *_ = examples.values()
         raise UsageError(
             f"{first} and {second} are in different formats by their names; read them in "
             "separate runs, or give --csv, --libsvm or --vw_text if they are alike"
         )
-    return next(iter(kinds))
+    return specs[paths[0]]

@@ -1,4 +1,4 @@
-"""Which reader a run's input calls for, and what must be settled about the input first."""
+"""Opening a run's input, and resolving the options that depend on what it holds."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,19 +8,20 @@ from vwlite.core.errors import UsageError
 from vwlite.options.config import Config
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.blocks import Reader
-from vwlite.readers.cache import settings_in
+from vwlite.readers.cache import read_settings
 from vwlite.readers.formats import (
     LAYOUT_SETTINGS,
-    input_kind,
+    common_format,
+    flagged_format,
     paths_of,
     table_options_given,
     takes_logistic_for_two_words,
 )
+from vwlite.readers.replay import Replays
 from vwlite.readers.streams import check_readable, standard_input_has_data
 from vwlite.readers.text.line_blocks import LineReader
-from vwlite.readers.text.parser import TextParser
 
-# The other readers are imported where they are needed, so that VW text waits for none of them.
+# The code for tables is imported where it is needed, so that text does not wait for it.
 
 
 def with_schema(
@@ -28,42 +29,44 @@ def with_schema(
     stored: Mapping[str, Any] | None,
     callbacks: Callbacks,
     stream_layout: Mapping[str, Any] | None = None,
+    replays: Replays | None = None,
 ) -> dict[str, Any]:
-    """The options given, and those that a table decides: `columns`, `label_words` and the loss.
-    They are plain data, and nothing that is settled from them infers anything again."""
+    """Return the options given, with those that a table decides: its columns, label words and
+    loss. They are plain data, so passing them in again infers nothing anew.
+
+    If the table may come through a pipe, pass the same `replays` to `open_reader`."""
     given = dict(given)
     if given.get("csv_no_file_header"):
         given["header"] = False
     config = resolve_config(given, stored)
     if cached := _cached_schema(config):
         return given | cached
-    named = table_options_given(config)
-    kind = input_kind(config)
-    if config.affix and kind != "vw_text":
+    named, paths = table_options_given(config), paths_of(config)
+    spec = common_format(config, paths)
+    if config.affix and not spec.takes_affix:
         raise UsageError("--affix works only with VW text")
-    if kind != "table":
+    if not spec.is_table:
         if named := [name for name in named if name != "columns"]:
             flag = "no_header" if named[0] == "header" else named[0]
             raise UsageError(f"--{flag} is for tables; if the input is one, give --csv")
         return given
-    if "columns" in named:
+    has_input = config.data or named or (flagged_format(config) and spec.can_stream)
+    if "columns" in named or (config.columns and not has_input):
         return given
-    if config.columns and not (config.data or config.csv or named):
-        return given  # the model is a table's, but this job may have no input to look at
     if not config.columns and "columns" in (stored or {}):
         raise UsageError("the model was not trained on a table; give it VW text or libsvm")
-    for path in paths_of(config):
-        check_readable(path)
+    check_readable(*paths)
     from vwlite.readers.tables.resolve import resolve_schema
 
-    return given | resolve_schema(config.replace(stream_layout=stream_layout), callbacks)
+    config = config.replace(stream_layout=stream_layout)
+    return given | resolve_schema(config, callbacks, replays or Replays())
 
 
 def _cached_schema(config: Config) -> dict[str, Any]:
-    """What a table once decided, where its cache is all the input that a new model has."""
+    """Return the options that a table's cache recorded, if it is a new model's only input."""
     if not config.cache_file or config.data or config.columns or config.kill_cache:
         return {}
-    settings = settings_in(config.cache_file)
+    settings = read_settings(config.cache_file)
     if "columns" not in settings or (not config.no_stdin and standard_input_has_data()):
         return {}
     found = {name: settings[name] for name in LAYOUT_SETTINGS if name in settings}
@@ -73,26 +76,23 @@ def _cached_schema(config: Config) -> dict[str, Any]:
 
 
 def schema_options(config: Config) -> dict[str, Any]:
-    """What `with_schema` added, to give to further models that are to read the same input."""
+    """Return what `with_schema` added, for further models that read the same input."""
     names = ("columns", "label_words", "loss_function", "header", "categories_by_value")
     decided = config.given | {"columns"} if config.columns else set()
     return {name: getattr(config, name) for name in names if name in decided}
 
 
-def open_reader(config: Config, callbacks: Callbacks | None = None) -> Reader:
-    """Open the input. `callbacks` hears of what a stream shows only once it is read."""
+def open_reader(
+    config: Config, callbacks: Callbacks | None = None, replays: Replays | None = None
+) -> Reader:
+    """Open the input. `callbacks` gets the warnings that a stream raises only once it is read."""
     paths = paths_of(config)
-    for path in paths:
-        check_readable(path)
-    kind = input_kind(config)
-    if kind == "table":
-        if not config.columns:
-            raise UsageError(f"{paths[0]} is a table, but the model is not trained on one")
-        from vwlite.readers.tables.reader import TableReader
+    check_readable(*paths)
+    spec = common_format(config, paths)
+    if not spec.is_table:
+        return LineReader(config, paths, spec)
+    if not config.columns:
+        raise UsageError(f"{paths[0]} is a table, but the model is not trained on one")
+    from vwlite.readers.tables.reader import TableReader
 
-        return TableReader(config, callbacks)
-    if kind == "libsvm":
-        from vwlite.readers.text.libsvm import LibsvmParser
-
-        return LineReader(config, paths, LibsvmParser(config))
-    return LineReader(config, paths, TextParser(config))
+    return TableReader(config, paths, callbacks, replays or Replays())

@@ -1,13 +1,33 @@
-"""--redefine and --affix, which act while text is parsed."""
+"""The settings that parsers and the column hasher need, and the syntax of two of them."""
 
 import re
+from typing import NamedTuple
 
 from vwlite.core.errors import UsageError
+from vwlite.options.config import Config
 from vwlite.options.groups import DEFAULT_GROUP, WILDCARD, group_bytes
 
 
+class ParserSettings(NamedTuple):
+    """What decides the batch that some input becomes. Config has each field by the same name."""
+
+    hash: str
+    hash_seed: int
+    affix: str
+    redefine: tuple[str, ...]
+    label_names: list[str]  # of the classes; empty unless the labels are classes
+    label_words: tuple[str, ...]
+    named_labels: str
+    wants_names: bool
+    categories_by_value: bool
+
+    @classmethod
+    def of(cls, config: Config) -> "ParserSettings":
+        return cls._make(getattr(config, name) for name in cls._fields)
+
+
 def redefined_groups(arguments: tuple[str, ...]) -> bytes:
-    """The group of a named namespace, by its first byte."""
+    """Return the group that --redefine puts a namespace in, for each possible first byte."""
     groups = bytearray(range(256))
     for argument in arguments:
         match = re.fullmatch(rb"(.?):=(.*)", group_bytes(argument), re.DOTALL)
@@ -19,7 +39,7 @@ def redefined_groups(arguments: tuple[str, ...]) -> bytes:
 
 
 def listed_affixes(argument: str) -> list[tuple[int, int, bool]]:
-    """Group, length and whether it is a prefix, in the order in which VW applies them."""
+    """Return each affix's group, its length and whether it is a prefix, in VW's order."""
     found = []
     for item in argument.split(",") if argument else []:
         match = re.fullmatch(rb"([+-]?)([1-7])(.?)", group_bytes(item), re.DOTALL)

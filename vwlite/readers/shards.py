@@ -1,11 +1,9 @@
-"""Input in shards that can be read apart: whole files, or runs of whole lines within one."""
+"""Cutting input into shards that workers read separately: whole files, or ranges of them."""
 
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
-from typing import Any, BinaryIO
 
 from vwlite.core.errors import DataError, UsageError
 from vwlite.options.config import Config
@@ -13,10 +11,9 @@ from vwlite.readers.blocks import Block, Reader
 from vwlite.readers.formats import format_of
 from vwlite.readers.opening import open_reader
 from vwlite.readers.patterns import files_named
-from vwlite.readers.streams import is_compressed, open_raw
-from vwlite.readers.text.libsvm import LibsvmParser
-from vwlite.readers.text.line_blocks import BLOCK_BYTES, SharedFile, Text
-from vwlite.readers.text.parser import TextParser
+from vwlite.readers.streams import is_compressed
+from vwlite.readers.text.line_blocks import BLOCK_BYTES, PROBE_BYTES
+from vwlite.registry import load
 
 MAX_SHARDS = 100_000
 
@@ -35,7 +32,7 @@ class Shard:
 
 
 def cut_into_shards(config: Config, paths: Sequence[str]) -> list[Shard]:
-    """A file's shards are of about one size, so that none is too small to learn much from."""
+    """Cut each file into shards of about one size, so that none is too small to learn from."""
     paths = files_named(paths, vars(config))
     sizes = list(map(os.path.getsize, paths))
     counts = [
@@ -49,35 +46,39 @@ def cut_into_shards(config: Config, paths: Sequence[str]) -> list[Shard]:
         )
     shards = []
     for path, size, count in zip(paths, sizes, counts, strict=True):
-        with open(path, "rb") as file:
-            cuts = [0, *_cuts(file, size, count), size]
+        cuts = [0, *_cuts(config, path, size, count), size]
         shards += [Shard(path, os.path.abspath(path), size, *ends) for ends in pairwise(cuts)]
     return shards
 
 
 def _can_be_cut(config: Config, path: str) -> bool:
-    return not (config.compressed or is_compressed(path) or format_of(config, path) == "parquet")
+    compressed = config.compressed or is_compressed(path)
+    return not compressed and bool(format_of(config, path).framing.cutter)
 
 
-def _cuts(file: BinaryIO, size: int, count: int) -> Iterator[int]:
-    for number in range(1, count):
-        if (aim := size * number // count) > file.tell():
-            file.seek(aim - 1)
-            while (text := file.readline(BLOCK_BYTES)) and not text.endswith(b"\n"):
-                pass
-            if file.tell() < size:
-                yield file.tell()
+def _cuts(config: Config, path: str, size: int, count: int) -> Iterator[int]:
+    """Yield the first cut at or after each of the offsets that divide a file evenly."""
+    cut = 0
+    with open(path, "rb") as file:
+        for aim in (size * number // count for number in range(1, count)):
+            if aim > cut:
+                cutter = load(format_of(config, path).framing.cutter)()
+                cut = file.seek(aim - 1)
+                while (text := file.read(PROBE_BYTES)) and not (found := cutter.next_cut(text)):
+                    cut += len(text)
+                if text and (cut := cut + found) < size:
+                    yield cut
 
 
 def open_shard(config: Config, shard: Shard) -> Reader:
-    """Its batches count lines from the shard's start."""
-    check_shard(shard)
+    """Return a reader whose batches count lines from the shard's start."""
+    _check_unchanged(shard)
     if shard.is_whole_file:
         return open_reader(config.replace(data=(shard.path,)))
     return _RangeReader(config, shard)
 
 
-def check_shard(shard: Shard) -> None:
+def _check_unchanged(shard: Shard) -> None:
     if not os.path.isfile(shard.path) or os.path.getsize(shard.path) != shard.file_size:
         raise DataError(
             f"a worker does not find {shard.path} with its {shard.file_size:,} bytes; every worker "
@@ -86,46 +87,24 @@ def check_shard(shard: Shard) -> None:
 
 
 def count_lines(shard: Shard) -> int:
-    return sum(bytes(text()).count(b"\n") for text in _texts(shard))
+    with open(shard.path, "rb") as file:
+        starts = range(file.seek(shard.start), shard.stop, BLOCK_BYTES)
+        return sum(file.read(min(BLOCK_BYTES, shard.stop - at)).count(b"\n") for at in starts)
 
 
 def end_of_rows(config: Config, shard: Shard) -> int:
-    """Of a shard of CSV. It falls short of `stop` if that lies within a quoted cell."""
-    from vwlite.readers.tables.csv_range import CsvRange
-
-    check_shard(shard)
-    with open(shard.path, "rb") as file:
-        return CsvRange(config, shard.name, file, shard.start, shard.stop).end_of_rows()
+    """Return where a shard's last whole row ends, in a format whose framing corrects cuts."""
+    _check_unchanged(shard)
+    correct_cut = load(format_of(config, shard.path).framing.correct_cut)
+    return int(correct_cut(config, shard.name, shard.path, shard.start, shard.stop))
 
 
-def _texts(shard: Shard) -> Iterator[Text]:
-    with open_raw(shard.path) as file:
-        return SharedFile(0, file.fileno()).texts(shard.start, shard.stop, BLOCK_BYTES)
-
-
-class _RangeReader:
+class _RangeReader(Reader):
     def __init__(self, config: Config, shard: Shard) -> None:
-        self.names = [shard.name]
-        self.settings: dict[str, Any] = {}  # a shard is never cached
-        self.layout: dict[str, Any] | None = None
-        self._config = config
-        self._shard = shard
-        self._format = format_of(config, shard.path)
+        self.names, self.settings = [shard.name], {}  # a shard is never cached
+        self._config, self._shard = config, shard
 
     def blocks(self) -> Iterator[Block]:
-        return self._table_blocks() if self._format == "csv" else self._line_blocks()
-
-    def _line_blocks(self) -> Iterator[Block]:
-        parser = (LibsvmParser if self._format == "libsvm" else TextParser)(self._config)
-        for text in _texts(self._shard):
-            yield Block(partial(lambda text: parser.parse(text()), text), 0, is_unread=True)
-
-    def _table_blocks(self) -> Iterator[Block]:
-        from vwlite.readers.tables.binding import batch_loaders
-        from vwlite.readers.tables.csv_range import CsvRange
-
-        shard = self._shard
-        with open(shard.path, "rb") as file:
-            table = CsvRange(self._config, shard.name, file, shard.start, shard.stop)
-            for load in batch_loaders(self._config, table):
-                yield Block(load, 0)
+        config, shard = self._config, self._shard
+        read_range = load(format_of(config, shard.path).framing.read_range)
+        yield from read_range(config, shard.name, shard.path, shard.start, shard.stop)

@@ -7,15 +7,21 @@ import select
 import stat
 import sys
 import termios
-from contextlib import suppress
-from typing import BinaryIO
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Protocol
 
+from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError
 from vwlite.core.paths import check_is_local
 
 STANDARD_INPUT = "-"
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 PIPE_BYTES = 1 << 20
+
+
+class ByteStream(Protocol):
+    def readinto(self, room: memoryview, /) -> int | None: ...
 
 
 def display_name(path: str) -> str:
@@ -30,16 +36,17 @@ def is_compressed(path: str) -> bool:
     return path.lower().endswith(COMPRESSED_SUFFIXES)
 
 
-def check_readable(path: str) -> None:
-    """Fail now, and not when the files before this one have been learned."""
-    if path != STANDARD_INPUT and (
-        not os.path.exists(path) or os.path.isdir(path) or is_rereadable(path)
-    ):
-        open_raw(path).close()
+def check_readable(*paths: str) -> None:
+    """Refuse a file that cannot be opened now, and not after those before it have been learned."""
+    for path in paths:
+        if path != STANDARD_INPUT and (
+            not os.path.exists(path) or os.path.isdir(path) or is_rereadable(path)
+        ):
+            open_raw(path).close()
 
 
 def open_raw(path: str) -> io.FileIO:
-    """Unbuffered, so that a read from a pipe gives what has come so far."""
+    """Open a file unbuffered, so that a read from a pipe returns what has come so far."""
     check_is_local(path)
     try:
         file = io.FileIO(os.dup(0) if path == STANDARD_INPUT else path)
@@ -51,14 +58,37 @@ def open_raw(path: str) -> io.FileIO:
     return file
 
 
-def decompressed(file: io.FileIO) -> BinaryIO:
+def decompressed(file: io.RawIOBase) -> ByteStream:
     from vwlite.readers.compression import open_compressed  # slower to import than a small job
 
     return open_compressed(file)
 
 
+def read_more(stream: ByteStream, text: Buffer, size: int) -> int | None:
+    """Append up to `size` bytes. Return their number, or None if reading would block."""
+    filled = len(text)
+    text.resize(filled + size)
+    with memoryview(text)[filled:] as room:
+        count = stream.readinto(room)
+    text.resize(filled + (count or 0))
+    return count
+
+
+@contextmanager
+def reporting_damage(
+    name: str, error_type: Callable[[str], Exception] = DataError
+) -> Iterator[None]:
+    """Report whatever goes wrong in reading or decompressing as damage to the named input."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:  # each decompressor has error types of its own
+        raise error_type(f"{name} is truncated or damaged ({error})") from error
+
+
 def standard_input_has_data() -> bool:
-    """Waits for a pipe to bring something or to close."""
+    """Return whether standard input holds anything. This waits for a pipe to fill or close."""
     try:
         status = os.fstat(0)
     except OSError:

@@ -1,12 +1,13 @@
 """A whole job on one machine: from the options given to the files written."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from typing import Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.readers.opening import open_reader, schema_options
 from vwlite.readers.patterns import expand_patterns
-from vwlite.readers.replay import forget_looks
+from vwlite.readers.replay import Replays
 from vwlite.training.results import Outcome, write_results
 from vwlite.training.run import Run
 from vwlite.training.start import build_trainer, start_model
@@ -15,9 +16,12 @@ from vwlite.training.trainer import Trainable
 
 def run_job(given: Mapping[str, Any], callbacks: Callbacks) -> Outcome:
     """Train or predict as the options say, and write every file that they name."""
-    forget_looks()
-    given = expand_patterns(given)
-    model, resumed = start_model(given, callbacks)
+    with closing(Replays()) as replays:
+        return _run_job(expand_patterns(given), callbacks, replays)
+
+
+def _run_job(given: Mapping[str, Any], callbacks: Callbacks, replays: Replays) -> Outcome:
+    model, resumed = start_model(given, callbacks, replays)
     config, sweep, inspection = model.config, None, None
     trainable: Trainable
     if config.sweeps:
@@ -27,7 +31,7 @@ def run_job(given: Mapping[str, Any], callbacks: Callbacks) -> Outcome:
     else:
         trainable = build_trainer(model, callbacks)
     del model  # or its table would stay beside that of the best pass
-    run = Run(trainable, open_reader(config, callbacks), callbacks, resumed)
+    run = Run(trainable, open_reader(config, callbacks, replays), callbacks, resumed)
     if config.wants_names:
         from vwlite.inspection.inspection import Inspection, start_audit  # likewise
 

@@ -13,6 +13,7 @@ from vwlite.options.conflicts import check_conflicts
 from vwlite.options.idle import idle_options
 from vwlite.options.resolve import check_given, resolve_config
 from vwlite.readers.opening import with_schema
+from vwlite.readers.replay import Replays
 from vwlite.registry.losses import LOSS_OF_LINK
 from vwlite.training.trainer import Trainer
 
@@ -22,7 +23,7 @@ class Start(NamedTuple):
     run: dict[str, Any] | None  # where the run stood, if it resumes
 
 
-def start_model(given: Options, callbacks: Callbacks) -> Start:
+def start_model(given: Options, callbacks: Callbacks, replays: Replays | None = None) -> Start:
     """Return a blank model, or that of -i, or that of the checkpoint under --resume."""
     check_given(given)
     initial = OPTIONS["initial_regressor"].parse(given.get("initial_regressor"))
@@ -31,7 +32,7 @@ def start_model(given: Options, callbacks: Callbacks) -> Start:
     asks_to_resume = given.get("resume") and not given.get("testonly")
     resumes = asks_to_resume and final and os.path.exists(checkpoint)
     if not resumes and initial is None:
-        model = Model.blank(resolve_config(with_schema(given, None, callbacks)))
+        model = Model.blank(resolve_config(with_schema(given, None, callbacks, replays=replays)))
         warn_about_options(model.config, callbacks)
         return Start(model, None)
     with open_snapshot(checkpoint if resumes else initial) as snapshot:
@@ -39,7 +40,7 @@ def start_model(given: Options, callbacks: Callbacks) -> Start:
             raise ModelError("it is not a checkpoint; remove it, or start from it with -i")
         run = snapshot.run if resumes else None
         layout = _stream_layout(run or {})
-        options = with_schema(given, snapshot.settings, callbacks, layout)
+        options = with_schema(given, snapshot.settings, callbacks, layout, replays)
         config = resolve_config(options, snapshot.settings).replace(stream_layout=layout)
         model = Model.restore(snapshot, config, fixed=_needs_only_weights(config, snapshot))
     for notice in snapshot.notices:

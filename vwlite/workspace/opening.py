@@ -97,9 +97,9 @@ def options_set(config: Config, names: Sequence[str]) -> dict[str, Any]:
 class _JobCallbacks(Callbacks):
     def on_start(self, config: Config, sources: Sequence[str]) -> None:
         for path in config.data:
-            if (found := format_of(config, path)) != "vw_text":
+            if not (found := format_of(config, path)).is_interactive:
                 raise UsageError(
-                    f"{WORKSPACE} takes VW text, and {path} is taken for {found}; "
+                    f"{WORKSPACE} takes VW text, and {path} is taken for {found.name}; "
                     "use the command or vwlite.sklearn, or give --vw_text"
                 )
         check_takes_lines(config, WORKSPACE)

@@ -19,9 +19,9 @@ from vwlite.loader.bad_lines import BadLineError
 from vwlite.loader.chunks import Chunk
 from vwlite.model.weights import feature_weights, slot_weights
 from vwlite.options.labels import ClassIndex
+from vwlite.readers.formats import line_format
 from vwlite.readers.text.framing import join_lines
-from vwlite.readers.text.line_blocks import BLOCK_BYTES
-from vwlite.readers.text.parser import TextParser
+from vwlite.readers.text.line_blocks import BLOCK_BYTES, build_parser
 from vwlite.training.session import Session
 from vwlite.workspace.lifetime import Lifetime
 from vwlite.workspace.opening import (
@@ -57,7 +57,7 @@ class Workspace:
 
     def _adopt(self, session: Session, is_saved: bool) -> None:
         self._session, self._config = session, session.trainer.config
-        self._parser = TextParser(self._config)
+        self._parser, _ = build_parser(self._config, line_format(self._config))
         self._predicts_classes = self._config.task.predictions.is_class
         self._values = PredictionValues(self._config)
         session.trainer.observers.append(self._values)

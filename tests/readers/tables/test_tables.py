@@ -10,6 +10,7 @@ import re
 import subprocess
 import sys
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +36,7 @@ from vwlite.readers.codec import encode
 from vwlite.readers.opening import open_reader, with_schema
 from vwlite.readers.shards import Shard, end_of_rows, open_shard
 from vwlite.readers.tables import csv_table
+from vwlite.readers.tables.csv_splitter import split_unchecked
 from vwlite.readers.tables.table import AS_TEXT
 
 HEADER = ["y", "age", "Home City", "visits", "note", "w", "id"]
@@ -506,3 +508,13 @@ def test_cells_are_those_that_pythons_csv_wrote(cells, quoting):
     assert [[found[at][row] for at in range(4)] for row in range(found[0].count)] == [
         [cell.replace("\xa0", " ").strip() for cell in row] for row in rows
     ]
+
+
+@given(st.text('a,;"" \n\r\xa0', max_size=30))
+def test_unchecked_rows_are_those_that_pythons_csv_reads(text):
+    expected = []
+    with suppress(csv.Error):
+        for cells in csv.reader(line + "\n" for line in text.split("\n")):
+            expected.append([cell.encode() for cell in cells])
+    found = [cells for cells, _ in split_unchecked(f"{text}\n".encode(), ord(","))]
+    assert list(filter(any, found)) == list(filter(any, expected))

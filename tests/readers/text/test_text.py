@@ -11,11 +11,14 @@ from tests.support import assert_parity, numbers, vwlite, write
 from vwlite.core.buffer import Buffer
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.codec import decode, encode
+from vwlite.readers.settings import ParserSettings
 from vwlite.readers.text.parser import TextParser
 
 
 def parse(text, **options):
-    return reference.decode_rows(encode(TextParser(resolve_config(options)).parse(Buffer(text))))
+    return reference.decode_rows(
+        encode(TextParser(ParserSettings.of(resolve_config(options))).parse(Buffer(text)))
+    )
 
 
 names = st.one_of(
@@ -256,7 +259,9 @@ def test_control_bytes_in_a_message_are_escaped():
 )
 def test_any_bytes_give_rows_that_survive_the_cache(text):
     encoded = encode(
-        TextParser(resolve_config({"affix": "+2,-1a", "audit": True})).parse(Buffer(text))
+        TextParser(ParserSettings.of(resolve_config({"affix": "+2,-1a", "audit": True}))).parse(
+            Buffer(text)
+        )
     )
     assert bytes(encode(decode(encoded))) == bytes(encoded)
     assert parse(text) == parse(text.replace(b"\n", b"\n \t\n\r\n"))

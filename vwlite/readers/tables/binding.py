@@ -15,6 +15,7 @@ from vwlite.options.columns import (
     schema_of,
 )
 from vwlite.options.config import Config
+from vwlite.readers.settings import ParserSettings
 from vwlite.readers.tables.column_hasher import ColumnHasher
 from vwlite.readers.tables.table import AS_NUMBERS, Form, Piece, Table, Wanted
 
@@ -85,7 +86,8 @@ def batch_loaders(
         return
     columns = bind(config, table, reads_label)
     wanted = _wanted(config, table, columns)
-    hasher = ColumnHasher(config, columns, config.decimal_comma or _shows_commas(table, wanted))
+    decimal_comma = config.decimal_comma or _shows_commas(table, wanted)
+    hasher = ColumnHasher(ParserSettings.of(config), columns, decimal_comma)
     for load in table.pieces(wanted):
         yield partial(_hash, hasher, load)
 

@@ -4,7 +4,7 @@ import re
 from difflib import get_close_matches
 
 from vwlite.options.columns import Column
-from vwlite.options.config import Config
+from vwlite.readers.settings import ParserSettings
 
 LONGEST_QUOTED = 60
 # A number as it is shown to people: with thousands parted, a currency, a per cent or minus sign.
@@ -13,11 +13,11 @@ DISPLAYED_NUMBER = re.compile(
 )
 
 
-def describe_cell(config: Config, column: Column, cell: str, decimal_comma: bool) -> str:
+def describe_cell(settings: ParserSettings, column: Column, cell: str, decimal_comma: bool) -> str:
     # repr keeps control bytes in the user's data from reaching a terminal.
     shown = repr(cell if len(cell) <= LONGEST_QUOTED else cell[:LONGEST_QUOTED] + "...")
-    if column.role == "label" and (words := config.label_names or list(config.label_words)):
-        return f"the label {shown} {_unknown_word(config, cell, words)}"
+    if column.role == "label" and (words := settings.label_names or list(settings.label_words)):
+        return f"the label {shown} {_unknown_word(settings, cell, words)}"
     if column.role == "weight":
         return f"the importance {shown} in the column {column.name} is not a number of 0 or more"
     place = f"{shown} in the column {column.name}"
@@ -35,11 +35,11 @@ def describe_cell(config: Config, column: Column, cell: str, decimal_comma: bool
     return f"{place} {problem}{other_role}"
 
 
-def _unknown_word(config: Config, cell: str, words: list[str]) -> str:
-    if not config.oaa:
+def _unknown_word(settings: ParserSettings, cell: str, words: list[str]) -> str:
+    if not settings.label_names:
         return f"is neither {words[0]!r} nor {words[1]!r}; for more classes, train with --oaa"
     if close := get_close_matches(cell[:LONGEST_QUOTED], words[:1000], n=1, cutoff=0.85):
         return f"is not one of the {len(words)} classes; did you mean {close[0]!r}?"
-    if config.named_labels:
+    if settings.named_labels:
         return "is not one of --named_labels"
     return f"is not one of the {len(words)} classes; train with it, under a large enough --oaa"

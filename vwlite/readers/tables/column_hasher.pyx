@@ -28,7 +28,7 @@ from vwlite.readers.tables.cell_faults import describe_cell
 cdef class ColumnHasher:
     """Holds only settings, so one serves any number of threads."""
 
-    cdef object config
+    cdef object settings
     cdef dict columns
     cdef dict head  # the positions of the label, weight and tag
     cdef Fields fields
@@ -36,13 +36,13 @@ cdef class ColumnHasher:
     cdef bint has_classes, keeps_names, decimal_comma
     cdef int truth_numbers[2]  # of the words `false` and `true`, if they are the only ones
 
-    def __init__(self, config, dict columns not None, bint decimal_comma):
+    def __init__(self, settings, dict columns not None, bint decimal_comma):
         """`columns` are the schema's, in its order, by their positions in the table."""
-        self.config, self.columns, self.decimal_comma = config, columns, decimal_comma
-        self.has_classes, self.keeps_names = bool(config.oaa), config.wants_names
+        self.settings, self.columns, self.decimal_comma = settings, columns, decimal_comma
+        self.has_classes, self.keeps_names = bool(settings.label_names), settings.wants_names
         self.head = {each.role: at for at, each in columns.items() if each.role in HEAD_ROLES}
-        self.fields = Fields(config, columns)
-        if words := config.label_names or config.label_words:
+        self.fields = Fields(settings, columns)
+        if words := settings.label_names or settings.label_words:
             self.label_words = Vocabulary([os.fsencode(word) for word in words])
         if sorted(words) == ["false", "true"]:
             self.truth_numbers = [words.index("false") + 1, words.index("true") + 1]
@@ -201,7 +201,7 @@ cdef class Job:
 
     cdef int reject(self, size_t index, uint32_t position) except -1 with gil:
         cdef bytes problem = describe_cell(
-            self.hasher.config,
+            self.hasher.settings,
             self.hasher.columns[position],
             self.cells[position][index],
             self.hasher.decimal_comma,

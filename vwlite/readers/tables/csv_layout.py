@@ -1,10 +1,9 @@
 """How a CSV file is laid out, judged by its start: separator, header, and what stands above it."""
 
-import csv
+import os
 import re
 from collections import Counter
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,21 +11,12 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError, UsageError
 from vwlite.options.columns import ROLES, column_name, schema_of
 from vwlite.options.config import Config
-from vwlite.readers.tables.csv_splitter import STRAY_QUOTE_PROBLEM, Records
+from vwlite.readers.tables.csv_splitter import STRAY_QUOTE_PROBLEM, Records, split_unchecked
+from vwlite.readers.tables.table import Layout
 
 SEPARATORS = "\t;,|"  # the first wins a tie: beside semicolons, commas are decimal marks
 JUDGED_ROWS = 50
-
-
-@dataclass(frozen=True)
-class Layout:
-    separator: str = ","
-    quotes: bool = True
-    width: int = 0
-    header: list[str] | None = None
-    title_lines: int = 0
-    lines_above_rows: int = 0
-    header_line: str = ""  # the last of those
+LONGEST_CELL = 1 << 17  # characters; a longer one suggests an open quote, or the wrong separator
 
 
 class _Row(NamedTuple):
@@ -53,8 +43,10 @@ def find_layout(config: Config, name: str, start: bytes) -> Layout:
     separators = _given_separator(config)
     if lines and (declared := re.fullmatch(r'"?sep=([\t -~])"?\s*', lines[0])):  # as Excel reads it
         separators, lines[0] = separators or declared[1], "\n"
-    expected = _expected_names(config)
-    readings = {separator: _rows(lines, separator) for separator in separators or SEPARATORS}
+    expected, text = _expected_names(config), "".join(lines)
+    readings = {
+        each: list(islice(_rows(text, each), JUDGED_ROWS)) for each in separators or SEPARATORS
+    }
     separator = max(readings, key=lambda each: _fitness(readings[each], expected, each))
     if not (rows := readings[separator]):
         if any(line.strip(f" \r\n{SEPARATORS}") for line in lines):
@@ -68,7 +60,8 @@ def find_layout(config: Config, name: str, start: bytes) -> Layout:
         if "\ufffd" in "".join(header):
             raise DataError(f"{name}:{above}:1: the header is not UTF-8; save the file as UTF-8")
     if config.csv_header:
-        header = next(csv.reader([re.sub(r"[\r\n]", " ", config.csv_header)]))
+        names = os.fsencode(re.sub(r"[\r\n]", " ", config.csv_header))
+        header = list(map(os.fsdecode, next(split_unchecked(names + b"\n", ord(",")))[0]))
         if len(header) != width:
             raise UsageError(f"--csv_header has {len(header)} names, and {name} {width} columns")
     quotes = separator != "\t" or not _has_bare_quotes(start, width)
@@ -80,7 +73,7 @@ def _continued(earlier: Layout, lines: list[str]) -> Layout:
     """Return the layout of a resumed stream, which may or may not repeat its header."""
     first = lines[: earlier.lines_above_rows]
     above = first.index(earlier.header_line) + 1 if earlier.header_line in first else 0
-    return replace(earlier, title_lines=0, lines_above_rows=above)
+    return earlier._replace(title_lines=0, lines_above_rows=above)
 
 
 def _given_separator(config: Config) -> str:
@@ -101,14 +94,16 @@ def _expected_names(config: Config) -> set[str]:
     return {column_name(name) for name in names if name.strip("0123456789- ")} - {"all"}
 
 
-def _rows(lines: list[str], separator: str) -> list[_Row]:
-    reader = csv.reader(lines, delimiter=separator)
-    found = (_Row(cells, reader.line_num) for cells in reader)
-    rows = []
-    with suppress(csv.Error):  # the rows up to there will do; the fault is reported in its turn
-        for row in islice((row for row in found if row.filled), JUDGED_ROWS):
-            rows.append(row)
-    return rows
+def _rows(text: str, separator: str) -> Iterator[_Row]:
+    """Yield the rows that are not blank, up to a fault, which is reported when it is read."""
+    encoded, start, line = text.encode(), 0, 0
+    for cells, end in split_unchecked(encoded, ord(separator)):
+        start, line = end, line + encoded.count(b"\n", start, end)
+        row = _Row([cell.decode() for cell in cells], line)
+        if max(map(len, row.cells)) > LONGEST_CELL:
+            return
+        if row.filled:
+            yield row
 
 
 def _usual_width(rows: list[_Row]) -> tuple[int, float]:
@@ -147,9 +142,9 @@ def _has_header(config: Config, first: _Row) -> bool:
 
 
 def _has_bare_quotes(start: bytes, width: int) -> bool:
-    """Raw tab-separated text uses quotes as any other character, and spreadsheets do not."""
+    """Return whether tab-separated text uses quotes as ordinary characters, as raw logs do."""
     quoted, bare = (
-        Records(Buffer(start), ord("\t"), quotes, width, is_last=False).faults
+        Records(Buffer(start), Layout("\t", quotes, width), is_last=False).faults
         for quotes in (True, False)
     )
     return len(bare) < len(quoted) and any(fault[2] == STRAY_QUOTE_PROBLEM for fault in quoted)

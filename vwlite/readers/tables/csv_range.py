@@ -1,4 +1,4 @@
-"""The rows within some bytes of a CSV file."""
+"""Reading the rows within a range of bytes of a CSV file, for a shard."""
 
 import codecs
 from collections.abc import Callable, Iterator
@@ -7,12 +7,26 @@ from io import BufferedReader
 
 from vwlite.core.buffer import Buffer
 from vwlite.options.config import Config
+from vwlite.readers.blocks import Block
+from vwlite.readers.tables.binding import batch_loaders
 from vwlite.readers.tables.csv_splitter import Records
 from vwlite.readers.tables.csv_table import CsvTable
 from vwlite.readers.tables.table import Piece, Wanted
 
 
-class CsvRange(CsvTable):
+def read_range(config: Config, name: str, path: str, start: int, stop: int) -> Iterator[Block]:
+    with open(path, "rb") as file:
+        for load in batch_loaders(config, _CsvRange(config, name, file, start, stop)):
+            yield Block(load, 0)
+
+
+def end_of_rows(config: Config, name: str, path: str, start: int, stop: int) -> int:
+    """Return where the last whole row ends. That is before `stop` if a quoted cell spans it."""
+    with open(path, "rb") as file:
+        return _CsvRange(config, name, file, start, stop).end_of_rows()
+
+
+class _CsvRange(CsvTable):
     """The layout and the sample still come from the file's start, so all ranges read alike."""
 
     def __init__(
@@ -27,19 +41,15 @@ class CsvRange(CsvTable):
             yield partial(self._piece, wanted, records)
 
     def end_of_rows(self) -> int:
-        """Where the last row ends that is whole within the range."""
-        text, layout = self._go_to_range(), self.layout
-        separator, above = ord(layout.separator), len(text)
+        above = len(text := self._go_to_range())
         while not self._at_end:
             self._read_more(text)
-            records = Records(
-                text, separator, layout.quotes, self.width, is_last=False, lines_above_rows=above
-            )
+            records = Records(text, self.layout, is_last=False, lines_above_rows=above)
             text, above = Buffer(memoryview(text)[records.size :]), 0
         return self._stop - len(text)
 
     def _go_to_range(self) -> Buffer:
-        """Gives a blank line for each of the range's lines that stand above the rows."""
+        """Seek to the range's rows. Return a blank line for each of its lines above them."""
         file, blank_lines = self._file, 0
         file.seek(0)
         if file.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:

@@ -1,14 +1,16 @@
-"""Finding where the rows of CSV text end, and which are unsound, ahead of splitting them.
+"""The CSV splitter. It finds rows on one thread, and then their cells on any.
 
-So blocks can be parsed on any thread, each row knows its line, and a stray quote costs one bad
-line where it would have swallowed the rows after it.
+Finding rows first tells each its line, and makes a stray quote cost one bad line where it would
+have swallowed the rows after it. pyarrow's reader takes five times as long: see docs/tables.md.
 """
 
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memset
 
-from vwlite.core.buffer cimport Buffer
+from vwlite.core.buffer cimport SLACK, Buffer
+from vwlite.core.bytes cimport count_ones, load_u64, trailing_zeros
+from vwlite.readers.tables.cells cimport Cells, CellView
 from vwlite.readers.tokens.utf8 cimport decode
 
 
@@ -16,7 +18,7 @@ cdef enum:
     LONGEST_QUOTED_ROW = 16 << 20  # bytes
 
 cdef enum Verdict:
-    SOUND
+    VALID
     BLANK
     UNFINISHED
     STRAY_QUOTE
@@ -29,8 +31,18 @@ cdef struct Record:
     uint32_t cells
     Verdict verdict
 
+cdef struct Copier:  # passed by value, so that loops keep it in registers
+    const uint8_t* at
+    uint8_t separator
+    bint quotes
+    bint plain_spaces  # whether a no-break space becomes a space
+    uint8_t* out
+    uint32_t size  # of `out`
+    uint32_t* starts  # gets where each row's cells start in `out`, and where its last one ends
+    bint has_lone_cr
 
-cdef const char* EMPTY_ROW = b" \n"  # `split_rows` passes over a line with no byte
+
+cdef const char* EMPTY_ROW = b" \n"  # `split_columns` passes over a line with no byte
 
 STRAY_QUOTE_PROBLEM = (
     'a quote (") opens this cell but does not close it; within quotes, write a quote as ""'
@@ -44,8 +56,8 @@ _PROBLEMS = {
 
 @cython.final
 cdef class Records:
-    """The whole rows at the start of some text. Blank and unsound ones are overwritten with line
-    ends, which leaves one row for `split_rows` to find in `text` for each of `lines`.
+    """Finds the whole rows at the start of some text. Blank and invalid ones are overwritten with
+    line ends, so `split_columns` finds one row in `text` for each of `lines`.
 
     In a table of one column, a blank line is a row with an empty cell, unless only blank lines
     follow it."""
@@ -59,18 +71,16 @@ cdef class Records:
     cdef int quote
     cdef uint32_t width, lines_above_rows
 
-    def __init__(
-        self, Buffer text not None, uint8_t separator, bint quotes, uint32_t width, bint is_last,
-        uint32_t lines_above_rows=0,
-    ):
+    def __init__(self, Buffer text not None, layout, bint is_last, uint32_t lines_above_rows=0):
         """If `is_last`, the text must end in a line end. The lines above the rows are blank."""
-        self.separator, self.quote, self.width = separator, c'"' if quotes else -1, width
+        self.separator, self.width = ord(layout.separator), layout.width
+        self.quote = c'"' if layout.quotes else -1
         self.lines, self.faults, self.lines_above_rows = Buffer(), [], lines_above_rows
-        self.text = Buffer() if width == 1 else text
+        self.text = Buffer() if self.width == 1 else text
         with nogil:
-            self.walk(text.data, text.data + text.size, is_last)
+            self.find_rows(text.data, text.data + text.size, is_last)
 
-    cdef int walk(self, uint8_t* text, const uint8_t* end, bint is_last) except -1 nogil:
+    cdef int find_rows(self, uint8_t* text, const uint8_t* end, bint is_last) except -1 nogil:
         cdef uint8_t* start = text
         cdef const uint8_t* line_end
         cdef const uint8_t* end_of_filled = end
@@ -81,9 +91,9 @@ cdef class Records:
             line_end = <uint8_t*>memchr(start, c"\n", end - start)
             if line_end == NULL:
                 break
-            record = Record(line_end + 1, 1, 1, SOUND)
-            if not self.take_plain(start, line_end, &record):
-                record = self.take_any(start, end)
+            record = Record(line_end + 1, 1, 1, VALID)
+            if not self.scan_plain(start, line_end, &record):
+                record = self.scan_any(start, end)
             if record.verdict == UNFINISHED and not is_last and end - start < LONGEST_QUOTED_ROW:
                 break
             if record.verdict == UNFINISHED or record.verdict == STRAY_QUOTE:
@@ -92,11 +102,11 @@ cdef class Records:
                 if start >= end_of_filled:
                     break  # later text will tell whether it is a row
                 self.add_row(<const uint8_t*>EMPTY_ROW, 2)
-            elif record.verdict == SOUND and record.cells == self.width:
+            elif record.verdict == VALID and record.cells == self.width:
                 self.add_row(start, record.end - start)
             else:
                 if record.verdict != BLANK:
-                    self.note_fault(record)
+                    self.add_fault(record)
                 memset(start, c"\n", record.end - start)
             self.line_count += record.lines
             start = <uint8_t*>record.end
@@ -113,10 +123,11 @@ cdef class Records:
         (<uint32_t*>self.lines.extend(sizeof(uint32_t)))[0] = self.line_count + 1
         return self.text.append(start, size) if self.width == 1 else 0
 
-    cdef inline bint take_plain(
+    cdef inline bint scan_plain(
         self, const uint8_t* start, const uint8_t* end, Record* record
     ) noexcept nogil:
-        """The quick way, in loops that vectorise: ASCII with no quotes. False if not taken."""
+        """Count the cells of a line in loops that vectorise. Return False unless it is ASCII
+        with no quotes."""
         cdef uint8_t byte, separators, unusual = 0, separator = self.separator
         cdef size_t at, step
         if start[0] <= c" " or start[0] == separator:
@@ -132,7 +143,7 @@ cdef class Records:
             start += step
         return not unusual
 
-    cdef Record take_any(self, const uint8_t* at, const uint8_t* end) noexcept nogil:
+    cdef Record scan_any(self, const uint8_t* at, const uint8_t* end) noexcept nogil:
         cdef Record record = Record(NULL, 1, 1, BLANK)
         cdef const uint8_t* cell = at
         cdef bint quoted = False
@@ -157,13 +168,13 @@ cdef class Records:
             elif size == 0 or (at[0] == c"\r" and not quoted and at + 1 < end and at[1] != c"\n"):
                 record.verdict, faulty_cell = LONE_CR if size else NOT_UTF8, record.cells
             elif record.verdict == BLANK and at[0] > c" ":
-                record.verdict = SOUND
+                record.verdict = VALID
             at += max(size, 1)
         return Record(NULL, 1, record.cells, UNFINISHED)
 
-    cdef int note_fault(self, Record record) except -1 with gil:
+    cdef int add_fault(self, Record record) except -1 with gil:
         column, problem = record.cells, _PROBLEMS.get(record.verdict)
-        if record.verdict == SOUND:
+        if record.verdict == VALID:
             column = min(record.cells, self.width) + 1
             problem = (
                 f"the row has {record.cells} of the table's {self.width} cells; fill or remove it"
@@ -173,3 +184,123 @@ cdef class Records:
             )
         self.faults.append((self.line_count + 1, column, problem))
         return 0
+
+
+def split_columns(Buffer text not None, layout, size_t rows, positions):
+    """Return some columns of the first rows of a `Records.text`. If there is nothing to unquote,
+    the cells are read where they lie."""
+    cdef uint8_t separator = ord(layout.separator)
+    cdef size_t width = layout.width
+    cdef Buffer content = text, bounds = Buffer()
+    cdef uint32_t* starts = <uint32_t*>bounds.room((rows * (width + 1) + 72) * sizeof(uint32_t))
+    cdef Copier copier = Copier(text.data, separator, layout.quotes, True, NULL, 0, starts, False)
+    cdef Cells cells
+    cdef bint is_plain
+    memset(text.room(0), 0, SLACK)
+    with nogil:
+        is_plain = not memchr(text.data, c'"', text.size) and not memchr(text.data, 0xc2, text.size)
+    if not is_plain:
+        content = Buffer()
+        copier.at, copier.out = text.data, content.room(text.size)
+    with nogil:
+        if is_plain:
+            find_cells(text.data, separator, width, rows, starts)
+        else:
+            for _ in range(rows):
+                copier = copy_row(copier)
+            content.size = copier.size
+            memset(content.data + content.size, 0, SLACK)
+    columns = {}
+    for position in positions:
+        columns[position] = cells = Cells.__new__(Cells)
+        cells.count, cells.content, cells.bounds = rows, content, bounds
+        cells.view = CellView(content.data, starts + <size_t>position, width + 1, is_plain)
+    return columns
+
+
+def split_unchecked(bytes lines not None, uint8_t separator):
+    """Yield each row of some whole lines whose layout is not known yet: its cells, and the offset
+    of its end. Stray quotes are tolerated, and a lone CR ends the rows."""
+    cdef Buffer text = Buffer(lines + b'"\n'), content = Buffer(), bounds = Buffer()  # ends a quote
+    cdef uint32_t* starts = <uint32_t*>bounds.room((text.size + 1) * sizeof(uint32_t))
+    cdef const uint8_t* end = text.data + len(lines.rstrip(b"\n"))
+    cdef uint8_t* out = content.room(text.size)
+    cdef Copier row = Copier(text.data, separator, True, False, out, 0, starts, False)
+    cdef Py_ssize_t at
+    while row.at < end:
+        row.starts = starts
+        row = copy_row(row)
+        if row.has_lone_cr:
+            return
+        cells = [out[starts[at]:starts[at + 1]] for at in range(row.starts - starts - 1)]
+        yield cells, min(row.at - text.data, len(lines))
+
+
+cdef inline Copier copy_row(Copier row) noexcept nogil:
+    """Copy the cells of the next row end to end, without their quotes."""
+    cdef bint quoted, has_more = True
+    while row.at[0] == c"\n":
+        row.at += 1
+    while has_more:
+        row.starts[0] = row.size
+        row.starts += 1
+        quoted = row.quotes and row.at[0] == c'"'
+        row.at += quoted
+        while quoted or (row.at[0] != row.separator and row.at[0] != c"\n"):
+            if quoted and row.at[0] == c'"':
+                row.at += 1
+                if row.at[0] != c'"':
+                    quoted = False
+                    continue
+            if row.at[0] == c"\r" and not quoted:
+                row.has_lone_cr |= row.at[1] not in b"\r\n"
+            elif row.at[0] == 0xc2 and row.at[1] == 0xa0 and row.plain_spaces:
+                row.out[row.size] = c" "
+                row.at, row.size = row.at + 1, row.size + 1
+            else:
+                row.out[row.size] = row.at[0]
+                row.size += 1
+            row.at += 1
+        has_more = row.at[0] == row.separator
+        row.at += 1
+    row.starts[0] = row.size
+    row.starts += 1
+    return row
+
+
+cdef void find_cells(
+    const uint8_t* text, uint8_t separator, size_t width, size_t rows, uint32_t* starts
+) noexcept nogil:
+    """Write where each row's cells and its next line start, and up to 72 spare offsets."""
+    cdef uint32_t at = 0
+    cdef uint32_t* out
+    cdef uint32_t* end
+    cdef uint64_t bits
+    cdef int step
+    for _ in range(rows):
+        while text[at] == c"\n":
+            at += 1
+        starts[0], end = at, starts + 1
+        while end <= starts + width:
+            bits = cell_ends(text + at, separator)
+            out, end = end, end + count_ones(bits)
+            while out < end:  # in twelves, most of a loop's unpredictable exits are avoided
+                for step in range(12):
+                    out[step] = at + 1 + trailing_zeros(bits)
+                    bits &= bits - 1
+                out += 12
+            at += 64
+        at = starts[width]
+        starts += width + 1
+
+
+cdef inline uint64_t cell_ends(const uint8_t* text, uint8_t separator) noexcept nogil:
+    """Return a bit for each of 64 bytes, which is set if the byte ends a cell."""
+    cdef uint8_t[64] found
+    cdef uint64_t bits = 0
+    cdef int at
+    for at in range(64):
+        found[at] = (text[at] == separator) | (text[at] == c"\n")
+    for at in range(8):  # the multiplication gathers the low bits of eight bytes into the top one
+        bits |= load_u64(found + 8 * at) * 0x0102040810204080ull >> 56 << 8 * at
+    return bits

@@ -3,24 +3,24 @@
 import codecs
 from array import array
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
 
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError
 from vwlite.core.limits import MAX_LINE_BYTES
 from vwlite.options.config import Config
-from vwlite.readers.tables.cells import Cells
-from vwlite.readers.tables.csv_cells import split_rows
+from vwlite.readers.datasets import Partition
+from vwlite.readers.streams import ByteStream, read_more, reporting_damage
 from vwlite.readers.tables.csv_layout import find_layout
-from vwlite.readers.tables.csv_splitter import Records
+from vwlite.readers.tables.csv_splitter import Records, split_columns
 from vwlite.readers.tables.table import (
     MOST_SAMPLE_BYTES,
     NO_ROWS,
     SAMPLE_ROWS,
+    Layout,
     Piece,
-    Storage,
+    Table,
     Wanted,
 )
 
@@ -28,28 +28,23 @@ BLOCK_BYTES = 512 << 10
 COLUMN_BYTES = 128  # of a block at least, since each column of each block costs some Python
 
 
-class CsvTable:
-    is_text = True
-    incidental: Collection[int] = ()
+class CsvTable(Table):
+    layout: Layout
 
-    def __init__(self, config: Config, name: str, stream: Any) -> None:
+    def __init__(
+        self, config: Config, name: str, stream: ByteStream, partitions: Sequence[Partition] = ()
+    ) -> None:
         """`stream.readinto` must fill what it is given, so that blocks depend on the text alone."""
-        self.name = name
-        self._stream = stream
-        self._at_end = False
-        self.width = 0
+        self.name, self._stream, self._at_end = name, stream, False
         text = Buffer()
         while not text.end_of_lines() and not self._at_end:
             self._read_more(text)
         start = bytes(text).removeprefix(codecs.BOM_UTF8)
         self.layout = layout = find_layout(config, name, start)
-        self.header, self.width, self.title_lines = layout.header, layout.width, layout.title_lines
+        self.header, self.width = layout.header, layout.width
         above = layout.lines_above_rows  # they stay as blank lines, to be counted
         self._blocks = self._cut(Buffer(b"\n" * above + start.split(b"\n", above)[-1]), above)
         self._sampled: deque[Records] = deque()
-
-    def storage(self, position: int) -> Storage:
-        return Storage(holds_numbers=None)
 
     def may_hold_commas(self) -> bool:
         sign = b'"' if self.layout.separator == "," else b","
@@ -64,42 +59,33 @@ class CsvTable:
             lines.extend(line + lines_before for line in memoryview(records.lines).cast("I"))
             lines_before += records.line_count
         del lines[SAMPLE_ROWS:]
-        cells = self._split(text, len(lines), wanted)
+        cells = split_columns(text, self.layout, len(lines), wanted)
         return Piece(cells, Buffer(lines), [], lines_before, len(text))
 
     def pieces(self, wanted: Wanted) -> Iterator[Callable[[], Piece]]:
-        load = partial(self._piece, wanted)
         while self._sampled:
-            yield partial(load, self._sampled.popleft())
+            yield partial(self._piece, wanted, self._sampled.popleft())
         for block in self._blocks:
-            yield partial(load, block)
+            yield partial(self._piece, wanted, block)
 
     def _sample_blocks(self) -> Iterator[Records]:
-        rows = size = 0
-        for records in self._first_blocks():
-            yield records
-            rows, size = rows + len(records.lines) // 4, size + len(records.text)
-            if rows >= SAMPLE_ROWS or size >= MOST_SAMPLE_BYTES:
-                return
-
-    def _first_blocks(self) -> Iterator[Records]:
-        yield from list(self._sampled)
-        for block in self._blocks:
-            self._sampled.append(block)
-            yield block
+        """Yield the blocks that hold the sample, reading and keeping them if need be."""
+        rows = size = count = 0
+        while rows < SAMPLE_ROWS and size < MOST_SAMPLE_BYTES:
+            if count == len(self._sampled):
+                if not (block := next(self._blocks, None)):
+                    return
+                self._sampled.append(block)
+            yield (block := self._sampled[count])
+            rows, size, count = rows + len(block.lines) // 4, size + len(block.text), count + 1
 
     def _piece(self, wanted: Wanted, records: Records) -> Piece:
-        cells = self._split(records.text, len(records.lines) // 4, wanted)
+        cells = split_columns(records.text, self.layout, len(records.lines) // 4, wanted)
         return Piece(cells, records.lines, records.faults, records.line_count, records.size)
 
-    def _split(self, text: Buffer, rows: int, wanted: Wanted) -> dict[int, Cells]:
-        separator, quotes = self.layout.separator, self.layout.quotes
-        return split_rows(text, ord(separator), quotes, self.width, rows, wanted)
-
     def _cut(self, text: Buffer, lines_above_rows: int) -> Iterator[Records]:
-        separator, quotes = ord(self.layout.separator), self.layout.quotes
         while True:
-            records = Records(text, separator, quotes, self.width, self._at_end, lines_above_rows)
+            records = Records(text, self.layout, self._at_end, lines_above_rows)
             if records.size:
                 block, text = text, Buffer(memoryview(text)[records.size :])
                 block.resize(records.size)
@@ -118,15 +104,10 @@ class CsvTable:
             )
         # Doubling, so that a long row is not gone over often.
         size = min(max(BLOCK_BYTES, COLUMN_BYTES * self.width, filled), MAX_LINE_BYTES + 1 - filled)
-        text.resize(filled + size)
-        try:
-            with memoryview(text)[filled:] as room:
-                count = self._stream.readinto(room)
-        except MemoryError:
-            raise
-        except Exception as error:  # each decompressor has error types of its own
-            raise DataError(f"{self.name} is truncated or damaged ({error})") from error
-        text.resize(filled + count)
+        with reporting_damage(self.name):
+            count = read_more(self._stream, text, size)
+        if count is None:
+            raise DataError(f"{self.name} cannot be read: it is in non-blocking mode")
         self._at_end = count < size
         if self._at_end and text.end_of_lines() < len(text):
             text.add(b"\n")

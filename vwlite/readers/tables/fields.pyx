@@ -14,19 +14,19 @@ from vwlite.readers.settings import redefined_groups
 
 @cython.final
 cdef class Fields:
-    def __init__(self, config, dict columns not None):
+    def __init__(self, settings, dict columns not None):
         """`columns` are the schema's, in its order, by their positions in the table."""
         cdef Field field
-        cdef bytes namespace, name, groups = redefined_groups(config.redefine)
-        self.hashing = ALL if config.hash == "all" else STRINGS
-        self.categories_by_value = config.categories_by_value
+        cdef bytes namespace, name, groups = redefined_groups(settings.redefine)
+        self.hashing = ALL if settings.hash == "all" else STRINGS
+        self.categories_by_value = settings.categories_by_value
         self.items, self.names = Buffer(), Buffer()
         for position, column in columns.items():
             if column.role not in FEATURE_ROLES:
                 continue
             namespace, name = os.fsencode(column.namespace), os.fsencode(column.feature)
             field.role, field.position = FEATURE_ROLES.index(column.role), position
-            field.seed = hash_namespace(namespace, config.hash_seed, self.hashing == ALL)
+            field.seed = hash_namespace(namespace, settings.hash_seed, self.hashing == ALL)
             field.hash = hash_name(name, field.seed, self.hashing == ALL)
             field.group = groups[namespace[0]] if namespace else DEFAULT_GROUP
             field.name_start = self.names.size

@@ -12,7 +12,9 @@ from pyarrow.parquet import ParquetFile
 
 from vwlite.core.errors import DataError
 from vwlite.options.columns import column_name
+from vwlite.options.config import Config
 from vwlite.readers.datasets import Partition
+from vwlite.readers.streams import ByteStream
 from vwlite.readers.tables.arrow_cells import storage_of, text_cells
 from vwlite.readers.tables.table import Storage
 from vwlite.readers.tables.typed_table import (
@@ -29,7 +31,9 @@ MOST_TEXT_ROWS = 4096  # which bounds the piece in which short texts give way to
 
 
 class ParquetTable(TypedTable):
-    def __init__(self, name: str, file: Any, partitions: Sequence[Partition]) -> None:
+    def __init__(
+        self, config: Config, name: str, file: ByteStream, partitions: Sequence[Partition] = ()
+    ) -> None:
         with _reporting(f"{name} is not a Parquet file, or is damaged"):
             self._file = ParquetFile(
                 file, pre_buffer=False, buffer_size=1 << 16, page_checksum_verification=True
@@ -53,7 +57,7 @@ class ParquetTable(TypedTable):
         return Storage(holds_numbers=0 < survey.present == survey.numbers + survey.truths)
 
     def _slices(self, positions: list[int]) -> Iterator[Slice]:
-        names = [self._names[at] for at in positions if at not in self._partitions]
+        names = [self.header[at] for at in positions if at not in self._partitions]
         with _reporting(f"{self.name} is truncated or damaged"):
             for batch, byte_count in self._batches(names, len(positions)):
                 yield Slice(len(batch), byte_count, partial(self._columns, batch, positions))
@@ -63,7 +67,7 @@ class ParquetTable(TypedTable):
         return [
             pa.repeat(self._partitions[at].value, len(batch))
             if at in self._partitions
-            else stored[self._names[at]]
+            else stored[self.header[at]]
             for at in positions
         ]
 

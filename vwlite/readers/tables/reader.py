@@ -1,84 +1,77 @@
-"""Files of tables as a run's input."""
+"""Reading files of tables as a run's input."""
 
 import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
-from typing import Any
 
 from vwlite.callbacks import Callbacks
-from vwlite.core.errors import DataError, UsageError
+from vwlite.core.errors import UsageError
 from vwlite.options.config import OPTIONS, Config
-from vwlite.readers.blocks import Block
+from vwlite.readers.blocks import Block, Reader
 from vwlite.readers.datasets import partitions_of
-from vwlite.readers.formats import LAYOUT_SETTINGS, format_of, paths_of
-from vwlite.readers.replay import open_to_read
-from vwlite.readers.streams import decompressed, display_name, is_compressed, is_rereadable
+from vwlite.readers.formats import LAYOUT_SETTINGS, format_of
+from vwlite.readers.replay import Replays
+from vwlite.readers.streams import (
+    ByteStream,
+    decompressed,
+    display_name,
+    is_compressed,
+    is_rereadable,
+    reporting_damage,
+)
 from vwlite.readers.tables.binding import batch_loaders
-from vwlite.readers.tables.csv_table import CsvTable
 from vwlite.readers.tables.schema_warnings import warnings_about_new_columns
 from vwlite.readers.tables.table import Table, require_pyarrow
+from vwlite.registry import load
 
-TABLE_SETTINGS = ("hash", "hash_seed", "redefine", "wants_names", "label_names", *LAYOUT_SETTINGS)
+CACHED_SETTINGS = ("hash", "hash_seed", "redefine", "wants_names", "label_names", *LAYOUT_SETTINGS)
 
 
-class TableReader:
-    """A Reader of tables under a settled schema. Only each file's own layout is left to find."""
+class TableReader(Reader):
+    """Reads tables under a resolved schema. Only each file's own layout is left to find."""
 
-    def __init__(self, config: Config, callbacks: Callbacks | None) -> None:
-        self._paths = paths_of(config)
-        self.names = list(map(display_name, self._paths))
-        self.settings: dict[str, Any] = {
+    def __init__(
+        self, config: Config, paths: list[str], callbacks: Callbacks | None, replays: Replays
+    ) -> None:
+        self._config, self._paths = config, paths
+        self._callbacks, self._replays = callbacks, replays
+        self.names = list(map(display_name, paths))
+        self.settings = {
             name: getattr(config, name)
-            for name in TABLE_SETTINGS
+            for name in CACHED_SETTINGS
             if getattr(config, name) or not (name in OPTIONS and OPTIONS[name].stored_if_set)
         }
-        self.layout: dict[str, Any] | None = None
-        self._config, self._callbacks = config, callbacks
 
     def blocks(self) -> Iterator[Block]:
+        config, callbacks = self._config, self._callbacks
         for source, path in enumerate(self._paths):
-            with open_table(self._config, path, open_to_read) as table:
-                if table.width and not is_rereadable(path):
-                    self._check_stream(table)
-                if isinstance(table, CsvTable) and len(self._paths) == 1:
-                    self.layout = asdict(table.layout)
-                for load in batch_loaders(self._config, table):
-                    yield Block(load, source)
-
-    def _check_stream(self, table: Table) -> None:
-        """Warn of new columns. Files are checked before the run, but a stream is not waited for."""
-        if self._callbacks and not self._config.testonly:
-            for warning in warnings_about_new_columns(self._config, table):
-                self._callbacks.warn(warning)
+            with open_table(config, path, self._replays.open) as table:
+                # Files are checked before the run starts, but a stream is not waited for.
+                if callbacks and table.width and not (config.testonly or is_rereadable(path)):
+                    for warning in warnings_about_new_columns(config, table):
+                        callbacks.warn(warning)
+                if table.layout and len(self._paths) == 1:
+                    self.layout = table.layout._asdict()
+                for load_batch in batch_loaders(config, table):
+                    yield Block(load_batch, source)
 
 
 @contextmanager
 def open_table(
-    config: Config, path: str, opener: Callable[[str], Any], dataset: Sequence[str] = ()
+    config: Config, path: str, opener: Callable[[str], io.RawIOBase], dataset: Sequence[str] = ()
 ) -> Iterator[Table]:
     """Open a file. `dataset` is the files that decide the roles of its partition columns."""
     require_pyarrow()
-    name = display_name(path)
+    name, spec = display_name(path), format_of(config, path)
     compressed = config.compressed or is_compressed(path)
-    is_parquet = format_of(config, path) == "parquet"
-    if is_parquet and (compressed or not is_rereadable(path)):
-        raise UsageError(f"Parquet is read from its end, so {name} must be a file, uncompressed")
+    if not spec.can_stream and (compressed or not is_rereadable(path)):
+        raise UsageError(
+            f"{spec.name.title()} is read from its end, so {name} must be a file, uncompressed"
+        )
+    partitions = partitions_of(path, dataset) if spec.has_partitions else []
     with opener(path) as file:
-        if is_parquet:
-            from vwlite.readers.tables.parquet import ParquetTable
-
-            yield ParquetTable(name, file, partitions_of(path, dataset))
-        else:
-            yield CsvTable(
-                config, name, _unpacked(name, file) if compressed else io.BufferedReader(file)
-            )
-
-
-def _unpacked(name: str, file: Any) -> Any:
-    try:
-        return decompressed(file)
-    except MemoryError:
-        raise
-    except Exception as error:  # each decompressor has error types of its own
-        raise DataError(f"{name} is truncated or damaged ({error})") from error
+        stream: ByteStream = file
+        if spec.can_stream:
+            with reporting_damage(name):
+                stream = decompressed(file) if compressed else io.BufferedReader(file)
+        yield load(spec.parser)(config, name, stream, partitions)

@@ -10,7 +10,7 @@ from vwlite.options.columns import ROLES, Column, column_name, schema_of
 from vwlite.options.config import Config
 from vwlite.options.labels import shown_words
 from vwlite.readers.formats import paths_of, takes_logistic_for_two_words
-from vwlite.readers.replay import open_to_look
+from vwlite.readers.replay import Replays
 from vwlite.readers.streams import is_rereadable
 from vwlite.readers.tables.binding import bind, list_names, names_of
 from vwlite.readers.tables.cells import Cells
@@ -27,39 +27,37 @@ from vwlite.readers.tables.schema_warnings import warnings_about_digits, warning
 from vwlite.readers.tables.table import Table
 
 
-def resolve_schema(config: Config, callbacks: Callbacks) -> dict[str, Any]:
+def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dict[str, Any]:
     """The options that the input decides, as plain data."""
     found: dict[str, Any] = {}
     if not config.columns:
-        found = _first_schema(config, callbacks)
-    elif config.oaa and 0 < len(config.label_words) < config.oaa and not config.testonly:
-        with closing(_labels(config)) as labels:
-            found["label_words"] = tuple(collect_words(config.label_words, labels, config.oaa))
+        found = _first_schema(config, callbacks, replays)
+    elif 0 < len(config.label_words) < config.outputs and not config.testonly:
+        with closing(_labels(config, replays)) as labels:
+            found["label_words"] = tuple(collect_words(config.label_words, labels, config.outputs))
     config = config.replace(**found)
-    _check_files(config, callbacks)
+    _check_files(config, callbacks, replays)
     for line in _description(config):
         callbacks.notice(line)
     return found
 
 
-def _check_files(config: Config, callbacks: Callbacks) -> None:
+def _check_files(config: Config, callbacks: Callbacks, replays: Replays) -> None:
     """Fail now on a file that does not fit, and not when those before it have been learned."""
     warnings: dict[str, str] = {}  # one warning will do for many files that are alike
     paths = paths_of(config)
     for path in filter(is_rereadable, paths):
         # A file's own partitions are all that its check needs to know of its dataset.
         dataset = [path] if _is_dataset(config, paths) else []
-        with open_table(config, path, open_to_look, dataset) as table:
+        with open_table(config, path, replays.preview, dataset) as table:
             if table.width:
                 found = list(warnings_about_digits(table, bind(config, table)))
                 if not config.testonly:
                     found += warnings_about_new_columns(config, table)
                 for warning in found:
                     warnings.setdefault(warning.removeprefix(table.name), warning)
-            if table.title_lines:
-                callbacks.notice(
-                    f"{path}: passing over {table.title_lines} line(s) above the header"
-                )
+            if table.layout and (count := table.layout.title_lines):
+                callbacks.notice(f"{path}: passing over {count} line(s) above the header")
     for warning in warnings.values():
         callbacks.warn(warning)
 
@@ -69,10 +67,10 @@ def _is_dataset(config: Config, paths: list[str]) -> bool:
     return len(paths) > 1 or tuple(paths) != config.data
 
 
-def _first_schema(config: Config, callbacks: Callbacks) -> dict[str, Any]:
+def _first_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dict[str, Any]:
     paths = paths_of(config)
     dataset = paths if _is_dataset(config, paths) else []
-    with open_table(config, paths[0], open_to_look, dataset) as table:
+    with open_table(config, paths[0], replays.preview, dataset) as table:
         if not table.width:
             raise DataError(f"there is no table to learn from: {table.name} is empty")
         warnings: list[str] = []
@@ -88,13 +86,13 @@ def _first_schema(config: Config, callbacks: Callbacks) -> dict[str, Any]:
     if first is None or config.named_labels:
         return found
     if len(paths) > 1 and not first.survey().present:  # as in a dataset's empty part
-        with closing(_labels(config)) as labels:
+        with closing(_labels(config, replays)) as labels:
             first = next((cells for cells in labels if cells.survey().present), first)
     if not config.label_words and are_words(config, first):
-        with closing(_labels(config)) as labels:
+        with closing(_labels(config, replays)) as labels:
             found["label_words"] = tuple(
-                collect_words((), labels, config.oaa)
-                if config.oaa
+                collect_words((), labels, config.outputs)
+                if config.task.labels.has_classes
                 else two_words(config, first, labels)
             )
     if (config.label_words or "label_words" in found) and takes_logistic_for_two_words(config):
@@ -114,7 +112,7 @@ def _check_label(config: Config, table: Table, schema: list[Column], first: Cell
     is_numbered = any(
         all(column.name == str(at) for at, column in enumerate(schema, start)) for start in (0, 1)
     )
-    if table.header is None or not table.is_text or is_numbered:
+    if table.header is None or not table.layout or is_numbered:
         return
     words = first.categories() if are_words(config, first) else []
     if not name.strip("+-.,0123456789") or (
@@ -126,9 +124,9 @@ def _check_label(config: Config, table: Table, schema: list[Column], first: Cell
         )
 
 
-def _labels(config: Config) -> Generator[Cells, None, None]:
+def _labels(config: Config, replays: Replays) -> Generator[Cells, None, None]:
     for path in paths_of(config):
-        with open_table(config, path, open_to_look) as table:
+        with open_table(config, path, replays.preview) as table:
             yield from all_labels(config, table)
 
 
@@ -138,7 +136,7 @@ def _description(config: Config) -> Iterator[str]:
         if names := [column.name or "(unnamed)" for column in schema if column.role == role]:
             more = len(names) - 100
             yield f"{role} = {', '.join(names[:100])}" + f" and {more} more" * (more > 0)
-    if config.label_words and config.oaa:
+    if config.label_words and config.task.labels.has_classes:
         yield f"classes = {list_names(shown_words(config))}"
     elif config.label_words:
         yield "positive label = {1!r} (negative: {0!r})".format(*config.label_words)

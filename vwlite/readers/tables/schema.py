@@ -53,7 +53,7 @@ def infer_schema(config: Config, table: Table, warn: Warn) -> list[Column]:
         if warning := warning_about_strings(names[at], (table.header or names)[at], cells):
             warn(f"the column {names[at]} {warning}")
     schema = [Column(roles[at], name) for at, name in enumerate(names)]
-    if table.is_text:
+    if table.layout:
         for warning in warnings_about_typing(table, schema):
             warn(warning)
     return schema
@@ -133,7 +133,7 @@ def _check_names(table: Table, names: list[str], roles: dict[int, str]) -> None:
                 problem += f": {first!r} and {second!r} differ only in case or spacing"
         else:
             continue
-        or_else = ", or give --no_header if the first row is data" if table.is_text else ""
+        or_else = ", or give --no_header if the first row is data" if table.layout else ""
         raise DataError(f"the header of {table.name} has {problem}; rename it{or_else}")
 
 

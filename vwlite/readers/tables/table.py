@@ -1,9 +1,10 @@
 """What CSV, Parquet and data frames have in common, once they are open."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping
 from importlib.util import find_spec
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import UsageError
@@ -47,25 +48,42 @@ class Piece(NamedTuple):
 NO_ROWS = Piece({}, Buffer(), [], 0, 0)  # the sample of no columns
 
 
-class Table(Protocol):
+class Layout(NamedTuple):
+    """How a CSV file is written. A checkpoint of a stream stores these fields."""
+
+    separator: str = ","
+    quotes: bool = True
+    width: int = 0
+    header: list[str] | None = None
+    title_lines: int = 0
+    lines_above_rows: int = 0
+    header_line: str = ""  # the last of those
+
+
+class Table(ABC):
+    """A source of rows in named or numbered columns."""
+
     name: str  # for messages
     header: list[str] | None
-    width: int  # 0 if the input is empty
-    title_lines: int  # above the header
-    is_text: bool  # so that no column has a type
-    incidental: Collection[int]  # the columns that are dropped unless an option names them
+    width: int = 0  # 0 if the input is empty
+    layout: Layout | None = None  # only text has one, and its columns have no types
+    incidental: Collection[int] = ()  # the columns that are dropped unless an option names them
 
     def storage(self, position: int) -> Storage:
         """Describe a column's type."""
+        return Storage(holds_numbers=None)
 
     def may_hold_commas(self) -> bool:
-        """Return False if it is plain, without a look at each cell, that the sample has none."""
+        """Return False if a quick test shows that no cell of the sample has a comma."""
+        return True
 
+    @abstractmethod
     def sample(self, wanted: Wanted) -> Piece:
-        """The first rows, which `pieces` still gives."""
+        """Return the first rows. `pieces` still yields them."""
 
+    @abstractmethod
     def pieces(self, wanted: Wanted) -> Iterator[Callable[[], Piece]]:
-        """Every row, in pieces that any thread can load."""
+        """Yield every row, in pieces that any thread can load."""
 
 
 def require_pyarrow() -> None:

@@ -1,8 +1,8 @@
 """What Parquet files and data frames share: Arrow columns, read a slice of rows at a time."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from array import array
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from vwlite.readers.tables.table import (
     SAMPLE_ROWS,
     Form,
     Piece,
-    Storage,
+    Table,
     Wanted,
 )
 
@@ -33,28 +33,17 @@ class Slice(NamedTuple):
     columns: Callable[[], Sequence[Any]]  # gives an Arrow array for each position asked for
 
 
-class TypedTable(ABC):
-    """A Table whose columns have types of their own."""
+class TypedTable(Table):
+    """A table whose columns have types of their own."""
 
-    title_lines = 0
-    is_text = False
+    header: list[str]
 
     def __init__(self, name: str, header: list[str], incidental: set[int]) -> None:
-        self.name = name
-        self.header: list[str] | None = header
-        self.width = len(header)
-        self.incidental: Collection[int] = incidental
-        self._names = header
-
-    @abstractmethod
-    def storage(self, position: int) -> Storage: ...
+        self.name, self.header, self.width, self.incidental = name, header, len(header), incidental
 
     @abstractmethod
     def _slices(self, positions: list[int]) -> Iterator[Slice]:
         """Yield every row of some columns, in slices that `rows_to_a_piece` sizes."""
-
-    def may_hold_commas(self) -> bool:
-        return True
 
     def sample(self, wanted: Wanted) -> Piece:
         if not wanted:
@@ -93,7 +82,7 @@ class TypedTable(ABC):
 
     def _unusable(self, position: int, content: str) -> DataError:
         return DataError(
-            f"{self.name}: the column {self._names[position]!r} holds {content}, "
+            f"{self.name}: the column {self.header[position]!r} holds {content}, "
             "which is neither numbers nor text; leave it out with --drop"
         )
 

@@ -1,4 +1,4 @@
-"""Blocks of whole lines, from text that is not in a file: a list of strings, or a socket's."""
+"""Cutting text between lines, and joining a list of lines into blocks."""
 
 from libc.string cimport memchr
 
@@ -10,8 +10,28 @@ from vwlite.core.limits import MAX_LINE_BYTES
 cdef size_t LONGEST_LINE = MAX_LINE_BYTES
 
 
+cdef class LineCutter:
+    """Finds where text may be cut. A cut is the offset just past an example, or 0 if none ends."""
+
+    def next_cut(self, text, size_t start=0, size_t examples=1):
+        """Return the cut after some examples from `start`, or after fewer if the text has fewer."""
+        cdef const char* data = text
+        cdef const char* found
+        cdef size_t cut = 0, size = len(text)
+        for _ in range(examples if start < size else 0):
+            found = <const char*>memchr(data + start, c"\n", size - start)
+            if found == NULL:
+                break
+            cut = start = found + 1 - data
+        return cut
+
+    def last_cut(self, Buffer text not None, size_t start=0):
+        """Return the last cut beyond `start`."""
+        return text.end_of_lines(start)
+
+
 def join_lines(list lines not None, size_t block_bytes):
-    """Blocks in which each item is exactly one line, whether or not it ends in a line break."""
+    """Return blocks in which each item is one line, whether or not it ends in a line break."""
     cdef Buffer block = None
     cdef bytes line
     cdef size_t size
@@ -40,16 +60,3 @@ cdef bytes encoded(line, size_t index):
         return (<str>line).encode("utf-8", "surrogateescape")
     except UnicodeEncodeError as error:
         raise DataError(f"line {index + 1} is not valid Unicode: {error.reason}") from None
-
-
-def end_of_lines(bytearray text not None, size_t most):
-    """The offset just past the first whole lines, at most so many."""
-    cdef const char* start = text
-    cdef const char* found
-    cdef size_t end = 0, size = len(text)
-    for _ in range(most):
-        found = <const char*>memchr(start + end, c"\n", size - end)
-        if found == NULL:
-            break
-        end = found + 1 - start
-    return end

@@ -5,76 +5,94 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
 from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
 from vwlite.core.limits import MAX_LINE_BYTES
 from vwlite.options.config import Config
-from vwlite.readers.blocks import Block, BrokenInput
-from vwlite.readers.streams import decompressed, display_name, is_compressed, open_raw
+from vwlite.readers.blocks import Block, BrokenInput, Reader
+from vwlite.readers.formats import format_of
+from vwlite.readers.settings import ParserSettings
+from vwlite.readers.streams import (
+    decompressed,
+    display_name,
+    is_compressed,
+    open_raw,
+    read_more,
+    reporting_damage,
+)
+from vwlite.readers.text.framing import LineCutter
 from vwlite.readers.text.lines import LineParser
+from vwlite.registry import load
+from vwlite.registry.readers import ReaderSpec
 
 BLOCK_BYTES = 512 << 10  # smaller costs more Python; larger overflows a core's own cache
 PROBE_BYTES = 4 << 10
-PARSER_SETTINGS = ("hash", "hash_seed", "affix", "redefine", "label_names", "wants_names")
+CACHED_SETTINGS = ("hash", "hash_seed", "affix", "redefine", "label_names", "wants_names")
 _TOO_LONG = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB; lines must end in LF"
 
-Text = Callable[[], Buffer]
+TextLoader = Callable[[], Buffer]
 
 
 def block_bytes(config: Config) -> int:
-    """Less where a row expands, since the examples of several blocks are held at once."""
+    """Return a block's size, which is less if rows expand, since several are held at once."""
     expands = config.quadratic or config.cubic or config.interactions or config.cross
     return BLOCK_BYTES // 3 if expands else BLOCK_BYTES
 
 
-class LineReader:
-    """A Reader of files whose every line is an example."""
+def build_parser(config: Config, spec: ReaderSpec) -> tuple[LineParser, LineCutter]:
+    """Return the parser of a format of lines, and the cutter of its framing."""
+    return load(spec.parser)(ParserSettings.of(config)), load(spec.framing.cutter)()
 
-    def __init__(self, config: Config, paths: list[str], parser: LineParser) -> None:
-        self.names = [display_name(path) for path in paths]
-        self.settings: dict[str, Any] = {name: getattr(config, name) for name in PARSER_SETTINGS}
-        self.settings["parser"] = type(parser).__name__
+
+class LineReader(Reader):
+    """Reads files in a format of lines."""
+
+    def __init__(self, config: Config, paths: list[str], spec: ReaderSpec) -> None:
+        self._config, self._paths = config, paths
+        self._parser, self._cutter = build_parser(config, spec)
+        self.names = list(map(display_name, paths))
+        self.settings = {name: getattr(config, name) for name in CACHED_SETTINGS}
+        self.settings["parser"] = type(self._parser).__name__
         if config.label_words:
             self.settings["label_words"] = config.label_words
-        self.layout: dict[str, Any] | None = None
-        self._paths = paths
-        self._compressed = config.compressed
-        self._block_bytes = block_bytes(config)
-        self._parser = parser
 
     def blocks(self) -> Iterator[Block]:
         for source, path in enumerate(self._paths):
             with open_raw(path) as file:
-                packed, before = self._compressed or is_compressed(path), 0
-                shared = not packed and _is_plain_file(file)
-                for number, text in enumerate(self._texts(source, file, packed, shared)):
-                    size = file.tell() - before if packed and file.seekable() else None
-                    before += size or 0
-                    parse = partial(self._parse, source, text, number == 0, size)
-                    yield Block(parse, source, is_unread=shared)
+                yield from self._blocks(
+                    source, file, self._config.compressed or is_compressed(path)
+                )
 
-    def _texts(self, source: int, file: io.FileIO, packed: bool, shared: bool) -> Iterator[Text]:
-        if shared:
-            stop = os.fstat(file.fileno()).st_size
-            return SharedFile(source, file.fileno()).texts(file.tell(), stop, self._block_bytes)
-        open_stream = partial(decompressed, file) if packed else lambda: file
-        return _streamed(source, open_stream, self._block_bytes)
+    def _blocks(self, source: int, file: io.FileIO, compressed: bool) -> Iterator[Block]:
+        status, size, before = os.fstat(file.fileno()), block_bytes(self._config), 0
+        if shared := not compressed and stat.S_ISREG(status.st_mode) and status.st_size > 0:
+            shared_file = SharedFile(source, file.fileno())
+            texts = shared_file.texts(self._cutter, file.tell(), status.st_size, size)
+        else:
+            texts = _streamed(self._cutter, source, file, compressed, size)
+        for number, text in enumerate(texts):
+            stored_size = file.tell() - before if compressed and file.seekable() else None
+            before += stored_size or 0
+            parse = partial(self._parse, source, text, number == 0, stored_size)
+            yield Block(parse, source, is_unread=shared)
 
-    def _parse(self, source: int, text: Text, first: bool, packed_size: int | None) -> Batch:
+    def _parse(self, source: int, text: TextLoader, is_first: bool, size: int | None) -> Batch:
         block = text()
-        if first and bytes(memoryview(block)[:2]) in (b"\xff\xfe", b"\xfe\xff"):
+        if is_first and bytes(memoryview(block)[:2]) in (b"\xff\xfe", b"\xfe\xff"):
             raise BrokenInput(source, "the text is UTF-16; save it as UTF-8")
         batch = self._parser.parse(block)
-        if packed_size is not None:
-            batch.byte_count = packed_size
+        if size is not None:
+            batch.byte_count = size
         return batch
 
 
-def _is_plain_file(file: io.FileIO) -> bool:
-    status = os.fstat(file.fileno())
-    return stat.S_ISREG(status.st_mode) and status.st_size > 0
+def read_range(config: Config, name: str, path: str, start: int, stop: int) -> Iterator[Block]:
+    """Yield the blocks between two cuts of a file."""
+    parser, cutter = build_parser(config, format_of(config, path))
+    with open_raw(path) as file:
+        for text in SharedFile(0, file.fileno()).texts(cutter, start, stop, BLOCK_BYTES):
+            yield Block(partial(lambda text: parser.parse(text()), text), 0, is_unread=True)
 
 
 class SharedFile:
@@ -87,21 +105,21 @@ class SharedFile:
     def __del__(self) -> None:
         os.close(self._descriptor)  # only now has the last block been read
 
-    def texts(self, start: int, stop: int, size: int) -> Iterator[Text]:
+    def texts(self, cutter: LineCutter, start: int, stop: int, size: int) -> Iterator[TextLoader]:
         while start < stop:
-            end = stop if stop - start <= size else self._block_end(start, stop, size)
+            end = stop if stop - start <= size else self._block_end(cutter, start, stop, size)
             yield partial(self.read, start, end)
             start = end
 
-    def _block_end(self, start: int, stop: int, size: int) -> int:
-        """The last line end within a block's length; if there is none, the first beyond it."""
+    def _block_end(self, cutter: LineCutter, start: int, stop: int, size: int) -> int:
+        """Return the last cut within a block's size or, if there is none, the first beyond it."""
         for end in range(start + size, start, -PROBE_BYTES):
             probe = max(start, end - PROBE_BYTES)
-            if found := self.read(probe, end).end_of_lines():
+            if found := cutter.last_cut(self.read(probe, end)):
                 return probe + found
         limit = min(stop, start + MAX_LINE_BYTES + 1)
         for at in range(start + size, limit, size):
-            if found := bytes(self.read(at, min(at + size, limit))).find(b"\n") + 1:
+            if found := cutter.next_cut(bytes(self.read(at, min(at + size, limit)))):
                 return at + found
         if stop - start > MAX_LINE_BYTES:
             raise BrokenInput(self._source, _TOO_LONG)
@@ -119,33 +137,23 @@ class SharedFile:
         return content
 
 
-def _streamed(source: int, open_stream: Callable[[], Any], size: int) -> Iterator[Text]:
-    """Hands on whole lines as soon as they come, so that a live pipe is answered at once."""
-    stream: io.RawIOBase = _guarded(source, open_stream)
+def _streamed(
+    cutter: LineCutter, source: int, file: io.FileIO, compressed: bool, size: int
+) -> Iterator[TextLoader]:
+    """Yield whole lines as soon as they come, so that a live pipe is answered at once."""
+    guard = partial(reporting_damage, "the input", partial(BrokenInput, source))
+    with guard():
+        stream = decompressed(file) if compressed else file
     text = Buffer()
-    while True:
-        filled = len(text)
-        if filled > MAX_LINE_BYTES:
-            raise BrokenInput(source, _TOO_LONG)
-        text.resize(min(filled + size, MAX_LINE_BYTES + 1))
-        with memoryview(text)[filled:] as room:
-            count = _guarded(source, partial(stream.readinto, room))
+    while (filled := len(text)) <= MAX_LINE_BYTES:
+        with guard():
+            count = read_more(stream, text, min(size, MAX_LINE_BYTES + 1 - filled))
         if count is None:
             raise BrokenInput(source, "cannot be read: it is in non-blocking mode")
-        text.resize(filled + count)
-        end = text.end_of_lines(filled) if count else filled
-        if end:
+        if end := cutter.last_cut(text, filled) if count else filled:
             lines, text = text, Buffer(memoryview(text)[end:])
             lines.resize(end)
             yield lambda lines=lines: lines  # type: ignore[misc]
         if not count:
             return
-
-
-def _guarded(source: int, read: Callable[[], Any]) -> Any:
-    try:
-        return read()
-    except MemoryError:
-        raise
-    except Exception as error:  # each decompressor has error types of its own
-        raise BrokenInput(source, f"the input is truncated or damaged ({error})") from error
+    raise BrokenInput(source, _TOO_LONG)

@@ -18,13 +18,13 @@ cdef enum:
 cdef class LineParser:
     """Holds only settings, so one parser serves any number of threads."""
 
-    def __init__(self, config):
-        self.hashing = ALL if config.hash == "all" else STRINGS
-        self.hash_seed = config.hash_seed
-        self.default_seed = hash_namespace(b"", config.hash_seed)
-        self.keeps_names = config.wants_names
-        self.has_classes = bool(config.label_names)
-        if names := config.label_names or config.label_words:
+    def __init__(self, settings):
+        self.hashing = ALL if settings.hash == "all" else STRINGS
+        self.hash_seed = settings.hash_seed
+        self.default_seed = hash_namespace(b"", settings.hash_seed)
+        self.keeps_names = settings.wants_names
+        self.has_classes = bool(settings.label_names)
+        if names := settings.label_names or settings.label_words:
             self.label_names = Vocabulary([os.fsencode(name) for name in names])
 
     def parse(self, Buffer text not None):

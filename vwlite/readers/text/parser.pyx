@@ -57,12 +57,12 @@ cdef class TextParser(LineParser):
     cdef Namespace by_letter[256]  # most have a name of one letter
     cdef Buffer affixes
 
-    def __init__(self, config):
-        super().__init__(config)
-        for byte, group in enumerate(redefined_groups(config.redefine)):
-            seed = hash_namespace(bytes([byte]), config.hash_seed, config.hash == "all")
+    def __init__(self, settings):
+        super().__init__(settings)
+        for byte, group in enumerate(redefined_groups(settings.redefine)):
+            seed = hash_namespace(bytes([byte]), settings.hash_seed, settings.hash == "all")
             self.by_letter[byte] = Namespace(seed, group)
-        self.affixes = Buffer(b"".join(map(bytes, listed_affixes(config.affix))))
+        self.affixes = Buffer(b"".join(map(bytes, listed_affixes(settings.affix))))
 
     cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
         cdef Segment segment
