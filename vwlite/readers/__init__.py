@@ -1,4 +1,4 @@
-"""From any input to batches."""
+"""Turning any input into batches."""
 
 from vwlite.core.simd import prefer_vector_builds
 

@@ -24,7 +24,7 @@ cdef class View:
 
 
 def matrix_batch(offsets, indices, values, uint32_t seed):
-    """Compressed sparse rows (int64, uint32, float32), each as the libsvm line of its pairs."""
+    """Return a batch of CSR rows (int64, uint32, float32), each as if it were a libsvm line."""
     cdef View ends = View(offsets), columns = View(indices), numbers = View(values)
     cdef const int64_t* bounds = <int64_t*>ends.held.buf
     cdef Py_ssize_t index, rows = ends.held.len // 8 - 1, count = numbers.held.len // 4
@@ -69,7 +69,7 @@ cdef inline int add_row(
 
 
 def label_rows(Batch batch not None, labels, weights):
-    """Give each row its label and importance, from arrays of float32."""
+    """Set each row's label and importance, from arrays of float32."""
     cdef View given = View(labels), importances = View(weights)
     cdef Row* row
     cdef size_t index

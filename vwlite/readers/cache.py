@@ -35,13 +35,13 @@ class DamagedCache(DataError):
 
 
 def is_cache(path: str) -> bool:
-    """Whether the file is ours to replace: a cache, or the start of one."""
+    """Return whether a file is a cache or the start of one, and so may be replaced."""
     with open(path, "rb") as file:
         return MAGIC.startswith(file.read(len(MAGIC)))
 
 
 def read_settings(path: str) -> dict[str, Any]:
-    """Those that shaped a cache. Empty if it has none to give; reading it will then say why."""
+    """Return the settings that shaped a cache, or none if it cannot be read."""
     with suppress(OSError, DataError, KeyError, TypeError, ValueError):
         if os.path.isfile(path):
             with open(path, "rb") as file:

@@ -32,26 +32,26 @@ def encode(Batch batch not None):
     cdef size_t index
     with nogil:
         out.room(batch.hashes.size * 2)
-        put_whole(out, batch.missing_values)
-        put_whole(out, batch.labels_as_tags)
+        put_varint(out, batch.missing_values)
+        put_varint(out, batch.labels_as_tags)
         for index in range(batch.size()):
             encode_row(batch, batch.row(index), batch.row(index - 1) if index else NULL, out)
     return out
 
 
 def decode(Buffer encoded not None, uint64_t sources=2**32):
-    """Raises ValueError if the bytes are not what `encode` makes."""
+    """Return the batch that `encode` made the bytes from, or raise ValueError."""
     cdef Batch batch = Batch()
     cdef Source source = Source(encoded.data, encoded.data + encoded.size)
     with nogil:
         batch.hashes.room(encoded.size)
         batch.values.room(encoded.size)
         batch.rows.room(min(encoded.size // 2, <size_t>1 << 20))  # a guess, to spare copies
-        batch.missing_values = take_whole(&source)
-        batch.labels_as_tags = take_whole(&source)
+        batch.missing_values = take_varint(&source)
+        batch.labels_as_tags = take_varint(&source)
         while source.at < source.end:
             decode_row(&source, batch)
-            if not is_sound(batch.row(batch.size() - 1), sources):
+            if not is_valid(batch.row(batch.size() - 1), sources):
                 malformed()
     if batch.name_ends.size not in (0, batch.hashes.size):
         raise ValueError("only some of its features have names")
@@ -59,7 +59,7 @@ def decode(Buffer encoded not None, uint64_t sources=2**32):
     return batch
 
 
-cdef inline int put_whole(Buffer out, uint64_t number) except -1 nogil:
+cdef inline int put_varint(Buffer out, uint64_t number) except -1 nogil:
     cdef uint8_t* at = out.room(10)
     while number >= 128:
         at[0] = number & 127 | 128
@@ -70,7 +70,7 @@ cdef inline int put_whole(Buffer out, uint64_t number) except -1 nogil:
 
 
 cdef int encode_row(Batch batch, const Row* row, const Row* previous, Buffer out) except -1 nogil:
-    """A row with no `previous` can be decoded after any other."""
+    """Append a row. Without `previous`, it can be decoded after any other row."""
     cdef uint8_t flags = row.role | TAGGED * (row.tag_size > 0) | NAMED * (batch.name_ends.size > 0)
     flags |= WEIGHED * (row.weight != 1 or row.base != 0)
     if previous == NULL or row.fault or row.source != previous.source or row.line < previous.line:
@@ -79,24 +79,24 @@ cdef int encode_row(Batch batch, const Row* row, const Row* previous, Buffer out
         flags |= UNIT_LABEL
     out.extend(1)[0] = flags
     if flags & PLACED:
-        put_whole(out, row.source)
-        put_whole(out, row.line)
-        put_whole(out, row.column)
-        put_whole(out, row.fault)
+        put_varint(out, row.source)
+        put_varint(out, row.line)
+        put_varint(out, row.column)
+        put_varint(out, row.fault)
     else:
-        put_whole(out, (row.line - previous.line) << 1 | (row.label < 0))
+        put_varint(out, (row.line - previous.line) << 1 | (row.label < 0))
     if not flags & UNIT_LABEL:
         out.append(&row.label, sizeof(float))
     if flags & WEIGHED:
         out.append(&row.weight, sizeof(float))
         out.append(&row.base, sizeof(float))
     if flags & TAGGED:
-        put_whole(out, row.tag_size)
+        put_varint(out, row.tag_size)
         out.append(batch.tags.data + row.tag_start, row.tag_size)
 
     cdef const Span* spans = <Span*>batch.spans.data
     cdef size_t at, first = row.first_feature
-    put_whole(out, row.span_count)
+    put_varint(out, row.span_count)
     for at in range(row.span_count):
         encode_span(
             batch,
@@ -120,7 +120,7 @@ cdef inline int encode_span(
     cdef size_t at, start, ones = 0
     while ones < span.count and values[ones] == 1:
         ones += 1
-    put_whole(out, <uint64_t>span.count << 2 | UNIT_VALUES * (ones == span.count) | same)
+    put_varint(out, <uint64_t>span.count << 2 | UNIT_VALUES * (ones == span.count) | same)
     if not same:
         out.append(&span.namespace, sizeof(uint32_t))
         out.extend(1)[0] = span.group
@@ -130,13 +130,13 @@ cdef inline int encode_span(
     if batch.name_ends.size:
         for at in range(first, first + span.count):
             start = ends[at - 1] if at else 0
-            put_whole(out, ends[at] - start)
+            put_varint(out, ends[at] - start)
             out.append(batch.names.data + start, ends[at] - start)
     return 0
 
 
 cdef inline void copy_words(void* target, const void* source, size_t count) noexcept nogil:
-    """By whole vectors, within the slack of two Buffers."""
+    """Copy whole vectors at a time, which may run into the slack of two Buffers."""
     cdef size_t at = 0
     while at < count:
         store_words(<uint8_t*>target + 4 * at, load_words(<const uint8_t*>source + 4 * at))
@@ -159,7 +159,7 @@ cdef inline const uint8_t* take(Source* source, uint64_t count) except NULL nogi
     return source.at - count
 
 
-cdef inline uint64_t take_whole(Source* source) except? 0xffffffffffffffffull nogil:
+cdef inline uint64_t take_varint(Source* source) except? 0xffffffffffffffffull nogil:
     cdef uint8_t byte = take(source, 1)[0]
     cdef uint64_t number = byte & 127
     cdef int shift = 7
@@ -172,7 +172,7 @@ cdef inline uint64_t take_whole(Source* source) except? 0xffffffffffffffffull no
     return number
 
 
-cdef inline bint is_sound(const Row* row, uint64_t sources) noexcept nogil:
+cdef inline bint is_valid(const Row* row, uint64_t sources) noexcept nogil:
     return (
         row.role <= BAD and row.fault <= OVERFLOW and (row.role == BAD) == (row.fault != 0)
         and row.source < sources
@@ -190,12 +190,12 @@ cdef inline int decode_row(Source* source, Batch batch) except -1 nogil:
     cdef uint64_t at, size, step = 0
     row.role = flags & 7
     if flags & PLACED:
-        row.source = take_whole(source)
-        row.line = take_whole(source)
-        row.column = take_whole(source)
-        row.fault = take_whole(source)
+        row.source = take_varint(source)
+        row.line = take_varint(source)
+        row.column = take_varint(source)
+        row.fault = take_varint(source)
     elif previous:
-        step = take_whole(source)
+        step = take_varint(source)
         row.source, row.line = previous.source, previous.line + (step >> 1)
     row.label = 1 - 2 * <int>(step & 1)
     if not flags & UNIT_LABEL:
@@ -204,9 +204,9 @@ cdef inline int decode_row(Source* source, Batch batch) except -1 nogil:
         memcpy(&row.weight, take(source, sizeof(float)), sizeof(float))
         memcpy(&row.base, take(source, sizeof(float)), sizeof(float))
     if flags & TAGGED:
-        size = take_whole(source)
+        size = take_varint(source)
         batch.tags.append(take(source, size), size)
-    size = take_whole(source)
+    size = take_varint(source)
     for at in range(size):
         decode_span(
             source,
@@ -221,7 +221,7 @@ cdef inline int decode_row(Source* source, Batch batch) except -1 nogil:
 cdef inline int decode_span(
     Source* source, Batch batch, Py_ssize_t above, bint named
 ) except -1 nogil:
-    cdef uint64_t at, size, head = take_whole(source), count = head >> 2
+    cdef uint64_t at, size, head = take_varint(source), count = head >> 2
     cdef const Span* same
     cdef const uint8_t* given
     cdef float* values
@@ -241,8 +241,9 @@ cdef inline int decode_span(
             store(values + at * LANES, splat(1))
     else:
         copy_words(values, take(source, 4 * count), count)
-    for _ in range(count if named else 0):
-        size = take_whole(source)
-        batch.names.append(take(source, size), size)
-        batch.end_name()
+    if named:
+        for _ in range(count):
+            size = take_varint(source)
+            batch.names.append(take(source, size), size)
+            batch.end_name()
     return 0

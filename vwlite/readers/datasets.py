@@ -52,7 +52,7 @@ def is_hidden(name: str) -> bool:
 
 
 def _is_parquet(path: str) -> bool:
-    """Tell by the suffix or, since Hive writes files without one, by the first bytes."""
+    """Judge by the suffix or, since Hive writes files without one, by the first bytes."""
     if os.path.splitext(path)[1] or not os.path.isfile(path):
         return has_parquet_suffix(path)
     with open(path, "rb") as file:

@@ -15,15 +15,15 @@ WRITTEN = (
 )
 LEFTOVER_SUFFIXES = (".cache", ".checkpoint", ".partial", ".tmp")
 CERTAIN_LEFTOVER = r"\.(cache\.partial|[0-9a-f]{8}\.tmp)$"
-PACKED_DATA = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", PARQUET_MAGIC)
+BINARY_DATA = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", PARQUET_MAGIC)
 # VW text and CSV have a separator, and libsvm a pair after its label. JSON and HTML are outputs.
 DATA_LINE = rb"\s*(?![\s{<])([^\n]*[|,;\t]|[^\s:]+ +(qid|\d+):)"
-GLANCED_BYTES = 1 << 16
+INSPECTED_BYTES = 1 << 16
 
 
 class OwnFiles:
     def __init__(self, given: Mapping[str, Any]) -> None:
-        """Take a run's options, as they were given or as they are settled."""
+        """Take a run's options, either as given or as resolved."""
         paths = {name: OPTIONS[name].parse(given.get(name)) for name in WRITTEN}
         self._flags = {os.path.realpath(path): f"--{name}" for name, path in paths.items() if path}
         initial = OPTIONS["initial_regressor"].parse(given.get("initial_regressor"))
@@ -33,8 +33,8 @@ class OwnFiles:
         return self._flags.get(os.path.realpath(path))
 
     def __contains__(self, path: str) -> bool:
-        """Tell whether a file is vwlite's. One that holds data is not, whatever its name, so an
-        output that would overwrite it is still refused."""
+        """Return whether vwlite wrote a file. One that holds data never counts, whatever its name,
+        so an output that would overwrite it is still refused."""
         real = os.path.realpath(path)
         stem, suffix = os.path.splitext(real)
         is_leftover = suffix in LEFTOVER_SUFFIXES
@@ -48,7 +48,7 @@ def _holds_data(path: str) -> bool:
     with suppress(OSError):  # reading it as data will then say what is wrong
         if os.path.isfile(path):
             with open(path, "rb") as file:
-                start = file.read(GLANCED_BYTES)
+                start = file.read(INSPECTED_BYTES)
             is_text = b"\0" not in start
-            return start.startswith(PACKED_DATA) or bool(is_text and re.match(DATA_LINE, start))
+            return start.startswith(BINARY_DATA) or bool(is_text and re.match(DATA_LINE, start))
     return True

@@ -11,7 +11,7 @@ from vwlite.readers.own_files import OwnFiles
 
 
 def expand_patterns(given: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Put each pattern of -d's matches in its place, once, so that they stay the same all run."""
+    """Replace each pattern in -d with its matches, so that they stay the same all through a run."""
     if "data" not in given:
         return given
     own = OwnFiles(given)

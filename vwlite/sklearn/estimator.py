@@ -319,7 +319,7 @@ def _with_schema(config: Config, table: Table, y: Any) -> Config:
     columns = tuple(map(str, [*schema, Column("label", "_label" if taken else name)]))
     # In a frame, a cast or a missing value easily gives numbers another type.
     by_value = needs_categories_by_value(table, schema) or any(
-        column.role == "categorical" and table.storage(at).holds_numbers is not False
+        column.role == "categorical" and table.column_type(at).holds_numbers is not False
         for at, column in enumerate(schema)
     )
     return config.replace(columns=columns, categories_by_value=by_value)

@@ -14,7 +14,7 @@ from tests.support import vwlite, vwlite_process, write
 from vwlite.options.config import Config
 from vwlite.readers.tables.parquet import MOST_TEXT_ROWS, ParquetTable
 from vwlite.readers.tables.table import AS_TEXT
-from vwlite.readers.tables.typed_table import PIECE_BYTES
+from vwlite.readers.tables.typed_table import CHUNK_BYTES
 
 
 def predictions(arguments):
@@ -121,10 +121,10 @@ def test_pieces_of_long_texts_are_small_and_those_of_short_ones_are_not(use_dict
         pa.table({"t": texts}), "a.pq", row_group_size=1000, use_dictionary=use_dictionary
     )
     with open("a.pq", "rb") as file:
-        pieces = [load() for load in ParquetTable(Config(), "a.pq", file).pieces({0: AS_TEXT})]
-    assert sum(piece.line_count for piece in pieces) == len(texts)
-    assert max(piece.byte_count for piece in pieces) <= 1.1 * PIECE_BYTES
-    assert max(piece.line_count for piece in pieces) == MOST_TEXT_ROWS
+        chunks = [load() for load in ParquetTable(Config(), "a.pq", file).chunks({0: AS_TEXT})]
+    assert sum(chunk.line_count for chunk in chunks) == len(texts)
+    assert max(chunk.byte_count for chunk in chunks) <= 1.1 * CHUNK_BYTES
+    assert max(chunk.line_count for chunk in chunks) == MOST_TEXT_ROWS
 
 
 def test_a_partition_of_strings_from_pandas_holds_categories():

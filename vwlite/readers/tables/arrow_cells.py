@@ -1,12 +1,11 @@
 """An Arrow column of any type as Cells: as numbers, or as the text of its values."""
 
 import math
-from typing import Any
 
 import pyarrow as pa
 
 from vwlite.readers.tables.cells import Cells
-from vwlite.readers.tables.table import Form, Storage
+from vwlite.readers.tables.table import ColumnType, ReadAs
 
 DOUBLE = pa.float64()
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -14,17 +13,17 @@ SIGNIFICAND_BITS = {16: 11, 32: 24, 64: 53}  # by a float's width
 PANDAS_PERIOD, PANDAS_INTERVAL = "pandas.period", "pandas.interval"
 
 
-def storage_of(kind: Any) -> Storage:
+def column_type_of(kind: pa.DataType) -> ColumnType:
     """Describe an Arrow type. A dictionary holds categories, even if its values are numbers."""
     if pa.types.is_dictionary(kind):
-        return storage_of(kind.value_type)._replace(holds_numbers=False, holds_strings=False)
+        return column_type_of(kind.value_type)._replace(holds_numbers=False, holds_strings=False)
     if pa.types.is_run_end_encoded(kind):
-        return storage_of(kind.value_type)
+        return column_type_of(kind.value_type)
     if pa.types.is_null(kind):
-        return Storage(holds_numbers=None)
+        return ColumnType(holds_numbers=None)
     if pa.types.is_floating(kind):
-        return Storage(holds_numbers=True, exact_up_to=2 ** SIGNIFICAND_BITS[kind.bit_width])
-    return Storage(
+        return ColumnType(holds_numbers=True, exact_up_to=2 ** SIGNIFICAND_BITS[kind.bit_width])
+    return ColumnType(
         holds_numbers=_is_number(kind) or _extension(kind) == "arrow.bool8",
         holds_strings=kind in (pa.string(), pa.large_string(), pa.string_view()),
         has_scale=pa.types.is_decimal(kind) and kind.scale != 0,
@@ -32,7 +31,7 @@ def storage_of(kind: Any) -> Storage:
     )
 
 
-def cells_of(column: Any, form: Form) -> Cells:
+def cells_of(column: pa.Array, form: ReadAs) -> Cells:
     """Convert a column. Raise an ArrowException if it holds neither numbers nor text."""
     column = _plain(column, form.by_value)
     if form.as_numbers and _is_number(column.type):
@@ -43,19 +42,19 @@ def cells_of(column: Any, form: Form) -> Cells:
     return text_cells(column.fill_null("") if column.null_count else column)
 
 
-def text_cells(column: Any) -> Cells:
+def text_cells(column: pa.Array) -> Cells:
     """Convert a column of large strings or large binary that has no nulls."""
     if not len(column):
         return Cells(b"", bytes(8))
     return Cells(column.buffers()[2] or b"", _items(column, len(column) + 1))
 
 
-def _items(column: Any, count: int) -> Any:
+def _items(column: pa.Array, count: int) -> pa.Buffer:
     """Return a column's doubles, or its text's offsets."""
     return column.buffers()[1].slice(8 * column.offset, 8 * count) if count else b""
 
 
-def _is_number(kind: Any) -> bool:
+def _is_number(kind: pa.DataType) -> bool:
     return bool(
         pa.types.is_floating(kind)
         or pa.types.is_integer(kind)
@@ -64,15 +63,15 @@ def _is_number(kind: Any) -> bool:
     )
 
 
-def _extension(kind: Any) -> str:
+def _extension(kind: pa.DataType) -> str:
     return kind.extension_name if isinstance(kind, pa.BaseExtensionType) else ""
 
 
-def _is_view(kind: Any) -> bool:
+def _is_view(kind: pa.DataType) -> bool:
     return bool(pa.types.is_string_view(kind) or pa.types.is_binary_view(kind))
 
 
-def _plain(column: Any, by_value: bool) -> Any:
+def _plain(column: pa.Array, by_value: bool) -> pa.Array:
     """Return the column's values as one array that is not encoded in any way."""
     kind = column.type
     if isinstance(column, pa.ChunkedArray):
@@ -101,8 +100,8 @@ def _plain(column: Any, by_value: bool) -> Any:
     return column
 
 
-def _extension_values(column: Any, by_value: bool) -> Any:
-    """Spell intervals, periods and UUIDs as Python does, and take other types as stored."""
+def _extension_values(column: pa.Array, by_value: bool) -> pa.Array:
+    """Format intervals, periods and UUIDs as Python does, and take other types as stored."""
     name = _extension(column.type)
     if name == PANDAS_INTERVAL or (name == PANDAS_PERIOD and by_value):
         values = column.to_pandas()
@@ -116,8 +115,8 @@ def _extension_values(column: Any, by_value: bool) -> Any:
     return pa.array(list(map(str, values)), pa.large_string(), mask=is_missing)
 
 
-def _text_by_value(column: Any) -> Any:
-    """Spell a number alike in every type: without an exponent if whole, or a scale's zeros."""
+def _text_by_value(column: pa.Array) -> pa.Array:
+    """Format a number alike in every type, with no exponent if whole and no trailing zeros."""
     import pyarrow.compute as compute
 
     if pa.types.is_floating(column.type):

@@ -1,4 +1,4 @@
-"""Finding a settled schema's columns in one table, whose own order and layout may differ."""
+"""Finding a resolved schema's columns in one table, whose own order and layout may differ."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -17,21 +17,19 @@ from vwlite.options.columns import (
 from vwlite.options.config import Config
 from vwlite.readers.settings import ParserSettings
 from vwlite.readers.tables.column_hasher import ColumnHasher
-from vwlite.readers.tables.table import AS_NUMBERS, Form, Piece, Table, Wanted
-
-SHOWN_NAMES = 12
+from vwlite.readers.tables.table import AS_NUMBERS, ReadAs, Selection, Table
 
 
 def names_of(table: Table) -> list[str]:
-    """Without a header, a column's name is its position."""
+    """Return the columns' names. Without a header, they are the positions from 1."""
     if table.header is None:
         return [str(position + 1) for position in range(table.width)]
     return ["" if name.startswith("__index_level_") else column_name(name) for name in table.header]
 
 
-def list_names(names: list[str]) -> str:
-    more = len(names) - SHOWN_NAMES
-    return ", ".join(name[:60] for name in names[:SHOWN_NAMES]) + f" and {more} more" * (more > 0)
+def list_names(names: list[str], most: int = 12, longest: int | None = 60) -> str:
+    listed = ", ".join(name[:longest] for name in names[:most])
+    return f"{listed} and {len(names) - most} more" if len(names) > most else listed
 
 
 def bound_names(schema: Schema, table: Table) -> list[str]:
@@ -41,12 +39,13 @@ def bound_names(schema: Schema, table: Table) -> list[str]:
 
 
 def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Column]:
-    """The columns to read, in the schema's order, by their positions in the table."""
+    """Return the columns to read, in the schema's order, by their positions in the table."""
     schema = schema_of(config)
     names = bound_names(schema, table)
     positions = positions_by_name(names)
-    needed = {*FEATURE_ROLES, *["label", "weight"] * (reads_label and not config.testonly)}
-    needed |= {"tag"} & config.given
+    needed = {*FEATURE_ROLES, *({"tag"} & config.given)}
+    if reads_label and not config.testonly:
+        needed |= {"label", "weight"}
     bound, absent = {}, []
     for column in schema:
         found = positions.get(column.name.casefold(), [])
@@ -60,7 +59,7 @@ def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Co
             absent.append(column)
     if absent:
         only_for_training = all(column.role in ("label", "weight") for column in absent)
-        hint = "; to predict without it, use -t" * only_for_training
+        hint = "; to predict without it, use -t" if only_for_training else ""
         raise DataError(
             f"{table.name} has no column {list_names([column.name for column in absent])}, "
             f"which the model needs; it has {list_names(names)}{hint}"
@@ -88,37 +87,33 @@ def batch_loaders(
     wanted = _wanted(config, table, columns)
     decimal_comma = config.decimal_comma or _shows_commas(table, wanted)
     hasher = ColumnHasher(ParserSettings.of(config), columns, decimal_comma)
-    for load in table.pieces(wanted):
-        yield partial(_hash, hasher, load)
+    for load in table.chunks(wanted):
+        yield partial(lambda load: hasher.hash(load()), load)
 
 
-def _wanted(config: Config, table: Table, columns: dict[int, Column]) -> Wanted:
+def _wanted(config: Config, table: Table, columns: dict[int, Column]) -> Selection:
     by_value = config.categories_by_value
     forms = {
-        **dict.fromkeys(("numeric", "bucket"), Form(as_numbers=True, by_value=by_value)),
-        **dict.fromkeys(("categorical", "text"), Form(as_numbers=False, by_value=by_value)),
+        **dict.fromkeys(("numeric", "bucket"), ReadAs(as_numbers=True, by_value=by_value)),
+        **dict.fromkeys(("categorical", "text"), ReadAs(as_numbers=False, by_value=by_value)),
         "weight": AS_NUMBERS,
-        "label": Form(as_numbers=not config.label_names and not config.label_words),
+        "label": ReadAs(as_numbers=not config.label_names and not config.label_words),
     }
-    return {at: forms.get(column.role) or _form_of_tag(table, at) for at, column in columns.items()}
+    return {at: forms.get(column.role) or _read_tag_as(table, at) for at, column in columns.items()}
 
 
-def _form_of_tag(table: Table, position: int) -> Form:
-    """Have an id written out in full, although a missing one beside it made it a float."""
-    return Form(as_numbers=False, by_value=math.isfinite(table.storage(position).exact_up_to))
+def _read_tag_as(table: Table, position: int) -> ReadAs:
+    """Read floats by value, so that an id is written in full although its column is of floats."""
+    return ReadAs(as_numbers=False, by_value=math.isfinite(table.column_type(position).exact_up_to))
 
 
-def _shows_commas(table: Table, wanted: Wanted) -> bool:
-    """Whether some number's comma can only be a decimal mark."""
+def _shows_commas(table: Table, wanted: Selection) -> bool:
+    """Return whether some number's comma can only be a decimal mark."""
     if not table.may_hold_commas():
         return False
     texts = {
         at: form
         for at, form in wanted.items()
-        if form.as_numbers and not table.storage(at).holds_numbers
+        if form.as_numbers and not table.column_type(at).holds_numbers
     }
-    return any(each.survey().commas for each in table.sample(texts).cells.values())
-
-
-def _hash(hasher: ColumnHasher, load: Callable[[], Piece]) -> Batch:
-    return hasher.hash(load())
+    return any(each.stats().commas for each in table.sample(texts).cells.values())

@@ -1,4 +1,4 @@
-"""The words for a cell that contradicts its column."""
+"""Error messages for a cell that contradicts its column."""
 
 import re
 from difflib import get_close_matches

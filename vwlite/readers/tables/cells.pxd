@@ -28,7 +28,7 @@ cdef class Cells:
     cdef Buffer bounds
 
 
-cdef bint spells_missing(Text text) noexcept nogil
+cdef bint is_missing(Text text) noexcept nogil
 cdef Text usual_spelling(Text text) noexcept nogil
 cdef Reading read_truth(Text text, float* value) noexcept nogil
 cdef Reading read_copy(Text text, bint decimal_comma, float* value) noexcept nogil
@@ -51,7 +51,7 @@ cdef inline Text trimmed_cell(CellView view, size_t row) noexcept nogil:
 cdef inline Text text_cell(CellView view, size_t row) noexcept nogil:
     cdef Text text = trimmed_cell(view, row)
     if (text.size <= 4) & ((text.start[0] | 0x20 == c"n") | (text.start[0] == c"#")):
-        text.size = 0 if spells_missing(text) else text.size
+        text.size = 0 if is_missing(text) else text.size
     return text
 
 

@@ -1,4 +1,4 @@
-"""A stretch of one column of a table, as text or as numbers, and what a cell of it means."""
+"""Consecutive cells of one column, as text or as numbers, and the rules for reading a cell."""
 
 cimport cython
 from libc.math cimport fabsf, truncf
@@ -21,7 +21,7 @@ cdef const char* MISSING_WORDS = b"NA  N/A n/a #N/ANaN nan NULLnull"  # four byt
 cdef const char* TRUTH_WORDS = b"truefalse                "
 
 
-class Survey(NamedTuple):
+class ColumnStats(NamedTuple):
     """Counts of a column's cells, to infer its type from."""
 
     present: int
@@ -38,7 +38,7 @@ class Survey(NamedTuple):
 @cython.final
 cdef class Cells:
     def __init__(self, content, offsets=None):
-        """From doubles, or Arrow's text and int64 offsets. They are copied, to give them slack."""
+        """Copy doubles, or Arrow's text and int64 offsets, into buffers that have slack."""
         if offsets is None:
             self.content = Buffer(content)
             self.count = self.content.size // sizeof(double)
@@ -61,7 +61,7 @@ cdef class Cells:
         self.view = CellView(self.content.data, bounds, 1, 0)
 
     def __getitem__(self, size_t row):
-        """A cell, for a message."""
+        """Return a cell as text, for a message."""
         if row >= self.count:
             raise IndexError(row)
         if self.view.bounds == NULL:
@@ -70,16 +70,18 @@ cdef class Cells:
         return text.start[:text.size].decode(errors="replace")
 
     def categories(self):
-        """The different ones, as first seen."""
+        """Return the distinct categories, in order of first appearance."""
         cdef dict seen = {}
         cdef Text text
         cdef size_t row
-        for row in range(0 if self.view.bounds == NULL else self.count):
+        if self.view.bounds == NULL:
+            return []
+        for row in range(self.count):
             text = category_cell(self.view, row)
             seen[text.start[:text.size]] = None
         return [word.decode(errors="replace") for word in seen if word]
 
-    def survey(self):
+    def stats(self):
         cdef size_t row, present = 0, numbers = 0, wholes = 0, commas = 0, padded = 0, counting = 0
         cdef size_t truths = 0
         cdef Py_ssize_t first_word = -1
@@ -102,17 +104,17 @@ cdef class Cells:
                 first_word = row
             if reading == FINITE:
                 wholes += value == truncf(value)
-                commas += comma != NULL and not may_part_thousands(text, comma)
+                commas += comma != NULL and not may_separate_thousands(text, comma)
                 padded += text.size > 2 and text.start[0] == c"0" and is_digit(text.start[1])
                 counting += value == above + 1
                 above, greatest = value, max(greatest, fabsf(value))
-        return Survey(
+        return ColumnStats(
             present, numbers, wholes, commas, padded, counting, greatest, first_word, truths
         )
 
 
 cdef void plain_spaces(uint8_t* text, uint32_t* bounds, size_t count) noexcept nogil:
-    """A no-break space, which comes with pasted text and looks like any other, becomes a space."""
+    """Replace the no-break spaces that come with pasted text by ordinary ones."""
     cdef uint32_t read = 0, written = 0
     cdef size_t row
     for row in range(1, count + 1):
@@ -125,12 +127,12 @@ cdef void plain_spaces(uint8_t* text, uint32_t* bounds, size_t count) noexcept n
         bounds[row] = written
 
 
-cdef bint may_part_thousands(Text text, const uint8_t* comma) noexcept nogil:
+cdef bint may_separate_thousands(Text text, const uint8_t* comma) noexcept nogil:
     cdef const uint8_t* first = text.start + (text.start[0] in b"+-")
     return text.start + text.size - comma == 4 and 1 <= comma - first <= 3 and first[0] != c"0"
 
 
-cdef bint spells_missing(Text text) noexcept nogil:
+cdef bint is_missing(Text text) noexcept nogil:
     cdef char[4] padded
     cdef int word
     memset(padded, c" ", 4)
@@ -142,7 +144,7 @@ cdef bint spells_missing(Text text) noexcept nogil:
 
 
 cdef Text usual_spelling(Text text) noexcept nogil:
-    """Programs write one value as `7` or `7.0`, and as `true`, `True` or `TRUE`."""
+    """Return `7` for `7.0`, and `true` for `True` or `TRUE`."""
     cdef uint32_t at = text.start[0] == c"-"
     cdef const char* truth = TRUTH_WORDS + 4 * (text.size == 5)
     if text.size - 4 < 2 and text.start[0] | 0x20 == truth[0]:
@@ -171,7 +173,8 @@ cdef Reading read_copy(Text text, bint decimal_comma, float* value) noexcept nog
         return WORD
     memcpy(copy, text.start, text.size)
     memset(copy + text.size, 0, 16)
-    for at in range(text.size if decimal_comma else 0):
-        if copy[at] in b",.":
-            copy[at] = c"," + c"." - copy[at]  # beside decimal commas, a point parts thousands
+    if decimal_comma:  # swap the two marks, since a point then separates thousands
+        for at in range(text.size):
+            if copy[at] in b",.":
+                copy[at] = c"," + c"." - copy[at]
     return read_number(copy, text.size, value)

@@ -1,10 +1,10 @@
 from vwlite.core.batch import Batch
 from vwlite.options.columns import Column
 from vwlite.readers.settings import ParserSettings
-from vwlite.readers.tables.table import Piece
+from vwlite.readers.tables.table import TableChunk
 
 class ColumnHasher:
     def __init__(
         self, settings: ParserSettings, columns: dict[int, Column], decimal_comma: bool
     ) -> None: ...
-    def hash(self, piece: Piece) -> Batch: ...
+    def hash(self, chunk: TableChunk) -> Batch: ...

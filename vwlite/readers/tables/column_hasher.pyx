@@ -1,4 +1,4 @@
-"""From the columns of a table to a batch. A row becomes what this VW line would:
+"""Hashing the columns of a table into a batch. A row becomes what this VW line would:
 
     label weight 'tag |age age:31 |city city=oslo |visits visits=b5 |note some lower case words
 """
@@ -26,7 +26,7 @@ from vwlite.readers.tables.cell_faults import describe_cell
 
 @cython.final
 cdef class ColumnHasher:
-    """Holds only settings, so one serves any number of threads."""
+    """A hasher holds only settings, so one serves any number of threads."""
 
     cdef object settings
     cdef dict columns
@@ -37,7 +37,7 @@ cdef class ColumnHasher:
     cdef int truth_numbers[2]  # of the words `false` and `true`, if they are the only ones
 
     def __init__(self, settings, dict columns not None, bint decimal_comma):
-        """`columns` are the schema's, in its order, by their positions in the table."""
+        """Take the schema's columns, in its order, by their positions in the table."""
         self.settings, self.columns, self.decimal_comma = settings, columns, decimal_comma
         self.has_classes, self.keeps_names = bool(settings.label_names), settings.wants_names
         self.head = {each.role: at for at, each in columns.items() if each.role in HEAD_ROLES}
@@ -47,17 +47,17 @@ cdef class ColumnHasher:
         if sorted(words) == ["false", "true"]:
             self.truth_numbers = [words.index("false") + 1, words.index("true") + 1]
 
-    def hash(self, piece):
-        """A cell that contradicts its column makes its row a bad one."""
-        cdef Job job = Job(self, piece)
+    def hash(self, chunk):
+        """Return a batch. A cell that contradicts its column makes its row a bad one."""
+        cdef BatchBuilder builder = BatchBuilder(self, chunk)
         with nogil:
-            job.add_rows()
-        return job.batch
+            builder.add_rows()
+        return builder.batch
 
 
 @cython.final
-cdef class Job:
-    """The scratch state of one call to `hash`."""
+cdef class BatchBuilder:
+    """Builds the batch of one call to `hash`."""
 
     cdef ColumnHasher hasher
     cdef Fields fields
@@ -69,19 +69,19 @@ cdef class Job:
     cdef list faults  # of rows that never became cells; the next is last
     cdef size_t next_fault_line
 
-    def __cinit__(self, ColumnHasher hasher, piece):
+    def __cinit__(self, ColumnHasher hasher, chunk):
         self.hasher, self.fields = hasher, hasher.fields
-        self.cells, self.lines = piece.cells, piece.lines
-        for cells in piece.cells.values():
+        self.cells, self.lines = chunk.cells, chunk.lines
+        for cells in chunk.cells.values():
             if (<Cells?>cells).count * sizeof(uint32_t) != self.lines.size:
                 raise ValueError("the columns differ in length")
-        self.row_block = RowBlock(hasher.fields, piece.cells, hasher.decimal_comma)
+        self.row_block = RowBlock(hasher.fields, chunk.cells, hasher.decimal_comma)
         self.batch, self.word = Batch(), Buffer()
-        self.batch.line_count, self.batch.byte_count = piece.line_count, piece.byte_count
+        self.batch.line_count, self.batch.byte_count = chunk.line_count, chunk.byte_count
         self.labels, self.weights, self.tags = [
-            piece.cells.get(hasher.head.get(role)) for role in HEAD_ROLES
+            chunk.cells.get(hasher.head.get(role)) for role in HEAD_ROLES
         ]
-        self.faults = piece.faults[::-1]
+        self.faults = chunk.faults[::-1]
         self.add_faults(0)
 
     cdef int add_rows(self) except -1 nogil:
@@ -120,7 +120,7 @@ cdef class Job:
         return 0
 
     cdef inline size_t add_run(self, size_t start, size_t index) except 0 nogil:
-        """The features up to the next column of text, whose place it gives."""
+        """Add the features up to the next column of text, and return that column's index."""
         cdef size_t at, stop = start, added = 0, count = self.fields.count
         cdef Span* spans = <Span*>self.batch.spans.room(count * sizeof(Span))
         cdef uint32_t* hashes = <uint32_t*>self.batch.hashes.room(count * sizeof(uint32_t))
@@ -135,10 +135,11 @@ cdef class Job:
         self.batch.spans.size += added * sizeof(Span)
         self.batch.hashes.size += added * sizeof(uint32_t)
         self.batch.values.size += added * sizeof(float)
-        for at in range(start, stop if self.hasher.keeps_names else start):
-            if features[at].value != 0:
-                self.row_block.spell_name(at, index)
-                self.add_name(fields + at, self.row_block.spelled)
+        if self.hasher.keeps_names:
+            for at in range(start, stop):
+                if features[at].value != 0:
+                    self.row_block.format_name(at, index)
+                    self.add_name(fields + at, self.row_block.names)
         return stop
 
     cdef int add_name(self, const Field* field, Buffer name) except -1 nogil:

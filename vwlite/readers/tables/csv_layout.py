@@ -1,4 +1,4 @@
-"""How a CSV file is laid out, judged by its start: separator, header, and what stands above it."""
+"""Detecting a CSV file's separator, header and title lines from its start."""
 
 import os
 import re
@@ -29,7 +29,7 @@ class _Row(NamedTuple):
 
 
 def find_layout(config: Config, name: str, start: bytes) -> Layout:
-    """`start` is the first lines of the file, without a byte-order mark."""
+    """Return the layout of a file, given its first lines without a byte-order mark."""
     if start.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in start[: start.find(b"\n")]:
         raise DataError(
             f"{name} is not UTF-8 text; save a UTF-16 file as UTF-8, a workbook as CSV, "
@@ -47,7 +47,7 @@ def find_layout(config: Config, name: str, start: bytes) -> Layout:
     readings = {
         each: list(islice(_rows(text, each), JUDGED_ROWS)) for each in separators or SEPARATORS
     }
-    separator = max(readings, key=lambda each: _fitness(readings[each], expected, each))
+    separator = max(readings, key=lambda each: _score(readings[each], expected, each))
     if not (rows := readings[separator]):
         if any(line.strip(f" \r\n{SEPARATORS}") for line in lines):
             raise DataError(f"{name}: the first row cannot be read; check its quotes")
@@ -86,7 +86,7 @@ def _given_separator(config: Config) -> str:
 
 
 def _expected_names(config: Config) -> set[str]:
-    """Those that the options or the model lead one to look for. Digits could be any cell."""
+    """Return the column names in the options and the model. Numbers could be any cell."""
     names = {"_label", *(column.name for column in schema_of(config))}
     for role in ROLES:
         given = getattr(config, role)
@@ -107,7 +107,7 @@ def _rows(text: str, separator: str) -> Iterator[_Row]:
 
 
 def _usual_width(rows: list[_Row]) -> tuple[int, float]:
-    """And the share of the rows that have it."""
+    """Return the commonest number of cells, and the share of the rows that have it."""
     counts = Counter(len(row.cells) for row in rows)
     width = max(counts, key=lambda each: (counts[each], each))
     return width, counts[width] / len(rows)
@@ -117,7 +117,7 @@ def _matches(row: _Row, expected: set[str]) -> int:
     return len(expected.intersection(map(column_name, set(row.cells))))
 
 
-def _fitness(rows: list[_Row], expected: set[str], separator: str) -> tuple[int, float, bool]:
+def _score(rows: list[_Row], expected: set[str], separator: str) -> tuple[int, float, bool]:
     if not rows:
         return -1, 0, False
     width, share = _usual_width(rows)
@@ -126,7 +126,7 @@ def _fitness(rows: list[_Row], expected: set[str], separator: str) -> tuple[int,
 
 
 def _header_row(rows: list[_Row], expected: set[str], width: int) -> _Row:
-    """A title leaves cells empty, so no row is passed over that fills them all."""
+    """Return the header. A title leaves cells empty, so no row that fills them all is skipped."""
     last = next((at for at, row in enumerate(rows) if row.filled == width), len(rows))
     if last == 0:
         return rows[0]
@@ -134,7 +134,7 @@ def _header_row(rows: list[_Row], expected: set[str], width: int) -> _Row:
 
 
 def _has_header(config: Config, first: _Row) -> bool:
-    """A model that was trained without one still knows its own names when it sees them."""
+    """Return whether there is a header. A model trained without one still recognises its names."""
     if config.header or "header" in config.given:
         return config.header
     known = {column.name for column in schema_of(config)}

@@ -11,7 +11,7 @@ from vwlite.readers.blocks import Block
 from vwlite.readers.tables.binding import batch_loaders
 from vwlite.readers.tables.csv_splitter import Records
 from vwlite.readers.tables.csv_table import CsvTable
-from vwlite.readers.tables.table import Piece, Wanted
+from vwlite.readers.tables.table import Selection, TableChunk
 
 
 def read_range(config: Config, name: str, path: str, start: int, stop: int) -> Iterator[Block]:
@@ -27,7 +27,7 @@ def end_of_rows(config: Config, name: str, path: str, start: int, stop: int) -> 
 
 
 class _CsvRange(CsvTable):
-    """The layout and the sample still come from the file's start, so all ranges read alike."""
+    """Reads a range. The layout and sample come from the file's start, so all ranges agree."""
 
     def __init__(
         self, config: Config, name: str, file: BufferedReader, start: int, stop: int
@@ -35,10 +35,10 @@ class _CsvRange(CsvTable):
         super().__init__(config, name, file)
         self._file, self._start, self._stop = file, start, stop
 
-    def pieces(self, wanted: Wanted) -> Iterator[Callable[[], Piece]]:
+    def chunks(self, wanted: Selection) -> Iterator[Callable[[], TableChunk]]:
         blank_lines = self._go_to_range()
         for records in self._cut(blank_lines, len(blank_lines)):
-            yield partial(self._piece, wanted, records)
+            yield partial(self._chunk, wanted, records)
 
     def end_of_rows(self) -> int:
         above = len(text := self._go_to_range())

@@ -19,9 +19,9 @@ from vwlite.readers.tables.table import (
     NO_ROWS,
     SAMPLE_ROWS,
     Layout,
-    Piece,
+    Selection,
     Table,
-    Wanted,
+    TableChunk,
 )
 
 BLOCK_BYTES = 512 << 10
@@ -50,7 +50,7 @@ class CsvTable(Table):
         sign = b'"' if self.layout.separator == "," else b","
         return any(sign in bytes(records.text) for records in self._sample_blocks())
 
-    def sample(self, wanted: Wanted) -> Piece:
+    def sample(self, wanted: Selection) -> TableChunk:
         if not wanted:
             return NO_ROWS
         text, lines, lines_before = Buffer(), array("I"), 0
@@ -60,13 +60,13 @@ class CsvTable(Table):
             lines_before += records.line_count
         del lines[SAMPLE_ROWS:]
         cells = split_columns(text, self.layout, len(lines), wanted)
-        return Piece(cells, Buffer(lines), [], lines_before, len(text))
+        return TableChunk(cells, Buffer(lines), [], lines_before, len(text))
 
-    def pieces(self, wanted: Wanted) -> Iterator[Callable[[], Piece]]:
+    def chunks(self, wanted: Selection) -> Iterator[Callable[[], TableChunk]]:
         while self._sampled:
-            yield partial(self._piece, wanted, self._sampled.popleft())
+            yield partial(self._chunk, wanted, self._sampled.popleft())
         for block in self._blocks:
-            yield partial(self._piece, wanted, block)
+            yield partial(self._chunk, wanted, block)
 
     def _sample_blocks(self) -> Iterator[Records]:
         """Yield the blocks that hold the sample, reading and keeping them if need be."""
@@ -79,9 +79,9 @@ class CsvTable(Table):
             yield (block := self._sampled[count])
             rows, size, count = rows + len(block.lines) // 4, size + len(block.text), count + 1
 
-    def _piece(self, wanted: Wanted, records: Records) -> Piece:
+    def _chunk(self, wanted: Selection, records: Records) -> TableChunk:
         cells = split_columns(records.text, self.layout, len(records.lines) // 4, wanted)
-        return Piece(cells, records.lines, records.faults, records.line_count, records.size)
+        return TableChunk(cells, records.lines, records.faults, records.line_count, records.size)
 
     def _cut(self, text: Buffer, lines_above_rows: int) -> Iterator[Records]:
         while True:

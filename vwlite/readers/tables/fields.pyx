@@ -15,7 +15,7 @@ from vwlite.readers.settings import redefined_groups
 @cython.final
 cdef class Fields:
     def __init__(self, settings, dict columns not None):
-        """`columns` are the schema's, in its order, by their positions in the table."""
+        """Take the schema's columns, in its order, by their positions in the table."""
         cdef Field field
         cdef bytes namespace, name, groups = redefined_groups(settings.redefine)
         self.hashing = ALL if settings.hash == "all" else STRINGS

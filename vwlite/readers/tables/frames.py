@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from vwlite.core.errors import DataError
-from vwlite.readers.tables.arrow_cells import storage_of
-from vwlite.readers.tables.table import Storage
-from vwlite.readers.tables.typed_table import Slice, TypedTable, pandas_index, rows_to_a_piece
+from vwlite.readers.matrices import Matrix
+from vwlite.readers.tables.arrow_cells import column_type_of
+from vwlite.readers.tables.table import ColumnType
+from vwlite.readers.tables.typed_table import Slice, TypedTable, pandas_index, rows_per_chunk
 
 MISSING_OBJECTS = ("None", "<NA>", "NaT")  # as `str` spells them; `nan` is missing in any text
 COMPOUND_TYPES = (list, tuple, set, dict, complex, np.ndarray)
@@ -31,14 +33,14 @@ class FrameTable(TypedTable):
         self._converted: dict[int, Any] = {}
         self._mixed: set[int] = set()
 
-    def storage(self, position: int) -> Storage:
+    def column_type(self, position: int) -> ColumnType:
         kind = self._column(position).type
-        return Storage(holds_numbers=None) if position in self._mixed else storage_of(kind)
+        return ColumnType(holds_numbers=None) if position in self._mixed else column_type_of(kind)
 
     def _slices(self, positions: list[int]) -> Iterator[Slice]:
         columns = list(map(self._column, positions))
         row_bytes = sum(column.nbytes for column in columns) / max(self._rows, 1)
-        step = rows_to_a_piece(len(columns), row_bytes)
+        step = rows_per_chunk(len(columns), row_bytes)
         for start in range(0, self._rows, step):
             rows = min(step, self._rows - start)
             yield Slice(rows, int(rows * row_bytes), partial(_sliced, columns, start, rows))
@@ -90,7 +92,7 @@ def frame_table(name: str, frame: Any) -> FrameTable:
     )
 
 
-def matrix_table(name: str, matrix: Any, header: list[str]) -> FrameTable:
+def matrix_table(name: str, matrix: Matrix, header: list[str]) -> FrameTable:
     """Open a numpy array, which may be masked, or a CSC matrix in canonical format."""
 
     def column_at(position: int) -> Any:
@@ -109,14 +111,14 @@ def _polars_column(frame: Any, position: int) -> Any:
     return series.to_list() if series.dtype.is_object() else series  # Arrow would get addresses
 
 
-def _sliced(columns: Sequence[Any], start: int, rows: int) -> list[Any]:
+def _sliced(columns: Sequence[pa.Array], start: int, rows: int) -> list[pa.Array]:
     return [column.slice(start, rows) for column in columns]
 
 
 class _SparseColumn:
     """A column that is made dense only a slice at a time."""
 
-    def __init__(self, rows: Any, values: Any) -> None:
+    def __init__(self, rows: NDArray[np.integer], values: Any) -> None:
         """Take the values of some rows, in rising order, and after them that of all others."""
         self._rows, self._values = rows, values
         self.type, self.nbytes = values.type, values.nbytes

@@ -1,38 +1,27 @@
 """The words of a table's label column. They are all found before learning starts, however late
 they first occur, so that every thread, pass and worker gives a word the same number."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from vwlite.core.errors import DataError, UsageError
 from vwlite.options.config import Config
 from vwlite.readers.tables.binding import bind, list_names
 from vwlite.readers.tables.cells import Cells
-from vwlite.readers.tables.table import AS_TEXT, Table
+from vwlite.readers.tables.table import Table
 
 
-def first_labels(config: Config, table: Table) -> Cells | None:
-    at = _label_position(config, table)
-    return None if at is None else table.sample({at: AS_TEXT}).cells[at]
-
-
-def all_labels(config: Config, table: Table) -> Iterator[Cells]:
-    if (at := _label_position(config, table)) is not None:
-        for load in table.pieces({at: AS_TEXT}):
-            yield load().cells[at]
-
-
-def _label_position(config: Config, table: Table) -> int | None:
+def label_position(config: Config, table: Table) -> int | None:
     columns = bind(config, table) if table.width else {}
     return next((at for at, column in columns.items() if column.role == "label"), None)
 
 
 def are_words(config: Config, first: Cells) -> bool:
-    survey = first.survey()
-    return bool(config.positive) or 2 * survey.numbers < survey.present
+    stats = first.stats()
+    return bool(config.positive) or 2 * stats.numbers < stats.present
 
 
 def collect_words(known: Iterable[str], labels: Iterable[Cells], most: int) -> list[str]:
-    """As first seen. Reads no further than it takes to find `most`."""
+    """Return up to `most` words in order of first appearance, reading no further than needed."""
     words = dict.fromkeys(known)
     remaining = iter(labels)
     while len(words) < most and (cells := next(remaining, None)) is not None:
@@ -41,7 +30,7 @@ def collect_words(known: Iterable[str], labels: Iterable[Cells], most: int) -> l
 
 
 def two_words(config: Config, first: Cells, labels: Iterable[Cells]) -> list[str]:
-    """The negative word, then the positive one."""
+    """Return the negative word, then the positive one."""
     words = sorted(collect_words(first.categories(), labels, most=2))
     if len(seen := first.categories()) > 2:
         raise UsageError(

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import accumulate
-from typing import Any
 
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
@@ -15,19 +14,19 @@ from vwlite.options.columns import column_name
 from vwlite.options.config import Config
 from vwlite.readers.datasets import Partition
 from vwlite.readers.streams import ByteStream
-from vwlite.readers.tables.arrow_cells import storage_of, text_cells
-from vwlite.readers.tables.table import Storage
+from vwlite.readers.tables.arrow_cells import column_type_of, text_cells
+from vwlite.readers.tables.table import ColumnType
 from vwlite.readers.tables.typed_table import (
     Slice,
     TypedTable,
     pandas_index,
     pandas_metadata,
-    rows_to_a_piece,
+    rows_per_chunk,
 )
 
 PANDAS_WORDS = ("categorical", "unicode", "object")  # types whose values only look like numbers
 FIRST_TEXT_ROWS = 16
-MOST_TEXT_ROWS = 4096  # which bounds the piece in which short texts give way to long ones
+MOST_TEXT_ROWS = 4096  # which bounds the chunk in which short texts give way to long ones
 
 
 class ParquetTable(TypedTable):
@@ -46,15 +45,15 @@ class ParquetTable(TypedTable):
         incidental |= {at for at, each in self._partitions.items() if each.is_incidental}
         super().__init__(name, [*schema.names, *(each.name for each in added)], incidental)
 
-    def storage(self, position: int) -> Storage:
+    def column_type(self, position: int) -> ColumnType:
         if position not in self._partitions:
-            return storage_of(self._schema.field(position).type)
+            return column_type_of(self._schema.field(position).type)
         partition = self._partitions[position]
         for column in pandas_metadata(self._schema).get("columns", []):
             if column.get("name") == partition.name and column.get("pandas_type") in PANDAS_WORDS:
-                return Storage(holds_numbers=False)
-        survey = text_cells(pa.array(partition.all_values, pa.large_string())).survey()
-        return Storage(holds_numbers=0 < survey.present == survey.numbers + survey.truths)
+                return ColumnType(holds_numbers=False)
+        stats = text_cells(pa.array(partition.all_values, pa.large_string())).stats()
+        return ColumnType(holds_numbers=0 < stats.present == stats.numbers + stats.truths)
 
     def _slices(self, positions: list[int]) -> Iterator[Slice]:
         names = [self.header[at] for at in positions if at not in self._partitions]
@@ -62,7 +61,7 @@ class ParquetTable(TypedTable):
             for batch, byte_count in self._batches(names, len(positions)):
                 yield Slice(len(batch), byte_count, partial(self._columns, batch, positions))
 
-    def _columns(self, batch: Any, positions: list[int]) -> list[Any]:
+    def _columns(self, batch: pa.RecordBatch, positions: list[int]) -> list[pa.Array]:
         stored = dict(zip(batch.schema.names, batch.columns, strict=True))
         return [
             pa.repeat(self._partitions[at].value, len(batch))
@@ -71,7 +70,7 @@ class ParquetTable(TypedTable):
             for at in positions
         ]
 
-    def _batches(self, names: list[str], width: int) -> Iterator[tuple[Any, int]]:
+    def _batches(self, names: list[str], width: int) -> Iterator[tuple[pa.RecordBatch, int]]:
         """Yield batches and their sizes. Where there is text, each sizes the next, because a
         file's metadata counts a repeated text only once."""
         file, texts = self._file, self._text_columns(names)
@@ -81,7 +80,7 @@ class ParquetTable(TypedTable):
             sum(group.column(at).total_uncompressed_size for at in texts) / max(group.num_rows, 1)
             for group in groups
         ]
-        done, rows = 0, FIRST_TEXT_ROWS if texts else rows_to_a_piece(width, 0)
+        done, rows = 0, FIRST_TEXT_ROWS if texts else rows_per_chunk(width, 0)
         for batch in file.iter_batches(rows, columns=names, use_threads=False):
             done += len(batch)
             yield batch, (byte_count := batch.nbytes)
@@ -90,7 +89,7 @@ class ParquetTable(TypedTable):
                     bisect_right(ends, done), bisect_right(ends, done + MOST_TEXT_ROWS) + 1
                 )
                 row_bytes = max([byte_count / max(len(batch), 1), *stored_row_bytes[ahead]])
-                file.reader.set_batch_size(min(rows_to_a_piece(width, row_bytes), MOST_TEXT_ROWS))
+                file.reader.set_batch_size(min(rows_per_chunk(width, row_bytes), MOST_TEXT_ROWS))
 
     def _text_columns(self, names: list[str]) -> list[int]:
         """Return where the file's own schema has those of the columns that vary in length."""

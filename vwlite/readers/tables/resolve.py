@@ -1,8 +1,7 @@
-"""What a look at a run's tables decides before any row is learned: schema, label words, loss."""
+"""Previewing a run's tables to decide its schema, label words and loss before learning starts."""
 
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from typing import Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, UsageError
@@ -14,22 +13,16 @@ from vwlite.readers.replay import Replays
 from vwlite.readers.streams import is_rereadable
 from vwlite.readers.tables.binding import bind, list_names, names_of
 from vwlite.readers.tables.cells import Cells
-from vwlite.readers.tables.label_words import (
-    all_labels,
-    are_words,
-    collect_words,
-    first_labels,
-    two_words,
-)
+from vwlite.readers.tables.label_words import are_words, collect_words, label_position, two_words
 from vwlite.readers.tables.reader import open_table
 from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
 from vwlite.readers.tables.schema_warnings import warnings_about_digits, warnings_about_new_columns
-from vwlite.readers.tables.table import Table
+from vwlite.readers.tables.table import AS_TEXT, Table
 
 
-def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dict[str, Any]:
-    """The options that the input decides, as plain data."""
-    found: dict[str, Any] = {}
+def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dict[str, object]:
+    """Return the options that the input decides, as plain data."""
+    found: dict[str, object] = {}
     if not config.columns:
         found = _first_schema(config, callbacks, replays)
     elif 0 < len(config.label_words) < config.outputs and not config.testonly:
@@ -63,11 +56,11 @@ def _check_files(config: Config, callbacks: Callbacks, replays: Replays) -> None
 
 
 def _is_dataset(config: Config, paths: list[str]) -> bool:
-    """Tell whether the input is more than one file named on its own."""
+    """Return whether the input is more than one file named on its own."""
     return len(paths) > 1 or tuple(paths) != config.data
 
 
-def _first_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dict[str, Any]:
+def _first_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dict[str, object]:
     paths = paths_of(config)
     dataset = paths if _is_dataset(config, paths) else []
     with open_table(config, paths[0], replays.preview, dataset) as table:
@@ -76,18 +69,19 @@ def _first_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dic
         warnings: list[str] = []
         schema = infer_schema(config, table, warnings.append)
         config = config.replace(columns=tuple(map(str, schema)))
-        first = first_labels(config, table)
+        at = label_position(config, table)
+        first = None if at is None else table.sample({at: AS_TEXT}).cells[at]
         _check_label(config, table, schema, first)
-        found: dict[str, Any] = {"columns": config.columns}
+        found: dict[str, object] = {"columns": config.columns}
         if "categories_by_value" not in config.given and needs_categories_by_value(table, schema):
             found["categories_by_value"] = True
     for warning in warnings:
         callbacks.warn(warning)
     if first is None or config.named_labels:
         return found
-    if len(paths) > 1 and not first.survey().present:  # as in a dataset's empty part
+    if len(paths) > 1 and not first.stats().present:  # as in a dataset's empty part
         with closing(_labels(config, replays)) as labels:
-            first = next((cells for cells in labels if cells.survey().present), first)
+            first = next((cells for cells in labels if cells.stats().present), first)
     if not config.label_words and are_words(config, first):
         with closing(_labels(config, replays)) as labels:
             found["label_words"] = tuple(
@@ -127,15 +121,15 @@ def _check_label(config: Config, table: Table, schema: list[Column], first: Cell
 def _labels(config: Config, replays: Replays) -> Generator[Cells, None, None]:
     for path in paths_of(config):
         with open_table(config, path, replays.preview) as table:
-            yield from all_labels(config, table)
+            if (at := label_position(config, table)) is not None:
+                yield from (load().cells[at] for load in table.chunks({at: AS_TEXT}))
 
 
 def _description(config: Config) -> Iterator[str]:
     schema = schema_of(config)
     for role in ROLES:
         if names := [column.name or "(unnamed)" for column in schema if column.role == role]:
-            more = len(names) - 100
-            yield f"{role} = {', '.join(names[:100])}" + f" and {more} more" * (more > 0)
+            yield f"{role} = {list_names(names, most=100, longest=None)}"
     if config.label_words and config.task.labels.has_classes:
         yield f"classes = {list_names(shown_words(config))}"
     elif config.label_words:

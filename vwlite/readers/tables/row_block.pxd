@@ -20,18 +20,20 @@ cdef class RowBlock:
     cdef Fields fields
     cdef Buffer views  # a CellView for each field
     cdef Buffer features  # row by row
-    cdef Buffer spelled
+    cdef Buffer names
     cdef bint decimal_comma
     cdef uint32_t faulty[BLOCK_ROWS]  # the position, from 1, of a row's first bad cell
     cdef size_t missing  # cells, over all the rows so far
 
     cdef int read(self, size_t first, size_t count) except -1 nogil
-    cdef int spell_name(self, size_t field, size_t row) except -1 nogil
+    cdef int format_name(self, size_t field, size_t row) except -1 nogil
     cdef inline bint take_number(self, size_t field, CellView view, size_t row,
                                  float* value) noexcept nogil
     cdef void read_numbers(self, size_t field, size_t first, size_t count) noexcept nogil
     cdef int hash_categories(self, size_t field, size_t first, size_t count) except -1 nogil
-    cdef int spell(self, size_t field, size_t first, size_t count, uint32_t* sizes) except -1 nogil
+    cdef int format_names(
+        self, size_t field, size_t first, size_t count, uint32_t* sizes
+    ) except -1 nogil
 
     cdef inline CellView view(self, size_t field) noexcept nogil:
         return (<CellView*>self.views.data)[field]

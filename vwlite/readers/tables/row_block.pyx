@@ -20,16 +20,16 @@ cdef enum:
 @cython.final
 cdef class RowBlock:
     def __init__(self, Fields fields not None, dict cells not None, bint decimal_comma):
-        """It borrows from `cells`, which the caller keeps."""
+        """Borrow the memory of `cells`, which the caller must keep alive."""
         cdef size_t at
         self.fields, self.decimal_comma = fields, decimal_comma
-        self.views, self.features, self.spelled = Buffer(), Buffer(), Buffer()
+        self.views, self.features, self.names = Buffer(), Buffer(), Buffer()
         self.features.room(BLOCK_ROWS * fields.count * sizeof(Feature))
         for at in range(fields.count):
             self.views.append(&(<Cells?>cells[fields.at(at).position]).view, sizeof(CellView))
 
     cdef int read(self, size_t first, size_t count) except -1 nogil:
-        """`first` is a multiple of BLOCK_ROWS. Columns of text are left to the caller."""
+        """Read all but the text columns of some rows. `first` is a multiple of BLOCK_ROWS."""
         cdef size_t field
         memset(self.faulty, 0, sizeof(self.faulty))
         for field in range(self.fields.count):
@@ -39,14 +39,14 @@ cdef class RowBlock:
                 self.hash_categories(field, first, count)
         return 0
 
-    cdef int spell_name(self, size_t field, size_t row) except -1 nogil:
-        """Put the name of a feature that is there in `spelled`."""
+    cdef int format_name(self, size_t field, size_t row) except -1 nogil:
+        """Write the name of a feature that is not missing to `names`."""
         cdef const Field* column = self.fields.at(field)
         cdef uint32_t size = column.name_end - column.feature_start - 1  # without the `=`
         if column.role != NUMERIC:
-            return self.spell(field, row, 1, &size)
-        self.spelled.size = 0
-        return self.spelled.append(self.fields.names.data + column.feature_start, size)
+            return self.format_names(field, row, 1, &size)
+        self.names.size = 0
+        return self.names.append(self.fields.names.data + column.feature_start, size)
 
     cdef inline bint take_number(self, size_t field, CellView view, size_t row,
                                  float* value) noexcept nogil:
@@ -75,18 +75,20 @@ cdef class RowBlock:
         cdef uint32_t[BLOCK_ROWS] hashes
         cdef uint32_t start = 0, seed = self.fields.at(field).seed
         cdef size_t at, stride = self.fields.count
-        self.spell(field, first, count, queue.sizes)
+        self.format_names(field, first, count, queue.sizes)
         for at in range(count):
             hashes[at], queue.starts[at] = seed, start
             start += queue.sizes[at]
         queue.count = count
-        hash_queued(&queue, self.spelled.data, &hashes[0] + count)
+        hash_queued(&queue, self.names.data, &hashes[0] + count)
         for at in range(count):
             out[at * stride] = Feature(hashes[at], queue.sizes[at] > 0)
         return 0
 
-    cdef int spell(self, size_t field, size_t first, size_t count, uint32_t* sizes) except -1 nogil:
-        """Fill `spelled` with `name=category` for some rows; with nothing for a missing value."""
+    cdef int format_names(
+        self, size_t field, size_t first, size_t count, uint32_t* sizes
+    ) except -1 nogil:
+        """Fill `names` with `name=category` for each of some rows whose value is not missing."""
         cdef Field column = self.fields.at(field)[0]
         cdef CellView view = self.view(field)
         cdef const uint8_t* name = self.fields.names.data + column.feature_start
@@ -97,10 +99,11 @@ cdef class RowBlock:
         cdef bint by_value = self.fields.categories_by_value
         cdef Text text
         cdef float value
-        for at in range(count if column.role == CATEGORICAL else 0):
-            room += raw_cell(view, first + at).size
-        self.spelled.size = 0
-        cdef uint8_t* out = self.spelled.room(room)
+        if column.role == CATEGORICAL:
+            for at in range(count):
+                room += raw_cell(view, first + at).size
+        self.names.size = 0
+        cdef uint8_t* out = self.names.room(room)
         for at in range(count):
             if column.role == CATEGORICAL:
                 text = category_cell(view, first + at)
@@ -109,20 +112,20 @@ cdef class RowBlock:
                 elif by_value and may_be_respelled(text):
                     text = spelled_by_value(text, respelled)
             elif self.take_number(field, view, first + at, &value):
-                text = Text(&bucket[0], spell_bucket(value, <char*>bucket))
+                text = Text(&bucket[0], format_bucket(value, <char*>bucket))
             else:
                 text = Text(name, 0)
-            copy_roughly(out + size, name, name_size)
-            copy_roughly(out + size + name_size, text.start, text.size)
+            copy_padded(out + size, name, name_size)
+            copy_padded(out + size + name_size, text.start, text.size)
             sizes[at] = name_size + text.size if text.size else 0
             size += sizes[at]
         replace_delimiters(out, size)
-        self.spelled.size = size
+        self.names.size = size
         return 0
 
 
-cdef inline void copy_roughly(uint8_t* target, const uint8_t* source, size_t size) noexcept nogil:
-    """Touches up to 16 bytes past both ends, and so saves a call for all but long text."""
+cdef inline void copy_padded(uint8_t* target, const uint8_t* source, size_t size) noexcept nogil:
+    """Copy short text without a call, by touching up to 16 bytes past both its ends."""
     if size <= 16:
         memcpy(target, source, 16)
     else:
@@ -130,7 +133,7 @@ cdef inline void copy_roughly(uint8_t* target, const uint8_t* source, size_t siz
 
 
 cdef inline void replace_delimiters(uint8_t* text, size_t size) noexcept nogil:
-    """Those bytes that would end a feature's name in a VW line become `_`."""
+    """Replace with `_` each byte that would end a feature's name in a VW line."""
     cdef size_t at
     cdef uint8_t byte
     for at in range(size):
@@ -138,8 +141,8 @@ cdef inline void replace_delimiters(uint8_t* text, size_t size) noexcept nogil:
         text[at] = c"_" if (byte <= c" ") | (byte == c":") | (byte == c"|") else byte
 
 
-cdef inline int spell_bucket(float value, char* out) noexcept nogil:
-    """The value itself up to 2; above that, `b` and floor(ln(value)²)."""
+cdef inline int format_bucket(float value, char* out) noexcept nogil:
+    """Write the value itself up to 2, or else `b` and floor(ln(value)²). Return the length."""
     cdef int number, size = 0, power = 1
     if value > 2:
         number, out[0], size = <int>(log(value) * log(value)), c"b", 1

@@ -1,4 +1,4 @@
-"""Each column's role, from the options, the header's conventions, and the table's first rows."""
+"""Inferring each column's role from the options, the header and the table's first rows."""
 
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
@@ -16,9 +16,9 @@ from vwlite.options.columns import (
 from vwlite.options.config import Config
 from vwlite.readers.tables.binding import list_names, names_of
 from vwlite.readers.tables.cell_faults import DISPLAYED_NUMBER
-from vwlite.readers.tables.cells import Cells, Survey
+from vwlite.readers.tables.cells import Cells, ColumnStats
 from vwlite.readers.tables.schema_warnings import (
-    GLANCED_ROWS,
+    INSPECTED_ROWS,
     warning_about_role,
     warning_about_strings,
     warnings_about_typing,
@@ -37,18 +37,18 @@ def infer_schema(config: Config, table: Table, warn: Warn) -> list[Column]:
     roles = _given_roles(config, table, names)
     _check_names(table, names, roles)
     undecided = {
-        at: table.storage(at).holds_numbers for at in range(table.width) if at not in roles
+        at: table.column_type(at).holds_numbers for at in range(table.width) if at not in roles
     }
     roles |= {at: "categorical" for at, numbers in undecided.items() if numbers is False}
     sample = table.sample({at: AS_NUMBERS for at in undecided if at not in roles})
     for at, cells in sample.cells.items():
-        survey = cells.survey()
-        roles[at] = "numeric" if undecided[at] else _role_of(cells, survey)
+        stats = cells.stats()
+        roles[at] = "numeric" if undecided[at] else _role_of(cells, stats)
         heading = table.header[at] if table.header else ""
-        warning = warning_about_role(roles[at], names[at], heading, cells, survey)
+        warning = warning_about_role(roles[at], names[at], heading, cells, stats)
         if warning and len(sample.lines):
             warn(f"the column {names[at]} {warning}")
-    strings = {at: AS_TEXT for at in undecided if table.storage(at).holds_strings}
+    strings = {at: AS_TEXT for at in undecided if table.column_type(at).holds_strings}
     for at, cells in table.sample(strings).cells.items():
         if warning := warning_about_strings(names[at], (table.header or names)[at], cells):
             warn(f"the column {names[at]} {warning}")
@@ -60,12 +60,12 @@ def infer_schema(config: Config, table: Table, warn: Warn) -> list[Column]:
 
 
 def needs_categories_by_value(table: Table, schema: list[Column]) -> bool:
-    """Tell whether the same values would make other features if another type held them."""
+    """Return whether the same values would make other features if another type held them."""
     features = [at for at, column in enumerate(schema) if column.role in FEATURE_ROLES]
     categories = [at for at in features if schema[at].role == "categorical"]
-    if any(table.storage(at).has_unit for at in features):
+    if any(table.column_type(at).has_unit for at in features):
         return True
-    if any(table.storage(at).has_scale for at in categories):
+    if any(table.column_type(at).has_scale for at in categories):
         return True
     sample = table.sample(dict.fromkeys(categories, AS_TEXT)).cells
     return any(map(has_other_spellings, sample.values()))
@@ -137,14 +137,14 @@ def _check_names(table: Table, names: list[str], roles: dict[int, str]) -> None:
         raise DataError(f"the header of {table.name} has {problem}; rename it{or_else}")
 
 
-def _role_of(cells: Cells, survey: Survey) -> str:
-    if survey.present and survey.numbers >= NUMERIC_SHARE * survey.present:
+def _role_of(cells: Cells, stats: ColumnStats) -> str:
+    if stats.present and stats.numbers >= NUMERIC_SHARE * stats.present:
         return "numeric"
-    if survey.truths and survey.truths + survey.numbers == survey.present:
+    if stats.truths and stats.truths + stats.numbers == stats.present:
         return "numeric"
-    if survey.first_word < 0:
+    if stats.first_word < 0:
         return "categorical"
     # Prices and the like would make poor categories. As numbers, they get a message.
-    first = range(survey.first_word, min(cells.count, survey.first_word + GLANCED_ROWS))
+    first = range(stats.first_word, min(cells.count, stats.first_word + INSPECTED_ROWS))
     displayed = all(DISPLAYED_NUMBER.fullmatch(cells[row] or "0") for row in first)
-    return "numeric" if displayed and not cells[survey.first_word].isdigit() else "categorical"
+    return "numeric" if displayed and not cells[stats.first_word].isdigit() else "categorical"

@@ -1,4 +1,4 @@
-"""What in a table's first rows may not mean what it is taken for."""
+"""Warnings about what may be misread in a table's first rows."""
 
 import math
 import re
@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from vwlite.options.columns import Column, schema_of
 from vwlite.options.config import Config
 from vwlite.readers.tables.binding import bound_names, list_names
-from vwlite.readers.tables.cells import Cells, Survey
+from vwlite.readers.tables.cells import Cells, ColumnStats
 from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
 
-GLANCED_ROWS = 20
+INSPECTED_ROWS = 20
 COMPARED_ROWS = 1000
 NUMBERS_AS_STRINGS = 0.5  # of a column's cells
 READ_ALIKE = ("true", "false", "", "n/a", "nan", "null")
@@ -19,7 +19,7 @@ TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 
 def warnings_about_typing(table: Table, schema: list[Column]) -> Iterator[str]:
-    """For a table that a person may have typed, or saved from a spreadsheet."""
+    """Yield warnings about inconsistent spellings and a row of totals, as in a typed table."""
     worded = [at for at, column in enumerate(schema) if column.role in ("categorical", "label")]
     sample = table.sample(dict.fromkeys([0, *worded], AS_TEXT))
     for at in worded:
@@ -56,11 +56,11 @@ def warnings_about_digits(table: Table, columns: dict[int, Column]) -> Iterator[
         at: bound
         for at, column in columns.items()
         if column.role in ("categorical", "tag")
-        and math.isfinite(bound := table.storage(at).exact_up_to)
+        and math.isfinite(bound := table.column_type(at).exact_up_to)
     }
     sample = table.sample(dict.fromkeys(bounds, AS_NUMBERS)).cells
     for at, cells in sample.items():
-        if cells.survey().greatest > bounds[at]:
+        if cells.stats().greatest > bounds[at]:
             yield (
                 f"the column {columns[at].name} holds floats beyond {bounds[at]:,}, which may have "
                 "lost their last digits; keep ids as integers (in pandas, Int64) or strings"
@@ -77,23 +77,23 @@ def _spelt_two_ways(cells: Cells) -> tuple[str, str] | None:
 
 
 def warning_about_role(
-    role: str, name: str, heading: str, cells: Cells, survey: Survey
+    role: str, name: str, heading: str, cells: Cells, stats: ColumnStats
 ) -> str | None:
     if role == "numeric":
-        if _looks_like_identifier(heading, survey):
+        if _looks_like_identifier(heading, stats):
             return (
                 "is taken as numeric, but looks like an identifier; "
                 f"give --categorical {name} or --drop {name}"
             )
-    elif not survey.present:
+    elif not stats.present:
         return f"is empty at first, and taken as categorical; for numbers, give --numeric {name}"
-    elif 2 * survey.numbers >= survey.present:
+    elif 2 * stats.numbers >= stats.present:
         return (
             f"is mostly numbers, but taken as categorical for cells like "
-            f"{cells[survey.first_word][:60]!r}; give --numeric {name} or --categorical {name}"
+            f"{cells[stats.first_word][:60]!r}; give --numeric {name} or --categorical {name}"
         )
     else:
-        first = [cells[row] for row in range(min(cells.count, GLANCED_ROWS))]
+        first = [cells[row] for row in range(min(cells.count, INSPECTED_ROWS))]
         if sum(len(cell.split()) for cell in first) >= 5 * len(first):
             return f"is taken as categorical, but looks like prose; give --text {name}"
     return None
@@ -101,11 +101,11 @@ def warning_about_role(
 
 def warning_about_strings(name: str, heading: str, cells: Cells) -> str | None:
     """Return a warning if a column whose type is text holds what look like quantities."""
-    survey = cells.survey()
-    if survey.numbers <= NUMBERS_AS_STRINGS * survey.present:
+    stats = cells.stats()
+    if stats.numbers <= NUMBERS_AS_STRINGS * stats.present:
         return None
     first = {cells[row] for row in range(min(cells.count, COMPARED_ROWS))} - {""}
-    if len(first) <= 2 or _looks_like_identifier(heading, survey):  # categories suit these
+    if len(first) <= 2 or _looks_like_identifier(heading, stats):  # categories suit these
         return None
     return (
         "holds numbers as strings, which are learned as categories; "
@@ -113,9 +113,9 @@ def warning_about_strings(name: str, heading: str, cells: Cells) -> str | None:
     )
 
 
-def _looks_like_identifier(heading: str, survey: Survey) -> bool:
-    if not survey.numbers or survey.wholes < survey.numbers:
+def _looks_like_identifier(heading: str, stats: ColumnStats) -> bool:
+    if not stats.numbers or stats.wholes < stats.numbers:
         return False
     is_named_so = re.search(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$", heading.strip())
-    counts_rows = survey.numbers >= GLANCED_ROWS and survey.counting >= 0.98 * survey.numbers - 1
-    return bool(is_named_so or counts_rows or survey.padded or survey.greatest >= 1e12)
+    counts_rows = stats.numbers >= INSPECTED_ROWS and stats.counting >= 0.98 * stats.numbers - 1
+    return bool(is_named_so or counts_rows or stats.padded or stats.greatest >= 1e12)

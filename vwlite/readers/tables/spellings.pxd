@@ -11,7 +11,7 @@ cdef Text spelled_by_value(Text text, uint8_t* room) noexcept nogil
 
 
 cdef inline bint may_be_respelled(Text text) noexcept nogil:
-    """Pass quickly over most of the categories that `spelled_by_value` would leave alone."""
+    """Return False, quickly, for most categories that `spelled_by_value` would leave alone."""
     return text.size >= 4 and (
         (text.start[text.size - 1] == c"e") | (text.start[text.size - 3] == c"+")
         | (text.start[2] == c":") | (text.start[4] == c"-")

@@ -32,7 +32,7 @@ cdef const char* BITS = b"01                "
 
 
 def has_other_spellings(Cells cells not None):
-    """Tell whether a column of categories holds truth values, long ids, dates or times."""
+    """Return whether a column of categories holds truth values, long ids, dates or times."""
     cdef uint8_t[SPELLING_ROOM] room
     cdef size_t row, present = 0, bits = 0
     cdef Text text
@@ -54,15 +54,15 @@ cdef Text spelled_by_value(Text text, uint8_t* room) noexcept nogil:
     if text.size == 5 and memcmp(text.start, b"false", 5) == 0:
         return Text(<const uint8_t*>BITS, 1)
     if has_shape(text, 0, b"0000-00-00 00:00:00") or has_shape(text, 0, b"0000-00-00T00:00:00"):
-        return spell_timestamp(text, room)
+        return format_timestamp(text, room)
     if has_shape(text, 0, b"00:00:00.0") and end_of_digits(text, CLOCK + 1) == text.size:
         return Text(text.start, end_of_fraction(text, CLOCK, text.size))
     if text.size >= 5 and has_shape(text, text.size - 4, b"e+10"):
-        return spell_whole_number(text, room)
+        return format_whole_number(text, room)
     return text
 
 
-cdef Text spell_whole_number(Text text, uint8_t* room) noexcept nogil:
+cdef Text format_whole_number(Text text, uint8_t* room) noexcept nogil:
     """Write out the double that ends in an exponent from `e+10` to `e+19`, if it is whole."""
     cdef char[SPELLING_ROOM] number  # without the point, which `strtod` reads by the locale
     cdef size_t first = text.start[0] == c"-", end = text.size - 4
@@ -79,7 +79,7 @@ cdef Text spell_whole_number(Text text, uint8_t* room) noexcept nogil:
     return Text(room, snprintf(<char*>room, SPELLING_ROOM, b"%.0f", strtod(number, NULL)))
 
 
-cdef Text spell_timestamp(Text text, uint8_t* room) noexcept nogil:
+cdef Text format_timestamp(Text text, uint8_t* room) noexcept nogil:
     cdef size_t point = DATE + 1 + CLOCK
     cdef size_t end = end_of_digits(text, point + 1) if has_shape(text, point, b".0") else point
     cdef size_t size = end_of_fraction(text, point, end)
@@ -101,7 +101,7 @@ cdef Text spell_timestamp(Text text, uint8_t* room) noexcept nogil:
 
 
 cdef bint read_zone(Text zone, int* seconds_east) noexcept nogil:
-    """Read `Z`, `+01`, `+0100` or `+01:00`, and tell whether it was one of them."""
+    """Read `Z`, `+01`, `+0100` or `+01:00`, and return whether it was one of them."""
     cdef bint has_minutes = (
         (zone.size == 5 and has_shape(zone, 1, b"0000"))
         or (zone.size == 6 and has_shape(zone, 1, b"00:00"))
@@ -119,7 +119,7 @@ cdef bint read_zone(Text zone, int* seconds_east) noexcept nogil:
 
 
 cdef bint move_clock(uint8_t* timestamp, int seconds) noexcept nogil:
-    """Add to a date and time in place, and tell whether the year still has four digits."""
+    """Add to a date and time in place, and return whether the year still has four digits."""
     cdef Text text = Text(timestamp, DATE + 1 + CLOCK)
     cdef char[SPELLING_ROOM] moved
     cdef tm parts
@@ -137,7 +137,7 @@ cdef bint move_clock(uint8_t* timestamp, int seconds) noexcept nogil:
 
 
 cdef bint has_shape(Text text, size_t at, const char* shape) noexcept nogil:
-    """Tell whether the text goes on from `at` as the shape does, in which 0 is any digit."""
+    """Return whether the text goes on from `at` as the shape does, in which 0 is any digit."""
     while shape[0]:
         if at >= text.size:
             return False

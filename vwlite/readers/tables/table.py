@@ -14,18 +14,18 @@ SAMPLE_ROWS = 10_000
 MOST_SAMPLE_BYTES = 64 << 20
 
 
-class Form(NamedTuple):
+class ReadAs(NamedTuple):
     """How a column that has a type is to be read."""
 
     as_numbers: bool
     by_value: bool = False  # without regard to its type's unit, scale or exponents
 
 
-AS_NUMBERS, AS_TEXT = Form(as_numbers=True), Form(as_numbers=False)
-Wanted = Mapping[int, Form]  # by the column's position
+AS_NUMBERS, AS_TEXT = ReadAs(as_numbers=True), ReadAs(as_numbers=False)
+Selection = Mapping[int, ReadAs]  # by the column's position
 
 
-class Storage(NamedTuple):
+class ColumnType(NamedTuple):
     """What a column's type says about its values."""
 
     holds_numbers: bool | None  # None if only its cells can tell
@@ -35,17 +35,17 @@ class Storage(NamedTuple):
     exact_up_to: float = math.inf  # beyond which floats cannot tell whole numbers apart
 
 
-class Piece(NamedTuple):
+class TableChunk(NamedTuple):
     """Consecutive rows, column by column."""
 
     cells: dict[int, Cells]  # by the column's position
-    lines: Buffer  # uint32: where each row is in the piece, from 1
+    lines: Buffer  # uint32: where each row is in the chunk, from 1
     faults: list[tuple[int, int, str]]  # line, column and problem, of rows that have no cells
     line_count: int
     byte_count: int
 
 
-NO_ROWS = Piece({}, Buffer(), [], 0, 0)  # the sample of no columns
+NO_ROWS = TableChunk({}, Buffer(), [], 0, 0)  # the sample of no columns
 
 
 class Layout(NamedTuple):
@@ -69,21 +69,21 @@ class Table(ABC):
     layout: Layout | None = None  # only text has one, and its columns have no types
     incidental: Collection[int] = ()  # the columns that are dropped unless an option names them
 
-    def storage(self, position: int) -> Storage:
+    def column_type(self, position: int) -> ColumnType:
         """Describe a column's type."""
-        return Storage(holds_numbers=None)
+        return ColumnType(holds_numbers=None)
 
     def may_hold_commas(self) -> bool:
         """Return False if a quick test shows that no cell of the sample has a comma."""
         return True
 
     @abstractmethod
-    def sample(self, wanted: Wanted) -> Piece:
-        """Return the first rows. `pieces` still yields them."""
+    def sample(self, wanted: Selection) -> TableChunk:
+        """Return the first rows. `chunks` still yields them."""
 
     @abstractmethod
-    def pieces(self, wanted: Wanted) -> Iterator[Callable[[], Piece]]:
-        """Yield every row, in pieces that any thread can load."""
+    def chunks(self, wanted: Selection) -> Iterator[Callable[[], TableChunk]]:
+        """Yield every row, in chunks that any thread can load."""
 
 
 def require_pyarrow() -> None:

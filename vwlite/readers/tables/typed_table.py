@@ -16,21 +16,21 @@ from vwlite.readers.tables.table import (
     MOST_SAMPLE_BYTES,
     NO_ROWS,
     SAMPLE_ROWS,
-    Form,
-    Piece,
+    ReadAs,
+    Selection,
     Table,
-    Wanted,
+    TableChunk,
 )
 
-PIECE_CELLS = 1 << 17
-PIECE_BYTES = 2 << 20
+CHUNK_CELLS = 1 << 17
+CHUNK_BYTES = 2 << 20
 LEAST_ROWS = 256  # of short cells; with fewer, the Python work for each column would show
 
 
 class Slice(NamedTuple):
     rows: int
     byte_count: int
-    columns: Callable[[], Sequence[Any]]  # gives an Arrow array for each position asked for
+    columns: Callable[[], Sequence[pa.Array]]  # returns an Arrow array for each position asked for
 
 
 class TypedTable(Table):
@@ -43,9 +43,9 @@ class TypedTable(Table):
 
     @abstractmethod
     def _slices(self, positions: list[int]) -> Iterator[Slice]:
-        """Yield every row of some columns, in slices that `rows_to_a_piece` sizes."""
+        """Yield every row of some columns, in slices that `rows_per_chunk` sizes."""
 
-    def sample(self, wanted: Wanted) -> Piece:
+    def sample(self, wanted: Selection) -> TableChunk:
         if not wanted:
             return NO_ROWS
         parts, rows, byte_count = [], 0, 0
@@ -55,24 +55,24 @@ class TypedTable(Table):
             if rows >= SAMPLE_ROWS or byte_count >= MOST_SAMPLE_BYTES:
                 break
 
-        def columns() -> list[Any]:
+        def columns() -> list[pa.Array]:
             if not parts:
                 return [pa.nulls(0)] * len(wanted)
             return [_joined(chunks).slice(0, SAMPLE_ROWS) for chunks in zip(*parts, strict=True)]
 
-        return self._piece(Slice(min(rows, SAMPLE_ROWS), byte_count, columns), wanted)
+        return self._chunk(Slice(min(rows, SAMPLE_ROWS), byte_count, columns), wanted)
 
-    def pieces(self, wanted: Wanted) -> Iterator[Callable[[], Piece]]:
+    def chunks(self, wanted: Selection) -> Iterator[Callable[[], TableChunk]]:
         for each in self._slices(list(wanted)):
-            yield partial(self._piece, each, wanted)
+            yield partial(self._chunk, each, wanted)
 
-    def _piece(self, rows: Slice, wanted: Wanted) -> Piece:
+    def _chunk(self, rows: Slice, wanted: Selection) -> TableChunk:
         columns = zip(wanted, rows.columns(), strict=True)
         cells = {at: self._cells(at, column, wanted[at]) for at, column in columns}
         lines = Buffer(array("I", range(1, rows.rows + 1)))
-        return Piece(cells, lines, [], rows.rows, rows.byte_count)
+        return TableChunk(cells, lines, [], rows.rows, rows.byte_count)
 
-    def _cells(self, position: int, column: Any, form: Form) -> Cells:
+    def _cells(self, position: int, column: pa.Array, form: ReadAs) -> Cells:
         try:
             return cells_of(column, form)
         except MemoryError:
@@ -87,25 +87,25 @@ class TypedTable(Table):
         )
 
 
-def rows_to_a_piece(width: int, row_bytes: float) -> int:
-    """Return how many rows make a piece, which is fewer where their cells are long."""
-    rows = max(PIECE_CELLS // max(width, 1), LEAST_ROWS)
-    most_bytes = max(PIECE_BYTES, LEAST_ROWS * width * 16)
+def rows_per_chunk(width: int, row_bytes: float) -> int:
+    """Return how many rows make a chunk, which is fewer where their cells are long."""
+    rows = max(CHUNK_CELLS // max(width, 1), LEAST_ROWS)
+    most_bytes = max(CHUNK_BYTES, LEAST_ROWS * width * 16)
     return max(min(rows, int(most_bytes / max(row_bytes, 1))), 1)
 
 
-def pandas_index(schema: Any) -> set[int]:
+def pandas_index(schema: pa.Schema) -> set[int]:
     """Return the positions of the columns in which pandas stored a frame's index."""
     described = pandas_metadata(schema).get("index_columns", [])
     names = {each for each in described if isinstance(each, str)}  # a range is only described
     return {at for at, name in enumerate(schema.names) if name in names} if names else set()
 
 
-def pandas_metadata(schema: Any) -> dict[str, Any]:
+def pandas_metadata(schema: pa.Schema) -> dict[str, Any]:
     return dict(schema.pandas_metadata or {})
 
 
-def _joined(columns: Sequence[Any]) -> Any:
+def _joined(columns: Sequence[pa.Array]) -> pa.Array:
     if len(columns) == 1:
         return columns[0]
     return pa.chunked_array(

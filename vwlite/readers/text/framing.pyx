@@ -18,7 +18,8 @@ cdef class LineCutter:
         cdef const char* data = text
         cdef const char* found
         cdef size_t cut = 0, size = len(text)
-        for _ in range(examples if start < size else 0):
+        start = min(start, size)
+        for _ in range(examples):
             found = <const char*>memchr(data + start, c"\n", size - start)
             if found == NULL:
                 break

@@ -9,12 +9,14 @@ from vwlite.readers.text.lines cimport (
     Cursor, LineParser, at_line_end, delimiter, fail, is_blank, step_over
 )
 from vwlite.readers.tokens.names cimport hash_name
-from vwlite.readers.tokens.numbers cimport FINITE, MISSING, TOO_LARGE, Reading, is_digit, read_number
+from vwlite.readers.tokens.numbers cimport (
+    FINITE, MISSING, TOO_LARGE, Reading, is_digit, read_number
+)
 
 
 @cython.final
 cdef class LibsvmParser(LineParser):
-    """A line means the VW line `label | index:value ...`."""
+    """Parses a line as if it were the VW line `label | index:value ...`."""
 
     cdef bint is_comment(self, const Cursor* cursor) noexcept nogil:
         return cursor.text[cursor.start] == c"#"

@@ -96,7 +96,7 @@ def read_range(config: Config, name: str, path: str, start: int, stop: int) -> I
 
 
 class SharedFile:
-    """A regular file that each thread reads its own blocks from, straight into its own cache."""
+    """Lets each thread read its own blocks of a regular file, straight into its core's cache."""
 
     def __init__(self, source: int, descriptor: int) -> None:
         self._source = source
