@@ -5,7 +5,6 @@ import pytest
 
 from tests.support import random_lines, vwlite, write
 from vwlite.callbacks import Callbacks
-from vwlite.metrics.figures import figures
 from vwlite.metrics.observer import Metrics
 from vwlite.metrics.page import curve_points
 from vwlite.options.arguments import parse_arguments
@@ -32,9 +31,9 @@ def test_states_add_up(labels, flags):
     pooled = Metrics(whole.config)
     for part in (lines[:100], [], lines[100:]):
         pooled.merge(json.loads(json.dumps(finished(part).stats.metrics.state)))
-    expected = figures(whole.stats.metrics.counts, whole.config)
+    expected = whole.stats.metrics.evaluation.figures()
     assert expected
-    assert figures(pooled.counts, whole.config) == {
+    assert pooled.evaluation.figures() == {
         key: pytest.approx(figure) for key, figure in expected.items()
     }
 

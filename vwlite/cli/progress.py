@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from vwlite.callbacks import ProgressRow
-from vwlite.metrics.figures import TITLES
 from vwlite.metrics.summary import Summary
 from vwlite.options.config import OPTIONS, Config
-from vwlite.options.labels import shown_words
 from vwlite.options.option import Kind
+from vwlite.registry import load
 
 TABLE_HEADER = """\
 average  since         example        example        current        current  current
@@ -29,7 +28,8 @@ def preamble(config: Config, sources: Sequence[str]) -> Iterator[str]:
 
 def table_row(row: ProgressRow, config: Config) -> str:
     absent = "unknown" if row.held_out else "n.a."
-    prediction = _label(row.prediction, config)
+    format_cell = load(config.task.predictions.cell)
+    prediction = format_cell(row.prediction, config)
     if row.probability is not None:
         prediction += f"({row.probability:.0%})"
     columns = [
@@ -37,26 +37,18 @@ def table_row(row: ProgressRow, config: Config) -> str:
         f"{_loss(row.recent_loss, absent):<8}",
         f"{row.examples:>12}",
         f"{row.weight:>14.1f}",
-        f"{'unknown' if row.label is None else _label(row.label, config):>14}",
+        f"{'unknown' if row.label is None else format_cell(row.label, config):>14}",
         f"{prediction:>14}",
         f"{row.features:>8}",
     ]
-    return " ".join(columns) + " h" * row.held_out
+    return " ".join(columns) + (" h" if row.held_out else "")
 
 
 def _loss(loss: float | None, absent: str) -> str:
-    """In eight characters. Only decimals are ever cut, where VW would cut off digits that count."""
+    """Format a loss in eight characters. Unlike VW, never cut digits before the point."""
     if loss is None:
         return absent
     return f"{loss:.6f}"[:8].rstrip(".") if abs(loss) < 9_999_999 else f"{loss:.2e}"
-
-
-def _label(label: float, config: Config) -> str:
-    if config.task.predictions.is_class:
-        names = shown_words(config)
-        name = names[int(label) - 1] if 0 < label <= len(names) else f"{label:.0f}"
-        return name if len(name) <= 14 else name[:11] + "..."
-    return f"{label:.4f}" if abs(label) < 1e8 else f"{label:.6e}"
 
 
 def summary_lines(summary: Summary) -> Iterator[str]:
@@ -69,17 +61,12 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         yield f"number of examples = {summary.examples}"
     yield f"weighted example sum = {summary.weight:.6f}"
     yield f"weighted label sum = {summary.label_sum:.6f}"
-    mark = " h" * summary.held_out
+    mark = " h" if summary.held_out else ""
     if summary.average_loss is not None:
         yield f"average loss = {summary.average_loss:.6f}{mark}"
     else:
         yield f"average loss = {'undefined (no holdout)' if summary.held_out else 'n.a.'}"
-    if summary.log_loss is not None:
-        yield f"average multiclass log loss = {summary.log_loss:.6f}{mark}"
-    if summary.best_constant is not None:
-        yield f"best constant = {summary.best_constant:.6f}"
-    if summary.best_constant_loss is not None:
-        yield f"best constant's loss = {summary.best_constant_loss:.6f}"
+    yield from summary.loss_lines
     yield f"total feature number = {summary.features}"
     if summary.queries is not None:
         yield f"total queries = {summary.queries}"
@@ -87,5 +74,5 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         yield f"bad lines skipped = {summary.skipped_lines}"
     if summary.metrics:
         yield ""
-    for key, (model, constant) in summary.metrics.items():
-        yield f"{TITLES[key]} = {model:.6f}{mark} (constant: {constant:.6f})"
+    for title, (model, constant) in summary.metrics.items():
+        yield f"{title} = {model:.6f}{mark} (constant: {constant:.6f})"

@@ -27,21 +27,3 @@ cdef class Predictions:
         if not self.examples.start <= row < self.examples.stop:
             raise IndexError(row)
         return self.of(row).fault
-
-    def outputs(self):
-        """Return what -p shows for each row, as float32."""
-        cdef Buffer outputs = Buffer()
-        cdef size_t row
-        for row in range(self.examples.start, self.examples.stop):
-            outputs.append(&self.of(row).output, sizeof(float))
-        return outputs
-
-    def scores(self):
-        """Return each row's clipped score, or those of all its classes, as float32."""
-        if self.classes > 1:
-            return self.class_scores
-        cdef Buffer scores = Buffer()
-        cdef size_t row
-        for row in range(self.examples.start, self.examples.stop):
-            scores.append(&self.of(row).score, sizeof(float))
-        return scores

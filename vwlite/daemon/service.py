@@ -11,7 +11,7 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.errors import OutputError, UsageError
 from vwlite.core.paths import is_special
 from vwlite.core.predictions import Predictions
-from vwlite.formats.prediction_lines import PredictionLines
+from vwlite.formats.prediction_lines import line_formatter
 from vwlite.loader.bad_lines import BadLine, BadLinePolicy
 from vwlite.loader.chunks import Chunk, thread_count
 from vwlite.model.model import Model
@@ -120,7 +120,7 @@ class _Responder:
         self.session.trainer.observers.append(self)
         self.lines_per_turn = max(1, min(LINES_PER_TURN, CLASS_SCORES_PER_TURN // config.outputs))
         self._parser, self.cutter = build_parser(config, line_format(config))
-        self._formatter = PredictionLines(config)
+        self._formatter = line_formatter(config)
         self._replies = bytearray()
 
     def prepare(self, lines: Buffer) -> Chunk:

@@ -1,30 +1,27 @@
 from typing import Any
 
 from vwlite.core.predictions import Predictions
-from vwlite.metrics.clipping import Clipping
 from vwlite.metrics.histogram import Histogram
 from vwlite.options.config import Config
 
 class Counts:
     sums: dict[str, float]
     detailed: bool
-    clipping: Clipping
+    watched_rows: int
+    changed_classes: int
+    overshoots: Histogram
     def __init__(self, config: Config) -> None: ...
     def add(self, predictions: Predictions, start: int, stop: int) -> None: ...
+    @property
+    def state(self) -> dict[str, Any]: ...
+    def merge(self, state: dict[str, Any]) -> None: ...
 
-class ScalarCounts(Counts):
+class ScoreCounts(Counts):
     labels: Histogram
     negatives: Histogram
     positives: Histogram
     residuals: Histogram
-    classifies: bool
-    @property
-    def state(self) -> dict[str, Any]: ...
-    def merge(self, state: dict[str, Any]) -> None: ...
 
 class ClassCounts(Counts):
     has_log_loss: bool
     def table(self) -> list[list[float]]: ...
-    @property
-    def state(self) -> dict[str, Any]: ...
-    def merge(self, state: dict[str, Any]) -> None: ...

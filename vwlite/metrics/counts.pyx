@@ -1,95 +1,98 @@
 """The sums behind the metrics, over the examples that the reported average loss describes.
 
-`state` is plain data and `absorb` adds such a state in, which serves both to resume a run and to
-pool the work of several.
+`state` is plain data, and `merge` adds such a state in, to resume a run or to pool several.
 """
 
 from array import array
 
 cimport cython
-from libc.math cimport exp, expf, fabs, log
-from libc.stdint cimport uint8_t, uint64_t
+from libc.math cimport NAN, exp, expf, fabs, log
 
-from vwlite.core.batch cimport HELD_OUT, LABELLED, Row
+from vwlite.core.batch cimport HELD_OUT, LABELLED, UNLABELLED, Row
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.predictions cimport Prediction, Predictions
-from vwlite.metrics.histogram cimport Histogram
+from vwlite.core.predictions cimport Prediction
 
-from vwlite.metrics.clipping import Clipping
 from vwlite.metrics.packing import pack, unpack
 
 
 cdef enum:
     MOST_CONFUSED_CLASSES = 100  # a larger confusion matrix could not be read
     FEW_LABELS = 4  # enough to tell numbers from -1, 0 and 1
-    STRETCH = 64  # rows whose bins are fetched together
-
-
-cdef struct Sums:  # all but the first are weighted
-    uint64_t examples
-    double weight
-    double loss
-    double log_loss  # of classes
-    double squared_error
-    double absolute_error
-    double offset  # of the labels from the pivot
-    double squared_offset
+    PREFETCHED_ROWS = 64
 
 
 cdef class Counts:
-    cdef readonly Sums sums
-    cdef readonly bint detailed  # else it keeps only enough to compare the loss with a constant's
-    cdef readonly object clipping  # also of rows that have no label
-    cdef uint8_t role
+    """Sums the loss, and calls a subclass to count whatever else its kind of prediction needs.
+
+    Clipping is counted only in rows that are not learned, as learning widens the range.
+    """
 
     def __init__(self, config):
         self.role = HELD_OUT if config.holds_out else LABELLED
         self.detailed = not config.quiet or config.writes_metrics
-        self.clipping = Clipping(config)
+        self.watched_roles = 1 << HELD_OUT
+        if config.testonly:
+            self.watched_roles |= 1 << LABELLED
+        if config.testonly or config.predictions is not None:
+            self.watched_roles |= 1 << UNLABELLED
+        self.overshoots = Histogram(dropped_bits=20)  # so few bins stay in the processor's cache
+        self.min_prediction = NAN if config.min_prediction is None else config.min_prediction
+        self.max_prediction = NAN if config.max_prediction is None else config.max_prediction
 
     def add(self, Predictions predictions not None, size_t start, size_t stop):
         cdef const Prediction* prediction
         cdef size_t row
         if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
             raise IndexError(start, stop)
-        self.clipping.add(predictions, start, stop)
         with nogil:
             for row in range(start, stop):
-                if (row - start) % STRETCH == 0:
-                    self.prefetch_bins(predictions, row, min(row + STRETCH, stop))
+                if (row - start) % PREFETCHED_ROWS == 0:
+                    self.prefetch(predictions, row, min(row + PREFETCHED_ROWS, stop))
                 prediction = predictions.of(row)
+                if self.watched_roles >> prediction.role & 1:
+                    self.watched_rows += 1
+                    if prediction.raw != prediction.score:
+                        self.count_clipped(predictions, row)
                 if prediction.role == self.role and prediction.weight > 0:
                     self.sums.examples += 1
                     self.sums.weight += prediction.weight
                     self.sums.loss += prediction.loss
                     self.count(predictions, row)
 
-    cdef void prefetch_bins(self, Predictions predictions, size_t start, size_t stop) noexcept nogil:
+    cdef void prefetch(self, Predictions predictions, size_t start, size_t stop) noexcept nogil:
         pass
 
     cdef int count(self, Predictions predictions, size_t row) except -1 nogil:
         return 0
 
-    cdef dict common_state(self):
-        return {"sums": self.sums, "clipping": self.clipping.state}
+    cdef int count_clipped(self, Predictions predictions, size_t row) except -1 nogil:
+        return 0
 
-    cdef merge_common(self, state):
+    @property
+    def state(self):
+        rows = {"predictions": self.watched_rows, "changed_classes": self.changed_classes}
+        return {"sums": self.sums, "clipping": {"overshoots": self.overshoots.state, **rows}}
+
+    def merge(self, state):
         self.sums = {name: total + state["sums"][name] for name, total in dict(self.sums).items()}
         if "clipping" in state:  # an older checkpoint has none
-            self.clipping.merge(state["clipping"])
+            self.overshoots.merge(state["clipping"]["overshoots"])
+            self.watched_rows += state["clipping"]["predictions"]
+            self.changed_classes += state["clipping"]["changed_classes"]
+
+
+cdef inline bint is_given_limit(Counts counts, float limit) noexcept nogil:
+    return limit == counts.min_prediction or limit == counts.max_prediction
 
 
 @cython.final
-cdef class ScalarCounts(Counts):
-    """Unless the options say that there are two classes, only the labels can tell, in the end."""
+cdef class ScoreCounts(Counts):
+    """Counts for regression and for two classes at once, unless the options say which it is."""
 
-    cdef readonly Histogram labels
-    cdef readonly Histogram negatives  # their scores
-    cdef readonly Histogram positives
+    cdef readonly Histogram labels, residuals
+    cdef readonly Histogram negatives, positives  # the scores of each class
     cdef void* sides[2]  # those two, since a branch on the label cannot be predicted
-    cdef readonly Histogram residuals
-    cdef readonly bint classifies  # by the options
-    cdef bint may_classify, keeps_residuals, scores_are_logs, keeps_all_labels
+    cdef bint classifies, may_classify, is_training, keeps_residuals, scores_are_logs, keeps_all_labels
     cdef float negative_label, positive_label
     cdef float other_negative  # 0, unless the preprocessor has already turned that into -1
     cdef double pivot  # the first label; sums about 0 would lose a small spread of large labels
@@ -99,7 +102,7 @@ cdef class ScalarCounts(Counts):
         self.labels, self.residuals = Histogram(), Histogram()
         self.negatives, self.positives = Histogram(), Histogram()
         self.sides[0], self.sides[1] = <void*>self.negatives, <void*>self.positives
-        self.classifies = config.binary or config.loss_function in ("logistic", "hinge")
+        self.classifies, self.is_training = config.classifies, not config.testonly
         self.scores_are_logs = config.loss_function == "poisson"
         self.may_classify = self.detailed and (self.classifies or not self.scores_are_logs)
         self.keeps_residuals = config.report is not None
@@ -111,15 +114,30 @@ cdef class ScalarCounts(Counts):
         )
         self.negative_label, self.positive_label = config.logistic_labels
         self.other_negative = self.negative_label if self.classifies else 0
+        saturates = config.loss_function == "logistic" and config.link in ("logistic", "glf1")
+        if config.binary or config.loss_function == "hinge" or saturates:
+            self.watched_roles = 0  # only the sign of a clipped score matters
 
-    cdef void prefetch_bins(self, Predictions predictions, size_t start, size_t stop) noexcept nogil:
-        """Learning has pushed the bins out of the processor's cache since the last batch."""
+    cdef void prefetch(self, Predictions predictions, size_t start, size_t stop) noexcept nogil:
+        """Fetch the rows' bins, which learning has pushed out of the processor's cache."""
         cdef const Row* rows = predictions.examples.batch.row(0)
         cdef size_t row
         if self.may_classify:
             for row in range(start, stop):
                 if predictions.of(row).role == self.role:
-                    (<Histogram>self.sides[rows[row].label > 0]).prefetch_bins(predictions.of(row).score)
+                    (<Histogram>self.sides[rows[row].label > 0]).prefetch(predictions.of(row).score)
+
+    cdef int count_clipped(self, Predictions predictions, size_t row) except -1 nogil:
+        cdef const Prediction* prediction = predictions.of(row)
+        cdef float limit = prediction.score, label = predictions.examples.batch.row(row).label
+        cdef float overshoot = max(min(prediction.raw - limit, <float>1e38), <float>-1e38)
+        if is_given_limit(self, limit):
+            return 0
+        if prediction.role != UNLABELLED:
+            # A label within the range clears the clipping, but under -t it may be a placeholder.
+            if label == limit or (self.is_training and (label > limit) != (overshoot > 0)):
+                return 0
+        return self.overshoots.add(overshoot, 1)
 
     cdef int count(self, Predictions predictions, size_t row) except -1 nogil:
         cdef const Prediction* prediction = predictions.of(row)
@@ -166,7 +184,7 @@ cdef class ScalarCounts(Counts):
     @property
     def state(self):
         histograms = {name: getattr(self, name).state for name in HISTOGRAMS}
-        return {**self.common_state(), "pivot": self.pivot, **histograms}
+        return {**super().state, "pivot": self.pivot, **histograms}
 
     def merge(self, state):
         sums = dict(state["sums"])
@@ -175,7 +193,7 @@ cdef class ScalarCounts(Counts):
         move = state["pivot"] - self.pivot
         sums["squared_offset"] += move * (2 * sums["offset"] + move * sums["weight"])
         sums["offset"] += move * sums["weight"]
-        self.merge_common({**state, "sums": sums})
+        super().merge({**state, "sums": sums})
         for name in HISTOGRAMS:
             getattr(self, name).merge(state[name])
         if sums["examples"]:  # a run under --quiet keeps less, and figures of a part would mislead
@@ -204,6 +222,13 @@ cdef class ClassCounts(Counts):
         )
         rows = 3 + self.classes * self.keeps_confusion
         self.weights = Buffer(array("d", [0]) * (rows * self.classes))
+        if config.solves_in_rounds:  # the final model predicts the rows that it has learned
+            self.watched_roles |= 1 << LABELLED
+
+    cdef int count_clipped(self, Predictions predictions, size_t row) except -1 nogil:
+        cdef size_t winner = <size_t>predictions.of(row).score
+        self.changed_classes += not is_given_limit(self, predictions.scores_of(row)[winner])
+        return 0
 
     cdef int count(self, Predictions predictions, size_t row) except -1 nogil:
         cdef const Prediction* prediction = predictions.of(row)
@@ -231,7 +256,7 @@ cdef class ClassCounts(Counts):
         return 1 / (1 + expf(-scores[truth])) / total if total > 0 else 1.0 / self.classes
 
     def table(self):
-        """Rows of weights by class: true, predicted, hit, then any confusion matrix's rows."""
+        """Return rows of weights by class: true, predicted, hit, and any confusion matrix."""
         weights = memoryview(self.weights).cast("d").tolist()
         return [weights[at:at + self.classes] for at in range(0, len(weights), self.classes)]
 
@@ -241,10 +266,10 @@ cdef class ClassCounts(Counts):
         cdef size_t at
         positions = array("I", [at for at in range(self.weights.size // 8) if weights[at]])
         nonzero = array("d", [weights[at] for at in positions])
-        return {**self.common_state(), "positions": pack(positions), "nonzero": pack(nonzero)}
+        return {**super().state, "positions": pack(positions), "nonzero": pack(nonzero)}
 
     def merge(self, state):
-        self.merge_common(state)
+        super().merge(state)
         if self.sums.examples and not self.sums.log_loss:  # it was not kept from the start
             self.has_log_loss = False
         weights = memoryview(self.weights).cast("d")

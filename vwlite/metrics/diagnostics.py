@@ -1,4 +1,4 @@
-"""Warnings about a run that went through, but whose model or figures are not what they could be."""
+"""Warnings about a run that succeeded, but whose model or figures may be poor."""
 
 import math
 from array import array
@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 
 from vwlite.core.buffer import Buffer
 from vwlite.core.table import WeightTable
-from vwlite.metrics.counts import ClassCounts, ScalarCounts
-from vwlite.metrics.figures import SQUARED_LOSSES, Figure, average_loss
 from vwlite.metrics.run_stats import RunStats
 from vwlite.model.model import Model
 from vwlite.options.config import Config
@@ -20,8 +18,6 @@ CHANCE = 20  # a squared t statistic that luck seldom reaches
 LATE_SHARE = 0.25  # of the examples learned; their loss stands for that of the finished model
 CLIPPED_SHARE = 0.25  # of the predictions, if by any amount
 FAR_CLIPPED_SHARE = 0.1  # if by so much as to matter, or into another class
-NEAR, FAR = 0.001, 0.1  # those two amounts, as shares of the range
-PAST_ZERO = 0.25  # likewise; a linear model of counts or prices does dip below 0
 FEWEST_EXPECTED_TURNS = 20
 SORTED_SHARE = 0.1  # of the turns that a random order would take
 CROWDED_SHARE = 0.5  # of the slots; by then every other feature shares its slot
@@ -34,7 +30,7 @@ Check = Callable[[Model, RunStats], Iterator[str]]
 
 def diagnostics(model: Model, stats: RunStats) -> list[str]:
     """Return the warnings about a run that has ended."""
-    # Only now is it known which learner a sweep has chosen.
+    # Only now is it known which rule a sweep has chosen.
     idle = ignored_by_rule(model.config) if model.config.sweeps else ()
     checks = (on_order, on_clipping, on_loss, on_crowding)
     return [*idle, *(warning for check in checks for warning in check(model, stats))]
@@ -58,46 +54,23 @@ def on_order(model: Model, stats: RunStats) -> Iterator[str]:
 
 def on_clipping(model: Model, stats: RunStats) -> Iterator[str]:
     """Warn if the limits of the scores, and not the weights, decide many predictions."""
-    config, counts, learner = model.config, stats.metrics.counts, model.task
-    clipping = counts.clipping
-    low = learner.least_label if config.min_prediction is None else config.min_prediction
-    high = learner.greatest_label if config.max_prediction is None else config.max_prediction
-    if isinstance(counts, ClassCounts):
-        clipped = far = clipping.changed_classes
-        effect = "classes tie there, and the first wins in place of the one that scores highest"
-    elif _are_two_classes(counts, learner.least_label, learner.greatest_label):
-        return
-    else:
-        clipped, far = (_count_beyond(counts, low, high, amount) for amount in (NEAR, FAR))
-        effect = "they show the limit in place of the score"
-    total = clipping.predictions
+    config, task, evaluation = model.config, model.task, stats.metrics.evaluation
+    low = task.least_label if config.min_prediction is None else config.min_prediction
+    high = task.greatest_label if config.max_prediction is None else config.max_prediction
+    clipped, far = evaluation.clipped_rows(model, low, high)
+    total = evaluation.counts.watched_rows
     if clipped and (clipped >= CLIPPED_SHARE * total or far >= FAR_CLIPPED_SHARE * total):
         yield (
             f"clipping to the model's range, {low:g} to {high:g}, decided {clipped:,} of "
-            f"{total:,} predictions: {effect}; widen it with --min_prediction and "
-            "--max_prediction, or check the scale of the features"
+            f"{total:,} predictions: {evaluation.clipping_effect}; widen it with --min_prediction "
+            "and --max_prediction, or check the scale of the features"
         )
-
-
-def _count_beyond(counts: ScalarCounts, low: float, high: float, amount: float) -> int:
-    """Return how many scores passed a limit by more than a share of the range."""
-    labels = [0, *(label for label, _ in counts.labels.points())]
-    below = (high - low) * (PAST_ZERO if low == 0 == min(labels) else amount)
-    above = (high - low) * (PAST_ZERO if high == 0 == max(labels) else amount)
-    overshoots = counts.clipping.overshoots.points()
-    return round(sum(count for overshoot, count in overshoots if not -below <= overshoot <= above))
-
-
-def _are_two_classes(counts: ScalarCounts, low: float, high: float) -> bool:
-    """Return whether the limits are the only labels, as far as the model and this run show."""
-    labels = (label for label, _ in counts.labels.points())
-    return (low, high) in ((0, 1), (-1, 1)) and all(label in (-1, 0, 1) for label in labels)
 
 
 def on_loss(model: Model, stats: RunStats) -> Iterator[str]:
     """Warn if the model that the run ends with predicts worse than a constant."""
-    config, counts = model.config, stats.metrics.counts
-    examples, loss = int(counts.sums["examples"]), average_loss(counts, config)
+    config, evaluation = model.config, stats.metrics.evaluation
+    examples, loss = int(evaluation.counts.sums["examples"]), evaluation.average_loss()
     fewest = FEWEST_HELD_OUT if config.holds_out else FEWEST_TO_JUDGE
     # A tie within rounding is no defeat, and nothing beats a constant if all labels are alike.
     if loss is None or examples < fewest or loss.model <= loss.constant * (1 + 1e-5):
@@ -109,25 +82,18 @@ def on_loss(model: Model, stats: RunStats) -> Iterator[str]:
         if late_loss is not None:
             measured, loss = late_examples, loss._replace(model=late_loss)
             where = f", on the last {measured:,} examples"
-    margin = 0 if examples >= MANY_TO_JUDGE else _margin_of_chance(loss, measured, config)
-    if loss.model > loss.constant + margin and not _has_one_label(counts):
+    # On few examples, a sound model may trail a constant that was picked in hindsight.
+    if examples >= MANY_TO_JUDGE:
+        margin = 0.0
+    elif evaluation.loss_is_error_rate:  # three standard errors of the difference of two rates
+        margin = 3 * math.sqrt((loss.model + loss.constant) / measured)
+    else:
+        margin = loss.constant * CHANCE / max(measured - 1, 1)
+    if loss.model > loss.constant + margin and not evaluation.has_one_label():
         yield (
             f"the model loses to a constant prediction (average loss {loss.model:.6g} against "
             f"{loss.constant:.6g}{where}); {_remedy(config)}"
         )
-
-
-def _margin_of_chance(loss: Figure, examples: int, config: Config) -> float:
-    """Return how far a sound model may trail a constant that was picked in hindsight."""
-    if config.binary or config.oaa:  # three standard errors of the difference of two error rates
-        return 3 * math.sqrt((loss.model + loss.constant) / examples)
-    return loss.constant * CHANCE / max(examples - 1, 1)
-
-
-def _has_one_label(counts: ScalarCounts | ClassCounts) -> bool:
-    if isinstance(counts, ClassCounts):
-        return sum(map(bool, counts.table()[0])) == 1
-    return len(counts.labels) == 1
 
 
 def _remedy(config: Config) -> str:
@@ -136,7 +102,7 @@ def _remedy(config: Config) -> str:
     if config.solves_in_rounds:
         return "try another --l2 or --l1"
     if config.tune:
-        solvable = config.loss_function in ("logistic", *SQUARED_LOSSES)
+        solvable = config.loss_function == "logistic" or config.loss.is_squared
         other = "try --coord_descent, or " if solvable else ""
         return f"no rate that was tried does better; {other}check that the features tell the label"
     if config.sweep:
@@ -160,7 +126,7 @@ def on_crowding(model: Model, stats: RunStats) -> Iterator[str]:
 
 
 def used_share(table: WeightTable) -> float:
-    """Of the table's rows, from a sample, since a scan of them all can take longer than the run."""
+    """Estimate the share of rows in use from a sample, as a full scan can outlast the run."""
     rows = 1 << (table.bits - table.output_bits)
     count = min(rows, SAMPLED_SLOTS)
     step = int(rows * 0.6180339887) | 1  # spreads evenly, and meets no row twice

@@ -7,7 +7,6 @@ from typing import Any
 
 from vwlite.core.files import AtomicOutput
 from vwlite.metrics.diagnostics import diagnostics
-from vwlite.metrics.figures import average_loss
 from vwlite.metrics.run_stats import RunStats
 from vwlite.metrics.summary import Summary
 from vwlite.model.model import Model
@@ -22,12 +21,11 @@ def write_metrics(
     ranking: Ranking | None = None,
     features: Sequence[tuple[str, float, float]] = (),
 ) -> None:
-    """The report also shows a sweep's `ranking`, and `features` as (name, weight, count)."""
+    """Write both files. The report lists `features`, each as (name, weight, count)."""
     config = model.config
     if config.metrics_file is not None:
-        _write(
-            config.metrics_file, json.dumps(metrics_record(model, stats, summary), indent=2) + "\n"
-        )
+        record = metrics_record(model, stats, summary)
+        _write(config.metrics_file, json.dumps(record, indent=2) + "\n")
     if config.report is not None:
         from vwlite.metrics.page import report_page  # needs the `report` extra
 
@@ -36,9 +34,10 @@ def write_metrics(
 
 def metrics_record(model: Model, stats: RunStats, summary: Summary) -> dict[str, Any]:
     counts, best_pass = stats.metrics.counts, stats.passes.best_pass
-    loss = average_loss(counts, model.config)
+    loss = stats.metrics.evaluation.average_loss()
+    figures = {_json_key(title): figure for title, figure in summary.metrics.items()}
     constants = {"average_loss": loss.constant} if loss else {}
-    constants |= {key: figure.constant for key, figure in summary.metrics.items()}
+    constants |= {key: figure.constant for key, figure in figures.items()}
     return {
         "examples": summary.examples // max(summary.passes, 1),
         "passes": summary.passes,
@@ -49,11 +48,15 @@ def metrics_record(model: Model, stats: RunStats, summary: Summary) -> dict[str,
         "measured_examples": counts.sums["examples"],
         "measured_weight": counts.sums["weight"],
         "average_loss": summary.average_loss,
-        **{key: figure.model for key, figure in summary.metrics.items()},
+        **{key: figure.model for key, figure in figures.items()},
         # A constant's loss can overflow where the model's did not, and JSON has no infinity.
         "best_constant": {key: value for key, value in constants.items() if math.isfinite(value)},
         "warnings": diagnostics(model, stats),
     }
+
+
+def _json_key(title: str) -> str:
+    return title.lower().replace(" ", "_").replace("^", "")
 
 
 def _write(path: str, text: str) -> None:

@@ -17,8 +17,8 @@ cdef struct Bin:
 
 
 cdef inline uint32_t rank_of(float value) noexcept nogil:
-    """Ascends with the value. The 1 taken off puts 0 and 0.5 last in their bins, so that no bin
-    straddles the line between two classes."""
+    """Return a key that ascends with the value. Subtracting 1 puts 0 and 0.5 last in their bins,
+    so that no bin straddles the line between two classes."""
     value += <float>0  # -0 becomes 0
     cdef uint32_t bits = load_u32(&value)
     return (bits ^ (-(bits >> 31) | 0x80000000u)) - 1u
@@ -50,12 +50,12 @@ cdef class Histogram:
         bin.weight += weight
         bin.total += total
 
-    cdef inline void prefetch_bins(self, float value) noexcept nogil:
+    cdef inline void prefetch(self, float value) noexcept nogil:
         cdef Bin* home = self.places + self.home_of(rank_of(value) >> self.shift)
         prefetch(home)
         prefetch(home + 1)
 
     cdef inline int add(self, float value, double weight) except -1 nogil:
-        """The weight must be above 0."""
+        """Add a value, whose weight must be above 0."""
         self.put(rank_of(value) >> self.shift, weight, weight * value)
         return self.make_room() if self.count * PLACES_TO_A_BIN > self.place_count else 0

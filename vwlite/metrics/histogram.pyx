@@ -89,30 +89,30 @@ cdef class Histogram:
             self.make_room()
 
     def points(self):
-        """Each bin's mean and weight, in ascending order."""
+        """Return each bin's mean and weight, in ascending order."""
         return [(bin["total"] / bin["weight"], bin["weight"]) for bin in ascending(self).listed()]
 
     def weight_above(self, double threshold):
         cdef Bins bins = ascending(self)
         cdef double weight = 0
-        cdef size_t at
-        for at in range(bins.count):
-            weight += bins.first[at].weight * (mean_of(bins.first + at) > threshold)
+        cdef Bin bin
+        for bin in bins.first[:bins.count]:
+            weight += bin.weight * (mean_of(&bin) > threshold)
         return weight
 
     def concentration(self):
-        """The chance that two values drawn at random share a bin."""
+        """Return the chance that two values drawn at random share a bin."""
         cdef Bins bins = ascending(self)
         cdef double weight = 0, squares = 0
-        cdef size_t at
-        for at in range(bins.count):
-            weight += bins.first[at].weight
-            squares += bins.first[at].weight ** 2
+        cdef Bin bin
+        for bin in bins.first[:bins.count]:
+            weight += bin.weight
+            squares += bin.weight ** 2
         return squares / weight ** 2 if weight else 1.0
 
     def least_loss(self, Loss loss not None, double margin):
-        """Taking the values as labels: the least total loss of any one score that lies within
-        `margin` of their range. Every loss is convex, so a golden-section search finds it."""
+        """Return the least total loss of one score against the values as labels. The score lies
+        within `margin` of their range. Losses are convex, so golden-section search finds it."""
         cdef Bins bins = ascending(self)
         if not bins.count:
             return 0.0
@@ -130,38 +130,39 @@ cdef class Histogram:
         return least
 
     def total_log_loss(self, double sign):
-        """Taking the values as the log odds given to examples of class -1 or 1."""
+        """Return the total log loss of the values as log odds, for examples of class `sign`."""
         cdef Bins bins = ascending(self)
         cdef double total = 0, margin
-        cdef size_t at
-        for at in range(bins.count):
-            margin = sign * mean_of(bins.first + at)
-            total += bins.first[at].weight * (log1p(exp(-fabs(margin))) + max(-margin, 0))
+        cdef Bin bin
+        for bin in bins.first[:bins.count]:
+            margin = sign * mean_of(&bin)
+            total += bin.weight * (log1p(exp(-fabs(margin))) + max(-margin, 0))
         return total
 
     def by_probability(self, negative_label):
-        """The weight and the weighted sum of probabilities in each tenth of their range. A value
-        estimates a label between `negative_label` and 1; if that is None, it is log odds."""
+        """Return the weight and weighted sum of the probabilities in each tenth of their range.
+        A value estimates a label from `negative_label` to 1, or is log odds if that is None."""
         cdef Bins bins = ascending(self)
         cdef double[10] weights, totals
         cdef double value, probability, low = negative_label or 0
-        cdef size_t at, tenth
+        cdef size_t tenth
+        cdef Bin bin
         memset(weights, 0, sizeof(weights))
         memset(totals, 0, sizeof(totals))
-        for at in range(bins.count):
-            value = mean_of(bins.first + at)
+        for bin in bins.first[:bins.count]:
+            value = mean_of(&bin)
             if negative_label is None:
                 probability = 1 / (1 + exp(-value))
             else:
                 probability = min(max((value - low) / (1 - low), 0), 1)
             tenth = min(<size_t>(probability * 10), <size_t>9)
-            weights[tenth] += bins.first[at].weight
-            totals[tenth] += bins.first[at].weight * probability
+            weights[tenth] += bin.weight
+            totals[tenth] += bin.weight * probability
         return list(zip(weights, totals))
 
 
 def chance_above(Histogram first not None, Histogram second not None):
-    """That a value of the first exceeds one of the second, a tie counting half: the AUC.
+    """Return the chance that a value of `first` exceeds one of `second`. A tie counts half.
 
     Where bins overlap, the chance follows from the distance between their means. That is exact
     if the wider bin is filled evenly, and also if the two hold one and the same value.
@@ -201,14 +202,14 @@ cdef class Bins:
 
     cdef double total_loss(self, Loss loss, float score) noexcept:
         cdef double total = 0
-        cdef size_t at
-        for at in range(self.count):
-            total += self.first[at].weight * loss.value(score, mean_of(self.first + at))
+        cdef Bin bin
+        for bin in self.first[:self.count]:
+            total += bin.weight * loss.value(score, mean_of(&bin))
         return total
 
 
 cdef Bins ascending(Histogram histogram):
-    """Sums taken in this order do not depend on the order in which the bins were opened."""
+    """Return the bins sorted by key, so that sums do not depend on the order of insertion."""
     cdef Bins bins = Bins()
     cdef size_t at = 0
     bins.memory = Buffer()
@@ -238,7 +239,7 @@ cdef inline double mean_of(const Bin* bin) noexcept nogil:
 
 
 cdef double value_at(uint32_t rank) noexcept:
-    """The greatest value whose rank is below this one."""
+    """Return the greatest value whose rank is below this one."""
     cdef uint32_t bits = rank ^ 0x80000000u if rank >> 31 else ~rank
     cdef float value
     memcpy(&value, &bits, sizeof(value))

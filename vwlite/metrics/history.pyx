@@ -10,7 +10,7 @@ from vwlite.metrics.histogram cimport Histogram
 
 cdef enum:
     MAX_CURVE_BINS = 400  # which 2**64 examples do not fill
-    GROWTH = 8  # a stretch is one part in so many of all that came before
+    GROWTH = 8  # a bin is one part in so many of all that came before
     WATCHED_CLOSELY = 10000  # examples
     LATER_STEP = 17  # a sample of sorted rows is sorted too, and quicker to look at
 
@@ -23,11 +23,11 @@ cdef struct CurveBin:
 
 @cython.final
 cdef class LearningCurve:
-    """The loss on examples not held out, in stretches of growing length."""
+    """Sums the loss of the examples that are not held out, in bins of growing length."""
 
-    cdef CurveBin[MAX_CURVE_BINS] stretches
+    cdef CurveBin[MAX_CURVE_BINS] bins
     cdef size_t count
-    cdef uint64_t examples, end  # so far, and where the last stretch ends
+    cdef uint64_t examples, end  # so far, and where the last bin ends
 
     def add(self, Predictions predictions not None, size_t start, size_t stop):
         cdef const Prediction* prediction
@@ -41,14 +41,14 @@ cdef class LearningCurve:
                 if prediction.role != LABELLED:
                     continue
                 if self.examples >= self.end:
-                    self.open_stretch()
+                    self.open_bin()
                 self.examples += 1
-                last = &self.stretches[self.count - 1]
+                last = &self.bins[self.count - 1]
                 last.examples += 1
                 last.weight += prediction.weight
                 last.loss += prediction.loss
 
-    cdef void open_stretch(self) noexcept nogil:
+    cdef void open_bin(self) noexcept nogil:
         if self.count < MAX_CURVE_BINS:
             self.count += 1
             self.end += 1 + self.end // GROWTH
@@ -58,37 +58,37 @@ cdef class LearningCurve:
         return self.latest(0.5)[1]
 
     def latest(self, double share):
-        """Return the number and average loss of the examples in the last stretches that hold a
+        """Return the number and average loss of the examples in the last bins that hold a
         share of them all. The loss is None if they have no weight."""
         cdef CurveBin late = CurveBin(0, 0, 0)
         cdef size_t at = self.count
         while at and late.examples < share * self.examples:
             at -= 1
-            late.examples += self.stretches[at].examples
-            late.weight += self.stretches[at].weight
-            late.loss += self.stretches[at].loss
+            late.examples += self.bins[at].examples
+            late.weight += self.bins[at].weight
+            late.loss += self.bins[at].loss
         return late.examples, late.loss / late.weight if late.weight > 0 else None
 
     @property
     def state(self):
-        return [self.stretches[at] for at in range(self.count)]
+        return [self.bins[at] for at in range(self.count)]
 
     def merge(self, state):
         cdef CurveBin other
         cdef size_t at = 0
         for other in state[:MAX_CURVE_BINS]:
             if at == self.count:
-                self.open_stretch()
+                self.open_bin()
             self.examples += other.examples
-            self.stretches[at].examples += other.examples
-            self.stretches[at].weight += other.weight
-            self.stretches[at].loss += other.loss
+            self.bins[at].examples += other.examples
+            self.bins[at].weight += other.weight
+            self.bins[at].loss += other.loss
             at += 1
 
 
 @cython.final
 cdef class LabelOrder:
-    """How often the label rises and falls from one example to the next."""
+    """Counts how often the label rises and falls from one example to the next."""
 
     cdef readonly Histogram labels
     cdef readonly uint64_t examples, rises, falls

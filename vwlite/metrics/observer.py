@@ -3,33 +3,37 @@
 from typing import Any
 
 from vwlite.core.predictions import Predictions
-from vwlite.metrics.counts import ClassCounts, ScalarCounts
+from vwlite.metrics.counts import Counts
+from vwlite.metrics.evaluation import Evaluation
 from vwlite.metrics.history import LabelOrder, LearningCurve
 from vwlite.options.config import Config
+from vwlite.registry import load
 
 
 class Metrics:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._running = self._new_counts()
-        self._best = self._new_counts()  # of the best finished pass, with holdout on
+        self._new_evaluation = load(config.task.predictions.evaluation)
+        self._running: Evaluation = self._new_evaluation(config)
+        self._best: Evaluation = self._new_evaluation(config)  # of the best pass on held-out rows
         self._watches_order = not config.testonly
         self.order = LabelOrder()  # of the first pass
         self.curve = LearningCurve()
-        # Where nothing is held out, the end of the curve is what tells of the finished model.
+        # Where nothing is held out, the end of the curve is the best guide to the finished model.
         is_progressive = not (config.testonly or config.holds_out)
         self._draws_curve = is_progressive or config.report is not None
 
-    def _new_counts(self) -> ScalarCounts | ClassCounts:
-        return ClassCounts(self._config) if self._config.oaa else ScalarCounts(self._config)
-
     @property
-    def counts(self) -> ScalarCounts | ClassCounts:
-        """Of the examples behind the summary's average loss."""
+    def evaluation(self) -> Evaluation:
+        """The evaluation of the examples behind the summary's average loss."""
         return self._best if self._config.holds_out else self._running
 
+    @property
+    def counts(self) -> Counts:
+        return self.evaluation.counts
+
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
-        self._running.add(predictions, start, stop)
+        self._running.counts.add(predictions, start, stop)
         if self._watches_order:
             self.order.add(predictions, start, stop)
         if self._draws_curve:
@@ -38,26 +42,25 @@ class Metrics:
     def finish_pass(self, is_best: bool) -> None:
         self._watches_order = False
         if self._config.holds_out:
-            if is_best or not self._best.sums["examples"]:  # unjudged, the last pass is kept
+            if is_best or not self._best.counts.sums["examples"]:  # or no pass has been judged
                 self._best = self._running
-            self._running = self._new_counts()
+            self._running = self._new_evaluation(self._config)
 
     @property
     def state(self) -> dict[str, Any]:
-        """Plain data, fit for JSON."""
         parts = {name: part.state for name, part in self._parts().items()}
         return parts | {"watches_order": self._watches_order}
 
     def merge(self, state: dict[str, Any]) -> None:
-        """Add in the state of another, which has seen other examples under the same options."""
+        """Add the state of a Metrics that has seen other examples under the same options."""
         for name, part in self._parts().items():
             part.merge(state[name])
         self._watches_order &= state["watches_order"]
 
-    def _parts(self) -> dict[str, Any]:
+    def _parts(self) -> dict[str, Counts | LabelOrder | LearningCurve]:
         return {
-            "running": self._running,
-            "best": self._best,
+            "running": self._running.counts,
+            "best": self._best.counts,
             "order": self.order,
             "curve": self.curve,
         }

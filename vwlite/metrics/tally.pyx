@@ -68,7 +68,7 @@ cdef class Tally:
         self.state.next_row = self.step if self.by_addition else 1
 
     def finish_pass(self):
-        """The pass's holdout loss and holdout log loss, each None if nothing was held out."""
+        """Return the pass's holdout loss and log loss, each None if nothing was held out."""
         losses = mean(self.state.pass_holdout), mean(self.state.pass_holdout_log_loss)
         self.state.pass_holdout = self.state.pass_holdout_log_loss = Average(0, 0)
         return losses
@@ -92,7 +92,7 @@ cdef class Tally:
         self.state = state
 
     def add_held_out(self, Predictions predictions not None, size_t start, size_t stop):
-        """For the rows of a validation file, of which the unlabelled ones count nowhere."""
+        """Count the labelled rows of a validation file."""
         cdef size_t row
         start, stop = max(start, predictions.examples.start), min(stop, predictions.examples.stop)
         for row in range(start, stop):
@@ -100,7 +100,7 @@ cdef class Tally:
                 self.count(predictions, row, False)
 
     def add(self, Predictions predictions not None, size_t start, size_t stop, bint is_training):
-        """Count some rows, and give the progress rows that fall due among them."""
+        """Count some rows, and return the progress rows that fall due among them."""
         cdef size_t row = start
         cdef bint due
         if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
@@ -204,7 +204,7 @@ cdef inline void count_in(
 
 
 def progress_step(argument):
-    """Whether -P adds or multiplies, and by how much."""
+    """Return whether -P adds or multiplies, and by how much."""
     try:
         step = float(argument) if "." in argument else int(argument)
     except ValueError:

@@ -11,9 +11,12 @@ class LabelKind(NamedTuple):
 
 
 class PredictionKind(NamedTuple):
-    """A kind of prediction."""
+    """The import paths of the code that shows and measures one kind of prediction."""
 
-    is_class: bool
+    lines: str  # a subclass of PredictionLines, for -p and -r
+    values: str  # a subclass of PredictionValues, for callers in Python
+    cell: str  # a function that formats a label or a prediction for the progress table
+    evaluation: str  # a subclass of Evaluation, for the metrics and the summary
 
 
 class TaskSpec(NamedTuple):
@@ -22,14 +25,24 @@ class TaskSpec(NamedTuple):
     kernel: str  # a subclass of Task
     labels: LabelKind
     predictions: PredictionKind
-    output_option: str = ""  # which gives the number of linear models, if it is not 1
-    only_trains: bool = False  # under -t, its flag is passed over
+    output_option: str = ""  # the option that sets the number of linear models, if it is not 1
+    only_trains: bool = False  # under -t, its flag is ignored
 
 
 NUMBER_LABELS = LabelKind("vwlite.loader.labels:NumberLabels", has_classes=False)
 CLASS_LABELS = LabelKind("vwlite.loader.labels:ClassLabels", has_classes=True)
-SCORE = PredictionKind(is_class=False)
-CLASS = PredictionKind(is_class=True)
+SCORE = PredictionKind(
+    lines="vwlite.formats.prediction_lines:ScoreLines",
+    values="vwlite.formats.prediction_values:PredictionValues",
+    cell="vwlite.metrics.scores:format_score",
+    evaluation="vwlite.metrics.scores:ScoreEvaluation",
+)
+CLASS = PredictionKind(
+    lines="vwlite.formats.prediction_lines:ClassLines",
+    values="vwlite.formats.prediction_values:ClassValues",
+    cell="vwlite.metrics.classes:format_class",
+    evaluation="vwlite.metrics.classes:ClassEvaluation",
+)
 
 DEFAULT_TASK = TaskSpec("vwlite.tasks.scalar:ScalarTask", NUMBER_LABELS, SCORE)
 TASKS = {  # by the flag that chooses each

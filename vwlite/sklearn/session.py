@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vwlite.core.batch import Batch
-from vwlite.core.predictions import Predictions
 from vwlite.formats.model_files import model_from_bytes, snapshot_to_bytes
+from vwlite.formats.prediction_values import PredictionValues, UnlinkedScores
 from vwlite.loader.bad_lines import BadLinePolicy
 from vwlite.metrics.diagnostics import Check, on_clipping, on_crowding, on_loss, on_order
 from vwlite.model.model import Model
@@ -48,13 +48,14 @@ class ArraySession(Session):
     def score(self, loaders: Loaders) -> Scored:
         """Return the predictions, with a warning if clipping has decided many."""
         session = ArraySession(self.predictor)
-        session.trainer.observers.append(collector := _Collector())
+        outputs, scores = PredictionValues(self.config), UnlinkedScores(self.config)
+        session.trainer.observers += [outputs, scores]
         for chunk in session.load(loaders):
             session.process(chunk, learn=False)
         for warning in on_clipping(session.trainer.model, session.trainer.stats):
             warn_with_parameters(warning)
-        scores = np.frombuffer(collector.scores, np.float32).reshape(-1, self.config.outputs)
-        return Scored(np.frombuffer(collector.outputs, np.float32), scores)
+        by_output = scores.as_array(scores.values).reshape(-1, self.config.outputs)
+        return Scored(outputs.as_array(outputs.values), by_output)
 
     def is_check_due(self) -> bool:
         return bool(self.trainer.stats.metrics.counts.sums["examples"] >= self._next_check)
@@ -83,13 +84,3 @@ class ArraySession(Session):
 def unpickle(content: bytes, threads: int | None) -> ArraySession:
     """Return a pickled session. Stored pickles name this function, so it must stay here."""
     return ArraySession(model_from_bytes(content, {"threads": threads, **QUIET}))
-
-
-class _Collector:
-    def __init__(self) -> None:
-        self.outputs, self.scores = bytearray(), bytearray()
-
-    def add(self, predictions: Predictions, start: int, stop: int) -> None:
-        # A bad row ends the work, so the rows that count come as whole pieces.
-        self.outputs += memoryview(predictions.outputs())
-        self.scores += memoryview(predictions.scores())

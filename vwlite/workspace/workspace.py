@@ -22,6 +22,7 @@ from vwlite.options.labels import ClassIndex
 from vwlite.readers.formats import line_format
 from vwlite.readers.text.framing import join_lines
 from vwlite.readers.text.line_blocks import BLOCK_BYTES, build_parser
+from vwlite.registry import load
 from vwlite.training.session import Session
 from vwlite.workspace.lifetime import Lifetime
 from vwlite.workspace.opening import (
@@ -34,7 +35,6 @@ from vwlite.workspace.opening import (
 )
 
 Line = str | bytes
-NO_CLASS = -1
 _SLOTS_AT_A_TIME = 1 << 20
 
 
@@ -58,8 +58,7 @@ class Workspace:
     def _adopt(self, session: Session, is_saved: bool) -> None:
         self._session, self._config = session, session.trainer.config
         self._parser, _ = build_parser(self._config, line_format(self._config))
-        self._predicts_classes = self._config.task.predictions.is_class
-        self._values = PredictionValues(self._config)
+        self._values: PredictionValues = load(self._config.task.predictions.values)(self._config)
         session.trainer.observers.append(self._values)
         self._lifetime = Lifetime(session, is_saved)
         self._lock = self._lifetime.lock
@@ -75,7 +74,7 @@ class Workspace:
         if isinstance(lines, str | bytes):
             self._process([lines], learn=True)
             return None
-        return self._as_array(self._process(list(lines), learn=True))
+        return self._values.as_array(self._process(list(lines), learn=True))
 
     @overload
     def predict(self, lines: Line, /) -> Any: ...
@@ -87,13 +86,8 @@ class Workspace:
         It is a float, a class under --oaa, or a list with --scores or --probabilities.
         """
         if not isinstance(lines, str | bytes):
-            return self._as_array(self._process(list(lines), learn=False))
-        values = memoryview(self._process([lines], learn=False)).cast("f")
-        if len(values) > 1:
-            return values.tolist()
-        if self._predicts_classes:
-            return int(values[0]) if values[0] >= 0 else NO_CLASS
-        return values[0]
+            return self._values.as_array(self._process(list(lines), learn=False))
+        return self._values.as_value(self._process([lines], learn=False))
 
     def _process(self, lines: list[Line], learn: bool) -> Buffer:
         with self._lock:
@@ -124,14 +118,6 @@ class Workspace:
             note = " (the lines before it have been learned, and none after it)"
             raise DataError(f"{error}{note if learn and error.bad_line.line > 1 else ''}") from None
         return values
-
-    def _as_array(self, values: Buffer) -> NDArray[Any]:
-        array = np.frombuffer(memoryview(values), np.float32)
-        if self._values.width > 1:
-            return array.reshape(-1, self._values.width)
-        return (
-            np.nan_to_num(array, nan=NO_CLASS).astype(np.int32) if self._predicts_classes else array
-        )
 
     @property
     def weights(self) -> NDArray[np.float32]:

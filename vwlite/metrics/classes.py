@@ -1,0 +1,63 @@
+"""The metrics of predictions that are one class out of several."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from vwlite.metrics.counts import ClassCounts
+from vwlite.metrics.evaluation import Evaluation, Figure, entropy
+from vwlite.model.model import Model
+from vwlite.options.config import Config
+from vwlite.options.labels import ClassIndex, shown_words
+
+if TYPE_CHECKING:
+    from vwlite.metrics.charts import Chart
+
+
+def format_class(label: float, config: Config) -> str:
+    names = shown_words(config)
+    name = names[int(label) - 1] if 0 < label <= len(names) else f"{label:.0f}"
+    return name if len(name) <= 14 else name[:11] + "..."
+
+
+class ClassEvaluation(Evaluation):
+    counts: ClassCounts
+    loss_is_error_rate = True
+    clipping_effect = (
+        "classes tie there, and the first wins in place of the one that scores highest"
+    )
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.counts = config, ClassCounts(config)
+
+    def constant_loss(self) -> float:
+        return self.counts.sums["weight"] - max(self.counts.table()[0])
+
+    def figures(self) -> dict[str, Figure]:
+        true, predicted, hits = self.counts.table()[:3]
+        weight, commonest = self.counts.sums["weight"], max(true)
+        found = {"accuracy": Figure(sum(hits) / weight, commonest / weight)}
+        if self.counts.has_log_loss:
+            found["log loss"] = Figure(self.counts.sums["log_loss"] / weight, entropy(true))
+        f1 = [2 * hit / (t + p) for t, p, hit in zip(true, predicted, hits, strict=True) if t + p]
+        constant_f1 = 2 * commonest / (commonest + weight) / sum(map(bool, true))
+        return found | {"macro F1": Figure(sum(f1) / len(f1), constant_f1)}
+
+    def summary_lines(self, tally: dict[str, Any], log_loss: float | None) -> Iterator[str]:
+        if self.config.probabilities and log_loss is not None:
+            mark = " h" if self.config.holds_out else ""
+            yield f"average multiclass log loss = {log_loss:.6f}{mark}"
+
+    def has_one_label(self) -> bool:
+        return sum(map(bool, self.counts.table()[0])) == 1
+
+    def clipped_rows(self, model: Model, low: float, high: float) -> tuple[int, int]:
+        return self.counts.changed_classes, self.counts.changed_classes
+
+    def charts(self, model: Model) -> Iterator["Chart"]:
+        from vwlite.metrics import charts  # needs the `report` extra
+
+        true, _, hits, *confusion = self.counts.table()
+        if confusion:
+            yield charts.confusion(confusion, ClassIndex(self.config, model.task.last_class).names)
+        else:
+            yield charts.recalls([hit / all for hit, all in zip(hits, true, strict=True) if all])

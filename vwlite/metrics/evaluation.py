@@ -1,0 +1,59 @@
+"""What each kind of prediction provides for the summary, the warnings and the report."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from vwlite.metrics.counts import Counts
+from vwlite.model.model import Model
+from vwlite.options.config import Config
+
+if TYPE_CHECKING:
+    from vwlite.metrics.charts import Chart
+
+
+class Figure(NamedTuple):
+    model: float
+    constant: float  # the same metric for the best constant prediction
+
+
+class Evaluation(ABC):
+    """Counts over some examples, and the figures that are drawn from them."""
+
+    config: Config
+    counts: Counts
+    loss_is_error_rate: bool
+    clipping_effect: str  # a clause for the warning
+
+    def average_loss(self) -> Figure | None:
+        if not (weight := self.counts.sums["weight"]):
+            return None
+        return Figure(self.counts.sums["loss"] / weight, max(self.constant_loss(), 0) / weight)
+
+    @abstractmethod
+    def constant_loss(self) -> float:
+        """Return the total loss of the best constant prediction."""
+
+    @abstractmethod
+    def figures(self) -> dict[str, Figure]:
+        """Return each metric that is defined, by its title. The counts must be detailed."""
+
+    @abstractmethod
+    def summary_lines(self, tally: dict[str, Any], log_loss: float | None) -> Iterator[str]:
+        """Yield the lines of VW's summary that follow the average loss."""
+
+    @abstractmethod
+    def has_one_label(self) -> bool: ...
+
+    @abstractmethod
+    def clipped_rows(self, model: Model, low: float, high: float) -> tuple[int, int]:
+        """Return how many predictions the limits changed at all, and how many by much."""
+
+    @abstractmethod
+    def charts(self, model: Model) -> Iterator["Chart"]: ...
+
+
+def entropy(weights: list[float]) -> float:
+    total = sum(weights)
+    return sum(weight * math.log(total / weight) for weight in weights if weight) / total

@@ -1,0 +1,172 @@
+"""The metrics of predictions that are one number, for regression or for two classes."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from vwlite.metrics.counts import ScoreCounts
+from vwlite.metrics.evaluation import Evaluation, Figure, entropy
+from vwlite.metrics.histogram import chance_above
+from vwlite.model.model import WIDE_RANGE, Model
+from vwlite.options.config import Config
+from vwlite.rules.losses import make_loss
+
+if TYPE_CHECKING:
+    from vwlite.metrics.charts import Chart
+
+NEAR, FAR = 0.001, 0.1  # shares of the range by which a score is clipped at all, and by much
+PAST_ZERO = 0.25  # both, at a limit of 0; a linear model of counts or prices does dip below 0
+
+
+class Band(NamedTuple):
+    """The examples whose predicted probability lies in one tenth of its range."""
+
+    weight: float
+    predicted: float  # the weight expected to be positive
+    observed: float
+
+
+def format_score(score: float, config: Config) -> str:
+    return f"{score:.4f}" if abs(score) < 1e8 else f"{score:.6e}"
+
+
+class ScoreEvaluation(Evaluation):
+    counts: ScoreCounts
+    clipping_effect = "they show the limit in place of the score"
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.counts = config, ScoreCounts(config)
+        self.loss_is_error_rate = config.binary
+
+    def constant_loss(self) -> float:
+        config, labels, weight = self.config, self.counts.labels, self.counts.sums["weight"]
+        if config.binary:
+            positive = labels.weight_above(sum(config.logistic_labels) / 2)
+            return min(positive, weight - positive)
+        if config.loss.is_squared:
+            return self._label_variance() * weight
+        return labels.least_loss(make_loss(config), WIDE_RANGE if config.loss.links else 0)
+
+    def figures(self) -> dict[str, Figure]:
+        found = self._binary_figures() if self._is_binary() else {}
+        return found if self.config.classifies else found | self._regression_figures()
+
+    def summary_lines(self, tally: dict[str, Any], log_loss: float | None) -> Iterator[str]:
+        """Yield VW's best constant. Its loss is known only while there are just two labels."""
+        weight, label_sum = tally["run"]["labelled_weight"], tally["run"]["label_sum"]
+        config, (low, high) = self.config, sorted(tally["first_labels"])
+        if weight <= 0 or low == high:
+            return
+        low_weight = (label_sum - high * weight) / (low - high)
+        high_weight, has_two_labels = weight - low_weight, tally["distinct_labels"] <= 2
+        if config.loss.is_squared:
+            constant = label_sum / weight
+        elif has_two_labels and config.loss_function == "hinge":
+            constant = 1.0 if high_weight > low_weight else -1.0
+        elif has_two_labels and config.loss_function == "quantile":
+            constant = high if config.quantile_tau * weight < high_weight else low
+        elif has_two_labels and config.loss_function == "logistic":
+            low, high = config.logistic_labels
+            if min(low_weight, high_weight) <= 0:
+                constant = 1.0 if low_weight <= 0 else -1.0
+            else:
+                constant = math.log(high_weight / low_weight)
+        else:
+            return
+        yield f"best constant = {constant:.6f}"
+        if has_two_labels:
+            loss = make_loss(config)
+            total = low_weight * loss(constant, low) + high_weight * loss(constant, high)
+            yield f"best constant's loss = {total / weight:.6f}"
+
+    def has_one_label(self) -> bool:
+        return len(self.counts.labels) == 1
+
+    def clipped_rows(self, model: Model, low: float, high: float) -> tuple[int, int]:
+        labels = [0, *self._labels()]
+        learned_range = model.task.least_label, model.task.greatest_label
+        if learned_range in ((0, 1), (-1, 1)) and set(labels) <= {-1, 0, 1}:
+            return 0, 0  # the limits are two classes
+        overshoots = self.counts.overshoots.points()
+
+        def count_beyond(share: float) -> int:
+            below = (high - low) * (PAST_ZERO if low == 0 == min(labels) else share)
+            above = (high - low) * (PAST_ZERO if high == 0 == max(labels) else share)
+            return round(sum(count for each, count in overshoots if not -below <= each <= above))
+
+        return count_beyond(NEAR), count_beyond(FAR)
+
+    def charts(self, model: Model) -> Iterator["Chart"]:
+        from vwlite.metrics import charts  # needs the `report` extra
+
+        counts = self.counts
+        if self._is_binary():
+            if counts.negatives and counts.positives:
+                yield charts.roc(counts.negatives.points(), counts.positives.points())
+            if rates := [(b.predicted / b.weight, b.observed / b.weight) for b in self._bands()]:
+                yield charts.calibration(rates)
+        elif residuals := counts.residuals.points():
+            yield charts.residuals(residuals)
+
+    def _labels(self) -> list[float]:
+        return [label for label, _ in self.counts.labels.points()]
+
+    def _is_binary(self) -> bool:
+        if self.config.classifies:
+            return True
+        may_be = self.config.loss_function != "poisson" and len(self.counts.labels) == 2
+        return may_be and self._labels() in ([-1, 1], [0, 1])
+
+    def _negative_label(self) -> float:
+        return -1 if self.config.classifies else self._labels()[0]
+
+    def _bands(self) -> list[Band]:
+        """Return the bands of the probabilities that -p stands for, if it stands for any."""
+        config, counts = self.config, self.counts
+        link = "identity" if config.binary else config.link
+        is_logistic = config.loss_function == "logistic"
+        if not (is_logistic or config.loss.is_squared) or link == "poisson":
+            return []
+        low = None if is_logistic or link != "identity" else self._negative_label()
+        negatives, positives = (s.by_probability(low) for s in (counts.negatives, counts.positives))
+        sides = zip(negatives, positives, strict=True)
+        return [Band(no[0] + yes[0], no[1] + yes[1], yes[0]) for no, yes in sides if no[0] + yes[0]]
+
+    def _binary_figures(self) -> dict[str, Figure]:
+        negatives, positives = self.counts.negatives, self.counts.positives
+        negative, positive = negatives.weight_above(-math.inf), positives.weight_above(-math.inf)
+        if not (weight := negative + positive):
+            return {}
+        found = {}
+        if self.config.loss_function == "logistic":
+            total = negatives.total_log_loss(-1) + positives.total_log_loss(1)
+            found["log loss"] = Figure(total / weight, entropy([negative, positive]))
+        if negative and positive:
+            found["AUC"] = Figure(chance_above(positives, negatives), 0.5)
+        threshold = (self._negative_label() + 1) / 2
+        right = positives.weight_above(threshold) + negative - negatives.weight_above(threshold)
+        found["accuracy"] = Figure(right / weight, max(negative, positive) / weight)
+        if bands := self._bands():
+            if positive:
+                found["calibration"] = Figure(sum(band.predicted for band in bands) / positive, 1.0)
+            gap = sum(abs(band.predicted - band.observed) for band in bands)
+            found["calibration error"] = Figure(gap / weight, 0.0)
+        return found
+
+    def _regression_figures(self) -> dict[str, Figure]:
+        sums, variance = self.counts.sums, self._label_variance()
+        squared_error = sums["squared_error"] / sums["weight"]
+        half_distance = make_loss(Config(loss_function="quantile"))  # least at the median
+        spread = 2 * self.counts.labels.least_loss(half_distance, 0)
+        found = {
+            "RMSE": Figure(math.sqrt(squared_error), math.sqrt(variance)),
+            "MAE": Figure(sums["absolute_error"] / sums["weight"], spread / sums["weight"]),
+        }
+        if variance:
+            found["R^2"] = Figure(1 - squared_error / variance, 0.0)
+        return found
+
+    def _label_variance(self) -> float:
+        sums = self.counts.sums
+        mean_offset = sums["offset"] / sums["weight"]
+        return max(sums["squared_offset"] / sums["weight"] - mean_offset**2, 0)
