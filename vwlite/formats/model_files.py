@@ -22,14 +22,14 @@ _VW_VERSION = re.compile(rb"[\x06-\x0c]\0\0\0\d+\.\d+\.\d+\0")  # its length, th
 
 @contextmanager
 def open_snapshot(path: str) -> Iterator[Snapshot]:
-    """The snapshot reads from the file, so it is good only within the `with` block."""
+    """Yield a snapshot that reads from the file, and so is valid only in the `with` block."""
     check_is_local(path)
     with ExitStack() as stack:
         try:
-            file = stack.enter_context(open(path, "rb"))
-            snapshot = read_snapshot(
-                file if file.seekable() else stack.enter_context(_spooled(file))
-            )
+            file: BinaryIO = stack.enter_context(open(path, "rb"))
+            if not file.seekable():
+                file = stack.enter_context(_spooled(file))
+            snapshot = read_snapshot(file)
         except OSError as error:
             raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
         except ValueError as error:

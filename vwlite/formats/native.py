@@ -87,22 +87,20 @@ def is_native(start: bytes) -> bool:
 
 
 def read_native(file: BinaryIO) -> Snapshot:
-    """Checks the whole file, then reads from it on demand. Raises ValueError if it is unsound."""
+    """Check the whole file, and return a snapshot that reads from it, or raise ValueError."""
     size = os.fstat(file.fileno()).st_size
-    header_size = int.from_bytes(_read(file, 0, 8), "little")
+    header_size = int.from_bytes(read_range(file, 0, 8), "little")
     if header_size > min(MAX_HEADER_BYTES, size - 8):
         raise ValueError("it is cut short, or its header claims more than it holds")
     checksum = 0
     for start in range(0, size - 4, _CHECK_BYTES):
-        checksum = crc32(
-            memoryview(_read(file, start, min(start + _CHECK_BYTES, size - 4))), checksum
-        )
-    if checksum != int.from_bytes(_read(file, size - 4, size), "little"):
+        chunk = read_range(file, start, min(start + _CHECK_BYTES, size - 4))
+        checksum = crc32(memoryview(chunk), checksum)
+    if checksum != int.from_bytes(read_range(file, size - 4, size), "little"):
         raise ValueError("its checksum does not match, so it is cut short or altered")
     try:
-        return _parse(
-            file, json.loads(bytes(_read(file, 8, 8 + header_size))), 8 + header_size, size
-        )
+        header = json.loads(bytes(read_range(file, 8, 8 + header_size)))
+        return _parse(file, header, 8 + header_size, size)
     except (KeyError, TypeError, IndexError, AttributeError, OverflowError, RecursionError):
         raise ValueError("its header is not that of a vwlite model") from None
 
@@ -111,37 +109,28 @@ def _parse(file: BinaryIO, header: dict[str, Any], data_start: int, size: int) -
     metadata = header.pop("__metadata__")
     if metadata["format"] != FORMAT:
         raise KeyError("format")
-    if metadata["version"] != str(VERSION):
-        raise ValueError(
-            f"it has format version {metadata['version']!r}; upgrade vwlite to read it"
-        )
+    if (version := metadata["version"]) != str(VERSION):
+        raise ValueError(f"it has format version {version!r}; upgrade vwlite to read it")
     state = json.loads(metadata["state"])
     fields = tuple(map(str, state["fields"]))
     counts = [int(header[name]["shape"][0]) for name in ("scalars", "open_batch", "slots")]
     layout = _layout(counts[0], counts[1], counts[2], len(fields))
-    if (
-        header != layout
-        or min(counts) < 0
-        or data_start + layout["crc32"]["data_offsets"][1] != size
-    ):
+    end = data_start + layout["crc32"]["data_offsets"][1]
+    if header != layout or min(counts) < 0 or end != size:
         raise ValueError("its header claims other sizes than it holds")
 
     def chunks(name: str, chunk_bytes: int) -> Iterator[Buffer]:
         start, stop = (data_start + offset for offset in layout[name]["data_offsets"])
         for at in range(start, stop, chunk_bytes):
-            yield _read(file, at, min(at + chunk_bytes, stop))
+            yield read_range(file, at, min(at + chunk_bytes, stop))
 
     low, high = map(float, state["label_range"])
     blank = list(map(float, state["blank"]))
     scalars = b"".join(chunks("scalars", _CHECK_BYTES))
     totals = {str(name): total + 0 for name, total in state["totals"].items()}
+    numbers = chain(array("f", [low, high, *blank]), array("d", scalars), totals.values())
     sound = (
-        all(
-            map(
-                math.isfinite,
-                chain(array("f", [low, high, *blank]), array("d", scalars), totals.values()),
-            )
-        )
+        all(map(math.isfinite, numbers))
         and all(_is_count(totals.get(name, 0), 2**63) for name in ("examples", "features"))
         and low <= high
         and 0 < len(fields) == len(blank)
@@ -170,7 +159,7 @@ def _is_count(number: object, bound: int) -> bool:
     return isinstance(number, int) and 0 <= number < bound
 
 
-def _read(file: BinaryIO, start: int, stop: int) -> Buffer:
+def read_range(file: BinaryIO, start: int, stop: int) -> Buffer:
     content = Buffer()
     content.resize(stop - start)
     if os.preadv(file.fileno(), [content], start) != stop - start:

@@ -1,5 +1,5 @@
 # printf's %.6f and %g for float32, several times faster. Each writes at most NUMBER_ROOM bytes and
-# gives the end of what it wrote. A float32 times a power of ten up to 1e12 is exact in a double,
+# returns the end of what it wrote. A float32 times a power of ten up to 1e12 is exact in a double,
 # so rounding that product gives printf's digits.
 
 from libc.math cimport fabs, signbit
@@ -12,7 +12,7 @@ cdef enum:
 
 
 cdef inline uint64_t nearest_whole(double x) noexcept nogil:
-    """For 0 <= x < 2**51; ties go to even. Adding 2**52 leaves no bits for a fraction."""
+    """Round 0 <= x < 2**51, with ties to even. Adding 2**52 leaves no bits for a fraction."""
     return <int64_t>((x + 4503599627370496.0) - 4503599627370496.0)
 
 
@@ -38,7 +38,7 @@ cdef inline char* put_fraction(char* out, uint64_t number, int digits) noexcept 
 
 
 cdef inline char* put_fixed(char* out, float x) noexcept nogil:
-    """%.6f"""
+    """Write a number as %.6f does."""
     if not fabs(x) < 1e9:
         return out + snprintf(out, NUMBER_ROOM, b"%.6f", x)
     cdef uint64_t millionths = nearest_whole(fabs(x) * 1e6)
@@ -48,13 +48,13 @@ cdef inline char* put_fixed(char* out, float x) noexcept nogil:
 
 
 cdef inline char* put_prediction(char* out, float x) noexcept nogil:
-    """VW's form: %.6f, but a whole number has no fraction."""
+    """Write a number as VW does: as %.6f, but with no fraction if it is whole."""
     cdef char* end = put_fixed(out, x)
     return end - 7 if x - x == 0 and (fabs(x) >= 1e9 or x == <int64_t>x) else end
 
 
 cdef inline char* put_general(char* out, float x) noexcept nogil:
-    """%g"""
+    """Write a number as %g does."""
     cdef double size = fabs(x), scale = 1
     cdef int decimals = 0
     if not 1e-4 <= size < 999999:

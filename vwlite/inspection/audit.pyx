@@ -17,7 +17,7 @@ from vwlite.rules.rule cimport Rule
 
 cdef enum:
     WRITE_AT = 1 << 16  # bytes
-    SQUARES = 1  # the field of the default learner's cell that follows the `@`
+    SQUARES = 1  # the field of the default rule's cell that follows the `@`
 
 
 cdef struct Term:
@@ -37,7 +37,7 @@ cdef int by_falling_size(const void* first, const void* second) noexcept nogil:
 
 @cython.final
 cdef class Audit:
-    """Runs a learner an example at a time, so as to see the weights between its steps."""
+    """Runs a task one example at a time, in order to see the weights between its updates."""
 
     cdef Task task
     cdef Tracer tracer
@@ -48,12 +48,12 @@ cdef class Audit:
     cdef Buffer text
 
     def __init__(self, config, Task task not None, output, echoes):
-        """`echoes` are the PredictionLines that share the output, and follow each example."""
+        """Write to `output`, and follow each example with its line from each of `echoes`."""
         self.tracer = Tracer(config.replace(ignore_linear=()), constant=True)  # as VW lists them
         self.task, self.output, self.echoes = task, output, list(echoes)
         self.shows_squares = config.adaptive and not config.testonly
-        # PiSTOL's step first sets the weights, and then scores by them.
-        self.refreshes_weights = config.pistol and not (config.oaa or config.classweight)
+        scores_in_step = config.outputs == 1 and not config.classweight
+        self.refreshes_weights = config.rule.sets_weights_first and scores_in_step
         self.skips_bad_lines = config.skip_bad_lines
         self.terms, self.text = Buffer(), Buffer()
 
@@ -69,7 +69,7 @@ cdef class Audit:
         cdef size_t row = start
         if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
             raise IndexError(start, stop)
-        self.task.run(predictions, start, start, learns)  # gives the examples' slots their cells
+        self.task.run(predictions, start, start, learns)  # allocates the examples' cells
         while row < stop and self.visit(predictions, row, learns):
             row += 1
         self.write()
@@ -115,7 +115,7 @@ cdef class Audit:
         return 0
 
     cdef int put_example(self, Predictions predictions, size_t row) except -1:
-        """Classes go in the order of their numbers, and their slots are shown in that order."""
+        """Append an example's lines, with classes and their slots in the order of labels."""
         cdef size_t at, count = self.tracer.count, classes = predictions.classes
         cdef uint32_t rank, position
         cdef Term* terms
@@ -146,7 +146,7 @@ cdef class Audit:
 
     cdef int put_term(self, const Term* term, uint32_t rank) except -1:
         self.text.append(b"\t", 1)
-        self.tracer.spell(term.feature, self.text)
+        self.tracer.put_name(term.feature, self.text)
         cdef char* at = <char*>self.text.room(4 * (1 + NUMBER_ROOM))
         at[0] = c":"
         at = put_whole(at + 1, self.tracer.slot(term.feature) + rank)

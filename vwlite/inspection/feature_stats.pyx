@@ -38,7 +38,7 @@ cdef struct Entry:
 
 @cython.final
 cdef class FeatureStats:
-    """Exact up to `capacity` slots. Beyond that, it forgets the rarer half whenever it is full."""
+    """Counts exactly up to `capacity` slots, and then forgets the rarer half whenever full."""
 
     cdef readonly bint is_exact
     cdef Tracer tracer
@@ -50,7 +50,7 @@ cdef class FeatureStats:
     cdef Buffer names
 
     def __init__(self, config, WeightTable finished=None, size_t capacity=1 << 20):
-        """Given the table of a model that learns no more, it counts only the features in that."""
+        """Count only the features in `finished`, the table of a fixed model, if it is given."""
         self.tracer = Tracer(config, constant=False)
         self.finished, self.capacity, self.classes = finished, capacity, config.outputs
         self.index, self.entries, self.names = SlotIndex(), Buffer(), Buffer()
@@ -116,7 +116,7 @@ cdef class FeatureStats:
             with gil:
                 self.drop_old_names()
         entry.name_start = self.names.size
-        self.tracer.spell(at, self.names)
+        self.tracer.put_name(at, self.names)
         if self.names.size - entry.name_start > LONGEST_NAME:
             self.names.size = entry.name_start + LONGEST_NAME - 3
             while self.names.data[self.names.size] >> 6 == 2 and self.names.size > entry.name_start:
@@ -159,7 +159,7 @@ cdef class FeatureStats:
         return 0
 
     def strongest(self, Rule rule not None, size_t wanted):
-        """(name, weight, examples, effect, class position, is shared), by falling effect."""
+        """Return (name, weight, examples, effect, class position, is shared), largest first."""
         cdef const Entry* entry
         cdef size_t at
         cdef uint32_t slot, position = 0
@@ -184,13 +184,13 @@ cdef class FeatureStats:
         return found
 
     cdef double deviation(self, const Entry* entry) noexcept:
-        """Of the value over all examples, with 0 where the feature is absent."""
+        """Return the value's standard deviation, with 0 where the feature is absent."""
         cdef double mean = entry.total / self.examples
         return sqrt(max(entry.squares / self.examples - mean * mean, 0.0))
 
     cdef double weight_size(self, Rule rule, uint32_t slot, uint32_t* position) except -1:
-        """Under --oaa, what all classes share decides nothing, so this is the distance from their
-        mean of the class that lies furthest from it. It sets `position` to that class's."""
+        """Return the size of a weight. What all classes share decides nothing, so for classes
+        return the greatest distance from their mean, and set `position` to that class's."""
         cdef double weight, total = 0, low = 0, high = 0
         cdef uint32_t at, lowest = 0, highest = 0
         for at in range(self.classes):

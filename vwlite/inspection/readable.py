@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from vwlite.core.files import Output
+from vwlite.formats.vw import layout
 from vwlite.formats.vw import options as vw_options
-from vwlite.formats.vw.layout import NEWEST, ResumeBlock, checksum, dotted, saved_fields
 from vwlite.formats.vw.writer import resume_block, score_range_of
 from vwlite.inspection.slot_names import SlotNames
 from vwlite.inspection.weight_lines import WeightLines
@@ -19,21 +19,21 @@ from vwlite.registry.rules import GRADIENT_FLAGS, RULE_FLAGS
 
 def write_readable(model: Model, passes: int, output: Output, names: SlotNames | None) -> None:
     config = model.config
-    # The other learners' cells mean nothing without their scales and clocks.
+    # The cells of a rule that VW lacks mean nothing without its scales and clocks.
     has_state = config.rule.is_in_vw and not (config.predict_only_model or model.task.is_fixed)
     snapshot = model.snapshot()
-    bounds = score_range_of(config, snapshot)
-    output.write(_header(config, bounds, has_state) + b":%d\n" % has_state)
-    shows_cells = has_state and not (config.testonly and config.rule.name == "gradient")
+    output.write(_header(config, score_range_of(config, snapshot), has_state))
+    # Under -t, VW shows the weights with their deferred penalties applied.
+    shows_cells = has_state and not (config.testonly and "gravity" in config.rule.scalars)
     if has_state:
-        block = resume_block(config, snapshot, bounds)
-        if config.rule.name == "gradient" and not config.normalized:
+        block = resume_block(config, snapshot)
+        if layout.is_switched_off(config, "normalized"):
             block = block._replace(norms=[(0, 0)])
-        if not shows_cells:  # VW too shows the weights with their penalties paid
+        if not shows_cells:
             block = block._replace(gravity=0, contraction=1)
         output.write(b"".join(_state_lines(block, passes)))
     shown = model if shows_cells else model.fixed()
-    fields = saved_fields(config, shown.rule.fields)
+    fields = layout.saved_fields(config, shown.rule.fields)
     WeightLines(shown, fields, names, marks_nameless=not has_state).write(output)
 
 
@@ -50,8 +50,9 @@ def _header(config: Config, bounds: tuple[float, float], has_state: bool) -> byt
         *_gram_pieces(b"skip", config.skips),
         b"options:%s\n" % _on_one_line(b"".join(map(vw_options.join_options, (options, last)))),
     ]
-    version = dotted(NEWEST).encode()
-    return b"Version %s\n%sChecksum: %d\n" % (version, b"".join(pieces), checksum(pieces))
+    version = b"Version %s\n" % layout.dotted(layout.NEWEST).encode()
+    ending = b"Checksum: %d\n:%d\n" % (layout.checksum(pieces), has_state)
+    return b"".join([version, *pieces, ending])
 
 
 def _gram_pieces(title: bytes, arguments: tuple[str, ...]) -> list[bytes]:
@@ -64,9 +65,9 @@ def _on_one_line(text: bytes) -> bytes:
 
 
 def _options(config: Config, has_state: bool) -> dict[str, Any]:
-    """Those that VW lists, and ours of the same kinds."""
+    """Return the options that VW lists, and those of vwlite that are of the same kinds."""
     names = [*vw_options.ALWAYS_SAVED, "indexing", *RULE_FLAGS, "cross"]
-    if has_state and config.rule.name == "gradient":
+    if has_state and config.rule.variants:
         names += vw_options.SAVED_IF_RESUMABLE
     defaults = load(config.rule.kernel).defaults(config)
     if all(getattr(config, flag) for flag in GRADIENT_FLAGS[1:]):
@@ -82,8 +83,8 @@ def _options(config: Config, has_state: bool) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not False}
 
 
-def _state_lines(block: ResumeBlock, passes: int) -> Iterator[bytes]:
-    """The three figures about the progress table are those of a run that printed none."""
+def _state_lines(block: layout.ResumeBlock, passes: int) -> Iterator[bytes]:
+    """Yield VW's lines of state, as from a run that printed no progress table."""
     totals, (norm_sum, norm_weight) = block.totals, block.norms[0]
     figures = {
         "initial_t": block.initial_t,

@@ -13,4 +13,4 @@ cdef class SlotNames:
     cdef Buffer names  # end to end, in the index's order
     cdef Buffer ends  # size_t, after a first 0
 
-    cdef bint spell(self, uint32_t slot, Buffer out) except -1 nogil
+    cdef bint put_name(self, uint32_t slot, Buffer out) except -1 nogil

@@ -1,4 +1,4 @@
-"""For --invert_hash: the name of the first feature to hit each slot."""
+"""The name of the first feature to hit each slot, for --invert_hash."""
 
 cimport cython
 
@@ -7,7 +7,7 @@ from vwlite.core.batch cimport SAVE_COMMAND, Batch
 
 @cython.final
 cdef class SlotNames:
-    """Under --oaa, a feature's slots share one name."""
+    """Keeps one name for all the slots that a feature has, one for each output."""
 
     def __init__(self, config):
         self.tracer = Tracer(config.replace(ignore_linear=()), constant=True)  # as VW names them
@@ -26,11 +26,11 @@ cdef class SlotNames:
                     self.index.prefetch_key(tracer.slot(at + 16) >> tracer.output_bits)
                     if not self.index.find(tracer.slot(at) >> tracer.output_bits):
                         self.index.add(tracer.slot(at) >> tracer.output_bits)
-                        tracer.spell(at, self.names)
+                        tracer.put_name(at, self.names)
                         self.ends.append(&self.names.size, sizeof(size_t))
 
-    cdef bint spell(self, uint32_t slot, Buffer out) except -1 nogil:
-        """Append the slot's name, which may be empty. False if it has none."""
+    cdef bint put_name(self, uint32_t slot, Buffer out) except -1 nogil:
+        """Append the slot's name, which may be empty, and return whether it has one."""
         cdef uint32_t number = self.index.find(slot >> self.tracer.output_bits)
         cdef const size_t* ends = <size_t*>self.ends.data
         if number:

@@ -20,11 +20,11 @@ class TopFeature(NamedTuple):
 
 
 class FeatureRanker:
-    """Any of a sweep's models may win, so there is a stats for each way of making features."""
+    """Keeps statistics for each feature plan of a sweep, since any of its models may win."""
 
     def __init__(self, models: Sequence[Model]) -> None:
         self._stats = {
-            _way_of(model.config): FeatureStats(
+            _plan_key(model.config): FeatureStats(
                 model.config, model.rule.table if model.config.testonly else None
             )
             for model in models
@@ -35,7 +35,7 @@ class FeatureRanker:
             stats.add(batch, start, stop)
 
     def rank(self, model: Model, callbacks: Callbacks) -> list[TopFeature]:
-        stats = self._stats[_way_of(model.config)]
+        stats = self._stats[_plan_key(model.config)]
         classes = ClassIndex(model.config, model.task.last_class)
         found = [
             TopFeature(_title(classes, name, position, is_shared), weight, examples, effect)
@@ -55,11 +55,12 @@ class FeatureRanker:
         return found
 
 
-def _way_of(config: Config) -> str:
+def _plan_key(config: Config) -> str:
     return FeaturePlan(config, constant=False).identity
 
 
 def _title(classes: ClassIndex, name: bytes, position: int, is_shared: bool) -> str:
     notes = [f"class {classes.names[position]}"] if len(classes.names) > 1 else []
-    notes += ["shared slot"] * is_shared
+    if is_shared:
+        notes.append("shared slot")
     return name.decode(errors="backslashreplace") + (f" ({', '.join(notes)})" if notes else "")

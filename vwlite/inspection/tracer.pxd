@@ -26,9 +26,9 @@ cdef class Tracer:
     cdef uint32_t id_of(self, size_t at) except? 0 nogil
 
     cdef inline uint32_t slot(self, size_t at) noexcept nogil:
-        """Under --oaa, the first class's."""
+        """Return a feature's slot for the model's first output."""
         return self.hashes[at] << self.output_bits & self.mask
 
-    cdef inline int spell(self, size_t at, Buffer out) except -1 nogil:
+    cdef inline int put_name(self, size_t at, Buffer out) except -1 nogil:
         cdef uint32_t feature = self.id_of(at)  # which makes the lineage
         return self.lineage.spell(feature, out)

@@ -11,8 +11,11 @@ from vwlite.features.plan import FeaturePlan
 @cython.final
 cdef class Tracer:
     def __init__(self, config, bint constant):
-        """With `constant`, a rule's own bias is listed as that feature."""
-        self.expander = Expander(FeaturePlan(config.replace(bit_precision=32, oaa=None), constant))
+        """List the constant among the features if `constant` is set, to stand for any bias."""
+        whole_hashes = {"bit_precision": 32}  # neither masked nor shifted
+        if config.task.output_option:
+            whole_hashes[config.task.output_option] = None
+        self.expander = Expander(FeaturePlan(config.replace(**whole_hashes), constant))
         self.output_bits = config.output_bits
         self.mask = (1 << config.bit_precision) - 1
 

@@ -15,7 +15,7 @@ cdef enum:
 
 @cython.final
 cdef class WeightLines:
-    """Of the slots in which any of `fields` is not 0. Classes go in the order of their numbers."""
+    """Writes the slots in which any of `fields` is not 0, with classes in the order of labels."""
 
     cdef WeightTable table
     cdef int[WIDEST_CELL] fields
@@ -27,7 +27,7 @@ cdef class WeightLines:
     cdef Buffer text
 
     def __init__(self, model, fields, SlotNames names, bint marks_nameless):
-        """With `marks_nameless`, a slot that has no name has the colon that would follow one."""
+        """Put a colon before a slot that has no name if `marks_nameless` is set."""
         self.table, self.classes = model.rule.table, model.config.outputs
         self.zero_is_last = model.task.last_class == 0
         self.names, self.marks_nameless = names, marks_nameless
@@ -77,7 +77,7 @@ cdef class WeightLines:
         return 0
 
     cdef int put_name(self, uint32_t first, uint32_t rank) except -1:
-        cdef bint is_named = rank < self.classes and self.names.spell(first, self.text)
+        cdef bint is_named = rank < self.classes and self.names.put_name(first, self.text)
         cdef char* at = <char*>self.text.room(NUMBER_ROOM)
         if is_named and rank:
             at[0] = c"["

@@ -50,7 +50,7 @@ def holdout_losses(losses: Sequence[float | None], best_pass: int) -> Chart:
 
 
 def roc(negatives: Points, positives: Points) -> Chart:
-    """From each class's scores, ascending, with their weights."""
+    """Draw the curve from each class's scores, which ascend and have weights."""
     thresholds = np.unique([-np.inf, *(score for score, _ in (*negatives, *positives))])
     rates = []
     for points in (negatives, positives):
@@ -69,7 +69,7 @@ def calibration(points: Points) -> Chart:
 
 
 def residuals(points: Points) -> Chart:
-    """From the residuals, ascending, with their weights. Outliers join the outermost bars."""
+    """Draw ascending, weighted residuals as a histogram. Outliers join the outermost bars."""
     values, weights = np.transpose(points)
     shares = weights / weights.sum()
     low, high = values[np.searchsorted(np.cumsum(shares), [0.002, 0.998])]
@@ -82,7 +82,7 @@ def residuals(points: Points) -> Chart:
 
 
 def confusion(weights: Sequence[Sequence[float]], names: Sequence[str]) -> Chart:
-    """A row for each true class."""
+    """Draw a matrix that has a row for each true class."""
     matrix = np.array(weights)
     totals = matrix.sum(axis=1, keepdims=True)
     axes = _axes("predicted class", "true class", height=4.4)

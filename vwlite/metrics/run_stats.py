@@ -40,7 +40,7 @@ class RunStats:
     """VW's totals, the loss of each pass, and the sums behind the metrics."""
 
     def __init__(self, config: Config, totals: Mapping[str, float], keeps_metrics: bool) -> None:
-        """`totals` are those that the model has from earlier runs."""
+        """Start from the `totals` that the model has from earlier runs."""
         self.tally = Tally(config, dict(totals))
         self.passes = PassLosses()
         self.metrics = Metrics(config)

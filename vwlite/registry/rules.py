@@ -22,6 +22,7 @@ class RuleSpec(NamedTuple):
     is_in_vw: bool = False
     has_sensitivity: bool = False  # which --confidence and --active need
     ignores_weights: bool = False  # it learns from fresh bets, and not from the stored score
+    sets_weights_first: bool = False  # a step sets the weights, and then scores by them
 
     @property
     def title(self) -> str:
@@ -100,6 +101,7 @@ _SPECS = [
         is_in_vw=True,
         has_sensitivity=True,
         ignores_weights=True,
+        sets_weights_first=True,
     ),
     RuleSpec(
         "adagrad",

@@ -33,7 +33,7 @@ class PredictionFiles(PredictionText):
     """
 
     def __init__(self, config: Config, sizes: Mapping[str, int] | None = None) -> None:
-        """`sizes` are the bytes of each file to keep, from before a checkpoint."""
+        """Open the files, keeping the first `sizes` bytes of each from before a checkpoint."""
         super().__init__(config)
         self.written = {option: (sizes or {}).get(option, 0) for option in self._formatters}
         self._outputs = {

@@ -20,6 +20,7 @@ MAX_ID_BYTES = 511
 CUT_SHORT = "it is cut short, or its header claims more than it holds"
 _GRAM_BYTES = 3
 _MOST_GRAMS = 1 << 12
+_PART_OF_FIELD = {"squares": "adaptive", "scale": "normalized"}
 
 
 class Header(NamedTuple):
@@ -50,14 +51,15 @@ def dotted(version: Version) -> str:
     return ".".join(map(str, version))
 
 
+def is_switched_off(config: Config, variant: str) -> bool:
+    """Return whether the rule has a part such as --adaptive, and the run does not use it."""
+    return variant in config.rule.variants and not getattr(config, variant)
+
+
 def saved_fields(config: Config, fields: Sequence[str]) -> list[int]:
-    """Of a cell with these fields. The default learner saves only those of its parts in use."""
-    unused = {"squares": not config.adaptive, "scale": not config.normalized}
-    return [
-        at
-        for at, name in enumerate(fields)
-        if not (config.rule.name == "gradient" and unused.get(name))
-    ]
+    """Return the positions of the fields that VW saves: those of the parts that are in use."""
+    parts = (_PART_OF_FIELD.get(name, "") for name in fields)
+    return [at for at, part in enumerate(parts) if not is_switched_off(config, part)]
 
 
 def record_layout(config: Config, fields: Sequence[str]) -> RecordLayout:
@@ -141,11 +143,11 @@ def pack_header(header: Header) -> bytes:
 def read_resume_block(file: BinaryIO, version: Version, norm_count: int) -> ResumeBlock:
     numbers = _Pieces(file).numbers
     initial_t, *norm_sums, time = numbers(f"f{norm_count}dd")
-    loss, low, high = numbers("d12x2f")  # what is passed over is about the progress table
+    loss, low, high = numbers("d12x2f")  # the skipped bytes are about the progress table
     totals = dict(zip(_COUNTERS, numbers("3d2Q"), strict=True), loss=loss)
     norms = list(zip(norm_sums, numbers(f"{norm_count}d16x"), strict=True))
-    owed = numbers("2d") if version >= (9,) else ()
-    return ResumeBlock(initial_t, time, norms, (low, high), totals, *owed)
+    penalties = numbers("2d") if version >= (9,) else ()
+    return ResumeBlock(initial_t, time, norms, (low, high), totals, *penalties)
 
 
 def pack_resume_block(block: ResumeBlock) -> bytes:

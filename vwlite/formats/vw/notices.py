@@ -1,10 +1,25 @@
-"""What whoever loads a VW model file must be told about what the file does not say."""
+"""Warnings for whoever loads a VW model file, about what the file does not say."""
 
 from collections.abc import Iterator, Mapping
 
 from vwlite.formats.vw import options as vw_options
 from vwlite.formats.vw.layout import NEWEST, Header, dotted
 from vwlite.options.config import Config
+
+_OLD_VERSIONS = {  # by rule: the version that changed it, whether only training cares, and how
+    "ftrl": (
+        (9, 9),
+        True,
+        "had other defaults for --ftrl; to train on with those, "
+        "give --ftrl_alpha 0.005 --ftrl_beta 0.1",
+    ),
+    "coin": (
+        (8, 10),
+        False,
+        "saved the weights of --coin too large by a common factor, so predictions have the right "
+        "order but not the right size, in any version of VW too",
+    ),
+}
 
 
 def import_notices(
@@ -25,23 +40,17 @@ def import_notices(
         yield "the model file ends before the constant's weight, so it may be cut short"
     if version > NEWEST:
         yield f"the model is from VW {dotted(version)}; vwlite knows those up to {dotted(NEWEST)}"
-    if config.ftrl and resumable and version < (9, 9):
-        yield (
-            f"VW {dotted(version)} had other defaults for --ftrl; to train on with those, "
-            "give --ftrl_alpha 0.005 --ftrl_beta 0.1"
-        )
-    if config.coin and version < (8, 10):
-        yield (
-            f"VW {dotted(version)} saved the weights of --coin too large by a common factor, so "
-            "predictions have the right order but not the right size, in any version of VW too"
-        )
+    if config.rule.name in _OLD_VERSIONS:
+        changed_in, only_training, difference = _OLD_VERSIONS[config.rule.name]
+        if version < changed_in and (resumable or not only_training):
+            yield f"VW {dotted(version)} {difference}"
 
 
 def _unsaved(header: Header, config: Config, resumable: bool) -> Iterator[str]:
-    """The options that can matter to this model, those that change predictions first."""
+    """Yield the unsaved options that can matter, first those that change predictions."""
     if header.version < (9, 2):
         yield "noconstant"
-    if config.oaa and not config.named_labels:
+    if config.task.labels.has_classes and not config.named_labels:
         yield "indexing"
     if any(getattr(config, name) for name in vw_options.INTERACTIONS):
         yield from vw_options.CROSSING

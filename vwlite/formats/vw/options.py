@@ -36,7 +36,7 @@ _CONSTANT_GROUP = 0x80
 
 
 def split_options(text: bytes, version: Version) -> dict[str, list[str]]:
-    """Each option's values. VW quotes nothing, so a value runs up to the next option."""
+    """Return each option's values. VW quotes nothing, so a value runs up to the next option."""
     options: dict[str, list[str]] = {}
     before, *parts = re.split(rb"(?:^| )--([A-Za-z]\w*)", text)
     if before.strip():
@@ -60,7 +60,7 @@ def setting_from(name: str, values: list[str]) -> Any:
 
 
 def as_typed(number: float) -> float:
-    """The short decimal that a float32 stands for: 0.1, and not 0.100000001490116."""
+    """Return the short decimal that a float32 stands for: 0.1, and not 0.100000001490116."""
     single = array("f", [number])
     shortened = (float(f"{number:.{digits}g}") for digits in range(1, 10))
     return next((each for each in shortened if array("f", [each]) == single), number)
@@ -83,7 +83,7 @@ def _word(name: str, value: object) -> bytes:
 
 
 def option_naming_the_constant(settings: Mapping[str, Any]) -> str | None:
-    r"""To VW, the constant is in the namespace \x80. To vwlite it is in none."""
+    r"""Return an option that names \x80, the namespace in which only VW keeps the constant."""
     for name in (*INTERACTIONS, "ignore_linear"):
         if any(_CONSTANT_GROUP in group_bytes(value) for value in settings.get(name, ())):
             return name
@@ -91,7 +91,7 @@ def option_naming_the_constant(settings: Mapping[str, Any]) -> str | None:
 
 
 def scrambled(options: Mapping[str, list[str]]) -> list[str]:
-    r"""VW saves a set of letters sorted, which turns `\x20` into `02\x`, beyond repair."""
+    r"""Return the options that VW has ruined by sorting their letters, as `\x20` into `02\x`."""
     return [
         name
         for name in LETTER_SETS

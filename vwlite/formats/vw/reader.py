@@ -10,20 +10,11 @@ from typing import Any, BinaryIO
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import UsageError
 from vwlite.core.hashing import CONSTANT_HASH
+from vwlite.formats.native import read_range
+from vwlite.formats.vw import layout
 from vwlite.formats.vw import options as vw_options
-from vwlite.formats.vw.layout import (
-    CUT_SHORT,
-    PREDICT_ONLY,
-    RESUMABLE,
-    Header,
-    ResumeBlock,
-    dotted,
-    read_header,
-    read_resume_block,
-    record_layout,
-)
+from vwlite.formats.vw.layout import Header, ResumeBlock
 from vwlite.formats.vw.notices import import_notices
-from vwlite.formats.vw.records import RecordLayout
 from vwlite.model.model import with_rule_defaults
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.config import OPTIONS, Config
@@ -47,7 +38,7 @@ _NEVER_IN_VW = (*RULE_FLAGS, "cross", "columns", "initial_weight")
 
 
 def read_vw(file: BinaryIO) -> Snapshot:
-    """Checks the whole file, then reads from it on demand. Raises ValueError if it is unsound."""
+    """Check the whole file, and return a snapshot that reads from it, or raise ValueError."""
     try:
         return _read(file)
     except UsageError as error:
@@ -55,7 +46,7 @@ def read_vw(file: BinaryIO) -> Snapshot:
 
 
 def _read(file: BinaryIO) -> Snapshot:
-    header = read_header(file)
+    header = layout.read_header(file)
     options = vw_options.split_options(header.options, header.version)
     settings = _settings(header, options)
     config = with_rule_defaults(resolve_config({}, settings))
@@ -63,7 +54,9 @@ def _read(file: BinaryIO) -> Snapshot:
     records = _Records(file, config, _WEIGHT_ONLY)
     blank, scalars, totals = [0.0], b"", {}
     if block and not _state_was_dropped(records, config):
-        settings |= _learner_settings(config, block)
+        settings |= {name: getattr(config, name) for name in GRADIENT_FLAGS}
+        if config.rule.takes("initial_t"):
+            settings["initial_t"] = vw_options.as_typed(block.initial_t)
         config = with_rule_defaults(resolve_config({}, settings))
         rule = load(config.rule.kernel)(config)
         records, blank = _Records(file, config, rule.fields), rule.table.blank_cell
@@ -89,7 +82,8 @@ def _read(file: BinaryIO) -> Snapshot:
         cells=lambda: map(records.layout.cells, records.chunks()),
         blank=blank,
         label_range=header.score_range,
-        last_class=config.oaa or -1,  # so that a class 0 is refused unless --indexing 0 places it
+        # With class K taken as seen, a class 0 is refused unless --indexing 0 places it.
+        last_class=config.outputs if config.task.labels.has_classes else -1,
         scalars=scalars,
         totals=totals,
         notices=list(import_notices(header, options, config, block is not None, ends_early)),
@@ -97,9 +91,11 @@ def _read(file: BinaryIO) -> Snapshot:
 
 
 def _settings(header: Header, options: Options) -> dict[str, Any]:
-    """One that the file cannot hold is left out, so that it may be given with -i."""
+    """Return the settings. Those that the file cannot hold stay open, to be given with -i."""
     lacking = [name for name in options if name not in (*vw_options.SETTINGS, *_NOT_SETTINGS)]
-    if lacking := lacking + ["lda"] * bool(header.lda_topics):
+    if header.lda_topics:
+        lacking.append("lda")
+    if lacking:
         raise ValueError(f"it needs --{lacking[0]}, a feature of VW that vwlite does not have")
     low, high = header.score_range
     if not -math.inf < low <= high < math.inf:
@@ -121,23 +117,24 @@ def _settings(header: Header, options: Options) -> dict[str, Any]:
 def _resume_block(
     file: BinaryIO, header: Header, options: Options, config: Config
 ) -> ResumeBlock | None:
-    """None in a predict-only file. Leaves the file at its first record."""
-    by_class = config.rule.name == "gradient" and "per_model_save_load" in options
+    """Return the block, or None if the file is predict-only, and seek to the first record."""
+    by_class = config.rule.output_scalars and "per_model_save_load" in options
+    norm_count = config.outputs if by_class else 1
     start = file.tell()
 
     def block_at(place: int) -> ResumeBlock | None:
         file.seek(place)
         flag = file.read(1)
-        if flag == PREDICT_ONLY:
+        if flag == layout.PREDICT_ONLY:
             return None
-        if flag != RESUMABLE:
-            raise ValueError("it is damaged after its header" if flag else CUT_SHORT)
+        if flag != layout.RESUMABLE:
+            raise ValueError("it is damaged after its header" if flag else layout.CUT_SHORT)
         if header.version < (8, 7):
             raise ValueError(
-                f"it is a resumable model from VW {dotted(header.version)}, and vwlite reads those "
-                "from 8.7 on; have VW save it again with --predict_only_model"
+                f"it is a resumable model from VW {layout.dotted(header.version)}, and vwlite "
+                "reads those from 8.7 on; have VW save it again with --predict_only_model"
             )
-        block = read_resume_block(file, header.version, config.outputs if by_class else 1)
+        block = layout.read_resume_block(file, header.version, norm_count)
         if block.score_range != header.score_range:
             raise ValueError("it is damaged: its state disagrees with its header")
         return block
@@ -147,17 +144,18 @@ def _resume_block(
             if block := block_at(start):
                 return block
         with suppress(ValueError):
-            if (block := block_at(start + _ACTIVE_RANGE_BYTES)) or _Records(
-                file, config, _WEIGHT_ONLY
-            ).is_whole:
+            block = block_at(start + _ACTIVE_RANGE_BYTES)
+            if block or _Records(file, config, _WEIGHT_ONLY).is_whole:
                 return block
     return block_at(start)
 
 
 def _state_was_dropped(weights: "_Records", config: Config) -> bool:
-    """`vw -t -i IN -f OUT` writes bare weights, yet marks them as the default learner's cells.
+    """Return whether the file has bare weights but is marked as resumable, as `vw -t -f` writes.
+
     True cells cannot be read as bare weights: a field's bits make a slot beyond the table or, with
-    -b 30, at least out of order."""
+    -b 30, at least out of order.
+    """
     if not (config.adaptive or config.normalized) or not weights.is_whole or not weights.count:
         return False
     try:
@@ -167,49 +165,43 @@ def _state_was_dropped(weights: "_Records", config: Config) -> bool:
     return config.bit_precision != 30 or (ascending and weights.count > 2)
 
 
-def _learner_settings(config: Config, block: ResumeBlock) -> dict[str, Any]:
-    settings: dict[str, Any] = {name: getattr(config, name) for name in GRADIENT_FLAGS}
-    if config.rule.name == "gradient":
-        settings["initial_t"] = vw_options.as_typed(block.initial_t)
-    return settings
-
-
 def _scalars(config: Config, block: ResumeBlock, options: Options) -> bytes:
-    """As the rules lay them out."""
-    norms = [number for pair in block.norms for number in pair]
-    scalars = norms if config.coin else []
-    if config.rule.name == "gradient":
-        l1_state, l2_state = options.get("l1_state"), options.get("l2_state")  # before VW 9
-        gravity = float(l1_state[0]) if l1_state else block.gravity
-        contraction = float(l2_state[0]) if l2_state else block.contraction
-        unsaved_norms = [0.0] * (2 * config.outputs - len(norms))
-        scalars = [block.time, 1, gravity, contraction, *norms, *unsaved_norms]
+    """Return the numbers of the block that the rule keeps, in the rule's order."""
+    rule = config.rule
+    named = {"time": block.time, "decay": 1.0}
+    named["norm_sum"], named["norm_weight"] = block.norms[0]
+    for name, option in (("gravity", "l1_state"), ("contraction", "l2_state")):
+        is_in_header = name in rule.scalars and options.get(option)  # as it is before VW 9
+        named[name] = float(options[option][0]) if is_in_header else getattr(block, name)
+    scalars = [named[name] for name in rule.scalars]
+    if rule.output_scalars:
+        scalars += [0.0] * (len(rule.output_scalars) * config.outputs)
+        norms = [*block.norms, *[(0.0, 0.0)] * (config.outputs - len(block.norms))]
+        sums, weights = zip(*norms, strict=True)
+        scalars[rule.scalar_slice("norm_sum")] = sums
+        scalars[rule.scalar_slice("norm_weight")] = weights
     if not all(0 <= number < math.inf for number in scalars):
         raise ValueError("it is damaged: its learner's state is negative or not finite")
     return array("d", scalars).tobytes()
 
 
 class _Records:
-    """From where the file stands to its end, as cells with these fields."""
+    """The records from the file's position to its end, read as cells with the given fields."""
 
     def __init__(self, file: BinaryIO, config: Config, fields: tuple[str, ...]) -> None:
-        self._descriptor, self._start = file.fileno(), file.tell()
-        self.fields = fields
-        self.layout: RecordLayout = record_layout(config, fields)
-        size = os.fstat(self._descriptor).st_size - self._start
+        self._file, self._start, self.fields = file, file.tell(), fields
+        self.layout = layout.record_layout(config, fields)
+        size = os.fstat(file.fileno()).st_size - self._start
         self.count, self.is_whole = size // self.layout.size, size % self.layout.size == 0
 
     def chunks(self) -> Iterator[Buffer]:
+        size = self.layout.size
         for first in range(0, self.count, _CHUNK_RECORDS):
-            chunk = Buffer()
-            chunk.resize(min(_CHUNK_RECORDS, self.count - first) * self.layout.size)
-            place = self._start + first * self.layout.size
-            if os.preadv(self._descriptor, [chunk], place) != len(chunk):
-                raise ValueError("it is cut short")
-            yield chunk
+            stop = min(first + _CHUNK_RECORDS, self.count)
+            yield read_range(self._file, self._start + first * size, self._start + stop * size)
 
     def check(self) -> int:
-        """Gives the greatest slot."""
+        """Return the greatest slot, or raise ValueError if a record is unsound."""
         if not self.is_whole:
             raise ValueError("it ends in the middle of a weight, so it is cut short or damaged")
         unsigned = [at for at, name in enumerate(self.fields) if name in _NEVER_NEGATIVE]

@@ -1,4 +1,7 @@
-"""The weight records that end a VW model file: each a slot's number, then some of its fields."""
+"""The weight records that end a VW model file: each a slot's number, then some of its fields.
+
+Structured dtypes would be shorter, but importing numpy takes longer than loading a million weights.
+"""
 
 cimport cython
 from libc.math cimport isfinite
@@ -12,7 +15,7 @@ from vwlite.core.table cimport WIDEST_CELL
 
 @cython.final
 cdef class RecordLayout:
-    """`kept` says which fields of a cell of `cell_width` a record has, in order."""
+    """Converts between cells and records. `kept` lists the fields of a cell that a record has."""
 
     cdef readonly size_t size
     cdef size_t slot_bytes, width, cell_width
@@ -35,8 +38,8 @@ cdef class RecordLayout:
         return number
 
     def survey(self, Buffer records not None, unsigned_fields=()):
-        """The greatest slot, and whether the slots ascend. Raises ValueError at a record that
-        cannot be sound. `unsigned_fields` are those of a cell that are never negative."""
+        """Return the greatest slot and whether the slots ascend, or raise ValueError at an
+        unsound record. `unsigned_fields` are those of a cell that are never negative."""
         cdef float[WIDEST_CELL] least
         cdef const uint8_t* record
         cdef int64_t greatest = -1
@@ -68,7 +71,7 @@ cdef class RecordLayout:
         return slots
 
     def cells(self, Buffer records not None):
-        """Fields that a record lacks are 0."""
+        """Return the records' cells, with 0 in the fields that a record lacks."""
         cdef size_t at, field, count = records.size // self.size
         cdef Buffer cells = Buffer()
         cdef float* out = <float*>cells.extend(count * self.cell_width * sizeof(float))
@@ -80,7 +83,6 @@ cdef class RecordLayout:
         return cells
 
     def records(self, Buffer slots not None, Buffer cells not None):
-        """The reverse of `slots` and `cells`."""
         cdef size_t at, field, count = slots.size // sizeof(uint32_t)
         cdef Buffer records = Buffer()
         cdef uint8_t* out = records.extend(count * self.size)
@@ -109,7 +111,7 @@ def slot_range(uint32_t first, size_t count):
 
 
 def last_class_first(Buffer slots not None, uint32_t classes, int output_bits):
-    """Each slot moved to the next class's place in its row, and the last class's to the first."""
+    """Return each slot moved to the next class's position, and the last class's to the first."""
     cdef Buffer moved = Buffer(slots)
     cdef uint32_t* out = <uint32_t*>moved.data
     cdef uint32_t position, class_mask = (1u << output_bits) - 1u

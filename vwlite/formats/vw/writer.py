@@ -10,18 +10,9 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.errors import ModelError, UsageError
 from vwlite.core.files import Output
 from vwlite.core.table import all_finite
+from vwlite.formats.vw import layout
 from vwlite.formats.vw import options as vw_options
-from vwlite.formats.vw.layout import (
-    MAX_ID_BYTES,
-    NEWEST,
-    PREDICT_ONLY,
-    RESUMABLE,
-    Header,
-    ResumeBlock,
-    pack_header,
-    pack_resume_block,
-    record_layout,
-)
+from vwlite.formats.vw.layout import MAX_ID_BYTES, ResumeBlock
 from vwlite.formats.vw.records import last_class_first, slot_range
 from vwlite.model.model import Model
 from vwlite.model.snapshot import Snapshot
@@ -34,7 +25,7 @@ _NOT_FINITE = "the model holds a number that is not finite, so it was not export
 
 
 def check_export(config: Config) -> list[str]:
-    """Refuses what VW could not reproduce. Gives warnings about what it must be given to do so."""
+    """Refuse what VW could not reproduce, and return warnings about what it must be given."""
     for obstacle in _obstacles(config):
         raise UsageError(f"--export_vw does not work with {obstacle}")
     warnings = []
@@ -43,7 +34,7 @@ def check_export(config: Config) -> list[str]:
             "--export_vw: VW's --csv names features otherwise, so give VW each row as text, "
             "as in '|age age:31 |city city=Paris'; see docs/vw-models.md"
         )
-    if config.label_words and not config.oaa:
+    if config.label_words and not config.task.labels.has_classes:
         negative, positive = config.label_words
         warnings.append(f"--export_vw: to VW, the label {negative!r} is -1 and {positive!r} is 1")
     if config.classweight and _resumes(config):
@@ -70,7 +61,7 @@ def _obstacles(config: Config) -> Iterator[str]:
     if names and re.match(r"-\D", ",".join(names)):
         yield f"{names[0]!r} as the first label: VW would take it for an option"
     if 0 < len(names) < config.outputs:
-        yield f"{len(names)} label words for --oaa {config.oaa}: VW needs one for each class"
+        yield f"{len(names)} label words for --oaa {config.outputs}: VW needs one for each class"
 
 
 def _resumes(config: Config) -> bool:
@@ -78,7 +69,7 @@ def _resumes(config: Config) -> bool:
 
 
 def write_vw(model: Model, output: Output) -> None:
-    """Resumable if VW has the learner, unless --predict_only_model is given."""
+    """Write a model, which is resumable if VW has its rule and no --predict_only_model is set."""
     config = model.config
     check_export(config)
     if not _resumes(config):
@@ -86,33 +77,32 @@ def write_vw(model: Model, output: Output) -> None:
     snapshot = model.snapshot()
     if not all_finite(Buffer(array("f", array("d", snapshot.scalars)))):
         raise ModelError(_NOT_FINITE)
-    score_range = score_range_of(config, snapshot)
-    options = _options(config, snapshot, score_range)
-    header = Header(
-        version=NEWEST,
+    options = _options(config, snapshot)
+    header = layout.Header(
+        version=layout.NEWEST,
         id=os.fsencode(config.id),
-        score_range=score_range,
+        score_range=score_range_of(config, snapshot),
         bits=config.bit_precision,
         ngram=[] if "ngram" in options else list(map(os.fsencode, config.ngram)),
         skips=[] if "skips" in options else list(map(os.fsencode, config.skips)),
         options=vw_options.join_options(options),
     )
-    output.write(pack_header(header))
+    output.write(layout.pack_header(header))
     if snapshot.predict_only:
-        output.write(PREDICT_ONLY)
+        output.write(layout.PREDICT_ONLY)
     else:
-        output.write(RESUMABLE + pack_resume_block(resume_block(config, snapshot, score_range)))
-    layout = record_layout(config, snapshot.fields)
+        output.write(layout.RESUMABLE + layout.pack_resume_block(resume_block(config, snapshot)))
+    records = layout.record_layout(config, snapshot.fields)
     for slots in _listed_slots(config, snapshot):
         if not all_finite(cells := model.rule.table.read(slots)):
             raise ModelError(_NOT_FINITE)
         if _counts_from_zero(config, snapshot):
             slots = last_class_first(slots, config.outputs, config.output_bits)
-        output.write(layout.records(slots, cells))
+        output.write(records.records(slots, cells))
 
 
 def _counts_from_zero(config: Config, snapshot: Snapshot) -> bool:
-    """Whether class 0 has the last place, as it has without --indexing. To VW it has the first."""
+    """Return whether class 0 has the last position. VW puts it first."""
     return snapshot.last_class == 0 and config.indexing is None
 
 
@@ -132,9 +122,7 @@ def score_range_of(config: Config, snapshot: Snapshot) -> tuple[float, float]:
     return low, high
 
 
-def _options(
-    config: Config, snapshot: Snapshot, score_range: tuple[float, float]
-) -> dict[str, Any]:
+def _options(config: Config, snapshot: Snapshot) -> dict[str, Any]:
     names = (*vw_options.ALWAYS_SAVED, *vw_options.CROSSING, *vw_options.LOSS)
     options = {
         name: getattr(config, name)
@@ -150,43 +138,53 @@ def _options(
         if not name.startswith(config.loss_function):
             options.pop(name, None)  # left over from an earlier run, and VW would refuse it
     if options.keys() & {"min_prediction", "max_prediction"}:  # to VW, either fixes both sides
-        options["min_prediction"], options["max_prediction"] = map(vw_options.as_typed, score_range)
+        bounds = map(vw_options.as_typed, score_range_of(config, snapshot))
+        options["min_prediction"], options["max_prediction"] = bounds
     if config.label_names:
         options["named_labels"] = ",".join(config.label_names)
-    elif config.oaa:
+    elif config.task.labels.has_classes:
         options["indexing"] = int(config.indexing != 0 and not _counts_from_zero(config, snapshot))
-    return options if snapshot.predict_only else options | _learner_options(config, snapshot)
+    return options if snapshot.predict_only else options | _rule_options(config, snapshot)
 
 
-def _learner_options(config: Config, snapshot: Snapshot) -> dict[str, Any]:
-    """A default is left unsaid, since VW refuses another value for what a file names."""
-    defaults = load(config.rule.kernel).defaults(config)
+def _rule_options(config: Config, snapshot: Snapshot) -> dict[str, Any]:
+    """Return the rule's options, less defaults, as VW cannot override what a file names."""
+    rule = config.rule
+    defaults = load(rule.kernel).defaults(config)
     options = {
         name: getattr(config, name)
         for name in (*vw_options.FTRL_FAMILY, *vw_options.SAVED_IF_RESUMABLE, *vw_options.RATES)
-        if config.rule.takes(name)
-        and getattr(config, name) != defaults.get(name, OPTIONS[name].default)
+        if rule.takes(name) and getattr(config, name) != defaults.get(name, OPTIONS[name].default)
     }
-    if config.rule.name == "gradient":
-        if config.adaptive and config.normalized and config.invariant and not config.sgd:
-            del options["adaptive"], options["normalized"], options["invariant"]
-        if (decay := array("d", snapshot.scalars)[1]) != 1:
+    has_all_parts = config.adaptive and config.normalized and config.invariant
+    if rule.variants and has_all_parts and not config.sgd:
+        del options["adaptive"], options["normalized"], options["invariant"]
+    if "decay" in rule.scalars:
+        decay = array("d", snapshot.scalars)[rule.scalar_index("decay")]
+        if decay != 1:
             options["learning_rate"] = vw_options.as_typed(config.learning_rate * decay)
-        if config.oaa:
-            options["per_model_save_load"] = True
+    if rule.output_scalars and config.outputs > 1:
+        options["per_model_save_load"] = True
     return options
 
 
-def resume_block(
-    config: Config, snapshot: Snapshot, score_range: tuple[float, float]
-) -> ResumeBlock:
-    scalars, totals = array("d", snapshot.scalars), snapshot.totals
-    if config.rule.name != "gradient":
-        time = totals.get("labelled_weight", 0) + totals.get("unlabelled_weight", 0)
-        norm = (scalars[0], scalars[1]) if config.coin else (0, 0)
-        return ResumeBlock(0, time, [norm], score_range, totals)
-    time, _, gravity, contraction = scalars[:4]
-    norms = list(zip(scalars[4::2], scalars[5::2], strict=True))
+def resume_block(config: Config, snapshot: Snapshot) -> ResumeBlock:
+    """Return the rule's scalars as VW holds them, with VW's values for those that it lacks."""
+    rule, scalars, totals = config.rule, array("d", snapshot.scalars), snapshot.totals
+    named = dict(zip(rule.scalars, scalars, strict=False))
+    norms = [(named.get("norm_sum", 0), named.get("norm_weight", 0))]
+    if rule.output_scalars:
+        sums, weights = (scalars[rule.scalar_slice(name)] for name in ("norm_sum", "norm_weight"))
+        norms = list(zip(sums, weights, strict=True))
     if _counts_from_zero(config, snapshot):
         norms.insert(0, norms.pop())
-    return ResumeBlock(config.initial_t, time, norms, score_range, totals, gravity, contraction)
+    seen = totals.get("labelled_weight", 0) + totals.get("unlabelled_weight", 0)
+    return ResumeBlock(
+        initial_t=config.initial_t if rule.takes("initial_t") else 0,
+        time=named.get("time", seen),
+        norms=norms,
+        score_range=score_range_of(config, snapshot),
+        totals=totals,
+        gravity=named.get("gravity", 0),
+        contraction=named.get("contraction", 1),
+    )
