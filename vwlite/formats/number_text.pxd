@@ -6,6 +6,8 @@ from libc.math cimport fabs, signbit
 from libc.stdint cimport int64_t, uint64_t
 from libc.stdio cimport snprintf
 
+from vwlite.core.buffer cimport Buffer
+
 
 cdef enum:
     NUMBER_ROOM = 56
@@ -74,3 +76,16 @@ cdef inline char* put_general(char* out, float x) noexcept nogil:
         digits //= 10
         decimals -= 1
     return put_fraction(out, digits, decimals)
+
+
+cdef inline int append_whole(Buffer out, uint64_t number) except -1 nogil:
+    cdef char* at = <char*>out.room(NUMBER_ROOM)
+    out.size += put_whole(at, number) - at
+    return 0
+
+
+cdef inline int append_general(Buffer out, char separator, float x) except -1 nogil:
+    cdef char* at = <char*>out.room(1 + NUMBER_ROOM)
+    at[0] = separator
+    out.size += put_general(at + 1, x) - at
+    return 0

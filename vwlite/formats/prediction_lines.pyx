@@ -8,7 +8,7 @@ from vwlite.core.batch cimport BAD, SAVE_COMMAND, Batch, Row
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.predictions cimport Prediction, Predictions
 from vwlite.formats.number_text cimport (
-    NUMBER_ROOM, put_fixed, put_general, put_prediction, put_whole
+    NUMBER_ROOM, append_general, append_whole, put_fixed, put_prediction
 )
 
 from vwlite.core.paths import STANDARD_OUTPUT
@@ -72,9 +72,7 @@ cdef class PredictionLines:
         cdef const uint32_t* ends = <uint32_t*>self.name_ends.data
         if (position + 1) * sizeof(uint32_t) < self.name_ends.size:
             return out.append(self.names.data + ends[position], ends[position + 1] - ends[position])
-        cdef char* at = <char*>out.room(NUMBER_ROOM)
-        out.size += put_whole(at, label) - at
-        return 0
+        return append_whole(out, label)
 
 
 cdef class ScoreLines(PredictionLines):
@@ -123,13 +121,10 @@ cdef class ClassLines(PredictionLines):
             predictions.scores_of(row) if self.lists_unlinked else predictions.outputs_of(row)
         )
         cdef uint32_t rank, position, rotation = prediction.zero_is_last
-        cdef char* at
         for rank in range(predictions.classes):
             position = (rank + predictions.classes - rotation) % predictions.classes
             if rank or self.raw:
                 out.extend(1)[0] = c" "
             self.put_class(out, position, rank + self.first_label - rotation)
-            at = <char*>out.room(1 + NUMBER_ROOM)
-            at[0] = c":"
-            out.size += put_general(at + 1, numbers[position]) - at
+            append_general(out, c":", numbers[position])
         return 0

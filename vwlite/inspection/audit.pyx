@@ -2,17 +2,17 @@
 
 cimport cython
 from libc.math cimport fabsf
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint32_t
 from libc.stdlib cimport qsort
 
 from vwlite.core.batch cimport SAVE_COMMAND, Batch, Row
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.predictions cimport Predictions
 from vwlite.features.lineage cimport CONSTANT_ID
+from vwlite.formats.number_text cimport NUMBER_ROOM, append_general, append_whole, put_prediction
 from vwlite.inspection.tracer cimport Tracer
-from vwlite.formats.number_text cimport NUMBER_ROOM, put_general, put_prediction, put_whole
-from vwlite.tasks.task cimport Task
 from vwlite.rules.rule cimport Rule
+from vwlite.tasks.task cimport Task
 
 
 cdef enum:
@@ -147,17 +147,12 @@ cdef class Audit:
     cdef int put_term(self, const Term* term, uint32_t rank) except -1:
         self.text.append(b"\t", 1)
         self.tracer.put_name(term.feature, self.text)
-        cdef char* at = <char*>self.text.room(4 * (1 + NUMBER_ROOM))
-        at[0] = c":"
-        at = put_whole(at + 1, self.tracer.slot(term.feature) + rank)
-        at[0] = c":"
-        at = put_general(at + 1, self.tracer.values[term.feature])
-        at[0] = c":"
-        at = put_general(at + 1, term.weight)
+        self.text.append(b":", 1)
+        append_whole(self.text, self.tracer.slot(term.feature) + rank)
+        append_general(self.text, c":", self.tracer.values[term.feature])
+        append_general(self.text, c":", term.weight)
         if self.shows_squares:
-            at[0] = c"@"
-            at = put_general(at + 1, term.squares)
-        self.text.size = <uint8_t*>at - self.text.data
+            append_general(self.text, c"@", term.squares)
         return 0
 
     cdef int write(self) except -1:

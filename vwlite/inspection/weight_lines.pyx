@@ -1,12 +1,12 @@
 """The lines of a readable model that follow its header: `name[class]:slot:weight state ...`."""
 
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.table cimport WIDEST_CELL, WeightTable
+from vwlite.formats.number_text cimport append_general, append_whole
 from vwlite.inspection.slot_names cimport SlotNames
-from vwlite.formats.number_text cimport NUMBER_ROOM, put_general, put_whole
 
 
 cdef enum:
@@ -21,9 +21,8 @@ cdef class WeightLines:
     cdef int[WIDEST_CELL] fields
     cdef int field_count
     cdef uint32_t classes
-    cdef bint zero_is_last
+    cdef bint zero_is_last, marks_nameless
     cdef SlotNames names
-    cdef bint marks_nameless
     cdef Buffer text
 
     def __init__(self, model, fields, SlotNames names, bint marks_nameless):
@@ -78,23 +77,15 @@ cdef class WeightLines:
 
     cdef int put_name(self, uint32_t first, uint32_t rank) except -1:
         cdef bint is_named = rank < self.classes and self.names.put_name(first, self.text)
-        cdef char* at = <char*>self.text.room(NUMBER_ROOM)
         if is_named and rank:
-            at[0] = c"["
-            at = put_whole(at + 1, rank)
-            at[0] = c"]"
-            at += 1
-        at[0] = c":"
-        self.text.size = <uint8_t*>at - self.text.data + (is_named or self.marks_nameless)
-        return 0
+            self.text.append(b"[", 1)
+            append_whole(self.text, rank)
+            self.text.append(b"]", 1)
+        return self.text.append(b":", 1) if is_named or self.marks_nameless else 0
 
     cdef int put_cell(self, uint32_t slot, const float* cell) except -1:
-        cdef char* at = <char*>self.text.room((WIDEST_CELL + 1) * (NUMBER_ROOM + 1))
         cdef int field
-        at = put_whole(at, slot)
+        append_whole(self.text, slot)
         for field in range(self.field_count):
-            at[0] = c" " if field else c":"
-            at = put_general(at + 1, cell[self.fields[field]])
-        at[0] = c"\n"
-        self.text.size = <uint8_t*>at + 1 - self.text.data
-        return 0
+            append_general(self.text, c" " if field else c":", cell[self.fields[field]])
+        return self.text.append(b"\n", 1)

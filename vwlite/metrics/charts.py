@@ -4,7 +4,6 @@ import io
 import warnings
 from base64 import b64encode
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from matplotlib import rc_context
@@ -12,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from vwlite.metrics.evaluation import Chart
 from vwlite.metrics.report import printable
 
 BLUE, PALE_BLUE, GREY, ORANGE = "#2563a8", "#a9c7e8", "#7b8794", "#d9822b"
@@ -19,11 +19,6 @@ MOST_NAMED_CLASSES = 25
 LONGEST_NAME = 18
 
 Points = Sequence[tuple[float, float]]
-
-
-class Chart(NamedTuple):
-    title: str
-    base64: str
 
 
 def learning_curve(points: Sequence[tuple[float, float, float]], constant: float | None) -> Chart:
@@ -126,4 +121,4 @@ def _chart(title: str, axes: Axes) -> Chart:
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "vwlite"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(svg, format="svg", metadata={"Date": None})
-    return Chart(title, b64encode(svg.getvalue()).decode())
+    return title, b64encode(svg.getvalue()).decode()

@@ -1,16 +1,13 @@
 """The metrics of predictions that are one class out of several."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from vwlite.metrics.counts import ClassCounts
-from vwlite.metrics.evaluation import Evaluation, Figure, entropy
+from vwlite.metrics.evaluation import Chart, Evaluation, Figure, entropy
 from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.options.labels import ClassIndex, shown_words
-
-if TYPE_CHECKING:
-    from vwlite.metrics.charts import Chart
 
 
 def format_class(label: float, config: Config) -> str:
@@ -53,7 +50,7 @@ class ClassEvaluation(Evaluation):
     def clipped_rows(self, model: Model, low: float, high: float) -> tuple[int, int]:
         return self.counts.changed_classes, self.counts.changed_classes
 
-    def charts(self, model: Model) -> Iterator["Chart"]:
+    def charts(self, model: Model) -> Iterator[Chart]:
         from vwlite.metrics import charts  # needs the `report` extra
 
         true, _, hits, *confusion = self.counts.table()

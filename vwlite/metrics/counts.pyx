@@ -92,7 +92,8 @@ cdef class ScoreCounts(Counts):
     cdef readonly Histogram labels, residuals
     cdef readonly Histogram negatives, positives  # the scores of each class
     cdef void* sides[2]  # those two, since a branch on the label cannot be predicted
-    cdef bint classifies, may_classify, is_training, keeps_residuals, scores_are_logs, keeps_all_labels
+    cdef bint classifies, may_classify, is_training
+    cdef bint keeps_residuals, scores_are_logs, keeps_all_labels
     cdef float negative_label, positive_label
     cdef float other_negative  # 0, unless the preprocessor has already turned that into -1
     cdef double pivot  # the first label; sums about 0 would lose a small spread of large labels
@@ -125,7 +126,8 @@ cdef class ScoreCounts(Counts):
         if self.may_classify:
             for row in range(start, stop):
                 if predictions.of(row).role == self.role:
-                    (<Histogram>self.sides[rows[row].label > 0]).prefetch(predictions.of(row).score)
+                    score = predictions.of(row).score
+                    (<Histogram>self.sides[rows[row].label > 0]).prefetch_bin(score)
 
     cdef int count_clipped(self, Predictions predictions, size_t row) except -1 nogil:
         cdef const Prediction* prediction = predictions.of(row)

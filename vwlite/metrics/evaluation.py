@@ -3,14 +3,13 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from vwlite.metrics.counts import Counts
 from vwlite.model.model import Model
 from vwlite.options.config import Config
 
-if TYPE_CHECKING:
-    from vwlite.metrics.charts import Chart
+Chart = tuple[str, str]  # a title, and an SVG image in base64
 
 
 class Figure(NamedTuple):
@@ -51,7 +50,7 @@ class Evaluation(ABC):
         """Return how many predictions the limits changed at all, and how many by much."""
 
     @abstractmethod
-    def charts(self, model: Model) -> Iterator["Chart"]: ...
+    def charts(self, model: Model) -> Iterator[Chart]: ...
 
 
 def entropy(weights: list[float]) -> float:

@@ -50,7 +50,7 @@ cdef class Histogram:
         bin.weight += weight
         bin.total += total
 
-    cdef inline void prefetch(self, float value) noexcept nogil:
+    cdef inline void prefetch_bin(self, float value) noexcept nogil:
         cdef Bin* home = self.places + self.home_of(rank_of(value) >> self.shift)
         prefetch(home)
         prefetch(home + 1)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from vwlite.metrics import charts
 from vwlite.metrics.diagnostics import diagnostics
+from vwlite.metrics.evaluation import Chart
 from vwlite.metrics.report import Table, render_report
 from vwlite.metrics.run_stats import RunStats
 from vwlite.metrics.summary import Summary
@@ -70,7 +71,7 @@ def _settings(config: Config) -> Iterator[tuple[str, str]]:
             yield option.flag, " ".join(map(str, values))
 
 
-def _charts(model: Model, stats: RunStats, constant_loss: float | None) -> Iterator[charts.Chart]:
+def _charts(model: Model, stats: RunStats, constant_loss: float | None) -> Iterator[Chart]:
     if points := list(curve_points(stats.metrics.curve.state)):
         yield charts.learning_curve(points, constant_loss)
     if (best_pass := stats.passes.best_pass) is not None:

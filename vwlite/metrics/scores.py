@@ -2,17 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from vwlite.metrics.counts import ScoreCounts
-from vwlite.metrics.evaluation import Evaluation, Figure, entropy
+from vwlite.metrics.evaluation import Chart, Evaluation, Figure, entropy
 from vwlite.metrics.histogram import chance_above
 from vwlite.model.model import WIDE_RANGE, Model
 from vwlite.options.config import Config
 from vwlite.rules.losses import make_loss
-
-if TYPE_CHECKING:
-    from vwlite.metrics.charts import Chart
 
 NEAR, FAR = 0.001, 0.1  # shares of the range by which a score is clipped at all, and by much
 PAST_ZERO = 0.25  # both, at a limit of 0; a linear model of counts or prices does dip below 0
@@ -96,7 +93,7 @@ class ScoreEvaluation(Evaluation):
 
         return count_beyond(NEAR), count_beyond(FAR)
 
-    def charts(self, model: Model) -> Iterator["Chart"]:
+    def charts(self, model: Model) -> Iterator[Chart]:
         from vwlite.metrics import charts  # needs the `report` extra
 
         counts = self.counts
