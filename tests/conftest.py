@@ -30,7 +30,9 @@ EXPECTED_SKIPS = (
 
 
 def pytest_addoption(parser):
-    parser.addoption("--no-unexpected-skips", action="store_true", help="Fail such tests, as in CI.")
+    parser.addoption(
+        "--no-unexpected-skips", action="store_true", help="Fail such tests, as in CI."
+    )
 
 
 def _fail_if_unexpected(report, config):

@@ -19,7 +19,9 @@ def loaded_files(setting):
     names = [".".join([*path.parent.parent.parts, path.name.split(".")[0]]) for path in twins]
     assert {"vwlite.rules.ftrl", "vwlite.readers.text.parser"} <= set(names)
     environment = os.environ | {"VWLITE_SIMD": setting}
-    return json.loads(subprocess.check_output([sys.executable, "-c", FIND, *names], env=environment))
+    return json.loads(
+        subprocess.check_output([sys.executable, "-c", FIND, *names], env=environment)
+    )
 
 
 @pytest.mark.skipif(not runs_avx2(), reason="this processor has no AVX2")

@@ -77,7 +77,11 @@ def twin(paths, base):
             divisor = (settings["ftrl_beta"] + mean["n"] ** 0.5) / settings["ftrl_alpha"]
             size = max(abs(mean["z"]) - settings["l1"], 0) / (divisor + settings["l2"])
             mean["weight"] = -math.copysign(size, mean["z"])
-        mean |= {name: max(cell[name] for _, cell in offered) for name in ("scale", "steepest") if name in mean}
+        mean |= {
+            name: max(cell[name] for _, cell in offered)
+            for name in ("scale", "steepest")
+            if name in mean
+        }
         expected[slot], means[slot] = mean["weight"], mean
     is_default = not any(settings[name] for name in (*RULE_FLAGS, "sgd"))
     if settings["loss_function"] == "logistic" and (

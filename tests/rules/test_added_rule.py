@@ -1,6 +1,6 @@
 """The rule that docs/architecture.md adds works in every kind of run.
 
-The package is copied, and edited and compiled as that page says. The rule is VW's --adaptive update.
+A copy of the package is edited and compiled as that page says. The rule is VW's --adaptive update.
 """
 
 import os
@@ -28,7 +28,7 @@ def insert(path, before, text):
 
 def add_rule():
     page = (ROOT / "docs/architecture.md").read_text()
-    kernel, entry, flag = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    kernel, entry, flag = re.findall(r"```\w*\n(.*?)```", page, re.DOTALL)
     package = Path(shutil.copytree(ROOT / "vwlite", "vwlite"))  # `python -m` looks here first
     write(package / "rules/per_slot.pyx", kernel)
     insert(package / "registry/rules.py", '    RuleSpec(\n        "ftrl"', entry)

@@ -1,5 +1,5 @@
 from enum import IntEnum
-from typing import TypedDict
+from typing import TypedDict, final, type_check_only
 
 class Role(IntEnum):
     UNLABELLED = ...
@@ -14,6 +14,7 @@ class Fault(IntEnum):
     OVERFLOW = ...
     TOO_MANY_INTERACTIONS = ...
 
+@type_check_only
 class RowFacts(TypedDict):
     source: int
     line: int
@@ -23,6 +24,7 @@ class RowFacts(TypedDict):
     label: float
     tag: bytes
 
+@final
 class Batch:
     line_count: int
     byte_count: int

@@ -1,5 +1,8 @@
+from typing import final
+
 from vwlite.core.batch import Batch
 
+@final
 class Examples:
     batch: Batch
     start: int

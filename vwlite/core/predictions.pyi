@@ -1,6 +1,9 @@
+from typing import final
+
 from vwlite.core.buffer import Buffer
 from vwlite.core.examples import Examples
 
+@final
 class Predictions:
     examples: Examples
     classes: int

@@ -1,13 +1,17 @@
 from collections.abc import Iterator, Sequence
+from typing import final
 
 from vwlite.core.buffer import Buffer
 
+@final
 class Places: ...
 
+@final
 class UsedSlots:
     def __len__(self) -> int: ...
     def __iter__(self) -> Iterator[Buffer]: ...
 
+@final
 class WeightTable:
     bits: int
     output_bits: int

@@ -1,7 +1,8 @@
-from typing import Any
+from typing import Any, final
 
 from vwlite.rules.losses import Loss
 
+@final
 class Histogram:
     def __init__(self, dropped_bits: int = 0) -> None: ...
     @property

@@ -1,8 +1,9 @@
-from typing import Any
+from typing import Any, final
 
 from vwlite.core.predictions import Predictions
 from vwlite.metrics.histogram import Histogram
 
+@final
 class LearningCurve:
     def late_loss(self) -> float | None: ...
     def latest(self, share: float) -> tuple[int, float | None]: ...
@@ -11,6 +12,7 @@ class LearningCurve:
     def state(self) -> list[dict[str, float]]: ...
     def merge(self, state: list[dict[str, float]]) -> None: ...
 
+@final
 class LabelOrder:
     labels: Histogram
     examples: int

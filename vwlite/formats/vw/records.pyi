@@ -1,7 +1,9 @@
 from collections.abc import Container, Sequence
+from typing import final
 
 from vwlite.core.buffer import Buffer
 
+@final
 class RecordLayout:
     size: int
     def __init__(self, bits: int, kept: Sequence[int], cell_width: int) -> None: ...

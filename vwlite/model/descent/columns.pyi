@@ -1,8 +1,11 @@
+from typing import final
+
 from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
 from vwlite.core.examples import Examples
 from vwlite.options.config import Config
 
+@final
 class Columns:
     row_count: int
     entry_count: int

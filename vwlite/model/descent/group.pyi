@@ -1,4 +1,5 @@
 from enum import IntEnum
+from typing import final
 
 from vwlite.core.buffer import Buffer
 from vwlite.model.descent.objective import Objective
@@ -9,6 +10,7 @@ class Status(IntEnum):
     CONVERGED = ...
     STALLED = ...
 
+@final
 class Group:
     weights: Buffer
     bias: float

@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Iterator
+from typing import final
 
 from vwlite.core.buffer import Buffer
 from vwlite.readers.tables.cells import Cells
@@ -6,6 +7,7 @@ from vwlite.readers.tables.table import Layout
 
 STRAY_QUOTE_PROBLEM: str
 
+@final
 class Records:
     size: int
     text: Buffer

@@ -1,3 +1,6 @@
+from typing import final
+
 from vwlite.readers.text.lines import LineParser
 
+@final
 class LibsvmParser(LineParser): ...
