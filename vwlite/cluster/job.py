@@ -8,7 +8,7 @@ from typing import Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
-from vwlite.options.config import OPTIONS, Options
+from vwlite.options.config import Config, Options
 from vwlite.options.resolve import check_given
 from vwlite.readers.opening import open_reader
 from vwlite.readers.patterns import expand_patterns, files_named
@@ -24,8 +24,8 @@ MAX_LOCAL_WORKERS = 256
 
 def run_cluster_job(given: Options, callbacks: Callbacks, client: Any = None) -> Outcome:
     """Run the job on the client's cluster, or else on the one that --cluster names."""
-    check_given(given)
-    _check_inputs(given := expand_patterns(given))
+    _check_inputs(check_given(given))
+    given = expand_patterns(given)
     count = _local_workers(given["cluster"]) if client is None else None
     trainer = Trainer(start_model(given, callbacks).model, callbacks)
     config = trainer.config
@@ -44,13 +44,11 @@ def run_cluster_job(given: Options, callbacks: Callbacks, client: Any = None) ->
     return outcome
 
 
-def _check_inputs(given: Options) -> None:
+def _check_inputs(config: Config) -> None:
     """Refuse input that workers cannot read, and a machine without Dask."""
-    inputs = OPTIONS["data"].parse(given.get("data", ()))
-    if not inputs:
+    if not config.data:
         raise UsageError("--cluster needs files for the workers to read; give them with -d")
-    validation = OPTIONS["validation"].parse(given.get("validation"))
-    for path in files_named([*inputs, *filter(None, [validation])], given):
+    for path in files_named([*config.data, *filter(None, [config.validation])], config):
         check_readable(path)
         if not is_rereadable(path) or os.path.abspath(path).startswith("/dev/fd/"):
             raise UsageError(f"--cluster needs files, and workers cannot read {display_name(path)}")

@@ -48,9 +48,15 @@ def unknown_option(name: str) -> UsageError:
     return UsageError(f"there is no option --{name}; {hint}")
 
 
-def check_given(given: Options, front_end: str | None = None) -> None:
+def given_config(given: Options) -> Config:
+    """Return the options given alone, before a model's join them. They may still conflict."""
+    return Config(**_parse(given), given=frozenset(given))
+
+
+def check_given(given: Options, front_end: str | None = None) -> Config:
     """Refuse options that conflict whatever a model holds, before any model is loaded."""
-    check_conflicts(Config(**_parse(given), given=frozenset(given)), front_end)
+    check_conflicts(config := given_config(given), front_end)
+    return config
 
 
 def _parse(options: Options) -> dict[str, Any]:

@@ -22,7 +22,7 @@ LAYOUT_SETTINGS = (  # how a table's cells become a row, which its cache records
 
 def paths_of(config: Config) -> list[str]:
     """Return the files of the input, with a dataset's in the place of its folder."""
-    return files_named(config.data or [STANDARD_INPUT], vars(config))
+    return files_named(config.data or [STANDARD_INPUT], config)
 
 
 def table_options_given(config: Config) -> list[str]:

@@ -1,11 +1,10 @@
 """Opening a run's input, and resolving the options that depend on what it holds."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
-from vwlite.options.config import Config
+from vwlite.options.config import Config, Options
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.blocks import Reader
 from vwlite.readers.cache import read_settings
@@ -25,10 +24,10 @@ from vwlite.readers.text.line_blocks import LineReader
 
 
 def with_schema(
-    given: Mapping[str, Any],
-    stored: Mapping[str, Any] | None,
+    given: Options,
+    stored: Options | None,
     callbacks: Callbacks,
-    stream_layout: Mapping[str, Any] | None = None,
+    stream_layout: dict[str, Any] | None = None,
     replays: Replays | None = None,
 ) -> dict[str, Any]:
     """Return the options given, with those that a table decides: its columns, label words and

@@ -2,17 +2,11 @@
 
 import os
 import re
-from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
-from vwlite.options.config import OPTIONS
+from vwlite.options.config import ALL_OUTPUTS, Config
 from vwlite.readers.datasets import PARQUET_MAGIC
 
-WRITTEN = (
-    *("final_regressor", "readable_model", "invert_hash", "export_vw", "cache_file"),
-    *("predictions", "raw_predictions", "metrics_file", "report", "pid_file", "port_file"),
-)
 LEFTOVER_SUFFIXES = (".cache", ".checkpoint", ".partial", ".tmp")
 CERTAIN_LEFTOVER = r"\.(cache\.partial|[0-9a-f]{8}\.tmp)$"
 BINARY_DATA = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", PARQUET_MAGIC)
@@ -22,11 +16,10 @@ INSPECTED_BYTES = 1 << 16
 
 
 class OwnFiles:
-    def __init__(self, given: Mapping[str, Any]) -> None:
-        """Take a run's options, either as given or as resolved."""
-        paths = {name: OPTIONS[name].parse(given.get(name)) for name in WRITTEN}
+    def __init__(self, config: Config) -> None:
+        paths = config.paths((*ALL_OUTPUTS, "cache_file", "pid_file", "port_file"))
         self._flags = {os.path.realpath(path): f"--{name}" for name, path in paths.items() if path}
-        initial = OPTIONS["initial_regressor"].parse(given.get("initial_regressor"))
+        initial = config.initial_regressor
         self._named = {*self._flags, *([os.path.realpath(initial)] if initial else [])}
 
     def flag_that_writes(self, path: str) -> str | None:

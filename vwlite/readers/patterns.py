@@ -1,31 +1,31 @@
 """The files that a pattern such as `logs/part-*.gz`, or a folder of Parquet files, stands for."""
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from vwlite.core.errors import DataError, UsageError
-from vwlite.options.config import OPTIONS
+from vwlite.options.config import Config, Options
+from vwlite.options.resolve import given_config
 from vwlite.readers.datasets import dataset_files, has_parquet_suffix, is_hidden
 from vwlite.readers.own_files import OwnFiles
 
 
-def expand_patterns(given: Mapping[str, Any]) -> Mapping[str, Any]:
+def expand_patterns(given: Options) -> Options:
     """Replace each pattern in -d with its matches, so that they stay the same all through a run."""
     if "data" not in given:
         return given
-    own = OwnFiles(given)
-    paths = [path for each in OPTIONS["data"].parse(given["data"]) for path in _matches(each, own)]
-    inputs = [*paths, *filter(None, [OPTIONS["validation"].parse(given.get("validation"))])]
-    for path in set(files_named(inputs, given)).difference(inputs):
+    own = OwnFiles(config := given_config(given))
+    paths = [path for each in config.data for path in _matches(each, own)]
+    inputs = [*paths, *filter(None, [config.validation])]
+    for path in set(files_named(inputs, config)).difference(inputs):
         if flag := own.flag_that_writes(path):
             raise UsageError(f"{flag} would overwrite {path}, which is also an input")
     return {**given, "data": paths}
 
 
-def files_named(paths: Sequence[str], given: Mapping[str, Any]) -> list[str]:
+def files_named(paths: Sequence[str], config: Config) -> list[str]:
     """Return the files that some paths, patterns and folders stand for, under a run's options."""
-    own = OwnFiles(given)
+    own = OwnFiles(config)
     matches = [path for each in paths for path in _matches(each, own)]
     # A folder without Parquet files stays, for whoever opens it to say that it is a directory.
     return [
@@ -44,7 +44,8 @@ def _matches(pattern: str, own: OwnFiles) -> list[str]:
     paths = [
         path
         for path in found
-        if (_is_dataset(path) and PurePath(path) not in parents) or _is_input_file(path, own)
+        if (_is_dataset(path) and PurePath(path) not in parents)
+        or not (os.path.isdir(path) or path in own)
     ]
     if any(has_parquet_suffix(path) or os.path.isdir(path) for path in paths):
         paths = [path for path in paths if not _is_beside_dataset(path)]
@@ -52,10 +53,6 @@ def _matches(pattern: str, own: OwnFiles) -> list[str]:
         but = " but those that vwlite writes" if any(map(os.path.isfile, found)) else ""
         raise DataError(f"cannot read {pattern}: no file matches the pattern{but}")
     return sorted(paths)
-
-
-def _is_input_file(path: str, own: OwnFiles) -> bool:
-    return not os.path.isdir(path) and path not in own
 
 
 def _is_dataset(path: str) -> bool:

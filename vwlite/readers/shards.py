@@ -33,7 +33,7 @@ class Shard:
 
 def cut_into_shards(config: Config, paths: Sequence[str]) -> list[Shard]:
     """Cut each file into shards of about one size, so that none is too small to learn from."""
-    paths = files_named(paths, vars(config))
+    paths = files_named(paths, config)
     sizes = list(map(os.path.getsize, paths))
     counts = [
         max(-(-size // config.shard_size), 1) if _can_be_cut(config, path) else 1

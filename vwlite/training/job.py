@@ -1,10 +1,9 @@
 """A whole job on one machine: from the options given to the files written."""
 
-from collections.abc import Mapping
 from contextlib import closing
-from typing import Any
 
 from vwlite.callbacks import Callbacks
+from vwlite.options.config import Options
 from vwlite.readers.opening import open_reader, schema_options
 from vwlite.readers.patterns import expand_patterns
 from vwlite.readers.replay import Replays
@@ -14,13 +13,13 @@ from vwlite.training.start import build_trainer, start_model
 from vwlite.training.trainer import Trainable
 
 
-def run_job(given: Mapping[str, Any], callbacks: Callbacks) -> Outcome:
+def run_job(given: Options, callbacks: Callbacks) -> Outcome:
     """Train or predict as the options say, and write every file that they name."""
     with closing(Replays()) as replays:
         return _run_job(expand_patterns(given), callbacks, replays)
 
 
-def _run_job(given: Mapping[str, Any], callbacks: Callbacks, replays: Replays) -> Outcome:
+def _run_job(given: Options, callbacks: Callbacks, replays: Replays) -> Outcome:
     model, resumed = start_model(given, callbacks, replays)
     config, sweep, inspection = model.config, None, None
     trainable: Trainable

@@ -26,11 +26,11 @@ MAY_DIFFER = ("id", "sparse_weights", "random_seed", "header", "class_values")
 
 
 def run_merge(given: Options, callbacks: Callbacks) -> None:
-    check_given(given)
-    if not any(given.get(name) for name in OUTPUTS):
+    asked = check_given(given)
+    if not any(asked.paths(OUTPUTS).values()):
         raise UsageError("--merge needs -f, to say where the merged model goes")
-    first, *_ = paths = OPTIONS["merge"].parse(given["merge"])
-    with open_snapshot(first) as snapshot:
+    paths = asked.merge
+    with open_snapshot(paths[0]) as snapshot:
         config = with_rule_defaults(resolve_config(given, snapshot.settings))
         shared = with_rule_defaults(resolve_config({}, snapshot.settings))
     check_run_outputs(config)

@@ -8,7 +8,7 @@ from vwlite.core.errors import ModelError, UsageError
 from vwlite.formats.model_files import open_snapshot
 from vwlite.model.model import WIDE_RANGE, Model
 from vwlite.model.snapshot import Snapshot
-from vwlite.options.config import MODEL_OUTPUTS, OPTIONS, Config, Options
+from vwlite.options.config import MODEL_OUTPUTS, Config, Options
 from vwlite.options.conflicts import check_conflicts
 from vwlite.options.idle import idle_options
 from vwlite.options.resolve import check_given, resolve_config
@@ -25,17 +25,16 @@ class Start(NamedTuple):
 
 def start_model(given: Options, callbacks: Callbacks, replays: Replays | None = None) -> Start:
     """Return a blank model, or that of -i, or that of the checkpoint under --resume."""
-    check_given(given)
-    initial = OPTIONS["initial_regressor"].parse(given.get("initial_regressor"))
-    final = OPTIONS["final_regressor"].parse(given.get("final_regressor"))
-    checkpoint = f"{final}.checkpoint"
-    asks_to_resume = given.get("resume") and not given.get("testonly")
-    resumes = asks_to_resume and final and os.path.exists(checkpoint)
-    if not resumes and initial is None:
+    asked = check_given(given)
+    checkpoint = f"{asked.final_regressor}.checkpoint"
+    asks_to_resume = asked.resume and asked.final_regressor and not asked.testonly
+    resumes = asks_to_resume and os.path.exists(checkpoint)
+    path = checkpoint if resumes else asked.initial_regressor
+    if path is None:
         model = Model.blank(resolve_config(with_schema(given, None, callbacks, replays=replays)))
         warn_about_options(model.config, callbacks)
         return Start(model, None)
-    with open_snapshot(checkpoint if resumes else initial) as snapshot:
+    with open_snapshot(path) as snapshot:
         if resumes and snapshot.run is None:
             raise ModelError("it is not a checkpoint; remove it, or start from it with -i")
         run = snapshot.run if resumes else None
