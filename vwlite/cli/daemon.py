@@ -13,11 +13,7 @@ from vwlite.core.files import AtomicOutput
 from vwlite.core.paths import descriptor_of, is_special
 from vwlite.daemon.server import SIGNALS, Server, listen
 from vwlite.daemon.service import Service, load_model
-from vwlite.options.config import (
-    ALL_OUTPUTS,
-    Config,
-    Options,
-)
+from vwlite.options.config import ALL_OUTPUTS, Config, Options
 
 
 def run_daemon(given: Options, console: Console) -> None:

@@ -12,7 +12,7 @@ from vwlite.formats.vw.writer import resume_block, score_range_of
 from vwlite.inspection.slot_names import SlotNames
 from vwlite.inspection.weight_lines import WeightLines
 from vwlite.model.model import Model
-from vwlite.options.config import OPTIONS, Config
+from vwlite.options.config import LETTER_SETS, OPTIONS, Config
 from vwlite.registry import load
 from vwlite.registry.rules import GRADIENT_FLAGS, RULE_FLAGS
 
@@ -39,7 +39,7 @@ def write_readable(model: Model, passes: int, output: Output, names: SlotNames |
 
 def _header(config: Config, bounds: tuple[float, float], has_state: bool) -> bytes:
     options = _options(config, has_state)
-    last = {name: options.pop(name) for name in vw_options.LETTER_SETS if name in options}
+    last = {name: options.pop(name) for name in LETTER_SETS if name in options}
     pieces = [  # as the checksum takes them
         b"Id %s\n" % _on_one_line(os.fsencode(config.id)),
         b"Min label:%g\n" % bounds[0],

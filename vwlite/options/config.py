@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn, get_args
 
 from vwlite.core.limits import MAX_CLASSES
-from vwlite.options.option import Declaration, Kind, Option, Section
+from vwlite.options.option import Kind, Option, Section
 from vwlite.registry.losses import LOSSES, LossSpec
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES, RuleSpec
 from vwlite.registry.tasks import DEFAULT_TASK, TASKS, TaskSpec
@@ -33,12 +33,14 @@ MODEL_OUTPUTS = ("final_regressor", "readable_model", "invert_hash", "export_vw"
 PREDICTION_OUTPUTS = ("predictions", "raw_predictions")
 METRICS_OUTPUTS = ("metrics_file", "report")
 ALL_OUTPUTS = (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS, *METRICS_OUTPUTS)
-_CROSSES = ("quadratic", "cubic", "interactions", "cross", "sweep")
+INTERACTIONS = ("quadratic", "cubic", "interactions")
+LETTER_SETS = ("ignore", "keep", "ignore_linear")
+_CROSSES = (*INTERACTIONS, "cross", "sweep")
 
 
 # fmt: off
 class Config:
-    """Validated settings; `resolve_config` makes them. An option's name is its long flag."""
+    """Holds the settings that `resolve_config` has checked. An option's name is its long flag."""
 
     data: tuple[str, ...] = INPUT(
         (), "Read examples from FILE (.gz, .bz2, .xz and .zst too); bare arguments do the same.",
@@ -411,11 +413,10 @@ def _collect_options() -> dict[str, Option]:
     """Return the options that Config declares, and leave their defaults in their place."""
     options = {}
     for name, annotation in Config.__annotations__.items():
-        if isinstance(details := vars(Config)[name], Declaration):
-            value_type = (get_args(annotation) or [annotation])[0]
-            repeats = ... in get_args(annotation)  # as in tuple[str, ...]
-            options[name] = Option(name, value_type, repeats, **details)
-            setattr(Config, name, details["default"])
+        if isinstance(option := vars(Config)[name], Option):
+            types = get_args(annotation) or [annotation]  # `...` is among them if it repeats
+            options[name] = option._replace(name=name, type=types[0], repeats=... in types)
+            setattr(Config, name, option.default)
     return options
 
 

@@ -1,6 +1,7 @@
 """Every combination of options and front ends that is refused, in one table."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from vwlite.core.errors import UsageError
@@ -16,6 +17,7 @@ from vwlite.options.config import (
     Config,
 )
 from vwlite.options.option import Kind, Section
+from vwlite.registry.readers import READERS
 
 
 class Conflict(NamedTuple):
@@ -42,6 +44,7 @@ def _under(*sections: Section, but: Sequence[str] = ()) -> list[str]:
     return [name for name, each in OPTIONS.items() if each.section in titles and name not in but]
 
 
+_FILE_FORMATS = [name for name, spec in READERS.items() if not spec.is_interactive]
 _CHECKPOINTS = ("checkpoint_every", "resume")
 _NAMES = ("audit", "invert_hash", "top_features")
 _ONE_MODEL_ONLY = (
@@ -56,7 +59,7 @@ _SUITS_MERGE = (
 _PER_RUN = [name for name, option in OPTIONS.items() if option.kind is Kind.PER_RUN]
 
 CONFLICTS = [
-    Conflict(LINES, ["csv", "parquet", "libsvm", "active", *_under(TABLES, CLUSTER)]),
+    Conflict(LINES, [*_FILE_FORMATS, "active", *_under(TABLES, CLUSTER)]),
     Conflict(LINES, [OFFLINE], "it does not learn a line at a time, so use its model with -t"),
     Conflict(NO_FILE, _under(INPUT, PASSES, TUNING, but=_SUITS_LINES)),
     Conflict(NO_FILE, [*_CHECKPOINTS, "save_per_pass", *_NAMES]),
@@ -85,9 +88,7 @@ CONFLICTS = [
     *(Conflict(name, ["sweep", "tune"]) for name in _ONE_MODEL_ONLY),
     Conflict("oaa", ["binary", "confidence", "active", "logistic_min", "logistic_max", "positive"]),
     Conflict("named_labels", ["label_words"]),
-    Conflict("csv", ["parquet", "libsvm", "vw_text"]),
-    Conflict("parquet", ["libsvm", "vw_text"]),
-    Conflict("libsvm", ["vw_text"]),
+    *(Conflict(one, [other]) for one, other in combinations(READERS, 2)),
     Conflict("probabilities", ["scores"]),
     Conflict("confidence", ["active"]),
     Conflict("validation", ["testonly", "holdout_after", "holdout_period"]),

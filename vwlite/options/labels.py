@@ -23,7 +23,7 @@ def shown_words(config: Config) -> list[str]:
 
 
 class ClassIndex:
-    """The label and the name of the class at each position.
+    """Holds the label and the name of the class at each position.
 
     Class k has position k - 1, or k under `--indexing 0`. Without that option, a class 0 takes the
     last position, in place of class K. `last_class` says which of the two a model has met.
@@ -36,7 +36,3 @@ class ClassIndex:
             self.labels[-1] = 0
         words = shown_words(config)
         self.names = [*words, *map(str, self.labels[len(words) :])]
-
-    def positions_by_label(self) -> list[int]:
-        """Return the positions in the order of their labels, which is the order of output."""
-        return sorted(range(len(self.labels)), key=self.labels.__getitem__)

@@ -12,7 +12,7 @@ FLOAT32_MAX = 3.4028234e38
 
 
 class Kind(Enum):
-    """What becomes of an option in a saved model."""
+    """Says what becomes of an option in a saved model."""
 
     FIXED = "fixed"  # stored; given again, it must agree
     TUNABLE = "tunable"  # stored; given again, it overrides
@@ -20,28 +20,24 @@ class Kind(Enum):
 
 
 class Section(NamedTuple):
-    """A heading of --help and the flag reference. Calling it declares an option under it."""
+    """Calling a section declares an option under its heading in --help and the flag reference."""
 
     title: str
     kind: Kind
 
     def __call__(self, default: Value, help: str, **details: Any) -> Value:
-        details = {"default": default, "section": self.title, "kind": self.kind, **details}
-        return cast(Value, Declaration(help=help, **details))
-
-
-class Declaration(dict[str, Any]):
-    """The details of an Option, until its name and type are known."""
+        details.setdefault("kind", self.kind)
+        return cast(Value, Option(default, help, self.title, **details))
 
 
 class Option(NamedTuple):
-    name: str
-    type: type  # of one value
-    repeats: bool
     default: Any
+    help: str
     section: str
     kind: Kind
-    help: str
+    name: str = ""  # this and the next two come from its annotation in Config
+    type: type = str  # of one value
+    repeats: bool = False
     short: str = ""
     metavar: str = ""
     shown_default: str = ""  # where the default depends on other options

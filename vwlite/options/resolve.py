@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from vwlite.core.errors import UsageError
-from vwlite.options.config import OPTIONS, Config, Options
+from vwlite.options.config import INTERACTIONS, LETTER_SETS, OPTIONS, Config, Options
 from vwlite.options.conflicts import check_conflicts
 from vwlite.options.groups import group_bytes
 from vwlite.options.option import Kind
@@ -21,8 +21,7 @@ _REQUIRES = [
     ("resume", "final_regressor"),
 ]
 # Where the order of a repeated option's values means nothing.
-_UNORDERED = ("quadratic", "cubic", "interactions", "cross")
-_LETTER_SETS = ("ignore", "keep", "ignore_linear")  # VW saves `--keep b --keep a` as `--keep ab`
+_UNORDERED = (*INTERACTIONS, "cross")
 
 
 def resolve_config(given: Options, stored: Options | None = None) -> Config:
@@ -68,8 +67,8 @@ def _parse(options: Options) -> dict[str, Any]:
 def _check_agreement(name: str, given: Any, stored: Any) -> None:
     if given == stored or (name in _UNORDERED and set(given) == set(stored)):
         return
-    if name in _LETTER_SETS and _letters(given) == _letters(stored):
-        return
+    if name in LETTER_SETS and _letters(given) == _letters(stored):
+        return  # VW saves `--keep b --keep a` as `--keep ab`
     if stored in ((), "", None) or stored is False:
         trained = f"without --{name}"
     else:
@@ -105,7 +104,7 @@ def _loss_problems(config: Config) -> Iterator[str]:
     for needed, spec in LOSSES.items():
         for name in config.given.intersection(spec.options) if loss != needed else ():
             yield f"--{name} needs --loss_function {needed}"
-    if config.loss_function == "expectile" and config.expectile_q is None:
+    if loss == "expectile" and config.expectile_q is None:
         yield "--loss_function expectile needs --expectile_q"
     negative, positive = config.logistic_labels
     if negative >= positive:

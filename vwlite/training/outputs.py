@@ -6,10 +6,7 @@ from vwlite.core.files import check_outputs
 from vwlite.core.paths import is_special
 from vwlite.formats.model_files import save_snapshot
 from vwlite.loader.cache_policy import cache_path
-from vwlite.options.config import (
-    ALL_OUTPUTS,
-    Config,
-)
+from vwlite.options.config import ALL_OUTPUTS, Config
 from vwlite.readers.streams import STANDARD_INPUT
 from vwlite.training.trainer import Trainer
 

@@ -6,13 +6,13 @@ from math import prod
 from typing import Any
 
 from vwlite.core.errors import UsageError
-from vwlite.options.config import LONG_NAMES, OPTIONS, RATES, Config
+from vwlite.options.config import INTERACTIONS, LONG_NAMES, OPTIONS, RATES, Config
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES, RuleSpec
 
 MAX_CANDIDATES = 1000
 Setting = dict[str, Any]
 
-SHAPES_FEATURES = ("bit_precision", "quadratic", "cubic", "interactions", "ngram", "skips")
+SHAPES_FEATURES = ("bit_precision", *INTERACTIONS, "ngram", "skips")
 # Neither the parser nor the meaning of the loss depends on these, so candidates can share one read
 # and be ranked together.
 _ONLINE_RULES = [rule for rule in RULES.values() if rule.is_online]

@@ -147,7 +147,7 @@ class Workspace:
         with self._lock:
             weights = feature_weights(self._session.predictor, np.array([hashed]))[:, 0]
             classes = ClassIndex(config, self._session.trainer.model.task.last_class)
-        values = weights[classes.positions_by_label()].tolist()
+        values = weights[np.argsort(classes.labels)].tolist()
         return values if config.outputs > 1 else values[0]
 
     def get_sum_loss(self) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from vwlite.formats.vw import options as vw_options
 from vwlite.formats.vw.layout import NEWEST, Header, dotted
-from vwlite.options.config import Config
+from vwlite.options.config import INTERACTIONS, Config
 
 _OLD_VERSIONS = {  # by rule: the version that changed it, whether only training cares, and how
     "ftrl": (
@@ -52,7 +52,7 @@ def _unsaved(header: Header, config: Config, resumable: bool) -> Iterator[str]:
         yield "noconstant"
     if config.task.labels.has_classes and not config.named_labels:
         yield "indexing"
-    if any(getattr(config, name) for name in vw_options.INTERACTIONS):
+    if any(getattr(config, name) for name in INTERACTIONS):
         yield from vw_options.CROSSING
     yield "loss_function"
     if not resumable:

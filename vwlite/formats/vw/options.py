@@ -7,13 +7,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from vwlite.formats.vw.layout import Version
-from vwlite.options.config import OPTIONS
+from vwlite.options.config import INTERACTIONS, LETTER_SETS, OPTIONS, Options
 from vwlite.options.groups import group_bytes
 from vwlite.registry.rules import GRADIENT_FLAGS
 
 FTRL_FAMILY = ("ftrl", "pistol", "coin")
-INTERACTIONS = ("quadratic", "cubic", "interactions")
-LETTER_SETS = ("ignore", "keep", "ignore_linear")
 # VW saves these, so one that a file lacks was not given.
 ALWAYS_SAVED = (
     *FTRL_FAMILY,
@@ -66,7 +64,7 @@ def as_typed(number: float) -> float:
     return next((each for each in shortened if array("f", [each]) == single), number)
 
 
-def join_options(settings: Mapping[str, Any]) -> bytes:
+def join_options(settings: Options) -> bytes:
     text = b""
     for name, setting in sorted(settings.items()):
         for value in setting if isinstance(setting, tuple) else [setting]:
@@ -82,7 +80,7 @@ def _word(name: str, value: object) -> bytes:
     return re.sub(unsafe, lambda match: rb"\x%02x" % match[0][0], word)
 
 
-def option_naming_the_constant(settings: Mapping[str, Any]) -> str | None:
+def option_naming_the_constant(settings: Options) -> str | None:
     r"""Return an option that names \x80, the namespace in which only VW keeps the constant."""
     for name in (*INTERACTIONS, "ignore_linear"):
         if any(_CONSTANT_GROUP in group_bytes(value) for value in settings.get(name, ())):
