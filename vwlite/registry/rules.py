@@ -29,10 +29,6 @@ class RuleSpec(NamedTuple):
         """Return the rule's name as a message gives it."""
         return "the default learner" if self.name == DEFAULT_RULE else f"--{self.name}"
 
-    def scalar_index(self, name: str) -> int:
-        """Return the position of one of `scalars`."""
-        return self.scalars.index(name)
-
     def scalar_slice(self, name: str) -> slice:
         """Return the positions of one of `output_scalars`, by output."""
         first = len(self.scalars) + self.output_scalars.index(name)

@@ -160,7 +160,7 @@ def _rule_options(config: Config, snapshot: Snapshot) -> dict[str, Any]:
     if rule.variants and has_all_parts and not config.sgd:
         del options["adaptive"], options["normalized"], options["invariant"]
     if "decay" in rule.scalars:
-        decay = array("d", snapshot.scalars)[rule.scalar_index("decay")]
+        decay = array("d", snapshot.scalars)[rule.scalars.index("decay")]
         if decay != 1:
             options["learning_rate"] = vw_options.as_typed(config.learning_rate * decay)
     if rule.output_scalars and config.outputs > 1:

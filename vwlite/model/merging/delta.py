@@ -33,9 +33,7 @@ class ModelDelta:
     totals: dict[str, float]
 
     def __sizeof__(self) -> int:
-        return (
-            self.slots.nbytes + self.cells.nbytes + self.slot_weights.nbytes + self.evidence.nbytes
-        )
+        return sum(getattr(each, "nbytes", 0) for each in vars(self).values())
 
     def as_repeat(self) -> "ModelDelta":
         """Return it as a repeated part, which counts in the mean but has seen nothing new."""
@@ -90,14 +88,12 @@ def delta_of(model: Model, base: Packed, totals: Mapping[str, float]) -> ModelDe
 def combine(first: ModelDelta, second: ModelDelta) -> ModelDelta:
     slots = union(first.slots, second.slots)
     in_first, in_second = (np.searchsorted(slots, each.slots) for each in (first, second))
-    cells, slot_weights = (
-        np.zeros((len(slots), first.cells.shape[1]), np.float32),
-        np.zeros(len(slots)),
-    )
-    cells[in_first], slot_weights[in_first] = first.cells, first.slot_weights
-    slot_weights[in_second] += second.slot_weights
+    cells = np.zeros((len(slots), first.cells.shape[1]), np.float32)
     evidence = np.zeros((len(slots), first.evidence.shape[1]), np.float32)
+    slot_weights = np.zeros(len(slots))
+    cells[in_first], slot_weights[in_first] = first.cells, first.slot_weights
     evidence[in_first] = first.evidence
+    slot_weights[in_second] += second.slot_weights
     evidence[in_second] += second.evidence
 
     earlier, shares = cells[in_second], (second.slot_weights / slot_weights[in_second])[:, None]
@@ -109,8 +105,8 @@ def combine(first: ModelDelta, second: ModelDelta) -> ModelDelta:
     weight = first.weight + second.weight
     share = second.weight / weight if weight else 0.0
     labels = (*first.label_range, *second.label_range)
-    return ModelDelta(
-        maxima=first.maxima,
+    return replace(
+        first,
         slots=slots,
         cells=cells,
         slot_weights=slot_weights,
@@ -145,9 +141,9 @@ def merged(config: Config, base: Packed, delta: ModelDelta) -> Packed:
     cells[:, 0] = strategy.true_weights(slots, cells, scalars)  # penalties reach idle slots too
     before = cells[touched]
     after = strategy.accept(before, delta.cells, delta.slot_weights / delta.weight)
-    cells[touched] = (
-        _extrapolated(strategy, delta, before, after) if strategy.extrapolates else after
-    )
+    if strategy.extrapolates:
+        after = _extrapolated(strategy, delta, before, after)
+    cells[touched] = after
     strategy.finalize(slots, cells, scalars)
     rest = replace(
         base.rest,

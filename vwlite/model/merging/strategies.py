@@ -16,15 +16,14 @@ class MergeStrategy:
 
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.index_of, self.slice_of = config.rule.scalar_index, config.rule.scalar_slice
+        self.index_of, self.slice_of = config.rule.scalars.index, config.rule.scalar_slice
 
     @property
     def extrapolates(self) -> bool:
         """Return whether gradients tell how far a weight has come. They do under logistic loss with
         hard labels, where a squared derivative is on average the loss's curvature."""
-        config = self.config
-        is_soft = config.logistic_min is not None or config.logistic_max is not None
-        return self.GRADIENTS > 0 and config.loss_function == "logistic" and not is_soft
+        is_logistic = self.config.loss_function == "logistic"
+        return self.GRADIENTS > 0 and is_logistic and not self.config.has_soft_labels
 
     def time_constants(self, cells: Cells, scalars: Doubles, importance: float) -> Doubles:
         """Return each slot's time constants so far, given the examples' mean importance."""
@@ -128,10 +127,8 @@ class Gradient(MergeStrategy):
         """Integrate the rate over the sum of squared gradients."""
         _, squares, scale = cells.T
         if self.config.normalized:
-            mean_norm = (
-                scalars[self.slice_of("norm_sum")].sum()
-                / scalars[self.slice_of("norm_weight")].sum()
-            )
+            sums, weights = (scalars[self.slice_of(name)] for name in ("norm_sum", "norm_weight"))
+            mean_norm = sums.sum() / weights.sum()
             squares = squares / (scale * scale * mean_norm)
         power = 1 - self.config.power_t
         return np.asarray(self.config.learning_rate * squares**power / power)
@@ -161,8 +158,8 @@ class ScaledVector(MergeStrategy):
         self, before: Cells, after: Cells, base_scalars: Doubles, scalars: Doubles
     ) -> NDArray[np.bool_]:
         """Under a scale that has grown, even a cell with the same bits has changed."""
-        has_grown = (scalars[self.slice_of("scale")] > base_scalars[self.slice_of("scale")]).any()
-        return np.asarray(differ(before, after) | has_grown)
+        scale = self.slice_of("scale")
+        return np.asarray(differ(before, after) | (scalars[scale] > base_scalars[scale]).any())
 
     def offer(
         self, slots: Slots, before: Cells, after: Cells, base_scalars: Doubles, scalars: Doubles
@@ -170,9 +167,8 @@ class ScaledVector(MergeStrategy):
         """Offer how far each weight has moved, beyond the shrinking that every slot shares."""
         super().offer(slots, before, after, base_scalars, scalars)
         # A scale grows only by being folded into the cells, and then all of them are touched.
-        scalars[self.slice_of("scale")] = np.minimum(
-            scalars[self.slice_of("scale")], base_scalars[self.slice_of("scale")]
-        )
+        scale = self.slice_of("scale")
+        scalars[scale] = np.minimum(scalars[scale], base_scalars[scale])
         after[:, 0] -= self.true_weights(slots, before, scalars)
 
     def accept(self, untouched: Cells, means: Cells, shares: Doubles) -> Cells:
