@@ -11,16 +11,17 @@ from vwlite.readers.shards import Shard, open_shard
 
 
 class ShardCursor:
-    """One pass over a shard, which can pause after any row."""
+    """Reads one pass over a shard, and can pause after any row."""
 
-    def __init__(self, config: Config, shard: Shard, preprocessor: LabelPreprocessor) -> None:
+    def __init__(self, config: Config, shard: Shard, last_class: int, holds_out_all: bool) -> None:
+        self.labels = LabelPreprocessor(config, last_class, holds_out_all)
         # Each pass reads the shard anew, and the cluster's slots are what runs side by side.
         alone = config.replace(data=(), passes=1, threads=config.threads or 1)
-        self.loader = DataLoader(alone, open_shard(config, shard), preprocessor, Callbacks())
+        loader = DataLoader(alone, open_shard(config, shard), self.labels, Callbacks())
         self.rows = 0  # yielded so far
         self.lines = 0  # read so far, which can be more
         self.is_finished = False
-        self._chunks = self.loader.read_pass()  # the model changes at each pause
+        self._chunks = loader.read_pass()  # the model changes at each pause
         self._held: Chunk | None = None
 
     def until(self, row: int | None) -> Iterator[Chunk]:

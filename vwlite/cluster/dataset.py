@@ -1,7 +1,6 @@
 """The shards of some files, and the problems that the workers found in them."""
 
 from dataclasses import replace
-from itertools import cycle
 
 from vwlite.callbacks import Callbacks, plural
 from vwlite.cluster.tasks import Report
@@ -33,10 +32,10 @@ class Dataset:
 
     def _between_rows(self, shards: list[Shard]) -> list[Shard]:
         """Move each cut that falls inside a quoted CSV cell back to the start of its row."""
-        config, workers, slots = self.config, self._workers, cycle(self._workers.slots())
+        config, workers = self.config, self._workers
         ends = {
             shard: workers.submit(end_of_rows, config, shard, near=near)
-            for shard, near in zip(shards, slots, strict=False)
+            for shard, near in zip(shards, workers.homes(), strict=False)
             if shard.stop < shard.file_size and format_of(config, shard.path).framing.correct_cut
         }
         moved: list[Shard] = []

@@ -1,15 +1,15 @@
 """A run on a cluster, in which every round trains each shard from one model and merges them."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
-from itertools import cycle, islice
+from itertools import islice
 from operator import getitem
 from typing import TypeVar
 
 from distributed import Future
 
-from vwlite.callbacks import Callbacks, plural
+from vwlite.callbacks import plural
 from vwlite.cluster.cursor import Bookmark
 from vwlite.cluster.dataset import Dataset
 from vwlite.cluster.tasks import Assignment, Report, hold, learn, score
@@ -33,15 +33,13 @@ TASKS_AHEAD = 4  # for each slot; with more, results could pile up behind a slow
 
 
 class ClusterRun:
-    def __init__(
-        self, trainer: Trainer, shards: list[Shard], workers: Workers, callbacks: Callbacks
-    ) -> None:
+    def __init__(self, trainer: Trainer, shards: list[Shard], workers: Workers) -> None:
         self._trainer = trainer
         self._config = config = trainer.config
         self._workers = workers
-        self._callbacks = callbacks
+        self._callbacks = callbacks = trainer.callbacks
         self._last_class = trainer.model.task.last_class
-        self._totals = ClusterTotals(trainer, callbacks)
+        self._totals = ClusterTotals(trainer)
         self._data = Dataset(config, shards, workers, callbacks)
         self._validation = None
         if config.validation:
@@ -77,8 +75,9 @@ class ClusterRun:
             self._receive(shard, report)
 
     def _learn_pass(self) -> None:
-        workers, shards, model = self._workers, self._data.shards, self._send_model()
-        bookmarks = {at: workers.submit(Bookmark, near=near) for at, near in self._homes(shards)}
+        workers, model = self._workers, self._send_model()
+        homes = islice(workers.homes(), len(self._data.shards))
+        bookmarks = {at: workers.submit(Bookmark, near=near) for at, near in enumerate(homes)}
         start = 0
         while bookmarks:
             deltas = self._learn_round(model, bookmarks, start)
@@ -105,7 +104,8 @@ class ClusterRun:
             both = workers.submit(learn, assignment, model, bookmarks[at], near=near)
             return at, workers.submit(getitem, both, 0), workers.submit(getitem, both, 1)
 
-        tasks = (begin(at, near) for at, near in self._homes(shards) if at in bookmarks)
+        homes = enumerate(islice(workers.homes(), len(shards)))
+        tasks = (begin(at, near) for at, near in homes if at in bookmarks)
         for at, future, delta in self._ahead(tasks):
             self._receive(shards[at], report := workers.result(future))
             if report.is_last:
@@ -135,18 +135,10 @@ class ClusterRun:
             assignment = Assignment(config, shard, self._last_class, holds_out_all=holds_out_all)
             return shard, self._workers.submit(score, assignment, model, near=near)
 
-        tasks = (begin(data.shards[at], near) for at, near in self._homes(data.shards))
-        for shard, future in self._ahead(tasks):
+        for shard, future in self._ahead(map(begin, data.shards, self._workers.homes())):
             yield shard, self._workers.result(future)
 
-    def _homes(self, shards: list[Shard]) -> Iterable[tuple[int, str]]:
-        """Return a preferred worker for each shard, the same one in every round.
-
-        Dask would otherwise send every task to the worker that holds the model.
-        """
-        return zip(range(len(shards)), cycle(self._workers.slots()))
-
-    def _ahead(self, tasks: Iterator[Item]) -> Iterable[Item]:
+    def _ahead(self, tasks: Iterator[Item]) -> Iterator[Item]:
         begun = deque(islice(tasks, TASKS_AHEAD * len(self._workers.slots())))
         while begun:
             yield begun.popleft()

@@ -2,7 +2,7 @@
 
 import os
 import re
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from importlib.util import find_spec
 from typing import Any
 
@@ -38,8 +38,8 @@ def run_cluster_job(given: Options, callbacks: Callbacks, client: Any = None) ->
     from vwlite.cluster.workers import Workers, connect
 
     connection = connect(given["cluster"], count) if client is None else nullcontext(client)
-    with connection as connected, Workers(connected) as workers:
-        outcome = Outcome(trainer, ClusterRun(trainer, shards, workers, callbacks).execute())
+    with connection as connected, closing(Workers(connected)) as workers:
+        outcome = Outcome(trainer, ClusterRun(trainer, shards, workers).execute())
         write_results(outcome)
     return outcome
 

@@ -8,7 +8,6 @@ from vwlite.cluster.cursor import Bookmark, ShardCursor
 from vwlite.core.errors import DataError
 from vwlite.loader.bad_lines import BadLine, BadLineError, BadLinePolicy
 from vwlite.loader.input_counts import InputCounts
-from vwlite.loader.label_preprocessor import LabelPreprocessor
 from vwlite.model.merging.delta import ModelDelta, delta_of
 from vwlite.model.merging.packed import Packed
 from vwlite.model.model import Model
@@ -30,7 +29,7 @@ class Assignment(NamedTuple):
 
 
 @dataclass
-class Report:
+class Report(Callbacks):
     tally: dict[str, Any] = field(default_factory=dict)
     metrics: dict[str, Any] = field(default_factory=dict)
     last_row: ProgressRow | None = None
@@ -44,64 +43,54 @@ class Report:
     input_counts: InputCounts = field(default_factory=InputCounts)  # of the shard so far
     spelling: float | None = None  # the label that stood for the negative, or the last, class
 
+    def on_progress(self, row: ProgressRow) -> None:
+        self.last_row = row
+
+    def on_save(self, path: str, line: int) -> None:
+        self.save_commands += 1
+
     def __sizeof__(self) -> int:
         return sum(map(len, self.predictions.values()))
 
 
 def learn(assignment: Assignment, base: Packed, bookmark: Bookmark) -> tuple[Report, ModelDelta]:
     model = Model.restore(base.snapshot(), assignment.config, fixed=False)
-    report = ShardTask(model, assignment).work(bookmark)
+    report = _work(model, assignment, bookmark)
     return report, delta_of(model, base, report.tally["lifetime"])
 
 
 def score(assignment: Assignment, base: Packed) -> Report:
     model = Model.restore(base.snapshot(), assignment.config.replace(testonly=True), fixed=True)
-    return ShardTask(model, assignment).work(Bookmark())
+    return _work(model, assignment, Bookmark())
 
 
 def hold(model: Packed) -> Packed:
     return model
 
 
-class ShardTask(Callbacks):
-    """Trains or scores one model on the rows of an assignment."""
-
-    def __init__(self, model: Model, assignment: Assignment) -> None:
-        self._assignment = assignment
-        model.totals = {}  # the driver has those of the past
-        self.trainer = Trainer(model, self)
-        self.trainer.observers.append(text := PredictionText(assignment.config))
-        self._report = Report(predictions=text.unwritten)
-
-    def work(self, bookmark: Bookmark) -> Report:
-        assignment, report, trainer = self._assignment, self._report, self.trainer
-        cursor = bookmark.take(assignment.start) or self._open()
-        bad_lines = BadLinePolicy(assignment.config.skip_bad_lines, report=report.skipped.append)
-        try:
-            for _ in cursor.until(assignment.start):
-                pass
-            for chunk in cursor.until(assignment.stop):
-                train_rows(trainer.learn, chunk, bad_lines, self._on_save)
-            bookmark.keep(cursor)
-        except BadLineError as error:  # the driver knows how many lines lie before the shard
-            report.fatal = error.bad_line
-        except DataError as error:
-            if not isinstance(error.__cause__, BrokenInput):
-                raise
-            report.fatal = BadLine(0, cursor.lines + 1, 1, str(error.__cause__))
-        preprocessor = cursor.loader.preprocessor
-        report.tally, report.metrics = trainer.stats.tally.state, trainer.stats.metrics.state
-        report.unmatched = list(trainer.model.expander.warnings())
-        report.skipped_lines, report.is_last = bad_lines.skipped, cursor.is_finished
-        report.input_counts, report.spelling = preprocessor.counts, preprocessor.spelling
-        return report
-
-    def on_progress(self, row: ProgressRow) -> None:
-        self._report.last_row = row
-
-    def _open(self) -> ShardCursor:
-        config, shard, last_class, _, _, holds_out_all = self._assignment
-        return ShardCursor(config, shard, LabelPreprocessor(config, last_class, holds_out_all))
-
-    def _on_save(self, path: str, line: int) -> None:
-        self._report.save_commands += 1
+def _work(model: Model, assignment: Assignment, bookmark: Bookmark) -> Report:
+    config, shard, last_class, start, stop, holds_out_all = assignment
+    model.totals = {}  # the driver has those of the past
+    text = PredictionText(config)
+    report = Report(predictions=text.unwritten)
+    trainer = Trainer(model, report)
+    trainer.observers.append(text)
+    cursor = bookmark.take(start) or ShardCursor(config, shard, last_class, holds_out_all)
+    bad_lines = BadLinePolicy(config.skip_bad_lines, report=report.skipped.append)
+    try:
+        for _ in cursor.until(start):
+            pass
+        for chunk in cursor.until(stop):
+            train_rows(trainer.learn, chunk, bad_lines, report.on_save)
+        bookmark.keep(cursor)
+    except BadLineError as error:  # the driver knows how many lines lie before the shard
+        report.fatal = error.bad_line
+    except DataError as error:
+        if not isinstance(error.__cause__, BrokenInput):
+            raise
+        report.fatal = BadLine(0, cursor.lines + 1, 1, str(error.__cause__))
+    report.tally, report.metrics = trainer.stats.tally.state, trainer.stats.metrics.state
+    report.unmatched = list(model.expander.warnings())
+    report.skipped_lines, report.is_last = bad_lines.skipped, cursor.is_finished
+    report.input_counts, report.spelling = cursor.labels.counts, cursor.labels.spelling
+    return report

@@ -1,8 +1,9 @@
 """The sums of the workers' reports, as if one trainer had seen every example."""
 
-from vwlite.callbacks import Callbacks, ProgressRow
+from vwlite.callbacks import ProgressRow
 from vwlite.cluster.tasks import Report
 from vwlite.metrics.observer import Metrics
+from vwlite.metrics.summary import mean_loss
 from vwlite.metrics.tally import progress_step
 from vwlite.training.trainer import Trainer
 
@@ -10,9 +11,8 @@ MAX_CURVE_BINS = 400
 
 
 class ClusterTotals:
-    def __init__(self, trainer: Trainer, callbacks: Callbacks) -> None:
+    def __init__(self, trainer: Trainer) -> None:
         self._trainer, self._stats = trainer, trainer.stats
-        self._callbacks = callbacks
         self._no_metrics = Metrics(trainer.config).state
         self._by_addition, self._step = progress_step(trainer.config.progress)
         self._next_row = self._step if self._by_addition else 1
@@ -55,9 +55,6 @@ class ClusterTotals:
         self._next_row = weight + self._step if self._by_addition else weight * self._step
         recent = {name: total - self._at_last_row[name] for name, total in totals.items()}
         self._at_last_row = totals
-        row = row._replace(average_loss=_mean_loss(totals), recent_loss=_mean_loss(recent))
-        self._callbacks.on_progress(row._replace(examples=int(totals["examples"]), weight=weight))
-
-
-def _mean_loss(totals: dict[str, float]) -> float | None:
-    return totals["loss"] / totals["labelled_weight"] if totals["labelled_weight"] > 0 else None
+        row = row._replace(average_loss=mean_loss(totals), recent_loss=mean_loss(recent))
+        row = row._replace(examples=int(totals["examples"]), weight=weight)
+        self._trainer.callbacks.on_progress(row)

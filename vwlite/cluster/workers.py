@@ -7,12 +7,13 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import cycle
 from pkgutil import resolve_name
 from typing import Any
 from uuid import uuid4
 from weakref import WeakSet
 
-from distributed import Client, Future, KilledWorker, LocalCluster, Security, comm
+from distributed import Client, Future, KilledWorker, Security, comm
 from distributed.versions import VersionMismatchWarning
 
 from vwlite.cluster.local import local_cluster
@@ -31,9 +32,7 @@ def connect(address: str, count: int | None) -> Iterator[Client]:
     with ExitStack() as stack:
         logging.disable()  # Dask logs tracebacks, and the job itself says what went wrong
         stack.callback(logging.disable, logging.NOTSET)
-        target: LocalCluster | str = address
-        if count:
-            target = stack.enter_context(local_cluster(count))
+        target = stack.enter_context(local_cluster(count)) if count else address
         try:
             if not count:
                 asyncio.run(_greet(address))
@@ -54,7 +53,7 @@ async def _greet(address: str) -> None:
 
 
 class Workers:
-    """Runs one job's tasks on a client, and cancels the rest when its `with` block ends."""
+    """Runs one job's tasks on a client, and cancels the rest when it is closed."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
@@ -64,10 +63,7 @@ class Workers:
             self.slots()
             self._check_versions()
 
-    def __enter__(self) -> "Workers":
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         for future in list(self._futures):
             future.release()
 
@@ -81,6 +77,13 @@ class Workers:
                 time.sleep(0.1)
         turns = range(max(threads.values()))
         return [each for turn in turns for each in sorted(threads) if threads[each] > turn]
+
+    def homes(self) -> Iterator[str]:
+        """Yield a preferred worker for each shard, the same one in every round.
+
+        Dask would otherwise send every task to the worker that holds the model.
+        """
+        return cycle(self.slots())
 
     def submit(self, task: Callable[..., Any], *arguments: object, near: str = "") -> Future[Any]:
         """Start a task. One with no preferred worker is quick, and goes first."""

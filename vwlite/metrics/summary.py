@@ -44,11 +44,11 @@ def average_losses(model: Model, stats: RunStats) -> tuple[float | None, float |
     """Return the loss and log loss of the best pass's holdout set, or else progressive ones."""
     state, passes = stats.tally.state, stats.passes
     if not model.config.holds_out:
-        loss = _ratio(state["run"]["loss"], state["run"]["labelled_weight"])
-        return loss, _ratio(state["log_loss"]["total"], state["log_loss"]["weight"])
+        log = state["log_loss"]
+        return mean_loss(state["run"]), log["total"] / log["weight"] if log["weight"] > 0 else None
     best = passes.best_pass
     return (None, None) if best is None else (passes.losses[best], passes.log_losses[best])
 
 
-def _ratio(total: float, weight: float) -> float | None:
-    return total / weight if weight > 0 else None
+def mean_loss(totals: dict[str, float]) -> float | None:
+    return totals["loss"] / totals["labelled_weight"] if totals["labelled_weight"] > 0 else None
