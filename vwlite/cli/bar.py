@@ -19,7 +19,7 @@ class Bar:
         self._size = size
         self._max_examples = max_examples
         self._bytes = 0
-        self._bar = tqdm(
+        self.meter = tqdm(
             desc=title,
             file=sys.stderr,
             bar_format=WITHOUT_TOTAL,
@@ -31,7 +31,7 @@ class Bar:
         )
 
     def advance(self, examples: int, byte_count: int) -> None:
-        bar = self._bar
+        bar = self.meter
         self._bytes += byte_count
         had_total, done = bool(bar.total), bar.n + examples
         totals = [self._max_examples] if self._max_examples else []
@@ -42,12 +42,3 @@ class Bar:
         bar.update(examples)
         if bar.total and not had_total:
             bar.refresh()
-
-    def hide(self) -> None:
-        self._bar.clear()
-
-    def show(self) -> None:
-        self._bar.refresh()
-
-    def close(self) -> None:
-        self._bar.close()

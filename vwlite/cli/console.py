@@ -32,7 +32,7 @@ class Console(Callbacks):
         """Print a line, even when quiet. A failure to print does not stop the run."""
         with suppress(OSError):
             if self._bar:
-                self._bar.hide()
+                self._bar.meter.clear()
             print(line, file=sys.stderr, flush=True)
 
     def show(self, lines: Iterable[str]) -> None:
@@ -63,7 +63,7 @@ class Console(Callbacks):
             self.show([TABLE_HEADER])
         self.show([table_row(row, self._config)])
         if self._bar:
-            self._bar.show()
+            self._bar.meter.refresh()
 
     def on_pass_start(self, number: int) -> None:
         if self._config.passes > 1:
@@ -90,7 +90,7 @@ class Console(Callbacks):
 
     def _close_bar(self) -> None:
         if self._bar:
-            self._bar.close()
+            self._bar.meter.close()
             self._bar = None
 
 

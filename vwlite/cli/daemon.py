@@ -1,5 +1,6 @@
 """The daemon as a process: going into the background, and the files that say where it is."""
 
+import asyncio
 import os
 import signal
 import stat
@@ -39,7 +40,7 @@ def run_daemon(given: Options, console: Console) -> None:
         else:
             _detach(config)
         try:
-            console.conclude(Server(service, listening, console).run())
+            console.conclude(asyncio.run(Server(service, listening, console).serve()))
         finally:
             _remove_pid_file(config.pid_file)
     if console.stop_signal != signal.SIGTERM:

@@ -48,13 +48,10 @@ def run_command(arguments: Sequence[str]) -> int:
     except Interrupted as stop:
         _explain(console, f"interrupted by {signal.Signals(stop.signal_number).name}", stop)
         return 128 + stop.signal_number
-    except VwliteError as error:
-        _explain(console, f"error: {error}", error)
-        return 2 if isinstance(error, UsageError) else 1
-    except (MemoryError, OSError) as error:
-        cause = error if isinstance(error, OSError) else "out of memory"
+    except (VwliteError, MemoryError, OSError) as error:
+        cause = "out of memory" if isinstance(error, MemoryError) else error
         _explain(console, f"error: {cause}", error)
-        return 1
+        return 2 if isinstance(error, UsageError) else 1
     return 0
 
 

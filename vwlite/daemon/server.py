@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 import socket
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from vwlite.callbacks import Callbacks, plural
@@ -42,13 +42,10 @@ class Server:
         self._connections: set[Connection] = set()
         self._stopping, self._reload_is_due = asyncio.Event(), asyncio.Event()
         self._failure: Exception | None = None
-        self._warned: set[str] = set()
+        self._warn_once = cache(callbacks.warn)
 
-    def run(self) -> Outcome:
+    async def serve(self) -> Outcome:
         """Serve until a stop signal. SIGNALS may be blocked on entry, and are on return."""
-        return asyncio.run(self._serve())
-
-    async def _serve(self) -> Outcome:
         loop = asyncio.get_running_loop()
         loop.set_exception_handler(self._on_loop_error)
         loop.add_signal_handler(signal.SIGHUP, self._reload_is_due.set)
@@ -83,11 +80,6 @@ class Server:
 
     def _on_loop_error(self, _: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         self._warn_once(f"{context['message']}: {context.get('exception')}")
-
-    def _warn_once(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            self._callbacks.warn(message)
 
     async def _reload_when_due(self) -> None:
         while await self._reload_is_due.wait():

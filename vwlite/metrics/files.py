@@ -18,8 +18,8 @@ def write_metrics(
     model: Model,
     stats: RunStats,
     summary: Summary,
-    ranking: Ranking | None = None,
-    features: Sequence[tuple[str, float, float]] = (),
+    ranking: Ranking | None,
+    features: Sequence[tuple[str, float, float]],
 ) -> None:
     """Write both files. The report lists `features`, each as (name, weight, count)."""
     config = model.config

@@ -82,8 +82,7 @@ def _charts(model: Model, stats: RunStats, constant_loss: float | None) -> Itera
 
 def curve_points(bins: list[dict[str, float]]) -> Iterator[tuple[float, float, float]]:
     """Yield the examples so far, their average loss, and the average since the last point."""
-    examples: float = 0
-    weight = loss = last_examples = last_weight = last_loss = 0.0
+    examples = weight = loss = last_examples = last_weight = last_loss = 0.0
     for each in bins:
         examples += each["examples"]
         weight += each["weight"]

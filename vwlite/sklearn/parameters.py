@@ -25,17 +25,16 @@ _FLAG = re.compile(r"(?<!\S)(?:--(\w+)|-([a-zA-Z])\b)(?: (\S*[^\s,;]))?")
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
-class ParameterCallbacks(Callbacks):
-    def warn(self, message: str) -> None:
-        warn_with_parameters(message)
-
-
 def warn_with_parameters(message: str) -> None:
     """Issue a Python warning that names parameters, at the caller's own line."""
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
         level, frame = level + 1, frame.f_back
     warnings.warn(with_parameters(message), stacklevel=level)
+
+
+class ParameterCallbacks(Callbacks):
+    warn = staticmethod(warn_with_parameters)
 
 
 def with_parameters(message: str) -> str:

@@ -30,9 +30,10 @@ def check_first_pass(
         return
     if not (state["run"]["labelled_weight"] and state["lifetime"]["labelled_weight"]):
         cause = _why_nothing_was_learned(trainer, counts, skipped_lines)
+        problem = f"there is no labelled example to learn from: {cause}"
         if config.initial_regressor is None:
-            raise DataError(f"there is no labelled example to learn from: {cause}")
-        callbacks.warn(f"there is no labelled example to learn from: {cause}")
+            raise DataError(problem)
+        callbacks.warn(problem)
     elif not _has_features(trainer):
         callbacks.warn("no example has a feature; they follow a space, as in '1 | price:3'")
     if config.holds_out and trainer.stats.passes.best_pass is None and state["labelled"]:

@@ -56,7 +56,7 @@ class Workspace:
         self._adopt(open_session(given), is_saved=reads_files(given))
 
     def _adopt(self, session: Session, is_saved: bool) -> None:
-        self._session, self._config = session, session.trainer.config
+        self._session, self._config = session, session.config
         self._parser, _ = build_parser(self._config, line_format(self._config))
         self._values: PredictionValues = load(self._config.task.predictions.values)(self._config)
         session.trainer.observers.append(self._values)
