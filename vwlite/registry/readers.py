@@ -21,6 +21,7 @@ class ReaderSpec(NamedTuple):
     is_table: bool = False
     can_stream: bool = True  # it may be compressed, or come through a pipe
     has_partitions: bool = False  # the `name=value` folders above a file are columns of it
+    needs_pyarrow: bool = False
     takes_affix: bool = False
     is_interactive: bool = False  # a Workspace can be handed its lines
 
@@ -32,7 +33,6 @@ CSV_ROWS = Framing(  # a line break may lie within a quoted cell
     "vwlite.readers.tables.csv_range:read_range",
     "vwlite.readers.tables.csv_range:end_of_rows",
 )
-WHOLE_FILES = Framing()
 
 VW_TEXT = ReaderSpec(
     "vw_text",
@@ -55,10 +55,11 @@ CSV = ReaderSpec(
 PARQUET = ReaderSpec(
     "parquet",
     (".parquet", ".pq"),
-    WHOLE_FILES,
+    Framing(),
     "vwlite.readers.tables.parquet:ParquetTable",
     is_table=True,
     can_stream=False,
     has_partitions=True,
+    needs_pyarrow=True,
 )
 READERS = {spec.name: spec for spec in (CSV, PARQUET, LIBSVM, VW_TEXT)}

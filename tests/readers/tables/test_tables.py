@@ -374,14 +374,16 @@ def test_settled_options_are_plain_data_that_infer_nothing_anew():
     assert with_schema(handed, None, Callbacks()) == handed
 
 
-def test_without_pyarrow_only_tables_are_refused(rows):
+def test_without_pyarrow_only_parquet_is_refused():
+    write("a.csv", "_label,x,city\n1,2,oslo\n0,3,rome\n")
+    pyarrow.parquet.write_table(pyarrow.csv.read_csv("a.csv"), "a.parquet")
     write("a.svm", "1 1:1\n")
     script = (
         "import sys; sys.modules['pyarrow'] = None; from vwlite.cli.main import run_command; "
-        "print(run_command(['a.svm']), run_command(['a.csv']))"
+        "print(*(run_command([path]) for path in ['a.svm', 'a.csv', 'a.parquet']))"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout == "0 2\n"
+    assert done.stdout == "0 0 2\n"
     assert ".[tables]" in done.stderr
 
 

@@ -85,7 +85,7 @@ def _plain(column: pa.Array, by_value: bool) -> pa.Array:
             return _plain(column.dictionary, by_value).take(column.indices)
         return _plain(column.dictionary_decode(), by_value)
     if pa.types.is_run_end_encoded(kind):
-        from pyarrow.compute import run_end_decode  # slow to import, and CSV never needs it
+        from pyarrow.compute import run_end_decode  # slow to import
 
         return _plain(run_end_decode(column), by_value)
     if _extension(kind):

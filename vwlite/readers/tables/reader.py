@@ -61,8 +61,9 @@ def open_table(
     config: Config, path: str, opener: Callable[[str], io.RawIOBase], dataset: Sequence[str] = ()
 ) -> Iterator[Table]:
     """Open a file. `dataset` is the files that decide the roles of its partition columns."""
-    require_pyarrow()
     name, spec = display_name(path), format_of(config, path)
+    if spec.needs_pyarrow:
+        require_pyarrow()
     compressed = config.compressed or is_compressed(path)
     if not spec.can_stream and (compressed or not is_rereadable(path)):
         raise UsageError(

@@ -87,8 +87,7 @@ class Table(ABC):
 
 
 def require_pyarrow() -> None:
-    """Refuse tables unless their extra is installed."""
     if find_spec("pyarrow") is None:
         raise UsageError(
-            'tables need pyarrow; install it with pip install ".[tables]" in the checkout'
+            'Parquet and data frames need pyarrow; run pip install ".[tables]" in the checkout'
         )
