@@ -76,7 +76,9 @@ def read_more(stream: ByteStream, text: Buffer, size: int) -> int | None:
 
 @contextmanager
 def reporting_damage(
-    name: str, error_type: Callable[[str], Exception] = DataError
+    name: str,
+    error_type: Callable[[str], Exception] = DataError,
+    state: str = "truncated or damaged",
 ) -> Iterator[None]:
     """Report whatever goes wrong in reading or decompressing as damage to the named input."""
     try:
@@ -84,7 +86,7 @@ def reporting_damage(
     except MemoryError:
         raise
     except Exception as error:  # each decompressor has error types of its own
-        raise error_type(f"{name} is truncated or damaged ({error})") from error
+        raise error_type(f"{name} is {state} ({error})") from error
 
 
 def standard_input_has_data() -> bool:

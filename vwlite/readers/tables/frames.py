@@ -1,7 +1,7 @@
 """A table in memory as a Table. A column is converted only when it is first needed, so one that
 is dropped may hold anything."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -26,9 +26,9 @@ class FrameTable(TypedTable):
         header: list[str],
         rows: int,
         column_at: Callable[[int], Any],
-        incidental: set[int] | None = None,
+        incidental: Collection[int] = (),
     ) -> None:
-        super().__init__(name, header, incidental or set())
+        super().__init__(name, header, incidental)
         self._rows, self._column_at = rows, column_at
         self._converted: dict[int, Any] = {}
         self._mixed: set[int] = set()

@@ -2,27 +2,19 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from itertools import accumulate
 
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
-from vwlite.core.errors import DataError
 from vwlite.options.columns import column_name
 from vwlite.options.config import Config
 from vwlite.readers.datasets import Partition
-from vwlite.readers.streams import ByteStream
+from vwlite.readers.streams import ByteStream, reporting_damage
 from vwlite.readers.tables.arrow_cells import column_type_of, text_cells
 from vwlite.readers.tables.table import ColumnType
-from vwlite.readers.tables.typed_table import (
-    Slice,
-    TypedTable,
-    pandas_index,
-    pandas_metadata,
-    rows_per_chunk,
-)
+from vwlite.readers.tables.typed_table import Slice, TypedTable, pandas_index, rows_per_chunk
 
 PANDAS_WORDS = ("categorical", "unicode", "object")  # types whose values only look like numbers
 FIRST_TEXT_ROWS = 16
@@ -33,7 +25,7 @@ class ParquetTable(TypedTable):
     def __init__(
         self, config: Config, name: str, file: ByteStream, partitions: Sequence[Partition] = ()
     ) -> None:
-        with _reporting(f"{name} is not a Parquet file, or is damaged"):
+        with reporting_damage(name, state="not a Parquet file, or is damaged"):
             self._file = ParquetFile(
                 file, pre_buffer=False, buffer_size=1 << 16, page_checksum_verification=True
             )
@@ -49,7 +41,7 @@ class ParquetTable(TypedTable):
         if position not in self._partitions:
             return column_type_of(self._schema.field(position).type)
         partition = self._partitions[position]
-        for column in pandas_metadata(self._schema).get("columns", []):
+        for column in (self._schema.pandas_metadata or {}).get("columns", []):
             if column.get("name") == partition.name and column.get("pandas_type") in PANDAS_WORDS:
                 return ColumnType(holds_numbers=False)
         stats = text_cells(pa.array(partition.all_values, pa.large_string())).stats()
@@ -57,7 +49,7 @@ class ParquetTable(TypedTable):
 
     def _slices(self, positions: list[int]) -> Iterator[Slice]:
         names = [self.header[at] for at in positions if at not in self._partitions]
-        with _reporting(f"{self.name} is truncated or damaged"):
+        with reporting_damage(self.name):
             for batch, byte_count in self._batches(names, len(positions)):
                 yield Slice(len(batch), byte_count, partial(self._columns, batch, positions))
 
@@ -99,13 +91,3 @@ class ParquetTable(TypedTable):
             for at, column in enumerate(map(schema.column, range(len(schema))))
             if column.physical_type == "BYTE_ARRAY" and column.path in wanted
         ]
-
-
-@contextmanager
-def _reporting(problem: str) -> Iterator[None]:
-    try:
-        yield
-    except MemoryError:
-        raise
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise DataError(f"{problem} ({error})") from error

@@ -26,13 +26,11 @@ from vwlite.readers.tables.schema_warnings import (
 from vwlite.readers.tables.spellings import has_other_spellings
 from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
 
-Warn = Callable[[str], None]
-
 CONVENTIONS = {"_label": "label", "_tag": "tag"}
 NUMERIC_SHARE = 0.9  # of a column's cells; the rest are then bad lines, and not categories
 
 
-def infer_schema(config: Config, table: Table, warn: Warn) -> list[Column]:
+def infer_schema(config: Config, table: Table, warn: Callable[[str], None]) -> list[Column]:
     names = names_of(table)
     roles = _given_roles(config, table, names)
     _check_names(table, names, roles)

@@ -2,9 +2,9 @@
 
 from abc import abstractmethod
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -38,7 +38,7 @@ class TypedTable(Table):
 
     header: list[str]
 
-    def __init__(self, name: str, header: list[str], incidental: set[int]) -> None:
+    def __init__(self, name: str, header: list[str], incidental: Collection[int]) -> None:
         self.name, self.header, self.width, self.incidental = name, header, len(header), incidental
 
     @abstractmethod
@@ -96,13 +96,9 @@ def rows_per_chunk(width: int, row_bytes: float) -> int:
 
 def pandas_index(schema: pa.Schema) -> set[int]:
     """Return the positions of the columns in which pandas stored a frame's index."""
-    described = pandas_metadata(schema).get("index_columns", [])
+    described = (schema.pandas_metadata or {}).get("index_columns", [])
     names = {each for each in described if isinstance(each, str)}  # a range is only described
-    return {at for at, name in enumerate(schema.names) if name in names} if names else set()
-
-
-def pandas_metadata(schema: pa.Schema) -> dict[str, Any]:
-    return dict(schema.pandas_metadata or {})
+    return {at for at, name in enumerate(schema.names) if name in names}
 
 
 def _joined(columns: Sequence[pa.Array]) -> pa.Array:
