@@ -2,20 +2,20 @@
 
 
 class VwliteError(Exception):
-    """The base of vwlite's errors."""
+    """Every error of vwlite derives from this."""
 
 
 class UsageError(VwliteError, ValueError):
-    """Options that are unknown, impossible, or do not go together."""
+    """Options are unknown, impossible, or do not go together."""
 
 
 class DataError(VwliteError, ValueError):
-    """Input that cannot be read or learned from."""
+    """Input cannot be read or learned from."""
 
 
 class ModelError(VwliteError):
-    """A model that cannot be loaded, saved or used as asked."""
+    """A model cannot be loaded, saved or used as asked."""
 
 
 class OutputError(VwliteError):
-    """A file that cannot be written."""
+    """A file cannot be written."""

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Output:
-    """A file written from start to end. Errors carry its name."""
+    """Writes a file from start to end, and names it in errors."""
 
     def __init__(self, path: str, keep_bytes: int = 0) -> None:
         self.path = path
@@ -76,7 +76,7 @@ class Output:
 
 
 class AtomicOutput(Output):
-    """A file that appears whole on `commit`, or not at all. Pipes and devices are written as is.
+    """The file appears whole on `commit`, or not at all. Pipes and devices are written as is.
 
     It gets the owner and permissions of the file `like`, or else of the one that it replaces.
     """
@@ -142,7 +142,7 @@ def _replace(source: str, target: str) -> None:
 
 
 class ScratchOutput(AtomicOutput):
-    """A file with no name, which vanishes however the process ends."""
+    """The file has no name, so it vanishes however the process ends."""
 
     def __init__(self) -> None:
         super().__init__("a temporary file (set TMPDIR to move it)")

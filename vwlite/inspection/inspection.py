@@ -52,7 +52,6 @@ def _plan_without_constant(model: Model) -> str:
 
 
 def start_audit(model: Model) -> Audit | None:
-    """Return the writer of --audit, if that is given."""
     config = model.config
     if not config.audit:
         return None

@@ -18,7 +18,7 @@ class Figure(NamedTuple):
 
 
 class Evaluation(ABC):
-    """Counts over some examples, and the figures that are drawn from them."""
+    """Draws figures from the counts over some examples."""
 
     config: Config
     counts: Counts

@@ -6,7 +6,6 @@ from typing import Any
 
 
 def pack(numbers: "array[Any]") -> str:
-    """Return the array's bytes in base64."""
     return b2a_base64(numbers, newline=False).decode()
 
 

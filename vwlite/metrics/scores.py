@@ -16,7 +16,7 @@ PAST_ZERO = 0.25  # both, at a limit of 0; a linear model of counts or prices do
 
 
 class Band(NamedTuple):
-    """The examples whose predicted probability lies in one tenth of its range."""
+    """Sums the examples whose predicted probability lies in one tenth of its range."""
 
     weight: float
     predicted: float  # the weight expected to be positive

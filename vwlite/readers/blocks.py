@@ -23,8 +23,6 @@ class BrokenInput(DataError):
 
 
 class Reader(ABC):
-    """Reads the input of a run."""
-
     names: list[str]  # of the sources, for messages
     settings: dict[str, object]  # all that shape the batches; a cache must agree with them
     layout: dict[str, object] | None = None  # of a table, once its start has been read

@@ -14,7 +14,7 @@ TABLE_LOGS = ("_delta_log", ".hoodie", "metadata/version-hint.text")  # Delta La
 
 
 class Partition(NamedTuple):
-    """A column that has one value in all of a file."""
+    """This column has one value in all of a file."""
 
     name: str
     value: str  # empty if missing

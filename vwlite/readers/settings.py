@@ -9,7 +9,7 @@ from vwlite.options.groups import DEFAULT_GROUP, WILDCARD, group_bytes
 
 
 class ParserSettings(NamedTuple):
-    """What decides the batch that some input becomes. Config has each field by the same name."""
+    """These decide the batch that some input becomes. Config has each field by the same name."""
 
     hash: str
     hash_seed: int

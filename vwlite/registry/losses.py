@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 
 class LossSpec(NamedTuple):
-    """What a loss says about its labels and scores."""
-
     options: tuple[str, ...] = ()  # which no other loss reads
     classifies: bool = False  # its labels are -1 and 1
     is_squared: bool = False  # so the best constant is the mean label

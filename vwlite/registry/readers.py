@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Framing(NamedTuple):
-    """Where input may be cut into blocks, shards or the daemon's turns. Fields are import paths."""
+    """These import paths say where input may be cut into blocks, shards or the daemon's turns."""
 
     cutter: str = ""  # a class like LineCutter; without one, a file is never cut
     read_range: str = ""  # a function that yields the blocks between two cuts of a file
@@ -12,8 +12,6 @@ class Framing(NamedTuple):
 
 
 class ReaderSpec(NamedTuple):
-    """What the rest of vwlite needs to know about an input format."""
-
     name: str  # also that of the flag that chooses it
     suffixes: tuple[str, ...]
     framing: Framing

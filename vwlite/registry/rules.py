@@ -4,10 +4,8 @@ from typing import NamedTuple
 
 
 class RuleSpec(NamedTuple):
-    """What the rest of vwlite needs to know about a rule. Its kernel names a cell's fields."""
-
     name: str  # also the flag that chooses it
-    kernel: str  # a subclass of Rule
+    kernel: str  # a subclass of Rule, which names a cell's fields
     options: tuple[str, ...]  # those that it reads and some rule does not; its rate comes first
     tune: tuple[str, tuple[float, ...]] | None = None  # an option, and the values that --tune tries
     scalars: tuple[str, ...] = ()  # the numbers that it keeps beside the table, in their order

@@ -4,14 +4,12 @@ from typing import NamedTuple
 
 
 class LabelKind(NamedTuple):
-    """A kind of label."""
-
     checker: str  # a subclass of LabelChecker
     has_classes: bool  # its words name the classes 1, 2, 3, ..., and not the sides -1 and 1
 
 
 class PredictionKind(NamedTuple):
-    """The import paths of the code that shows and measures one kind of prediction."""
+    """Each field is the import path of code that shows or measures predictions."""
 
     lines: str  # a subclass of PredictionLines, for -p and -r
     values: str  # a subclass of PredictionValues, for callers in Python
@@ -20,8 +18,6 @@ class PredictionKind(NamedTuple):
 
 
 class TaskSpec(NamedTuple):
-    """What the rest of vwlite needs to know about a task."""
-
     kernel: str  # a subclass of Task
     labels: LabelKind
     predictions: PredictionKind

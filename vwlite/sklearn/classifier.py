@@ -20,7 +20,7 @@ from vwlite.sklearn.session import ArraySession
 
 
 class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
-    """A linear model of two classes, or of more, one against all. See docs/scikit-learn.md."""
+    """Learns two classes, or more, one against all. See docs/scikit-learn.md."""
 
     classes_: Array
     _class_labels: Array  # what the model calls each of `classes_`

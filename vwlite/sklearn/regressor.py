@@ -13,7 +13,7 @@ from vwlite.sklearn.estimator import Array, Estimator
 
 
 class VWRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
-    """A linear model of a number. See docs/scikit-learn.md."""
+    """Learns a linear model of a number. See docs/scikit-learn.md."""
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

@@ -20,7 +20,7 @@ MAX_UNWRITTEN = 16 << 20  # bytes of predictions
 
 @dataclass
 class Position:
-    """How far a run has got, and what identifies its input so far."""
+    """Records how far a run has got, and identifies its input so far."""
 
     rows: int = 0  # of the pass under way, bad ones included
     first_pass_rows: int = 0

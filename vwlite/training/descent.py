@@ -27,7 +27,7 @@ SLOW_ROUND = 10**10  # values read
 
 
 class _Rows(NamedTuple):
-    """Rows that are kept until the pass ends, without their expanded examples."""
+    """These rows are kept until the pass ends, without their expanded examples."""
 
     batch: Batch
     start: int

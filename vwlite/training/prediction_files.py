@@ -14,7 +14,7 @@ WRITE_BYTES = 1 << 16
 
 
 class PredictionText:
-    """An observer that formats each row for -p and -r, and holds the text by option."""
+    """Formats each row for -p and -r, and holds the text by option."""
 
     def __init__(self, config: Config) -> None:
         self._formatters = line_formatters(config, follow_audit=False)

@@ -22,7 +22,7 @@ from vwlite.training.trainer import Trainer
 
 
 class Session:
-    """A trainer with its label checks, bad-line policy and outputs, but no reader."""
+    """Gives a trainer its label checks, bad-line policy and outputs, but no reader."""
 
     def __init__(
         self, trainer: Trainer, bad_lines: BadLinePolicy, files: PredictionFiles | None = None

@@ -39,7 +39,7 @@ _SLOTS_AT_A_TIME = 1 << 20
 
 
 class Workspace:
-    """A model that takes lines of VW text. Threads may share one.
+    """A Workspace learns and predicts lines of VW text. Threads may share one.
 
     It takes the command's options as text, as a list or as keywords: `Workspace("--ftrl -b 22",
     loss_function="logistic", q=["ab", "cd"])`.

@@ -186,7 +186,7 @@ def _scalars(config: Config, block: ResumeBlock, options: Options) -> bytes:
 
 
 class _Records:
-    """The records from the file's position to its end, read as cells with the given fields."""
+    """Reads the records from the file's position to its end, as cells with the given fields."""
 
     def __init__(self, file: BinaryIO, config: Config, fields: tuple[str, ...]) -> None:
         self._file, self._start, self.fields = file, file.tell(), fields

@@ -116,7 +116,7 @@ def _sliced(columns: Sequence[pa.Array], start: int, rows: int) -> list[pa.Array
 
 
 class _SparseColumn:
-    """A column that is made dense only a slice at a time."""
+    """The column is made dense only a slice at a time."""
 
     def __init__(self, rows: NDArray[np.integer], values: Any) -> None:
         """Take the values of some rows, in rising order, and after them that of all others."""

@@ -15,8 +15,6 @@ MOST_SAMPLE_BYTES = 64 << 20
 
 
 class ReadAs(NamedTuple):
-    """How a column that has a type is to be read."""
-
     as_numbers: bool
     by_value: bool = False  # without regard to its type's unit, scale or exponents
 
@@ -26,8 +24,6 @@ Selection = Mapping[int, ReadAs]  # by the column's position
 
 
 class ColumnType(NamedTuple):
-    """What a column's type says about its values."""
-
     holds_numbers: bool | None  # None if only its cells can tell
     holds_strings: bool = False  # plain ones, and not categories
     has_scale: bool = False  # as decimals have
@@ -36,7 +32,7 @@ class ColumnType(NamedTuple):
 
 
 class TableChunk(NamedTuple):
-    """Consecutive rows, column by column."""
+    """Holds consecutive rows, column by column."""
 
     cells: dict[int, Cells]  # by the column's position
     lines: Buffer  # uint32: where each row is in the chunk, from 1
@@ -49,7 +45,7 @@ NO_ROWS = TableChunk({}, Buffer(), [], 0, 0)  # the sample of no columns
 
 
 class Layout(NamedTuple):
-    """How a CSV file is written. A checkpoint of a stream stores these fields."""
+    """A checkpoint of a stream stores these fields, which say how a CSV file is written."""
 
     separator: str = ","
     quotes: bool = True
@@ -61,8 +57,6 @@ class Layout(NamedTuple):
 
 
 class Table(ABC):
-    """A source of rows in named or numbered columns."""
-
     name: str  # for messages
     header: list[str] | None
     width: int = 0  # 0 if the input is empty
@@ -70,7 +64,6 @@ class Table(ABC):
     incidental: Collection[int] = ()  # the columns that are dropped unless an option names them
 
     def column_type(self, position: int) -> ColumnType:
-        """Describe a column's type."""
         return ColumnType(holds_numbers=None)
 
     def may_hold_commas(self) -> bool:

@@ -34,8 +34,6 @@ class Slice(NamedTuple):
 
 
 class TypedTable(Table):
-    """A table whose columns have types of their own."""
-
     header: list[str]
 
     def __init__(self, name: str, header: list[str], incidental: Collection[int]) -> None:
