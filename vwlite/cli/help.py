@@ -1,7 +1,5 @@
 """--help, made from the declarations of the options."""
 
-from itertools import groupby
-
 import click
 
 from vwlite.options.arguments import flags_of
@@ -23,8 +21,10 @@ An example is one line:  1 'tag |user age:31 city=oslo |ad sport shoes
 
 
 def sections() -> dict[str, list[Option]]:
-    grouped = groupby(OPTIONS.values(), lambda option: option.section)
-    return {title: list(options) for title, options in grouped}
+    grouped: dict[str, list[Option]] = {}
+    for option in OPTIONS.values():
+        grouped.setdefault(option.section, []).append(option)
+    return grouped
 
 
 def usage(option: Option) -> str:
