@@ -13,7 +13,7 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import dask
@@ -401,7 +401,7 @@ def test_workers_that_never_come_back_are_an_error(monkeypatch):
     with (
         start_cluster(n_workers=1, processes=False) as shrinking,
         Client(shrinking, set_as_default=False) as connected,
-        workers.Workers(connected) as job,
+        closing(workers.Workers(connected)) as job,
     ):
         finished = job.submit(abs, -1, near=job.slots()[0])
         wait_until(finished.done)
