@@ -82,7 +82,8 @@ def _charts(model: Model, stats: RunStats, constant_loss: float | None) -> Itera
 
 def curve_points(bins: list[dict[str, float]]) -> Iterator[tuple[float, float, float]]:
     """Yield the examples so far, their average loss, and the average since the last point."""
-    examples = weight = loss = last_examples = last_weight = last_loss = 0.0
+    examples: float = 0
+    weight = loss = last_examples = last_weight = last_loss = 0.0
     for each in bins:
         examples += each["examples"]
         weight += each["weight"]
