@@ -23,6 +23,7 @@ def portable_builds():
         "*",
         ["vwlite/**/*.pyx"],
         include_dirs=["vwlite/core"],
+        libraries=["m"],  # unlinked, glibc gives a slower, older expf
         extra_compile_args=FLAGS,
         extra_link_args=EXTRA_FLAGS,
     )
@@ -45,6 +46,7 @@ def avx2_build(portable):
         f"{package}.avx2.{module}",
         [str(twin)],
         include_dirs=portable.include_dirs,
+        libraries=portable.libraries,
         depends=portable.depends,
         extra_compile_args=FLAGS + AVX2_FLAGS,
         extra_link_args=EXTRA_FLAGS,

@@ -1,7 +1,8 @@
 """A mutation fuzzer for everything that vwlite parses. `scripts/fuzz` runs it under sanitizers.
 
 Whatever the bytes, the command must end with one of its own exit codes. Checksums are repaired
-after mutation, so that the damage reaches the code behind them.
+after mutation, so that the damage reaches the code behind them. Every case is also read as VW text,
+by the fast path and by the general parser, which must agree.
 """
 
 import faulthandler
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import click
 
+from tests.fast_path import FIRST_LINE, assert_parsers_agree, plain_text
 from tests.support import random_lines, vwlite, write
 from vwlite.formats.vw.layout import pack_header, read_header
 from vwlite.readers.cache import MAGIC
@@ -130,6 +132,13 @@ def text(rng):
     return mutate(content, rng), f"-d case {options(rng, classes)} {extra} {names} -p /dev/null"
 
 
+def plain(rng):
+    """Text that is long and regular enough for the fast path."""
+    content = mutate(plain_text(rng, rng.choice([1, 3, 12, 100])), rng)
+    flags = f"{options(rng, '')} {rng.choice(['', '--skip_bad_lines'])}"
+    return FIRST_LINE + content, f"-d case {flags} -p /dev/null"
+
+
 def table(rng):
     """CSV or libsvm."""
     rows = range(rng.randint(1, 12))
@@ -226,7 +235,14 @@ def vw_model(rng):
     return pack_header(header) + rest, flags
 
 
-TARGETS = {"text": text, "table": table, "cache": cache, "native": native, "vw": vw_model}
+TARGETS = {
+    "text": text,
+    "plain": plain,
+    "table": table,
+    "cache": cache,
+    "native": native,
+    "vw": vw_model,
+}
 
 
 def try_case(target, seed):
@@ -234,6 +250,7 @@ def try_case(target, seed):
     content, flags = TARGETS[target](random.Random(seed))
     write("case", content)
     write("case.flags", flags)
+    assert_parsers_agree(content)
     status = vwlite(f"{flags} --threads 1", status=None).status
     assert status in (0, 1, 2)
     return status

@@ -3,7 +3,6 @@
 import gzip
 import random
 from array import array
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -53,7 +52,7 @@ def test_adagrad_restarts_its_clock_unnoticed():
     text = "1 | 1 2\n-1 | 2 3\n0.5 | 4\n" * 5
     train("--adagrad --l1 0.001 --l2 0.01", "0 | 5\n", "early")
     with open_snapshot("early") as snapshot:
-        save_snapshot(replace(snapshot, scalars=array("d", [2**30 - 7, 0]).tobytes()), "late")
+        save_snapshot(snapshot._replace(scalars=array("d", [2**30 - 7, 0]).tobytes()), "late")
     assert train("-i late", text, "a") == pytest.approx(train("-i early", text, "b"), abs=1e-6)
     assert load_file("a")["scalars"][0] == 8
 

@@ -60,14 +60,12 @@ def test_performance_counters_restart_unless_preserved():
 
 
 def test_counters_pass_2_to_the_32():
-    from dataclasses import replace
-
     from vwlite.formats.model_files import open_snapshot, save_snapshot
 
     vwlite("-d d -f m")
     with open_snapshot("m") as snapshot:
         near = {"examples": 2**32 - 5, "features": 2**32 - 5}
-        save_snapshot(replace(snapshot, totals=snapshot.totals | near), "old")
+        save_snapshot(snapshot._replace(totals=snapshot.totals | near), "old")
     result = vwlite("-i old -d d --preserve_performance_counters")
     assert result.figure("number of examples") == 2**32 + 295
     assert result.figure("total feature number") > 2**32 + 295

@@ -1,6 +1,5 @@
 """The `vwlite` command: arguments in, exit status out."""
 
-import gc
 import os
 import signal
 import sys
@@ -22,7 +21,6 @@ from vwlite.training.job import run_job
 def main() -> NoReturn:
     _fill_closed_streams()
     keep_freed_memory()
-    gc.freeze()  # what the imports made never becomes garbage, so no collection need visit it
     status = run_command(sys.argv[1:])
     # Every output is closed by now. A thread may still be waiting on a pipe, and the orderly
     # shutdown would take a tenth of a short run.

@@ -1,6 +1,5 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memset
 
 from vwlite.core.buffer cimport Buffer
 
@@ -46,6 +45,7 @@ cpdef enum Fault:
 cdef enum:
     DEFAULT_GROUP = 0x20
     AFFIX_GROUP = 0x84
+    CONSTANT_HASH = 11650396
     NO_CLASS = -2  # the label of a number that is not among --named_labels or a table's words
 
 
@@ -84,6 +84,7 @@ cdef class Batch:
     cdef Buffer name_ends  # uint32
     cdef Buffer digests  # uint64, of each row's features and tag; made when first wanted
     cdef public uint64_t line_count  # blank ones included
+    cdef readonly uint64_t plain_lines  # those of them that a parser's fast path read
     cdef public uint64_t byte_count  # of the source
     cdef public uint64_t missing_values
     cdef public uint64_t labels_as_tags  # as in `1|a`
@@ -91,6 +92,7 @@ cdef class Batch:
     cdef int reject(
         self, Fault fault, uint32_t column, const void* token, size_t size
     ) except -1 nogil
+    cdef int reserve(self, size_t times) except -1 nogil
     cdef bytes name_of(self, uint32_t feature)
 
     cdef inline size_t size(self) noexcept nogil:
@@ -105,12 +107,12 @@ cdef class Batch:
     cdef inline Row* open_row(self, uint64_t line) except NULL nogil:
         """Begin an unlabelled row. Add its spans and features, then close or reject it."""
         cdef Row* row = <Row*>self.rows.extend(sizeof(Row))
-        memset(row, 0, sizeof(Row))
-        row.line = line
-        row.weight = 1
-        row.first_span = self.spans.size // sizeof(Span)
-        row.first_feature = self.feature_count()
-        row.tag_start = self.tags.size
+        row[0] = Row(
+            line=line, source=0, column=0, label=0, weight=1, base=0,
+            first_span=self.spans.size // sizeof(Span), span_count=0,
+            first_feature=self.feature_count(), feature_count=0,
+            tag_start=self.tags.size, tag_size=0, role=UNLABELLED, fault=NO_FAULT,
+        )
         return row
 
     cdef inline int add_span(
@@ -130,7 +132,22 @@ cdef class Batch:
         (<uint32_t*>self.name_ends.extend(sizeof(uint32_t)))[0] = self.names.size
         return 0
 
-    cdef inline void close_row(self, Row* row) noexcept nogil:
+    cdef inline int close_row(self, Row* row) except -1 nogil:
         row.span_count = self.spans.size // sizeof(Span) - row.first_span
         row.feature_count = self.feature_count() - row.first_feature
         row.tag_size = self.tags.size - row.tag_start
+        return self.add_feature(CONSTANT_HASH, 1) if self.has_constant_after(row) else 0
+
+    cdef inline bint has_constant_after(self, const Row* row) noexcept nogil:
+        """The constant follows a row's features, so that they can be learned where they lie. It is
+        left out where there are names, and so until a first feature has shown that there are none.
+        """
+        return self.name_ends.size == 0 and row.first_feature + row.feature_count > 0
+
+    cdef inline void drop_rows(self, size_t first) noexcept nogil:
+        """Remove the rows from `first` on, from a batch that has no names."""
+        cdef const Row* row = self.row(first)
+        self.rows.size = first * sizeof(Row)
+        self.spans.size = row.first_span * sizeof(Span)
+        self.hashes.size = self.values.size = row.first_feature * sizeof(float)
+        self.tags.size = row.tag_start

@@ -45,6 +45,14 @@ cdef class Batch:
         self.close_row(row)
         return 0
 
+    cdef int reserve(self, size_t times) except -1 nogil:
+        """Make room for so many times as much again, to spare the copies of growing by steps."""
+        self.rows.room(times * self.rows.size)
+        self.spans.room(times * self.spans.size)
+        self.hashes.room(times * self.hashes.size)
+        self.values.room(times * self.values.size)
+        return 0
+
     cdef bytes name_of(self, uint32_t feature):
         cdef const uint32_t* ends = <uint32_t*>self.name_ends.data
         return self.names.data[ends[feature - 1] if feature else 0:ends[feature]]

@@ -3,6 +3,19 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
 
+cdef extern from *:
+    """
+    #include <sys/mman.h>
+    #ifdef MADV_HUGEPAGE
+    #define PREFER_HUGE_PAGES(at, size) \\
+        madvise((char *)(at) - (size_t)(at) % 4096, (size) + (size_t)(at) % 4096, MADV_HUGEPAGE)
+    #else
+    #define PREFER_HUGE_PAGES(at, size)
+    #endif
+    """
+    void prefer_huge_pages "PREFER_HUGE_PAGES" (void* at, size_t size) nogil
+
+
 cdef enum:
     SLACK = 64  # bytes past the capacity that may be touched, so that vector loops need no tail
 

@@ -5,19 +5,6 @@ from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_FillInfo, PyBuffer_Release, P
 from libc.stdlib cimport free, realloc
 
 
-cdef extern from *:
-    """
-    #include <sys/mman.h>
-    #ifdef MADV_HUGEPAGE
-    #define PREFER_HUGE_PAGES(at, size) \\
-        madvise((char *)(at) - (size_t)(at) % 4096, (size) + (size_t)(at) % 4096, MADV_HUGEPAGE)
-    #else
-    #define PREFER_HUGE_PAGES(at, size)
-    #endif
-    """
-    void PREFER_HUGE_PAGES(void* at, size_t size) nogil
-
-
 cdef enum:
     HUGE_PAGE = 2 << 20
 
@@ -39,7 +26,7 @@ cdef class Buffer:
         if grown == NULL:
             raise MemoryError
         if capacity > HUGE_PAGE:  # read at random, small pages would cost a TLB miss each time
-            PREFER_HUGE_PAGES(grown, capacity + SLACK)
+            prefer_huge_pages(grown, capacity + SLACK)
         self.data = <uint8_t*>grown
         self.capacity = capacity
         return 0

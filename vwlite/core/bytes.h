@@ -19,5 +19,8 @@ static inline int trailing_zeros(uint64_t w) { return __builtin_ia32_tzcnt_u64(w
 static inline int trailing_zeros(uint64_t w) { return w ? __builtin_ctzll(w) : 64; }
 #endif
 static inline int count_ones(uint64_t w) { return __builtin_popcountll(w); }
-/* Into the second-level cache, which can wait on many more lines at once than the first. */
-static inline void prefetch(const void *at) { __builtin_prefetch(at, 0, 2); }
+/* Into the second-level cache, which can wait on many more lines at once than the first. Without
+ * the empty statement, GCC drops a loop that does nothing else. */
+static inline void prefetch(const void *at) { __builtin_prefetch(at, 0, 2); __asm__ volatile(""); }
+/* Keeps the compiler from packing a run of these into a vector, which would be slower. */
+static inline uint32_t kept_scalar(uint32_t w) { __asm__("" : "+r"(w)); return w; }

@@ -19,7 +19,8 @@ cdef class Examples:
     cdef readonly size_t stop
     cdef Buffer extents
     cdef Buffer slots  # uint32, followed by LOOKAHEAD zeros; under --oaa, the first class's
-    cdef Buffer values  # float32, likewise
+    cdef const float* values  # the batch's own, unless they had to be expanded
+    cdef Buffer expanded_values
 
     cdef inline Extent* extent(self, size_t row) noexcept nogil:
         return <Extent*>self.extents.data + (row - self.start)

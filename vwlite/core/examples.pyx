@@ -13,4 +13,4 @@ cdef class Examples:
         self.start = self.stop = start
         self.extents = Buffer()
         self.slots = Buffer()
-        self.values = Buffer()
+        self.expanded_values = Buffer()

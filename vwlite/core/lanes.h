@@ -12,9 +12,21 @@ typedef float lanes_t __attribute__((vector_size(32), aligned(4), may_alias));
 typedef uint32_t words_t __attribute__((vector_size(32), aligned(4), may_alias));
 typedef uint32_t unaligned_words_t __attribute__((vector_size(32), aligned(1), may_alias));
 typedef int32_t mask_t __attribute__((vector_size(32), aligned(4), may_alias));
+typedef int8_t bytes_t __attribute__((vector_size(32), aligned(4), may_alias));
 
 PRIMITIVE lanes_t splat(float x) { return (lanes_t){x, x, x, x, x, x, x, x}; }
-PRIMITIVE words_t splat_word(uint32_t x) { return (words_t){x, x, x, x, x, x, x, x}; }
+PRIMITIVE words_t splat_word(uint32_t x) {
+#if defined __AVX2__ && !defined __clang__
+    /* GCC would build a constant in three instructions at each use. As a float, it is one load. */
+    union { uint32_t word; float number; } same = {x};
+    words_t words;
+    if (__builtin_constant_p(x) && x != 0 && x != ~0u) {
+        __asm__("vbroadcastss %1, %0" : "=x"(words) : "xm"(same.number));
+        return words;
+    }
+#endif
+    return (words_t){x, x, x, x, x, x, x, x};
+}
 PRIMITIVE words_t lane_numbers(void) { return (words_t){0, 1, 2, 3, 4, 5, 6, 7}; }
 PRIMITIVE lanes_t load(const float *at) { return *(const lanes_t *)at; }
 PRIMITIVE words_t load_words(const void *at) { return *(const unaligned_words_t *)at; }
@@ -24,12 +36,6 @@ PRIMITIVE void store_words(void *at, words_t x) { *(unaligned_words_t *)at = x; 
 PRIMITIVE mask_t first_lanes(int count) {
     static const int32_t ramp[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
     return *(const mask_t *)(ramp + 8 - count);
-}
-PRIMITIVE words_t choose_words(mask_t m, words_t a, words_t b) {
-    return (a & (words_t)m) | (b & ~(words_t)m);
-}
-PRIMITIVE lanes_t choose(mask_t m, lanes_t a, lanes_t b) {
-    return (lanes_t)choose_words(m, (words_t)a, (words_t)b);
 }
 PRIMITIVE lanes_t where(mask_t m, lanes_t a) { return (lanes_t)((mask_t)a & m); }
 PRIMITIVE lanes_t absolute(lanes_t x) { return (lanes_t)((words_t)x & 0x7fffffffu); }
@@ -50,6 +56,7 @@ PRIMITIVE lanes_t power(lanes_t x, float exponent) {
 #define VECTOR_PATH "avx2"
 #define HAS_VECTORS 1
 
+PRIMITIVE lanes_t choose(mask_t m, lanes_t a, lanes_t b) { return _mm256_blendv_ps(b, a, (__m256)m); }
 PRIMITIVE mask_t greater(lanes_t a, lanes_t b) { return (mask_t)_mm256_cmp_ps(a, b, _CMP_GT_OQ); }
 PRIMITIVE lanes_t larger(lanes_t a, lanes_t b) { return _mm256_max_ps(a, b); }
 PRIMITIVE lanes_t smaller(lanes_t a, lanes_t b) { return _mm256_min_ps(a, b); }
@@ -61,14 +68,23 @@ PRIMITIVE float sum_lanes(lanes_t x) {
     return two[0] + two[1];
 }
 
-PRIMITIVE int any_set(mask_t m) { return _mm256_movemask_ps((__m256)m); }
+PRIMITIVE int lane_bits(mask_t m) { return _mm256_movemask_ps((__m256)m); }
+PRIMITIVE words_t shift_left(words_t x, words_t by) { return (words_t)_mm256_sllv_epi32((__m256i)x, (__m256i)by); }
+PRIMITIVE words_t least_words(words_t a, words_t b) { return (words_t)_mm256_min_epi32((__m256i)a, (__m256i)b); }
+PRIMITIVE words_t greatest_words(words_t a, words_t b) { return (words_t)_mm256_max_epi32((__m256i)a, (__m256i)b); }
+PRIMITIVE words_t greatest_bytes(words_t a, words_t b) { return (words_t)_mm256_max_epi8((__m256i)a, (__m256i)b); }
 
-/* Rotations by one to four lanes bring every pair of lanes together. */
+PRIMITIVE words_t four_digits(words_t digits) {
+    __m256i pairs = _mm256_maddubs_epi16((__m256i)digits, _mm256_set1_epi16(1 << 8 | 10));
+    return (words_t)_mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100));
+}
+
+/* Rotations within each half, and with the halves swapped, bring every pair of lanes together. */
 PRIMITIVE int any_repeat(words_t x) {
-    mask_t same = {0};
-    for (uint32_t by = 1; by <= 4; by++)
-        same |= x == (words_t)_mm256_permutevar8x32_epi32((__m256i)x, (__m256i)(lane_numbers() + by));
-    return any_set(same);
+#define ROTATED(words, order) (words_t)_mm256_shuffle_epi32((__m256i)(words), order)
+    words_t swapped = (words_t)_mm256_permute4x64_epi64((__m256i)x, 0x4e);
+    return lane_bits((x == ROTATED(x, 0x39)) | (x == ROTATED(x, 0x4e)) | (x == swapped)
+                     | (x == ROTATED(swapped, 0x39)) | (x == ROTATED(swapped, 0x4e)));
 }
 
 PRIMITIVE void transpose(__m256 a, __m256 b, __m256 c, __m256 d, lanes_t *out) {
@@ -92,15 +108,20 @@ PRIMITIVE void store_fields(float *table, const size_t *offsets, const lanes_t *
     for (int row = 3; row >= 0; row--) _mm_storeu_ps(CELL(row), _mm256_castps256_ps128(rows[row]));
 }
 
-PRIMITIVE uint64_t delimiter_bits(const uint8_t *text, uint64_t *controls) {
-    /* No two delimiters share their low four bits but ':' and '\n', which is compared apart. */
+PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
+    const __m256i *halves = (const __m256i *)text, wanted = _mm256_set1_epi8(byte);
+    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), wanted))
+         | (uint64_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves + 1), wanted)) << 32;
+}
+
+PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
+    /* No two of the four share their low four bits. */
     const __m256i by_low_bits = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(' ', 0, 0, 0, 0, 0, 0, 0, 0, '\t', ':', 0, '|', '\r', 0, 0));
+        _mm_setr_epi8(-1, 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', 0, '|', '\r', 0, 0));
     uint64_t bits = 0;
     for (int half = 0; half < 64; half += 32) {
         __m256i x = _mm256_loadu_si256((const __m256i *)(text + half));
-        __m256i found = _mm256_cmpeq_epi8(x, _mm256_shuffle_epi8(by_low_bits, x))
-                      | _mm256_cmpeq_epi8(x, _mm256_set1_epi8('\n'));
+        __m256i found = _mm256_cmpeq_epi8(x, _mm256_shuffle_epi8(by_low_bits, x));
         __m256i low = _mm256_cmpeq_epi8(x, _mm256_min_epu8(x, _mm256_set1_epi8(0x1f)));
         bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8(found) << half;
         *controls |= (uint32_t)_mm256_movemask_epi8(_mm256_andnot_si256(found, low));
@@ -112,6 +133,9 @@ PRIMITIVE uint64_t delimiter_bits(const uint8_t *text, uint64_t *controls) {
 #define VECTOR_PATH "portable"
 #define HAS_VECTORS 0
 
+PRIMITIVE lanes_t choose(mask_t m, lanes_t a, lanes_t b) {
+    return (lanes_t)(((mask_t)a & m >> 31) | ((mask_t)b & ~m >> 31));
+}
 PRIMITIVE mask_t greater(lanes_t a, lanes_t b) {
     mask_t m;
     EACH_LANE m[lane] = -(a[lane] > b[lane]);
@@ -125,10 +149,19 @@ PRIMITIVE float sum_lanes(lanes_t x) {
     return ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7]));
 }
 
-PRIMITIVE int any_set(mask_t m) {
-    int found = 0;
-    EACH_LANE found |= m[lane];
-    return found;
+PRIMITIVE int lane_bits(mask_t m) {
+    int bits = 0;
+    EACH_LANE bits |= m[lane] & 1 << lane;
+    return bits;
+}
+
+PRIMITIVE words_t shift_left(words_t x, words_t by) { EACH_LANE x[lane] = by[lane] < 32 ? x[lane] << by[lane] : 0; return x; }
+PRIMITIVE words_t least_words(words_t a, words_t b) { return a ^ ((a ^ b) & (words_t)((mask_t)a > (mask_t)b)); }
+PRIMITIVE words_t greatest_words(words_t a, words_t b) { return a ^ b ^ least_words(a, b); }
+PRIMITIVE words_t greatest_bytes(words_t a, words_t b) { return a ^ ((a ^ b) & (words_t)((bytes_t)b > (bytes_t)a)); }
+
+PRIMITIVE words_t four_digits(words_t digits) {
+    return ((digits * 10 + (digits >> 8)) & 0x00ff00ffu) * (100 << 16 | 1) >> 16;
 }
 
 PRIMITIVE int any_repeat(words_t x) {
@@ -146,21 +179,39 @@ PRIMITIVE void store_fields(float *table, const size_t *offsets, const lanes_t *
         for (int field = 0; field < 4; field++) CELL(lane)[field] = fields[field][lane];
 }
 
-PRIMITIVE uint64_t delimiter_bits(const uint8_t *text, uint64_t *controls) {
+/* The multiplication gathers the low bits of eight bytes into the top byte. */
+PRIMITIVE uint64_t gather_bits(const uint8_t *flags) {
+    uint64_t bits = 0;
+    for (int i = 0; i < 64; i += 8) bits |= (load_u64(flags + i) * 0x0102040810204080u >> 56) << i;
+    return bits;
+}
+
+PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
+    uint8_t found[64];
+    for (int i = 0; i < 64; i++) found[i] = text[i] == byte;
+    return gather_bits(found);
+}
+
+PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
     uint8_t found[64], control = 0;
     for (int i = 0; i < 64; i++) {
         uint8_t c = text[i];
-        found[i] = (c == ' ') | (c == '\t') | (c == '\n') | (c == '\r') | (c == ':') | (c == '|');
+        found[i] = (c == '\t') | (c == '\n') | (c == '\r') | (c == '|');
         control |= (c < ' ') & !found[i];
     }
     *controls |= control;
-    uint64_t bits = 0;
-    /* The multiplication gathers the low bits of eight bytes into the top byte. */
-    for (int i = 0; i < 64; i += 8) bits |= (load_u64(found + i) * 0x0102040810204080u >> 56) << i;
-    return bits;
+    return gather_bits(found);
 }
 #endif
 
+PRIMITIVE int any_set(mask_t m) { return lane_bits(m); }
+PRIMITIVE words_t choose_words(mask_t m, words_t a, words_t b) { return (words_t)choose(m, (lanes_t)a, (lanes_t)b); }
+PRIMITIVE words_t bytes_equal(words_t x, int8_t byte) { return (words_t)((bytes_t)x == byte); }
+PRIMITIVE words_t bytes_above(words_t a, words_t b) { return (words_t)((bytes_t)a > (bytes_t)b); }
+PRIMITIVE mask_t as_mask(words_t x) { return (mask_t)x; }
+PRIMITIVE words_t as_words(lanes_t x) { return (words_t)x; }
+PRIMITIVE lanes_t as_lanes(words_t x) { return (lanes_t)x; }
+PRIMITIVE words_t where_words(mask_t m, words_t a) { return (words_t)m & a; }
 PRIMITIVE mask_t above(words_t a, words_t b) { return (mask_t)a > (mask_t)b; }
 PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }
 PRIMITIVE lanes_t as_floats(words_t x) { return __builtin_convertvector((mask_t)x, lanes_t); }

@@ -31,9 +31,21 @@ cdef extern from "lanes.h" nogil:
     Mask above(Words a, Words b)  # for words below 2**31
     Mask equal(Words a, Words b)
     Lanes as_floats(Words x)  # likewise below 2**31
-    Lanes choose(Mask mask, Lanes if_set, Lanes otherwise)
+    Lanes choose(Mask mask, Lanes if_set, Lanes otherwise)  # by each lane's top bit
     Words choose_words(Mask mask, Words if_set, Words otherwise)
     Lanes where(Mask mask, Lanes if_set)  # and 0 elsewhere
+    Words where_words(Mask mask, Words if_set)
+    Words as_words(Lanes x)  # the same bits
+    Lanes as_lanes(Words x)
+    Mask as_mask(Words x)
+
+    Words least_words(Words a, Words b)  # taken as signed
+    Words greatest_words(Words a, Words b)
+    Words shift_left(Words x, Words by)  # 0 if by 32 or more
+    Words bytes_equal(Words x, uint8_t byte)  # 0xff in each such byte
+    Words bytes_above(Words a, Words b)  # likewise; bytes are taken as signed
+    Words greatest_bytes(Words a, Words b)
+    Words four_digits(Words digits)  # the number whose digits are the bytes, first byte highest
 
     Lanes larger(Lanes a, Lanes b)  # b if either is NaN
     Lanes smaller(Lanes a, Lanes b)  # likewise
@@ -44,6 +56,7 @@ cdef extern from "lanes.h" nogil:
     Lanes power_of_two(Lanes n)
 
     float sum_lanes(Lanes x)  # always in the same order
+    uint32_t lane_bits(Mask mask)  # bit k for lane k
     bint any_set(Mask mask)
     bint any_nan(Lanes x)
     bint any_repeat(Words x)
@@ -57,6 +70,7 @@ cdef extern from "lanes.h" nogil:
     Words look_up_lanes(const uint32_t* eight, Words index)
     void load_text(const uint8_t* text, const uint32_t* offsets, Words* four)  # 16 bytes at each
 
-    # One bit for each of 64 bytes that is a space, tab, CR, LF, colon or bar. Any other control
-    # byte makes `controls` non-zero.
-    uint64_t delimiter_bits(const uint8_t* text, uint64_t* controls)
+    # One bit for each of 64 bytes that is this one; or that is a tab, CR, LF or bar, while any
+    # other control byte makes `controls` non-zero.
+    uint64_t byte_bits(const uint8_t* text, uint8_t byte)
+    uint64_t break_bits(const uint8_t* text, uint64_t* controls)

@@ -1,7 +1,5 @@
 """What only C can ask of the processor and of memory."""
 
-from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
-
 
 cdef extern from *:
     """
@@ -31,24 +29,4 @@ def keep_freed_memory():
 
     This affects the whole process, so only the command calls it.
     """
-    KEEP_FREED(2 << 20)
-
-
-cdef uintptr_t address_of(memory) except 0:
-    cdef Py_buffer view
-    PyObject_GetBuffer(memory, &view, PyBUF_WRITABLE)
-    cdef uintptr_t address = <uintptr_t>view.buf
-    PyBuffer_Release(&view)
-    return address
-
-
-def offset_to_multiple(memory, size_t alignment):
-    return (alignment - address_of(memory) % alignment) % alignment
-
-
-def touch_pages(zeroed):
-    cdef char* start = <char*>address_of(zeroed)
-    cdef size_t page, pages = len(zeroed) // 4096
-    with nogil:
-        for page in range(pages):
-            start[page * 4096] = 0
+    KEEP_FREED(4 << 20)

@@ -3,7 +3,7 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.examples cimport Examples
-from vwlite.core.table cimport Places
+from vwlite.core.slot_index cimport SlotIndex
 
 
 cdef struct Prediction:
@@ -26,7 +26,8 @@ cdef class Predictions:
     cdef Buffer items
     cdef Buffer class_scores  # float32, `classes` to a row; clipped
     cdef readonly Buffer class_outputs  # those, linked or made into probabilities
-    cdef Places places  # of the examples' slots, if the table was sparse when they were prepared
+    cdef Buffer places  # of the examples' slots, if they have been looked up for a whole sweep
+    cdef SlotIndex index  # in this
     cdef bint scored  # `raw` or `class_scores` already holds the stored scores
 
     cdef inline Prediction* of(self, size_t row) noexcept nogil:

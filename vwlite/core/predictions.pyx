@@ -23,6 +23,10 @@ cdef class Predictions:
             if linked:
                 self.class_outputs = zeros(rows * classes * sizeof(float))
 
+    def share_places(self, Predictions other not None):
+        """Take over the look-up of other predictions for the same examples."""
+        self.places, self.index = other.places, other.index
+
     def fault(self, size_t row):
         if not self.examples.start <= row < self.examples.stop:
             raise IndexError(row)

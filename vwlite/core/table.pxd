@@ -1,21 +1,23 @@
 cimport cython
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcpy, memset
 
 from vwlite.core.buffer cimport Buffer
+from vwlite.core.bytes cimport load_u64
+from vwlite.core.hash_table cimport HashTable
+from vwlite.core.pages cimport Pages
 from vwlite.core.slot_index cimport SlotIndex
 
 
 cdef enum:
     WIDEST_CELL = 8
-    LOOKAHEAD = 128  # slots that may be read past the end of a list, to prefetch their cells
+    LOOKAHEAD = 256  # places that may be read past the end of a list, to prefetch their cells
 
 
-# Where a sparse table keeps the cells of a list of slots.
-@cython.final
-cdef class Places:
-    cdef SlotIndex index
-    cdef Buffer found  # uint32, followed by LOOKAHEAD zeros; the blank row's for an absent slot
-    cdef Buffer absent  # the position and slot of each of those
+cdef enum Layout:
+    DENSE  # a cell for every slot
+    KEYED  # cells in a hash table, each with its slot as its key
+    PACKED  # rows of cells end to end, behind an index; row 0 stands in for every absent row
 
 
 @cython.final
@@ -24,22 +26,53 @@ cdef class WeightTable:
     cdef readonly int output_bits  # a feature has a row of 2**output_bits adjacent slots
     cdef readonly int stride  # floats in a cell
     cdef readonly int width  # the first of them, which a saved model keeps
-    cdef readonly bint dense
+    cdef bint has_spare  # the rule leaves the last of them alone
+    cdef bint stays_sparse
 
-    # Every stored cell. A cell's place in its row is its class.
+    # A *place* counts cells from here. Its low `output_bits` bits are its output.
     cdef float* cells
     cdef size_t cell_count
+    cdef int key_bits  # 1 if every other cell only holds the key of the one before it
     cdef float blank[WIDEST_CELL]  # the state of a slot that nothing has touched
 
-    cdef bint stays_sparse
+    cdef Layout layout
+    cdef Pages full
+    cdef HashTable keyed
     cdef SlotIndex index
     cdef Buffer packed
-    cdef object mapping
 
-    cdef Places look_up(self, const uint32_t* slots, size_t count, Places known)
-    cdef int complete(self, Places places) except -1 nogil
     cdef float* cell(self, uint32_t slot, bint create) except NULL nogil
-    cdef uint32_t packed_place(self, uint32_t slot, bint create) except? 0 nogil
-    cdef int cover_index(self) except -1 nogil
+    cdef uint32_t stray_place(self, uint32_t slot, bint create) except? 0 nogil
+    cdef int follow_storage(self) except -1 nogil
+    cdef void set_blank_weight(self, float weight) noexcept nogil
     cdef void fill_blank(self, float* cells, size_t count) noexcept nogil
-    cdef bint is_blank(self, const float* cell) noexcept nogil
+
+
+cdef inline uint32_t slot_at(WeightTable table, size_t place) noexcept nogil:
+    """Return the slot of a cell that is in use in a sparse table."""
+    cdef size_t row = place >> table.output_bits
+    if table.layout == KEYED:
+        return table.keyed.entry(place >> table.key_bits)[table.keyed.key_word]
+    return ((<uint32_t*>table.index.keys.data)[row - 1] - row << table.output_bits) + place
+
+
+cdef inline uint64_t used_cells(WeightTable table, size_t first) noexcept nogil:
+    """Return a bit for each of up to 64 entries, from `first` on, whose cell is not blank.
+
+    Bits are compared, two fields at a time, since a rule may keep a whole number in a field.
+    """
+    cdef size_t step = table.stride << table.key_bits
+    cdef int at, pair, pairs = table.stride // 2
+    cdef const float* cell = table.cells + first * step
+    cdef uint64_t[4] blank, kept
+    cdef uint64_t different, used = 0
+    memcpy(blank, table.blank, sizeof(blank))
+    memset(kept, 0, sizeof(kept))
+    memset(kept, 0xff, table.width * sizeof(float))
+    for at in range(min((table.cell_count >> table.key_bits) - first, <size_t>64)):
+        different = (load_u64(cell) ^ blank[0]) & kept[0]
+        for pair in range(1, pairs):
+            different |= (load_u64(cell + 2 * pair) ^ blank[pair]) & kept[pair]
+        used |= <uint64_t>(different != 0) << at
+        cell += step
+    return used

@@ -1,16 +1,7 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import final
 
 from vwlite.core.buffer import Buffer
-
-@final
-class Places: ...
-
-@final
-class UsedSlots:
-    def __init__(self, table: WeightTable) -> None: ...
-    def __len__(self) -> int: ...
-    def __iter__(self) -> Iterator[Buffer]: ...
 
 @final
 class WeightTable:
@@ -22,12 +13,17 @@ class WeightTable:
     dense_bytes: int
     blank_cell: list[float]
     def __init__(
-        self, bits: int, output_bits: int, stride: int, blank: Sequence[float], stays_sparse: bool
+        self,
+        bits: int,
+        output_bits: int,
+        stride: int,
+        blank: Sequence[float],
+        has_spare: bool,
+        stays_sparse: bool,
     ) -> None: ...
     def reset(self, blank: Sequence[float]) -> None: ...
     def share_index(self, other: WeightTable) -> None: ...
     def reserve(self, more_slots: int = 0) -> None: ...
-    def used_slots(self) -> UsedSlots: ...
     def read(self, slots: Buffer) -> Buffer: ...
     def write(self, slots: Buffer, fields: Buffer) -> None: ...
 

@@ -42,7 +42,8 @@ def error_reply(message: str) -> bytes:
 def load_model(given: Options, callbacks: Callbacks) -> Model:
     model = start_model_for_lines(given, callbacks, "--daemon")
     table = model.rule.table
-    if table.dense_bytes <= LARGEST_EAGER_TABLE:  # a full table is slower to make, faster to use
+    # A full table is slower to make and faster to use, and never pauses to grow.
+    if table.dense_bytes <= LARGEST_EAGER_TABLE and not model.config.sparse_weights:
         table.reserve(1 << table.bits)
     return model
 

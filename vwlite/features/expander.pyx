@@ -5,26 +5,29 @@ from libc.stdint cimport uint16_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from vwlite.core.batch cimport (
-    NO_FAULT, TOO_MANY_FEATURES, TOO_MANY_INTERACTIONS, Fault, Row, Span
+    CONSTANT_HASH, NO_FAULT, TOO_MANY_FEATURES, TOO_MANY_INTERACTIONS, Fault, Row, Span
 )
 from vwlite.core.examples cimport Extent
-from vwlite.core.lanes cimport LANES, load, load_words, store, store_words
+from vwlite.core.lanes cimport LANES, Words, load, load_words, splat_word, store, store_words
 from vwlite.core.table cimport LOOKAHEAD
 from vwlite.features.crossing cimport Interaction, append_pairs, append_products, count_products
 from vwlite.features.lineage cimport CONSTANT_ID
 from vwlite.features.ngrams cimport append_ngrams, count_ngrams
 from vwlite.features.row_interactions cimport GROUPS, RowInteractions
+from vwlite.features.row_template cimport (
+    MOST_PAIRS, PAIRS_TO_AN_INTERACTION, RowTemplate, append_listed_pairs, have_same_spans,
+    list_pairs,
+)
 from vwlite.features.feature_slice cimport FeatureSlice
 
-from vwlite.core import hashing, limits
+from vwlite.core import limits
 
 
 cdef size_t MAX_FEATURES = limits.MAX_FEATURES
-cdef uint32_t CONSTANT_HASH = hashing.CONSTANT_HASH
 
 
 cdef enum:
-    PIECE = 1 << 18  # features, or class scores, after which an Examples takes no further row
+    PIECE = 1 << 19  # features, or class scores, after which an Examples takes no further row
     SMALL_EXAMPLE = 1 << 12  # features that can be given room without counting them
 
 
@@ -49,11 +52,18 @@ cdef class Expander:
     def expand(self, Batch batch not None, size_t start=0):
         """Return the examples of as many rows from `start` as fit a modest amount of memory."""
         cdef Examples examples = Examples(batch, start)
-        cdef Expansion expansion = Expansion(self, examples, None)
         cdef size_t stop = min(batch.size(), start + max(PIECE >> self.output_bits, 1))
+        cdef bint is_done = False
+        if not (self.interacts or self.rearranges):
+            with nogil:
+                is_done = view_in_place(self, examples, stop)
+        if is_done:
+            return examples
+        cdef Expansion expansion = Expansion(self, examples, None)
         with nogil:
             expansion.add_rows(stop, PIECE)
-            mask_slots(examples, self.output_bits, self.bits)
+            mask_slots(self, examples, <uint32_t*>examples.slots.data)
+        examples.values = <float*>examples.expanded_values.data
         return examples
 
     cdef Examples trace(self, Examples examples, Lineage lineage):
@@ -85,15 +95,50 @@ cdef class Expander:
         return self.plan.shared_interactions((<char*>listed)[:count], most_spans)
 
 
-cdef int mask_slots(Examples examples, int output_bits, int bits) except -1 nogil:
-    cdef uint32_t* slots = <uint32_t*>examples.slots.room(LOOKAHEAD * sizeof(uint32_t))
-    cdef uint32_t mask = (<uint64_t>1 << bits) - 1
-    cdef size_t at, count = examples.slots.size // sizeof(uint32_t)
-    memset(slots, 0, LOOKAHEAD * sizeof(uint32_t))
-    memset(examples.values.room(LOOKAHEAD * sizeof(float)), 0, LOOKAHEAD * sizeof(float))
-    slots = <uint32_t*>examples.slots.data
-    for at in range(count):
-        slots[at] = slots[at] << output_bits & mask
+cdef bint view_in_place(Expander expander, Examples examples, size_t stop) except -1 nogil:
+    """Make examples of rows that need no expansion, without copying them. Return False if some
+    row does need it, because a group's features are scattered over it."""
+    cdef size_t at, rows = stop - examples.start
+    cdef Extent* extents = <Extent*>examples.extents.room(rows * sizeof(Extent))
+    cdef const Row* row = examples.batch.row(examples.start)
+    if rows == 0 or not examples.batch.has_constant_after(row):
+        return False
+    cdef uint32_t count, first = row.first_feature
+    for at in range(rows):
+        count = row.feature_count + expander.constant
+        if count > MAX_FEATURES or may_be_scattered(<Span*>examples.batch.spans.data, row):
+            return False
+        extents[at] = Extent(row.first_feature - first, count, count, NO_FAULT)
+        row += 1
+    examples.stop, examples.extents.size = stop, rows * sizeof(Extent)
+    examples.values = <float*>examples.batch.values.data + first
+    examples.slots.room((extents[rows - 1].start + count + LOOKAHEAD) * sizeof(uint32_t))
+    examples.slots.size = (extents[rows - 1].start + count) * sizeof(uint32_t)
+    mask_slots(expander, examples, <uint32_t*>examples.batch.hashes.data + first)
+    return True
+
+
+cdef inline bint may_be_scattered(const Span* spans, const Row* row) noexcept nogil:
+    """Groups are told apart by their low six bits, which differ for all letters."""
+    cdef uint64_t group, seen = 0, repeated = 0
+    cdef uint32_t at, last_byte = GROUPS
+    for at in range(row.first_span, row.first_span + row.span_count):
+        group = <uint64_t>(spans[at].group != last_byte) << (spans[at].group & 63)
+        repeated |= seen & group
+        seen, last_byte = seen | group, spans[at].group
+    return repeated != 0
+
+
+cdef int mask_slots(Expander expander, Examples examples, const uint32_t* hashes) except -1 nogil:
+    """Fill the examples' slots, which have room for LOOKAHEAD more, from their hashes."""
+    cdef uint32_t* slots = <uint32_t*>examples.slots.data
+    cdef Words mask = splat_word((<uint64_t>1 << expander.bits) - 1)
+    cdef size_t at = 0, count = examples.slots.size // sizeof(uint32_t)
+    cdef int output_bits = expander.output_bits
+    while at < count:
+        store_words(slots + at, load_words(hashes + at) << output_bits & mask)
+        at += LANES
+    memset(slots + count, 0, LOOKAHEAD * sizeof(uint32_t))
     return 0
 
 
@@ -129,6 +174,7 @@ cdef class Expansion:
     cdef uint16_t order[OPERANDS]  # its groups as first met, then the namespaces of --cross
     cdef uint8_t group_of[OPERANDS]
     cdef int group_count
+    cdef RowTemplate template
 
     def __cinit__(self, Expander expander, Examples examples, Lineage lineage):
         self.expander, self.examples, self.lineage = expander, examples, lineage
@@ -146,17 +192,23 @@ cdef class Expansion:
     cdef int add_rows(self, size_t stop, size_t budget) except -1 nogil:
         cdef size_t expected = self.batch.feature_count() + self.batch.size()
         cdef Extent* extent
+        cdef const Row* row
+        cdef FeatureSlice out
         cdef int at
         expected += self.batch.size() * (self.interactions_end - self.interactions) // 3
-        self.examples.slots.room((min(expected, <size_t>PIECE) + LOOKAHEAD) * sizeof(uint32_t))
-        self.examples.values.room((min(expected, <size_t>PIECE) + LOOKAHEAD) * sizeof(float))
+        self.make_room_for(&out, min(expected, <size_t>PIECE) + LOOKAHEAD)
         while self.examples.stop < stop and self.examples.slots.size // sizeof(uint32_t) < budget:
             extent = <Extent*>self.examples.extents.extend(sizeof(Extent))
             extent[0] = Extent(self.examples.slots.size // sizeof(uint32_t), 0, 0, NO_FAULT)
-            extent.oversized = self.add_row(self.batch.row(self.examples.stop), extent)
-            for at in range(self.group_count):
-                self.operands[self.order[at]].count = 0
+            row = self.batch.row(self.examples.stop)
+            if self.template.row and have_same_spans(self.batch, row, self.template.row):
+                self.add_by_template(row, extent)
+            else:
+                extent.oversized = self.add_row(row, extent)
+                for at in range(self.group_count):
+                    self.operands[self.order[at]].count = 0
             self.examples.stop += 1
+        self.examples.slots.room(LOOKAHEAD * sizeof(uint32_t))
         return 0
 
     cdef Fault add_row(self, const Row* row, Extent* extent) except? TOO_MANY_FEATURES nogil:
@@ -183,10 +235,8 @@ cdef class Expansion:
         if total > MAX_FEATURES:
             return TOO_MANY_FEATURES
 
-        cdef size_t room = <size_t>total * sizeof(float)
-        cdef FeatureSlice out = FeatureSlice(
-            <uint32_t*>self.examples.slots.room(room), <float*>self.examples.values.room(room), 0
-        )
+        cdef FeatureSlice out
+        self.make_room_for(&out, <size_t>total)
         if in_place:
             append_slice(&out, self.hashes + row.first_feature, self.values_of(row), linear)
         else:
@@ -195,15 +245,54 @@ cdef class Expansion:
                 if not self.expander.ignored_linear[self.order[at]]:
                     append_slice(&out, group.hashes, group.values, group.count)
         cdef size_t unused = linear - out.count
+        self.append_constant(&out)
+        self.append_crossed(&out)
+        self.keep(&out, extent)
+        extent.reported += unused
+        if in_place and not self.expander.namespace_count:
+            self.make_template(row, out.count - linear)
+        return NO_FAULT
+
+    cdef inline void make_template(self, const Row* row, size_t products) noexcept nogil:
+        """Make the row at hand the template, if it suits and the row before it was alike."""
+        cdef size_t interactions = (self.interactions_end - self.interactions) // 3
+        if (
+            self.highest_order == 2 and self.lineage is None
+            and products <= min(<size_t>MOST_PAIRS, PAIRS_TO_AN_INTERACTION * interactions)
+            and self.examples.stop and have_same_spans(self.batch, row, row - 1)
+        ):
+            self.template.row = row
+            list_pairs(
+                &self.template, self.hashes + row.first_feature, self.operands, self.interactions,
+                self.interactions_end, self.expander.permutations,
+            )
+
+    cdef inline int add_by_template(self, const Row* row, Extent* extent) except -1 nogil:
+        cdef const uint32_t* hashes = self.hashes + row.first_feature
+        cdef FeatureSlice out
+        self.make_room_for(&out, row.feature_count + 1 + self.template.count)
+        append_slice(&out, hashes, self.values_of(row), row.feature_count)
+        self.append_constant(&out)
+        append_listed_pairs(&out, &self.template, hashes, self.values_of(row))
+        self.keep(&out, extent)
+        return 0
+
+    cdef inline int make_room_for(self, FeatureSlice* out, size_t count) except -1 nogil:
+        out.hashes = <uint32_t*>self.examples.slots.room(count * sizeof(uint32_t))
+        out.values = <float*>self.examples.expanded_values.room(count * sizeof(float))
+        out.count = 0
+        return 0
+
+    cdef inline void append_constant(self, FeatureSlice* out) noexcept nogil:
         if self.expander.constant:
             out.hashes[out.count] = CONSTANT_HASH if self.lineage is None else CONSTANT_ID
             out.values[out.count] = 1
             out.count += 1
-        self.append_crossed(&out)
-        extent.count, extent.reported = out.count, out.count + unused
+
+    cdef inline void keep(self, const FeatureSlice* out, Extent* extent) noexcept nogil:
+        extent.count = extent.reported = out.count
         self.examples.slots.size += out.count * sizeof(uint32_t)
-        self.examples.values.size += out.count * sizeof(float)
-        return NO_FAULT
+        self.examples.expanded_values.size += out.count * sizeof(float)
 
     cdef inline float* values_of(self, const Row* row) noexcept nogil:
         return <float*>self.batch.values.data + row.first_feature

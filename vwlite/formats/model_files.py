@@ -2,7 +2,6 @@
 
 import io
 import re
-import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any, BinaryIO
@@ -86,7 +85,10 @@ class ScratchModel:
         with ScratchOutput() as output:
             write_native(snapshot, output)
             self.file = output.reopen()
-        weakref.finalize(self, self.file.close)
+
+    def __del__(self) -> None:
+        if hasattr(self, "file"):
+            self.file.close()
 
     def snapshot(self) -> Snapshot:
         return read_native(self.file)

@@ -74,7 +74,7 @@ def _header(snapshot: Snapshot) -> bytes:
         "state": json.dumps({name: getattr(snapshot, name) for name in described}),
     }
     sizes = len(snapshot.scalars) // 8, len(snapshot.open_batch) // 4
-    layout = _layout(*sizes, snapshot.count, len(snapshot.fields))
+    layout = _layout(*sizes, snapshot.slot_count, len(snapshot.fields))
     text = json.dumps({"__metadata__": metadata, **layout}).encode()
     text += b" " * (-len(text) % 8)
     if len(text) > MAX_HEADER_BYTES:
@@ -142,7 +142,7 @@ def _parse(file: BinaryIO, header: dict[str, Any], data_start: int, size: int) -
         settings=dict(json.loads(metadata["settings"])),
         predict_only=bool(state["predict_only"]),
         fields=fields,
-        count=counts[2],
+        slot_count=counts[2],
         slots=partial(chunks, "slots", 4 * _CHUNK_SLOTS),
         cells=partial(chunks, "cells", 4 * _CHUNK_SLOTS * len(fields)),
         blank=blank,
@@ -151,6 +151,7 @@ def _parse(file: BinaryIO, header: dict[str, Any], data_start: int, size: int) -
         scalars=scalars,
         open_batch=b"".join(chunks("open_batch", _CHECK_BYTES)),
         totals=totals,
+        notices=[],
         run=state["run"],
     )
 

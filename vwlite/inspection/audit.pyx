@@ -69,7 +69,6 @@ cdef class Audit:
         cdef size_t row = start
         if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
             raise IndexError(start, stop)
-        self.task.run(predictions, start, start, learns)  # allocates the examples' cells
         while row < stop and self.visit(predictions, row, learns):
             row += 1
         self.write()
@@ -82,7 +81,7 @@ cdef class Audit:
         self.tracer.move_to(batch, row)
         if is_example and not self.refreshes_weights:
             self.read_terms(self.task.rule, self.task.classes)
-        cdef bint sound = self.task.visit(predictions, row, learns)
+        cdef bint sound = self.task.run(predictions, row, row + 1, learns) > row
         if is_example and sound:
             if self.refreshes_weights:
                 self.read_terms(self.task.rule, self.task.classes)

@@ -5,7 +5,7 @@ import heapq
 cimport cython
 from libc.math cimport fabs, ilogb, sqrt
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
-from libc.string cimport memset
+from libc.string cimport memcmp, memset
 
 from vwlite.core.batch cimport SAVE_COMMAND, Batch
 from vwlite.core.buffer cimport Buffer
@@ -85,8 +85,10 @@ cdef class FeatureStats:
 
     cdef bint was_learned(self, uint32_t slot) except -1 nogil:
         cdef uint32_t position
+        cdef const float* cell
         for position in range(self.classes):
-            if not self.finished.is_blank(self.finished.cell(slot + position, False)):
+            cell = self.finished.cell(slot + position, False)
+            if memcmp(cell, self.finished.blank, self.finished.width * sizeof(float)):
                 return True
         return False
 
@@ -138,7 +140,7 @@ cdef class FeatureStats:
             quotas[level] = min(quotas[level], room)
             room -= quotas[level]
         self.index = SlotIndex()
-        self.index.reserve(self.capacity)
+        self.index.numbers.reserve(self.capacity)
         for at in range(count):
             level = ilogb(entries[at].examples | 1)
             if quotas[level]:

@@ -30,7 +30,7 @@ cdef class Tracer:
                 self.examples = self.expander.expand(batch, row)
         cdef const Extent* extent = self.examples.extent(row)
         self.hashes = <uint32_t*>self.examples.slots.data + extent.start
-        self.values = <float*>self.examples.values.data + extent.start
+        self.values = self.examples.values + extent.start
         self.count = extent.count
         return 0
 

@@ -8,6 +8,8 @@ from vwlite.core.table cimport WIDEST_CELL, WeightTable
 from vwlite.formats.number_text cimport append_general, append_whole
 from vwlite.inspection.slot_names cimport SlotNames
 
+from vwlite.core.used_slots import UsedSlots
+
 
 cdef enum:
     WRITE_AT = 1 << 20  # bytes
@@ -43,7 +45,7 @@ cdef class WeightLines:
             for row in range(<uint64_t>1 << (self.table.bits - self.table.output_bits)):
                 self.put_row(row, output)
         else:
-            for slots in self.table.used_slots():
+            for slots in UsedSlots(self.table):
                 for at in range(slots.size // sizeof(uint32_t)):
                     row = (<uint32_t*>slots.data)[at] >> self.table.output_bits
                     if row >= next_row:

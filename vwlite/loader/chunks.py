@@ -64,17 +64,16 @@ def load_in_order(
     threads: int,
     names: Sequence[str] = (),
     while_waiting: Callable[[], None] = lambda: None,
-    fingerprints: bool = False,
+    also: Callable[[Batch], None] = lambda batch: None,
 ) -> Chunks:
     """Yield a chunk for each block, with its lines counted from the start of its source.
 
-    `names` are those of the sources. With `fingerprints`, the rows' digests are made ahead too.
+    `names` are those of the sources. The thread that loads a batch calls `also` with it.
     """
 
     def load(block: Block) -> tuple[int | None, Chunk]:
         batch = block.load()
-        if fingerprints:
-            batch.digest_rows()
+        also(batch)
         return block.source, Chunk.of(batch, models)
 
     if isinstance(blocks, list) and min(len(blocks), threads) == 1:  # not worth starting a thread

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import chain
 
 from vwlite.callbacks import Callbacks
+from vwlite.core.backlog import Backlog
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError
 from vwlite.core.files import AtomicOutput, ScratchOutput, remove_if_present
@@ -39,6 +40,7 @@ class DataLoader:
         self.lacks_earlier_rows = False  # it goes on from a checkpoint, with the rest of a stream
         self._fingerprints = fingerprints
         self.watchers: list[Watcher] = []  # they see the first pass, in the input's order
+        self.backlog = Backlog(is_helped=True)  # by the threads that load
         self._passes_begun = 0
         self.config = config
         self.reader = reader
@@ -143,8 +145,14 @@ class DataLoader:
     def in_order(self, blocks: Iterable[Block], models: Sequence[Model]) -> Chunks:
         """Load and prepare blocks on the run's threads."""
         fingerprints = self._fingerprints and self._passes_begun == 1 and bool(models)
+
+        def work_ahead(batch: Batch) -> None:
+            self.backlog.help()
+            if fingerprints:
+                batch.digest_rows()
+
         threads, check = thread_count(self.config), self.callbacks.check_for_stop
-        return load_in_order(blocks, models, threads, self.reader.names, check, fingerprints)
+        return load_in_order(blocks, models, threads, self.reader.names, check, work_ahead)
 
     @property
     def _partial_cache(self) -> str:

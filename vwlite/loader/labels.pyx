@@ -1,6 +1,6 @@
 """Checking each kind of label against what the model can take."""
 
-from libc.math cimport INFINITY, truncf
+from libc.math cimport INFINITY, copysignf, truncf
 
 from vwlite.core.batch cimport (
     BAD_CLASS, BASE_WITH_CLASSES, LABEL_OUT_OF_RANGE, MIXED_INDEXING, MIXED_NEGATIVES, NO_CLASS,
@@ -36,7 +36,7 @@ cdef class NumberLabels(LabelChecker):
         if not self.zero_is_negative:
             return NO_FAULT if self.least <= row.label <= self.greatest else LABEL_OUT_OF_RANGE
         if (row.label == 1) | (self.has_spelling & (row.label == self.spelling)):
-            row.label = 2 * <int>(row.label == 1) - 1  # no branch: labels cannot be predicted
+            row.label = copysignf(1, row.label - <float>0.5)  # a branch could not be predicted
             return NO_FAULT
         if row.label != 0 and row.label != -1:
             return NOT_BINARY

@@ -2,9 +2,11 @@
 
 from array import array
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from vwlite.callbacks import ProgressRow
+from vwlite.core.backlog import Backlog
 from vwlite.core.predictions import Predictions
 from vwlite.metrics.observer import Metrics
 from vwlite.metrics.tally import Tally
@@ -43,16 +45,22 @@ class RunStats:
         """Start from the `totals` that the model has from earlier runs."""
         self.tally = Tally(config, dict(totals))
         self.passes = PassLosses()
-        self.metrics = Metrics(config)
+        self.backlog = Backlog()  # of rows that the metrics have yet to count
+        self._metrics = Metrics(config)
         self._keeps_metrics = keeps_metrics
         self._interleaves_holdout = config.holds_out and config.validation is None
+
+    @property
+    def metrics(self) -> Metrics:
+        self.backlog.finish()
+        return self._metrics
 
     def add(
         self, predictions: Predictions, start: int, stop: int, is_training: bool
     ) -> list[ProgressRow]:
         """Count some rows, and return the progress rows that fall due among them."""
         if self._keeps_metrics:
-            self.metrics.add(predictions, start, stop)
+            self.backlog.add(partial(self._metrics.add, predictions, start, stop))
         return self.tally.add(predictions, start, stop, is_training)
 
     def add_validation(self, predictions: Predictions, start: int, stop: int) -> None:

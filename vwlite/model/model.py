@@ -10,6 +10,7 @@ from vwlite.core.hashing import CONSTANT_HASH
 from vwlite.core.limits import require_memory
 from vwlite.core.predictions import Predictions
 from vwlite.core.table import all_finite
+from vwlite.core.used_slots import UsedSlots
 from vwlite.features.expander import Expander
 from vwlite.features.plan import FeaturePlan
 from vwlite.model.snapshot import Snapshot
@@ -81,12 +82,12 @@ class Model:
     def snapshot(self) -> Snapshot:
         """Return a view of the model, which holds until the model next learns."""
         table = self.rule.table
-        used = table.used_slots()
+        used = UsedSlots(table)
         return Snapshot(
             settings=self.config.stored(),
             predict_only=self.task.is_fixed,
             fields=self.rule.fields,
-            count=len(used),
+            slot_count=len(used),
             slots=lambda: used,
             cells=lambda: map(table.read, used),
             blank=table.blank_cell,
@@ -95,6 +96,7 @@ class Model:
             scalars=bytes(self.rule.scalars),
             open_batch=bytes(self.rule.open_batch),
             totals=self.totals,
+            notices=[],
         )
 
     def prepare(self, batch: Batch, start: int = 0) -> Predictions:
@@ -138,7 +140,7 @@ def _learning_rule(snapshot: Snapshot, config: Config) -> Rule:
             "discard its weights on training; predict with -t, or start from a resumable model"
         )
     rule.table.reset([*snapshot.blank, *rule.table.blank_cell[len(snapshot.blank) :]])
-    rule.table.reserve(snapshot.count)
+    rule.table.reserve(snapshot.slot_count)
     for slots, cells in snapshot.chunks():
         rule.table.write(slots, _finite(cells))
     if snapshot.predict_only and (warning := rule.adopt_weights()):
@@ -150,7 +152,7 @@ def _fixed_rule(snapshot: Snapshot, config: Config) -> Rule:
     source = Rule(config) if snapshot.predict_only else _rule_with_scalars(snapshot, config)
     blank = source.weights(Buffer(bytes(4)), Buffer(array("f", snapshot.blank)))
     rule = Rule(config, blank=tuple(memoryview(_finite(blank)).cast("f")))
-    rule.table.reserve(snapshot.count)
+    rule.table.reserve(snapshot.slot_count)
     for slots, cells in snapshot.chunks():
         rule.table.write(slots, _finite(source.weights(slots, cells)))
     for position, bias in enumerate(source.biases()):

@@ -2,28 +2,26 @@
 from it, a chunk of slots at a time, so neither needs a second copy of the table."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from vwlite.core.buffer import Buffer
 
 
-@dataclass
-class Snapshot:
+class Snapshot(NamedTuple):
     settings: dict[str, Any]
     predict_only: bool  # the cells are bare weights, and there are no scalars
     fields: tuple[str, ...]  # of a cell
-    count: int
+    slot_count: int
     slots: Callable[[], Iterable[Buffer]]  # chunks of uint32
     cells: Callable[[], Iterable[Buffer]]  # matching chunks of float32
     blank: list[float]  # the cell of every other slot
     label_range: tuple[float, float]
+    totals: dict[str, float]  # over every run that trained it
+    notices: list[str]  # for whoever loads it
     last_class: int = -1
     scalars: bytes = b""
     open_batch: bytes = b""
-    totals: dict[str, float] = field(default_factory=dict)  # over every run that trained it
     run: dict[str, Any] | None = None  # in a checkpoint: where the run stood
-    notices: list[str] = field(default_factory=list)  # for whoever loads it
 
     def chunks(self) -> Iterator[tuple[Buffer, Buffer]]:
         return zip(self.slots(), self.cells(), strict=True)

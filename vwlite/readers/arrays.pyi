@@ -1,9 +1,9 @@
-from numpy import float32, int64, uint32
+from numpy import float32, floating, int32, int64
 from numpy.typing import NDArray
 
 from vwlite.core.batch import Batch
 
 def matrix_batch(
-    offsets: NDArray[int64], indices: NDArray[uint32], values: NDArray[float32], seed: int
+    offsets: NDArray[int64], indices: NDArray[int32], values: NDArray[floating], seed: int
 ) -> Batch: ...
 def label_rows(batch: Batch, labels: NDArray[float32], weights: NDArray[float32]) -> None: ...

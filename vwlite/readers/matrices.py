@@ -45,11 +45,12 @@ def _batch_of_rows(matrix: Matrix, start: int, stop: int, seed: int) -> Batch:
     if isinstance(matrix, np.ndarray):
         rows, width = stop - start, matrix.shape[1]
         offsets, values = np.arange(rows + 1) * width, matrix[start:stop]
-        indices = np.tile(np.arange(width, dtype=np.uint32), rows)
+        indices = np.tile(np.arange(width, dtype=np.int32), rows)
     else:
         span = slice(matrix.indptr[start], matrix.indptr[stop])
         offsets, values = matrix.indptr[start : stop + 1] - span.start, matrix.data[span]
-        indices = matrix.indices[span].astype(np.uint32)
+        indices = np.ascontiguousarray(matrix.indices[span], np.int32)
+    kind: type[np.floating] = np.float64 if values.dtype == float else np.float32
     with np.errstate(over="ignore"):  # what overflows makes a bad row
-        floats = np.ascontiguousarray(values, np.float32)
+        floats = np.ascontiguousarray(values, kind)
     return matrix_batch(offsets.astype(np.int64), indices, floats, seed)

@@ -141,10 +141,11 @@ cdef class Adagrad(Rule):
         return finite
 
     cdef void restart_clock(self) noexcept nogil:
-        cdef Cell* cells = <Cell*>self.table.cells
+        cdef Cell* cell
         cdef size_t at
-        for at in range(self.table.cell_count):
-            cells[at].weight, cells[at].stamp = self.true_weight(cells + at), 0
+        for at in range(self.table.cell_count >> self.table.key_bits):
+            cell = <Cell*>self.table.cells + (at << self.table.key_bits)
+            cell.weight, cell.stamp = self.true_weight(cell), 0
         self.clock().steps = 0
 
 

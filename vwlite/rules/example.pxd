@@ -13,11 +13,17 @@ cdef struct Example:
     const uint32_t* slots
     const float* values
     size_t count
+    # With one output, the cells as they were before the example: for each eight features,
+    # WIDEST_CELL vectors, of which the first holds their weights.
+    float* gathered
+    bint may_repeat  # a slot within eight features
     bint across_outputs
     int first_output
     int outputs
     bint is_learned  # the task is learning, and the example has a label that is not held out
-    uint32_t spare[MAX_OUTPUTS]  # scratch for a FeatureIterator
+    # The cells of a FeatureIterator's lanes: across outputs, counted from the first of them, as
+    # `select_outputs` sets them; otherwise scratch.
+    uint32_t lanes[MAX_OUTPUTS]
 
 
 # What to learn from an example.
@@ -33,3 +39,10 @@ cdef inline float clip(float score, const Update* update) noexcept nogil:
     """Clip a score to the range. NaN passes through, to be caught."""
     score = update.low if score < update.low else score
     return update.high if score > update.high else score
+
+
+cdef inline void select_outputs(Example* example, int first, int count) noexcept nogil:
+    cdef int lane
+    example.first_output, example.outputs = first, count
+    for lane in range(MAX_OUTPUTS):
+        example.lanes[lane] = lane if lane < count else 0

@@ -7,11 +7,11 @@ from libc.stdint cimport uint32_t
 
 from vwlite.core.bytes cimport inlined_bint, inlined_void, prefetch
 from vwlite.core.lanes cimport (
-    LANES, Lanes, any_repeat, choose_words, first_lanes, inlined_lanes, lane_numbers, larger, load,
+    LANES, Lanes, any_repeat, choose_words, first_lanes, inlined_lanes, larger, load,
     load_field, load_fields, load_words, smaller, splat, splat_word, store, store_fields,
     store_words, sum_lanes, where,
 )
-from vwlite.core.table cimport LOOKAHEAD
+from vwlite.core.table cimport LOOKAHEAD, WIDEST_CELL
 from vwlite.rules.arithmetic cimport logistic_dloss
 from vwlite.rules.losses cimport Loss
 from vwlite.rules.example cimport Example, Update, clip
@@ -19,6 +19,7 @@ from vwlite.rules.example cimport Example, Update, clip
 
 cdef struct FeatureIterator:
     size_t done  # features, this step's included
+    size_t first  # the place that the lanes' places count from
     const uint32_t* places
     size_t offsets[LANES]  # of the cells last read; they stay in registers until they are written
     Lanes x
@@ -37,14 +38,10 @@ cdef inline inlined_bint advance(
     if example.across_outputs:
         features.done += 1
         features.x = where(first_lanes(example.outputs), splat(example.values[at]))
-        store_words(
-            example.spare,
-            splat_word(places[0] + example.first_output)
-            + choose_words(first_lanes(example.outputs), lane_numbers(), splat_word(0)),
-        )
-        features.places = example.spare
+        features.first, features.places = <size_t>places[0] + example.first_output, example.lanes
         return True
-    if writes and any_repeat(load_words(places)):
+    features.first = 0
+    if writes and example.may_repeat and any_repeat(load_words(places)):
         lanes = count_distinct(places, lanes)
     if lanes == LANES:
         features.done += LANES
@@ -53,9 +50,9 @@ cdef inline inlined_bint advance(
     features.done += lanes
     features.x = where(first_lanes(lanes), load(example.values + at))
     store_words(
-        example.spare, choose_words(first_lanes(lanes), load_words(places), splat_word(places[0]))
+        example.lanes, choose_words(first_lanes(lanes), load_words(places), splat_word(places[0]))
     )
-    features.places = example.spare
+    features.places = example.lanes
     return True
 
 
@@ -79,23 +76,24 @@ cdef inline inlined_lanes read_weights(
     FeatureIterator* features, Example* example, int stride
 ) noexcept nogil:
     find_cells(features, stride)
-    return load_field(example.cells, features.offsets)
+    return load_field(example.cells + features.first * stride, features.offsets)
 
 
 cdef inline inlined_void read_cells(
     FeatureIterator* features, Example* example, void* cells, int stride
 ) noexcept nogil:
     """Fill a struct of `stride` Lanes, which is 4 or 8."""
+    cdef const float* table = example.cells + features.first * stride
     find_cells(features, stride)
-    load_fields(example.cells, features.offsets, <Lanes*>cells)
+    load_fields(table, features.offsets, <Lanes*>cells)
     if stride == 8:
-        load_fields(example.cells + 4, features.offsets, <Lanes*>cells + 4)
+        load_fields(table + 4, features.offsets, <Lanes*>cells + 4)
 
 
 cdef inline inlined_void write_cells(
     FeatureIterator* features, Example* example, void* cells, int stride
 ) noexcept nogil:
-    cdef float* table = example.cells
+    cdef float* table = example.cells + features.first * stride
     store_fields(table, features.offsets, <Lanes*>cells)
     if stride == 8:
         store_fields(table + 4, features.offsets, <Lanes*>cells + 4)
@@ -104,42 +102,40 @@ cdef inline inlined_void write_cells(
 cdef inline inlined_void prefetch_ahead(
     const FeatureIterator* features, Example* example, int stride
 ) noexcept nogil:
-    """Ask for cells that later examples will need. One walk over each example should do so."""
-    cdef const uint32_t* ahead = example.places + features.done + LOOKAHEAD - LANES
-    cdef int lane
-    if example.across_outputs:  # the same classes, about one example on, a cache line at a time
+    """Across outputs, ask for the same classes' cells about one example on, a cache line at a time.
+    One walk over each example should do so. With one output, the task does."""
+    cdef const uint32_t* ahead
+    cdef int field
+    if example.across_outputs:
         ahead = example.places + features.done + min(example.count, <size_t>LOOKAHEAD - 1)
-        for lane in range(0, LANES * stride, 16):
-            prefetch(example.cells + (<size_t>ahead[0] + example.first_output) * stride + lane)
-    else:
-        for lane in range(LANES):
-            prefetch(example.cells + <size_t>ahead[lane] * stride)
+        for field in range(0, LANES * stride, 16):
+            prefetch(example.cells + (<size_t>ahead[0] + example.first_output) * stride + field)
 
 
 cdef inline inlined_lanes dot(Example* example, int stride) noexcept nogil:
     """Return the first field of each cell times its value, summed by lane."""
+    if example.across_outputs:
+        return dot_across_outputs(example, stride)
     cdef Lanes total = splat(0)
-    cdef FeatureIterator features
-    if example.outputs == LANES:
-        return dot_of_adjacent(example, stride)
-    features.done = 0
-    while advance(&features, example, False):
-        total = total + read_weights(&features, example, stride) * features.x
-    return total
+    cdef const float* weights = example.gathered
+    cdef size_t at = 0
+    while at + LANES < example.count:
+        total = total + load(weights) * load(example.values + at)
+        at, weights = at + LANES, weights + WIDEST_CELL * LANES
+    return total + where(first_lanes(example.count - at), load(weights) * load(example.values + at))
 
 
-cdef inline inlined_lanes dot_of_adjacent(Example* example, int stride) noexcept nogil:
-    """Do the same for eight classes, whose cells lie side by side."""
+cdef inline inlined_lanes dot_across_outputs(Example* example, int stride) noexcept nogil:
     cdef Lanes total = splat(0)
     cdef Lanes[4] fields
     cdef size_t[LANES] offsets
     cdef const float* first
     cdef size_t at
     for at in range(LANES):
-        offsets[at] = at * stride
+        offsets[at] = example.lanes[at] * stride
     for at in range(example.count):
         first = example.cells + (<size_t>example.places[at] + example.first_output) * stride
-        if stride == 1:
+        if stride == 1:  # the lanes past the last class are not used
             fields[0] = load(first)
         else:
             load_fields(first, offsets, fields)

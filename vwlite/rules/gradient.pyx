@@ -34,7 +34,7 @@ cdef struct Cells:
     Lanes weight
     Lanes squares  # the sum of squared gradients
     Lanes scale  # the largest size of a value
-    Lanes rate  # handed from `measure` to the update; not saved
+    Lanes unused
 
 
 cdef struct Norms:
@@ -106,7 +106,7 @@ cdef class Gradient(Rule):
         for output in range(example.outputs):
             p = clip(update.scores[output], update)
             dloss = self.loss.dloss(p, update.labels[output])
-            moves[output] = dloss != 0 and self.loss.value(p, update.labels[output]) > 0
+            moves[output] = dloss != 0 and self.has_loss(p, update.labels[output])
             squared_dlosses[output] = update.weight * (dloss * dloss)
         cdef Lanes takes_part = by_lane(example, moves)
         self.measure(example, by_lane(example, squared_dlosses), takes_part, True, reaches, norms)
@@ -118,22 +118,28 @@ cdef class Gradient(Rule):
                 )
 
         cdef Lanes step = by_lane(example, steps), check = splat(0)
+        cdef Mask present
         cdef Cells cell
         cdef FeatureIterator features
         features.done = 0
         while advance(&features, example, True):
             read_cells(&features, example, &cell, STRIDE)
-            cell.weight = cell.weight + step * (features.x * cell.rate)
+            present = greater(absolute(features.x) * takes_part, splat(0))
+            cell.weight = cell.weight + step * (features.x * where(present, self.rate(&cell)))
             write_cells(&features, example, &cell, STRIDE)
             check = check + nan_unless_finite(cell.weight + cell.squares + cell.scale * cell.scale)
         return not any_nan(check)
+
+    cdef inline bint has_loss(self, float p, float y) noexcept nogil:
+        """Logistic loss is slow to compute, and rounds to 0 only for a very sure score."""
+        return (self.loss.is_logistic and fabsf(p) < 15) or self.loss.value(p, y) > 0
 
     cdef inline inlined_void measure(
         self, Example* example, Lanes squared_dloss, Lanes takes_part, bint writes,
         float* reaches, float* norms,
     ) noexcept nogil:
-        """Set each slot's rate, and total how far a step of 1 would move the
-        score, and the example's squared norm in units of each feature's scale."""
+        """Update what each slot's rate rests on. Total how far a step of 1 would move the score,
+        and the example's squared norm in units of each feature's scale."""
         cdef Lanes x, size, square, reach = splat(0), norm = splat(0)
         cdef Mask present
         cdef Cells cell
@@ -152,8 +158,7 @@ cdef class Gradient(Rule):
                 cell.weight = self.rescaled(&cell, size)
                 cell.scale = larger(cell.scale, size)
                 norm = norm + where(present, square / (cell.scale * cell.scale))
-            cell.rate = where(present, self.rate(&cell))
-            reach = reach + square * cell.rate
+            reach = reach + square * where(present, self.rate(&cell))
             if writes:
                 write_cells(&features, example, &cell, STRIDE)
         put_totals(example, reach, 0, reaches)
@@ -162,10 +167,8 @@ cdef class Gradient(Rule):
     cdef inline inlined_lanes rescaled(self, const Cells* cell, Lanes size) noexcept nogil:
         """Return the weight as it would be had a new largest value been known all along."""
         cdef Mask grew = greater(size, cell.scale) & greater(cell.scale, splat(0))
-        if not any_set(grew):
-            return cell.weight
         cdef Lanes ratio = cell.scale / size
-        if self.power_t != 0.5:
+        if self.power_t != 0.5 and any_set(grew):
             ratio = power((size / cell.scale) * (size / cell.scale), self.power_t - 1)
         elif not self.adaptive:
             ratio = ratio * ratio
@@ -226,14 +229,16 @@ cdef class Gradient(Rule):
 
     cdef bint finish_example(self, float weight) except -1 nogil:
         cdef Schedule* schedule = self.schedule()
+        cdef float* cell
         cdef size_t at
         schedule.time += weight
         if not isfinite(<float>(schedule.contraction + schedule.gravity)):
             return False
         if schedule.contraction < 1e-9 or schedule.gravity > 1000:  # apply the penalties
-            for at in range(self.table.cell_count):
-                self.table.cells[at * STRIDE] = self.weight(self.table.cells + at * STRIDE, 0)
-            self.table.blank[0] = self.weight(self.table.blank, 0)
+            for at in range(self.table.cell_count >> self.table.key_bits):
+                cell = self.table.cells + (at << self.table.key_bits) * STRIDE
+                cell[0] = self.weight(cell, 0)
+            self.table.set_blank_weight(self.weight(self.table.blank, 0))
             schedule.gravity, schedule.contraction = 0, 1
         return True
 

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from vwlite.core.buffer import Buffer
@@ -15,7 +16,14 @@ class Rule:
     keeps_weights: bool
     scalars: Buffer
     open_batch: Buffer
-    def __init__(self, config: Config, *, blank: tuple[float, ...] = ...) -> None: ...
+    def __init__(
+        self,
+        config: Config,
+        fields: Sequence[str] = ...,
+        stride: int = ...,
+        blank: tuple[float, ...] = ...,
+        scalars: tuple[float, ...] = ...,
+    ) -> None: ...
     @staticmethod
     def defaults(config: Config) -> dict[str, Any]: ...
     def finish_pass(self) -> None: ...

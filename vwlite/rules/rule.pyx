@@ -16,13 +16,15 @@ def vector_path():
 cdef class Rule:
     """This base class has fixed weights, and serves a model that only predicts."""
 
-    def __init__(self, config, fields=("weight",), int stride=1, blank=(0.0,), scalars=()):
+    def __init__(self, config, fields=("weight",), int stride=1, blank=(), scalars=()):
+        """A cell has `stride` floats. Those past the fields must be left as they are found."""
         self.fields = fields
         self.table = WeightTable(
             config.bit_precision,
             config.output_bits,
             stride,
             [*blank, *[0.0] * (len(fields) - len(blank))],
+            len(fields) < stride,
             config.sparse_weights,
         )
         self.loss = make_loss(config)
@@ -36,10 +38,7 @@ cdef class Rule:
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
         """Compute each output's score from the stored weights."""
-        if self.table.stride == 4:  # the commonest, compiled apart to spare the multiplications
-            put_totals(example, dot(example, 4), base, scores)
-        else:
-            put_totals(example, dot(example, self.table.stride), base, scores)
+        put_totals(example, dot(example, self.table.stride), base, scores)
 
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         """Update the example's cells. Return False if the result is not finite; the caller then

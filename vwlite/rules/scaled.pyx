@@ -3,11 +3,13 @@ and projecting it onto a ball take constant time. Subclasses supply the schedule
 
 from libc.math cimport fabs, isfinite, sqrt
 
+from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport prefetch
 from vwlite.core.table cimport LOOKAHEAD
 from vwlite.rules.example cimport Example, Update, clip
 
 from vwlite.core.hashing import CONSTANT_HASH
+from vwlite.core.used_slots import UsedSlots
 
 
 cdef double SMALLEST_SCALE = 1e-12
@@ -121,21 +123,25 @@ cdef class ScaledVector(Rule):
         while at < self.table.cell_count:
             if self.table.cells[at] != 0:
                 self.table.cells[at] = self.table.cells[at] * group.scale + 0.0  # never -0
-            at += <size_t>1 << self.table.output_bits
+            at += <size_t>1 << (self.table.output_bits + self.table.key_bits)
         # Not summed afresh: the order of the cells, and so the rounding, depends on the storage.
         group.squared_norm *= group.scale * group.scale
         group.scale = 1
 
     def adopt_weights(self):
-        cdef uint32_t position, class_mask = (1u << self.table.output_bits) - 1u
+        cdef uint32_t slot, position, class_mask = (1u << self.table.output_bits) - 1u
+        cdef Buffer slots
         cdef float* cell
         cdef size_t at
         for position in range(self.outputs if self.has_bias else 0):
             cell = self.table.cell(self.constant_slot + position, True)
             groups_of(self)[position].bias, cell[0] = cell[0], 0
-        for at in range(self.table.cell_count):
-            if at & class_mask < self.outputs:
-                groups_of(self)[at & class_mask].squared_norm += <double>self.table.cells[at] ** 2
+        for slots in UsedSlots(self.table):  # in order, so that the rounding is always the same
+            for at in range(slots.size // sizeof(uint32_t)):
+                slot = (<uint32_t*>slots.data)[at]
+                if slot & class_mask < self.outputs:
+                    cell = self.table.cell(slot, False)
+                    groups_of(self)[slot & class_mask].squared_norm += <double>cell[0] ** 2
 
     cdef float weight(self, const float* cell, uint32_t output) noexcept nogil:
         return groups_of(self)[min(output, self.outputs - 1)].scale * cell[0]

@@ -7,7 +7,7 @@ from libc.stdint cimport uint32_t
 from vwlite.core.batch cimport HELD_OUT, LABELLED, Row
 from vwlite.core.predictions cimport Prediction, Predictions
 from vwlite.tasks.task cimport LOGISTIC, Task, apply_link
-from vwlite.rules.example cimport MAX_OUTPUTS, Example, Update, clip
+from vwlite.rules.example cimport MAX_OUTPUTS, Example, Update, clip, select_outputs
 from vwlite.rules.rule cimport Rule
 
 
@@ -23,8 +23,7 @@ cdef class OneAgainstAll(Task):
         self.first_label = config.indexing != 0
 
     cdef inline void focus(self, Example* example, size_t first_output) noexcept nogil:
-        example.first_output = first_output
-        example.outputs = min(self.classes - first_output, <size_t>MAX_OUTPUTS)
+        select_outputs(example, first_output, min(self.classes - first_output, <size_t>MAX_OUTPUTS))
 
     cdef void score(self, Example* example, Predictions predictions, size_t row) noexcept nogil:
         cdef float* scores = predictions.scores_of(row)

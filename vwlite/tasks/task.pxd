@@ -1,7 +1,9 @@
 from libc.math cimport expf
 
+from vwlite.core.buffer cimport Buffer
 from vwlite.core.examples cimport Examples
 from vwlite.core.predictions cimport Predictions
+from vwlite.tasks.window cimport Window
 from vwlite.tasks.undo_log cimport UndoLog
 from vwlite.rules.example cimport Example, Update
 from vwlite.rules.rule cimport Rule
@@ -25,6 +27,8 @@ cdef inline float apply_link(Link link, float score) noexcept nogil:
 
 cdef class Task:
     cdef Rule rule
+    cdef Buffer places  # of the rows that are being run
+    cdef Buffer gathered  # the cells of the example at hand
     cdef UndoLog undo_log
     cdef size_t classes
     cdef Link link
@@ -43,9 +47,12 @@ cdef class Task:
     cdef size_t run(
         self, Predictions predictions, size_t start, size_t stop, bint learns
     ) except? 0
-    cdef bint visit(self, Predictions predictions, size_t row, bint learns) except -1 nogil
-    cdef void prefetch_ahead(self, const Example* example) noexcept nogil
-    cdef void view(self, Example* example, Predictions predictions, size_t row) noexcept nogil
+    cdef Window open_window(
+        self, Predictions predictions, size_t start, size_t stop, Buffer places, bint create
+    ) except *
+    cdef bint visit(
+        self, Predictions predictions, Window* window, size_t row, bint learns
+    ) except -1 nogil
     cdef void score(self, Example* example, Predictions predictions, size_t row) noexcept nogil
     cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil
 

@@ -14,5 +14,10 @@ cdef class UndoLog:
     cdef size_t open_batch_size
     cdef size_t whole_table  # its bytes, where copying it was quicker than copying cell by cell
 
-    cdef int record(self, const Example* example) except -1 nogil
+    cdef int record_classes(self, const Example* example) except -1 nogil
     cdef void undo(self, const Example* example) noexcept nogil
+
+    cdef inline int record(self, const Example* example) except -1 nogil:
+        self.open_batch_size, self.scalars.size = self.rule.open_batch.size, 0
+        self.scalars.append(self.rule.scalars.data, self.rule.scalars.size)
+        return self.record_classes(example) if example.across_outputs else 0

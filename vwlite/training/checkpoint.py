@@ -1,8 +1,6 @@
 """A checkpoint is an ordinary model that also says where its run stood."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
-from operator import index
 from typing import Any
 
 from vwlite.core.batch import Batch
@@ -12,42 +10,11 @@ from vwlite.formats.model_files import ScratchModel, open_snapshot, save_snapsho
 from vwlite.loader.data_loader import DataLoader
 from vwlite.options.config import Config
 from vwlite.training.outputs import checkpoint_path
+from vwlite.training.position import Position
 from vwlite.training.prediction_files import PredictionFiles
 from vwlite.training.trainer import Trainer
 
 MAX_UNWRITTEN = 16 << 20  # bytes of predictions
-
-
-@dataclass
-class Position:
-    """Records how far a run has got, and identifies its input so far."""
-
-    rows: int = 0  # of the pass under way, bad ones included
-    first_pass_rows: int = 0
-    digest: int = 0  # of those
-    skipped_lines: int = 0
-    input_rows: int = 0  # taken from the input; under --shuffle, that is ahead of the learning
-    line: int = 0  # of the last of those
-    rereadable: bool = True  # unlike a stream, the input can be read again
-    cached: bool = False  # or all of it is in --cache_file
-    opening: list[int] = field(default_factory=list)  # the fingerprints of a stream's first rows
-    layout: dict[str, Any] | None = None  # of a stream, whose rest has no header
-    output_sizes: dict[str, int] = field(default_factory=dict)
-    unwritten: dict[str, str] = field(default_factory=dict)  # what they lack, in hexadecimal
-
-    def __post_init__(self) -> None:
-        counts = [self.rows, self.first_pass_rows, self.digest, self.skipped_lines, self.line]
-        counts += [self.input_rows, *self.opening, *self.output_sizes.values()]
-        if any(not 0 <= index(each) < 2**64 for each in counts):
-            raise ValueError("a count is out of range")
-        self.input_rows = max(self.input_rows, self.first_pass_rows)
-        for text in self.unwritten.values():
-            bytes.fromhex(text)
-
-    @property
-    def is_in_stream(self) -> bool:
-        """Return whether the rows so far cannot be read again."""
-        return not (self.rereadable or self.cached)
 
 
 class Checkpoints:
@@ -68,7 +35,7 @@ class Checkpoints:
 
     def _restore(self, run: dict[str, Any]) -> None:
         try:
-            self.position, has_best = Position(**run["position"]), run["has_best"]
+            self.position, has_best = Position.restore(run["position"]), run["has_best"]
             self._trainer.stats.restore(run["trainee"])
             self._trainer.model.task.restore_run_state(run["trainee"]["learner"])
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
@@ -124,11 +91,11 @@ class Checkpoints:
             save_snapshot(trainer.best.snapshot(), self._best_path, like=model_path)
             self._saved_best = trainer.best
         run = {
-            "position": asdict(position),
+            "position": vars(position),
             "trainee": trainer.stats.state | {"learner": trainer.model.task.run_state},
             "has_best": trainer.best is not None,
         }
-        save_snapshot(replace(trainer.snapshot(), run=run), self._path, like=model_path)
+        save_snapshot(trainer.snapshot()._replace(run=run), self._path, like=model_path)
         self._unsaved_rows = 0
 
     def _note_outputs(self, files: PredictionFiles) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
-from copy import copy
 
 from vwlite.core.errors import OutputError
 from vwlite.core.files import Output
@@ -43,6 +42,8 @@ class PredictionFiles(PredictionText):
 
     def continued(self, config: Config) -> "PredictionFiles":
         """Return a writer of another model's predictions to the same files."""
+        from copy import copy  # most runs need not import it
+
         other = copy(self)
         other._formatters = line_formatters(config, follow_audit=False)
         return other

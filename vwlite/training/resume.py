@@ -8,7 +8,8 @@ from vwlite.core.paths import is_special
 from vwlite.loader.chunks import Chunks
 from vwlite.loader.data_loader import DataLoader
 from vwlite.options.config import PREDICTION_OUTPUTS
-from vwlite.training.checkpoint import Position, needs_whole_stream
+from vwlite.training.checkpoint import needs_whole_stream
+from vwlite.training.position import Position
 from vwlite.training.trainer import Trainer
 
 

@@ -47,6 +47,7 @@ class Run:
             trust_cache=checkpoints.position.cached and not checkpoints.position.rereadable,
             fingerprints=checkpoints.is_enabled,
         )
+        trainable.defer_metrics(self.loader.backlog)
         self._validation = Validation(config, last_class, callbacks) if config.validation else None
         self._bad_lines = BadLinePolicy.warning(
             config.skip_bad_lines, self.loader.locate, callbacks

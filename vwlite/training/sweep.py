@@ -7,12 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from vwlite.callbacks import Callbacks
+from vwlite.core.backlog import Backlog
 from vwlite.core.batch import Fault
 from vwlite.core.errors import UsageError
-from vwlite.core.examples import Examples
 from vwlite.core.limits import require_memory
 from vwlite.core.predictions import Predictions
-from vwlite.core.table import Places
 from vwlite.loader.bad_lines import BadLineError, BadLinePolicy
 from vwlite.loader.chunks import Chunk, Prepared, thread_count
 from vwlite.metrics.files import Ranking
@@ -52,7 +51,6 @@ class Candidate:
     failure: str | None = None
     reached: int = 0  # the row at which it last stopped
     fault: int = 0  # of that row, if it could not take it
-    places: tuple[Examples, Places | None] | None = None  # of its cells, for the examples at hand
 
     @property
     def loss(self) -> float:
@@ -103,12 +101,15 @@ class Sweep:
     def all_models(self) -> Sequence[Model]:
         return [each.trainer.model for each in self._candidates]
 
+    def defer_metrics(self, backlog: Backlog) -> None:
+        """Decline, since the next candidate writes over the predictions that are to be counted."""
+
     def learn(self, chunk: Chunk, bad_lines: BadLinePolicy) -> int:
         """Have every candidate learn from the first rows of a chunk, and return the next row."""
         batch, start, stop, prepared = chunk
         shared = {plan: prepared.piece(owner, start) for plan, owner in self._owners.items()}
         for plan, predictions in shared.items():  # before the threads, which share an index
-            self._owners[plan].task.make_cells(predictions)
+            self._owners[plan].task.look_up(predictions)
             stop = min(stop, predictions.examples.stop)
         active = self._active
         self._train_all(active, shared, chunk.rows(start, stop))
@@ -218,8 +219,7 @@ def _train(candidate: Candidate, chunk: Chunk, shared: ByPlan, spares: ByPlan) -
     examples = shared[plan].examples
     if plan not in spares or spares[plan].examples is not examples:
         spares[plan] = model.task.prepare(examples)
-    known = candidate.places[1] if candidate.places and candidate.places[0] is examples else None
-    places = model.task.borrow(spares[plan], shared[plan], known)
+    spares[plan].share_places(shared[plan])
     prepared = Prepared(chunk.batch)
     prepared.pieces[model] = spares[plan]
     try:
@@ -227,4 +227,3 @@ def _train(candidate: Candidate, chunk: Chunk, shared: ByPlan, spares: ByPlan) -
         candidate.reached, candidate.fault = candidate.trainer.learn(own, _STOP_AT_BAD_LINE), 0
     except BadLineError as error:
         candidate.reached, candidate.fault = error.row, error.fault
-    candidate.places = (examples, places) if candidate.reached < examples.stop else None

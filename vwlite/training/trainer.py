@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from vwlite.callbacks import Callbacks
+from vwlite.core.backlog import Backlog
 from vwlite.core.predictions import Predictions
 from vwlite.formats.model_files import ScratchModel
 from vwlite.loader.bad_lines import BadLinePolicy
@@ -42,6 +43,9 @@ class Trainable(Protocol):
     @property
     def is_finished(self) -> bool: ...
 
+    def defer_metrics(self, backlog: Backlog) -> None:
+        """Leave the counting of metrics to a backlog's helpers, if that is safe."""
+
     def learn(self, chunk: Chunk, bad_lines: BadLinePolicy) -> int:
         """Learn from the first rows of a chunk, and return the next row."""
 
@@ -76,6 +80,9 @@ class Trainer:
     def is_finished(self) -> bool:
         has_stalled = self.stats.passes.should_stop(self.config.early_terminate)
         return has_stalled or self.passes_done >= self.config.passes
+
+    def defer_metrics(self, backlog: Backlog) -> None:
+        self.stats.backlog = backlog
 
     def learn(self, chunk: Chunk, bad_lines: BadLinePolicy) -> int:
         """Learn from the first rows of a chunk, or predict them under -t. Return the next row."""

@@ -21,6 +21,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.fast_path import NUMBER_FORMATS
 from tests.support import (
     assert_same_predictions,
     numbers,
@@ -112,6 +113,22 @@ def small_blocks(monkeypatch):
 )
 def test_a_row_means_its_vw_line(rows, flags):
     assert predictions(f"-d a.csv {ROLES} {flags}") == predictions(f"-d a.vw {flags}")
+
+
+@pytest.mark.parametrize("number_format", NUMBER_FORMATS)
+def test_a_column_of_numbers_is_read_as_python_reads_each(number_format):
+    """Eight cells at a time take a vector loop, which must pass over the odd ones."""
+    rng = random.Random(number_format)
+    cells = [
+        rng.choice(["", "NA", " 7 ", ".5", "5.", "-0", "1E3"])
+        if rng.random() < 0.1
+        else format(rng.gauss(1, 1) * 10 ** rng.randint(-2, 4), number_format)
+        for _ in range(300)
+    ]
+    write("a.csv", "y,x\n" + "".join(f"{at % 2},{cell}\n" for at, cell in enumerate(cells)))
+    values = ["" if cell in ("", "NA") else f"x:{float(cell)!r}" for cell in cells]
+    write("a.vw", "".join(f"{at % 2} |x {value}\n" for at, value in enumerate(values)))
+    assert predictions("-d a.csv --label y --coin") == predictions("-d a.vw --coin")
 
 
 def test_predicts_as_vw_does_on_those_lines(rows):

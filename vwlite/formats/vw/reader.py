@@ -77,7 +77,7 @@ def _read(file: BinaryIO) -> Snapshot:
         settings=settings,
         predict_only=block is None,
         fields=records.fields,
-        count=records.count,
+        slot_count=records.count,
         slots=lambda: map(records.layout.slots, records.chunks()),
         cells=lambda: map(records.layout.cells, records.chunks()),
         blank=blank,

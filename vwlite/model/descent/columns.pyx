@@ -62,7 +62,7 @@ cdef class Columns:
     cdef Fault find_fault(self, Examples examples, size_t row) noexcept nogil:
         cdef const Extent* extent = examples.extent(row)
         cdef const Row* source = examples.batch.row(row)
-        cdef const float* values = <float*>examples.values.data + extent.start
+        cdef const float* values = examples.values + extent.start
         cdef double total = 0  # which bounds what the values that share a slot add up to
         cdef size_t at
         if extent.oversized:
@@ -90,7 +90,7 @@ cdef class Columns:
     cdef int count_entries(self, Examples examples, size_t row) except -1 nogil:
         cdef const Extent* extent = examples.extent(row)
         cdef const uint32_t* slots = <uint32_t*>examples.slots.data + extent.start
-        cdef const float* values = <float*>examples.values.data + extent.start
+        cdef const float* values = examples.values + extent.start
         cdef Cursor* cursor
         cdef size_t at, number
         for at in range(extent.count):
@@ -140,7 +140,7 @@ cdef class Columns:
     cdef void place_entries(self, Examples examples, size_t row) noexcept nogil:
         cdef const Extent* extent = examples.extent(row)
         cdef const uint32_t* slots = <uint32_t*>examples.slots.data + extent.start
-        cdef const float* values = <float*>examples.values.data + extent.start
+        cdef const float* values = examples.values + extent.start
         cdef Entry* entries = <Entry*>self.entries.data
         cdef Cursor* cursor
         cdef size_t at

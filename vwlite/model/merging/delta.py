@@ -145,8 +145,7 @@ def merged(config: Config, base: Packed, delta: ModelDelta) -> Packed:
         after = _extrapolated(strategy, delta, before, after)
     cells[touched] = after
     strategy.finalize(slots, cells, scalars)
-    rest = replace(
-        base.rest,
+    rest = base.rest._replace(
         settings=config.stored(),
         blank=[delta.blank_weight, *base.rest.blank[1:]],
         label_range=delta.label_range,

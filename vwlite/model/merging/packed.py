@@ -1,7 +1,7 @@
 """A model's state in two arrays, which can be computed with and sent to another process."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,13 +28,12 @@ class Packed:
         snapshot = model.snapshot()
         slots = np.frombuffer(_joined(snapshot.slots()), np.uint32)
         cells = np.frombuffer(_joined(snapshot.cells()), np.float32)
-        rest = replace(snapshot, count=0, slots=tuple, cells=tuple)
+        rest = snapshot._replace(slot_count=0, slots=tuple, cells=tuple)
         return cls(rest, slots, cells.reshape(len(slots), len(snapshot.fields)))
 
     def snapshot(self) -> Snapshot:
-        return replace(
-            self.rest,
-            count=len(self.slots),
+        return self.rest._replace(
+            slot_count=len(self.slots),
             slots=lambda: _chunks(self.slots),
             cells=lambda: _chunks(self.cells),
         )

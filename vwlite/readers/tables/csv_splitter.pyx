@@ -9,8 +9,10 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memset
 
 from vwlite.core.buffer cimport SLACK, Buffer
-from vwlite.core.bytes cimport count_ones, load_u64, trailing_zeros
+from vwlite.core.bytes cimport count_ones
+from vwlite.core.lanes cimport byte_bits
 from vwlite.readers.tables.cells cimport Cells, CellView
+from vwlite.readers.text.scanner cimport list_bits
 from vwlite.readers.tokens.utf8 cimport decode
 
 
@@ -273,34 +275,18 @@ cdef void find_cells(
 ) noexcept nogil:
     """Write where each row's cells and its next line start, and up to 72 spare offsets."""
     cdef uint32_t at = 0
-    cdef uint32_t* out
     cdef uint32_t* end
     cdef uint64_t bits
-    cdef int step
+    cdef int most = 0
     for _ in range(rows):
         while text[at] == c"\n":
             at += 1
         starts[0], end = at, starts + 1
         while end <= starts + width:
-            bits = cell_ends(text + at, separator)
-            out, end = end, end + count_ones(bits)
-            while out < end:  # in twelves, most of a loop's unpredictable exits are avoided
-                for step in range(12):
-                    out[step] = at + 1 + trailing_zeros(bits)
-                    bits &= bits - 1
-                out += 12
+            bits = byte_bits(text + at, separator) | byte_bits(text + at, c"\n")
+            most = max(most, count_ones(bits))
+            list_bits(end, bits, at + 1, most)
+            end += count_ones(bits)
             at += 64
         at = starts[width]
         starts += width + 1
-
-
-cdef inline uint64_t cell_ends(const uint8_t* text, uint8_t separator) noexcept nogil:
-    """Return a bit for each of 64 bytes, which is set if the byte ends a cell."""
-    cdef uint8_t[64] found
-    cdef uint64_t bits = 0
-    cdef int at
-    for at in range(64):
-        found[at] = (text[at] == separator) | (text[at] == c"\n")
-    for at in range(8):  # the multiplication gathers the low bits of eight bytes into the top one
-        bits |= load_u64(found + 8 * at) * 0x0102040810204080ull >> 56 << 8 * at
-    return bits

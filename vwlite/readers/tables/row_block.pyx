@@ -1,12 +1,14 @@
 """A few rows' numbers, categories and buckets as features, worked out a column at a time."""
 
 cimport cython
-from libc.math cimport fabsf, log, truncf
+from libc.math cimport NAN, fabsf, isnan, log, truncf
 from libc.stdint cimport uint8_t
 from libc.stdio cimport snprintf
 from libc.string cimport memcpy, memset
 
-from vwlite.readers.tokens.name_queue cimport NameQueue, hash_queued
+from vwlite.core.lanes cimport HAS_VECTORS, LANES, first_lanes, load_words, splat_word, store
+from vwlite.readers.tokens.eight_names cimport hash_eight
+from vwlite.readers.tokens.eight_numbers cimport LOOK_BACK, read_eight
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, Reading
 from vwlite.readers.tables.cells cimport Cells, Text, category_cell, number_cell, raw_cell
 from vwlite.readers.tables.fields cimport CATEGORICAL, NUMERIC, TEXT, Field
@@ -63,26 +65,36 @@ cdef class RowBlock:
         cdef CellView view = self.view(field)
         cdef Feature* out = self.features_of(first) + field
         cdef uint32_t hash = self.fields.at(field).hash
-        cdef size_t row, stride = self.fields.count
+        cdef size_t at, stride = self.fields.count
+        cdef float[BLOCK_ROWS] values
         cdef float value
-        for row in range(first, first + count):
-            out[0] = Feature(hash, value if self.take_number(field, view, row, &value) else 0)
-            out += stride
+        for at in range(count):
+            values[at] = NAN
+        for at in range(count // LANES if HAS_VECTORS and not self.decimal_comma else 0):
+            read_plain_numbers(view, first + at * LANES, &values[at * LANES])
+        for at in range(count):
+            value = values[at]
+            if isnan(value) and not self.take_number(field, view, first + at, &value):
+                value = 0
+            out[at * stride] = Feature(hash, value)
 
     cdef int hash_categories(self, size_t field, size_t first, size_t count) except -1 nogil:
         cdef Feature* out = self.features_of(first) + field
-        cdef NameQueue queue
-        cdef uint32_t[BLOCK_ROWS] hashes
+        cdef uint32_t[BLOCK_ROWS] hashes, starts, sizes
         cdef uint32_t start = 0, seed = self.fields.at(field).seed
         cdef size_t at, stride = self.fields.count
-        self.format_names(field, first, count, queue.sizes)
+        self.format_names(field, first, count, sizes)
         for at in range(count):
-            hashes[at], queue.starts[at] = seed, start
-            start += queue.sizes[at]
-        queue.count = count
-        hash_queued(&queue, self.names.data, &hashes[0] + count)
+            hashes[at], starts[at] = seed, start
+            start += sizes[at]
+        for at in range(count, count + -count % LANES):
+            starts[at] = sizes[at] = 0
+        for at in range((count + LANES - 1) // LANES):
+            hash_eight(
+                self.names.data, &starts[at * LANES], &sizes[at * LANES], &hashes[at * LANES]
+            )
         for at in range(count):
-            out[at * stride] = Feature(hashes[at], queue.sizes[at] > 0)
+            out[at * stride] = Feature(hashes[at], sizes[at] > 0)
         return 0
 
     cdef int format_names(
@@ -122,6 +134,24 @@ cdef class RowBlock:
         replace_delimiters(out, size)
         self.names.size = size
         return 0
+
+
+cdef inline void read_plain_numbers(CellView view, size_t first, float* values) noexcept nogil:
+    """Read eight cells of text at once, where they have the commonest shapes."""
+    cdef uint32_t[LANES] starts, ends
+    cdef size_t lane
+    if view.bounds == NULL or view.bounds[first * view.stride] < LOOK_BACK:
+        return
+    for lane in range(LANES):
+        starts[lane] = view.bounds[(first + lane) * view.stride]
+        ends[lane] = view.bounds[(first + lane) * view.stride + 1]
+    store(
+        values,
+        read_eight(
+            view.content, load_words(starts), load_words(ends) - splat_word(view.gap),
+            first_lanes(LANES),
+        ),
+    )
 
 
 cdef inline void copy_padded(uint8_t* target, const uint8_t* source, size_t size) noexcept nogil:

@@ -53,8 +53,6 @@ cdef inline bint split_head(Cursor* cursor, Words* words) noexcept nogil:
     cdef uint8_t found
     words.count = 0
     while True:
-        while delimiter(cursor) == c":":
-            cursor.mark += 1
         found = delimiter(cursor)
         if cursor.mark[0] > cursor.start and words.count <= MOST_WORDS:
             words.starts[words.count], words.ends[words.count] = cursor.start, cursor.mark[0]

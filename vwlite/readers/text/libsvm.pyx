@@ -6,7 +6,7 @@ from libc.string cimport memcmp
 
 from vwlite.core.batch cimport BAD_PAIR, DEFAULT_GROUP, INFINITE, LONE_CR, Batch, Row
 from vwlite.readers.text.lines cimport (
-    Cursor, LineParser, at_line_end, delimiter, fail, is_blank, step_over
+    Cursor, LineParser, at_line_end, delimiter, fail, is_blank, name_end, step_over
 )
 from vwlite.readers.tokens.names cimport hash_name
 from vwlite.readers.tokens.numbers cimport (
@@ -24,9 +24,11 @@ cdef class LibsvmParser(LineParser):
     cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
         cdef size_t size_before = batch.hashes.size
         cdef bint may_be_label = True
+        cdef uint32_t colon
         while cursor.text[cursor.start] != c"#":
-            if delimiter(cursor) == c":":
-                if not self.add_pair(cursor, batch):
+            colon = name_end(cursor)
+            if colon < cursor.mark[0]:
+                if not self.add_pair(cursor, colon, batch):
                     return False
                 may_be_label = False
             elif cursor.mark[0] > cursor.start:
@@ -47,11 +49,11 @@ cdef class LibsvmParser(LineParser):
         )
         return True
 
-    cdef inline bint add_pair(self, Cursor* cursor, Batch batch) except -1 nogil:
-        cdef uint32_t start = cursor.start, size = cursor.mark[0] - cursor.start
+    cdef inline bint add_pair(self, Cursor* cursor, uint32_t colon, Batch batch) except -1 nogil:
+        cdef uint32_t start = cursor.start, size = colon - cursor.start
         cdef const uint8_t* index = cursor.text + start
         cdef float value
-        step_over(cursor)
+        cursor.start = colon + 1
         if size == 3 and memcmp(index, b"qid", 3) == 0:  # a ranking's query, and no feature
             return True
         cdef Reading reading = read_number(

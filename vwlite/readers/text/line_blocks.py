@@ -26,7 +26,7 @@ from vwlite.readers.text.lines import LineParser
 from vwlite.registry import load
 from vwlite.registry.readers import ReaderSpec
 
-BLOCK_BYTES = 512 << 10  # smaller costs more Python; larger overflows a core's own cache
+BLOCK_BYTES = 1 << 20  # smaller costs more Python, and larger more memory
 PROBE_BYTES = 4 << 10
 CACHED_SETTINGS = ("hash", "hash_seed", "affix", "redefine", "label_names", "wants_names")
 _TOO_LONG = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB; lines must end in LF"

@@ -1,8 +1,8 @@
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.batch cimport Batch, Fault, Row
 from vwlite.core.buffer cimport Buffer
-from vwlite.readers.tokens.name_queue cimport NameQueue, hash_queued
+from vwlite.core.bytes cimport load_u64, trailing_zeros
 from vwlite.readers.tokens.names cimport Hashing
 from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
@@ -11,11 +11,10 @@ from vwlite.readers.tokens.vocabulary cimport Vocabulary
 cdef struct Cursor:
     const uint8_t* text
     const uint32_t* mark  # the next delimiter
-    const uint32_t* marks_end
-    uint32_t start  # of the token that ends there
+    uint32_t stop  # of the run of lines at hand
+    uint32_t start  # of the token that ends at `mark`
     uint32_t line_start
     Hashing hashing
-    NameQueue* queue  # of the batch's last features
     Fault fault
     uint32_t fault_start
     uint32_t fault_end
@@ -46,9 +45,17 @@ cdef inline bint fail(Cursor* cursor, Fault fault, uint32_t start, uint32_t end)
     return False
 
 
-cdef inline void empty_queue(Cursor* cursor, Batch batch) noexcept nogil:
-    """Must come before any feature is added or dropped other than through the queue."""
-    hash_queued(cursor.queue, cursor.text, <uint32_t*>(batch.hashes.data + batch.hashes.size))
+cdef inline uint32_t name_end(const Cursor* cursor) noexcept nogil:
+    """Return the offset of the token's first colon, or else of its end."""
+    cdef uint32_t at = cursor.start
+    cdef uint64_t word
+    while at < cursor.mark[0]:
+        word = load_u64(cursor.text + at) ^ 0x3a3a3a3a3a3a3a3aull
+        word = word - 0x0101010101010101ull & ~word & 0x8080808080808080ull  # its first zero byte
+        if word:
+            return min(at + (trailing_zeros(word) >> 3), cursor.mark[0])
+        at += 8
+    return cursor.mark[0]
 
 
 cdef class LineParser:
@@ -59,7 +66,8 @@ cdef class LineParser:
     cdef Vocabulary label_names
     cdef bint has_classes  # that are named
 
-    cdef int parse_lines(self, Buffer text, Buffer marks, Batch batch) except -1 nogil
+    cdef bint parse_plain_run(self, Cursor* cursor, Batch batch, Buffer scratch) except -1 nogil
+    cdef int parse_run(self, Cursor* cursor, Batch batch, Buffer marks) except -1 nogil
     cdef bint is_comment(self, const Cursor* cursor) noexcept nogil
     cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil
     cdef bint read_label(

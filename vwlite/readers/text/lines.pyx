@@ -2,8 +2,12 @@
 
 import os
 
+from libc.string cimport memchr, memset
+
 from vwlite.core.batch cimport BAD_LABEL, INFINITE, LABELLED, NO_CLASS, NUL_BYTE, UNKNOWN_LABEL
+from vwlite.core.buffer cimport SLACK
 from vwlite.core.bytes cimport load_u32
+from vwlite.readers.tokens.eight_numbers cimport LOOK_BACK
 from vwlite.readers.tokens.names cimport ALL, STRINGS, TRIMMED_STRINGS
 from vwlite.readers.tokens.numbers cimport FINITE, TOO_LARGE, Reading, read_number
 from vwlite.readers.text.scanner cimport scan
@@ -13,6 +17,8 @@ from vwlite.core.hashing import hash_namespace
 
 cdef enum:
     BYTE_ORDER_MARK = 0xbfbbef
+    RUN_BYTES = 12 << 10  # of lines that go through every stage together, in the first-level cache
+    LONGEST_PLAIN_RUN = 1 << 20  # since the fast path sets aside many times a run's size
 
 
 cdef class LineParser:
@@ -28,61 +34,71 @@ cdef class LineParser:
             self.label_names = Vocabulary([os.fsencode(name) for name in names])
 
     def parse(self, Buffer text not None):
-        """The rows of a block of whole lines. A line that cannot be read becomes a bad row."""
+        """Return the rows of a block of whole lines. A line that cannot be read is a bad row."""
         cdef Batch batch = Batch()
-        cdef Buffer marks = Buffer()
+        cdef Buffer scratch = Buffer()
+        cdef Cursor cursor
+        cdef const uint8_t* last
+        cdef size_t size
         batch.byte_count = text.size
         if text.size and text.data[text.size - 1] != c"\n":
             text.append(b"\n", 1)
         if text.size >> 31:
             raise MemoryError
-        if text.size:
-            with nogil:
-                self.parse_lines(text, marks, batch)
+        memset(text.room(0), c"x", SLACK)
+        cursor.text, cursor.start = text.data, 0
+        with nogil:
+            while cursor.start < text.size:
+                size = RUN_BYTES if cursor.start >= LOOK_BACK else 0
+                last = text.data + min(cursor.start + size, text.size - 1)
+                last = <uint8_t*>memchr(last, c"\n", text.data + text.size - last)
+                cursor.stop, cursor.hashing, scratch.size = last + 1 - text.data, self.hashing, 0
+                if not (
+                    size and cursor.stop - cursor.start <= LONGEST_PLAIN_RUN
+                    and self.parse_plain_run(&cursor, batch, scratch)
+                ):
+                    self.parse_run(&cursor, batch, scratch)
+                cursor.start = cursor.stop
+                if RUN_BYTES < cursor.stop < 2 * RUN_BYTES:  # the rest is likely to be alike
+                    batch.reserve(text.size // cursor.stop + 2)
         return batch
 
-    cdef int parse_lines(self, Buffer text, Buffer marks, Batch batch) except -1 nogil:
-        cdef bint has_controls = scan(text, marks)
-        cdef Cursor cursor
-        cdef NameQueue queue
+    cdef bint parse_plain_run(self, Cursor* cursor, Batch batch, Buffer scratch) except -1 nogil:
+        """Parse a run of lines by the format's fast path; or change nothing, and return False."""
+        return False
+
+    cdef int parse_run(self, Cursor* cursor, Batch batch, Buffer marks) except -1 nogil:
+        cdef bint has_controls = scan(cursor.text, cursor.start, cursor.stop, marks)
         cdef Row* row
-        queue.count, cursor.queue = 0, &queue
-        cursor.text, cursor.mark, cursor.start = text.data, <uint32_t*>marks.data, 0
-        cursor.hashing = TRIMMED_STRINGS if has_controls and self.hashing != ALL else self.hashing
-        cursor.marks_end = <uint32_t*>(marks.data + marks.size)
-        batch.hashes.room(marks.size)
-        batch.values.room(marks.size)
-        batch.spans.room(min(marks.size, <size_t>1 << 20))  # guesses, to spare copies in growing
-        batch.rows.room(min(text.size // 2, <size_t>1 << 20))
-        while cursor.start < text.size:
+        cursor.mark = <uint32_t*>marks.data
+        if has_controls and self.hashing != ALL:
+            cursor.hashing = TRIMMED_STRINGS
+        while cursor.start < cursor.stop:
             batch.line_count += 1
             if load_u32(cursor.text + cursor.start) & 0xffffffu == BYTE_ORDER_MARK:
                 cursor.start += 3
             cursor.line_start = cursor.start
-            if has_content(&cursor) and not self.is_comment(&cursor):
+            if has_content(cursor) and not self.is_comment(cursor):
                 row = batch.open_row(batch.line_count)
-                if (not has_controls or is_text(&cursor)) and self.parse_row(&cursor, batch, row):
+                if (not has_controls or is_text(cursor)) and self.parse_row(cursor, batch, row):
                     batch.close_row(row)
                 else:
-                    empty_queue(&cursor, batch)
                     batch.reject(
                         cursor.fault,
                         cursor.fault_start - cursor.line_start + 1,
                         cursor.text + cursor.fault_start,
                         cursor.fault_end - cursor.fault_start,
                     )
-            while delimiter(&cursor) != c"\n":
+            while delimiter(cursor) != c"\n":
                 cursor.mark += 1
-            step_over(&cursor)
-        empty_queue(&cursor, batch)
+            step_over(cursor)
         return 0
 
     cdef bint is_comment(self, const Cursor* cursor) noexcept nogil:
         return False
 
     cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
-        """Fill the open row from a line that is not blank, or `fail`, without passing its LF. The
-        batch has room for a feature at each delimiter up to `marks_end`."""
+        """Fill the open row from a line that is not blank, or `fail`, without passing its LF."""
         return False
 
     cdef bint read_label(

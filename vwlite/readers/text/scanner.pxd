@@ -1,33 +1,41 @@
-# The first stage of parsing: list where a block's delimiters are, 64 bytes at a time, so that the
-# second stage steps from token to token and never from byte to byte.
+# The first stage of the general parser: list where some lines' delimiters are, 64 bytes at a time,
+# so that no later stage steps from byte to byte.
+# A *mark* is the offset of a space, tab, CR, LF or bar.
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memset
 
-from vwlite.core.buffer cimport SLACK, Buffer
-from vwlite.core.bytes cimport count_ones, trailing_zeros
-from vwlite.core.lanes cimport delimiter_bits
+from vwlite.core.buffer cimport Buffer
+from vwlite.core.bytes cimport count_ones, inlined_void, kept_scalar, trailing_zeros
+from vwlite.core.lanes cimport break_bits, byte_bits
 
 
-cdef inline bint scan(Buffer text, Buffer marks) except -1 nogil:
-    """Append the offset of each delimiter to `marks`. True if there are other control bytes."""
+cdef inline bint scan(
+    const uint8_t* text, uint32_t at, uint32_t stop, Buffer marks
+) except -1 nogil:
+    """List the marks, and a few past `stop`. Return whether the text has other control bytes."""
     cdef uint64_t bits, controls = 0
-    cdef uint32_t* out
-    cdef uint32_t at = 0, size = text.size
-    cdef const uint8_t* bytes = text.data
-    cdef int count, written, step
-    memset(text.data + size, c"x", SLACK)
-    marks.room(min(size, 1u << 20))
-    while at < size:
-        bits = delimiter_bits(bytes + at, &controls)
-        count = count_ones(bits)
-        out = <uint32_t*>marks.room(64 * sizeof(uint32_t))
-        marks.size += count * sizeof(uint32_t)
-        written = 0
-        while written < count:  # in eights, most of a loop's unpredictable exits are avoided
-            for step in range(8):
-                out[written + step] = at + trailing_zeros(bits)
-                bits &= bits - 1
-            written += 8
+    cdef int most = 0
+    marks.size = 0
+    while at < stop:
+        bits = break_bits(text + at, &controls) | byte_bits(text + at, c" ")
+        most = max(most, count_ones(bits))
+        list_bits(<uint32_t*>marks.room(64 * sizeof(uint32_t)), bits, at, most)
+        marks.size += count_ones(bits) * sizeof(uint32_t)
         at += 64
     return controls != 0
+
+
+cdef inline inlined_void list_bits(
+    uint32_t* out, uint64_t bits, uint32_t offset, int most
+) noexcept nogil:
+    """Write the offset of each set bit, and rubbish after them, up to `most` entries or one more.
+
+    Callers give the largest count so far, since a loop of steady length is never mispredicted.
+    """
+    cdef const uint32_t* end = out + most
+    while out < end:
+        out[0] = kept_scalar(offset + trailing_zeros(bits))
+        bits &= bits - 1
+        out[1] = kept_scalar(offset + trailing_zeros(bits))
+        bits &= bits - 1
+        out += 2

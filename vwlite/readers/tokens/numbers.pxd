@@ -88,8 +88,11 @@ cdef inline inlined_bint read_plain(const uint8_t* text, size_t size, float* val
     cdef int64_t exponent = 0
     cdef uint32_t digits, more
     text += negative
+    if size - negative == 1 and is_digit(text[0]):  # as most labels are
+        value[0] = <float>(text[0] - c"0") * <float>(1 - 2 * negative)
+        return True
     if size - negative - 1 < 8 and read_short(text, size - negative, value):
-        value[0] = -value[0] if negative else value[0]
+        value[0] *= <float>(1 - 2 * negative)  # a branch could not be predicted
         return True
     if is_digit(text[0]) and not is_digit(text[1]):
         digits, mantissa = 1, text[0] - c"0"

@@ -1,0 +1,16 @@
+cimport cython
+from libc.stdint cimport uint8_t
+
+
+cdef enum:
+    HUGE_PAGE = 2 << 20
+
+
+@cython.final
+cdef class Pages:
+    cdef uint8_t* data
+    cdef size_t size
+    cdef void* mapping
+    cdef size_t mapped
+
+    cdef void discard(self, size_t start, size_t size) noexcept nogil

@@ -1,0 +1,59 @@
+"""Zeroed memory for tables, straight from the operating system."""
+
+import threading
+
+cimport cython
+from posix.mman cimport (
+    MADV_DONTNEED, MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE, madvise, mmap,
+    munmap,
+)
+
+from vwlite.core.buffer cimport SLACK, prefer_huge_pages
+
+from vwlite.core.limits import usable_cores
+
+
+cdef enum:
+    PAGE = 4096
+    BYTES_PER_THREAD = 16 << 20
+
+
+@cython.final
+cdef class Pages:
+    """A large table lies on huge pages, where there are any. A small one does not, since it would
+    fill a whole one, and a sweep can have a thousand tables."""
+
+    def __cinit__(self, size_t size):
+        cdef size_t alignment = HUGE_PAGE if size >= HUGE_PAGE else 1
+        self.size, self.mapped = size, size + alignment + SLACK
+        self.mapping = mmap(
+            NULL, self.mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0
+        )
+        if self.mapping == MAP_FAILED:
+            raise MemoryError
+        self.data = <uint8_t*>self.mapping + -<size_t>self.mapping % alignment
+        if size >= HUGE_PAGE:
+            prefer_huge_pages(self.data, size - size % HUGE_PAGE)
+
+    def __dealloc__(self):
+        if self.data:
+            munmap(self.mapping, self.mapped)
+
+    cdef void discard(self, size_t start, size_t size) noexcept nogil:
+        """Give back some whole pages, which will not be read again."""
+        madvise(self.data + start, size, MADV_DONTNEED)
+
+    def touch(self):
+        """Have all cores fault the pages in, which on one can take longer than a whole pass."""
+        count = min(usable_cores(), self.size // BYTES_PER_THREAD)
+        threads = [threading.Thread(target=self._touch, args=(at, count)) for at in range(count)]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+
+    def _touch(self, size_t part, size_t parts):
+        cdef size_t page, pages = self.size // PAGE
+        with nogil:
+            for page in range(pages * part // parts, pages * (part + 1) // parts):
+                self.data[page * PAGE] = 0

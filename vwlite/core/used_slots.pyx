@@ -1,0 +1,102 @@
+"""Listing the slots of a table that are not blank."""
+
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memset
+
+from vwlite.core.buffer cimport Buffer
+from vwlite.core.bytes cimport count_ones, trailing_zeros
+from vwlite.core.table cimport DENSE, WeightTable, slot_at, used_cells
+
+
+cdef enum:
+    CHUNK = 1 << 16  # slots handed over at a time, so that saving needs little memory
+
+
+cdef void sort_slots(uint32_t* slots, uint32_t* spare, size_t count) noexcept nogil:
+    """Sort by each byte in turn, from the lowest. The four rounds end where they began."""
+    cdef size_t[257] starts
+    cdef size_t at
+    cdef int byte, shift
+    for shift in range(0, 32, 8):
+        memset(starts, 0, sizeof(starts))
+        for at in range(count):
+            starts[(slots[at] >> shift & 255) + 1] += 1
+        for byte in range(256):
+            starts[byte + 1] += starts[byte]
+        for at in range(count):
+            byte = slots[at] >> shift & 255
+            spare[starts[byte]] = slots[at]
+            starts[byte] += 1
+        slots, spare = spare, slots
+
+
+@cython.final
+cdef class UsedSlots:
+    """Iterating yields the slots in ascending order, in Buffers of uint32."""
+
+    cdef size_t count
+    cdef Buffer listed  # of a sparse table
+    cdef Buffer bitmap  # of a dense one, where a list could be a quarter of the table's size
+
+    def __init__(self, WeightTable table):
+        if table.layout == DENSE:
+            self.bitmap = Buffer()
+            with nogil:
+                self.mark(table)
+        else:
+            self.listed = Buffer()
+            with nogil:
+                self.collect(table)
+
+    cdef int mark(self, WeightTable table) except -1 nogil:
+        cdef size_t word, words = (table.cell_count + 63) // 64
+        cdef uint64_t* bitmap = <uint64_t*>self.bitmap.extend(words * sizeof(uint64_t))
+        for word in range(words):
+            bitmap[word] = used_cells(table, 64 * word)
+            self.count += count_ones(bitmap[word])
+        return 0
+
+    cdef int collect(self, WeightTable table) except -1 nogil:
+        cdef size_t word
+        cdef uint64_t used
+        cdef uint32_t* slots
+        for word in range(((table.cell_count >> table.key_bits) + 63) // 64):
+            used = used_cells(table, 64 * word)
+            slots = <uint32_t*>self.listed.extend(count_ones(used) * sizeof(uint32_t))
+            while used:
+                slots[0] = slot_at(table, 64 * word + trailing_zeros(used) << table.key_bits)
+                slots, used = slots + 1, used & used - 1
+        self.count = self.listed.size // sizeof(uint32_t)
+        cdef uint32_t* spare = <uint32_t*>self.listed.room(self.listed.size)
+        sort_slots(<uint32_t*>self.listed.data, spare, self.count)
+        return 0
+
+    def __len__(self):
+        return self.count
+
+    def __iter__(self):
+        cdef size_t word = 0
+        if self.bitmap is None:
+            for start in range(0, self.listed.size, 4 * CHUNK):
+                yield Buffer(memoryview(self.listed)[start:start + 4 * CHUNK])
+            return
+        while word < self.bitmap.size // sizeof(uint64_t):
+            chunk = Buffer()
+            word = self.list_marked(word, chunk)
+            if len(chunk):
+                yield chunk
+
+    cdef size_t list_marked(self, size_t word, Buffer chunk) except? 0:
+        cdef uint32_t* slots = <uint32_t*>chunk.room((CHUNK + 64) * sizeof(uint32_t))
+        cdef size_t count = 0
+        cdef uint64_t used
+        while word < self.bitmap.size // sizeof(uint64_t) and count < CHUNK:
+            used = (<uint64_t*>self.bitmap.data)[word]
+            while used:
+                slots[count] = word * 64 + trailing_zeros(used)
+                used &= used - 1
+                count += 1
+            word += 1
+        chunk.size = count * sizeof(uint32_t)
+        return word
