@@ -90,6 +90,16 @@ def test_a_column_of_large_values_does_not_end_the_rounds_early():
     assert solve("--l2 0", text, width=3) == pytest.approx([1e-5, 3, -3, 0], abs=1e-3)
 
 
+def test_columns_that_nearly_repeat_the_constant_converge():
+    rng = np.random.default_rng(0)
+    X = 1 + rng.integers(-8, 9, (300, 4)) / 1024
+    y = np.round(64 * (X @ [64, -32, 16, 0] - 48 + rng.normal(size=300) / 8)) / 64
+    data = Problem(X, y, np.ones(300))
+    assert "converged after" in vwlite(f"{DESCENT} --l2 0 -d {data.write()} -f m").stderr
+    expected = np.linalg.lstsq(np.column_stack([X, np.ones(300)]), y)[0]
+    np.testing.assert_allclose(solution("m", 4)[:, 0], expected, atol=1e-2)
+
+
 def test_the_manuals_example():
     flags = f"--l1 {1 / 3} --l2 {1 / 3} -l 1 --feature_selector cyclic --cd_rounds 1"
     found = solve(flags, "1 | 0:1\n2 | 0:1 1:1\n3 | 1:2\n", width=2)
@@ -125,7 +135,7 @@ def test_crosses_are_columns_like_any_other():
     assert vwlite(f"{DESCENT} -d d -q ab").loss == pytest.approx(0, abs=1e-3)
 
 
-@pytest.mark.parametrize("selector", ["shuffle", "random", "active"])
+@pytest.mark.parametrize("selector", ["shuffle", "random", "active", "centred"])
 def test_random_choices_follow_the_seed_and_not_the_threads(selector):
     flags = f"{DESCENT} --oaa 5 --feature_selector {selector} --cd_rounds 2 -d {problem(5).write()}"
     vwlite(f"{flags} --threads 1 -f one")
@@ -160,7 +170,7 @@ def test_a_dropped_weight_reaches_zero_at_a_rate_below_one():
     assert np.array_equal(solution("m", 12)[:, 0] == 0, dropped)
 
 
-@pytest.mark.parametrize("selector", ["cyclic", "active"])
+@pytest.mark.parametrize("selector", ["cyclic", "active", "centred"])
 def test_a_step_that_overshoots_is_shortened(selector):
     flags = f"{LOGISTIC} --feature_selector {selector} -l 1"
     assert solve(flags, "1 1 3 |\n-1 1 3 |\n", width=0) == pytest.approx([-3], abs=1e-3)
@@ -184,8 +194,10 @@ def test_a_weight_beyond_float32_is_an_error():
     assert "overflows float32" in result.stderr
 
 
-def test_quality_on_real_news():
-    trained = vwlite(f"--coord_descent {LOGISTIC} -d {real_data('rcv1_small.dat.gz')} -f m")
-    assert "converged after 6 rounds" in trained.stderr
+@pytest.mark.parametrize(("flags", "rounds"), [("", 5), ("--feature_selector active", 6)])
+def test_quality_on_real_news(flags, rounds):
+    data = real_data("rcv1_small.dat.gz")
+    trained = vwlite(f"--coord_descent {LOGISTIC} {flags} -d {data} -f m")
+    assert f"converged after {rounds} rounds" in trained.stderr
     tested = vwlite(f"-t -i m -d {real_data('rcv1_small_test.dat.gz')}")
     assert (round(tested.loss, 3), tested.figure("accuracy")) == (0.320, 0.878)

@@ -137,7 +137,7 @@ def test_options_refused_by_name(flags):
     [
         ("--loss_function hinge", 2, "squared or logistic loss, not hinge"),
         ("--cd_rounds 1 --loss_function logistic", 0, "raise --cd_rounds"),
-        ("-l 0.1", 0, "--learning_rate does nothing for --feature_selector active"),
+        ("-l 0.1", 0, "--learning_rate does nothing for --feature_selector centred"),
         ("--selector_top_k 2", 0, "--selector_top_k does nothing"),
         ("--shuffle", 0, "--shuffle does not change"),
     ],

@@ -27,7 +27,7 @@ DAEMON = Section("Daemon", Kind.PER_RUN)
 CLUSTER = Section("Cluster and merging", Kind.PER_RUN)
 ACCEPTED = Section("Accepted for VW's sake, with no effect", Kind.PER_RUN)
 
-SELECTORS = ("active", "cyclic", "shuffle", "random", "greedy", "thrifty")
+SELECTORS = ("centred", "active", "cyclic", "shuffle", "random", "greedy", "thrifty")
 LINKS = ("identity", "logistic", "glf1", "poisson")
 MODEL_OUTPUTS = ("final_regressor", "readable_model", "invert_hash", "export_vw")
 PREDICTION_OUTPUTS = ("predictions", "raw_predictions")
@@ -204,7 +204,7 @@ class Config:
         0.01, "The bias's share of the rate.", at_least=0,
         shown_default="0.01 for logistic and hinge loss, else 1")
     feature_selector: str = RATES(
-        "active", "Which features a round of coordinate descent visits.", choices=SELECTORS)
+        "centred", "Which features a round of coordinate descent visits.", choices=SELECTORS)
     selector_top_k: int = RATES(
         0, "How many features greedy and thrifty pick; 0 for all.", at_least=0)
     cd_rounds: int = RATES(100, "The most rounds in this run.", at_least=1)

@@ -147,7 +147,7 @@ def _idle_options(config: Config) -> Iterator[str]:
     selector = config.feature_selector
     if "selector_top_k" in config.given and selector not in ("greedy", "thrifty"):
         yield f"--selector_top_k does nothing for --feature_selector {selector}"
-    if "learning_rate" in config.given and selector == "active":
-        yield "--learning_rate does nothing for --feature_selector active"
+    if "learning_rate" in config.given and selector in ("centred", "active"):
+        yield f"--learning_rate does nothing for --feature_selector {selector}"
     if config.shuffle:
         yield "--shuffle does not change what --coord_descent learns"

@@ -4,10 +4,17 @@ curvature stays as the round found it, and its slope follows every step."""
 cimport cython
 from libc.math cimport copysign, fabs
 
+from vwlite.core.bytes cimport prefetch
 from vwlite.model.descent.columns cimport Entry
 
 
 cdef double NEGLIGIBLE = 1e-8  # below a rate of 1, a dropped weight would otherwise only decay
+cdef double LEAST_VARIANCE = 1e-8  # as a share of the mean square, for a column that is constant
+
+
+cdef struct Moments:  # of a column's values, weighted by the rows' curvatures
+    double first
+    double second  # negative until first needed
 
 
 @cython.final
@@ -15,28 +22,33 @@ cdef class Quadratic:
     def __init__(self, Objective objective, Buffer weights, double bias, Buffer margins):
         self.objective, self.size = objective, objective.columns.size()
         self.weights, self.bias = Buffer(weights), bias
-        self.rows, self.curvatures = Buffer(), Buffer()
+        self.rows, self.moments = Buffer(), Buffer()
         cdef size_t at, row_count = objective.columns.row_count
         cdef Derivatives* rows = <Derivatives*>self.rows.extend(row_count * sizeof(Derivatives))
-        cdef double* curvatures = <double*>self.curvatures.extend(self.size * sizeof(double))
+        cdef Moments* moments = <Moments*>self.moments.extend(self.size * sizeof(Moments))
         with nogil:
             for at in range(row_count):
                 rows[at] = objective.derivatives(at, (<double*>margins.data)[at])
+                self.total_curvature += rows[at].curvature
             for at in range(self.size):
-                curvatures[at] = -1
+                moments[at].second = -1
 
     cdef Derivatives along(self, size_t column) noexcept nogil:
         """Return the loss's derivatives in one weight."""
         cdef const Derivatives* rows = <Derivatives*>self.rows.data
         cdef const Entry* first = self.objective.columns.start_of(column)
         cdef const Entry* end = self.objective.columns.start_of(column + 1)
-        cdef double* curvature = <double*>self.curvatures.data + column
-        cdef Derivatives found
-        if curvature[0] >= 0:
-            return Derivatives(summed_slope(rows, first, end), curvature[0])
-        found = summed_derivatives(rows, first, end)
-        curvature[0] = found.curvature
-        return found
+        cdef Moments* moments = <Moments*>self.moments.data + column
+        cdef double slope = (
+            summed_slope(rows, first, end) if moments.second >= 0
+            else summed_slope_and_moments(rows, first, end, moments)
+        )
+        return Derivatives(slope + self.bias_move * moments.first, moments.second)
+
+    cdef void prefetch_column(self, size_t column) noexcept nogil:
+        cdef int line
+        for line in range(8):
+            prefetch(<char*>self.objective.columns.start_of(column) + 64 * line)
 
     cdef Derivatives along_bias(self) noexcept nogil:
         cdef const Derivatives* rows = <Derivatives*>self.rows.data
@@ -78,10 +90,26 @@ cdef class Quadratic:
             rows[entry.row].slope += rows[entry.row].curvature * (entry.value * move)
             entry += 1
 
+    cdef double step_with_bias(self, size_t column) noexcept nogil:
+        """Move a weight and the bias to their joint best, and return the weight's violation before.
+
+        This centres the column without filling it in, so that columns whose values are all of one
+        sign do not undo each other's steps. A full `step_bias` must come before and after a run.
+        """
+        cdef Derivatives loss = self.along(column)
+        cdef double violation = self.violation(column, loss), before = self.weight(column)
+        cdef double total = (<Moments*>self.moments.data)[column].first
+        cdef double mean = total / self.total_curvature if self.objective.has_bias else 0
+        loss.curvature = max(loss.curvature - mean * total, LEAST_VARIANCE * loss.curvature)
+        self.step(column, loss, 1)
+        self.bias_move -= mean * (self.weight(column) - before)
+        return violation
+
     cdef double step_bias(self, double rate) noexcept nogil:
         """Take a step in the bias, and return the violation that it had."""
         cdef Derivatives* rows = <Derivatives*>self.rows.data
         cdef Derivatives loss = self.along_bias()
+        self.bias_move = 0  # a full step finds it again, from the slopes
         if loss.slope == 0:
             return 0
         cdef double move = -rate * loss.slope / loss.curvature
@@ -92,17 +120,18 @@ cdef class Quadratic:
         return fabs(loss.slope)
 
 
-cdef inline Derivatives summed_derivatives(
-    const Derivatives* rows, const Entry* entry, const Entry* end
+cdef inline double summed_slope_and_moments(
+    const Derivatives* rows, const Entry* entry, const Entry* end, Moments* moments
 ) noexcept nogil:
-    cdef Derivatives total = Derivatives(0, 0)
-    cdef double value
+    cdef double value, slope = 0, first = 0, second = 0
     while entry < end:
         value = entry.value
-        total.slope += rows[entry.row].slope * value
-        total.curvature += rows[entry.row].curvature * value * value
+        slope += rows[entry.row].slope * value
+        first += rows[entry.row].curvature * value
+        second += rows[entry.row].curvature * value * value
         entry += 1
-    return total
+    moments[0] = Moments(first, second)
+    return slope
 
 
 cdef inline double summed_slope(

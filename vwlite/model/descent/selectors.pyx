@@ -10,7 +10,7 @@ from vwlite.model.descent.objective cimport Derivatives
 
 
 cdef enum:
-    MOST_SWEEPS = 20  # in a round of `active`
+    MOST_SWEEPS = 20  # in a round of `active` or `centred`
 
 cdef double SWEEP_GOAL = 0.1  # the share of its largest violation that such a round may leave
 cdef double EXACT_FIT = 1e-6  # an objective this far below the first step's gain counts as none
@@ -23,6 +23,7 @@ cdef struct Shortfall:  # the largest of each, over the bias and the columns
 
 def make_selector(config, output):
     selectors = {
+        "centred": Centred,
         "active": Active,
         "cyclic": Selector,
         "shuffle": Shuffle,
@@ -156,20 +157,24 @@ cdef class Active(Selector):
     cdef bint improve(self, Quadratic model, double objective) except -1:
         cdef Buffer active = Buffer()
         cdef Shortfall shortfall = find_active(model, active)
-        cdef double worst
         cdef uint32_t* order = <uint32_t*>active.data
-        cdef size_t _, at, count = active.size // sizeof(uint32_t)
+        cdef size_t _, count = active.size // sizeof(uint32_t)
         if self.tolerance > 0 and self.is_close(shortfall, objective):
             return False
         with nogil:
             for _ in range(MOST_SWEEPS):
-                worst = model.step_bias(1)
                 shuffle(order, count, &self.random_state)
-                for at in range(count):
-                    worst = max(visit(model, order[at], 1), worst)
-                if worst <= SWEEP_GOAL * shortfall.violation:
+                if self.sweep(model, order, count) <= SWEEP_GOAL * shortfall.violation:
                     break
         return True
+
+    cdef double sweep(self, Quadratic model, const uint32_t* order, size_t count) except -1 nogil:
+        """Step in the bias and in each column, and return the largest violation that was met."""
+        cdef double worst = model.step_bias(1)
+        cdef size_t at
+        for at in range(count):
+            worst = max(visit(model, order[at], 1), worst)
+        return worst
 
     cdef bint is_close(self, Shortfall shortfall, double objective) noexcept:
         """Violations have their columns' units, so a column of large values would hide all the
@@ -182,6 +187,20 @@ cdef class Active(Selector):
 
     cdef bint is_settled(self, Quadratic model, double largest_move) except -1:
         return False  # the next round's violation will tell
+
+
+cdef class Centred(Active):
+    """The same columns, each of whose steps moves the bias too."""
+
+    cdef double sweep(self, Quadratic model, const uint32_t* order, size_t count) except -1 nogil:
+        cdef double worst = model.step_bias(1)
+        cdef size_t at
+        for at in range(count):
+            model.objective.check_wanted()
+            model.prefetch_column(order[min(at + 2, count - 1)])
+            worst = max(model.step_with_bias(order[at]), worst)
+        model.step_bias(1)
+        return worst
 
 
 cdef Shortfall find_active(Quadratic model, Buffer active) except *:
