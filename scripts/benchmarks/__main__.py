@@ -8,7 +8,7 @@ import click
 from benchmarks import scenarios
 
 SUITES = (
-    *("sweep", "stages", "metrics", "peers", "scaling", "tables", "descent", "serving", "cluster"),
+    *("sweep", "stages", "peers", "scaling", "matrix", "descent", "serving", "cluster"),
     *("tuning", "long_stream"),
 )
 NAMES = [scenario.name for scenario in scenarios.SCENARIOS]
@@ -34,7 +34,7 @@ def call_apart(*arguments: object) -> None:
     type=click.Path(path_type=Path, resolve_path=True),
     default=Path(tempfile.gettempdir()) / "vwlite-benchmark",
     show_default=True,
-    help="Where the generated inputs, about 3.5 GB, are kept.",
+    help="Where the generated inputs, about 5 GB, are kept.",
 )
 @click.option("--scale", default=1.0, show_default=True, help="Of inputs not yet generated.")
 @click.option("--repeats", default=3, show_default=True)
@@ -44,7 +44,7 @@ def main(
 ) -> None:
     """Time vwlite beside VW 9.11.9 and others: the NAMES given, or everything."""
     call_apart("workloads", "write", inputs, scale)
-    call_apart("scenarios", "derive_inputs", inputs)
+    call_apart("derived_inputs", "write", inputs)
     if chosen := [name for name in names or NAMES if name in NAMES]:
         scenarios.measure(inputs, repeats, chosen)
     for suite in SUITES:

@@ -12,10 +12,13 @@ LABELS = {
     "default": "train the default update",
     "predict": "predict",
     "cached": "train from a cache",
+    "passes": "five passes",
     "news": "train on news text",
     "fields": "one interaction",
     "crosses": "all pairs crossed",
     "classes": "77 classes",
+    "csv": "train from CSV",
+    "avazu": "train on Avazu's clicks",
     "gzip": "train from gzip",
 }
 
@@ -23,7 +26,7 @@ LABELS = {
 def draw(inputs: Path, target: Path) -> None:
     ratios = json.loads((inputs / "ratios.json").read_text())
     shown = {label: ratios[name] for name, label in LABELS.items() if name in ratios}
-    figure = Figure(figsize=(7, 3.6), layout="constrained")
+    figure = Figure(figsize=(7, 4.2), layout="constrained")
     axes = figure.subplots()
     axes.bar_label(
         axes.barh(list(shown), list(shown.values()), color="#2a6f97"), fmt="%.1f", padding=3

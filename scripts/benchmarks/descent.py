@@ -15,7 +15,7 @@ import numpy as np
 import xgboost
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.tables import news_matrix
+from benchmarks.matrix import news_matrix
 from benchmarks.timing import print_header, print_row
 from vwlite.callbacks import Callbacks
 from vwlite.training.job import run_job

@@ -1,13 +1,11 @@
 """The headline figures: the same command through VW and vwlite, in interleaved pairs."""
 
-import gzip
 import json
-import shutil
-from itertools import islice
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+from benchmarks.derived_inputs import CSV_ROLES
 from benchmarks.timing import (
     VW,
     VWLITE,
@@ -26,37 +24,31 @@ class Scenario(NamedTuple):
     goal: float | None = None
     first: str = ""  # flags of an untimed run that makes what the timed one needs
     piped: bool = False
+    table: str = ""  # the same rows, which vwlite reads in place of `data`
 
 
 TRAIN = "--ftrl -b 24 -f {who}.model"
 CACHED = TRAIN + " --cache_file {who}.cache"
 SCENARIOS = [
-    Scenario("clicks", "clicks.vw", TRAIN, 6, 12),
-    Scenario("pistol", "clicks.vw", "--pistol -b 24 -f {who}.model", 5, 10),
-    Scenario("coin", "clicks.vw", "--coin -b 24 -f {who}.model", 5, 10),
-    Scenario("default", "clicks.vw", "-b 24 -f {who}.model", 5, 10),
-    Scenario("predict", "clicks.vw", "-t -i {who}.model -p {who}.p", 8, 15, first=TRAIN),
-    Scenario("cached", "clicks.vw", CACHED, 8, 15, first=CACHED + " -k"),
-    Scenario("news", "news.vw", "--ftrl", 4, 8),
-    Scenario("fields", "fields.vw", "--ftrl -b 24 -q AB", 8, 15),
-    Scenario("crosses", "crosses.vw", "--ftrl -b 24 -q ::", 10, 20),
-    Scenario("classes", "intents.vw", "--ftrl -b 22 --oaa 77", 5),
+    Scenario("clicks", "clicks.vw", TRAIN, 8, 15),
+    Scenario("pistol", "clicks.vw", "--pistol -b 24 -f {who}.model", 7, 12),
+    Scenario("coin", "clicks.vw", "--coin -b 24 -f {who}.model", 7, 12),
+    Scenario("default", "clicks.vw", "-b 24 -f {who}.model", 7, 12),
+    Scenario("predict", "clicks.vw", "-t -i {who}.model -p {who}.p", 12, 20, first=TRAIN),
+    Scenario("cached", "clicks.vw", CACHED, 10, 18, first=CACHED + " -k"),
+    Scenario("passes", "clicks.vw", CACHED + " -k --passes 5 --holdout_off", 10),
+    Scenario("news", "news.vw", "--ftrl", 6, 10),
+    Scenario("fields", "fields.vw", "--ftrl -b 24 -q AB", 12, 25),
+    Scenario("crosses", "crosses.vw", "--ftrl -b 24 -q ::", 12, 20),
+    Scenario("classes", "intents.vw", "--ftrl -b 22 --oaa 77", 7, 12),
+    Scenario("csv", "clicks.vw", TRAIN, 5, 10, table="clicks.csv"),
+    Scenario("avazu", "avazu.vw", TRAIN, 6),
+    Scenario("sessions", "sessions.vw", TRAIN, 6),
     Scenario("gzip", "clicks.vw.gz", TRAIN, 2),
     Scenario("pipe", "clicks.vw", TRAIN, 1 / 1.5, piped=True),
     Scenario("start-up", "small.vw", "--ftrl -f {who}.model", 1 / 1.5),
     Scenario("start-up-b28", "small.vw", "--ftrl -b 28 -f {who}.model", 1 / 1.5),
 ]
-
-
-def derive_inputs(inputs: Path) -> None:
-    for name, source, rows in (("crosses", "fields", 500_000), ("small", "clicks", 200)):
-        with (inputs / f"{source}.vw").open("rb") as lines:
-            (inputs / f"{name}.vw").write_bytes(b"".join(islice(lines, rows)))
-    if not (packed := inputs / "clicks.vw.gz").exists():
-        partial = packed.with_suffix(".partial")
-        with (inputs / "clicks.vw").open("rb") as text, gzip.open(partial, "wb", 6) as out:
-            shutil.copyfileobj(text, out)
-        partial.rename(packed)
 
 
 def commands(scenario: Scenario, flags: str) -> tuple[str, str]:
@@ -67,7 +59,8 @@ def commands(scenario: Scenario, flags: str) -> tuple[str, str]:
     )
     if scenario.piped:
         return f"{ours} -d {scenario.data}", f"cat {scenario.data} | {ours}"
-    return f"{theirs} -d {scenario.data}", f"{ours} -d {scenario.data}"
+    our_data = f"{scenario.table} {CSV_ROLES}" if scenario.table else scenario.data
+    return f"{theirs} -d {scenario.data}", f"{ours} -d {our_data}"
 
 
 def measure(inputs: Path, repeats: int, names: list[str] | None = None) -> None:
@@ -90,7 +83,11 @@ def measure(inputs: Path, repeats: int, names: list[str] | None = None) -> None:
     for scenario in SCENARIOS:
         if names and scenario.name not in names:
             continue
-        read_into_page_cache(inputs / scenario.data)
+        if not (inputs / scenario.data).exists():
+            print_row(scenario.name, "needs the public data: set VWLITE_DATA; see docs/testing.md")
+            continue
+        for name in filter(None, (scenario.data, scenario.table)):
+            read_into_page_cache(inputs / name)
         for command in commands(scenario, scenario.first) if scenario.first else ():
             time_command(command, inputs)
         pairs = [

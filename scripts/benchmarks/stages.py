@@ -16,7 +16,7 @@ from vwlite.readers.text.line_blocks import SharedFile, block_bytes
 from vwlite.readers.text.parser import TextParser
 
 JOBS = {"clicks": "-b 24", "news": "", "fields": "-b 24 -q AB", "crosses": "-b 24 -q ::"}
-STAGES = ("Read", "Parse", "Expand", "Look up", "Learn")
+STAGES = ("Read", "Parse", "Expand", "Learn")
 
 
 def time_stages(path: Path, flags: str) -> dict[str, float]:
@@ -39,7 +39,7 @@ def time_stages(path: Path, flags: str) -> dict[str, float]:
             batch, start = timed("Parse", parser.parse, timed("Read", read)), 0
             while start < len(batch):
                 examples = timed("Expand", model.expander.expand, batch, start)
-                predictions = timed("Look up", model.task.prepare, examples)
+                predictions = model.task.prepare(examples)
                 timed("Learn", model.task.learn, predictions, start, examples.stop)
                 tally.add(predictions, start, examples.stop, True)
                 start = examples.stop
