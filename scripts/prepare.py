@@ -6,10 +6,12 @@ Work is decided by the content of the sources, not their dates, so no stale exte
 import fcntl
 import hashlib
 import json
+import os
 import subprocess
 import sys
 import tomllib
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -60,25 +62,39 @@ def compile_changed(before: dict[str, str], now: dict[str, str]) -> None:
     run("compiling vwlite", "setup.py", "build_ext", "--inplace", *force)
 
 
+def install(wanted: set[str], record: dict) -> None:
+    if missing := sorted(wanted - set(record["installed"])):
+        run("installing packages into .venv", "-m", "pip", "install", "--no-compile", *missing)
+        record["installed"] += missing
+
+
+def build(record: dict) -> None:
+    digests = source_digests()
+    if digests != record["sources"] or extensions() != record["extensions"]:
+        compile_changed(record["sources"], digests)
+        [packages] = ENVIRONMENT.glob("lib/python*/site-packages")
+        (packages / "vwlite.pth").write_text("../../../..\n")  # the checkout, wherever it moves
+        record.update(sources=digests, extensions=extensions())
+
+
 def prepare(extras: list[str]) -> None:
     record = {"installed": [], "sources": {}, "extensions": []}
     if RECORD.exists():
         record = json.loads(RECORD.read_text())
     else:
         venv.create(ENVIRONMENT, with_pip=True, symlinks=True)
-    if missing := sorted(requirements(extras) - set(record["installed"])):
-        run("installing packages into .venv", "-m", "pip", "install", *missing)
-        record["installed"] += missing
+    try:
+        install(requirements([]), record)
+        with ThreadPoolExecutor() as pool:  # the build needs none of the extras
+            installing = pool.submit(install, requirements(extras), record)
+            build(record)
+            installing.result()
+    finally:
         RECORD.write_text(json.dumps(record))
-    digests = source_digests()
-    if digests != record["sources"] or extensions() != record["extensions"]:
-        compile_changed(record["sources"], digests)
-        [packages] = ENVIRONMENT.glob("lib/python*/site-packages")
-        (packages / "vwlite.pth").write_text("../../../..\n")  # the checkout, wherever it moves
-        RECORD.write_text(json.dumps(record | {"sources": digests, "extensions": extensions()}))
 
 
 if __name__ == "__main__":
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # modules are compiled when first imported
     ENVIRONMENT.mkdir(exist_ok=True)
     with (ENVIRONMENT / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # two commands of one shell pipeline start together

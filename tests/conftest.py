@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -10,7 +12,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.fast_path")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks all the libraries that the tests import
 
 
 @pytest.fixture(autouse=True)

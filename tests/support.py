@@ -10,6 +10,7 @@ import sys
 import time
 from contextlib import redirect_stderr
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -137,6 +138,11 @@ def random_lines(count, labels="binary", seed=0, extras=True):
     """Learnable examples in namespaces a, b, c and the default one. `labels` is "binary", "real",
     "counts" or a number of classes. `extras` adds importances, tags and unlabelled lines.
     Numbers are multiples of 1/2, which VW's sloppy reader gets right."""
+    return list(_random_lines(count, labels, seed, extras))
+
+
+@cache
+def _random_lines(count, labels, seed, extras):
     rng = random.Random(seed)
     lines = []
     for index in range(count):

@@ -69,6 +69,7 @@ def test_every_truncation_and_a_flip_in_every_byte_is_detected(name):
         sound[:at] + bytes([sound[at] ^ 1 << at % 8]) + sound[at + 1 :] for at in range(len(sound))
     )
     for damaged in (*(sound[:size] for size in range(len(sound))), *flipped, sound + b"\0"):
+        Path("damaged").unlink(missing_ok=True)  # ext4 flushes a file that is written over
         with pytest.raises(ModelError), open_snapshot(write("damaged", damaged)):
             pass
     assert "cannot load the model damaged" in vwlite("-t -i damaged -d d", status=1).stderr

@@ -2,6 +2,7 @@
 
 import math
 import random
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -159,7 +160,8 @@ def test_the_weights_are_the_twins(options, labels, base_size, loss):
         vwlite("-i base -d base.vw -f base")
     expected, found = twin(parts, "base"), true_weights("merged")
     assert len(expected) > 100
-    assert found[list(expected)] == pytest.approx(list(expected.values()), rel=1e-4, abs=1e-6)
+    found, expected = found[list(expected)], np.array(list(expected.values()))
+    np.testing.assert_array_less(abs(found - expected), np.maximum(1e-4 * abs(expected), 1e-6))
 
 
 @pytest.mark.parametrize("options", ["--l2 0.01", "--adagrad --l2 0.05", "--decay_sgd --l2 0.01"])
@@ -196,6 +198,7 @@ def test_the_merged_model_beats_its_parts_on_average(learner):
     assert merged < np.mean(alone)
 
 
+@cache
 def rare_features(count, seed, copies=1):
     """Return lines whose label depends on three ids of 400 each, and is mostly negative."""
     rng, lines = random.Random(seed), []

@@ -101,6 +101,7 @@ def test_every_truncation_and_bit_flip_is_detected():
         sound[:at] + bytes([sound[at] ^ 1 << at % 8]) + sound[at + 1 :] for at in range(len(sound))
     )
     for damaged in (*(sound[:size] for size in range(len(sound))), *flipped, sound + b"\0"):
+        Path("c").unlink()  # ext4 flushes a file that is written over
         assert "cache" in vwlite(f"--cache_file {write('c', damaged)} --no_stdin", status=1).stderr
 
 
