@@ -47,7 +47,11 @@ def test_data_is_data_whatever_its_name():
     assert vwlite("-d 'logs/*'").figure("number of examples") == 3
 
 
-@pytest.mark.parametrize("content", [b"1 | c\n", b"1 3:0.5\n", b"y,x\n", gzip.compress(b"1 | c\n")])
+@pytest.mark.parametrize(
+    "content",
+    [b"1 | c\n", b"1 3:0.5\n", b"y,x\n", gzip.compress(b"1 | c\n")],
+    ids=["text", "libsvm", "csv", "gzip"],
+)
 def test_an_output_still_cannot_overwrite_data(content):
     write("logs/day3", content)
     assert "overwrite" in vwlite("-d 'logs/*' -p logs/day3", status=2).stderr
