@@ -24,7 +24,7 @@ class Prepared:
 
     def __init__(self, batch: Batch, models: Iterable[Model] = ()) -> None:
         self.batch = batch
-        self.pieces = {model: model.prepare(batch) for model in models}
+        self.pieces = {model: model.prepare(batch) for model in models} if models else {}
 
     def piece(self, model: Model, row: int) -> Predictions:
         """Return the model's piece that holds the row, preparing it now if need be."""
@@ -48,6 +48,8 @@ class Chunk(NamedTuple):
         return cls(batch, 0, len(batch), Prepared(batch, models))
 
     def rows(self, start: int, stop: int) -> "Chunk":
+        if start == self.start and stop == self.stop:  # a Workspace comes here for every line
+            return self
         return Chunk(self.batch, start, stop, self.prepared)
 
 

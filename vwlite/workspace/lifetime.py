@@ -74,9 +74,9 @@ class Lifetime:
         self._session.release_files()
 
 
-def _last_crash() -> int | None:
+def _last_crash() -> int:
     """Return the identity of the last exception that nothing caught, which Python keeps."""
-    return id(sys.last_value) if hasattr(sys, "last_value") else None
+    return id(sys.__dict__.get("last_value"))  # hasattr would build an error for every line
 
 
 _lifetimes: weakref.WeakSet[Lifetime] = weakref.WeakSet()
