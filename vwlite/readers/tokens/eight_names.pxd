@@ -96,12 +96,12 @@ cdef inline inlined_words whole_numbers(
     cdef uint32_t done = 8
     number = append_digits(number, first[1], sizes, 4)
     while any_set(above(sizes, splat_word(done))):
-        load_text(text + done, starts, words)
-        number = append_digits(number, words[0], sizes, done)
-        number = append_digits(number, words[1], sizes, done + 4)
+        load_text(text + done - 8, starts, words)  # so as to end within LONGEST_IN_LANES
+        number = append_digits(number, words[2], sizes, done)
+        number = append_digits(number, words[3], sizes, done + 4)
         is_number[0] = is_number[0] & equal(
-            non_digits(words[0]) & kept_bytes(sizes, done)
-            | non_digits(words[1]) & kept_bytes(sizes, done + 4),
+            non_digits(words[2]) & kept_bytes(sizes, done)
+            | non_digits(words[3]) & kept_bytes(sizes, done + 4),
             splat_word(0),
         )
         done += 8
