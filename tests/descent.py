@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from tests.models import weights
 from tests.support import vwlite, write
-from vwlite.core.hashing import CONSTANT_HASH
+from vwlite.core.batch import CONSTANT_HASH
 
 BITS = 10
 DESCENT = f"--coord_descent -b {BITS}"

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, repeat
 from pathlib import Path
 
+from benchmarks.files import write_if_absent
+
 NUMERIC, CATEGORICAL = 13, 26  # columns of clicks
 CSV_ROLES = f"--label click --categorical {NUMERIC + 2}-{NUMERIC + CATEGORICAL + 1}"
 AVAZU_COPIES = 100
@@ -22,14 +24,6 @@ def as_csv(clicks: Iterable[bytes]) -> Iterator[bytes]:
     for line in clicks:
         cells = [word.rpartition(b":")[2] for word in line.split() if not word.startswith(b"|")]
         yield b",".join(cells) + b"\n"
-
-
-def write_if_absent(path: Path, pieces: Iterable[bytes]) -> None:
-    if not path.exists():
-        partial = path.with_suffix(".partial")
-        with gzip.open(partial, "wb", 6) if path.suffix == ".gz" else partial.open("wb") as out:
-            out.writelines(pieces)
-        partial.rename(path)
 
 
 def write(inputs: Path) -> None:

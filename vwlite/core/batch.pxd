@@ -42,10 +42,13 @@ cpdef enum Fault:
     TOO_MANY_INTERACTIONS
 
 
+cpdef enum:
+    CONSTANT_HASH = 11650396
+
+
 cdef enum:
     DEFAULT_GROUP = 0x20
     AFFIX_GROUP = 0x84
-    CONSTANT_HASH = 11650396
     NO_CLASS = -2  # the label of a number that is not among --named_labels or a table's words
 
 

@@ -1,6 +1,8 @@
 from enum import IntEnum
 from typing import TypedDict, final, type_check_only
 
+CONSTANT_HASH: int
+
 class Role(IntEnum):
     UNLABELLED = ...
     LABELLED = ...

@@ -17,6 +17,7 @@ cdef extern from *:
 
 
 cdef enum:
+    HUGE_PAGE = 2 << 20
     SLACK = 64  # bytes past the capacity that may be touched, so that vector loops need no tail
 
 

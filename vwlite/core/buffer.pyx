@@ -5,10 +5,6 @@ from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_FillInfo, PyBuffer_Release, P
 from libc.stdlib cimport free, realloc
 
 
-cdef enum:
-    HUGE_PAGE = 2 << 20
-
-
 @cython.final
 cdef class Buffer:
     """Growing moves the bytes, so no view of a buffer may be held while it grows."""

@@ -10,8 +10,8 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
+from vwlite.core.buffer cimport HUGE_PAGE
 from vwlite.core.bytes cimport trailing_zeros
-from vwlite.core.pages cimport HUGE_PAGE
 
 import os
 

@@ -2,7 +2,6 @@
 
 import mmh3
 
-CONSTANT_HASH = 11650396
 _BLANKS = bytes(range(0x21))
 
 

@@ -27,7 +27,6 @@ PRIMITIVE words_t splat_word(uint32_t x) {
 #endif
     return (words_t){x, x, x, x, x, x, x, x};
 }
-PRIMITIVE words_t lane_numbers(void) { return (words_t){0, 1, 2, 3, 4, 5, 6, 7}; }
 PRIMITIVE lanes_t load(const float *at) { return *(const lanes_t *)at; }
 PRIMITIVE words_t load_words(const void *at) { return *(const unaligned_words_t *)at; }
 PRIMITIVE void store(float *at, lanes_t x) { *(lanes_t *)at = x; }

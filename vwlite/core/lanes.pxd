@@ -20,7 +20,6 @@ cdef extern from "lanes.h" nogil:
 
     Lanes splat(float x)
     Words splat_word(uint32_t x)
-    Words lane_numbers()
     Lanes load(const float* at)
     Words load_words(const void* at)
     void store(float* at, Lanes x)

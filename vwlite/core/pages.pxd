@@ -2,10 +2,6 @@ cimport cython
 from libc.stdint cimport uint8_t
 
 
-cdef enum:
-    HUGE_PAGE = 2 << 20
-
-
 @cython.final
 cdef class Pages:
     cdef uint8_t* data

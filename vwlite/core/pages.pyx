@@ -8,7 +8,7 @@ from posix.mman cimport (
     munmap,
 )
 
-from vwlite.core.buffer cimport SLACK, prefer_huge_pages
+from vwlite.core.buffer cimport HUGE_PAGE, SLACK, prefer_huge_pages
 
 from vwlite.core.limits import usable_cores
 

@@ -26,7 +26,6 @@ cdef class WeightTable:
     cdef readonly int output_bits  # a feature has a row of 2**output_bits adjacent slots
     cdef readonly int stride  # floats in a cell
     cdef readonly int width  # the first of them, which a saved model keeps
-    cdef bint has_spare  # the rule leaves the last of them alone
     cdef bint stays_sparse
 
     # A *place* counts cells from here. Its low `output_bits` bits are its output.
@@ -42,18 +41,25 @@ cdef class WeightTable:
     cdef Buffer packed
 
     cdef float* cell(self, uint32_t slot, bint create) except NULL nogil
-    cdef uint32_t stray_place(self, uint32_t slot, bint create) except? 0 nogil
+    cdef uint32_t sparse_place(self, uint32_t slot, bint create) except? 0 nogil
     cdef int follow_storage(self) except -1 nogil
     cdef void set_blank_weight(self, float weight) noexcept nogil
     cdef void fill_blank(self, float* cells, size_t count) noexcept nogil
 
+    cdef inline size_t entry_count(self) noexcept nogil:
+        """Return the number of stored cells, without those that only hold a key."""
+        return self.cell_count >> self.key_bits
 
-cdef inline uint32_t slot_at(WeightTable table, size_t place) noexcept nogil:
-    """Return the slot of a cell that is in use in a sparse table."""
-    cdef size_t row = place >> table.output_bits
+    cdef inline float* entry(self, size_t at) noexcept nogil:
+        return self.cells + (at << self.key_bits) * self.stride
+
+
+cdef inline uint32_t slot_at(WeightTable table, size_t at) noexcept nogil:
+    """Return the slot of an entry that is in use in a sparse table."""
+    cdef size_t row = at >> table.output_bits
     if table.layout == KEYED:
-        return table.keyed.entry(place >> table.key_bits)[table.keyed.key_word]
-    return ((<uint32_t*>table.index.keys.data)[row - 1] - row << table.output_bits) + place
+        return table.keyed.entry(at)[table.keyed.key_word]
+    return ((<uint32_t*>table.index.keys.data)[row - 1] - row << table.output_bits) + at
 
 
 cdef inline uint64_t used_cells(WeightTable table, size_t first) noexcept nogil:
@@ -63,13 +69,13 @@ cdef inline uint64_t used_cells(WeightTable table, size_t first) noexcept nogil:
     """
     cdef size_t step = table.stride << table.key_bits
     cdef int at, pair, pairs = table.stride // 2
-    cdef const float* cell = table.cells + first * step
+    cdef const float* cell = table.entry(first)
     cdef uint64_t[4] blank, kept
     cdef uint64_t different, used = 0
     memcpy(blank, table.blank, sizeof(blank))
     memset(kept, 0, sizeof(kept))
     memset(kept, 0xff, table.width * sizeof(float))
-    for at in range(min((table.cell_count >> table.key_bits) - first, <size_t>64)):
+    for at in range(min(table.entry_count() - first, <size_t>64)):
         different = (load_u64(cell) ^ blank[0]) & kept[0]
         for pair in range(1, pairs):
             different |= (load_u64(cell + 2 * pair) ^ blank[pair]) & kept[pair]

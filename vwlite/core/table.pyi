@@ -13,13 +13,7 @@ class WeightTable:
     dense_bytes: int
     blank_cell: list[float]
     def __init__(
-        self,
-        bits: int,
-        output_bits: int,
-        stride: int,
-        blank: Sequence[float],
-        has_spare: bool,
-        stays_sparse: bool,
+        self, bits: int, output_bits: int, stride: int, blank: Sequence[float], stays_sparse: bool
     ) -> None: ...
     def reset(self, blank: Sequence[float]) -> None: ...
     def share_index(self, other: WeightTable) -> None: ...

@@ -25,11 +25,9 @@ cdef class WeightTable:
     classes, or of a sweep's candidates.
     """
 
-    def __init__(
-        self, int bits, int output_bits, int stride, blank, bint has_spare, bint stays_sparse
-    ):
+    def __init__(self, int bits, int output_bits, int stride, blank, bint stays_sparse):
         self.bits, self.output_bits, self.stride = bits, output_bits, stride
-        self.width, self.has_spare, self.stays_sparse = len(blank), has_spare, stays_sparse
+        self.width, self.stays_sparse = len(blank), stays_sparse
         self.reset(blank)
 
     def reset(self, blank):
@@ -81,10 +79,10 @@ cdef class WeightTable:
 
     cdef float* cell(self, uint32_t slot, bint create) except NULL nogil:
         slot &= (<uint64_t>1 << self.bits) - 1  # it may come from a file, in an open batch
-        cdef size_t place = slot if self.layout == DENSE else self.stray_place(slot, create)
+        cdef size_t place = slot if self.layout == DENSE else self.sparse_place(slot, create)
         return self.cells + place * self.stride
 
-    cdef uint32_t stray_place(self, uint32_t slot, bint create) except? 0 nogil:
+    cdef uint32_t sparse_place(self, uint32_t slot, bint create) except? 0 nogil:
         """Search a sparse table for a slot. With `create`, cells may move."""
         cdef uint32_t at, row = slot >> self.output_bits
         if self.layout == KEYED:
@@ -170,15 +168,16 @@ cdef inline void prefetch_cells(
 
 cdef int start_sparse(WeightTable table, SlotIndex index) except -1:
     """Make the table empty: packed behind the index, or keyed if there is none."""
+    cdef bint has_spare = table.width < table.stride  # a field that can hold the key
     table.full = table.keyed = table.packed = None
     table.index, table.cell_count, table.key_bits = index, 0, 0
     if index is not None:
         table.layout, table.packed = PACKED, Buffer()
     else:
-        table.layout, table.keyed, table.key_bits = KEYED, HashTable(), not table.has_spare
+        table.layout, table.keyed, table.key_bits = KEYED, HashTable(), not has_spare
         table.keyed.start(
             table.stride << table.key_bits,
-            table.stride - table.has_spare,
+            table.stride - has_spare,
             table.blank,
             table.width * sizeof(float),
         )
@@ -216,16 +215,16 @@ cdef WeightTable move_out(WeightTable table):
 
 
 cdef int copy_cells(WeightTable sparse, WeightTable table) except -1:
-    cdef size_t word, place
+    cdef size_t word, at
     cdef uint64_t used
     with nogil:
-        for word in range(((sparse.cell_count >> sparse.key_bits) + 63) // 64):
+        for word in range((sparse.entry_count() + 63) // 64):
             used = used_cells(sparse, 64 * word)
             while used:
-                place = 64 * word + trailing_zeros(used) << sparse.key_bits
+                at = 64 * word + trailing_zeros(used)
                 memcpy(
-                    table.cell(slot_at(sparse, place), True),
-                    sparse.cells + place * table.stride,
+                    table.cell(slot_at(sparse, at), True),
+                    sparse.entry(at),
                     table.width * sizeof(float),
                 )
                 used &= used - 1

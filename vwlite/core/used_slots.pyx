@@ -61,11 +61,11 @@ cdef class UsedSlots:
         cdef size_t word
         cdef uint64_t used
         cdef uint32_t* slots
-        for word in range(((table.cell_count >> table.key_bits) + 63) // 64):
+        for word in range((table.entry_count() + 63) // 64):
             used = used_cells(table, 64 * word)
             slots = <uint32_t*>self.listed.extend(count_ones(used) * sizeof(uint32_t))
             while used:
-                slots[0] = slot_at(table, 64 * word + trailing_zeros(used) << table.key_bits)
+                slots[0] = slot_at(table, 64 * word + trailing_zeros(used))
                 slots, used = slots + 1, used & used - 1
         self.count = self.listed.size // sizeof(uint32_t)
         cdef uint32_t* spare = <uint32_t*>self.listed.room(self.listed.size)

@@ -10,6 +10,10 @@ from vwlite.features.lineage cimport Lineage
 from vwlite.features.feature_slice cimport FeatureSlice
 
 
+cdef enum:
+    FNV_PRIME = 16777619  # by which VW folds one operand's hash into the next
+
+
 cdef struct Interaction:
     const FeatureSlice* operands  # all of the example's
     const uint16_t* factors  # which of them to cross, outermost first
@@ -40,7 +44,7 @@ cdef inline inlined_void append_multiples(
     FeatureSlice* out, uint32_t hash, float value, const FeatureSlice* operand, size_t first
 ) noexcept nogil:
     """Append one feature times the operand's from `first` on, writing up to a vector too far."""
-    cdef Words prefix = splat_word(hash * 16777619u)
+    cdef Words prefix = splat_word(hash * FNV_PRIME)
     cdef Lanes scale = splat(value)
     cdef size_t at = 0, count = operand.count - first
     while at < count:
@@ -64,7 +68,7 @@ cdef inline const uint16_t* append_pairs(
         outer, inner = operands + entry[1], operands + entry[2]
         entry += 3
         if outer.count * inner.count == 1:  # as with the columns of a table
-            out.hashes[out.count] = outer.hashes[0] * 16777619u ^ inner.hashes[0]
+            out.hashes[out.count] = outer.hashes[0] * FNV_PRIME ^ inner.hashes[0]
             out.values[out.count] = outer.values[0] * inner.values[0]
             out.count += 1
             continue
@@ -92,7 +96,7 @@ cdef inline int append_products(
         return 0
     for at in range(first, operand.count):
         if depth == 0 or lineage is None:
-            folded = hash * 16777619u ^ operand.hashes[at]
+            folded = hash * FNV_PRIME ^ operand.hashes[at]
         else:
             folded = lineage.join(hash, operand.hashes[at], c"*")
         if innermost:

@@ -5,6 +5,7 @@ from libc.stdint cimport uint16_t, uint32_t
 from libc.string cimport memcmp
 
 from vwlite.core.batch cimport Batch, Row, Span
+from vwlite.features.crossing cimport FNV_PRIME
 from vwlite.features.feature_slice cimport FeatureSlice
 
 
@@ -57,6 +58,6 @@ cdef inline void append_listed_pairs(
     cdef size_t at, left, right, count = template.count
     for at in range(count):
         left, right = template.pairs[at][0], template.pairs[at][1]
-        out_hashes[at] = hashes[left] * 16777619u ^ hashes[right]
+        out_hashes[at] = hashes[left] * FNV_PRIME ^ hashes[right]
         out_values[at] = values[left] * values[right]
     out.count += count

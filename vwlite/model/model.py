@@ -3,10 +3,9 @@
 from array import array
 from types import SimpleNamespace
 
-from vwlite.core.batch import Batch
+from vwlite.core.batch import CONSTANT_HASH, Batch
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import ModelError
-from vwlite.core.hashing import CONSTANT_HASH
 from vwlite.core.limits import require_memory
 from vwlite.core.predictions import Predictions
 from vwlite.core.table import all_finite

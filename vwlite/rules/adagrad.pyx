@@ -143,8 +143,8 @@ cdef class Adagrad(Rule):
     cdef void restart_clock(self) noexcept nogil:
         cdef Cell* cell
         cdef size_t at
-        for at in range(self.table.cell_count >> self.table.key_bits):
-            cell = <Cell*>self.table.cells + (at << self.table.key_bits)
+        for at in range(self.table.entry_count()):
+            cell = <Cell*>self.table.entry(at)
             cell.weight, cell.stamp = self.true_weight(cell), 0
         self.clock().steps = 0
 

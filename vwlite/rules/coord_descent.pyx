@@ -10,7 +10,7 @@ from vwlite.rules.example cimport Example, Update
 from vwlite.rules.rule cimport Rule
 
 from vwlite.core.errors import UsageError
-from vwlite.core.hashing import CONSTANT_HASH
+from vwlite.core.batch import CONSTANT_HASH
 
 
 cdef class CoordDescent(Rule):

@@ -23,7 +23,7 @@ from vwlite.rules.feature_iterator cimport (
 )
 
 from vwlite.registry.rules import GRADIENT_FLAGS
-from vwlite.core.hashing import CONSTANT_HASH
+from vwlite.core.batch import CONSTANT_HASH
 
 
 cdef enum:
@@ -235,8 +235,8 @@ cdef class Gradient(Rule):
         if not isfinite(<float>(schedule.contraction + schedule.gravity)):
             return False
         if schedule.contraction < 1e-9 or schedule.gravity > 1000:  # apply the penalties
-            for at in range(self.table.cell_count >> self.table.key_bits):
-                cell = self.table.cells + (at << self.table.key_bits) * STRIDE
+            for at in range(self.table.entry_count()):
+                cell = self.table.entry(at)
                 cell[0] = self.weight(cell, 0)
             self.table.set_blank_weight(self.weight(self.table.blank, 0))
             schedule.gravity, schedule.contraction = 0, 1

@@ -24,7 +24,6 @@ cdef class Rule:
             config.output_bits,
             stride,
             [*blank, *[0.0] * (len(fields) - len(blank))],
-            len(fields) < stride,
             config.sparse_weights,
         )
         self.loss = make_loss(config)

@@ -8,7 +8,7 @@ from vwlite.core.bytes cimport prefetch
 from vwlite.core.table cimport LOOKAHEAD
 from vwlite.rules.example cimport Example, Update, clip
 
-from vwlite.core.hashing import CONSTANT_HASH
+from vwlite.core.batch import CONSTANT_HASH
 from vwlite.core.used_slots import UsedSlots
 
 
@@ -120,10 +120,12 @@ cdef class ScaledVector(Rule):
         """Multiply a class's scale into its cells, before it underflows."""
         cdef Group* group = groups_of(self) + output
         cdef size_t at = output
-        while at < self.table.cell_count:
-            if self.table.cells[at] != 0:
-                self.table.cells[at] = self.table.cells[at] * group.scale + 0.0  # never -0
-            at += <size_t>1 << (self.table.output_bits + self.table.key_bits)
+        cdef float* cell
+        while at < self.table.entry_count():
+            cell = self.table.entry(at)
+            if cell[0] != 0:
+                cell[0] = cell[0] * group.scale + 0.0  # never -0
+            at += <size_t>1 << self.table.output_bits
         # Not summed afresh: the order of the cells, and so the rounding, depends on the storage.
         group.squared_norm *= group.scale * group.scale
         group.scale = 1

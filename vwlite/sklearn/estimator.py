@@ -16,8 +16,9 @@ from sklearn.utils.validation import (
 )
 
 from vwlite.callbacks import Callbacks
+from vwlite.core.batch import CONSTANT_HASH
 from vwlite.core.errors import DataError, ModelError, UsageError
-from vwlite.core.hashing import CONSTANT_HASH, full_hash, hash_namespace
+from vwlite.core.hashing import full_hash, hash_namespace
 from vwlite.formats.model_files import model_from_snapshot, open_snapshot
 from vwlite.model.model import Model
 from vwlite.model.weights import feature_weights

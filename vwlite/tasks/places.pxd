@@ -152,12 +152,10 @@ cdef inline int place_rows(
 ) except -1 nogil:
     """Look up slots in a packed table. They must be the first of their rows."""
     cdef int output_bits = table.output_bits
-    cdef uint32_t number
+    cdef uint32_t row
     cdef size_t at
     for at in range(count):
         table.index.prefetch_key(slots[at + PREFETCH_DISTANCE] >> output_bits)
-        number = table.index.find(slots[at] >> output_bits)
-        if number == 0 and create:
-            number = table.index.add(slots[at] >> output_bits)
-        places[at] = number << output_bits
+        row = slots[at] >> output_bits
+        places[at] = (table.index.add(row) if create else table.index.find(row)) << output_bits
     return 0

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, BinaryIO
 
+from vwlite.core.batch import CONSTANT_HASH
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import UsageError
-from vwlite.core.hashing import CONSTANT_HASH
 from vwlite.formats.native import read_range
 from vwlite.formats.vw import layout
 from vwlite.formats.vw import options as vw_options
