@@ -38,6 +38,7 @@ from vwlite import DataError, UsageError, VwliteError, cluster
 from vwlite.callbacks import Callbacks
 from vwlite.cluster import workers
 from vwlite.cluster.job import run_cluster_job
+from vwlite.cluster.local import local_cluster
 
 LOGISTIC = "--loss_function logistic"
 
@@ -57,7 +58,9 @@ def start_cluster(**options):
 @pytest.fixture(scope="module")
 def client():
     with (
-        start_cluster(n_workers=2, threads_per_worker=1) as started,
+        # Left to this setting, Dask would give up on every worker that the tests kill.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1ms"}),
+        local_cluster(2) as started,
         Client(started, set_as_default=False) as connected,
     ):
         yield connected

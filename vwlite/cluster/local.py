@@ -12,6 +12,7 @@ from distributed import LocalCluster
 
 LOOPBACK = "127.0.0.1"
 SETTINGS = {
+    "distributed.deploy.lost-worker-timeout": "365 days",  # or a slow restart would be the last
     "distributed.scheduler.http.routes": [],  # Dask opens these ports even with no dashboard
     "distributed.worker.http.routes": [],
     "distributed.worker.profile.enabled": False,
