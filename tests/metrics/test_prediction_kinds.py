@@ -29,7 +29,7 @@ class Evaluation(ScoreEvaluation):
     def figures(self):
         return {"Novel metric": Figure(0.25, 0.5)}
 
-    def summary_lines(self, tally, log_loss):
+    def summary_lines(self, tally):
         yield "novel summary"
 
 

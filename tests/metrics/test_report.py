@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.support import random_lines, vwlite, write
-from vwlite.metrics.report import Table, render_report
+from vwlite.metrics.page import render_report
 
 MARKUP = "<i>$x^$&猫"
 CHROMIUM_FLAGS = (
@@ -56,7 +56,7 @@ def test_labels_stay_text():
 
 
 def test_names_stay_text():
-    table = Table([MARKUP], [[MARKUP + "\udcff"]])
+    table = [MARKUP], [[MARKUP + "\udcff"]]
     texts = {"title": MARKUP, "description": MARKUP, "warnings": [MARKUP]}
     page = render_report(**texts, metrics=table, settings=table, charts=[], tables={MARKUP: table})
     assert "<i>" not in page

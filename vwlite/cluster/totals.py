@@ -21,7 +21,7 @@ class ClusterTotals:
 
     def add(self, report: Report) -> None:
         """Add a report's totals, except for its held-out rows."""
-        self._stats.tally.merge_learned(report.tally)
+        self._stats.tally.merge(report.tally)
         metrics = {"curve": self._curve_bins(report.metrics["curve"])}
         if not self._trainer.passes_done:
             metrics["order"] = report.metrics["order"]
@@ -33,7 +33,6 @@ class ClusterTotals:
 
     def add_held_out(self, report: Report) -> None:
         """Add the merged model's scores on held-out rows."""
-        self._stats.tally.merge_held_out(report.tally)
         self._stats.metrics.merge(self._no_metrics | {"running": report.metrics["running"]})
 
     def finish_round(self) -> None:

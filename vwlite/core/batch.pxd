@@ -96,7 +96,6 @@ cdef class Batch:
         self, Fault fault, uint32_t column, const void* token, size_t size
     ) except -1 nogil
     cdef int reserve(self, size_t times) except -1 nogil
-    cdef bytes name_of(self, uint32_t feature)
 
     cdef inline size_t size(self) noexcept nogil:
         return self.rows.size // sizeof(Row)

@@ -53,10 +53,6 @@ cdef class Batch:
         self.values.room(times * self.values.size)
         return 0
 
-    cdef bytes name_of(self, uint32_t feature):
-        cdef const uint32_t* ends = <uint32_t*>self.name_ends.data
-        return self.names.data[ends[feature - 1] if feature else 0:ends[feature]]
-
     def __len__(self):
         return self.size()
 

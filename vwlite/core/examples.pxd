@@ -22,5 +22,9 @@ cdef class Examples:
     cdef const float* values  # the batch's own, unless they had to be expanded
     cdef Buffer expanded_values
 
+    cdef inline int check_rows(self, size_t start, size_t stop) except -1:
+        if not self.start <= start <= stop <= self.stop:
+            raise IndexError(start, stop)
+
     cdef inline Extent* extent(self, size_t row) noexcept nogil:
         return <Extent*>self.extents.data + (row - self.start)

@@ -22,10 +22,10 @@ cdef struct Prediction:
 @cython.final
 cdef class Predictions:
     cdef readonly Examples examples
-    cdef readonly size_t classes
+    cdef size_t classes
     cdef Buffer items
     cdef Buffer class_scores  # float32, `classes` to a row; clipped
-    cdef readonly Buffer class_outputs  # those, linked or made into probabilities
+    cdef Buffer class_outputs  # those, linked or made into probabilities
     cdef Buffer places  # of the examples' slots, if they have been looked up for a whole sweep
     cdef SlotIndex index  # in this
     cdef bint scored  # `raw` or `class_scores` already holds the stored scores

@@ -28,6 +28,5 @@ cdef class Predictions:
         self.places, self.index = other.places, other.index
 
     def fault(self, size_t row):
-        if not self.examples.start <= row < self.examples.stop:
-            raise IndexError(row)
+        self.examples.check_rows(row, row + 1)
         return self.of(row).fault

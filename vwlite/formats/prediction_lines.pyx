@@ -47,8 +47,7 @@ cdef class PredictionLines:
         cdef Buffer out = Buffer()
         cdef const Row* source
         cdef size_t row
-        if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
-            raise IndexError(start, stop)
+        predictions.examples.check_rows(start, stop)
         with nogil:
             out.room((stop - start) * 12)
             for row in range(start, stop):

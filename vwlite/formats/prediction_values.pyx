@@ -25,8 +25,7 @@ cdef class PredictionValues:
     def add(self, Predictions predictions not None, size_t start, size_t stop):
         cdef Batch batch = predictions.examples.batch
         cdef size_t row, end
-        if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
-            raise IndexError(start, stop)
+        predictions.examples.check_rows(start, stop)
         for row in range(start, stop):
             end = batch.row(row).line * self.width  # lines count from 1
             if end == 0:

@@ -67,8 +67,7 @@ cdef class Audit:
 
     cdef run(self, Predictions predictions, size_t start, size_t stop, bint learns):
         cdef size_t row = start
-        if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
-            raise IndexError(start, stop)
+        predictions.examples.check_rows(start, stop)
         while row < stop and self.visit(predictions, row, learns):
             row += 1
         self.write()

@@ -39,10 +39,10 @@ class ClassEvaluation(Evaluation):
         constant_f1 = 2 * commonest / (commonest + weight) / sum(map(bool, true))
         return found | {"macro F1": Figure(sum(f1) / len(f1), constant_f1)}
 
-    def summary_lines(self, tally: dict[str, Any], log_loss: float | None) -> Iterator[str]:
-        if self.config.probabilities and log_loss is not None:
-            mark = " h" if self.config.holds_out else ""
-            yield f"average multiclass log loss = {log_loss:.6f}{mark}"
+    def summary_lines(self, tally: dict[str, Any]) -> Iterator[str]:
+        sums, mark = self.counts.sums, " h" if self.config.holds_out else ""
+        if self.config.probabilities and self.counts.has_log_loss and sums["weight"]:
+            yield f"average multiclass log loss = {sums['log_loss'] / sums['weight']:.6f}{mark}"
 
     def has_one_label(self) -> bool:
         return sum(map(bool, self.counts.table()[0])) == 1

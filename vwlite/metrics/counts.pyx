@@ -42,8 +42,7 @@ cdef class Counts:
     def add(self, Predictions predictions not None, size_t start, size_t stop):
         cdef const Prediction* prediction
         cdef size_t row
-        if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
-            raise IndexError(start, stop)
+        predictions.examples.check_rows(start, stop)
         with nogil:
             for row in range(start, stop):
                 if (row - start) % PREFETCHED_ROWS == 0:
@@ -219,8 +218,8 @@ cdef class ClassCounts(Counts):
         self.keeps_confusion = config.report is not None and self.classes <= MOST_CONFUSED_CLASSES
         self.has_probabilities = config.probabilities
         # Making the probabilities takes an exponential for each class, so only a file calls for it.
-        self.has_log_loss = self.detailed and (
-            config.probabilities or (config.writes_metrics and config.loss_function == "logistic")
+        self.has_log_loss = config.probabilities or (
+            config.writes_metrics and config.loss_function == "logistic"
         )
         rows = 3 + self.classes * self.keeps_confusion
         self.weights = Buffer(array("d", [0]) * (rows * self.classes))

@@ -39,7 +39,7 @@ class Evaluation(ABC):
         """Return each metric that is defined, by its title. The counts must be detailed."""
 
     @abstractmethod
-    def summary_lines(self, tally: dict[str, Any], log_loss: float | None) -> Iterator[str]:
+    def summary_lines(self, tally: dict[str, Any]) -> Iterator[str]:
         """Yield the lines of VW's summary that follow the average loss."""
 
     @abstractmethod

@@ -1,35 +1,12 @@
-"""Writing --metrics_file and --report."""
+"""The content of --metrics_file."""
 
-import json
 import math
-from collections.abc import Sequence
 from typing import Any
 
-from vwlite.core.files import AtomicOutput
 from vwlite.metrics.diagnostics import diagnostics
 from vwlite.metrics.run_stats import RunStats
 from vwlite.metrics.summary import Summary
 from vwlite.model.model import Model
-
-Ranking = tuple[list[str], list[list[str]]]  # of a sweep: column titles, and rows
-
-
-def write_metrics(
-    model: Model,
-    stats: RunStats,
-    summary: Summary,
-    ranking: Ranking | None,
-    features: Sequence[tuple[str, float, float]],
-) -> None:
-    """Write both files. The report lists `features`, each as (name, weight, count)."""
-    config = model.config
-    if config.metrics_file is not None:
-        record = metrics_record(model, stats, summary)
-        _write(config.metrics_file, json.dumps(record, indent=2) + "\n")
-    if config.report is not None:
-        from vwlite.metrics.page import report_page  # needs the `report` extra
-
-        _write(config.report, report_page(model, stats, summary, ranking, features))
 
 
 def metrics_record(model: Model, stats: RunStats, summary: Summary) -> dict[str, Any]:
@@ -57,8 +34,3 @@ def metrics_record(model: Model, stats: RunStats, summary: Summary) -> dict[str,
 
 def _json_key(title: str) -> str:
     return title.lower().replace(" ", "_").replace("^", "")
-
-
-def _write(path: str, text: str) -> None:
-    with AtomicOutput(path) as output:
-        output.write(text.encode())

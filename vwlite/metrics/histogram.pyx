@@ -11,7 +11,7 @@ from array import array
 cimport cython
 from libc.math cimport exp, fabs, log1p
 from libc.stdlib cimport calloc, free, qsort
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.rules.losses cimport Loss
@@ -143,12 +143,10 @@ cdef class Histogram:
         """Return the weight and weighted sum of the probabilities in each tenth of their range.
         A value estimates a label from `negative_label` to 1, or is log odds if that is None."""
         cdef Bins bins = ascending(self)
-        cdef double[10] weights, totals
+        cdef double[10] weights = [0] * 10, totals = [0] * 10
         cdef double value, probability, low = negative_label or 0
         cdef size_t tenth
         cdef Bin bin
-        memset(weights, 0, sizeof(weights))
-        memset(totals, 0, sizeof(totals))
         for bin in bins.first[:bins.count]:
             value = mean_of(&bin)
             if negative_label is None:

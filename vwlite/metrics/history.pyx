@@ -33,8 +33,7 @@ cdef class LearningCurve:
         cdef const Prediction* prediction
         cdef CurveBin* last
         cdef size_t row
-        if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
-            raise IndexError(start, stop)
+        predictions.examples.check_rows(start, stop)
         with nogil:
             for row in range(start, stop):
                 prediction = predictions.of(row)
@@ -52,10 +51,6 @@ cdef class LearningCurve:
         if self.count < MAX_CURVE_BINS:
             self.count += 1
             self.end += 1 + self.end // GROWTH
-
-    def late_loss(self):
-        """Return the average loss of the later half of the examples, if they have weight."""
-        return self.latest(0.5)[1]
 
     def latest(self, double share):
         """Return the number and average loss of the examples in the last bins that hold a
@@ -100,8 +95,7 @@ cdef class LabelOrder:
 
     def add(self, Predictions predictions not None, size_t start, size_t stop):
         cdef size_t row = start + self.rows_to_skip
-        if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
-            raise IndexError(start, stop)
+        predictions.examples.check_rows(start, stop)
         with nogil:
             while row < stop:
                 if predictions.of(row).role == LABELLED:

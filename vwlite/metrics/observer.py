@@ -32,6 +32,12 @@ class Metrics:
     def counts(self) -> Counts:
         return self.evaluation.counts
 
+    @property
+    def holdout_loss(self) -> float | None:
+        """The average loss on the held-out rows of the pass under way, if it has had any."""
+        sums = self._running.counts.sums
+        return sums["loss"] / sums["weight"] if self._config.holds_out and sums["weight"] else None
+
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
         self._running.counts.add(predictions, start, stop)
         if self._watches_order:

@@ -1,11 +1,15 @@
-"""What goes into a run's report."""
+"""The report: one HTML page that needs no other file and runs no script."""
 
 from collections.abc import Iterator, Sequence
+from importlib import resources
 
+from jinja2 import Environment, StrictUndefined
+
+from vwlite import __version__
 from vwlite.metrics import charts
 from vwlite.metrics.diagnostics import diagnostics
 from vwlite.metrics.evaluation import Chart
-from vwlite.metrics.report import Table, render_report
+from vwlite.metrics.report import printable
 from vwlite.metrics.run_stats import RunStats
 from vwlite.metrics.summary import Summary
 from vwlite.model.model import Model
@@ -15,30 +19,44 @@ from vwlite.registry.rules import GRADIENT_FLAGS
 
 FEWEST_IN_A_POINT = 20  # examples; the loss of fewer is noise that would set the chart's scale
 
+Table = tuple[Sequence[str], Sequence[Sequence[str]]]  # column titles, and rows
+
 
 def report_page(
     model: Model,
     stats: RunStats,
     summary: Summary,
-    ranking: tuple[Sequence[str], Sequence[Sequence[str]]] | None,
-    features: Sequence[tuple[str, float, float]],
+    ranking: Table | None,
+    features: Sequence[tuple[str, float, int, float]],
 ) -> str:
     config, loss = model.config, stats.metrics.evaluation.average_loss()
     figures = ({"average loss": loss} if loss else {}) | summary.metrics
     metrics = [(title, f"{own:.6f}", f"{rival:.6f}") for title, (own, rival) in figures.items()]
-    tables = {"Sweep": Table(*ranking)} if ranking else {}
+    tables = {"Sweep": ranking} if ranking else {}
     if features:
-        rows = [(name, f"{weight:+.6g}", f"{count:,.0f}") for name, weight, count in features]
-        tables["Top features"] = Table(("feature", "weight", "count"), rows)
+        rows = [(name, f"{weight:+.6g}", f"{count:,}") for name, weight, count, _ in features]
+        tables["Top features"] = ("feature", "weight", "count"), rows
     return render_report(
         title=", ".join(config.data) or config.cache_file or "standard input",
         description=_description(model, stats, summary),
         warnings=diagnostics(model, stats),
-        metrics=Table(("metric", "model", "best constant"), metrics),
-        settings=Table(("option", "value"), list(_settings(config))),
+        metrics=(("metric", "model", "best constant"), metrics),
+        settings=(("option", "value"), list(_settings(config))),
         charts=list(_charts(model, stats, loss.constant if loss else None)),
         tables=tables,
     )
+
+
+def render_report(**content: object) -> str:
+    """Fill in report.html, which raises if it is not given one of its variables."""
+    environment = Environment(autoescape=True, undefined=StrictUndefined, finalize=_finalize)
+    source = resources.files("vwlite.metrics").joinpath("report.html").read_text("utf-8")
+    return environment.from_string(source).render(version=__version__, **content)
+
+
+def _finalize(value: object) -> object:
+    """Make plain strings printable. A macro returns markup, which is a subclass of str."""
+    return printable(value) if type(value) is str else value
 
 
 def _description(model: Model, stats: RunStats, summary: Summary) -> str:

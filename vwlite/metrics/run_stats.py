@@ -18,17 +18,15 @@ class PassLosses:
 
     def __init__(self) -> None:
         self.losses: list[float | None] = []
-        self.log_losses: list[float | None] = []
         self.best_pass: int | None = None  # counted from 0
         self._best_loss = 0.0
 
-    def append(self, loss: float | None, log_loss: float | None = None) -> None:
+    def append(self, loss: float | None) -> None:
         if loss is not None:
             rounded = array("f", [loss])[0]  # as VW compares them; the first best wins
             if self.best_pass is None or rounded < self._best_loss:
                 self.best_pass, self._best_loss = len(self.losses), rounded
         self.losses.append(loss)
-        self.log_losses.append(log_loss)
 
     @property
     def last_is_best(self) -> bool:
@@ -63,24 +61,20 @@ class RunStats:
             self.backlog.add(partial(self._metrics.add, predictions, start, stop))
         return self.tally.add(predictions, start, stop, is_training)
 
-    def add_validation(self, predictions: Predictions, start: int, stop: int) -> None:
-        self.tally.add_held_out(predictions, start, stop)
-        self.metrics.add(predictions, start, stop)
-
     def finish_pass(self) -> None:
-        self.passes.append(*self.tally.finish_pass())
+        self.passes.append(self.metrics.holdout_loss)
         self.metrics.finish_pass(self.passes.last_is_best)
         self.tally.shows_holdout = self._interleaves_holdout
 
     @property
     def state(self) -> dict[str, Any]:
         """The statistics as plain data, for a checkpoint."""
-        passes = {"losses": self.passes.losses, "log_losses": self.passes.log_losses}
+        passes = {"losses": self.passes.losses}
         return {"tally": self.tally.state, "passes": passes, "metrics": self.metrics.state}
 
     def restore(self, state: dict[str, Any]) -> None:
         self.tally.state = state["tally"]
-        for pair in zip(state["passes"]["losses"], state["passes"]["log_losses"], strict=True):
-            self.passes.append(*(None if loss is None else float(loss) for loss in pair))
+        for loss in state["passes"]["losses"]:
+            self.passes.append(None if loss is None else float(loss))
             self.tally.shows_holdout = self._interleaves_holdout
         self.metrics.merge(state["metrics"])

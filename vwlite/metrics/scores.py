@@ -48,7 +48,7 @@ class ScoreEvaluation(Evaluation):
         found = self._binary_figures() if self._is_binary() else {}
         return found if self.config.classifies else found | self._regression_figures()
 
-    def summary_lines(self, tally: dict[str, Any], log_loss: float | None) -> Iterator[str]:
+    def summary_lines(self, tally: dict[str, Any]) -> Iterator[str]:
         """Yield VW's best constant. Its loss is known only while there are just two labels."""
         weight, label_sum = tally["run"]["labelled_weight"], tally["run"]["label_sum"]
         config, (low, high) = self.config, sorted(tally["first_labels"])

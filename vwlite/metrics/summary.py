@@ -24,30 +24,26 @@ class Summary(NamedTuple):
 def summarise(model: Model, stats: RunStats, skipped_lines: int = 0) -> Summary:
     state, evaluation = stats.tally.state, stats.metrics.evaluation
     totals, counts = state["run"], evaluation.counts
-    loss, log_loss = average_losses(model, stats)
     return Summary(
         examples=totals["examples"],
         passes=len(stats.passes.losses),
         weight=totals["labelled_weight"] + totals["unlabelled_weight"],
         label_sum=totals["label_sum"],
         features=totals["features"],
-        average_loss=loss,
+        average_loss=average_loss(model, stats),
         held_out=model.config.holds_out,
-        loss_lines=list(evaluation.summary_lines(state, log_loss)),
+        loss_lines=list(evaluation.summary_lines(state)),
         queries=getattr(model.task, "queries", None),
         skipped_lines=skipped_lines,
         metrics=evaluation.figures() if counts.detailed and counts.sums["examples"] else {},
     )
 
 
-def average_losses(model: Model, stats: RunStats) -> tuple[float | None, float | None]:
-    """Return the loss and log loss of the best pass's holdout set, or else progressive ones."""
-    state, passes = stats.tally.state, stats.passes
+def average_loss(model: Model, stats: RunStats) -> float | None:
+    """Return the best pass's loss on the holdout set, or else the progressive loss."""
     if not model.config.holds_out:
-        log = state["log_loss"]
-        return mean_loss(state["run"]), log["total"] / log["weight"] if log["weight"] > 0 else None
-    best = passes.best_pass
-    return (None, None) if best is None else (passes.losses[best], passes.log_losses[best])
+        return mean_loss(stats.tally.state["run"])
+    return None if stats.passes.best_pass is None else stats.passes.losses[stats.passes.best_pass]
 
 
 def mean_loss(totals: dict[str, float]) -> float | None:

@@ -1,7 +1,6 @@
 """The running totals behind VW's progress table and summary."""
 
 cimport cython
-from libc.math cimport log
 from libc.stdint cimport uint64_t
 
 from vwlite.core.batch cimport HELD_OUT, LABELLED, SAVE_COMMAND, Row
@@ -29,11 +28,8 @@ cdef struct State:
     Totals run
     Totals lifetime  # added to example by example, so that where runs were split leaves no trace
     Average recent
-    Average log_loss
     Average holdout
     Average recent_holdout
-    Average pass_holdout
-    Average pass_holdout_log_loss
     uint64_t labelled  # in this run, held out or not
     uint64_t with_features
     float next_row  # the weight at which the next progress row is due
@@ -54,7 +50,7 @@ cdef object mean(Average average):
 cdef class Tally:
     cdef public State state
     cdef public bint shows_holdout
-    cdef bint shows_rows, by_addition, has_probabilities, has_constant
+    cdef bint shows_rows, by_addition, has_probabilities, has_constant, has_classes
     cdef float step
 
     def __init__(self, config, lifetime):
@@ -63,48 +59,28 @@ cdef class Tally:
             self.state.run = self.state.lifetime
         self.shows_rows = not (config.quiet or config.sweeps)
         self.has_probabilities = config.probabilities
+        self.has_classes = config.task.labels.has_classes
         self.has_constant = not config.noconstant
         self.by_addition, self.step = progress_step(config.progress)
         self.state.next_row = self.step if self.by_addition else 1
 
-    def finish_pass(self):
-        """Return the pass's holdout loss and log loss, each None if nothing was held out."""
-        losses = mean(self.state.pass_holdout), mean(self.state.pass_holdout_log_loss)
-        self.state.pass_holdout = self.state.pass_holdout_log_loss = Average(0, 0)
-        return losses
-
-    def merge_learned(self, other):
+    def merge(self, other):
         """Add the state of a tally of other examples, except for what it held out."""
-        self.add_sums(other, ("run", "lifetime", "log_loss"))
+        cdef dict state = self.state
+        for group in ("run", "lifetime"):
+            state[group] = {name: own + other[group][name] for name, own in state[group].items()}
+        self.state = state
         self.state.labelled += other["labelled"]
         self.state.with_features += other["with_features"]
         for label in other["first_labels"][:other["distinct_labels"]]:
             self.note_label(label)
         self.state.distinct_labels = max(self.state.distinct_labels, <int>other["distinct_labels"])
 
-    def merge_held_out(self, other):
-        self.add_sums(other, ("holdout", "pass_holdout", "pass_holdout_log_loss"))
-
-    cdef add_sums(self, other, groups):
-        cdef dict state = self.state
-        for group in groups:
-            state[group] = {name: own + other[group][name] for name, own in state[group].items()}
-        self.state = state
-
-    def add_held_out(self, Predictions predictions not None, size_t start, size_t stop):
-        """Count the labelled rows of a validation file."""
-        cdef size_t row
-        start, stop = max(start, predictions.examples.start), min(stop, predictions.examples.stop)
-        for row in range(start, stop):
-            if predictions.of(row).role == HELD_OUT:
-                self.count(predictions, row, False)
-
     def add(self, Predictions predictions not None, size_t start, size_t stop, bint is_training):
         """Count some rows, and return the progress rows that fall due among them."""
         cdef size_t row = start
         cdef bint due
-        if not predictions.examples.start <= start <= stop <= predictions.examples.stop:
-            raise IndexError(start, stop)
+        predictions.examples.check_rows(start, stop)
         rows = []
         while row < stop:
             with nogil:
@@ -123,31 +99,23 @@ cdef class Tally:
         cdef State* state = &self.state
         cdef float label = predictions.examples.batch.row(row).label
         cdef uint64_t features = predictions.examples.extent(row).reported
-        cdef double log_loss = 0
         if prediction.role >= SAVE_COMMAND:
             return False
         state.with_features += features > <uint64_t>self.has_constant
         if prediction.role == LABELLED or prediction.role == HELD_OUT:
             state.labelled += 1
             self.note_label(label)
-            if self.has_probabilities:
-                log_loss = -prediction.weight * log(
-                    max(predictions.outputs_of(row)[prediction.truth], <float>1e-38)
-                )
         if prediction.role == HELD_OUT:
             add(&state.holdout, prediction.loss, prediction.weight)
             add(&state.recent_holdout, prediction.loss, prediction.weight)
-            add(&state.pass_holdout, prediction.loss, prediction.weight)
-            add(&state.pass_holdout_log_loss, log_loss, prediction.weight)
             return False
-        if predictions.classes > 1:
+        if self.has_classes:  # whose sum would mean nothing
             label = 0
         count_in(&state.run, prediction, label, features)
         if is_training:
             count_in(&state.lifetime, prediction, label, features)
         if prediction.role == LABELLED:
             add(&state.recent, prediction.loss, prediction.weight)
-            add(&state.log_loss, log_loss, prediction.weight)
         cdef double weight = state.run.labelled_weight + state.run.unlabelled_weight
         return self.shows_rows and weight >= state.next_row
 

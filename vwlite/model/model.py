@@ -1,7 +1,6 @@
 """A model: its settings, its rule with the table, and the task that applies them."""
 
 from array import array
-from types import SimpleNamespace
 
 from vwlite.core.batch import CONSTANT_HASH, Batch
 from vwlite.core.buffer import Buffer
@@ -19,9 +18,13 @@ from vwlite.rules.rule import Rule
 from vwlite.tasks.task import Task
 
 WIDE_RANGE = 50.0  # of scores that are logarithms, unlike their labels
-_SHARED_SETTINGS = (
+_RULE_SETTINGS = (
     *("bit_precision", "outputs", "output_bits", "sparse_weights", "noconstant", "l2"),
     *("loss", "loss_function", "logistic_labels"),
+)
+_TASK_SETTINGS = (
+    *("outputs", "link", "probabilities", "binary", "classweight", "logistic_labels"),
+    *("testonly", "min_prediction", "max_prediction"),
 )
 
 
@@ -35,7 +38,8 @@ class Model:
             )
         self.config = config
         self.rule = rule
-        self.task: Task = load(config.task.kernel)(config, rule)
+        settings = config.select(*_TASK_SETTINGS, *config.task.options)
+        self.task: Task = load(config.task.kernel)(settings, rule)
         self.expander = Expander(FeaturePlan(config, constant=not rule.has_bias))
         self.totals: dict[str, float] = {}
 
@@ -113,10 +117,8 @@ def with_rule_defaults(config: Config) -> Config:
 def new_rule(config: Config) -> Rule:
     """Return a blank rule. It sees only the options that it declares, and those of every rule."""
     spec = config.rule
-    names = (*_SHARED_SETTINGS, *spec.options, *spec.variants, *config.loss.options)
-    rule: Rule = load(spec.kernel)(
-        SimpleNamespace(**{name: getattr(config, name) for name in names})
-    )
+    settings = config.select(*_RULE_SETTINGS, *spec.options, *spec.variants, *config.loss.options)
+    rule: Rule = load(spec.kernel)(settings)
     return rule
 
 

@@ -1,6 +1,7 @@
 """Every option, declared once. Flags, Python keywords, model files and the manual follow."""
 
 from collections.abc import Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any, NoReturn, get_args
 
 from vwlite.core.limits import MAX_CLASSES
@@ -317,6 +318,10 @@ class Config:
         """Return a copy with defaults for the options that neither user nor model set."""
         open_ones = {name: value for name, value in defaults.items() if name not in self.decided}
         return self.replace(**open_ones, decided=self.decided | open_ones.keys())
+
+    def select(self, *names: str) -> SimpleNamespace:
+        """Return only the named settings, for a kernel that must depend on no others."""
+        return SimpleNamespace(**{name: getattr(self, name) for name in names})
 
     def is_set(self, name: str) -> bool:
         """Return whether an option differs from its default."""

@@ -21,6 +21,7 @@ class TaskSpec(NamedTuple):
     kernel: str  # a subclass of Task
     labels: LabelKind
     predictions: PredictionKind
+    options: tuple[str, ...] = ()  # those that its kernel reads and some task does not
     output_option: str = ""  # the option that sets the number of linear models, if it is not 1
     only_trains: bool = False  # under -t, its flag is ignored
 
@@ -42,11 +43,17 @@ CLASS = PredictionKind(
 
 DEFAULT_TASK = TaskSpec("vwlite.tasks.scalar:ScalarTask", NUMBER_LABELS, SCORE)
 TASKS = {  # by the flag that chooses each
-    "oaa": TaskSpec("vwlite.tasks.one_against_all:OneAgainstAll", CLASS_LABELS, CLASS, "oaa"),
-    "confidence": TaskSpec(
-        "vwlite.tasks.sensitivity:ConfidenceTask", NUMBER_LABELS, SCORE, only_trains=True
+    "oaa": TaskSpec(
+        "vwlite.tasks.one_against_all:OneAgainstAll", CLASS_LABELS, CLASS, ("indexing",), "oaa"
     ),
-    "active": TaskSpec(
-        "vwlite.tasks.sensitivity:ActiveTask", NUMBER_LABELS, SCORE, only_trains=True
+    "confidence": DEFAULT_TASK._replace(
+        kernel="vwlite.tasks.sensitivity:ConfidenceTask",
+        options=("confidence_after_training",),
+        only_trains=True,
+    ),
+    "active": DEFAULT_TASK._replace(
+        kernel="vwlite.tasks.sensitivity:ActiveTask",
+        options=("mellowness", "random_seed", "initial_t"),
+        only_trains=True,
     ),
 }

@@ -6,7 +6,7 @@ from vwlite.core.lanes cimport (
 )
 from vwlite.rules.arithmetic cimport guarded_ratio, nan_unless_finite
 from vwlite.rules.ftrl_family cimport FtrlFamily
-from vwlite.rules.example cimport Example, Update
+from vwlite.rules.example cimport Example, Norms, Update
 from vwlite.rules.feature_iterator cimport (
     FeatureIterator, advance, by_lane, prefetch_ahead, put_totals, read_cells, weighted_dloss,
     write_cells,
@@ -25,11 +25,6 @@ cdef struct Cells:
     Lanes wealth
     Lanes steepest  # the largest size of the loss's derivative
     Lanes unused[2]
-
-
-cdef struct Norms:
-    double weighted_sum
-    double weight
 
 
 cdef inline inlined_lanes bet(const Cells* cell, Lanes scale, Lanes alpha) noexcept nogil:

@@ -10,7 +10,6 @@ from vwlite.rules.example cimport Example, Update
 from vwlite.rules.rule cimport Rule
 
 from vwlite.core.errors import UsageError
-from vwlite.core.batch import CONSTANT_HASH
 
 
 cdef class CoordDescent(Rule):
@@ -20,12 +19,8 @@ cdef class CoordDescent(Rule):
     cdef size_t outputs
 
     def __init__(self, config):
-        super().__init__(
-            config,
-            fields=("weight", "remainder", "last_bits"),
-            stride=4,
-            scalars=[0] * (2 * config.outputs + 2),
-        )
+        fields = ("weight", "remainder", "last_bits")
+        super().__init__(config, fields, stride=4, scalars=[0] * (2 * config.outputs + 2))
         self.outputs = config.outputs
         self.has_bias = not config.noconstant
         self.keeps_weights = True
@@ -49,13 +44,9 @@ cdef class CoordDescent(Rule):
         return self.progress()[0] if self.has_bias else []
 
     def adopt_weights(self):
-        slot_count = 2 ** <object>self.table.bits
-        cdef uint32_t constant = (CONSTANT_HASH << self.table.output_bits) % slot_count
-        cdef float* cell
         cdef size_t position
         for position in range(self.outputs if self.has_bias else 0):
-            cell = self.table.cell(constant + position, True)
-            (<double*>self.scalars.data)[position], cell[0] = cell[0], 0
+            (<double*>self.scalars.data)[position] = self.take_constant(position)
 
     def progress(self):
         """Return the biases, statuses, rounds and digest."""
@@ -68,27 +59,16 @@ cdef class CoordDescent(Rule):
 
     def read_weights(self, Buffer slots not None, uint32_t output):
         """Return one class's float64 weights, of features given by their first class's slots."""
-        cdef Buffer cells = self.table.read(shifted(slots, output)), weights = Buffer()
+        cdef Buffer weights = Buffer()
         cdef size_t at, count = slots.size // sizeof(uint32_t)
         cdef double* out = <double*>weights.extend(count * sizeof(double))
         for at in range(count):
-            out[at] = join((<Cell*>cells.data)[at])
+            out[at] = join((<Cell*>self.table.cell((<uint32_t*>slots.data)[at] + output, False))[0])
         return weights
 
-    def write_weights(
-        self, Buffer slots not None, uint32_t output, Buffer weights not None
-    ):
-        cdef Buffer cells = Buffer()
-        cdef size_t at, count = weights.size // sizeof(double)
-        cdef Cell* out = <Cell*>cells.extend(count * sizeof(Cell))
-        for at in range(count):
-            out[at] = split((<double*>weights.data)[at])
-        self.table.write(shifted(slots, output), cells)
-
-
-cdef Buffer shifted(Buffer slots, uint32_t by):
-    cdef Buffer moved = Buffer(slots)
-    cdef size_t at
-    for at in range(moved.size // sizeof(uint32_t)):
-        (<uint32_t*>moved.data)[at] += by
-    return moved
+    def write_weights(self, Buffer slots not None, uint32_t output, Buffer weights not None):
+        cdef Cell* cell
+        cdef size_t at
+        for at in range(slots.size // sizeof(uint32_t)):
+            cell = <Cell*>self.table.cell((<uint32_t*>slots.data)[at] + output, True)
+            cell[0] = split((<double*>weights.data)[at])

@@ -5,7 +5,7 @@ cdef enum:
     MAX_OUTPUTS = 8  # one to a vector lane
 
 
-# One example, as a rule sees it. It poses one output or, under --oaa, those of up to eight
+# One example, as a rule sees it. It has one output or, under --oaa, those of up to eight
 # adjacent classes: output k of a feature has the cell at places[feature] + first_output + k.
 cdef struct Example:
     float* cells
@@ -33,6 +33,12 @@ cdef struct Update:
     float weight
     float low  # the range to clip scores to
     float high
+
+
+# The squared norms of the examples so far, for the rules that normalise by their average.
+cdef struct Norms:
+    double weighted_sum
+    double weight
 
 
 cdef inline float clip(float score, const Update* update) noexcept nogil:

@@ -15,7 +15,7 @@ from vwlite.core.lanes cimport (
     power, root, splat, where,
 )
 from vwlite.rules.arithmetic cimport nan_unless_finite, shrink
-from vwlite.rules.example cimport Example, Update, clip
+from vwlite.rules.example cimport Example, Norms, Update, clip
 from vwlite.rules.rule cimport Rule
 from vwlite.rules.feature_iterator cimport (
     FeatureIterator, advance, by_lane, dot, prefetch_ahead, put_totals, read_cells, read_weights,
@@ -35,11 +35,6 @@ cdef struct Cells:
     Lanes squares  # the sum of squared gradients
     Lanes scale  # the largest size of a value
     Lanes unused
-
-
-cdef struct Norms:
-    double weighted_sum
-    double weight
 
 
 cdef struct Schedule:  # the scalars are this, then Norms for each class

@@ -21,4 +21,5 @@ cdef class Rule:
     cdef bint learn(self, Example* example, Update* update) except -1 nogil
     cdef bint finish_example(self, float weight) except -1 nogil
     cdef float sensitivity(self, Example* example, Update* update) noexcept nogil
+    cdef float take_constant(self, uint32_t output) except? -1
     cdef float weight(self, const float* cell, uint32_t output) noexcept nogil

@@ -2,6 +2,7 @@
 
 from array import array
 
+from vwlite.core.batch cimport CONSTANT_HASH
 from vwlite.core.lanes cimport VECTOR_PATH
 from vwlite.rules.feature_iterator cimport dot, put_totals
 
@@ -53,6 +54,13 @@ cdef class Rule:
 
     def adopt_weights(self):
         """Take over weights that came with no state. Return a warning, if one is due."""
+
+    cdef float take_constant(self, uint32_t output) except? -1:
+        """Clear the constant's weight and return it, for a rule that keeps its bias apart."""
+        cdef uint32_t first_slot = <uint32_t>CONSTANT_HASH << self.table.output_bits
+        cdef float* cell = self.table.cell(first_slot + output, True)
+        weight, cell[0] = cell[0], 0
+        return weight
 
     cdef float sensitivity(self, Example* example, Update* update) noexcept nogil:
         """Return how far the score would move per unit of importance, changing nothing."""

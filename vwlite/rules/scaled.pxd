@@ -18,7 +18,6 @@ cdef struct Progress:  # the scalars are this, then a Group for each class
 cdef class ScaledVector(Rule):
     cdef double learning_rate, l2, max_norm, bias_rate, batch_size
     cdef uint32_t outputs
-    cdef uint32_t constant_slot
 
     cdef double rate(self, double step) noexcept nogil
     cdef double shrinkage(self, double step) noexcept nogil

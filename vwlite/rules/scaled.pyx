@@ -8,7 +8,6 @@ from vwlite.core.bytes cimport prefetch
 from vwlite.core.table cimport LOOKAHEAD
 from vwlite.rules.example cimport Example, Update, clip
 
-from vwlite.core.batch import CONSTANT_HASH
 from vwlite.core.used_slots import UsedSlots
 
 
@@ -31,7 +30,6 @@ cdef class ScaledVector(Rule):
         self.max_norm, self.batch_size = config.max_norm, config.batch_size
         self.bias_rate = 0 if config.noconstant else config.bias_rate
         self.outputs = config.outputs
-        self.constant_slot = (CONSTANT_HASH << config.output_bits) % (1 << config.bit_precision)
         self.has_bias = not config.noconstant
 
     cdef double rate(self, double step) noexcept nogil:
@@ -136,8 +134,7 @@ cdef class ScaledVector(Rule):
         cdef float* cell
         cdef size_t at
         for position in range(self.outputs if self.has_bias else 0):
-            cell = self.table.cell(self.constant_slot + position, True)
-            groups_of(self)[position].bias, cell[0] = cell[0], 0
+            groups_of(self)[position].bias = self.take_constant(position)
         for slots in UsedSlots(self.table):  # in order, so that the rounding is always the same
             for at in range(slots.size // sizeof(uint32_t)):
                 slot = (<uint32_t*>slots.data)[at]

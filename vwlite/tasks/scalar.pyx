@@ -1,4 +1,4 @@
-"""The task of predicting one number: regression and two-class outputs."""
+"""The task of predicting one number: for regression, or for two classes."""
 
 from libc.math cimport isfinite, isnan
 

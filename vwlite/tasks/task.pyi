@@ -1,7 +1,5 @@
 from vwlite.core.examples import Examples
 from vwlite.core.predictions import Predictions
-from vwlite.options.config import Config
-from vwlite.rules.rule import Rule
 
 class Task:
     can_learn: bool
@@ -10,7 +8,6 @@ class Task:
     greatest_label: float
     last_class: int
     run_state: list[float]
-    def __init__(self, config: Config, rule: Rule) -> None: ...
     def restore_run_state(self, state: list[float]) -> None: ...
     def prepare(self, examples: Examples) -> Predictions: ...
     def look_up(self, predictions: Predictions) -> None: ...

@@ -80,10 +80,8 @@ cdef class Task:
     cdef size_t run(
         self, Predictions predictions, size_t start, size_t stop, bint learns
     ) except? 0:
-        cdef Examples examples = predictions.examples
         cdef size_t row = start
-        if not examples.start <= start <= stop <= examples.stop:
-            raise IndexError(start, stop)
+        predictions.examples.check_rows(start, stop)
         if learns:
             self.rule.table.reserve()
         cdef Window window = self.open_window(

@@ -1,12 +1,13 @@
 """The outcome of a job, and the files that are written from it."""
 
+import json
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, NamedTuple
 
 from vwlite.core.files import AtomicOutput
 from vwlite.formats.native import write_native
-from vwlite.metrics.files import Ranking, write_metrics
+from vwlite.metrics.files import metrics_record
 from vwlite.metrics.summary import Summary
 from vwlite.training.trainer import Trainer
 
@@ -14,21 +15,30 @@ if TYPE_CHECKING:
     from vwlite.inspection.slot_names import SlotNames
     from vwlite.inspection.top_features import TopFeature
 
+Ranking = tuple[list[str], list[list[str]]]  # of a sweep: column titles, and rows
+
 
 class Outcome(NamedTuple):
     trainer: Trainer  # with the model to keep
     summary: Summary
-    ranking: Ranking | None = None  # of a sweep
+    ranking: Ranking | None = None
     top_features: Sequence["TopFeature"] = ()
     names: "SlotNames | None" = None  # for --invert_hash
 
 
 def write_results(outcome: Outcome) -> None:
     """Write the metrics and then the model, which changes only if all else succeeded."""
-    features = [each[:3] for each in outcome.top_features]
-    trainer = outcome.trainer
-    write_metrics(trainer.model, trainer.stats, outcome.summary, outcome.ranking, features)
-    _write_models(trainer, outcome.names)
+    trainer, summary, ranking, top_features, names = outcome
+    config, run = trainer.config, (trainer.model, trainer.stats, summary)
+    if config.metrics_file is not None:
+        with AtomicOutput(config.metrics_file) as output:
+            output.write(json.dumps(metrics_record(*run), indent=2).encode() + b"\n")
+    if config.report is not None:
+        from vwlite.metrics.page import report_page  # needs the `report` extra
+
+        with AtomicOutput(config.report) as output:
+            output.write(report_page(*run, ranking, top_features).encode())
+    _write_models(trainer, names)
 
 
 def _write_models(trainer: Trainer, names: "SlotNames | None") -> None:

@@ -14,11 +14,11 @@ from vwlite.core.limits import require_memory
 from vwlite.core.predictions import Predictions
 from vwlite.loader.bad_lines import BadLineError, BadLinePolicy
 from vwlite.loader.chunks import Chunk, Prepared, thread_count
-from vwlite.metrics.files import Ranking
-from vwlite.metrics.summary import average_losses
+from vwlite.metrics.summary import average_loss
 from vwlite.model.model import Model
 from vwlite.options.config import Config, Options
 from vwlite.registry.rules import GRADIENT_FLAGS, RULE_FLAGS
+from vwlite.training.results import Ranking
 from vwlite.training.start import start_model
 from vwlite.training.sweep_grid import SHAPES_FEATURES, Setting, candidates
 from vwlite.training.trainer import Trainer
@@ -26,6 +26,7 @@ from vwlite.training.validation import Validation
 
 # --tune compares learners that start at very different speeds, and only where they end matters.
 LATE = "late progressive loss"
+LATE_SHARE = 0.5  # of the examples
 FAILURES = {
     Fault.OVERFLOW: "diverged",
     Fault.TOO_MANY_FEATURES: "had too many features",
@@ -55,9 +56,9 @@ class Candidate:
     @property
     def loss(self) -> float:
         if _loss_name(self.trainer.config) == LATE:
-            loss = self.trainer.stats.metrics.curve.late_loss()
+            _, loss = self.trainer.stats.metrics.curve.latest(LATE_SHARE)
         else:
-            loss, _ = average_losses(self.trainer.model, self.trainer.stats)
+            loss = average_loss(self.trainer.model, self.trainer.stats)
         return math.inf if self.failure or loss is None else loss
 
 

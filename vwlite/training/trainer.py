@@ -94,7 +94,7 @@ class Trainer:
         return self._step(self.model.task.predict, self._record, chunk, bad_lines)
 
     def _validate(self, chunk: Chunk, bad_lines: BadLinePolicy) -> int:
-        return self._step(self.model.task.predict, self.stats.add_validation, chunk, bad_lines)
+        return self._step(self.model.task.predict, self.stats.metrics.add, chunk, bad_lines)
 
     def _step(
         self,

@@ -1,3 +1,0 @@
-from vwlite.tasks.task import Task
-
-class ScalarTask(Task): ...

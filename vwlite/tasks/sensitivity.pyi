@@ -1,6 +1,0 @@
-from vwlite.tasks.scalar import ScalarTask
-
-class ConfidenceTask(ScalarTask): ...
-
-class ActiveTask(ScalarTask):
-    queries: int
