@@ -1,17 +1,24 @@
 """The numbers that the inlined reader of `numbers.pxd` passes over."""
 
 from libc.math cimport isfinite
-from libc.stdio cimport snprintf
-from libc.stdlib cimport strtod
 
 
 cdef extern from "<strings.h>" nogil:
     int strncasecmp(const char* left, const char* right, size_t size)
 
+cdef extern from "<locale.h>" nogil:
+    """
+    #ifdef __APPLE__
+    #include <xlocale.h>
+    #endif
+    """
+    ctypedef void* locale_t
+    int LC_ALL_MASK
+    locale_t newlocale(int categories, const char* name, locale_t base)
+    double strtod_l(const char* text, char** end, locale_t locale)
 
-cdef enum:
-    DECIDING_DIGITS = 800  # past these, rounding to a double only asks whether any is non-zero
-    FAR_EXPONENT = 1000000000
+
+cdef locale_t C_LOCALE = newlocale(LC_ALL_MASK, b"C", NULL)  # the program's may have decimal commas
 
 
 cdef Reading read_unusual(const uint8_t* text, size_t size, float* value) noexcept nogil:
@@ -26,13 +33,23 @@ cdef Reading read_unusual(const uint8_t* text, size_t size, float* value) noexce
     if text == end or not is_digit(text[text[0] == c"." and text + 1 < end]):
         return WORD
 
-    cdef Decimal decimal
-    text = read_mantissa(text, end, &decimal)
-    if text < end and text[0] | 0x20 == c"e":
-        text = read_exponent(text, end, &decimal)
-    if text != end:
+    cdef double mantissa = 0, power = 0, exponent = 0  # doubles, so that none can wrap round
+    cdef const uint8_t* at = text + add_digits(text, &mantissa)
+    cdef size_t count
+    cdef bint has_sign
+    if at[0] == c".":
+        count = add_digits(at + 1, &mantissa)
+        at, exponent = at + 1 + count, -<double>count
+    if at[0] | 0x20 == c"e":
+        has_sign = at[1] in b"+-"
+        count = add_digits(at + 1 + has_sign, &power)
+        if count == 0:
+            return MALFORMED
+        exponent += -power if at[1] == c"-" else power
+        at += 1 + has_sign + count
+    if at != end:
         return MALFORMED
-    value[0] = rounded(&decimal)
+    value[0] = rounded(text, mantissa, exponent)
     if negative:
         value[0] = -value[0]
     return FINITE if isfinite(value[0]) else TOO_LARGE
@@ -44,65 +61,21 @@ cdef inline bint spells(
     return end - text == size and strncasecmp(<const char*>text, word, size) == 0
 
 
-cdef struct Decimal:  # a whole number times a power of ten
-    char digits[DECIDING_DIGITS + 32]
-    int count
-    int64_t exponent
-    bint inexact  # a non-zero digit was left off
+cdef inline size_t add_digits(const uint8_t* text, double* number) noexcept nogil:
+    """Append a run of digits to `number`, and count them."""
+    cdef size_t count = 0
+    while is_digit(text[count]):
+        number[0] = 10 * number[0] + (text[count] - c"0")
+        count += 1
+    return count
 
 
-cdef const uint8_t* read_mantissa(
-    const uint8_t* text, const uint8_t* end, Decimal* decimal
-) noexcept nogil:
-    cdef bint in_fraction = False
-    decimal.count, decimal.exponent, decimal.inexact = 0, 0, False
-    while text < end and (is_digit(text[0]) or (text[0] == c"." and not in_fraction)):
-        if text[0] == c".":
-            in_fraction = True
-        else:
-            decimal.exponent -= in_fraction
-            if decimal.count == DECIDING_DIGITS:
-                decimal.exponent += 1
-                decimal.inexact |= text[0] != c"0"
-            elif decimal.count or text[0] != c"0":
-                decimal.digits[decimal.count] = text[0]
-                decimal.count += 1
-        text += 1
-    return text
-
-
-cdef const uint8_t* read_exponent(
-    const uint8_t* marker, const uint8_t* end, Decimal* decimal
-) noexcept nogil:
-    """Gives `marker` back if no exponent follows it."""
-    cdef const uint8_t* text = marker + 1
-    cdef bint negative = text < end and text[0] == c"-"
-    cdef int64_t power = 0
-    if text < end and (negative or text[0] == c"+"):
-        text += 1
-    if text == end or not is_digit(text[0]):
-        return marker
-    while text < end and is_digit(text[0]):
-        power = min(10 * power + (text[0] - c"0"), <int64_t>FAR_EXPONENT)
-        text += 1
-    decimal.exponent += -power if negative else power
-    return text
-
-
-cdef float rounded(Decimal* decimal) noexcept nogil:
-    cdef double near = 0
-    cdef int at
-    if -22 <= decimal.exponent <= 0 and decimal.count <= 19:
+cdef inline float rounded(const uint8_t* text, double mantissa, double exponent) noexcept nogil:
+    cdef double near
+    if -22 <= exponent <= 0 and mantissa <= 1e19:
         # Such as Python's 17 digits. `near` is within a few units in a double's last place, which
         # settles the float32 unless it lies that close to a rounding boundary.
-        for at in range(decimal.count):
-            near = 10 * near + (decimal.digits[at] - c"0")
-        near /= POWERS_OF_TEN[-decimal.exponent]
+        near = mantissa / POWERS_OF_TEN[<int>-exponent]
         if <float>(near * (1 - 1e-14)) == <float>(near * (1 + 1e-14)):
             return near
-    # With no decimal point in the text, the locale cannot matter to strtod.
-    snprintf(
-        decimal.digits + decimal.count, 32,
-        b"%de%lld", decimal.inexact, <long long>decimal.exponent - 1,
-    )
-    return strtod(decimal.digits, NULL)
+    return strtod_l(<const char*>text, NULL, C_LOCALE)
