@@ -3,8 +3,6 @@
     label weight 'tag |age age:31 |city city=oslo |visits visits=b5 |note some lower case words
 """
 
-import os
-
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
@@ -43,7 +41,7 @@ cdef class ColumnHasher:
         self.head = {each.role: at for at, each in columns.items() if each.role in HEAD_ROLES}
         self.fields = Fields(settings, columns)
         if words := settings.label_names or settings.label_words:
-            self.label_words = Vocabulary([os.fsencode(word) for word in words])
+            self.label_words = Vocabulary(words)
         if sorted(words) == ["false", "true"]:
             self.truth_numbers = [words.index("false") + 1, words.index("true") + 1]
 

@@ -1,7 +1,7 @@
 """The parser of libsvm's format: `label index:value index:value ... # comment`"""
 
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
 from vwlite.core.batch cimport BAD_PAIR, DEFAULT_GROUP, INFINITE, LONE_CR, Batch, Row
@@ -10,7 +10,7 @@ from vwlite.readers.text.lines cimport (
 )
 from vwlite.readers.tokens.names cimport hash_name
 from vwlite.readers.tokens.numbers cimport (
-    FINITE, MISSING, TOO_LARGE, Reading, is_digit, read_number
+    FINITE, MISSING, TOO_LARGE, Reading, read_number, take_digits
 )
 
 
@@ -52,6 +52,8 @@ cdef class LibsvmParser(LineParser):
     cdef inline bint add_pair(self, Cursor* cursor, uint32_t colon, Batch batch) except -1 nogil:
         cdef uint32_t start = cursor.start, size = colon - cursor.start
         cdef const uint8_t* index = cursor.text + start
+        cdef uint64_t number = 0
+        cdef bint is_index = 0 < size == take_digits(index, &number)
         cdef float value
         cursor.start = colon + 1
         if size == 3 and memcmp(index, b"qid", 3) == 0:  # a ranking's query, and no feature
@@ -59,7 +61,7 @@ cdef class LibsvmParser(LineParser):
         cdef Reading reading = read_number(
             cursor.text + cursor.start, cursor.mark[0] - cursor.start, &value
         )
-        if not is_index(index, size) or (reading != FINITE and reading != MISSING):
+        if not is_index or (reading != FINITE and reading != MISSING):
             return fail(
                 cursor, INFINITE if reading == TOO_LARGE else BAD_PAIR, start, cursor.mark[0]
             )
@@ -71,11 +73,3 @@ cdef class LibsvmParser(LineParser):
                 batch.names.append(index, size)
                 batch.end_name()
         return True
-
-
-cdef inline bint is_index(const uint8_t* text, uint32_t size) noexcept nogil:
-    cdef uint32_t at
-    for at in range(size):
-        if not is_digit(text[at]):
-            return False
-    return size > 0

@@ -60,7 +60,6 @@ cdef inline uint32_t name_end(const Cursor* cursor) noexcept nogil:
 
 cdef class LineParser:
     cdef Hashing hashing
-    cdef uint32_t hash_seed
     cdef uint32_t default_seed
     cdef bint keeps_names
     cdef Vocabulary label_names

@@ -1,7 +1,5 @@
 """What the parsers of line-based formats share: the walk over a block's lines, and labels."""
 
-import os
-
 from libc.string cimport memchr, memset
 
 from vwlite.core.batch cimport BAD_LABEL, INFINITE, LABELLED, NO_CLASS, NUL_BYTE, UNKNOWN_LABEL
@@ -26,12 +24,11 @@ cdef class LineParser:
 
     def __init__(self, settings):
         self.hashing = ALL if settings.hash == "all" else STRINGS
-        self.hash_seed = settings.hash_seed
         self.default_seed = hash_namespace(b"", settings.hash_seed)
         self.keeps_names = settings.wants_names
         self.has_classes = bool(settings.label_names)
         if names := settings.label_names or settings.label_words:
-            self.label_names = Vocabulary([os.fsencode(name) for name in names])
+            self.label_names = Vocabulary(names)
 
     def parse(self, Buffer text not None):
         """Return the rows of a block of whole lines. A line that cannot be read is a bad row."""

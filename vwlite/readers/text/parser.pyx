@@ -50,7 +50,7 @@ cdef class TextParser(LineParser):
             seed = hash_namespace(bytes([byte]), settings.hash_seed, settings.hash == "all")
             self.namespaces.by_letter[byte] = Namespace(seed, group)
         self.namespaces.default = Namespace(self.default_seed, DEFAULT_GROUP)
-        self.namespaces.hash_seed = self.hash_seed
+        self.namespaces.hash_seed = settings.hash_seed
         self.affixes = Buffer(b"".join(map(bytes, listed_affixes(settings.affix))))
         self.has_fast_path = (
             HAS_VECTORS and self.hashing == STRINGS and not (self.keeps_names or self.affixes.size)

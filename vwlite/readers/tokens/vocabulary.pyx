@@ -12,6 +12,7 @@ import os
 cdef class Vocabulary:
     def __init__(self, words):
         cdef uint32_t number, start, end = 0
+        words = list(map(os.fsencode, words))
         self.mask = (1 << (2 * len(words)).bit_length()) - 1
         self.multiplier = int.from_bytes(os.urandom(8), "little") | 1
         self.text = Buffer(b"".join(words))
