@@ -523,7 +523,7 @@ def test_cells_are_those_that_pythons_csv_wrote(cells, quoting):
     table = csv_table.CsvTable(
         resolve_config({"csv_separator": ","}), "a.csv", io.BytesIO(text.encode())
     )
-    found = table.sample(dict.fromkeys(range(4), AS_TEXT)).cells
+    found = table.sample(dict.fromkeys(range(4), AS_TEXT))
     assert [[found[at][row] for at in range(4)] for row in range(found[0].count)] == [
         [cell.replace("\xa0", " ").strip() for cell in row] for row in rows
     ]

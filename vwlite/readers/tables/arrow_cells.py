@@ -39,11 +39,7 @@ def cells_of(column: pa.Array, form: ReadAs) -> Cells:
         column = column.fill_null(math.nan) if column.null_count else column
         return Cells(_items(column, len(column)))
     column = _text_by_value(column) if form.by_value else column.cast(pa.large_string())
-    return text_cells(column.fill_null("") if column.null_count else column)
-
-
-def text_cells(column: pa.Array) -> Cells:
-    """Convert a column of large strings or large binary that has no nulls."""
+    column = column.fill_null("") if column.null_count else column
     if not len(column):
         return Cells(b"", bytes(8))
     return Cells(column.buffers()[2] or b"", _items(column, len(column) + 1))

@@ -116,4 +116,4 @@ def _shows_commas(table: Table, wanted: Selection) -> bool:
         for at, form in wanted.items()
         if form.as_numbers and not table.column_type(at).holds_numbers
     }
-    return any(each.stats().commas for each in table.sample(texts).cells.values())
+    return any(each.stats().commas for each in table.sample(texts).values())

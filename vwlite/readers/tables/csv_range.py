@@ -1,6 +1,5 @@
 """Reading the rows within a range of bytes of a CSV file, for a shard."""
 
-import codecs
 from collections.abc import Callable, Iterator
 from functools import partial
 from io import BufferedReader
@@ -50,16 +49,9 @@ class _CsvRange(CsvTable):
 
     def _go_to_range(self) -> Buffer:
         """Seek to the range's rows. Return a blank line for each of its lines above them."""
-        file, blank_lines = self._file, 0
-        file.seek(0)
-        if file.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
-            file.seek(0)
-        for _ in range(self.layout.lines_above_rows):
-            file.readline()
-            blank_lines += self._start < file.tell() <= self._stop
-        file.seek(max(file.tell(), self._start))
-        self._stream, self._at_end = _Until(file, self._stop), False
-        return Buffer(b"\n" * blank_lines)
+        self._file.seek(max(len(self._head), self._start))
+        self._stream, self._at_end = _Until(self._file, self._stop), False
+        return Buffer(b"\n" * self._head.count(b"\n", self._start, self._stop))
 
 
 class _Until:

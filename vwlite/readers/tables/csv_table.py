@@ -1,7 +1,6 @@
 """A CSV or TSV stream as a Table, in blocks of whole rows."""
 
 import codecs
-from array import array
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -12,11 +11,11 @@ from vwlite.core.limits import MAX_LINE_BYTES
 from vwlite.options.config import Config
 from vwlite.readers.datasets import Partition
 from vwlite.readers.streams import ByteStream, read_more, reporting_damage
+from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.csv_layout import find_layout
 from vwlite.readers.tables.csv_splitter import Records, split_columns
 from vwlite.readers.tables.table import (
     MOST_SAMPLE_BYTES,
-    NO_ROWS,
     SAMPLE_ROWS,
     Layout,
     Selection,
@@ -43,24 +42,23 @@ class CsvTable(Table):
         self.layout = layout = find_layout(config, name, start)
         self.header, self.width = layout.header, layout.width
         above = layout.lines_above_rows  # they stay as blank lines, to be counted
-        self._blocks = self._cut(Buffer(b"\n" * above + start.split(b"\n", above)[-1]), above)
+        rows = start.split(b"\n", above)[-1]
+        self._head = bytes(memoryview(text)[: len(text) - len(rows)])  # the bytes above the rows
+        self._blocks = self._cut(Buffer(b"\n" * above + rows), above)
         self._sampled: deque[Records] = deque()
 
     def may_hold_commas(self) -> bool:
         sign = b'"' if self.layout.separator == "," else b","
         return any(sign in bytes(records.text) for records in self._sample_blocks())
 
-    def sample(self, wanted: Selection) -> TableChunk:
+    def sample(self, wanted: Selection) -> dict[int, Cells]:
         if not wanted:
-            return NO_ROWS
-        text, lines, lines_before = Buffer(), array("I"), 0
+            return {}
+        text, rows = Buffer(), 0
         for records in self._sample_blocks():
             text.add(records.text)
-            lines.extend(line + lines_before for line in memoryview(records.lines).cast("I"))
-            lines_before += records.line_count
-        del lines[SAMPLE_ROWS:]
-        cells = split_columns(text, self.layout, len(lines), wanted)
-        return TableChunk(cells, Buffer(lines), [], lines_before, len(text))
+            rows += len(records.lines) // 4
+        return split_columns(text, self.layout, min(rows, SAMPLE_ROWS), wanted)
 
     def chunks(self, wanted: Selection) -> Iterator[Callable[[], TableChunk]]:
         while self._sampled:

@@ -12,8 +12,8 @@ from vwlite.options.columns import column_name
 from vwlite.options.config import Config
 from vwlite.readers.datasets import Partition
 from vwlite.readers.streams import ByteStream, reporting_damage
-from vwlite.readers.tables.arrow_cells import column_type_of, text_cells
-from vwlite.readers.tables.table import ColumnType
+from vwlite.readers.tables.arrow_cells import cells_of, column_type_of
+from vwlite.readers.tables.table import AS_TEXT, ColumnType
 from vwlite.readers.tables.typed_table import Slice, TypedTable, pandas_index, rows_per_chunk
 
 PANDAS_WORDS = ("categorical", "unicode", "object")  # types whose values only look like numbers
@@ -44,7 +44,7 @@ class ParquetTable(TypedTable):
         for column in (self._schema.pandas_metadata or {}).get("columns", []):
             if column.get("name") == partition.name and column.get("pandas_type") in PANDAS_WORDS:
                 return ColumnType(holds_numbers=False)
-        stats = text_cells(pa.array(partition.all_values, pa.large_string())).stats()
+        stats = cells_of(pa.array(partition.all_values, pa.large_string()), AS_TEXT).stats()
         return ColumnType(holds_numbers=0 < stats.present == stats.numbers + stats.truths)
 
     def _slices(self, positions: list[int]) -> Iterator[Slice]:

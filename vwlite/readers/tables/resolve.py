@@ -70,7 +70,7 @@ def _first_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dic
         schema = infer_schema(config, table, warnings.append)
         config = config.replace(columns=tuple(map(str, schema)))
         at = label_position(config, table)
-        first = None if at is None else table.sample({at: AS_TEXT}).cells[at]
+        first = None if at is None else table.sample({at: AS_TEXT})[at]
         _check_label(config, table, schema, first)
         found: dict[str, object] = {"columns": config.columns}
         if "categories_by_value" not in config.given and needs_categories_by_value(table, schema):

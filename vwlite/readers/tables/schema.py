@@ -39,15 +39,15 @@ def infer_schema(config: Config, table: Table, warn: Callable[[str], None]) -> l
     }
     roles |= {at: "categorical" for at, numbers in undecided.items() if numbers is False}
     sample = table.sample({at: AS_NUMBERS for at in undecided if at not in roles})
-    for at, cells in sample.cells.items():
+    for at, cells in sample.items():
         stats = cells.stats()
         roles[at] = "numeric" if undecided[at] else _role_of(cells, stats)
         heading = table.header[at] if table.header else ""
         warning = warning_about_role(roles[at], names[at], heading, cells, stats)
-        if warning and len(sample.lines):
+        if warning and cells.count:
             warn(f"the column {names[at]} {warning}")
     strings = {at: AS_TEXT for at in undecided if table.column_type(at).holds_strings}
-    for at, cells in table.sample(strings).cells.items():
+    for at, cells in table.sample(strings).items():
         if warning := warning_about_strings(names[at], (table.header or names)[at], cells):
             warn(f"the column {names[at]} {warning}")
     schema = [Column(roles[at], name) for at, name in enumerate(names)]
@@ -65,7 +65,7 @@ def needs_categories_by_value(table: Table, schema: list[Column]) -> bool:
         return True
     if any(table.column_type(at).has_scale for at in categories):
         return True
-    sample = table.sample(dict.fromkeys(categories, AS_TEXT)).cells
+    sample = table.sample(dict.fromkeys(categories, AS_TEXT))
     return any(map(has_other_spellings, sample.values()))
 
 

@@ -23,12 +23,12 @@ def warnings_about_typing(table: Table, schema: list[Column]) -> Iterator[str]:
     worded = [at for at, column in enumerate(schema) if column.role in ("categorical", "label")]
     sample = table.sample(dict.fromkeys([0, *worded], AS_TEXT))
     for at in worded:
-        if twins := _spelt_two_ways(sample.cells[at]):
+        if twins := _spelt_two_ways(sample[at]):
             yield (
                 f"the column {schema[at].name} has both {twins[0]!r} and {twins[1]!r}, which are "
                 "learned as different; if they are one, spell them alike"
             )
-    first = sample.cells[0]
+    first = sample[0]
     totals = (row for row in range(first.count) if TOTAL.fullmatch(first[row].strip()))
     if first.count > 1 and next(totals, None) == first.count - 1:
         yield f"the last row of {table.name} looks like a total, but is read as an example"
@@ -58,8 +58,7 @@ def warnings_about_digits(table: Table, columns: dict[int, Column]) -> Iterator[
         if column.role in ("categorical", "tag")
         and math.isfinite(bound := table.column_type(at).exact_up_to)
     }
-    sample = table.sample(dict.fromkeys(bounds, AS_NUMBERS)).cells
-    for at, cells in sample.items():
+    for at, cells in table.sample(dict.fromkeys(bounds, AS_NUMBERS)).items():
         if cells.stats().greatest > bounds[at]:
             yield (
                 f"the column {columns[at].name} holds floats beyond {bounds[at]:,}, which may have "

@@ -41,9 +41,6 @@ class TableChunk(NamedTuple):
     byte_count: int
 
 
-NO_ROWS = TableChunk({}, Buffer(), [], 0, 0)  # the sample of no columns
-
-
 class Layout(NamedTuple):
     """A checkpoint of a stream stores these fields, which say how a CSV file is written."""
 
@@ -71,8 +68,8 @@ class Table(ABC):
         return True
 
     @abstractmethod
-    def sample(self, wanted: Selection) -> TableChunk:
-        """Return the first rows. `chunks` still yields them."""
+    def sample(self, wanted: Selection) -> dict[int, Cells]:
+        """Return some columns of the first rows. `chunks` still yields those rows."""
 
     @abstractmethod
     def chunks(self, wanted: Selection) -> Iterator[Callable[[], TableChunk]]:

@@ -14,9 +14,7 @@ from vwlite.readers.tables.arrow_cells import cells_of
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.table import (
     MOST_SAMPLE_BYTES,
-    NO_ROWS,
     SAMPLE_ROWS,
-    ReadAs,
     Selection,
     Table,
     TableChunk,
@@ -43,40 +41,37 @@ class TypedTable(Table):
     def _slices(self, positions: list[int]) -> Iterator[Slice]:
         """Yield every row of some columns, in slices that `rows_per_chunk` sizes."""
 
-    def sample(self, wanted: Selection) -> TableChunk:
+    def sample(self, wanted: Selection) -> dict[int, Cells]:
         if not wanted:
-            return NO_ROWS
+            return {}
         parts, rows, byte_count = [], 0, 0
         for each in self._slices(list(wanted)):
             parts.append(each.columns())
             rows, byte_count = rows + each.rows, byte_count + each.byte_count
             if rows >= SAMPLE_ROWS or byte_count >= MOST_SAMPLE_BYTES:
                 break
-
-        def columns() -> list[pa.Array]:
-            if not parts:
-                return [pa.nulls(0)] * len(wanted)
-            return [_joined(chunks).slice(0, SAMPLE_ROWS) for chunks in zip(*parts, strict=True)]
-
-        return self._chunk(Slice(min(rows, SAMPLE_ROWS), byte_count, columns), wanted)
+        columns = [_joined(chunks).slice(0, SAMPLE_ROWS) for chunks in zip(*parts, strict=True)]
+        return self._cells(wanted, columns or [pa.nulls(0)] * len(wanted))
 
     def chunks(self, wanted: Selection) -> Iterator[Callable[[], TableChunk]]:
         for each in self._slices(list(wanted)):
             yield partial(self._chunk, each, wanted)
 
     def _chunk(self, rows: Slice, wanted: Selection) -> TableChunk:
-        columns = zip(wanted, rows.columns(), strict=True)
-        cells = {at: self._cells(at, column, wanted[at]) for at, column in columns}
         lines = Buffer(array("I", range(1, rows.rows + 1)))
+        cells = self._cells(wanted, rows.columns())
         return TableChunk(cells, lines, [], rows.rows, rows.byte_count)
 
-    def _cells(self, position: int, column: pa.Array, form: ReadAs) -> Cells:
-        try:
-            return cells_of(column, form)
-        except MemoryError:
-            raise
-        except pa.ArrowException:
-            raise self._unusable(position, str(column.type)) from None
+    def _cells(self, wanted: Selection, columns: Sequence[pa.Array]) -> dict[int, Cells]:
+        cells = {}
+        for position, column in zip(wanted, columns, strict=True):
+            try:
+                cells[position] = cells_of(column, wanted[position])
+            except MemoryError:
+                raise
+            except pa.ArrowException:
+                raise self._unusable(position, str(column.type)) from None
+        return cells
 
     def _unusable(self, position: int, content: str) -> DataError:
         return DataError(
