@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from typing import Generic, NamedTuple, NoReturn, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 Result = TypeVar("Result")
 _POLL_SECONDS = 0.05  # how soon a wait notices a signal
@@ -13,21 +13,6 @@ _LIGHT_JOBS = 48  # drawn ahead, beyond those begun; each waking of the drawer d
 class WorkItem(NamedTuple, Generic[Result]):
     work: Callable[[], Result]
     is_light: bool = False  # it holds no input until it is begun
-
-
-class _Task(Generic[Result]):
-    result: Result
-    error: BaseException | None = None
-    done = False
-
-    def __init__(self, work: Callable[[], Result]) -> None:
-        self.work = work
-
-    def run(self) -> None:
-        try:
-            self.result = self.work()
-        except BaseException as error:  # raised when its turn comes
-            self.error = error
 
 
 class Pipeline(Generic[Result]):
@@ -41,9 +26,11 @@ class Pipeline(Generic[Result]):
     ) -> None:
         self._while_waiting = while_waiting
         self._most_begun = self._depth = 2 * threads + 1
-        self._pending: deque[_Task[Result]] = deque()  # until handed over
-        self._unstarted: deque[_Task[Result]] = deque()
-        self._exhausted = self._closed = False
+        self._unstarted: deque[Callable[[], Result]] = deque()
+        self._drawn = self._begun = self._handed_over = 0  # counts of jobs
+        # By the job's number, until its turn comes. None follows the last job.
+        self._outcomes: dict[int, Result | BaseException | None] = {}
+        self._closed = False
         self._lock = threading.Lock()
         self._has_room = threading.Condition(self._lock)
         self._has_work = threading.Condition(self._lock)
@@ -57,56 +44,54 @@ class Pipeline(Generic[Result]):
     def results(self) -> Generator[Result, None, None]:
         """Yield the results in order. Closing the generator stops the threads."""
         try:
-            for thread in (self._drawer, *self._workers):
-                thread.start()
-        except RuntimeError as error:
-            self._close()
-            raise MemoryError from error
-        try:
-            while task := self._next_task():
-                if task.error:
-                    raise task.error
-                yield task.result
+            try:
+                for thread in (self._drawer, *self._workers):
+                    thread.start()
+            except RuntimeError as error:
+                raise MemoryError from error
+            while (outcome := self._next_outcome()) is not None:
+                if isinstance(outcome, BaseException):
+                    raise outcome
+                yield outcome
         finally:
-            self._close()
+            with self._lock:
+                self._closed = True
+                self._has_room.notify()
+                self._has_work.notify_all()
+            for worker in self._workers:
+                if worker.is_alive():
+                    worker.join()
 
-    def _close(self) -> None:
+    def _next_outcome(self) -> Result | BaseException | None:
         with self._lock:
-            self._closed = True
-            self._has_room.notify()
-            self._has_work.notify_all()
-        for worker in self._workers:
-            if worker.is_alive():
-                worker.join()
-
-    def _next_task(self) -> _Task[Result] | None:
-        with self._lock:
-            while not (self._pending and self._pending[0].done):
+            number = self._handed_over
+            while number not in self._outcomes:
                 if self._can_begin():
                     self._run_one()
-                elif self._exhausted and not self._pending:
-                    return None
                 elif not self._has_news.wait(_POLL_SECONDS):
                     self._while_waiting()
-            task = self._pending.popleft()
-            if len(self._pending) <= self._depth // 2:  # refilling in bursts saves wake-ups
-                self._has_room.notify()
+            self._handed_over += 1
+            if self._drawn - self._handed_over <= self._depth // 2:
+                self._has_room.notify()  # refilling in bursts saves wake-ups
             if self._can_begin(self._most_begun // 2 + 2):
                 self._has_work.notify_all()
-            return task
+            return self._outcomes.pop(number)
 
     def _can_begin(self, most: int | None = None) -> bool:
-        begun = len(self._pending) - len(self._unstarted)
-        return bool(self._unstarted) and begun < (most or self._most_begun)
+        ahead = self._begun - self._handed_over
+        return bool(self._unstarted) and ahead < (most or self._most_begun)
 
     def _run_one(self) -> None:
-        task = self._unstarted.popleft()
+        number, work = self._begun, self._unstarted.popleft()
+        self._begun += 1
         self._lock.release()
         try:
-            task.run()
+            outcome: Result | BaseException = work()
+        except BaseException as error:  # raised when its turn comes
+            outcome = error
         finally:
             self._lock.acquire()
-        task.done = True
+        self._outcomes[number] = outcome
 
     def _work(self) -> None:
         with self._lock:
@@ -118,31 +103,21 @@ class Pipeline(Generic[Result]):
                     self._has_work.wait()
 
     def _draw(self, jobs: Iterable[WorkItem[Result]]) -> None:
+        failure = None
         try:
             for job in jobs:
-                if not self._offer(job):
-                    return
+                with self._lock:
+                    self._depth = self._most_begun + _LIGHT_JOBS * job.is_light
+                    self._unstarted.append(job.work)
+                    self._drawn += 1
+                    self._has_work.notify()
+                    self._has_news.notify()
+                    while self._drawn - self._handed_over >= self._depth and not self._closed:
+                        self._has_room.wait()
+                    if self._closed:
+                        return
         except BaseException as error:
-            self._offer(WorkItem(_raiser(error)))
+            failure = error
         with self._lock:
-            self._exhausted = True
+            self._outcomes[self._drawn] = failure
             self._has_news.notify()
-
-    def _offer(self, job: WorkItem[Result]) -> bool:
-        task = _Task(job.work)
-        with self._lock:
-            self._depth = self._most_begun + _LIGHT_JOBS * job.is_light
-            self._pending.append(task)
-            self._unstarted.append(task)
-            self._has_work.notify()
-            self._has_news.notify()
-            while len(self._pending) >= self._depth and not self._closed:
-                self._has_room.wait()
-            return not self._closed
-
-
-def _raiser(error: BaseException) -> Callable[[], NoReturn]:
-    def fail() -> NoReturn:
-        raise error
-
-    return fail
