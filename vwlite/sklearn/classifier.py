@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.formats.model_files import model_from_snapshot
+from vwlite.formats.prediction_values import UnlinkedScores
 from vwlite.options.config import Config
 from vwlite.options.labels import ClassIndex, label_values
 from vwlite.sklearn.estimator import Array, Estimator
@@ -77,11 +78,11 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def decision_function(self, X: Any) -> Array:
         """Return the score of `classes_[1]`, or of each class if there are more than two."""
-        scores = self._by_class(self._scored(X).scores.T).T.astype(np.float64)
+        scores = self._by_class(self._scored(X, UnlinkedScores).T).T.astype(np.float64)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, X: Any) -> Array:
-        scores = self._scored(X).scores
+        scores = self._scored(X, UnlinkedScores)
         order = np.argsort(self._positions())  # the model's own, in which the command breaks ties
         chosen = scores[:, 0] > 0 if scores.shape[1] == 1 else scores[:, : len(order)].argmax(1)
         return np.asarray(self.classes_[order[chosen.astype(int)]])

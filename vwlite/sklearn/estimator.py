@@ -20,6 +20,7 @@ from vwlite.core.batch import CONSTANT_HASH
 from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.core.hashing import full_hash, hash_namespace
 from vwlite.formats.model_files import model_from_snapshot, open_snapshot
+from vwlite.formats.prediction_values import PredictionValues
 from vwlite.model.model import Model
 from vwlite.model.weights import feature_weights
 from vwlite.options.columns import FEATURE_ROLES, Column, column_name, schema_of
@@ -28,14 +29,12 @@ from vwlite.options.idle import idle_options
 from vwlite.options.option import Kind
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.formats import table_options_given
-from vwlite.readers.matrices import canonical_matrix, matrix_loaders
-from vwlite.readers.tables.binding import batch_loaders, bind
+from vwlite.readers.matrices import canonical_matrix
 from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
-from vwlite.readers.tables.schema_warnings import warnings_about_digits, warnings_about_new_columns
 from vwlite.readers.tables.table import Table, require_pyarrow
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES
 from vwlite.sklearn.parameters import PARAMETERS, warn_with_parameters
-from vwlite.sklearn.session import QUIET, ArraySession, Loaders, Scored
+from vwlite.sklearn.session import QUIET, ArraySession
 from vwlite.training.passes import run_passes
 
 Array = NDArray[Any]
@@ -120,14 +119,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             raise DataError("every sample weight is zero, so there is nothing to learn from")
         model = self._new_session(data, y, self._target_options(targets))
         labels = self._labels(targets)
-        _warn_about_columns(model.config, data, learns=True)
-
-        def run_pass() -> None:
-            model.learn(_loaders(model.config, data), labels, weights)
-
-        run_passes(model.trainer, run_pass, Callbacks())
+        model.warn_about_columns(data, learns=True)
+        run_passes(model.trainer, lambda: model.learn(data, labels, weights), Callbacks())
         self._model = model
-        model.check_model(_matrix_width(data))
+        model.check_model(data)
         return self
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -159,10 +154,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             self._model = self._new_session(data, y, options)
         if self._model.config.testonly:
             raise ModelError("the model was saved with --predict_only_model, and cannot learn")
-        _warn_about_columns(self._model.config, data, learns=True)
-        self._model.learn(_loaders(self._model.config, data), self._labels(targets), weights)
+        self._model.warn_about_columns(data, learns=True)
+        self._model.learn(data, self._labels(targets), weights)
         if self._model.is_check_due():
-            self._model.check_model(_matrix_width(data))
+            self._model.check_model(data)
         return self
 
     def _target_options(self, targets: Array) -> dict[str, Any]:
@@ -230,15 +225,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _new_session(self, data: Any, y: Any, target_options: dict[str, Any]) -> ArraySession:
         config = resolve_config(target_options | self._given())
-        if _is_matrix(data):
+        if isinstance(data, Table):
+            config = _with_schema(config, data, y)
+        else:
             for name in (*table_options_given(config), *filter(config.is_set, ["cross"])):
                 raise UsageError(f"{name} names columns, so X must be a data frame")
             bits = (data.shape[1] - 1).bit_length() + config.output_bits
             config = config.with_defaults(
                 {"bit_precision": min(max(config.bit_precision, bits), 32)}
             )
-        else:
-            config = _with_schema(config, data, y)
         model = Model.blank(config)
         for warning in idle_options(model.config):
             warn_with_parameters(warning)
@@ -255,11 +250,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         flag = {} if learner == DEFAULT_RULE else {learner: True}
         return {**given, **others, **flag, **QUIET, "holdout_off": True}
 
-    def _scored(self, X: Any) -> Scored:
+    def _scored(self, X: Any, kind: type[PredictionValues]) -> Array:
         check_is_fitted(self)
-        data = self._checked_data(X)
-        _warn_about_columns(self._model.config, data, learns=False)
-        return self._model.score(_loaders(self._model.config, data))
+        return self._model.score(self._checked_data(X), kind)
 
     def _coefficients(self) -> Array:
         """Return a row for each output, with NaN for a column that has no single weight."""
@@ -284,30 +277,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
 def _is_frame(X: Any) -> bool:
     return hasattr(X, "columns")
-
-
-def _is_matrix(data: Any) -> bool:
-    return isinstance(data, np.ndarray) or issparse(data)
-
-
-def _matrix_width(data: Any) -> int | None:
-    return data.shape[1] if _is_matrix(data) else None
-
-
-def _loaders(config: Config, data: Any) -> Loaders:
-    if _is_matrix(data):
-        return matrix_loaders(config, data)
-    return batch_loaders(config, data, reads_label=False)
-
-
-def _warn_about_columns(config: Config, data: Any, learns: bool) -> None:
-    if _is_matrix(data):
-        return
-    warnings = list(warnings_about_digits(data, bind(config, data, reads_label=False)))
-    if learns:
-        warnings += warnings_about_new_columns(config, data)
-    for warning in warnings:
-        warn_with_parameters(warning)
 
 
 def _with_schema(config: Config, table: Table, y: Any) -> Config:

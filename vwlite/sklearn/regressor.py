@@ -9,6 +9,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_array, column_or_1d
 
 from vwlite.core.errors import ModelError, UsageError
+from vwlite.formats.prediction_values import PredictionValues
 from vwlite.sklearn.estimator import Array, Estimator
 
 
@@ -30,7 +31,7 @@ class VWRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         return self._partial_fit(X, y, sample_weight)
 
     def predict(self, X: Any) -> Array:
-        return self._scored(X).outputs.astype(np.float64)
+        return self._scored(X, PredictionValues)[:, 0].astype(np.float64)
 
     @property
     def coef_(self) -> Array:
