@@ -13,10 +13,8 @@ from functools import cache
 @cache
 def memory_limits(root: str = "") -> tuple[int, ...]:
     """Return each limit on the bytes of memory."""
-    found = (
-        _read(f"{folder}/{'memory.max' if version == 2 else 'memory.limit_in_bytes'}").strip()
-        for version, folder in _groups("memory", root)
-    )
+    names = ["memory.max", "memory.limit_in_bytes"]  # a folder has only its own version's files
+    found = [_read(f"{at}/{name}").strip() for at in _groups("memory", root) for name in names]
     return tuple(int(limit) for limit in found if limit.isdecimal())
 
 
@@ -24,42 +22,31 @@ def memory_limits(root: str = "") -> tuple[int, ...]:
 def core_limits(root: str = "") -> tuple[int, ...]:
     """Return each CPU quota, rounded up to whole cores."""
     limits = []
-    for version, folder in _groups("cpu", root):
-        names = ["cpu.max"] if version == 2 else ["cpu.cfs_quota_us", "cpu.cfs_period_us"]
+    for folder in _groups("cpu", root):
+        names = ["cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us"]
         words = [word for name in names for word in _read(f"{folder}/{name}").split()]
         if len(words) == 2 and all(word.isdecimal() and int(word) for word in words):
             limits.append(math.ceil(int(words[0]) / int(words[1])))  # no quota is `max`, or -1
     return tuple(limits)
 
 
-def _groups(controller: str, root: str) -> Iterator[tuple[int, str]]:
-    """Yield the version and folder of the process's group for a controller, and its ancestors'."""
-    paths = {}
+def _groups(controller: str, root: str) -> Iterator[str]:
+    """Yield the folder of the process's group for a controller, and its ancestors'."""
+    paths = {}  # by the type of the file system
     for line in _read(f"{root}/proc/self/cgroup").splitlines():
         controllers, _, path = line.partition(":")[2].partition(":")
         if not controllers or controller in controllers.split(","):
-            paths[1 if controllers else 2] = _steps(path)
-    for version, options, top, mount_point in _mounts(root):
-        if version not in paths or (version == 1 and controller not in options):
-            continue
-        # A container often has only its own group mounted, which may be one far down the tree.
-        steps = paths[version]
-        if steps[: len(top)] == top and ".." not in steps[len(top) :]:
-            for depth in range(len(top), len(steps) + 1):
-                yield version, "/".join([root + mount_point, *steps[len(top) : depth]])
-
-
-@cache
-def _mounts(root: str) -> list[tuple[int, list[str], list[str], str]]:
-    """Return each mounted hierarchy's version, options, topmost group and mount point."""
-    mounts = []
+            paths["cgroup" if controllers else "cgroup2"] = _steps(path)
     for line in _read(f"{root}/proc/self/mountinfo").split("\n"):
         mount, _, system = line.partition(" - ")
-        if system.startswith(("cgroup ", "cgroup2 ")):
-            top, mount_point = map(_unescaped, mount.split(" ")[3:5])
-            version = 2 if system.startswith("cgroup2") else 1
-            mounts.append((version, system.split(" ")[-1].split(","), _steps(top), mount_point))
-    return mounts
+        kind, options = system.partition(" ")[0], system.rpartition(" ")[2]
+        if kind in paths and (kind == "cgroup2" or controller in options.split(",")):
+            top_path, mount_point = map(_unescaped, mount.split(" ")[3:5])
+            # A container often has only its own group mounted, which may be far down the tree.
+            top, steps = _steps(top_path), paths[kind]
+            if steps[: len(top)] == top and ".." not in steps[len(top) :]:
+                for depth in range(len(top), len(steps) + 1):
+                    yield "/".join([root + mount_point, *steps[len(top) : depth]])
 
 
 def _steps(path: str) -> list[str]:
@@ -70,6 +57,7 @@ def _unescaped(path: str) -> str:
     return re.sub(r"\\([0-7]{3})", lambda octal: chr(int(octal[1], 8)), path)
 
 
+@cache
 def _read(path: str) -> str:
     """Return a file's text, or nothing if it cannot be read, as on any system but Linux."""
     try:
