@@ -27,7 +27,7 @@ def run_cluster_job(given: Options, callbacks: Callbacks, client: Any = None) ->
     _check_inputs(check_given(given))
     given = expand_patterns(given)
     count = _local_workers(given["cluster"]) if client is None else None
-    trainer = Trainer(start_model(given, callbacks).model, callbacks)
+    trainer = Trainer(start_model(given, callbacks)[0], callbacks)
     config = trainer.config
     open_reader(config)  # which refuses input that does not suit the model
     check_run_outputs(config)

@@ -47,6 +47,7 @@ class DataLoader:
         self.callbacks = callbacks
         self._policy = CachePolicy(config, reader, callbacks, trust_cache)
         self._building: AtomicOutput | None = None
+        self._partial_cache = f"{config.cache_file}.partial"
         self._blocks: Iterable[Block] | None = None  # in place of the reader's
         self.opening: list[int] = []  # the fingerprints of a stream's first rows
 
@@ -153,10 +154,6 @@ class DataLoader:
 
         threads, check = thread_count(self.config), self.callbacks.check_for_stop
         return load_in_order(blocks, models, threads, self.reader.names, check, work_ahead)
-
-    @property
-    def _partial_cache(self) -> str:
-        return f"{self.config.cache_file}.partial"
 
     @property
     def has_partial_cache(self) -> bool:

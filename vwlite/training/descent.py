@@ -5,7 +5,6 @@ It predicts them only then, so that every output describes the final model.
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 from vwlite.callbacks import Callbacks, plural
 from vwlite.core.batch import Batch, Role
@@ -26,17 +25,6 @@ from vwlite.training.validation import Validation
 SLOW_ROUND = 10**10  # values read
 
 
-class _Rows(NamedTuple):
-    """These rows are kept until the pass ends, without their expanded examples."""
-
-    batch: Batch
-    start: int
-    stop: int
-
-    def chunk(self) -> Chunk:
-        return Chunk.of(self.batch).rows(self.start, self.stop)
-
-
 class DescentTrainer(Trainer):
     def __init__(self, model: Model, callbacks: Callbacks) -> None:
         super().__init__(model, callbacks)
@@ -45,7 +33,7 @@ class DescentTrainer(Trainer):
             callbacks.warn(warning)
 
     def _forget_rows(self) -> None:
-        self._kept: list[_Rows] = []
+        self._kept: dict[Batch, tuple[int, int]] = {}  # some rows, without their expanded examples
         self._kept_bytes = 0
         self._columns = Columns(self.config)
 
@@ -58,11 +46,11 @@ class DescentTrainer(Trainer):
         if reached < stop and not bad_lines.skips:
             bad_lines.handle(batch, reached)
         stop, self._bad_lines = min(reached + 1, stop), bad_lines
-        if self._kept and self._kept[-1].batch is batch:
-            start = self._kept.pop().start
+        if batch in self._kept:
+            start, _ = self._kept[batch]
         else:
             self._kept_bytes += batch_bytes(batch)
-        self._kept.append(_Rows(batch, start, stop))
+        self._kept[batch] = start, stop
         if stop == len(batch):
             self._require_memory()
         return stop
@@ -80,8 +68,8 @@ class DescentTrainer(Trainer):
         try:
             if self._columns.row_count:
                 self._solve(validation)
-            for rows in self._kept:
-                train_rows(self._replay, rows.chunk(), self._bad_lines)
+            for batch, (start, stop) in self._kept.items():
+                train_rows(self._replay, Chunk.of(batch).rows(start, stop), self._bad_lines)
         finally:
             self._forget_rows()
         super().finish_pass(validation)
@@ -124,21 +112,20 @@ class DescentTrainer(Trainer):
 
     def _fill_columns(self) -> None:
         self._columns.allocate()
-        for rows in self._kept:
+        for batch, (start, stop) in self._kept.items():
             self.callbacks.check_for_stop()
-            start = rows.start
-            while start < rows.stop:
-                examples = self.model.expander.expand(rows.batch, start)
-                self._columns.fill(examples, rows.stop)
+            while start < stop:
+                examples = self.model.expander.expand(batch, start)
+                self._columns.fill(examples, stop)
                 start = examples.stop
 
     def _holdout_loss(self, validation: Validation | None) -> float | None:
         """Return the held-out loss, measured as the summary will measure it."""
         scorer = Trainer(self.model, Callbacks())
         silent = BadLinePolicy(skips=True, max_shown=0)  # the final model reports a bad line
-        for rows in self._kept:
-            first = rows.batch.find(Role.HELD_OUT, rows.start, rows.stop)
-            train_rows(scorer.predict, rows.chunk().rows(first, rows.stop), silent)
+        for batch, (start, stop) in self._kept.items():
+            first = batch.find(Role.HELD_OUT, start, stop)
+            train_rows(scorer.predict, Chunk.of(batch).rows(first, stop), silent)
         scorer.finish_pass(validation)
         return scorer.stats.passes.losses[0]
 

@@ -1,7 +1,7 @@
 """From the options given to the model that a run starts with."""
 
 import os
-from typing import Any, NamedTuple
+from typing import Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import ModelError, UsageError
@@ -18,13 +18,10 @@ from vwlite.registry.losses import LOSS_OF_LINK
 from vwlite.training.trainer import Trainer
 
 
-class Start(NamedTuple):
-    model: Model
-    run: dict[str, Any] | None  # where the run stood, if it resumes
-
-
-def start_model(given: Options, callbacks: Callbacks, replays: Replays | None = None) -> Start:
-    """Return a blank model, or that of -i, or that of the checkpoint under --resume."""
+def start_model(
+    given: Options, callbacks: Callbacks, replays: Replays | None = None
+) -> tuple[Model, dict[str, Any] | None]:
+    """Return a blank model, that of -i, or under --resume the checkpoint's and where it stood."""
     asked = check_given(given)
     checkpoint = f"{asked.final_regressor}.checkpoint"
     asks_to_resume = asked.resume and asked.final_regressor and not asked.testonly
@@ -33,7 +30,7 @@ def start_model(given: Options, callbacks: Callbacks, replays: Replays | None = 
     if path is None:
         model = Model.blank(resolve_config(with_schema(given, None, callbacks, replays=replays)))
         warn_about_options(model.config, callbacks)
-        return Start(model, None)
+        return model, None
     with open_snapshot(path) as snapshot:
         if resumes and snapshot.run is None:
             raise ModelError("it is not a checkpoint; remove it, or start from it with -i")
@@ -46,7 +43,7 @@ def start_model(given: Options, callbacks: Callbacks, replays: Replays | None = 
         callbacks.warn(notice)
     trained_loss = _trained_loss(snapshot, config) if config.testonly else None
     warn_about_options(model.config, callbacks, trained_loss)
-    return Start(model, run)
+    return model, run
 
 
 def warn_about_options(config: Config, callbacks: Callbacks, loss: str | None = None) -> None:
@@ -61,7 +58,7 @@ def warn_about_options(config: Config, callbacks: Callbacks, loss: str | None = 
 
 def start_model_for_lines(given: Options, callbacks: Callbacks, front_end: str) -> Model:
     check_given(given, front_end)
-    model = start_model(given, callbacks).model
+    model, _ = start_model(given, callbacks)
     check_takes_lines(model.config, front_end)
     return model
 
