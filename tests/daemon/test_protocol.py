@@ -12,8 +12,11 @@ import pytest
 
 from tests.daemon.daemons import serving
 from tests.support import assert_same_predictions, random_lines, vw, vwlite, wait_until, write
+from vwlite.callbacks import Callbacks
 from vwlite.daemon.connection import MAX_REQUEST_BYTES
 from vwlite.daemon.server import SPARE_DESCRIPTORS
+from vwlite.daemon.service import Service, load_model
+from vwlite.training.trainer import Trainer
 
 
 def commands_predictions(flags, text):
@@ -138,3 +141,18 @@ def test_a_connection_beyond_the_limit_is_told_so():
         assert daemon.connect().reply() == "error: too many connections\n"
         daemon.clients[0].exchange("")
         wait_until(lambda: daemon.connect().ask("| a") == "0\n")
+
+
+def test_the_replies_to_a_dropped_client_go_to_no_other(monkeypatch):
+    service = Service(load_model({"daemon": True}, Callbacks()), {}, Callbacks())
+    learn = Trainer.learn
+
+    def learn_and_fail(*arguments):
+        learn(*arguments)
+        raise MemoryError
+
+    monkeypatch.setattr(Trainer, "learn", learn_and_fail)
+    with pytest.raises(MemoryError):
+        list(service.answer(bytearray(b"'first| a\n")))
+    monkeypatch.setattr(Trainer, "learn", learn)
+    assert b"".join(text for text, _ in service.answer(bytearray(b"'next| a\n"))) == b"0 next\n"

@@ -69,6 +69,7 @@ class Service:
         end = responder.cutter.next_cut(text, examples=responder.lines_per_turn)
         first, *others = _split_lines(responder.cutter, text, end, self._threads)
         del text[:end]
+        responder.take()  # any replies left are those of a client that was dropped in its turn
         ahead = [self._pool.submit(responder.prepare, part) for part in others]
         deadline = monotonic() + SECONDS_PER_TURN
         for chunk in chain([responder.prepare(first)], (each.result() for each in ahead)):
