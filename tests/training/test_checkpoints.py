@@ -188,3 +188,9 @@ def test_the_most_classes_fit_a_checkpoint():
     assert "To go on" in vwlite(command, status=1).stderr
     write("d", "1 | a\n2 | b\n3 | c\n")
     assert "after 3 examples" in vwlite(command).stderr
+
+
+def test_a_stream_beside_a_cached_file_leaves_only_its_checkpoint():
+    write("a.vw", "1 | a\n")
+    vwlite_process("-c -d a.vw -d /dev/stdin -f m", status=1, stdin="1 | b\nbad | c\n")
+    assert sorted(os.listdir()) == ["a.vw", "m.checkpoint"]

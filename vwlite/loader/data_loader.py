@@ -66,7 +66,7 @@ class DataLoader:
     @property
     def keeps_stream(self) -> bool:
         """Return whether a checkpoint can keep a stream's rows beside --cache_file."""
-        return bool(self._policy.target) and not self.is_rereadable
+        return bool(self.config.cache_file and self._policy.target) and not self.is_rereadable
 
     def locate(self, bad_line: BadLine) -> str:
         return bad_line.locate(self.names)
