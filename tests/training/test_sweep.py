@@ -122,7 +122,7 @@ def test_candidates_take_turns_with_the_room_for_predictions(monkeypatch):
     learn = sweep.Trainer.learn
 
     def noting(self, chunk, bad_lines):
-        rooms.update(chunk.prepared.pieces.values())
+        rooms.update(chunk.pieces.values())
         return learn(self, chunk, bad_lines)
 
     monkeypatch.setattr(sweep.Trainer, "learn", noting)

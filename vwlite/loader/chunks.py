@@ -16,41 +16,33 @@ from vwlite.readers.blocks import Block, BrokenInput
 MAX_USEFUL_THREADS = 8  # one thread learns, and it cannot keep more parsers busy
 
 
-class Prepared:
-    """The expanded examples of a batch for some models, with room for their predictions.
-
-    Interactions can multiply a batch's size, so only one *piece* of its rows is held at a time.
-    """
-
-    def __init__(self, batch: Batch, models: Iterable[Model] = ()) -> None:
-        self.batch = batch
-        self.pieces = {model: model.prepare(batch) for model in models} if models else {}
-
-    def piece(self, model: Model, row: int) -> Predictions:
-        """Return the model's piece that holds the row, preparing it now if need be."""
-        piece = self.pieces.get(model)
-        if piece is None or not piece.examples.start <= row < piece.examples.stop:
-            piece = self.pieces[model] = model.prepare(self.batch, row)
-        return piece
-
-
 class Chunk(NamedTuple):
     """The rows of a batch from `start` up to `stop`."""
 
     batch: Batch
     start: int
     stop: int
-    prepared: Prepared
+    # Each model's expanded examples, with room for their predictions. Interactions can multiply a
+    # batch's size, so only one *piece* of its rows is held at a time.
+    pieces: dict[Model, Predictions]
 
     @classmethod
     def of(cls, batch: Batch, models: Iterable[Model] = ()) -> "Chunk":
         """Return all the rows of a batch, prepared for some models."""
-        return cls(batch, 0, len(batch), Prepared(batch, models))
+        pieces = {model: model.prepare(batch) for model in models} if models else {}
+        return cls(batch, 0, len(batch), pieces)
+
+    def first_piece(self, model: Model) -> Predictions:
+        """Return the model's piece that holds the first row, preparing it now if need be."""
+        piece = self.pieces.get(model)
+        if piece is None or not piece.examples.start <= self.start < piece.examples.stop:
+            piece = self.pieces[model] = model.prepare(self.batch, self.start)
+        return piece
 
     def rows(self, start: int, stop: int) -> "Chunk":
         if start == self.start and stop == self.stop:  # a Workspace comes here for every line
             return self
-        return Chunk(self.batch, start, stop, self.prepared)
+        return Chunk(self.batch, start, stop, self.pieces)
 
 
 Chunks = Generator[Chunk, None, None]

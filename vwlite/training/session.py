@@ -54,7 +54,12 @@ class Session:
         """Do the work of `process`, with a pause after each bounded part of it."""
         if learn:
             self._predictor = None
-            self._warn_of_tags(chunk.batch)
+            if chunk.batch.labels_as_tags and not self._has_warned_of_tags:
+                self._has_warned_of_tags = True
+                self.trainer.callbacks.warn(  # now, since the end may be days away
+                    "a line like '1|a' is not learned: a word that touches the '|' is a tag; "
+                    "put a space after a label"
+                )
         (self._learning if learn else self._predicting).process(chunk.batch)
         step = self.trainer.learn if learn else self.trainer.predict
         try:
@@ -67,14 +72,6 @@ class Session:
     def _flush(self) -> None:
         if self.files:
             self.files.flush()
-
-    def _warn_of_tags(self, batch: Batch) -> None:
-        if batch.labels_as_tags and not self._has_warned_of_tags:  # the end may be days away
-            self._has_warned_of_tags = True
-            self.trainer.callbacks.warn(
-                "a line like '1|a' is not learned: a word that touches the '|' is a tag; "
-                "put a space after a label"
-            )
 
     def _on_save(self, path: str, line: int) -> None:
         try:

@@ -13,7 +13,7 @@ from vwlite.core.errors import UsageError
 from vwlite.core.limits import require_memory
 from vwlite.core.predictions import Predictions
 from vwlite.loader.bad_lines import BadLineError, BadLinePolicy
-from vwlite.loader.chunks import Chunk, Prepared, thread_count
+from vwlite.loader.chunks import Chunk, thread_count
 from vwlite.metrics.summary import average_loss
 from vwlite.model.model import Model
 from vwlite.options.config import Config, Options
@@ -107,8 +107,8 @@ class Sweep:
 
     def learn(self, chunk: Chunk, bad_lines: BadLinePolicy) -> int:
         """Have every candidate learn from the first rows of a chunk, and return the next row."""
-        batch, start, stop, prepared = chunk
-        shared = {plan: prepared.piece(owner, start) for plan, owner in self._owners.items()}
+        batch, start, stop, _ = chunk
+        shared = {plan: chunk.first_piece(owner) for plan, owner in self._owners.items()}
         for plan, predictions in shared.items():  # before the threads, which share an index
             self._owners[plan].task.look_up(predictions)
             stop = min(stop, predictions.examples.stop)
@@ -221,10 +221,8 @@ def _train(candidate: Candidate, chunk: Chunk, shared: ByPlan, spares: ByPlan) -
     if plan not in spares or spares[plan].examples is not examples:
         spares[plan] = model.task.prepare(examples)
     spares[plan].share_places(shared[plan])
-    prepared = Prepared(chunk.batch)
-    prepared.pieces[model] = spares[plan]
     try:
-        own = chunk._replace(prepared=prepared)
+        own = chunk._replace(pieces={model: spares[plan]})
         candidate.reached, candidate.fault = candidate.trainer.learn(own, _STOP_AT_BAD_LINE), 0
     except BadLineError as error:
         candidate.reached, candidate.fault = error.row, error.fault

@@ -103,7 +103,7 @@ class Trainer:
         chunk: Chunk,
         bad_lines: BadLinePolicy,
     ) -> int:
-        predictions = chunk.prepared.piece(self.model, chunk.start)
+        predictions = chunk.first_piece(self.model)
         stop = min(chunk.stop, predictions.examples.stop)
         reached = run(predictions, chunk.start, stop)
         record(predictions, chunk.start, reached)

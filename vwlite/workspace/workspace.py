@@ -71,7 +71,7 @@ class Workspace:
     def learn(self, lines: Iterable[Line], /) -> NDArray[Any]: ...
     def learn(self, lines: Line | Iterable[Line], /) -> NDArray[Any] | None:
         """Learn from a line, or from a list. For a list, return the progressive predictions."""
-        if isinstance(lines, str | bytes):
+        if isinstance(lines, Line):
             self._process([lines], learn=True)
             return None
         return self._values.as_array(self._process(list(lines), learn=True))
@@ -85,7 +85,7 @@ class Workspace:
 
         It is a float, a class under --oaa, or a list with --scores or --probabilities.
         """
-        if not isinstance(lines, str | bytes):
+        if not isinstance(lines, Line):
             return self._values.as_array(self._process(list(lines), learn=False))
         return self._values.as_value(self._process([lines], learn=False))
 
