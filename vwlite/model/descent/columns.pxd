@@ -39,14 +39,19 @@ cdef class Columns:
     cdef SlotIndex index
     cdef Buffer cursors  # in the order of `index`
     cdef size_t filled_rows
+    cdef volatile bint abandoned
 
     cdef Fault find_fault(self, Examples examples, size_t row) noexcept nogil
     cdef int add_target(self, const Row* row) except -1 nogil
-    cdef int count_entries(self, Examples examples, size_t row) except -1 nogil
-    cdef void place_entries(self, Examples examples, size_t row) noexcept nogil
+    cdef int add_entries(self, Examples examples, size_t row, size_t number) except -1 nogil
+    cdef int give_up(self) except -1 nogil
+
+    cdef inline int check_wanted(self) except -1 nogil:
+        """Every long loop calls this, so that a signal need not wait for the round to end."""
+        return self.give_up() if self.abandoned else 0
 
     cdef inline size_t size(self) noexcept nogil:
-        return self.slots.size // sizeof(uint32_t)
+        return self.index.count
 
     cdef inline const Target* target(self, size_t row) noexcept nogil:
         return <Target*>self.targets.data + row

@@ -2,7 +2,7 @@ from enum import IntEnum
 from typing import final
 
 from vwlite.core.buffer import Buffer
-from vwlite.model.descent.objective import Objective
+from vwlite.model.descent.columns import Columns
 from vwlite.options.config import Config
 
 class Status(IntEnum):
@@ -18,6 +18,6 @@ class Group:
     status: int
     nonzero_count: int
     def __init__(
-        self, config: Config, objective: Objective, weights: Buffer, bias: float, status: int
+        self, config: Config, columns: Columns, at: int, weights: Buffer, bias: float, status: int
     ) -> None: ...
     def run_round(self, number: int) -> bool: ...

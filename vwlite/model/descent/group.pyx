@@ -2,12 +2,10 @@
 
 cimport cython
 from libc.math cimport fabs, isfinite
-from libc.stdint cimport uint64_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.model.descent.objective cimport Objective
 from vwlite.model.descent.quadratic cimport Quadratic
-from vwlite.model.descent.selectors cimport Selector
 from vwlite.rules.coord_descent cimport join, split
 
 from vwlite.core.errors import DataError
@@ -31,22 +29,20 @@ cdef class Group:
     what makes resuming exact. It replaces `weights`, and never changes them in place."""
 
     cdef Objective objective
-    cdef Selector selector
+    cdef object selector
     cdef readonly Buffer weights  # float64
     cdef readonly double bias
     cdef readonly double value  # of the objective
     cdef readonly int status
     cdef Buffer margins
 
-    def __init__(
-        self, config, Objective objective not None, Buffer weights not None, double bias, int status
-    ):
-        self.objective, self.weights, self.bias, self.status = objective, weights, bias, status
-        self.margins = objective.margins(weights, bias)
-        self.value = self.evaluate(weights, self.margins)
-        self.selector = make_selector(config, max(objective.output, 0))
-        zeros = Buffer(bytes(weights.size))
-        self.selector.calibrate(Quadratic(objective, zeros, 0, objective.margins(zeros, 0)))
+    def __init__(self, config, columns, at, Buffer weights not None, double bias, int status):
+        """Start the class at position `at` from these weights."""
+        self.objective = Objective(config, columns, at)
+        self.weights, self.bias, self.status = weights, bias, status
+        self.margins = self.objective.margins(weights, bias)
+        self.value = self.objective.value(weights, self.margins)
+        self.selector = make_selector(config, self.objective)
 
     @property
     def nonzero_count(self):
@@ -55,7 +51,7 @@ cdef class Group:
             count += (<double*>self.weights.data)[column] != 0
         return count
 
-    def run_round(self, uint64_t number):
+    def run_round(self, number):
         """Run a round, and return False if there was nothing left to do."""
         if self.status != RUNNING:
             return False
@@ -90,7 +86,7 @@ cdef class Group:
             for column in range(size):
                 trial[column] = join(split(trial[column]))  # just what a saved model would hold
             margins = self.objective.margins(weights, bias)
-            value = self.evaluate(weights, margins)
+            value = self.objective.value(weights, margins)
             if not isfinite(value + <float>bias):
                 raise DataError(
                     "a weight overflows float32, so the model would not be finite; "
@@ -105,10 +101,6 @@ cdef class Group:
                 trial[column] = (start[column] + trial[column]) / 2
             bias, promised = (self.bias + bias) / 2, promised / 2
         return False
-
-    cdef double evaluate(self, Buffer weights, Buffer margins) noexcept:
-        with nogil:
-            return self.objective.loss(margins) + self.objective.penalty(weights)
 
     cdef double first_order_change(self, Buffer weights, Buffer margins) noexcept:
         cdef const double* before = <double*>self.margins.data

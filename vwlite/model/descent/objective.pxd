@@ -17,15 +17,9 @@ cdef class Objective:
     cdef bint is_logistic
     cdef double negative, spread  # of logistic loss's labels
     cdef int output  # -1 without --oaa
-    cdef volatile bint abandoned
 
     cdef double label(self, size_t row) noexcept nogil
     cdef Derivatives derivatives(self, size_t row, double margin) noexcept nogil
-    cdef double loss(self, Buffer margins) noexcept nogil
+    cdef double value(self, Buffer weights, Buffer margins) noexcept
     cdef double penalty(self, Buffer weights) noexcept nogil
     cdef Buffer margins(self, Buffer weights, double bias)
-    cdef int give_up(self) except -1 nogil
-
-    cdef inline int check_wanted(self) except -1 nogil:
-        """Every long loop calls this, so that a signal need not wait for the round to end."""
-        return self.give_up() if self.abandoned else 0

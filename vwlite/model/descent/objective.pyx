@@ -1,8 +1,6 @@
 """What one class's weights minimise: the summed loss, and penalties scaled to match. It is in
 float64 throughout and never clips a margin, unlike the online losses."""
 
-from concurrent.futures import CancelledError
-
 cimport cython
 from libc.math cimport exp, fabs, log1p
 
@@ -23,14 +21,6 @@ cdef class Objective:
         self.spread = positive - self.negative
         self.output = output if config.outputs > 1 else -1
 
-    def abandon(self):
-        """Make the thread that is working on it raise CancelledError."""
-        self.abandoned = True
-
-    cdef int give_up(self) except -1 nogil:
-        with gil:
-            raise CancelledError
-
     cdef double label(self, size_t row) noexcept nogil:
         """Return a row's label or, under logistic loss, the share of it that is positive."""
         cdef double label = self.columns.target(row).label
@@ -49,17 +39,18 @@ cdef class Objective:
             weight * max(greater * lesser, LEAST_CURVATURE),
         )
 
-    cdef double loss(self, Buffer margins) noexcept nogil:
+    cdef double value(self, Buffer weights, Buffer margins) noexcept:
         cdef double margin, loss, total = 0
         cdef size_t row
-        for row in range(self.columns.row_count):
-            margin = (<double*>margins.data)[row]
-            if self.is_logistic:
-                loss = ((margin > 0) - self.label(row)) * margin + log1p(exp(-fabs(margin)))
-            else:
-                loss = (margin - self.label(row)) * (margin - self.label(row))
-            total += self.columns.target(row).weight * loss
-        return total
+        with nogil:
+            for row in range(self.columns.row_count):
+                margin = (<double*>margins.data)[row]
+                if self.is_logistic:
+                    loss = ((margin > 0) - self.label(row)) * margin + log1p(exp(-fabs(margin)))
+                else:
+                    loss = (margin - self.label(row)) * (margin - self.label(row))
+                total += self.columns.target(row).weight * loss
+            return total + self.penalty(weights)
 
     cdef double penalty(self, Buffer weights) noexcept nogil:
         cdef double size, total = 0
@@ -80,7 +71,7 @@ cdef class Objective:
             for row in range(self.columns.row_count):
                 out[row] = bias + self.columns.target(row).base
             for column in range(self.columns.size()):
-                self.check_wanted()
+                self.columns.check_wanted()
                 weight = (<double*>weights.data)[column]
                 entry, end = self.columns.start_of(column), self.columns.start_of(column + 1)
                 while weight != 0 and entry < end:

@@ -45,11 +45,6 @@ cdef class Quadratic:
         )
         return Derivatives(slope + self.bias_move * moments.first, moments.second)
 
-    cdef void prefetch_column(self, size_t column) noexcept nogil:
-        cdef int line
-        for line in range(8):
-            prefetch(<char*>self.objective.columns.start_of(column) + 64 * line)
-
     cdef Derivatives along_bias(self) noexcept nogil:
         cdef const Derivatives* rows = <Derivatives*>self.rows.data
         cdef Derivatives total = Derivatives(0, 0)
@@ -76,33 +71,50 @@ cdef class Quadratic:
             return max(fabs(slope) - self.objective.l1, 0.0)
         return fabs(slope + copysign(self.objective.l1, weight))
 
-    cdef void step(self, size_t column, Derivatives loss, double rate) noexcept nogil:
+    cdef double sweep(self, const uint32_t* order, size_t count, double rate) except -1 nogil:
+        """Step in the bias and in each column, and return the largest violation that was met."""
+        cdef double worst = self.step_bias(rate)
+        cdef const char* ahead
+        cdef size_t at, line
+        for at in range(count):
+            if self.centres:
+                ahead = <char*>self.objective.columns.start_of(order[min(at + 2, count - 1)])
+                for line in range(8):
+                    prefetch(ahead + 64 * line)
+            worst = max(self.step(order[at], rate), worst)
+        if self.centres:
+            self.step_bias(1)
+        return worst
+
+    cdef double step(self, size_t column, double rate) except -1 nogil:
+        """Take a step in one weight, and return the violation that it had.
+
+        Under `centres`, the weight and the bias move to their joint best. This centres the column
+        without filling it in, so that columns whose values are all of one sign do not undo each
+        other's steps. A full `step_bias` must come before and after a run of those.
+        """
+        self.objective.columns.check_wanted()
         cdef Derivatives* rows = <Derivatives*>self.rows.data
         cdef const Entry* entry = self.objective.columns.start_of(column)
         cdef const Entry* end = self.objective.columns.start_of(column + 1)
+        cdef Derivatives loss = self.along(column)
+        cdef double violation = self.violation(column, loss)
+        cdef double total = (<Moments*>self.moments.data)[column].first
+        cdef double mean = 0
+        if self.centres and self.objective.has_bias:
+            mean = total / self.total_curvature
+            loss.curvature = max(loss.curvature - mean * total, LEAST_VARIANCE * loss.curvature)
         cdef double before = self.weight(column), best = self.best_weight(column, loss)
         cdef double after = before + rate * (best - before)
         if best == 0 and fabs(after) < NEGLIGIBLE:
             after = 0
         (<double*>self.weights.data)[column] = after
         cdef double move = after - before
+        if mean != 0:
+            self.bias_move -= mean * move
         while move != 0 and entry < end:
             rows[entry.row].slope += rows[entry.row].curvature * (entry.value * move)
             entry += 1
-
-    cdef double step_with_bias(self, size_t column) noexcept nogil:
-        """Move a weight and the bias to their joint best, and return the weight's violation before.
-
-        This centres the column without filling it in, so that columns whose values are all of one
-        sign do not undo each other's steps. A full `step_bias` must come before and after a run.
-        """
-        cdef Derivatives loss = self.along(column)
-        cdef double violation = self.violation(column, loss), before = self.weight(column)
-        cdef double total = (<Moments*>self.moments.data)[column].first
-        cdef double mean = total / self.total_curvature if self.objective.has_bias else 0
-        loss.curvature = max(loss.curvature - mean * total, LEAST_VARIANCE * loss.curvature)
-        self.step(column, loss, 1)
-        self.bias_move -= mean * (self.weight(column) - before)
         return violation
 
     cdef double step_bias(self, double rate) noexcept nogil:

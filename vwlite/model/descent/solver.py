@@ -1,6 +1,6 @@
 """Rounds over all the classes at once, from a model's weights and back into them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
 
@@ -9,12 +9,10 @@ import mmh3
 from vwlite.core.buffer import Buffer
 from vwlite.model.descent.columns import Columns
 from vwlite.model.descent.group import Group, Status
-from vwlite.model.descent.objective import Objective
 from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.rules.coord_descent import CoordDescent
 
-Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # With the data, these decide whether a class that has stopped still has nothing to do.
@@ -41,22 +39,20 @@ class Solver:
         assert isinstance(rule, CoordDescent)
         self._rule, self._config = rule, config
         self._columns, self._threads = columns, threads
-        self._objectives = [Objective(config, columns, at) for at in range(config.outputs)]
         self._digest = _problem_digest(config, columns.digest())
         biases, statuses, self._rounds, digest = rule.progress()
         if digest != self._digest:
             statuses = [Status.RUNNING] * config.outputs
 
-        def load(position: int) -> Group:
-            weights = rule.read_weights(columns.slots, position)
-            objective = self._objectives[position]
-            return Group(config, objective, weights, biases[position], statuses[position])
+        def load(at: int) -> Group:
+            weights = rule.read_weights(columns.slots, at)
+            return Group(config, columns, at, weights, biases[at], statuses[at])
 
-        self._groups = self._on_threads(load, range(config.outputs))
+        self._groups = self._for_each_class(load)
 
     def run_round(self) -> bool:
         """Run a round, and return False if every class had already stopped."""
-        ran = any(self._on_threads(lambda group: group.run_round(self._rounds), self._groups))
+        ran = any(self._for_each_class(lambda at: self._groups[at].run_round(self._rounds)))
         self._rounds += ran
         return ran
 
@@ -80,14 +76,13 @@ class Solver:
             self._rule.write_weights(self._columns.slots, position, weights)
         self._rule.set_progress(solution.biases, solution.statuses, solution.rounds, self._digest)
 
-    def _on_threads(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    def _for_each_class(self, work: Callable[[int], Result]) -> list[Result]:
         """This thread only waits, even for a single class, so that it is free to take a signal."""
         with ThreadPoolExecutor(self._threads) as pool:
             try:
-                return list(pool.map(work, items))
+                return list(pool.map(work, range(self._config.outputs)))
             except BaseException:
-                for objective in self._objectives:
-                    objective.abandon()
+                self._columns.abandon()
                 raise
 
 
