@@ -1,6 +1,6 @@
 """What some models have learned since their common base, in the slots that they touched."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from vwlite.model.merging.extrapolation import further_moves, progress, trust
 from vwlite.model.merging.packed import Cells, Doubles, Packed, Slots, union
-from vwlite.model.merging.strategies import MergeStrategy, strategy_for
+from vwlite.model.merging.strategies import MergeStrategy, Totals, strategy_for
 from vwlite.model.model import Model
 from vwlite.options.config import Config
 
@@ -48,27 +48,26 @@ def close_batch(model: Model) -> None:
         model.rule.finish_pass()
 
 
-def delta_of(model: Model, base: Packed, totals: Mapping[str, float]) -> ModelDelta:
+def delta_of(model: Model, base: Packed, totals: Totals) -> ModelDelta:
     """Return what a model has learned since it was `base`, from examples with these totals."""
     close_batch(model)
-    part, strategy = Packed.of(model), strategy_for(model.config)
+    part = Packed.of(model)
+    strategy = strategy_for(model.config, base, np.frombuffer(part.rest.scalars), totals)
     fields, weight = part.rest.fields, totals.get("labelled_weight", 0.0)
     slots = union(base.slots, part.slots)
     before, after = base.spread(slots), part.spread(slots)
-    base_scalars, scalars = (np.frombuffer(each.rest.scalars).copy() for each in (base, part))
-    touched = strategy.touched(before, after, base_scalars, scalars)
+    touched = strategy.touched(before, after)
     slots, before, after = slots[touched], before[touched], after[touched]
 
     blank = np.array([part.rest.blank], np.float32)
-    [blank_weight] = strategy.true_weights(np.zeros(1, np.uint32), blank, scalars)
-    strategy.offer(slots, before, after, base_scalars, scalars)
+    [blank_weight] = strategy.true_weights(np.zeros(1, np.uint32), blank)
+    strategy.offer(slots, before, after)
     slot_weights = np.full(len(slots), weight, np.float64)
     if "scale" in fields:  # a weight learned from small values alone is far too large for others
         slot_weights *= np.maximum(after[:, fields.index("scale")], LEAST_SCALE)
     evidence = np.ones((len(slots), PARTS + 1 if strategy.extrapolates else 0), np.float32)
     if strategy.extrapolates:
-        elapsed = strategy.time_constants(after, scalars, _importance(totals))
-        evidence[:, WEIGHTED_PROGRESS] = slot_weights * progress(elapsed)
+        evidence[:, WEIGHTED_PROGRESS] = slot_weights * progress(strategy.time_constants(after))
         evidence[:, ADDED_GRADIENTS] = after[:, strategy.GRADIENTS] - before[:, strategy.GRADIENTS]
     return ModelDelta(
         maxima=[fields.index(name) for name in model.config.rule.maxima],
@@ -77,7 +76,7 @@ def delta_of(model: Model, base: Packed, totals: Mapping[str, float]) -> ModelDe
         slot_weights=slot_weights,
         evidence=evidence,
         weight=weight,
-        scalars=scalars,
+        scalars=strategy.scalars,
         blank_weight=float(blank_weight),
         label_range=part.rest.label_range,
         last_class=part.rest.last_class,
@@ -135,22 +134,22 @@ def in_a_tree(items: Iterable[Item], join: Callable[[Item, Item], Item]) -> Item
 
 
 def merged(config: Config, base: Packed, delta: ModelDelta) -> Packed:
-    strategy, scalars = strategy_for(config), delta.scalars.copy()
+    strategy = strategy_for(config, base, delta.scalars, delta.totals)
     slots = union(base.slots, delta.slots)
     cells, touched = base.spread(slots), np.searchsorted(slots, delta.slots)
-    cells[:, 0] = strategy.true_weights(slots, cells, scalars)  # penalties reach idle slots too
+    cells[:, 0] = strategy.true_weights(slots, cells)  # penalties reach idle slots too
     before = cells[touched]
     after = strategy.accept(before, delta.cells, delta.slot_weights / delta.weight)
     if strategy.extrapolates:
         after = _extrapolated(strategy, delta, before, after)
     cells[touched] = after
-    strategy.finalize(slots, cells, scalars)
+    strategy.finalize(slots, cells)
     rest = base.rest._replace(
         settings=config.stored(),
         blank=[delta.blank_weight, *base.rest.blank[1:]],
         label_range=delta.label_range,
         last_class=delta.last_class,
-        scalars=scalars.tobytes(),
+        scalars=strategy.scalars.tobytes(),
         totals=_added(base.rest.totals, delta.totals),
     )
     return Packed(rest, slots, cells)
@@ -159,27 +158,21 @@ def merged(config: Config, base: Packed, delta: ModelDelta) -> Packed:
 def _extrapolated(strategy: MergeStrategy, delta: ModelDelta, before: Cells, means: Cells) -> Cells:
     """Return the mean cells, with each weight about where one machine would have taken it."""
     weighted_progress, gradients, part_counts = delta.evidence.T
-    scalars, importance = delta.scalars, _importance(delta.totals)
     joint, cells = means.copy(), means.copy()
     joint[:, strategy.GRADIENTS] = before[:, strategy.GRADIENTS] + gradients
     distances = further_moves(
         moves=means[:, 0].astype(np.float64) - before[:, 0],
         mean_progress=weighted_progress / delta.slot_weights,
-        joint_progress=progress(strategy.time_constants(joint, scalars, importance)),
+        joint_progress=progress(strategy.time_constants(joint)),
         part_counts=np.where(means[:, 0] == 0, 0, part_counts),  # so that --l1 keeps its zeros
         gradients=gradients,
         classes=delta.slots & np.uint32((1 << strategy.config.output_bits) - 1),
     )
     updates = max(min(delta.totals.get("examples", 0), delta.weight), 1) * strategy.config.outputs
-    share = trust(strategy.time_constants(means, scalars, importance), part_counts, updates)
-    strategy.move(cells, distances * share, scalars)
+    share = trust(strategy.time_constants(means), part_counts, updates)
+    strategy.move(cells, distances * share)
     return cells
 
 
-def _importance(totals: Mapping[str, float]) -> float:
-    """Return the examples' mean importance, but at most 1, which errs toward a plain mean."""
-    return min(totals.get("labelled_weight", 0) / max(totals.get("examples", 0), 1), 1) or 1
-
-
-def _added(first: Mapping[str, float], second: Mapping[str, float]) -> dict[str, float]:
+def _added(first: Totals, second: Totals) -> dict[str, float]:
     return {name: first.get(name, 0) + second.get(name, 0) for name in {**first, **second}}
