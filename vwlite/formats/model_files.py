@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 from vwlite.core.errors import ModelError, UsageError
 from vwlite.core.files import AtomicOutput, ScratchOutput
 from vwlite.core.paths import check_is_local
-from vwlite.formats.native import is_native, read_native, write_native
+from vwlite.formats.native import read_native, write_native
 from vwlite.model.model import Model
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.config import OPTIONS
@@ -42,27 +42,23 @@ def open_snapshot(path: str) -> Iterator[Snapshot]:
 def read_snapshot(file: BinaryIO) -> Snapshot:
     file.seek(0)
     start = file.read(16)
-    if _VW_VERSION.match(start):
-        from vwlite.formats.vw.reader import read_vw  # loaded only by the runs that use it
-
-        return read_vw(file)
-    if start.startswith(b"Version "):
-        raise ValueError("it is the text of --readable_model; give the file that -f wrote")
-    if not is_native(start):
-        raise ValueError("it is not a model file, or is damaged" if start else "it is empty")
-    snapshot = read_native(file)
-    _check_settings(snapshot.settings)
-    return snapshot
-
-
-def _check_settings(settings: Mapping[str, Any]) -> None:
-    for name in settings:
-        if name not in OPTIONS or OPTIONS[name].kind is Kind.PER_RUN:
-            raise ValueError(f"it has a setting, {name!r}, that this vwlite does not know")
     try:
-        resolve_config({}, settings)
+        if _VW_VERSION.match(start):
+            from vwlite.formats.vw.reader import read_vw  # loaded only by the runs that use it
+
+            return read_vw(file)
+        if start.startswith(b"Version "):
+            raise ValueError("it is the text of --readable_model; give the file that -f wrote")
+        if start[8:10] != b'{"':  # the JSON that follows the length of a native header
+            raise ValueError("it is not a model file, or is damaged" if start else "it is empty")
+        snapshot = read_native(file)
+        for name in snapshot.settings:
+            if name not in OPTIONS or OPTIONS[name].kind is Kind.PER_RUN:
+                raise ValueError(f"it has a setting, {name!r}, that this vwlite does not know")
+        resolve_config({}, snapshot.settings)
     except UsageError as error:
         raise ValueError(f"its settings are unsound: {error}") from None
+    return snapshot
 
 
 def _spooled(stream: BinaryIO) -> BinaryIO:

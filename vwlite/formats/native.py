@@ -82,24 +82,19 @@ def _header(snapshot: Snapshot) -> bytes:
     return struct.pack("<Q", len(text)) + text
 
 
-def is_native(start: bytes) -> bool:
-    return start[8:10] == b'{"'
-
-
 def read_native(file: BinaryIO) -> Snapshot:
     """Check the whole file, and return a snapshot that reads from it, or raise ValueError."""
     size = os.fstat(file.fileno()).st_size
-    header_size = int.from_bytes(read_range(file, 0, 8), "little")
+    header_size = int.from_bytes(_read_range(file, 0, 8), "little")
     if header_size > min(MAX_HEADER_BYTES, size - 8):
         raise ValueError("it is cut short, or its header claims more than it holds")
     checksum = 0
-    for start in range(0, size - 4, _CHECK_BYTES):
-        chunk = read_range(file, start, min(start + _CHECK_BYTES, size - 4))
+    for chunk in read_chunks(file, 0, size - 4, _CHECK_BYTES):
         checksum = crc32(memoryview(chunk), checksum)
-    if checksum != int.from_bytes(read_range(file, size - 4, size), "little"):
+    if checksum != int.from_bytes(_read_range(file, size - 4, size), "little"):
         raise ValueError("its checksum does not match, so it is cut short or altered")
     try:
-        header = json.loads(bytes(read_range(file, 8, 8 + header_size)))
+        header = json.loads(bytes(_read_range(file, 8, 8 + header_size)))
         return _parse(file, header, 8 + header_size, size)
     except (KeyError, TypeError, IndexError, AttributeError, OverflowError, RecursionError):
         raise ValueError("its header is not that of a vwlite model") from None
@@ -119,14 +114,13 @@ def _parse(file: BinaryIO, header: dict[str, Any], data_start: int, size: int) -
     if header != layout or min(counts) < 0 or end != size:
         raise ValueError("its header claims other sizes than it holds")
 
-    def chunks(name: str, chunk_bytes: int) -> Iterator[Buffer]:
-        start, stop = (data_start + offset for offset in layout[name]["data_offsets"])
-        for at in range(start, stop, chunk_bytes):
-            yield read_range(file, at, min(at + chunk_bytes, stop))
+    def chunks(name: str, chunk_bytes: int = _CHECK_BYTES) -> Iterator[Buffer]:
+        start, stop = layout[name]["data_offsets"]
+        return read_chunks(file, data_start + start, data_start + stop, chunk_bytes)
 
     low, high = map(float, state["label_range"])
     blank = list(map(float, state["blank"]))
-    scalars = b"".join(chunks("scalars", _CHECK_BYTES))
+    scalars = b"".join(chunks("scalars"))
     totals = {str(name): total + 0 for name, total in state["totals"].items()}
     numbers = chain(array("f", [low, high, *blank]), array("d", scalars), totals.values())
     sound = (
@@ -149,7 +143,7 @@ def _parse(file: BinaryIO, header: dict[str, Any], data_start: int, size: int) -
         label_range=(low, high),
         last_class=int(state["last_class"]),
         scalars=scalars,
-        open_batch=b"".join(chunks("open_batch", _CHECK_BYTES)),
+        open_batch=b"".join(chunks("open_batch")),
         totals=totals,
         notices=[],
         run=state["run"],
@@ -160,7 +154,11 @@ def _is_count(number: object, bound: int) -> bool:
     return isinstance(number, int) and 0 <= number < bound
 
 
-def read_range(file: BinaryIO, start: int, stop: int) -> Buffer:
+def read_chunks(file: BinaryIO, start: int, stop: int, step: int) -> Iterator[Buffer]:
+    return (_read_range(file, at, min(at + step, stop)) for at in range(start, stop, step))
+
+
+def _read_range(file: BinaryIO, start: int, stop: int) -> Buffer:
     content = Buffer()
     content.resize(stop - start)
     if os.preadv(file.fileno(), [content], start) != stop - start:

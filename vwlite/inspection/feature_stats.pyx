@@ -179,10 +179,9 @@ cdef class FeatureStats:
         found = []
         for effect, _, order, position, weight in sorted(best, reverse=True):
             entry = <Entry*>self.entries.data + <size_t>-order
-            name = Buffer()
-            (<Buffer>name).append(self.names.data + entry.name_start, entry.name_size)
+            name = (<char*>self.names.data + entry.name_start)[:entry.name_size]
             is_shared = 2 * <uint64_t>entry.named_lead < min(entry.examples, UINT32_MAX)
-            found.append((bytes(name), weight, entry.examples, effect, position, is_shared))
+            found.append((name, weight, entry.examples, effect, position, is_shared))
         return found
 
     cdef double deviation(self, const Entry* entry) noexcept:

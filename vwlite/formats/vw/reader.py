@@ -9,8 +9,7 @@ from typing import Any, BinaryIO
 
 from vwlite.core.batch import CONSTANT_HASH
 from vwlite.core.buffer import Buffer
-from vwlite.core.errors import UsageError
-from vwlite.formats.native import read_range
+from vwlite.formats.native import read_chunks
 from vwlite.formats.vw import layout
 from vwlite.formats.vw import options as vw_options
 from vwlite.formats.vw.layout import Header, ResumeBlock
@@ -39,13 +38,6 @@ _NEVER_IN_VW = (*RULE_FLAGS, "cross", "columns", "initial_weight")
 
 def read_vw(file: BinaryIO) -> Snapshot:
     """Check the whole file, and return a snapshot that reads from it, or raise ValueError."""
-    try:
-        return _read(file)
-    except UsageError as error:
-        raise ValueError(f"its settings are unsound: {error}") from None
-
-
-def _read(file: BinaryIO) -> Snapshot:
     header = layout.read_header(file)
     options = vw_options.split_options(header.options, header.version)
     settings = _settings(header, options)
@@ -191,14 +183,12 @@ class _Records:
     def __init__(self, file: BinaryIO, config: Config, fields: tuple[str, ...]) -> None:
         self._file, self._start, self.fields = file, file.tell(), fields
         self.layout = layout.record_layout(config, fields)
-        size = os.fstat(file.fileno()).st_size - self._start
-        self.count, self.is_whole = size // self.layout.size, size % self.layout.size == 0
+        self._stop = os.fstat(file.fileno()).st_size
+        self.count, left_over = divmod(self._stop - self._start, self.layout.size)
+        self.is_whole = not left_over
 
     def chunks(self) -> Iterator[Buffer]:
-        size = self.layout.size
-        for first in range(0, self.count, _CHUNK_RECORDS):
-            stop = min(first + _CHUNK_RECORDS, self.count)
-            yield read_range(self._file, self._start + first * size, self._start + stop * size)
+        return read_chunks(self._file, self._start, self._stop, _CHUNK_RECORDS * self.layout.size)
 
     def check(self) -> int:
         """Return the greatest slot, or raise ValueError if a record is unsound."""

@@ -13,6 +13,9 @@ from vwlite.core.bytes cimport load_u32, load_u64
 from vwlite.core.table cimport WIDEST_CELL
 
 
+cdef size_t CHUNK_SLOTS = 1 << 16
+
+
 @cython.final
 cdef class RecordLayout:
     """Converts between cells and records. `kept` lists the fields of a cell that a record has."""
@@ -33,9 +36,7 @@ cdef class RecordLayout:
         return load_u32(record) if self.slot_bytes == 4 else load_u64(record)
 
     cdef inline float field_of(self, const uint8_t* record, size_t field) noexcept:
-        cdef float number
-        memcpy(&number, record + self.slot_bytes + field * sizeof(float), sizeof(float))
-        return number
+        return (<float*>(record + self.slot_bytes))[field]
 
     def survey(self, Buffer records not None, unsigned_fields=()):
         """Return the greatest slot and whether the slots ascend, or raise ValueError at an
@@ -101,13 +102,16 @@ cdef class RecordLayout:
         return records
 
 
-def slot_range(uint32_t first, size_t count):
-    cdef Buffer slots = Buffer()
-    cdef uint32_t* out = <uint32_t*>slots.extend(count * sizeof(uint32_t))
-    cdef size_t at
-    for at in range(count):
-        out[at] = first + at
-    return slots
+def every_slot(int bits):
+    """Yield all the slots of a table, in chunks as UsedSlots does."""
+    cdef size_t first, at, count = min(<size_t>1 << bits, CHUNK_SLOTS)
+    cdef uint32_t* out
+    for first in range(0, <size_t>1 << bits, count):
+        slots = Buffer()
+        out = <uint32_t*>slots.extend(count * sizeof(uint32_t))
+        for at in range(count):
+            out[at] = first + at
+        yield slots
 
 
 def last_class_first(Buffer slots not None, uint32_t classes, int output_bits):

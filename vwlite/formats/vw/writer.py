@@ -13,14 +13,13 @@ from vwlite.core.table import all_finite
 from vwlite.formats.vw import layout
 from vwlite.formats.vw import options as vw_options
 from vwlite.formats.vw.layout import MAX_ID_BYTES, ResumeBlock
-from vwlite.formats.vw.records import last_class_first, slot_range
+from vwlite.formats.vw.records import every_slot, last_class_first
 from vwlite.model.model import Model
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.columns import schema_of
 from vwlite.options.config import OPTIONS, Config
 from vwlite.registry import load
 
-_CHUNK_SLOTS = 1 << 16
 _NOT_FINITE = "the model holds a number that is not finite, so it was not exported"
 
 
@@ -93,7 +92,8 @@ def write_vw(model: Model, output: Output) -> None:
     else:
         output.write(layout.RESUMABLE + layout.pack_resume_block(resume_block(config, snapshot)))
     records = layout.record_layout(config, snapshot.fields)
-    for slots in _listed_slots(config, snapshot):
+    # VW starts a weight that is not listed at 0.
+    for slots in every_slot(config.bit_precision) if snapshot.blank[0] else snapshot.slots():
         if not all_finite(cells := model.rule.table.read(slots)):
             raise ModelError(_NOT_FINITE)
         if _counts_from_zero(config, snapshot):
@@ -104,13 +104,6 @@ def write_vw(model: Model, output: Output) -> None:
 def _counts_from_zero(config: Config, snapshot: Snapshot) -> bool:
     """Return whether class 0 has the last position. VW puts it first."""
     return snapshot.last_class == 0 and config.indexing is None
-
-
-def _listed_slots(config: Config, snapshot: Snapshot) -> Iterator[Buffer]:
-    if not snapshot.blank[0]:
-        return iter(snapshot.slots())
-    size = 1 << config.bit_precision  # VW starts a weight that is not listed at 0
-    return (slot_range(at, min(size, _CHUNK_SLOTS)) for at in range(0, size, _CHUNK_SLOTS))
 
 
 def score_range_of(config: Config, snapshot: Snapshot) -> tuple[float, float]:
