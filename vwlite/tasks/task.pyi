@@ -1,5 +1,8 @@
+from types import SimpleNamespace
+
 from vwlite.core.examples import Examples
 from vwlite.core.predictions import Predictions
+from vwlite.rules.rule import Rule
 
 class Task:
     can_learn: bool
@@ -8,6 +11,7 @@ class Task:
     greatest_label: float
     last_class: int
     run_state: list[float]
+    def __init__(self, config: SimpleNamespace, rule: Rule) -> None: ...
     def restore_run_state(self, state: list[float]) -> None: ...
     def prepare(self, examples: Examples) -> Predictions: ...
     def look_up(self, predictions: Predictions) -> None: ...

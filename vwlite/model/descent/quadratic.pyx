@@ -71,25 +71,27 @@ cdef class Quadratic:
             return max(fabs(slope) - self.objective.l1, 0.0)
         return fabs(slope + copysign(self.objective.l1, weight))
 
-    cdef double sweep(self, const uint32_t* order, size_t count, double rate) except -1 nogil:
+    cdef double sweep(
+        self, const uint32_t* order, size_t count, double rate, bint centres
+    ) except -1 nogil:
         """Step in the bias and in each column, and return the largest violation that was met."""
         cdef double worst = self.step_bias(rate)
         cdef const char* ahead
         cdef size_t at, line
         for at in range(count):
-            if self.centres:
+            if centres:
                 ahead = <char*>self.objective.columns.start_of(order[min(at + 2, count - 1)])
                 for line in range(8):
                     prefetch(ahead + 64 * line)
-            worst = max(self.step(order[at], rate), worst)
-        if self.centres:
+            worst = max(self.step(order[at], rate, centres), worst)
+        if centres:
             self.step_bias(1)
         return worst
 
-    cdef double step(self, size_t column, double rate) except -1 nogil:
+    cdef double step(self, size_t column, double rate, bint centres) except -1 nogil:
         """Take a step in one weight, and return the violation that it had.
 
-        Under `centres`, the weight and the bias move to their joint best. This centres the column
+        If it `centres`, the weight and the bias move to their joint best. This centres the column
         without filling it in, so that columns whose values are all of one sign do not undo each
         other's steps. A full `step_bias` must come before and after a run of those.
         """
@@ -101,7 +103,7 @@ cdef class Quadratic:
         cdef double violation = self.violation(column, loss)
         cdef double total = (<Moments*>self.moments.data)[column].first
         cdef double mean = 0
-        if self.centres and self.objective.has_bias:
+        if centres and self.objective.has_bias:
             mean = total / self.total_curvature
             loss.curvature = max(loss.curvature - mean * total, LEAST_VARIANCE * loss.curvature)
         cdef double before = self.weight(column), best = self.best_weight(column, loss)

@@ -80,7 +80,7 @@ cdef class Selector:
                 order[at] = draw_below(model.size, &self.random_state) if draws else at
             if shuffles:
                 shuffle(order, model.size, &self.random_state)
-            model.sweep(order, model.size, self.rate)
+            model.sweep(order, model.size, self.rate, False)
         return 0
 
     cdef int visit_greedily(self, Quadratic model) except -1:
@@ -96,7 +96,7 @@ cdef class Selector:
                         best = candidate
                 if best.step_size == 0:
                     break
-                model.step(best.column, self.rate)
+                model.step(best.column, self.rate, False)
         return 0
 
     cdef int visit_ranked(self, Quadratic model) except -1:
@@ -109,7 +109,7 @@ cdef class Selector:
                 ranking[at] = Candidate(step_size(model, at), at)
             qsort(ranking, model.size, sizeof(Candidate), largest_first)
             for at in range(self.top_k):
-                model.step(ranking[at].column, self.rate)
+                model.step(ranking[at].column, self.rate, False)
         return 0
 
 
@@ -138,13 +138,13 @@ cdef class Active(Selector):
         cdef Shortfall shortfall = find_active(model, active)
         cdef uint32_t* order = <uint32_t*>active.data
         cdef size_t _, count = active.size // sizeof(uint32_t)
+        cdef bint centres = self.name == "centred"
         if self.tolerance > 0 and self.is_close(shortfall, objective):
             return False
-        model.centres = self.name == "centred"
         with nogil:
             for _ in range(MOST_SWEEPS):
                 shuffle(order, count, &self.random_state)
-                if model.sweep(order, count, 1) <= SWEEP_GOAL * shortfall.violation:
+                if model.sweep(order, count, 1, centres) <= SWEEP_GOAL * shortfall.violation:
                     break
         return True
 
