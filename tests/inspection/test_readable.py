@@ -95,6 +95,14 @@ def test_a_saved_model_is_shown_as_the_wheel_shows_it(flags, use):
         assert_same_cells(ours[2], theirs[2])
 
 
+def test_a_loaded_model_lists_the_parts_that_were_added_to_sgd():
+    write("d", "1 | a\n")
+    for name, program in (("ours", vwlite), ("theirs", vw)):
+        program(f"-d d --sgd --adaptive --normalized --invariant -f {name}")
+        program(f"-i {name} -d d {BOTH.format(name)}")
+    assert read("ours.r")[0] == read("theirs.r")[0]
+
+
 def test_classes_from_zero_are_in_the_wheels_order():
     write("d", "0 | a\n2 | b\n1 | a c\n0 | c\n")
     vwlite("-d d --oaa 3 --invert_hash ours")

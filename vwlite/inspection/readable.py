@@ -70,7 +70,7 @@ def _options(config: Config, has_state: bool) -> dict[str, Any]:
     if has_state and config.rule.variants:
         names += vw_options.SAVED_IF_RESUMABLE
     defaults = load(config.rule.kernel).defaults(config)
-    if all(getattr(config, flag) for flag in GRADIENT_FLAGS[1:]):
+    if not config.sgd and all(getattr(config, flag) for flag in GRADIENT_FLAGS[1:]):
         defaults |= dict.fromkeys(GRADIENT_FLAGS[1:], True)
     options = {}
     for name in names:
