@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.models import same_files
+from tests.models import metadata, same_files
 from tests.support import ROOT, assert_same_predictions, vwlite, vwlite_process
 
 FOLDER = ROOT / "tests" / "fixtures" / "format1"
@@ -27,6 +27,22 @@ def unpickled(name):
 
 def assert_scores(found, name):
     assert_same_predictions(np.asarray(found), np.loadtxt(name))
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("default", "--l1 0.001 --l2 0.001"),
+        ("ftrl", "--ftrl -b 24 --ngram a2 --l1 0.1"),
+        ("pistol", "--pistol -b 7 -q ab"),
+        ("adagrad", "--adagrad --l1 0.01 --batch_size 3"),
+        ("decay_sgd", "--decay_sgd"),
+    ],
+)
+def test_the_same_flags_store_the_same_settings_so_the_models_merge(name, flags):
+    vwlite(f"-d examples.txt {flags} --loss_function logistic -f new")
+    assert metadata("new", "settings") == metadata(f"{name}.model", "settings")
+    vwlite(f"--merge {name}.model --merge new -f both")
 
 
 def test_a_checkpoint_in_a_later_pass_resumes():

@@ -205,7 +205,8 @@ class Config:
         0.01, "The bias's share of the rate.", at_least=0,
         shown_default="0.01 for logistic and hinge loss, else 1")
     feature_selector: str = RATES(
-        "centred", "Which features a round of coordinate descent visits.", choices=SELECTORS)
+        "active", "Which features a round of coordinate descent visits.", choices=SELECTORS,
+        shown_default="centred")  # which the rule sets, so that other learners' models stay alike
     selector_top_k: int = RATES(
         0, "How many features greedy and thrifty pick; 0 for all.", at_least=0)
     cd_rounds: int = RATES(100, "The most rounds in this run.", at_least=1)

@@ -27,7 +27,7 @@ cdef class CoordDescent(Rule):
 
     @staticmethod
     def defaults(config):
-        return {"l2": 1e-4}
+        return {"l2": 1e-4, "feature_selector": "centred"}
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
         cdef const double* biases = <double*>self.scalars.data + example.first_output
