@@ -1,7 +1,7 @@
 """A table's schema, as the stored option `columns` holds it: `role:name` for each column."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -38,7 +38,7 @@ class ColumnFinder:
         self._by_name = positions_by_name(names)
 
     @cached_property
-    def _by_feature(self) -> dict[str, list[int]]:
+    def _by_feature(self) -> Mapping[str, Sequence[int]]:
         return positions_by_name([name.rpartition("|")[2] for name in self._names])
 
     def find(self, reference: str) -> Sequence[int]:
@@ -63,7 +63,10 @@ class Schema(tuple[Column, ...]):
         return {column.namespace for column in self if column.role in FEATURE_ROLES}
 
 
-def positions_by_name(names: Sequence[str]) -> dict[str, list[int]]:
+def positions_by_name(names: Sequence[str]) -> Mapping[str, Sequence[int]]:
+    alone = dict(zip(map(str.casefold, names), zip(range(len(names))), strict=True))
+    if len(alone) == len(names):  # the quick way, for tables of many columns
+        return alone
     positions: dict[str, list[int]] = {}
     for position, name in enumerate(names):
         positions.setdefault(name.casefold(), []).append(position)

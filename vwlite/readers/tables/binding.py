@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError
@@ -24,7 +24,12 @@ def names_of(table: Table) -> list[str]:
     """Return the columns' names. Without a header, they are the positions from 1."""
     if table.header is None:
         return [str(position + 1) for position in range(table.width)]
-    return ["" if name.startswith("__index_level_") else column_name(name) for name in table.header]
+    return _column_names(tuple(table.header))
+
+
+@lru_cache(maxsize=1)  # a run asks several times for each file, and its files are mostly alike
+def _column_names(header: tuple[str, ...]) -> list[str]:
+    return ["" if name.startswith("__index_level_") else column_name(name) for name in header]
 
 
 def list_names(names: list[str], most: int = 12, longest: int | None = 60) -> str:

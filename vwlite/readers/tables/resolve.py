@@ -69,7 +69,7 @@ def _first_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dic
         warnings: list[str] = []
         schema = infer_schema(config, table, warnings.append)
         config = config.replace(columns=tuple(map(str, schema)))
-        at = label_position(config, table)
+        at = next((at for at, column in enumerate(schema) if column.role == "label"), None)
         first = None if at is None else table.sample({at: AS_TEXT})[at]
         _check_label(config, table, schema, first)
         found: dict[str, object] = {"columns": config.columns}
