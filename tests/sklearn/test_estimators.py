@@ -17,6 +17,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tests.support import assert_same_predictions, numbers, vwlite
 from vwlite import DataError, ModelError, UsageError
+from vwlite.model.model import Model
 from vwlite.registry.rules import RULES
 from vwlite.sklearn import VWClassifier, VWRegressor
 
@@ -230,3 +231,31 @@ def test_partial_fit_names_a_new_column():
     X, y = frame(classes=1)
     with pytest.warns(UserWarning, match="X has the new column extra"):
         VWRegressor().fit(X, y).partial_fit(X.assign(extra=1), y)
+
+
+def test_a_class_may_have_the_name_of_a_missing_value():
+    table = pd.DataFrame({"east": [0, 1] * 50, "region": ["NA", "EU"] * 50})
+    VWClassifier().fit(table[["east"]], table.region).save("m")
+    table.to_csv("a.csv", index=False)
+    assert vwlite("-t -i m -d a.csv").figure("weighted label sum") == 0
+
+
+def test_a_loaded_poisson_model_predicts_as_its_clone_would():
+    table = pd.DataFrame({"size": [0.0, 1.0] * 200, "y": [2, 9] * 200})
+    table.to_csv("a.csv", index=False)
+    vwlite("-d a.csv --label y --loss_function poisson -f m")
+    loaded, X = VWRegressor.load("m"), table[["size"]]
+    assert_same_predictions(clone(loaded).fit(X, table.y).predict(X), loaded.predict(X))
+
+
+@pytest.mark.parametrize("learner", STREAMING)
+def test_predicting_between_partial_fits_copies_no_model_and_changes_none(learner, monkeypatch):
+    X, y = matrix()
+    watched, plain = VWClassifier(learner), VWClassifier(learner)
+    for rows in np.split(np.arange(len(y)), 3):
+        plain.partial_fit(X[rows], y[rows], classes=[0, 1]).save("m")
+        with monkeypatch.context() as patch:
+            patch.delattr(Model, "fixed")
+            scores = watched.partial_fit(X[rows], y[rows], classes=[0, 1]).decision_function(X)
+        assert_same_predictions(scores, VWClassifier.load("m").decision_function(X))
+    assert np.array_equal(watched.coef_, plain.coef_)

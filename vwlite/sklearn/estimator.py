@@ -44,6 +44,7 @@ Names = str | Sequence[str] | None
 _NOT_FOR_OPTIONS = (
     *(*RULE_FLAGS, "label", "weight", "tag", "positive", "columns", "label_words", "header"),
     *("oaa", "named_labels", "indexing", "binary", "class_values", "categories_by_value"),
+    "bare_quotes",
 )
 
 
@@ -156,6 +157,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             raise ModelError("the model was saved with --predict_only_model, and cannot learn")
         self._model.warn_about_columns(data, learns=True)
         self._model.learn(data, self._labels(targets), weights)
+        self._model.is_learning_on = True
         if self._model.is_check_due():
             self._model.check_model(data)
         return self

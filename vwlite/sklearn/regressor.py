@@ -23,6 +23,8 @@ class VWRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         config = estimator._model.config
         if config.task.labels.has_classes or config.label_words:
             raise ModelError(f"{path} is a model of classes; load it with VWClassifier")
+        if config.loss_function == "poisson" and config.link == "identity":  # unlike `fit`'s own
+            estimator.options = {**(estimator.options or {}), "link": config.link}
         return estimator
 
     @available_if(Estimator._is_online)  # type: ignore[untyped-decorator]

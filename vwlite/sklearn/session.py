@@ -1,5 +1,7 @@
 """The session behind an estimator, whose rows and labels come from arrays in memory."""
 
+import threading
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -35,6 +37,8 @@ class ArraySession(Session):
         super().__init__(build_trainer(model, ParameterCallbacks()), bad_lines)
         self._checks: list[Check] = [on_order, on_loss, on_crowding]  # those yet to give a warning
         self._next_check: float = FIRST_CHECK
+        self.is_learning_on = False  # so a copy of its weights would soon be out of date
+        self._lock = threading.Lock()
 
     def _chunks(self, data: Any) -> Chunks:
         if isinstance(data, Table):
@@ -60,10 +64,12 @@ class ArraySession(Session):
     def score(self, data: Any, kind: type[PredictionValues]) -> Floats:
         """Return a column for each output, with a warning if clipping has decided many rows."""
         self.warn_about_columns(data, learns=False)
-        session, kept = ArraySession(self.predictor), kind(self.config)
+        model = self.trainer.model if self.is_learning_on else self.predictor
+        session, kept = ArraySession(model), kind(self.config)
         session.trainer.observers.append(kept)
-        for chunk in session._chunks(data):
-            session.process(chunk, learn=False)
+        with nullcontext() if model.task.is_fixed else self._lock:
+            for chunk in session._chunks(data):
+                session.process(chunk, learn=False)
         for warning in on_clipping(session.trainer.model, session.trainer.stats):
             warn_with_parameters(warning)
         return kept.as_array(kept.values).reshape(-1, self.config.outputs)

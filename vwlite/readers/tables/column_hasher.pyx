@@ -166,14 +166,18 @@ cdef class BatchBuilder:
     cdef inline bint read_label(self, size_t index, Row* row) noexcept nogil:
         cdef Reading reading = self.read_number(self.labels.view, index, &row.label)
         cdef Text word
-        if reading == MISSING:
+        cdef int number = 0
+        if self.hasher.label_words is not None:
+            word = category_cell(self.labels.view, index)
+            if reading == MISSING:  # but a model may have a class called NA
+                word = trimmed_cell(self.labels.view, index)
+            number = self.hasher.label_words.bucket_for(word.start, word.size)[0]
+        if reading == MISSING and number == 0:
             row.label = 0
             return True
         row.role = LABELLED
         if self.hasher.label_words is None:
             return reading == FINITE
-        word = category_cell(self.labels.view, index)
-        cdef int number = self.hasher.label_words.bucket_for(word.start, word.size)[0]
         if number == 0 and reading == FINITE and (row.label == 0 or row.label == 1):
             number = self.hasher.truth_numbers[<int>row.label]
         if number == 0:
