@@ -95,6 +95,9 @@ class Config:
     csv_separator: str = TABLES(
         "", "The character between cells; \\t for a tab.", metavar="CHARACTER",
         shown_default="found in the file", kind=Kind.PER_RUN)
+    bare_quotes: bool = TABLES(
+        False, "In tab-separated text that could be read either way, keep quotes as text.",
+        shown_default="found in the file", kind=Kind.TUNABLE, stored_if_set=True)
     decimal_comma: bool = TABLES(
         False, "Read 1,234 as a fraction, where nothing else in the file shows that it is one.",
         kind=Kind.PER_RUN)

@@ -11,12 +11,12 @@ from vwlite.readers.streams import STANDARD_INPUT, is_compressed
 from vwlite.registry.readers import CSV, PARQUET, READERS, VW_TEXT, ReaderSpec
 
 TABLE_OPTIONS = (
-    *(*ROLES, "positive", "columns", "categories_by_value"),
+    *(*ROLES, "positive", "columns", "categories_by_value", "bare_quotes"),
     *("header", "csv_no_file_header", "csv_header", "csv_separator", "decimal_comma"),
 )
 LAYOUT_SETTINGS = (  # how a table's cells become a row, which its cache records
     *("columns", "label_words", "tag", "header", "csv_header", "csv_separator", "decimal_comma"),
-    "categories_by_value",
+    *("categories_by_value", "bare_quotes"),
 )
 
 

@@ -76,7 +76,7 @@ def _cached_schema(config: Config) -> dict[str, Any]:
 
 def schema_options(config: Config) -> dict[str, Any]:
     """Return what `with_schema` added, for further models that read the same input."""
-    names = ("columns", "label_words", "loss_function", "header", "categories_by_value")
+    names = (*LAYOUT_SETTINGS, "loss_function")
     decided = config.given | {"columns"} if config.columns else set()
     return {name: getattr(config, name) for name in names if name in decided}
 

@@ -22,7 +22,7 @@ from vwlite.training.trainer import Trainer
 OUTPUTS = ("final_regressor", "readable_model", "export_vw")
 STORED = [name for name, option in OPTIONS.items() if option.kind is not Kind.PER_RUN]
 # The state does not depend on these.
-MAY_DIFFER = ("id", "sparse_weights", "random_seed", "header", "class_values")
+MAY_DIFFER = ("id", "sparse_weights", "random_seed", "header", "bare_quotes", "class_values")
 
 
 def run_merge(given: Options, callbacks: Callbacks) -> None:

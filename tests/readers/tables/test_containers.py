@@ -19,6 +19,7 @@ from scipy import sparse
 
 from tests.support import ROOT, assert_same_predictions, numbers, vwlite, write
 from vwlite import DataError
+from vwlite.readers.tables.frames import frame_table
 from vwlite.sklearn import VWClassifier, VWRegressor
 
 ROWS = 90
@@ -338,3 +339,27 @@ def test_a_masked_entry_is_missing():
 def test_labels_in_any_container(y):
     X = np.array([[-1], [1]] * 9)
     assert VWClassifier().fit(X, y).predict(X).tolist() == np.asarray(y).tolist()
+
+
+def test_a_float32_id_is_the_same_category_in_csv():
+    frame = pd.DataFrame({"shop": np.float32([1e6, 2e6, 16e6] * 30), "y": [0, 1, 2] * 30})
+    frame.to_parquet("a.parquet")
+    write("a.csv", "shop\n1e+06\n2e+06\n1.6e+07\n")  # as pandas writes them
+    vwlite("-d a.parquet --label y --categorical shop --categories_by_value -f m")
+    vwlite("-t -i m -d a.csv -p out")
+    assert numbers("out") == pytest.approx([0, 1, 2], abs=0.1)
+
+
+def test_a_date_among_times_does_not_cut_them_to_dates():
+    times = [dt.datetime(2024, 1, 1, 10), dt.datetime(2024, 1, 1, 20)]
+    model = VWRegressor().fit(pd.DataFrame({"seen": times * 100}), [0, 1] * 100)
+    mixed = model.predict(pd.DataFrame({"seen": [dt.date(2024, 1, 1), *times]}))
+    assert list(mixed[1:]) == list(model.predict(pd.DataFrame({"seen": times})))
+    assert mixed[2] - mixed[1] > 0.5
+
+
+def test_a_dictionary_of_views_is_converted_once_for_all_its_slices():
+    column = pa.DictionaryArray.from_arrays([1, 0, 1], pa.array(["a", "b"], pa.string_view()))
+    converted = frame_table("X", pa.table({"city": column}))._column(0)
+    assert converted.type.value_type == pa.large_string()
+    assert converted.to_pylist() == ["b", "a", "b"]

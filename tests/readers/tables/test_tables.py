@@ -32,13 +32,14 @@ from tests.support import (
     write,
 )
 from vwlite.callbacks import Callbacks
+from vwlite.core.buffer import Buffer
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.codec import encode
 from vwlite.readers.opening import open_reader, with_schema
 from vwlite.readers.shards import Shard, end_of_rows, open_shard
 from vwlite.readers.tables import csv_table
-from vwlite.readers.tables.csv_splitter import split_unchecked
-from vwlite.readers.tables.table import AS_TEXT
+from vwlite.readers.tables.csv_splitter import Records, split_unchecked
+from vwlite.readers.tables.table import AS_TEXT, Layout
 
 HEADER = ["y", "age", "Home City", "visits", "note", "w", "id"]
 ROLES = "--label y --bucket visits --text note --weight w --tag id"
@@ -208,6 +209,46 @@ def test_files_as_people_save_them(rows, form, small_blocks):
 def test_bare_quotes_in_tab_separated_text():
     write("a.tsv", '1\t"open\n0\t"a" b\n1\tshut"\n0\tplain\n')
     assert vwlite("-d a.tsv --no_header --label 1 --text 2").figure("number of examples") == 4
+
+
+def test_a_model_remembers_bare_quotes_for_a_file_that_does_not_show_them():
+    rows = [["y", "film"], *[["5", '"Heat"'], ["0", "Heat"], ["2", '"Alien" 3']] * 20]
+    write("a.tsv", "".join("\t".join(row) + "\n" for row in rows))
+    write("start.tsv", "".join("\t".join(row) + "\n" for row in rows[:3]))
+    write("quoted.tsv", as_csv(rows[:3], delimiter="\t"))
+    write("start.csv", as_csv(rows[:3]))
+    vwlite("-d a.tsv --label y -f m")
+    expected = predictions("-t -i m -d a.tsv").split()[:2]
+    assert expected[0] != expected[1]
+    for name in ("start.tsv", "quoted.tsv", "start.csv"):
+        assert predictions(f"-t -i m -d {name}").split() == expected
+    assert "--bare_quotes" in vwlite("-d start.tsv -d a.tsv --label y").stderr
+    assert "--bare_quotes" not in vwlite("-d start.tsv -d a.tsv --label y --bare_quotes").stderr
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_roles_come_from_the_first_file_that_has_rows(suffix):
+    table = pa.table({"y": [1.0, 3.0, 2.0], "size": [0.5, 2.5, 1.5], "city": ["a", "b", "a"]})
+    empty = pa.table({name: pa.nulls(0) for name in table.column_names})
+    save = pyarrow.csv.write_csv if suffix == "csv" else pyarrow.parquet.write_table
+    save(empty, f"0.{suffix}")
+    save(table, f"1.{suffix}")
+    alone = predictions(f"-d 1.{suffix} --label y")
+    assert predictions(f"-d 0.{suffix} -d 1.{suffix} --label y") == alone
+
+
+def test_a_header_of_numbers_is_matched_by_name():
+    write("a.csv", "1,2,3\n" + "4,1,0\n-4,0,1\n" * 20)
+    write("moved.csv", "1,3,2\n" + "4,0,1\n-4,1,0\n" * 20)
+    vwlite("-d a.csv --header --label 1 -f m")
+    assert predictions("-t -i m -d moved.csv") == predictions("-t -i m -d a.csv")
+
+
+def test_an_open_quote_on_every_line_is_not_followed_to_the_end():
+    line = b'1,a","b\n'  # inside quotes, this closes one cell and opens the next
+    records = Records(Buffer(line * 1000), Layout(",", True, 3), is_last=False)
+    assert len(records.faults) > 990  # so they were judged without the rest of the file
+    assert {fault[1] for fault in records.faults} == {3}
 
 
 @pytest.mark.parametrize("threads", [1, 3])

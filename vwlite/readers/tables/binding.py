@@ -39,8 +39,12 @@ def list_names(names: list[str], most: int = 12, longest: int | None = 60) -> st
 
 def bound_names(schema: Schema, table: Table) -> list[str]:
     """Return the name by which the schema knows each of the table's columns."""
-    is_nameless = all(column.name == str(at + 1) for at, column in enumerate(schema))
-    return _by_order(schema, table) if table.header is None or is_nameless else names_of(table)
+    names, known = names_of(table), [column.name for column in schema]
+    is_numbered = all(name == str(at) for at, name in enumerate(known, 1))
+    # Numbers stand for positions, unless the table's own header has them.
+    if table.header is None or (is_numbered and not set(names) <= set(known)):
+        return _by_order(schema, table)
+    return names
 
 
 def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Column]:

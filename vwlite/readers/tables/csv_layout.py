@@ -64,7 +64,7 @@ def find_layout(config: Config, name: str, start: bytes) -> Layout:
         header = list(map(os.fsdecode, next(split_unchecked(names + b"\n", ord(",")))[0]))
         if len(header) != width:
             raise UsageError(f"--csv_header has {len(header)} names, and {name} {width} columns")
-    quotes = separator != "\t" or not _has_bare_quotes(start, width)
+    quotes = separator != "\t" or not _has_bare_quotes(start, width, config.bare_quotes)
     header_line = lines[above - 1] if above else ""
     return Layout(separator, quotes, width, header, title_lines, above, header_line)
 
@@ -141,10 +141,12 @@ def _has_header(config: Config, first: _Row) -> bool:
     return set(map(column_name, first.cells)) <= known and not "".join(known).isdigit()
 
 
-def _has_bare_quotes(start: bytes, width: int) -> bool:
+def _has_bare_quotes(start: bytes, width: int, in_doubt: bool) -> bool:
     """Return whether tab-separated text uses quotes as ordinary characters, as raw logs do."""
     quoted, bare = (
         Records(Buffer(start), Layout("\t", quotes, width), is_last=False).faults
         for quotes in (True, False)
     )
-    return len(bare) < len(quoted) and any(fault[2] == STRAY_QUOTE_PROBLEM for fault in quoted)
+    if len(bare) < len(quoted) and any(fault[2] == STRAY_QUOTE_PROBLEM for fault in quoted):
+        return True
+    return in_doubt and len(bare) <= len(quoted) and b'""' not in start  # an escaped quote

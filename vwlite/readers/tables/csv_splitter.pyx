@@ -149,7 +149,7 @@ cdef class Records:
         cdef Record record = Record(NULL, 1, 1, BLANK)
         cdef const uint8_t* cell = at
         cdef bint quoted = False
-        cdef uint32_t character, faulty_cell = 0
+        cdef uint32_t character, faulty_cell = 0, broken_cell = 0  # the first with a line break
         cdef int size
         while at < end:
             size = decode(at, end, &character)
@@ -157,11 +157,13 @@ cdef class Records:
                 if quoted and at + 1 < end and at[1] == self.quote:
                     size = 2
                 elif quoted and at + 1 < end and at[1] != self.separator and at[1] not in b"\r\n":
-                    return Record(NULL, 1, record.cells, STRAY_QUOTE)
+                    return Record(NULL, 1, broken_cell or record.cells, STRAY_QUOTE)
                 else:
                     quoted = not quoted
             elif at[0] == c"\n" and quoted:
-                record.lines += 1
+                record.lines, broken_cell = record.lines + 1, broken_cell or record.cells
+                if record.cells > 2 * self.width:  # or each such line would scan all that follow
+                    return Record(NULL, 1, broken_cell, STRAY_QUOTE)
             elif at[0] == c"\n":
                 return Record(at + 1, record.lines, faulty_cell or record.cells, record.verdict)
             elif at[0] == self.separator and not quoted:
@@ -172,7 +174,7 @@ cdef class Records:
             elif record.verdict == BLANK and at[0] > c" ":
                 record.verdict = VALID
             at += max(size, 1)
-        return Record(NULL, 1, record.cells, UNFINISHED)
+        return Record(NULL, 1, broken_cell or record.cells, UNFINISHED)
 
     cdef int add_fault(self, Record record) except -1 with gil:
         column, problem = record.cells, _PROBLEMS.get(record.verdict)

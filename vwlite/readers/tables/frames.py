@@ -3,6 +3,7 @@ is dropped may hold anything."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,7 @@ class FrameTable(TypedTable):
                 column = _SparseColumn.of_series(column, partial(self._to_arrow, position))
             elif not isinstance(column, _SparseColumn | pa.ChunkedArray):
                 column = self._to_arrow(position, column)
-            self._converted[position] = column
+            self._converted[position] = _without_views(column)
         return self._converted[position]
 
     def _to_arrow(self, position: int, values: Any) -> Any:
@@ -60,12 +61,14 @@ class FrameTable(TypedTable):
         try:
             if hasattr(values, "to_arrow"):
                 return values.to_arrow()
-            return pa.array(values, from_pandas=True)
+            if not _is_coerced(column := pa.array(values, from_pandas=True), values):
+                return column
         except MemoryError:
             raise
         except (pa.ArrowException, OverflowError, TypeError, ValueError):
-            self._mixed.add(position)
-            return pa.array([self._text(position, value) for value in values], pa.large_string())
+            pass
+        self._mixed.add(position)
+        return pa.array([self._text(position, value) for value in values], pa.large_string())
 
     def _text(self, position: int, value: object) -> str:
         if isinstance(value, COMPOUND_TYPES):
@@ -104,6 +107,22 @@ def matrix_table(name: str, matrix: Matrix, header: list[str]) -> FrameTable:
         return column.tolist() if np.ma.is_masked(column) else np.asarray(column)
 
     return FrameTable(name, header, matrix.shape[0], column_at)
+
+
+def _is_coerced(column: pa.Array, values: Any) -> bool:
+    """Return whether Arrow forced dates, times with and without zones, or numbers into one type."""
+    if not pa.types.is_temporal(column.type) or getattr(values, "dtype", "O") != "O":
+        return False
+    present = compress(values, column.is_valid().to_pylist())
+    return len({(type(each), getattr(each, "tzinfo", None) is None) for each in present}) > 1
+
+
+def _without_views(column: Any) -> Any:
+    """Convert a dictionary of views once, since each slice would convert all of it again."""
+    kind = column.type
+    if pa.types.is_dictionary(kind) and pa.types.is_string_view(kind.value_type):
+        return column.cast(pa.dictionary(kind.index_type, pa.large_string()))
+    return column
 
 
 def _polars_column(frame: Any, position: int) -> Any:

@@ -47,6 +47,11 @@ def _check_files(config: Config, callbacks: Callbacks, replays: Replays) -> None
                 found = list(warnings_about_digits(table, bind(config, table)))
                 if not config.testonly:
                     found += warnings_about_new_columns(config, table)
+                if table.layout and not (table.layout.quotes or config.bare_quotes):
+                    found.append(
+                        f"{table.name} has quotes as ordinary characters; if the model's other "
+                        "tables do too, train with --bare_quotes, so that all are read alike"
+                    )
                 for warning in found:
                     warnings.setdefault(warning.removeprefix(table.name), warning)
             if table.layout and (count := table.layout.title_lines):
@@ -60,10 +65,16 @@ def _is_dataset(config: Config, paths: list[str]) -> bool:
     return len(paths) > 1 or tuple(paths) != config.data
 
 
+def _has_rows(config: Config, path: str, replays: Replays) -> bool:
+    with open_table(config, path, replays.preview) as table:
+        return bool(table.width) and any(len(load().lines) for load in table.chunks({}))
+
+
 def _first_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dict[str, object]:
     paths = paths_of(config)
     dataset = paths if _is_dataset(config, paths) else []
-    with open_table(config, paths[0], replays.preview, dataset) as table:
+    with_rows = (path for path in paths if len(paths) > 1 and _has_rows(config, path, replays))
+    with open_table(config, next(with_rows, paths[0]), replays.preview, dataset) as table:
         if not table.width:
             raise DataError(f"there is no table to learn from: {table.name} is empty")
         warnings: list[str] = []
@@ -75,11 +86,13 @@ def _first_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dic
         found: dict[str, object] = {"columns": config.columns}
         if "categories_by_value" not in config.given and needs_categories_by_value(table, schema):
             found["categories_by_value"] = True
+        if table.layout and not table.layout.quotes:
+            found["bare_quotes"] = True
     for warning in warnings:
         callbacks.warn(warning)
     if first is None or config.named_labels:
         return found
-    if len(paths) > 1 and not first.stats().present:  # as in a dataset's empty part
+    if len(paths) > 1 and not first.stats().present:  # the first file has no labels
         with closing(_labels(config, replays)) as labels:
             first = next((cells for cells in labels if cells.stats().present), first)
     if not config.label_words and are_words(config, first):

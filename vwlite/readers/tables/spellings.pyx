@@ -57,13 +57,13 @@ cdef Text spelled_by_value(Text text, uint8_t* room) noexcept nogil:
         return format_timestamp(text, room)
     if has_shape(text, 0, b"00:00:00.0") and end_of_digits(text, CLOCK + 1) == text.size:
         return Text(text.start, end_of_fraction(text, CLOCK, text.size))
-    if text.size >= 5 and has_shape(text, text.size - 4, b"e+10"):
+    if text.size >= 5 and has_shape(text, text.size - 4, b"e+00"):
         return format_whole_number(text, room)
     return text
 
 
 cdef Text format_whole_number(Text text, uint8_t* room) noexcept nogil:
-    """Write out the double that ends in an exponent from `e+10` to `e+19`, if it is whole."""
+    """Write out the double that ends in an exponent from `e+00` to `e+19`, if it is whole."""
     cdef char[SPELLING_ROOM] number  # without the point, which `strtod` reads by the locale
     cdef size_t first = text.start[0] == c"-", end = text.size - 4
     cdef int decimals = 0, exponent = two_digits(text, end + 2)
