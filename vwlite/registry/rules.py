@@ -21,6 +21,7 @@ class RuleSpec(NamedTuple):
     has_sensitivity: bool = False  # which --confidence and --active need
     ignores_weights: bool = False  # it learns from fresh bets, and not from the stored score
     sets_weights_first: bool = False  # a step sets the weights, and then scores by them
+    lazy_options: tuple[str, ...] = ()  # under these, it rounds a score unlike its saved weights do
 
     @property
     def title(self) -> str:
@@ -58,6 +59,7 @@ _SPECS = [
         maxima=("scale",),
         merge="vwlite.model.merging.strategies:Gradient",
         variants=GRADIENT_FLAGS,
+        lazy_options=("l2",),
         is_tuned_by_default=True,
         is_in_vw=True,
         has_sensitivity=True,
@@ -104,6 +106,7 @@ _SPECS = [
         tune=("learning_rate", (0.02, 0.05, 0.15, 0.5, 1.5)),
         scalars=("steps", "open_examples"),
         merge="vwlite.model.merging.strategies:Adagrad",
+        lazy_options=("l1", "l2"),
         is_tuned_by_default=True,
     ),
     RuleSpec(
@@ -114,6 +117,7 @@ _SPECS = [
         scalars=("steps", "open_examples"),
         output_scalars=_SCALED_SCALARS,
         merge="vwlite.model.merging.strategies:ScaledVector",
+        lazy_options=_SCALED_OPTIONS,
         default_loss="hinge",
     ),
     RuleSpec(
@@ -124,6 +128,7 @@ _SPECS = [
         scalars=("steps", "open_examples"),
         output_scalars=_SCALED_SCALARS,
         merge="vwlite.model.merging.strategies:ScaledVector",
+        lazy_options=_SCALED_OPTIONS,
     ),
     RuleSpec(
         "coord_descent",

@@ -64,7 +64,8 @@ class ArraySession(Session):
     def score(self, data: Any, kind: type[PredictionValues]) -> Floats:
         """Return a column for each output, with a warning if clipping has decided many rows."""
         self.warn_about_columns(data, learns=False)
-        model = self.trainer.model if self.is_learning_on else self.predictor
+        is_lazy = any(getattr(self.config, name) for name in self.config.rule.lazy_options)
+        model = self.trainer.model if self.is_learning_on and not is_lazy else self.predictor
         session, kept = ArraySession(model), kind(self.config)
         session.trainer.observers.append(kept)
         with nullcontext() if model.task.is_fixed else self._lock:
