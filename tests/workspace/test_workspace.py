@@ -234,3 +234,13 @@ def test_errors_are_typed():
 def test_the_command_loads_neither_numpy_nor_asyncio():
     script = "import sys, vwlite.cli.main; sys.exit(bool({'numpy', 'asyncio'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_finish_that_failed_fails_again_and_the_model_can_still_be_saved():
+    with Workspace("--quiet -f m --readable_model /dev/full") as workspace:
+        workspace.learn("1 | a")
+        for _ in range(2):
+            with pytest.raises(OutputError):
+                workspace.finish()
+        workspace.save("kept")
+    assert Workspace("--quiet -i kept").predict("| a") > 0

@@ -6,6 +6,7 @@ import threading
 import warnings
 import weakref
 
+from vwlite.core.errors import VwliteError
 from vwlite.options.config import ALL_OUTPUTS
 from vwlite.training.session import Session
 
@@ -22,6 +23,7 @@ class Lifetime:
         self.writes_files = bool(session.config.paths(ALL_OUTPUTS))
         self._owns_files = True
         self._is_cut_short = False
+        self._failure: VwliteError | None = None
         self._has_learned_since_fork = False
         self._earlier_crash = _last_crash()
         with _registry_lock:
@@ -34,6 +36,8 @@ class Lifetime:
         self._earlier_crash = _last_crash()  # an interactive session lives on after one
 
     def finish(self) -> None:
+        if self._failure:
+            raise self._failure
         if self.is_finished:
             return
         self.is_finished = True
@@ -46,7 +50,11 @@ class Lifetime:
                     stacklevel=3,
                 )
         elif self._session.has_learned or not self._is_saved:
-            self._session.finish()
+            try:
+                self._session.finish()
+            except VwliteError as error:
+                self._failure = error  # so that trying again does not seem to succeed
+                raise
 
     def abandon(self) -> None:
         """End without writing any file but the predictions so far."""

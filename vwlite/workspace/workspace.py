@@ -173,7 +173,7 @@ class Workspace:
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         """Finish, unless there was an exception, which leaves -f as it was."""
-        if kind is None:
+        if kind is None and not self._lifetime.is_finished:
             self.finish()
             return
         with self._lock:
