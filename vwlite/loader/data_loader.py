@@ -19,6 +19,7 @@ from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.readers.blocks import Block, Reader
 from vwlite.readers.cache import CacheReader, CacheWriter, DamagedCache
+from vwlite.readers.formats import paths_of
 
 OPENING_ROWS = 64  # by which --resume recognises a stream
 
@@ -114,7 +115,7 @@ class DataLoader:
         if not self._policy.target:
             return ScratchOutput()
         is_new = self.is_rereadable and not os.path.exists(self._policy.target)
-        return AtomicOutput(self._policy.target, like=self.config.data[0] if is_new else None)
+        return AtomicOutput(self._policy.target, like=paths_of(self.config)[0] if is_new else None)
 
     def _preprocessed(
         self,

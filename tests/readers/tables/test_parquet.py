@@ -131,3 +131,11 @@ def test_a_partition_of_strings_from_pandas_holds_categories():
     frame = pd.DataFrame({"y": [1, 0], "zip": ["01", "22"], "n": [1, 2]})
     frame.to_parquet("ds", partition_cols=["zip", "n"])
     assert "numeric = n\ncategorical = zip\n" in vwlite("-d ds --label y").stderr
+
+
+def test_the_cache_of_a_private_folder_is_private():
+    os.mkdir("parts")
+    pq.write_table(pa.table({"y": [1, 2], "x": [3, 4]}), "parts/0.parquet")
+    os.chmod("parts/0.parquet", 0o600)
+    vwlite("-d parts --label y -c")
+    assert os.stat("parts.cache").st_mode & 0o777 == 0o600
