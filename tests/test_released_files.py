@@ -57,7 +57,7 @@ def test_a_checkpoint_in_a_later_pass_resumes():
 
 def test_a_checkpoint_of_a_stream_resumes_with_its_partial_cache():
     flags = "--passes 2 --holdout_off --cache_file stream.cache -f stream --resume"
-    vwlite_process(flags, stdin="".join(LINES[12:]))
+    assert "what came after line 12" in vwlite_process(flags, stdin="".join(LINES[12:])).stderr
     vwlite("-t -i stream -d examples.txt -r r")
     assert_same_predictions("r", "stream.scores")
 

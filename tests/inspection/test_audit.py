@@ -175,5 +175,5 @@ def test_a_full_device():
     write("d", "1 | a\n")
     with open("/dev/full", "w") as full:
         done = subprocess.run([*COMMAND, "d", "-a", "-f", "m"], stdout=full, stderr=subprocess.PIPE)
-    assert (done.returncode, os.listdir()) == (1, ["d"])
+    assert (done.returncode, sorted(os.listdir())) == (1, ["d", "m.checkpoint"])
     assert b"cannot write stdout: No space left" in done.stderr

@@ -12,6 +12,7 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -277,3 +278,85 @@ def test_the_model_of_a_pass_that_could_not_be_saved_is_saved_on_resuming(monkey
     job.run(Text.lines, 0)
     vwlite(f"{Text.flags} -d d --passes 2 --holdout_off -f two")
     assert Path("m.2").read_bytes() == Path("two").read_bytes()
+
+
+def test_resuming_does_not_save_the_best_pass_as_the_last():
+    job = Job(Text, "file", "--passes 9 --save_per_pass --early_terminate 1")
+    Job(Text, "file", f"{job.options} --metrics_file /dev/full").run(Text.lines, 1)
+    saved = {path: path.read_bytes() for path in Path().glob("m.[0-9]")}
+    assert 1 < len(saved) < 9  # so the last pass was not the best
+    job.run(Text.lines, 0)
+    assert {path: path.read_bytes() for path in saved} == saved
+
+
+@pytest.mark.parametrize("stop", ["a bad line", "a signal"])
+def test_the_line_to_go_on_after_is_the_last_of_its_row(stop, monkeypatch):
+    rows = "".join(f'{at % 2},{at},"a{at % 5}\n1,5,b"\n' for at in range(200))
+    lines = f"y,x,note\n{rows}".encode().splitlines(keepends=True)
+    job = Job(SimpleNamespace(__name__="", flags="--csv --label y", lines=lines), "pipe", "")
+    with monkeypatch.context() as patch:
+        if stop == "a signal":
+            on_call(patch, Trainer, "learn", 2, lambda: signal.raise_signal(signal.SIGINT))
+        stopped = job.run([*lines[:301], b"1,2,3,4,5\n"], None)
+    assert "after line" in stopped.stderr
+    job.finish(stopped)
+
+
+def test_an_audit_that_cannot_be_written_leaves_a_checkpoint(monkeypatch):
+    def fail():
+        raise OutputError("the disk is full")
+
+    job = Job(Text, "file", "--audit")
+    with monkeypatch.context() as patch:
+        on_call(patch, Output, "write", 3, fail, lambda output, _: output.path == "stdout")
+        stopped = job.run(Text.lines, 1)
+    assert "To go on" in stopped.stderr
+    job.finish(stopped)
+
+
+def test_a_validation_line_that_overflows_leaves_a_checkpoint():
+    write("d", "1 |a x |b y\n-1 |a z |b y\n" * 20)
+    write("v", "1 |a x |b y\n1 |a x:3e38 z:3e38 |b y:3e38\n")
+    command = "-d d -q ab --validation v --passes 3 --resume -f"
+    stopped = vwlite(f"{command} m", 1).stderr
+    assert "v:2:" in stopped
+    assert "To go on" in stopped
+    write("v", "1 |a x |b y\n")
+    assert "resuming pass 2" in vwlite(f"{command} m").stderr
+    vwlite(f"{command} whole")
+    assert same_files("m", "whole")
+
+
+def test_a_stream_whose_cache_was_removed_can_be_given_again(monkeypatch):
+    job = Job(Text, "pipe", "--cache_file c --passes 3")
+    with monkeypatch.context() as patch:
+        stop = lambda: signal.raise_signal(signal.SIGINT)  # noqa: E731
+        on_call(patch, Trainer, "learn", 1, stop, lambda trainer, *_: trainer.passes_done)
+        job.run(Text.lines, 130)
+    os.remove("c")
+    assert "whole input" in job.run([], 2).stderr
+    job.run(Text.lines, 0)
+    job.assert_like_unbroken()
+
+
+def test_another_model_leaves_the_partial_cache_alone():
+    job = Job(Text, "pipe", "--cache_file c --passes 3")
+    stopped = job.run([*Text.lines[:300], Text.bad_line], 1)
+    with standard_input(b"1 | a\n"):
+        vwlite("--cache_file c -f other")
+    os.remove("other")
+    job.finish(stopped)
+
+
+def test_no_cache_is_advised_where_none_would_be_kept():
+    job = Job(Text, "pipe", "--cache_file c --passes 2 --examples 500")
+    stopped = job.run([*Text.lines[:300], Text.bad_line], 1).stderr
+    assert "whole input again." in stopped
+    assert "--cache_file" not in stopped
+
+
+def test_a_signal_before_a_table_is_sampled_says_what_to_give():
+    main = threading.main_thread().ident
+    stop = lambda: signal.pthread_kill(main, signal.SIGTERM)  # noqa: E731
+    stopped = Job(Table, "pipe", "").run(Table.lines[:10], 143, stop)
+    assert "Give all of it again" in stopped.stderr

@@ -87,6 +87,7 @@ cdef class Batch:
     cdef Buffer name_ends  # uint32
     cdef Buffer digests  # uint64, of each row's features and tag; made when first wanted
     cdef public uint64_t line_count  # blank ones included
+    cdef uint64_t lines_before  # in its source
     cdef readonly uint64_t plain_lines  # those of them that a parser's fast path read
     cdef public uint64_t byte_count  # of the source
     cdef public uint64_t missing_values

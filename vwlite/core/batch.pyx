@@ -62,6 +62,13 @@ cdef class Batch:
         for index in range(self.size()):
             self.row(index).source = source
             self.row(index).line += lines_before
+        self.lines_before = lines_before
+
+    def line_before(self, size_t index):
+        """Return the line before a row, or the batch's last line if there is no such row."""
+        if index < self.size():
+            return self.row(index).line - 1
+        return self.lines_before + self.line_count
 
     def truncate(self, size_t rows):
         self.rows.size = min(self.size(), rows) * sizeof(Row)

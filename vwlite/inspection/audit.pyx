@@ -14,6 +14,8 @@ from vwlite.inspection.tracer cimport Tracer
 from vwlite.rules.rule cimport Rule
 from vwlite.tasks.task cimport Task
 
+from vwlite.core.errors import OutputError
+
 
 cdef enum:
     WRITE_AT = 1 << 16  # bytes
@@ -41,7 +43,7 @@ cdef class Audit:
 
     cdef Task task
     cdef Tracer tracer
-    cdef object output
+    cdef object output, failure
     cdef list echoes
     cdef bint shows_squares, refreshes_weights, skips_bad_lines
     cdef Buffer terms  # of the example at hand, class after class
@@ -65,13 +67,17 @@ cdef class Audit:
         """Do as `Task.predict` does."""
         return self.run(predictions, start, stop, False)
 
+    def raise_failure(self):
+        """Raise the error of a failed write, which was kept so as not to cut a step short."""
+        if self.failure is not None:
+            raise self.failure
+
     cdef run(self, Predictions predictions, size_t start, size_t stop, bint learns):
         cdef size_t row = start
         predictions.examples.check_rows(start, stop)
         while row < stop and self.visit(predictions, row, learns):
             row += 1
         self.write()
-        self.output.flush()
         return row
 
     cdef bint visit(self, Predictions predictions, size_t row, bint learns) except -1:
@@ -155,5 +161,10 @@ cdef class Audit:
 
     cdef int write(self) except -1:
         text, self.text = self.text, Buffer()
-        self.output.write(text)
+        try:
+            if self.failure is None:
+                self.output.write(text)
+                self.output.flush()
+        except (OutputError, BrokenPipeError) as error:
+            self.failure = error
         return 0

@@ -31,6 +31,10 @@ class Replays:
             return _Replay(*self._pipes.pop(path), is_last=True)
         return open_raw(path)
 
+    @property
+    def holds_input(self) -> bool:
+        return bool(self._pipes)
+
     def close(self) -> None:
         """Close the pipes that were previewed but never read."""
         for pipe, kept in self._pipes.values():

@@ -1,5 +1,6 @@
 """A checkpoint is an ordinary model that also says where its run stood."""
 
+import os
 from contextlib import suppress
 from typing import Any
 
@@ -15,6 +16,7 @@ from vwlite.training.prediction_files import PredictionFiles
 from vwlite.training.trainer import Trainer
 
 MAX_UNWRITTEN = 16 << 20  # bytes of predictions
+CACHE_ADVICE = "; --cache_file would have kept it"
 
 
 class Checkpoints:
@@ -73,7 +75,7 @@ class Checkpoints:
     def _reach(self, input_rows: int, batch: Batch, stop: int) -> None:
         if input_rows > self.position.input_rows:
             self.position.input_rows = input_rows
-            self.position.line = batch.describe(stop - 1)["line"]
+            self.position.line = batch.line_before(stop)
 
     def save(self, loader: DataLoader, files: PredictionFiles, skipped_lines: int) -> None:
         position, trainer = self.position, self._trainer
@@ -139,16 +141,23 @@ class Checkpoints:
             return ""
         if self._trainer.is_finished:
             return ", giving it no input"
-        if needs_whole_stream(self._trainer.config, loader.keeps_stream) or len(loader.names) > 1:
-            return ", giving it the whole input again; --cache_file would have kept it"
+        config = self._trainer.config
+        if needs_whole_stream(config, loader.keeps_stream) or len(loader.names) > 1:
+            could_keep = not (config.cache_file or config.examples)
+            return ", giving it the whole input again" + could_keep * CACHE_ADVICE
         if self.position.input_rows == self._earlier_input_rows:
             return ", giving it this run's input again"
         whose = "this run's" if self._earlier_input_rows else "the"
         return f", giving it {whose} input after line {self.position.line}"
 
-    def remove(self) -> None:
+    def remove(self) -> bool:
+        """Remove the checkpoint, and return whether there was one."""
+        if not self.is_enabled:
+            return False
+        was_there = os.path.exists(self._path)
         remove_if_present(self._path)
         remove_if_present(self._best_path)
+        return was_there
 
 
 def needs_whole_stream(config: Config, is_kept: bool) -> bool:

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from vwlite.callbacks import Callbacks
+from vwlite.callbacks import Callbacks, Interrupted
 from vwlite.options.config import Options
 from vwlite.readers.opening import open_reader, schema_options
 from vwlite.readers.patterns import expand_patterns
@@ -16,7 +16,12 @@ from vwlite.training.trainer import Trainable
 def run_job(given: Options, callbacks: Callbacks) -> Outcome:
     """Train or predict as the options say, and write every file that they name."""
     with closing(Replays()) as replays:
-        return _run_job(expand_patterns(given), callbacks, replays)
+        try:
+            return _run_job(expand_patterns(given), callbacks, replays)
+        except Interrupted as stop:
+            if replays.holds_input:
+                stop.add_note("Nothing had been learned from the pipe. Give all of it again.")
+            raise
 
 
 def _run_job(given: Options, callbacks: Callbacks, replays: Replays) -> Outcome:

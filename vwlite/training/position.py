@@ -16,7 +16,8 @@ class Position:
         self.digest = 0  # of those
         self.skipped_lines = 0
         self.input_rows = 0  # taken from the input; under --shuffle, that is ahead of the learning
-        self.line = 0  # of the last of those
+        self.line = 0  # the last before the next row, since a table's row may have several
+        self.is_trained = False  # and the model is the best pass's, which may not be the last
         self.rereadable = True  # unlike a stream, the input can be read again
         self.cached = False  # or all of it is in --cache_file
         self.opening: list[int] = []  # the fingerprints of a stream's first rows

@@ -18,6 +18,7 @@ def resumed_pass(
 ) -> Chunks:
     """Return the rest of the checkpoint's pass. `read_pass` reads a pass, counted from 0."""
     _check_outputs(position, trainer)
+    position.cached &= loader.is_in_cache_file  # it may have been removed since
     if position.is_in_stream and _is_rest_of_stream(position, trainer, loader):
         loader.continue_stream(position.input_rows, position.opening)
         if not loader.has_partial_cache:
@@ -48,6 +49,11 @@ def _is_rest_of_stream(position: Position, trainer: Trainer, loader: DataLoader)
                 "line; a stream with --passes or --shuffle is kept only with --cache_file"
             )
         return False
+    if position.input_rows and not position.opening:
+        loader.callbacks.warn(
+            "this checkpoint of an earlier release cannot recognise its stream's start, so the "
+            f"input is taken to be what came after line {position.line}"
+        )
     if starts_alike and _is_periodic(found) and not loader.is_rereadable:
         loader.callbacks.warn(
             "the rows repeat, so the input is taken to go on from the checkpoint and not to start "

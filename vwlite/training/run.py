@@ -76,6 +76,7 @@ class Run:
         trainer = trainable.leader
         summary = summarise(trainer.model, trainer.stats, self._bad_lines.skipped)
         trainer.return_to_best()
+        self._checkpoints.position.is_trained = True
         return summary
 
     @contextmanager
@@ -90,8 +91,7 @@ class Run:
             raise
 
     def discard_checkpoint(self) -> None:
-        if self._checkpoints.is_enabled:
-            self._checkpoints.remove()
+        if self._checkpoints.remove():  # or else a partial cache is another model's
             self.loader.discard_partial_cache()
 
     def _warn_if_stream_is_not_kept(self) -> None:
@@ -100,8 +100,9 @@ class Run:
         is_lost = is_stream and needs_whole_stream(config, loader.keeps_stream)
         if is_lost and self._checkpoints.is_enabled:
             asks_to_resume = config.resume or config.checkpoint_every
+            cause = "with --examples" if config.examples else "without --cache_file"
             (self._callbacks.warn if asks_to_resume else self._callbacks.notice)(
-                "without --cache_file, a stream with --passes or --shuffle cannot be resumed "
+                f"{cause}, a stream with --passes or --shuffle cannot be resumed "
                 "unless it is given again from its start"
             )
 
@@ -114,7 +115,8 @@ class Run:
 
     def _redo_failed_writes(self) -> None:
         self._files.flush()
-        if self._trainable.passes_done and not self._checkpoints.position.rows:
+        position = self._checkpoints.position
+        if self._trainable.passes_done and not (position.rows or position.is_trained):
             save_pass(self._trainable.leader)
 
     def _read_pass(self, number: int) -> Chunks:
@@ -138,7 +140,7 @@ class Run:
                 except DataError:
                     self._files.flush()  # the predictions before the bad line
                     raise
-                self._files.flush()
+                self._flush()
                 self._callbacks.check_for_stop()
         self._checkpoints.position.rows = 0
         self._recoverable = (OutputError,)  # setting the best model aside is a pass's last step
@@ -174,4 +176,11 @@ class Run:
             counts, skipped = self.loader.preprocessor.counts, self._bad_lines.skipped
             check_first_pass(self._trainable.leader, counts, skipped, self._callbacks)
         self._recoverable = FAILURES
-        self._files.flush()  # coordinate descent makes its predictions only now
+        self._flush()  # coordinate descent makes its predictions only now
+        if self._validation:
+            self._validation.raise_bad_line()
+
+    def _flush(self) -> None:
+        self._files.flush()
+        if audit := self._trainable.leader.audit:
+            audit.raise_failure()

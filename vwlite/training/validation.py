@@ -5,7 +5,7 @@ from contextlib import closing
 from vwlite.callbacks import Callbacks
 from vwlite.core.batch import Role
 from vwlite.core.errors import DataError
-from vwlite.loader.bad_lines import BadLinePolicy
+from vwlite.loader.bad_lines import BadLine, BadLinePolicy
 from vwlite.loader.data_loader import DataLoader
 from vwlite.loader.label_preprocessor import LabelPreprocessor
 from vwlite.model.model import Model
@@ -28,13 +28,19 @@ class Validation:
                 while (row := batch.find(Role.BAD, row, stop)) < stop:
                     bad_lines.handle(batch, row)
                     row += 1
-        self._bad_lines = bad_lines.for_later_passes()
+        self._overflows: list[BadLine] = []  # which only scoring finds
+        self._bad_lines = BadLinePolicy(True, report=self._overflows.append, max_shown=1)
         check_has_labels(config, preprocessor.counts.labelled)
 
     def score(self, step: Step, model: Model) -> None:
         with closing(self._loader.read_pass([model])) as chunks:
             for chunk in chunks:
                 train_rows(step, chunk, self._bad_lines)
+
+    def raise_bad_line(self) -> None:
+        """Raise the first line that `score` passed over, now that a checkpoint can be written."""
+        if self._overflows and not self._loader.config.skip_bad_lines:
+            raise DataError(self._loader.locate(self._overflows[0]))
 
 
 def validation_config(config: Config) -> Config:
