@@ -62,6 +62,13 @@ def test_a_checkpoint_of_a_stream_resumes_with_its_partial_cache():
     assert_same_predictions("r", "stream.scores")
 
 
+def test_a_checkpoint_of_a_stream_resumes_with_the_whole_file():
+    flags = "--passes 2 --holdout_off --cache_file stream.cache -f stream --resume"
+    assert "starts over" in vwlite(f"{flags} -d examples.txt").stderr
+    vwlite("-t -i stream -d examples.txt -r r")
+    assert_same_predictions("r", "stream.scores")
+
+
 @pytest.mark.parametrize(
     ("cache", "data"),
     [("examples.cache", "examples.txt"), ("table.cache", "table.csv --label clicked")],

@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Callable
+from contextlib import closing
 
+from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.paths import is_special
 from vwlite.loader.chunks import Chunks
 from vwlite.loader.data_loader import DataLoader
+from vwlite.loader.label_preprocessor import LabelPreprocessor
 from vwlite.options.config import PREDICTION_OUTPUTS
 from vwlite.training.checkpoint import needs_whole_stream
 from vwlite.training.position import Position
@@ -49,11 +52,13 @@ def _is_rest_of_stream(position: Position, trainer: Trainer, loader: DataLoader)
                 "line; a stream with --passes or --shuffle is kept only with --cache_file"
             )
         return False
-    if position.input_rows and not position.opening:
-        loader.callbacks.warn(
-            "this checkpoint of an earlier release cannot recognise its stream's start, so the "
-            f"input is taken to be what came after line {position.line}"
-        )
+    if position.input_rows and not position.opening:  # the first release recorded none
+        starts_alike = loader.is_rereadable and _has_learned_rows(position, trainer, loader)
+        if not starts_alike:
+            loader.callbacks.warn(
+                "this checkpoint of an earlier release cannot recognise its stream's start, so "
+                f"the input is taken to be what came after line {position.line}"
+            )
     if starts_alike and _is_periodic(found) and not loader.is_rereadable:
         loader.callbacks.warn(
             "the rows repeat, so the input is taken to go on from the checkpoint and not to start "
@@ -65,6 +70,16 @@ def _is_rest_of_stream(position: Position, trainer: Trainer, loader: DataLoader)
             "the input starts over, so the rows before the checkpoint are passed over"
         )
     return not starts_alike
+
+
+def _has_learned_rows(position: Position, trainer: Trainer, loader: DataLoader) -> bool:
+    """Return whether some files begin with all the rows that the checkpoint had learned."""
+    config = trainer.config.replace(cache=False, cache_file=None)
+    labels = LabelPreprocessor(config, trainer.model.task.last_class)
+    with closing(DataLoader(config, loader.reader, labels, Callbacks())) as trial:
+        rows, digest, _ = _skip_rows(chunks := trial.read_pass(), position.first_pass_rows)
+        chunks.close()
+    return (rows, digest) == (position.first_pass_rows, position.digest)
 
 
 def _is_periodic(items: list[int]) -> bool:
