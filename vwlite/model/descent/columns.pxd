@@ -43,7 +43,8 @@ cdef class Columns:
 
     cdef Fault find_fault(self, Examples examples, size_t row) noexcept nogil
     cdef int add_target(self, const Row* row) except -1 nogil
-    cdef int add_entries(self, Examples examples, size_t row, size_t number) except -1 nogil
+    cdef int count_entries(self, Examples examples, size_t row) except -1 nogil
+    cdef void place_entries(self, Examples examples, size_t row) noexcept nogil
     cdef int give_up(self) except -1 nogil
 
     cdef inline int check_wanted(self) except -1 nogil:

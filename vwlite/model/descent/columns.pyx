@@ -57,7 +57,7 @@ cdef class Columns:
                 self.held_out_count += row.role == HELD_OUT
                 if teaches(row):
                     self.add_target(row)
-                    self.add_entries(examples, at, self.row_count)
+                    self.count_entries(examples, at)
                 at += 1
         return at
 
@@ -89,31 +89,23 @@ cdef class Columns:
         self.total_weight += row.weight
         return self.targets.append(&target, sizeof(target))
 
-    cdef int add_entries(self, Examples examples, size_t row, size_t number) except -1 nogil:
-        """Count the values of the `number`th row that teaches or, once allocated, store them."""
+    cdef int count_entries(self, Examples examples, size_t row) except -1 nogil:
         cdef const Extent* extent = examples.extent(row)
         cdef const uint32_t* slots = <uint32_t*>examples.slots.data + extent.start
         cdef const float* values = examples.values + extent.start
-        cdef Entry* entries = <Entry*>self.entries.data
         cdef Cursor* cursor
-        cdef size_t at, column
+        cdef size_t at, number
         for at in range(extent.count):
             if values[at] == 0:
                 continue
-            column = self.index.find(slots[at])
-            if not column:
-                column = self.index.add(slots[at])
+            number = self.index.find(slots[at])
+            if not number:
+                number = self.index.add(slots[at])
                 (<Cursor*>self.cursors.extend(sizeof(Cursor)))[0] = Cursor(0, 0)
-            cursor = <Cursor*>self.cursors.data + column - 1
-            if cursor.rows_seen != number:
-                cursor[0] = Cursor(cursor.end + 1, number)
-                if entries == NULL:
-                    self.entry_count += 1
-                else:
-                    entries[cursor.end - 1] = Entry(number - 1, values[at])
-                    prefetch(entries + cursor.end + 2)
-            elif entries != NULL:
-                entries[cursor.end - 1].value += values[at]
+            cursor = <Cursor*>self.cursors.data + number - 1
+            if cursor.rows_seen != self.row_count:
+                cursor[0] = Cursor(cursor.end + 1, self.row_count)
+                self.entry_count += 1
         return 0
 
     def allocate(self):
@@ -138,7 +130,25 @@ cdef class Columns:
             for row in range(examples.start, min(stop, examples.stop)):
                 if teaches(examples.batch.row(row)):
                     self.filled_rows += 1
-                    self.add_entries(examples, row, self.filled_rows)
+                    self.place_entries(examples, row)
+
+    cdef void place_entries(self, Examples examples, size_t row) noexcept nogil:
+        cdef const Extent* extent = examples.extent(row)
+        cdef const uint32_t* slots = <uint32_t*>examples.slots.data + extent.start
+        cdef const float* values = examples.values + extent.start
+        cdef Entry* entries = <Entry*>self.entries.data
+        cdef Cursor* cursor
+        cdef size_t at
+        for at in range(extent.count):
+            if values[at] == 0:
+                continue
+            cursor = <Cursor*>self.cursors.data + self.index.find(slots[at]) - 1
+            if cursor.rows_seen == self.filled_rows:
+                entries[cursor.end - 1].value += values[at]
+            else:
+                entries[cursor.end] = Entry(self.filled_rows - 1, values[at])
+                cursor[0] = Cursor(cursor.end + 1, self.filled_rows)
+                prefetch(entries + cursor.end + 2)
 
     def digest(self):
         """Return a digest of the columns and their labels, which are all that the solver sees."""

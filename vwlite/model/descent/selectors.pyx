@@ -28,62 +28,81 @@ cdef struct Candidate:
 
 
 def make_selector(config, objective):
-    is_active = config.feature_selector in ("centred", "active")
-    return (Active if is_active else Selector)(config, objective)
+    selectors = {
+        "centred": Centred,
+        "active": Active,
+        "cyclic": Selector,
+        "shuffle": Shuffle,
+        "random": Random,
+        "greedy": Greedy,
+        "thrifty": Thrifty,
+    }
+    return selectors[config.feature_selector](config, objective)
 
 
 cdef class Selector:
     """A round takes one step in the bias, and then one in each column that the selector picks.
-    Each class has a selector of its own."""
+    This base class picks them all, in order. Each class has a selector of its own."""
 
-    cdef str name
     cdef double rate, tolerance
     cdef size_t top_k
     cdef uint64_t seed, stream, random_state
 
     def __init__(self, config, Objective objective not None):
-        self.name, self.seed = config.feature_selector, config.random_seed
         self.rate, self.tolerance = config.learning_rate, config.cd_tol
         self.top_k = min(config.selector_top_k or 2**32, len(objective.columns))
-        self.stream = 0 if self.name == "shuffle" else max(objective.output, 0)
+        self.seed, self.stream = config.random_seed, max(objective.output, 0)
 
     def reseed(self, uint64_t round_number):
         self.random_state = scramble(scramble(scramble(self.seed) + round_number) + self.stream)
 
     def improve(self, Quadratic model not None, double objective):
         """Do a round's steps. False if the model is good enough without them."""
-        if self.name == "greedy":
-            self.visit_greedily(model)
-        elif self.name == "thrifty":
-            self.visit_ranked(model)
-        else:
-            self.visit_all(model, draws=self.name == "random", shuffles=self.name == "shuffle")
+        cdef Buffer memory = Buffer()
+        cdef uint32_t* order = <uint32_t*>memory.extend(model.size * sizeof(uint32_t))
+        with nogil:
+            self.pick(order, model.size)
+            model.sweep(order, model.size, self.rate, False)
         return True
 
+    cdef void pick(self, uint32_t* order, size_t count) noexcept nogil:
+        cdef size_t at
+        for at in range(count):
+            order[at] = at
+
     def is_settled(self, Quadratic model not None, double largest_move):
+        return self.tolerance > 0 and largest_move <= self.tolerance
+
+
+cdef class Shuffle(Selector):
+    def __init__(self, config, objective):
+        super().__init__(config, objective)
+        self.stream = 0  # every class takes the same order
+
+    cdef void pick(self, uint32_t* order, size_t count) noexcept nogil:
+        Selector.pick(self, order, count)
+        shuffle(order, count, &self.random_state)
+
+
+cdef class Random(Selector):
+    cdef void pick(self, uint32_t* order, size_t count) noexcept nogil:
+        cdef size_t at
+        for at in range(count):
+            order[at] = draw_below(count, &self.random_state)
+
+    def is_settled(self, Quadratic model not None, double largest_move):
+        """The draws may have missed the very columns that would move."""
         cdef size_t column = 0
-        if not (self.tolerance > 0 and largest_move <= self.tolerance):
+        if not super().is_settled(model, largest_move):
             return False
-        if self.name != "random":
-            return True
-        with nogil:  # the draws may have missed the very columns that would move
+        with nogil:
             while column < model.size and step_size(model, column) <= self.tolerance:
                 column += 1
         return column == model.size
 
-    cdef int visit_all(self, Quadratic model, bint draws, bint shuffles) except -1:
-        cdef Buffer memory = Buffer()
-        cdef uint32_t* order = <uint32_t*>memory.extend(model.size * sizeof(uint32_t))
-        cdef size_t at
-        with nogil:
-            for at in range(model.size):
-                order[at] = draw_below(model.size, &self.random_state) if draws else at
-            if shuffles:
-                shuffle(order, model.size, &self.random_state)
-            model.sweep(order, model.size, self.rate, False)
-        return 0
 
-    cdef int visit_greedily(self, Quadratic model) except -1:
+cdef class Greedy(Selector):
+    def improve(self, Quadratic model not None, double objective):
         cdef Candidate best, candidate
         cdef size_t _, column
         with nogil:
@@ -97,9 +116,11 @@ cdef class Selector:
                 if best.step_size == 0:
                     break
                 model.step(best.column, self.rate, False)
-        return 0
+        return True
 
-    cdef int visit_ranked(self, Quadratic model) except -1:
+
+cdef class Thrifty(Selector):
+    def improve(self, Quadratic model not None, double objective):
         cdef Buffer memory = Buffer()
         cdef Candidate* ranking = <Candidate*>memory.extend(model.size * sizeof(Candidate))
         cdef size_t at
@@ -110,7 +131,7 @@ cdef class Selector:
             qsort(ranking, model.size, sizeof(Candidate), largest_first)
             for at in range(self.top_k):
                 model.step(ranking[at].column, self.rate, False)
-        return 0
+        return True
 
 
 cdef int largest_first(const void* left, const void* right) noexcept nogil:
@@ -125,6 +146,7 @@ cdef class Active(Selector):
     GLMNET for L1-regularized Logistic Regression", JMLR, 2012."""
 
     cdef Shortfall at_zero
+    cdef bint centres
 
     def __init__(self, config, Objective objective not None):
         """Take the problem's scale from the zero model, wherever the rounds start."""
@@ -138,13 +160,12 @@ cdef class Active(Selector):
         cdef Shortfall shortfall = find_active(model, active)
         cdef uint32_t* order = <uint32_t*>active.data
         cdef size_t _, count = active.size // sizeof(uint32_t)
-        cdef bint centres = self.name == "centred"
         if self.tolerance > 0 and self.is_close(shortfall, objective):
             return False
         with nogil:
             for _ in range(MOST_SWEEPS):
                 shuffle(order, count, &self.random_state)
-                if model.sweep(order, count, 1, centres) <= SWEEP_GOAL * shortfall.violation:
+                if model.sweep(order, count, 1, self.centres) <= SWEEP_GOAL * shortfall.violation:
                     break
         return True
 
@@ -159,6 +180,13 @@ cdef class Active(Selector):
 
     def is_settled(self, model, largest_move):
         return False  # the next round's violation will tell
+
+
+cdef class Centred(Active):
+    """The same columns, each of whose steps moves the bias too."""
+
+    def __cinit__(self):
+        self.centres = True
 
 
 cdef Shortfall find_active(Quadratic model, Buffer active) except *:
