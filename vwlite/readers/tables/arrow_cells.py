@@ -67,6 +67,15 @@ def _is_view(kind: pa.DataType) -> bool:
     return bool(pa.types.is_string_view(kind) or pa.types.is_binary_view(kind))
 
 
+def without_views(column: pa.Array) -> pa.Array:
+    """Convert a dictionary of views once, since `_plain` would convert it all for each slice."""
+    kind = column.type
+    if not (pa.types.is_dictionary(kind) and _is_view(kind.value_type)):
+        return column
+    values = pa.large_string() if pa.types.is_string_view(kind.value_type) else pa.large_binary()
+    return column.cast(pa.dictionary(kind.index_type, values))
+
+
 def _plain(column: pa.Array, by_value: bool) -> pa.Array:
     """Return the column's values as one array that is not encoded in any way."""
     kind = column.type

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from vwlite.core.errors import DataError
 from vwlite.readers.matrices import Matrix
-from vwlite.readers.tables.arrow_cells import column_type_of
+from vwlite.readers.tables.arrow_cells import column_type_of, without_views
 from vwlite.readers.tables.table import ColumnType
 from vwlite.readers.tables.typed_table import Slice, TypedTable, pandas_index, rows_per_chunk
 
@@ -53,7 +53,7 @@ class FrameTable(TypedTable):
                 column = _SparseColumn.of_series(column, partial(self._to_arrow, position))
             elif not isinstance(column, _SparseColumn | pa.ChunkedArray):
                 column = self._to_arrow(position, column)
-            self._converted[position] = _without_views(column)
+            self._converted[position] = without_views(column)
         return self._converted[position]
 
     def _to_arrow(self, position: int, values: Any) -> Any:
@@ -115,14 +115,6 @@ def _is_coerced(column: pa.Array, values: Any) -> bool:
         return False
     present = compress(values, column.is_valid().to_pylist())
     return len({(type(each), getattr(each, "tzinfo", None) is None) for each in present}) > 1
-
-
-def _without_views(column: Any) -> Any:
-    """Convert a dictionary of views once, since each slice would convert all of it again."""
-    kind = column.type
-    if pa.types.is_dictionary(kind) and pa.types.is_string_view(kind.value_type):
-        return column.cast(pa.dictionary(kind.index_type, pa.large_string()))
-    return column
 
 
 def _polars_column(frame: Any, position: int) -> Any:
