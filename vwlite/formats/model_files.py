@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 from vwlite.core.errors import ModelError, UsageError
 from vwlite.core.files import AtomicOutput, ScratchOutput
 from vwlite.core.paths import check_is_local
-from vwlite.formats.native import read_native, write_native
+from vwlite.formats.native import is_native, read_native, write_native
 from vwlite.model.model import Model
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.config import OPTIONS
@@ -49,7 +49,7 @@ def read_snapshot(file: BinaryIO) -> Snapshot:
             return read_vw(file)
         if start.startswith(b"Version "):
             raise ValueError("it is the text of --readable_model; give the file that -f wrote")
-        if start[8:10] != b'{"':  # the JSON that follows the length of a native header
+        if not is_native(start):
             raise ValueError("it is not a model file, or is damaged" if start else "it is empty")
         snapshot = read_native(file)
         for name in snapshot.settings:

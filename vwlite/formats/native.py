@@ -82,6 +82,10 @@ def _header(snapshot: Snapshot) -> bytes:
     return struct.pack("<Q", len(text)) + text
 
 
+def is_native(start: bytes) -> bool:
+    return start[8:10] == b'{"'  # the JSON that follows the header's length
+
+
 def read_native(file: BinaryIO) -> Snapshot:
     """Check the whole file, and return a snapshot that reads from it, or raise ValueError."""
     size = os.fstat(file.fileno()).st_size

@@ -16,7 +16,6 @@ from vwlite.training.prediction_files import PredictionFiles
 from vwlite.training.trainer import Trainer
 
 MAX_UNWRITTEN = 16 << 20  # bytes of predictions
-CACHE_ADVICE = "; --cache_file would have kept it"
 
 
 class Checkpoints:
@@ -144,7 +143,8 @@ class Checkpoints:
         config = self._trainer.config
         if needs_whole_stream(config, loader.keeps_stream) or len(loader.names) > 1:
             could_keep = not (config.cache_file or config.examples)
-            return ", giving it the whole input again" + could_keep * CACHE_ADVICE
+            advice = "; --cache_file would have kept it" if could_keep else ""
+            return f", giving it the whole input again{advice}"
         if self.position.input_rows == self._earlier_input_rows:
             return ", giving it this run's input again"
         whose = "this run's" if self._earlier_input_rows else "the"
