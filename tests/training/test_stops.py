@@ -131,6 +131,18 @@ def jobs(*sources):
     )
 
 
+def fail_to_write():
+    raise OutputError("the disk is full")
+
+
+def interrupt():
+    signal.raise_signal(signal.SIGINT)
+
+
+def signal_main_thread(number):
+    signal.pthread_kill(threading.main_thread().ident, number)
+
+
 def on_call(patch, owner, name, number, act, counts=lambda *_: True):
     """Have `act` run ahead of a method, from the given call of it on."""
     real, calls = getattr(owner, name), itertools.count(1)
@@ -158,10 +170,7 @@ def test_a_signal_while_busy(job, number, monkeypatch):
 @jobs("pipe")
 def test_a_signal_while_idle(job):
     number, rows = job.rng.choice(SIGNALS), job.rng.choice([200, 550])
-    main = threading.main_thread().ident
-    stopped = job.run(
-        job.kind.lines[:rows], 128 + number, lambda: signal.pthread_kill(main, number)
-    )
+    stopped = job.run(job.kind.lines[:rows], 128 + number, lambda: signal_main_thread(number))
     job.finish(stopped)
 
 
@@ -190,12 +199,9 @@ def test_a_failed_write(job, target, monkeypatch):
     def is_target(output, _):
         return output.path == target if len(target) == 1 else output.path[0] in "ca"
 
-    def fail():
-        raise OutputError("the disk is full")
-
     with monkeypatch.context() as patch:
         call = 1 if len(target) == 1 else job.rng.randrange(4, 24)
-        on_call(patch, Output, "write", call, fail, is_target)
+        on_call(patch, Output, "write", call, fail_to_write, is_target)
         stopped = job.run(job.kind.lines, None)
     if stopped.status:
         job.finish(stopped)
@@ -242,8 +248,7 @@ def test_a_last_line_that_the_signal_cut_short_is_not_learned(monkeypatch):
     job = Job(Text, "pipe", "--cache_file c --passes 2")
     is_cut_line = lambda _, batch: len(batch) == 1  # noqa: E731
     with monkeypatch.context() as patch:
-        stop = lambda: signal.raise_signal(signal.SIGINT)  # noqa: E731
-        on_call(patch, Model, "prepare", 1, stop, is_cut_line)
+        on_call(patch, Model, "prepare", 1, interrupt, is_cut_line)
         job.command += " --threads 1"
         stopped = job.run([*Text.lines[:20], Text.lines[20][:-9]], 130)
     assert not os.path.exists("c")
@@ -268,12 +273,9 @@ def test_a_finished_run_does_not_pass_over_new_data():
 
 
 def test_the_model_of_a_pass_that_could_not_be_saved_is_saved_on_resuming(monkeypatch):
-    def fail():
-        raise OutputError("the disk is full")
-
     job = Job(Text, "file", "--passes 3 --holdout_off --save_per_pass")
     with monkeypatch.context() as patch:
-        on_call(patch, Output, "write", 1, fail, lambda output, _: output.path == "m.2")
+        on_call(patch, Output, "write", 1, fail_to_write, lambda output, _: output.path == "m.2")
         job.run(Text.lines, 1)
     job.run(Text.lines, 0)
     vwlite(f"{Text.flags} -d d --passes 2 --holdout_off -f two")
@@ -296,19 +298,16 @@ def test_the_line_to_go_on_after_is_the_last_of_its_row(stop, monkeypatch):
     job = Job(SimpleNamespace(__name__="", flags="--csv --label y", lines=lines), "pipe", "")
     with monkeypatch.context() as patch:
         if stop == "a signal":
-            on_call(patch, Trainer, "learn", 2, lambda: signal.raise_signal(signal.SIGINT))
+            on_call(patch, Trainer, "learn", 2, interrupt)
         stopped = job.run([*lines[:301], b"1,2,3,4,5\n"], None)
     assert "after line" in stopped.stderr
     job.finish(stopped)
 
 
 def test_an_audit_that_cannot_be_written_leaves_a_checkpoint(monkeypatch):
-    def fail():
-        raise OutputError("the disk is full")
-
     job = Job(Text, "file", "--audit")
     with monkeypatch.context() as patch:
-        on_call(patch, Output, "write", 3, fail, lambda output, _: output.path == "stdout")
+        on_call(patch, Output, "write", 3, fail_to_write, lambda output, _: output.path == "stdout")
         stopped = job.run(Text.lines, 1)
     assert "To go on" in stopped.stderr
     job.finish(stopped)
@@ -330,8 +329,7 @@ def test_a_validation_line_that_overflows_leaves_a_checkpoint():
 def test_a_stream_whose_cache_was_removed_can_be_given_again(monkeypatch):
     job = Job(Text, "pipe", "--cache_file c --passes 3")
     with monkeypatch.context() as patch:
-        stop = lambda: signal.raise_signal(signal.SIGINT)  # noqa: E731
-        on_call(patch, Trainer, "learn", 1, stop, lambda trainer, *_: trainer.passes_done)
+        on_call(patch, Trainer, "learn", 1, interrupt, lambda trainer, *_: trainer.passes_done)
         job.run(Text.lines, 130)
     os.remove("c")
     assert "whole input" in job.run([], 2).stderr
@@ -356,7 +354,6 @@ def test_no_cache_is_advised_where_none_would_be_kept():
 
 
 def test_a_signal_before_a_table_is_sampled_says_what_to_give():
-    main = threading.main_thread().ident
-    stop = lambda: signal.pthread_kill(main, signal.SIGTERM)  # noqa: E731
-    stopped = Job(Table, "pipe", "").run(Table.lines[:10], 143, stop)
+    job = Job(Table, "pipe", "")
+    stopped = job.run(Table.lines[:10], 143, lambda: signal_main_thread(signal.SIGTERM))
     assert "Give all of it again" in stopped.stderr
