@@ -63,3 +63,8 @@ class Callbacks:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(text: object) -> str:
+    """Return the text with control characters and undecodable bytes as escapes."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))

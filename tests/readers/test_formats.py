@@ -24,7 +24,6 @@ def test_every_format_has_its_flag_and_its_code():
     for name, spec in READERS.items():
         assert OPTIONS[name].type is bool
         assert all(callable(load(path)) for path in (spec.parser, *filter(None, spec.framing)))
-        assert bool(spec.framing.cutter) == bool(spec.framing.read_range)
 
 
 def test_a_registry_entry_is_all_that_a_suffix_needs(monkeypatch):

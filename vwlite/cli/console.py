@@ -7,8 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from vwlite.callbacks import Callbacks, ProgressRow
-from vwlite.cli.progress import TABLE_HEADER, preamble, summary_lines, table_row
-from vwlite.cli.tables import closing_tables
+from vwlite.cli.progress import TABLE_HEADER, closing_tables, preamble, summary_lines, table_row
 from vwlite.core.batch import Batch
 from vwlite.core.paths import STANDARD_OUTPUT
 from vwlite.metrics.diagnostics import diagnostics

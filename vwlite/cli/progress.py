@@ -1,12 +1,13 @@
-"""VW's progress table and summary, as text."""
+"""What the command prints of a run: VW's progress table and summary, and the closing tables."""
 
 from collections.abc import Iterator, Sequence
 
-from vwlite.callbacks import ProgressRow
+from vwlite.callbacks import ProgressRow, printable
 from vwlite.metrics.summary import Summary
 from vwlite.options.config import OPTIONS, Config
 from vwlite.options.option import Kind
 from vwlite.registry import load
+from vwlite.training.results import Outcome
 
 TABLE_HEADER = """\
 average  since         example        example        current        current  current
@@ -76,3 +77,22 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         yield ""
     for title, (model, constant) in summary.metrics.items():
         yield f"{title} = {model:.6f}{mark} (constant: {constant:.6f})"
+
+
+def closing_tables(outcome: Outcome) -> Iterator[str]:
+    if outcome.ranking:
+        titles, rows = outcome.ranking
+        yield from ["", *_aligned([titles, *rows]), f"best flags = {rows[0][-1]}"]
+    if outcome.top_features:
+        rows = [["rank", "effect", "weight", "count", "feature"]] + [
+            [str(rank), f"{effect:.4g}", f"{weight:+.6g}", str(examples), printable(name)]
+            for rank, (name, weight, examples, effect) in enumerate(outcome.top_features, 1)
+        ]
+        title = "top features (effect: how far each moves the score, as a standard deviation)"
+        yield from ["", title, *_aligned(rows)]
+
+
+def _aligned(rows: list[list[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for *figures, text in rows:
+        yield "  ".join([*map(str.rjust, figures, widths), text])

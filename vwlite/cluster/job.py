@@ -3,11 +3,11 @@
 import os
 import re
 from contextlib import closing, nullcontext
-from importlib.util import find_spec
 from typing import Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
+from vwlite.core.extras import require_extra
 from vwlite.options.config import Config, Options
 from vwlite.options.resolve import check_given
 from vwlite.readers.opening import open_reader
@@ -52,8 +52,7 @@ def _check_inputs(config: Config) -> None:
         check_readable(path)
         if not is_rereadable(path) or os.path.abspath(path).startswith("/dev/fd/"):
             raise UsageError(f"--cluster needs files, and workers cannot read {display_name(path)}")
-    if find_spec("distributed") is None:
-        raise UsageError('--cluster needs Dask; run pip install ".[cluster]" in the checkout')
+    require_extra("cluster")
 
 
 def _local_workers(address: str) -> int | None:

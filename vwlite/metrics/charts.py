@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from vwlite.callbacks import printable
 from vwlite.metrics.evaluation import Chart
-from vwlite.metrics.report import printable
 
 BLUE, PALE_BLUE, GREY, ORANGE = "#2563a8", "#a9c7e8", "#7b8794", "#d9822b"
 MOST_NAMED_CLASSES = 25

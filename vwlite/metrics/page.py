@@ -6,10 +6,10 @@ from importlib import resources
 from jinja2 import Environment, StrictUndefined
 
 from vwlite import __version__
+from vwlite.callbacks import printable
 from vwlite.metrics import charts
 from vwlite.metrics.diagnostics import diagnostics
 from vwlite.metrics.evaluation import Chart
-from vwlite.metrics.report import printable
 from vwlite.metrics.run_stats import RunStats
 from vwlite.metrics.summary import Summary
 from vwlite.model.model import Model

@@ -307,6 +307,7 @@ class Config:
 
     given: frozenset[str] = frozenset()  # the options that the user named in this run
     decided: frozenset[str] = frozenset()  # those, and the ones that came from a model
+    byte_range: tuple[int, int] | None = None  # of the one file, where a shard is read
     stream_layout: Mapping[str, Any] | None = None  # of the table that a resumed stream began as
 
     def __init__(self, **values: Any) -> None:

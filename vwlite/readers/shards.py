@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from vwlite.core.errors import DataError, UsageError
 from vwlite.options.config import Config
-from vwlite.readers.blocks import Block, Reader
+from vwlite.readers.blocks import Reader
 from vwlite.readers.formats import format_of
 from vwlite.readers.opening import open_reader
 from vwlite.readers.patterns import files_named
@@ -73,9 +73,8 @@ def _cuts(config: Config, path: str, size: int, count: int) -> Iterator[int]:
 def open_shard(config: Config, shard: Shard) -> Reader:
     """Return a reader whose batches count lines from the shard's start."""
     _check_unchanged(shard)
-    if shard.is_whole_file:
-        return open_reader(config.replace(data=(shard.path,)))
-    return _RangeReader(config, shard)
+    byte_range = None if shard.is_whole_file else (shard.start, shard.stop)
+    return open_reader(config.replace(data=(shard.path,), byte_range=byte_range))
 
 
 def _check_unchanged(shard: Shard) -> None:
@@ -96,15 +95,4 @@ def end_of_rows(config: Config, shard: Shard) -> int:
     """Return where a shard's last whole row ends, in a format whose framing corrects cuts."""
     _check_unchanged(shard)
     correct_cut = load(format_of(config, shard.path).framing.correct_cut)
-    return int(correct_cut(config, shard.name, shard.path, shard.start, shard.stop))
-
-
-class _RangeReader(Reader):
-    def __init__(self, config: Config, shard: Shard) -> None:
-        self.names, self.settings = [shard.name], {}  # a shard is never cached
-        self._config, self._shard = config, shard
-
-    def blocks(self) -> Iterator[Block]:
-        config, shard = self._config, self._shard
-        read_range = load(format_of(config, shard.path).framing.read_range)
-        yield from read_range(config, shard.name, shard.path, shard.start, shard.stop)
+    return int(correct_cut(config, shard.path, shard.start, shard.stop))

@@ -7,7 +7,6 @@ class Framing(NamedTuple):
     """These import paths say where input may be cut into blocks, shards or the daemon's turns."""
 
     cutter: str = ""  # a class like LineCutter; without one, a file is never cut
-    read_range: str = ""  # a function that yields the blocks between two cuts of a file
     correct_cut: str = ""  # a function that moves a cut back, if the cutter can be mistaken
 
 
@@ -19,18 +18,14 @@ class ReaderSpec(NamedTuple):
     is_table: bool = False
     can_stream: bool = True  # it may be compressed, or come through a pipe
     has_partitions: bool = False  # the `name=value` folders above a file are columns of it
-    needs_pyarrow: bool = False
+    extra: str = ""  # of the package, which it needs
     takes_affix: bool = False
     is_interactive: bool = False  # a Workspace can be handed its lines
 
 
-_LINE_CUTTER = "vwlite.readers.text.framing:LineCutter"
-LINES = Framing(_LINE_CUTTER, "vwlite.readers.text.line_blocks:read_range")
-CSV_ROWS = Framing(  # a line break may lie within a quoted cell
-    _LINE_CUTTER,
-    "vwlite.readers.tables.csv_range:read_range",
-    "vwlite.readers.tables.csv_range:end_of_rows",
-)
+LINES = Framing("vwlite.readers.text.framing:LineCutter")
+# A line break may lie within a quoted cell.
+CSV_ROWS = LINES._replace(correct_cut="vwlite.readers.tables.csv_table:end_of_rows")
 
 VW_TEXT = ReaderSpec(
     "vw_text",
@@ -58,6 +53,6 @@ PARQUET = ReaderSpec(
     is_table=True,
     can_stream=False,
     has_partitions=True,
-    needs_pyarrow=True,
+    extra="tables",
 )
 READERS = {spec.name: spec for spec in (CSV, PARQUET, LIBSVM, VW_TEXT)}

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from sklearn.utils.validation import (
 from vwlite.callbacks import Callbacks
 from vwlite.core.batch import CONSTANT_HASH
 from vwlite.core.errors import DataError, ModelError, UsageError
+from vwlite.core.extras import require_extra
 from vwlite.core.hashing import full_hash, hash_namespace
 from vwlite.formats.model_files import model_from_snapshot, open_snapshot
 from vwlite.formats.prediction_values import PredictionValues
@@ -31,7 +33,7 @@ from vwlite.options.resolve import resolve_config
 from vwlite.readers.formats import table_options_given
 from vwlite.readers.matrices import canonical_matrix
 from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
-from vwlite.readers.tables.table import Table, require_pyarrow
+from vwlite.readers.tables.table import Table
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES
 from vwlite.sklearn.parameters import PARAMETERS, warn_with_parameters
 from vwlite.sklearn.session import QUIET, ArraySession
@@ -48,54 +50,33 @@ _NOT_FOR_OPTIONS = (
 )
 
 
+@dataclass(eq=False, repr=False)
 class Estimator(BaseEstimator):  # type: ignore[misc]
     """The parameters are the command's options, and None means the command's default.
 
     `options` holds any other option that a model stores, such as `{"power_t": 0}`.
     """
 
-    _model: ArraySession
-
-    def __init__(
-        self,
-        learner: str = "gradient",
-        *,
-        loss_function: str | None = None,
-        learning_rate: float | None = None,
-        l1: float | None = None,
-        l2: float | None = None,
-        ftrl_alpha: float | None = None,
-        ftrl_beta: float | None = None,
-        passes: int = 1,
-        bit_precision: int | None = None,
-        cross: Names = None,
-        ngram: int | Names = None,
-        numeric: Names = None,
-        categorical: Names = None,
-        text: Names = None,
-        bucket: Names = None,
-        drop: Names = None,
-        threads: int | None = None,
-        options: Mapping[str, Any] | None = None,
-    ) -> None:
-        self.learner = learner
-        self.loss_function = loss_function
-        self.learning_rate = learning_rate
-        self.l1 = l1
-        self.l2 = l2
-        self.ftrl_alpha = ftrl_alpha
-        self.ftrl_beta = ftrl_beta
-        self.passes = passes
-        self.bit_precision = bit_precision
-        self.cross = cross
-        self.ngram = ngram
-        self.numeric = numeric
-        self.categorical = categorical
-        self.text = text
-        self.bucket = bucket
-        self.drop = drop
-        self.threads = threads
-        self.options = options
+    learner: str = DEFAULT_RULE
+    _: KW_ONLY
+    loss_function: str | None = None
+    learning_rate: float | None = None
+    l1: float | None = None
+    l2: float | None = None
+    ftrl_alpha: float | None = None
+    ftrl_beta: float | None = None
+    passes: int = 1
+    bit_precision: int | None = None
+    cross: Names = None
+    ngram: int | Names = None
+    numeric: Names = None
+    categorical: Names = None
+    text: Names = None
+    bucket: Names = None
+    drop: Names = None
+    threads: int | None = None
+    options: Mapping[str, Any] | None = None
+    _model: ArraySession = field(init=False)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -204,7 +185,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         )
 
     def _as_table(self, X: Any, is_new: bool) -> Table:
-        require_pyarrow()
+        require_extra("tables")
         # Matrices need no pyarrow.
         from vwlite.readers.tables.frames import frame_table, matrix_table
 

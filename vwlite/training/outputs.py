@@ -2,6 +2,7 @@
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
+from vwlite.core.extras import require_extra
 from vwlite.core.files import check_outputs
 from vwlite.core.paths import is_special
 from vwlite.formats.model_files import save_snapshot
@@ -19,9 +20,7 @@ def checkpoint_path(config: Config) -> str | None:
 
 def check_run_outputs(config: Config) -> None:
     if config.report is not None:
-        from vwlite.metrics.report import require_report_extra
-
-        require_report_extra()
+        require_extra("report")
     named = config.paths((*ALL_OUTPUTS, "pid_file", "port_file"))
     outputs = {f"--{name}": path for name, path in named.items()}
     if (cache := cache_path(config)) is not None:

@@ -576,5 +576,5 @@ def test_unchecked_rows_are_those_that_pythons_csv_reads(text):
     with suppress(csv.Error):
         for cells in csv.reader(line + "\n" for line in text.split("\n")):
             expected.append([cell.encode() for cell in cells])
-    found = [cells for cells, _ in split_unchecked(f"{text}\n".encode(), ord(","))]
+    found = [cells for cells, _ in split_unchecked(f"{text}\n".encode(), ",")]
     assert list(filter(any, found)) == list(filter(any, expected))

@@ -61,7 +61,7 @@ def find_layout(config: Config, name: str, start: bytes) -> Layout:
             raise DataError(f"{name}:{above}:1: the header is not UTF-8; save the file as UTF-8")
     if config.csv_header:
         names = os.fsencode(re.sub(r"[\r\n]", " ", config.csv_header))
-        header = list(map(os.fsdecode, next(split_unchecked(names + b"\n", ord(",")))[0]))
+        header = list(map(os.fsdecode, next(split_unchecked(names + b"\n", ","))[0]))
         if len(header) != width:
             raise UsageError(f"--csv_header has {len(header)} names, and {name} {width} columns")
     quotes = separator != "\t" or not _has_bare_quotes(start, width, config.bare_quotes)
@@ -96,9 +96,7 @@ def _expected_names(config: Config) -> set[str]:
 
 def _rows(text: str, separator: str) -> Iterator[_Row]:
     """Yield the rows that are not blank, up to a fault, which is reported when it is read."""
-    encoded, start, line = text.encode(), 0, 0
-    for cells, end in split_unchecked(encoded, ord(separator)):
-        start, line = end, line + encoded.count(b"\n", start, end)
+    for cells, line in split_unchecked(text.encode(), separator):
         row = _Row([cell.decode() for cell in cells], line)
         if max(map(len, row.cells)) > LONGEST_CELL:
             return

@@ -1,5 +1,4 @@
 from collections.abc import Iterable, Iterator
-from typing import final
 
 from vwlite.core.buffer import Buffer
 from vwlite.readers.tables.cells import Cells
@@ -7,18 +6,17 @@ from vwlite.readers.tables.table import Layout
 
 STRAY_QUOTE_PROBLEM: str
 
-@final
 class Records:
     size: int
-    text: Buffer
     line_count: int
     lines: Buffer
     faults: list[tuple[int, int, str]]
+    content: Buffer
     def __init__(
-        self, text: Buffer, layout: Layout, is_last: bool, lines_above_rows: int = 0
+        self, text: Buffer, layout: Layout, is_last: bool, lines_before: int = 0
     ) -> None: ...
+    def __len__(self) -> int: ...
+    def extend(self, other: Records) -> None: ...
+    def columns(self, positions: Iterable[int], rows: int) -> dict[int, Cells]: ...
 
-def split_columns(
-    text: Buffer, layout: Layout, rows: int, positions: Iterable[int]
-) -> dict[int, Cells]: ...
-def split_unchecked(lines: bytes, separator: int) -> Iterator[tuple[list[bytes], int]]: ...
+def split_unchecked(lines: bytes, separator: str) -> Iterator[tuple[list[bytes], int]]: ...

@@ -1,23 +1,26 @@
-"""The CSV splitter. It finds rows on one thread, and then their cells on any.
+"""The CSV splitter, which checks each row as it copies out its cells.
 
-Finding rows first tells each its line, and makes a stray quote cost one bad line where it would
-have swallowed the rows after it. pyarrow's reader takes five times as long: see docs/tables.md.
+It tells each row its line, and makes a stray quote cost one bad line where it would have swallowed
+the rows after it. pyarrow's reader takes several times as long: see docs/tables.md.
 """
 
-cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memchr, memset
+from libc.string cimport memchr, memcpy
 
-from vwlite.core.buffer cimport SLACK, Buffer
+from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones
-from vwlite.core.lanes cimport byte_bits
+from vwlite.core.lanes cimport Words, any_set, byte_bits, equal, load_words, splat_word
 from vwlite.readers.tables.cells cimport Cells, CellView
 from vwlite.readers.text.scanner cimport list_bits
 from vwlite.readers.tokens.utf8 cimport decode
 
+from vwlite.readers.tables.table import Layout
+
 
 cdef enum:
     LONGEST_QUOTED_ROW = 16 << 20  # bytes
+    SPARE_BOUNDS = 72  # that `list_bits` may write past a row's
+    NO_BREAK_SPACE = 0xa0  # which comes with pasted text, and is read as a space
 
 cdef enum Verdict:
     VALID
@@ -33,18 +36,6 @@ cdef struct Record:
     uint32_t cells
     Verdict verdict
 
-cdef struct Copier:  # passed by value, so that loops keep it in registers
-    const uint8_t* at
-    uint8_t separator
-    bint quotes
-    bint plain_spaces  # whether a no-break space becomes a space
-    uint8_t* out
-    uint32_t size  # of `out`
-    uint32_t* starts  # gets where each row's cells start in `out`, and where its last one ends
-    bint has_lone_cr
-
-
-cdef const char* EMPTY_ROW = b" \n"  # `split_columns` passes over a line with no byte
 
 STRAY_QUOTE_PROBLEM = (
     'a quote (") opens this cell but does not close it; within quotes, write a quote as ""'
@@ -56,125 +47,156 @@ _PROBLEMS = {
 }
 
 
-@cython.final
 cdef class Records:
-    """Finds the whole rows at the start of some text. Blank and invalid ones are overwritten with
-    line ends, so `split_columns` finds one row in `text` for each of `lines`.
+    """Splits the whole rows at the start of some text. In a table of one column, a blank line is a
+    row with an empty cell, unless only blank lines follow it."""
 
-    In a table of one column, a blank line is a row with an empty cell, unless only blank lines
-    follow it."""
-
-    cdef readonly size_t size
-    cdef readonly Buffer text  # the one given or, for one column, a copy of its rows
+    cdef readonly size_t size  # of the text that it took
     cdef readonly uint32_t line_count
     cdef readonly Buffer lines  # uint32, counted from 1
     cdef readonly list faults  # line, column, problem
+    cdef readonly Buffer content  # the cells without their quotes, each with its delimiter
+    cdef Buffer bounds  # uint32: where each of those starts, and where the last one ends
     cdef uint8_t separator
     cdef int quote
-    cdef uint32_t width, lines_above_rows
+    cdef uint32_t width
 
-    def __init__(self, Buffer text not None, layout, bint is_last, uint32_t lines_above_rows=0):
-        """If `is_last`, the text must end in a line end. The lines above the rows are blank."""
+    def __init__(self, Buffer text not None, layout, bint is_last, uint32_t lines_before=0):
+        """If `is_last`, the text must end in a line end."""
         self.separator, self.width = ord(layout.separator), layout.width
         self.quote = c'"' if layout.quotes else -1
-        self.lines, self.faults, self.lines_above_rows = Buffer(), [], lines_above_rows
-        self.text = Buffer() if self.width == 1 else text
+        self.lines, self.faults, self.line_count = Buffer(), [], lines_before
+        self.content, self.bounds = Buffer(), Buffer(bytes(sizeof(uint32_t)))
         with nogil:
-            self.find_rows(text.data, text.data + text.size, is_last)
+            self.content.room(text.size)
+            self.add_rows(text.data, text.data + text.size, is_last)
 
-    cdef int find_rows(self, uint8_t* text, const uint8_t* end, bint is_last) except -1 nogil:
-        cdef uint8_t* start = text
+    def __len__(self):
+        return self.lines.size // sizeof(uint32_t)
+
+    def extend(self, Records other not None):
+        """Add the rows of other records of the same table."""
+        cdef uint32_t* added = <uint32_t*>self.bounds.extend(other.bounds.size - sizeof(uint32_t))
+        cdef size_t at
+        for at in range(<size_t>len(other) * self.width):
+            added[at] = (<uint32_t*>other.bounds.data)[at + 1] + self.content.size
+        self.content.add(other.content)
+        self.lines.add(other.lines)
+
+    def columns(self, positions, size_t rows):
+        """Return some columns of the first rows, whose cells are read where they lie."""
+        cdef Cells cells
+        columns = {}
+        for position in positions:
+            columns[position] = cells = Cells.__new__(Cells)
+            cells.count, cells.content, cells.bounds = rows, self.content, self.bounds
+            cells.view = CellView(
+                self.content.data, <uint32_t*>self.bounds.data + <size_t>position, self.width, 1
+            )
+        return columns
+
+    cdef int add_rows(self, const uint8_t* text, const uint8_t* end, bint is_last) except -1 nogil:
+        cdef const uint8_t* start = text
         cdef const uint8_t* line_end
         cdef const uint8_t* end_of_filled = end
+        cdef uint32_t* ends
         cdef Record record
+        cdef bint is_empty_row
         while self.width == 1 and end_of_filled > text and end_of_filled[-1] <= c" ":
             end_of_filled -= 1
-        while start < end:
-            line_end = <uint8_t*>memchr(start, c"\n", end - start)
-            if line_end == NULL:
-                break
-            record = Record(line_end + 1, 1, 1, VALID)
-            if not self.scan_plain(start, line_end, &record):
-                record = self.scan_any(start, end)
+        while start < end and (line_end := <uint8_t*>memchr(start, c"\n", end - start)) != NULL:
+            ends = <uint32_t*>self.bounds.room((self.width + SPARE_BOUNDS) * sizeof(uint32_t))
+            record = Record(line_end + 1, 1, self.width, VALID)
+            if not self.copy_plain(start, line_end, ends):
+                record = self.copy_any(start, end, ends, True)
             if record.verdict == UNFINISHED and not is_last and end - start < LONGEST_QUOTED_ROW:
                 break
             if record.verdict == UNFINISHED or record.verdict == STRAY_QUOTE:
                 record = Record(line_end + 1, 1, record.cells, STRAY_QUOTE)
-            if self.is_empty_row(record):
-                if start >= end_of_filled:
-                    break  # later text will tell whether it is a row
-                self.add_row(<const uint8_t*>EMPTY_ROW, 2)
-            elif record.verdict == VALID and record.cells == self.width:
-                self.add_row(start, record.end - start)
-            else:
-                if record.verdict != BLANK:
-                    self.add_fault(record)
-                memset(start, c"\n", record.end - start)
+            is_empty_row = record.verdict == BLANK and record.cells == self.width == 1
+            if is_empty_row and start >= end_of_filled:
+                break  # later text will tell whether it is a row
+            if is_empty_row or (record.verdict == VALID and record.cells == self.width):
+                (<uint32_t*>self.lines.extend(sizeof(uint32_t)))[0] = self.line_count + 1
+                self.content.size = ends[self.width - 1]
+                self.bounds.size += self.width * sizeof(uint32_t)
+            elif record.verdict != BLANK:
+                self.add_fault(record)
             self.line_count += record.lines
-            start = <uint8_t*>record.end
+            start = record.end
         self.size = start - text
         return 0
 
-    cdef inline bint is_empty_row(self, Record record) noexcept nogil:
-        return (
-            record.verdict == BLANK and record.cells == self.width == 1
-            and self.line_count >= self.lines_above_rows
-        )
-
-    cdef inline int add_row(self, const uint8_t* start, size_t size) except -1 nogil:
-        (<uint32_t*>self.lines.extend(sizeof(uint32_t)))[0] = self.line_count + 1
-        return self.text.append(start, size) if self.width == 1 else 0
-
-    cdef inline bint scan_plain(
-        self, const uint8_t* start, const uint8_t* end, Record* record
+    cdef inline bint copy_plain(
+        self, const uint8_t* line, const uint8_t* line_end, uint32_t* ends
     ) noexcept nogil:
-        """Count the cells of a line in loops that vectorise. Return False unless it is ASCII
-        with no quotes."""
-        cdef uint8_t byte, separators, unusual = 0, separator = self.separator
-        cdef size_t at, step
-        if start[0] <= c" " or start[0] == separator:
+        """Do as `copy_any` does, from bit masks, if the line is a valid row of unquoted ASCII."""
+        if line[0] <= c" " or line[0] == self.separator:
             return False
-        end -= end[-1] == c"\r"
-        while start < end:
-            step, separators = min(end - start, 240), 0
-            for at in range(step):
-                byte = start[at]
-                separators += byte == separator
-                unusual |= <uint8_t>(byte == c'"') | <uint8_t>(byte == c"\r") | byte & 0x80
-            record.cells += separators
-            start += step
-        return not unusual
+        cdef uint32_t at = 0, count = 0, size = line_end - (line_end[-1] == c"\r") - line
+        cdef uint64_t inside, separators, unusual = 0
+        cdef Words seen = splat_word(0)  # with a little of the next line, which errs safely
+        cdef int most = 0
+        while at < size and count < self.width:
+            inside = <uint64_t>-1 >> 64 - min(size - at, 64u)
+            separators = byte_bits(line + at, self.separator) & inside
+            unusual |= (byte_bits(line + at, c'"') | byte_bits(line + at, c"\r")) & inside
+            seen = seen | load_words(line + at) | load_words(line + at + 32)
+            most = max(most, count_ones(separators))
+            list_bits(ends + count, separators, self.content.size + at + 1, most)
+            count, at = count + count_ones(separators), at + 64
+        if unusual or any_set(~equal(seen & splat_word(0x80808080u), splat_word(0))):
+            return False
+        memcpy(self.content.data + self.content.size, line, size + 1)
+        ends[count] = self.content.size + size + 1
+        return count + 1 == self.width
 
-    cdef Record scan_any(self, const uint8_t* at, const uint8_t* end) noexcept nogil:
+    cdef Record copy_any(
+        self, const uint8_t* at, const uint8_t* end, uint32_t* ends, bint is_strict
+    ) noexcept nogil:
+        """Judge a row, copy its cells past the end of `content`, and list where each one ends.
+        Unless it `is_strict`, this reads as Python's csv module does."""
         cdef Record record = Record(NULL, 1, 1, BLANK)
+        cdef uint8_t* out = self.content.data + self.content.size
         cdef const uint8_t* cell = at
         cdef bint quoted = False
         cdef uint32_t character, faulty_cell = 0, broken_cell = 0  # the first with a line break
-        cdef int size
+        cdef int size, copied
         while at < end:
             size = decode(at, end, &character)
+            memcpy(out, at, 4)
+            copied = max(size, 1)
             if at[0] == self.quote and (quoted or at == cell):
                 if quoted and at + 1 < end and at[1] == self.quote:
                     size = 2
-                elif quoted and at + 1 < end and at[1] != self.separator and at[1] not in b"\r\n":
+                elif quoted and is_strict and at + 1 < end and not self.ends_cell(at[1]):
                     return Record(NULL, 1, broken_cell or record.cells, STRAY_QUOTE)
                 else:
-                    quoted = not quoted
+                    quoted, copied = not quoted, 0
             elif at[0] == c"\n" and quoted:
                 record.lines, broken_cell = record.lines + 1, broken_cell or record.cells
                 if record.cells > 2 * self.width:  # or each such line would scan all that follow
                     return Record(NULL, 1, broken_cell, STRAY_QUOTE)
-            elif at[0] == c"\n":
-                return Record(at + 1, record.lines, faulty_cell or record.cells, record.verdict)
-            elif at[0] == self.separator and not quoted:
-                record.cells += 1
-                cell = at + 1
-            elif size == 0 or (at[0] == c"\r" and not quoted and at + 1 < end and at[1] != c"\n"):
-                record.verdict, faulty_cell = LONE_CR if size else NOT_UTF8, record.cells
+            elif at[0] == c"\n" or (at[0] == self.separator and not quoted):
+                ends[min(record.cells - 1, self.width)] = out + 1 - self.content.data
+                if at[0] == c"\n":
+                    return Record(at + 1, record.lines, faulty_cell or record.cells, record.verdict)
+                record.cells, cell = record.cells + 1, at + 1
+            elif size == 0 and is_strict:
+                record.verdict, faulty_cell = NOT_UTF8, record.cells
+            elif at[0] == c"\r" and not quoted:
+                copied = 0
+                if at + 1 < end and at[1] != c"\n" and (is_strict or at[1] != c"\r"):
+                    record.verdict, faulty_cell = LONE_CR, record.cells
             elif record.verdict == BLANK and at[0] > c" ":
                 record.verdict = VALID
-            at += max(size, 1)
+            if size == 2 and character == NO_BREAK_SPACE and is_strict:
+                out[0], copied = c" ", 1
+            at, out = at + max(size, 1), out + copied
         return Record(NULL, 1, broken_cell or record.cells, UNFINISHED)
+
+    cdef inline bint ends_cell(self, uint8_t byte) noexcept nogil:
+        return byte == self.separator or byte in b"\r\n"
 
     cdef int add_fault(self, Record record) except -1 with gil:
         column, problem = record.cells, _PROBLEMS.get(record.verdict)
@@ -190,105 +212,18 @@ cdef class Records:
         return 0
 
 
-def split_columns(Buffer text not None, layout, size_t rows, positions):
-    """Return some columns of the first rows of a `Records.text`. If there is nothing to unquote,
-    the cells are read where they lie."""
-    cdef uint8_t separator = ord(layout.separator)
-    cdef size_t width = layout.width
-    cdef Buffer content = text, bounds = Buffer()
-    cdef uint32_t* starts = <uint32_t*>bounds.room((rows * (width + 1) + 72) * sizeof(uint32_t))
-    cdef Copier copier = Copier(text.data, separator, layout.quotes, True, NULL, 0, starts, False)
-    cdef Cells cells
-    cdef bint is_plain
-    memset(text.room(0), 0, SLACK)
-    with nogil:
-        is_plain = not memchr(text.data, c'"', text.size) and not memchr(text.data, 0xc2, text.size)
-    if not is_plain:
-        content = Buffer()
-        copier.at, copier.out = text.data, content.room(text.size)
-    with nogil:
-        if is_plain:
-            find_cells(text.data, separator, width, rows, starts)
-        else:
-            for _ in range(rows):
-                copier = copy_row(copier)
-            content.size = copier.size
-            memset(content.data + content.size, 0, SLACK)
-    columns = {}
-    for position in positions:
-        columns[position] = cells = Cells.__new__(Cells)
-        cells.count, cells.content, cells.bounds = rows, content, bounds
-        cells.view = CellView(content.data, starts + <size_t>position, width + 1, is_plain)
-    return columns
-
-
-def split_unchecked(bytes lines not None, uint8_t separator):
-    """Yield each row of some whole lines whose layout is not known yet: its cells, and the offset
-    of its end. Stray quotes are tolerated, and a lone CR ends the rows."""
-    cdef Buffer text = Buffer(lines + b'"\n'), content = Buffer(), bounds = Buffer()  # ends a quote
-    cdef uint32_t* starts = <uint32_t*>bounds.room((text.size + 1) * sizeof(uint32_t))
-    cdef const uint8_t* end = text.data + len(lines.rstrip(b"\n"))
-    cdef uint8_t* out = content.room(text.size)
-    cdef Copier row = Copier(text.data, separator, True, False, out, 0, starts, False)
-    cdef Py_ssize_t at
-    while row.at < end:
-        row.starts = starts
-        row = copy_row(row)
-        if row.has_lone_cr:
+def split_unchecked(bytes lines not None, str separator not None):
+    """Yield each row of some whole lines whose layout is not known yet: its cells, and its last
+    line. Stray quotes are tolerated, and a lone CR ends the rows."""
+    cdef Buffer text = Buffer(lines + b'"\n')  # which ends a quote
+    cdef Records splitter = Records(Buffer(), Layout(separator, True, text.size), True)
+    cdef uint8_t* out = splitter.content.room(text.size)
+    cdef uint32_t* ends = <uint32_t*>splitter.bounds.room(text.size * sizeof(uint32_t))
+    cdef Record row = Record(text.data, 0, 0, BLANK)
+    cdef Py_ssize_t at, line = 0, last_line = lines.count(b"\n")
+    while row.end < text.data + text.size - 2:
+        row = splitter.copy_any(row.end, text.data + text.size, ends, False)
+        if row.verdict == LONE_CR:
             return
-        cells = [out[starts[at]:starts[at + 1]] for at in range(row.starts - starts - 1)]
-        yield cells, min(row.at - text.data, len(lines))
-
-
-cdef inline Copier copy_row(Copier row) noexcept nogil:
-    """Copy the cells of the next row end to end, without their quotes."""
-    cdef bint quoted, has_more = True
-    while row.at[0] == c"\n":
-        row.at += 1
-    while has_more:
-        row.starts[0] = row.size
-        row.starts += 1
-        quoted = row.quotes and row.at[0] == c'"'
-        row.at += quoted
-        while quoted or (row.at[0] != row.separator and row.at[0] != c"\n"):
-            if quoted and row.at[0] == c'"':
-                row.at += 1
-                if row.at[0] != c'"':
-                    quoted = False
-                    continue
-            if row.at[0] == c"\r" and not quoted:
-                row.has_lone_cr |= row.at[1] not in b"\r\n"
-            elif row.at[0] == 0xc2 and row.at[1] == 0xa0 and row.plain_spaces:
-                row.out[row.size] = c" "
-                row.at, row.size = row.at + 1, row.size + 1
-            else:
-                row.out[row.size] = row.at[0]
-                row.size += 1
-            row.at += 1
-        has_more = row.at[0] == row.separator
-        row.at += 1
-    row.starts[0] = row.size
-    row.starts += 1
-    return row
-
-
-cdef void find_cells(
-    const uint8_t* text, uint8_t separator, size_t width, size_t rows, uint32_t* starts
-) noexcept nogil:
-    """Write where each row's cells and its next line start, and up to 72 spare offsets."""
-    cdef uint32_t at = 0
-    cdef uint32_t* end
-    cdef uint64_t bits
-    cdef int most = 0
-    for _ in range(rows):
-        while text[at] == c"\n":
-            at += 1
-        starts[0], end = at, starts + 1
-        while end <= starts + width:
-            bits = byte_bits(text + at, separator) | byte_bits(text + at, c"\n")
-            most = max(most, count_ones(bits))
-            list_bits(end, bits, at + 1, most)
-            end += count_ones(bits)
-            at += 64
-        at = starts[width]
-        starts += width + 1
+        line = min(line + row.lines, last_line)
+        yield [out[ends[at - 1]:ends[at] - 1] for at in range(row.cells)], line

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
+from vwlite.core.extras import require_extra
 from vwlite.options.config import OPTIONS, Config
 from vwlite.readers.blocks import Block, Reader
 from vwlite.readers.datasets import partitions_of
@@ -21,7 +22,7 @@ from vwlite.readers.streams import (
 )
 from vwlite.readers.tables.binding import batch_loaders
 from vwlite.readers.tables.schema_warnings import warnings_about_new_columns
-from vwlite.readers.tables.table import Table, require_pyarrow
+from vwlite.readers.tables.table import Table
 from vwlite.registry import load
 
 CACHED_SETTINGS = ("hash", "hash_seed", "redefine", "wants_names", "label_names", *LAYOUT_SETTINGS)
@@ -62,8 +63,8 @@ def open_table(
 ) -> Iterator[Table]:
     """Open a file. `dataset` is the files that decide the roles of its partition columns."""
     name, spec = display_name(path), format_of(config, path)
-    if spec.needs_pyarrow:
-        require_pyarrow()
+    if spec.extra:
+        require_extra(spec.extra)
     compressed = config.compressed or is_compressed(path)
     if not spec.can_stream and (compressed or not is_rereadable(path)):
         raise UsageError(

@@ -3,11 +3,9 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping
-from importlib.util import find_spec
 from typing import NamedTuple
 
 from vwlite.core.buffer import Buffer
-from vwlite.core.errors import UsageError
 from vwlite.readers.tables.cells import Cells
 
 SAMPLE_ROWS = 10_000
@@ -74,10 +72,3 @@ class Table(ABC):
     @abstractmethod
     def chunks(self, wanted: Selection) -> Iterator[Callable[[], TableChunk]]:
         """Yield every row, in chunks that any thread can load."""
-
-
-def require_pyarrow() -> None:
-    if find_spec("pyarrow") is None:
-        raise UsageError(
-            'Parquet and data frames need pyarrow; run pip install ".[tables]" in the checkout'
-        )

@@ -11,7 +11,6 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.limits import MAX_LINE_BYTES
 from vwlite.options.config import Config
 from vwlite.readers.blocks import Block, BrokenInput, Reader
-from vwlite.readers.formats import format_of
 from vwlite.readers.settings import ParserSettings
 from vwlite.readers.streams import (
     decompressed,
@@ -67,8 +66,8 @@ class LineReader(Reader):
     def _blocks(self, source: int, file: io.FileIO, compressed: bool) -> Iterator[Block]:
         status, size, before = os.fstat(file.fileno()), block_bytes(self._config), 0
         if shared := not compressed and stat.S_ISREG(status.st_mode) and status.st_size > 0:
-            shared_file = SharedFile(source, file.fileno())
-            texts = shared_file.texts(self._cutter, file.tell(), status.st_size, size)
+            start, stop = self._config.byte_range or (file.tell(), status.st_size)
+            texts = SharedFile(source, file.fileno()).texts(self._cutter, start, stop, size)
         else:
             texts = _streamed(self._cutter, source, file, compressed, size)
         for number, text in enumerate(texts):
@@ -85,14 +84,6 @@ class LineReader(Reader):
         if size is not None:
             batch.byte_count = size
         return batch
-
-
-def read_range(config: Config, name: str, path: str, start: int, stop: int) -> Iterator[Block]:
-    """Yield the blocks between two cuts of a file."""
-    parser, cutter = build_parser(config, format_of(config, path))
-    with open_raw(path) as file:
-        for text in SharedFile(0, file.fileno()).texts(cutter, start, stop, BLOCK_BYTES):
-            yield Block(partial(lambda text: parser.parse(text()), text), 0, is_unread=True)
 
 
 class SharedFile:
