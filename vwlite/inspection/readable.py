@@ -8,7 +8,7 @@ from typing import Any
 from vwlite.core.files import Output
 from vwlite.formats.vw import layout
 from vwlite.formats.vw import options as vw_options
-from vwlite.formats.vw.writer import resume_block, score_range_of
+from vwlite.formats.vw.writer import resume_block
 from vwlite.inspection.slot_names import SlotNames
 from vwlite.inspection.weight_lines import WeightLines
 from vwlite.model.model import Model
@@ -21,12 +21,11 @@ def write_readable(model: Model, passes: int, output: Output, names: SlotNames |
     config = model.config
     # The cells of a rule that VW lacks mean nothing without its scales and clocks.
     has_state = config.rule.is_in_vw and not (config.predict_only_model or model.task.is_fixed)
-    snapshot = model.snapshot()
-    output.write(_header(config, score_range_of(config, snapshot), has_state))
+    output.write(_header(config, model.task.score_range, has_state))
     # Under -t, VW shows the weights with their deferred penalties applied.
     shows_cells = has_state and not (config.testonly and "gravity" in config.rule.scalars)
     if has_state:
-        block = resume_block(config, snapshot)
+        block = resume_block(model, model.snapshot())
         if layout.is_switched_off(config, "normalized"):
             block = block._replace(norms=[(0, 0)])
         if not shows_cells:

@@ -54,9 +54,7 @@ def on_order(model: Model, stats: RunStats) -> Iterator[str]:
 
 def on_clipping(model: Model, stats: RunStats) -> Iterator[str]:
     """Warn if the limits of the scores, and not the weights, decide many predictions."""
-    config, task, evaluation = model.config, model.task, stats.metrics.evaluation
-    low = task.least_label if config.min_prediction is None else config.min_prediction
-    high = task.greatest_label if config.max_prediction is None else config.max_prediction
+    evaluation, (low, high) = stats.metrics.evaluation, model.task.score_range
     clipped, far = evaluation.clipped_rows(model, low, high)
     total = evaluation.counts.watched_rows
     if clipped and (clipped >= CLIPPED_SHARE * total or far >= FAR_CLIPPED_SHARE * total):

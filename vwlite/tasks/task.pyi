@@ -10,6 +10,7 @@ class Task:
     least_label: float
     greatest_label: float
     last_class: int
+    score_range: tuple[float, float]
     run_state: list[float]
     def __init__(self, config: SimpleNamespace, rule: Rule) -> None: ...
     def restore_run_state(self, state: list[float]) -> None: ...

@@ -33,6 +33,12 @@ cdef class Task:
         self.max_prediction = NAN if config.max_prediction is None else config.max_prediction
 
     @property
+    def score_range(self):
+        cdef Update limits
+        self.set_range(&limits)
+        return limits.low, limits.high
+
+    @property
     def run_state(self):
         """Return what a checkpoint must keep beyond the model."""
         return []

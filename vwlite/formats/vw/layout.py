@@ -9,7 +9,6 @@ from typing import BinaryIO, NamedTuple
 import mmh3
 
 from vwlite.core.limits import MAX_HEADER_BYTES
-from vwlite.formats.vw.records import RecordLayout
 from vwlite.options.config import Config
 
 Version = tuple[int, ...]
@@ -60,10 +59,6 @@ def saved_fields(config: Config, fields: Sequence[str]) -> list[int]:
     """Return the positions of the fields that VW saves: those of the parts that are in use."""
     parts = (_PART_OF_FIELD.get(name, "") for name in fields)
     return [at for at, part in enumerate(parts) if not is_switched_off(config, part)]
-
-
-def record_layout(config: Config, fields: Sequence[str]) -> RecordLayout:
-    return RecordLayout(config.bit_precision, saved_fields(config, fields), len(fields))
 
 
 class _Pieces:

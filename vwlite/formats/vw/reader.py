@@ -3,17 +3,15 @@
 import math
 import os
 from array import array
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, BinaryIO
 
 from vwlite.core.batch import CONSTANT_HASH
-from vwlite.core.buffer import Buffer
-from vwlite.formats.native import read_chunks
 from vwlite.formats.vw import layout
 from vwlite.formats.vw import options as vw_options
 from vwlite.formats.vw.layout import Header, ResumeBlock
 from vwlite.formats.vw.notices import import_notices
+from vwlite.formats.vw.records import Records
 from vwlite.model.model import with_rule_defaults
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.config import OPTIONS, Config
@@ -23,9 +21,7 @@ from vwlite.registry.rules import GRADIENT_FLAGS, RULE_FLAGS
 
 Options = dict[str, list[str]]
 
-_CHUNK_RECORDS = 1 << 16
 _WEIGHT_ONLY = ("weight",)
-_NEVER_NEGATIVE = ("squares", "scale", "n", "gradients", "steepest")
 _ACTIVE_RANGE_BYTES = 8
 # These say how the file is laid out, or how the run that wrote it went.
 _NOT_SETTINGS = (
@@ -43,7 +39,7 @@ def read_vw(file: BinaryIO) -> Snapshot:
     settings = _settings(header, options)
     config = with_rule_defaults(resolve_config({}, settings))
     block = _resume_block(file, header, options, config)
-    records = _Records(file, config, _WEIGHT_ONLY)
+    records = Records(file, config, _WEIGHT_ONLY)
     blank, scalars, totals = [0.0], b"", {}
     if block and not _state_was_dropped(records, config):
         settings |= {name: getattr(config, name) for name in GRADIENT_FLAGS}
@@ -51,7 +47,7 @@ def read_vw(file: BinaryIO) -> Snapshot:
             settings["initial_t"] = vw_options.as_typed(block.initial_t)
         config = with_rule_defaults(resolve_config({}, settings))
         rule = load(config.rule.kernel)(config)
-        records, blank = _Records(file, config, rule.fields), rule.table.blank_cell
+        records, blank = Records(file, config, rule.fields), rule.table.blank_cell
         scalars = _scalars(config, block, options)
         if all(map(math.isfinite, block.totals.values())):
             totals = block.totals
@@ -70,8 +66,8 @@ def read_vw(file: BinaryIO) -> Snapshot:
         predict_only=block is None,
         fields=records.fields,
         slot_count=records.count,
-        slots=lambda: map(records.layout.slots, records.chunks()),
-        cells=lambda: map(records.layout.cells, records.chunks()),
+        slots=records.slots,
+        cells=records.cells,
         blank=blank,
         label_range=header.score_range,
         # With class K taken as seen, a class 0 is refused unless --indexing 0 places it.
@@ -137,12 +133,12 @@ def _resume_block(
                 return block
         with suppress(ValueError):
             block = block_at(start + _ACTIVE_RANGE_BYTES)
-            if block or _Records(file, config, _WEIGHT_ONLY).is_whole:
+            if block or Records(file, config, _WEIGHT_ONLY).is_whole:
                 return block
     return block_at(start)
 
 
-def _state_was_dropped(weights: "_Records", config: Config) -> bool:
+def _state_was_dropped(weights: Records, config: Config) -> bool:
     """Return whether the file has bare weights but is marked as resumable, as `vw -t -f` writes.
 
     True cells cannot be read as bare weights: a field's bits make a slot beyond the table or, with
@@ -151,10 +147,11 @@ def _state_was_dropped(weights: "_Records", config: Config) -> bool:
     if not (config.adaptive or config.normalized) or not weights.is_whole or not weights.count:
         return False
     try:
-        _, ascending = weights.layout.survey(next(weights.chunks()))
+        weights.check_chunk(first := next(weights.chunks()))
     except ValueError:
         return False
-    return config.bit_precision != 30 or (ascending and weights.count > 2)
+    ascends = bool((first["slot"][1:] > first["slot"][:-1]).all())
+    return config.bit_precision != 30 or (ascends and weights.count > 2)
 
 
 def _scalars(config: Config, block: ResumeBlock, options: Options) -> bytes:
@@ -175,24 +172,3 @@ def _scalars(config: Config, block: ResumeBlock, options: Options) -> bytes:
     if not all(0 <= number < math.inf for number in scalars):
         raise ValueError("it is damaged: its learner's state is negative or not finite")
     return array("d", scalars).tobytes()
-
-
-class _Records:
-    """Reads the records from the file's position to its end, as cells with the given fields."""
-
-    def __init__(self, file: BinaryIO, config: Config, fields: tuple[str, ...]) -> None:
-        self._file, self._start, self.fields = file, file.tell(), fields
-        self.layout = layout.record_layout(config, fields)
-        self._stop = os.fstat(file.fileno()).st_size
-        self.count, left_over = divmod(self._stop - self._start, self.layout.size)
-        self.is_whole = not left_over
-
-    def chunks(self) -> Iterator[Buffer]:
-        return read_chunks(self._file, self._start, self._stop, _CHUNK_RECORDS * self.layout.size)
-
-    def check(self) -> int:
-        """Return the greatest slot, or raise ValueError if a record is unsound."""
-        if not self.is_whole:
-            raise ValueError("it ends in the middle of a weight, so it is cut short or damaged")
-        unsigned = [at for at, name in enumerate(self.fields) if name in _NEVER_NEGATIVE]
-        return max((self.layout.survey(chunk, unsigned)[0] for chunk in self.chunks()), default=-1)

@@ -13,7 +13,6 @@ from vwlite.core.table import all_finite
 from vwlite.formats.vw import layout
 from vwlite.formats.vw import options as vw_options
 from vwlite.formats.vw.layout import MAX_ID_BYTES, ResumeBlock
-from vwlite.formats.vw.records import every_slot, last_class_first
 from vwlite.model.model import Model
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.columns import schema_of
@@ -69,6 +68,8 @@ def _resumes(config: Config) -> bool:
 
 def write_vw(model: Model, output: Output) -> None:
     """Write a model, which is resumable if VW has its rule and no --predict_only_model is set."""
+    from vwlite.formats.vw.records import every_slot, pack_records  # readable models need no numpy
+
     config = model.config
     check_export(config)
     if not _resumes(config):
@@ -76,11 +77,11 @@ def write_vw(model: Model, output: Output) -> None:
     snapshot = model.snapshot()
     if not all_finite(Buffer(array("f", array("d", snapshot.scalars)))):
         raise ModelError(_NOT_FINITE)
-    options = _options(config, snapshot)
+    options = _options(model, snapshot)
     header = layout.Header(
         version=layout.NEWEST,
         id=os.fsencode(config.id),
-        score_range=score_range_of(config, snapshot),
+        score_range=model.task.score_range,
         bits=config.bit_precision,
         ngram=[] if "ngram" in options else list(map(os.fsencode, config.ngram)),
         skips=[] if "skips" in options else list(map(os.fsencode, config.skips)),
@@ -90,15 +91,12 @@ def write_vw(model: Model, output: Output) -> None:
     if snapshot.predict_only:
         output.write(layout.PREDICT_ONLY)
     else:
-        output.write(layout.RESUMABLE + layout.pack_resume_block(resume_block(config, snapshot)))
-    records = layout.record_layout(config, snapshot.fields)
+        output.write(layout.RESUMABLE + layout.pack_resume_block(resume_block(model, snapshot)))
     # VW starts a weight that is not listed at 0.
     for slots in every_slot(config.bit_precision) if snapshot.blank[0] else snapshot.slots():
         if not all_finite(cells := model.rule.table.read(slots)):
             raise ModelError(_NOT_FINITE)
-        if _counts_from_zero(config, snapshot):
-            slots = last_class_first(slots, config.outputs, config.output_bits)
-        output.write(records.records(slots, cells))
+        output.write(pack_records(model, slots, cells, _counts_from_zero(config, snapshot)))
 
 
 def _counts_from_zero(config: Config, snapshot: Snapshot) -> bool:
@@ -106,16 +104,8 @@ def _counts_from_zero(config: Config, snapshot: Snapshot) -> bool:
     return snapshot.last_class == 0 and config.indexing is None
 
 
-def score_range_of(config: Config, snapshot: Snapshot) -> tuple[float, float]:
-    low, high = snapshot.label_range
-    if config.min_prediction is not None:
-        low, high = config.min_prediction, max(high, config.min_prediction)
-    if config.max_prediction is not None:
-        low, high = min(low, config.max_prediction), config.max_prediction
-    return low, high
-
-
-def _options(config: Config, snapshot: Snapshot) -> dict[str, Any]:
+def _options(model: Model, snapshot: Snapshot) -> dict[str, Any]:
+    config = model.config
     names = (*vw_options.ALWAYS_SAVED, *vw_options.CROSSING, *vw_options.LOSS)
     options = {
         name: getattr(config, name)
@@ -131,7 +121,7 @@ def _options(config: Config, snapshot: Snapshot) -> dict[str, Any]:
         if not name.startswith(config.loss_function):
             options.pop(name, None)  # left over from an earlier run, and VW would refuse it
     if options.keys() & {"min_prediction", "max_prediction"}:  # to VW, either fixes both sides
-        bounds = map(vw_options.as_typed, score_range_of(config, snapshot))
+        bounds = map(vw_options.as_typed, model.task.score_range)
         options["min_prediction"], options["max_prediction"] = bounds
     if config.label_names:
         options["named_labels"] = ",".join(config.label_names)
@@ -161,9 +151,10 @@ def _rule_options(config: Config, snapshot: Snapshot) -> dict[str, Any]:
     return options
 
 
-def resume_block(config: Config, snapshot: Snapshot) -> ResumeBlock:
+def resume_block(model: Model, snapshot: Snapshot) -> ResumeBlock:
     """Return the rule's scalars as VW holds them, with VW's values for those that it lacks."""
-    rule, scalars, totals = config.rule, array("d", snapshot.scalars), snapshot.totals
+    config, rule = model.config, model.config.rule
+    scalars, totals = array("d", snapshot.scalars), snapshot.totals
     named = dict(zip(rule.scalars, scalars, strict=False))
     norms = [(named.get("norm_sum", 0), named.get("norm_weight", 0))]
     if rule.output_scalars:
@@ -176,7 +167,7 @@ def resume_block(config: Config, snapshot: Snapshot) -> ResumeBlock:
         initial_t=config.initial_t if rule.takes("initial_t") else 0,
         time=named.get("time", seen),
         norms=norms,
-        score_range=score_range_of(config, snapshot),
+        score_range=model.task.score_range,
         totals=totals,
         gravity=named.get("gravity", 0),
         contraction=named.get("contraction", 1),
