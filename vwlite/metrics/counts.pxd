@@ -26,6 +26,5 @@ cdef class Counts:
     cdef readonly Histogram overshoots  # each clipped score, less the limit that it passed
     cdef float min_prediction, max_prediction  # NaN if not given
 
-    cdef void prefetch(self, Predictions predictions, size_t start, size_t stop) noexcept nogil
     cdef int count(self, Predictions predictions, size_t row) except -1 nogil
     cdef int count_clipped(self, Predictions predictions, size_t row) except -1 nogil

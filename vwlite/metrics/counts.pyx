@@ -18,7 +18,6 @@ from vwlite.metrics.packing import pack, unpack
 cdef enum:
     MOST_CONFUSED_CLASSES = 100  # a larger confusion matrix could not be read
     FEW_LABELS = 4  # enough to tell numbers from -1, 0 and 1
-    PREFETCHED_ROWS = 64
 
 
 cdef class Counts:
@@ -45,8 +44,6 @@ cdef class Counts:
         predictions.examples.check_rows(start, stop)
         with nogil:
             for row in range(start, stop):
-                if (row - start) % PREFETCHED_ROWS == 0:
-                    self.prefetch(predictions, row, min(row + PREFETCHED_ROWS, stop))
                 prediction = predictions.of(row)
                 if self.watched_roles >> prediction.role & 1:
                     self.watched_rows += 1
@@ -57,9 +54,6 @@ cdef class Counts:
                     self.sums.weight += prediction.weight
                     self.sums.loss += prediction.loss
                     self.count(predictions, row)
-
-    cdef void prefetch(self, Predictions predictions, size_t start, size_t stop) noexcept nogil:
-        pass
 
     cdef int count(self, Predictions predictions, size_t row) except -1 nogil:
         return 0
@@ -117,16 +111,6 @@ cdef class ScoreCounts(Counts):
         saturates = config.loss_function == "logistic" and config.link in ("logistic", "glf1")
         if config.binary or config.loss_function == "hinge" or saturates:
             self.watched_roles = 0  # only the sign of a clipped score matters
-
-    cdef void prefetch(self, Predictions predictions, size_t start, size_t stop) noexcept nogil:
-        """Fetch the rows' bins, which learning has pushed out of the processor's cache."""
-        cdef const Row* rows = predictions.examples.batch.row(0)
-        cdef size_t row
-        if self.may_classify:
-            for row in range(start, stop):
-                if predictions.of(row).role == self.role:
-                    score = predictions.of(row).score
-                    (<Histogram>self.sides[rows[row].label > 0]).prefetch_bin(score)
 
     cdef int count_clipped(self, Predictions predictions, size_t row) except -1 nogil:
         cdef const Prediction* prediction = predictions.of(row)

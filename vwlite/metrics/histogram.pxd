@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
-from vwlite.core.bytes cimport load_u32, prefetch
+from vwlite.core.bytes cimport load_u32
 
 
 cdef enum:
@@ -49,11 +49,6 @@ cdef class Histogram:
         bin.key = key
         bin.weight += weight
         bin.total += total
-
-    cdef inline void prefetch_bin(self, float value) noexcept nogil:
-        cdef Bin* home = self.places + self.home_of(rank_of(value) >> self.shift)
-        prefetch(home)
-        prefetch(home + 1)
 
     cdef inline int add(self, float value, double weight) except -1 nogil:
         """Add a value, whose weight must be above 0."""

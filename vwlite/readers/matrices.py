@@ -44,7 +44,7 @@ def matrix_loaders(config: Config, matrix: Matrix) -> Iterator[Callable[[], Batc
 def _batch_of_rows(matrix: Matrix, start: int, stop: int, seed: int) -> Batch:
     if isinstance(matrix, np.ndarray):
         rows, width = stop - start, matrix.shape[1]
-        offsets, values = np.arange(rows + 1) * width, matrix[start:stop]
+        offsets, values = np.arange(rows + 1) * width, matrix[start:stop].reshape(-1)
         indices = np.tile(np.arange(width, dtype=np.int32), rows)
     else:
         span = slice(matrix.indptr[start], matrix.indptr[stop])

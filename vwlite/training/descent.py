@@ -35,7 +35,7 @@ class DescentTrainer(Trainer):
     def _forget_rows(self) -> None:
         self._kept: dict[Batch, tuple[int, int]] = {}  # some rows, without their expanded examples
         self._kept_bytes = 0
-        self._columns = Columns(self.config)
+        self._columns = Columns(self.config, self.model.task)
 
     def learn(self, chunk: Chunk, bad_lines: BadLinePolicy) -> int:
         """Count and keep the first rows of a chunk. A skipped line is reported later, in turn."""
@@ -85,15 +85,10 @@ class DescentTrainer(Trainer):
         return needed
 
     def _solve(self, validation: Validation | None) -> None:
-        columns, task = self._columns, self.model.task
         self._announce(self._require_memory())
         self._fill_columns()
-        task.least_label = min(task.least_label, columns.least_label)
-        task.greatest_label = max(task.greatest_label, columns.greatest_label)
-        if columns.last_class >= 0:
-            task.last_class = columns.last_class
-        solver = Solver(self.model, columns, thread_count(self.config))
-        has_holdout = validation or columns.held_out_count
+        solver = Solver(self.model, self._columns, thread_count(self.config))
+        has_holdout = validation or self._columns.held_out_count
         evaluate = partial(self._holdout_loss, validation) if has_holdout else None
         solver.store(run_rounds(solver, self.config, evaluate, self.callbacks))
 

@@ -5,6 +5,7 @@ from vwlite.core.batch cimport Fault, Row
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.examples cimport Examples
 from vwlite.core.slot_index cimport SlotIndex
+from vwlite.tasks.task cimport Task
 
 
 cdef struct Entry:
@@ -25,17 +26,13 @@ cdef class Columns:
     cdef readonly size_t held_out_count
     cdef readonly double total_weight
 
-    # What the labels have taught, as in Task.
-    cdef readonly float least_label
-    cdef readonly float greatest_label
-    cdef readonly int last_class
-
+    cdef Task task  # whose range of labels they widen
     cdef Buffer targets
     cdef readonly Buffer slots  # uint32, ascending; under --oaa, the first class's
     cdef Buffer starts  # size_t: where each column's entries begin, then where the last one's end
     cdef Buffer entries
 
-    cdef uint32_t classes, first_label
+    cdef uint32_t first_label
     cdef SlotIndex index
     cdef Buffer cursors  # in the order of `index`
     cdef size_t filled_rows

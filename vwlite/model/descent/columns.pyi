@@ -4,6 +4,7 @@ from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
 from vwlite.core.examples import Examples
 from vwlite.options.config import Config
+from vwlite.tasks.task import Task
 
 @final
 class Columns:
@@ -11,11 +12,8 @@ class Columns:
     entry_count: int
     held_out_count: int
     total_weight: float
-    least_label: float
-    greatest_label: float
-    last_class: int
     slots: Buffer
-    def __init__(self, config: Config) -> None: ...
+    def __init__(self, config: Config, task: Task) -> None: ...
     def __len__(self) -> int: ...
     def count(self, examples: Examples, start: int, stop: int) -> int: ...
     def digest(self) -> int: ...

@@ -27,9 +27,8 @@ cdef class Columns:
     """Columns are built in two visits to the rows, `count` and `fill`, with `allocate` between. So
     their size is known before it is asked for, and the expanded rows are never held as well."""
 
-    def __init__(self, config):
-        self.classes, self.first_label = config.outputs, config.indexing != 0
-        self.last_class = -1
+    def __init__(self, config, Task task not None):
+        self.task, self.first_label = task, config.indexing != 0
         self.index = SlotIndex()
         self.targets, self.cursors = Buffer(), Buffer()
         self.starts, self.entries = Buffer(), Buffer()
@@ -71,20 +70,19 @@ cdef class Columns:
             return extent.oversized
         for at in range(extent.count):
             total += fabs(values[at])
-        if self.classes == 1 and <double>source.weight * source.label * source.label > FLT_MAX:
+        if self.task.classes == 1 and <double>source.weight * source.label * source.label > FLT_MAX:
             return OVERFLOW
         return NO_FAULT if total <= FLT_MAX else OVERFLOW
 
     cdef int add_target(self, const Row* row) except -1 nogil:
         cdef Target target = Target(row.label, row.weight, row.base)
-        if self.classes > 1:
-            target.label = (<uint32_t>row.label + self.classes - self.first_label) % self.classes
-            self.least_label, self.greatest_label = -1, 1
-            if self.first_label and target.label == self.classes - 1:
-                self.last_class = <int>row.label
-        else:
-            self.least_label = min(self.least_label, row.label)
-            self.greatest_label = max(self.greatest_label, row.label)
+        cdef uint32_t classes = self.task.classes
+        if classes > 1:
+            target.label = (<uint32_t>row.label + classes - self.first_label) % classes
+            self.task.widen_range(-1)
+            if self.first_label and target.label == classes - 1:
+                self.task.last_class = <int>row.label
+        self.task.widen_range(1 if classes > 1 else row.label)
         self.row_count += 1
         self.total_weight += row.weight
         return self.targets.append(&target, sizeof(target))

@@ -3,15 +3,11 @@
 cimport cython
 from libc.math cimport fabsf, truncf
 from libc.stdint cimport int64_t
-from libc.string cimport memchr, memcmp, memcpy, memset
+from libc.string cimport memchr, memcmp, memcpy, memset, strncasecmp
 
 from vwlite.readers.tokens.numbers cimport is_digit
 
 from typing import NamedTuple
-
-
-cdef extern from "<strings.h>" nogil:
-    int strncasecmp(const char* left, const char* right, size_t size)
 
 
 cdef enum:

@@ -10,7 +10,7 @@
 from libc.stdio cimport snprintf
 from libc.stdlib cimport strtod
 from libc.string cimport memcmp, memcpy, memset
-from libc.time cimport strftime, time_t, tm
+from libc.time cimport gmtime_r, strftime, time_t, tm
 
 from vwlite.readers.tokens.numbers cimport is_digit
 from vwlite.readers.tables.cells cimport Cells, category_cell
@@ -18,7 +18,6 @@ from vwlite.readers.tables.cells cimport Cells, category_cell
 
 cdef extern from "<time.h>" nogil:
     time_t timegm(tm* parts)
-    tm* gmtime_r(const time_t* seconds, tm* parts)
 
 
 cdef enum:

@@ -3,7 +3,7 @@
 # Everything here reads whole words, so the text must lie in a Buffer and be followed by a byte
 # that cannot continue a number.
 
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.bytes cimport inlined_bint, inlined_uint32, load_u64, trailing_zeros
 
@@ -79,51 +79,15 @@ cdef inline inlined_bint read_short(const uint8_t* text, size_t size, float* val
     return True
 
 
-cdef inline inlined_bint read_plain(const uint8_t* text, size_t size, float* value) noexcept nogil:
-    """The quick way, for all but unusual numbers: digits and a power of ten that are both exact
-    in a double need one correctly rounded operation (Clinger, PLDI 1990). False if not taken."""
-    cdef const uint8_t* end = text + size
-    cdef bint negative = text[0] == c"-"
-    cdef uint64_t mantissa = 0, power = 0
-    cdef int64_t exponent = 0
-    cdef uint32_t digits, more
-    text += negative
-    if size - negative == 1 and is_digit(text[0]):  # as most labels are
-        value[0] = <float>(text[0] - c"0") * <float>(1 - 2 * negative)
-        return True
-    if size - negative - 1 < 8 and read_short(text, size - negative, value):
-        value[0] *= <float>(1 - 2 * negative)  # a branch could not be predicted
-        return True
-    if is_digit(text[0]) and not is_digit(text[1]):
-        digits, mantissa = 1, text[0] - c"0"
-    else:
-        digits = take_digits(text, &mantissa)
-    text += digits
-    if text[0] == c".":
-        more = take_digits(text + 1, &mantissa)
-        text += 1 + more
-        digits += more
-        exponent = -<int64_t>more
-    if text != end:
-        if end - text != 4 or text[0] | 0x20 != c"e":
-            return False
-        if not ((text[1] == c"-" or text[1] == c"+") and is_digit(text[2]) and is_digit(text[3])):
-            return False
-        power = 10 * (text[2] - c"0") + (text[3] - c"0")
-        exponent += -<int64_t>power if text[1] == c"-" else <int64_t>power
-    if not (0 < digits <= 15 and -22 <= exponent <= 22):
-        return False
-    cdef double exact = <int64_t>mantissa
-    value[0] = (
-        exact / POWERS_OF_TEN[-exponent] if exponent <= 0 else exact * POWERS_OF_TEN[exponent]
-    )
-    value[0] *= <float>(1 - 2 * negative)
-    return True
-
-
 cdef inline Reading read_number(const uint8_t* text, size_t size, float* value) noexcept nogil:
     """Read a whole token."""
-    return FINITE if read_plain(text, size, value) else read_unusual(text, size, value)
+    cdef bint negative = text[0] == c"-"
+    if size - negative == 1 and is_digit(text[negative]):  # as most labels are
+        value[0] = text[negative] - c"0"
+    elif not (size - negative - 1 < 8 and read_short(text + negative, size - negative, value)):
+        return read_any(text, size, value)
+    value[0] *= <float>(1 - 2 * negative)  # a branch could not be predicted
+    return FINITE
 
 
-cdef Reading read_unusual(const uint8_t* text, size_t size, float* value) noexcept nogil
+cdef Reading read_any(const uint8_t* text, size_t size, float* value) noexcept nogil

@@ -1,6 +1,0 @@
-from typing import final
-
-from vwlite.readers.text.lines import LineParser
-
-@final
-class TextParser(LineParser): ...
