@@ -15,6 +15,7 @@ EXTRA_FLAGS = os.environ.get("VWLITE_EXTRA_FLAGS", "").split()  # such as saniti
 FLAGS += EXTRA_FLAGS
 AVX2_FLAGS = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]
 DIRECTIVES = {"language_level": 3, "cdivision": True, "binding": False, "auto_pickle": False}
+DIRECTIVES |= {"infer_types": True}  # an undeclared local takes the C type of what it is given
 DIRECTIVES |= {"embedsignature": True, "embedsignature.format": "clinic"}  # for mypy.stubtest
 
 

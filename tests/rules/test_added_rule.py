@@ -34,6 +34,7 @@ def add_rule():
     insert(package / "registry/rules.py", '    RuleSpec(\n        "ftrl"', entry)
     insert(package / "options/config.py", "    ftrl: bool", flag)
     cythonize = [sys.executable, "-m", "Cython.Build.Cythonize", "-3i", "-Xcdivision=True"]
+    cythonize.append("-Xinfer_types=True")
     subprocess.run(
         [*cythonize, "vwlite/rules/per_slot.pyx"],
         env=os.environ | {"CFLAGS": f"-O0 -w -I{package.resolve()}/core"},

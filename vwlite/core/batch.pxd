@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
@@ -76,7 +75,6 @@ cdef struct Span:
     uint32_t group  # the byte by which options know it
 
 
-@cython.final
 cdef class Batch:
     cdef Buffer rows
     cdef Buffer spans
@@ -123,17 +121,14 @@ cdef class Batch:
     ) except -1 nogil:
         if count:
             (<Span*>self.spans.extend(sizeof(Span)))[0] = Span(namespace, count, group)
-        return 0
 
     cdef inline int add_feature(self, uint32_t hash, float value) except -1 nogil:
         (<uint32_t*>self.hashes.extend(sizeof(uint32_t)))[0] = hash
         (<float*>self.values.extend(sizeof(float)))[0] = value
-        return 0
 
     cdef inline int end_name(self) except -1 nogil:
         """What was appended to `names` since the last call names the next feature."""
         (<uint32_t*>self.name_ends.extend(sizeof(uint32_t)))[0] = self.names.size
-        return 0
 
     cdef inline int close_row(self, Row* row) except -1 nogil:
         row.span_count = self.spans.size // sizeof(Span) - row.first_span

@@ -1,5 +1,5 @@
 from enum import IntEnum
-from typing import TypedDict, final, type_check_only
+from typing import TypedDict, type_check_only
 
 CONSTANT_HASH: int
 
@@ -26,7 +26,6 @@ class RowFacts(TypedDict):
     label: float
     tag: bytes
 
-@final
 class Batch:
     line_count: int
     byte_count: int

@@ -1,7 +1,5 @@
 """Parsed examples in flat arrays: what every reader makes, and all that passes between threads."""
 
-cimport cython
-
 from vwlite.core.bytes cimport load_u32
 from vwlite.core.murmur cimport murmur
 
@@ -10,7 +8,6 @@ cdef enum:
     LONGEST_TOKEN = 60  # that a message quotes
 
 
-@cython.final
 cdef class Batch:
     """A batch holds rows before n-grams, interactions and masking, so it suits any model."""
 
@@ -43,7 +40,6 @@ cdef class Batch:
             self.tags.append(b"...", 3)
         row.role, row.fault, row.column = BAD, fault, column
         self.close_row(row)
-        return 0
 
     cdef int reserve(self, size_t times) except -1 nogil:
         """Make room for so many times as much again, to spare the copies of growing by steps."""
@@ -51,14 +47,12 @@ cdef class Batch:
         self.spans.room(times * self.spans.size)
         self.hashes.room(times * self.hashes.size)
         self.values.room(times * self.values.size)
-        return 0
 
     def __len__(self):
         return self.size()
 
     def place(self, uint32_t source, uint64_t lines_before):
         """Say where the batch lies, which is not known while it is parsed ahead of others."""
-        cdef size_t index
         for index in range(self.size()):
             self.row(index).source = source
             self.row(index).line += lines_before
@@ -98,9 +92,6 @@ cdef class Batch:
         """The costly half of `fingerprint`, which any thread may do ahead of time."""
         cdef const uint32_t* hashes = <uint32_t*>self.hashes.data
         cdef const uint32_t* value_bits = <uint32_t*>self.values.data
-        cdef const Row* row
-        cdef uint64_t digest
-        cdef size_t index, at
         self.digests = Buffer()
         cdef uint64_t* digests = <uint64_t*>self.digests.extend(self.size() * sizeof(uint64_t))
         with nogil:
@@ -115,8 +106,6 @@ cdef class Batch:
 
     def fingerprint(self, size_t start, size_t stop, uint64_t digest):
         """Carry a digest of the input on over some rows. It does not depend on batch sizes."""
-        cdef const Row* row
-        cdef size_t index
         if self.digests is None:
             self.digest_rows()
         for index in range(start, min(stop, self.size())):

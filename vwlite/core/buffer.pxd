@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
@@ -21,7 +20,6 @@ cdef enum:
     SLACK = 64  # bytes past the capacity that may be touched, so that vector loops need no tail
 
 
-@cython.final
 cdef class Buffer:
     cdef uint8_t* data
     cdef size_t size
@@ -44,4 +42,3 @@ cdef class Buffer:
     cdef inline int append(self, const void* source, size_t count) except -1 nogil:
         if count:
             memcpy(self.extend(count), source, count)
-        return 0

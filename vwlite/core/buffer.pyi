@@ -1,8 +1,7 @@
-from typing import final, type_check_only
+from typing import type_check_only
 
 from _typeshed import ReadableBuffer
 
-@final
 class Buffer:
     def __init__(self, content: ReadableBuffer | None = None) -> None: ...
     def add(self, content: ReadableBuffer) -> None: ...

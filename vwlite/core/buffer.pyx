@@ -1,11 +1,9 @@
 """Growable memory that compiled code fills without the GIL and Python sees as bytes."""
 
-cimport cython
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdlib cimport free, realloc
 
 
-@cython.final
 cdef class Buffer:
     """Growing moves the bytes, so no view of a buffer may be held while it grows."""
 
@@ -25,7 +23,6 @@ cdef class Buffer:
             prefer_huge_pages(grown, capacity + SLACK)
         self.data = <uint8_t*>grown
         self.capacity = capacity
-        return 0
 
     def add(self, content):
         """Append any bytes-like object."""

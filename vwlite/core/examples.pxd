@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport uint32_t
 
 from vwlite.core.batch cimport Batch, Fault
@@ -12,7 +11,6 @@ cdef struct Extent:
     Fault oversized  # the limit that the row passes, if any; it is then left empty
 
 
-@cython.final
 cdef class Examples:
     cdef readonly Batch batch
     cdef readonly size_t start

@@ -1,8 +1,5 @@
-from typing import final
-
 from vwlite.core.batch import Batch
 
-@final
 class Examples:
     batch: Batch
     start: int

@@ -1,9 +1,6 @@
 """Some rows of a batch, expanded to the (slot, value) pairs that a rule learns from."""
 
-cimport cython
 
-
-@cython.final
 cdef class Examples:
     """These are rows `start` to `stop` of `batch`. Interactions can multiply a batch's size many
     times over, so it may take several of these to cover one."""

@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport uint32_t
 
 from vwlite.core.bytes cimport prefetch
@@ -10,7 +9,6 @@ cdef enum:
     LARGEST_ENTRY = 16  # words
 
 
-@cython.final
 cdef class HashTable:
     cdef Pages memory
     cdef uint32_t* words
@@ -45,7 +43,7 @@ cdef class HashTable:
     cdef inline uint32_t search(self, uint32_t key) noexcept nogil:
         """Return the key's entry, or the empty one that it would take, or else the last. The steps
         are XORed in, so the first few stay on the home's cache line."""
-        cdef uint32_t found, at, step, home = self.home_of(key)
+        cdef uint32_t step, home = self.home_of(key)
         for step in range(LONGEST_SEARCH):
             at = home ^ step
             found = self.entry(at)[self.key_word]

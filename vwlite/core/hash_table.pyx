@@ -6,7 +6,6 @@ by the golden ratio, which spreads consecutive keys best. Keys can be chosen to 
 known multiplier, so the table draws a random one as soon as a search runs too long.
 """
 
-cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
@@ -24,7 +23,6 @@ cdef enum:
     MOST_BITS = 30  # so that twice an entry's number fits 32 bits
 
 
-@cython.final
 cdef class HashTable:
     cdef int start(self, int entry_words, int key_word, const void* blank, size_t size) except -1:
         """Set the layout of an entry. A blank one starts with these bytes, and goes on in zeros."""
@@ -60,7 +58,6 @@ cdef class HashTable:
                 if not rehashes:
                     break
         self.rebuilds += 1
-        return 0
 
     cdef bint move_in(self, Pages old, bint discards) noexcept nogil:
         """Fill the table from its old memory, and return False if a search runs too long.
@@ -68,9 +65,7 @@ cdef class HashTable:
         A search stays within a group of entries, and doubling splits each group in two, so it
         cannot fail. The old pages can then be discarded as the new ones fill, to lower the peak.
         """
-        cdef size_t at, offset = 0, size = self.entry_words * sizeof(uint32_t)
-        cdef const uint32_t* entries
-        cdef const uint32_t* entry
+        cdef size_t offset = 0, size = self.entry_words * sizeof(uint32_t)
         cdef uint64_t occupied
         cdef bint is_zero = True
         for at in range(<size_t>self.entry_words):
@@ -95,7 +90,6 @@ cdef class HashTable:
 
 
 cdef inline void copy_entry(uint32_t* target, const uint32_t* source, int words) noexcept nogil:
-    cdef int at
     if words == 2:
         memcpy(target, source, 8)
     else:

@@ -1,8 +1,6 @@
-cimport cython
 from libc.stdint cimport uint8_t
 
 
-@cython.final
 cdef class Pages:
     cdef uint8_t* data
     cdef size_t size

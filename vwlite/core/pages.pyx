@@ -2,7 +2,6 @@
 
 import threading
 
-cimport cython
 from posix.mman cimport (
     MADV_DONTNEED, MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE, madvise, mmap,
     munmap,
@@ -18,7 +17,6 @@ cdef enum:
     BYTES_PER_THREAD = 16 << 20
 
 
-@cython.final
 cdef class Pages:
     """A large table lies on huge pages, where there are any. A small one does not, since it would
     fill a whole one, and a sweep can have a thousand tables."""
@@ -53,7 +51,7 @@ cdef class Pages:
             thread.join()
 
     def _touch(self, size_t part, size_t parts):
-        cdef size_t page, pages = self.size // PAGE
+        cdef size_t pages = self.size // PAGE
         with nogil:
             for page in range(pages * part // parts, pages * (part + 1) // parts):
                 self.data[page * PAGE] = 0

@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.buffer cimport Buffer
@@ -19,7 +18,6 @@ cdef struct Prediction:
     uint8_t zero_is_last  # class 0 stands in the last position, in place of class K
 
 
-@cython.final
 cdef class Predictions:
     cdef readonly Examples examples
     cdef size_t classes

@@ -1,6 +1,5 @@
 """What a task made of some examples, for writers and metrics to read."""
 
-cimport cython
 from libc.string cimport memset
 
 
@@ -10,7 +9,6 @@ cdef Buffer zeros(size_t size):
     return buffer
 
 
-@cython.final
 cdef class Predictions:
     """Predictions are indexed by the rows of the batch, like the examples."""
 

@@ -1,11 +1,9 @@
-cimport cython
 from libc.stdint cimport uint32_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.hash_table cimport HashTable
 
 
-@cython.final
 cdef class SlotIndex:
     cdef HashTable numbers  # an entry is a number and its key
     cdef Buffer keys  # uint32, in the order added: key number n is at n - 1

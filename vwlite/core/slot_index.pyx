@@ -1,9 +1,6 @@
 """An index that numbers 32-bit keys 1, 2, 3, ... in the order in which they are added."""
 
-cimport cython
 
-
-@cython.final
 cdef class SlotIndex:
     def __cinit__(self):
         self.keys, self.numbers = Buffer(), HashTable()

@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -20,7 +19,6 @@ cdef enum Layout:
     PACKED  # rows of cells end to end, behind an index; row 0 stands in for every absent row
 
 
-@cython.final
 cdef class WeightTable:
     cdef readonly int bits
     cdef readonly int output_bits  # a feature has a row of 2**output_bits adjacent slots
@@ -68,10 +66,10 @@ cdef inline uint64_t used_cells(WeightTable table, size_t first) noexcept nogil:
     Bits are compared, two fields at a time, since a rule may keep a whole number in a field.
     """
     cdef size_t step = table.stride << table.key_bits
-    cdef int at, pair, pairs = table.stride // 2
+    cdef int pairs = table.stride // 2
     cdef const float* cell = table.entry(first)
     cdef uint64_t[4] blank, kept
-    cdef uint64_t different, used = 0
+    cdef uint64_t used = 0
     memcpy(blank, table.blank, sizeof(blank))
     memset(kept, 0, sizeof(kept))
     memset(kept, 0xff, table.width * sizeof(float))

@@ -1,9 +1,7 @@
 from collections.abc import Sequence
-from typing import final
 
 from vwlite.core.buffer import Buffer
 
-@final
 class WeightTable:
     bits: int
     output_bits: int

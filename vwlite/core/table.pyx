@@ -1,6 +1,5 @@
 """The weight table: 2**bits cells of float32. It knows nothing of what a rule keeps in them."""
 
-cimport cython
 from libc.math cimport isfinite
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
@@ -15,7 +14,6 @@ cdef enum:
     PREFETCH_DISTANCE = 48
 
 
-@cython.final
 cdef class WeightTable:
     """A table starts sparse, and turns dense when enough slots are in use. Memory and saving thus
     cost what the job needs, whatever `-b` is, and `--sparse_weights` only has to forbid the change.
@@ -84,7 +82,7 @@ cdef class WeightTable:
 
     cdef uint32_t sparse_place(self, uint32_t slot, bint create) except? 0 nogil:
         """Search a sparse table for a slot. With `create`, cells may move."""
-        cdef uint32_t at, row = slot >> self.output_bits
+        cdef uint32_t row = slot >> self.output_bits
         if self.layout == KEYED:
             at = self.keyed.add(slot) if create else self.keyed.search(slot)
             if self.cells != <float*>self.keyed.words:
@@ -97,7 +95,6 @@ cdef class WeightTable:
 
     cdef int follow_storage(self) except -1 nogil:
         """Catch up with a hash table that has moved, or an index that has numbered new rows."""
-        cdef size_t count
         if self.layout == KEYED:
             self.cells, self.cell_count = <float*>self.keyed.words, self.keyed.size << self.key_bits
         elif self.layout == PACKED:
@@ -107,7 +104,6 @@ cdef class WeightTable:
             self.fill_blank(<float*>self.packed.extend(count * self.stride * sizeof(float)), count)
             self.cells = <float*>self.packed.data
             self.cell_count += count
-        return 0
 
     cdef void set_blank_weight(self, float weight) noexcept nogil:
         """Change the weight of the cells that are yet to be made."""
@@ -116,17 +112,15 @@ cdef class WeightTable:
             memcpy(self.keyed.blank, &weight, sizeof(float))
 
     cdef void fill_blank(self, float* cells, size_t count) noexcept nogil:
-        cdef size_t at
         for at in range(count):
             memcpy(cells + at * self.stride, self.blank, self.stride * sizeof(float))
 
     def read(self, Buffer slots):
         """Return the kept fields of each slot's cell, end to end."""
         cdef const uint32_t* wanted = <uint32_t*>slots.data
-        cdef size_t at, field, count = slots.size // sizeof(uint32_t), width = self.width
+        cdef size_t count = slots.size // sizeof(uint32_t), width = self.width
         cdef Buffer fields = Buffer()
         cdef float* out = <float*>fields.extend(count * width * sizeof(float))
-        cdef const float* cell
         with nogil:
             for at in range(count):
                 prefetch_cells(self, wanted + at, count - at)
@@ -139,9 +133,8 @@ cdef class WeightTable:
         """Reverse `read`. Cells with fewer fields than the table keeps fill the first."""
         cdef const uint32_t* wanted = <uint32_t*>slots.data
         cdef const float* source = <float*>fields.data
-        cdef size_t at, field, count = slots.size // sizeof(uint32_t)
+        cdef size_t count = slots.size // sizeof(uint32_t)
         cdef size_t width = fields.size // slots.size if count else 0
-        cdef float* cell
         if width > <size_t>self.width:
             raise ValueError("its cells are too wide for its learner")
         with nogil:
@@ -215,8 +208,6 @@ cdef WeightTable move_out(WeightTable table):
 
 
 cdef int copy_cells(WeightTable sparse, WeightTable table) except -1:
-    cdef size_t word, at
-    cdef uint64_t used
     with nogil:
         for word in range((sparse.entry_count() + 63) // 64):
             used = used_cells(sparse, 64 * word)
@@ -228,11 +219,9 @@ cdef int copy_cells(WeightTable sparse, WeightTable table) except -1:
                     table.width * sizeof(float),
                 )
                 used &= used - 1
-    return 0
 
 
 def all_finite(Buffer floats):
-    cdef size_t at
     cdef bint finite = True
     for at in range(floats.size // sizeof(float)):
         finite &= isfinite((<float*>floats.data)[at]) != 0

@@ -1,6 +1,5 @@
 """Listing the slots of a table that are not blank."""
 
-cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memset
 
@@ -16,8 +15,7 @@ cdef enum:
 cdef void sort_slots(uint32_t* slots, uint32_t* spare, size_t count) noexcept nogil:
     """Sort by each byte in turn, from the lowest. The four rounds end where they began."""
     cdef size_t[257] starts
-    cdef size_t at
-    cdef int byte, shift
+    cdef int byte
     for shift in range(0, 32, 8):
         memset(starts, 0, sizeof(starts))
         for at in range(count):
@@ -31,7 +29,6 @@ cdef void sort_slots(uint32_t* slots, uint32_t* spare, size_t count) noexcept no
         slots, spare = spare, slots
 
 
-@cython.final
 cdef class UsedSlots:
     """Iterating yields the slots in ascending order, in Buffers of uint32."""
 
@@ -50,17 +47,13 @@ cdef class UsedSlots:
                 self.collect(table)
 
     cdef int mark(self, WeightTable table) except -1 nogil:
-        cdef size_t word, words = (table.cell_count + 63) // 64
+        cdef size_t words = (table.cell_count + 63) // 64
         cdef uint64_t* bitmap = <uint64_t*>self.bitmap.extend(words * sizeof(uint64_t))
         for word in range(words):
             bitmap[word] = used_cells(table, 64 * word)
             self.count += count_ones(bitmap[word])
-        return 0
 
     cdef int collect(self, WeightTable table) except -1 nogil:
-        cdef size_t word
-        cdef uint64_t used
-        cdef uint32_t* slots
         for word in range((table.entry_count() + 63) // 64):
             used = used_cells(table, 64 * word)
             slots = <uint32_t*>self.listed.extend(count_ones(used) * sizeof(uint32_t))
@@ -70,7 +63,6 @@ cdef class UsedSlots:
         self.count = self.listed.size // sizeof(uint32_t)
         cdef uint32_t* spare = <uint32_t*>self.listed.room(self.listed.size)
         sort_slots(<uint32_t*>self.listed.data, spare, self.count)
-        return 0
 
     def __len__(self):
         return self.count
@@ -90,7 +82,6 @@ cdef class UsedSlots:
     cdef size_t list_marked(self, size_t word, Buffer chunk) except? 0:
         cdef uint32_t* slots = <uint32_t*>chunk.room((CHUNK + 64) * sizeof(uint32_t))
         cdef size_t count = 0
-        cdef uint64_t used
         while word < self.bitmap.size // sizeof(uint64_t) and count < CHUNK:
             used = (<uint64_t*>self.bitmap.data)[word]
             while used:

@@ -31,7 +31,7 @@ cdef inline bint continues_outer_loop(const Interaction* interaction, int depth)
 
 cdef inline double count_products(const Interaction* interaction) noexcept nogil:
     cdef double count = interaction.operands[interaction.factors[0]].count
-    cdef int depth, repeats = 0
+    cdef int repeats = 0
     for depth in range(1, interaction.order):
         repeats = repeats + 1 if continues_outer_loop(interaction, depth) else 0
         count *= interaction.operands[interaction.factors[depth]].count + repeats
@@ -61,9 +61,6 @@ cdef inline const uint16_t* append_pairs(
     """Append the products of a list of interactions as far as they are pairs, which need no
     recursion, and return the first that is not."""
     cdef FeatureSlice out = end_of_example[0]  # a local copy stays in registers
-    cdef const FeatureSlice* outer
-    cdef const FeatureSlice* inner
-    cdef size_t at
     while entry < end and entry[0] == 2:
         outer, inner = operands + entry[1], operands + entry[2]
         entry += 3
@@ -88,9 +85,8 @@ cdef inline int append_products(
     """Run the nested loops from `depth` inward; `hash` and `value` are the outer loops' product."""
     cdef const FeatureSlice* operand = interaction.operands + interaction.factors[depth]
     cdef bint continues = depth and continues_outer_loop(interaction, depth)
-    cdef size_t at, first = outer_position if continues else 0
+    cdef size_t first = outer_position if continues else 0
     cdef bint innermost = depth == interaction.order - 1
-    cdef uint32_t folded
     if innermost and lineage is None:
         append_multiples(out, hash, value, operand, first)
         return 0
@@ -106,4 +102,3 @@ cdef inline int append_products(
             append_products(
                 out, interaction, depth + 1, at, folded, value * operand.values[at], lineage
             )
-    return 0

@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.batch cimport Batch
@@ -12,7 +11,6 @@ cdef enum:
     OPERANDS = 512  # the groups, then the namespaces of --cross
 
 
-@cython.final
 cdef class Expander:
     cdef readonly object plan
     cdef int bits

@@ -1,11 +1,9 @@
 from collections.abc import Iterator
-from typing import final
 
 from vwlite.core.batch import Batch
 from vwlite.core.examples import Examples
 from vwlite.features.plan import FeaturePlan
 
-@final
 class Expander:
     plan: FeaturePlan
     def __init__(self, plan: FeaturePlan) -> None: ...

@@ -1,6 +1,5 @@
 """From a batch's rows to examples: features in VW's visiting order, crossed and masked."""
 
-cimport cython
 from libc.stdint cimport uint16_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -31,7 +30,6 @@ cdef enum:
     SMALL_EXAMPLE = 1 << 12  # features that can be given room without counting them
 
 
-@cython.final
 cdef class Expander:
     """An expander applies one FeaturePlan, on any number of threads at once."""
 
@@ -79,7 +77,7 @@ cdef class Expander:
         """Return a list that serves all of the batch's rows, or None if each needs its own."""
         cdef const Span* spans = <Span*>batch.spans.data
         cdef uint8_t[GROUPS] present, listed
-        cdef size_t at, count = 0
+        cdef size_t count = 0
         cdef uint32_t most_spans = 0
         memset(present, 0, GROUPS)
         with nogil:
@@ -98,12 +96,12 @@ cdef class Expander:
 cdef bint view_in_place(Expander expander, Examples examples, size_t stop) except -1 nogil:
     """Make examples of rows that need no expansion, without copying them. Return False if some
     row does need it, because a group's features are scattered over it."""
-    cdef size_t at, rows = stop - examples.start
+    cdef size_t rows = stop - examples.start
     cdef Extent* extents = <Extent*>examples.extents.room(rows * sizeof(Extent))
     cdef const Row* row = examples.batch.row(examples.start)
     if rows == 0 or not examples.batch.has_constant_after(row):
         return False
-    cdef uint32_t count, first = row.first_feature
+    cdef uint32_t first = row.first_feature
     for at in range(rows):
         count = row.feature_count + expander.constant
         if count > MAX_FEATURES or may_be_scattered(<Span*>examples.batch.spans.data, row):
@@ -120,8 +118,8 @@ cdef bint view_in_place(Expander expander, Examples examples, size_t stop) excep
 
 cdef inline bint may_be_scattered(const Span* spans, const Row* row) noexcept nogil:
     """Groups are told apart by their low six bits, which differ for all letters."""
-    cdef uint64_t group, seen = 0, repeated = 0
-    cdef uint32_t at, last_byte = GROUPS
+    cdef uint64_t seen = 0, repeated = 0
+    cdef uint32_t last_byte = GROUPS
     for at in range(row.first_span, row.first_span + row.span_count):
         group = <uint64_t>(spans[at].group != last_byte) << (spans[at].group & 63)
         repeated |= seen & group
@@ -139,7 +137,6 @@ cdef int mask_slots(Expander expander, Examples examples, const uint32_t* hashes
         store_words(slots + at, load_words(hashes + at) << output_bits & mask)
         at += LANES
     memset(slots + count, 0, LOOKAHEAD * sizeof(uint32_t))
-    return 0
 
 
 cdef inline void append_slice(
@@ -154,7 +151,6 @@ cdef inline void append_slice(
     out.count += count
 
 
-@cython.final
 cdef class Expansion:
     """This is the scratch state of one call to `expand`."""
 
@@ -191,10 +187,7 @@ cdef class Expansion:
 
     cdef int add_rows(self, size_t stop, size_t budget) except -1 nogil:
         cdef size_t expected = self.batch.feature_count() + self.batch.size()
-        cdef Extent* extent
-        cdef const Row* row
         cdef FeatureSlice out
-        cdef int at
         expected += self.batch.size() * (self.interactions_end - self.interactions) // 3
         self.make_room_for(&out, min(expected, <size_t>PIECE) + LOOKAHEAD)
         while self.examples.stop < stop and self.examples.slots.size // sizeof(uint32_t) < budget:
@@ -209,14 +202,11 @@ cdef class Expansion:
                     self.operands[self.order[at]].count = 0
             self.examples.stop += 1
         self.examples.slots.room(LOOKAHEAD * sizeof(uint32_t))
-        return 0
 
     cdef Fault add_row(self, const Row* row, Extent* extent) except? TOO_MANY_FEATURES nogil:
         """Add linear features, the constant, then interactions, or return the limit they pass."""
         cdef bint in_place = self.find_groups(row) and not self.expander.rearranges
         cdef size_t linear = row.feature_count
-        cdef const FeatureSlice* group
-        cdef int at
         if self.by_row is not None:
             if not self.by_row.list_for(self.order, self.group_count):
                 return TOO_MANY_INTERACTIONS
@@ -275,13 +265,11 @@ cdef class Expansion:
         self.append_constant(&out)
         append_listed_pairs(&out, &self.template, hashes, self.values_of(row))
         self.keep(&out, extent)
-        return 0
 
     cdef inline int make_room_for(self, FeatureSlice* out, size_t count) except -1 nogil:
         out.hashes = <uint32_t*>self.examples.slots.room(count * sizeof(uint32_t))
         out.values = <float*>self.examples.expanded_values.room(count * sizeof(float))
         out.count = 0
-        return 0
 
     cdef inline void append_constant(self, FeatureSlice* out) noexcept nogil:
         if self.expander.constant:
@@ -322,7 +310,7 @@ cdef class Expansion:
     cdef bint gather(self, const Row* row) except -1 nogil:
         """Copy each operand's features together, then its n-grams. False if they are too many."""
         cdef const Span* spans = <Span*>self.batch.spans.data + row.first_span
-        cdef int at, operand, operand_count = self.group_count + self.expander.namespace_count
+        cdef int operand, operand_count = self.group_count + self.expander.namespace_count
         cdef size_t span, first = 0
         self.count_namespaces(row)
         if not self.make_room(operand_count):
@@ -357,7 +345,6 @@ cdef class Expansion:
 
     cdef void count_namespaces(self, const Row* row) noexcept nogil:
         cdef const Span* spans = <Span*>self.batch.spans.data + row.first_span
-        cdef int operand
         cdef size_t span
         for operand in range(GROUPS, GROUPS + self.expander.namespace_count):
             self.order[self.group_count + operand - GROUPS] = operand
@@ -375,7 +362,7 @@ cdef class Expansion:
         """Give each counted operand an empty run in `gathered`, long enough for its n-grams."""
         cdef double[OPERANDS] sizes
         cdef double total = 0
-        cdef int at, operand, group
+        cdef int operand, group
         for at in range(operand_count):
             operand = self.order[at]
             if operand < GROUPS:
@@ -399,7 +386,6 @@ cdef class Expansion:
         """Return a quick bound on `count_crossed`."""
         cdef size_t longest = 0
         cdef double bound = self.interactions_end - self.interactions
-        cdef int at
         if bound <= 3 * self.group_count:  # few enough to count as quickly
             return self.count_crossed()
         for at in range(self.group_count + self.expander.namespace_count):
@@ -434,4 +420,3 @@ cdef class Expansion:
             if count_products(&interaction):
                 append_products(out, &interaction, 0, 0, 0, 1, self.lineage)
             entry += 1 + entry[0]
-        return 0

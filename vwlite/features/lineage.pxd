@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport uint32_t
 
 from vwlite.core.batch cimport Batch
@@ -9,7 +8,6 @@ cdef enum:
     CONSTANT_ID = 0x7fffffff
 
 
-@cython.final
 cdef class Lineage:
     cdef Batch batch
     cdef Buffer originals  # uint32: 0, 1, 2, ..., the ids of the batch's own features

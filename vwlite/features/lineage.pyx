@@ -1,7 +1,6 @@
 """Names for derived features. An expansion that joins ids here, where it would fold hashes, ends
 with each feature's id in the place of its slot. A name is spelt out only when it is wanted."""
 
-cimport cython
 from libc.stdint cimport uint8_t
 from libc.string cimport memchr, memset
 
@@ -14,11 +13,9 @@ cdef struct Join:
     char mark
 
 
-@cython.final
 cdef class Lineage:
     def __cinit__(self, Batch batch not None):
         cdef const Span* spans = <Span*>batch.spans.data
-        cdef size_t at
         if batch.name_ends.size != batch.hashes.size:
             raise ValueError("the batch was read without names")
         self.batch = batch
@@ -56,7 +53,6 @@ cdef class Lineage:
         cdef const uint32_t* ends = <uint32_t*>self.batch.name_ends.data
         cdef const uint8_t* name = self.batch.names.data + (ends[feature - 1] if feature else 0)
         cdef const uint8_t* end = self.batch.names.data + ends[feature]
-        cdef const uint8_t* caret
         if bare and self.in_namespace.data[feature]:
             caret = <uint8_t*>memchr(name, c"^", end - name)
             name = caret + 1 if caret else name

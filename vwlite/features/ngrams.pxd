@@ -8,7 +8,7 @@ from vwlite.features.feature_slice cimport MAX_ORDER, FeatureSlice
 
 cdef inline double count_ngrams(size_t features, size_t longest, size_t skips) noexcept nogil:
     cdef double total = 0, gap_tuples
-    cdef size_t length, skipped
+    cdef size_t skipped
     for length in range(2, longest + 1):
         gap_tuples = 1  # the ways to spread `skipped` over length - 1 gaps
         for skipped in range(skips + 1):
@@ -22,10 +22,9 @@ cdef inline int append_ngrams(
     FeatureSlice* run, size_t longest, size_t skips, Lineage lineage
 ) except -1 nogil:
     """Append the slice's n-grams to it. It must have room for them."""
-    cdef size_t originals = run.count, length, skipped, first, at
+    cdef size_t originals = run.count, skipped
     cdef size_t[MAX_ORDER] gaps
     cdef uint32_t folded
-    cdef const uint32_t* word
     for length in range(2, min(longest, originals) + 1):
         for at in range(length - 1):
             gaps[at] = 0
@@ -44,12 +43,10 @@ cdef inline int append_ngrams(
                 run.count += 1
             if not next_gaps(gaps, length - 1, &skipped, min(skips, originals - length)):
                 break
-    return 0
 
 
 cdef inline bint next_gaps(size_t* gaps, size_t count, size_t* total, size_t most) noexcept nogil:
     """Step to the next tuple, in lexicographic order, whose sum is at most `most`."""
-    cdef size_t at
     for at in reversed(range(count)):
         if total[0] < most:
             gaps[at] += 1

@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport uint8_t, uint16_t
 
 from vwlite.core.buffer cimport Buffer
@@ -8,7 +7,6 @@ cdef enum:
     GROUPS = 256
 
 
-@cython.final
 cdef class RowInteractions:
     cdef object plan
     cdef uint8_t only_wild[GROUPS]  # the groups that a wildcard covers and no pattern names

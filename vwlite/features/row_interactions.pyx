@@ -5,11 +5,9 @@ replaced by the least *stand-in* that keeps the order, so that rows with differe
 plan for the same few lists.
 """
 
-cimport cython
 from libc.string cimport memcmp, memcpy, memset
 
 
-@cython.final
 cdef class RowInteractions:
     def __cinit__(self, plan):
         self.plan = plan
@@ -20,7 +18,7 @@ cdef class RowInteractions:
     cdef bint list_for(self, const uint16_t* groups, int count) except -1 nogil:
         """Fill `entries` for a row with these groups. Return False if they pass the limit."""
         cdef uint8_t[GROUPS] present, stand_ins, group_of
-        cdef int at, group, spare = 0, listed = 0
+        cdef int spare = 0, listed = 0
         memset(present, 0, GROUPS)
         for at in range(count):
             present[groups[at]] = True
@@ -50,10 +48,8 @@ cdef int translate(Buffer generic, const uint8_t* group_of, Buffer entries) exce
     entries.size = 0
     entries.append(generic.data, generic.size)
     cdef uint16_t* entry = <uint16_t*>entries.data
-    cdef int at
     while entry < <uint16_t*>(entries.data + entries.size):
         for at in range(1, 1 + entry[0]):
             if entry[at] < GROUPS:  # else it is a namespace of --cross
                 entry[at] = group_of[entry[at]]
         entry += 1 + entry[0]
-    return 0

@@ -36,9 +36,6 @@ cdef inline void list_pairs(
     const uint16_t* entry, const uint16_t* end, bint permutations,
 ) noexcept nogil:
     """List what `append_pairs` would multiply, which must fit. The row starts at `hashes`."""
-    cdef const FeatureSlice* outer
-    cdef const FeatureSlice* inner
-    cdef size_t left, right
     template.count = 0
     while entry < end:
         outer, inner = operands + entry[1], operands + entry[2]
@@ -55,7 +52,7 @@ cdef inline void append_listed_pairs(
 ) noexcept nogil:
     cdef uint32_t* out_hashes = out.hashes + out.count
     cdef float* out_values = out.values + out.count
-    cdef size_t at, left, right, count = template.count
+    cdef size_t left, right, count = template.count
     for at in range(count):
         left, right = template.pairs[at][0], template.pairs[at][1]
         out_hashes[at] = hashes[left] * FNV_PRIME ^ hashes[right]

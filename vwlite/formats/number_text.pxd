@@ -20,7 +20,7 @@ cdef inline uint64_t nearest_whole(double x) noexcept nogil:
 
 cdef inline char* put_whole(char* out, uint64_t number) noexcept nogil:
     cdef char[20] reverse
-    cdef int at, count = 0
+    cdef int count = 0
     while number or count == 0:
         reverse[count] = c"0" + number % 10
         number //= 10
@@ -31,7 +31,6 @@ cdef inline char* put_whole(char* out, uint64_t number) noexcept nogil:
 
 
 cdef inline char* put_fraction(char* out, uint64_t number, int digits) noexcept nogil:
-    cdef int at
     out[0] = c"."
     for at in range(digits):
         out[digits - at] = c"0" + number % 10
@@ -81,11 +80,9 @@ cdef inline char* put_general(char* out, float x) noexcept nogil:
 cdef inline int append_whole(Buffer out, uint64_t number) except -1 nogil:
     cdef char* at = <char*>out.room(NUMBER_ROOM)
     out.size += put_whole(at, number) - at
-    return 0
 
 
 cdef inline int append_general(Buffer out, char separator, float x) except -1 nogil:
     cdef char* at = <char*>out.room(1 + NUMBER_ROOM)
     at[0] = separator
     out.size += put_general(at + 1, x) - at
-    return 0

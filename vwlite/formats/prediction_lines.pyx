@@ -4,7 +4,7 @@ import os
 
 from libc.stdint cimport uint8_t, uint32_t
 
-from vwlite.core.batch cimport BAD, SAVE_COMMAND, Batch, Row
+from vwlite.core.batch cimport BAD, SAVE_COMMAND, Batch
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.predictions cimport Prediction, Predictions
 from vwlite.formats.number_text cimport (
@@ -45,8 +45,6 @@ cdef class PredictionLines:
     def format(self, Predictions predictions not None, size_t start, size_t stop):
         cdef Batch batch = predictions.examples.batch
         cdef Buffer out = Buffer()
-        cdef const Row* source
-        cdef size_t row
         predictions.examples.check_rows(start, stop)
         with nogil:
             out.room((stop - start) * 12)
@@ -97,7 +95,6 @@ cdef class ScoreLines(PredictionLines):
         else:
             at = put_prediction(at, prediction.raw if self.raw else prediction.output)
         out.size = <uint8_t*>at - out.data
-        return 0
 
 
 cdef class ClassLines(PredictionLines):
@@ -126,4 +123,3 @@ cdef class ClassLines(PredictionLines):
                 out.extend(1)[0] = c" "
             self.put_class(out, position, rank + self.first_label - rotation)
             append_general(out, c":", numbers[position])
-        return 0

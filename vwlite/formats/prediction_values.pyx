@@ -24,7 +24,7 @@ cdef class PredictionValues:
 
     def add(self, Predictions predictions not None, size_t start, size_t stop):
         cdef Batch batch = predictions.examples.batch
-        cdef size_t row, end
+        cdef size_t end
         predictions.examples.check_rows(start, stop)
         for row in range(start, stop):
             end = batch.row(row).line * self.width  # lines count from 1
@@ -56,7 +56,7 @@ cdef class ClassValues(PredictionValues):
         self.width = config.outputs if config.scores or config.probabilities else 1
 
     cdef void put(self, float* out, Predictions predictions, size_t row) noexcept:
-        cdef size_t at, rotation = predictions.of(row).zero_is_last
+        cdef size_t rotation = predictions.of(row).zero_is_last
         if self.width == 1:
             out[0] = predictions.of(row).output
         else:
@@ -90,9 +90,8 @@ cdef class UnlinkedScores(PredictionValues):
 
 cdef inline int pad(Buffer values, size_t count) except -1:
     """Append NaN until there are `count` numbers."""
-    cdef size_t at, first = values.size // sizeof(float)
+    cdef size_t first = values.size // sizeof(float)
     if count > first:
         values.extend((count - first) * sizeof(float))
         for at in range(first, count):
             (<float*>values.data)[at] = NAN
-    return 0

@@ -1,12 +1,9 @@
-from typing import final
-
 from vwlite.core.files import Output
 from vwlite.core.predictions import Predictions
 from vwlite.formats.prediction_lines import PredictionLines
 from vwlite.options.config import Config
 from vwlite.tasks.task import Task
 
-@final
 class Audit:
     def __init__(
         self, config: Config, task: Task, output: Output, echoes: list[PredictionLines]

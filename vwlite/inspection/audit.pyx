@@ -1,6 +1,5 @@
 """--audit, in VW's layout: each score, and under it the features and weights that made it."""
 
-cimport cython
 from libc.math cimport fabsf
 from libc.stdint cimport uint32_t
 from libc.stdlib cimport qsort
@@ -37,7 +36,6 @@ cdef int by_falling_size(const void* first, const void* second) noexcept nogil:
     return -1 if a.feature < b.feature else 1
 
 
-@cython.final
 cdef class Audit:
     """Runs a task one example at a time, in order to see the weights between its updates."""
 
@@ -101,7 +99,6 @@ cdef class Audit:
         cdef size_t count = self.tracer.count
         cdef Term* terms = <Term*>self.terms.room(classes * count * sizeof(Term))
         cdef uint32_t at, position
-        cdef const float* cell
         cdef float weight
         for at in range(count):
             for position in range(classes):
@@ -116,13 +113,11 @@ cdef class Audit:
                     weight,
                     cell[SQUARES] if self.shows_squares else 0,
                 )
-        return 0
 
     cdef int put_example(self, Predictions predictions, size_t row) except -1:
         """Append an example's lines, with classes and their slots in the order of labels."""
-        cdef size_t at, count = self.tracer.count, classes = predictions.classes
+        cdef size_t count = self.tracer.count, classes = predictions.classes
         cdef uint32_t rank, position
-        cdef Term* terms
         for rank in range(classes):
             position = (rank + classes - predictions.of(row).zero_is_last) % classes
             self.put_score(
@@ -137,7 +132,6 @@ cdef class Audit:
                 if self.text.size >= WRITE_AT:
                     self.write()
             self.text.append(b"\n", 1)
-        return 0
 
     cdef int put_score(self, float score, Batch batch, size_t row) except -1:
         cdef const Row* source = batch.row(row)
@@ -157,7 +151,6 @@ cdef class Audit:
         append_general(self.text, c":", term.weight)
         if self.shows_squares:
             append_general(self.text, c"@", term.squares)
-        return 0
 
     cdef int write(self) except -1:
         text, self.text = self.text, Buffer()
@@ -167,4 +160,3 @@ cdef class Audit:
                 self.output.flush()
         except (OutputError, BrokenPipeError) as error:
             self.failure = error
-        return 0

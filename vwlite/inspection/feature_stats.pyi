@@ -1,11 +1,8 @@
-from typing import final
-
 from vwlite.core.batch import Batch
 from vwlite.core.table import WeightTable
 from vwlite.options.config import Config
 from vwlite.rules.rule import Rule
 
-@final
 class FeatureStats:
     is_exact: bool
     def __init__(

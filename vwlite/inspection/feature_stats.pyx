@@ -2,7 +2,6 @@
 
 import heapq
 
-cimport cython
 from libc.math cimport fabs, ilogb, sqrt
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 from libc.string cimport memcmp, memset
@@ -36,7 +35,6 @@ cdef struct Entry:
     uint32_t name_size
 
 
-@cython.final
 cdef class FeatureStats:
     """Counts exactly up to `capacity` slots, and then forgets the rarer half whenever full."""
 
@@ -57,8 +55,6 @@ cdef class FeatureStats:
         self.is_exact = True
 
     def add(self, Batch batch not None, size_t start, size_t stop):
-        cdef size_t row, at
-        cdef Entry* entry
         with nogil:
             for row in range(start, min(stop, batch.size())):
                 if batch.row(row).role >= SAVE_COMMAND:
@@ -85,7 +81,6 @@ cdef class FeatureStats:
 
     cdef bint was_learned(self, uint32_t slot) except -1 nogil:
         cdef uint32_t position
-        cdef const float* cell
         for position in range(self.classes):
             cell = self.finished.cell(slot + position, False)
             if memcmp(cell, self.finished.blank, self.finished.width * sizeof(float)):
@@ -111,7 +106,6 @@ cdef class FeatureStats:
             if entry.named != feature or entry.named_lead == 0:
                 self.rename(entry, at)
             entry.named, entry.named_lead = feature, entry.lead
-        return 0
 
     cdef int rename(self, Entry* entry, size_t at) except -1 nogil:
         if self.names.size > self.capacity * (LONGEST_NAME + 8):
@@ -125,14 +119,12 @@ cdef class FeatureStats:
                 self.names.size -= 1  # not within a UTF-8 character
             self.names.append(b"...", 3)
         entry.name_size = self.names.size - entry.name_start
-        return 0
 
     cdef int keep_commonest(self, size_t room) except -1:
         cdef Entry* entries = <Entry*>self.entries.data
         cdef Buffer keys = self.index.keys
-        cdef size_t at, count = self.index.count
+        cdef size_t count = self.index.count
         cdef size_t[LEVELS] quotas
-        cdef int level
         memset(quotas, 0, sizeof(quotas))
         for at in range(count):
             quotas[ilogb(entries[at].examples | 1)] += 1
@@ -153,18 +145,14 @@ cdef class FeatureStats:
     cdef int drop_old_names(self) except -1:
         cdef Entry* entries = <Entry*>self.entries.data
         cdef Buffer old = self.names
-        cdef size_t at
         self.names = Buffer()
         for at in range(self.index.count):
             self.names.append(old.data + entries[at].name_start, entries[at].name_size)
             entries[at].name_start = self.names.size - entries[at].name_size
-        return 0
 
     def strongest(self, Rule rule not None, size_t wanted):
         """Return (name, weight, examples, effect, class position, is shared), largest first."""
-        cdef const Entry* entry
-        cdef size_t at
-        cdef uint32_t slot, position = 0
+        cdef uint32_t position = 0
         cdef double size, effect, least = 0
         best = []
         for at in range(self.index.count):

@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport uint32_t
 
 from vwlite.core.buffer cimport Buffer
@@ -6,7 +5,6 @@ from vwlite.core.slot_index cimport SlotIndex
 from vwlite.inspection.tracer cimport Tracer
 
 
-@cython.final
 cdef class SlotNames:
     cdef Tracer tracer
     cdef SlotIndex index

@@ -1,11 +1,8 @@
 """The name of the first feature to hit each slot, for --invert_hash."""
 
-cimport cython
-
 from vwlite.core.batch cimport SAVE_COMMAND, Batch
 
 
-@cython.final
 cdef class SlotNames:
     """Keeps one name for all the slots that a feature has, one for each output."""
 
@@ -16,7 +13,6 @@ cdef class SlotNames:
 
     def add(self, Batch batch not None, size_t start, size_t stop):
         cdef Tracer tracer = self.tracer
-        cdef size_t row, at
         with nogil:
             for row in range(start, min(stop, batch.size())):
                 if batch.row(row).role >= SAVE_COMMAND:

@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport uint32_t
 
 from vwlite.core.batch cimport Batch
@@ -8,7 +7,6 @@ from vwlite.features.expander cimport Expander
 from vwlite.features.lineage cimport Lineage
 
 
-@cython.final
 cdef class Tracer:
     cdef Expander expander
     cdef Examples examples

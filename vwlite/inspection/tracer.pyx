@@ -1,14 +1,11 @@
 """A row's features one by one, each with its hash, slot, value and name. It expands rows afresh,
 so that the expansion for learning need carry nothing for the sake of names."""
 
-cimport cython
-
 from vwlite.core.examples cimport Extent
 
 from vwlite.features.plan import FeaturePlan
 
 
-@cython.final
 cdef class Tracer:
     def __init__(self, config, bint constant):
         """List the constant among the features if `constant` is set, to stand for any bias."""
@@ -32,7 +29,6 @@ cdef class Tracer:
         self.hashes = <uint32_t*>self.examples.slots.data + extent.start
         self.values = self.examples.values + extent.start
         self.count = extent.count
-        return 0
 
     cdef uint32_t id_of(self, size_t at) except? 0 nogil:
         if self.traced is None:

@@ -1,11 +1,9 @@
 from collections.abc import Sequence
-from typing import final
 
 from vwlite.core.files import Output
 from vwlite.inspection.slot_names import SlotNames
 from vwlite.model.model import Model
 
-@final
 class WeightLines:
     def __init__(
         self, model: Model, fields: Sequence[int], names: SlotNames | None, marks_nameless: bool

@@ -1,6 +1,5 @@
 """The lines of a readable model that follow its header: `name[class]:slot:weight state ...`."""
 
-cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
@@ -15,7 +14,6 @@ cdef enum:
     WRITE_AT = 1 << 20  # bytes
 
 
-@cython.final
 cdef class WeightLines:
     """Writes the slots in which any of `fields` is not 0, with classes in the order of labels."""
 
@@ -54,7 +52,6 @@ cdef class WeightLines:
         output.write(self.text)
 
     cdef inline bint is_listed(self, const float* cell) noexcept:
-        cdef int at
         for at in range(self.field_count):
             if cell[self.fields[at]] != 0:
                 return True
@@ -62,7 +59,6 @@ cdef class WeightLines:
 
     cdef int put_row(self, uint32_t row, output) except -1:
         cdef uint32_t rank, position, first = row << self.table.output_bits
-        cdef const float* cell
         for rank in range(1u << self.table.output_bits):
             position = rank
             if rank < self.classes:
@@ -75,7 +71,6 @@ cdef class WeightLines:
             if self.text.size >= WRITE_AT:
                 output.write(self.text)
                 self.text = Buffer()
-        return 0
 
     cdef int put_name(self, uint32_t first, uint32_t rank) except -1:
         cdef bint is_named = rank < self.classes and self.names.put_name(first, self.text)
@@ -86,7 +81,6 @@ cdef class WeightLines:
         return self.text.append(b":", 1) if is_named or self.marks_nameless else 0
 
     cdef int put_cell(self, uint32_t slot, const float* cell) except -1:
-        cdef int field
         append_whole(self.text, slot)
         for field in range(self.field_count):
             append_general(self.text, c" " if field else c":", cell[self.fields[field]])

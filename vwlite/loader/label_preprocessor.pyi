@@ -1,10 +1,7 @@
-from typing import final
-
 from vwlite.core.batch import Batch
 from vwlite.loader.input_counts import InputCounts
 from vwlite.options.config import Config
 
-@final
 class LabelPreprocessor:
     position: int
     counts: InputCounts

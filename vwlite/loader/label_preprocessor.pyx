@@ -3,7 +3,6 @@
 import re
 from array import array
 
-cimport cython
 from libc.math cimport isfinite, truncf
 from libc.stdint cimport uint64_t
 
@@ -19,7 +18,6 @@ from vwlite.options.labels import label_values
 from vwlite.registry import load
 
 
-@cython.final
 cdef class LabelPreprocessor:
     cdef LabelChecker checker
     cdef bint training, holds_out_all
@@ -61,7 +59,6 @@ cdef class LabelPreprocessor:
     def process(self, Batch batch not None, size_t start=0):
         """Rewrite the rows from `start` in place, and return the end of those within the pass."""
         cdef size_t index = start
-        cdef Row* row
         if start == 0:
             self.missing_values += batch.missing_values
             self.labels_as_tags += batch.labels_as_tags
@@ -101,7 +98,6 @@ cdef class LabelPreprocessor:
 
     cdef inline void weigh(self, Row* row) noexcept nogil:
         cdef const float* pairs = <float*>self.class_weights.data
-        cdef size_t at
         for at in range(self.weighed.size):
             if pairs[2 * at] == truncf(row.label):
                 row.weight *= pairs[2 * at + 1]

@@ -1,10 +1,8 @@
 from collections.abc import Callable, Iterator
-from typing import final
 
 from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
 
-@final
 class Shuffler:
     def __init__(
         self, seed: int, pile_bytes: int, spill: Callable[[Buffer], Callable[[int, int], Buffer]]

@@ -4,7 +4,6 @@ Rows are cut into piles that fit in memory. Each pile is shuffled and set aside 
 next row is then always the top of a pile chosen in proportion to the rows that it has left.
 """
 
-cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memmove
 
@@ -19,7 +18,6 @@ cdef enum:
     BLOCK_BYTES = 256 << 10
 
 
-@cython.final
 cdef class Shuffler:
     """`spill(bytes)` stores a pile, and returns a function of (start, stop) that reads it."""
 
@@ -56,7 +54,7 @@ cdef class Shuffler:
 
     cdef int close_pile(self, bint set_aside) except -1:
         cdef uint64_t* offsets = <uint64_t*>self.offsets.data
-        cdef size_t at, other, count = self.offsets.size // sizeof(uint64_t)
+        cdef size_t other, count = self.offsets.size // sizeof(uint64_t)
         cdef Buffer shuffled = Buffer()
         with nogil:
             shuffled.room(self.rows.size)
@@ -74,7 +72,6 @@ cdef class Shuffler:
             pile.window = shuffled
         self.piles.append(pile)
         self.rows.size = self.offsets.size = self.weight = 0
-        return 0
 
     def blocks(self):
         """Yield all the rows, as Buffers that `codec.decode` reads."""
@@ -82,8 +79,6 @@ cdef class Shuffler:
         self.rows = self.offsets = None
         cdef SumTree rows_left = SumTree(self.piles)
         cdef size_t window_bytes = max(self.pile_bytes // len(self.piles), <size_t>4096)
-        cdef Buffer block
-        cdef size_t chosen
         while rows_left.total:
             block = Buffer(bytes(2))  # its counts of missing values and of labels taken for tags
             while rows_left.total and block.size < BLOCK_BYTES:
@@ -92,7 +87,6 @@ cdef class Shuffler:
             yield block
 
 
-@cython.final
 cdef class Pile:
     cdef size_t rows
     cdef object read
@@ -106,10 +100,9 @@ cdef class Pile:
         self.have(4 + size, window_bytes)
         block.append(self.window.data + self.dealt + 4, size)
         self.dealt += 4 + size
-        return 0
 
     cdef inline int have(self, size_t count, size_t window_bytes) except -1:
-        cdef size_t left = self.window.size - self.dealt, end
+        cdef size_t left = self.window.size - self.dealt
         if left < count:
             if left:
                 memmove(self.window.data, self.window.data + self.dealt, left)
@@ -117,10 +110,8 @@ cdef class Pile:
             end = min(self.fetched + max(count, window_bytes), self.stored)
             self.window.add(self.read(self.fetched, end))
             self.fetched = end
-        return 0
 
 
-@cython.final
 cdef class SumTree:
     """How many rows each pile has left, as a binary tree of sums with the piles at its leaves."""
 
@@ -132,7 +123,6 @@ cdef class SumTree:
         self.leaves = 1 << len(piles).bit_length()
         self.sums = Buffer(bytes(2 * self.leaves * sizeof(uint64_t)))
         cdef uint64_t* sums = <uint64_t*>self.sums.data
-        cdef size_t node
         for node in range(len(piles)):
             sums[self.leaves + node] = (<Pile>piles[node]).rows
         for node in reversed(range(1, self.leaves)):

@@ -1,4 +1,4 @@
-from typing import Any, final
+from typing import Any
 
 from vwlite.core.predictions import Predictions
 from vwlite.metrics.histogram import Histogram
@@ -16,14 +16,12 @@ class Counts:
     def state(self) -> dict[str, Any]: ...
     def merge(self, state: dict[str, Any]) -> None: ...
 
-@final
 class ScoreCounts(Counts):
     labels: Histogram
     negatives: Histogram
     positives: Histogram
     residuals: Histogram
 
-@final
 class ClassCounts(Counts):
     has_log_loss: bool
     def table(self) -> list[list[float]]: ...

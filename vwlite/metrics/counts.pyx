@@ -5,7 +5,6 @@
 
 from array import array
 
-cimport cython
 from libc.math cimport NAN, exp, expf, fabs, log
 
 from vwlite.core.batch cimport HELD_OUT, LABELLED, UNLABELLED, Row
@@ -39,8 +38,6 @@ cdef class Counts:
         self.max_prediction = NAN if config.max_prediction is None else config.max_prediction
 
     def add(self, Predictions predictions not None, size_t start, size_t stop):
-        cdef const Prediction* prediction
-        cdef size_t row
         predictions.examples.check_rows(start, stop)
         with nogil:
             for row in range(start, stop):
@@ -78,7 +75,6 @@ cdef inline bint is_given_limit(Counts counts, float limit) noexcept nogil:
     return limit == counts.min_prediction or limit == counts.max_prediction
 
 
-@cython.final
 cdef class ScoreCounts(Counts):
     """Counts for regression and for two classes at once, unless the options say which it is."""
 
@@ -133,7 +129,6 @@ cdef class ScoreCounts(Counts):
             self.count_error(source.label, prediction.score, prediction.weight)
         if self.may_classify:
             self.count_score(source.label, prediction.score, prediction.weight)
-        return 0
 
     cdef inline int count_error(self, float label, float score, double weight) except -1 nogil:
         if self.sums.examples == 1:
@@ -146,7 +141,6 @@ cdef class ScoreCounts(Counts):
         self.sums.squared_offset += weight * offset * offset
         if self.keeps_residuals:
             self.residuals.add(error, weight)
-        return 0
 
     cdef inline int count_score(self, float label, float score, double weight) except -1 nogil:
         cdef int positive = label == self.positive_label
@@ -164,7 +158,6 @@ cdef class ScoreCounts(Counts):
                 self.negatives.add(score, weight * (1 - share))
         else:
             self.may_classify = False
-        return 0
 
     @property
     def state(self):
@@ -189,7 +182,6 @@ cdef class ScoreCounts(Counts):
 HISTOGRAMS = ("labels", "negatives", "positives", "residuals")
 
 
-@cython.final
 cdef class ClassCounts(Counts):
     cdef Buffer weights  # float64: by true class, by predicted class, of hits, then the confusion
     cdef size_t classes
@@ -213,7 +205,6 @@ cdef class ClassCounts(Counts):
     cdef int count_clipped(self, Predictions predictions, size_t row) except -1 nogil:
         cdef size_t winner = <size_t>predictions.of(row).score
         self.changed_classes += not is_given_limit(self, predictions.scores_of(row)[winner])
-        return 0
 
     cdef int count(self, Predictions predictions, size_t row) except -1 nogil:
         cdef const Prediction* prediction = predictions.of(row)
@@ -228,14 +219,12 @@ cdef class ClassCounts(Counts):
             self.sums.log_loss -= prediction.weight * log(
                 max(self.probability(predictions, row, truth), 1e-38)
             )
-        return 0
 
     cdef double probability(self, Predictions predictions, size_t row, size_t truth) noexcept nogil:
         if self.has_probabilities:
             return predictions.outputs_of(row)[truth]
         cdef const float* scores = predictions.scores_of(row)
         cdef double total = 0
-        cdef size_t position
         for position in range(self.classes):
             total += 1 / (1 + expf(-scores[position]))
         return 1 / (1 + expf(-scores[truth])) / total if total > 0 else 1.0 / self.classes

@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from vwlite.core.bytes cimport load_u32
@@ -24,7 +23,6 @@ cdef inline uint32_t rank_of(float value) noexcept nogil:
     return (bits ^ (-(bits >> 31) | 0x80000000u)) - 1u
 
 
-@cython.final
 cdef class Histogram:
     cdef Bin* places  # a hash table, which grows with the bins
     cdef size_t place_count  # a power of 2

@@ -1,8 +1,7 @@
-from typing import Any, final
+from typing import Any
 
 from vwlite.rules.losses import Loss
 
-@final
 class Histogram:
     def __init__(self, dropped_bits: int = 0) -> None: ...
     @property

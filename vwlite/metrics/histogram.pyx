@@ -8,7 +8,6 @@ function over the bins is right to second order.
 import os
 from array import array
 
-cimport cython
 from libc.math cimport exp, fabs, log1p
 from libc.stdlib cimport calloc, free, qsort
 from libc.string cimport memcpy
@@ -26,7 +25,6 @@ cdef uint64_t SEED = int.from_bytes(os.urandom(8))
 FIELDS = (("key", "I"), ("weight", "d"), ("total", "d"))  # of a bin, with their array types
 
 
-@cython.final
 cdef class Histogram:
     def __cinit__(self):
         self.places, self.place_count, self.seed = empty_places(FIRST_PLACES), FIRST_PLACES, SEED
@@ -48,11 +46,10 @@ cdef class Histogram:
                 self.rebuild(2 * self.place_count, 0)
             else:
                 self.rebuild(self.place_count, 1)
-        return 0
 
     cdef int rebuild(self, size_t place_count, int dropped_bits) except -1 nogil:
         cdef Bin* old = self.places
-        cdef size_t at, old_count = self.place_count
+        cdef size_t old_count = self.place_count
         self.places = empty_places(place_count)
         self.place_count, self.count = place_count, 0
         self.shift += dropped_bits
@@ -60,7 +57,6 @@ cdef class Histogram:
             if old[at].weight:
                 self.put(old[at].key >> dropped_bits, old[at].weight, old[at].total)
         free(old)
-        return 0
 
     cdef double width_of(self, uint32_t key) noexcept:
         cdef double width = value_at((key + 1) << self.shift) - value_at(key << self.shift)
@@ -95,7 +91,6 @@ cdef class Histogram:
     def weight_above(self, double threshold):
         cdef Bins bins = ascending(self)
         cdef double weight = 0
-        cdef Bin bin
         for bin in bins.first[:bins.count]:
             weight += bin.weight * (mean_of(&bin) > threshold)
         return weight
@@ -104,7 +99,6 @@ cdef class Histogram:
         """Return the chance that two values drawn at random share a bin."""
         cdef Bins bins = ascending(self)
         cdef double weight = 0, squares = 0
-        cdef Bin bin
         for bin in bins.first[:bins.count]:
             weight += bin.weight
             squares += bin.weight ** 2
@@ -133,7 +127,6 @@ cdef class Histogram:
         """Return the total log loss of the values as log odds, for examples of class `sign`."""
         cdef Bins bins = ascending(self)
         cdef double total = 0, margin
-        cdef Bin bin
         for bin in bins.first[:bins.count]:
             margin = sign * mean_of(&bin)
             total += bin.weight * (log1p(exp(-fabs(margin))) + max(-margin, 0))
@@ -145,8 +138,6 @@ cdef class Histogram:
         cdef Bins bins = ascending(self)
         cdef double[10] weights = [0] * 10, totals = [0] * 10
         cdef double value, probability, low = negative_label or 0
-        cdef size_t tenth
-        cdef Bin bin
         for bin in bins.first[:bins.count]:
             value = mean_of(&bin)
             if negative_label is None:
@@ -169,8 +160,7 @@ def chance_above(Histogram first not None, Histogram second not None):
         return 1 - chance_above(second, first)
     cdef Bins narrow = ascending(first), wide = ascending(second)
     cdef double below = 0, beaten, wins = 0, weight = 0, lead
-    cdef size_t at, rival = 0
-    cdef uint32_t key
+    cdef size_t rival = 0
     for at in range(narrow.count):
         key = narrow.first[at].key >> (second.shift - first.shift)
         while rival < wide.count and wide.first[rival].key < key:
@@ -187,7 +177,6 @@ def chance_above(Histogram first not None, Histogram second not None):
     return wins / (weight * below)
 
 
-@cython.final
 cdef class Bins:
     """A histogram's bins, side by side."""
 
@@ -200,7 +189,6 @@ cdef class Bins:
 
     cdef double total_loss(self, Loss loss, float score) noexcept:
         cdef double total = 0
-        cdef Bin bin
         for bin in self.first[:self.count]:
             total += bin.weight * loss.value(score, mean_of(&bin))
         return total

@@ -1,9 +1,8 @@
-from typing import Any, final
+from typing import Any
 
 from vwlite.core.predictions import Predictions
 from vwlite.metrics.histogram import Histogram
 
-@final
 class LearningCurve:
     def latest(self, share: float) -> tuple[int, float | None]: ...
     def add(self, predictions: Predictions, start: int, stop: int) -> None: ...
@@ -11,7 +10,6 @@ class LearningCurve:
     def state(self) -> list[dict[str, float]]: ...
     def merge(self, state: list[dict[str, float]]) -> None: ...
 
-@final
 class LabelOrder:
     labels: Histogram
     examples: int

@@ -1,10 +1,9 @@
 """What the order of the examples shows: how the loss falls, and whether the labels come sorted."""
 
-cimport cython
 from libc.stdint cimport uint64_t
 
 from vwlite.core.batch cimport LABELLED
-from vwlite.core.predictions cimport Prediction, Predictions
+from vwlite.core.predictions cimport Predictions
 from vwlite.metrics.histogram cimport Histogram
 
 
@@ -21,7 +20,6 @@ cdef struct CurveBin:
     double loss
 
 
-@cython.final
 cdef class LearningCurve:
     """Sums the loss of the examples that are not held out, in bins of growing length."""
 
@@ -30,9 +28,6 @@ cdef class LearningCurve:
     cdef uint64_t examples, end  # so far, and where the last bin ends
 
     def add(self, Predictions predictions not None, size_t start, size_t stop):
-        cdef const Prediction* prediction
-        cdef CurveBin* last
-        cdef size_t row
         predictions.examples.check_rows(start, stop)
         with nogil:
             for row in range(start, stop):
@@ -81,7 +76,6 @@ cdef class LearningCurve:
             at += 1
 
 
-@cython.final
 cdef class LabelOrder:
     """Counts how often the label rises and falls from one example to the next."""
 

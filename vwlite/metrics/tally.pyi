@@ -1,10 +1,9 @@
-from typing import Any, final
+from typing import Any
 
 from vwlite.callbacks import ProgressRow
 from vwlite.core.predictions import Predictions
 from vwlite.options.config import Config
 
-@final
 class Tally:
     state: dict[str, Any]
     shows_holdout: bool

@@ -1,6 +1,5 @@
 """The running totals behind VW's progress table and summary."""
 
-cimport cython
 from libc.stdint cimport uint64_t
 
 from vwlite.core.batch cimport HELD_OUT, LABELLED, SAVE_COMMAND, Row
@@ -46,7 +45,6 @@ cdef object mean(Average average):
     return average.total / average.weight if average.weight > 0 else None
 
 
-@cython.final
 cdef class Tally:
     cdef public State state
     cdef public bint shows_holdout
@@ -79,7 +77,6 @@ cdef class Tally:
     def add(self, Predictions predictions not None, size_t start, size_t stop, bint is_training):
         """Count some rows, and return the progress rows that fall due among them."""
         cdef size_t row = start
-        cdef bint due
         predictions.examples.check_rows(start, stop)
         rows = []
         while row < stop:

@@ -55,13 +55,11 @@ cdef inline int add_row(
     batch.values.size += kept * sizeof(float)
     batch.add_span(seed, DEFAULT_GROUP, kept)
     batch.close_row(row)
-    return 0
 
 
 def label_rows(Batch batch not None, const float[::1] labels, const float[::1] weights):
     """Set each row's label and importance."""
     cdef Row* row
-    cdef size_t index
     if not len(labels) == len(weights) == len(batch):
         raise ValueError("there must be one label and one weight for each row")
     for index in range(batch.size()):

@@ -29,7 +29,6 @@ cdef enum:  # a span's flags, below its count
 
 def encode(Batch batch not None):
     cdef Buffer out = Buffer()
-    cdef size_t index
     with nogil:
         out.room(batch.hashes.size * 2)
         put_varint(out, batch.missing_values)
@@ -66,7 +65,6 @@ cdef inline int put_varint(Buffer out, uint64_t number) except -1 nogil:
         at, number = at + 1, number >> 7
     at[0] = number
     out.size = at + 1 - out.data
-    return 0
 
 
 cdef int encode_row(Batch batch, const Row* row, const Row* previous, Buffer out) except -1 nogil:
@@ -106,7 +104,6 @@ cdef int encode_row(Batch batch, const Row* row, const Row* previous, Buffer out
             out,
         )
         first += spans[row.first_span + at].count
-    return 0
 
 
 cdef inline int encode_span(
@@ -117,7 +114,7 @@ cdef inline int encode_span(
     cdef bint same = (
         above != NULL and above.namespace == span.namespace and above.group == span.group
     )
-    cdef size_t at, start, ones = 0
+    cdef size_t start, ones = 0
     while ones < span.count and values[ones] == 1:
         ones += 1
     put_varint(out, <uint64_t>span.count << 2 | UNIT_VALUES * (ones == span.count) | same)
@@ -132,7 +129,6 @@ cdef inline int encode_span(
             start = ends[at - 1] if at else 0
             put_varint(out, ends[at] - start)
             out.append(batch.names.data + start, ends[at] - start)
-    return 0
 
 
 cdef inline void copy_words(void* target, const void* source, size_t count) noexcept nogil:
@@ -187,7 +183,7 @@ cdef inline int decode_row(Source* source, Batch batch) except -1 nogil:
     cdef uint8_t flags = take(source, 1)[0]
     cdef Row* row = batch.open_row(0)
     cdef const Row* previous = row - 1 if batch.size() > 1 else NULL
-    cdef uint64_t at, size, step = 0
+    cdef uint64_t step = 0
     row.role = flags & 7
     if flags & PLACED:
         row.source = take_varint(source)
@@ -215,16 +211,12 @@ cdef inline int decode_row(Source* source, Batch batch) except -1 nogil:
             flags & NAMED,
         )
     batch.close_row(row)
-    return 0
 
 
 cdef inline int decode_span(
     Source* source, Batch batch, Py_ssize_t above, bint named
 ) except -1 nogil:
-    cdef uint64_t at, size, head = take_varint(source), count = head >> 2
-    cdef const Span* same
-    cdef const uint8_t* given
-    cdef float* values
+    cdef uint64_t head = take_varint(source), count = head >> 2
     if count == 0 or count >> 30 or (head & SAME_NAMESPACE and above < 0):
         malformed()
     if head & SAME_NAMESPACE:
@@ -246,4 +238,3 @@ cdef inline int decode_span(
             size = take_varint(source)
             batch.names.append(take(source, size), size)
             batch.end_name()
-    return 0

@@ -76,8 +76,6 @@ cdef class Adagrad(Rule):
             Rule.score(self, example, base, scores)
             return
         cdef double total
-        cdef size_t at
-        cdef int output
         for output in range(example.outputs):
             total = base
             for at in range(example.count):
@@ -89,10 +87,6 @@ cdef class Adagrad(Rule):
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         cdef bint finite = True
         cdef float dloss
-        cdef Cell* cell
-        cdef uint32_t slot
-        cdef size_t at
-        cdef int output
         for output in range(example.outputs):
             dloss = update.weight * self.loss.dloss(
                 clip(update.scores[output], update), update.labels[output]
@@ -121,8 +115,6 @@ cdef class Adagrad(Rule):
         cdef Clock* clock = self.clock()
         cdef bint finite = True
         cdef double gradient, rate
-        cdef Cell* cell
-        cdef size_t at
         clock.steps += 1
         clock.open_examples = 0
         for at in range(self.open_batch.size // sizeof(uint32_t)):
@@ -141,8 +133,6 @@ cdef class Adagrad(Rule):
         return finite
 
     cdef void restart_clock(self) noexcept nogil:
-        cdef Cell* cell
-        cdef size_t at
         for at in range(self.table.entry_count()):
             cell = <Cell*>self.table.entry(at)
             cell.weight, cell.stamp = self.true_weight(cell), 0

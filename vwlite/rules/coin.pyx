@@ -86,7 +86,6 @@ cdef class Coin(FtrlFamily):
 
         cdef Norms* norms = <Norms*>self.scalars.data
         cdef float[LANES] norm, average
-        cdef int output
         put_totals(example, bets, 0, update.scores)
         put_totals(example, squares, 0, norm)
         for output in range(example.outputs):

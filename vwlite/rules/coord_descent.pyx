@@ -31,7 +31,6 @@ cdef class CoordDescent(Rule):
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
         cdef const double* biases = <double*>self.scalars.data + example.first_output
-        cdef int output
         Rule.score(self, example, base, scores)
         for output in range(example.outputs):
             scores[output] += <float>biases[output]
@@ -44,7 +43,6 @@ cdef class CoordDescent(Rule):
         return self.progress()[0] if self.has_bias else []
 
     def adopt_weights(self):
-        cdef size_t position
         for position in range(self.outputs if self.has_bias else 0):
             (<double*>self.scalars.data)[position] = self.take_constant(position)
 
@@ -60,15 +58,13 @@ cdef class CoordDescent(Rule):
     def read_weights(self, Buffer slots not None, uint32_t output):
         """Return one class's float64 weights, of features given by their first class's slots."""
         cdef Buffer weights = Buffer()
-        cdef size_t at, count = slots.size // sizeof(uint32_t)
+        cdef size_t count = slots.size // sizeof(uint32_t)
         cdef double* out = <double*>weights.extend(count * sizeof(double))
         for at in range(count):
             out[at] = join((<Cell*>self.table.cell((<uint32_t*>slots.data)[at] + output, False))[0])
         return weights
 
     def write_weights(self, Buffer slots not None, uint32_t output, Buffer weights not None):
-        cdef Cell* cell
-        cdef size_t at
         for at in range(slots.size // sizeof(uint32_t)):
             cell = <Cell*>self.table.cell((<uint32_t*>slots.data)[at] + output, True)
             cell[0] = split((<double*>weights.data)[at])

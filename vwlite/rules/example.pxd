@@ -48,7 +48,6 @@ cdef inline float clip(float score, const Update* update) noexcept nogil:
 
 
 cdef inline void select_outputs(Example* example, int first, int count) noexcept nogil:
-    cdef int lane
     example.first_output, example.outputs = first, count
     for lane in range(MAX_OUTPUTS):
         example.lanes[lane] = lane if lane < count else 0

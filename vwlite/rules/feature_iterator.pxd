@@ -58,7 +58,6 @@ cdef inline inlined_bint advance(
 
 cdef inline int count_distinct(const uint32_t* places, int most) noexcept nogil:
     """Return how many places come before the first that repeats one of them."""
-    cdef int at, earlier
     for at in range(1, most):
         for earlier in range(at):
             if places[earlier] == places[at]:
@@ -67,7 +66,6 @@ cdef inline int count_distinct(const uint32_t* places, int most) noexcept nogil:
 
 
 cdef inline inlined_void find_cells(FeatureIterator* features, int stride) noexcept nogil:
-    cdef int lane
     for lane in range(LANES):
         features.offsets[lane] = <size_t>features.places[lane] * stride
 
@@ -104,8 +102,6 @@ cdef inline inlined_void prefetch_ahead(
 ) noexcept nogil:
     """Across outputs, ask for the same classes' cells about one example on, a cache line at a time.
     One walk over each example should do so. With one output, the task does."""
-    cdef const uint32_t* ahead
-    cdef int field
     if example.across_outputs:
         ahead = example.places + features.done + min(example.count, <size_t>LOOKAHEAD - 1)
         for field in range(0, LANES * stride, 16):
@@ -129,8 +125,6 @@ cdef inline inlined_lanes dot_across_outputs(Example* example, int stride) noexc
     cdef Lanes total = splat(0)
     cdef Lanes[4] fields
     cdef size_t[LANES] offsets
-    cdef const float* first
-    cdef size_t at
     for at in range(LANES):
         offsets[at] = example.lanes[at] * stride
     for at in range(example.count):
@@ -165,7 +159,6 @@ cdef inline inlined_lanes weighted_dloss(
 ) noexcept nogil:
     cdef float[LANES] dlosses
     cdef Lanes scores
-    cdef int output
     if example.across_outputs and loss.is_logistic:
         scores = smaller(splat(update.high), larger(splat(update.low), load(update.scores)))
         store(dlosses, splat(update.weight) * logistic_dloss(scores, load(update.labels)))

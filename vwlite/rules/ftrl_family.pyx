@@ -17,7 +17,6 @@ cdef class FtrlFamily(Rule):
     cdef float sensitivity(self, Example* example, Update* update) noexcept nogil:
         """VW's formula takes only the sign of each value, so it can be negative."""
         cdef float gradients, rate, total = 0
-        cdef size_t at
         for at in range(example.count):
             gradients = example.cells[<size_t>example.places[at] * self.table.stride + GRADIENT_SUM]
             rate = <float>1 / ((self.beta + sqrtf(gradients)) / self.alpha + self.l2)

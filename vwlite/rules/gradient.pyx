@@ -82,7 +82,6 @@ cdef class Gradient(Rule):
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
         cdef Lanes weights, total = splat(0), gravity = splat(self.schedule().gravity)
         cdef FeatureIterator features
-        cdef int output
         features.done = 0
         if self.schedule().gravity == 0:
             total = dot(example, STRIDE)
@@ -97,7 +96,6 @@ cdef class Gradient(Rule):
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         cdef float[LANES] moves, squared_dlosses, reaches, norms, steps
         cdef float p, dloss
-        cdef int output
         for output in range(example.outputs):
             p = clip(update.scores[output], update)
             dloss = self.loss.dloss(p, update.labels[output])
@@ -224,8 +222,6 @@ cdef class Gradient(Rule):
 
     cdef bint finish_example(self, float weight) except -1 nogil:
         cdef Schedule* schedule = self.schedule()
-        cdef float* cell
-        cdef size_t at
         schedule.time += weight
         if not isfinite(<float>(schedule.contraction + schedule.gravity)):
             return False

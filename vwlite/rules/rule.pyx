@@ -76,7 +76,7 @@ cdef class Rule:
 
     def weights(self, Buffer slots, Buffer cells):
         """Return the `weight` of each of some saved cells."""
-        cdef size_t at, count = slots.size // sizeof(uint32_t), width = self.table.width
+        cdef size_t count = slots.size // sizeof(uint32_t), width = self.table.width
         cdef uint32_t class_mask = (1u << self.table.output_bits) - 1u
         cdef Buffer weights = Buffer()
         cdef float* out = <float*>weights.extend(count * sizeof(float))

@@ -41,7 +41,6 @@ cdef class ScaledVector(Rule):
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
         cdef Group* groups = groups_of(self) + example.first_output
-        cdef int output
         Rule.score(self, example, 0, scores)
         for output in range(example.outputs):
             scores[output] = base + groups[output].scale * scores[output] + groups[output].bias
@@ -49,9 +48,6 @@ cdef class ScaledVector(Rule):
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         cdef double dloss, largest = LARGEST_MOVE / max(self.rate(progress_of(self).steps + 1), 1.0)
         cdef bint fits = True
-        cdef Pending* pending
-        cdef size_t at
-        cdef int output, position
         for output in range(example.outputs):
             position = example.first_output + output
             dloss = <double>update.weight * self.loss.dloss(
@@ -83,17 +79,14 @@ cdef class ScaledVector(Rule):
         progress.open_examples = 0
         cdef double rate = self.rate(progress.steps) / self.batch_size
         cdef double kept = max(1 - self.shrinkage(progress.steps), 0.0)
-        cdef uint32_t position, class_mask = (1u << self.table.output_bits) - 1u
+        cdef uint32_t class_mask = (1u << self.table.output_bits) - 1u
         for position in range(self.outputs):
             groups[position].scale *= kept
             if groups[position].scale < SMALLEST_SCALE:
                 self.fold(position)
 
         cdef const Pending* pending = <Pending*>self.open_batch.data
-        cdef Group* group
-        cdef float* cell
         cdef double before
-        cdef size_t at
         for at in range(self.open_batch.size // sizeof(Pending)):
             group = groups + min(pending[at].slot & class_mask, self.outputs - 1)
             cell = self.table.cell(pending[at].slot, True)
@@ -118,7 +111,6 @@ cdef class ScaledVector(Rule):
         """Multiply a class's scale into its cells, before it underflows."""
         cdef Group* group = groups_of(self) + output
         cdef size_t at = output
-        cdef float* cell
         while at < self.table.entry_count():
             cell = self.table.entry(at)
             if cell[0] != 0:
@@ -131,7 +123,6 @@ cdef class ScaledVector(Rule):
     def adopt_weights(self):
         cdef uint32_t slot, position, class_mask = (1u << self.table.output_bits) - 1u
         cdef Buffer slots
-        cdef float* cell
         cdef size_t at
         for position in range(self.outputs if self.has_bias else 0):
             groups_of(self)[position].bias = self.take_constant(position)

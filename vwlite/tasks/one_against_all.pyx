@@ -29,7 +29,6 @@ cdef class OneAgainstAll(Task):
         cdef float* scores = predictions.scores_of(row)
         cdef float[MAX_OUTPUTS] found
         cdef size_t first = 0
-        cdef int output
         while first < self.classes:
             self.focus(example, first)
             self.rule.score(example, 0, found)
@@ -78,7 +77,6 @@ cdef class OneAgainstAll(Task):
     ) except -1 nogil:
         cdef Update update
         cdef size_t first = 0
-        cdef int output
         self.widen_range(-1)
         self.widen_range(1)
         self.set_range(&update)
@@ -97,7 +95,6 @@ cdef class OneAgainstAll(Task):
 
     cdef void link_scores(self, const float* scores, float* outputs) noexcept nogil:
         cdef float total = 0
-        cdef size_t position
         for position in range(self.classes):
             outputs[position] = apply_link(
                 LOGISTIC if self.probabilities else self.link, scores[position]

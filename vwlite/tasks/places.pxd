@@ -30,7 +30,6 @@ cdef inline inlined_int find_and_gather(
         check_places(table, window, first, first + example.count, stride)
     example.cells = table.cells
     gather(example, stride)
-    return 0
 
 
 cdef inline inlined_int check_places(
@@ -38,7 +37,6 @@ cdef inline inlined_int check_places(
 ) except -1 nogil:
     """Make an example's places right, and some of those after it."""
     cdef size_t at = window.checked
-    cdef uint64_t strays
     while at < end or window.rebuilds != table.keyed.rebuilds:
         if window.rebuilds != table.keyed.rebuilds:
             place_at_homes(table, window.slots + first, window.places + first, window.end - first)
@@ -50,7 +48,6 @@ cdef inline inlined_int check_places(
             table.follow_storage()
         at += CHECKED_TOGETHER
     window.checked = at
-    return 0
 
 
 cdef inline void place_at_homes(
@@ -75,7 +72,7 @@ cdef inline inlined_uint64 find_strays(
     cdef const uint32_t* places = window.places + first
     cdef const float* keys = table.cells + table.keyed.key_word
     cdef size_t[LANES] offsets
-    cdef uint64_t left, strays = 0
+    cdef uint64_t strays = 0
     cdef uint32_t lane, at = 0, count = min(window.end - first, <size_t>CHECKED_TOGETHER)
     while at < count:
         for lane in range(LANES):
@@ -99,7 +96,7 @@ cdef inline inlined_bint place_strays(
     cdef uint32_t* places = window.places + first
     cdef const uint32_t* keys = table.keyed.words + table.keyed.key_word
     cdef size_t rebuilds = table.keyed.rebuilds
-    cdef uint32_t at, entry, slot, home, step, key_bits = table.key_bits
+    cdef uint32_t at, step, key_bits = table.key_bits
     cdef uint64_t left = strays
     while left:  # the first three steps of a search, at once, find nearly all
         at = trailing_zeros(left)
@@ -130,7 +127,6 @@ cdef inline inlined_void gather(Example* example, size_t stride) noexcept nogil:
     cdef const float* cells = example.cells
     cdef bint is_learned = example.is_learned, repeats = False
     cdef size_t[LANES] offsets
-    cdef int lane
     while places < end:
         prefetch(example.values + (places - example.places) + LOOKAHEAD)
         for lane in range(LANES):
@@ -152,10 +148,7 @@ cdef inline int place_rows(
 ) except -1 nogil:
     """Look up slots in a packed table. They must be the first of their rows."""
     cdef int output_bits = table.output_bits
-    cdef uint32_t row
-    cdef size_t at
     for at in range(count):
         table.index.prefetch_key(slots[at + PREFETCH_DISTANCE] >> output_bits)
         row = slots[at] >> output_bits
         places[at] = (table.index.add(row) if create else table.index.find(row)) << output_bits
-    return 0

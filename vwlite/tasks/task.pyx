@@ -57,7 +57,6 @@ cdef class Task:
             predictions, examples.start, examples.stop, places, False
         )
         cdef Example example
-        cdef size_t row
         example.is_learned = False
         with nogil:
             for row in range(examples.start, examples.stop):
@@ -168,7 +167,7 @@ cdef inline int view(
     Task task, Example* example, Examples examples, Window* window, size_t row, Buffer room
 ) except -1 nogil:
     """Point an example at a row's features and their cells."""
-    cdef size_t at, first = examples.extent(row).start, count = examples.extent(row).count
+    cdef size_t first = examples.extent(row).start, count = examples.extent(row).count
     cdef size_t stride = task.rule.table.stride
     example.slots, example.places = window.slots + first, window.places + first
     example.values, example.count = examples.values + first, count

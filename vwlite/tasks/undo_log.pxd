@@ -1,11 +1,8 @@
-cimport cython
-
 from vwlite.core.buffer cimport Buffer
 from vwlite.rules.example cimport Example
 from vwlite.rules.rule cimport Rule
 
 
-@cython.final
 cdef class UndoLog:
     cdef Rule rule
     cdef size_t bytes_per_feature

@@ -3,7 +3,6 @@
 With one output, the cells that were gathered for scoring serve, and only the scalars are copied.
 """
 
-cimport cython
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
@@ -14,7 +13,6 @@ cdef enum:
     LANES = 8  # features that are gathered together
 
 
-@cython.final
 cdef class UndoLog:
     def __cinit__(self, Rule rule not None, size_t classes):
         self.rule = rule
@@ -23,7 +21,7 @@ cdef class UndoLog:
         self.scalars = Buffer()
 
     cdef int record_classes(self, const Example* example) except -1 nogil:
-        cdef size_t at, stride = self.rule.table.stride, size = self.bytes_per_feature
+        cdef size_t stride = self.rule.table.stride, size = self.bytes_per_feature
         cdef size_t table_size = self.rule.table.cell_count * stride * sizeof(float)
         self.whole_table = table_size if table_size < example.count * size else 0
         cdef uint8_t* copy = self.cells.room(self.whole_table or example.count * size)
@@ -32,12 +30,9 @@ cdef class UndoLog:
             return 0
         for at in range(example.count):
             memcpy(copy + at * size, example.cells + example.places[at] * stride, size)
-        return 0
 
     cdef void undo(self, const Example* example) noexcept nogil:
-        cdef size_t at, field, size = self.bytes_per_feature
-        cdef const float* gathered
-        cdef float* cell
+        cdef size_t size = self.bytes_per_feature
         self.rule.open_batch.size = self.open_batch_size
         if self.scalars.size:
             memcpy(self.rule.scalars.data, self.scalars.data, self.scalars.size)

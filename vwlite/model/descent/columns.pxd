@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport uint32_t
 
 from vwlite.core.batch cimport Fault, Row
@@ -19,7 +18,6 @@ cdef struct Target:
     float base
 
 
-@cython.final
 cdef class Columns:
     cdef readonly size_t row_count  # of those with something to teach
     cdef readonly size_t entry_count

@@ -1,12 +1,9 @@
-from typing import final
-
 from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
 from vwlite.core.examples import Examples
 from vwlite.options.config import Config
 from vwlite.tasks.task import Task
 
-@final
 class Columns:
     row_count: int
     entry_count: int

@@ -4,7 +4,6 @@ from concurrent.futures import CancelledError
 
 import mmh3
 
-cimport cython
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs
 from libc.stdint cimport UINT32_MAX
@@ -22,7 +21,6 @@ cdef struct Cursor:
     size_t rows_seen  # when it last grew, which tells a slot that repeats within a row
 
 
-@cython.final
 cdef class Columns:
     """Columns are built in two visits to the rows, `count` and `fill`, with `allocate` between. So
     their size is known before it is asked for, and the expanded rows are never held as well."""
@@ -40,7 +38,6 @@ cdef class Columns:
         """Count some rows in, and return the first that cannot be used, or else `stop`. That row is
         marked bad in its batch, so that later visits pass over it."""
         cdef size_t at = start
-        cdef Row* row
         if not examples.start <= start <= stop <= examples.stop:
             raise IndexError(start, stop)
         if self.row_count + (stop - start) > UINT32_MAX:
@@ -91,7 +88,6 @@ cdef class Columns:
         cdef const Extent* extent = examples.extent(row)
         cdef const uint32_t* slots = <uint32_t*>examples.slots.data + extent.start
         cdef const float* values = examples.values + extent.start
-        cdef Cursor* cursor
         cdef size_t at, number
         for at in range(extent.count):
             if values[at] == 0:
@@ -104,14 +100,11 @@ cdef class Columns:
             if cursor.rows_seen != self.row_count:
                 cursor[0] = Cursor(cursor.end + 1, self.row_count)
                 self.entry_count += 1
-        return 0
 
     def allocate(self):
         self.slots = Buffer(self.index.keys)
         cdef size_t* starts = <size_t*>self.starts.extend((self.size() + 1) * sizeof(size_t))
         cdef uint32_t* slots = <uint32_t*>self.slots.room(0) - self.size()
-        cdef Cursor* cursor
-        cdef size_t column
         self.entries.extend(self.entry_count * sizeof(Entry))
         with nogil:
             qsort(slots, self.size(), sizeof(uint32_t), ascending)
@@ -123,7 +116,6 @@ cdef class Columns:
 
     def fill(self, Examples examples not None, size_t stop):
         """Take in the examples up to row `stop`. They must come just as they were counted."""
-        cdef size_t row
         with nogil:
             for row in range(examples.start, min(stop, examples.stop)):
                 if teaches(examples.batch.row(row)):
@@ -135,7 +127,6 @@ cdef class Columns:
         cdef const uint32_t* slots = <uint32_t*>examples.slots.data + extent.start
         cdef const float* values = examples.values + extent.start
         cdef Entry* entries = <Entry*>self.entries.data
-        cdef Cursor* cursor
         cdef size_t at
         for at in range(extent.count):
             if values[at] == 0:

@@ -1,5 +1,4 @@
 from enum import IntEnum
-from typing import final
 
 from vwlite.core.buffer import Buffer
 from vwlite.model.descent.columns import Columns
@@ -10,7 +9,6 @@ class Status(IntEnum):
     CONVERGED = ...
     STALLED = ...
 
-@final
 class Group:
     weights: Buffer
     bias: float

@@ -1,6 +1,5 @@
 """One class's weights, and the round that improves them."""
 
-cimport cython
 from libc.math cimport fabs, isfinite
 
 from vwlite.core.buffer cimport Buffer
@@ -23,7 +22,6 @@ cdef double LEAST_GAIN = 0.01  # as a share of what the slopes promise
 cdef double ROUNDING = 1e-12  # a relative change that the objective's sum cannot tell from none
 
 
-@cython.final
 cdef class Group:
     """A round depends only on its number and on the weights and bias that it starts from, which is
     what makes resuming exact. It replaces `weights`, and never changes them in place."""
@@ -46,7 +44,7 @@ cdef class Group:
 
     @property
     def nonzero_count(self):
-        cdef size_t column, count = 0
+        cdef size_t count = 0
         for column in range(self.objective.columns.size()):
             count += (<double*>self.weights.data)[column] != 0
         return count
@@ -70,7 +68,6 @@ cdef class Group:
     cdef double largest_move(self, Quadratic model) noexcept:
         cdef const double* before = <double*>self.weights.data
         cdef double largest = fabs(model.bias - self.bias)
-        cdef size_t column
         for column in range(model.size):
             largest = max(fabs(model.weight(column) - before[column]), largest)
         return largest
@@ -80,8 +77,7 @@ cdef class Group:
         cdef const double* start = <double*>self.weights.data
         cdef double* trial = <double*>weights.data
         cdef double value, promised = 0
-        cdef size_t column, size = self.objective.columns.size()
-        cdef int halvings
+        cdef size_t size = self.objective.columns.size()
         for halvings in range(MOST_TRIALS):
             for column in range(size):
                 trial[column] = join(split(trial[column]))  # just what a saved model would hold
@@ -106,7 +102,6 @@ cdef class Group:
         cdef const double* before = <double*>self.margins.data
         cdef const double* after = <double*>margins.data
         cdef double slope, change
-        cdef size_t row
         with nogil:
             change = self.objective.penalty(weights) - self.objective.penalty(self.weights)
             for row in range(self.objective.columns.row_count):

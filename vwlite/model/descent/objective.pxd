@@ -1,5 +1,3 @@
-cimport cython
-
 from vwlite.core.buffer cimport Buffer
 from vwlite.model.descent.columns cimport Columns
 
@@ -9,7 +7,6 @@ cdef struct Derivatives:
     double curvature
 
 
-@cython.final
 cdef class Objective:
     cdef Columns columns
     cdef double l1, l2  # times the total importance

@@ -1,16 +1,12 @@
 """What one class's weights minimise: the summed loss, and penalties scaled to match. It is in
 float64 throughout and never clips a margin, unlike the online losses."""
 
-cimport cython
 from libc.math cimport exp, fabs, log1p
-
-from vwlite.model.descent.columns cimport Entry
 
 
 cdef double LEAST_CURVATURE = 1e-16
 
 
-@cython.final
 cdef class Objective:
     def __init__(self, config, Columns columns not None, int output):
         self.columns = columns
@@ -41,7 +37,6 @@ cdef class Objective:
 
     cdef double value(self, Buffer weights, Buffer margins) noexcept:
         cdef double margin, loss, total = 0
-        cdef size_t row
         with nogil:
             for row in range(self.columns.row_count):
                 margin = (<double*>margins.data)[row]
@@ -54,7 +49,6 @@ cdef class Objective:
 
     cdef double penalty(self, Buffer weights) noexcept nogil:
         cdef double size, total = 0
-        cdef size_t column
         for column in range(self.columns.size()):
             size = fabs((<double*>weights.data)[column])
             total += size * (self.l1 + self.l2 / 2 * size)
@@ -63,10 +57,7 @@ cdef class Objective:
     cdef Buffer margins(self, Buffer weights, double bias):
         cdef Buffer margins = Buffer()
         cdef double* out = <double*>margins.extend(self.columns.row_count * sizeof(double))
-        cdef const Entry* entry
-        cdef const Entry* end
         cdef double weight
-        cdef size_t row, column
         with nogil:
             for row in range(self.columns.row_count):
                 out[row] = bias + self.columns.target(row).base

@@ -1,11 +1,9 @@
-cimport cython
 from libc.stdint cimport uint32_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.model.descent.objective cimport Derivatives, Objective
 
 
-@cython.final
 cdef class Quadratic:
     cdef Objective objective
     cdef size_t size  # in columns

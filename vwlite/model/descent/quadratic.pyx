@@ -1,7 +1,6 @@
 """The second-order model of the loss that one round minimises, a coordinate at a time. Each row's
 curvature stays as the round found it, and its slope follows every step."""
 
-cimport cython
 from libc.math cimport copysign, fabs
 
 from vwlite.core.bytes cimport prefetch
@@ -17,13 +16,12 @@ cdef struct Moments:  # of a column's values, weighted by the rows' curvatures
     double second  # negative until first needed
 
 
-@cython.final
 cdef class Quadratic:
     def __init__(self, Objective objective, Buffer weights, double bias, Buffer margins):
         self.objective, self.size = objective, objective.columns.size()
         self.weights, self.bias = Buffer(weights), bias
         self.rows, self.moments = Buffer(), Buffer()
-        cdef size_t at, row_count = objective.columns.row_count
+        cdef size_t row_count = objective.columns.row_count
         cdef Derivatives* rows = <Derivatives*>self.rows.extend(row_count * sizeof(Derivatives))
         cdef Moments* moments = <Moments*>self.moments.extend(self.size * sizeof(Moments))
         with nogil:
@@ -48,7 +46,6 @@ cdef class Quadratic:
     cdef Derivatives along_bias(self) noexcept nogil:
         cdef const Derivatives* rows = <Derivatives*>self.rows.data
         cdef Derivatives total = Derivatives(0, 0)
-        cdef size_t row
         for row in range(self.objective.columns.row_count if self.objective.has_bias else 0):
             total.slope += rows[row].slope
             total.curvature += rows[row].curvature
@@ -76,8 +73,6 @@ cdef class Quadratic:
     ) except -1 nogil:
         """Step in the bias and in each column, and return the largest violation that was met."""
         cdef double worst = self.step_bias(rate)
-        cdef const char* ahead
-        cdef size_t at, line
         for at in range(count):
             if centres:
                 ahead = <char*>self.objective.columns.start_of(order[min(at + 2, count - 1)])
@@ -127,7 +122,6 @@ cdef class Quadratic:
         if loss.slope == 0:
             return 0
         cdef double move = -rate * loss.slope / loss.curvature
-        cdef size_t row
         self.bias += move
         for row in range(self.objective.columns.row_count):
             rows[row].slope += rows[row].curvature * move

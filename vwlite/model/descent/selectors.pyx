@@ -6,7 +6,7 @@ from libc.stdlib cimport qsort
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.splitmix cimport draw_below, scramble
-from vwlite.model.descent.objective cimport Derivatives, Objective
+from vwlite.model.descent.objective cimport Objective
 from vwlite.model.descent.quadratic cimport Quadratic
 
 
@@ -66,7 +66,6 @@ cdef class Selector:
         return True
 
     cdef void pick(self, uint32_t* order, size_t count) noexcept nogil:
-        cdef size_t at
         for at in range(count):
             order[at] = at
 
@@ -86,7 +85,6 @@ cdef class Shuffle(Selector):
 
 cdef class Random(Selector):
     cdef void pick(self, uint32_t* order, size_t count) noexcept nogil:
-        cdef size_t at
         for at in range(count):
             order[at] = draw_below(count, &self.random_state)
 
@@ -103,8 +101,6 @@ cdef class Random(Selector):
 
 cdef class Greedy(Selector):
     def improve(self, Quadratic model not None, double objective):
-        cdef Candidate best, candidate
-        cdef size_t _, column
         with nogil:
             model.step_bias(self.rate)
             for _ in range(self.top_k):
@@ -123,7 +119,6 @@ cdef class Thrifty(Selector):
     def improve(self, Quadratic model not None, double objective):
         cdef Buffer memory = Buffer()
         cdef Candidate* ranking = <Candidate*>memory.extend(model.size * sizeof(Candidate))
-        cdef size_t at
         with nogil:
             model.step_bias(self.rate)
             for at in range(model.size):
@@ -159,7 +154,7 @@ cdef class Active(Selector):
         cdef Buffer active = Buffer()
         cdef Shortfall shortfall = find_active(model, active)
         cdef uint32_t* order = <uint32_t*>active.data
-        cdef size_t _, count = active.size // sizeof(uint32_t)
+        cdef size_t count = active.size // sizeof(uint32_t)
         if self.tolerance > 0 and self.is_close(shortfall, objective):
             return False
         with nogil:
@@ -192,9 +187,7 @@ cdef class Centred(Active):
 cdef Shortfall find_active(Quadratic model, Buffer active) except *:
     """List the columns that have a weight or a violation."""
     cdef Shortfall largest = Shortfall(0, 0)
-    cdef Derivatives loss
     cdef double violation
-    cdef size_t column
     with nogil:
         loss = model.along_bias()
         note(&largest, fabs(loss.slope), loss.curvature)
@@ -220,7 +213,7 @@ cdef inline double step_size(Quadratic model, size_t column) except -1 nogil:
 
 
 cdef void shuffle(uint32_t* items, size_t count, uint64_t* state) noexcept nogil:
-    cdef size_t at, other
+    cdef size_t other
     for at in range(1, count):
         other = draw_below(at + 1, state)
         items[at], items[other] = items[other], items[at]

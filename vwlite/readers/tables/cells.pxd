@@ -1,4 +1,3 @@
-cimport cython
 from libc.math cimport isfinite, isnan
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
@@ -20,7 +19,6 @@ cdef struct CellView:
     uint32_t gap  # bytes between cells
 
 
-@cython.final
 cdef class Cells:
     cdef readonly size_t count
     cdef CellView view
@@ -66,7 +64,6 @@ cdef inline Reading number_cell(
     CellView view, size_t row, bint decimal_comma, float* value
 ) noexcept nogil:
     cdef uint64_t[3] alone  # the cell, without the next one's digits after it
-    cdef Reading reading
     if view.bounds == NULL:
         value[0] = (<const double*>view.content)[row]
         return FINITE if isfinite(value[0]) else MISSING if isnan(value[0]) else TOO_LARGE

@@ -1,4 +1,4 @@
-from typing import NamedTuple, final
+from typing import NamedTuple
 
 from _typeshed import ReadableBuffer
 
@@ -13,7 +13,6 @@ class ColumnStats(NamedTuple):
     first_word: int
     truths: int
 
-@final
 class Cells:
     count: int
     def __init__(self, content: ReadableBuffer, offsets: ReadableBuffer | None = None) -> None: ...

@@ -1,6 +1,5 @@
 """Consecutive cells of one column, as text or as numbers, and the rules for reading a cell."""
 
-cimport cython
 from libc.math cimport fabsf, truncf
 from libc.stdint cimport int64_t
 from libc.string cimport memchr, memcmp, memcpy, memset, strncasecmp
@@ -31,7 +30,6 @@ class ColumnStats(NamedTuple):
     truths: int  # `true` and `false`, which are not counted as numbers
 
 
-@cython.final
 cdef class Cells:
     def __init__(self, content, offsets=None):
         """Copy doubles, or Arrow's text and int64 offsets, into buffers that have slack."""
@@ -42,7 +40,6 @@ cdef class Cells:
             return
         cdef Buffer wide = Buffer(offsets)
         cdef const int64_t* given = <int64_t*>wide.data
-        cdef size_t at
         self.count = wide.size // sizeof(int64_t) - 1
         if (given[self.count] - given[0]) >> 31:
             raise MemoryError
@@ -68,8 +65,6 @@ cdef class Cells:
     def categories(self):
         """Return the distinct categories, in order of first appearance."""
         cdef dict seen = {}
-        cdef Text text
-        cdef size_t row
         if self.view.bounds == NULL:
             return []
         for row in range(self.count):
@@ -78,13 +73,12 @@ cdef class Cells:
         return [word.decode(errors="replace") for word in seen if word]
 
     def stats(self):
-        cdef size_t row, present = 0, numbers = 0, wholes = 0, commas = 0, padded = 0, counting = 0
+        cdef size_t present = 0, numbers = 0, wholes = 0, commas = 0, padded = 0, counting = 0
         cdef size_t truths = 0
         cdef Py_ssize_t first_word = -1
         cdef float value, above = 0, greatest = 0
         cdef Text text = Text(NULL, 0)
         cdef const uint8_t* comma = NULL
-        cdef Reading reading
         for row in range(self.count):
             if self.view.bounds != NULL:
                 text = text_cell(self.view, row)
@@ -112,7 +106,6 @@ cdef class Cells:
 cdef void plain_spaces(uint8_t* text, uint32_t* bounds, size_t count) noexcept nogil:
     """Replace the no-break spaces that come with pasted text by ordinary ones."""
     cdef uint32_t read = 0, written = 0
-    cdef size_t row
     for row in range(1, count + 1):
         while read < bounds[row]:
             if text[read] == 0xc2 and read + 1 < bounds[row] and text[read + 1] == 0xa0:
@@ -130,7 +123,6 @@ cdef bint may_separate_thousands(Text text, const uint8_t* comma) noexcept nogil
 
 cdef bint is_missing(Text text) noexcept nogil:
     cdef char[4] padded
-    cdef int word
     memset(padded, c" ", 4)
     memcpy(padded, text.start, text.size)
     for word in range(8):
@@ -164,7 +156,6 @@ cdef Reading read_truth(Text text, float* value) noexcept nogil:
 
 cdef Reading read_copy(Text text, bint decimal_comma, float* value) noexcept nogil:
     cdef uint8_t[LONGEST_NUMBER + 16] copy
-    cdef uint32_t at
     if text.size > LONGEST_NUMBER:
         return WORD
     memcpy(copy, text.start, text.size)

@@ -1,11 +1,8 @@
-from typing import final
-
 from vwlite.core.batch import Batch
 from vwlite.options.columns import Column
 from vwlite.readers.settings import ParserSettings
 from vwlite.readers.tables.table import TableChunk
 
-@final
 class ColumnHasher:
     def __init__(
         self, settings: ParserSettings, columns: dict[int, Column], decimal_comma: bool

@@ -3,7 +3,6 @@
     label weight 'tag |age age:31 |city city=oslo |visits visits=b5 |note some lower case words
 """
 
-cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.batch cimport DESCRIBED, LABELLED, NO_CLASS, Batch, Row, Span
@@ -22,7 +21,6 @@ from vwlite.options.columns import HEAD_ROLES
 from vwlite.readers.tables.cell_faults import describe_cell
 
 
-@cython.final
 cdef class ColumnHasher:
     """A hasher holds only settings, so one serves any number of threads."""
 
@@ -53,7 +51,6 @@ cdef class ColumnHasher:
         return builder.batch
 
 
-@cython.final
 cdef class BatchBuilder:
     """Builds the batch of one call to `hash`."""
 
@@ -84,7 +81,7 @@ cdef class BatchBuilder:
 
     cdef int add_rows(self) except -1 nogil:
         cdef const uint32_t* lines = <uint32_t*>self.lines.data
-        cdef size_t index, rows = self.lines.size // sizeof(uint32_t)
+        cdef size_t rows = self.lines.size // sizeof(uint32_t)
         self.batch.spans.room(rows * self.fields.count * sizeof(Span))
         self.batch.hashes.room(rows * self.fields.count * sizeof(uint32_t))
         self.batch.values.room(rows * self.fields.count * sizeof(float))
@@ -115,11 +112,10 @@ cdef class BatchBuilder:
             else:
                 at = self.add_run(at, index)
         self.batch.close_row(row)
-        return 0
 
     cdef inline size_t add_run(self, size_t start, size_t index) except 0 nogil:
         """Add the features up to the next column of text, and return that column's index."""
-        cdef size_t at, stop = start, added = 0, count = self.fields.count
+        cdef size_t stop = start, added = 0, count = self.fields.count
         cdef Span* spans = <Span*>self.batch.spans.room(count * sizeof(Span))
         cdef uint32_t* hashes = <uint32_t*>self.batch.hashes.room(count * sizeof(uint32_t))
         cdef float* values = <float*>self.batch.values.room(count * sizeof(float))
@@ -165,7 +161,6 @@ cdef class BatchBuilder:
 
     cdef inline bint read_label(self, size_t index, Row* row) noexcept nogil:
         cdef Reading reading = self.read_number(self.labels.view, index, &row.label)
-        cdef Text word
         cdef int number = 0
         if self.hasher.label_words is not None:
             word = category_cell(self.labels.view, index)
@@ -194,10 +189,8 @@ cdef class BatchBuilder:
 
     cdef int add_tag(self, Text text) except -1 nogil:
         cdef uint8_t* tag = self.batch.tags.extend(text.size)
-        cdef uint32_t at
         for at in range(text.size):
             tag[at] = max(text.start[at], <uint8_t>c" ")  # a line end would put -p out of step
-        return 0
 
     cdef int reject_head(self, size_t index, const char* role) except -1 with gil:
         return self.reject(index, self.hasher.head[role.decode()])
@@ -219,4 +212,3 @@ cdef class BatchBuilder:
             self.batch.open_row(line)
             self.batch.reject(DESCRIBED, column, <char*>problem, len(problem))
         self.next_fault_line = self.faults[-1][0] if self.faults else <size_t>-1
-        return 0

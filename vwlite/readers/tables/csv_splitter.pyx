@@ -77,7 +77,6 @@ cdef class Records:
     def extend(self, Records other not None):
         """Add the rows of other records of the same table."""
         cdef uint32_t* added = <uint32_t*>self.bounds.extend(other.bounds.size - sizeof(uint32_t))
-        cdef size_t at
         for at in range(<size_t>len(other) * self.width):
             added[at] = (<uint32_t*>other.bounds.data)[at + 1] + self.content.size
         self.content.add(other.content)
@@ -97,10 +96,7 @@ cdef class Records:
 
     cdef int add_rows(self, const uint8_t* text, const uint8_t* end, bint is_last) except -1 nogil:
         cdef const uint8_t* start = text
-        cdef const uint8_t* line_end
         cdef const uint8_t* end_of_filled = end
-        cdef uint32_t* ends
-        cdef Record record
         cdef bint is_empty_row
         while self.width == 1 and end_of_filled > text and end_of_filled[-1] <= c" ":
             end_of_filled -= 1
@@ -125,7 +121,6 @@ cdef class Records:
             self.line_count += record.lines
             start = record.end
         self.size = start - text
-        return 0
 
     cdef inline bint copy_plain(
         self, const uint8_t* line, const uint8_t* line_end, uint32_t* ends
@@ -134,7 +129,7 @@ cdef class Records:
         if line[0] <= c" " or line[0] == self.separator:
             return False
         cdef uint32_t at = 0, count = 0, size = line_end - (line_end[-1] == c"\r") - line
-        cdef uint64_t inside, separators, unusual = 0
+        cdef uint64_t unusual = 0
         cdef Words seen = splat_word(0)  # with a little of the next line, which errs safely
         cdef int most = 0
         while at < size and count < self.width:
@@ -209,7 +204,6 @@ cdef class Records:
                 f"put quotes around a cell that holds {chr(self.separator)!r}"
             )
         self.faults.append((self.line_count + 1, column, problem))
-        return 0
 
 
 def split_unchecked(bytes lines not None, str separator not None):

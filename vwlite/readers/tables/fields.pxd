@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.buffer cimport Buffer
@@ -23,7 +22,6 @@ cdef struct Field:
     uint32_t name_end
 
 
-@cython.final
 cdef class Fields:
     cdef size_t count
     cdef Buffer items, names

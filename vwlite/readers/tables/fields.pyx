@@ -2,8 +2,6 @@
 
 import os
 
-cimport cython
-
 from vwlite.core.batch cimport DEFAULT_GROUP
 from vwlite.readers.tokens.names cimport ALL, STRINGS
 
@@ -12,7 +10,6 @@ from vwlite.core.hashing import hash_name, hash_namespace
 from vwlite.readers.settings import redefined_groups
 
 
-@cython.final
 cdef class Fields:
     def __init__(self, settings, dict columns not None):
         """Take the schema's columns, in its order, by their positions in the table."""

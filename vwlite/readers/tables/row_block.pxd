@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport uint32_t
 
 from vwlite.core.buffer cimport Buffer
@@ -15,7 +14,6 @@ cdef struct Feature:
     float value  # 0 if there is none
 
 
-@cython.final
 cdef class RowBlock:
     cdef Fields fields
     cdef Buffer views  # a CellView for each field

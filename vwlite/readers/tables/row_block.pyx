@@ -1,6 +1,5 @@
 """A few rows' numbers, categories and buckets as features, worked out a column at a time."""
 
-cimport cython
 from libc.math cimport NAN, fabsf, isnan, log, truncf
 from libc.stdint cimport uint8_t
 from libc.stdio cimport snprintf
@@ -19,11 +18,9 @@ cdef enum:
     LONGEST_BUCKET = 16  # bytes; no category grows by more when it is spelled by value
 
 
-@cython.final
 cdef class RowBlock:
     def __init__(self, Fields fields not None, dict cells not None, bint decimal_comma):
         """Borrow the memory of `cells`, which the caller must keep alive."""
-        cdef size_t at
         self.fields, self.decimal_comma = fields, decimal_comma
         self.views, self.features, self.names = Buffer(), Buffer(), Buffer()
         self.features.room(BLOCK_ROWS * fields.count * sizeof(Feature))
@@ -32,14 +29,12 @@ cdef class RowBlock:
 
     cdef int read(self, size_t first, size_t count) except -1 nogil:
         """Read all but the text columns of some rows. `first` is a multiple of BLOCK_ROWS."""
-        cdef size_t field
         memset(self.faulty, 0, sizeof(self.faulty))
         for field in range(self.fields.count):
             if self.fields.at(field).role == NUMERIC:
                 self.read_numbers(field, first, count)
             elif self.fields.at(field).role != TEXT:
                 self.hash_categories(field, first, count)
-        return 0
 
     cdef int format_name(self, size_t field, size_t row) except -1 nogil:
         """Write the name of a feature that is not missing to `names`."""
@@ -65,7 +60,7 @@ cdef class RowBlock:
         cdef CellView view = self.view(field)
         cdef Feature* out = self.features_of(first) + field
         cdef uint32_t hash = self.fields.at(field).hash
-        cdef size_t at, stride = self.fields.count
+        cdef size_t stride = self.fields.count
         cdef float[BLOCK_ROWS] values
         cdef float value
         for at in range(count):
@@ -82,7 +77,7 @@ cdef class RowBlock:
         cdef Feature* out = self.features_of(first) + field
         cdef uint32_t[BLOCK_ROWS] hashes, starts, sizes
         cdef uint32_t start = 0, seed = self.fields.at(field).seed
-        cdef size_t at, stride = self.fields.count
+        cdef size_t stride = self.fields.count
         self.format_names(field, first, count, sizes)
         for at in range(count):
             hashes[at], starts[at] = seed, start
@@ -95,7 +90,6 @@ cdef class RowBlock:
             )
         for at in range(count):
             out[at * stride] = Feature(hashes[at], sizes[at] > 0)
-        return 0
 
     cdef int format_names(
         self, size_t field, size_t first, size_t count, uint32_t* sizes
@@ -104,12 +98,11 @@ cdef class RowBlock:
         cdef Field column = self.fields.at(field)[0]
         cdef CellView view = self.view(field)
         cdef const uint8_t* name = self.fields.names.data + column.feature_start
-        cdef size_t at, name_size = column.name_end - column.feature_start
+        cdef size_t name_size = column.name_end - column.feature_start
         cdef size_t size = 0, room = count * (name_size + LONGEST_BUCKET)
         cdef uint8_t[2 * LONGEST_BUCKET] bucket
         cdef uint8_t[SPELLING_ROOM] respelled
         cdef bint by_value = self.fields.categories_by_value
-        cdef Text text
         cdef float value
         if column.role == CATEGORICAL:
             for at in range(count):
@@ -133,13 +126,11 @@ cdef class RowBlock:
             size += sizes[at]
         replace_delimiters(out, size)
         self.names.size = size
-        return 0
 
 
 cdef inline void read_plain_numbers(CellView view, size_t first, float* values) noexcept nogil:
     """Read eight cells of text at once, where they have the commonest shapes."""
     cdef uint32_t[LANES] starts, ends
-    cdef size_t lane
     if view.bounds == NULL or view.bounds[first * view.stride] < LOOK_BACK:
         return
     for lane in range(LANES):
@@ -164,8 +155,6 @@ cdef inline void copy_padded(uint8_t* target, const uint8_t* source, size_t size
 
 cdef inline void replace_delimiters(uint8_t* text, size_t size) noexcept nogil:
     """Replace with `_` each byte that would end a feature's name in a VW line."""
-    cdef size_t at
-    cdef uint8_t byte
     for at in range(size):
         byte = text[at]
         text[at] = c"_" if (byte <= c" ") | (byte == c":") | (byte == c"|") else byte
@@ -173,7 +162,7 @@ cdef inline void replace_delimiters(uint8_t* text, size_t size) noexcept nogil:
 
 cdef inline int format_bucket(float value, char* out) noexcept nogil:
     """Write the value itself up to 2, or else `b` and floor(ln(value)²). Return the length."""
-    cdef int number, size = 0, power = 1
+    cdef int size = 0, power = 1
     if value > 2:
         number, out[0], size = <int>(log(value) * log(value)), c"b", 1
     elif value == truncf(value) and value > -1e9:

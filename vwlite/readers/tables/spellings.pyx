@@ -33,8 +33,7 @@ cdef const char* BITS = b"01                "
 def has_other_spellings(Cells cells not None):
     """Return whether a column of categories holds truth values, long ids, dates or times."""
     cdef uint8_t[SPELLING_ROOM] room
-    cdef size_t row, present = 0, bits = 0
-    cdef Text text
+    cdef size_t present = 0, bits = 0
     for row in range(cells.count):
         text = spelled_by_value(category_cell(cells.view, row), room)
         if has_shape(text, 0, b"0000-00-00") or has_shape(text, 0, b"00:00:00"):

@@ -29,7 +29,6 @@ cdef const uint8_t* next_word(
 ) except NULL nogil:
     """Put the first word in `word`, which is left empty if there is none, and point past it."""
     cdef uint32_t character
-    cdef int size
     word.size = 0
     while text < end:
         size = decode(text, end, &character)
@@ -50,7 +49,7 @@ cdef inline bint is_plain_letter(uint32_t character) noexcept nogil:
 
 
 cdef inline bint is_mark(uint32_t character) except -1 nogil:
-    cdef uint32_t each, first = character - character % PAGE
+    cdef uint32_t first = character - character % PAGE
     if kinds[character] == UNKNOWN:
         with gil:
             for each in range(first, first + PAGE):

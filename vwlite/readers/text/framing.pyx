@@ -16,7 +16,6 @@ cdef class LineCutter:
     def next_cut(self, text, size_t start=0, size_t examples=1):
         """Return the cut after some examples from `start`, or after fewer if the text has fewer."""
         cdef const char* data = text
-        cdef const char* found
         cdef size_t cut = 0, size = len(text)
         start = min(start, size)
         for _ in range(examples):
@@ -34,7 +33,6 @@ cdef class LineCutter:
 def join_lines(list lines not None, size_t block_bytes):
     """Return blocks in which each item is one line, whether or not it ends in a line break."""
     cdef Buffer block = None
-    cdef bytes line
     cdef size_t size
     blocks = []
     for index in range(len(lines)):

@@ -50,7 +50,6 @@ cdef inline bint parse_head(
 
 cdef inline bint split_head(Cursor* cursor, Words* words) noexcept nogil:
     cdef const uint32_t* tab = NULL
-    cdef uint8_t found
     words.count = 0
     while True:
         found = delimiter(cursor)

@@ -1,6 +1,5 @@
 """The parser of libsvm's format: `label index:value index:value ... # comment`"""
 
-cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
@@ -14,7 +13,6 @@ from vwlite.readers.tokens.numbers cimport (
 )
 
 
-@cython.final
 cdef class LibsvmParser(LineParser):
     """Parses a line as if it were the VW line `label | index:value ...`."""
 
@@ -24,7 +22,6 @@ cdef class LibsvmParser(LineParser):
     cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
         cdef size_t size_before = batch.hashes.size
         cdef bint may_be_label = True
-        cdef uint32_t colon
         while cursor.text[cursor.start] != c"#":
             colon = name_end(cursor)
             if colon < cursor.mark[0]:

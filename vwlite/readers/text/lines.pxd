@@ -48,7 +48,6 @@ cdef inline bint fail(Cursor* cursor, Fault fault, uint32_t start, uint32_t end)
 cdef inline uint32_t name_end(const Cursor* cursor) noexcept nogil:
     """Return the offset of the token's first colon, or else of its end."""
     cdef uint32_t at = cursor.start
-    cdef uint64_t word
     while at < cursor.mark[0]:
         word = load_u64(cursor.text + at) ^ 0x3a3a3a3a3a3a3a3aull
         word = word - 0x0101010101010101ull & ~word & 0x8080808080808080ull  # its first zero byte

@@ -35,7 +35,6 @@ cdef class LineParser:
         cdef Batch batch = Batch()
         cdef Buffer scratch = Buffer()
         cdef Cursor cursor
-        cdef const uint8_t* last
         cdef size_t size
         batch.byte_count = text.size
         if text.size and text.data[text.size - 1] != c"\n":
@@ -66,7 +65,6 @@ cdef class LineParser:
 
     cdef int parse_run(self, Cursor* cursor, Batch batch, Buffer marks) except -1 nogil:
         cdef bint has_controls = scan(cursor.text, cursor.start, cursor.stop, marks)
-        cdef Row* row
         cursor.mark = <uint32_t*>marks.data
         if has_controls and self.hashing != ALL:
             cursor.hashing = TRIMMED_STRINGS
@@ -89,7 +87,6 @@ cdef class LineParser:
             while delimiter(cursor) != c"\n":
                 cursor.mark += 1
             step_over(cursor)
-        return 0
 
     cdef bint is_comment(self, const Cursor* cursor) noexcept nogil:
         return False

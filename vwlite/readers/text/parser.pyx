@@ -1,6 +1,5 @@
 """The parser of VW's text format: `head |namespace:scale feature:value feature ... |...`"""
 
-cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.batch cimport (
@@ -17,7 +16,7 @@ from vwlite.readers.text.segment cimport (
     Namespace, Namespaces, Segment, find_value, open_segment, read_value
 )
 from vwlite.readers.tokens.names cimport STRINGS, hash_name
-from vwlite.readers.tokens.numbers cimport MALFORMED, MISSING, TOO_LARGE, WORD, Reading
+from vwlite.readers.tokens.numbers cimport MALFORMED, MISSING, TOO_LARGE, WORD
 
 from vwlite.core.hashing import hash_namespace
 from vwlite.readers.settings import listed_affixes, redefined_groups
@@ -38,7 +37,6 @@ cdef struct Affix:
     uint8_t is_prefix
 
 
-@cython.final
 cdef class TextParser(LineParser):
     cdef Namespaces namespaces
     cdef Buffer affixes
@@ -64,7 +62,6 @@ cdef class TextParser(LineParser):
 
     cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
         cdef Segment segment
-        cdef size_t first
         if not parse_head(self, cursor, batch, row):
             return False
         while delimiter(cursor) == c"|":
@@ -106,7 +103,7 @@ cdef class TextParser(LineParser):
     cdef int add_affixes(self, Cursor* cursor, const Segment* opened, Batch batch) except -1 nogil:
         """Look ahead over the segment, since VW visits its affixes before its features."""
         cdef const Affix* affixes = <Affix*>self.affixes.data
-        cdef size_t at, first = batch.feature_count(), missing_before = batch.missing_values
+        cdef size_t first = batch.feature_count(), missing_before = batch.missing_values
         cdef Cursor ahead = cursor[0]
         cdef Segment segment = opened[0]
         cdef Feature feature
@@ -120,7 +117,6 @@ cdef class TextParser(LineParser):
                         self.add_affix(&ahead, &segment, &feature, affixes + at, batch)
         batch.missing_values = missing_before
         batch.add_span(AFFIX_GROUP, AFFIX_GROUP, batch.feature_count() - first)
-        return 0
 
     cdef int add_affix(
         self, const Cursor* cursor, const Segment* segment, const Feature* feature,
@@ -144,7 +140,6 @@ cdef class TextParser(LineParser):
             )
             batch.names.append(piece, size)
             batch.end_name()
-        return 0
 
 
 cdef inline bint read_feature(
@@ -159,7 +154,6 @@ cdef inline bint read_feature(
         return True
     find_value(cursor, end)
     cdef uint32_t size = cursor.mark[0] - cursor.start
-    cdef Reading reading
     if size == 0:  # nothing follows the colon: VW reads 1 if the segment ends right there
         feature.value = cursor.start == end + 1
     else:

@@ -58,12 +58,8 @@ cdef inline bint add_rows(
     cdef uint32_t* seeds = <uint32_t*>batch.hashes.room(tokens.count * sizeof(uint32_t))
     cdef float* scales = <float*>batch.values.room(tokens.count * sizeof(float))
     cdef size_t at = 0, end, first = batch.feature_count()
-    cdef Span* span
-    cdef const uint8_t* name
-    cdef Namespace namespace
     cdef float scale
     cdef Segment segment
-    cdef Row* row
     while at < tokens.count:  # right for all but the last token of a segment
         store_words(
             sizes + at, load_words(starts + at + 1) - load_words(starts + at) - splat_word(1)
@@ -113,7 +109,6 @@ cdef inline inlined_bint read_head(
     """List the marks of a line's head, for the general parser to read it."""
     cdef uint32_t[2 * MOST_WORDS] marks
     cdef uint32_t at = cursor.start, count = 0
-    cdef uint64_t spaces
     while at < bar:
         spaces = byte_bits(cursor.text + at, c" ") & <uint64_t>-1 >> 64 - min(bar - at, 64u)
         while spaces:
@@ -148,7 +143,7 @@ cdef inline int drop_zeros(Batch batch, size_t first_row) except -1 nogil:
     cdef float* values = <float*>batch.values.data
     cdef Span* spans = <Span*>batch.spans.data
     cdef Row* row = batch.row(first_row)
-    cdef size_t index, span, at, source, start
+    cdef size_t span, at, source
     cdef size_t kept = row.first_feature, spans_kept = row.first_span
     for index in range(first_row, batch.size()):
         row = batch.row(index)
@@ -167,4 +162,3 @@ cdef inline int drop_zeros(Batch batch, size_t first_row) except -1 nogil:
         kept += batch.has_constant_after(row)
     batch.hashes.size = batch.values.size = kept * sizeof(float)
     batch.spans.size = spans_kept * sizeof(Span)
-    return 0

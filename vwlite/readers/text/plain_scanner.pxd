@@ -35,7 +35,6 @@ cdef inline const Break* scan_plain(
     )
     cdef Break* next_break = first_break
     cdef uint32_t* starts = <uint32_t*>(first_break + break_room)
-    cdef uint64_t breaks, spaces, line_ends, borrowed, heads, after_space, features
     cdef uint64_t controls = 0, double_spaces = 0, space_carry = 0, head_carry = 1
     cdef uint32_t count = 0
     cdef int most_features = 0, most_breaks = 0

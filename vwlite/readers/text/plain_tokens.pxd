@@ -27,7 +27,7 @@ cdef inline bint read_tokens(
     cdef const uint32_t* starts = tokens.starts
     cdef uint32_t* sizes = tokens.sizes
     cdef uint32_t* name_sizes = tokens.name_sizes if has_colons else sizes
-    cdef size_t at, count = tokens.count, steps = (count + LANES - 1) // LANES
+    cdef size_t count = tokens.count, steps = (count + LANES - 1) // LANES
     store_words(tokens.starts + count, splat_word(LOOK_BACK))
     store_words(sizes + count, splat_word(0))
     for at in range(count if tokens.has_double_spaces else 0):

@@ -13,7 +13,7 @@ cdef inline bint scan(
     const uint8_t* text, uint32_t at, uint32_t stop, Buffer marks
 ) except -1 nogil:
     """List the marks, and a few past `stop`. Return whether the text has other control bytes."""
-    cdef uint64_t bits, controls = 0
+    cdef uint64_t controls = 0
     cdef int most = 0
     marks.size = 0
     while at < stop:

@@ -22,7 +22,6 @@ cdef inline inlined_void hash_eight(
 ) noexcept nogil:
     """Replace each seed with the hash of its name."""
     cdef Words sizes = load_words(name_sizes), hashes = load_words(seeds)
-    cdef int lane
     if not HAS_VECTORS or any_set(above(sizes, splat_word(LONGEST_IN_LANES))):
         for lane in range(LANES):
             seeds[lane] = hash_name(text + starts[lane], name_sizes[lane], seeds[lane], STRINGS)
@@ -126,7 +125,6 @@ cdef inline inlined_words sizes_before_colon(
     cdef Words[4] words
     cdef uint32_t[LANES] offsets
     cdef uint32_t done = 0
-    cdef int at
     load_text(text, starts, words)
     while True:
         nearest = splat_word(0)  # a colon counts down from 16, so that the first is the greatest

@@ -73,7 +73,6 @@ cdef inline inlined_lanes read_scientific(
     exact in a double."""
     cdef uint32_t[LANES] mantissas, powers
     cdef float[LANES] values
-    cdef int lane
     cdef Words zero = splat_word(0)
     cdef Mask fits = above(sizes, splat_word(6)) & above(splat_word(15), sizes)
     cdef Words decimals = where_words(fits, sizes - splat_word(6))

@@ -24,9 +24,9 @@ cdef Reading read_any(const uint8_t* text, size_t size, float* value) noexcept n
     cdef bint negative = size and text[0] == c"-"
     text += negative or (size and text[0] == c"+")
     if text == end or not is_digit(text[text[0] == c"." and text + 1 < end]):
-        if spells(text, end, b"nan", 3):
-            return MISSING
-        return TOO_LARGE if spells(text, end, b"inf", 3) or spells(text, end, b"infinity", 8) else WORD
+        if spells(text, end, b"inf", 3) or spells(text, end, b"infinity", 8):
+            return TOO_LARGE
+        return MISSING if spells(text, end, b"nan", 3) else WORD
 
     cdef uint64_t mantissa = 0, power = 0
     cdef uint32_t whole = take_digits(text, &mantissa), decimals = 0, power_digits = 0

@@ -1,10 +1,8 @@
-cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
 
 
-@cython.final
 cdef class Vocabulary:
     cdef Buffer text
     cdef Buffer ends  # uint32, after a leading 0

@@ -1,6 +1,5 @@
 """A fixed list of words, numbered from 1, that compiled code can look up without the GIL."""
 
-cimport cython
 from libc.string cimport memcmp
 
 from vwlite.core.bytes cimport load_u32
@@ -8,10 +7,9 @@ from vwlite.core.bytes cimport load_u32
 import os
 
 
-@cython.final
 cdef class Vocabulary:
     def __init__(self, words):
-        cdef uint32_t number, start, end = 0
+        cdef uint32_t number, end = 0
         words = list(map(os.fsencode, words))
         self.mask = (1 << (2 * len(words)).bit_length()) - 1
         self.multiplier = int.from_bytes(os.urandom(8), "little") | 1
@@ -27,7 +25,7 @@ cdef class Vocabulary:
         """It holds the word's number, or 0. The word must lie in a Buffer."""
         cdef uint32_t* buckets = <uint32_t*>self.buckets.data
         cdef const uint32_t* ends = <uint32_t*>self.ends.data
-        cdef uint32_t start, at = keyed_hash(word, size, self.multiplier) & self.mask
+        cdef uint32_t at = keyed_hash(word, size, self.multiplier) & self.mask
         while buckets[at]:
             start = ends[buckets[at] - 1]
             if ends[buckets[at]] == start + size and not memcmp(self.text.data + start, word, size):
