@@ -6,8 +6,6 @@ cdef extern from "bytes.h" nogil:
     ctypedef void inlined_void "ALWAYS_INLINE void"
     ctypedef bint inlined_bint "ALWAYS_INLINE int"
     ctypedef uint32_t inlined_uint32 "ALWAYS_INLINE uint32_t"
-    ctypedef uint64_t inlined_uint64 "ALWAYS_INLINE uint64_t"
-    ctypedef int inlined_int "ALWAYS_INLINE int"
 
     uint32_t load_u32(const void* at)
     uint64_t load_u64(const void* at)

@@ -19,7 +19,6 @@ cdef class HashTable:
     cdef uint32_t blank[LARGEST_ENTRY]
     cdef uint32_t multiplier
     cdef int shift
-    cdef size_t rebuilds  # after each, the entries have moved
 
     cdef int start(self, int entry_words, int key_word, const void* blank, size_t size) except -1
     cdef int reserve(self, size_t keys) except -1 nogil

@@ -57,7 +57,6 @@ cdef class HashTable:
                     rehashes = not self.move_in(<Pages>old, doubles)
                 if not rehashes:
                     break
-        self.rebuilds += 1
 
     cdef bint move_in(self, Pages old, bint discards) noexcept nogil:
         """Fill the table from its old memory, and return False if a search runs too long.
@@ -66,7 +65,7 @@ cdef class HashTable:
         cannot fail. The old pages can then be discarded as the new ones fill, to lower the peak.
         """
         cdef size_t offset = 0, size = self.entry_words * sizeof(uint32_t)
-        cdef uint64_t occupied
+        cdef uint64_t occupied, at_home
         cdef bint is_zero = True
         for at in range(<size_t>self.entry_words):
             is_zero &= self.blank[at] == 0
@@ -74,15 +73,19 @@ cdef class HashTable:
             copy_entry(self.entry(at), self.blank, self.entry_words)
         while old is not None and offset < old.size:
             entries, occupied = <uint32_t*>(old.data + offset), offset == 0
+            at_home = 0
             for at in range(64):  # as bits, since a branch on each could not be predicted
-                occupied |= <uint64_t>(entries[at * self.entry_words + self.key_word] != 0) << at
-            while occupied:
-                entry = entries + trailing_zeros(occupied) * self.entry_words
+                key = entries[at * self.entry_words + self.key_word]
+                occupied |= <uint64_t>(key != 0) << at
+                at_home |= <uint64_t>(self.home_of(key) // 2 % 64 == at) << at
+            while occupied:  # keys at home came early, so are likely to be common, and go first
+                first = trailing_zeros(occupied & at_home or occupied)
+                entry = entries + first * self.entry_words
                 at = self.search(entry[self.key_word])
                 if at == self.size - 1:
                     return False
                 copy_entry(self.entry(at), entry, self.entry_words)
-                occupied &= occupied - 1
+                occupied ^= <uint64_t>1 << first
             offset += 64 * size
             if discards and offset % HUGE_PAGE == 0:
                 old.discard(offset - HUGE_PAGE, HUGE_PAGE)

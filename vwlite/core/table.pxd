@@ -10,7 +10,7 @@ from vwlite.core.slot_index cimport SlotIndex
 
 cdef enum:
     WIDEST_CELL = 8
-    LOOKAHEAD = 256  # places that may be read past the end of a list, to prefetch their cells
+    LOOKAHEAD = 128  # places that may be read past the end of a list, to prefetch their cells
 
 
 cdef enum Layout:
@@ -40,6 +40,7 @@ cdef class WeightTable:
 
     cdef float* cell(self, uint32_t slot, bint create) except NULL nogil
     cdef uint32_t sparse_place(self, uint32_t slot, bint create) except? 0 nogil
+    cdef Buffer list_used(self)
     cdef int follow_storage(self) except -1 nogil
     cdef void set_blank_weight(self, float weight) noexcept nogil
     cdef void fill_blank(self, float* cells, size_t count) noexcept nogil
@@ -50,14 +51,6 @@ cdef class WeightTable:
 
     cdef inline float* entry(self, size_t at) noexcept nogil:
         return self.cells + (at << self.key_bits) * self.stride
-
-
-cdef inline uint32_t slot_at(WeightTable table, size_t at) noexcept nogil:
-    """Return the slot of an entry that is in use in a sparse table."""
-    cdef size_t row = at >> table.output_bits
-    if table.layout == KEYED:
-        return table.keyed.entry(at)[table.keyed.key_word]
-    return ((<uint32_t*>table.index.keys.data)[row - 1] - row << table.output_bits) + at
 
 
 cdef inline uint64_t used_cells(WeightTable table, size_t first) noexcept nogil:

@@ -4,7 +4,7 @@ from libc.math cimport isfinite
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
-from vwlite.core.bytes cimport trailing_zeros
+from vwlite.core.bytes cimport count_ones, trailing_zeros
 
 
 cdef enum:
@@ -40,8 +40,8 @@ cdef class WeightTable:
         if self.layout == DENSE or other.layout == DENSE:
             return
         if other.layout == KEYED:
-            repack(other, SlotIndex())
-        repack(self, other.index)
+            convert(other, SlotIndex())
+        convert(self, other.index)
         self.stays_sparse = other.stays_sparse = True
 
     @property
@@ -68,8 +68,8 @@ cdef class WeightTable:
         else:
             most = min(most, LARGEST_PACKED // cell_bytes)
         if not self.stays_sparse and (self.dense_bytes <= SMALL_TABLE or used + more_slots >= most):
-            return make_dense(self)
-        if self.layout == KEYED:
+            convert(self, None)
+        elif self.layout == KEYED:
             self.keyed.reserve(used + more_slots)
         elif used < most and used * cell_bytes > SMALL_TABLE // 4:
             self.packed.room((most - used) * cell_bytes)  # small steps would break up huge pages
@@ -115,6 +115,20 @@ cdef class WeightTable:
         for at in range(count):
             memcpy(cells + at * self.stride, self.blank, self.stride * sizeof(float))
 
+    cdef Buffer list_used(self):
+        """Return the slots of a sparse table that are not blank, in no particular order."""
+        cdef Buffer slots = Buffer()
+        cdef size_t first = 0
+        with nogil:
+            while first < self.entry_count():
+                used = used_cells(self, first)
+                out = <uint32_t*>slots.extend(count_ones(used) * sizeof(uint32_t))
+                while used:
+                    out[0] = slot_at(self, first + trailing_zeros(used))
+                    out, used = out + 1, used & used - 1
+                first += 64
+        return slots
+
     def read(self, Buffer slots):
         """Return the kept fields of each slot's cell, end to end."""
         cdef const uint32_t* wanted = <uint32_t*>slots.data
@@ -147,6 +161,14 @@ cdef class WeightTable:
                     cell[field] = source[at * width + field]
 
 
+cdef inline uint32_t slot_at(WeightTable table, size_t at) noexcept nogil:
+    """Return the slot of an entry that is in use in a sparse table."""
+    cdef size_t row = at >> table.output_bits
+    if table.layout == KEYED:
+        return table.keyed.entry(at)[table.keyed.key_word]
+    return ((<uint32_t*>table.index.keys.data)[row - 1] - row << table.output_bits) + at
+
+
 cdef inline void prefetch_cells(
     WeightTable table, const uint32_t* slots, size_t count
 ) noexcept nogil:
@@ -177,48 +199,26 @@ cdef int start_sparse(WeightTable table, SlotIndex index) except -1:
     return table.follow_storage()
 
 
-cdef int repack(WeightTable table, SlotIndex index) except -1:
-    cdef WeightTable old = move_out(table)
-    start_sparse(table, index)
-    return copy_cells(old, table)
+cdef int convert(WeightTable table, SlotIndex index) except -1:
+    """Move a sparse table's cells behind the index, or into a dense table if there is none."""
+    slots = table.list_used()
+    cells = table.read(slots)
+    if index is None:
+        start_dense(table)
+    else:
+        start_sparse(table, index)
+    table.write(slots, cells)
 
 
-cdef make_dense(WeightTable table):
-    cdef Pages full = Pages(table.dense_bytes)
-    cdef WeightTable old = move_out(table)
-    full.touch()
+cdef int start_dense(WeightTable table) except -1:
+    table.full = Pages(table.dense_bytes)
     table.keyed = table.index = table.packed = None
-    table.layout, table.full, table.key_bits = DENSE, full, 0
-    table.cells, table.cell_count = <float*>full.data, <size_t>1 << table.bits
+    table.layout, table.key_bits = DENSE, 0
+    table.cells, table.cell_count = <float*>table.full.data, <size_t>1 << table.bits
+    table.full.touch()
     if any((<char*>table.blank)[:sizeof(table.blank)]):
         with nogil:
             table.fill_blank(table.cells, table.cell_count)
-    copy_cells(old, table)
-
-
-cdef WeightTable move_out(WeightTable table):
-    """Return a table that holds on to a sparse one's storage, so that it can be given another."""
-    cdef WeightTable old = WeightTable.__new__(WeightTable)
-    old.layout, old.keyed = table.layout, table.keyed
-    old.index, old.packed = table.index, table.packed
-    old.cells, old.cell_count, old.key_bits = table.cells, table.cell_count, table.key_bits
-    old.output_bits, old.stride, old.width = table.output_bits, table.stride, table.width
-    old.blank = table.blank
-    return old
-
-
-cdef int copy_cells(WeightTable sparse, WeightTable table) except -1:
-    with nogil:
-        for word in range((sparse.entry_count() + 63) // 64):
-            used = used_cells(sparse, 64 * word)
-            while used:
-                at = 64 * word + trailing_zeros(used)
-                memcpy(
-                    table.cell(slot_at(sparse, at), True),
-                    sparse.entry(at),
-                    table.width * sizeof(float),
-                )
-                used &= used - 1
 
 
 def all_finite(Buffer floats):

@@ -5,7 +5,7 @@ from libc.string cimport memset
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones, trailing_zeros
-from vwlite.core.table cimport DENSE, WeightTable, slot_at, used_cells
+from vwlite.core.table cimport DENSE, WeightTable, used_cells
 
 
 cdef enum:
@@ -42,9 +42,10 @@ cdef class UsedSlots:
             with nogil:
                 self.mark(table)
         else:
-            self.listed = Buffer()
-            with nogil:
-                self.collect(table)
+            self.listed = table.list_used()
+            self.count = self.listed.size // sizeof(uint32_t)
+            spare = <uint32_t*>self.listed.room(self.listed.size)
+            sort_slots(<uint32_t*>self.listed.data, spare, self.count)
 
     cdef int mark(self, WeightTable table) except -1 nogil:
         cdef size_t words = (table.cell_count + 63) // 64
@@ -52,17 +53,6 @@ cdef class UsedSlots:
         for word in range(words):
             bitmap[word] = used_cells(table, 64 * word)
             self.count += count_ones(bitmap[word])
-
-    cdef int collect(self, WeightTable table) except -1 nogil:
-        for word in range((table.entry_count() + 63) // 64):
-            used = used_cells(table, 64 * word)
-            slots = <uint32_t*>self.listed.extend(count_ones(used) * sizeof(uint32_t))
-            while used:
-                slots[0] = slot_at(table, 64 * word + trailing_zeros(used))
-                slots, used = slots + 1, used & used - 1
-        self.count = self.listed.size // sizeof(uint32_t)
-        cdef uint32_t* spare = <uint32_t*>self.listed.room(self.listed.size)
-        sort_slots(<uint32_t*>self.listed.data, spare, self.count)
 
     def __len__(self):
         return self.count

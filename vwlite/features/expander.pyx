@@ -170,6 +170,7 @@ cdef class Expansion:
     cdef uint16_t order[OPERANDS]  # its groups as first met, then the namespaces of --cross
     cdef uint8_t group_of[OPERANDS]
     cdef int group_count
+    cdef Interaction crossing  # the one at hand
     cdef RowTemplate template
 
     def __cinit__(self, Expander expander, Examples examples, Lineage lineage):
@@ -184,6 +185,7 @@ cdef class Expansion:
             self.interactions_end = self.interactions + len(self.interaction_list) // 2
         self.highest_order = expander.plan.highest_order
         self.gathered = Buffer()
+        self.crossing = Interaction(&self.operands[0], NULL, 0, expander.permutations)
 
     cdef int add_rows(self, size_t stop, size_t budget) except -1 nogil:
         cdef size_t expected = self.batch.feature_count() + self.batch.size()
@@ -395,28 +397,22 @@ cdef class Expansion:
         return bound
 
     cdef inline double count_crossed(self) noexcept nogil:
-        cdef Interaction interaction = Interaction(
-            &self.operands[0], NULL, 0, self.expander.permutations
-        )
         cdef const uint16_t* entry = self.interactions
         cdef double total = 0
         while entry < self.interactions_end:
-            interaction.order, interaction.factors = entry[0], entry + 1
-            total += count_products(&interaction)
+            self.crossing.order, self.crossing.factors = entry[0], entry + 1
+            total += count_products(&self.crossing)
             entry += 1 + entry[0]
         return total
 
     cdef inline int append_crossed(self, FeatureSlice* out) except -1 nogil:
-        cdef Interaction interaction = Interaction(
-            &self.operands[0], NULL, 0, self.expander.permutations
-        )
         cdef const uint16_t* entry = self.interactions
         if self.lineage is None:
             entry = append_pairs(
-                out, self.operands, entry, self.interactions_end, interaction.permutations
+                out, self.operands, entry, self.interactions_end, self.expander.permutations
             )
         while entry < self.interactions_end:
-            interaction.order, interaction.factors = entry[0], entry + 1
-            if count_products(&interaction):
-                append_products(out, &interaction, 0, 0, 0, 1, self.lineage)
+            self.crossing.order, self.crossing.factors = entry[0], entry + 1
+            if count_products(&self.crossing):
+                append_products(out, &self.crossing, 0, 0, 0, 1, self.lineage)
             entry += 1 + entry[0]

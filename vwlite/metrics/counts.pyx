@@ -17,6 +17,7 @@ from vwlite.metrics.packing import pack, unpack
 cdef enum:
     MOST_CONFUSED_CLASSES = 100  # a larger confusion matrix could not be read
     FEW_LABELS = 4  # enough to tell numbers from -1, 0 and 1
+    ROWS_AHEAD = 16
 
 
 cdef class Counts:
@@ -128,6 +129,10 @@ cdef class ScoreCounts(Counts):
         if not self.classifies:
             self.count_error(source.label, prediction.score, prediction.weight)
         if self.may_classify:
+            if row + ROWS_AHEAD < predictions.examples.stop:  # learning has evicted the bins
+                (<Histogram>self.sides[source[ROWS_AHEAD].label > 0]).prefetch_bin(
+                    prediction[ROWS_AHEAD].score
+                )
             self.count_score(source.label, prediction.score, prediction.weight)
 
     cdef inline int count_error(self, float label, float score, double weight) except -1 nogil:

@@ -1,6 +1,6 @@
 from libc.stdint cimport uint32_t, uint64_t
 
-from vwlite.core.bytes cimport load_u32
+from vwlite.core.bytes cimport load_u32, prefetch
 
 
 cdef enum:
@@ -47,6 +47,9 @@ cdef class Histogram:
         bin.key = key
         bin.weight += weight
         bin.total += total
+
+    cdef inline void prefetch_bin(self, float value) noexcept nogil:
+        prefetch(self.places + self.home_of(rank_of(value) >> self.shift))
 
     cdef inline int add(self, float value, double weight) except -1 nogil:
         """Add a value, whose weight must be above 0."""

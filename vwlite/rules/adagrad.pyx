@@ -6,7 +6,6 @@ from libc.math cimport copysign, expm1, fabs, isfinite, log1p, sqrt
 from libc.stdint cimport uint32_t
 
 from vwlite.core.bytes cimport prefetch
-from vwlite.core.table cimport LOOKAHEAD
 from vwlite.rules.example cimport Example, Update, clip
 from vwlite.rules.rule cimport Rule
 
@@ -92,7 +91,7 @@ cdef class Adagrad(Rule):
                 clip(update.scores[output], update), update.labels[output]
             )
             for at in range(example.count):
-                prefetch(cell_of(example, at + LOOKAHEAD, output))
+                prefetch(<Cell*>(example.cells + example.ahead[at]) + example.first_output + output)
                 cell = cell_of(example, at, output)
                 if not cell.stamp & LISTED:
                     cell.weight = self.true_weight(cell)

@@ -13,10 +13,12 @@ cdef struct Example:
     const uint32_t* slots
     const float* values
     size_t count
-    # With one output, the cells as they were before the example: for each eight features,
-    # WIDEST_CELL vectors, of which the first holds their weights.
+    const uint32_t* ahead  # as many offsets in `cells`, which later examples are likely to need
+    # The next three are for one output. The cells as they were before the example come as
+    # WIDEST_CELL vectors for each eight features.
     float* gathered
-    bint may_repeat  # a slot within eight features
+    float products[MAX_OUTPUTS]  # of their weights and the values, summed by lane
+    size_t in_whole_steps  # the first features, which fill vectors that have no slot twice
     bint across_outputs
     int first_output
     int outputs

@@ -8,10 +8,9 @@ from libc.stdint cimport uint32_t
 from vwlite.core.bytes cimport inlined_bint, inlined_void, prefetch
 from vwlite.core.lanes cimport (
     LANES, Lanes, any_repeat, choose_words, first_lanes, inlined_lanes, larger, load,
-    load_field, load_fields, load_words, smaller, splat, splat_word, store, store_fields,
+    load_fields, load_words, smaller, splat, splat_word, store, store_fields,
     store_words, sum_lanes, where,
 )
-from vwlite.core.table cimport LOOKAHEAD, WIDEST_CELL
 from vwlite.rules.arithmetic cimport logistic_dloss
 from vwlite.rules.losses cimport Loss
 from vwlite.rules.example cimport Example, Update, clip
@@ -21,6 +20,7 @@ cdef struct FeatureIterator:
     size_t done  # features, this step's included
     size_t first  # the place that the lanes' places count from
     const uint32_t* places
+    const uint32_t* ahead
     size_t offsets[LANES]  # of the cells last read; they stay in registers until they are written
     Lanes x
 
@@ -31,22 +31,22 @@ cdef inline inlined_bint advance(
     """Go to the next step, if there is one. If the caller `writes`, a step ends before a
     repeated slot, so the second visit sees what the first one wrote."""
     cdef size_t at = features.done
+    cdef const uint32_t* places = example.places + at
+    features.first, features.ahead = 0, example.ahead + at
+    if at < example.in_whole_steps:
+        features.done += LANES
+        features.places, features.x = places, load(example.values + at)
+        return True
     if at >= example.count:
         return False
-    cdef const uint32_t* places = example.places + at
-    cdef int lanes = min(example.count - at, <size_t>LANES)
     if example.across_outputs:
         features.done += 1
         features.x = where(first_lanes(example.outputs), splat(example.values[at]))
         features.first, features.places = <size_t>places[0] + example.first_output, example.lanes
         return True
-    features.first = 0
-    if writes and example.may_repeat and any_repeat(load_words(places)):
+    cdef int lanes = min(example.count - at, <size_t>LANES)
+    if writes and any_repeat(load_words(places)):
         lanes = count_distinct(places, lanes)
-    if lanes == LANES:
-        features.done += LANES
-        features.places, features.x = places, load(example.values + at)
-        return True
     features.done += lanes
     features.x = where(first_lanes(lanes), load(example.values + at))
     store_words(
@@ -65,24 +65,13 @@ cdef inline int count_distinct(const uint32_t* places, int most) noexcept nogil:
     return most
 
 
-cdef inline inlined_void find_cells(FeatureIterator* features, int stride) noexcept nogil:
-    for lane in range(LANES):
-        features.offsets[lane] = <size_t>features.places[lane] * stride
-
-
-cdef inline inlined_lanes read_weights(
-    FeatureIterator* features, Example* example, int stride
-) noexcept nogil:
-    find_cells(features, stride)
-    return load_field(example.cells + features.first * stride, features.offsets)
-
-
 cdef inline inlined_void read_cells(
     FeatureIterator* features, Example* example, void* cells, int stride
 ) noexcept nogil:
     """Fill a struct of `stride` Lanes, which is 4 or 8."""
     cdef const float* table = example.cells + features.first * stride
-    find_cells(features, stride)
+    for lane in range(LANES):
+        features.offsets[lane] = <size_t>features.places[lane] * stride
     load_fields(table, features.offsets, <Lanes*>cells)
     if stride == 8:
         load_fields(table + 4, features.offsets, <Lanes*>cells + 4)
@@ -100,28 +89,19 @@ cdef inline inlined_void write_cells(
 cdef inline inlined_void prefetch_ahead(
     const FeatureIterator* features, Example* example, int stride
 ) noexcept nogil:
-    """Across outputs, ask for the same classes' cells about one example on, a cache line at a time.
-    One walk over each example should do so. With one output, the task does."""
-    if example.across_outputs:
-        ahead = example.places + features.done + min(example.count, <size_t>LOOKAHEAD - 1)
+    """Ask for cells that later examples will need. One walk over each example should do so."""
+    if example.across_outputs:  # the same classes' cells, a cache line at a time
         for field in range(0, LANES * stride, 16):
-            prefetch(example.cells + (<size_t>ahead[0] + example.first_output) * stride + field)
+            prefetch(example.cells + features.ahead[0] + example.first_output * stride + field)
+    else:
+        for lane in range(LANES):
+            prefetch(example.cells + features.ahead[lane])
 
 
 cdef inline inlined_lanes dot(Example* example, int stride) noexcept nogil:
     """Return the first field of each cell times its value, summed by lane."""
-    if example.across_outputs:
-        return dot_across_outputs(example, stride)
-    cdef Lanes total = splat(0)
-    cdef const float* weights = example.gathered
-    cdef size_t at = 0
-    while at + LANES < example.count:
-        total = total + load(weights) * load(example.values + at)
-        at, weights = at + LANES, weights + WIDEST_CELL * LANES
-    return total + where(first_lanes(example.count - at), load(weights) * load(example.values + at))
-
-
-cdef inline inlined_lanes dot_across_outputs(Example* example, int stride) noexcept nogil:
+    if not example.across_outputs:
+        return load(example.products)
     cdef Lanes total = splat(0)
     cdef Lanes[4] fields
     cdef size_t[LANES] offsets

@@ -18,8 +18,7 @@ from vwlite.rules.arithmetic cimport nan_unless_finite, shrink
 from vwlite.rules.example cimport Example, Norms, Update, clip
 from vwlite.rules.rule cimport Rule
 from vwlite.rules.feature_iterator cimport (
-    FeatureIterator, advance, by_lane, dot, prefetch_ahead, put_totals, read_cells, read_weights,
-    write_cells,
+    FeatureIterator, advance, by_lane, dot, prefetch_ahead, put_totals, read_cells, write_cells
 )
 
 from vwlite.registry.rules import GRADIENT_FLAGS
@@ -80,15 +79,16 @@ cdef class Gradient(Rule):
         return <Schedule*>self.scalars.data
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
-        cdef Lanes weights, total = splat(0), gravity = splat(self.schedule().gravity)
+        cdef Lanes total = splat(0), gravity = splat(self.schedule().gravity)
+        cdef Cells cell
         cdef FeatureIterator features
         features.done = 0
         if self.schedule().gravity == 0:
             total = dot(example, STRIDE)
         else:
             while advance(&features, example, False):
-                weights = shrink(read_weights(&features, example, STRIDE), gravity)
-                total = total + weights * features.x
+                read_cells(&features, example, &cell, STRIDE)
+                total = total + shrink(cell.weight, gravity) * features.x
         put_totals(example, total, base, scores)
         for output in range(example.outputs):
             scores[output] *= <float>self.schedule().contraction

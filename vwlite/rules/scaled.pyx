@@ -5,7 +5,6 @@ from libc.math cimport fabs, isfinite, sqrt
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport prefetch
-from vwlite.core.table cimport LOOKAHEAD
 from vwlite.rules.example cimport Example, Update, clip
 
 from vwlite.core.used_slots import UsedSlots
@@ -59,7 +58,7 @@ cdef class ScaledVector(Rule):
             fits &= fabs(dloss) < largest
             pending = <Pending*>self.open_batch.extend(example.count * sizeof(Pending))
             for at in range(example.count):
-                prefetch(example.cells + example.places[at + LOOKAHEAD])
+                prefetch(example.cells + example.ahead[at])
                 pending[at] = Pending(example.slots[at] + position, dloss * example.values[at])
                 fits &= fabs(pending[at].gradient) < largest
         return fits

@@ -1,9 +1,9 @@
 from libc.math cimport expf
+from libc.stdint cimport uint32_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.examples cimport Examples
 from vwlite.core.predictions cimport Predictions
-from vwlite.tasks.window cimport Window
 from vwlite.tasks.undo_log cimport UndoLog
 from vwlite.rules.example cimport Example, Update
 from vwlite.rules.rule cimport Rule
@@ -47,11 +47,11 @@ cdef class Task:
     cdef size_t run(
         self, Predictions predictions, size_t start, size_t stop, bint learns
     ) except? 0
-    cdef Window open_window(
+    cdef const uint32_t* find_places(
         self, Predictions predictions, size_t start, size_t stop, Buffer places, bint create
-    ) except *
+    ) except NULL
     cdef bint visit(
-        self, Predictions predictions, Window* window, size_t row, bint learns
+        self, Predictions predictions, const uint32_t* places, size_t row, bint learns
     ) except -1 nogil
     cdef void score(self, Example* example, Predictions predictions, size_t row) noexcept nogil
     cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil

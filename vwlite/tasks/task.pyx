@@ -8,8 +8,8 @@ from vwlite.core.batch cimport BAD, LABELLED, OVERFLOW, SAVE_COMMAND, Row
 from vwlite.core.bytes cimport prefetch
 from vwlite.core.lanes cimport LANES
 from vwlite.core.predictions cimport Prediction
-from vwlite.core.table cimport DENSE, LOOKAHEAD, PACKED, WIDEST_CELL, WeightTable
-from vwlite.tasks.places cimport find_and_gather, place_rows
+from vwlite.core.table cimport LOOKAHEAD, PACKED, WIDEST_CELL, WeightTable
+from vwlite.tasks.places cimport gather, list_homes, place_rows
 
 from vwlite.options.config import LINKS
 
@@ -52,15 +52,13 @@ cdef class Task:
         cdef Predictions predictions = Predictions(examples, self.classes, self.links_classes)
         if not self.is_fixed:
             return predictions
-        cdef Buffer places = Buffer(), gathered = Buffer()
-        cdef Window window = self.open_window(
-            predictions, examples.start, examples.stop, places, False
-        )
+        cdef Buffer room = Buffer(), gathered = Buffer()
+        places = self.find_places(predictions, examples.start, examples.stop, room, False)
         cdef Example example
         example.is_learned = False
         with nogil:
             for row in range(examples.start, examples.stop):
-                view(self, &example, examples, &window, row, gathered)
+                view(self.rule.table, &example, examples, places, row, gathered)
                 self.score(&example, predictions, row)
         predictions.scored = True
         return predictions
@@ -70,7 +68,7 @@ cdef class Task:
         cdef Examples examples = predictions.examples
         cdef Buffer places = Buffer()
         if self.rule.table.layout == PACKED and predictions.index is None:
-            self.open_window(predictions, examples.start, examples.stop, places, True)
+            self.find_places(predictions, examples.start, examples.stop, places, True)
             predictions.places, predictions.index = places, self.rule.table.index
 
     def learn(self, Predictions predictions not None, size_t start, size_t stop):
@@ -89,41 +87,39 @@ cdef class Task:
         predictions.examples.check_rows(start, stop)
         if learns:
             self.rule.table.reserve()
-        cdef Window window = self.open_window(
+        places = self.find_places(
             predictions, start, start if predictions.scored else stop, self.places, learns
         )
         with nogil:
-            while row < stop and self.visit(predictions, &window, row, learns):
+            while row < stop and self.visit(predictions, places, row, learns):
                 row += 1
         return row
 
-    cdef Window open_window(
-        self, Predictions predictions, size_t start, size_t stop, Buffer places, bint create
-    ) except *:
-        """Give some rows' slots their places, except in a keyed table, which does so as it goes."""
+    cdef const uint32_t* find_places(
+        self, Predictions predictions, size_t start, size_t stop, Buffer room, bint create
+    ) except NULL:
+        """Return the places of the examples' slots. Only a packed table has to look them up, which
+        it does for some rows; a keyed one finds them as it goes."""
         cdef WeightTable table = self.rule.table
         cdef Examples examples = predictions.examples
-        cdef uint32_t* slots = <uint32_t*>examples.slots.data
-        cdef Window window = Window(slots, slots, 0, create, 0, 0, 0)
-        if table.layout == DENSE or start == stop:
-            return window
-        if table.layout == PACKED and predictions.index is table.index:
+        cdef const uint32_t* slots = <uint32_t*>examples.slots.data
+        if table.layout != PACKED or start == stop:
+            return slots
+        if predictions.index is table.index:
             table.follow_storage()
-            window.places = <uint32_t*>predictions.places.data
-            return window
+            return <uint32_t*>predictions.places.data
         cdef size_t first = examples.extent(start).start
-        window.end = examples.extent(stop - 1).start + examples.extent(stop - 1).count
-        window.places = <uint32_t*>places.room((window.end + LOOKAHEAD + LANES) * sizeof(uint32_t))
-        memset(window.places + window.end, 0, (LOOKAHEAD + LANES) * sizeof(uint32_t))
-        if table.layout == PACKED:
-            with nogil:
-                place_rows(table, slots + first, window.places + first, window.end - first, create)
-                if not self.is_fixed:
-                    table.follow_storage()
-        return window
+        cdef size_t end = examples.extent(stop - 1).start + examples.extent(stop - 1).count
+        cdef uint32_t* places = <uint32_t*>room.room((end + LOOKAHEAD + LANES) * sizeof(uint32_t))
+        memset(places + end, 0, (LOOKAHEAD + LANES) * sizeof(uint32_t))
+        with nogil:
+            place_rows(table, slots + first, places + first, end - first, create)
+            if not self.is_fixed:
+                table.follow_storage()
+        return places
 
     cdef bint visit(
-        self, Predictions predictions, Window* window, size_t row, bint learns
+        self, Predictions predictions, const uint32_t* places, size_t row, bint learns
     ) except -1 nogil:
         cdef Prediction* prediction = predictions.of(row)
         cdef const Row* source = predictions.examples.batch.row(row)
@@ -142,7 +138,7 @@ cdef class Task:
         example.is_learned = learns and source.role == LABELLED
         cdef bint may_learn = example.is_learned
         if not predictions.scored:
-            view(self, &example, predictions.examples, window, row, self.gathered)
+            view(self.rule.table, &example, predictions.examples, places, row, self.gathered)
             if may_learn:
                 self.undo_log.record(&example)
             self.score(&example, predictions, row)
@@ -164,22 +160,31 @@ cdef class Task:
 
 
 cdef inline int view(
-    Task task, Example* example, Examples examples, Window* window, size_t row, Buffer room
+    WeightTable table, Example* example, Examples examples, const uint32_t* places, size_t row,
+    Buffer room,
 ) except -1 nogil:
     """Point an example at a row's features and their cells."""
     cdef size_t first = examples.extent(row).start, count = examples.extent(row).count
-    cdef size_t stride = task.rule.table.stride
-    example.slots, example.places = window.slots + first, window.places + first
-    example.values, example.count = examples.values + first, count
-    example.across_outputs, example.first_output, example.outputs = task.classes > 1, 0, 1
-    if example.across_outputs:
-        example.cells = task.rule.table.cells
-        for at in range(LOOKAHEAD, LOOKAHEAD + (0 if example.is_learned else count)):
-            prefetch(example.cells + example.places[at] * stride)
+    cdef uint32_t* homes = <uint32_t*>room.room((count + LANES) * (2 + WIDEST_CELL) * sizeof(float))
+    cdef uint32_t* ahead = homes + count + LANES
+    example.slots, example.places = <uint32_t*>examples.slots.data + first, places + first
+    example.values, example.count, example.ahead = examples.values + first, count, ahead
+    example.across_outputs, example.first_output, example.outputs = table.output_bits > 0, 0, 1
+    if example.across_outputs:  # whose cells take so long that one example on is far enough
+        later = example.places + min(count, <size_t>LOOKAHEAD)
+        list_homes(table, later, count, table.stride, ahead)
+        example.cells, example.in_whole_steps = table.cells, 0
+        for at in range(0 if example.is_learned else count):
+            prefetch(example.cells + ahead[at])
         return 0
-    example.gathered = <float*>room.room((count + LANES) * WIDEST_CELL * sizeof(float))
-    if stride == 4:  # the two commonest are compiled apart
-        return find_and_gather(task.rule.table, example, window, first, 4)
-    if stride == 1:
-        return find_and_gather(task.rule.table, example, window, first, 1)
-    return find_and_gather(task.rule.table, example, window, first, stride)
+    example.places, example.gathered = homes, <float*>ahead + count + LANES
+    list_homes(table, places + first + LOOKAHEAD, count, table.stride, ahead)
+    cdef bint is_done = False
+    while not is_done:
+        list_homes(table, places + first, count, 1, homes)
+        is_done = (  # each stride is compiled apart
+            gather(table, example, homes, 4) if table.stride == 4
+            else gather(table, example, homes, 8) if table.stride == 8
+            else gather(table, example, homes, 1)
+        )
+    example.cells = table.cells

@@ -58,10 +58,10 @@ cdef inline bint spells(
 
 
 cdef inline bint round_near(double mantissa, int exponent, float* value) noexcept nogil:
-    """Return False if a double that is within a few units of its last place, as this product is,
-    lies too close to a rounding boundary to settle the float32."""
+    """Two exact doubles need one correctly rounded operation (Clinger, PLDI 1990). A longer
+    mantissa is off in its last place, so return False if that could change the float32."""
     cdef double near = (
         mantissa / POWERS_OF_TEN[-exponent] if exponent < 0 else mantissa * POWERS_OF_TEN[exponent]
     )
     value[0] = near
-    return <float>(near * (1 - 1e-14)) == <float>(near * (1 + 1e-14))
+    return mantissa < 2.0 ** 53 or <float>(near * (1 - 1e-14)) == <float>(near * (1 + 1e-14))
