@@ -5,8 +5,8 @@ import pytest
 
 from tests.support import random_lines, vwlite, write
 from vwlite.callbacks import Callbacks
-from vwlite.metrics.observer import Metrics
 from vwlite.metrics.page import curve_points
+from vwlite.metrics.run_stats import Metrics
 from vwlite.options.arguments import parse_arguments
 from vwlite.readers.opening import open_reader
 from vwlite.training.run import Run

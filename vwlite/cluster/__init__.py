@@ -5,7 +5,7 @@ from typing import Any
 from vwlite.callbacks import Callbacks
 from vwlite.cluster.job import run_cluster_job
 from vwlite.core.errors import UsageError
-from vwlite.metrics.files import metrics_record
+from vwlite.metrics.summary import metrics_record
 
 __all__ = ["run"]
 

@@ -2,7 +2,7 @@
 
 from vwlite.callbacks import ProgressRow
 from vwlite.cluster.tasks import Report
-from vwlite.metrics.observer import Metrics
+from vwlite.metrics.run_stats import Metrics
 from vwlite.metrics.summary import mean_loss
 from vwlite.metrics.tally import progress_step
 from vwlite.training.trainer import Trainer

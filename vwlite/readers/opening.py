@@ -6,16 +6,9 @@ from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
 from vwlite.options.config import Config, Options
 from vwlite.options.resolve import resolve_config
+from vwlite.readers import formats
 from vwlite.readers.blocks import Reader
 from vwlite.readers.cache import read_settings
-from vwlite.readers.formats import (
-    LAYOUT_SETTINGS,
-    common_format,
-    flagged_format,
-    paths_of,
-    table_options_given,
-    takes_logistic_for_two_words,
-)
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import check_readable, standard_input_has_data
 from vwlite.readers.text.line_blocks import LineReader
@@ -40,8 +33,8 @@ def with_schema(
     config = resolve_config(given, stored)
     if cached := _cached_schema(config):
         return given | cached
-    named, paths = table_options_given(config), paths_of(config)
-    spec = common_format(config, paths)
+    named, paths = formats.table_options_given(config), formats.paths_of(config)
+    spec = formats.common_format(config, paths)
     if config.affix and not spec.takes_affix:
         raise UsageError("--affix works only with VW text")
     if not spec.is_table:
@@ -49,7 +42,7 @@ def with_schema(
             flag = "no_header" if named[0] == "header" else named[0]
             raise UsageError(f"--{flag} is for tables; if the input is one, give --csv")
         return given
-    has_input = config.data or named or (flagged_format(config) and spec.can_stream)
+    has_input = config.data or named or (formats.flagged_format(config) and spec.can_stream)
     if "columns" in named or (config.columns and not has_input):
         return given
     if not config.columns and "columns" in (stored or {}):
@@ -68,15 +61,15 @@ def _cached_schema(config: Config) -> dict[str, Any]:
     settings = read_settings(config.cache_file)
     if "columns" not in settings or (not config.no_stdin and standard_input_has_data()):
         return {}
-    found = {name: settings[name] for name in LAYOUT_SETTINGS if name in settings}
-    if found.get("label_words") and takes_logistic_for_two_words(config):
+    found = {name: settings[name] for name in formats.LAYOUT_SETTINGS if name in settings}
+    if found.get("label_words") and formats.takes_logistic_for_two_words(config):
         found["loss_function"] = "logistic"
     return {name: value for name, value in found.items() if name not in config.given}
 
 
 def schema_options(config: Config) -> dict[str, Any]:
     """Return what `with_schema` added, for further models that read the same input."""
-    names = (*LAYOUT_SETTINGS, "loss_function")
+    names = (*formats.LAYOUT_SETTINGS, "loss_function")
     decided = config.given | {"columns"} if config.columns else set()
     return {name: getattr(config, name) for name in names if name in decided}
 
@@ -85,9 +78,9 @@ def open_reader(
     config: Config, callbacks: Callbacks | None = None, replays: Replays | None = None
 ) -> Reader:
     """Open the input. `callbacks` gets the warnings that a stream raises only once it is read."""
-    paths = paths_of(config)
+    paths = formats.paths_of(config)
     check_readable(*paths)
-    spec = common_format(config, paths)
+    spec = formats.common_format(config, paths)
     if not spec.is_table:
         return LineReader(config, paths, spec)
     if not config.columns:

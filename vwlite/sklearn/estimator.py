@@ -9,12 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import (
-    check_array,
-    check_consistent_length,
-    check_is_fitted,
-    validate_data,
-)
+from sklearn.utils import validation
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.batch import CONSTANT_HASH
@@ -109,7 +104,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model that the command takes with -i."""
-        check_is_fitted(self)
+        validation.check_is_fitted(self)
         self._model.save(os.fspath(path))
 
     @classmethod
@@ -162,12 +157,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         data, targets = self._checked_data(X), self._checked_targets(y)
         weights = np.ones(len(targets)) if sample_weight is None else sample_weight
         weights = np.full(len(targets), weights) if np.isscalar(weights) else weights
-        weights = check_array(
+        weights = validation.check_array(
             weights, ensure_2d=False, dtype=np.float32, order="C", input_name="sample_weight"
         )
         if weights.ndim != 1 or (weights < 0).any():
             raise DataError("sample_weight must be one number of 0 or more for each row")
-        check_consistent_length(X if _is_frame(X) else data, targets, weights)
+        validation.check_consistent_length(X if _is_frame(X) else data, targets, weights)
         return data, targets, weights
 
     def _checked_data(self, X: Any) -> Any:
@@ -175,7 +170,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         is_new = not self.__sklearn_is_fitted__()
         if _is_frame(X) if is_new else self._model.config.columns:
             return self._as_table(X, is_new)
-        return validate_data(
+        return validation.validate_data(
             self,
             canonical_matrix(X),
             reset=is_new,
@@ -234,12 +229,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return {**given, **others, **flag, **QUIET, "holdout_off": True}
 
     def _scored(self, X: Any, kind: type[PredictionValues]) -> Array:
-        check_is_fitted(self)
+        validation.check_is_fitted(self)
         return self._model.score(self._checked_data(X), kind)
 
     def _coefficients(self) -> Array:
         """Return a row for each output, with NaN for a column that has no single weight."""
-        check_is_fitted(self)
+        validation.check_is_fitted(self)
         config = self._model.config
         if not config.columns:
             width = getattr(self, "n_features_in_", 1 << config.bit_precision - config.output_bits)
@@ -253,7 +248,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return np.where([column.role == "numeric" for column in columns], weights, np.nan)
 
     def _intercepts(self) -> Array:
-        check_is_fitted(self)
+        validation.check_is_fitted(self)
         found = feature_weights(self._model.predictor, np.array([CONSTANT_HASH]))[:, 0]
         return np.zeros_like(found) if self._model.config.noconstant else found
 

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from vwlite.core.files import AtomicOutput
 from vwlite.formats.native import write_native
-from vwlite.metrics.files import metrics_record
-from vwlite.metrics.summary import Summary
+from vwlite.metrics.summary import Summary, metrics_record
 from vwlite.training.trainer import Trainer
 
 if TYPE_CHECKING:
+    from vwlite.inspection.inspection import TopFeature
     from vwlite.inspection.slot_names import SlotNames
-    from vwlite.inspection.top_features import TopFeature
 
 Ranking = tuple[list[str], list[list[str]]]  # of a sweep: column titles, and rows
 

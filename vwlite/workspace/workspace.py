@@ -24,15 +24,8 @@ from vwlite.readers.text.framing import join_lines
 from vwlite.readers.text.line_blocks import BLOCK_BYTES, build_parser
 from vwlite.registry import load
 from vwlite.training.session import Session
+from vwlite.workspace import opening
 from vwlite.workspace.lifetime import Lifetime
-from vwlite.workspace.opening import (
-    CALL_OPTIONS,
-    given_options,
-    open_session,
-    options_set,
-    reads_files,
-    session_of,
-)
 
 Line = str | bytes
 _SLOTS_AT_A_TIME = 1 << 20
@@ -52,8 +45,8 @@ class Workspace:
         arg_list: Sequence[str] | None = None,
         **options: Any,
     ) -> None:
-        given = given_options(arg_str or "", arg_list or (), options)
-        self._adopt(open_session(given), is_saved=reads_files(given))
+        given = opening.given_options(arg_str or "", arg_list or (), options)
+        self._adopt(opening.open_session(given), is_saved=opening.reads_files(given))
 
     def _adopt(self, session: Session, is_saved: bool) -> None:
         self._session, self._config = session, session.config
@@ -182,9 +175,12 @@ class Workspace:
     def __getstate__(self) -> tuple[bytes, dict[str, Any], dict[str, Any]]:
         """Return the model and its totals. The output files stay with the original."""
         with self._lock:
-            trainer, options = self._session.trainer, options_set(self._config, CALL_OPTIONS)
+            trainer, options = (
+                self._session.trainer,
+                opening.options_set(self._config, opening.CALL_OPTIONS),
+            )
             return snapshot_to_bytes(trainer.snapshot()), options, trainer.stats.tally.state
 
     def __setstate__(self, state: tuple[bytes, dict[str, Any], dict[str, Any]]) -> None:
         packed, options, tally = state
-        self._adopt(session_of(model_from_bytes(packed, options), tally), is_saved=False)
+        self._adopt(opening.session_of(model_from_bytes(packed, options), tally), is_saved=False)

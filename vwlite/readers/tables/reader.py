@@ -8,18 +8,11 @@ from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
 from vwlite.core.extras import require_extra
 from vwlite.options.config import OPTIONS, Config
+from vwlite.readers import streams
 from vwlite.readers.blocks import Block, Reader
 from vwlite.readers.datasets import partitions_of
 from vwlite.readers.formats import LAYOUT_SETTINGS, format_of
 from vwlite.readers.replay import Replays
-from vwlite.readers.streams import (
-    ByteStream,
-    decompressed,
-    display_name,
-    is_compressed,
-    is_rereadable,
-    reporting_damage,
-)
 from vwlite.readers.tables.binding import batch_loaders
 from vwlite.readers.tables.schema_warnings import warnings_about_new_columns
 from vwlite.readers.tables.table import Table
@@ -36,7 +29,7 @@ class TableReader(Reader):
     ) -> None:
         self._config, self._paths = config, paths
         self._callbacks, self._replays = callbacks, replays
-        self.names = list(map(display_name, paths))
+        self.names = list(map(streams.display_name, paths))
         self.settings = {
             name: getattr(config, name)
             for name in CACHED_SETTINGS
@@ -48,7 +41,11 @@ class TableReader(Reader):
         for source, path in enumerate(self._paths):
             with open_table(config, path, self._replays.open) as table:
                 # Files are checked before the run starts, but a stream is not waited for.
-                if callbacks and table.width and not (config.testonly or is_rereadable(path)):
+                if (
+                    callbacks
+                    and table.width
+                    and not (config.testonly or streams.is_rereadable(path))
+                ):
                     for warning in warnings_about_new_columns(config, table):
                         callbacks.warn(warning)
                 if table.layout and len(self._paths) == 1:
@@ -62,18 +59,18 @@ def open_table(
     config: Config, path: str, opener: Callable[[str], io.RawIOBase], dataset: Sequence[str] = ()
 ) -> Iterator[Table]:
     """Open a file. `dataset` is the files that decide the roles of its partition columns."""
-    name, spec = display_name(path), format_of(config, path)
+    name, spec = streams.display_name(path), format_of(config, path)
     if spec.extra:
         require_extra(spec.extra)
-    compressed = config.compressed or is_compressed(path)
-    if not spec.can_stream and (compressed or not is_rereadable(path)):
+    compressed = config.compressed or streams.is_compressed(path)
+    if not spec.can_stream and (compressed or not streams.is_rereadable(path)):
         raise UsageError(
             f"{spec.name.title()} is read from its end, so {name} must be a file, uncompressed"
         )
     partitions = partitions_of(path, dataset) if spec.has_partitions else []
     with opener(path) as file:
-        stream: ByteStream = file
+        stream: streams.ByteStream = file
         if spec.can_stream:
-            with reporting_damage(name):
-                stream = decompressed(file) if compressed else io.BufferedReader(file)
+            with streams.reporting_damage(name):
+                stream = streams.decompressed(file) if compressed else io.BufferedReader(file)
         yield load(spec.parser)(config, name, stream, partitions)

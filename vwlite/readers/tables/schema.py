@@ -14,15 +14,10 @@ from vwlite.options.columns import (
     positions_by_name,
 )
 from vwlite.options.config import Config
+from vwlite.readers.tables import schema_warnings
 from vwlite.readers.tables.binding import list_names, names_of
 from vwlite.readers.tables.cell_faults import DISPLAYED_NUMBER
 from vwlite.readers.tables.cells import Cells, ColumnStats
-from vwlite.readers.tables.schema_warnings import (
-    INSPECTED_ROWS,
-    warning_about_role,
-    warning_about_strings,
-    warnings_about_typing,
-)
 from vwlite.readers.tables.spellings import has_other_spellings
 from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
 
@@ -43,16 +38,18 @@ def infer_schema(config: Config, table: Table, warn: Callable[[str], None]) -> l
         stats = cells.stats()
         roles[at] = "numeric" if undecided[at] else _role_of(cells, stats)
         heading = table.header[at] if table.header else ""
-        warning = warning_about_role(roles[at], names[at], heading, cells, stats)
+        warning = schema_warnings.warning_about_role(roles[at], names[at], heading, cells, stats)
         if warning and cells.count:
             warn(f"the column {names[at]} {warning}")
     strings = {at: AS_TEXT for at in undecided if table.column_type(at).holds_strings}
     for at, cells in table.sample(strings).items():
-        if warning := warning_about_strings(names[at], (table.header or names)[at], cells):
+        if warning := schema_warnings.warning_about_strings(
+            names[at], (table.header or names)[at], cells
+        ):
             warn(f"the column {names[at]} {warning}")
     schema = [Column(roles[at], name) for at, name in enumerate(names)]
     if table.layout:
-        for warning in warnings_about_typing(table, schema):
+        for warning in schema_warnings.warnings_about_typing(table, schema):
             warn(warning)
     return schema
 
@@ -143,6 +140,8 @@ def _role_of(cells: Cells, stats: ColumnStats) -> str:
     if stats.first_word < 0:
         return "categorical"
     # Prices and the like would make poor categories. As numbers, they get a message.
-    first = range(stats.first_word, min(cells.count, stats.first_word + INSPECTED_ROWS))
+    first = range(
+        stats.first_word, min(cells.count, stats.first_word + schema_warnings.INSPECTED_ROWS)
+    )
     displayed = all(DISPLAYED_NUMBER.fullmatch(cells[row] or "0") for row in first)
     return "numeric" if displayed and not cells[stats.first_word].isdigit() else "categorical"

@@ -10,16 +10,9 @@ from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
 from vwlite.core.limits import MAX_LINE_BYTES
 from vwlite.options.config import Config
+from vwlite.readers import streams
 from vwlite.readers.blocks import Block, BrokenInput, Reader
 from vwlite.readers.settings import ParserSettings
-from vwlite.readers.streams import (
-    decompressed,
-    display_name,
-    is_compressed,
-    open_raw,
-    read_more,
-    reporting_damage,
-)
 from vwlite.readers.text.framing import LineCutter
 from vwlite.readers.text.lines import LineParser
 from vwlite.registry import load
@@ -50,7 +43,7 @@ class LineReader(Reader):
     def __init__(self, config: Config, paths: list[str], spec: ReaderSpec) -> None:
         self._config, self._paths = config, paths
         self._parser, self._cutter = build_parser(config, spec)
-        self.names = list(map(display_name, paths))
+        self.names = list(map(streams.display_name, paths))
         self.settings = {name: getattr(config, name) for name in CACHED_SETTINGS}
         self.settings["parser"] = type(self._parser).__name__
         if config.label_words:
@@ -58,9 +51,9 @@ class LineReader(Reader):
 
     def blocks(self) -> Iterator[Block]:
         for source, path in enumerate(self._paths):
-            with open_raw(path) as file:
+            with streams.open_raw(path) as file:
                 yield from self._blocks(
-                    source, file, self._config.compressed or is_compressed(path)
+                    source, file, self._config.compressed or streams.is_compressed(path)
                 )
 
     def _blocks(self, source: int, file: io.FileIO, compressed: bool) -> Iterator[Block]:
@@ -132,13 +125,13 @@ def _streamed(
     cutter: LineCutter, source: int, file: io.FileIO, compressed: bool, size: int
 ) -> Iterator[TextLoader]:
     """Yield whole lines as soon as they come, so that a live pipe is answered at once."""
-    guard = partial(reporting_damage, "the input", partial(BrokenInput, source))
+    guard = partial(streams.reporting_damage, "the input", partial(BrokenInput, source))
     with guard():
-        stream = decompressed(file) if compressed else file
+        stream = streams.decompressed(file) if compressed else file
     text = Buffer()
     while (filled := len(text)) <= MAX_LINE_BYTES:
         with guard():
-            count = read_more(stream, text, min(size, MAX_LINE_BYTES + 1 - filled))
+            count = streams.read_more(stream, text, min(size, MAX_LINE_BYTES + 1 - filled))
         if count is None:
             raise BrokenInput(source, "cannot be read: it is in non-blocking mode")
         if end := cutter.last_cut(text, filled) if count else filled:
