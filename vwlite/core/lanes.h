@@ -100,6 +100,15 @@ PRIMITIVE void load_fields(const float *table, const size_t *offsets, lanes_t *f
               _mm256_loadu2_m128(CELL(6), CELL(2)), _mm256_loadu2_m128(CELL(7), CELL(3)), fields);
 }
 
+PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
+#define PAIR(lane) _mm256_loadu2_m128((const float *)(text + offsets[lane + 4]), (const float *)(text + offsets[lane]))
+    transpose(PAIR(0), PAIR(1), PAIR(2), PAIR(3), (lanes_t *)words);
+}
+
+PRIMITIVE words_t look_up_lanes(const uint32_t *eight, words_t index) {
+    return (words_t)_mm256_permutevar8x32_epi32((__m256i)load_words(eight), (__m256i)index);
+}
+
 PRIMITIVE void store_fields(float *table, const size_t *offsets, const lanes_t *fields) {
     lanes_t rows[4];
     transpose(fields[0], fields[1], fields[2], fields[3], rows);
@@ -178,6 +187,12 @@ PRIMITIVE void store_fields(float *table, const size_t *offsets, const lanes_t *
         for (int field = 0; field < 4; field++) CELL(lane)[field] = fields[field][lane];
 }
 
+PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
+    EACH_LANE for (int at = 0; at < 4; at++) words[at][lane] = load_u32(text + offsets[lane] + 4 * at);
+}
+
+PRIMITIVE words_t look_up_lanes(const uint32_t *eight, words_t index) { EACH_LANE index[lane] = eight[index[lane]]; return index; }
+
 /* The multiplication gathers the low bits of eight bytes into the top byte. */
 PRIMITIVE uint64_t gather_bits(const uint8_t *flags) {
     uint64_t bits = 0;
@@ -214,25 +229,6 @@ PRIMITIVE words_t where_words(mask_t m, words_t a) { return (words_t)m & a; }
 PRIMITIVE mask_t above(words_t a, words_t b) { return (mask_t)a > (mask_t)b; }
 PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }
 PRIMITIVE lanes_t as_floats(words_t x) { return __builtin_convertvector((mask_t)x, lanes_t); }
-PRIMITIVE words_t look_up_lanes(const uint32_t *eight, words_t index) {
-#if HAS_VECTORS
-    return (words_t)_mm256_permutevar8x32_epi32((__m256i)load_words(eight), (__m256i)index);
-#else
-    EACH_LANE index[lane] = eight[index[lane]];
-    return index;
-#endif
-}
-
-/* Sixteen bytes from each of eight offsets, as four vectors of words. */
-PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
-#if HAS_VECTORS
-#define PAIR(lane) _mm256_loadu2_m128((const float *)(text + offsets[lane + 4]), (const float *)(text + offsets[lane]))
-    transpose(PAIR(0), PAIR(1), PAIR(2), PAIR(3), (lanes_t *)words);
-#else
-    EACH_LANE for (int at = 0; at < 4; at++) words[at][lane] = load_u32(text + offsets[lane] + 4 * at);
-#endif
-}
-
 PRIMITIVE int any_nan(lanes_t x) { return any_set(x != x); }
 
 PRIMITIVE lanes_t load_field(const float *table, const size_t *offsets) {

@@ -15,7 +15,6 @@ cdef enum:
 cdef void sort_slots(uint32_t* slots, uint32_t* spare, size_t count) noexcept nogil:
     """Sort by each byte in turn, from the lowest. The four rounds end where they began."""
     cdef size_t[257] starts
-    cdef int byte
     for shift in range(0, 32, 8):
         memset(starts, 0, sizeof(starts))
         for at in range(count):

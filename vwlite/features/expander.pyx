@@ -347,7 +347,6 @@ cdef class Expansion:
 
     cdef void count_namespaces(self, const Row* row) noexcept nogil:
         cdef const Span* spans = <Span*>self.batch.spans.data + row.first_span
-        cdef size_t span
         for operand in range(GROUPS, GROUPS + self.expander.namespace_count):
             self.order[self.group_count + operand - GROUPS] = operand
             self.operands[operand].count = 0
@@ -364,7 +363,6 @@ cdef class Expansion:
         """Give each counted operand an empty run in `gathered`, long enough for its n-grams."""
         cdef double[OPERANDS] sizes
         cdef double total = 0
-        cdef int operand, group
         for at in range(operand_count):
             operand = self.order[at]
             if operand < GROUPS:

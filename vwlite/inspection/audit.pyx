@@ -98,7 +98,6 @@ cdef class Audit:
         cdef list biases = rule.biases() if rule.has_bias else None
         cdef size_t count = self.tracer.count
         cdef Term* terms = <Term*>self.terms.room(classes * count * sizeof(Term))
-        cdef uint32_t at, position
         cdef float weight
         for at in range(count):
             for position in range(classes):

@@ -80,7 +80,6 @@ cdef class FeatureStats:
         return <Entry*>self.entries.data + (number - 1)
 
     cdef bint was_learned(self, uint32_t slot) except -1 nogil:
-        cdef uint32_t position
         for position in range(self.classes):
             cell = self.finished.cell(slot + position, False)
             if memcmp(cell, self.finished.blank, self.finished.width * sizeof(float)):

@@ -37,7 +37,6 @@ cdef class WeightLines:
     def write(self, output):
         cdef uint64_t row, next_row = 0
         cdef Buffer slots
-        cdef size_t at
         self.text = Buffer()
         if self.is_listed(self.table.blank) and not self.table.stays_sparse:
             for row in range(<uint64_t>1 << (self.table.bits - self.table.output_bits)):

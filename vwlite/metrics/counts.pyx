@@ -150,7 +150,6 @@ cdef class ScoreCounts(Counts):
     cdef inline int count_score(self, float label, float score, double weight) except -1 nogil:
         cdef int positive = label == self.positive_label
         cdef int negative = <int>(label == self.negative_label) + (label == self.other_negative)
-        cdef double share
         if positive + negative:
             (<Histogram>self.sides[positive]).add(score, weight)
         elif self.classifies:  # a label between --logistic_min and --logistic_max

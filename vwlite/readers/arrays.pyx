@@ -59,7 +59,6 @@ cdef inline int add_row(
 
 def label_rows(Batch batch not None, const float[::1] labels, const float[::1] weights):
     """Set each row's label and importance."""
-    cdef Row* row
     if not len(labels) == len(weights) == len(batch):
         raise ValueError("there must be one label and one weight for each row")
     for index in range(batch.size()):

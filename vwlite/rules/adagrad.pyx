@@ -85,7 +85,6 @@ cdef class Adagrad(Rule):
 
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         cdef bint finite = True
-        cdef float dloss
         for output in range(example.outputs):
             dloss = update.weight * self.loss.dloss(
                 clip(update.scores[output], update), update.labels[output]
@@ -113,7 +112,6 @@ cdef class Adagrad(Rule):
     cdef bint close_batch(self) except -1 nogil:
         cdef Clock* clock = self.clock()
         cdef bint finite = True
-        cdef double gradient, rate
         clock.steps += 1
         clock.open_examples = 0
         for at in range(self.open_batch.size // sizeof(uint32_t)):

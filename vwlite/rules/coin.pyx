@@ -8,8 +8,7 @@ from vwlite.rules.arithmetic cimport guarded_ratio, nan_unless_finite
 from vwlite.rules.ftrl_family cimport FtrlFamily
 from vwlite.rules.example cimport Example, Norms, Update
 from vwlite.rules.feature_iterator cimport (
-    FeatureIterator, advance, by_lane, prefetch_ahead, put_totals, read_cells, weighted_dloss,
-    write_cells,
+    by_lane, iterate, put_totals, read_next, weighted_dloss, write_back
 )
 
 
@@ -50,11 +49,8 @@ cdef class Coin(FtrlFamily):
         cdef Lanes new_steepest = larger(steepness, splat(self.beta))
         cdef Lanes stake, gradient, check = splat(0)
         cdef Cells cell
-        cdef FeatureIterator features
-        features.done = 0
-        while advance(&features, example, True):
-            prefetch_ahead(&features, example, STRIDE)
-            read_cells(&features, example, &cell, STRIDE)
+        features = iterate(example, STRIDE, writes=True)
+        while read_next(&features, &cell):
             cell.scale = larger(cell.scale, absolute(features.x))
             cell.steepest = choose(greater(steepness, cell.steepest), new_steepest, cell.steepest)
             stake = bet(&cell, cell.scale, alpha)
@@ -63,7 +59,7 @@ cdef class Coin(FtrlFamily):
             cell.gradients = cell.gradients + absolute(gradient)
             cell.wealth = cell.wealth - gradient * stake
             cell.weight = guarded_ratio(stake, average_norm)
-            write_cells(&features, example, &cell, STRIDE)
+            write_back(&features, &cell)
             # A bet divides by the square of this, and would be 0 for good once that overflowed.
             check = check + nan_unless_finite(
                 cell.weight + cell.wealth + cell.gradients * cell.gradients
@@ -75,10 +71,8 @@ cdef class Coin(FtrlFamily):
         cdef Lanes alpha = splat(self.alpha)
         cdef Lanes scale, scaled, bets = splat(0), squares = splat(0)
         cdef Cells cell
-        cdef FeatureIterator features
-        features.done = 0
-        while advance(&features, example, False):
-            read_cells(&features, example, &cell, STRIDE)
+        features = iterate(example, STRIDE, writes=False)
+        while read_next(&features, &cell):
             scale = larger(cell.scale, absolute(features.x))
             bets = bets + bet(&cell, scale, alpha) * features.x
             scaled = where(greater(scale, splat(0)), features.x / scale)

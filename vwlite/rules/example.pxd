@@ -14,6 +14,7 @@ cdef struct Example:
     const float* values
     size_t count
     const uint32_t* ahead  # as many offsets in `cells`, which later examples are likely to need
+    bint has_prefetched  # those, for the outputs at hand
     # The next three are for one output. The cells as they were before the example come as
     # WIDEST_CELL vectors for each eight features.
     float* gathered
@@ -50,6 +51,6 @@ cdef inline float clip(float score, const Update* update) noexcept nogil:
 
 
 cdef inline void select_outputs(Example* example, int first, int count) noexcept nogil:
-    example.first_output, example.outputs = first, count
+    example.first_output, example.outputs, example.has_prefetched = first, count, False
     for lane in range(MAX_OUTPUTS):
         example.lanes[lane] = lane if lane < count else 0

@@ -5,7 +5,7 @@
 
 from libc.stdint cimport uint32_t
 
-from vwlite.core.bytes cimport inlined_bint, inlined_void, prefetch
+from vwlite.core.bytes cimport inlined_bint, inlined_uint32, inlined_void, prefetch
 from vwlite.core.lanes cimport (
     LANES, Lanes, any_repeat, choose_words, first_lanes, inlined_lanes, larger, load,
     load_fields, load_words, smaller, splat, splat_word, store, store_fields,
@@ -17,43 +17,68 @@ from vwlite.rules.example cimport Example, Update, clip
 
 
 cdef struct FeatureIterator:
+    Example* example
+    int stride  # the Lanes in a struct of cells, which is 4 or 8
+    bint writes
+    bint prefetches
     size_t done  # features, this step's included
-    size_t first  # the place that the lanes' places count from
-    const uint32_t* places
-    const uint32_t* ahead
+    float* cells  # from which the offsets count
     size_t offsets[LANES]  # of the cells last read; they stay in registers until they are written
     Lanes x
 
 
-cdef inline inlined_bint advance(
-    FeatureIterator* features, Example* example, bint writes
-) noexcept nogil:
-    """Go to the next step, if there is one. If the caller `writes`, a step ends before a
-    repeated slot, so the second visit sees what the first one wrote."""
+cdef inline FeatureIterator iterate(Example* example, int stride, bint writes) noexcept nogil:
+    """Begin a walk. The first one that `writes` also asks for the cells of later examples."""
+    cdef FeatureIterator features
+    features.example, features.stride, features.writes, features.done = example, stride, writes, 0
+    features.prefetches = writes and not example.has_prefetched
+    example.has_prefetched |= writes
+    return features
+
+
+cdef inline inlined_bint read_next(FeatureIterator* features, void* cells) noexcept nogil:
+    """Fill a struct with the next step's cells, or return False if there are no more."""
+    if features.done >= features.example.count:
+        return False
+    if features.prefetches:
+        prefetch_ahead(features.example, features.done, features.stride)
+    cdef const uint32_t* places = advance(features, features.example)
+    for lane in range(LANES):
+        features.offsets[lane] = <size_t>places[lane] * features.stride
+    load_fields(features.cells, features.offsets, <Lanes*>cells)
+    if features.stride == 8:
+        load_fields(features.cells + 4, features.offsets, <Lanes*>cells + 4)
+    return True
+
+
+cdef inline inlined_void write_back(FeatureIterator* features, void* cells) noexcept nogil:
+    store_fields(features.cells, features.offsets, <Lanes*>cells)
+    if features.stride == 8:
+        store_fields(features.cells + 4, features.offsets, <Lanes*>cells + 4)
+
+
+cdef inline inlined_uint32* advance(FeatureIterator* features, Example* example) noexcept nogil:
+    """Take a step, and return its places. In a walk that writes, a step ends before a repeated
+    slot, so the second visit sees what the first one wrote."""
     cdef size_t at = features.done
     cdef const uint32_t* places = example.places + at
-    features.first, features.ahead = 0, example.ahead + at
+    features.cells = example.cells
     if at < example.in_whole_steps:
-        features.done += LANES
-        features.places, features.x = places, load(example.values + at)
-        return True
-    if at >= example.count:
-        return False
+        features.done, features.x = at + LANES, load(example.values + at)
+        return <uint32_t*>places
     if example.across_outputs:
         features.done += 1
         features.x = where(first_lanes(example.outputs), splat(example.values[at]))
-        features.first, features.places = <size_t>places[0] + example.first_output, example.lanes
-        return True
+        features.cells += (<size_t>places[0] + example.first_output) * features.stride
+        return example.lanes
     cdef int lanes = min(example.count - at, <size_t>LANES)
-    if writes and any_repeat(load_words(places)):
+    if features.writes and any_repeat(load_words(places)):
         lanes = count_distinct(places, lanes)
-    features.done += lanes
-    features.x = where(first_lanes(lanes), load(example.values + at))
+    features.done, features.x = at + lanes, where(first_lanes(lanes), load(example.values + at))
     store_words(
         example.lanes, choose_words(first_lanes(lanes), load_words(places), splat_word(places[0]))
     )
-    features.places = example.lanes
-    return True
+    return example.lanes
 
 
 cdef inline int count_distinct(const uint32_t* places, int most) noexcept nogil:
@@ -65,37 +90,13 @@ cdef inline int count_distinct(const uint32_t* places, int most) noexcept nogil:
     return most
 
 
-cdef inline inlined_void read_cells(
-    FeatureIterator* features, Example* example, void* cells, int stride
-) noexcept nogil:
-    """Fill a struct of `stride` Lanes, which is 4 or 8."""
-    cdef const float* table = example.cells + features.first * stride
-    for lane in range(LANES):
-        features.offsets[lane] = <size_t>features.places[lane] * stride
-    load_fields(table, features.offsets, <Lanes*>cells)
-    if stride == 8:
-        load_fields(table + 4, features.offsets, <Lanes*>cells + 4)
-
-
-cdef inline inlined_void write_cells(
-    FeatureIterator* features, Example* example, void* cells, int stride
-) noexcept nogil:
-    cdef float* table = example.cells + features.first * stride
-    store_fields(table, features.offsets, <Lanes*>cells)
-    if stride == 8:
-        store_fields(table + 4, features.offsets, <Lanes*>cells + 4)
-
-
-cdef inline inlined_void prefetch_ahead(
-    const FeatureIterator* features, Example* example, int stride
-) noexcept nogil:
-    """Ask for cells that later examples will need. One walk over each example should do so."""
+cdef inline inlined_void prefetch_ahead(Example* example, size_t at, int stride) noexcept nogil:
     if example.across_outputs:  # the same classes' cells, a cache line at a time
         for field in range(0, LANES * stride, 16):
-            prefetch(example.cells + features.ahead[0] + example.first_output * stride + field)
+            prefetch(example.cells + example.ahead[at] + example.first_output * stride + field)
     else:
         for lane in range(LANES):
-            prefetch(example.cells + features.ahead[lane])
+            prefetch(example.cells + example.ahead[at + lane])
 
 
 cdef inline inlined_lanes dot(Example* example, int stride) noexcept nogil:
@@ -138,7 +139,6 @@ cdef inline inlined_lanes weighted_dloss(
     Loss loss, Example* example, Update* update
 ) noexcept nogil:
     cdef float[LANES] dlosses
-    cdef Lanes scores
     if example.across_outputs and loss.is_logistic:
         scores = smaller(splat(update.high), larger(splat(update.low), load(update.scores)))
         store(dlosses, splat(update.weight) * logistic_dloss(scores, load(update.labels)))

@@ -4,9 +4,7 @@ from vwlite.core.lanes cimport Lanes, absolute, any_nan, greater, root, splat, t
 from vwlite.rules.arithmetic cimport nan_unless_finite
 from vwlite.rules.ftrl_family cimport FtrlFamily
 from vwlite.rules.example cimport Example, Update
-from vwlite.rules.feature_iterator cimport (
-    FeatureIterator, advance, prefetch_ahead, read_cells, weighted_dloss, write_cells
-)
+from vwlite.rules.feature_iterator cimport iterate, read_next, weighted_dloss, write_back
 
 
 cdef enum:
@@ -38,11 +36,8 @@ cdef class Ftrl(FtrlFamily):
         cdef Lanes dloss = weighted_dloss(self.loss, example, update)
         cdef Lanes gradient, old_root, new_root, weight, check = splat(0)
         cdef Cells cell
-        cdef FeatureIterator features
-        features.done = 0
-        while advance(&features, example, True):
-            prefetch_ahead(&features, example, STRIDE)
-            read_cells(&features, example, &cell, STRIDE)
+        features = iterate(example, STRIDE, writes=True)
+        while read_next(&features, &cell):
             gradient = dloss * features.x
             old_root = root(cell.n)
             cell.n = cell.n + gradient * gradient
@@ -50,6 +45,6 @@ cdef class Ftrl(FtrlFamily):
             cell.z = cell.z + (gradient - (new_root - old_root) * per_alpha * cell.weight)
             weight = (l1 - absolute(cell.z)) / (l2 + (beta + new_root) * per_alpha)
             cell.weight = where(greater(absolute(cell.z), l1), times_sign(weight, cell.z))
-            write_cells(&features, example, &cell, STRIDE)
+            write_back(&features, &cell)
             check = check + nan_unless_finite(cell.weight + cell.z + cell.n)
         return not any_nan(check)

@@ -17,9 +17,7 @@ from vwlite.core.lanes cimport (
 from vwlite.rules.arithmetic cimport nan_unless_finite, shrink
 from vwlite.rules.example cimport Example, Norms, Update, clip
 from vwlite.rules.rule cimport Rule
-from vwlite.rules.feature_iterator cimport (
-    FeatureIterator, advance, by_lane, dot, prefetch_ahead, put_totals, read_cells, write_cells
-)
+from vwlite.rules.feature_iterator cimport by_lane, dot, iterate, put_totals, read_next, write_back
 
 from vwlite.registry.rules import GRADIENT_FLAGS
 from vwlite.core.batch import CONSTANT_HASH
@@ -81,13 +79,11 @@ cdef class Gradient(Rule):
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
         cdef Lanes total = splat(0), gravity = splat(self.schedule().gravity)
         cdef Cells cell
-        cdef FeatureIterator features
-        features.done = 0
         if self.schedule().gravity == 0:
             total = dot(example, STRIDE)
         else:
-            while advance(&features, example, False):
-                read_cells(&features, example, &cell, STRIDE)
+            features = iterate(example, STRIDE, writes=False)
+            while read_next(&features, &cell):
                 total = total + shrink(cell.weight, gravity) * features.x
         put_totals(example, total, base, scores)
         for output in range(example.outputs):
@@ -95,7 +91,6 @@ cdef class Gradient(Rule):
 
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         cdef float[LANES] moves, squared_dlosses, reaches, norms, steps
-        cdef float p, dloss
         for output in range(example.outputs):
             p = clip(update.scores[output], update)
             dloss = self.loss.dloss(p, update.labels[output])
@@ -111,15 +106,12 @@ cdef class Gradient(Rule):
                 )
 
         cdef Lanes step = by_lane(example, steps), check = splat(0)
-        cdef Mask present
         cdef Cells cell
-        cdef FeatureIterator features
-        features.done = 0
-        while advance(&features, example, True):
-            read_cells(&features, example, &cell, STRIDE)
+        features = iterate(example, STRIDE, writes=True)
+        while read_next(&features, &cell):
             present = greater(absolute(features.x) * takes_part, splat(0))
             cell.weight = cell.weight + step * (features.x * where(present, self.rate(&cell)))
-            write_cells(&features, example, &cell, STRIDE)
+            write_back(&features, &cell)
             check = check + nan_unless_finite(cell.weight + cell.squares + cell.scale * cell.scale)
         return not any_nan(check)
 
@@ -134,13 +126,9 @@ cdef class Gradient(Rule):
         """Update what each slot's rate rests on. Total how far a step of 1 would move the score,
         and the example's squared norm in units of each feature's scale."""
         cdef Lanes x, size, square, reach = splat(0), norm = splat(0)
-        cdef Mask present
         cdef Cells cell
-        cdef FeatureIterator features
-        features.done = 0
-        while advance(&features, example, writes):
-            prefetch_ahead(&features, example, STRIDE)
-            read_cells(&features, example, &cell, STRIDE)
+        features = iterate(example, STRIDE, writes=writes)
+        while read_next(&features, &cell):
             x = absolute(features.x) * takes_part
             present = greater(x, splat(0))
             size = where(present, larger(x, splat(2.0 ** -63)))  # so that its square is not 0
@@ -153,7 +141,7 @@ cdef class Gradient(Rule):
                 norm = norm + where(present, square / (cell.scale * cell.scale))
             reach = reach + square * where(present, self.rate(&cell))
             if writes:
-                write_cells(&features, example, &cell, STRIDE)
+                write_back(&features, &cell)
         put_totals(example, reach, 0, reaches)
         put_totals(example, norm, 0, norms)
 

@@ -6,7 +6,7 @@ from vwlite.rules.arithmetic cimport exponential, guarded_ratio, nan_unless_fini
 from vwlite.rules.ftrl_family cimport FtrlFamily
 from vwlite.rules.example cimport Example, Update
 from vwlite.rules.feature_iterator cimport (
-    FeatureIterator, advance, prefetch_ahead, put_totals, read_cells, weighted_dloss, write_cells
+    iterate, put_totals, read_next, weighted_dloss, write_back
 )
 
 
@@ -35,11 +35,8 @@ cdef class Pistol(FtrlFamily):
         cdef Lanes ceiling = splat(1e30)
         cdef Lanes k, gradient, score = splat(0), check = splat(0)
         cdef Cells cell
-        cdef FeatureIterator features
-        features.done = 0
-        while advance(&features, example, True):
-            prefetch_ahead(&features, example, STRIDE)
-            read_cells(&features, example, &cell, STRIDE)
+        features = iterate(example, STRIDE, writes=True)
+        while read_next(&features, &cell):
             cell.scale = larger(cell.scale, absolute(features.x))
             k = guarded_ratio(splat(1), alpha * cell.scale * (cell.gradients + cell.scale))
             cell.weight = (
@@ -47,18 +44,17 @@ cdef class Pistol(FtrlFamily):
                 * exponential(cell.z * cell.z * splat(0.5) * k) * k
             )
             cell.weight = larger(-ceiling, smaller(ceiling, cell.weight))
-            write_cells(&features, example, &cell, STRIDE)
+            write_back(&features, &cell)
             score = score + cell.weight * features.x
         put_totals(example, score, 0, update.scores)
 
         cdef Lanes dloss = weighted_dloss(self.loss, example, update)
-        features.done = 0
-        while advance(&features, example, True):
-            read_cells(&features, example, &cell, STRIDE)
+        features = iterate(example, STRIDE, writes=True)
+        while read_next(&features, &cell):
             gradient = dloss * features.x
             cell.z = cell.z - gradient
             cell.gradients = cell.gradients + absolute(gradient)
-            write_cells(&features, example, &cell, STRIDE)
+            write_back(&features, &cell)
             # z is squared at the next visit, so the example that makes that overflow is at fault.
             check = check + nan_unless_finite(cell.weight + cell.z * cell.z + cell.gradients)
         return not any_nan(check)

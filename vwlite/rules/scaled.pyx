@@ -36,7 +36,6 @@ cdef class ScaledVector(Rule):
 
     cdef double shrinkage(self, double step) noexcept nogil:
         """Return the share of every weight that a step takes away."""
-        pass
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
         cdef Group* groups = groups_of(self) + example.first_output
@@ -95,7 +94,6 @@ cdef class ScaledVector(Rule):
         self.open_batch.size = 0
 
         cdef bint finite = True
-        cdef double norm
         for position in range(self.outputs):
             group = groups + position
             group.bias -= self.bias_rate * rate * group.bias_gradient
@@ -122,7 +120,6 @@ cdef class ScaledVector(Rule):
     def adopt_weights(self):
         cdef uint32_t slot, position, class_mask = (1u << self.table.output_bits) - 1u
         cdef Buffer slots
-        cdef size_t at
         for position in range(self.outputs if self.has_bias else 0):
             groups_of(self)[position].bias = self.take_constant(position)
         for slots in UsedSlots(self.table):  # in order, so that the rounding is always the same

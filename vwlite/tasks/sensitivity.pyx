@@ -80,7 +80,6 @@ cdef class ActiveTask(ScalarTask):
     cdef bint step(self, Example* example, Predictions predictions, size_t index) except -1 nogil:
         cdef const Row* row = predictions.examples.batch.row(index)
         cdef Prediction* prediction = predictions.of(index)
-        cdef float chance
         if example.is_learned:
             self.widen_range(row.label)  # as in VW, whether or not the label is then asked for
             chance = self.chance_of_query(example, row, prediction.raw)

@@ -152,7 +152,6 @@ cdef class Task:
 
     cdef void score(self, Example* example, Predictions predictions, size_t row) noexcept nogil:
         """Put the stored scores in `predictions`."""
-        pass
 
     cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil:
         """Finish the prediction from the stored scores, and learn. Return False on overflow."""
@@ -170,6 +169,7 @@ cdef inline int view(
     example.slots, example.places = <uint32_t*>examples.slots.data + first, places + first
     example.values, example.count, example.ahead = examples.values + first, count, ahead
     example.across_outputs, example.first_output, example.outputs = table.output_bits > 0, 0, 1
+    example.has_prefetched = False
     if example.across_outputs:  # whose cells take so long that one example on is far enough
         later = example.places + min(count, <size_t>LOOKAHEAD)
         list_homes(table, later, count, table.stride, ahead)

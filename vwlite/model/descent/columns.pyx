@@ -62,7 +62,6 @@ cdef class Columns:
         cdef const Row* source = examples.batch.row(row)
         cdef const float* values = examples.values + extent.start
         cdef double total = 0  # which bounds what the values that share a slot add up to
-        cdef size_t at
         if extent.oversized:
             return extent.oversized
         for at in range(extent.count):
@@ -88,7 +87,6 @@ cdef class Columns:
         cdef const Extent* extent = examples.extent(row)
         cdef const uint32_t* slots = <uint32_t*>examples.slots.data + extent.start
         cdef const float* values = examples.values + extent.start
-        cdef size_t at, number
         for at in range(extent.count):
             if values[at] == 0:
                 continue
@@ -127,7 +125,6 @@ cdef class Columns:
         cdef const uint32_t* slots = <uint32_t*>examples.slots.data + extent.start
         cdef const float* values = examples.values + extent.start
         cdef Entry* entries = <Entry*>self.entries.data
-        cdef size_t at
         for at in range(extent.count):
             if values[at] == 0:
                 continue

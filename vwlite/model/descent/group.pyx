@@ -101,7 +101,6 @@ cdef class Group:
     cdef double first_order_change(self, Buffer weights, Buffer margins) noexcept:
         cdef const double* before = <double*>self.margins.data
         cdef const double* after = <double*>margins.data
-        cdef double slope, change
         with nogil:
             change = self.objective.penalty(weights) - self.objective.penalty(self.weights)
             for row in range(self.objective.columns.row_count):

@@ -57,7 +57,6 @@ cdef class Objective:
     cdef Buffer margins(self, Buffer weights, double bias):
         cdef Buffer margins = Buffer()
         cdef double* out = <double*>margins.extend(self.columns.row_count * sizeof(double))
-        cdef double weight
         with nogil:
             for row in range(self.columns.row_count):
                 out[row] = bias + self.columns.target(row).base

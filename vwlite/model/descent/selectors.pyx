@@ -187,7 +187,6 @@ cdef class Centred(Active):
 cdef Shortfall find_active(Quadratic model, Buffer active) except *:
     """List the columns that have a weight or a violation."""
     cdef Shortfall largest = Shortfall(0, 0)
-    cdef double violation
     with nogil:
         loss = model.along_bias()
         note(&largest, fabs(loss.slope), loss.curvature)
@@ -213,7 +212,6 @@ cdef inline double step_size(Quadratic model, size_t column) except -1 nogil:
 
 
 cdef void shuffle(uint32_t* items, size_t count, uint64_t* state) noexcept nogil:
-    cdef size_t other
     for at in range(1, count):
         other = draw_below(at + 1, state)
         items[at], items[other] = items[other], items[at]

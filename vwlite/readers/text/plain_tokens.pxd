@@ -7,7 +7,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from vwlite.core.batch cimport Batch
 from vwlite.core.bytes cimport trailing_zeros
 from vwlite.core.lanes cimport (
-    LANES, Lanes, Mask, Words, above, absolute, any_set, choose, greater, lane_bits, load,
+    LANES, Lanes, Mask, above, absolute, any_set, choose, greater, lane_bits, load,
     load_words, splat, splat_word, store, store_words,
 )
 from vwlite.readers.text.plain_scanner cimport Tokens
@@ -49,7 +49,6 @@ cdef inline bint read_values(
     cdef float* values = <float*>batch.values.data + first
     cdef size_t at = 0
     cdef uint32_t unread
-    cdef Words starts, sizes, name_sizes
     cdef Mask has_value, is_read, not_zero = above(splat_word(1), splat_word(0))
     cdef Lanes numbers
     store(values + tokens.count, splat(1))
