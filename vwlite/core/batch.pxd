@@ -76,14 +76,12 @@ cdef struct Span:
 
 
 cdef class Batch:
-    cdef Buffer rows
-    cdef Buffer spans
+    cdef Buffer rows, spans
     cdef Buffer hashes  # uint32, unmasked
     cdef Buffer values  # float32
     cdef Buffer tags
     cdef Buffer names  # of the features, end to end; empty unless the run asks for names
     cdef Buffer name_ends  # uint32
-    cdef Buffer digests  # uint64, of each row's features and tag; made when first wanted
     cdef public uint64_t line_count  # blank ones included
     cdef uint64_t lines_before  # in its source
     cdef readonly uint64_t plain_lines  # those of them that a parser's fast path read

@@ -88,30 +88,19 @@ cdef class Batch:
             "tag": (self.tags.data + row.tag_start)[:row.tag_size] if row.tag_size else b"",
         }
 
-    def digest_rows(self):
-        """The costly half of `fingerprint`, which any thread may do ahead of time."""
-        cdef const uint32_t* hashes = <uint32_t*>self.hashes.data
-        cdef const uint32_t* value_bits = <uint32_t*>self.values.data
-        self.digests = Buffer()
-        cdef uint64_t* digests = <uint64_t*>self.digests.extend(self.size() * sizeof(uint64_t))
-        with nogil:
-            for index in range(self.size()):
-                row = self.row(index)
-                digest = (
-                    murmur(self.tags.data + row.tag_start, row.tag_size, 0) if row.tag_size else 0
-                )
-                for at in range(row.first_feature, <size_t>row.first_feature + row.feature_count):
-                    digest += <uint64_t>(hashes[at] ^ 0x9e3779b9u) * value_bits[at]
-                digests[index] = mix(digest, <uint64_t>load_u32(&row.base))
-
     def fingerprint(self, size_t start, size_t stop, uint64_t digest):
         """Carry a digest of the input on over some rows. It does not depend on batch sizes."""
-        if self.digests is None:
-            self.digest_rows()
-        for index in range(start, min(stop, self.size())):
-            row = self.row(index)
-            digest = mix(digest + row.role, (<uint64_t*>self.digests.data)[index])
-            digest = mix(digest, <uint64_t>load_u32(&row.label) << 32 | load_u32(&row.weight))
+        cdef const uint32_t* hashes = <uint32_t*>self.hashes.data
+        cdef const uint32_t* value_bits = <uint32_t*>self.values.data
+        cdef uint64_t own
+        with nogil:
+            for index in range(start, min(stop, self.size())):
+                row = self.row(index)
+                own = murmur(self.tags.data + row.tag_start, row.tag_size, 0) if row.tag_size else 0
+                for at in range(row.first_feature, <size_t>row.first_feature + row.feature_count):
+                    own += <uint64_t>(hashes[at] ^ 0x9e3779b9u) * value_bits[at]
+                digest = mix(digest + row.role, mix(own, load_u32(&row.base)))
+                digest = mix(digest, <uint64_t>load_u32(&row.label) << 32 | load_u32(&row.weight))
         return digest
 
 

@@ -22,8 +22,7 @@ cdef enum:
 
 cdef class Buffer:
     cdef uint8_t* data
-    cdef size_t size
-    cdef size_t capacity
+    cdef size_t size, capacity
 
     cdef int grow(self, size_t capacity) except -1 nogil
 

@@ -13,8 +13,7 @@ cdef struct Extent:
 
 cdef class Examples:
     cdef readonly Batch batch
-    cdef readonly size_t start
-    cdef readonly size_t stop
+    cdef readonly size_t start, stop
     cdef Buffer extents
     cdef Buffer slots  # uint32, followed by LOOKAHEAD zeros; under --oaa, the first class's
     cdef const float* values  # the batch's own, unless they had to be expanded

@@ -14,8 +14,7 @@ cdef class HashTable:
     cdef uint32_t* words
     cdef size_t size  # entries, of which the last stays blank
     cdef size_t count  # of keys
-    cdef int entry_words
-    cdef int key_word
+    cdef int entry_words, key_word
     cdef uint32_t blank[LARGEST_ENTRY]
     cdef uint32_t multiplier
     cdef int shift

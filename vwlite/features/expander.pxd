@@ -13,11 +13,8 @@ cdef enum:
 
 cdef class Expander:
     cdef readonly object plan
-    cdef int bits
-    cdef int output_bits
-    cdef bint constant
-    cdef bint permutations
-    cdef bint interacts
+    cdef int bits, output_bits
+    cdef bint constant, permutations, interacts
     cdef bint rearranges  # some option drops or adds features before they are crossed
     cdef uint8_t ignored[GROUPS]
     cdef uint8_t ignored_linear[GROUPS]

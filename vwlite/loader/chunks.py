@@ -58,17 +58,16 @@ def load_in_order(
     threads: int,
     names: Sequence[str] = (),
     while_waiting: Callable[[], None] = lambda: None,
-    also: Callable[[Batch], None] = lambda batch: None,
+    also: Callable[[], None] = lambda: None,
 ) -> Chunks:
     """Yield a chunk for each block, with its lines counted from the start of its source.
 
-    `names` are those of the sources. The thread that loads a batch calls `also` with it.
+    `names` are those of the sources. A thread calls `also` before it loads a batch.
     """
 
     def load(block: Block) -> tuple[int | None, Chunk]:
-        batch = block.load()
-        also(batch)
-        return block.source, Chunk.of(batch, models)
+        also()
+        return block.source, Chunk.of(block.load(), models)
 
     if isinstance(blocks, list) and min(len(blocks), threads) == 1:  # not worth starting a thread
         loaded = (load(block) for block in blocks)

@@ -34,12 +34,9 @@ class DataLoader:
         preprocessor: LabelPreprocessor,
         callbacks: Callbacks,
         trust_cache: bool = False,
-        fingerprints: bool = False,
     ) -> None:
-        """With `fingerprints`, the first pass's rows are hashed in advance, for checkpoints."""
         self.preprocessor = preprocessor
         self.lacks_earlier_rows = False  # it goes on from a checkpoint, with the rest of a stream
-        self._fingerprints = fingerprints
         self.watchers: list[Watcher] = []  # they see the first pass, in the input's order
         self.backlog = Backlog(is_helped=True)  # by the threads that load
         self._passes_begun = 0
@@ -146,15 +143,8 @@ class DataLoader:
 
     def in_order(self, blocks: Iterable[Block], models: Sequence[Model]) -> Chunks:
         """Load and prepare blocks on the run's threads."""
-        fingerprints = self._fingerprints and self._passes_begun == 1 and bool(models)
-
-        def work_ahead(batch: Batch) -> None:
-            self.backlog.help()
-            if fingerprints:
-                batch.digest_rows()
-
         threads, check = thread_count(self.config), self.callbacks.check_for_stop
-        return load_in_order(blocks, models, threads, self.reader.names, check, work_ahead)
+        return load_in_order(blocks, models, threads, self.reader.names, check, self.backlog.help)
 
     @property
     def has_partial_cache(self) -> bool:

@@ -111,8 +111,7 @@ cdef class Quantile(Loss):
 cdef class Logistic(Loss):
     """A label between `negative` and `positive` is a mix of the two."""
 
-    cdef float negative
-    cdef float spread
+    cdef float negative, spread
 
     def __init__(self, float negative, float positive):
         self.negative, self.spread = negative, positive - negative

@@ -5,8 +5,7 @@ from vwlite.rules.example cimport Example
 
 
 cdef class ScalarTask(Task):
-    cdef bint binary
-    cdef bint shows_stored_score
+    cdef bint binary, shows_stored_score
     cdef float midpoint  # between the negative and the positive label
 
     cdef bint predict_and_update(

@@ -60,8 +60,7 @@ cdef class ActiveTask(ScalarTask):
 
     cdef float mellowness
     cdef uint64_t random_state
-    cdef double time
-    cdef double loss_sum
+    cdef double time, loss_sum
     cdef readonly uint64_t queries
 
     def __init__(self, config, Rule rule not None):

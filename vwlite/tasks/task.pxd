@@ -37,8 +37,7 @@ cdef class Task:
     cdef readonly bint is_fixed  # the weights never change, so any thread may score
 
     # What the labels have taught, which a model keeps.
-    cdef public float least_label
-    cdef public float greatest_label
+    cdef public float least_label, greatest_label
     cdef public int last_class  # under --oaa: 0 or K once either has been learned, else -1
 
     cdef float min_prediction  # NaN if not given

@@ -6,8 +6,7 @@ from vwlite.rules.rule cimport Rule
 cdef class UndoLog:
     cdef Rule rule
     cdef size_t bytes_per_feature
-    cdef Buffer cells
-    cdef Buffer scalars
+    cdef Buffer cells, scalars
     cdef size_t open_batch_size
     cdef size_t whole_table  # its bytes, where copying it was quicker than copying cell by cell
 

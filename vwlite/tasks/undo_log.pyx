@@ -7,10 +7,7 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
 from vwlite.core.table cimport WIDEST_CELL
-
-
-cdef enum:
-    LANES = 8  # features that are gathered together
+from vwlite.rules.example cimport MAX_OUTPUTS as LANES
 
 
 cdef class UndoLog:

@@ -3,6 +3,8 @@
 from operator import index
 from typing import Any, Self
 
+from vwlite.core.batch import Batch
+
 
 class Position:
     """Records how far a run has got, and identifies its input so far. A checkpoint stores `vars`.
@@ -39,6 +41,9 @@ class Position:
         for text in self.unwritten.values():
             bytes.fromhex(text)
         return self
+
+    def add_to_digest(self, batch: Batch, start: int, stop: int) -> None:
+        self.digest = batch.fingerprint(start, stop, self.digest)
 
     @property
     def is_in_stream(self) -> bool:

@@ -39,14 +39,9 @@ class Run:
         check_run_outputs(config)
         self._checkpoints = checkpoints = Checkpoints(trainable.leader, resumed)
         last_class = trainable.leader.model.task.last_class
-        self.loader = DataLoader(
-            config,
-            reader,
-            LabelPreprocessor(config, last_class),
-            callbacks,
-            trust_cache=checkpoints.position.cached and not checkpoints.position.rereadable,
-            fingerprints=checkpoints.is_enabled,
-        )
+        trust_cache = checkpoints.position.cached and not checkpoints.position.rereadable
+        labels = LabelPreprocessor(config, last_class)
+        self.loader = DataLoader(config, reader, labels, callbacks, trust_cache)
         trainable.defer_metrics(self.loader.backlog)
         self._validation = Validation(config, last_class, callbacks) if config.validation else None
         self._bad_lines = BadLinePolicy.warning(

@@ -20,8 +20,7 @@ cdef struct Target:
 
 cdef class Columns:
     cdef readonly size_t row_count  # of those with something to teach
-    cdef readonly size_t entry_count
-    cdef readonly size_t held_out_count
+    cdef readonly size_t entry_count, held_out_count
     cdef readonly double total_weight
 
     cdef Task task  # whose range of labels they widen

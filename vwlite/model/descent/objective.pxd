@@ -10,8 +10,7 @@ cdef struct Derivatives:
 cdef class Objective:
     cdef Columns columns
     cdef double l1, l2  # times the total importance
-    cdef bint has_bias
-    cdef bint is_logistic
+    cdef bint has_bias, is_logistic
     cdef double negative, spread  # of logistic loss's labels
     cdef int output  # -1 without --oaa
 

@@ -22,8 +22,7 @@ cdef struct CellView:
 cdef class Cells:
     cdef readonly size_t count
     cdef CellView view
-    cdef Buffer content
-    cdef Buffer bounds
+    cdef Buffer content, bounds
 
 
 cdef bint is_missing(Text text) noexcept nogil

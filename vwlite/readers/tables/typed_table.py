@@ -12,13 +12,7 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError
 from vwlite.readers.tables.arrow_cells import cells_of
 from vwlite.readers.tables.cells import Cells
-from vwlite.readers.tables.table import (
-    MOST_SAMPLE_BYTES,
-    SAMPLE_ROWS,
-    Selection,
-    Table,
-    TableChunk,
-)
+from vwlite.readers.tables.table import MOST_SAMPLE_BYTES, SAMPLE_ROWS, Selection, Table, TableChunk
 
 CHUNK_CELLS = 1 << 17
 CHUNK_BYTES = 2 << 20
