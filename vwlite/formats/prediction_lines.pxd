@@ -2,13 +2,13 @@ from libc.stdint cimport uint32_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.predictions cimport Predictions
+from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
 
 cdef class PredictionLines:
     cdef bint raw  # the lines are those of -r
     cdef bint always_has_space  # before the tag, even if that is empty
-    cdef Buffer names  # of the classes, by position, end to end
-    cdef Buffer name_ends
+    cdef Vocabulary names  # of the classes
 
     cdef int put_value(self, Buffer out, Predictions predictions, size_t row) except -1 nogil
     cdef int put_class(self, Buffer out, uint32_t position, uint32_t label) except -1 nogil

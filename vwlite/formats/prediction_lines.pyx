@@ -1,12 +1,9 @@
 """The lines of -p and -r, in VW's layouts."""
 
-import os
-
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t
 
 from vwlite.core.batch cimport BAD, SAVE_COMMAND, Batch
-from vwlite.core.buffer cimport Buffer
-from vwlite.core.predictions cimport Prediction, Predictions
+from vwlite.core.predictions cimport Prediction
 from vwlite.formats.number_text cimport (
     NUMBER_ROOM, append_general, append_whole, put_fixed, put_prediction
 )
@@ -35,12 +32,7 @@ cdef class PredictionLines:
     """Formats a line for each row: the value that a subclass writes, and then any tag."""
 
     def __init__(self, config, bint raw):
-        cdef uint32_t end = 0
-        self.raw, self.names, self.name_ends = raw, Buffer(), Buffer(bytes(sizeof(end)))
-        for name in shown_words(config):
-            self.names.add(os.fsencode(name))
-            end = self.names.size
-            self.name_ends.append(&end, sizeof(end))
+        self.raw, self.names = raw, Vocabulary(shown_words(config))
 
     def format(self, Predictions predictions not None, size_t start, size_t stop):
         cdef Batch batch = predictions.examples.batch
@@ -61,14 +53,13 @@ cdef class PredictionLines:
         return out
 
     cdef int put_value(self, Buffer out, Predictions predictions, size_t row) except -1 nogil:
-        with gil:
-            raise NotImplementedError
+        """Append a row's prediction."""
 
     cdef int put_class(self, Buffer out, uint32_t position, uint32_t label) except -1 nogil:
         """Append the name of the class at a position, or its label if it has no name."""
-        cdef const uint32_t* ends = <uint32_t*>self.name_ends.data
-        if (position + 1) * sizeof(uint32_t) < self.name_ends.size:
-            return out.append(self.names.data + ends[position], ends[position + 1] - ends[position])
+        cdef const uint32_t* ends = <uint32_t*>self.names.ends.data + position
+        if (position + 1) * sizeof(uint32_t) < self.names.ends.size:
+            return out.append(self.names.text.data + ends[0], ends[1] - ends[0])
         return append_whole(out, label)
 
 

@@ -42,7 +42,8 @@ def on_order(model: Model, stats: RunStats) -> Iterator[str]:
     config, order = model.config, stats.metrics.order
     if config.solves_in_rounds:
         return
-    expected = order.examples * (1 - order.labels.concentration()) / 2
+    ties = sum((count / order.examples) ** 2 for _, count in order.labels.points())  # by chance
+    expected = order.examples * (1 - ties) / 2
     turns = min(order.rises, order.falls)
     if expected >= FEWEST_EXPECTED_TURNS and turns < SORTED_SHARE * expected:
         remedy = "shuffle the rows of the files first" if config.cluster else "use --shuffle"

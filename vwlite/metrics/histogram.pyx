@@ -95,15 +95,6 @@ cdef class Histogram:
             weight += bin.weight * (mean_of(&bin) > threshold)
         return weight
 
-    def concentration(self):
-        """Return the chance that two values drawn at random share a bin."""
-        cdef Bins bins = ascending(self)
-        cdef double weight = 0, squares = 0
-        for bin in bins.first[:bins.count]:
-            weight += bin.weight
-            squares += bin.weight ** 2
-        return squares / weight ** 2 if weight else 1.0
-
     def least_loss(self, Loss loss not None, double margin):
         """Return the least total loss of one score against the values as labels. The score lies
         within `margin` of their range. Losses are convex, so golden-section search finds it."""

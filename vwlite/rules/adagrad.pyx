@@ -87,7 +87,7 @@ cdef class Adagrad(Rule):
         cdef bint finite = True
         for output in range(example.outputs):
             dloss = update.weight * self.loss.dloss(
-                clip(update.scores[output], update), update.labels[output]
+                clip(update.scores[output], update.limits), update.labels[output]
             )
             for at in range(example.count):
                 prefetch(<Cell*>(example.cells + example.ahead[at]) + example.first_output + output)

@@ -29,13 +29,16 @@ cdef struct Example:
     uint32_t lanes[MAX_OUTPUTS]
 
 
+cdef struct Range:  # that scores are clipped to
+    float low, high
+
+
 # What to learn from an example.
 cdef struct Update:
     float labels[MAX_OUTPUTS]
     float scores[MAX_OUTPUTS]  # the stored scores; a rule that predicts afresh replaces them
     float weight
-    float low  # the range to clip scores to
-    float high
+    Range limits
 
 
 # The squared norms of the examples so far, for the rules that normalise by their average.
@@ -44,10 +47,10 @@ cdef struct Norms:
     double weight
 
 
-cdef inline float clip(float score, const Update* update) noexcept nogil:
+cdef inline float clip(float score, Range limits) noexcept nogil:
     """Clip a score to the range. NaN passes through, to be caught."""
-    score = update.low if score < update.low else score
-    return update.high if score > update.high else score
+    score = limits.low if score < limits.low else score
+    return limits.high if score > limits.high else score
 
 
 cdef inline void select_outputs(Example* example, int first, int count) noexcept nogil:

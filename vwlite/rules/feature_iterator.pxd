@@ -140,11 +140,12 @@ cdef inline inlined_lanes weighted_dloss(
 ) noexcept nogil:
     cdef float[LANES] dlosses
     if example.across_outputs and loss.is_logistic:
-        scores = smaller(splat(update.high), larger(splat(update.low), load(update.scores)))
+        scores = larger(splat(update.limits.low), load(update.scores))
+        scores = smaller(splat(update.limits.high), scores)
         store(dlosses, splat(update.weight) * logistic_dloss(scores, load(update.labels)))
         return by_lane(example, dlosses)
     for output in range(example.outputs):
         dlosses[output] = update.weight * loss.dloss(
-            clip(update.scores[output], update), update.labels[output]
+            clip(update.scores[output], update.limits), update.labels[output]
         )
     return by_lane(example, dlosses)

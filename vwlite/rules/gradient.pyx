@@ -92,7 +92,7 @@ cdef class Gradient(Rule):
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         cdef float[LANES] moves, squared_dlosses, reaches, norms, steps
         for output in range(example.outputs):
-            p = clip(update.scores[output], update)
+            p = clip(update.scores[output], update.limits)
             dloss = self.loss.dloss(p, update.labels[output])
             moves[output] = dloss != 0 and self.has_loss(p, update.labels[output])
             squared_dlosses[output] = update.weight * (dloss * dloss)
@@ -172,7 +172,7 @@ cdef class Gradient(Rule):
     cdef inline float step(
         self, Example* example, Update* update, int output, float reach, float norm
     ) noexcept nogil:
-        cdef float p = clip(update.scores[output], update), y = update.labels[output]
+        cdef float p = clip(update.scores[output], update.limits), y = update.labels[output]
         cdef Norms* norms = <Norms*>(self.schedule() + 1) + example.first_output + output
         cdef float multiplier = self.count_norm(norms, update.weight, norm)
         cdef float rate = self.current_rate(update.weight), step

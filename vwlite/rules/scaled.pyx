@@ -49,7 +49,7 @@ cdef class ScaledVector(Rule):
         for output in range(example.outputs):
             position = example.first_output + output
             dloss = <double>update.weight * self.loss.dloss(
-                clip(update.scores[output], update), update.labels[output]
+                clip(update.scores[output], update.limits), update.labels[output]
             )
             if dloss == 0:
                 continue

@@ -44,8 +44,7 @@ cdef class OneAgainstAll(Task):
         cdef uint32_t label = <uint32_t>source.label if labelled else 0
         cdef uint32_t position, highest = 0, winner = 0
         cdef float top = scores[0]
-        cdef Update before
-        self.set_range(&before)
+        before = self.limits()
         for position in range(self.classes):
             if isnan(scores[position]):
                 return False
@@ -59,7 +58,7 @@ cdef class OneAgainstAll(Task):
                 self.last_class = label
 
         for position in range(self.classes):
-            scores[position] = clip(scores[position], &before)
+            scores[position] = clip(scores[position], before)
         while scores[winner] < scores[highest]:  # as in VW, a tie goes to the first class
             winner += 1
         prediction.zero_is_last = self.last_class == 0
@@ -79,7 +78,7 @@ cdef class OneAgainstAll(Task):
         cdef size_t first = 0
         self.widen_range(-1)
         self.widen_range(1)
-        self.set_range(&update)
+        update.limits = self.limits()
         update.weight = weight
         if weight == 0:
             return True

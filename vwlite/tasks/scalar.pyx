@@ -37,18 +37,18 @@ cdef class ScalarTask(Task):
         cdef Update update
         update.labels[0], update.scores[0] = row.label, prediction.raw
         update.weight = prediction.weight
-        self.set_range(&update)
-        prediction.score = clip(prediction.raw, &update)
+        update.limits = self.limits()
+        prediction.score = clip(prediction.raw, update.limits)
         if isnan(prediction.raw):
             return False
         if learns:
             self.widen_range(row.label)
-            self.set_range(&update)
+            update.limits = self.limits()
             learns = update.weight > 0
         if learns and not self.rule.learn(example, &update):
             return False
 
-        cdef float learned_from = clip(update.scores[0], &update)
+        cdef float learned_from = clip(update.scores[0], update.limits)
         prediction.raw = update.scores[0]
         if not self.shows_stored_score:
             prediction.score = learned_from

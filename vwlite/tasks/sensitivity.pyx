@@ -20,12 +20,6 @@ cdef float sensitivity(Rule rule, Example* example, const Row* row, float score)
     return rule.sensitivity(example, &update)
 
 
-cdef float clipped(ScalarTask task, float raw) noexcept nogil:
-    cdef Update limits
-    task.set_range(&limits)
-    return clip(raw, &limits)
-
-
 cdef class ConfidenceTask(ScalarTask):
     """The confidence is the importance that it would take to bring the prediction to 0."""
 
@@ -42,11 +36,11 @@ cdef class ConfidenceTask(ScalarTask):
         cdef float score, ease = 0
         if not self.after_training:
             # As in VW, a labelled example's dloss is taken at 0, the boundary between the classes.
-            score = clipped(self, prediction.raw) if row.role == UNLABELLED else 0
+            score = clip(prediction.raw, self.limits()) if row.role == UNLABELLED else 0
             ease = sensitivity(self.rule, example, row, score)
         if not self.predict_and_update(example, row, prediction):
             return False
-        score = clipped(self, prediction.raw)
+        score = clip(prediction.raw, self.limits())
         if self.after_training:  # but before the rule's clock moves on
             ease = sensitivity(self.rule, example, row, score)
         prediction.confidence = fabsf(score) / ease
@@ -100,7 +94,7 @@ cdef class ActiveTask(ScalarTask):
         cdef float time = self.time
         if time <= 1:
             return 1
-        cdef float score = clipped(self, raw)
+        cdef float score = clip(raw, self.limits())
         cdef float bound = self.mellowness * (logf(time + 1) + 1e-4) / (time + 1e-4)
         cdef float gap = fabsf(score) / sensitivity(self.rule, example, row, score) / time
         cdef float error = min(max(self.loss_sum / time, 0.0), 1.0)

@@ -5,7 +5,7 @@ from vwlite.core.buffer cimport Buffer
 from vwlite.core.examples cimport Examples
 from vwlite.core.predictions cimport Predictions
 from vwlite.tasks.undo_log cimport UndoLog
-from vwlite.rules.example cimport Example, Update
+from vwlite.rules.example cimport Example, Range
 from vwlite.rules.rule cimport Rule
 
 
@@ -55,12 +55,13 @@ cdef class Task:
     cdef void score(self, Example* example, Predictions predictions, size_t row) noexcept nogil
     cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil
 
-    cdef inline void set_range(self, Update* update) noexcept nogil:
-        update.low, update.high = self.least_label, self.greatest_label
+    cdef inline Range limits(self) noexcept nogil:
+        cdef float low = self.least_label, high = self.greatest_label
         if self.min_prediction == self.min_prediction:
-            update.low, update.high = self.min_prediction, max(update.high, self.min_prediction)
+            low, high = self.min_prediction, max(high, self.min_prediction)
         if self.max_prediction == self.max_prediction:
-            update.low, update.high = min(update.low, self.max_prediction), self.max_prediction
+            low, high = min(low, self.max_prediction), self.max_prediction
+        return Range(low, high)
 
     cdef inline void widen_range(self, float label) noexcept nogil:
         self.least_label = min(self.least_label, label)

@@ -34,9 +34,7 @@ cdef class Task:
 
     @property
     def score_range(self):
-        cdef Update limits
-        self.set_range(&limits)
-        return limits.low, limits.high
+        return self.limits().low, self.limits().high
 
     @property
     def run_state(self):

@@ -38,8 +38,7 @@ cdef class Columns:
         """Count some rows in, and return the first that cannot be used, or else `stop`. That row is
         marked bad in its batch, so that later visits pass over it."""
         cdef size_t at = start
-        if not examples.start <= start <= stop <= examples.stop:
-            raise IndexError(start, stop)
+        examples.check_rows(start, stop)
         if self.row_count + (stop - start) > UINT32_MAX:
             raise DataError(f"--coord_descent takes at most {UINT32_MAX:,} examples")
         with nogil:

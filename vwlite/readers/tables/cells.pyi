@@ -1,17 +1,6 @@
-from typing import NamedTuple
-
 from _typeshed import ReadableBuffer
 
-class ColumnStats(NamedTuple):
-    present: int
-    numbers: int
-    wholes: int
-    commas: int
-    padded: int
-    counting: int
-    greatest: float
-    first_word: int
-    truths: int
+from vwlite.readers.tables.column_stats import ColumnStats as ColumnStats
 
 class Cells:
     count: int

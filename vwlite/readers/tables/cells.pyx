@@ -6,7 +6,7 @@ from libc.string cimport memchr, memcmp, memcpy, memset, strncasecmp
 
 from vwlite.readers.tokens.numbers cimport is_digit
 
-from typing import NamedTuple
+from vwlite.readers.tables.column_stats import ColumnStats
 
 
 cdef enum:
@@ -14,20 +14,6 @@ cdef enum:
 
 cdef const char* MISSING_WORDS = b"NA  N/A n/a #N/ANaN nan NULLnull"  # four bytes to each
 cdef const char* TRUTH_WORDS = b"truefalse                "
-
-
-class ColumnStats(NamedTuple):
-    """Counts of a column's cells, to infer its type from."""
-
-    present: int
-    numbers: int  # with either decimal mark
-    wholes: int
-    commas: int  # like 3,75 and unlike 3,750, whose comma may part thousands
-    padded: int  # like 007
-    counting: int  # one more than the cell above
-    greatest: float
-    first_word: int  # the row of the first cell that is no number, or -1
-    truths: int  # `true` and `false`, which are not counted as numbers
 
 
 cdef class Cells:

@@ -1,0 +1,15 @@
+"""Counts of a column's cells, to infer its type from."""
+
+from typing import NamedTuple
+
+
+class ColumnStats(NamedTuple):
+    present: int
+    numbers: int  # with either decimal mark
+    wholes: int
+    commas: int  # like 3,75 and unlike 3,750, whose comma may part thousands
+    padded: int  # like 007
+    counting: int  # one more than the cell above
+    greatest: float
+    first_word: int  # the row of the first cell that is no number, or -1
+    truths: int  # `true` and `false`, which are not counted as numbers
