@@ -12,5 +12,6 @@ cdef extern from "bytes.h" nogil:
     uint32_t rotate_left(uint32_t word, int by)
     int trailing_zeros(uint64_t word)
     int count_ones(uint64_t word)
+    bint unlikely(bint condition)  # Cython's own macro
     void prefetch(const void* at)
     uint32_t kept_scalar(uint32_t word)

@@ -104,7 +104,8 @@ cdef bint view_in_place(Expander expander, Examples examples, size_t stop) excep
     cdef uint32_t first = row.first_feature
     for at in range(rows):
         count = row.feature_count + expander.constant
-        if count > MAX_FEATURES or may_be_scattered(<Span*>examples.batch.spans.data, row):
+        is_new = <bint>(at == 0 or not have_same_spans(examples.batch, row, row - 1))
+        if count > MAX_FEATURES or (is_new and may_be_scattered(examples.batch, row)):
             return False
         extents[at] = Extent(row.first_feature - first, count, count, NO_FAULT)
         row += 1
@@ -116,14 +117,14 @@ cdef bint view_in_place(Expander expander, Examples examples, size_t stop) excep
     return True
 
 
-cdef inline bint may_be_scattered(const Span* spans, const Row* row) noexcept nogil:
+cdef inline bint may_be_scattered(Batch batch, const Row* row) noexcept nogil:
     """Groups are told apart by their low six bits, which differ for all letters."""
     cdef uint64_t seen = 0, repeated = 0
     cdef uint32_t last_byte = GROUPS
-    for at in range(row.first_span, row.first_span + row.span_count):
-        group = <uint64_t>(spans[at].group != last_byte) << (spans[at].group & 63)
+    for span in (<Span*>batch.spans.data + row.first_span)[:row.span_count]:
+        group = <uint64_t>(span.group != last_byte) << (span.group & 63)
         repeated |= seen & group
-        seen, last_byte = seen | group, spans[at].group
+        seen, last_byte = seen | group, span.group
     return repeated != 0
 
 

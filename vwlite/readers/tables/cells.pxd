@@ -2,7 +2,7 @@ from libc.math cimport isfinite, isnan
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport load_u64
+from vwlite.core.bytes cimport load_u64, unlikely
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, TOO_LARGE, WORD, Reading, read_number
 
 
@@ -38,23 +38,23 @@ cdef inline Text raw_cell(CellView view, size_t row) noexcept nogil:
 
 cdef inline Text trimmed_cell(CellView view, size_t row) noexcept nogil:
     cdef Text text = raw_cell(view, row)
-    while text.size and text.start[0] <= c" ":
+    while unlikely(text.start[0] <= c" " and text.size):
         text = Text(text.start + 1, text.size - 1)
-    while text.size and text.start[text.size - 1] <= c" ":
+    while text.size and unlikely(text.start[text.size - 1] <= c" "):
         text.size -= 1
     return text
 
 
 cdef inline Text text_cell(CellView view, size_t row) noexcept nogil:
     cdef Text text = trimmed_cell(view, row)
-    if (text.size <= 4) & ((text.start[0] | 0x20 == c"n") | (text.start[0] == c"#")):
+    if unlikely((text.size <= 4) & ((text.start[0] | 0x20 == c"n") | (text.start[0] == c"#"))):
         text.size = 0 if is_missing(text) else text.size
     return text
 
 
 cdef inline Text category_cell(CellView view, size_t row) noexcept nogil:
     cdef Text text = text_cell(view, row)
-    if text.size > 2 and (text.start[text.size - 2] == c"." or text.size - 4 < 2):
+    if unlikely(text.size > 2 and (text.start[text.size - 2] == c"." or text.size - 4 < 2)):
         return usual_spelling(text)
     return text
 

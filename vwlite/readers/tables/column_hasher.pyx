@@ -7,6 +7,7 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.batch cimport DESCRIBED, LABELLED, NO_CLASS, Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
+from vwlite.core.bytes cimport load_u32
 from vwlite.readers.tokens.names cimport hash_name
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, Reading
 from vwlite.readers.tables.cells cimport (
@@ -122,10 +123,9 @@ cdef class BatchBuilder:
         cdef const Field* fields = self.fields.at(0)
         cdef const Feature* features = self.row_block.features_of(index)
         while stop < count and fields[stop].role != TEXT:
-            spans[added] = Span(fields[stop].seed, 1, fields[stop].group)
-            hashes[added], values[added] = features[stop].hash, features[stop].value
-            added += features[stop].value != 0
-            stop += 1
+            feature, spans[added] = features[stop], fields[stop].span
+            hashes[added], values[added] = feature.hash, feature.value
+            added, stop = added + (load_u32(&feature.value) << 1 != 0), stop + 1  # unless it is 0
         self.batch.spans.size += added * sizeof(Span)
         self.batch.hashes.size += added * sizeof(uint32_t)
         self.batch.values.size += added * sizeof(float)
@@ -145,16 +145,15 @@ cdef class BatchBuilder:
 
     cdef int add_words(self, const Field* field, Text text) except -1 nogil:
         cdef const uint8_t* at = next_word(text.start, text.start + text.size, self.word)
-        cdef uint32_t count = 0
+        cdef uint32_t hash, count = 0, seed = field.span.namespace
         while self.word.size:
-            self.batch.add_feature(
-                hash_name(self.word.data, self.word.size, field.seed, self.fields.hashing), 1
-            )
+            hash = hash_name(self.word.data, self.word.size, seed, self.fields.hashing)
+            self.batch.add_feature(hash, 1)
             if self.hasher.keeps_names:
                 self.add_name(field, self.word)
             count += 1
             at = next_word(at, text.start + text.size, self.word)
-        return self.batch.add_span(field.seed, field.group, count)
+        return self.batch.add_span(seed, field.span.group, count)
 
     cdef inline Reading read_number(self, CellView view, size_t index, float* value) noexcept nogil:
         return number_cell(view, index, self.hasher.decimal_comma, value)

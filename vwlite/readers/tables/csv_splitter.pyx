@@ -69,6 +69,7 @@ cdef class Records:
         self.content, self.bounds = Buffer(), Buffer(bytes(sizeof(uint32_t)))
         with nogil:
             self.content.room(text.size)
+            self.bounds.room(text.size)  # a guess, to spare copies
             self.add_rows(text.data, text.data + text.size, is_last)
 
     def __len__(self):

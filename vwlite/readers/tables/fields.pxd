@@ -1,5 +1,6 @@
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint32_t
 
+from vwlite.core.batch cimport Span
 from vwlite.core.buffer cimport Buffer
 from vwlite.readers.tokens.names cimport Hashing
 
@@ -14,9 +15,8 @@ cdef enum Role:  # in the order of FEATURE_ROLES
 cdef struct Field:
     Role role
     uint32_t position  # in the table
-    uint32_t seed
+    Span span  # of one feature
     uint32_t hash  # of its name
-    uint8_t group
     uint32_t name_start  # in `names`, of `namespace^name=`
     uint32_t feature_start
     uint32_t name_end

@@ -23,9 +23,9 @@ cdef class Fields:
                 continue
             namespace, name = os.fsencode(column.namespace), os.fsencode(column.feature)
             field.role, field.position = FEATURE_ROLES.index(column.role), position
-            field.seed = hash_namespace(namespace, settings.hash_seed, self.hashing == ALL)
-            field.hash = hash_name(name, field.seed, self.hashing == ALL)
-            field.group = groups[namespace[0]] if namespace else DEFAULT_GROUP
+            seed = hash_namespace(namespace, settings.hash_seed, self.hashing == ALL)
+            field.span = Span(seed, 1, groups[namespace[0]] if namespace else DEFAULT_GROUP)
+            field.hash = hash_name(name, seed, self.hashing == ALL)
             field.name_start = self.names.size
             self.names.add(namespace + b"^" if namespace else b"")
             field.feature_start = self.names.size

@@ -18,7 +18,8 @@ cdef class RowBlock:
     cdef Fields fields
     cdef Buffer views  # a CellView for each field
     cdef Buffer features  # row by row
-    cdef Buffer names
+    cdef Buffer names  # of one field's features, end to end
+    cdef uint32_t starts[2 * BLOCK_ROWS]  # of those, with room for a vector past the last
     cdef bint decimal_comma
     cdef uint32_t faulty[BLOCK_ROWS]  # the position, from 1, of a row's first bad cell
     cdef size_t missing  # cells, over all the rows so far
@@ -29,9 +30,7 @@ cdef class RowBlock:
                                  float* value) noexcept nogil
     cdef void read_numbers(self, size_t field, size_t first, size_t count) noexcept nogil
     cdef int hash_categories(self, size_t field, size_t first, size_t count) except -1 nogil
-    cdef int format_names(
-        self, size_t field, size_t first, size_t count, uint32_t* sizes
-    ) except -1 nogil
+    cdef int format_names(self, size_t field, size_t first, size_t count) except -1 nogil
 
     cdef inline CellView view(self, size_t field) noexcept nogil:
         return (<CellView*>self.views.data)[field]

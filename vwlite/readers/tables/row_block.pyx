@@ -5,7 +5,10 @@ from libc.stdint cimport uint8_t
 from libc.stdio cimport snprintf
 from libc.string cimport memcpy, memset
 
-from vwlite.core.lanes cimport HAS_VECTORS, LANES, first_lanes, load_words, splat_word, store
+from vwlite.core.bytes cimport prefetch, unlikely
+from vwlite.core.lanes cimport (
+    HAS_VECTORS, LANES, first_lanes, load_words, splat_word, store, store_words
+)
 from vwlite.readers.tokens.eight_names cimport hash_eight
 from vwlite.readers.tokens.eight_numbers cimport LOOK_BACK, read_eight
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, Reading
@@ -30,6 +33,8 @@ cdef class RowBlock:
     cdef int read(self, size_t first, size_t count) except -1 nogil:
         """Read all but the text columns of some rows. `first` is a multiple of BLOCK_ROWS."""
         memset(self.faulty, 0, sizeof(self.faulty))
+        if self.fields.count and self.view(0).stride > 1:
+            prefetch_rows(self.view(0), first, count)
         for field in range(self.fields.count):
             if self.fields.at(field).role == NUMERIC:
                 self.read_numbers(field, first, count)
@@ -41,7 +46,7 @@ cdef class RowBlock:
         cdef const Field* column = self.fields.at(field)
         cdef uint32_t size = column.name_end - column.feature_start - 1  # without the `=`
         if column.role != NUMERIC:
-            return self.format_names(field, row, 1, &size)
+            return self.format_names(field, row, 1)
         self.names.size = 0
         return self.names.append(self.fields.names.data + column.feature_start, size)
 
@@ -75,57 +80,66 @@ cdef class RowBlock:
 
     cdef int hash_categories(self, size_t field, size_t first, size_t count) except -1 nogil:
         cdef Feature* out = self.features_of(first) + field
-        cdef uint32_t[BLOCK_ROWS] hashes, starts, sizes
-        cdef uint32_t start = 0, seed = self.fields.at(field).seed
-        cdef size_t stride = self.fields.count
-        self.format_names(field, first, count, sizes)
-        for at in range(count):
-            hashes[at], starts[at] = seed, start
-            start += sizes[at]
-        for at in range(count, count + -count % LANES):
-            starts[at] = sizes[at] = 0
-        for at in range((count + LANES - 1) // LANES):
-            hash_eight(
-                self.names.data, &starts[at * LANES], &sizes[at * LANES], &hashes[at * LANES]
-            )
+        cdef uint32_t[BLOCK_ROWS + LANES] hashes, sizes
+        cdef size_t at = 0, stride = self.fields.count
+        self.format_names(field, first, count)
+        store_words(self.starts + count + 1, splat_word(self.starts[count]))
+        while at < count:
+            store_words(hashes + at, splat_word(self.fields.at(field).span.namespace))
+            store_words(sizes + at, load_words(self.starts + at + 1) - load_words(self.starts + at))
+            hash_eight(self.names.data, self.starts + at, sizes + at, hashes + at)
+            at += LANES
         for at in range(count):
             out[at * stride] = Feature(hashes[at], sizes[at] > 0)
 
-    cdef int format_names(
-        self, size_t field, size_t first, size_t count, uint32_t* sizes
-    ) except -1 nogil:
+    cdef int format_names(self, size_t field, size_t first, size_t count) except -1 nogil:
         """Fill `names` with `name=category` for each of some rows whose value is not missing."""
-        cdef Field column = self.fields.at(field)[0]
+        cdef const Field* column = self.fields.at(field)
         cdef CellView view = self.view(field)
-        cdef const uint8_t* name = self.fields.names.data + column.feature_start
-        cdef size_t name_size = column.name_end - column.feature_start
-        cdef size_t size = 0, room = count * (name_size + LONGEST_BUCKET)
-        cdef uint8_t[2 * LONGEST_BUCKET] bucket
-        cdef uint8_t[SPELLING_ROOM] respelled
+        cdef Text name = Text(
+            self.fields.names.data + column.feature_start, column.name_end - column.feature_start
+        )
+        cdef size_t room = count * (name.size + LONGEST_BUCKET)
+        cdef uint8_t[SPELLING_ROOM] spelled
         cdef bint by_value = self.fields.categories_by_value
+        cdef uint32_t size = 0, missing = 0
         cdef float value
-        if column.role == CATEGORICAL:
-            for at in range(count):
-                room += raw_cell(view, first + at).size
         self.names.size = 0
-        cdef uint8_t* out = self.names.room(room)
-        for at in range(count):
-            if column.role == CATEGORICAL:
+        if column.role == CATEGORICAL:
+            last = raw_cell(view, first + count - 1)
+            out = self.names.room(room + last.start + last.size - raw_cell(view, first).start)
+            for at in range(count):
                 text = category_cell(view, first + at)
-                if text.size == 0:
-                    self.missing += 1
-                elif by_value and may_be_respelled(text):
-                    text = spelled_by_value(text, respelled)
-            elif self.take_number(field, view, first + at, &value):
-                text = Text(&bucket[0], format_bucket(value, <char*>bucket))
-            else:
-                text = Text(name, 0)
-            copy_padded(out + size, name, name_size)
-            copy_padded(out + size + name_size, text.start, text.size)
-            sizes[at] = name_size + text.size if text.size else 0
-            size += sizes[at]
+                if unlikely(by_value and may_be_respelled(text)):
+                    text = spelled_by_value(text, spelled)
+                missing += text.size == 0
+                self.starts[at + 1] = size = put_name(out, size, name, text)
+            self.missing += missing
+        else:
+            out = self.names.room(room)
+            for at in range(count):
+                text = Text(&spelled[0], 0)
+                if self.take_number(field, view, first + at, &value):
+                    text.size = format_bucket(value, <char*>spelled)
+                self.starts[at + 1] = size = put_name(out, size, name, text)
         replace_delimiters(out, size)
         self.names.size = size
+
+
+cdef inline void prefetch_rows(CellView view, size_t first, size_t count) noexcept nogil:
+    """Read row by row, a table's text comes into the cache sooner than column by column."""
+    cdef const uint32_t* bounds = view.bounds + first * view.stride
+    for line in range(count * view.stride // 16):
+        prefetch(bounds + 16 * line)
+    for line in range((bounds[(count - 1) * view.stride] - bounds[0]) // 64):
+        prefetch(view.content + bounds[0] + 64 * line)
+
+
+cdef inline uint32_t put_name(uint8_t* out, uint32_t at, Text name, Text category) noexcept nogil:
+    """Write a name and its category, unless that is empty, and return the end."""
+    copy_padded(out + at, name.start, name.size)
+    copy_padded(out + at + name.size, category.start, category.size)
+    return at + name.size + category.size if category.size else at
 
 
 cdef inline void read_plain_numbers(CellView view, size_t first, float* values) noexcept nogil:
@@ -146,11 +160,11 @@ cdef inline void read_plain_numbers(CellView view, size_t first, float* values) 
 
 
 cdef inline void copy_padded(uint8_t* target, const uint8_t* source, size_t size) noexcept nogil:
-    """Copy short text without a call, by touching up to 16 bytes past both its ends."""
-    if size <= 16:
-        memcpy(target, source, 16)
-    else:
-        memcpy(target, source, size)
+    """Copy text without a call, by touching up to 16 bytes past both its ends."""
+    cdef size_t at = 0
+    while at < size:
+        memcpy(target + at, source + at, 16)
+        at += 16
 
 
 cdef inline void replace_delimiters(uint8_t* text, size_t size) noexcept nogil:
