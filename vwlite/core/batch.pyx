@@ -12,13 +12,9 @@ cdef class Batch:
     """A batch holds rows before n-grams, interactions and masking, so it suits any model."""
 
     def __cinit__(self):
-        self.rows = Buffer()
-        self.spans = Buffer()
-        self.hashes = Buffer()
-        self.values = Buffer()
-        self.tags = Buffer()
-        self.names = Buffer()
-        self.name_ends = Buffer()
+        self.rows, self.spans, self.tags = Buffer(), Buffer(), Buffer()
+        self.hashes, self.values = Buffer(), Buffer()
+        self.names, self.name_ends = Buffer(), Buffer()
 
     cdef int reject(
         self, Fault fault, uint32_t column, const void* token, size_t size

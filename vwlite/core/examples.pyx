@@ -8,6 +8,4 @@ cdef class Examples:
     def __cinit__(self, Batch batch not None, size_t start):
         self.batch = batch
         self.start = self.stop = start
-        self.extents = Buffer()
-        self.slots = Buffer()
-        self.expanded_values = Buffer()
+        self.extents, self.slots, self.expanded_values = Buffer(), Buffer(), Buffer()

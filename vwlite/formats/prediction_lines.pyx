@@ -104,9 +104,7 @@ cdef class ClassLines(PredictionLines):
         cdef const Prediction* prediction = predictions.of(row)
         if not self.lists_all:
             return self.put_class(out, <uint32_t>prediction.score, <uint32_t>prediction.output)
-        cdef const float* numbers = (
-            predictions.scores_of(row) if self.lists_unlinked else predictions.outputs_of(row)
-        )
+        numbers = predictions.scores_of(row) if self.lists_unlinked else predictions.outputs_of(row)
         cdef uint32_t rank, position, rotation = prediction.zero_is_last
         for rank in range(predictions.classes):
             position = (rank + predictions.classes - rotation) % predictions.classes

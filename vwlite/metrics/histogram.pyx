@@ -26,11 +26,9 @@ FIELDS = (("key", "I"), ("weight", "d"), ("total", "d"))  # of a bin, with their
 
 
 cdef class Histogram:
-    def __cinit__(self):
-        self.places, self.place_count, self.seed = empty_places(FIRST_PLACES), FIRST_PLACES, SEED
-
     def __init__(self, int dropped_bits=0):
         """Start with the last bits of every value dropped, if a rough picture is enough."""
+        self.places, self.place_count, self.seed = empty_places(FIRST_PLACES), FIRST_PLACES, SEED
         self.shift = dropped_bits
 
     def __dealloc__(self):

@@ -78,9 +78,7 @@ cdef class Adagrad(Rule):
         for output in range(example.outputs):
             total = base
             for at in range(example.count):
-                total += (
-                    <double>self.true_weight(cell_of(example, at, output)) * example.values[at]
-                )
+                total += <double>self.true_weight(cell_of(example, at, output)) * example.values[at]
             scores[output] = total
 
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:

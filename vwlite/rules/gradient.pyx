@@ -101,9 +101,7 @@ cdef class Gradient(Rule):
         for output in range(example.outputs):
             steps[output] = 0
             if moves[output]:
-                steps[output] = self.step(
-                    example, update, output, reaches[output], norms[output]
-                )
+                steps[output] = self.step(example, update, output, reaches[output], norms[output])
 
         cdef Lanes step = by_lane(example, steps), check = splat(0)
         cdef Cells cell

@@ -86,7 +86,7 @@ cdef inline inlined_bint place_strays(
     """Give the strays their places. Return False if the cells moved."""
     cdef const uint32_t* keys = table.keyed.words + table.keyed.key_word
     cdef const float* cells = table.cells
-    cdef uint32_t step, key_bits = table.key_bits
+    cdef uint32_t step, key_bits = table.key_bits, multiplier = table.keyed.multiplier
     while strays:
         at = trailing_zeros(strays)
         slot, home = slots[at], places[at]
@@ -99,7 +99,7 @@ cdef inline inlined_bint place_strays(
             places[at] = home ^ step << key_bits
         else:
             places[at] = table.sparse_place(slot, creates)
-            if table.cells != cells:
+            if table.cells != cells or table.keyed.multiplier != multiplier:
                 return False
         strays &= strays - 1
     return True

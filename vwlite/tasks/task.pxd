@@ -43,9 +43,7 @@ cdef class Task:
     cdef float min_prediction  # NaN if not given
     cdef float max_prediction
 
-    cdef size_t run(
-        self, Predictions predictions, size_t start, size_t stop, bint learns
-    ) except? 0
+    cdef size_t run(self, Predictions predictions, size_t start, size_t stop, bint learns) except? 0
     cdef const uint32_t* find_places(
         self, Predictions predictions, size_t start, size_t stop, Buffer places, bint create
     ) except NULL

@@ -3,7 +3,7 @@
 It predicts them only then, so that every output describes the final model.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from vwlite.callbacks import Callbacks, plural
@@ -12,17 +12,20 @@ from vwlite.core.errors import UsageError
 from vwlite.core.limits import describe_bytes, require_memory
 from vwlite.loader.bad_lines import BadLinePolicy
 from vwlite.loader.chunks import Chunk, thread_count
+from vwlite.metrics.run_stats import PassLosses
 from vwlite.model.descent.columns import Columns, batch_bytes
-from vwlite.model.descent.solver import Solver, memory_needed
+from vwlite.model.descent.group import Status
+from vwlite.model.descent.solver import Solution, Solver, memory_needed
 from vwlite.model.model import Model
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.config import Config
-from vwlite.training.descent_rounds import run_rounds
 from vwlite.training.rows import train_rows
 from vwlite.training.trainer import Trainer
 from vwlite.training.validation import Validation
 
 SLOW_ROUND = 10**10  # values read
+
+Evaluate = Callable[[], float | None]  # the model's loss on rows that it has not learned
 
 
 class DescentTrainer(Trainer):
@@ -90,7 +93,7 @@ class DescentTrainer(Trainer):
         solver = Solver(self.model, self._columns, thread_count(self.config))
         has_holdout = validation or self._columns.held_out_count
         evaluate = partial(self._holdout_loss, validation) if has_holdout else None
-        solver.store(run_rounds(solver, self.config, evaluate, self.callbacks))
+        solver.store(_run_rounds(solver, self.config, evaluate, self.callbacks))
 
     def _announce(self, needed: int) -> None:
         config, columns = self.config, self._columns
@@ -123,6 +126,52 @@ class DescentTrainer(Trainer):
             train_rows(scorer.predict, Chunk.of(batch).rows(first, stop), silent)
         scorer.finish_pass(validation)
         return scorer.stats.passes.losses[0]
+
+
+def _run_rounds(
+    solver: Solver, config: Config, evaluate: Evaluate | None, callbacks: Callbacks
+) -> Solution:
+    """Return the last solution or, with `evaluate`, the best."""
+    losses, best = PassLosses(), None
+    measure = "validation loss" if config.validation else "holdout loss"
+    for _ in range(config.cd_rounds):
+        callbacks.check_for_stop()
+        if not solver.run_round():
+            break
+        solution = solver.solution()
+        line = (
+            f"round {solution.rounds}: objective {solution.objective:.9g}, "
+            f"{plural(solution.nonzero_count, 'non-zero weight')}"
+        )
+        if evaluate:
+            solver.store(solution)
+            losses.append(loss := evaluate())
+            best = solution if losses.last_is_best else best
+            line += "" if loss is None else f", {measure} {loss:.6f}"
+        callbacks.notice(line)
+        if losses.should_stop(config.early_terminate):
+            break
+    if best is None:
+        _explain_stop(last := solver.solution(), config, callbacks)
+        return last
+    callbacks.notice(f"keeping round {best.rounds}, which has the least {measure}")
+    return best
+
+
+def _explain_stop(solution: Solution, config: Config, callbacks: Callbacks) -> None:
+    rounds = plural(solution.rounds, "round")
+    if Status.STALLED in solution.statuses:
+        callbacks.warn(
+            "--coord_descent stopped short of the optimum, as no step lowered the objective; "
+            "rescale extreme values or base predictions, or raise --l2"
+        )
+    elif Status.RUNNING not in solution.statuses:
+        callbacks.notice(f"converged after {rounds}")
+    elif config.cd_tol:
+        callbacks.warn(
+            f"--coord_descent has not been seen to converge in {rounds}; "
+            "raise --cd_rounds or --l2, or go on with -i"
+        )
 
 
 def _idle_options(config: Config) -> Iterator[str]:

@@ -8,9 +8,7 @@ from vwlite.readers.text.lines cimport (
     Cursor, LineParser, at_line_end, delimiter, fail, is_blank, name_end, step_over
 )
 from vwlite.readers.tokens.names cimport hash_name
-from vwlite.readers.tokens.numbers cimport (
-    FINITE, MISSING, TOO_LARGE, Reading, read_number, take_digits
-)
+from vwlite.readers.tokens.numbers cimport FINITE, MISSING, TOO_LARGE, read_number, take_digits
 
 
 cdef class LibsvmParser(LineParser):
@@ -55,9 +53,7 @@ cdef class LibsvmParser(LineParser):
         cursor.start = colon + 1
         if size == 3 and memcmp(index, b"qid", 3) == 0:  # a ranking's query, and no feature
             return True
-        cdef Reading reading = read_number(
-            cursor.text + cursor.start, cursor.mark[0] - cursor.start, &value
-        )
+        reading = read_number(cursor.text + cursor.start, cursor.mark[0] - cursor.start, &value)
         if not is_index or (reading != FINITE and reading != MISSING):
             return fail(
                 cursor, INFINITE if reading == TOO_LARGE else BAD_PAIR, start, cursor.mark[0]

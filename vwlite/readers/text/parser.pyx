@@ -123,9 +123,7 @@ cdef class TextParser(LineParser):
         const Affix* affix, Batch batch,
     ) except -1 nogil:
         cdef uint32_t size = min(<uint32_t>affix.length, feature.name_end - feature.name_start)
-        cdef const uint8_t* piece = cursor.text + (
-            feature.name_start if affix.is_prefix else feature.name_end - size
-        )
+        piece = cursor.text + (feature.name_start if affix.is_prefix else feature.name_end - size)
         cdef uint32_t kind = 13903957u + 27942141u * (2u * affix.length + affix.is_prefix)
         batch.add_feature(
             hash_name(piece, size, segment.namespace.seed, cursor.hashing) * kind, feature.value

@@ -43,9 +43,7 @@ cdef inline bint open_segment(
     if end == cursor.mark[0]:
         return True
     find_value(cursor, end)
-    cdef Reading reading = read_number(
-        cursor.text + cursor.start, cursor.mark[0] - cursor.start, &segment.scale
-    )
+    reading = read_number(cursor.text + cursor.start, cursor.mark[0] - cursor.start, &segment.scale)
     if reading == FINITE and end > start:
         return True
     return fail(cursor, INFINITE if reading == TOO_LARGE else BAD_SCALE, start, cursor.mark[0])
