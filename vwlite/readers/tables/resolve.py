@@ -1,6 +1,10 @@
-"""Previewing a run's tables to decide its schema, label words and loss before learning starts."""
+"""Previewing a run's tables to decide its schema, label words and loss before learning starts.
 
-from collections.abc import Generator, Iterator
+All the words are found, however late they first occur, so that every thread, pass and worker gives
+a word the same number.
+"""
+
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 
 from vwlite.callbacks import Callbacks
@@ -13,7 +17,6 @@ from vwlite.readers.replay import Replays
 from vwlite.readers.streams import is_rereadable
 from vwlite.readers.tables.binding import bind, list_names, names_of
 from vwlite.readers.tables.cells import Cells
-from vwlite.readers.tables.label_words import are_words, collect_words, label_position, two_words
 from vwlite.readers.tables.reader import open_table
 from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
 from vwlite.readers.tables.schema_warnings import warnings_about_digits, warnings_about_new_columns
@@ -27,7 +30,7 @@ def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> di
         found = _first_schema(config, callbacks, replays)
     elif 0 < len(config.label_words) < config.outputs and not config.testonly:
         with closing(_labels(config, replays)) as labels:
-            found["label_words"] = tuple(collect_words(config.label_words, labels, config.outputs))
+            found["label_words"] = tuple(_collect_words(config.label_words, labels, config.outputs))
     config = config.replace(**found)
     _check_files(config, callbacks, replays)
     for line in _description(config):
@@ -95,12 +98,12 @@ def _first_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dic
     if len(paths) > 1 and not first.stats().present:  # the first file has no labels
         with closing(_labels(config, replays)) as labels:
             first = next((cells for cells in labels if cells.stats().present), first)
-    if not config.label_words and are_words(config, first):
+    if not config.label_words and _are_words(config, first):
         with closing(_labels(config, replays)) as labels:
             found["label_words"] = tuple(
-                collect_words((), labels, config.outputs)
+                _collect_words((), labels, config.outputs)
                 if config.task.labels.has_classes
-                else two_words(config, first, labels)
+                else _two_words(config, first, labels)
             )
     if (config.label_words or "label_words" in found) and takes_logistic_for_two_words(config):
         found["loss_function"] = "logistic"
@@ -121,7 +124,7 @@ def _check_label(config: Config, table: Table, schema: list[Column], first: Cell
     )
     if table.header is None or not table.layout or is_numbered:
         return
-    words = first.categories() if are_words(config, first) else []
+    words = first.categories() if _are_words(config, first) else []
     if not name.strip("+-.,0123456789") or (
         name in map(column_name, words) and column_name(config.label) != name
     ):
@@ -134,8 +137,46 @@ def _check_label(config: Config, table: Table, schema: list[Column], first: Cell
 def _labels(config: Config, replays: Replays) -> Generator[Cells, None, None]:
     for path in paths_of(config):
         with open_table(config, path, replays.preview) as table:
-            if (at := label_position(config, table)) is not None:
+            if (at := _label_position(config, table)) is not None:
                 yield from (load().cells[at] for load in table.chunks({at: AS_TEXT}))
+
+
+def _label_position(config: Config, table: Table) -> int | None:
+    columns = bind(config, table) if table.width else {}
+    return next((at for at, column in columns.items() if column.role == "label"), None)
+
+
+def _are_words(config: Config, first: Cells) -> bool:
+    stats = first.stats()
+    return bool(config.positive) or 2 * stats.numbers < stats.present
+
+
+def _collect_words(known: Iterable[str], labels: Iterable[Cells], most: int) -> list[str]:
+    """Return up to `most` words in order of first appearance, reading no further than needed."""
+    words = dict.fromkeys(known)
+    remaining = iter(labels)
+    while len(words) < most and (cells := next(remaining, None)) is not None:
+        words |= dict.fromkeys(cells.categories())
+    return list(words)[:most]
+
+
+def _two_words(config: Config, first: Cells, labels: Iterable[Cells]) -> list[str]:
+    """Return the negative word, then the positive one."""
+    words = sorted(_collect_words(first.categories(), labels, most=2))
+    if len(seen := first.categories()) > 2:
+        raise UsageError(
+            f"the labels are {len(seen)} or more words ({list_names(list(map(repr, seen)))}); "
+            "give their number with --oaa, or spell two of them one way each"
+        )
+    if len(words) < 2:
+        raise DataError(f"every label is {words[0] if words else ''!r}; learning takes two words")
+    if config.positive:
+        named = [word for word in words if word == config.positive]
+        named = named or [word for word in words if word.casefold() == config.positive.casefold()]
+        if not named:
+            raise UsageError(f"--positive must be {words[0]!r} or {words[1]!r}")
+        words.sort(key=lambda word: word == named[0])
+    return words
 
 
 def _description(config: Config) -> Iterator[str]:
