@@ -1,3 +1,4 @@
+import dask
 import pytest
 
 from vwlite.options.config import OPTIONS
@@ -26,3 +27,9 @@ def test_the_parameters_are_the_estimators():
 )
 def test_flags_become_parameters(message, expected):
     assert with_parameters(message) == expected
+
+
+def test_dask_hands_an_estimator_on_whole():
+    """It would take a dataclass apart, and build it again by position."""
+    blank, fitted = VWRegressor(l2=0.5), VWRegressor().fit([[1.0], [2.0]], [1.0, 2.0])
+    assert dask.compute(blank, fitted, dask.delayed(1)) == (blank, fitted, 1)

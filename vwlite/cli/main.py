@@ -3,19 +3,23 @@
 import os
 import signal
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NoReturn
 
 from vwlite import __version__
-from vwlite.callbacks import Interrupted
+from vwlite.callbacks import Callbacks, Interrupted
 from vwlite.cli.console import Console
-from vwlite.cli.signals import handling_stop_signals
 from vwlite.core.errors import UsageError, VwliteError
 from vwlite.core.machine import keep_freed_memory
 from vwlite.options.arguments import parse_arguments
 from vwlite.options.config import Options
 from vwlite.rules.rule import vector_path
 from vwlite.training.job import run_job
+
+# One request often arrives twice: `timeout` signals the process and then its group.
+ECHO_SECONDS = 0.3
 
 
 def main() -> NoReturn:
@@ -39,7 +43,7 @@ def run_command(arguments: Sequence[str]) -> int:
         elif given.pop("version", False):
             print(f"vwlite {__version__} ({vector_path()})", flush=True)
         else:
-            with handling_stop_signals(console):
+            with _handling_stop_signals(console):
                 _dispatch(given, console)
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
@@ -68,6 +72,32 @@ def _dispatch(given: Options, console: Console) -> None:
         run_daemon(given, console)
     else:
         console.conclude(run_job(given, console))
+
+
+@contextmanager
+def _handling_stop_signals(callbacks: Callbacks) -> Iterator[None]:
+    """Let a run that can save its work stop itself. A second signal stops it at once."""
+    first_at = 0.0
+
+    def on_signal(number: int, _frame: object) -> None:
+        nonlocal first_at
+        if not callbacks.stop_signal:
+            callbacks.stop_signal, first_at = number, time.monotonic()
+            if callbacks.can_wait:
+                return
+        elif number == signal.SIGHUP or time.monotonic() - first_at < ECHO_SECONDS:
+            return
+        raise Interrupted(number, at_once=True)
+
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+        numbers.append(signal.SIGHUP)
+    before = {number: signal.signal(number, on_signal) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def _explain(console: Console, message: str, error: BaseException) -> None:

@@ -10,9 +10,8 @@ from typing import TypeVar
 from distributed import Future
 
 from vwlite.callbacks import plural
-from vwlite.cluster.cursor import Bookmark
 from vwlite.cluster.dataset import Dataset
-from vwlite.cluster.tasks import Assignment, Report, hold, learn, score
+from vwlite.cluster.tasks import Assignment, Bookmark, Report, hold, learn, score
 from vwlite.cluster.totals import ClusterTotals
 from vwlite.cluster.workers import Workers
 from vwlite.metrics.summary import Summary, summarise

@@ -72,20 +72,18 @@ cdef class HashTable:
         for at in range(0 if is_zero else self.size):
             copy_entry(self.entry(at), self.blank, self.entry_words)
         while old is not None and offset < old.size:
-            entries, occupied = <uint32_t*>(old.data + offset), offset == 0
-            at_home = 0
+            entries, occupied, at_home = <uint32_t*>(old.data + offset), offset == 0, 0
             for at in range(64):  # as bits, since a branch on each could not be predicted
                 key = entries[at * self.entry_words + self.key_word]
                 occupied |= <uint64_t>(key != 0) << at
-                at_home |= <uint64_t>(self.home_of(key) // 2 % 64 == at) << at
+                at_home |= <uint64_t>(self.home_of(key) // 2 % 64 == at) << at  # before doubling
             while occupied:  # keys at home came early, so are likely to be common, and go first
-                first = trailing_zeros(occupied & at_home or occupied)
-                entry = entries + first * self.entry_words
-                at = self.search(entry[self.key_word])
-                if at == self.size - 1:
+                at = trailing_zeros(occupied & at_home if occupied & at_home else occupied)
+                entry = entries + at * self.entry_words
+                if (place := self.search(entry[self.key_word])) == self.size - 1:
                     return False
-                copy_entry(self.entry(at), entry, self.entry_words)
-                occupied ^= <uint64_t>1 << first
+                copy_entry(self.entry(place), entry, self.entry_words)
+                occupied ^= <uint64_t>1 << at
             offset += 64 * size
             if discards and offset % HUGE_PAGE == 0:
                 old.discard(offset - HUGE_PAGE, HUGE_PAGE)

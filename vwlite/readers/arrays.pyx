@@ -17,7 +17,7 @@ def matrix_batch(
     uint32_t seed,
 ):
     """Return a batch of CSR rows, each as if it were a libsvm line."""
-    cdef Py_ssize_t index, start, rows = len(offsets) - 1, count = len(indices)
+    cdef Py_ssize_t index, start, rows = len(offsets) - 1, count = min(len(indices), len(values))
     cdef Batch batch = Batch()
     batch.line_count = rows
     with nogil, cython.boundscheck(False):
@@ -25,7 +25,7 @@ def matrix_batch(
         batch.values.room((count + rows) * sizeof(float))
         for index in range(rows):
             start = offsets[index]
-            if not 0 <= start <= offsets[index + 1] <= count == len(values):
+            if not 0 <= start <= offsets[index + 1] <= count:
                 raise ValueError("the sparse matrix's offsets do not fit its values")
             add_row(batch, &indices[start], &values[start], offsets[index + 1] - start, seed)
     return batch

@@ -11,7 +11,6 @@ from vwlite.rules.rule cimport Rule
 
 
 cdef enum:
-    STRIDE = 4
     # Stamps stay below this, so that their bits also read as a finite float32.
     CLOCK_LIMIT = 1 << 30
 
@@ -37,7 +36,8 @@ cdef class Adagrad(Rule):
     cdef bint penalised
 
     def __init__(self, config):
-        super().__init__(config, ("weight", "squares", "pending", "stamp"), STRIDE, scalars=(0, 0))
+        fields = ("weight", "squares", "pending", "stamp")
+        super().__init__(config, fields, stride=4, scalars=(0, 0))
         self.keeps_weights = True
         self.learning_rate, self.epsilon = config.learning_rate, config.adagrad_eps
         self.l1, self.l2, self.batch_size = config.l1, config.l2, config.batch_size

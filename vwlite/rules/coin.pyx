@@ -12,10 +12,6 @@ from vwlite.rules.feature_iterator cimport (
 )
 
 
-cdef enum:
-    STRIDE = 8
-
-
 cdef struct Cells:
     Lanes weight
     Lanes z  # minus the sum of gradients
@@ -34,7 +30,7 @@ cdef inline inlined_lanes bet(const Cells* cell, Lanes scale, Lanes alpha) noexc
 cdef class Coin(FtrlFamily):
     def __init__(self, config):
         fields = ("weight", "z", "gradients", "scale", "wealth", "steepest")
-        super().__init__(config, fields, STRIDE, scalars=(0, 0))
+        super().__init__(config, fields, stride=8, scalars=(0, 0))
         self.shows_stored_score = True
 
     @staticmethod
@@ -49,7 +45,7 @@ cdef class Coin(FtrlFamily):
         cdef Lanes new_steepest = larger(steepness, splat(self.beta))
         cdef Lanes stake, gradient, check = splat(0)
         cdef Cells cell
-        features = iterate(example, STRIDE, writes=True)
+        features = iterate(example, stride=8, writes=True)
         while read_next(&features, &cell):
             cell.scale = larger(cell.scale, absolute(features.x))
             cell.steepest = choose(greater(steepness, cell.steepest), new_steepest, cell.steepest)
@@ -71,7 +67,7 @@ cdef class Coin(FtrlFamily):
         cdef Lanes alpha = splat(self.alpha)
         cdef Lanes scale, scaled, bets = splat(0), squares = splat(0)
         cdef Cells cell
-        features = iterate(example, STRIDE, writes=False)
+        features = iterate(example, stride=8, writes=False)
         while read_next(&features, &cell):
             scale = larger(cell.scale, absolute(features.x))
             bets = bets + bet(&cell, scale, alpha) * features.x

@@ -7,10 +7,6 @@ from vwlite.rules.example cimport Example, Update
 from vwlite.rules.feature_iterator cimport iterate, read_next, weighted_dloss, write_back
 
 
-cdef enum:
-    STRIDE = 4
-
-
 cdef struct Cells:
     Lanes weight
     Lanes z  # the sum of gradients, corrected for the falling rate
@@ -22,7 +18,7 @@ cdef class Ftrl(FtrlFamily):
     cdef float l1
 
     def __init__(self, config):
-        super().__init__(config, ("weight", "z", "n"), STRIDE)
+        super().__init__(config, ("weight", "z", "n"), stride=4)
         self.l1 = config.l1
         self.shows_stored_score = True
 
@@ -36,7 +32,7 @@ cdef class Ftrl(FtrlFamily):
         cdef Lanes dloss = weighted_dloss(self.loss, example, update)
         cdef Lanes gradient, old_root, new_root, weight, check = splat(0)
         cdef Cells cell
-        features = iterate(example, STRIDE, writes=True)
+        features = iterate(example, stride=4, writes=True)
         while read_next(&features, &cell):
             gradient = dloss * features.x
             old_root = root(cell.n)

@@ -10,10 +10,6 @@ from vwlite.rules.feature_iterator cimport (
 )
 
 
-cdef enum:
-    STRIDE = 4
-
-
 cdef struct Cells:
     Lanes weight
     Lanes z  # minus the sum of gradients
@@ -23,7 +19,7 @@ cdef struct Cells:
 
 cdef class Pistol(FtrlFamily):
     def __init__(self, config):
-        super().__init__(config, ("weight", "z", "gradients", "scale"), STRIDE)
+        super().__init__(config, ("weight", "z", "gradients", "scale"), stride=4)
 
     @staticmethod
     def defaults(config):
@@ -35,7 +31,7 @@ cdef class Pistol(FtrlFamily):
         cdef Lanes ceiling = splat(1e30)
         cdef Lanes k, gradient, score = splat(0), check = splat(0)
         cdef Cells cell
-        features = iterate(example, STRIDE, writes=True)
+        features = iterate(example, stride=4, writes=True)
         while read_next(&features, &cell):
             cell.scale = larger(cell.scale, absolute(features.x))
             k = guarded_ratio(splat(1), alpha * cell.scale * (cell.gradients + cell.scale))
@@ -49,7 +45,7 @@ cdef class Pistol(FtrlFamily):
         put_totals(example, score, 0, update.scores)
 
         cdef Lanes dloss = weighted_dloss(self.loss, example, update)
-        features = iterate(example, STRIDE, writes=True)
+        features = iterate(example, stride=4, writes=True)
         while read_next(&features, &cell):
             gradient = dloss * features.x
             cell.z = cell.z - gradient

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -45,33 +44,54 @@ _NOT_FOR_OPTIONS = (
 )
 
 
-@dataclass(eq=False, repr=False)
 class Estimator(BaseEstimator):  # type: ignore[misc]
     """The parameters are the command's options, and None means the command's default.
 
     `options` holds any other option that a model stores, such as `{"power_t": 0}`.
     """
 
-    learner: str = DEFAULT_RULE
-    _: KW_ONLY
-    loss_function: str | None = None
-    learning_rate: float | None = None
-    l1: float | None = None
-    l2: float | None = None
-    ftrl_alpha: float | None = None
-    ftrl_beta: float | None = None
-    passes: int = 1
-    bit_precision: int | None = None
-    cross: Names = None
-    ngram: int | Names = None
-    numeric: Names = None
-    categorical: Names = None
-    text: Names = None
-    bucket: Names = None
-    drop: Names = None
-    threads: int | None = None
-    options: Mapping[str, Any] | None = None
-    _model: ArraySession = field(init=False)
+    _model: ArraySession
+
+    def __init__(
+        self,
+        learner: str = "gradient",
+        *,
+        loss_function: str | None = None,
+        learning_rate: float | None = None,
+        l1: float | None = None,
+        l2: float | None = None,
+        ftrl_alpha: float | None = None,
+        ftrl_beta: float | None = None,
+        passes: int = 1,
+        bit_precision: int | None = None,
+        cross: Names = None,
+        ngram: int | Names = None,
+        numeric: Names = None,
+        categorical: Names = None,
+        text: Names = None,
+        bucket: Names = None,
+        drop: Names = None,
+        threads: int | None = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.learner = learner
+        self.loss_function = loss_function
+        self.learning_rate = learning_rate
+        self.l1 = l1
+        self.l2 = l2
+        self.ftrl_alpha = ftrl_alpha
+        self.ftrl_beta = ftrl_beta
+        self.passes = passes
+        self.bit_precision = bit_precision
+        self.cross = cross
+        self.ngram = ngram
+        self.numeric = numeric
+        self.categorical = categorical
+        self.text = text
+        self.bucket = bucket
+        self.drop = drop
+        self.threads = threads
+        self.options = options
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -67,7 +67,7 @@ cdef inline inlined_bint gather(
 cdef inline inlined_words load_cells(
     WeightTable table, const uint32_t* places, Lanes* fields, size_t stride
 ) noexcept nogil:
-    """Load eight cells, and return their keys if they have any."""
+    """Load eight cells, and return their keys: in a spare field, or else just after the cell."""
     cdef size_t[LANES] offsets
     for lane in range(LANES):
         offsets[lane] = places[lane] * stride
@@ -76,7 +76,7 @@ cdef inline inlined_words load_cells(
         load_fields(table.cells + 4, offsets, fields + 4)
     if stride > 1 and table.key_bits:
         return as_words(load_field(table.cells + stride, offsets))
-    return as_words(fields[stride - 1 or 1])
+    return as_words(fields[1 if stride == 1 else stride - 1])  # four floats were loaded at least
 
 
 cdef inline inlined_bint place_strays(

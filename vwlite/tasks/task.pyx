@@ -160,7 +160,8 @@ cdef inline int view(
     WeightTable table, Example* example, Examples examples, const uint32_t* places, size_t row,
     Buffer room,
 ) except -1 nogil:
-    """Point an example at a row's features and their cells."""
+    """Point an example at a row's features and their cells. For each feature, `room` gets its
+    place, an offset to prefetch and its gathered cell."""
     cdef size_t first = examples.extent(row).start, count = examples.extent(row).count
     cdef uint32_t* homes = <uint32_t*>room.room((count + LANES) * (2 + WIDEST_CELL) * sizeof(float))
     cdef uint32_t* ahead = homes + count + LANES

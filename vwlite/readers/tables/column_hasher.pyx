@@ -7,7 +7,6 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.batch cimport DESCRIBED, LABELLED, NO_CLASS, Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport load_u32
 from vwlite.readers.tokens.names cimport hash_name
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, Reading
 from vwlite.readers.tables.cells cimport (
@@ -125,7 +124,8 @@ cdef class BatchBuilder:
         while stop < count and fields[stop].role != TEXT:
             feature, spans[added] = features[stop], fields[stop].span
             hashes[added], values[added] = feature.hash, feature.value
-            added, stop = added + (load_u32(&feature.value) << 1 != 0), stop + 1  # unless it is 0
+            added += feature.value != 0
+            stop += 1
         self.batch.spans.size += added * sizeof(Span)
         self.batch.hashes.size += added * sizeof(uint32_t)
         self.batch.values.size += added * sizeof(float)

@@ -213,12 +213,12 @@ def split_unchecked(bytes lines not None, str separator not None):
     cdef Buffer text = Buffer(lines + b'"\n')  # which ends a quote
     cdef Records splitter = Records(Buffer(), Layout(separator, True, text.size), True)
     cdef uint8_t* out = splitter.content.room(text.size)
-    cdef uint32_t* ends = <uint32_t*>splitter.bounds.room(text.size * sizeof(uint32_t))
+    cdef uint32_t* bounds = <uint32_t*>splitter.bounds.room(text.size * sizeof(uint32_t)) - 1
     cdef Record row = Record(text.data, 0, 0, BLANK)
     cdef Py_ssize_t at, line = 0, last_line = lines.count(b"\n")
     while row.end < text.data + text.size - 2:
-        row = splitter.copy_any(row.end, text.data + text.size, ends, False)
+        row = splitter.copy_any(row.end, text.data + text.size, bounds + 1, False)
         if row.verdict == LONE_CR:
             return
         line = min(line + row.lines, last_line)
-        yield [out[ends[at - 1]:ends[at] - 1] for at in range(row.cells)], line
+        yield [out[bounds[at]:bounds[at + 1] - 1] for at in range(row.cells)], line
