@@ -4,10 +4,11 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
 from vwlite.core.batch cimport BAD_PAIR, DEFAULT_GROUP, INFINITE, LONE_CR, Batch, Row
+from vwlite.core.murmur cimport murmur
 from vwlite.readers.text.lines cimport (
     Cursor, LineParser, at_line_end, delimiter, fail, is_blank, name_end, step_over
 )
-from vwlite.readers.tokens.names cimport hash_name
+from vwlite.readers.tokens.names cimport ALL
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, TOO_LARGE, read_number, take_digits
 
 
@@ -61,7 +62,8 @@ cdef class LibsvmParser(LineParser):
         if reading == MISSING:
             batch.missing_values += 1
         elif value != 0:
-            batch.add_feature(hash_name(index, size, self.default_seed, self.hashing), value)
+            seed, hashes_all = self.default_seed, <bint>(self.hashing == ALL)
+            batch.add_feature(murmur(index, size, seed) if hashes_all else number + seed, value)
             if self.keeps_names:
                 batch.names.append(index, size)
                 batch.end_name()

@@ -29,7 +29,7 @@ cdef Reading read_any(const uint8_t* text, size_t size, float* value) noexcept n
         return MISSING if spells(text, end, b"nan", 3) else WORD
 
     cdef uint64_t mantissa = 0, power = 0
-    cdef uint32_t whole = take_digits(text, &mantissa), decimals = 0, power_digits = 0
+    cdef uint32_t whole = take_few_digits(text, &mantissa), decimals = 0, power_digits = 0
     cdef const uint8_t* at = text + whole
     cdef bint is_small = False
     if at[0] == c".":
@@ -38,7 +38,7 @@ cdef Reading read_any(const uint8_t* text, size_t size, float* value) noexcept n
     if at[0] | 0x20 == c"e":
         is_small = at[1] == c"-"
         at += 1 + (at[1] in b"+-")
-        power_digits = take_digits(at, &power)
+        power_digits = take_few_digits(at, &power)
         if power_digits == 0:
             return MALFORMED
     if at + power_digits != end:
@@ -51,17 +51,25 @@ cdef Reading read_any(const uint8_t* text, size_t size, float* value) noexcept n
     return FINITE if isfinite(value[0]) else TOO_LARGE
 
 
+cdef inline uint32_t take_few_digits(const uint8_t* text, uint64_t* number) noexcept nogil:
+    """Do as `take_digits` does, but a byte at a time, which is quicker for one or two."""
+    cdef uint32_t count = 0
+    while is_digit(text[count]):
+        number[0], count = 10 * number[0] + (text[count] - c"0"), count + 1
+    return count
+
+
 cdef inline bint spells(
     const uint8_t* text, const uint8_t* end, const char* word, int size
 ) noexcept nogil:
     return end - text == size and strncasecmp(<const char*>text, word, size) == 0
 
 
-cdef inline bint round_near(double mantissa, int exponent, float* value) noexcept nogil:
+cdef inline bint round_near(uint64_t mantissa, int exponent, float* value) noexcept nogil:
     """Two exact doubles need one correctly rounded operation (Clinger, PLDI 1990). A longer
     mantissa is off in its last place, so return False if that could change the float32."""
     cdef double near = (
         mantissa / POWERS_OF_TEN[-exponent] if exponent < 0 else mantissa * POWERS_OF_TEN[exponent]
     )
     value[0] = near
-    return mantissa < 2.0 ** 53 or <float>(near * (1 - 1e-14)) == <float>(near * (1 + 1e-14))
+    return mantissa < 1ull << 53 or <float>(near * (1 - 1e-14)) == <float>(near * (1 + 1e-14))
