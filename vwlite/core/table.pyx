@@ -4,7 +4,7 @@ from libc.math cimport isfinite
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
-from vwlite.core.bytes cimport count_ones, trailing_zeros
+from vwlite.core.bytes cimport count_ones, prefetch, trailing_zeros
 
 
 cdef enum:
@@ -69,8 +69,8 @@ cdef class WeightTable:
             most = min(most, LARGEST_PACKED // cell_bytes)
         if not self.stays_sparse and (self.dense_bytes <= SMALL_TABLE or used + more_slots >= most):
             convert(self, None)
-        elif self.layout == KEYED:
-            self.keyed.reserve(used + more_slots)
+        elif self.layout == KEYED:  # bare weights are small, so can afford room for fewer strays
+            self.keyed.reserve(used + more_slots * (2 if self.stride == 1 else 1))
         elif used < most and used * cell_bytes > SMALL_TABLE // 4:
             self.packed.room((most - used) * cell_bytes)  # small steps would break up huge pages
         self.follow_storage()
@@ -137,7 +137,7 @@ cdef class WeightTable:
         cdef float* out = <float*>fields.extend(count * width * sizeof(float))
         with nogil:
             for at in range(count):
-                prefetch_cells(self, wanted + at, count - at)
+                prefetch_cell(self, wanted[min(at + PREFETCH_DISTANCE, count - 1)])
                 cell = self.cell(wanted[at], False)
                 for field in range(width):
                     out[at * width + field] = cell[field]
@@ -155,7 +155,7 @@ cdef class WeightTable:
             for at in range(count):
                 if <uint64_t>wanted[at] >> self.bits:
                     raise ValueError("a slot lies outside the table")
-                prefetch_cells(self, wanted + at, count - at)
+                prefetch_cell(self, wanted[min(at + PREFETCH_DISTANCE, count - 1)])
                 cell = self.cell(wanted[at], True)
                 for field in range(width):
                     cell[field] = source[at * width + field]
@@ -169,16 +169,13 @@ cdef inline uint32_t slot_at(WeightTable table, size_t at) noexcept nogil:
     return ((<uint32_t*>table.index.keys.data)[row - 1] - row << table.output_bits) + at
 
 
-cdef inline void prefetch_cells(
-    WeightTable table, const uint32_t* slots, size_t count
-) noexcept nogil:
-    """Look ahead in a list of slots."""
-    if count <= PREFETCH_DISTANCE:
-        return
+cdef inline void prefetch_cell(WeightTable table, uint32_t slot) noexcept nogil:
     if table.layout == KEYED:
-        table.keyed.prefetch_key(slots[PREFETCH_DISTANCE])
+        table.keyed.prefetch_key(slot)
     elif table.layout == PACKED:
-        table.index.prefetch_key(slots[PREFETCH_DISTANCE] >> table.output_bits)
+        table.index.prefetch_key(slot >> table.output_bits)
+    else:
+        prefetch(table.entry(slot))
 
 
 cdef int start_sparse(WeightTable table, SlotIndex index) except -1:
