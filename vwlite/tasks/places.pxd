@@ -69,14 +69,17 @@ cdef inline inlined_words load_cells(
 ) noexcept nogil:
     """Load eight cells, and return their keys: in a spare field, or else just after the cell."""
     cdef size_t[LANES] offsets
+    cdef Lanes[4] first_four
     for lane in range(LANES):
         offsets[lane] = places[lane] * stride
-    load_fields(table.cells, offsets, fields)
+    load_fields(table.cells, offsets, &first_four[0] if stride == 1 else fields)
+    if stride == 1:  # a bare weight and its key come in one load
+        fields[0] = first_four[0]
+        return as_words(first_four[1])
     if stride > 4:
         load_fields(table.cells + 4, offsets, fields + 4)
-    if stride > 1 and table.key_bits:
-        return as_words(load_field(table.cells + stride, offsets))
-    return as_words(fields[1 if stride == 1 else stride - 1])  # four floats were loaded at least
+    keys = load_field(table.cells + stride, offsets) if table.key_bits else fields[stride - 1]
+    return as_words(keys)
 
 
 cdef inline inlined_bint place_strays(
