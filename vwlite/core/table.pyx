@@ -208,11 +208,11 @@ cdef int convert(WeightTable table, SlotIndex index) except -1:
 
 
 cdef int start_dense(WeightTable table) except -1:
-    table.full = Pages(table.dense_bytes)
+    cdef Pages full = Pages(table.dense_bytes)
+    full.touch()  # before the table changes, since a signal can interrupt this
     table.keyed = table.index = table.packed = None
-    table.layout, table.key_bits = DENSE, 0
-    table.cells, table.cell_count = <float*>table.full.data, <size_t>1 << table.bits
-    table.full.touch()
+    table.layout, table.full, table.key_bits = DENSE, full, 0
+    table.cells, table.cell_count = <float*>full.data, <size_t>1 << table.bits
     if any((<char*>table.blank)[:sizeof(table.blank)]):
         with nogil:
             table.fill_blank(table.cells, table.cell_count)

@@ -1,0 +1,24 @@
+import threading
+from array import array
+
+import pytest
+
+from vwlite.core.buffer import Buffer
+from vwlite.core.table import WeightTable
+
+
+def test_a_table_that_is_interrupted_in_turning_dense_keeps_its_cells(monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    table = WeightTable(22, 0, 4, [0.0, 0.0], False)
+    slots, cells = Buffer(array("I", [0, 7, 4_000_000])), Buffer(array("f", range(1, 7)))
+    table.write(slots, cells)
+    with monkeypatch.context() as patch:
+        patch.setattr(threading.Thread, "start", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            table.reserve(1 << 22)
+    assert bytes(table.read(slots)) == bytes(cells)
+    table.reserve(1 << 22)
+    assert table.dense
+    assert bytes(table.read(slots)) == bytes(cells)
