@@ -32,6 +32,7 @@ PRIMITIVE words_t load_words(const void *at) { return *(const unaligned_words_t 
 PRIMITIVE void store(float *at, lanes_t x) { *(lanes_t *)at = x; }
 PRIMITIVE void store_words(void *at, words_t x) { *(unaligned_words_t *)at = x; }
 
+PRIMITIVE words_t lane_numbers(void) { return (words_t){0, 1, 2, 3, 4, 5, 6, 7}; }
 PRIMITIVE mask_t first_lanes(int count) {
     static const int32_t ramp[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
     return *(const mask_t *)(ramp + 8 - count);
@@ -100,6 +101,23 @@ PRIMITIVE void load_fields(const float *table, const size_t *offsets, lanes_t *f
               _mm256_loadu2_m128(CELL(6), CELL(2)), _mm256_loadu2_m128(CELL(7), CELL(3)), fields);
 }
 
+/* Each load starts early enough to bring one more cell's first field into a lane of its own. */
+PRIMITIVE lanes_t load_first_fields(const float *cells, int stride) {
+#define BLEND(a, b, lanes) _mm256_blend_ps(load(cells + (a) * 7), load(cells + (b) * 7), lanes)
+    if (stride == 1) return load(cells);
+    if (stride == 4)
+        return _mm256_permutevar8x32_ps(_mm256_blend_ps(BLEND(0, 1, 0x22), BLEND(2, 3, 0x88), 0xcc),
+                                        _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+    return _mm256_blend_ps(_mm256_blend_ps(BLEND(0, 1, 2), BLEND(2, 3, 8), 0x0c),
+                           _mm256_blend_ps(BLEND(4, 5, 0x20), BLEND(6, 7, 0x80), 0xc0), 0xf0);
+}
+
+PRIMITIVE void store_offsets(size_t *offsets, words_t x, int shift) {
+    __m256i *halves = (__m256i *)offsets;
+    _mm256_storeu_si256(halves, _mm256_cvtepu32_epi64(_mm256_castsi256_si128((__m256i)x)) << shift);
+    _mm256_storeu_si256(halves + 1, _mm256_cvtepu32_epi64(_mm256_extracti128_si256((__m256i)x, 1)) << shift);
+}
+
 PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
 #define PAIR(lane) _mm256_loadu2_m128((const float *)(text + offsets[lane + 4]), (const float *)(text + offsets[lane]))
     transpose(PAIR(0), PAIR(1), PAIR(2), PAIR(3), (lanes_t *)words);
@@ -159,7 +177,7 @@ PRIMITIVE float sum_lanes(lanes_t x) {
 
 PRIMITIVE int lane_bits(mask_t m) {
     int bits = 0;
-    EACH_LANE bits |= m[lane] & 1 << lane;
+    EACH_LANE bits |= m[lane] >> 31 & 1 << lane;
     return bits;
 }
 
@@ -191,6 +209,8 @@ PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *
     EACH_LANE for (int at = 0; at < 4; at++) words[at][lane] = load_u32(text + offsets[lane] + 4 * at);
 }
 
+PRIMITIVE lanes_t load_first_fields(const float *cells, int stride) { lanes_t x; EACH_LANE x[lane] = cells[lane * stride]; return x; }
+PRIMITIVE void store_offsets(size_t *offsets, words_t x, int shift) { EACH_LANE offsets[lane] = (size_t)x[lane] << shift; }
 PRIMITIVE words_t look_up_lanes(const uint32_t *eight, words_t index) { EACH_LANE index[lane] = eight[index[lane]]; return index; }
 
 /* The multiplication gathers the low bits of eight bytes into the top byte. */

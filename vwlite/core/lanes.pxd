@@ -25,6 +25,7 @@ cdef extern from "lanes.h" nogil:
     void store(float* at, Lanes x)
     void store_words(void* at, Words x)
 
+    Words lane_numbers()
     Mask first_lanes(int count)
     Mask greater(Lanes a, Lanes b)
     Mask above(Words a, Words b)  # for words below 2**31
@@ -55,7 +56,7 @@ cdef extern from "lanes.h" nogil:
     Lanes power_of_two(Lanes n)
 
     float sum_lanes(Lanes x)  # always in the same order
-    uint32_t lane_bits(Mask mask)  # bit k for lane k
+    uint32_t lane_bits(Mask mask)  # bit k is lane k's top bit
     bint any_set(Mask mask)
     bint any_nan(Lanes x)
     bint any_repeat(Words x)
@@ -65,6 +66,8 @@ cdef extern from "lanes.h" nogil:
     Lanes load_field(const float* table, const size_t* offsets)
     void load_fields(const float* table, const size_t* offsets, Lanes* fields)
     void store_fields(float* table, const size_t* offsets, const Lanes* fields)
+    Lanes load_first_fields(const float* cells, int stride)  # of adjacent cells of 1, 4 or 8 floats
+    void store_offsets(size_t* offsets, Words x, int shift)  # widened, then shifted left
 
     Words look_up_lanes(const uint32_t* eight, Words index)
     void load_text(const uint8_t* text, const uint32_t* offsets, Words* four)  # 16 bytes at each

@@ -7,7 +7,7 @@ from posix.mman cimport (
     munmap,
 )
 
-from vwlite.core.buffer cimport HUGE_PAGE, SLACK, prefer_huge_pages
+from vwlite.core.buffer cimport HUGE_PAGE, prefer_huge_pages
 
 from vwlite.core.limits import usable_cores
 
@@ -23,7 +23,7 @@ cdef class Pages:
 
     def __cinit__(self, size_t size):
         cdef size_t alignment = HUGE_PAGE if size >= HUGE_PAGE else 1
-        self.size, self.mapped = size, size + alignment + SLACK
+        self.size, self.mapped = size, size + alignment + PAGE  # vectors read past the end
         self.mapping = mmap(
             NULL, self.mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0
         )

@@ -102,6 +102,7 @@ cdef class WeightTable:
             if (self.cell_count + count - 1) >> 32:
                 raise MemoryError
             self.fill_blank(<float*>self.packed.extend(count * self.stride * sizeof(float)), count)
+            self.packed.room(8 * sizeof(self.blank))  # a vector of classes may read past the end
             self.cells = <float*>self.packed.data
             self.cell_count += count
 

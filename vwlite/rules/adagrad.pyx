@@ -6,7 +6,7 @@ from libc.math cimport copysign, expm1, fabs, isfinite, log1p, sqrt
 from libc.stdint cimport uint32_t
 
 from vwlite.core.bytes cimport prefetch
-from vwlite.rules.example cimport Example, Update, clip
+from vwlite.rules.example cimport Example, Update, cell_ahead, cell_of, clip
 from vwlite.rules.rule cimport Rule
 
 
@@ -78,7 +78,8 @@ cdef class Adagrad(Rule):
         for output in range(example.outputs):
             total = base
             for at in range(example.count):
-                total += <double>self.true_weight(cell_of(example, at, output)) * example.values[at]
+                cell = <Cell*>cell_of(example, at, output, 4)
+                total += <double>self.true_weight(cell) * example.values[at]
             scores[output] = total
 
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
@@ -88,8 +89,8 @@ cdef class Adagrad(Rule):
                 clip(update.scores[output], update.limits), update.labels[output]
             )
             for at in range(example.count):
-                prefetch(<Cell*>(example.cells + example.ahead[at]) + example.first_output + output)
-                cell = cell_of(example, at, output)
+                prefetch(<Cell*>cell_ahead(example, at, 4) + output)
+                cell = <Cell*>cell_of(example, at, output, 4)
                 if not cell.stamp & LISTED:
                     cell.weight = self.true_weight(cell)
                     cell.stamp = self.stamp() | LISTED
@@ -132,10 +133,6 @@ cdef class Adagrad(Rule):
             cell = <Cell*>self.table.entry(at)
             cell.weight, cell.stamp = self.true_weight(cell), 0
         self.clock().steps = 0
-
-
-cdef inline Cell* cell_of(Example* example, size_t feature, int output) noexcept nogil:
-    return <Cell*>example.cells + <size_t>example.places[feature] + example.first_output + output
 
 
 cdef inline double soft_threshold(double x, double by) noexcept nogil:

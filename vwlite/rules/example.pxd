@@ -5,28 +5,37 @@ cdef enum:
     MAX_OUTPUTS = 8  # one to a vector lane
 
 
+# Eight features, one to a lane. A lane with nothing to do has the value 0, and repeats lane 0's
+# cell, whose own store wins.
+cdef struct Step:
+    size_t offsets[MAX_OUTPUTS]  # of their cells, in floats
+    float x[MAX_OUTPUTS]
+    uint32_t ahead[MAX_OUTPUTS]  # offsets that later examples are likely to need
+
+
 # One example, as a rule sees it. It has one output or, under --oaa, those of up to eight
-# adjacent classes: output k of a feature has the cell at places[feature] + first_output + k.
+# adjacent classes: output k of a feature has the cell at places[feature] + k.
 cdef struct Example:
-    float* cells
-    const uint32_t* places  # the slots, or where a sparse table keeps them
+    float* cells  # the table's, from the first of the outputs at hand
     const uint32_t* slots
     const float* values
     size_t count
-    const uint32_t* ahead  # as many offsets in `cells`, which later examples are likely to need
-    bint has_prefetched  # those, for the outputs at hand
-    # The next three are for one output. The cells as they were before the example come as
-    # WIDEST_CELL vectors for each eight features.
-    float* gathered
-    float products[MAX_OUTPUTS]  # of their weights and the values, summed by lane
-    size_t in_whole_steps  # the first features, which fill vectors that have no slot twice
+    bint has_prefetched  # for later examples, and for the outputs at hand
+    bint is_learned  # the task is learning, and the example has a label that is not held out
     bint across_outputs
     int first_output
     int outputs
-    bint is_learned  # the task is learning, and the example has a label that is not held out
-    # The cells of a FeatureIterator's lanes: across outputs, counted from the first of them, as
-    # `select_outputs` sets them; otherwise scratch.
-    uint32_t lanes[MAX_OUTPUTS]
+    # For one output:
+    Step* steps
+    const Step* distinct_steps  # the same, but cut short before any slot that a step has already
+    size_t step_count, distinct_step_count
+    float* gathered  # the cells as they were before the example, as WIDEST_CELL vectors to a step
+    float products[MAX_OUTPUTS]  # of their weights and the values, summed by lane
+    # Across outputs:
+    const uint32_t* places  # the slots, or where a sparse table keeps them
+    const uint32_t* places_ahead  # as many, of later examples
+    size_t lane_offsets[MAX_OUTPUTS]  # from the first output's cell; spare lanes have 0
+    uint32_t lanes_used[MAX_OUTPUTS]  # a mask
 
 
 cdef struct Range:  # that scores are clipped to
@@ -53,7 +62,14 @@ cdef inline float clip(float score, Range limits) noexcept nogil:
     return limits.high if score > limits.high else score
 
 
-cdef inline void select_outputs(Example* example, int first, int count) noexcept nogil:
-    example.first_output, example.outputs, example.has_prefetched = first, count, False
-    for lane in range(MAX_OUTPUTS):
-        example.lanes[lane] = lane if lane < count else 0
+cdef inline float* cell_of(Example* example, size_t feature, int output, int stride) noexcept nogil:
+    if example.across_outputs:
+        return example.cells + (<size_t>example.places[feature] + output) * stride
+    return example.cells + example.steps[feature // MAX_OUTPUTS].offsets[feature % MAX_OUTPUTS]
+
+
+cdef inline float* cell_ahead(Example* example, size_t feature, int stride) noexcept nogil:
+    """Return a cell of a later example to prefetch, for the first of the outputs at hand."""
+    if example.across_outputs:
+        return example.cells + <size_t>example.places_ahead[feature] * stride
+    return example.cells + example.steps[feature // MAX_OUTPUTS].ahead[feature % MAX_OUTPUTS]

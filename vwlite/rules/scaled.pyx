@@ -5,7 +5,7 @@ from libc.math cimport fabs, isfinite, sqrt
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport prefetch
-from vwlite.rules.example cimport Example, Update, clip
+from vwlite.rules.example cimport Example, Update, cell_ahead, clip
 
 from vwlite.core.used_slots import UsedSlots
 
@@ -57,7 +57,7 @@ cdef class ScaledVector(Rule):
             fits &= fabs(dloss) < largest
             pending = <Pending*>self.open_batch.extend(example.count * sizeof(Pending))
             for at in range(example.count):
-                prefetch(example.cells + example.ahead[at])
+                prefetch(cell_ahead(example, at, 1))
                 pending[at] = Pending(example.slots[at] + position, dloss * example.values[at])
                 fits &= fabs(pending[at].gradient) < largest
         return fits

@@ -1,77 +1,73 @@
-# Finding and gathering the cells of an example.
+# Finding the cells of an example, listing them as steps, and gathering them.
 #
-# In a keyed table, each place starts as its slot's *home*, which is arithmetic. The cells that are
+# In a keyed table, each offset starts as its slot's *home*, which is arithmetic. The cells that are
 # loaded for scoring hold their own keys, so one comparison finds the *strays*, which lie elsewhere.
 
 from libc.stdint cimport uint32_t
 
-from vwlite.core.bytes cimport inlined_bint, inlined_void, prefetch, trailing_zeros
+from vwlite.core.buffer cimport Buffer
+from vwlite.core.bytes cimport count_ones, inlined_bint, prefetch, trailing_zeros
 from vwlite.core.lanes cimport (
-    LANES, Lanes, Words, any_repeat, as_words, equal, first_lanes, inlined_words, lane_bits, load,
-    load_field, load_fields, load_words, splat, splat_word, store, store_words, where,
+    LANES, Lanes, Words, any_repeat, as_mask, as_words, choose, choose_words, equal, inlined_words,
+    lane_bits, lane_numbers, load, load_field, load_fields, load_words, splat, splat_word, store,
+    store_offsets, store_words,
 )
 from vwlite.core.table cimport KEYED, LOOKAHEAD, WIDEST_CELL, WeightTable
-from vwlite.rules.example cimport Example
+from vwlite.rules.example cimport Example, Step
 
 
 cdef enum:
     PREFETCH_DISTANCE = 16
 
 
-cdef inline inlined_void list_homes(
-    WeightTable table, const uint32_t* slots, size_t count, uint32_t scale, uint32_t* homes
-) noexcept nogil:
-    """Write each home times `scale`. In a table that is not keyed, a place is its own home."""
-    cdef bint is_keyed = table.layout == KEYED
+cdef inline inlined_bint gather(
+    WeightTable table, Example* example, const uint32_t* places, size_t stride
+) except -1 nogil:
+    """Fill the example's steps, gather their cells, and multiply the weights by the values. Return
+    False if the cells moved, as a new slot can make them."""
+    cdef bint is_keyed = table.layout == KEYED, repeats = False
     cdef Words multiplier = splat_word(table.keyed.multiplier if is_keyed else 1)
     cdef int shift = table.keyed.shift if is_keyed else 0
-    cdef int scale_bits = trailing_zeros(scale) + table.key_bits
-    cdef size_t at = 0
-    while at < count:
-        store_words(homes + at, load_words(slots + at) * multiplier >> shift << scale_bits)
-        at += LANES
-
-
-cdef inline inlined_bint gather(
-    WeightTable table, Example* example, uint32_t* places, size_t stride
-) except -1 nogil:
-    """Correct the places, multiply the weights by the values, and fill `example.gathered`. Return
-    False if the cells moved, as a new slot can make them."""
-    cdef const uint32_t* slots = example.slots
-    cdef const float* values = example.values
-    cdef Lanes* fields = <Lanes*>example.gathered
+    cdef int size_bits = trailing_zeros(stride) + table.key_bits
+    cdef Words past_end = lane_numbers() - splat_word(example.count)  # negative for a feature
     cdef Lanes total = splat(0)
-    cdef size_t at = 0, count = example.count
-    cdef bint is_keyed = table.layout == KEYED, is_learned = example.is_learned, repeats = False
-    while at < count:
-        present = first_lanes(min(count - at, <size_t>LANES))
-        keys = load_cells(table, places + at, fields, stride)
-        if is_keyed and (strays := lane_bits(present & ~equal(keys, load_words(slots + at)))):
-            if not place_strays(table, slots + at, places + at, strays, is_learned, stride):
+    cdef Lanes* fields = <Lanes*>example.gathered
+    cdef const float* values = example.values
+    cdef Step* step = example.steps
+    while step < <Step*>example.gathered:
+        present = as_mask(past_end)
+        wanted = choose_words(present, load_words(places), splat_word(places[0]))
+        store_offsets(step.offsets, wanted * multiplier >> shift, size_bits)
+        store_words(step.ahead, load_words(places + LOOKAHEAD) * multiplier >> shift << size_bits)
+        keys = load_cells(table, step.offsets, fields, stride)
+        if is_keyed and (strays := lane_bits(present & ~equal(keys, wanted))):
+            if not place_strays(table, places, step.offsets, strays, example.is_learned, stride):
                 return False
-            load_cells(table, places + at, fields, stride)
-        total = total + where(present, fields[0] * load(values + at))
-        prefetch(values + at + LOOKAHEAD)
-        prefetch(slots + at + 2 * LOOKAHEAD)
-        if is_learned:  # and the rule prefetches, while it waits for its arithmetic
-            repeats |= any_repeat(load_words(places + at))
+            for lane in range(count_ones(lane_bits(present)) if strays & 1 else LANES, LANES):
+                step.offsets[lane] = step.offsets[0]
+            load_cells(table, step.offsets, fields, stride)
+        x = choose(present, load(values), splat(0))
+        store(step.x, x)
+        total = total + fields[0] * x
+        prefetch(values + LOOKAHEAD)
+        prefetch(places + 2 * LOOKAHEAD)
+        if example.is_learned:  # and the rule prefetches, while it waits for its arithmetic
+            repeats |= any_repeat(choose_words(present, wanted, ~past_end))
         else:
             for lane in range(LANES):
-                prefetch(table.cells + example.ahead[at + lane])
-        at, fields = at + LANES, fields + WIDEST_CELL
+                prefetch(table.cells + step.ahead[lane])
+        places, values, past_end = places + LANES, values + LANES, past_end + splat_word(LANES)
+        step, fields = step + 1, fields + WIDEST_CELL
     store(example.products, total)
-    example.in_whole_steps = 0 if repeats else count - count % LANES
+    example.distinct_steps = NULL if repeats else example.steps
     return True
 
 
 cdef inline inlined_words load_cells(
-    WeightTable table, const uint32_t* places, Lanes* fields, size_t stride
+    WeightTable table, const size_t* offsets, Lanes* fields, size_t stride
 ) noexcept nogil:
     """Load eight cells, and return their keys: in a spare field, or else just after the cell."""
-    cdef size_t[LANES] offsets
     cdef Lanes[4] first_four
-    for lane in range(LANES):
-        offsets[lane] = places[lane] * stride
     load_fields(table.cells, offsets, &first_four[0] if stride == 1 else fields)
     if stride == 1:  # a bare weight and its key come in one load
         fields[0] = first_four[0]
@@ -83,29 +79,44 @@ cdef inline inlined_words load_cells(
 
 
 cdef inline inlined_bint place_strays(
-    WeightTable table, const uint32_t* slots, uint32_t* places, uint32_t strays, bint creates,
+    WeightTable table, const uint32_t* slots, size_t* offsets, uint32_t strays, bint creates,
     size_t stride,
 ) except -1 nogil:
-    """Give the strays their places. Return False if the cells moved."""
+    """Give the strays their offsets. Return False if the cells moved."""
     cdef const uint32_t* keys = table.keyed.words + table.keyed.key_word
     cdef const float* cells = table.cells
-    cdef uint32_t step, key_bits = table.key_bits, multiplier = table.keyed.multiplier
+    cdef uint32_t multiplier = table.keyed.multiplier
     while strays:
         at = trailing_zeros(strays)
-        slot, home = slots[at], places[at]
-        step = (  # the first three steps of a search, at once, find nearly all
-            (keys[(home ^ 1 << key_bits) * stride] == slot)
-            + 2 * <uint32_t>(keys[(home ^ 2 << key_bits) * stride] == slot)
-            + 3 * <uint32_t>(keys[(home ^ 3 << key_bits) * stride] == slot)
-        )
-        if step:
-            places[at] = home ^ step << key_bits
-        else:
-            places[at] = table.sparse_place(slot, creates)
+        offsets[at] ^= stride << table.key_bits  # the first step of a search finds most
+        if keys[offsets[at]] != slots[at]:
+            offsets[at] = <size_t>table.sparse_place(slots[at], creates) * stride
             if table.cells != cells or table.keyed.multiplier != multiplier:
                 return False
         strays &= strays - 1
     return True
+
+
+cdef inline int separate_repeats(Example* example, Buffer room) except -1 nogil:
+    """List the example's steps again, ending each before a slot that it has already."""
+    cdef Step* step = NULL
+    cdef size_t first = 0
+    room.size = 0
+    for at in range(example.count):
+        given = example.steps + at // LANES
+        if step == NULL or at == first + LANES or is_among(example.slots + first, at - first):
+            step, first = <Step*>room.extend(sizeof(Step)), at
+            for lane in range(LANES):
+                step.offsets[lane], step.x[lane] = given.offsets[at % LANES], 0
+            store_words(step.ahead, load_words(given.ahead))
+        step.offsets[at - first], step.x[at - first] = given.offsets[at % LANES], example.values[at]
+    example.distinct_steps = <Step*>room.data
+    example.distinct_step_count = room.size // sizeof(Step)
+
+
+cdef inline bint is_among(const uint32_t* slots, size_t count) noexcept nogil:
+    """Return whether the slot after some others is one of them."""
+    return lane_bits(equal(load_words(slots), splat_word(slots[count]))) & (1 << count) - 1
 
 
 cdef inline int place_rows(

@@ -29,6 +29,7 @@ cdef class Task:
     cdef Rule rule
     cdef Buffer places  # of the rows that are being run
     cdef Buffer gathered  # the cells of the example at hand
+    cdef Buffer separated  # its steps, if they had to be cut at repeated slots
     cdef UndoLog undo_log
     cdef size_t classes
     cdef Link link

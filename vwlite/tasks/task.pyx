@@ -5,11 +5,12 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from vwlite.core.batch cimport BAD, LABELLED, OVERFLOW, SAVE_COMMAND, Row
-from vwlite.core.bytes cimport prefetch
-from vwlite.core.lanes cimport LANES
+from vwlite.core.bytes cimport inlined_bint, prefetch
+from vwlite.core.lanes cimport LANES, Lanes
 from vwlite.core.predictions cimport Prediction
 from vwlite.core.table cimport LOOKAHEAD, PACKED, WIDEST_CELL, WeightTable
-from vwlite.tasks.places cimport gather, list_homes, place_rows
+from vwlite.rules.example cimport Step, cell_ahead
+from vwlite.tasks.places cimport gather, place_rows, separate_repeats
 
 from vwlite.options.config import LINKS
 
@@ -24,6 +25,7 @@ cdef class Task:
     def __init__(self, config, Rule rule not None):
         self.rule, self.classes = rule, config.outputs
         self.undo_log, self.places, self.gathered = UndoLog(rule, self.classes), Buffer(), Buffer()
+        self.separated = Buffer()
         self.link = LINKS.index(config.link)
         self.links_classes = self.link != IDENTITY or config.probabilities
         self.is_fixed = type(rule) is Rule
@@ -139,6 +141,8 @@ cdef class Task:
             view(self.rule.table, &example, predictions.examples, places, row, self.gathered)
             if may_learn:
                 self.undo_log.record(&example)
+                if example.steps and not example.distinct_steps:
+                    separate_repeats(&example, self.separated)
             self.score(&example, predictions, row)
         if self.step(&example, predictions, row):
             return True
@@ -156,34 +160,31 @@ cdef class Task:
         return False
 
 
-cdef inline int view(
+cdef inline inlined_bint view(
     WeightTable table, Example* example, Examples examples, const uint32_t* places, size_t row,
     Buffer room,
 ) except -1 nogil:
-    """Point an example at a row's features and their cells. For each feature, `room` gets its
-    place, an offset to prefetch and its gathered cell."""
+    """Point an example at a row's features and their cells. `room` gets what it lists."""
     cdef size_t first = examples.extent(row).start, count = examples.extent(row).count
-    cdef uint32_t* homes = <uint32_t*>room.room((count + LANES) * (2 + WIDEST_CELL) * sizeof(float))
-    cdef uint32_t* ahead = homes + count + LANES
-    example.slots, example.places = <uint32_t*>examples.slots.data + first, places + first
-    example.values, example.count, example.ahead = examples.values + first, count, ahead
+    example.slots, example.values = <uint32_t*>examples.slots.data + first, examples.values + first
+    example.count, example.has_prefetched = count, False
     example.across_outputs, example.first_output, example.outputs = table.output_bits > 0, 0, 1
-    example.has_prefetched = False
     if example.across_outputs:  # whose cells take so long that one example on is far enough
-        later = example.places + min(count, <size_t>LOOKAHEAD)
-        list_homes(table, later, count, table.stride, ahead)
-        example.cells, example.in_whole_steps = table.cells, 0
+        example.cells, example.places = table.cells, places + first
+        example.places_ahead = example.places + min(count, <size_t>LOOKAHEAD)
+        example.steps = example.distinct_steps = NULL
+        example.step_count = example.distinct_step_count = count
         for at in range(0 if example.is_learned else count):
-            prefetch(example.cells + ahead[at])
-        return 0
-    example.places, example.gathered = homes, <float*>ahead + count + LANES
-    list_homes(table, places + first + LOOKAHEAD, count, table.stride, ahead)
-    cdef bint is_done = False
-    while not is_done:
-        list_homes(table, places + first, count, 1, homes)
-        is_done = (  # each stride is compiled apart
-            gather(table, example, homes, 4) if table.stride == 4
-            else gather(table, example, homes, 8) if table.stride == 8
-            else gather(table, example, homes, 1)
-        )
+            prefetch(cell_ahead(example, at, table.stride))
+        return True
+    example.step_count = example.distinct_step_count = steps = (count + LANES - 1) // LANES
+    example.steps = <Step*>room.room(steps * (sizeof(Step) + WIDEST_CELL * sizeof(Lanes)))
+    example.gathered = <float*>(example.steps + steps)
+    while not (  # each stride is compiled apart
+        gather(table, example, places + first, 4) if table.stride == 4
+        else gather(table, example, places + first, 8) if table.stride == 8
+        else gather(table, example, places + first, 1)
+    ):
+        pass
     example.cells = table.cells
+    return True
