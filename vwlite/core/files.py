@@ -109,8 +109,8 @@ class AtomicOutput(Output):
             os.replace(second, path)
             remove_if_present(second)  # replacing does nothing if the two were linked already
 
-    def commit(self) -> None:
-        self.flush(to_disk=True)
+    def commit(self, to_disk: bool = True) -> None:
+        self.flush(to_disk)
         if self._temporary:  # closing would unlock it, so that comes last
             with self._naming_errors():
                 _replace(self._temporary, self._target)
@@ -153,7 +153,7 @@ class ScratchOutput(AtomicOutput):
         with tempfile.TemporaryFile() as file:
             return open(os.dup(file.fileno()), "r+b")
 
-    def commit(self) -> None:
+    def commit(self, to_disk: bool = False) -> None:
         Output.commit(self)
 
 

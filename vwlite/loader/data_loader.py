@@ -104,7 +104,7 @@ class DataLoader:
         yield from self._preprocessed(blocks, models, delivered, writer)
         writer.finish()
         with output.reopen() as file:  # not by path, which another run may soon replace
-            output.commit()
+            output.commit(to_disk=not self.is_rereadable)  # a cache cut by a crash is rebuilt
             self._policy.cache = CacheReader(file, output.path)
         self._building = None
 

@@ -26,7 +26,7 @@ cdef inline uint32_t rank_of(float value) noexcept nogil:
 cdef class Histogram:
     cdef Bin* places  # a hash table, which grows with the bins
     cdef size_t place_count  # a power of 2
-    cdef uint64_t seed  # of the hash
+    cdef uint64_t seed  # of the steps that a search takes
     cdef size_t count
     cdef int shift  # the low bits of a rank that its key leaves out
 
@@ -35,13 +35,15 @@ cdef class Histogram:
     cdef double width_of(self, uint32_t key) noexcept
 
     cdef inline size_t home_of(self, uint32_t key) noexcept nogil:
-        cdef uint64_t mixed = (key ^ self.seed) * 0x9e3779b97f4a7c15ull
-        return ((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15ull >> 48) & (self.place_count - 1)
+        """Neighbouring keys start at neighbouring places, and those of each sign half a table
+        apart, so the bins of a smooth distribution seldom collide."""
+        return (key + (key >> 31 - self.shift) * (self.place_count // 2)) & (self.place_count - 1)
 
     cdef inline void put(self, uint32_t key, double weight, double total) noexcept nogil:
-        cdef size_t at = self.home_of(key)
+        cdef size_t at = self.home_of(key), mask = self.place_count - 1
         while self.places[at].key != key and self.places[at].weight != 0:
-            at = (at + 1) & (self.place_count - 1)
+            mixed = <uint64_t>((key ^ self.seed) * 0x9e3779b97f4a7c15ull)
+            at = (at + ((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15ull >> 48 | 1)) & mask
         cdef Bin* bin = self.places + at
         self.count += bin.weight == 0
         bin.key = key

@@ -19,7 +19,7 @@ from vwlite.metrics.packing import pack, unpack
 
 
 cdef double GOLDEN = 0.6180339887498949
-# No input can aim its values at one place. Results do not depend on it, as bins are read in order.
+# No input can make searches long. Results do not depend on it, as bins are read in order.
 cdef uint64_t SEED = int.from_bytes(os.urandom(8))
 
 FIELDS = (("key", "I"), ("weight", "d"), ("total", "d"))  # of a bin, with their array types

@@ -3,7 +3,7 @@
 import codecs
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import BinaryIO, cast
 
 from vwlite.core.buffer import Buffer
@@ -55,10 +55,14 @@ class CsvTable(Table):
         return any(bytes(each.content).count(b",") > in_a_row * len(each) for each in blocks)
 
     def sample(self, wanted: Selection) -> dict[int, Cells]:
+        return self._joined.columns(wanted, min(len(self._joined), SAMPLE_ROWS)) if wanted else {}
+
+    @cached_property
+    def _joined(self) -> Records:
         joined = Records(Buffer(), self.layout, is_last=True)
-        for records in self._sample_blocks() if wanted else ():
+        for records in self._sample_blocks():
             joined.extend(records)
-        return joined.columns(wanted, min(len(joined), SAMPLE_ROWS))
+        return joined
 
     def chunks(self, wanted: Selection) -> Iterator[Callable[[], TableChunk]]:
         if self._byte_range:  # only now, so that all ranges share the file's layout and sample

@@ -160,11 +160,10 @@ cdef inline void read_plain_numbers(CellView view, size_t first, float* values) 
 
 
 cdef inline void copy_padded(uint8_t* target, const uint8_t* source, size_t size) noexcept nogil:
-    """Copy text without a call, by touching up to 16 bytes past both its ends."""
-    cdef size_t at = 0
-    while at < size:
-        memcpy(target + at, source + at, 16)
-        at += 16
+    """Copy short text without a call, by touching up to 16 bytes past both its ends."""
+    memcpy(target, source, 16)
+    if unlikely(size > 16):
+        memcpy(target, source, size)
 
 
 cdef inline void replace_delimiters(uint8_t* text, size_t size) noexcept nogil:

@@ -9,7 +9,7 @@ from libc.string cimport memchr
 
 from vwlite.core.batch cimport Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport inlined_bint, trailing_zeros
+from vwlite.core.bytes cimport inlined_bint, trailing_zeros, unlikely
 from vwlite.core.lanes cimport LANES, byte_bits, load_words, splat, splat_word, store, store_words
 from vwlite.readers.text.head cimport MOST_WORDS, is_save_tag, parse_head
 from vwlite.readers.text.lines cimport Cursor, LineParser
@@ -74,23 +74,26 @@ cdef inline bint add_rows(
         if text[mark.offset] != c"|" or not read_head(parser, &cursor, mark.offset, batch, row):
             return False
         span = <Span*>batch.spans.room((tokens.count - mark.features) * sizeof(Span))
-        while text[mark.offset] == c"|":
-            name = text + mark.offset + 1
-            namespace, scale = namespaces.by_letter[name[0]], 1
-            if not (name[1] == c" " and c":" < name[0] < c"|"):  # most are one letter
+        bar, end = text + mark.offset, mark.features
+        while bar[0] == c"|":
+            namespace, scale = namespaces.by_letter[bar[1]], 1
+            if unlikely(not (bar[2] == c" " and c":" < bar[1] < c"|")):  # most are one letter
                 if not read_namespace(namespaces, &cursor, mark, &segment):
                     return False
                 namespace, scale = segment.namespace, segment.scale
-            at, end, mark = mark.features, mark[1].features, mark + 1
-            if at == end:
+            mark += 1
+            at, end, bar = end, mark.features, text + mark.offset
+            if unlikely(at == end):
                 continue
+            sizes[end - 1] = mark.offset - (bar[-1] == c" ") - starts[end - 1]
             span[0] = Span(namespace.seed, end - at, namespace.group)
             span += 1
-            sizes[end - 1] = mark.offset - (text[mark.offset - 1] == c" ") - starts[end - 1]
-            while at < end:
+            while True:
                 store_words(seeds + at, splat_word(namespace.seed))
                 store(scales + at, splat(scale))
                 at += LANES
+                if at >= end:
+                    break
         mark += text[mark.offset] == c"\r" and mark[1].offset == mark.offset + 1
         if text[mark.offset] != c"\n" or first + mark.features == 0:
             return False

@@ -3,9 +3,13 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport count_ones, inlined_void, kept_scalar, trailing_zeros
+from vwlite.core.bytes cimport count_ones, inlined_void, kept_scalar, prefetch, trailing_zeros
 from vwlite.core.lanes cimport break_bits, byte_bits
 from vwlite.readers.text.scanner cimport list_bits
+
+
+cdef enum:
+    TEXT_AHEAD = 12 << 10  # bytes, so that the next run is in the cache before it is scanned
 
 
 # A bar, tab, CR or LF.
@@ -39,6 +43,7 @@ cdef inline const Break* scan_plain(
     cdef uint32_t count = 0
     cdef int most_features = 0, most_breaks = 0
     while at < stop:
+        prefetch(text + at + TEXT_AHEAD)
         breaks = break_bits(text + at, &controls)
         spaces, line_ends = byte_bits(text + at, c" "), byte_bits(text + at, c"\n")
         # Taking away a line's first bit sets every bit up to its first break, and clears that one.
