@@ -2,13 +2,17 @@
 
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdlib cimport free, realloc
+from libc.string cimport memset
 
 
 cdef class Buffer:
     """Growing moves the bytes, so no view of a buffer may be held while it grows."""
 
     def __init__(self, content=None):
-        if content is not None:
+        """Start with a copy of some bytes or, as a bytearray does, with a number of zeros."""
+        if isinstance(content, int):
+            memset(self.extend(content), 0, content)
+        elif content is not None:
             self.add(content)
 
     def __dealloc__(self):

@@ -101,21 +101,10 @@ PRIMITIVE void load_fields(const float *table, const size_t *offsets, lanes_t *f
               _mm256_loadu2_m128(CELL(6), CELL(2)), _mm256_loadu2_m128(CELL(7), CELL(3)), fields);
 }
 
-/* Each load starts early enough to bring one more cell's first field into a lane of its own. */
-PRIMITIVE lanes_t load_first_fields(const float *cells, int stride) {
-#define BLEND(a, b, lanes) _mm256_blend_ps(load(cells + (a) * 7), load(cells + (b) * 7), lanes)
-    if (stride == 1) return load(cells);
-    if (stride == 4)
-        return _mm256_permutevar8x32_ps(_mm256_blend_ps(BLEND(0, 1, 0x22), BLEND(2, 3, 0x88), 0xcc),
-                                        _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
-    return _mm256_blend_ps(_mm256_blend_ps(BLEND(0, 1, 2), BLEND(2, 3, 8), 0x0c),
-                           _mm256_blend_ps(BLEND(4, 5, 0x20), BLEND(6, 7, 0x80), 0xc0), 0xf0);
-}
-
 PRIMITIVE void store_offsets(size_t *offsets, words_t x, int shift) {
-    __m256i *halves = (__m256i *)offsets;
-    _mm256_storeu_si256(halves, _mm256_cvtepu32_epi64(_mm256_castsi256_si128((__m256i)x)) << shift);
-    _mm256_storeu_si256(halves + 1, _mm256_cvtepu32_epi64(_mm256_extracti128_si256((__m256i)x, 1)) << shift);
+    store_words(offsets, (words_t)(_mm256_cvtepu32_epi64(_mm256_castsi256_si128((__m256i)x)) << shift));
+    store_words(offsets + 4, (words_t)(_mm256_cvtepu32_epi64(_mm256_extracti128_si256((__m256i)x, 1)) << shift));
+    __asm__("" : "+m"(*(size_t(*)[8])offsets)); /* loading them is quicker than extracting them */
 }
 
 PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
@@ -209,7 +198,6 @@ PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *
     EACH_LANE for (int at = 0; at < 4; at++) words[at][lane] = load_u32(text + offsets[lane] + 4 * at);
 }
 
-PRIMITIVE lanes_t load_first_fields(const float *cells, int stride) { lanes_t x; EACH_LANE x[lane] = cells[lane * stride]; return x; }
 PRIMITIVE void store_offsets(size_t *offsets, words_t x, int shift) { EACH_LANE offsets[lane] = (size_t)x[lane] << shift; }
 PRIMITIVE words_t look_up_lanes(const uint32_t *eight, words_t index) { EACH_LANE index[lane] = eight[index[lane]]; return index; }
 
@@ -250,6 +238,18 @@ PRIMITIVE mask_t above(words_t a, words_t b) { return (mask_t)a > (mask_t)b; }
 PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }
 PRIMITIVE lanes_t as_floats(words_t x) { return __builtin_convertvector((mask_t)x, lanes_t); }
 PRIMITIVE int any_nan(lanes_t x) { return any_set(x != x); }
+
+PRIMITIVE lanes_t load_first_fields(const float *cells, int stride) {
+    lanes_t x = load(cells);
+#ifdef __AVX2__ /* each load starts early enough to bring two more weights into lanes of their own */
+    if (stride == 4) {
+        x = _mm256_blend_ps(_mm256_blend_ps(x, load(cells + 7), 0x22), _mm256_blend_ps(load(cells + 14), load(cells + 21), 0x88), 0xcc);
+        return _mm256_permutevar8x32_ps(x, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+    }
+#endif
+    if (stride > 1) EACH_LANE x[lane] = cells[lane * stride];
+    return x;
+}
 
 PRIMITIVE lanes_t load_field(const float *table, const size_t *offsets) {
     return (lanes_t){*CELL(0), *CELL(1), *CELL(2), *CELL(3), *CELL(4), *CELL(5), *CELL(6), *CELL(7)};

@@ -1,7 +1,5 @@
 """What a task made of some examples, for writers and metrics to read."""
 
-from libc.string cimport memset
-
 
 cdef class Predictions:
     """Predictions are indexed by the rows of the batch, like the examples."""
@@ -9,11 +7,11 @@ cdef class Predictions:
     def __cinit__(self, Examples examples not None, size_t classes, bint linked):
         cdef size_t rows = examples.stop - examples.start
         self.examples, self.classes = examples, classes
-        self.items = zeros(rows * sizeof(Prediction))
+        self.items = Buffer(rows * sizeof(Prediction))
         if classes > 1:
-            self.class_scores = self.class_outputs = zeros(rows * classes * sizeof(float))
+            self.class_scores = self.class_outputs = Buffer(rows * classes * sizeof(float))
             if linked:
-                self.class_outputs = zeros(rows * classes * sizeof(float))
+                self.class_outputs = Buffer(rows * classes * sizeof(float))
 
     def share_places(self, Predictions other not None):
         """Take over the look-up of other predictions for the same examples."""
@@ -22,9 +20,3 @@ cdef class Predictions:
     def fault(self, size_t row):
         self.examples.check_rows(row, row + 1)
         return self.of(row).fault
-
-
-cdef Buffer zeros(size_t size):
-    cdef Buffer buffer = Buffer()
-    memset(buffer.extend(size), 0, size)
-    return buffer

@@ -188,12 +188,8 @@ cdef int start_sparse(WeightTable table, SlotIndex index) except -1:
         table.layout, table.packed = PACKED, Buffer()
     else:
         table.layout, table.keyed, table.key_bits = KEYED, HashTable(), not has_spare
-        table.keyed.start(
-            table.stride << table.key_bits,
-            table.stride - has_spare,
-            table.blank,
-            table.width * sizeof(float),
-        )
+        entry_words, key_word = table.stride << table.key_bits, table.stride - has_spare
+        table.keyed.start(entry_words, key_word, table.blank, table.width * sizeof(float))
     return table.follow_storage()
 
 

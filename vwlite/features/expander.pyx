@@ -313,51 +313,35 @@ cdef class Expansion:
     cdef bint gather(self, const Row* row) except -1 nogil:
         """Copy each operand's features together, then its n-grams. False if they are too many."""
         cdef const Span* spans = <Span*>self.batch.spans.data + row.first_span
-        cdef int operand, operand_count = self.group_count + self.expander.namespace_count
-        cdef size_t span, first = 0
+        cdef int operand_count = self.group_count + self.expander.namespace_count
+        hashes, values = self.hashes + row.first_feature, self.values_of(row)
         self.count_namespaces(row)
         if not self.make_room(operand_count):
             return False
-        for span in range(row.span_count):
-            if not self.expander.ignored[spans[span].group]:
-                self.copy_span(spans[span].group, row, first, spans[span].count)
+        for span in spans[:row.span_count]:
+            if not self.expander.ignored[span.group]:
+                append_slice(self.operands + span.group, hashes, values, span.count)
                 for at in range(self.expander.namespace_count):
-                    if self.expander.namespaces[at] == spans[span].namespace:
-                        self.copy_span(GROUPS + at, row, first, spans[span].count)
-            first += spans[span].count
+                    if self.expander.namespaces[at] == span.namespace:
+                        append_slice(self.operands + GROUPS + at, hashes, values, span.count)
+            hashes, values = hashes + span.count, values + span.count
         if self.expander.rearranges:
             for at in range(operand_count):
-                operand = self.order[at]
-                append_ngrams(
-                    self.operands + operand,
-                    self.expander.ngram[self.group_of[operand]],
-                    self.expander.skips[self.group_of[operand]],
-                    self.lineage,
-                )
+                group = self.group_of[self.order[at]]
+                longest, skips = self.expander.ngram[group], self.expander.skips[group]
+                append_ngrams(self.operands + self.order[at], longest, skips, self.lineage)
         return True
-
-    cdef inline void copy_span(
-        self, int operand, const Row* row, size_t first, size_t count
-    ) noexcept nogil:
-        append_slice(
-            self.operands + operand,
-            self.hashes + row.first_feature + first,
-            self.values_of(row) + first,
-            count,
-        )
 
     cdef void count_namespaces(self, const Row* row) noexcept nogil:
         cdef const Span* spans = <Span*>self.batch.spans.data + row.first_span
         for operand in range(GROUPS, GROUPS + self.expander.namespace_count):
             self.order[self.group_count + operand - GROUPS] = operand
             self.operands[operand].count = 0
-            for span in range(row.span_count):
-                if (
-                    spans[span].namespace == self.expander.namespaces[operand - GROUPS]
-                    and not self.expander.ignored[spans[span].group]
-                ):
-                    self.operands[operand].count += spans[span].count
-                    self.group_of[operand] = spans[span].group
+            wanted = self.expander.namespaces[operand - GROUPS]
+            for span in spans[:row.span_count]:
+                if span.namespace == wanted and not self.expander.ignored[span.group]:
+                    self.operands[operand].count += span.count
+                    self.group_of[operand] = span.group
                     self.expander.seen[operand] = True
 
     cdef bint make_room(self, int operand_count) except -1 nogil:

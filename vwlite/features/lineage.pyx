@@ -15,7 +15,6 @@ cdef struct Join:
 
 cdef class Lineage:
     def __cinit__(self, Batch batch not None):
-        cdef const Span* spans = <Span*>batch.spans.data
         if batch.name_ends.size != batch.hashes.size:
             raise ValueError("the batch was read without names")
         self.batch = batch
@@ -23,12 +22,8 @@ cdef class Lineage:
         cdef uint32_t* ids = <uint32_t*>self.originals.extend(batch.hashes.size)
         for at in range(batch.feature_count()):
             ids[at] = at
-        for at in range(batch.spans.size // sizeof(Span)):
-            memset(
-                self.in_namespace.extend(spans[at].count),
-                spans[at].group != DEFAULT_GROUP,
-                spans[at].count,
-            )
+        for span in (<Span*>batch.spans.data)[:batch.spans.size // sizeof(Span)]:
+            memset(self.in_namespace.extend(span.count), span.group != DEFAULT_GROUP, span.count)
 
     cdef uint32_t join(self, uint32_t left, uint32_t right, char mark) except? 0 nogil:
         (<Join*>self.joins.extend(sizeof(Join)))[0] = Join(left, right, mark)

@@ -39,17 +39,12 @@ cdef class RowInteractions:
             self.stand_in_count = listed
         if self.generic is None:
             return False
-        translate(self.generic, group_of, self.entries)
+        self.entries.size = 0
+        self.entries.append(self.generic.data, self.generic.size)
+        cdef uint16_t* entry = <uint16_t*>self.entries.data
+        while entry < <uint16_t*>(self.entries.data + self.entries.size):
+            for at in range(1, 1 + entry[0]):
+                if entry[at] < GROUPS:  # a stand-in, and not a namespace of --cross
+                    entry[at] = group_of[entry[at]]
+            entry += 1 + entry[0]
         return True
-
-
-cdef int translate(Buffer generic, const uint8_t* group_of, Buffer entries) except -1 nogil:
-    """Copy a list of interactions, with a group in the place of each stand-in."""
-    entries.size = 0
-    entries.append(generic.data, generic.size)
-    cdef uint16_t* entry = <uint16_t*>entries.data
-    while entry < <uint16_t*>(entries.data + entries.size):
-        for at in range(1, 1 + entry[0]):
-            if entry[at] < GROUPS:  # else it is a namespace of --cross
-                entry[at] = group_of[entry[at]]
-        entry += 1 + entry[0]

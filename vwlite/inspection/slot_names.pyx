@@ -9,7 +9,7 @@ cdef class SlotNames:
     def __init__(self, config):
         self.tracer = Tracer(config.replace(ignore_linear=()), constant=True)  # as VW names them
         self.index = SlotIndex()
-        self.names, self.ends = Buffer(), Buffer(bytes(sizeof(size_t)))
+        self.names, self.ends = Buffer(), Buffer(sizeof(size_t))
 
     def add(self, Batch batch not None, size_t start, size_t stop):
         cdef Tracer tracer = self.tracer

@@ -36,7 +36,7 @@ cdef class LabelPreprocessor:
         self.limit = config.examples or 2**64 - 1
         factors = _class_weights(config, self.checker.zero_is_negative)
         self.class_weights = Buffer(array("f", [each for pair in factors.items() for each in pair]))
-        self.weighed = Buffer(bytes(len(factors)))
+        self.weighed = Buffer(len(factors))
 
     @property
     def counts(self):

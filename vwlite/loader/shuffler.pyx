@@ -80,7 +80,7 @@ cdef class Shuffler:
         cdef SumTree rows_left = SumTree(self.piles)
         cdef size_t window_bytes = max(self.pile_bytes // len(self.piles), <size_t>4096)
         while rows_left.total:
-            block = Buffer(bytes(2))  # its counts of missing values and of labels taken for tags
+            block = Buffer(2)  # its counts of missing values and of labels taken for tags
             while rows_left.total and block.size < BLOCK_BYTES:
                 chosen = rows_left.take(draw_below(rows_left.total, &self.random_state))
                 (<Pile>self.piles[chosen]).deal(block, window_bytes)
@@ -121,7 +121,7 @@ cdef class SumTree:
 
     def __init__(self, list piles):
         self.leaves = 1 << len(piles).bit_length()
-        self.sums = Buffer(bytes(2 * self.leaves * sizeof(uint64_t)))
+        self.sums = Buffer(2 * self.leaves * sizeof(uint64_t))
         cdef uint64_t* sums = <uint64_t*>self.sums.data
         for node in range(len(piles)):
             sums[self.leaves + node] = (<Pile>piles[node]).rows

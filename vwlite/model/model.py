@@ -151,7 +151,7 @@ def _learning_rule(snapshot: Snapshot, config: Config) -> Rule:
 
 def _fixed_rule(snapshot: Snapshot, config: Config) -> Rule:
     source = Rule(config) if snapshot.predict_only else _rule_with_scalars(snapshot, config)
-    blank = source.weights(Buffer(bytes(4)), Buffer(array("f", snapshot.blank)))
+    blank = source.weights(Buffer(4), Buffer(array("f", snapshot.blank)))
     rule = Rule(config, blank=tuple(memoryview(_finite(blank)).cast("f")))
     rule.table.reserve(snapshot.slot_count)
     for slots, cells in snapshot.chunks():

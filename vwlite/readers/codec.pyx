@@ -92,18 +92,14 @@ cdef int encode_row(Batch batch, const Row* row, const Row* previous, Buffer out
         put_varint(out, row.tag_size)
         out.append(batch.tags.data + row.tag_start, row.tag_size)
 
-    cdef const Span* spans = <Span*>batch.spans.data
+    cdef const Span* spans = <Span*>batch.spans.data + row.first_span
     cdef size_t at, first = row.first_feature
     put_varint(out, row.span_count)
     for at in range(row.span_count):
-        encode_span(
-            batch,
-            spans + row.first_span + at,
-            spans + previous.first_span + at if previous and at < previous.span_count else NULL,
-            first,
-            out,
-        )
-        first += spans[row.first_span + at].count
+        has_above = <bint>(previous != NULL and at < previous.span_count)
+        above = <Span*>batch.spans.data + previous.first_span + at if has_above else NULL
+        encode_span(batch, spans + at, above, first, out)
+        first += spans[at].count
 
 
 cdef inline int encode_span(
@@ -204,12 +200,8 @@ cdef inline int decode_row(Source* source, Batch batch) except -1 nogil:
         batch.tags.append(take(source, size), size)
     size = take_varint(source)
     for at in range(size):
-        decode_span(
-            source,
-            batch,
-            previous.first_span + at if previous and at < previous.span_count else -1,
-            flags & NAMED,
-        )
+        has_above = <bint>(previous != NULL and at < previous.span_count)
+        decode_span(source, batch, previous.first_span + at if has_above else -1, flags & NAMED)
     batch.close_row(row)
 
 

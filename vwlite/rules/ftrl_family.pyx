@@ -2,7 +2,7 @@
 
 from libc.math cimport sqrtf
 
-from vwlite.rules.example cimport Example, Update
+from vwlite.rules.example cimport Example, Update, cell_of
 
 
 cdef enum:
@@ -18,7 +18,7 @@ cdef class FtrlFamily(Rule):
         """VW's formula takes only the sign of each value, so it can be negative."""
         cdef float gradients, rate, total = 0
         for at in range(example.count):
-            gradients = example.cells[<size_t>example.places[at] * self.table.stride + GRADIENT_SUM]
+            gradients = cell_of(example, at, 0, self.table.stride)[GRADIENT_SUM]
             rate = <float>1 / ((self.beta + sqrtf(gradients)) / self.alpha + self.l2)
             total += rate if example.values[at] > 0 else -rate
         return total

@@ -1,15 +1,12 @@
 """K classes, as K outputs with labels -1 and 1. A feature's K cells are adjacent, so a rule
 takes eight classes at a time in the lanes of its vectors."""
 
-from libc.math cimport NAN, isnan
+from libc.math cimport isnan
 from libc.stdint cimport uint32_t
 
 from vwlite.core.batch cimport HELD_OUT, LABELLED, Row
 from vwlite.core.bytes cimport trailing_zeros
-from vwlite.core.lanes cimport (
-    LANES, Lanes, any_nan, choose, equal, first_lanes, greater, lane_bits, lane_numbers, larger,
-    load, splat, splat_word, store, store_offsets, store_words, where, where_words,
-)
+from vwlite.core.lanes cimport first_lanes, greater, lane_bits, load, splat, store, where
 from vwlite.core.predictions cimport Prediction, Predictions
 from vwlite.tasks.task cimport LOGISTIC, Task, apply_link
 from vwlite.rules.example cimport MAX_OUTPUTS, Example, Update, clip
@@ -31,10 +28,10 @@ cdef class OneAgainstAll(Task):
         example.first_output, example.has_prefetched = first_output, False
         example.outputs = min(self.classes - first_output, <size_t>MAX_OUTPUTS)
         example.cells = self.rule.table.cells + first_output * self.rule.table.stride
-        used = where_words(first_lanes(example.outputs), ~splat_word(0))
-        store_words(example.lanes_used, used)
-        stride_bits = trailing_zeros(self.rule.table.stride)
-        store_offsets(example.lane_offsets, used & lane_numbers(), stride_bits)
+        if first_output == 0 or example.outputs < MAX_OUTPUTS:  # else they are as they were
+            for lane in range(MAX_OUTPUTS):
+                example.lanes_used[lane] = used = -<int>(lane < example.outputs)
+                example.lane_offsets[lane] = used & lane * self.rule.table.stride
 
     cdef void score(self, Example* example, Predictions predictions, size_t row) noexcept nogil:
         cdef float* scores = predictions.scores_of(row)
@@ -53,11 +50,12 @@ cdef class OneAgainstAll(Task):
         cdef const Row* source = predictions.examples.batch.row(row)
         cdef bint labelled = source.role == LABELLED or source.role == HELD_OUT
         cdef uint32_t label = <uint32_t>source.label if labelled else 0
-        cdef float top = greatest(scores, self.classes)
-        if isnan(top):
-            return False
-        before = self.limits()
-        highest = first_reaching(scores, top)
+        cdef float top = scores[0]
+        for position in range(self.classes):
+            if isnan(scores[position]):
+                return False
+            top = max(top, scores[position])
+        before, highest = self.limits(), first_reaching(scores, top)
         prediction.truth = (label + self.classes - self.first_label) % self.classes
         if example.is_learned:
             if not self.learn_classes(example, scores, prediction.truth, source.weight):
@@ -91,8 +89,9 @@ cdef class OneAgainstAll(Task):
             return True
         while first < self.classes:
             self.focus(example, first)
-            is_truth = equal(lane_numbers(), splat_word(truth - first))
-            store(update.labels, choose(is_truth, splat(1), splat(-1)))
+            store(update.labels, splat(-1))
+            if truth - first < MAX_OUTPUTS:
+                update.labels[truth - first] = 1
             store(update.scores, where(first_lanes(example.outputs), load(scores + first)))
             if not self.rule.learn(example, &update):
                 return False
@@ -111,22 +110,9 @@ cdef class OneAgainstAll(Task):
                 outputs[position] = outputs[position] / total if total > 0 else 1.0 / self.classes
 
 
-cdef inline float greatest(const float* scores, size_t count) noexcept nogil:
-    """Return the greatest score, or NaN if any is NaN."""
-    cdef Lanes tops = splat(scores[0])
-    cdef float[LANES] each
-    for at in range((count + LANES - 1) // LANES):
-        present = first_lanes(min(count - at * LANES, <size_t>LANES))
-        tops = larger(tops, choose(present, load(scores + at * LANES), tops))
-        if any_nan(tops):
-            return NAN
-    store(each, tops)
-    return max(each[0], each[1], each[2], each[3], each[4], each[5], each[6], each[7])
-
-
 cdef inline uint32_t first_reaching(const float* scores, float level) noexcept nogil:
     """Return the first position whose score is at least the level. There must be one."""
     cdef uint32_t at = 0
     while not (found := lane_bits(~greater(splat(level), load(scores + at)))):
-        at += LANES
+        at += MAX_OUTPUTS
     return at + trailing_zeros(found)

@@ -104,7 +104,8 @@ cdef inline int separate_repeats(Example* example, Buffer room) except -1 nogil:
     room.size = 0
     for at in range(example.count):
         given = example.steps + at // LANES
-        if step == NULL or at == first + LANES or is_among(example.slots + first, at - first):
+        same = lane_bits(equal(load_words(example.slots + first), splat_word(example.slots[at])))
+        if step == NULL or trailing_zeros(same) != at - first:  # a repeat, or a ninth feature
             step, first = <Step*>room.extend(sizeof(Step)), at
             for lane in range(LANES):
                 step.offsets[lane], step.x[lane] = given.offsets[at % LANES], 0
@@ -112,11 +113,6 @@ cdef inline int separate_repeats(Example* example, Buffer room) except -1 nogil:
         step.offsets[at - first], step.x[at - first] = given.offsets[at % LANES], example.values[at]
     example.distinct_steps = <Step*>room.data
     example.distinct_step_count = room.size // sizeof(Step)
-
-
-cdef inline bint is_among(const uint32_t* slots, size_t count) noexcept nogil:
-    """Return whether the slot after some others is one of them."""
-    return lane_bits(equal(load_words(slots), splat_word(slots[count]))) & (1 << count) - 1
 
 
 cdef inline int place_rows(

@@ -146,7 +146,7 @@ cdef class Active(Selector):
     def __init__(self, config, Objective objective not None):
         """Take the problem's scale from the zero model, wherever the rounds start."""
         super().__init__(config, objective)
-        zeros = Buffer(bytes(len(objective.columns) * sizeof(double)))
+        zeros = Buffer(len(objective.columns) * sizeof(double))
         model = Quadratic(objective, zeros, 0, objective.margins(zeros, 0))
         self.at_zero = find_active(model, Buffer())
 

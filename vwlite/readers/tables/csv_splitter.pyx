@@ -66,7 +66,7 @@ cdef class Records:
         self.separator, self.width = ord(layout.separator), layout.width
         self.quote = c'"' if layout.quotes else -1
         self.lines, self.faults, self.line_count = Buffer(), [], lines_before
-        self.content, self.bounds = Buffer(), Buffer(bytes(sizeof(uint32_t)))
+        self.content, self.bounds = Buffer(), Buffer(sizeof(uint32_t))
         with nogil:
             self.content.room(text.size)
             self.bounds.room(text.size)  # a guess, to spare copies

@@ -88,12 +88,10 @@ cdef inline bint add_rows(
             sizes[end - 1] = mark.offset - (bar[-1] == c" ") - starts[end - 1]
             span[0] = Span(namespace.seed, end - at, namespace.group)
             span += 1
-            while True:
+            while at < end:
                 store_words(seeds + at, splat_word(namespace.seed))
                 store(scales + at, splat(scale))
                 at += LANES
-                if at >= end:
-                    break
         mark += text[mark.offset] == c"\r" and mark[1].offset == mark.offset + 1
         if text[mark.offset] != c"\n" or first + mark.features == 0:
             return False

@@ -8,10 +8,6 @@ from vwlite.core.lanes cimport break_bits, byte_bits
 from vwlite.readers.text.scanner cimport list_bits
 
 
-cdef enum:
-    TEXT_AHEAD = 12 << 10  # bytes, so that the next run is in the cache before it is scanned
-
-
 # A bar, tab, CR or LF.
 cdef struct Break:
     uint32_t offset
@@ -43,7 +39,7 @@ cdef inline const Break* scan_plain(
     cdef uint32_t count = 0
     cdef int most_features = 0, most_breaks = 0
     while at < stop:
-        prefetch(text + at + TEXT_AHEAD)
+        prefetch(text + at + break_room)  # the next run
         breaks = break_bits(text + at, &controls)
         spaces, line_ends = byte_bits(text + at, c" "), byte_bits(text + at, c"\n")
         # Taking away a line's first bit sets every bit up to its first break, and clears that one.

@@ -14,8 +14,8 @@ cdef class Vocabulary:
         self.mask = (1 << (2 * len(words)).bit_length()) - 1
         self.multiplier = int.from_bytes(os.urandom(8), "little") | 1
         self.text = Buffer(b"".join(words))
-        self.buckets = Buffer(bytes((self.mask + 1) * sizeof(uint32_t)))
-        self.ends = Buffer(bytes(sizeof(uint32_t)))
+        self.buckets = Buffer((self.mask + 1) * sizeof(uint32_t))
+        self.ends = Buffer(sizeof(uint32_t))
         for number, word in enumerate(words, 1):
             start, end = end, end + len(word)
             self.ends.append(&end, sizeof(end))
