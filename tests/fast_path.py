@@ -1,11 +1,10 @@
 """Text for the VW parser's fast path, and the comparison of that path with the general parser."""
 
-from vwlite.readers.text.parser import TextParser
-
 from vwlite.core.buffer import Buffer
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.codec import encode
 from vwlite.readers.settings import ParserSettings
+from vwlite.readers.text.parser import TextParser
 
 FIRST_LINE = b"1 | the first bytes of a block are left to the general parser\n"
 ALPHABETS = ["0123456789", "0123456789abcdef", "abcxyz_=-./;'é^{~"]

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from vwlite.readers.text.parser import TextParser
 
 from tests.support import random_lines, split, vwlite, vwlite_process, write
 from tests.training.test_faults import peak_mib
@@ -16,6 +15,7 @@ from vwlite.core.buffer import Buffer
 from vwlite.inspection.feature_stats import FeatureStats
 from vwlite.options.arguments import parse_arguments
 from vwlite.readers.settings import ParserSettings
+from vwlite.readers.text.parser import TextParser
 from vwlite.training.job import run_job
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

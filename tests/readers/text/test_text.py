@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from vwlite.readers.text.parser import TextParser
 
 import vwlite as package
 from tests.reference import text as reference
@@ -13,6 +12,7 @@ from vwlite.core.buffer import Buffer
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.codec import decode, encode
 from vwlite.readers.settings import ParserSettings
+from vwlite.readers.text.parser import TextParser
 
 
 def parse(text, **options):
