@@ -22,3 +22,12 @@ def test_a_table_that_is_interrupted_in_turning_dense_keeps_its_cells(monkeypatc
     table.reserve(1 << 22)
     assert table.dense
     assert bytes(table.read(slots)) == bytes(cells)
+
+
+@pytest.mark.parametrize(("output_bits", "share"), [(2, 16), (3, 4)])
+def test_a_table_of_classes_turns_dense_at_its_share_of_the_slots(output_bits, share):
+    table = WeightTable(20, output_bits, 4, [0.0], False)
+    table.reserve((1 << 20) // share - 100)
+    assert not table.dense
+    table.reserve((1 << 20) // share)
+    assert table.dense

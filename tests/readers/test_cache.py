@@ -125,3 +125,15 @@ def test_bad_lines_keep_their_place_in_a_cache():
     write("d", TEXT + "\n1 | a:1x\n")
     train("-d d -c --skip_bad_lines")
     assert "d:502:5: " in vwlite("-d d -c", status=1).stderr
+
+
+@pytest.mark.parametrize("is_pipe", [False, True])
+def test_a_run_waits_for_the_disk_only_if_its_cache_cannot_be_rebuilt(is_pipe, monkeypatch):
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino))
+    reading, writing = os.pipe()
+    os.write(writing, b"1 | a\n")
+    os.close(writing)
+    vwlite(f"-d {f'/dev/fd/{reading}' if is_pipe else 'd'} --cache_file c")
+    os.close(reading)
+    assert (os.stat("c").st_ino in synced) == is_pipe

@@ -43,8 +43,9 @@ cdef inline inlined_bint gather(
         if is_keyed and (strays := lane_bits(present & ~equal(keys, wanted))):
             if not place_strays(table, places, step.offsets, strays, example.is_learned, stride):
                 return False
-            for lane in range(count_ones(lane_bits(present)) if strays & 1 else LANES, LANES):
-                step.offsets[lane] = step.offsets[0]
+            if strays & 1:  # the spare lanes follow lane 0
+                for lane in range(count_ones(lane_bits(present)), LANES):
+                    step.offsets[lane] = step.offsets[0]
             load_cells(table, step.offsets, fields, stride)
         x = choose(present, load(values), splat(0))
         store(step.x, x)
