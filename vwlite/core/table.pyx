@@ -64,7 +64,7 @@ cdef class WeightTable:
         cdef size_t most = (<size_t>1 << self.bits) // SPARSE_SHARE
         cdef size_t used = self.keyed.count if self.layout == KEYED else self.cell_count
         if self.layout == KEYED:
-            most -= most // 16  # before the hash table would double again
+            most = (most - most // 16) >> (self.stride == 1)  # before the hash table doubles again
         else:  # a look-up that serves eight cells or more costs little
             most = min(most * (4 if self.output_bits >= 3 else 1), LARGEST_PACKED // cell_bytes)
         if not self.stays_sparse and (self.dense_bytes <= SMALL_TABLE or used + more_slots >= most):

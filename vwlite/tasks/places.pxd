@@ -16,10 +16,6 @@ from vwlite.core.table cimport KEYED, LOOKAHEAD, WIDEST_CELL, WeightTable
 from vwlite.rules.example cimport Example, Step
 
 
-cdef enum:
-    PREFETCH_DISTANCE = 16
-
-
 cdef inline inlined_bint gather(
     WeightTable table, Example* example, const uint32_t* places, size_t stride
 ) except -1 nogil:
@@ -69,6 +65,9 @@ cdef inline inlined_words load_cells(
 ) noexcept nogil:
     """Load eight cells, and return their keys: in a spare field, or else just after the cell."""
     cdef Lanes[4] first_four
+    if stride == 1 and not table.key_bits:  # a wider load could straddle two cache lines
+        fields[0] = load_field(table.cells, offsets)
+        return splat_word(0)
     load_fields(table.cells, offsets, &first_four[0] if stride == 1 else fields)
     if stride == 1:  # a bare weight and its key come in one load
         fields[0] = first_four[0]
@@ -122,6 +121,6 @@ cdef inline int place_rows(
     """Look up slots in a packed table. They must be the first of their rows."""
     cdef int output_bits = table.output_bits
     for at in range(count):
-        table.index.prefetch_key(slots[at + PREFETCH_DISTANCE] >> output_bits)
+        table.index.prefetch_key(slots[at + LOOKAHEAD // 2] >> output_bits)
         row = slots[at] >> output_bits
         places[at] = (table.index.add(row) if create else table.index.find(row)) << output_bits
