@@ -110,7 +110,7 @@ class AtomicOutput(Output):
             remove_if_present(second)  # replacing does nothing if the two were linked already
 
     def commit(self, to_disk: bool = True) -> None:
-        self.flush(to_disk and self._temporary is not None)
+        self.flush(to_disk)
         if self._temporary:  # closing would unlock it, so that comes last
             with self._naming_errors():
                 _replace(self._temporary, self._target)
@@ -152,6 +152,9 @@ class ScratchOutput(AtomicOutput):
 
         with tempfile.TemporaryFile() as file:
             return open(os.dup(file.fileno()), "r+b")
+
+    def commit(self, to_disk: bool = False) -> None:
+        Output.commit(self)
 
 
 def remove_if_present(path: str) -> None:

@@ -63,7 +63,7 @@ cdef class WeightTable:
         cdef size_t cell_bytes = self.stride * sizeof(float)
         cdef size_t most = (<size_t>1 << self.bits) // SPARSE_SHARE
         cdef size_t used = self.keyed.count if self.layout == KEYED else self.cell_count
-        if self.layout == KEYED:
+        if self.layout == KEYED:  # bare weights turn dense sooner, as a full table of them is small
             most = (most - most // 16) >> (self.stride == 1)  # before the hash table doubles again
         else:  # a look-up that serves eight cells or more costs little
             most = min(most * (4 if self.output_bits >= 3 else 1), LARGEST_PACKED // cell_bytes)

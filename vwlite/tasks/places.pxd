@@ -30,7 +30,7 @@ cdef inline inlined_bint gather(
     cdef Lanes* fields = <Lanes*>example.gathered
     cdef const float* values = example.values
     cdef Step* step = example.steps
-    while step < <Step*>example.gathered:
+    for _ in range(example.step_count):
         present = as_mask(past_end)
         wanted = choose_words(present, load_words(places), splat_word(places[0]))
         store_offsets(step.offsets, wanted * multiplier >> shift, size_bits)

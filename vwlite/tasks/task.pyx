@@ -185,6 +185,6 @@ cdef inline inlined_bint view(
         else gather(table, example, places + first, 8) if table.stride == 8
         else gather(table, example, places + first, 1)
     ):
-        pass
+        pass  # a new slot moved the cells, so start again
     example.cells = table.cells
     return True

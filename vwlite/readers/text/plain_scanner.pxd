@@ -39,7 +39,7 @@ cdef inline const Break* scan_plain(
     cdef uint32_t count = 0
     cdef int most_features = 0, most_breaks = 0
     while at < stop:
-        prefetch(text + at + break_room)  # the next run
+        prefetch(text + at + break_room)  # about a run's length ahead
         breaks = break_bits(text + at, &controls)
         spaces, line_ends = byte_bits(text + at, c" "), byte_bits(text + at, c"\n")
         # Taking away a line's first bit sets every bit up to its first break, and clears that one.
