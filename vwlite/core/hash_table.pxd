@@ -1,6 +1,6 @@
 from libc.stdint cimport uint32_t
 
-from vwlite.core.bytes cimport prefetch
+from vwlite.core.bytes cimport prefetch, unlikely
 from vwlite.core.pages cimport Pages
 
 
@@ -21,7 +21,7 @@ cdef class HashTable:
 
     cdef int start(self, int entry_words, int key_word, const void* blank, size_t size) except -1
     cdef int reserve(self, size_t keys) except -1 nogil
-    cdef uint32_t add_after_rebuilding(self, uint32_t key) except? 0 nogil
+    cdef int make_room(self) except -1 nogil
     cdef int rebuild(self, int bits, bint rehashes) except -1 nogil
     cdef bint move_in(self, Pages old, bint discards) noexcept nogil
 
@@ -49,13 +49,19 @@ cdef class HashTable:
                 return at
         return self.size - 1
 
+    cdef inline bint claim(self, uint32_t at, uint32_t key) noexcept nogil:
+        """Give the key the entry that a search found, or return False if there is no room."""
+        cdef uint32_t* found = self.entry(at) + self.key_word
+        cdef size_t count = self.count + (found[0] != key)
+        if unlikely((count > self.capacity()) | (at == self.size - 1)):
+            return False
+        found[0], self.count = key, count
+        return True
+
     cdef inline uint32_t add(self, uint32_t key) except? 0 nogil:
         """Return the key's entry, which is blank if the key is new. Entries may move."""
         cdef uint32_t at = self.search(key)
-        if self.entry(at)[self.key_word] == key:
-            return at
-        if self.count == self.capacity() or at == self.size - 1:
-            return self.add_after_rebuilding(key)
-        self.entry(at)[self.key_word] = key
-        self.count += 1
+        while self.entry(at)[self.key_word] != key and not self.claim(at, key):
+            self.make_room()
+            at = self.search(key)
         return at

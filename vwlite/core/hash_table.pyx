@@ -36,10 +36,10 @@ cdef class HashTable:
             bits += 1
         return self.rebuild(bits, False) if keys > self.capacity() else 0
 
-    cdef uint32_t add_after_rebuilding(self, uint32_t key) except? 0 nogil:
+    cdef int make_room(self) except -1 nogil:
+        """Double a full table. In any other, a search has run too long, so hash afresh."""
         cdef bint is_full = self.count == self.capacity()
-        self.rebuild(32 - self.shift + is_full, not is_full)
-        return self.add(key)
+        return self.rebuild(32 - self.shift + is_full, not is_full)
 
     cdef int rebuild(self, int bits, bint rehashes) except -1 nogil:
         cdef size_t size = (<size_t>1 << bits) + LONGEST_SEARCH

@@ -79,13 +79,18 @@ PRIMITIVE words_t four_digits(words_t digits) {
     return (words_t)_mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100));
 }
 
-/* Rotations within each half, and with the halves swapped, bring every pair of lanes together. */
-PRIMITIVE int any_repeat(words_t x) {
-#define ROTATED(words, order) (words_t)_mm256_shuffle_epi32((__m256i)(words), order)
-    words_t swapped = (words_t)_mm256_permute4x64_epi64((__m256i)x, 0x4e);
-    return lane_bits((x == ROTATED(x, 0x39)) | (x == ROTATED(x, 0x4e)) | (x == swapped)
-                     | (x == ROTATED(swapped, 0x39)) | (x == ROTATED(swapped, 0x4e)));
+/* The lanes' low halves fit a vector twice over, so two comparisons try all four rotations. */
+PRIMITIVE words_t likely_repeats(words_t x) {
+#define HALF(k) (((k) % 8 * 2 + 1) << 8 | (k) % 8 * 2)
+#define ROTATION(k) HALF(k), HALF(k + 1), HALF(k + 2), HALF(k + 3), HALF(k + 4), HALF(k + 5), HALF(k + 6), HALF(k + 7)
+    typedef uint16_t halves_t __attribute__((vector_size(32)));
+    const halves_t low = {HALF(0), HALF(2), HALF(4), HALF(6), 0, 0, 0, 0, HALF(0), HALF(2), HALF(4), HALF(6)};
+    const halves_t near = {ROTATION(1), ROTATION(2)}, far = {ROTATION(3), ROTATION(4)};
+    __m256i twice = _mm256_permute4x64_epi64(_mm256_shuffle_epi8((__m256i)x, (__m256i)low), 0x88);
+    return (words_t)(_mm256_cmpeq_epi16(twice, _mm256_shuffle_epi8(twice, (__m256i)near))
+                     | _mm256_cmpeq_epi16(twice, _mm256_shuffle_epi8(twice, (__m256i)far)));
 }
+PRIMITIVE int any_bit(words_t x) { return !_mm256_testz_si256((__m256i)x, (__m256i)x); }
 
 PRIMITIVE void transpose(__m256 a, __m256 b, __m256 c, __m256 d, lanes_t *out) {
     __m256 low = _mm256_unpacklo_ps(a, b), high = _mm256_unpackhi_ps(a, b);
@@ -179,11 +184,12 @@ PRIMITIVE words_t four_digits(words_t digits) {
     return ((digits * 10 + (digits >> 8)) & 0x00ff00ffu) * (100 << 16 | 1) >> 16;
 }
 
-PRIMITIVE int any_repeat(words_t x) {
-    int found = 0;
+PRIMITIVE words_t likely_repeats(words_t x) {
+    uint32_t found = 0;
     EACH_LANE for (int other = 0; other < lane; other++) found |= x[lane] == x[other];
-    return found;
+    return (words_t){found};
 }
+PRIMITIVE int any_bit(words_t x) { return x[0] | x[1] | x[2] | x[3] | x[4] | x[5] | x[6] | x[7]; }
 
 PRIMITIVE void load_fields(const float *table, const size_t *offsets, lanes_t *fields) {
     EACH_LANE for (int field = 0; field < 4; field++) fields[field][lane] = CELL(lane)[field];

@@ -59,7 +59,8 @@ cdef extern from "lanes.h" nogil:
     uint32_t lane_bits(Mask mask)  # bit k is lane k's top bit
     bint any_set(Mask mask)
     bint any_nan(Lanes x)
-    bint any_repeat(Words x)
+    bint any_bit(Words x)
+    Words likely_repeats(Words x)  # has a bit set if two lanes are equal, and rarely otherwise
 
     # The first field, or first four fields, of eight cells. If two lanes name one cell, the lower
     # lane is the one stored.

@@ -31,6 +31,9 @@ cdef class Predictions:
     cdef inline Prediction* of(self, size_t row) noexcept nogil:
         return <Prediction*>self.items.data + (row - self.examples.start)
 
+    cdef inline size_t row_of(self, const Prediction* prediction) noexcept nogil:
+        return self.examples.start + (prediction - <Prediction*>self.items.data)
+
     cdef inline float* scores_of(self, size_t row) noexcept nogil:
         return <float*>self.class_scores.data + (row - self.examples.start) * self.classes
 

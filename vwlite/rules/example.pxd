@@ -18,6 +18,7 @@ cdef struct Step:
 cdef struct Example:
     float* cells  # the table's, from the first of the outputs at hand
     const uint32_t* slots
+    const uint32_t* places  # the slots, or where a packed table keeps them
     const float* values
     size_t count
     bint has_prefetched  # for later examples, and for the outputs at hand
@@ -30,9 +31,8 @@ cdef struct Example:
     const Step* distinct_steps  # the same, but cut short before any slot that a step has already
     size_t step_count, distinct_step_count
     float* gathered  # the cells as they were before the example, as WIDEST_CELL vectors to a step
-    float products[MAX_OUTPUTS]  # of their weights and the values, summed by lane
+    float dot  # of their weights and the values
     # Across outputs:
-    const uint32_t* places  # the slots, or where a sparse table keeps them
     const uint32_t* places_ahead  # as many, of later examples
     size_t lane_offsets[MAX_OUTPUTS]  # from the first output's cell; spare lanes have 0
     uint32_t lanes_used[MAX_OUTPUTS]  # a mask

@@ -75,16 +75,18 @@ cdef inline const size_t* next_classes(FeatureIterator* features) noexcept nogil
     return example.lane_offsets
 
 
-cdef inline inlined_lanes dot(Example* example, int stride) noexcept nogil:
-    """Return the first field of each cell times its value, summed by lane. Across outputs, the
-    spare lanes hold rubbish."""
+cdef inline inlined_void put_dots(
+    Example* example, int stride, float base, float* totals
+) noexcept nogil:
+    """Total the first field of each cell times its value, as `put_totals` does."""
     if not example.across_outputs:
-        return load(example.products)
+        totals[0] = base + example.dot
+        return
     cdef Lanes total = splat(0)
     for at in range(example.count):
         weights = load_first_fields(example.cells + <size_t>example.places[at] * stride, stride)
         total = total + weights * splat(example.values[at])
-    return total
+    put_totals(example, total, base, totals)
 
 
 cdef inline inlined_void put_totals(
@@ -108,13 +110,18 @@ cdef inline inlined_lanes weighted_dloss(
     Loss loss, Example* example, Update* update
 ) noexcept nogil:
     cdef float[LANES] dlosses
-    if example.across_outputs and loss.is_logistic:
+    if not example.across_outputs:
+        return splat(dloss_of(loss, update, 0))
+    if loss.is_logistic:
         scores = larger(splat(update.limits.low), load(update.scores))
         scores = smaller(splat(update.limits.high), scores)
         store(dlosses, splat(update.weight) * logistic_dloss(scores, load(update.labels)))
         return by_lane(example, dlosses)
     for output in range(example.outputs):
-        dlosses[output] = update.weight * loss.dloss(
-            clip(update.scores[output], update.limits), update.labels[output]
-        )
+        dlosses[output] = dloss_of(loss, update, output)
     return by_lane(example, dlosses)
+
+
+cdef inline float dloss_of(Loss loss, const Update* update, int output) noexcept nogil:
+    score = clip(update.scores[output], update.limits)
+    return update.weight * loss.dloss(score, update.labels[output])

@@ -27,9 +27,9 @@ cdef class Ftrl(FtrlFamily):
         return {"ftrl_alpha": 0.5, "ftrl_beta": 1.0}
 
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
+        cdef Lanes dloss = weighted_dloss(self.loss, example, update)
         cdef Lanes per_alpha = splat(1) / splat(self.alpha), beta = splat(self.beta)
         cdef Lanes l1 = splat(self.l1), l2 = splat(self.l2)
-        cdef Lanes dloss = weighted_dloss(self.loss, example, update)
         cdef Lanes gradient, old_root, new_root, weight, check = splat(0)
         cdef Cells cell
         features = iterate(example, stride=4, writes=True)

@@ -17,7 +17,9 @@ from vwlite.core.lanes cimport (
 from vwlite.rules.arithmetic cimport nan_unless_finite, shrink
 from vwlite.rules.example cimport Example, Norms, Update, clip
 from vwlite.rules.rule cimport Rule
-from vwlite.rules.feature_iterator cimport by_lane, dot, iterate, put_totals, read_next, write_back
+from vwlite.rules.feature_iterator cimport (
+    by_lane, iterate, put_dots, put_totals, read_next, write_back
+)
 
 from vwlite.registry.rules import GRADIENT_FLAGS
 from vwlite.core.batch import CONSTANT_HASH
@@ -80,12 +82,12 @@ cdef class Gradient(Rule):
         cdef Lanes total = splat(0), gravity = splat(self.schedule().gravity)
         cdef Cells cell
         if self.schedule().gravity == 0:
-            total = dot(example, STRIDE)
+            put_dots(example, STRIDE, base, scores)
         else:
             features = iterate(example, STRIDE, writes=False)
             while read_next(&features, &cell):
                 total = total + shrink(cell.weight, gravity) * features.x
-        put_totals(example, total, base, scores)
+            put_totals(example, total, base, scores)
         for output in range(example.outputs):
             scores[output] *= <float>self.schedule().contraction
 

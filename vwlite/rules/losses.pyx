@@ -4,7 +4,7 @@ The invariant steps are those of Karampatziakis and Langford, "Online Importance
 Updates", UAI 2011.
 """
 
-from libc.math cimport exp, expf, expm1f, fabsf, log, log1pf, logf
+from libc.math cimport copysignf, exp, expf, expm1f, fabsf, log, log1pf, logf
 
 
 cdef float ONE = 1  # a bare literal would turn the arithmetic into double
@@ -121,11 +121,11 @@ cdef class Logistic(Loss):
         return (y - self.negative) / self.spread
 
     cdef inline bint is_mixed(self, float y) noexcept nogil:
-        return (y != self.negative) & (y - self.negative != self.spread)
+        """Like `sign`, this has no branch on a pure label, which could not be predicted."""
+        return min(fabsf(y - self.negative), fabsf(y - self.negative - self.spread)) > 0
 
     cdef inline float sign(self, float y) noexcept nogil:
-        """Return a pure label's sign, without a branch, which could not be predicted."""
-        return 2 * <int>(y != self.negative) - 1
+        return copysignf(1, TWO * (y - self.negative) - self.spread)
 
     cdef float value(self, float p, float y) noexcept nogil:
         if not self.is_mixed(y):

@@ -4,7 +4,7 @@ from array import array
 
 from vwlite.core.batch cimport CONSTANT_HASH
 from vwlite.core.lanes cimport VECTOR_PATH
-from vwlite.rules.feature_iterator cimport dot, put_totals
+from vwlite.rules.feature_iterator cimport put_dots
 
 from vwlite.rules.losses import make_loss
 
@@ -38,7 +38,7 @@ cdef class Rule:
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
         """Compute each output's score from the stored weights."""
-        put_totals(example, dot(example, self.table.stride), base, scores)
+        put_dots(example, self.table.stride, base, scores)
 
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         """Update the example's cells. Return False if the result is not finite; the caller then

@@ -33,8 +33,10 @@ cdef class OneAgainstAll(Task):
                 example.lanes_used[lane] = used = -<int>(lane < example.outputs)
                 example.lane_offsets[lane] = used & lane * self.rule.table.stride
 
-    cdef void score(self, Example* example, Predictions predictions, size_t row) noexcept nogil:
-        cdef float* scores = predictions.scores_of(row)
+    cdef void score(
+        self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
+    ) noexcept nogil:
+        cdef float* scores = predictions.scores_of(predictions.row_of(prediction))
         cdef float[MAX_OUTPUTS] last  # a vector's worth would spill into the next row's
         cdef size_t first = 0
         while first < self.classes:
@@ -44,21 +46,21 @@ cdef class OneAgainstAll(Task):
         for output in range(example.outputs % MAX_OUTPUTS):
             scores[example.first_output + output] = last[output]
 
-    cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil:
-        cdef Prediction* prediction = predictions.of(row)
-        cdef float* scores = predictions.scores_of(row)
-        cdef const Row* source = predictions.examples.batch.row(row)
-        cdef bint labelled = source.role == LABELLED or source.role == HELD_OUT
-        cdef uint32_t label = <uint32_t>source.label if labelled else 0
+    cdef bint step(
+        self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
+    ) except -1 nogil:
+        cdef float* scores = predictions.scores_of(predictions.row_of(prediction))
+        cdef bint labelled = row.role == LABELLED or row.role == HELD_OUT
+        cdef uint32_t label = <uint32_t>row.label if labelled else 0
         cdef float top = scores[0]
         for position in range(self.classes):
             if isnan(scores[position]):
                 return False
             top = max(top, scores[position])
-        before, highest = self.limits(), first_reaching(scores, top)
+        before, highest = self.limits, first_reaching(scores, top)
         prediction.truth = (label + self.classes - self.first_label) % self.classes
         if example.is_learned:
-            if not self.learn_classes(example, scores, prediction.truth, source.weight):
+            if not self.learn_classes(example, scores, prediction.truth, row.weight):
                 return False
             if self.first_label and prediction.truth == self.classes - 1:
                 self.last_class = label
@@ -71,9 +73,9 @@ cdef class OneAgainstAll(Task):
         prediction.output = winner + self.first_label
         if prediction.zero_is_last and winner == self.classes - 1:
             prediction.output = 0
-        prediction.loss = source.weight * (labelled and winner != prediction.truth)
+        prediction.loss = row.weight * (labelled and winner != prediction.truth)
         if self.links_classes:
-            self.link_scores(scores, predictions.outputs_of(row))
+            self.link_scores(scores, predictions.outputs_of(predictions.row_of(prediction)))
         return True
 
     cdef bint learn_classes(
@@ -83,7 +85,7 @@ cdef class OneAgainstAll(Task):
         cdef size_t first = 0
         self.widen_range(-1)
         self.widen_range(1)
-        update.limits = self.limits()
+        update.limits = self.limits
         update.weight = weight
         if weight == 0:
             return True

@@ -6,93 +6,95 @@
 from libc.stdint cimport uint32_t
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport count_ones, inlined_bint, prefetch, trailing_zeros
+from vwlite.core.bytes cimport inlined_bint, prefetch, trailing_zeros, unlikely
+from vwlite.core.hash_table cimport HashTable
 from vwlite.core.lanes cimport (
-    LANES, Lanes, Words, any_repeat, as_mask, as_words, choose, choose_words, equal, inlined_words,
-    lane_bits, lane_numbers, load, load_field, load_fields, load_words, splat, splat_word, store,
-    store_offsets, store_words,
+    LANES, Lanes, Words, any_bit, as_words, choose_words, equal, first_lanes, inlined_words,
+    lane_bits, lane_numbers, likely_repeats, load, load_field, load_fields, load_words, splat,
+    splat_word, store, store_offsets, store_words, sum_lanes, where,
 )
 from vwlite.core.table cimport KEYED, LOOKAHEAD, WIDEST_CELL, WeightTable
 from vwlite.rules.example cimport Example, Step
 
 
 cdef inline inlined_bint gather(
-    WeightTable table, Example* example, const uint32_t* places, size_t stride
+    WeightTable table, Example* example, size_t stride, bint has_key_cells
 ) except -1 nogil:
     """Fill the example's steps, gather their cells, and multiply the weights by the values. Return
-    False if the cells moved, as a new slot can make them."""
-    cdef bint is_keyed = table.layout == KEYED, repeats = False
+    False if the table had to be rebuilt for a new slot."""
+    cdef bint is_keyed = table.layout == KEYED, is_learned = example.is_learned
     cdef Words multiplier = splat_word(table.keyed.multiplier if is_keyed else 1)
     cdef int shift = table.keyed.shift if is_keyed else 0
-    cdef int size_bits = trailing_zeros(stride) + table.key_bits
-    cdef Words past_end = lane_numbers() - splat_word(example.count)  # negative for a feature
+    cdef int size_bits = trailing_zeros(stride) + has_key_cells
+    cdef uint32_t all_at_home = 0xff if is_keyed else 0
+    cdef Words repeats = splat_word(0)
     cdef Lanes total = splat(0)
     cdef Lanes* fields = <Lanes*>example.gathered
+    cdef const float* cells = table.cells
     cdef const float* values = example.values
+    cdef const uint32_t* places = example.places
     cdef Step* step = example.steps
-    for _ in range(example.step_count):
-        present = as_mask(past_end)
-        wanted = choose_words(present, load_words(places), splat_word(places[0]))
+    cdef Py_ssize_t left = example.count
+    while left > 0:
+        x, wanted = load(values), load_words(places)
+        distinct = wanted
+        if left < LANES:
+            present = first_lanes(left)
+            x, wanted = where(present, x), choose_words(present, wanted, splat_word(places[0]))
+            distinct = choose_words(present, wanted, ~lane_numbers())
+        store(step.x, x)
         store_offsets(step.offsets, wanted * multiplier >> shift, size_bits)
         store_words(step.ahead, load_words(places + LOOKAHEAD) * multiplier >> shift << size_bits)
-        keys = load_cells(table, step.offsets, fields, stride)
-        if is_keyed and (strays := lane_bits(present & ~equal(keys, wanted))):
-            if not place_strays(table, places, step.offsets, strays, example.is_learned, stride):
-                return False
-            if strays & 1:  # the spare lanes follow lane 0
-                for lane in range(count_ones(lane_bits(present)), LANES):
-                    step.offsets[lane] = step.offsets[0]
-            load_cells(table, step.offsets, fields, stride)
-        x = choose(present, load(values), splat(0))
-        store(step.x, x)
-        total = total + fields[0] * x
         prefetch(values + LOOKAHEAD)
         prefetch(places + 2 * LOOKAHEAD)
-        if example.is_learned:  # and the rule prefetches, while it waits for its arithmetic
-            repeats |= any_repeat(choose_words(present, wanted, ~past_end))
+        if is_learned:  # and the rule prefetches, while it waits for its arithmetic
+            repeats = repeats | likely_repeats(distinct)
         else:
             for lane in range(LANES):
-                prefetch(table.cells + step.ahead[lane])
-        places, values, past_end = places + LANES, values + LANES, past_end + splat_word(LANES)
+                prefetch(cells + step.ahead[lane])
+        keys = load_cells(cells, step.offsets, fields, stride, has_key_cells)
+        if unlikely(strays := ~lane_bits(equal(keys, wanted)) & all_at_home):
+            if not place_strays(table.keyed, example, places, step, strays, left, size_bits):
+                return False
+            load_cells(cells, step.offsets, fields, stride, has_key_cells)
+        total = total + fields[0] * x
+        places, values, left = places + LANES, values + LANES, left - LANES
         step, fields = step + 1, fields + WIDEST_CELL
-    store(example.products, total)
-    example.distinct_steps = NULL if repeats else example.steps
+    example.dot = sum_lanes(total)
+    example.distinct_steps = NULL if any_bit(repeats) else example.steps
     return True
 
 
 cdef inline inlined_words load_cells(
-    WeightTable table, const size_t* offsets, Lanes* fields, size_t stride
+    const float* cells, const size_t* offsets, Lanes* fields, size_t stride, bint has_key_cells
 ) noexcept nogil:
     """Load eight cells, and return their keys: in a spare field, or else just after the cell."""
     cdef Lanes[4] first_four
-    if stride == 1 and not table.key_bits:  # a wider load could straddle two cache lines
-        fields[0] = load_field(table.cells, offsets)
+    if stride == 1 and not has_key_cells:  # a wider load could straddle two cache lines
+        fields[0] = load_field(cells, offsets)
         return splat_word(0)
-    load_fields(table.cells, offsets, &first_four[0] if stride == 1 else fields)
+    load_fields(cells, offsets, &first_four[0] if stride == 1 else fields)
     if stride == 1:  # a bare weight and its key come in one load
         fields[0] = first_four[0]
         return as_words(first_four[1])
     if stride > 4:
-        load_fields(table.cells + 4, offsets, fields + 4)
-    keys = load_field(table.cells + stride, offsets) if table.key_bits else fields[stride - 1]
-    return as_words(keys)
+        load_fields(cells + 4, offsets, fields + 4)
+    return as_words(load_field(cells + stride, offsets) if has_key_cells else fields[stride - 1])
 
 
 cdef inline inlined_bint place_strays(
-    WeightTable table, const uint32_t* slots, size_t* offsets, uint32_t strays, bint creates,
-    size_t stride,
+    HashTable keyed, const Example* example, const uint32_t* slots, Step* step, uint32_t strays,
+    size_t count, int size_bits,
 ) except -1 nogil:
-    """Give the strays their offsets. Return False if the cells moved."""
-    cdef const uint32_t* keys = table.keyed.words + table.keyed.key_word
-    cdef const float* cells = table.cells
-    cdef uint32_t multiplier = table.keyed.multiplier
+    """Give the strays their offsets, or rebuild the table and return False."""
     while strays:
-        at = trailing_zeros(strays)
-        offsets[at] ^= stride << table.key_bits  # the first step of a search finds most
-        if keys[offsets[at]] != slots[at]:
-            offsets[at] = <size_t>table.sparse_place(slots[at], creates) * stride
-            if table.cells != cells or table.keyed.multiplier != multiplier:
-                return False
+        lane = trailing_zeros(strays)
+        slot = slots[lane if <size_t>lane < count else 0]
+        at = keyed.search(slot)
+        if example.is_learned and not keyed.claim(at, slot):
+            keyed.make_room()
+            return False
+        step.offsets[lane] = <size_t>at << size_bits
         strays &= strays - 1
     return True
 

@@ -30,17 +30,17 @@ cdef class ConfidenceTask(ScalarTask):
         self.after_training = config.confidence_after_training
         self.shows_stored_score = bool(config.classweight)
 
-    cdef bint step(self, Example* example, Predictions predictions, size_t index) except -1 nogil:
-        cdef const Row* row = predictions.examples.batch.row(index)
-        cdef Prediction* prediction = predictions.of(index)
+    cdef bint step(
+        self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
+    ) except -1 nogil:
         cdef float score, ease = 0
         if not self.after_training:
             # As in VW, a labelled example's dloss is taken at 0, the boundary between the classes.
-            score = clip(prediction.raw, self.limits()) if row.role == UNLABELLED else 0
+            score = clip(prediction.raw, self.limits) if row.role == UNLABELLED else 0
             ease = sensitivity(self.rule, example, row, score)
         if not self.predict_and_update(example, row, prediction):
             return False
-        score = clip(prediction.raw, self.limits())
+        score = clip(prediction.raw, self.limits)
         if self.after_training:  # but before the rule's clock moves on
             ease = sensitivity(self.rule, example, row, score)
         prediction.confidence = fabsf(score) / ease
@@ -70,9 +70,9 @@ cdef class ActiveTask(ScalarTask):
     def restore_run_state(self, state):
         self.random_state, self.time, self.loss_sum, self.queries = state
 
-    cdef bint step(self, Example* example, Predictions predictions, size_t index) except -1 nogil:
-        cdef const Row* row = predictions.examples.batch.row(index)
-        cdef Prediction* prediction = predictions.of(index)
+    cdef bint step(
+        self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
+    ) except -1 nogil:
         if example.is_learned:
             self.widen_range(row.label)  # as in VW, whether or not the label is then asked for
             chance = self.chance_of_query(example, row, prediction.raw)
@@ -94,7 +94,7 @@ cdef class ActiveTask(ScalarTask):
         cdef float time = self.time
         if time <= 1:
             return 1
-        cdef float score = clip(raw, self.limits())
+        cdef float score = clip(raw, self.limits)
         cdef float bound = self.mellowness * (logf(time + 1) + 1e-4) / (time + 1e-4)
         cdef float gap = fabsf(score) / sensitivity(self.rule, example, row, score) / time
         cdef float error = min(max(self.loss_sum / time, 0.0), 1.0)

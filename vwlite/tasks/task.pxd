@@ -1,9 +1,11 @@
 from libc.math cimport expf
 from libc.stdint cimport uint32_t
 
+from vwlite.core.batch cimport Row
 from vwlite.core.buffer cimport Buffer
+from vwlite.core.bytes cimport unlikely
 from vwlite.core.examples cimport Examples
-from vwlite.core.predictions cimport Predictions
+from vwlite.core.predictions cimport Prediction, Predictions
 from vwlite.tasks.undo_log cimport UndoLog
 from vwlite.rules.example cimport Example, Range
 from vwlite.rules.rule cimport Rule
@@ -43,25 +45,29 @@ cdef class Task:
 
     cdef float min_prediction  # NaN if not given
     cdef float max_prediction
+    cdef Range limits  # that follow from these four
 
     cdef size_t run(self, Predictions predictions, size_t start, size_t stop, bint learns) except? 0
     cdef const uint32_t* find_places(
         self, Predictions predictions, size_t start, size_t stop, Buffer places, bint create
     ) except NULL
-    cdef bint visit(
-        self, Predictions predictions, const uint32_t* places, size_t row, bint learns
+    cdef void score(
+        self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
+    ) noexcept nogil
+    cdef bint step(
+        self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
     ) except -1 nogil
-    cdef void score(self, Example* example, Predictions predictions, size_t row) noexcept nogil
-    cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil
 
-    cdef inline Range limits(self) noexcept nogil:
+    cdef inline void set_limits(self) noexcept nogil:
         cdef float low = self.least_label, high = self.greatest_label
         if self.min_prediction == self.min_prediction:
             low, high = self.min_prediction, max(high, self.min_prediction)
         if self.max_prediction == self.max_prediction:
             low, high = min(low, self.max_prediction), self.max_prediction
-        return Range(low, high)
+        self.limits = Range(low, high)
 
     cdef inline void widen_range(self, float label) noexcept nogil:
-        self.least_label = min(self.least_label, label)
-        self.greatest_label = max(self.greatest_label, label)
+        if unlikely(label < self.least_label or label > self.greatest_label):
+            self.least_label = min(self.least_label, label)
+            self.greatest_label = max(self.greatest_label, label)
+            self.set_limits()

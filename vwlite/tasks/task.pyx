@@ -4,10 +4,10 @@ from libc.math cimport NAN
 from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
-from vwlite.core.batch cimport BAD, LABELLED, OVERFLOW, SAVE_COMMAND, Row
-from vwlite.core.bytes cimport inlined_bint, prefetch
+from vwlite.core.batch cimport BAD, LABELLED, OVERFLOW, SAVE_COMMAND
+from vwlite.core.bytes cimport inlined_bint, prefetch, unlikely
+from vwlite.core.examples cimport Extent
 from vwlite.core.lanes cimport LANES, Lanes
-from vwlite.core.predictions cimport Prediction
 from vwlite.core.table cimport LOOKAHEAD, PACKED, WIDEST_CELL, WeightTable
 from vwlite.rules.example cimport Step, cell_ahead
 from vwlite.tasks.places cimport gather, place_rows, separate_repeats
@@ -36,7 +36,8 @@ cdef class Task:
 
     @property
     def score_range(self):
-        return self.limits().low, self.limits().high
+        self.set_limits()
+        return self.limits.low, self.limits.high
 
     @property
     def run_state(self):
@@ -54,12 +55,12 @@ cdef class Task:
             return predictions
         cdef Buffer room = Buffer(), gathered = Buffer()
         places = self.find_places(predictions, examples.start, examples.stop, room, False)
-        cdef Example example
-        example.is_learned = False
+        cdef Viewer viewer = start_viewing(self.rule.table, examples, places)
+        viewer.example.is_learned = False
         with nogil:
             for row in range(examples.start, examples.stop):
-                view(self.rule.table, &example, examples, places, row, gathered)
-                self.score(&example, predictions, row)
+                view(&viewer, self.rule.table, examples.extent(row), gathered)
+                self.score(&viewer.example, examples.batch.row(row), predictions.of(row), predictions)
         predictions.scored = True
         return predictions
 
@@ -83,17 +84,15 @@ cdef class Task:
     cdef size_t run(
         self, Predictions predictions, size_t start, size_t stop, bint learns
     ) except? 0:
-        cdef size_t row = start
         predictions.examples.check_rows(start, stop)
+        self.set_limits()
         if learns:
             self.rule.table.reserve()
         places = self.find_places(
             predictions, start, start if predictions.scored else stop, self.places, learns
         )
         with nogil:
-            while row < stop and self.visit(predictions, places, row, learns):
-                row += 1
-        return row
+            return visit_rows(self, predictions, places, start, stop, learns)
 
     cdef const uint32_t* find_places(
         self, Predictions predictions, size_t start, size_t stop, Buffer room, bint create
@@ -118,73 +117,115 @@ cdef class Task:
                 table.follow_storage()
         return places
 
-    cdef bint visit(
-        self, Predictions predictions, const uint32_t* places, size_t row, bint learns
-    ) except -1 nogil:
-        cdef Prediction* prediction = predictions.of(row)
-        cdef const Row* source = predictions.examples.batch.row(row)
-        cdef float least = self.least_label, greatest = self.greatest_label
-        cdef Example example
-        prefetch(source + ROWS_AHEAD)
-        prefetch(prediction + ROWS_AHEAD)
-        prefetch(predictions.examples.extent(row) + ROWS_AHEAD)
-        prediction.role, prediction.fault = source.role, source.fault
-        prediction.weight = source.weight
-        if source.role >= SAVE_COMMAND:
-            return source.role != BAD
-        if predictions.examples.extent(row).oversized:
-            prediction.role, prediction.fault = BAD, predictions.examples.extent(row).oversized
-            return False
-        example.is_learned = learns and source.role == LABELLED
-        cdef bint may_learn = example.is_learned
-        if not predictions.scored:
-            view(self.rule.table, &example, predictions.examples, places, row, self.gathered)
-            if may_learn:
-                self.undo_log.record(&example)
-                if example.steps and not example.distinct_steps:
-                    separate_repeats(&example, self.separated)
-            self.score(&example, predictions, row)
-        if self.step(&example, predictions, row):
-            return True
-        if may_learn:
-            self.undo_log.undo(&example)
-            self.least_label, self.greatest_label = least, greatest
-        prediction.role, prediction.fault = BAD, OVERFLOW
-        return False
-
-    cdef void score(self, Example* example, Predictions predictions, size_t row) noexcept nogil:
+    cdef void score(
+        self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
+    ) noexcept nogil:
         """Put the stored scores in `predictions`."""
 
-    cdef bint step(self, Example* example, Predictions predictions, size_t row) except -1 nogil:
+    cdef bint step(
+        self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
+    ) except -1 nogil:
         """Finish the prediction from the stored scores, and learn. Return False on overflow."""
         return False
 
 
-cdef inline inlined_bint view(
-    WeightTable table, Example* example, Examples examples, const uint32_t* places, size_t row,
-    Buffer room,
+cdef size_t visit_rows(
+    Task task, Predictions predictions, const uint32_t* places, size_t start, size_t stop,
+    bint learns,
+) except? 0 nogil:
+    cdef const Row* row = predictions.examples.batch.row(start)
+    cdef const Extent* extent = predictions.examples.extent(start)
+    cdef Prediction* prediction = predictions.of(start)
+    cdef Prediction* end = predictions.of(stop)
+    cdef Viewer viewer = start_viewing(task.rule.table, predictions.examples, places)
+    while prediction < end:
+        prefetch(row + ROWS_AHEAD)
+        prefetch(extent + ROWS_AHEAD)
+        prefetch(prediction + ROWS_AHEAD)
+        prediction.role, prediction.fault, prediction.weight = row.role, row.fault, row.weight
+        viewer.example.is_learned = learns & (row.role == LABELLED)
+        if unlikely(row.role >= SAVE_COMMAND):
+            if row.role == BAD:
+                break
+        elif unlikely(extent.oversized):
+            prediction.role, prediction.fault = BAD, extent.oversized
+            break
+        elif unlikely(not visit(task, &viewer, row, extent, prediction, predictions)):
+            prediction.role, prediction.fault = BAD, OVERFLOW
+            break
+        row, extent, prediction = row + 1, extent + 1, prediction + 1
+    return predictions.row_of(prediction)
+
+
+cdef inline inlined_bint visit(
+    Task task, Viewer* viewer, const Row* row, const Extent* extent, Prediction* prediction,
+    Predictions predictions,
 ) except -1 nogil:
-    """Point an example at a row's features and their cells. `room` gets what it lists."""
-    cdef size_t first = examples.extent(row).start, count = examples.extent(row).count
-    example.slots, example.values = <uint32_t*>examples.slots.data + first, examples.values + first
-    example.count, example.has_prefetched = count, False
-    example.across_outputs, example.first_output, example.outputs = table.output_bits > 0, 0, 1
+    """Predict an example and perhaps learn it. On overflow, undo that and return False."""
+    cdef Example* example = &viewer.example
+    cdef float least = task.least_label, greatest = task.greatest_label
+    cdef bint may_learn = example.is_learned
+    if not predictions.scored:
+        view(viewer, task.rule.table, extent, task.gathered)
+        if may_learn:
+            task.undo_log.record(example)
+            if unlikely(not example.distinct_steps and not example.across_outputs):
+                separate_repeats(example, task.separated)
+        task.score(example, row, prediction, predictions)
+    if task.step(example, row, prediction, predictions):
+        return True
+    if may_learn:
+        task.undo_log.undo(example)
+        task.least_label, task.greatest_label = least, greatest
+    return False
+
+
+cdef struct Viewer:
+    Example example
+    const uint32_t* slots
+    const uint32_t* places
+    const float* values
+    size_t most_steps  # that there is room for
+
+
+cdef inline Viewer start_viewing(
+    WeightTable table, Examples examples, const uint32_t* places
+) noexcept nogil:
+    cdef Viewer viewer
+    viewer.slots, viewer.values = <uint32_t*>examples.slots.data, examples.values
+    viewer.places, viewer.most_steps = places, 0
+    viewer.example.across_outputs = table.output_bits > 0
+    viewer.example.first_output, viewer.example.outputs = 0, 1
+    viewer.example.steps = viewer.example.distinct_steps = NULL
+    return viewer
+
+
+cdef inline inlined_bint view(
+    Viewer* viewer, WeightTable table, const Extent* extent, Buffer room
+) except -1 nogil:
+    """Point the example at a row's features and their cells. `room` gets what it lists."""
+    cdef Example* example = &viewer.example
+    cdef size_t first = extent.start, count = extent.count, steps = (count + LANES - 1) // LANES
+    example.slots, example.places = viewer.slots + first, viewer.places + first
+    example.values, example.count, example.has_prefetched = viewer.values + first, count, False
     if example.across_outputs:  # whose cells take so long that one example on is far enough
-        example.cells, example.places = table.cells, places + first
+        example.cells = table.cells
         example.places_ahead = example.places + min(count, <size_t>LOOKAHEAD)
-        example.steps = example.distinct_steps = NULL
         example.step_count = example.distinct_step_count = count
         for at in range(0 if example.is_learned else count):
             prefetch(cell_ahead(example, at, table.stride))
         return True
-    example.step_count = example.distinct_step_count = steps = (count + LANES - 1) // LANES
-    example.steps = <Step*>room.room(steps * (sizeof(Step) + WIDEST_CELL * sizeof(Lanes)))
-    example.gathered = <float*>(example.steps + steps)
-    while not (  # each stride is compiled apart
-        gather(table, example, places + first, 4) if table.stride == 4
-        else gather(table, example, places + first, 8) if table.stride == 8
-        else gather(table, example, places + first, 1)
+    if unlikely(steps >= viewer.most_steps):
+        viewer.most_steps = steps + 1
+        example.steps = <Step*>room.room((steps + 1) * (sizeof(Step) + WIDEST_CELL * sizeof(Lanes)))
+        example.gathered = <float*>(example.steps + steps + 1)
+    example.step_count = example.distinct_step_count = steps
+    while not (  # the common layouts are compiled apart
+        gather(table, example, 4, False) if table.stride == 4 and not table.key_bits
+        else gather(table, example, 4, True) if table.stride == 4
+        else gather(table, example, 8, table.key_bits) if table.stride == 8
+        else gather(table, example, 1, table.key_bits)
     ):
-        pass  # a new slot moved the cells, so start again
+        table.follow_storage()
     example.cells = table.cells
     return True

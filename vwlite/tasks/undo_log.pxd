@@ -1,3 +1,5 @@
+from libc.string cimport memcpy
+
 from vwlite.core.buffer cimport Buffer
 from vwlite.rules.example cimport Example
 from vwlite.rules.rule cimport Rule
@@ -14,6 +16,7 @@ cdef class UndoLog:
     cdef void undo(self, const Example* example) noexcept nogil
 
     cdef inline int record(self, const Example* example) except -1 nogil:
-        self.open_batch_size, self.scalars.size = self.rule.open_batch.size, 0
-        self.scalars.append(self.rule.scalars.data, self.rule.scalars.size)
+        self.open_batch_size = self.rule.open_batch.size
+        if self.scalars.size:
+            memcpy(self.scalars.data, self.rule.scalars.data, self.scalars.size)
         return self.record_classes(example) if example.across_outputs else 0

@@ -14,7 +14,7 @@ cdef class UndoLog:
     def __cinit__(self, Rule rule not None, size_t classes):
         self.rule = rule
         self.bytes_per_feature = classes * rule.table.stride * sizeof(float)
-        self.cells, self.scalars = Buffer(), Buffer()
+        self.cells, self.scalars = Buffer(), Buffer(rule.scalars)
 
     cdef int record_classes(self, const Example* example) except -1 nogil:
         cdef size_t stride = self.rule.table.stride, size = self.bytes_per_feature
