@@ -13,7 +13,7 @@ cdef class HashTable:
     cdef Pages memory
     cdef uint32_t* words
     cdef size_t size  # entries, of which the last stays blank
-    cdef size_t count  # of keys
+    cdef size_t count, capacity  # of keys: now, and before the table must grow
     cdef int entry_words, key_word
     cdef uint32_t blank[LARGEST_ENTRY]
     cdef uint32_t multiplier
@@ -24,10 +24,6 @@ cdef class HashTable:
     cdef int make_room(self) except -1 nogil
     cdef int rebuild(self, int bits, bint rehashes) except -1 nogil
     cdef bint move_in(self, Pages old, bint discards) noexcept nogil
-
-    cdef inline size_t capacity(self) noexcept nogil:
-        """Return the number of keys that fit before the table grows."""
-        return <size_t>1 << (31 - self.shift)
 
     cdef inline uint32_t home_of(self, uint32_t key) noexcept nogil:
         return key * self.multiplier >> self.shift
@@ -53,7 +49,7 @@ cdef class HashTable:
         """Give the key the entry that a search found, or return False if there is no room."""
         cdef uint32_t* found = self.entry(at) + self.key_word
         cdef size_t count = self.count + (found[0] != key)
-        if unlikely((count > self.capacity()) | (at == self.size - 1)):
+        if unlikely((count > self.capacity) | (at == self.size - 1)):
             return False
         found[0], self.count = key, count
         return True

@@ -20,6 +20,7 @@ cdef uint32_t GOLDEN_RATIO = 0x9e3779b9u
 
 cdef enum:
     FIRST_BITS = 7
+    CHEAP_BYTES = 8 << 20
     MOST_BITS = 30  # so that twice an entry's number fits 32 bits
 
 
@@ -32,13 +33,13 @@ cdef class HashTable:
 
     cdef int reserve(self, size_t keys) except -1 nogil:
         cdef int bits = 32 - self.shift
-        while <size_t>1 << bits < 2 * keys:
+        while capacity_at(self, bits) < keys:
             bits += 1
-        return self.rebuild(bits, False) if keys > self.capacity() else 0
+        return self.rebuild(bits, False) if keys > self.capacity else 0
 
     cdef int make_room(self) except -1 nogil:
         """Double a full table. In any other, a search has run too long, so hash afresh."""
-        cdef bint is_full = self.count == self.capacity()
+        cdef bint is_full = self.count == self.capacity
         return self.rebuild(32 - self.shift + is_full, not is_full)
 
     cdef int rebuild(self, int bits, bint rehashes) except -1 nogil:
@@ -51,6 +52,7 @@ cdef class HashTable:
             while True:
                 self.memory = Pages(size * self.entry_words * sizeof(uint32_t))
                 self.words, self.size, self.shift = <uint32_t*>self.memory.data, size, 32 - bits
+                self.capacity = capacity_at(self, bits)
                 if rehashes:
                     self.multiplier = int.from_bytes(os.urandom(4), "little") | 1
                 with nogil:
@@ -88,6 +90,14 @@ cdef class HashTable:
             if discards and offset % HUGE_PAGE == 0:
                 old.discard(offset - HUGE_PAGE, HUGE_PAGE)
         return True
+
+
+cdef size_t capacity_at(HashTable table, int bits) noexcept nogil:
+    """A key that is not at home costs a mispredicted branch, and perhaps a cache miss. So while
+    memory is cheap a table grows when an eighth full, and only a large one gets half full."""
+    cdef size_t entries = <size_t>1 << bits
+    cdef size_t eighths = entries * table.entry_words * sizeof(uint32_t) // CHEAP_BYTES
+    return entries // 8 * min(max(eighths, <size_t>1), <size_t>4)
 
 
 cdef inline void copy_entry(uint32_t* target, const uint32_t* source, int words) noexcept nogil:
