@@ -24,7 +24,7 @@ cdef class Predictions:
     cdef Buffer items
     cdef Buffer class_scores  # float32, `classes` to a row; clipped
     cdef Buffer class_outputs  # those, linked or made into probabilities
-    cdef Buffer places  # of the examples' slots, if they have been looked up for a whole sweep
+    cdef Buffer places  # of the examples' slots, once they have been looked up
     cdef SlotIndex index  # in this
     cdef bint scored  # `raw` or `class_scores` already holds the stored scores
 

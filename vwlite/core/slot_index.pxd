@@ -1,26 +1,53 @@
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.hash_table cimport HashTable
+from vwlite.core.bytes cimport prefetch
+from vwlite.core.pages cimport Pages
+
+
+cdef enum:
+    LONGEST_SEARCH = 128  # entries; chance all but never needs so many in a half-empty table
+    KEYS_AHEAD = 192  # how far to prefetch in a list of keys
+
+
+# An entry has a key above its number, or is 0. It is read and written whole, and never changes.
+cdef struct HashTable:
+    volatile uint64_t* entries
+    uint32_t multiplier
+    int shift
+
+
+cdef inline uint32_t home_of(const HashTable* table, uint32_t key) noexcept nogil:
+    return key * table.multiplier >> table.shift
+
+
+cdef inline uint32_t number_of(const HashTable* table, uint32_t key) noexcept nogil:
+    """The steps of a search are XORed in, so the first few stay on the home's cache line."""
+    cdef uint32_t step, home = home_of(table, key)
+    cdef uint64_t entry
+    for step in range(LONGEST_SEARCH):
+        entry = table.entries[home ^ step]
+        if entry == 0 or entry >> 32 == key:
+            return <uint32_t>entry
+    return 0
 
 
 cdef class SlotIndex:
-    cdef HashTable numbers  # an entry is a number and its key
+    cdef HashTable table
+    cdef Pages memory  # of the table
     cdef Buffer keys  # uint32, in the order added: key number n is at n - 1
-    cdef size_t count
+    cdef size_t count, capacity
 
-    cdef inline uint32_t add(self, uint32_t key) except 0 nogil:
-        """Return the key's number, which is the next one if the key is new."""
-        cdef uint32_t at = self.numbers.add(key)
-        if self.numbers.entry(at)[0] == 0:
-            self.keys.append(&key, sizeof(key))
-            self.count += 1
-            self.numbers.entry(at)[0] = self.count
-        return self.numbers.entry(at)[0]
+    cdef int reserve(self, size_t count) except -1 nogil
+    cdef uint32_t append(self, uint32_t key) except 0 nogil
 
     cdef inline uint32_t find(self, uint32_t key) noexcept nogil:
         """Return the key's number, or 0 if it has none."""
-        return self.numbers.entry(self.numbers.search(key))[0]
+        return number_of(&self.table, key)
+
+    cdef inline uint32_t add(self, uint32_t key) except 0 nogil:
+        """Return the key's number, which is the next one if the key is new."""
+        return self.find(key) or self.append(key)
 
     cdef inline void prefetch_key(self, uint32_t key) noexcept nogil:
-        self.numbers.prefetch_key(key)
+        prefetch(<void*>(self.table.entries + home_of(&self.table, key)))

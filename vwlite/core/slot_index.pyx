@@ -1,7 +1,75 @@
-"""An index that numbers 32-bit keys 1, 2, 3, ... in the order in which they are added."""
+"""An index that numbers 32-bit keys 1, 2, 3, ... in the order in which they are added.
+
+One thread adds keys. Meanwhile others may search a copy of `table`, which they take together with
+`memory` while they hold the GIL. They may then miss a key, but never get a wrong number.
+
+The hash multiplies by the golden ratio, which spreads consecutive keys best. Keys can be chosen to
+collide under any known multiplier, so the index draws a random one if a search runs too long.
+"""
+
+import os
+
+
+cdef uint32_t GOLDEN_RATIO = 0x9e3779b9u
+
+
+cdef enum:
+    FIRST_BITS = 7
+    QUADRUPLED_BITS = 21  # up to which memory costs less than rebuilding twice as often
 
 
 cdef class SlotIndex:
     def __cinit__(self):
-        self.keys, self.numbers = Buffer(), HashTable()
-        self.numbers.start(2, 1, b"", 0)
+        self.keys, self.table.multiplier = Buffer(), GOLDEN_RATIO
+        rebuild(self, FIRST_BITS, False)
+
+    cdef int reserve(self, size_t count) except -1 nogil:
+        """Make room for so many keys in all."""
+        cdef int bits = 32 - self.table.shift
+        while <size_t>1 << bits < 2 * count:
+            bits += 1 + (bits < QUADRUPLED_BITS)
+        return rebuild(self, bits, False) if count > self.capacity else 0
+
+    cdef uint32_t append(self, uint32_t key) except 0 nogil:
+        """Number a new key."""
+        if self.count == self.capacity:
+            self.reserve(self.count + 1)
+        cdef uint32_t* listed = <uint32_t*>self.keys.room(sizeof(key))
+        while not insert(&self.table, key, self.count + 1):
+            rebuild(self, 32 - self.table.shift, True)
+        listed[0], self.keys.size, self.count = key, self.keys.size + sizeof(key), self.count + 1
+        return self.count
+
+
+cdef int rebuild(SlotIndex index, int bits, bint rehashes) except -1 with gil:
+    if bits > 32:
+        raise MemoryError
+    while True:
+        multiplier = int.from_bytes(os.urandom(4)) | 1 if rehashes else index.table.multiplier
+        index.memory = Pages(sizeof(uint64_t) << bits)
+        index.table = HashTable(<uint64_t*>index.memory.data, multiplier, 32 - bits)
+        index.capacity = <size_t>1 << bits - 1
+        with nogil:
+            rehashes = not insert_all(index)
+        if not rehashes:
+            return 0
+
+
+cdef bint insert_all(SlotIndex index) noexcept nogil:
+    """Early keys are likely to be the common ones, and in this order they get their homes."""
+    cdef const uint32_t* keys = <uint32_t*>index.keys.data
+    for at in range(index.count):
+        index.prefetch_key(keys[min(at + KEYS_AHEAD, index.count - 1)])
+        if not insert(&index.table, keys[at], at + 1):
+            return False
+    return True
+
+
+cdef inline bint insert(HashTable* table, uint32_t key, uint32_t number) noexcept nogil:
+    """Return False if the search for an empty entry runs too long."""
+    cdef uint32_t step, home = home_of(table, key)
+    for step in range(LONGEST_SEARCH):
+        if table.entries[home ^ step] == 0:
+            table.entries[home ^ step] = <uint64_t>key << 32 | number
+            return True
+    return False

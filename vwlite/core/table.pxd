@@ -3,19 +3,17 @@ from libc.string cimport memcpy, memset
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport load_u64
-from vwlite.core.hash_table cimport HashTable
 from vwlite.core.pages cimport Pages
 from vwlite.core.slot_index cimport SlotIndex
 
 
 cdef enum:
     WIDEST_CELL = 8
-    LOOKAHEAD = 128  # places that may be read past the end of a list, to prefetch their cells
+    LOOKAHEAD = 192  # places that may be read past the end of a list, to prefetch their cells
 
 
 cdef enum Layout:
     DENSE  # a cell for every slot
-    KEYED  # cells in a hash table, each with its slot as its key
     PACKED  # rows of cells end to end, behind an index; row 0 stands in for every absent row
 
 
@@ -29,47 +27,38 @@ cdef class WeightTable:
     # A *place* counts cells from here. Its low `output_bits` bits are its output.
     cdef float* cells
     cdef size_t cell_count
-    cdef int key_bits  # 1 if every other cell only holds the key of the one before it
     cdef float blank[WIDEST_CELL]  # the state of a slot that nothing has touched
 
     cdef Layout layout
     cdef Pages full
-    cdef HashTable keyed
     cdef SlotIndex index
     cdef Buffer packed
 
     cdef float* cell(self, uint32_t slot, bint create) except NULL nogil
-    cdef uint32_t sparse_place(self, uint32_t slot, bint create) except? 0 nogil
     cdef Buffer list_used(self)
-    cdef int follow_storage(self) except -1 nogil
-    cdef void set_blank_weight(self, float weight) noexcept nogil
+    cdef int follow_index(self) except -1 nogil
     cdef void fill_blank(self, float* cells, size_t count) noexcept nogil
 
-    cdef inline size_t entry_count(self) noexcept nogil:
-        """Return the number of stored cells, without those that only hold a key."""
-        return self.cell_count >> self.key_bits
-
-    cdef inline float* entry(self, size_t at) noexcept nogil:
-        return self.cells + (at << self.key_bits) * self.stride
+    cdef inline float* at(self, size_t place) noexcept nogil:
+        return self.cells + place * self.stride
 
 
 cdef inline uint64_t used_cells(WeightTable table, size_t first) noexcept nogil:
-    """Return a bit for each of up to 64 entries, from `first` on, whose cell is not blank.
+    """Return a bit for each of up to 64 cells, from the place `first` on, that is not blank.
 
     Bits are compared, two fields at a time, since a rule may keep a whole number in a field.
     """
-    cdef size_t step = table.stride << table.key_bits
     cdef int pairs = table.stride // 2
-    cdef const float* cell = table.entry(first)
+    cdef const float* cell = table.at(first)
     cdef uint64_t[4] blank, kept
     cdef uint64_t used = 0
     memcpy(blank, table.blank, sizeof(blank))
     memset(kept, 0, sizeof(kept))
     memset(kept, 0xff, table.width * sizeof(float))
-    for at in range(min(table.entry_count() - first, <size_t>64)):
+    for at in range(min(table.cell_count - first, <size_t>64)):
         different = (load_u64(cell) ^ blank[0]) & kept[0]
         for pair in range(1, pairs):
             different |= (load_u64(cell + 2 * pair) ^ blank[pair]) & kept[pair]
         used |= <uint64_t>(different != 0) << at
-        cell += step
+        cell += table.stride
     return used

@@ -1,8 +1,8 @@
 """The weight table: 2**bits cells of float32. It knows nothing of what a rule keeps in them."""
 
 from libc.math cimport isfinite
-from libc.stdint cimport uint64_t
-from libc.string cimport memcpy
+from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memmove
 
 from vwlite.core.bytes cimport count_ones, prefetch, trailing_zeros
 
@@ -10,7 +10,8 @@ from vwlite.core.bytes cimport count_ones, prefetch, trailing_zeros
 cdef enum:
     SMALL_TABLE = 4 << 20  # bytes that are quicker to clear than to do without
     SPARSE_SHARE = 16  # a table is laid out in full once one slot in so many is in use
-    LARGEST_PACKED = 24 << 20  # or once it has so many packed bytes, which are then held twice
+    LARGEST_PACKED = 32 << 20  # or once it has so many packed bytes, which are then held twice
+    CACHE_LINE = 64
     PREFETCH_DISTANCE = 48
 
 
@@ -18,9 +19,8 @@ cdef class WeightTable:
     """A table starts sparse, and turns dense when enough slots are in use. Memory and saving thus
     cost what the job needs, whatever `-b` is, and `--sparse_weights` only has to forbid the change.
 
-    A sparse table is keyed, so that finding a cell costs no cache miss of its own. A hash table is
-    half empty, so it is packed instead where one look-up serves many cells: those of a feature's
-    classes, or of a sweep's candidates.
+    A sparse table is packed in the order in which slots first come. The common ones thus share a
+    few pages, and since a slot keeps its place, other threads can look it up in advance.
     """
 
     def __init__(self, int bits, int output_bits, int stride, blank, bint stays_sparse):
@@ -32,15 +32,13 @@ cdef class WeightTable:
         """Make every cell this one."""
         for field in range(self.width):
             self.blank[field] = blank[field]
-        start_sparse(self, SlotIndex() if self.output_bits else None)
+        start_sparse(self, SlotIndex())
 
     def share_index(self, WeightTable other not None):
         """Pack both tables behind one index, if they are sparse, so that one look-up serves both.
         They then stay sparse, and only one at a time may meet a new slot."""
         if self.layout == DENSE or other.layout == DENSE:
             return
-        if other.layout == KEYED:
-            convert(other, SlotIndex())
         convert(self, other.index)
         self.stays_sparse = other.stays_sparse = True
 
@@ -60,68 +58,47 @@ cdef class WeightTable:
         """Make room for so many more slots, and turn dense if that is due. Cells may move."""
         if self.layout == DENSE:
             return
-        cdef size_t cell_bytes = self.stride * sizeof(float)
-        cdef size_t most = (<size_t>1 << self.bits) // SPARSE_SHARE
-        cdef size_t used = self.keyed.count if self.layout == KEYED else self.cell_count
-        if self.layout == KEYED:  # bare weights turn dense sooner, as a full table of them is small
-            most = (most - most // 16) >> (self.stride == 1)  # before the hash table doubles again
-        else:  # a look-up that serves eight cells or more costs little
-            most = min(most * (4 if self.output_bits >= 3 else 1), LARGEST_PACKED // cell_bytes)
+        cdef size_t cell_bytes = self.stride * sizeof(float), used = self.cell_count
+        # A look-up that serves eight cells or more costs little.
+        cdef size_t most = (<size_t>4 if self.output_bits >= 3 else 1) << self.bits
+        most = min(most // SPARSE_SHARE, LARGEST_PACKED // cell_bytes)
         if not self.stays_sparse and (self.dense_bytes <= SMALL_TABLE or used + more_slots >= most):
             convert(self, None)
-        elif self.layout == KEYED:  # bare weights are small, so can afford room for fewer strays
-            self.keyed.reserve(used + more_slots * (2 if self.stride == 1 else 1))
-        elif used < most and used * cell_bytes > SMALL_TABLE // 4:
-            self.packed.room((most - used) * cell_bytes)  # small steps would break up huge pages
-        self.follow_storage()
+            return
+        self.index.reserve(self.index.count + (more_slots >> self.output_bits))
+        if used < most and (used + more_slots) * cell_bytes > SMALL_TABLE // 4:
+            make_room(self, most)  # small steps would break up huge pages
 
     cdef float* cell(self, uint32_t slot, bint create) except NULL nogil:
+        """Return a slot's cell. With `create`, cells may move."""
         slot &= (<uint64_t>1 << self.bits) - 1  # it may come from a file, in an open batch
-        cdef size_t place = slot if self.layout == DENSE else self.sparse_place(slot, create)
-        return self.cells + place * self.stride
-
-    cdef uint32_t sparse_place(self, uint32_t slot, bint create) except? 0 nogil:
-        """Search a sparse table for a slot. With `create`, cells may move."""
+        if self.layout == DENSE:
+            return self.at(slot)
         cdef uint32_t row = slot >> self.output_bits
-        if self.layout == KEYED:
-            at = self.keyed.add(slot) if create else self.keyed.search(slot)
-            if self.cells != <float*>self.keyed.words:
-                self.follow_storage()
-            return at << self.key_bits
-        at = self.index.add(row) if create else self.index.find(row)
-        if <size_t>at << self.output_bits >= self.cell_count:
-            self.follow_storage()
-        return (at - row << self.output_bits) + slot
+        cdef uint32_t number = self.index.add(row) if create else self.index.find(row)
+        if <size_t>number << self.output_bits >= self.cell_count:
+            self.follow_index()
+        return self.at(<uint32_t>((number - row << self.output_bits) + slot))
 
-    cdef int follow_storage(self) except -1 nogil:
-        """Catch up with a hash table that has moved, or an index that has numbered new rows."""
-        if self.layout == KEYED:
-            self.cells, self.cell_count = <float*>self.keyed.words, self.keyed.size << self.key_bits
-        elif self.layout == PACKED:
-            count = ((self.index.count + 1) << self.output_bits) - self.cell_count
-            if (self.cell_count + count - 1) >> 32:
-                raise MemoryError
-            self.fill_blank(<float*>self.packed.extend(count * self.stride * sizeof(float)), count)
-            self.packed.room(8 * sizeof(self.blank))  # a vector of classes may read past the end
-            self.cells = <float*>self.packed.data
-            self.cell_count += count
-
-    cdef void set_blank_weight(self, float weight) noexcept nogil:
-        """Change the weight of the cells that are yet to be made."""
-        self.blank[0] = weight
-        if self.layout == KEYED:
-            memcpy(self.keyed.blank, &weight, sizeof(float))
+    cdef int follow_index(self) except -1 nogil:
+        """Add blank cells for the rows that the index has numbered since. Cells may move."""
+        cdef size_t count = (self.index.count + 1) << self.output_bits
+        if (count - 1) >> 32:
+            raise MemoryError
+        make_room(self, count)
+        self.fill_blank(self.at(self.cell_count), count - self.cell_count)
+        self.cell_count = count
 
     cdef void fill_blank(self, float* cells, size_t count) noexcept nogil:
-        for at in range(count):
-            memcpy(cells + at * self.stride, self.blank, self.stride * sizeof(float))
+        for at in range(count * self.stride):
+            cells[at] = self.blank[at & self.stride - 1]
 
     cdef Buffer list_used(self):
         """Return the slots of a sparse table that are not blank, in no particular order."""
         cdef Buffer slots = Buffer()
         cdef size_t first = 0
         with nogil:
-            while first < self.entry_count():
+            while first < self.cell_count:
                 used = used_cells(self, first)
                 out = <uint32_t*>slots.extend(count_ones(used) * sizeof(uint32_t))
                 while used:
@@ -162,35 +139,35 @@ cdef class WeightTable:
                     cell[field] = source[at * width + field]
 
 
-cdef inline uint32_t slot_at(WeightTable table, size_t at) noexcept nogil:
-    """Return the slot of an entry that is in use in a sparse table."""
-    cdef size_t row = at >> table.output_bits
-    if table.layout == KEYED:
-        return table.keyed.entry(at)[table.keyed.key_word]
-    return ((<uint32_t*>table.index.keys.data)[row - 1] - row << table.output_bits) + at
+cdef inline uint32_t slot_at(WeightTable table, size_t place) noexcept nogil:
+    """Return the slot of a cell that is in use in a packed table."""
+    cdef size_t row = place >> table.output_bits
+    return ((<uint32_t*>table.index.keys.data)[row - 1] - row << table.output_bits) + place
 
 
 cdef inline void prefetch_cell(WeightTable table, uint32_t slot) noexcept nogil:
-    if table.layout == KEYED:
-        table.keyed.prefetch_key(slot)
-    elif table.layout == PACKED:
+    if table.layout == PACKED:
         table.index.prefetch_key(slot >> table.output_bits)
     else:
-        prefetch(table.entry(slot))
+        prefetch(table.at(slot))
+
+
+cdef int make_room(WeightTable table, size_t count) except -1 nogil:
+    """Let a packed table hold so many cells. They start on a cache line, so none straddles two."""
+    cdef size_t cell_bytes = table.stride * sizeof(float)
+    cdef size_t before = <uint8_t*>table.cells - table.packed.data
+    table.packed.room((count + 8) * cell_bytes + CACHE_LINE)  # a vector of classes may read on
+    cdef size_t start = -<size_t>table.packed.data % CACHE_LINE
+    table.cells = <float*>(table.packed.data + start)
+    if start != before:
+        memmove(table.cells, table.packed.data + before, table.cell_count * cell_bytes)
 
 
 cdef int start_sparse(WeightTable table, SlotIndex index) except -1:
-    """Make the table empty: packed behind the index, or keyed if there is none."""
-    cdef bint has_spare = table.width < table.stride  # a field that can hold the key
-    table.full = table.keyed = table.packed = None
-    table.index, table.cell_count, table.key_bits = index, 0, 0
-    if index is not None:
-        table.layout, table.packed = PACKED, Buffer()
-    else:
-        table.layout, table.keyed, table.key_bits = KEYED, HashTable(), not has_spare
-        entry_words, key_word = table.stride << table.key_bits, table.stride - has_spare
-        table.keyed.start(entry_words, key_word, table.blank, table.width * sizeof(float))
-    return table.follow_storage()
+    """Make the table empty, and packed behind the index."""
+    table.layout, table.full, table.index, table.packed = PACKED, None, index, Buffer()
+    table.cells, table.cell_count = NULL, 0
+    return table.follow_index()
 
 
 cdef int convert(WeightTable table, SlotIndex index) except -1:
@@ -207,8 +184,8 @@ cdef int convert(WeightTable table, SlotIndex index) except -1:
 cdef int start_dense(WeightTable table) except -1:
     cdef Pages full = Pages(table.dense_bytes)
     full.touch()  # before the table changes, since a signal can interrupt this
-    table.keyed = table.index = table.packed = None
-    table.layout, table.full, table.key_bits = DENSE, full, 0
+    table.index = table.packed = None
+    table.layout, table.full = DENSE, full
     table.cells, table.cell_count = <float*>full.data, <size_t>1 << table.bits
     if any((<char*>table.blank)[:sizeof(table.blank)]):
         with nogil:

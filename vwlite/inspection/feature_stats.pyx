@@ -131,7 +131,7 @@ cdef class FeatureStats:
             quotas[level] = min(quotas[level], room)
             room -= quotas[level]
         self.index = SlotIndex()
-        self.index.numbers.reserve(self.capacity)
+        self.index.reserve(self.capacity)
         for at in range(count):
             level = ilogb(entries[at].examples | 1)
             if quotas[level]:

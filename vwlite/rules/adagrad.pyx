@@ -129,8 +129,8 @@ cdef class Adagrad(Rule):
         return finite
 
     cdef void restart_clock(self) noexcept nogil:
-        for at in range(self.table.entry_count()):
-            cell = <Cell*>self.table.entry(at)
+        for place in range(self.table.cell_count):
+            cell = <Cell*>self.table.at(place)
             cell.weight, cell.stamp = self.true_weight(cell), 0
         self.clock().steps = 0
 

@@ -214,10 +214,10 @@ cdef class Gradient(Rule):
         if not isfinite(<float>(schedule.contraction + schedule.gravity)):
             return False
         if schedule.contraction < 1e-9 or schedule.gravity > 1000:  # apply the penalties
-            for at in range(self.table.entry_count()):
-                cell = self.table.entry(at)
+            for place in range(self.table.cell_count):
+                cell = self.table.at(place)
                 cell[0] = self.weight(cell, 0)
-            self.table.set_blank_weight(self.weight(self.table.blank, 0))
+            self.table.blank[0] = self.weight(self.table.blank, 0)
             schedule.gravity, schedule.contraction = 0, 1
         return True
 

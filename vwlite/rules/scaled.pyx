@@ -107,12 +107,12 @@ cdef class ScaledVector(Rule):
     cdef void fold(self, uint32_t output) noexcept nogil:
         """Multiply a class's scale into its cells, before it underflows."""
         cdef Group* group = groups_of(self) + output
-        cdef size_t at = output
-        while at < self.table.entry_count():
-            cell = self.table.entry(at)
+        cdef size_t place = output
+        while place < self.table.cell_count:
+            cell = self.table.at(place)
             if cell[0] != 0:
                 cell[0] = cell[0] * group.scale + 0.0  # never -0
-            at += <size_t>1 << self.table.output_bits
+            place += <size_t>1 << self.table.output_bits
         # Not summed afresh: the order of the cells, and so the rounding, depends on the storage.
         group.squared_norm *= group.scale * group.scale
         group.scale = 1

@@ -1,5 +1,4 @@
 from libc.math cimport expf
-from libc.stdint cimport uint32_t
 
 from vwlite.core.batch cimport Row
 from vwlite.core.buffer cimport Buffer
@@ -29,7 +28,6 @@ cdef inline float apply_link(Link link, float score) noexcept nogil:
 
 cdef class Task:
     cdef Rule rule
-    cdef Buffer places  # of the rows that are being run
     cdef Buffer gathered  # the cells of the example at hand
     cdef Buffer separated  # its steps, if they had to be cut at repeated slots
     cdef UndoLog undo_log
@@ -48,9 +46,6 @@ cdef class Task:
     cdef Range limits  # that follow from these four
 
     cdef size_t run(self, Predictions predictions, size_t start, size_t stop, bint learns) except? 0
-    cdef const uint32_t* find_places(
-        self, Predictions predictions, size_t start, size_t stop, Buffer places, bint create
-    ) except NULL
     cdef void score(
         self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
     ) noexcept nogil

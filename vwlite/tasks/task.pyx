@@ -2,15 +2,15 @@
 
 from libc.math cimport NAN
 from libc.stdint cimport uint32_t
-from libc.string cimport memset
 
 from vwlite.core.batch cimport BAD, LABELLED, OVERFLOW, SAVE_COMMAND
 from vwlite.core.bytes cimport inlined_bint, prefetch, unlikely
 from vwlite.core.examples cimport Extent
 from vwlite.core.lanes cimport LANES, Lanes
-from vwlite.core.table cimport LOOKAHEAD, PACKED, WIDEST_CELL, WeightTable
+from vwlite.core.table cimport LOOKAHEAD, WIDEST_CELL, WeightTable
 from vwlite.rules.example cimport Step, cell_ahead
-from vwlite.tasks.places cimport gather, place_rows, separate_repeats
+from vwlite.tasks.places cimport all_places, known_places
+from vwlite.tasks.steps cimport gather, separate_repeats
 
 from vwlite.options.config import LINKS
 
@@ -24,8 +24,8 @@ cdef class Task:
 
     def __init__(self, config, Rule rule not None):
         self.rule, self.classes = rule, config.outputs
-        self.undo_log, self.places, self.gathered = UndoLog(rule, self.classes), Buffer(), Buffer()
-        self.separated = Buffer()
+        self.undo_log = UndoLog(rule, self.classes)
+        self.gathered, self.separated = Buffer(), Buffer()
         self.link = LINKS.index(config.link)
         self.links_classes = self.link != IDENTITY or config.probabilities
         self.is_fixed = type(rule) is Rule
@@ -47,30 +47,28 @@ cdef class Task:
     def restore_run_state(self, state):
         pass
 
-    def prepare(self, Examples examples not None):
-        """Return room for the predictions; with fixed weights, also the scores. Any thread may
-        call it."""
+    def prepare(self, Examples examples not None, bint looks_up=True):
+        """Return room for the predictions, with the places of the slots that are known and, if the
+        weights are fixed, the scores. Any thread may call it."""
         cdef Predictions predictions = Predictions(examples, self.classes, self.links_classes)
+        places = known_places(self.rule.table, predictions) if looks_up or self.is_fixed else NULL
         if not self.is_fixed:
             return predictions
-        cdef Buffer room = Buffer(), gathered = Buffer()
-        places = self.find_places(predictions, examples.start, examples.stop, room, False)
+        cdef Buffer room = Buffer()
         cdef Viewer viewer = start_viewing(self.rule.table, examples, places)
-        viewer.example.is_learned = False
+        cdef Example* example = &viewer.example
+        example.is_learned = False
         with nogil:
             for row in range(examples.start, examples.stop):
-                view(&viewer, self.rule.table, examples.extent(row), gathered)
-                self.score(&viewer.example, examples.batch.row(row), predictions.of(row), predictions)
+                view(&viewer, self.rule.table, examples.extent(row), room)
+                self.score(example, examples.batch.row(row), predictions.of(row), predictions)
         predictions.scored = True
         return predictions
 
     def look_up(self, Predictions predictions not None):
         """Find the examples' cells once, for all the tasks whose tables share this one's index."""
         cdef Examples examples = predictions.examples
-        cdef Buffer places = Buffer()
-        if self.rule.table.layout == PACKED and predictions.index is None:
-            self.find_places(predictions, examples.start, examples.stop, places, True)
-            predictions.places, predictions.index = places, self.rule.table.index
+        all_places(self.rule.table, predictions, examples.start, examples.stop, True)
 
     def learn(self, Predictions predictions not None, size_t start, size_t stop):
         """Predict some rows, and learn those that have labels. Return the first bad row, or else
@@ -88,34 +86,11 @@ cdef class Task:
         self.set_limits()
         if learns:
             self.rule.table.reserve()
-        places = self.find_places(
-            predictions, start, start if predictions.scored else stop, self.places, learns
+        places = all_places(
+            self.rule.table, predictions, start, start if predictions.scored else stop, learns
         )
         with nogil:
             return visit_rows(self, predictions, places, start, stop, learns)
-
-    cdef const uint32_t* find_places(
-        self, Predictions predictions, size_t start, size_t stop, Buffer room, bint create
-    ) except NULL:
-        """Return the places of the examples' slots. Only a packed table has to look them up, which
-        it does for some rows; a keyed one finds them as it goes."""
-        cdef WeightTable table = self.rule.table
-        cdef Examples examples = predictions.examples
-        cdef const uint32_t* slots = <uint32_t*>examples.slots.data
-        if table.layout != PACKED or start == stop:
-            return slots
-        if predictions.index is table.index:
-            table.follow_storage()
-            return <uint32_t*>predictions.places.data
-        cdef size_t first = examples.extent(start).start
-        cdef size_t end = examples.extent(stop - 1).start + examples.extent(stop - 1).count
-        cdef uint32_t* places = <uint32_t*>room.room((end + LOOKAHEAD + LANES) * sizeof(uint32_t))
-        memset(places + end, 0, (LOOKAHEAD + LANES) * sizeof(uint32_t))
-        with nogil:
-            place_rows(table, slots + first, places + first, end - first, create)
-            if not self.is_fixed:
-                table.follow_storage()
-        return places
 
     cdef void score(
         self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
@@ -208,8 +183,8 @@ cdef inline inlined_bint view(
     cdef size_t first = extent.start, count = extent.count, steps = (count + LANES - 1) // LANES
     example.slots, example.places = viewer.slots + first, viewer.places + first
     example.values, example.count, example.has_prefetched = viewer.values + first, count, False
+    example.cells = table.cells
     if example.across_outputs:  # whose cells take so long that one example on is far enough
-        example.cells = table.cells
         example.places_ahead = example.places + min(count, <size_t>LOOKAHEAD)
         example.step_count = example.distinct_step_count = count
         for at in range(0 if example.is_learned else count):
@@ -220,12 +195,10 @@ cdef inline inlined_bint view(
         example.steps = <Step*>room.room((steps + 1) * (sizeof(Step) + WIDEST_CELL * sizeof(Lanes)))
         example.gathered = <float*>(example.steps + steps + 1)
     example.step_count = example.distinct_step_count = steps
-    while not (  # the common layouts are compiled apart
-        gather(table, example, 4, False) if table.stride == 4 and not table.key_bits
-        else gather(table, example, 4, True) if table.stride == 4
-        else gather(table, example, 8, table.key_bits) if table.stride == 8
-        else gather(table, example, 1, table.key_bits)
-    ):
-        table.follow_storage()
-    example.cells = table.cells
+    if table.stride == 4:  # each stride is compiled apart
+        gather(example, 4)
+    elif table.stride == 8:
+        gather(example, 8)
+    else:
+        gather(example, 1)
     return True

@@ -219,7 +219,7 @@ def _train(candidate: Candidate, chunk: Chunk, shared: ByPlan, spares: ByPlan) -
     plan, model = candidate.plan, candidate.trainer.model
     examples = shared[plan].examples
     if plan not in spares or spares[plan].examples is not examples:
-        spares[plan] = model.task.prepare(examples)
+        spares[plan] = model.task.prepare(examples, looks_up=False)
     spares[plan].share_places(shared[plan])
     try:
         own = chunk._replace(pieces={model: spares[plan]})
