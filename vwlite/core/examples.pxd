@@ -15,13 +15,17 @@ cdef class Examples:
     cdef readonly Batch batch
     cdef readonly size_t start, stop
     cdef Buffer extents
-    cdef Buffer slots  # uint32, followed by LOOKAHEAD zeros; under --oaa, the first class's
-    cdef const float* values  # the batch's own, unless they had to be expanded
-    cdef Buffer expanded_values
+    cdef const uint32_t* hashes  # like the values, the batch's own unless they had to be expanded
+    cdef const float* values
+    cdef Buffer expanded_hashes, expanded_values
 
     cdef inline int check_rows(self, size_t start, size_t stop) except -1:
         if not self.start <= start <= stop <= self.stop:
             raise IndexError(start, stop)
+
+    cdef inline size_t feature_count(self) noexcept nogil:
+        cdef const Extent* last = self.extent(self.stop - 1)
+        return last.start + last.count if self.start < self.stop else 0
 
     cdef inline Extent* extent(self, size_t row) noexcept nogil:
         return <Extent*>self.extents.data + (row - self.start)

@@ -1,4 +1,4 @@
-"""Some rows of a batch, expanded to the (slot, value) pairs that a rule learns from."""
+"""Some rows of a batch, expanded to the (hash, value) pairs that a rule learns from."""
 
 
 cdef class Examples:
@@ -8,4 +8,4 @@ cdef class Examples:
     def __cinit__(self, Batch batch not None, size_t start):
         self.batch = batch
         self.start = self.stop = start
-        self.extents, self.slots, self.expanded_values = Buffer(), Buffer(), Buffer()
+        self.extents, self.expanded_hashes, self.expanded_values = Buffer(), Buffer(), Buffer()

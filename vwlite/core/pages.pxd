@@ -6,5 +6,3 @@ cdef class Pages:
     cdef size_t size
     cdef void* mapping
     cdef size_t mapped
-
-    cdef void discard(self, size_t start, size_t size) noexcept nogil

@@ -2,14 +2,15 @@
 
 import threading
 
-from posix.mman cimport (
-    MADV_DONTNEED, MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE, madvise, mmap,
-    munmap,
-)
+from posix.mman cimport MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE, mmap, munmap
 
 from vwlite.core.buffer cimport HUGE_PAGE, prefer_huge_pages
 
 from vwlite.core.limits import usable_cores
+
+
+cdef extern from *:
+    void add_nothing "__sync_fetch_and_add" (uint8_t* byte, uint8_t zero) nogil
 
 
 cdef enum:
@@ -37,10 +38,6 @@ cdef class Pages:
         if self.data:
             munmap(self.mapping, self.mapped)
 
-    cdef void discard(self, size_t start, size_t size) noexcept nogil:
-        """Give back some whole pages, which will not be read again."""
-        madvise(self.data + start, size, MADV_DONTNEED)
-
     def touch(self):
         """Have all cores fault the pages in, which on one can take longer than a whole pass."""
         count = min(usable_cores(), self.size // BYTES_PER_THREAD)
@@ -54,4 +51,4 @@ cdef class Pages:
         cdef size_t pages = self.size // PAGE
         with nogil:
             for page in range(pages * part // parts, pages * (part + 1) // parts):
-                self.data[page * PAGE] = 0
+                add_nothing(self.data + page * PAGE, 0)  # since its owner may be writing already

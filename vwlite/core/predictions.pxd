@@ -24,8 +24,10 @@ cdef class Predictions:
     cdef Buffer items
     cdef Buffer class_scores  # float32, `classes` to a row; clipped
     cdef Buffer class_outputs  # those, linked or made into probabilities
-    cdef Buffer places  # of the examples' slots, once they have been looked up
-    cdef SlotIndex index  # in this
+    cdef Buffer places  # of the examples' cells, once they have been looked up
+    cdef SlotIndex index  # in this, or None for a dense table
+    cdef Buffer missing  # the features whose keys it lacked
+    cdef size_t keys_searched  # its count when the learning thread last looked for them, if it has
     cdef bint scored  # `raw` or `class_scores` already holds the stored scores
 
     cdef inline Prediction* of(self, size_t row) noexcept nogil:

@@ -15,7 +15,7 @@ cdef class Predictions:
 
     def share_places(self, Predictions other not None):
         """Take over the look-up of other predictions for the same examples."""
-        self.places, self.index = other.places, other.index
+        self.places, self.index, self.missing = other.places, other.index, other.missing
 
     def fault(self, size_t row):
         self.examples.check_rows(row, row + 1)

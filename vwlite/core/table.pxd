@@ -9,7 +9,6 @@ from vwlite.core.slot_index cimport SlotIndex
 
 cdef enum:
     WIDEST_CELL = 8
-    LOOKAHEAD = 192  # places that may be read past the end of a list, to prefetch their cells
 
 
 cdef enum Layout:
@@ -38,6 +37,10 @@ cdef class WeightTable:
     cdef Buffer list_used(self)
     cdef int follow_index(self) except -1 nogil
     cdef void fill_blank(self, float* cells, size_t count) noexcept nogil
+
+    cdef inline uint32_t slot_of(self, uint32_t hash) noexcept nogil:
+        """Return a feature's slot for the first output."""
+        return hash << self.output_bits & (<uint64_t>1 << self.bits) - 1
 
     cdef inline float* at(self, size_t place) noexcept nogil:
         return self.cells + place * self.stride

@@ -5,6 +5,7 @@ from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memmove
 
 from vwlite.core.bytes cimport count_ones, prefetch, trailing_zeros
+from vwlite.core.slot_index cimport KEYS_AHEAD
 
 
 cdef enum:
@@ -71,18 +72,18 @@ cdef class WeightTable:
 
     cdef float* cell(self, uint32_t slot, bint create) except NULL nogil:
         """Return a slot's cell. With `create`, cells may move."""
-        slot &= (<uint64_t>1 << self.bits) - 1  # it may come from a file, in an open batch
-        if self.layout == DENSE:
-            return self.at(slot)
-        cdef uint32_t row = slot >> self.output_bits
-        cdef uint32_t number = self.index.add(row) if create else self.index.find(row)
-        if <size_t>number << self.output_bits >= self.cell_count:
+        cdef uint32_t place = place_of(self, slot, create)
+        if place >= self.cell_count:
             self.follow_index()
-        return self.at(<uint32_t>((number - row << self.output_bits) + slot))
+        return self.at(place)
 
     cdef int follow_index(self) except -1 nogil:
         """Add blank cells for the rows that the index has numbered since. Cells may move."""
+        if self.layout == DENSE:
+            return 0
         cdef size_t count = (self.index.count + 1) << self.output_bits
+        if count == self.cell_count:
+            return 0
         if (count - 1) >> 32:
             raise MemoryError
         make_room(self, count)
@@ -109,47 +110,62 @@ cdef class WeightTable:
 
     def read(self, Buffer slots):
         """Return the kept fields of each slot's cell, end to end."""
-        cdef const uint32_t* wanted = <uint32_t*>slots.data
         cdef size_t count = slots.size // sizeof(uint32_t), width = self.width
-        cdef Buffer fields = Buffer()
+        cdef Buffer fields = Buffer(), room = Buffer()
         cdef float* out = <float*>fields.extend(count * width * sizeof(float))
         with nogil:
+            places = places_of(self, slots, room, False)
             for at in range(count):
-                prefetch_cell(self, wanted[min(at + PREFETCH_DISTANCE, count - 1)])
-                cell = self.cell(wanted[at], False)
+                prefetch(self.at(places[min(at + PREFETCH_DISTANCE, count - 1)]))
                 for field in range(width):
-                    out[at * width + field] = cell[field]
+                    out[at * width + field] = self.at(places[at])[field]
         return fields
 
     def write(self, Buffer slots, Buffer fields):
         """Reverse `read`. Cells with fewer fields than the table keeps fill the first."""
-        cdef const uint32_t* wanted = <uint32_t*>slots.data
         cdef const float* source = <float*>fields.data
         cdef size_t count = slots.size // sizeof(uint32_t)
         cdef size_t width = fields.size // slots.size if count else 0
+        cdef Buffer room = Buffer()
         if width > <size_t>self.width:
             raise ValueError("its cells are too wide for its learner")
         with nogil:
-            for at in range(count):
-                if <uint64_t>wanted[at] >> self.bits:
+            for slot in (<uint32_t*>slots.data)[:count]:
+                if <uint64_t>slot >> self.bits:
                     raise ValueError("a slot lies outside the table")
-                prefetch_cell(self, wanted[min(at + PREFETCH_DISTANCE, count - 1)])
-                cell = self.cell(wanted[at], True)
+            places = places_of(self, slots, room, True)
+            for at in range(count):
+                prefetch(self.at(places[min(at + PREFETCH_DISTANCE, count - 1)]))
                 for field in range(width):
-                    cell[field] = source[at * width + field]
+                    self.at(places[at])[field] = source[at * width + field]
+
+
+cdef inline uint32_t place_of(WeightTable table, uint32_t slot, bint create) except? 0 nogil:
+    """Return a slot's place, where a packed table has a cell once it has followed its index."""
+    slot &= (<uint64_t>1 << table.bits) - 1  # it may come from a file, in an open batch
+    if table.layout == DENSE:
+        return slot
+    cdef uint32_t row = slot >> table.output_bits
+    cdef uint32_t number = table.index.add(row) if create else table.index.find(row)
+    return (number - row << table.output_bits) + slot
+
+
+cdef uint32_t* places_of(WeightTable table, Buffer slots, Buffer room, bint create) except NULL nogil:
+    cdef const uint32_t* wanted = <uint32_t*>slots.data
+    cdef uint32_t* places = <uint32_t*>room.room(slots.size)
+    cdef size_t count = slots.size // sizeof(uint32_t)
+    for at in range(count):
+        if table.layout == PACKED and at + KEYS_AHEAD < count:
+            table.index.prefetch_key(wanted[at + KEYS_AHEAD] >> table.output_bits)
+        places[at] = place_of(table, wanted[at], create)
+    table.follow_index()
+    return places
 
 
 cdef inline uint32_t slot_at(WeightTable table, size_t place) noexcept nogil:
     """Return the slot of a cell that is in use in a packed table."""
     cdef size_t row = place >> table.output_bits
     return ((<uint32_t*>table.index.keys.data)[row - 1] - row << table.output_bits) + place
-
-
-cdef inline void prefetch_cell(WeightTable table, uint32_t slot) noexcept nogil:
-    if table.layout == PACKED:
-        table.index.prefetch_key(slot >> table.output_bits)
-    else:
-        prefetch(table.at(slot))
 
 
 cdef int make_room(WeightTable table, size_t count) except -1 nogil:
@@ -174,22 +190,20 @@ cdef int convert(WeightTable table, SlotIndex index) except -1:
     """Move a sparse table's cells behind the index, or into a dense table if there is none."""
     slots = table.list_used()
     cells = table.read(slots)
-    if index is None:
-        start_dense(table)
-    else:
+    if index is not None:
         start_sparse(table, index)
-    table.write(slots, cells)
-
-
-cdef int start_dense(WeightTable table) except -1:
-    cdef Pages full = Pages(table.dense_bytes)
-    full.touch()  # before the table changes, since a signal can interrupt this
-    table.index = table.packed = None
-    table.layout, table.full = DENSE, full
-    table.cells, table.cell_count = <float*>full.data, <size_t>1 << table.bits
-    if any((<char*>table.blank)[:sizeof(table.blank)]):
-        with nogil:
-            table.fill_blank(table.cells, table.cell_count)
+        table.write(slots, cells)
+        return 0
+    table.full = Pages(table.dense_bytes)
+    table.layout, table.index, table.packed = DENSE, None, None
+    table.cells, table.cell_count = <float*>table.full.data, <size_t>1 << table.bits
+    try:
+        table.full.touch()
+    finally:  # since a signal can interrupt that
+        if any((<char*>table.blank)[:sizeof(table.blank)]):
+            with nogil:
+                table.fill_blank(table.cells, table.cell_count)
+        table.write(slots, cells)
 
 
 def all_finite(Buffer floats):

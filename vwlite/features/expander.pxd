@@ -13,7 +13,7 @@ cdef enum:
 
 cdef class Expander:
     cdef readonly object plan
-    cdef int bits, output_bits
+    cdef int output_bits
     cdef bint constant, permutations, interacts
     cdef bint rearranges  # some option drops or adds features before they are crossed
     cdef uint8_t ignored[GROUPS]
@@ -25,4 +25,4 @@ cdef class Expander:
     cdef uint8_t seen[OPERANDS]
 
     cdef Examples trace(self, Examples examples, Lineage lineage)
-    cdef bytes interactions_for(self, Batch batch)
+    cdef bytes interactions_for(self, Batch batch, bint is_uniform)

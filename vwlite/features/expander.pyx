@@ -1,4 +1,4 @@
-"""From a batch's rows to examples: features in VW's visiting order, crossed and masked."""
+"""From a batch's rows to examples: features in VW's visiting order, and crossed."""
 
 from libc.stdint cimport uint16_t, uint64_t
 from libc.string cimport memcpy, memset
@@ -7,15 +7,14 @@ from vwlite.core.batch cimport (
     CONSTANT_HASH, NO_FAULT, TOO_MANY_FEATURES, TOO_MANY_INTERACTIONS, Fault, Row, Span
 )
 from vwlite.core.examples cimport Extent
-from vwlite.core.lanes cimport LANES, Words, load, load_words, splat_word, store, store_words
-from vwlite.core.table cimport LOOKAHEAD
+from vwlite.core.lanes cimport LANES, load, load_words, store, store_words
 from vwlite.features.crossing cimport Interaction, append_pairs, append_products, count_products
 from vwlite.features.lineage cimport CONSTANT_ID
 from vwlite.features.ngrams cimport append_ngrams, count_ngrams
 from vwlite.features.row_interactions cimport GROUPS, RowInteractions
 from vwlite.features.row_template cimport (
     MOST_PAIRS, PAIRS_TO_AN_INTERACTION, RowTemplate, append_listed_pairs, have_same_spans,
-    list_pairs,
+    is_uniform, list_pairs,
 )
 from vwlite.features.feature_slice cimport FeatureSlice
 
@@ -35,7 +34,7 @@ cdef class Expander:
 
     def __init__(self, plan):
         self.plan = plan
-        self.bits, self.output_bits = plan.bits, plan.output_bits
+        self.output_bits = plan.output_bits
         self.constant, self.permutations = plan.constant, plan.permutations
         self.interacts = plan.highest_order > 0
         self.rearranges = any(plan.ignored) or any(plan.ignored_linear) or max(plan.ngram) > 1
@@ -60,12 +59,10 @@ cdef class Expander:
         cdef Expansion expansion = Expansion(self, examples, None)
         with nogil:
             expansion.add_rows(stop, PIECE)
-            mask_slots(self, examples, <uint32_t*>examples.slots.data)
-        examples.values = <float*>examples.expanded_values.data
         return examples
 
     cdef Examples trace(self, Examples examples, Lineage lineage):
-        """Return the same examples, with ids that `lineage` can name in place of their slots."""
+        """Return the same examples, with ids that `lineage` can name in place of their hashes."""
         cdef Examples traced = Examples(examples.batch, examples.start)
         Expansion(self, traced, lineage).add_rows(examples.stop, <size_t>-1)
         return traced
@@ -73,7 +70,7 @@ cdef class Expander:
     def warnings(self):
         return self.plan.unmatched({operand for operand in range(OPERANDS) if self.seen[operand]})
 
-    cdef bytes interactions_for(self, Batch batch):
+    cdef bytes interactions_for(self, Batch batch, bint is_uniform):
         """Return a list that serves all of the batch's rows, or None if each needs its own."""
         cdef const Span* spans = <Span*>batch.spans.data
         cdef uint8_t[GROUPS] present, listed
@@ -81,10 +78,11 @@ cdef class Expander:
         cdef uint32_t most_spans = 0
         memset(present, 0, GROUPS)
         with nogil:
-            for at in range(batch.spans.size // sizeof(Span)):
-                present[spans[at].group] = True
-            for at in range(batch.size()):
-                most_spans = max(most_spans, batch.row(at).span_count)
+            for at in range(1 if is_uniform else batch.size()):
+                row = batch.row(at)
+                most_spans = max(most_spans, row.span_count)
+                for span in (spans + row.first_span)[:row.span_count]:
+                    present[span.group] = True
             for at in range(GROUPS):
                 if present[at] and not self.ignored[at]:
                     self.seen[at] = True
@@ -102,18 +100,17 @@ cdef bint view_in_place(Expander expander, Examples examples, size_t stop) excep
     if rows == 0 or not examples.batch.has_constant_after(row):
         return False
     cdef uint32_t first = row.first_feature
+    cdef bint are_alike = is_uniform(examples.batch)
     for at in range(rows):
         count = row.feature_count + expander.constant
-        is_new = <bint>(at == 0 or not have_same_spans(examples.batch, row, row - 1))
+        is_new = <bint>(at == 0 or not (are_alike or have_same_spans(examples.batch, row, row - 1)))
         if count > MAX_FEATURES or (is_new and may_be_scattered(examples.batch, row)):
             return False
         extents[at] = Extent(row.first_feature - first, count, count, NO_FAULT)
         row += 1
     examples.stop, examples.extents.size = stop, rows * sizeof(Extent)
+    examples.hashes = <uint32_t*>examples.batch.hashes.data + first
     examples.values = <float*>examples.batch.values.data + first
-    examples.slots.room((extents[rows - 1].start + count + LOOKAHEAD) * sizeof(uint32_t))
-    examples.slots.size = (extents[rows - 1].start + count) * sizeof(uint32_t)
-    mask_slots(expander, examples, <uint32_t*>examples.batch.hashes.data + first)
     return True
 
 
@@ -126,18 +123,6 @@ cdef inline bint may_be_scattered(Batch batch, const Row* row) noexcept nogil:
         repeated |= seen & group
         seen, last_byte = seen | group, span.group
     return repeated != 0
-
-
-cdef int mask_slots(Expander expander, Examples examples, const uint32_t* hashes) except -1 nogil:
-    """Fill the examples' slots, which have room for LOOKAHEAD more, from their hashes."""
-    cdef uint32_t* slots = <uint32_t*>examples.slots.data
-    cdef Words mask = splat_word((<uint64_t>1 << expander.bits) - 1)
-    cdef size_t at = 0, count = examples.slots.size // sizeof(uint32_t)
-    cdef int output_bits = expander.output_bits
-    while at < count:
-        store_words(slots + at, load_words(hashes + at) << output_bits & mask)
-        at += LANES
-    memset(slots + count, 0, LOOKAHEAD * sizeof(uint32_t))
 
 
 cdef inline void append_slice(
@@ -173,12 +158,17 @@ cdef class Expansion:
     cdef int group_count
     cdef Interaction crossing  # the one at hand
     cdef RowTemplate template
+    cdef bint is_uniform
 
     def __cinit__(self, Expander expander, Examples examples, Lineage lineage):
         self.expander, self.examples, self.lineage = expander, examples, lineage
         self.batch = examples.batch
         self.hashes = <uint32_t*>(self.batch.hashes if lineage is None else lineage.originals).data
-        self.interaction_list = expander.interactions_for(self.batch) if expander.interacts else b""
+        with nogil:
+            self.is_uniform = is_uniform(self.batch)
+        self.interaction_list = (
+            expander.interactions_for(self.batch, self.is_uniform) if expander.interacts else b""
+        )
         if self.interaction_list is None:
             self.by_row = RowInteractions(expander.plan)
         else:
@@ -192,19 +182,22 @@ cdef class Expansion:
         cdef size_t expected = self.batch.feature_count() + self.batch.size()
         cdef FeatureSlice out
         expected += self.batch.size() * (self.interactions_end - self.interactions) // 3
-        self.make_room_for(&out, min(expected, <size_t>PIECE) + LOOKAHEAD)
-        while self.examples.stop < stop and self.examples.slots.size // sizeof(uint32_t) < budget:
+        self.make_room_for(&out, min(expected, <size_t>PIECE))
+        while self.examples.stop < stop and self.feature_count() < budget:
             extent = <Extent*>self.examples.extents.extend(sizeof(Extent))
-            extent[0] = Extent(self.examples.slots.size // sizeof(uint32_t), 0, 0, NO_FAULT)
+            extent[0] = Extent(self.feature_count(), 0, 0, NO_FAULT)
             row = self.batch.row(self.examples.stop)
-            if self.template.row and have_same_spans(self.batch, row, self.template.row):
+            if self.template.row and (
+                self.is_uniform or have_same_spans(self.batch, row, self.template.row)
+            ):
                 self.add_by_template(row, extent)
             else:
                 extent.oversized = self.add_row(row, extent)
                 for at in range(self.group_count):
                     self.operands[self.order[at]].count = 0
             self.examples.stop += 1
-        self.examples.slots.room(LOOKAHEAD * sizeof(uint32_t))
+        self.examples.hashes = <uint32_t*>self.examples.expanded_hashes.data
+        self.examples.values = <float*>self.examples.expanded_values.data
 
     cdef Fault add_row(self, const Row* row, Extent* extent) except? TOO_MANY_FEATURES nogil:
         """Add linear features, the constant, then interactions, or return the limit they pass."""
@@ -269,8 +262,11 @@ cdef class Expansion:
         append_listed_pairs(&out, &self.template, hashes, self.values_of(row))
         self.keep(&out, extent)
 
+    cdef inline size_t feature_count(self) noexcept nogil:
+        return self.examples.expanded_hashes.size // sizeof(uint32_t)
+
     cdef inline int make_room_for(self, FeatureSlice* out, size_t count) except -1 nogil:
-        out.hashes = <uint32_t*>self.examples.slots.room(count * sizeof(uint32_t))
+        out.hashes = <uint32_t*>self.examples.expanded_hashes.room(count * sizeof(uint32_t))
         out.values = <float*>self.examples.expanded_values.room(count * sizeof(float))
         out.count = 0
 
@@ -282,7 +278,7 @@ cdef class Expansion:
 
     cdef inline void keep(self, const FeatureSlice* out, Extent* extent) noexcept nogil:
         extent.count = extent.reported = out.count
-        self.examples.slots.size += out.count * sizeof(uint32_t)
+        self.examples.expanded_hashes.size += out.count * sizeof(uint32_t)
         self.examples.expanded_values.size += out.count * sizeof(float)
 
     cdef inline float* values_of(self, const Row* row) noexcept nogil:

@@ -31,6 +31,16 @@ cdef inline bint have_same_spans(Batch batch, const Row* first, const Row* secon
     )
 
 
+cdef inline bint is_uniform(Batch batch) noexcept nogil:
+    """Return whether all rows have the same spans, which one long comparison shows quickly."""
+    cdef size_t count = batch.row(0).span_count if batch.size() else 0
+    for at in range(batch.size()):
+        if batch.row(at).span_count != count or batch.row(at).first_span != at * count:
+            return False
+    cdef size_t size = count * sizeof(Span)
+    return size and not memcmp(batch.spans.data, batch.spans.data + size, (batch.size() - 1) * size)
+
+
 cdef inline void list_pairs(
     RowTemplate* template, const uint32_t* hashes, const FeatureSlice* operands,
     const uint16_t* entry, const uint16_t* end, bint permutations,

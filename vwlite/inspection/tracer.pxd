@@ -15,7 +15,7 @@ cdef class Tracer:
     cdef int output_bits
     cdef uint32_t mask
 
-    # The features of the row at hand. LOOKAHEAD hashes past the last may be read.
+    # The features of the row at hand. The sixteen hashes past the last may be read.
     cdef const uint32_t* hashes  # unmasked
     cdef const float* values
     cdef size_t count

@@ -9,10 +9,7 @@ from vwlite.features.plan import FeaturePlan
 cdef class Tracer:
     def __init__(self, config, bint constant):
         """List the constant among the features if `constant` is set, to stand for any bias."""
-        whole_hashes = {"bit_precision": 32}  # neither masked nor shifted
-        if config.task.output_option:
-            whole_hashes[config.task.output_option] = None
-        self.expander = Expander(FeaturePlan(config.replace(**whole_hashes), constant))
+        self.expander = Expander(FeaturePlan(config, constant))
         self.output_bits = config.output_bits
         self.mask = (1 << config.bit_precision) - 1
 
@@ -26,7 +23,7 @@ cdef class Tracer:
                 self.traced = self.lineage = None
                 self.examples = self.expander.expand(batch, row)
         cdef const Extent* extent = self.examples.extent(row)
-        self.hashes = <uint32_t*>self.examples.slots.data + extent.start
+        self.hashes = self.examples.hashes + extent.start
         self.values = self.examples.values + extent.start
         self.count = extent.count
 
@@ -35,5 +32,4 @@ cdef class Tracer:
             with gil:
                 self.lineage = Lineage(self.examples.batch)
                 self.traced = self.expander.trace(self.examples, self.lineage)
-        cdef size_t first = self.hashes - <uint32_t*>self.examples.slots.data
-        return (<uint32_t*>self.traced.slots.data)[first + at]
+        return self.traced.hashes[self.hashes - self.examples.hashes + at]

@@ -94,7 +94,7 @@ cdef class Adagrad(Rule):
                 if not cell.stamp & LISTED:
                     cell.weight = self.true_weight(cell)
                     cell.stamp = self.stamp() | LISTED
-                    slot = example.slots[at] + example.first_output + output
+                    slot = self.table.slot_of(example.hashes[at]) + example.first_output + output
                     self.open_batch.append(&slot, sizeof(slot))
                 cell.pending += dloss * example.values[at]
                 finite &= isfinite(cell.squares + cell.pending * cell.pending) != 0

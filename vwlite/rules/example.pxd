@@ -3,6 +3,7 @@ from libc.stdint cimport uint32_t
 
 cdef enum:
     MAX_OUTPUTS = 8  # one to a vector lane
+    LOOKAHEAD = 128  # places that may be read past the end of an example, to prefetch their cells
 
 
 # Eight features, one to a lane. A lane with nothing to do has the value 0, and repeats lane 0's
@@ -17,8 +18,8 @@ cdef struct Step:
 # adjacent classes: output k of a feature has the cell at places[feature] + k.
 cdef struct Example:
     float* cells  # the table's, from the first of the outputs at hand
-    const uint32_t* slots
-    const uint32_t* places  # the slots, or where a packed table keeps them
+    const uint32_t* hashes
+    const uint32_t* places  # of their cells in the table
     const float* values
     size_t count
     bint has_prefetched  # for later examples, and for the outputs at hand

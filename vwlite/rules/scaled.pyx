@@ -58,7 +58,8 @@ cdef class ScaledVector(Rule):
             pending = <Pending*>self.open_batch.extend(example.count * sizeof(Pending))
             for at in range(example.count):
                 prefetch(cell_ahead(example, at, 1))
-                pending[at] = Pending(example.slots[at] + position, dloss * example.values[at])
+                slot = self.table.slot_of(example.hashes[at]) + position
+                pending[at] = Pending(slot, dloss * example.values[at])
                 fits &= fabs(pending[at].gradient) < largest
         return fits
 

@@ -1,25 +1,31 @@
-# Finding the places of slots in a packed table, in two stages. Any thread looks up the slots that
-# the index has. The learning thread, which alone adds to it, then deals with the few that are left.
+# Finding the places of the examples' cells. In a dense table they are the slots. In a packed one,
+# any thread looks up the keys that the index has, and the learning thread, which alone adds to it,
+# deals with the few that were missing.
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memset
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport inlined_uint32, prefetch, trailing_zeros
-from vwlite.core.examples cimport Examples
 from vwlite.core.lanes cimport (
     LANES, Words, equal, lane_bits, load_pairs, load_words, splat_word, store_words,
-    where_words,
 )
 from vwlite.core.pages cimport Pages
 from vwlite.core.predictions cimport Predictions
 from vwlite.core.slot_index cimport KEYS_AHEAD, HashTable, SlotIndex, number_of
-from vwlite.core.table cimport DENSE, LOOKAHEAD, WeightTable
+from vwlite.core.table cimport WeightTable
+from vwlite.rules.example cimport LOOKAHEAD
 
 
 cdef enum:
     RUN_VECTORS = 128
-    RUN = RUN_VECTORS * LANES  # slots that are taken through each loop together
+    RUN = RUN_VECTORS * LANES  # features that are taken through each loop together
+    MISSING_AHEAD = 24
+    CACHED_BITS = 15  # of an index so small that prefetching would only cost time
+
+
+cdef struct Missing:
+    uint32_t position, key
 
 
 # Some positions in a run. Listing them, and taking them, needs no branch that could be mispredicted.
@@ -41,89 +47,93 @@ cdef inline inlined_uint32 take(Marks* marks) noexcept nogil:
 
 
 cdef inline const uint32_t* known_places(WeightTable table, Predictions predictions) except NULL:
-    """Return the places of the examples' slots, with 0 for some that are new."""
-    cdef Buffer slots = predictions.examples.slots
+    """Return the places of the examples' cells, with 0 for any that the index was found to lack."""
     cdef SlotIndex index = table.index
-    if index is None:
-        return <uint32_t*>slots.data
-    if predictions.index is index:
+    if predictions.places is not None and predictions.index is index:
         return <uint32_t*>predictions.places.data
-    cdef Buffer room = Buffer()
-    cdef size_t count = slots.size // sizeof(uint32_t)
-    cdef uint32_t* places = <uint32_t*>room.room(slots.size + LOOKAHEAD * sizeof(uint32_t))
-    cdef HashTable snapshot = index.table
-    cdef Pages memory = index.memory  # which the index drops when it grows
-    with nogil:
-        find_known(snapshot, table.output_bits, <uint32_t*>slots.data, places, count)
-        memset(places + count, 0, LOOKAHEAD * sizeof(uint32_t))
-    del memory
+    cdef Buffer room = Buffer(), missing = Buffer()
+    cdef const uint32_t* hashes = predictions.examples.hashes
+    cdef size_t count = predictions.examples.feature_count()
+    cdef uint32_t* places = <uint32_t*>room.room((count + LOOKAHEAD) * sizeof(uint32_t))
+    if index is None:
+        with nogil:
+            for at in range(count):
+                places[at] = table.slot_of(hashes[at])
+    else:
+        search_index(table, index, hashes, places, count, missing)
+    memset(places + count, 0, LOOKAHEAD * sizeof(uint32_t))
     predictions.places, predictions.index = room, index
+    predictions.missing, predictions.keys_searched = missing, 0
     return places
 
 
 cdef inline const uint32_t* all_places(
-    WeightTable table, Predictions predictions, size_t start, size_t stop, bint create
+    WeightTable table, Predictions predictions, bint create
 ) except NULL:
-    """Return the places of the examples' slots, made complete for some rows."""
-    cdef Examples examples = predictions.examples
+    """Return the places of the examples' cells. With `create`, new slots are given cells."""
     cdef uint32_t* places = <uint32_t*>known_places(table, predictions)
-    if table.layout == DENSE or start == stop:
+    cdef SlotIndex index = table.index
+    if index is None:
         return places
-    cdef size_t first = examples.extent(start).start
-    cdef size_t count = examples.extent(stop - 1).start + examples.extent(stop - 1).count - first
-    cdef const uint32_t* slots = <uint32_t*>examples.slots.data + first
+    cdef const Missing* missing = <Missing*>predictions.missing.data
+    cdef size_t count = predictions.missing.size // sizeof(Missing)
     with nogil:
-        find_missing(table.index, table.output_bits, slots, places + first, count, create)
+        for at in range(count if create or predictions.keys_searched != index.count else 0):
+            if at + MISSING_AHEAD < count:
+                index.prefetch_key(missing[at + MISSING_AHEAD].key)
+                prefetch(places + missing[at + MISSING_AHEAD].position)
+            number = index.add(missing[at].key) if create else index.find(missing[at].key)
+            places[missing[at].position] = number << table.output_bits
         table.follow_index()
+    predictions.keys_searched = index.count
+    if create:
+        predictions.missing.size = 0
     return places
 
 
-cdef inline void find_known(
-    HashTable table, int output_bits, const uint32_t* slots, uint32_t* places, size_t count
-) noexcept nogil:
-    """Give each slot its place, or 0. Most keys are at their home, where vectors find them, and
-    only the others are searched for."""
-    cdef Words multiplier = splat_word(table.multiplier), zero = splat_word(0)
-    cdef Words[2] pairs
+cdef inline int search_index(
+    WeightTable table, SlotIndex index, const uint32_t* hashes, uint32_t* places, size_t count,
+    Buffer missing,
+) except -1:
+    cdef HashTable snapshot = index.table
+    cdef Pages memory = index.memory  # which the index drops when it grows
+    cdef size_t first = 0
+    with nogil:
+        while first < count:
+            search_run(table, snapshot, hashes + first, places + first, count - first, first, missing)
+            first += RUN
+    del memory
+
+
+cdef inline int search_run(
+    WeightTable table, HashTable index, const uint32_t* hashes, uint32_t* places, size_t left,
+    size_t first, Buffer missing,
+) except -1 nogil:
+    """Most keys are at their home, where vectors find them. Only the others are searched for."""
+    cdef int output_bits = table.output_bits
+    cdef uint32_t mask = table.slot_of(0xffffffffu) >> output_bits
+    cdef Words multiplier = splat_word(index.multiplier), key_mask = splat_word(mask)
+    cdef size_t at, size = min(left, <size_t>RUN), listed = min(left, <size_t>RUN + KEYS_AHEAD)
+    cdef size_t prefetched = listed if 32 - index.shift > CACHED_BITS else 0
+    cdef Words[2] entries
     cdef uint32_t[RUN + KEYS_AHEAD] homes
     cdef Marks strays
-    cdef size_t at, size
-    while count:
-        size, strays.count, strays.taken = min(count, <size_t>RUN), 0, 0
-        for at in range(0, size + KEYS_AHEAD, 8):
-            keys = load_words(slots + at) >> output_bits
-            store_words(homes + at, keys * multiplier >> table.shift)
-        for at in range(0, size, 8):
+    strays.count = strays.taken = 0
+    for at in range(0, listed, 8):
+        store_words(homes + at, (load_words(hashes + at) & key_mask) * multiplier >> index.shift)
+    for at in range(0, size, 8):
+        prefetch(hashes + at + RUN + KEYS_AHEAD)
+        if at + KEYS_AHEAD < prefetched:
             for lane in range(LANES):
-                prefetch(<void*>(table.entries + homes[at + KEYS_AHEAD + lane]))
-            load_pairs(table.entries, homes + at, pairs)
-            is_home = equal(pairs[1], load_words(slots + at) >> output_bits)
-            store_words(places + at, where_words(is_home, pairs[0]) << output_bits)
-            mark(&strays, at, lane_bits(~(is_home | equal(pairs[0], zero))))
-        while strays.taken < strays.count:
-            at = take(&strays)
-            places[at] = number_of(&table, slots[at] >> output_bits) << output_bits
-        slots, places, count = slots + size, places + size, count - size
+                prefetch(<void*>(index.entries + homes[at + KEYS_AHEAD + lane]))
+        load_pairs(index.entries, homes + at, entries)
+        store_words(places + at, entries[0] << output_bits)
+        is_home = equal(entries[1], load_words(hashes + at) & key_mask)
+        mark(&strays, at, lane_bits(~is_home | equal(entries[0], splat_word(0))))
 
-
-cdef inline int find_missing(
-    SlotIndex index, int output_bits, const uint32_t* slots, uint32_t* places, size_t count,
-    bint create,
-) except -1 nogil:
-    """Look again for the slots whose place is 0, and with `create` add those that are new."""
-    cdef Marks missing
-    cdef uint32_t[RUN] positions
-    cdef size_t at, size, listed
-    while count:
-        size, missing.count, missing.taken, listed = min(count, <size_t>RUN), 0, 0, 0
-        for at in range(0, size, 8):
-            is_missing = equal(load_words(places + at), splat_word(0))
-            mark(&missing, at, lane_bits(is_missing))
-        while missing.taken < missing.count:
-            positions[listed] = at = take(&missing)
-            index.prefetch_key(slots[at] >> output_bits)
-            listed += at < size
-        for at in positions[:listed]:
-            key = slots[at] >> output_bits
-            places[at] = (index.add(key) if create else index.find(key)) << output_bits
-        slots, places, count = slots + size, places + size, count - size
+    cdef Missing* out = <Missing*>missing.room(strays.count * LANES * sizeof(Missing))
+    while strays.taken < strays.count and (at := take(&strays)) < size:
+        places[at] = number_of(&index, hashes[at] & mask) << output_bits
+        out[0] = Missing(first + at, hashes[at] & mask)
+        out += places[at] == 0
+    missing.size = <uint8_t*>out - missing.data

@@ -9,12 +9,8 @@ from vwlite.core.lanes cimport (
     likely_repeats, load, load_field, load_fields, load_words, splat, splat_word, store,
     store_offsets, store_words, sum_lanes, where,
 )
-from vwlite.core.table cimport LOOKAHEAD, WIDEST_CELL
-from vwlite.rules.example cimport Example, Step
-
-
-cdef enum:
-    CELLS_AHEAD = 128
+from vwlite.core.table cimport WIDEST_CELL
+from vwlite.rules.example cimport LOOKAHEAD, Example, Step
 
 
 cdef inline inlined_void gather(Example* example, size_t stride) noexcept nogil:
@@ -38,7 +34,7 @@ cdef inline inlined_void gather(Example* example, size_t stride) noexcept nogil:
             distinct = choose_words(present, wanted, ~lane_numbers())
         store(step.x, x)
         store_offsets(step.offsets, wanted, size_bits)
-        store_words(step.ahead, load_words(places + at + CELLS_AHEAD) << size_bits)
+        store_words(step.ahead, load_words(places + at + LOOKAHEAD) << size_bits)
         prefetch(values + at + LOOKAHEAD)
         prefetch(places + at + 2 * LOOKAHEAD)
         if is_learned:  # and the rule prefetches, while it waits for its arithmetic
@@ -63,7 +59,7 @@ cdef inline int separate_repeats(Example* example, Buffer room) except -1 nogil:
     room.size = 0
     for at in range(example.count):
         given = example.steps + at // LANES
-        same = lane_bits(equal(load_words(example.slots + first), splat_word(example.slots[at])))
+        same = lane_bits(equal(load_words(example.places + first), splat_word(example.places[at])))
         if step == NULL or trailing_zeros(same) != at - first:  # a repeat, or a ninth feature
             step, first = <Step*>room.extend(sizeof(Step)), at
             for lane in range(LANES):

@@ -7,8 +7,8 @@ from vwlite.core.batch cimport BAD, LABELLED, OVERFLOW, SAVE_COMMAND
 from vwlite.core.bytes cimport inlined_bint, prefetch, unlikely
 from vwlite.core.examples cimport Extent
 from vwlite.core.lanes cimport LANES, Lanes
-from vwlite.core.table cimport LOOKAHEAD, WIDEST_CELL, WeightTable
-from vwlite.rules.example cimport Step, cell_ahead
+from vwlite.core.table cimport WIDEST_CELL, WeightTable
+from vwlite.rules.example cimport LOOKAHEAD, Step, cell_ahead
 from vwlite.tasks.places cimport all_places, known_places
 from vwlite.tasks.steps cimport gather, separate_repeats
 
@@ -67,8 +67,7 @@ cdef class Task:
 
     def look_up(self, Predictions predictions not None):
         """Find the examples' cells once, for all the tasks whose tables share this one's index."""
-        cdef Examples examples = predictions.examples
-        all_places(self.rule.table, predictions, examples.start, examples.stop, True)
+        all_places(self.rule.table, predictions, True)
 
     def learn(self, Predictions predictions not None, size_t start, size_t stop):
         """Predict some rows, and learn those that have labels. Return the first bad row, or else
@@ -86,9 +85,7 @@ cdef class Task:
         self.set_limits()
         if learns:
             self.rule.table.reserve()
-        places = all_places(
-            self.rule.table, predictions, start, start if predictions.scored else stop, learns
-        )
+        places = NULL if predictions.scored else all_places(self.rule.table, predictions, learns)
         with nogil:
             return visit_rows(self, predictions, places, start, stop, learns)
 
@@ -157,7 +154,7 @@ cdef inline inlined_bint visit(
 
 cdef struct Viewer:
     Example example
-    const uint32_t* slots
+    const uint32_t* hashes
     const uint32_t* places
     const float* values
     size_t most_steps  # that there is room for
@@ -167,7 +164,7 @@ cdef inline Viewer start_viewing(
     WeightTable table, Examples examples, const uint32_t* places
 ) noexcept nogil:
     cdef Viewer viewer
-    viewer.slots, viewer.values = <uint32_t*>examples.slots.data, examples.values
+    viewer.hashes, viewer.values = examples.hashes, examples.values
     viewer.places, viewer.most_steps = places, 0
     viewer.example.across_outputs = table.output_bits > 0
     viewer.example.first_output, viewer.example.outputs = 0, 1
@@ -181,7 +178,7 @@ cdef inline inlined_bint view(
     """Point the example at a row's features and their cells. `room` gets what it lists."""
     cdef Example* example = &viewer.example
     cdef size_t first = extent.start, count = extent.count, steps = (count + LANES - 1) // LANES
-    example.slots, example.places = viewer.slots + first, viewer.places + first
+    example.hashes, example.places = viewer.hashes + first, viewer.places + first
     example.values, example.count, example.has_prefetched = viewer.values + first, count, False
     example.cells = table.cells
     if example.across_outputs:  # whose cells take so long that one example on is far enough

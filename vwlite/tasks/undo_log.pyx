@@ -36,7 +36,7 @@ cdef class UndoLog:
             memcpy(self.rule.table.cells, self.cells.data, self.whole_table)
             return
         for at in range(example.count):
-            cell = self.rule.table.cell(example.slots[at], False)  # a closing batch may move cells
+            cell = self.rule.table.at(example.places[at])  # a closing batch may have moved them
             if example.across_outputs:
                 memcpy(cell, self.cells.data + at * size, size)
                 continue

@@ -84,14 +84,14 @@ cdef class Columns:
 
     cdef int count_entries(self, Examples examples, size_t row) except -1 nogil:
         cdef const Extent* extent = examples.extent(row)
-        cdef const uint32_t* slots = <uint32_t*>examples.slots.data + extent.start
+        cdef const uint32_t* hashes = examples.hashes + extent.start
         cdef const float* values = examples.values + extent.start
         for at in range(extent.count):
             if values[at] == 0:
                 continue
-            number = self.index.find(slots[at])
-            if not number:
-                number = self.index.add(slots[at])
+            slot = self.task.rule.table.slot_of(hashes[at])
+            if not (number := self.index.find(slot)):
+                number = self.index.append(slot)
                 (<Cursor*>self.cursors.extend(sizeof(Cursor)))[0] = Cursor(0, 0)
             cursor = <Cursor*>self.cursors.data + number - 1
             if cursor.rows_seen != self.row_count:
@@ -121,13 +121,14 @@ cdef class Columns:
 
     cdef void place_entries(self, Examples examples, size_t row) noexcept nogil:
         cdef const Extent* extent = examples.extent(row)
-        cdef const uint32_t* slots = <uint32_t*>examples.slots.data + extent.start
+        cdef const uint32_t* hashes = examples.hashes + extent.start
         cdef const float* values = examples.values + extent.start
         cdef Entry* entries = <Entry*>self.entries.data
         for at in range(extent.count):
             if values[at] == 0:
                 continue
-            cursor = <Cursor*>self.cursors.data + self.index.find(slots[at]) - 1
+            slot = self.task.rule.table.slot_of(hashes[at])
+            cursor = <Cursor*>self.cursors.data + self.index.find(slot) - 1
             if cursor.rows_seen == self.filled_rows:
                 entries[cursor.end - 1].value += values[at]
             else:
