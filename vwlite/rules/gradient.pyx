@@ -9,7 +9,7 @@ from libc.float cimport FLT_MIN
 from libc.math cimport copysignf, fabsf, isfinite, isnan, powf, sqrtf
 from libc.stdint cimport uint32_t
 
-from vwlite.core.bytes cimport inlined_void
+from vwlite.core.bytes cimport inlined_bint, inlined_void
 from vwlite.core.lanes cimport (
     LANES, Lanes, Mask, absolute, any_nan, any_set, choose, greater, inlined_lanes, larger,
     power, root, splat, where,
@@ -43,8 +43,14 @@ cdef struct Schedule:  # the scalars are this, then Norms for each class
     double contraction  # deferred L2: and then multiplied by this
 
 
+cdef struct Variant:  # what a slot's rate rests on
+    bint adaptive, normalized
+    bint is_root  # --power_t is 0.5
+
+
 cdef class Gradient(Rule):
-    cdef bint adaptive, normalized, invariant
+    cdef Variant variant
+    cdef bint invariant
     cdef float learning_rate, power_t, rate_decay, l1, l2
 
     def __init__(self, config):
@@ -57,10 +63,10 @@ cdef class Gradient(Rule):
             scalars=(start, 1, 0, 1, start, start, *[0, 0] * (config.outputs - 1)),
         )
         self.keeps_weights, self.is_frozen = True, config.learning_rate == 0
-        self.adaptive, self.normalized = config.adaptive, config.normalized
-        self.invariant = config.invariant
         self.learning_rate, self.power_t = config.learning_rate, config.power_t
-        if not (self.adaptive or self.normalized):
+        self.variant = Variant(config.adaptive, config.normalized, self.power_t == 0.5)
+        self.invariant = config.invariant
+        if not (config.adaptive or config.normalized):
             self.learning_rate *= powf(start, self.power_t)
         self.rate_decay, self.l1, self.l2 = config.decay_learning_rate, config.l1, config.l2
         if config.constant and config.outputs == 1:  # VW's too misses the classes' constants
@@ -92,6 +98,13 @@ cdef class Gradient(Rule):
             scores[output] *= <float>self.schedule().contraction
 
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
+        if self.variant.adaptive and self.variant.normalized and self.variant.is_root:
+            return self.learn_as(Variant(True, True, True), example, update)  # compiled apart
+        return self.learn_as(self.variant, example, update)
+
+    cdef inline inlined_bint learn_as(
+        self, Variant variant, Example* example, Update* update
+    ) noexcept nogil:
         cdef float[LANES] moves, squared_dlosses, reaches, norms, steps
         for output in range(example.outputs):
             p = clip(update.scores[output], update.limits)
@@ -99,7 +112,8 @@ cdef class Gradient(Rule):
             moves[output] = dloss != 0 and self.has_loss(p, update.labels[output])
             squared_dlosses[output] = update.weight * (dloss * dloss)
         cdef Lanes takes_part = by_lane(example, moves)
-        self.measure(example, by_lane(example, squared_dlosses), takes_part, True, reaches, norms)
+        cdef Lanes squared_dloss = by_lane(example, squared_dlosses)
+        self.measure(variant, example, squared_dloss, takes_part, True, reaches, norms)
         for output in range(example.outputs):
             steps[output] = 0
             if moves[output]:
@@ -110,7 +124,8 @@ cdef class Gradient(Rule):
         features = iterate(example, STRIDE, writes=True)
         while read_next(&features, &cell):
             present = greater(absolute(features.x) * takes_part, splat(0))
-            cell.weight = cell.weight + step * (features.x * where(present, self.rate(&cell)))
+            rate = where(present, self.rate(variant, &cell))
+            cell.weight = cell.weight + step * (features.x * rate)
             write_back(&features, &cell)
             check = check + nan_unless_finite(cell.weight + cell.squares + cell.scale * cell.scale)
         return not any_nan(check)
@@ -120,7 +135,7 @@ cdef class Gradient(Rule):
         return (self.loss.is_logistic and fabsf(p) < 15) or self.loss.value(p, y) > 0
 
     cdef inline inlined_void measure(
-        self, Example* example, Lanes squared_dloss, Lanes takes_part, bint writes,
+        self, Variant variant, Example* example, Lanes squared_dloss, Lanes takes_part, bint writes,
         float* reaches, float* norms,
     ) noexcept nogil:
         """Update what each slot's rate rests on. Total how far a step of 1 would move the score,
@@ -133,41 +148,41 @@ cdef class Gradient(Rule):
             present = greater(x, splat(0))
             size = where(present, larger(x, splat(2.0 ** -63)))  # so that its square is not 0
             square = size * size
-            if self.adaptive:
+            if variant.adaptive:
                 cell.squares = cell.squares + squared_dloss * square
-            if self.normalized:
-                cell.weight = self.rescaled(&cell, size)
+            if variant.normalized:
+                cell.weight = self.rescaled(variant, &cell, size)
                 cell.scale = larger(cell.scale, size)
                 norm = norm + where(present, square / (cell.scale * cell.scale))
-            reach = reach + square * where(present, self.rate(&cell))
+            reach = reach + square * where(present, self.rate(variant, &cell))
             if writes:
                 write_back(&features, &cell)
         put_totals(example, reach, 0, reaches)
         put_totals(example, norm, 0, norms)
 
-    cdef inline inlined_lanes rescaled(self, const Cells* cell, Lanes size) noexcept nogil:
+    cdef inline inlined_lanes rescaled(
+        self, Variant variant, const Cells* cell, Lanes size
+    ) noexcept nogil:
         """Return the weight as it would be had a new largest value been known all along."""
         cdef Mask grew = greater(size, cell.scale) & greater(cell.scale, splat(0))
         cdef Lanes ratio = cell.scale / size
-        if self.power_t != 0.5 and any_set(grew):
+        if not variant.is_root and any_set(grew):
             ratio = power((size / cell.scale) * (size / cell.scale), self.power_t - 1)
-        elif not self.adaptive:
+        elif not variant.adaptive:
             ratio = ratio * ratio
         return choose(grew, cell.weight * ratio, cell.weight)
 
-    cdef inline inlined_lanes rate(self, const Cells* cell) noexcept nogil:
+    cdef inline inlined_lanes rate(self, Variant variant, const Cells* cell) noexcept nogil:
         cdef Lanes inverse, rate = splat(1)
         cdef Lanes squares = larger(splat(FLT_MIN), cell.squares)  # tiny gradients square to 0
-        if self.adaptive:
-            rate = (
-                splat(1) / root(squares) if self.power_t == 0.5 else power(squares, -self.power_t)
-            )
-        if not self.normalized:
+        if variant.adaptive:
+            rate = splat(1) / root(squares) if variant.is_root else power(squares, -self.power_t)
+        if not variant.normalized:
             return rate
-        if self.power_t != 0.5:
+        if not variant.is_root:
             return rate * power(cell.scale * cell.scale, self.power_t - 1)
         inverse = splat(1) / cell.scale
-        return rate * inverse if self.adaptive else inverse * inverse
+        return rate * inverse if variant.adaptive else inverse * inverse
 
     cdef inline float step(
         self, Example* example, Update* update, int output, float reach, float norm
@@ -188,18 +203,20 @@ cdef class Gradient(Rule):
 
     cdef inline float count_norm(self, Norms* norms, float weight, float norm) noexcept nogil:
         """Add to the average squared norm, and return the factor that makes up for it."""
-        if not self.normalized:
+        if not self.variant.normalized:
             return 1
         norms.weighted_sum += <double>weight * norm
         norms.weight += weight
-        if self.power_t != 0.5:
+        if not self.variant.is_root:
             return powf(<float>norms.weighted_sum / <float>norms.weight, self.power_t - 1)
         cdef float inverse_average = <float>norms.weight / <float>norms.weighted_sum
-        return sqrtf(inverse_average) if self.adaptive else inverse_average
+        return sqrtf(inverse_average) if self.variant.adaptive else inverse_average
 
     cdef inline float current_rate(self, float weight) noexcept nogil:
         cdef float rate = self.learning_rate * <float>self.schedule().decay * weight
-        return rate if self.adaptive else rate * powf(self.schedule().time + weight, -self.power_t)
+        if self.variant.adaptive:
+            return rate
+        return rate * powf(self.schedule().time + weight, -self.power_t)
 
     cdef float defer_penalties(self, float step, float dloss) noexcept nogil:
         cdef Schedule* schedule = self.schedule()
@@ -228,7 +245,8 @@ cdef class Gradient(Rule):
         cdef float dloss = self.loss.dloss(update.scores[0], update.labels[0])
         cdef Norms norms = (<Norms*>(self.schedule() + 1))[0]
         cdef float[LANES] reach, norm
-        self.measure(example, splat(update.weight * (dloss * dloss)), splat(1), False, reach, norm)
+        cdef Lanes squared_dloss = splat(update.weight * (dloss * dloss))
+        self.measure(self.variant, example, squared_dloss, splat(1), False, reach, norm)
         return self.current_rate(1) * (reach[0] * self.count_norm(&norms, update.weight, norm[0]))
 
     cdef float weight(self, const float* cell, uint32_t output) noexcept nogil:
