@@ -106,12 +106,9 @@ PRIMITIVE void load_fields(const float *table, const size_t *offsets, lanes_t *f
               _mm256_loadu2_m128(CELL(6), CELL(2)), _mm256_loadu2_m128(CELL(7), CELL(3)), fields);
 }
 
-PRIMITIVE void load_pairs(const volatile uint64_t *pairs, const uint32_t *at, words_t *halves) {
-#define ONE(lane) (const void *)(pairs + at[lane])
-#define TWO(lane) _mm_loadh_pi((__m128)_mm_loadl_epi64(ONE(lane)), ONE(lane + 1))
-    __m256 even = _mm256_set_m128(TWO(4), TWO(0)), odd = _mm256_set_m128(TWO(6), TWO(2));
-    halves[0] = (words_t)_mm256_shuffle_ps(even, odd, 0x88);
-    halves[1] = (words_t)_mm256_shuffle_ps(even, odd, 0xdd);
+PRIMITIVE void load_entries(const volatile uint64_t *table, const uint32_t *offsets, words_t *halves) {
+#define ENTRIES(lane) _mm256_loadu2_m128((const float *)CELL(lane + 4), (const float *)CELL(lane))
+    transpose(ENTRIES(0), ENTRIES(1), ENTRIES(2), ENTRIES(3), (lanes_t *)halves);
 }
 
 PRIMITIVE void store_offsets(size_t *offsets, words_t x, int shift) {
@@ -212,10 +209,10 @@ PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *
     EACH_LANE for (int at = 0; at < 4; at++) words[at][lane] = load_u32(text + offsets[lane] + 4 * at);
 }
 
-PRIMITIVE void load_pairs(const volatile uint64_t *pairs, const uint32_t *at, words_t *halves) {
-    EACH_LANE {
-        uint64_t pair = pairs[at[lane]];
-        halves[0][lane] = pair, halves[1][lane] = pair >> 32;
+PRIMITIVE void load_entries(const volatile uint64_t *table, const uint32_t *offsets, words_t *halves) {
+    EACH_LANE for (int at = 0; at < 2; at++) {
+        uint64_t entry = CELL(lane)[at];
+        halves[2 * at][lane] = entry, halves[2 * at + 1][lane] = entry >> 32;
     }
 }
 

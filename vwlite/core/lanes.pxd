@@ -69,8 +69,8 @@ cdef extern from "lanes.h" nogil:
     void store_fields(float* table, const size_t* offsets, const Lanes* fields)
     Lanes load_first_fields(const float* cells, int stride)  # of adjacent cells of 1, 4 or 8 floats
     void store_offsets(size_t* offsets, Words x, int shift)  # widened, then shifted left
-    # The low and the high halves of eight pairs of words. Each pair is read whole.
-    void load_pairs(const volatile uint64_t* pairs, const uint32_t* at, Words* halves)
+    # The four halves of two adjacent entries at each offset. Each entry is read whole.
+    void load_entries(const volatile uint64_t* table, const uint32_t* offsets, Words* halves)
 
     Words look_up_lanes(const uint32_t* eight, Words index)
     void load_text(const uint8_t* text, const uint32_t* offsets, Words* four)  # 16 bytes at each

@@ -18,7 +18,8 @@ cdef struct HashTable:
 
 
 cdef inline uint32_t home_of(const HashTable* table, uint32_t key) noexcept nogil:
-    return key * table.multiplier >> table.shift
+    """Return the first of a pair of entries, which one load can check together."""
+    return key * table.multiplier >> table.shift & ~1u
 
 
 cdef inline uint32_t number_of(const HashTable* table, uint32_t key) noexcept nogil:

@@ -8,9 +8,8 @@ from libc.string cimport memset
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport inlined_uint32, prefetch, trailing_zeros
 from vwlite.core.lanes cimport (
-    LANES, Words, equal, lane_bits, load_pairs, load_words, splat_word, store_words,
+    LANES, Words, equal, lane_bits, load_entries, load_words, splat_word, store_words, where_words,
 )
-from vwlite.core.pages cimport Pages
 from vwlite.core.predictions cimport Predictions
 from vwlite.core.slot_index cimport KEYS_AHEAD, HashTable, SlotIndex, number_of
 from vwlite.core.table cimport WeightTable
@@ -60,7 +59,10 @@ cdef inline const uint32_t* known_places(WeightTable table, Predictions predicti
             for at in range(count):
                 places[at] = table.slot_of(hashes[at])
     else:
-        search_index(table, index, hashes, places, count, missing)
+        snapshot, memory = index.table, index.memory  # which the index drops when it grows
+        with nogil:
+            search(table, snapshot, hashes, places, count, missing)
+        del memory
     memset(places + count, 0, LOOKAHEAD * sizeof(uint32_t))
     predictions.places, predictions.index = room, index
     predictions.missing, predictions.keys_searched = missing, 0
@@ -91,18 +93,14 @@ cdef inline const uint32_t* all_places(
     return places
 
 
-cdef inline int search_index(
-    WeightTable table, SlotIndex index, const uint32_t* hashes, uint32_t* places, size_t count,
+cdef inline int search(
+    WeightTable table, HashTable index, const uint32_t* hashes, uint32_t* places, size_t count,
     Buffer missing,
-) except -1:
-    cdef HashTable snapshot = index.table
-    cdef Pages memory = index.memory  # which the index drops when it grows
+) except -1 nogil:
     cdef size_t first = 0
-    with nogil:
-        while first < count:
-            search_run(table, snapshot, hashes + first, places + first, count - first, first, missing)
-            first += RUN
-    del memory
+    while first < count:
+        search_run(table, index, hashes + first, places + first, count - first, first, missing)
+        first += RUN
 
 
 cdef inline int search_run(
@@ -115,21 +113,26 @@ cdef inline int search_run(
     cdef Words multiplier = splat_word(index.multiplier), key_mask = splat_word(mask)
     cdef size_t at, size = min(left, <size_t>RUN), listed = min(left, <size_t>RUN + KEYS_AHEAD)
     cdef size_t prefetched = listed if 32 - index.shift > CACHED_BITS else 0
-    cdef Words[2] entries
+    cdef Words[4] halves
     cdef uint32_t[RUN + KEYS_AHEAD] homes
     cdef Marks strays
     strays.count = strays.taken = 0
     for at in range(0, listed, 8):
-        store_words(homes + at, (load_words(hashes + at) & key_mask) * multiplier >> index.shift)
+        keys = load_words(hashes + at) & key_mask
+        store_words(homes + at, keys * multiplier >> index.shift & splat_word(~1u))
     for at in range(0, size, 8):
         prefetch(hashes + at + RUN + KEYS_AHEAD)
         if at + KEYS_AHEAD < prefetched:
             for lane in range(LANES):
                 prefetch(<void*>(index.entries + homes[at + KEYS_AHEAD + lane]))
-        load_pairs(index.entries, homes + at, entries)
-        store_words(places + at, entries[0] << output_bits)
-        is_home = equal(entries[1], load_words(hashes + at) & key_mask)
-        mark(&strays, at, lane_bits(~is_home | equal(entries[0], splat_word(0))))
+        load_entries(index.entries, homes + at, halves)
+        keys = load_words(hashes + at) & key_mask
+        numbers = (
+            where_words(equal(halves[1], keys), halves[0])
+            | where_words(equal(halves[3], keys), halves[2])
+        )
+        store_words(places + at, numbers << output_bits)
+        mark(&strays, at, lane_bits(equal(numbers, splat_word(0))))
 
     cdef Missing* out = <Missing*>missing.room(strays.count * LANES * sizeof(Missing))
     while strays.taken < strays.count and (at := take(&strays)) < size:

@@ -52,6 +52,16 @@ cdef inline inlined_void gather(Example* example, size_t stride) noexcept nogil:
     example.distinct_steps = NULL if any_bit(repeats) else example.steps
 
 
+cdef inline float dot(const float* weights, const float* values, size_t count) noexcept nogil:
+    """Add up the products in the order that `gather` does."""
+    cdef size_t at, whole = count - count % LANES
+    cdef Lanes total = splat(0)
+    for at in range(0, whole, 8):
+        total = total + load(weights + at) * load(values + at)
+    rest = load(weights + whole) * load(values + whole)
+    return sum_lanes(total + where(first_lanes(count - whole), rest))
+
+
 cdef inline int separate_repeats(Example* example, Buffer room) except -1 nogil:
     """List the example's steps again, ending each before a slot that it has already."""
     cdef Step* step = NULL

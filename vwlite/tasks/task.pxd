@@ -5,6 +5,7 @@ from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport unlikely
 from vwlite.core.examples cimport Examples
 from vwlite.core.predictions cimport Prediction, Predictions
+from vwlite.core.weight_index cimport WeightIndex
 from vwlite.tasks.undo_log cimport UndoLog
 from vwlite.rules.example cimport Example, Range
 from vwlite.rules.rule cimport Rule
@@ -31,6 +32,7 @@ cdef class Task:
     cdef Buffer gathered  # the cells of the example at hand
     cdef Buffer separated  # its steps, if they had to be cut at repeated slots
     cdef UndoLog undo_log
+    cdef WeightIndex weight_index  # for fixed weights, where they suit one
     cdef size_t classes
     cdef Link link
     cdef bint links_classes

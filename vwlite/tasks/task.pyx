@@ -9,8 +9,8 @@ from vwlite.core.examples cimport Extent
 from vwlite.core.lanes cimport LANES, Lanes
 from vwlite.core.table cimport WIDEST_CELL, WeightTable
 from vwlite.rules.example cimport LOOKAHEAD, Step, cell_ahead
-from vwlite.tasks.places cimport all_places, known_places
-from vwlite.tasks.steps cimport gather, separate_repeats
+from vwlite.tasks.places cimport all_places, known_places, search
+from vwlite.tasks.steps cimport dot, gather, separate_repeats
 
 from vwlite.options.config import LINKS
 
@@ -30,6 +30,8 @@ cdef class Task:
         self.links_classes = self.link != IDENTITY or config.probabilities
         self.is_fixed = type(rule) is Rule
         self.can_learn = not (self.is_fixed or rule.is_frozen or config.testonly)
+        if self.is_fixed and self.classes == 1 and not (rule.table.dense or rule.table.blank[0]):
+            self.weight_index = WeightIndex(rule.table)
         self.last_class = -1
         self.min_prediction = NAN if config.min_prediction is None else config.min_prediction
         self.max_prediction = NAN if config.max_prediction is None else config.max_prediction
@@ -51,18 +53,13 @@ cdef class Task:
         """Return room for the predictions, with the places of the slots that are known and, if the
         weights are fixed, the scores. Any thread may call it."""
         cdef Predictions predictions = Predictions(examples, self.classes, self.links_classes)
-        places = known_places(self.rule.table, predictions) if looks_up or self.is_fixed else NULL
-        if not self.is_fixed:
-            return predictions
-        cdef Buffer room = Buffer()
-        cdef Viewer viewer = start_viewing(self.rule.table, examples, places)
-        cdef Example* example = &viewer.example
-        example.is_learned = False
-        with nogil:
-            for row in range(examples.start, examples.stop):
-                view(&viewer, self.rule.table, examples.extent(row), room)
-                self.score(example, examples.batch.row(row), predictions.of(row), predictions)
-        predictions.scored = True
+        if self.weight_index is not None:
+            score_by_index(self, predictions)
+        elif self.is_fixed:
+            score_by_cells(self, predictions)
+        elif looks_up:
+            known_places(self.rule.table, predictions)
+        predictions.scored = self.is_fixed
         return predictions
 
     def look_up(self, Predictions predictions not None):
@@ -99,6 +96,33 @@ cdef class Task:
     ) except -1 nogil:
         """Finish the prediction from the stored scores, and learn. Return False on overflow."""
         return False
+
+
+cdef int score_by_cells(Task task, Predictions predictions) except -1:
+    cdef Examples examples = predictions.examples
+    cdef Buffer room = Buffer()
+    cdef WeightTable table = task.rule.table
+    cdef Viewer viewer = start_viewing(table, examples, known_places(table, predictions))
+    viewer.example.is_learned = False
+    with nogil:
+        for row in range(examples.start, examples.stop):
+            view(&viewer, table, examples.extent(row), room)
+            task.score(&viewer.example, examples.batch.row(row), predictions.of(row), predictions)
+
+
+cdef int score_by_index(Task task, Predictions predictions) except -1:
+    cdef Examples examples = predictions.examples
+    cdef Buffer room = Buffer(), missing = Buffer()
+    cdef size_t count = examples.feature_count()
+    cdef uint32_t* weights = <uint32_t*>room.room(count * sizeof(float))
+    cdef Example example
+    example.across_outputs = False
+    with nogil:
+        search(task.rule.table, task.weight_index.table, examples.hashes, weights, count, missing)
+        for row in range(examples.start, examples.stop):
+            first, count = examples.extent(row).start, examples.extent(row).count
+            example.dot = dot(<float*>weights + first, examples.values + first, count)
+            task.score(&example, examples.batch.row(row), predictions.of(row), predictions)
 
 
 cdef size_t visit_rows(
