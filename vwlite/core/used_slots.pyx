@@ -1,31 +1,15 @@
 """Listing the slots of a table that are not blank."""
 
 from libc.stdint cimport uint32_t, uint64_t
-from libc.string cimport memset
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones, trailing_zeros
+from vwlite.core.radix_sort cimport sorted_words
 from vwlite.core.table cimport DENSE, WeightTable, used_cells
 
 
 cdef enum:
     CHUNK = 1 << 16  # slots handed over at a time, so that saving needs little memory
-
-
-cdef void sort_slots(uint32_t* slots, uint32_t* spare, size_t count) noexcept nogil:
-    """Sort by each byte in turn, from the lowest. The four rounds end where they began."""
-    cdef size_t[257] starts
-    for shift in range(0, 32, 8):
-        memset(starts, 0, sizeof(starts))
-        for at in range(count):
-            starts[(slots[at] >> shift & 255) + 1] += 1
-        for byte in range(256):
-            starts[byte + 1] += starts[byte]
-        for at in range(count):
-            byte = slots[at] >> shift & 255
-            spare[starts[byte]] = slots[at]
-            starts[byte] += 1
-        slots, spare = spare, slots
 
 
 cdef class UsedSlots:
@@ -41,10 +25,8 @@ cdef class UsedSlots:
             with nogil:
                 self.mark(table)
         else:
-            self.listed = table.list_used()
+            self.listed = sorted_words(table.list_used(), table.bits)
             self.count = self.listed.size // sizeof(uint32_t)
-            spare = <uint32_t*>self.listed.room(self.listed.size)
-            sort_slots(<uint32_t*>self.listed.data, spare, self.count)
 
     cdef int mark(self, WeightTable table) except -1 nogil:
         cdef size_t words = (table.cell_count + 63) // 64
