@@ -15,6 +15,13 @@ cdef struct Sums:  # all but the first are weighted
     double squared_offset
 
 
+cdef struct Summed:  # a row that the sums cover
+    size_t row
+    double weight
+    float label
+    float score
+
+
 cdef class Counts:
     cdef readonly Sums sums
     cdef readonly bint detailed  # else it keeps only enough to compare the loss with a constant's
@@ -26,5 +33,8 @@ cdef class Counts:
     cdef readonly Histogram overshoots  # each clipped score, less the limit that it passed
     cdef float min_prediction, max_prediction  # NaN if not given
 
-    cdef int count(self, Predictions predictions, size_t row) except -1 nogil
+    cdef int add_some(self, Predictions predictions, size_t start, size_t stop) except -1 nogil
+    cdef int count(
+        self, Predictions predictions, const Summed* rows, size_t count
+    ) except -1 nogil
     cdef int count_clipped(self, Predictions predictions, size_t row) except -1 nogil

@@ -10,6 +10,7 @@ from libc.math cimport NAN, exp, expf, fabs, log
 from vwlite.core.batch cimport HELD_OUT, LABELLED, UNLABELLED, Row
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.predictions cimport Prediction
+from vwlite.metrics.histogram cimport MOST_SAMPLES, Sample
 
 from vwlite.metrics.packing import pack, unpack
 
@@ -17,7 +18,6 @@ from vwlite.metrics.packing import pack, unpack
 cdef enum:
     MOST_CONFUSED_CLASSES = 100  # a larger confusion matrix could not be read
     FEW_LABELS = 4  # enough to tell numbers from -1, 0 and 1
-    ROWS_AHEAD = 16
 
 
 cdef class Counts:
@@ -41,20 +41,36 @@ cdef class Counts:
     def add(self, Predictions predictions not None, size_t start, size_t stop):
         predictions.examples.check_rows(start, stop)
         with nogil:
-            for row in range(start, stop):
-                prediction = predictions.of(row)
-                if self.watched_roles >> prediction.role & 1:
-                    self.watched_rows += 1
-                    if prediction.raw != prediction.score:
-                        self.count_clipped(predictions, row)
-                if prediction.role == self.role and prediction.weight > 0:
-                    self.sums.examples += 1
-                    self.sums.weight += prediction.weight
-                    self.sums.loss += prediction.loss
-                    self.count(predictions, row)
+            while start < stop:
+                self.add_some(predictions, start, min(stop, start + MOST_SAMPLES))
+                start += MOST_SAMPLES
 
-    cdef int count(self, Predictions predictions, size_t row) except -1 nogil:
-        return 0
+    cdef int add_some(self, Predictions predictions, size_t start, size_t stop) except -1 nogil:
+        cdef Summed[MOST_SAMPLES] rows
+        cdef const Prediction* prediction = predictions.of(start)
+        cdef const Row* source = predictions.examples.batch.row(start)
+        cdef double weight = self.sums.weight, loss = self.sums.loss
+        cdef size_t row, count = 0
+        for row in range(start, stop):
+            if self.watched_roles >> prediction.role & 1:
+                self.watched_rows += 1
+                if prediction.raw != prediction.score:
+                    self.count_clipped(predictions, row)
+            if prediction.role == self.role and prediction.weight > 0:
+                rows[count] = Summed(row, prediction.weight, source.label, prediction.score)
+                count += 1
+                weight += prediction.weight
+                loss += prediction.loss
+            prediction, source = prediction + 1, source + 1
+        if count:
+            self.count(predictions, rows, count)
+        self.sums.examples += count
+        self.sums.weight, self.sums.loss = weight, loss
+
+    cdef int count(
+        self, Predictions predictions, const Summed* rows, size_t count
+    ) except -1 nogil:
+        """Count some rows, which `sums.examples` does not yet include."""
 
     cdef int count_clipped(self, Predictions predictions, size_t row) except -1 nogil:
         return 0
@@ -81,7 +97,6 @@ cdef class ScoreCounts(Counts):
 
     cdef readonly Histogram labels, residuals
     cdef readonly Histogram negatives, positives  # the scores of each class
-    cdef void* sides[2]  # those two, since a branch on the label cannot be predicted
     cdef bint classifies, may_classify, is_training
     cdef bint keeps_residuals, scores_are_logs, keeps_all_labels
     cdef float negative_label, positive_label
@@ -92,7 +107,6 @@ cdef class ScoreCounts(Counts):
         super().__init__(config)
         self.labels, self.residuals = Histogram(), Histogram()
         self.negatives, self.positives = Histogram(), Histogram()
-        self.sides[0], self.sides[1] = <void*>self.negatives, <void*>self.positives
         self.classifies, self.is_training = config.classifies, not config.testonly
         self.scores_are_logs = config.loss_function == "poisson"
         self.may_classify = self.detailed and (self.classifies or not self.scores_are_logs)
@@ -121,23 +135,27 @@ cdef class ScoreCounts(Counts):
                 return 0
         return self.overshoots.add(overshoot, 1)
 
-    cdef int count(self, Predictions predictions, size_t row) except -1 nogil:
-        cdef const Prediction* prediction = predictions.of(row)
-        cdef const Row* source = predictions.examples.batch.row(row)
-        if self.keeps_all_labels or self.labels.count < FEW_LABELS:
-            self.labels.add(source.label, prediction.weight)
+    cdef int count(
+        self, Predictions predictions, const Summed* rows, size_t count
+    ) except -1 nogil:
+        cdef Sample[MOST_SAMPLES] labels
+        if self.keeps_all_labels:
+            for at in range(count):
+                labels[at] = Sample(rows[at].weight, rows[at].label)
+            self.labels.add_all(labels, count)
+        elif self.labels.count < FEW_LABELS:
+            for each in rows[:count]:
+                if self.labels.count < FEW_LABELS:
+                    self.labels.add(each.label, each.weight)
         if not self.classifies:
-            self.count_error(source.label, prediction.score, prediction.weight)
+            if self.sums.examples == 0:
+                self.pivot = rows[0].label
+            for each in rows[:count]:
+                self.count_error(each.label, each.score, each.weight)
         if self.may_classify:
-            if row + ROWS_AHEAD < predictions.examples.stop:  # learning has evicted the bins
-                (<Histogram>self.sides[source[ROWS_AHEAD].label > 0]).prefetch_bin(
-                    prediction[ROWS_AHEAD].score
-                )
-            self.count_score(source.label, prediction.score, prediction.weight)
+            self.count_scores(rows, count)
 
     cdef inline int count_error(self, float label, float score, double weight) except -1 nogil:
-        if self.sums.examples == 1:
-            self.pivot = label
         cdef double offset = label - self.pivot
         cdef double error = label - (exp(min(score, 80)) if self.scores_are_logs else <double>score)
         self.sums.squared_error += weight * error * error
@@ -147,21 +165,31 @@ cdef class ScoreCounts(Counts):
         if self.keeps_residuals:
             self.residuals.add(error, weight)
 
-    cdef inline int count_score(self, float label, float score, double weight) except -1 nogil:
-        cdef int positive = label == self.positive_label
-        cdef int negative = <int>(label == self.negative_label) + (label == self.other_negative)
-        if positive + negative:
-            (<Histogram>self.sides[positive]).add(score, weight)
-        elif self.classifies:  # a label between --logistic_min and --logistic_max
-            share = (<double>label - self.negative_label) / (
-                <double>self.positive_label - self.negative_label
-            )
-            if share > 0:
-                self.positives.add(score, weight * share)
-            if share < 1:
-                self.negatives.add(score, weight * (1 - share))
-        else:
-            self.may_classify = False
+    cdef int count_scores(self, const Summed* rows, size_t count) except -1 nogil:
+        cdef Sample[MOST_SAMPLES] negatives, positives
+        cdef size_t negative_count = 0, positive_count = 0
+        cdef int is_negative, is_positive
+        for each in rows[:count]:  # each goes in both lists, as a branch could not be predicted
+            negatives[negative_count] = positives[positive_count] = Sample(each.weight, each.score)
+            is_positive = each.label == self.positive_label
+            is_negative = each.label == self.negative_label
+            is_negative += each.label == self.other_negative
+            if is_positive + is_negative:
+                is_negative = 1 - is_positive
+            elif self.classifies:  # a label between --logistic_min and --logistic_max
+                share = (<double>each.label - self.negative_label) / (
+                    <double>self.positive_label - self.negative_label
+                )
+                positives[positive_count].weight *= share
+                negatives[negative_count].weight *= 1 - share
+                is_positive, is_negative = share > 0, share < 1
+            else:
+                self.may_classify = False
+                break
+            positive_count += is_positive
+            negative_count += is_negative
+        self.positives.add_all(positives, positive_count)
+        self.negatives.add_all(negatives, negative_count)
 
     @property
     def state(self):
@@ -210,7 +238,13 @@ cdef class ClassCounts(Counts):
         cdef size_t winner = <size_t>predictions.of(row).score
         self.changed_classes += not is_given_limit(self, predictions.scores_of(row)[winner])
 
-    cdef int count(self, Predictions predictions, size_t row) except -1 nogil:
+    cdef int count(
+        self, Predictions predictions, const Summed* rows, size_t count
+    ) except -1 nogil:
+        for each in rows[:count]:
+            self.count_classes(predictions, each.row)
+
+    cdef inline void count_classes(self, Predictions predictions, size_t row) noexcept nogil:
         cdef const Prediction* prediction = predictions.of(row)
         cdef double* weights = <double*>self.weights.data
         cdef size_t truth = prediction.truth, winner = <size_t>prediction.score

@@ -1,12 +1,18 @@
 from libc.stdint cimport uint32_t, uint64_t
 
-from vwlite.core.bytes cimport load_u32, prefetch
+from vwlite.core.bytes cimport load_u32
 
 
 cdef enum:
     FIRST_PLACES = 64
     PLACES_TO_A_BIN = 4  # at a quarter full, few searches take a second step
     MOST_BINS = 4096
+    MOST_SAMPLES = 256  # that are added at once
+
+
+cdef struct Sample:
+    double weight  # above 0
+    float value
 
 
 cdef struct Bin:
@@ -30,6 +36,7 @@ cdef class Histogram:
     cdef size_t count
     cdef int shift  # the low bits of a rank that its key leaves out
 
+    cdef int add_all(self, const Sample* samples, size_t count) except -1 nogil
     cdef int make_room(self) except -1 nogil
     cdef int rebuild(self, size_t place_count, int dropped_bits) except -1 nogil
     cdef double width_of(self, uint32_t key) noexcept
@@ -39,19 +46,20 @@ cdef class Histogram:
         apart, so the bins of a smooth distribution seldom collide."""
         return (key + (key >> 31 - self.shift) * (self.place_count // 2)) & (self.place_count - 1)
 
-    cdef inline void put(self, uint32_t key, double weight, double total) noexcept nogil:
+    cdef inline Bin* place_of(self, uint32_t key) noexcept nogil:
+        """Return a key's bin, or the empty place where it would go."""
         cdef size_t at = self.home_of(key), mask = self.place_count - 1
         while self.places[at].key != key and self.places[at].weight != 0:
             mixed = <uint64_t>((key ^ self.seed) * 0x9e3779b97f4a7c15ull)
             at = (at + ((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15ull >> 48 | 1)) & mask
-        cdef Bin* bin = self.places + at
+        return self.places + at
+
+    cdef inline void put(self, uint32_t key, double weight, double total) noexcept nogil:
+        cdef Bin* bin = self.place_of(key)
         self.count += bin.weight == 0
         bin.key = key
         bin.weight += weight
         bin.total += total
-
-    cdef inline void prefetch_bin(self, float value) noexcept nogil:
-        prefetch(self.places + self.home_of(rank_of(value) >> self.shift))
 
     cdef inline int add(self, float value, double weight) except -1 nogil:
         """Add a value, whose weight must be above 0."""

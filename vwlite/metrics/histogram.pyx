@@ -9,10 +9,12 @@ import os
 from array import array
 
 from libc.math cimport exp, fabs, log1p
-from libc.stdlib cimport calloc, free, qsort
+from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
 from vwlite.core.buffer cimport Buffer
+from vwlite.core.bytes cimport prefetch
+from vwlite.core.radix_sort cimport sorted_words
 from vwlite.rules.losses cimport Loss
 
 from vwlite.metrics.packing import pack, unpack
@@ -36,6 +38,25 @@ cdef class Histogram:
 
     def __len__(self):
         return self.count
+
+    cdef int add_all(self, const Sample* samples, size_t count) except -1 nogil:
+        """Add each sample in turn. Finding all their homes first lets the cache misses overlap."""
+        cdef uint32_t[MOST_SAMPLES] keys
+        cdef Bin* homes[MOST_SAMPLES]
+        cdef size_t at, place_count = self.place_count
+        cdef int shift = self.shift
+        for at in range(count):
+            keys[at] = rank_of(samples[at].value) >> shift
+            homes[at] = self.places + self.home_of(keys[at])
+            prefetch(homes[at])
+        for at in range(count):
+            if homes[at].key == keys[at] and homes[at].weight > 0:
+                homes[at].weight += samples[at].weight
+                homes[at].total += samples[at].weight * samples[at].value
+                continue
+            self.add(samples[at].value, samples[at].weight)
+            if self.shift != shift or self.place_count != place_count:  # the homes have moved
+                return self.add_all(samples + at + 1, count - at - 1)
 
     cdef int make_room(self) except -1 nogil:
         """Grow the table or, at its full size, halve the resolution until the bins fit."""
@@ -186,19 +207,19 @@ cdef class Bins:
 cdef Bins ascending(Histogram histogram):
     """Return the bins sorted by key, so that sums do not depend on the order of insertion."""
     cdef Bins bins = Bins()
+    cdef Buffer keys = Buffer()
+    cdef uint32_t* listed = <uint32_t*>keys.extend(histogram.count * sizeof(uint32_t))
     cdef size_t at = 0
-    bins.memory = Buffer()
-    bins.first = <Bin*>bins.memory.room(histogram.count * sizeof(Bin))
     while bins.count < histogram.count:
-        bins.first[bins.count] = histogram.places[at]
+        listed[bins.count] = histogram.places[at].key
         bins.count += histogram.places[at].weight != 0
         at += 1
-    qsort(bins.first, bins.count, sizeof(Bin), by_key)
+    keys = sorted_words(keys, 32 - histogram.shift)
+    bins.memory = Buffer()
+    bins.first = <Bin*>bins.memory.room(bins.count * sizeof(Bin))
+    for at in range(bins.count):
+        bins.first[at] = histogram.place_of((<uint32_t*>keys.data)[at])[0]
     return bins
-
-
-cdef int by_key(const void* first, const void* second) noexcept nogil:
-    return 1 if (<Bin*>first).key > (<Bin*>second).key else -1
 
 
 cdef Bin* empty_places(size_t count) except NULL nogil:

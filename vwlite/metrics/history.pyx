@@ -3,7 +3,7 @@
 from libc.stdint cimport uint64_t
 
 from vwlite.core.batch cimport LABELLED
-from vwlite.core.predictions cimport Predictions
+from vwlite.core.predictions cimport Prediction, Predictions
 from vwlite.metrics.histogram cimport Histogram
 
 
@@ -29,18 +29,28 @@ cdef class LearningCurve:
 
     def add(self, Predictions predictions not None, size_t start, size_t stop):
         predictions.examples.check_rows(start, stop)
-        with nogil:
-            for row in range(start, stop):
-                prediction = predictions.of(row)
-                if prediction.role != LABELLED:
-                    continue
+        cdef const Prediction* prediction = predictions.of(start)
+        cdef const Prediction* end = predictions.of(stop)
+        while prediction < end:  # with the GIL, since to hand it over would take longer than this
+            if prediction.role == LABELLED:
                 if self.examples >= self.end:
                     self.open_bin()
-                self.examples += 1
-                last = &self.bins[self.count - 1]
-                last.examples += 1
-                last.weight += prediction.weight
-                last.loss += prediction.loss
+                prediction = self.fill_bin(prediction, end)
+            else:
+                prediction += 1
+
+    cdef const Prediction* fill_bin(self, const Prediction* at, const Prediction* end) noexcept:
+        """Add one labelled row and as many more as the last bin takes, and return the next."""
+        cdef CurveBin last = self.bins[self.count - 1]  # as a copy, it stays in registers
+        while True:
+            last.examples += 1
+            last.weight += at.weight
+            last.loss += at.loss
+            self.examples += 1
+            at += 1
+            if at == end or at.role != LABELLED or self.examples >= self.end:
+                self.bins[self.count - 1] = last
+                return at
 
     cdef void open_bin(self) noexcept nogil:
         if self.count < MAX_CURVE_BINS:
@@ -90,11 +100,10 @@ cdef class LabelOrder:
     def add(self, Predictions predictions not None, size_t start, size_t stop):
         cdef size_t row = start + self.rows_to_skip
         predictions.examples.check_rows(start, stop)
-        with nogil:
-            while row < stop:
-                if predictions.of(row).role == LABELLED:
-                    self.count(predictions.examples.batch.row(row).label)
-                row += 1 if self.examples < WATCHED_CLOSELY else LATER_STEP
+        while row < stop:
+            if predictions.of(row).role == LABELLED:
+                self.count(predictions.examples.batch.row(row).label)
+            row += 1 if self.examples < WATCHED_CLOSELY else LATER_STEP
         self.rows_to_skip = row - stop
 
     cdef inline int count(self, float label) except -1 nogil:

@@ -1,8 +1,10 @@
 """The running totals behind VW's progress table and summary."""
 
-from libc.stdint cimport uint64_t
+from libc.math cimport NAN
+from libc.stdint cimport uint32_t, uint64_t
 
-from vwlite.core.batch cimport HELD_OUT, LABELLED, SAVE_COMMAND, Row
+from vwlite.core.batch cimport HELD_OUT, LABELLED, SAVE_COMMAND, UNLABELLED, Row
+from vwlite.core.examples cimport Extent
 from vwlite.core.predictions cimport Prediction, Predictions
 
 from vwlite.callbacks import ProgressRow
@@ -76,52 +78,58 @@ cdef class Tally:
 
     def add(self, Predictions predictions not None, size_t start, size_t stop, bint is_training):
         """Count some rows, and return the progress rows that fall due among them."""
-        cdef size_t row = start
         predictions.examples.check_rows(start, stop)
         rows = []
-        while row < stop:
-            with nogil:
-                due = False
-                while row < stop and not due:
-                    due = self.count(predictions, row, is_training)
-                    row += 1
-            if due:
-                rows.append(self.progress_row(predictions, row - 1))
+        while start < stop:  # with the GIL, since to hand it over would take longer than this
+            start = self.count_until_due(predictions, start, stop, is_training)
+            if start < stop:
+                rows.append(self.progress_row(predictions, start))
+                start += 1
         return rows
 
-    cdef inline bint count(
-        self, Predictions predictions, size_t row, bint is_training
-    ) noexcept nogil:
-        cdef const Prediction* prediction = predictions.of(row)
+    cdef size_t count_until_due(
+        self, Predictions predictions, size_t start, size_t stop, bint is_training
+    ) noexcept:
+        """Count rows up to one that calls for a progress row, and return that one or `stop`."""
+        cdef const Prediction* prediction = predictions.of(start)
+        cdef const Row* source = predictions.examples.batch.row(start)
+        cdef const Extent* extent = predictions.examples.extent(start)
         cdef State* state = &self.state
-        cdef float label = predictions.examples.batch.row(row).label
-        cdef uint64_t features = predictions.examples.extent(row).reported
-        if prediction.role >= SAVE_COMMAND:
-            return False
-        state.with_features += features > <uint64_t>self.has_constant
-        if prediction.role == LABELLED or prediction.role == HELD_OUT:
-            state.labelled += 1
-            self.note_label(label)
-        if prediction.role == HELD_OUT:
-            add(&state.holdout, prediction.loss, prediction.weight)
-            add(&state.recent_holdout, prediction.loss, prediction.weight)
-            return False
-        if self.has_classes:  # whose sum would mean nothing
-            label = 0
-        count_in(&state.run, prediction, label, features)
-        if is_training:
-            count_in(&state.lifetime, prediction, label, features)
-        if prediction.role == LABELLED:
-            add(&state.recent, prediction.loss, prediction.weight)
-        cdef double weight = state.run.labelled_weight + state.run.unlabelled_weight
-        return self.shows_rows and weight >= state.next_row
+        cdef Totals run = state.run, lifetime = state.lifetime  # as copies, they stay in registers
+        cdef Average recent = state.recent
+        cdef double due = state.next_row if self.shows_rows else NAN
+        cdef size_t at
+        cdef float label
+        for at in range(stop - start):
+            role = prediction[at].role
+            if role >= SAVE_COMMAND:
+                continue
+            state.with_features += extent[at].reported > <uint32_t>self.has_constant
+            if role != UNLABELLED:
+                state.labelled += 1
+                self.note_label(source[at].label)
+            if role == HELD_OUT:
+                add(&state.holdout, prediction[at].loss, prediction[at].weight)
+                add(&state.recent_holdout, prediction[at].loss, prediction[at].weight)
+                continue
+            label = 0 if self.has_classes else source[at].label  # their sum would mean nothing
+            count_in(&run, prediction + at, label, extent[at].reported)
+            if is_training:
+                count_in(&lifetime, prediction + at, label, extent[at].reported)
+            if role == LABELLED:
+                add(&recent, prediction[at].loss, prediction[at].weight)
+            if run.labelled_weight + run.unlabelled_weight >= due:
+                stop = start + at
+                break
+        state.run, state.lifetime, state.recent = run, lifetime, recent
+        return stop
 
     cdef inline void note_label(self, float label) noexcept nogil:
         cdef State* state = &self.state
         if state.distinct_labels == 2:
-            state.distinct_labels += (
-                (label != state.first_labels[0]) & (label != state.first_labels[1])
-            )
+            # One branch, since one for each of the two labels could not be predicted.
+            if <int>(label != state.first_labels[0]) + (label != state.first_labels[1]) == 2:
+                state.distinct_labels = 3
         elif state.distinct_labels == 0 or (
             state.distinct_labels == 1 and label != state.first_labels[0]
         ):
