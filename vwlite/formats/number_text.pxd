@@ -3,8 +3,9 @@
 # so rounding that product gives printf's digits.
 
 from libc.math cimport fabs, signbit
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.stdio cimport snprintf
+from libc.string cimport memcpy
 
 from vwlite.core.buffer cimport Buffer
 
@@ -21,7 +22,10 @@ cdef inline uint64_t nearest_whole(double x) noexcept nogil:
 cdef inline char* put_whole(char* out, uint64_t number) noexcept nogil:
     cdef char[20] reverse
     cdef int count = 0
-    while number or count == 0:
+    if number < 10:
+        out[0] = c"0" + number
+        return out + 1
+    while number:
         reverse[count] = c"0" + number % 10
         number //= 10
         count += 1
@@ -38,6 +42,16 @@ cdef inline char* put_fraction(char* out, uint64_t number, int digits) noexcept 
     return out + 1 + digits
 
 
+cdef inline char* put_millionths(char* out, uint32_t number) noexcept nogil:
+    """Do as `put_fraction` does with six digits, but split three pairs of them in one word."""
+    cdef uint64_t two = number // 10000u, four = number // 100u  # of the first digits
+    cdef uint64_t pairs = two | four - 100 * two << 16 | number - 100 * four << 32
+    cdef uint64_t tens = pairs * 103 >> 10 & 0x000f000f000full  # n * 103 >> 10 is n // 10 below 179
+    cdef uint64_t text = (tens | pairs - 10 * tens << 8 | 0x303030303030ull) << 8 | c"."
+    memcpy(out, &text, sizeof(text))
+    return out + 7
+
+
 cdef inline char* put_fixed(char* out, float x) noexcept nogil:
     """Write a number as %.6f does."""
     if not fabs(x) < 1e9:
@@ -45,7 +59,7 @@ cdef inline char* put_fixed(char* out, float x) noexcept nogil:
     cdef uint64_t millionths = nearest_whole(fabs(x) * 1e6)
     out[0] = c"-"
     out = put_whole(out + (signbit(x) != 0), millionths // 1000000)
-    return put_fraction(out, millionths % 1000000, 6)
+    return put_millionths(out, millionths % 1000000)
 
 
 cdef inline char* put_prediction(char* out, float x) noexcept nogil:
