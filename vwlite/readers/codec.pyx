@@ -11,8 +11,16 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from vwlite.core.batch cimport BAD, OVERFLOW, Span
-from vwlite.core.bytes cimport load_u32
-from vwlite.core.lanes cimport LANES, load_words, splat, store, store_words
+from vwlite.core.bytes cimport inlined_bint, load_u32, trailing_zeros
+from vwlite.core.lanes cimport (
+    LANES, as_words, equal, lane_bits, load_words, splat, store, store_words
+)
+
+
+cdef extern from *:
+    # A call that was given the Source would keep it out of the registers.
+    ctypedef const uint8_t* inlined_bytes "ALWAYS_INLINE const uint8_t*"
+    ctypedef uint64_t inlined_uint64 "ALWAYS_INLINE uint64_t"
 
 
 cdef enum:  # a row's flags, above the three bits of its role
@@ -26,13 +34,16 @@ cdef enum:  # a span's flags, below its count
     SAME_NAMESPACE = 1
     UNIT_VALUES = 2
 
+cdef enum:  # bytes, apart from tags and features
+    LONGEST_HEAD = 64
+    LONGEST_HEAD_OF_SPAN = 10
+
 
 def encode(Batch batch not None):
     cdef Buffer out = Buffer()
     with nogil:
-        out.room(batch.hashes.size * 2)
-        put_varint(out, batch.missing_values)
-        put_varint(out, batch.labels_as_tags)
+        at = out.room(LONGEST_HEAD + batch.hashes.size * 2)
+        out.size = put_varint(put_varint(at, batch.missing_values), batch.labels_as_tags) - at
         for index in range(batch.size()):
             encode_row(batch, batch.row(index), batch.row(index - 1) if index else NULL, out)
     return out
@@ -43,28 +54,28 @@ def decode(Buffer encoded not None, uint64_t sources=2**32):
     cdef Batch batch = Batch()
     cdef Source source = Source(encoded.data, encoded.data + encoded.size)
     with nogil:
-        batch.hashes.room(encoded.size)
-        batch.values.room(encoded.size)
         batch.rows.room(min(encoded.size // 2, <size_t>1 << 20))  # a guess, to spare copies
         batch.missing_values = take_varint(&source)
         batch.labels_as_tags = take_varint(&source)
         while source.at < source.end:
-            decode_row(&source, batch)
-            if not is_valid(batch.row(batch.size() - 1), sources):
-                malformed()
+            decode_row(&source, batch, sources)
     if batch.name_ends.size not in (0, batch.hashes.size):
         raise ValueError("only some of its features have names")
     batch.byte_count = encoded.size
     return batch
 
 
-cdef inline int put_varint(Buffer out, uint64_t number) except -1 nogil:
-    cdef uint8_t* at = out.room(10)
+cdef inline uint8_t* put_varint(uint8_t* at, uint64_t number) noexcept nogil:
     while number >= 128:
         at[0] = number & 127 | 128
         at, number = at + 1, number >> 7
     at[0] = number
-    out.size = at + 1 - out.data
+    return at + 1
+
+
+cdef inline uint8_t* put(uint8_t* at, const void* source, size_t size) noexcept nogil:
+    memcpy(at, source, size)
+    return at + size
 
 
 cdef int encode_row(Batch batch, const Row* row, const Row* previous, Buffer out) except -1 nogil:
@@ -75,56 +86,79 @@ cdef int encode_row(Batch batch, const Row* row, const Row* previous, Buffer out
         flags |= PLACED
     elif row.label == 1 or row.label == -1:
         flags |= UNIT_LABEL
-    out.extend(1)[0] = flags
+    cdef uint8_t* at = out.room(
+        LONGEST_HEAD + <size_t>row.tag_size + LONGEST_HEAD_OF_SPAN * <size_t>row.span_count
+        + 8 * <size_t>row.feature_count + (names_room(batch, row) if flags & NAMED else 0)
+    )
+    at = put(at, &flags, 1)
     if flags & PLACED:
-        put_varint(out, row.source)
-        put_varint(out, row.line)
-        put_varint(out, row.column)
-        put_varint(out, row.fault)
+        at = put_varint(put_varint(at, row.source), row.line)
+        at = put_varint(put_varint(at, row.column), row.fault)
     else:
-        put_varint(out, (row.line - previous.line) << 1 | (row.label < 0))
+        at = put_varint(at, (row.line - previous.line) << 1 | (row.label < 0))
     if not flags & UNIT_LABEL:
-        out.append(&row.label, sizeof(float))
+        at = put(at, &row.label, sizeof(float))
     if flags & WEIGHED:
-        out.append(&row.weight, sizeof(float))
-        out.append(&row.base, sizeof(float))
+        at = put(put(at, &row.weight, sizeof(float)), &row.base, sizeof(float))
     if flags & TAGGED:
-        put_varint(out, row.tag_size)
-        out.append(batch.tags.data + row.tag_start, row.tag_size)
+        at = put(put_varint(at, row.tag_size), batch.tags.data + row.tag_start, row.tag_size)
 
     cdef const Span* spans = <Span*>batch.spans.data + row.first_span
-    cdef size_t at, first = row.first_feature
-    put_varint(out, row.span_count)
-    for at in range(row.span_count):
-        has_above = <bint>(previous != NULL and at < previous.span_count)
-        above = <Span*>batch.spans.data + previous.first_span + at if has_above else NULL
-        encode_span(batch, spans + at, above, first, out)
-        first += spans[at].count
+    cdef size_t index, first = row.first_feature
+    at = put_varint(at, row.span_count)
+    for index in range(row.span_count):
+        has_above = <bint>(previous != NULL and index < previous.span_count)
+        above = <Span*>batch.spans.data + previous.first_span + index if has_above else NULL
+        at = put_span(at, batch, spans + index, above, first)
+        if flags & NAMED:
+            at = put_names(at, batch, first, spans[index].count)
+        first += spans[index].count
+    out.size = at - out.data
 
 
-cdef inline int encode_span(
-    Batch batch, const Span* span, const Span* above, size_t first, Buffer out
-) except -1 nogil:
+cdef inline uint8_t* put_span(
+    uint8_t* at, Batch batch, const Span* span, const Span* above, size_t first
+) noexcept nogil:
     cdef const float* values = <float*>batch.values.data + first
-    cdef const uint32_t* ends = <uint32_t*>batch.name_ends.data
+    cdef size_t count = span.count
+    cdef bint is_unit = are_ones(values, count)
     cdef bint same = (
         above != NULL and above.namespace == span.namespace and above.group == span.group
     )
-    cdef size_t start, ones = 0
-    while ones < span.count and values[ones] == 1:
-        ones += 1
-    put_varint(out, <uint64_t>span.count << 2 | UNIT_VALUES * (ones == span.count) | same)
+    at = put_varint(at, <uint64_t>count << 2 | UNIT_VALUES * is_unit | same)
     if not same:
-        out.append(&span.namespace, sizeof(uint32_t))
-        out.extend(1)[0] = span.group
-    copy_words(out.extend(4 * span.count), batch.hashes.data + 4 * first, span.count)
-    if ones < span.count:
-        copy_words(out.extend(4 * span.count), values, span.count)
-    if batch.name_ends.size:
-        for at in range(first, first + span.count):
-            start = ends[at - 1] if at else 0
-            put_varint(out, ends[at] - start)
-            out.append(batch.names.data + start, ends[at] - start)
+        at = put(put(at, &span.namespace, sizeof(uint32_t)), &span.group, 1)
+    copy_words(at, batch.hashes.data + 4 * first, count)
+    if is_unit:
+        return at + 4 * count
+    copy_words(at + 4 * count, values, count)
+    return at + 8 * count
+
+
+cdef inline bint are_ones(const float* values, size_t count) noexcept nogil:
+    cdef size_t at = 0
+    while at < count:
+        others = ~lane_bits(equal(load_words(values + at), as_words(splat(1)))) & 255
+        if others:
+            return at + trailing_zeros(others) >= count
+        at += LANES
+    return True
+
+
+cdef inline size_t name_start(Batch batch, size_t feature) noexcept nogil:
+    return (<uint32_t*>batch.name_ends.data)[feature - 1] if feature else 0
+
+
+cdef size_t names_room(Batch batch, const Row* row) noexcept nogil:
+    cdef size_t first = row.first_feature, count = row.feature_count
+    return name_start(batch, first + count) - name_start(batch, first) + 5 * count
+
+
+cdef uint8_t* put_names(uint8_t* at, Batch batch, size_t first, size_t count) noexcept nogil:
+    for feature in range(first, first + count):
+        start, end = name_start(batch, feature), name_start(batch, feature + 1)
+        at = put(put_varint(at, end - start), batch.names.data + start, end - start)
+    return at
 
 
 cdef inline void copy_words(void* target, const void* source, size_t count) noexcept nogil:
@@ -144,14 +178,14 @@ cdef int malformed() except -1 with gil:
     raise ValueError("its rows are malformed")
 
 
-cdef inline const uint8_t* take(Source* source, uint64_t count) except NULL nogil:
+cdef inline inlined_bytes take(Source* source, uint64_t count) except NULL nogil:
     if count > <uint64_t>(source.end - source.at):
         malformed()
     source.at += count
     return source.at - count
 
 
-cdef inline uint64_t take_varint(Source* source) except? 0xffffffffffffffffull nogil:
+cdef inline inlined_uint64 take_varint(Source* source) except? 0xffffffffffffffffull nogil:
     cdef uint8_t byte = take(source, 1)[0]
     cdef uint64_t number = byte & 127
     cdef int shift = 7
@@ -175,7 +209,7 @@ cdef inline bint is_valid(const Row* row, uint64_t sources) noexcept nogil:
     )
 
 
-cdef inline int decode_row(Source* source, Batch batch) except -1 nogil:
+cdef inline inlined_bint decode_row(Source* source, Batch batch, uint64_t sources) except -1 nogil:
     cdef uint8_t flags = take(source, 1)[0]
     cdef Row* row = batch.open_row(0)
     cdef const Row* previous = row - 1 if batch.size() > 1 else NULL
@@ -198,35 +232,50 @@ cdef inline int decode_row(Source* source, Batch batch) except -1 nogil:
     if flags & TAGGED:
         size = take_varint(source)
         batch.tags.append(take(source, size), size)
-    size = take_varint(source)
-    for at in range(size):
-        has_above = <bint>(previous != NULL and at < previous.span_count)
-        decode_span(source, batch, previous.first_span + at if has_above else -1, flags & NAMED)
+    if not is_valid(row, sources):
+        malformed()
+    decode_spans(source, batch, previous, flags & NAMED)
     batch.close_row(row)
 
 
-cdef inline int decode_span(
-    Source* source, Batch batch, Py_ssize_t above, bint named
+cdef inline inlined_bint decode_spans(
+    Source* source, Batch batch, const Row* previous, bint named
 ) except -1 nogil:
-    cdef uint64_t head = take_varint(source), count = head >> 2
-    if count == 0 or count >> 30 or (head & SAME_NAMESPACE and above < 0):
+    """Append a row's spans and features. No hash takes more room than it does in the source."""
+    cdef uint64_t head, count, span_count = take_varint(source)
+    cdef size_t left = source.end - source.at, filled = 0
+    if span_count > left:
         malformed()
-    if head & SAME_NAMESPACE:
-        same = <Span*>batch.spans.data + above
-        batch.add_span(same.namespace, same.group, count)
-    else:
-        given = take(source, 5)
-        batch.add_span(load_u32(given), given[4], count)
-    given = take(source, 4 * count)
-    copy_words(batch.hashes.extend(4 * count), given, count)
-    values = <float*>batch.values.extend(4 * count)
-    if head & UNIT_VALUES:
-        for at in range((count + LANES - 1) // LANES):
-            store(values + at * LANES, splat(1))
-    else:
-        copy_words(values, take(source, 4 * count), count)
-    if named:
-        for _ in range(count):
+    cdef Span* spans = <Span*>batch.spans.extend(span_count * sizeof(Span))
+    cdef size_t above = previous.span_count if previous else 0  # they end where these begin
+    cdef uint32_t* hashes = <uint32_t*>batch.hashes.room(left)
+    cdef float* values = <float*>batch.values.room(left)
+    for at in range(span_count):
+        head = take_varint(source)
+        count = head >> 2
+        if count == 0 or count >> 30 or (head & SAME_NAMESPACE and at >= above):
+            malformed()
+        if head & SAME_NAMESPACE:
+            spans[at] = (spans - above)[at]
+        else:
+            given = take(source, 5)
+            spans[at].namespace, spans[at].group = load_u32(given), given[4]
+        spans[at].count = count
+        copy_words(hashes + filled, take(source, 4 * count), count)
+        if head & UNIT_VALUES:
+            fill_ones(values + filled, count)
+        else:
+            copy_words(values + filled, take(source, 4 * count), count)
+        filled += count
+        for _ in range(count if named else 0):
             size = take_varint(source)
             batch.names.append(take(source, size), size)
             batch.end_name()
+    batch.hashes.size = batch.values.size = batch.hashes.size + 4 * filled
+
+
+cdef inline void fill_ones(float* values, size_t count) noexcept nogil:
+    cdef size_t at = 0
+    while at < count:
+        store(values + at, splat(1))
+        at += LANES
