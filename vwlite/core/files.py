@@ -112,6 +112,9 @@ class AtomicOutput(Output):
     def commit(self, to_disk: bool = True) -> None:
         self.flush(to_disk)
         if self._temporary:  # closing would unlock it, so that comes last
+            if not to_disk:  # ext4 writes a file out before it lets it replace another
+                with suppress(OSError):
+                    os.unlink(self._target)
             with self._naming_errors():
                 _replace(self._temporary, self._target)
             self._temporary = None
