@@ -39,7 +39,7 @@ class ShardCursor:
     def until(self, row: int | None) -> Iterator[Chunk]:
         """Yield the rows before `row`, or all that are left."""
         while chunk := self._held or self._next_chunk():
-            batch, start, stop, _ = chunk
+            batch, start, stop, *_ = chunk
             end = stop if row is None else min(stop, start + row - self.rows)
             self._held = chunk.rows(end, stop) if end < stop else None
             self.rows += end - start

@@ -1,7 +1,6 @@
 """Parsed examples in flat arrays: what every reader makes, and all that passes between threads."""
 
 from vwlite.core.bytes cimport load_u32
-from vwlite.core.murmur cimport murmur
 
 
 cdef enum:
@@ -83,23 +82,3 @@ cdef class Batch:
             "label": row.label,
             "tag": (self.tags.data + row.tag_start)[:row.tag_size] if row.tag_size else b"",
         }
-
-    def fingerprint(self, size_t start, size_t stop, uint64_t digest):
-        """Carry a digest of the input on over some rows. It does not depend on batch sizes."""
-        cdef const uint32_t* hashes = <uint32_t*>self.hashes.data
-        cdef const uint32_t* value_bits = <uint32_t*>self.values.data
-        cdef uint64_t own
-        with nogil:
-            for index in range(start, min(stop, self.size())):
-                row = self.row(index)
-                own = murmur(self.tags.data + row.tag_start, row.tag_size, 0) if row.tag_size else 0
-                for at in range(row.first_feature, <size_t>row.first_feature + row.feature_count):
-                    own += <uint64_t>(hashes[at] ^ 0x9e3779b9u) * value_bits[at]
-                digest = mix(digest + row.role, mix(own, load_u32(&row.base)))
-                digest = mix(digest, <uint64_t>load_u32(&row.label) << 32 | load_u32(&row.weight))
-        return digest
-
-
-cdef inline uint64_t mix(uint64_t digest, uint64_t word) noexcept nogil:
-    digest = (digest ^ word) * 0x9e3779b97f4a7c15ull
-    return digest ^ digest >> 32

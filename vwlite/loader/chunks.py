@@ -4,11 +4,11 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from vwlite.core.batch import Batch
+from vwlite.core.batch import Batch, Role
 from vwlite.core.errors import DataError
 from vwlite.core.limits import usable_cores
 from vwlite.core.predictions import Predictions
-from vwlite.loader.pipeline import Pipeline, WorkItem
+from vwlite.loader.pipeline import Pipeline
 from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.readers.blocks import Block, BrokenInput
@@ -25,12 +25,14 @@ class Chunk(NamedTuple):
     # Each model's expanded examples, with room for their predictions. Interactions can multiply a
     # batch's size, so only one *piece* of its rows is held at a time.
     pieces: dict[Model, Predictions]
+    has_save_lines: bool  # in its batch; found in advance, so that the learner need not look
 
     @classmethod
     def of(cls, batch: Batch, models: Iterable[Model] = ()) -> "Chunk":
         """Return all the rows of a batch, prepared for some models."""
         pieces = {model: model.prepare(batch) for model in models} if models else {}
-        return cls(batch, 0, len(batch), pieces)
+        rows = len(batch)
+        return cls(batch, 0, rows, pieces, batch.find(Role.SAVE_COMMAND, 0, rows) < rows)
 
     def first_piece(self, model: Model) -> Predictions:
         """Return the model's piece that holds the first row, preparing it now if need be."""
@@ -42,7 +44,7 @@ class Chunk(NamedTuple):
     def rows(self, start: int, stop: int) -> "Chunk":
         if start == self.start and stop == self.stop:  # a Workspace comes here for every line
             return self
-        return Chunk(self.batch, start, stop, self.pieces)
+        return Chunk(self.batch, start, stop, self.pieces, self.has_save_lines)
 
 
 Chunks = Generator[Chunk, None, None]
@@ -59,30 +61,32 @@ def load_in_order(
     names: Sequence[str] = (),
     while_waiting: Callable[[], None] = lambda: None,
     also: Callable[[], None] = lambda: None,
+    in_turn: Callable[[Chunk], Chunk] = lambda chunk: chunk,
 ) -> Chunks:
     """Yield a chunk for each block, with its lines counted from the start of its source.
 
-    `names` are those of the sources. A thread calls `also` before it loads a batch.
+    `names` are those of the sources. A thread calls `also` before it loads a batch. The chunks go
+    through `in_turn` one at a time and in order, but in advance and on any thread.
     """
+    lines: dict[int, int] = {}
 
     def load(block: Block) -> tuple[int | None, Chunk]:
         also()
         return block.source, Chunk.of(block.load(), models)
 
-    if isinstance(blocks, list) and min(len(blocks), threads) == 1:  # not worth starting a thread
-        loaded = (load(block) for block in blocks)
-    else:
-        items = (WorkItem(partial(load, block), block.is_unread) for block in blocks)
-        loaded = Pipeline(items, threads, while_waiting).results()
-    lines: dict[int, int] = {}
+    def place(loaded: tuple[int | None, Chunk]) -> Chunk:
+        source, chunk = loaded
+        if source is not None:
+            chunk.batch.place(source, lines.get(source, 0))
+            lines[source] = lines.get(source, 0) + chunk.batch.line_count
+        return in_turn(chunk)
+
     try:
-        for source, chunk in loaded:
-            if source is not None:
-                chunk.batch.place(source, lines.get(source, 0))
-                lines[source] = lines.get(source, 0) + chunk.batch.line_count
-            yield chunk
+        if isinstance(blocks, list) and min(len(blocks), threads) == 1:  # not worth a thread
+            yield from (place(load(block)) for block in blocks)
+        else:
+            jobs = ((partial(load, block), block.is_unread) for block in blocks)
+            yield from Pipeline(jobs, place, threads, while_waiting).results()
     except BrokenInput as error:
         line = lines.get(error.source, 0) + 1
         raise DataError(f"{names[error.source]}:{line}:1: {error}") from error
-    finally:
-        loaded.close()

@@ -13,12 +13,13 @@ from vwlite.core.errors import DataError
 from vwlite.core.files import AtomicOutput, ScratchOutput, remove_if_present
 from vwlite.loader.bad_lines import BadLine
 from vwlite.loader.cache_policy import CachePolicy
-from vwlite.loader.chunks import Chunks, load_in_order, thread_count
+from vwlite.loader.chunks import Chunk, Chunks, load_in_order, thread_count
 from vwlite.loader.label_preprocessor import LabelPreprocessor
 from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.readers.blocks import Block, Reader
 from vwlite.readers.cache import CacheReader, CacheWriter, DamagedCache
+from vwlite.readers.fingerprint import fingerprint
 from vwlite.readers.formats import paths_of
 
 OPENING_ROWS = 64  # by which --resume recognises a stream
@@ -121,30 +122,47 @@ class DataLoader:
         skip: int = 0,
         writer: CacheWriter | None = None,
     ) -> Chunks:
-        with closing(self.in_order(blocks, models)) as chunks:
+        is_first_pass = self._passes_begun == 1
+        last: Chunk | None = None  # the one that reaches the limit of --examples
+
+        def preprocess(chunk: Chunk) -> Chunk:
+            nonlocal skip, last
+            if last:
+                return chunk
+            batch = chunk.batch
+            if is_first_pass and not self.is_rereadable:
+                self.opening += _fingerprints(batch, OPENING_ROWS - len(self.opening))
+            if writer and len(batch):
+                writer.add(batch)  # before it is preprocessed for this run
+            start = min(skip, len(batch))
+            skip -= start
+            chunk = chunk.rows(start, self.preprocessor.process(batch, start))
+            if self.preprocessor.is_at_limit:
+                last = chunk
+            return chunk
+
+        with closing(self.in_order(blocks, models, preprocess)) as chunks:
             for chunk in chunks:
-                batch = chunk.batch
                 # The signal may have stopped whatever writes the input, in the middle of a line.
                 self.callbacks.check_for_stop()
-                if self._passes_begun == 1 and not self.is_rereadable:
-                    self.opening += _fingerprints(batch, OPENING_ROWS - len(self.opening))
-                if writer and len(batch):
-                    writer.add(batch)  # before it is preprocessed for this run
-                self.callbacks.on_batch(batch)
-                start = min(skip, len(batch))
-                skip -= start
-                stop = self.preprocessor.process(batch, start)
-                for watch in self.watchers if self._passes_begun == 1 else ():
-                    watch(batch, start, stop)
-                yield chunk.rows(start, stop)
-                if self.preprocessor.is_at_limit:
+                self.callbacks.on_batch(chunk.batch)
+                for watch in self.watchers if is_first_pass else ():
+                    watch(chunk.batch, chunk.start, chunk.stop)
+                yield chunk
+                if chunk is last:
                     return
         self.callbacks.check_for_stop()  # else an end that it caused would pass for the real one
 
-    def in_order(self, blocks: Iterable[Block], models: Sequence[Model]) -> Chunks:
+    def in_order(
+        self,
+        blocks: Iterable[Block],
+        models: Sequence[Model],
+        in_turn: Callable[[Chunk], Chunk] = lambda chunk: chunk,
+    ) -> Chunks:
         """Load and prepare blocks on the run's threads."""
         threads, check = thread_count(self.config), self.callbacks.check_for_stop
-        return load_in_order(blocks, models, threads, self.reader.names, check, self.backlog.help)
+        names, also = self.reader.names, self.backlog.help
+        return load_in_order(blocks, models, threads, names, check, also, in_turn)
 
     @property
     def has_partial_cache(self) -> bool:
@@ -184,7 +202,7 @@ class DataLoader:
 
 
 def _fingerprints(batch: Batch, most: int) -> list[int]:
-    return [batch.fingerprint(row, row + 1, 0) for row in range(min(len(batch), most))]
+    return [fingerprint(batch, row, row + 1, 0) for row in range(min(len(batch), most))]
 
 
 def _first_rows(blocks: Iterator[Block], rows: int) -> Iterator[Block]:

@@ -3,32 +3,39 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from typing import Generic, NamedTuple, TypeVar
+from functools import partial
+from typing import Generic, TypeVar
 
+Draft = TypeVar("Draft")
 Result = TypeVar("Result")
+Value = TypeVar("Value")
 _POLL_SECONDS = 0.05  # how soon a wait notices a signal
 _LIGHT_JOBS = 48  # drawn ahead, beyond those begun; each waking of the drawer delays the others
 
 
-class WorkItem(NamedTuple, Generic[Result]):
-    work: Callable[[], Result]
-    is_light: bool = False  # it holds no input until it is begun
-
-
-class Pipeline(Generic[Result]):
+class Pipeline(Generic[Draft, Result]):
     """One thread draws jobs, which may mean waiting on a pipe, and `threads - 1` do them. The
     caller's own thread does one whenever it would otherwise wait, so every core stays busy
     whichever side is the slower. `while_waiting` may raise, to give up on input that is not coming.
+
+    A job is some work, and whether it is *light*: whether it holds no input until it is begun.
+    What the work returns goes through `in_turn` in the jobs' order, on the thread that finds that
+    its turn has come. No turn comes after a failure.
     """
 
     def __init__(
-        self, jobs: Iterable[WorkItem[Result]], threads: int, while_waiting: Callable[[], None]
+        self,
+        jobs: Iterable[tuple[Callable[[], Draft], bool]],
+        in_turn: Callable[[Draft], Result],
+        threads: int,
+        while_waiting: Callable[[], None],
     ) -> None:
-        self._while_waiting = while_waiting
+        self._in_turn, self._while_waiting = in_turn, while_waiting
         self._most_begun = self._depth = 2 * threads + 1
-        self._unstarted: deque[Callable[[], Result]] = deque()
-        self._drawn = self._begun = self._handed_over = 0  # counts of jobs
-        # By the job's number, until its turn comes. None follows the last job.
+        self._unstarted: deque[Callable[[], Draft]] = deque()
+        self._drawn = self._begun = self._turn = self._handed_over = 0  # counts of jobs
+        # These two go by the job's number. An outcome of None follows the last job.
+        self._drafts: dict[int, Draft | BaseException] = {}
         self._outcomes: dict[int, Result | BaseException | None] = {}
         self._closed = False
         self._lock = threading.Lock()
@@ -84,31 +91,41 @@ class Pipeline(Generic[Result]):
     def _run_one(self) -> None:
         number, work = self._begun, self._unstarted.popleft()
         self._begun += 1
+        self._drafts[number] = self._attempt(work)
+        while self._turn in self._drafts and not self._closed:
+            draft = self._drafts.pop(self._turn)
+            outcome = self._outcomes[self._turn] = (
+                draft
+                if isinstance(draft, BaseException)
+                else self._attempt(partial(self._in_turn, draft))
+            )
+            self._turn += not isinstance(outcome, BaseException)
+            self._has_news.notify()
+
+    def _attempt(self, work: Callable[[], Value]) -> Value | BaseException:
         self._lock.release()
         try:
-            outcome: Result | BaseException = work()
-        except BaseException as error:  # raised when its turn comes
-            outcome = error
+            return work()
+        except BaseException as error:  # raised when it is handed over
+            return error
         finally:
             self._lock.acquire()
-        self._outcomes[number] = outcome
 
     def _work(self) -> None:
         with self._lock:
             while not self._closed:
                 if self._can_begin():
                     self._run_one()
-                    self._has_news.notify()
                 else:
                     self._has_work.wait()
 
-    def _draw(self, jobs: Iterable[WorkItem[Result]]) -> None:
+    def _draw(self, jobs: Iterable[tuple[Callable[[], Draft], bool]]) -> None:
         failure = None
         try:
-            for job in jobs:
+            for work, is_light in jobs:
                 with self._lock:
-                    self._depth = self._most_begun + _LIGHT_JOBS * job.is_light
-                    self._unstarted.append(job.work)
+                    self._depth = self._most_begun + _LIGHT_JOBS * is_light
+                    self._unstarted.append(work)
                     self._drawn += 1
                     self._has_work.notify()
                     self._has_news.notify()

@@ -56,7 +56,7 @@ def shuffled_pass(
         chunks = cleanup.enter_context(closing(loader.read_pass()))
         tail, rows = [], 0
         for chunk in chunks:
-            batch, start, stop, _ = chunk
+            batch, start, stop, *_ = chunk
             # A bad line stops the run now, and not at some random point of the learning.
             first_bad = stop if bad_lines.skips else batch.find(Role.BAD, start, stop)
             taken = shuffler.add(batch, start, first_bad, config.holdout_after > 0)

@@ -42,7 +42,7 @@ class DescentTrainer(Trainer):
 
     def learn(self, chunk: Chunk, bad_lines: BadLinePolicy) -> int:
         """Count and keep the first rows of a chunk. A skipped line is reported later, in turn."""
-        batch, start, stop, _ = chunk
+        batch, start, stop, *_ = chunk
         examples = chunk.first_piece(self.model).examples
         stop = min(stop, examples.stop)
         reached = self._columns.count(examples, start, stop)

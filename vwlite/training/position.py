@@ -4,6 +4,7 @@ from operator import index
 from typing import Any, Self
 
 from vwlite.core.batch import Batch
+from vwlite.readers.fingerprint import fingerprint
 
 
 class Position:
@@ -43,7 +44,7 @@ class Position:
         return self
 
     def add_to_digest(self, batch: Batch, start: int, stop: int) -> None:
-        self.digest = batch.fingerprint(start, stop, self.digest)
+        self.digest = fingerprint(batch, start, stop, self.digest)
 
     @property
     def is_in_stream(self) -> bool:

@@ -11,6 +11,7 @@ from vwlite.loader.chunks import Chunks
 from vwlite.loader.data_loader import DataLoader
 from vwlite.loader.label_preprocessor import LabelPreprocessor
 from vwlite.options.config import PREDICTION_OUTPUTS
+from vwlite.readers.fingerprint import fingerprint
 from vwlite.training.checkpoint import needs_whole_stream
 from vwlite.training.position import Position
 from vwlite.training.trainer import Trainer
@@ -104,7 +105,7 @@ def _skip_rows(chunks: Chunks, rows: int) -> tuple[int, int, Chunks]:
     remainder = []
     while passed < rows and (chunk := next(chunks, None)):
         end = min(chunk.stop, chunk.start + rows - passed)
-        digest = chunk.batch.fingerprint(chunk.start, end, digest)
+        digest = fingerprint(chunk.batch, chunk.start, end, digest)
         passed += end - chunk.start
         remainder = [chunk.rows(end, chunk.stop)]
 

@@ -16,9 +16,9 @@ def steps(
     step: Step, chunk: Chunk, bad_lines: BadLinePolicy, on_save: OnSave | None = None
 ) -> Iterator[int]:
     """Work through a chunk, and yield the row reached after each step and each `save` line."""
-    batch, row, stop, _ = chunk
+    batch, row, stop, _, has_save_lines = chunk
     while row < stop:
-        next_save = batch.find(Role.SAVE_COMMAND, row, stop)
+        next_save = batch.find(Role.SAVE_COMMAND, row, stop) if has_save_lines else stop
         while row < next_save:
             row = step(chunk.rows(row, next_save), bad_lines)
             yield row

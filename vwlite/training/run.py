@@ -141,7 +141,7 @@ class Run:
         self._recoverable = (OutputError,)  # setting the best model aside is a pass's last step
 
     def _learn(self, chunk: Chunk, bad_lines: BadLinePolicy) -> None:
-        checkpoints, (batch, start, stop, _) = self._checkpoints, chunk
+        checkpoints, (batch, start, stop, *_) = self._checkpoints, chunk
         while start < stop:
             rows = chunk.rows(start, min(stop, start + checkpoints.rows_until_due))
             self._recoverable = ()

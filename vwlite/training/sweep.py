@@ -107,7 +107,7 @@ class Sweep:
 
     def learn(self, chunk: Chunk, bad_lines: BadLinePolicy) -> int:
         """Have every candidate learn from the first rows of a chunk, and return the next row."""
-        batch, start, stop, _ = chunk
+        batch, start, stop, *_ = chunk
         shared = {plan: chunk.first_piece(owner) for plan, owner in self._owners.items()}
         for plan, predictions in shared.items():  # before the threads, which share an index
             self._owners[plan].task.look_up(predictions)

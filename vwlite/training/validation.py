@@ -23,7 +23,7 @@ class Validation:
         self._loader = loader = DataLoader(config, open_reader(config), preprocessor, Callbacks())
         bad_lines = BadLinePolicy.warning(config.skip_bad_lines, loader.locate, callbacks)
         with closing(loader.read_pass()) as chunks:
-            for batch, row, stop, _ in chunks:
+            for batch, row, stop, *_ in chunks:
                 callbacks.check_for_stop()
                 while (row := batch.find(Role.BAD, row, stop)) < stop:
                     bad_lines.handle(batch, row)

@@ -1,0 +1,3 @@
+from vwlite.core.batch import Batch
+
+def fingerprint(batch: Batch, start: int, stop: int, digest: int) -> int: ...
