@@ -5,7 +5,6 @@ They are read once in a process. `root` stands for `/`, so that tests can lay ou
 """
 
 import math
-import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -54,7 +53,9 @@ def _steps(path: str) -> list[str]:
 
 
 def _unescaped(path: str) -> str:
-    return re.sub(r"\\([0-7]{3})", lambda octal: chr(int(octal[1], 8)), path)
+    """Undo the kernel's escapes, in which a backslash always comes before three octal digits."""
+    plain, *escaped = path.split("\\")
+    return plain + "".join(chr(int(each[:3], 8)) + each[3:] for each in escaped)
 
 
 @cache

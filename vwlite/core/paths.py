@@ -16,11 +16,13 @@ def descriptor_of(path: str) -> int | None:
         if path in _STANDARD_STREAMS:
             return _STANDARD_STREAMS[path]
         path = os.path.abspath(path)
-        if match := re.fullmatch(rf"/(?:dev|proc/self|proc/{os.getpid()})/fd/(\d{{1,9}})", path):
-            return int(match[1])
+        folder, name = os.path.split(path)
+        is_number = name.isdecimal() and len(name) <= 9
+        if is_number and folder in ("/dev/fd", "/proc/self/fd", f"/proc/{os.getpid()}/fd"):
+            return int(name)
         if not os.path.islink(path):
             break
-        path = os.path.join(os.path.dirname(path), os.readlink(path))
+        path = os.path.join(folder, os.readlink(path))
     return None
 
 
@@ -34,7 +36,7 @@ def check_is_local(path: str) -> None:
     folder = path.partition("/")[0]
     if os.path.lexists(folder):
         return
-    if re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", path):
+    if "://" in path and re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", path):
         raise UsageError(f"{path} is a URL; vwlite reads and writes only local files and pipes")
     if path.startswith("~/"):
         raise UsageError(f"{path} starts with ~, which only a shell expands; give the full path")

@@ -16,7 +16,7 @@ from vwlite.options.config import OPTIONS
 from vwlite.options.option import Kind
 from vwlite.options.resolve import resolve_config
 
-_VW_VERSION = re.compile(rb"[\x06-\x0c]\0\0\0\d+\.\d+\.\d+\0")  # its length, then its text
+_VW_VERSION = rb"[\x06-\x0c]\0\0\0\d+\.\d+\.\d+\0"  # its length, then its text
 
 
 @contextmanager
@@ -43,7 +43,7 @@ def read_snapshot(file: BinaryIO) -> Snapshot:
     file.seek(0)
     start = file.read(16)
     try:
-        if _VW_VERSION.match(start):
+        if not is_native(start) and re.match(_VW_VERSION, start):
             from vwlite.formats.vw.reader import read_vw  # loaded only by the runs that use it
 
             return read_vw(file)

@@ -1,10 +1,10 @@
 """VW's command line, split into options. Their values are checked by `resolve_config`.
 
-The splitting is getopt's, because click takes a sixth of a small job's time to import and set up.
+The syntax is GNU getopt's, without abbreviations, which a new option could break. It is split here
+because click and getopt are both slow to import.
 """
 
-from collections.abc import Sequence
-from getopt import GetoptError, gnu_getopt
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from vwlite.core.errors import UsageError
@@ -29,23 +29,23 @@ _FLAGS = {
 
 def parse_arguments(arguments: Sequence[str]) -> dict[str, Any]:
     """Return the options by their long names. `help` and `version` may be among them."""
-    short, long = "", []
-    for flag, (_, switched) in _FLAGS.items():
-        if flag[1] == "-":
-            long.append(f"{flag[2:]}=" if switched is None else flag[2:])
-        else:
-            short += f"{flag[1]}:" if switched is None else flag[1]
-    try:
-        pairs, bare = gnu_getopt(list(arguments), short, long)
-    except GetoptError as error:
-        raise _refusal(error) from None
-    typed = [argument.partition("=")[0] for argument in arguments]
     found: dict[str, Any] = {}
-    for flag, text in pairs:
-        if flag[1] == "-" and flag not in typed:  # an abbreviation, which a new option could break
-            raise unknown_option(next(w[2:] for w in typed if w[2:] and flag.startswith(w)))
-        name, switched = _FLAGS[flag]
-        found[name] = [*found.get(name, []), text] if switched is None else switched
+    bare: list[str] = []
+    words = iter(arguments)
+    for word in words:
+        if word == "--":
+            bare += words
+        elif word == "-" or not word.startswith("-"):
+            bare.append(word)
+        else:
+            for flag, attached in _flags_in(word):
+                name, switched = _FLAGS[flag]
+                if switched is not None:
+                    found[name] = switched
+                elif (text := next(words, None) if attached is None else attached) is None:
+                    raise UsageError(f"{flag} requires an argument")
+                else:
+                    found.setdefault(name, []).append(text)
     given = {name: _single(name, value) for name, value in found.items()}
     if bare and "data" in given:
         raise UsageError(
@@ -55,20 +55,28 @@ def parse_arguments(arguments: Sequence[str]) -> dict[str, Any]:
     return given | {"data": bare} if bare else given
 
 
+def _flags_in(word: str) -> Iterator[tuple[str, str | None]]:
+    """Yield the flags of a word such as `--l1=0.1` or `-tb24`, each with any value attached."""
+    if word.startswith("--"):
+        flag, equals, text = word.partition("=")
+        if flag not in _FLAGS:
+            raise unknown_option(flag[2:])
+        if equals and _FLAGS[flag][1] is not None:
+            raise UsageError(f"{flag} takes no argument")
+        yield flag, text if equals else None
+        return
+    for end, letter in enumerate(word[1:], 2):
+        if (flag := f"-{letter}") not in _FLAGS:
+            raise UsageError(f"there is no option {flag}; see --help")
+        if _FLAGS[flag][1] is None:
+            yield flag, word[end:] or None
+            return
+        yield flag, None
+
+
 def _single(name: str, value: Any) -> Any:
     if not isinstance(value, list) or OPTIONS[name].repeats:
         return value
     if len(set(value)) > 1:
         raise UsageError(f"--{name} is given twice, as {value[0]!r} and {value[-1]!r}")
     return value[0]
-
-
-def _refusal(error: GetoptError) -> UsageError:
-    is_long = error.msg.startswith("option --")
-    flag = f"--{error.opt}" if is_long else f"-{error.opt}"
-    if flag not in _FLAGS:
-        if is_long:
-            return unknown_option(error.opt)
-        return UsageError(f"there is no option {flag}; see --help")
-    takes_value = _FLAGS[flag][1] is None
-    return UsageError(f"{flag} {'requires an' if takes_value else 'takes no'} argument")

@@ -11,7 +11,7 @@ from vwlite.options.config import Config
 HEAD_ROLES = ("label", "weight", "tag")
 FEATURE_ROLES = ("numeric", "categorical", "text", "bucket")
 ROLES = (*HEAD_ROLES, "drop", *FEATURE_ROLES)  # each is also the option that gives it
-_DELIMITERS = re.compile(r"[\s:|\x00-\x1f\x7f-\x9f]+")
+_DELIMITERS = r"[\s:|\x00-\x1f\x7f-\x9f]+"
 
 
 class Column(NamedTuple):
@@ -82,7 +82,7 @@ def column_name(header: str) -> str:
 
 
 def _token(text: str) -> str:
-    return _DELIMITERS.sub("_", text.strip())
+    return re.sub(_DELIMITERS, "_", text.strip())
 
 
 def schema_of(config: Config) -> Schema:

@@ -3,10 +3,8 @@
 import fcntl
 import io
 import os
-import select
 import stat
 import sys
-import termios
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Protocol
@@ -97,5 +95,8 @@ def standard_input_has_data() -> bool:
         return False
     if not stat.S_ISFIFO(status.st_mode):
         return stat.S_ISREG(status.st_mode) and status.st_size > 0
+    import select  # most runs need not import these
+    import termios
+
     select.select([0], [], [])
     return any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))

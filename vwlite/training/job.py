@@ -48,8 +48,7 @@ def _run_job(given: Options, callbacks: Callbacks, replays: Replays) -> Outcome:
     if inspection:
         if run.loader.lacks_earlier_rows and inspection.counts_rows:
             callbacks.warn("names and counts cover only the stream after the checkpoint")
-        top_features, names = inspection.results(outcome.trainer.model)
-        outcome = outcome._replace(top_features=top_features, names=names)
+        outcome.top_features, outcome.names = inspection.results(outcome.trainer.model)
     with run.checkpointing_on_failure():
         write_results(outcome)
     run.discard_checkpoint()

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from vwlite.core.files import AtomicOutput
 from vwlite.formats.native import write_native
@@ -17,18 +17,19 @@ if TYPE_CHECKING:
 Ranking = tuple[list[str], list[list[str]]]  # of a sweep: column titles, and rows
 
 
-class Outcome(NamedTuple):
-    trainer: Trainer  # with the model to keep
-    summary: Summary
-    ranking: Ranking | None = None
-    top_features: Sequence["TopFeature"] = ()
-    names: "SlotNames | None" = None  # for --invert_hash
+class Outcome:
+    def __init__(self, trainer: Trainer, summary: Summary, ranking: Ranking | None = None) -> None:
+        self.trainer = trainer  # with the model to keep
+        self.summary = summary
+        self.ranking = ranking
+        self.top_features: Sequence[TopFeature] = ()
+        self.names: SlotNames | None = None  # for --invert_hash
 
 
 def write_results(outcome: Outcome) -> None:
     """Write the metrics and then the model, which changes only if all else succeeded."""
-    trainer, summary, ranking, top_features, names = outcome
-    config, run = trainer.config, (trainer.model, trainer.stats, summary)
+    trainer = outcome.trainer
+    config, run = trainer.config, (trainer.model, trainer.stats, outcome.summary)
     if config.metrics_file is not None:
         with AtomicOutput(config.metrics_file) as output:
             output.write(json.dumps(metrics_record(*run), indent=2).encode() + b"\n")
@@ -36,8 +37,8 @@ def write_results(outcome: Outcome) -> None:
         from vwlite.metrics.page import report_page  # needs the `report` extra
 
         with AtomicOutput(config.report) as output:
-            output.write(report_page(*run, ranking, top_features).encode())
-    _write_models(trainer, names)
+            output.write(report_page(*run, outcome.ranking, outcome.top_features).encode())
+    _write_models(trainer, outcome.names)
 
 
 def _write_models(trainer: Trainer, names: "SlotNames | None") -> None:

@@ -16,7 +16,6 @@ from vwlite.training.checkpoint import Checkpoints, needs_whole_stream
 from vwlite.training.input_warnings import check_first_pass
 from vwlite.training.outputs import check_run_outputs, save_on_command, save_pass
 from vwlite.training.passes import run_passes
-from vwlite.training.resume import resumed_pass
 from vwlite.training.rows import steps
 from vwlite.training.trainer import Trainable
 from vwlite.training.validation import Validation
@@ -102,6 +101,8 @@ class Run:
             )
 
     def _find_place(self) -> Chunks:
+        from vwlite.training.resume import resumed_pass  # most runs need not import it
+
         position, trainer = self._checkpoints.position, self._trainable.leader
         self._callbacks.notice(
             f"resuming pass {trainer.passes_done + 1} after {position.rows:,} examples"
