@@ -56,6 +56,9 @@ class Output:
             if to_disk and stat.S_ISREG(os.fstat(self._file.fileno()).st_mode):
                 os.fsync(self._file.fileno())
 
+    def start_sync(self) -> None:
+        """Have the disk begin on what has been written, if `commit` will wait for it."""
+
     def commit(self) -> None:
         with self._naming_errors():
             self._file.close()
@@ -84,6 +87,7 @@ class AtomicOutput(Output):
     def __init__(self, path: str, like: str | None = None) -> None:
         self._like = like
         self._temporary: str | None = None
+        self._syncing = 0  # bytes that the disk has been given
         super().__init__(path)
 
     def _open(self) -> BinaryIO:
@@ -93,6 +97,13 @@ class AtomicOutput(Output):
         _make_parent(self._target)
         self._temporary, file = create_beside(self._target, self._like)
         return file
+
+    def start_sync(self) -> None:
+        if self._temporary and hasattr(os, "posix_fadvise"):
+            # Linux starts to write these pages, and drops none of them while it is doing so.
+            with suppress(OSError):
+                os.posix_fadvise(self._file.fileno(), self._syncing, 0, os.POSIX_FADV_DONTNEED)
+            self._syncing = self.size
 
     def reopen(self) -> BinaryIO:
         """Return a handle on what was written, which outlives a replacement of the path."""

@@ -40,6 +40,8 @@ def write_native(snapshot: Snapshot, output: Output) -> None:
     for part in chain(map(Buffer, fixed_parts), snapshot.slots(), _finite_cells(snapshot)):
         checksum = crc32(memoryview(part), checksum)
         output.write(part)
+        if len(part) >= 4 * _CHUNK_SLOTS:
+            output.start_sync()
     output.write(struct.pack("<I", checksum))
 
 
