@@ -7,6 +7,9 @@ from vwlite.core.bytes cimport count_ones, trailing_zeros
 from vwlite.core.radix_sort cimport sorted_words
 from vwlite.core.table cimport DENSE, WeightTable, used_cells
 
+from vwlite.core.limits import usable_cores
+from vwlite.core.pipeline import map_ahead
+
 
 cdef enum:
     CHUNK = 1 << 16  # slots handed over at a time, so that saving needs little memory
@@ -15,11 +18,13 @@ cdef enum:
 cdef class UsedSlots:
     """Iterating yields the slots in ascending order, in Buffers of uint32."""
 
+    cdef WeightTable table
     cdef size_t count
     cdef Buffer listed  # of a sparse table
     cdef Buffer bitmap  # of a dense one, where a list could be a quarter of the table's size
 
     def __init__(self, WeightTable table):
+        self.table = table
         if table.layout == DENSE:
             self.bitmap = Buffer()
             with nogil:
@@ -37,6 +42,10 @@ cdef class UsedSlots:
 
     def __len__(self):
         return self.count
+
+    def cells(self):
+        """Return the cells of each Buffer of slots. Each is a cache miss, so two cores read them."""
+        return map_ahead(self.table.read, self, min(usable_cores(), 1 + (self.count > CHUNK)))
 
     def __iter__(self):
         cdef size_t word = 0

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from vwlite.core.batch import Batch, Role
 from vwlite.core.errors import DataError
 from vwlite.core.limits import usable_cores
+from vwlite.core.pipeline import Pipeline
 from vwlite.core.predictions import Predictions
-from vwlite.loader.pipeline import Pipeline
 from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.readers.blocks import Block, BrokenInput

@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -138,3 +138,13 @@ class Pipeline(Generic[Draft, Result]):
         with self._lock:
             self._outcomes[self._drawn] = failure
             self._has_news.notify()
+
+
+def map_ahead(
+    function: Callable[[Value], Result], items: Iterable[Value], threads: int
+) -> Iterator[Result]:
+    """Do as `map` does, with the next few results made in advance on other threads."""
+    if threads == 1:
+        return map(function, items)
+    jobs = ((partial(function, item), False) for item in items)
+    return Pipeline(jobs, lambda result: result, threads, lambda: None).results()
