@@ -62,21 +62,21 @@ cdef class LabelPreprocessor:
         if start == 0:
             self.missing_values += batch.missing_values
             self.labels_as_tags += batch.labels_as_tags
-        with nogil:
-            while index < batch.size() and self.position < self.limit:
-                row = batch.row(index)
-                index += 1
-                if row.role == LABELLED or row.role == HELD_OUT:
-                    row.role = LABELLED
-                    self.check(row)
-                self.position += row.role != BAD
-                self.labelled += row.role == LABELLED
-                if row.role == LABELLED and self.is_held_out():
-                    row.role = HELD_OUT
-                elif row.role == LABELLED and self.training:
-                    self.with_base += row.base != 0
-                    if self.class_weights.size:
-                        self.weigh(row)
+        # This keeps the GIL, since to hand it over would take longer.
+        while index < batch.size() and self.position < self.limit:
+            row = batch.row(index)
+            index += 1
+            if row.role == LABELLED or row.role == HELD_OUT:
+                row.role = LABELLED
+                self.check(row)
+            self.position += row.role != BAD
+            self.labelled += row.role == LABELLED
+            if row.role == LABELLED and self.is_held_out():
+                row.role = HELD_OUT
+            elif row.role == LABELLED and self.training:
+                self.with_base += row.base != 0
+                if self.class_weights.size:
+                    self.weigh(row)
         return index
 
     cdef inline bint is_held_out(self) noexcept nogil:

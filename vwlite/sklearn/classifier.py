@@ -136,10 +136,10 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return options | {"oaa": count, "label_words": words}
 
     def _labels(self, targets: Array) -> Array:
-        places = np.searchsorted(self.classes_, targets) % len(self.classes_)
+        places = np.searchsorted(self.classes_[:-1], targets)
         if len(unknown := targets[self.classes_[places] != targets]):
             raise DataError(f"y holds {unknown.tolist()[0]!r}, which is not among the classes")
-        return self._class_labels[places].astype(np.float32)
+        return self._class_labels.astype(np.float32)[places]
 
 
 def _saved_classes(config: Config, count: int) -> Array | None:

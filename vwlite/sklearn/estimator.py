@@ -175,7 +175,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if np.ma.is_masked(y) or np.ma.is_masked(sample_weight):
             raise DataError("y or sample_weight has masked entries; leave those rows out")
         data, targets = self._checked_data(X), self._checked_targets(y)
-        weights = np.ones(len(targets)) if sample_weight is None else sample_weight
+        weights = np.ones(len(targets), np.float32) if sample_weight is None else sample_weight
         weights = np.full(len(targets), weights) if np.isscalar(weights) else weights
         weights = validation.check_array(
             weights, ensure_2d=False, dtype=np.float32, order="C", input_name="sample_weight"

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vwlite.core.backlog import Backlog
 from vwlite.formats.model_files import model_from_bytes, snapshot_to_bytes
 from vwlite.formats.prediction_values import PredictionValues
 from vwlite.loader.bad_lines import BadLinePolicy
@@ -35,6 +36,7 @@ class ArraySession(Session):
     def __init__(self, model: Model) -> None:
         bad_lines = BadLinePolicy(False, lambda bad: f"row {bad.line - 1}: {bad.problem}")
         super().__init__(build_trainer(model, ParameterCallbacks()), bad_lines)
+        self.trainer.defer_metrics(Backlog(is_helped=True))  # by the threads that load
         self._checks: list[Check] = [on_order, on_loss, on_crowding]  # those yet to give a warning
         self._next_check: float = FIRST_CHECK
         self.is_learning_on = False  # so a copy of its weights would soon be out of date

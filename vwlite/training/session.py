@@ -43,7 +43,8 @@ class Session:
     def load(self, loaders: Iterable[Callable[[], Batch]]) -> Chunks:
         """Yield a chunk for each loader's batch. Lines count from the first batch."""
         blocks = [Block(load, 0, is_unread=True) for load in loaders]
-        return load_in_order(blocks, self.trainer.models, thread_count(self.config))
+        models, backlog = self.trainer.models, self.trainer.stats.backlog
+        return load_in_order(blocks, models, thread_count(self.config), also=backlog.help)
 
     def process(self, chunk: Chunk, learn: bool) -> None:
         """Learn or predict every row, for the trainer's observers to see."""
