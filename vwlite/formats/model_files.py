@@ -7,14 +7,15 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, BinaryIO
 
 from vwlite.core.errors import ModelError, UsageError
-from vwlite.core.files import AtomicOutput, ScratchOutput
+from vwlite.core.files import AtomicOutput, Output, ScratchOutput
 from vwlite.core.paths import check_is_local
-from vwlite.formats.native import is_native, read_native, write_native
 from vwlite.model.model import Model
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.config import OPTIONS
 from vwlite.options.option import Kind
 from vwlite.options.resolve import resolve_config
+
+# The code for each format is imported where it is needed, since many runs need neither.
 
 _VW_VERSION = rb"[\x06-\x0c]\0\0\0\d+\.\d+\.\d+\0"  # its length, then its text
 
@@ -40,11 +41,13 @@ def open_snapshot(path: str) -> Iterator[Snapshot]:
 
 
 def read_snapshot(file: BinaryIO) -> Snapshot:
+    from vwlite.formats.native import is_native, read_native
+
     file.seek(0)
     start = file.read(16)
     try:
         if not is_native(start) and re.match(_VW_VERSION, start):
-            from vwlite.formats.vw.reader import read_vw  # loaded only by the runs that use it
+            from vwlite.formats.vw.reader import read_vw
 
             return read_vw(file)
         if start.startswith(b"Version "):
@@ -68,10 +71,16 @@ def _spooled(stream: BinaryIO) -> BinaryIO:
         return copy.reopen()
 
 
+def write_snapshot(snapshot: Snapshot, output: Output) -> None:
+    from vwlite.formats.native import write_native
+
+    write_native(snapshot, output)
+
+
 def save_snapshot(snapshot: Snapshot, path: str, like: str | None = None) -> None:
     """Write a model, with the owner and permissions of the file `like` if that exists."""
     with AtomicOutput(path, like) as output:
-        write_native(snapshot, output)
+        write_snapshot(snapshot, output)
 
 
 class ScratchModel:
@@ -79,7 +88,7 @@ class ScratchModel:
 
     def __init__(self, snapshot: Snapshot) -> None:
         with ScratchOutput() as output:
-            write_native(snapshot, output)
+            write_snapshot(snapshot, output)
             self.file = output.reopen()
 
     def __del__(self) -> None:
@@ -87,6 +96,8 @@ class ScratchModel:
             self.file.close()
 
     def snapshot(self) -> Snapshot:
+        from vwlite.formats.native import read_native
+
         return read_native(self.file)
 
 

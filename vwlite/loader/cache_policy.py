@@ -1,17 +1,18 @@
 """Whether a run reads a cache, builds one, or leaves the file at that path alone."""
 
-import json
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError
 from vwlite.options.config import Config
-from vwlite.readers.blocks import Reader
-from vwlite.readers.cache import CacheReader, DamagedCache, is_cache
+from vwlite.readers.blocks import DamagedCache, Reader
 from vwlite.readers.datasets import partition_values
 from vwlite.readers.formats import format_of, paths_of
 from vwlite.readers.streams import is_rereadable, standard_input_has_data
+
+if TYPE_CHECKING:
+    from vwlite.readers.cache import CacheReader
 
 
 def cache_path(config: Config) -> str | None:
@@ -48,6 +49,8 @@ class CachePolicy:
         return None if self.sources is None else sum(size for _, size, *_ in self.sources)
 
     def _examine(self, path: str, callbacks: Callbacks) -> None:
+        from vwlite.readers.cache import CacheReader, is_cache  # most runs need not import it
+
         try:
             if not os.path.isfile(path) or not is_cache(path):
                 self.target = None
@@ -73,6 +76,8 @@ class CachePolicy:
         callbacks.warn(f"{error}; rebuilding it")
 
     def _staleness(self, found: dict[str, object]) -> str | None:
+        import json  # likewise
+
         wanted = json.loads(json.dumps(self.header))
         if found.get("settings") != wanted["settings"]:
             return "it was made with other options"

@@ -17,8 +17,7 @@ from vwlite.loader.chunks import Chunk, Chunks, load_in_order, thread_count
 from vwlite.loader.label_preprocessor import LabelPreprocessor
 from vwlite.model.model import Model
 from vwlite.options.config import Config
-from vwlite.readers.blocks import Block, Reader
-from vwlite.readers.cache import CacheReader, CacheWriter, DamagedCache
+from vwlite.readers.blocks import Block, DamagedCache, Reader
 from vwlite.readers.fingerprint import fingerprint
 from vwlite.readers.formats import paths_of
 
@@ -99,10 +98,12 @@ class DataLoader:
         if not self._policy.target and self.config.passes == 1:
             yield from self._preprocessed(blocks, models, delivered)
             return
+        from vwlite.readers.cache import CacheReader, CacheWriter  # most runs need not import it
+
         # It stays open after a failure, until `close`, since a checkpoint may keep it.
         self._building = output = self._open_cache()
         writer = CacheWriter(output, self._policy.header)
-        yield from self._preprocessed(blocks, models, delivered, writer)
+        yield from self._preprocessed(blocks, models, delivered, writer.add)
         writer.finish()
         with output.reopen() as file:  # not by path, which another run may soon replace
             output.commit(to_disk=not self.is_rereadable)  # a cache cut by a crash is rebuilt
@@ -120,7 +121,7 @@ class DataLoader:
         blocks: Iterable[Block],
         models: Sequence[Model],
         skip: int = 0,
-        writer: CacheWriter | None = None,
+        keep: Callable[[Batch], None] | None = None,
     ) -> Chunks:
         is_first_pass = self._passes_begun == 1
         last: Chunk | None = None  # the one that reaches the limit of --examples
@@ -132,8 +133,8 @@ class DataLoader:
             batch = chunk.batch
             if is_first_pass and not self.is_rereadable:
                 self.opening += _fingerprints(batch, OPENING_ROWS - len(self.opening))
-            if writer and len(batch):
-                writer.add(batch)  # before it is preprocessed for this run
+            if keep and len(batch):
+                keep(batch)  # before it is preprocessed for this run
             start = min(skip, len(batch))
             skip -= start
             chunk = chunk.rows(start, self.preprocessor.process(batch, start))
@@ -192,6 +193,8 @@ class DataLoader:
             self._policy.target = None  # it would hold only the rest
             self.opening, self.lacks_earlier_rows = list(opening), True
             return
+        from vwlite.readers.cache import CacheReader  # most runs need not import it
+
         with open(self._partial_cache, "rb") as file:
             kept = _first_rows(CacheReader(file, self._partial_cache).blocks(), rows)
         self._blocks = chain(kept, self._blocks or self.reader.blocks())

@@ -22,6 +22,10 @@ class BrokenInput(DataError):
         self.source = source
 
 
+class DamagedCache(DataError):
+    pass
+
+
 class Reader(ABC):
     names: list[str]  # of the sources, for messages
     settings: dict[str, object]  # all that shape the batches; a cache must agree with them

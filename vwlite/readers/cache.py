@@ -20,7 +20,7 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError
 from vwlite.core.files import Output
 from vwlite.core.limits import MAX_HEADER_BYTES
-from vwlite.readers.blocks import Block
+from vwlite.readers.blocks import Block, DamagedCache
 from vwlite.readers.codec import decode, encode
 from vwlite.readers.text.line_blocks import SharedFile
 
@@ -28,10 +28,6 @@ MAGIC = b"vwlite cache\n"
 VERSION = 1
 _RECORD = struct.Struct("<QI")
 _MAX_RECORD_BYTES = 1 << 31
-
-
-class DamagedCache(DataError):
-    pass
 
 
 def is_cache(path: str) -> bool:

@@ -1,12 +1,11 @@
 """The outcome of a job, and the files that are written from it."""
 
-import json
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from vwlite.core.files import AtomicOutput
-from vwlite.formats.native import write_native
+from vwlite.formats.model_files import write_snapshot
 from vwlite.metrics.summary import Summary, metrics_record
 from vwlite.training.trainer import Trainer
 
@@ -31,6 +30,8 @@ def write_results(outcome: Outcome) -> None:
     trainer = outcome.trainer
     config, run = trainer.config, (trainer.model, trainer.stats, outcome.summary)
     if config.metrics_file is not None:
+        import json  # most runs need not import it
+
         with AtomicOutput(config.metrics_file) as output:
             output.write(json.dumps(metrics_record(*run), indent=2).encode() + b"\n")
     if config.report is not None:
@@ -51,7 +52,7 @@ def _write_models(trainer: Trainer, names: "SlotNames | None") -> None:
         for name, path in paths.items():
             output = files.enter_context(AtomicOutput(path))
             if name == "final_regressor":
-                write_native(snapshot, output)
+                write_snapshot(snapshot, output)
             elif name == "export_vw":
                 from vwlite.formats.vw.writer import write_vw  # most runs need not import it
 
