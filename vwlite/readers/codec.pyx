@@ -8,9 +8,9 @@ and group unless the row before had the same ones there, its hashes, its values 
 
 from libc.math cimport INFINITY, isfinite
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
-from vwlite.core.batch cimport BAD, OVERFLOW, Span
+from vwlite.core.batch cimport BAD, CONSTANT_HASH, NO_FAULT, OVERFLOW, Span
 from vwlite.core.bytes cimport inlined_bint, load_u32, trailing_zeros
 from vwlite.core.lanes cimport (
     LANES, as_words, equal, lane_bits, load_words, splat, store, store_words
@@ -21,6 +21,7 @@ cdef extern from *:
     # A call that was given the Source would keep it out of the registers.
     ctypedef const uint8_t* inlined_bytes "ALWAYS_INLINE const uint8_t*"
     ctypedef uint64_t inlined_uint64 "ALWAYS_INLINE uint64_t"
+    ctypedef float inlined_float "ALWAYS_INLINE float"
 
 
 cdef enum:  # a row's flags, above the three bits of its role
@@ -53,12 +54,29 @@ def decode(Buffer encoded not None, uint64_t sources=2**32):
     """Return the batch that `encode` made the bytes from, or raise ValueError."""
     cdef Batch batch = Batch()
     cdef Source source = Source(encoded.data, encoded.data + encoded.size)
+    cdef uint32_t* hashes
+    cdef float* values
+    cdef uint8_t flags
+    cdef Row row  # the latest, from which the next is made
+    cdef size_t features = 0
+    memset(&row, 0, sizeof(row))
     with nogil:
+        # A hash is as large as in the source, and a constant comes with three bytes at the least.
+        hashes = <uint32_t*>batch.hashes.room(encoded.size + encoded.size // 3 + 4)
+        values = <float*>batch.values.room(encoded.size + encoded.size // 3 + 4)
         batch.rows.room(min(encoded.size // 2, <size_t>1 << 20))  # a guess, to spare copies
         batch.missing_values = take_varint(&source)
         batch.labels_as_tags = take_varint(&source)
         while source.at < source.end:
-            decode_row(&source, batch, sources)
+            flags = take_head(&source, batch, &row, sources)
+            row.first_feature = features
+            take_spans(&source, batch, &row, hashes + features, values + features, flags & NAMED)
+            features += row.feature_count
+            if batch.has_constant_after(&row):
+                hashes[features], values[features] = CONSTANT_HASH, 1
+                features += 1
+            (<Row*>batch.rows.extend(sizeof(Row)))[0] = row
+        batch.hashes.size = batch.values.size = features * sizeof(float)
     if batch.name_ends.size not in (0, batch.hashes.size):
         raise ValueError("only some of its features have names")
     batch.byte_count = encoded.size
@@ -74,7 +92,8 @@ cdef inline uint8_t* put_varint(uint8_t* at, uint64_t number) noexcept nogil:
 
 
 cdef inline uint8_t* put(uint8_t* at, const void* source, size_t size) noexcept nogil:
-    memcpy(at, source, size)
+    if size:  # or the source may be NULL
+        memcpy(at, source, size)
     return at + size
 
 
@@ -198,6 +217,12 @@ cdef inline inlined_uint64 take_varint(Source* source) except? 0xfffffffffffffff
     return number
 
 
+cdef inline inlined_float take_float(Source* source) except? -2 nogil:
+    cdef float number
+    memcpy(&number, take(source, sizeof(float)), sizeof(float))
+    return number
+
+
 cdef inline bint is_valid(const Row* row, uint64_t sources) noexcept nogil:
     return (
         row.role <= BAD and row.fault <= OVERFLOW and (row.role == BAD) == (row.fault != 0)
@@ -209,47 +234,45 @@ cdef inline bint is_valid(const Row* row, uint64_t sources) noexcept nogil:
     )
 
 
-cdef inline inlined_bint decode_row(Source* source, Batch batch, uint64_t sources) except -1 nogil:
+cdef inline inlined_bint take_head(
+    Source* source, Batch batch, Row* row, uint64_t sources
+) except -1 nogil:
+    """Turn a row into the next one, apart from its spans and features, and return the flags."""
     cdef uint8_t flags = take(source, 1)[0]
-    cdef Row* row = batch.open_row(0)
-    cdef const Row* previous = row - 1 if batch.size() > 1 else NULL
     cdef uint64_t step = 0
-    row.role = flags & 7
+    row.role, row.column, row.fault = flags & 7, 0, NO_FAULT
     if flags & PLACED:
         row.source = take_varint(source)
         row.line = take_varint(source)
         row.column = take_varint(source)
         row.fault = take_varint(source)
-    elif previous:
+    elif batch.rows.size:
         step = take_varint(source)
-        row.source, row.line = previous.source, previous.line + (step >> 1)
-    row.label = 1 - 2 * <int>(step & 1)
-    if not flags & UNIT_LABEL:
-        memcpy(&row.label, take(source, sizeof(float)), sizeof(float))
+        row.line += step >> 1
+    row.label = 1 - 2 * <int>(step & 1) if flags & UNIT_LABEL else take_float(source)
+    row.weight, row.base = 1, 0
     if flags & WEIGHED:
-        memcpy(&row.weight, take(source, sizeof(float)), sizeof(float))
-        memcpy(&row.base, take(source, sizeof(float)), sizeof(float))
+        row.weight = take_float(source)
+        row.base = take_float(source)
+    row.tag_start, row.tag_size = batch.tags.size, 0
     if flags & TAGGED:
         size = take_varint(source)
         batch.tags.append(take(source, size), size)
+        row.tag_size = size
     if not is_valid(row, sources):
         malformed()
-    decode_spans(source, batch, previous, flags & NAMED)
-    batch.close_row(row)
+    return flags
 
 
-cdef inline inlined_bint decode_spans(
-    Source* source, Batch batch, const Row* previous, bint named
+cdef inline inlined_bint take_spans(
+    Source* source, Batch batch, Row* row, uint32_t* hashes, float* values, bint named
 ) except -1 nogil:
-    """Append a row's spans and features. No hash takes more room than it does in the source."""
+    """Give a row its spans in place of the last row's, and write out their features."""
     cdef uint64_t head, count, span_count = take_varint(source)
-    cdef size_t left = source.end - source.at, filled = 0
-    if span_count > left:
+    cdef size_t above = row.span_count, filled = 0  # those end where these begin
+    if span_count > <uint64_t>(source.end - source.at):
         malformed()
     cdef Span* spans = <Span*>batch.spans.extend(span_count * sizeof(Span))
-    cdef size_t above = previous.span_count if previous else 0  # they end where these begin
-    cdef uint32_t* hashes = <uint32_t*>batch.hashes.room(left)
-    cdef float* values = <float*>batch.values.room(left)
     for at in range(span_count):
         head = take_varint(source)
         count = head >> 2
@@ -271,7 +294,8 @@ cdef inline inlined_bint decode_spans(
             size = take_varint(source)
             batch.names.append(take(source, size), size)
             batch.end_name()
-    batch.hashes.size = batch.values.size = batch.hashes.size + 4 * filled
+    row.first_span += above
+    row.span_count, row.feature_count = span_count, filled
 
 
 cdef inline void fill_ones(float* values, size_t count) noexcept nogil:
