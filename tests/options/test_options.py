@@ -7,6 +7,7 @@ import pytest
 
 from tests.models import same_files
 from tests.support import random_lines, vwlite, vwlite_process, write
+from vwlite.options.arguments import parse_arguments
 from vwlite.options.config import OPTIONS
 from vwlite.options.vw_flags import LEFT_OUT
 
@@ -27,6 +28,14 @@ def test_vws_spellings():
     assert same_files("short", "idle")
 
 
+def test_short_flags_may_share_a_word_and_two_dashes_end_the_flags():
+    given = parse_arguments(["-tcb", "9", "-", "--id=", "--l1", "-1", "-qab", "--", "-k"])
+    assert given == {
+        **{"testonly": True, "cache": True, "bit_precision": "9", "id": "", "l1": "-1"},
+        **{"quadratic": ["ab"], "data": ["-", "-k"]},
+    }
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
@@ -38,6 +47,8 @@ def test_vws_spellings():
         ("-b", "requires an argument"),
         ("--passe 2", "did you mean --passes?"),
         ("--hold 2", "no option --hold;"),
+        ("-tz", "there is no option -z"),
+        ("--ftrl_al", "no option --ftrl_al;"),
         ("--quiet=yes", "takes no argument"),
         ("-b 33", "at most 32"),
         ("-b 1.5", "a whole number"),
