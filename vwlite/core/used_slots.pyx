@@ -44,7 +44,7 @@ cdef class UsedSlots:
         return self.count
 
     def cells(self):
-        """Return the cells of each Buffer of slots. Each is a cache miss, so two cores read them."""
+        """Return the cells of each Buffer of slots. Two cores share their cache misses."""
         return map_ahead(self.table.read, self, min(usable_cores(), 1 + (self.count > CHUNK)))
 
     def __iter__(self):

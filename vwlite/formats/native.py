@@ -28,6 +28,7 @@ VERSION = 1
 MAX_HEADER_BYTES = 95 << 20  # the safetensors library reads up to 100 MB
 _CHUNK_SLOTS = 1 << 16
 _CHECK_BYTES = 1 << 18
+_SYNC_BYTES = 1 << 18  # worth a request of their own to the disk
 _ITEM_BYTES = {"F64": 8, "F32": 4, "U32": 4}
 _NOT_FINITE = "the model holds a number that is not finite, so it was not saved"
 
@@ -40,7 +41,7 @@ def write_native(snapshot: Snapshot, output: Output) -> None:
     for part in chain(map(Buffer, fixed_parts), snapshot.slots(), _finite_cells(snapshot)):
         checksum = crc32(memoryview(part), checksum)
         output.write(part)
-        if len(part) >= 4 * _CHUNK_SLOTS:
+        if len(part) >= _SYNC_BYTES:
             output.start_sync()
     output.write(struct.pack("<I", checksum))
 

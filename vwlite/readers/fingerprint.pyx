@@ -27,7 +27,7 @@ cdef extern from * nogil:
 
 
 cdef enum:
-    FEATURES_AHEAD = 512  # the rows have been learned since they were read, so are far from the core
+    FEATURES_AHEAD = 512  # other batches have pushed these rows out of the core's cache
 
 
 def fingerprint(Batch batch not None, size_t start, size_t stop, uint64_t digest):
