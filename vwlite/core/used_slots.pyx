@@ -1,50 +1,37 @@
 """Listing the slots of a table that are not blank."""
 
 from libc.stdint cimport uint32_t, uint64_t
-from libc.string cimport memset
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones, trailing_zeros
+from vwlite.core.radix_sort cimport sorted_words
 from vwlite.core.table cimport DENSE, WeightTable, used_cells
+
+from vwlite.core.limits import usable_cores
+from vwlite.core.pipeline import map_ahead
 
 
 cdef enum:
     CHUNK = 1 << 16  # slots handed over at a time, so that saving needs little memory
 
 
-cdef void sort_slots(uint32_t* slots, uint32_t* spare, size_t count) noexcept nogil:
-    """Sort by each byte in turn, from the lowest. The four rounds end where they began."""
-    cdef size_t[257] starts
-    for shift in range(0, 32, 8):
-        memset(starts, 0, sizeof(starts))
-        for at in range(count):
-            starts[(slots[at] >> shift & 255) + 1] += 1
-        for byte in range(256):
-            starts[byte + 1] += starts[byte]
-        for at in range(count):
-            byte = slots[at] >> shift & 255
-            spare[starts[byte]] = slots[at]
-            starts[byte] += 1
-        slots, spare = spare, slots
-
-
 cdef class UsedSlots:
     """Iterating yields the slots in ascending order, in Buffers of uint32."""
 
+    cdef WeightTable table
     cdef size_t count
     cdef Buffer listed  # of a sparse table
     cdef Buffer bitmap  # of a dense one, where a list could be a quarter of the table's size
 
     def __init__(self, WeightTable table):
+        self.table = table
         if table.layout == DENSE:
             self.bitmap = Buffer()
             with nogil:
                 self.mark(table)
         else:
-            self.listed = table.list_used()
+            self.listed = sorted_words(table.list_used(), table.bits)
             self.count = self.listed.size // sizeof(uint32_t)
-            spare = <uint32_t*>self.listed.room(self.listed.size)
-            sort_slots(<uint32_t*>self.listed.data, spare, self.count)
 
     cdef int mark(self, WeightTable table) except -1 nogil:
         cdef size_t words = (table.cell_count + 63) // 64
@@ -55,6 +42,10 @@ cdef class UsedSlots:
 
     def __len__(self):
         return self.count
+
+    def cells(self):
+        """Return the cells of each Buffer of slots. Two cores share their cache misses."""
+        return map_ahead(self.table.read, self, min(usable_cores(), 1 + (self.count > CHUNK)))
 
     def __iter__(self):
         cdef size_t word = 0
