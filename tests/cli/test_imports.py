@@ -9,11 +9,10 @@ UNUSED = {
     *("ast", "copy", "dataclasses", "getopt", "gettext", "inspect", "pathlib", "select", "shutil"),
     *("tempfile", "vwlite.loader.shuffle", "vwlite.training.resume", "vwlite.training.sweep"),
 }
+FOR_FILES = {"isal", "json", "vwlite.formats.native", "vwlite.readers.cache"}
 
 
-@pytest.mark.parametrize(
-    ("flags", "also_unused"), [("", {"vwlite.formats.native"}), ("-f m -p p -c", set())]
-)
+@pytest.mark.parametrize(("flags", "also_unused"), [("", FOR_FILES), ("-f m -p p -c", set())])
 def test_a_plain_run_leaves_out_heavy_modules(flags, also_unused):
     arguments = f"--ftrl -q ab -d {write('d', '1 |a x |b y')} {flags}"
     lines = vwlite_process(arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()

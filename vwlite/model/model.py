@@ -92,7 +92,7 @@ class Model:
             fields=self.rule.fields,
             slot_count=len(used),
             slots=lambda: used,
-            cells=lambda: map(table.read, used),
+            cells=used.cells,
             blank=table.blank_cell,
             label_range=(self.task.least_label, self.task.greatest_label),
             last_class=self.task.last_class,

@@ -8,12 +8,11 @@ from vwlite.options.config import Config, Options
 from vwlite.options.resolve import resolve_config
 from vwlite.readers import formats
 from vwlite.readers.blocks import Reader
-from vwlite.readers.cache import read_settings
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import check_readable, standard_input_has_data
 from vwlite.readers.text.line_blocks import LineReader
 
-# The code for tables is imported where it is needed, so that text does not wait for it.
+# The code for tables and caches is imported where it is needed, so that text does not wait for it.
 
 
 def with_schema(
@@ -58,6 +57,8 @@ def _cached_schema(config: Config) -> dict[str, Any]:
     """Return the options that a table's cache recorded, if it is a new model's only input."""
     if not config.cache_file or config.data or config.columns or config.kill_cache:
         return {}
+    from vwlite.readers.cache import read_settings
+
     settings = read_settings(config.cache_file)
     if "columns" not in settings or (not config.no_stdin and standard_input_has_data()):
         return {}
