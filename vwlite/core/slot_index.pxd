@@ -6,7 +6,7 @@ from vwlite.core.pages cimport Pages
 
 
 cdef enum:
-    LONGEST_SEARCH = 128  # entries; chance all but never needs so many in a half-empty table
+    LONGEST_SEARCH = 256  # entries; chance all but never needs so many while a third are empty
     KEYS_AHEAD = 192  # how far to prefetch in a list of keys
 
 
@@ -40,6 +40,7 @@ cdef class SlotIndex:
     cdef size_t count, capacity
 
     cdef int reserve(self, size_t count) except -1 nogil
+    cdef SlotIndex with_values(self, const uint32_t* values)
     cdef uint32_t append(self, uint32_t key) except 0 nogil
 
     cdef inline uint32_t find(self, uint32_t key) noexcept nogil:

@@ -14,21 +14,25 @@ cdef uint32_t GOLDEN_RATIO = 0x9e3779b9u
 
 
 cdef enum:
-    FIRST_BITS = 7
-    QUADRUPLED_BITS = 21  # up to which memory costs less than rebuilding twice as often
+    FIRST_BITS = 8
+    QUADRUPLED_BITS = 20  # up to which memory costs less than rebuilding twice as often
 
 
 cdef class SlotIndex:
     def __cinit__(self):
         self.keys, self.table.multiplier = Buffer(), GOLDEN_RATIO
-        rebuild(self, FIRST_BITS, False)
+        rebuild(self, FIRST_BITS, False, NULL)
 
     cdef int reserve(self, size_t count) except -1 nogil:
         """Make room for so many keys in all."""
-        cdef int bits = 32 - self.table.shift
-        while <size_t>1 << bits < 2 * count:
-            bits += 1 + (bits < QUADRUPLED_BITS)
-        return rebuild(self, bits, False) if count > self.capacity else 0
+        return rebuild(self, bits_for(count), False, NULL) if count > self.capacity else 0
+
+    cdef SlotIndex with_values(self, const uint32_t* values):
+        """Return a copy for searching, which gives key number n the value at n in its place."""
+        cdef SlotIndex copy = SlotIndex()
+        copy.keys, copy.count = self.keys, self.count
+        rebuild(copy, bits_for(2 * self.count), False, values)
+        return copy
 
     cdef uint32_t append(self, uint32_t key) except 0 nogil:
         """Number a new key."""
@@ -36,31 +40,43 @@ cdef class SlotIndex:
             self.reserve(self.count + 1)
         cdef uint32_t* listed = <uint32_t*>self.keys.room(sizeof(key))
         while not insert(&self.table, key, self.count + 1):
-            rebuild(self, 32 - self.table.shift, True)
+            rebuild(self, 32 - self.table.shift, True, NULL)
         listed[0], self.keys.size, self.count = key, self.keys.size + sizeof(key), self.count + 1
         return self.count
 
 
-cdef int rebuild(SlotIndex index, int bits, bint rehashes) except -1 with gil:
+cdef inline size_t capacity_of(int bits) noexcept nogil:
+    return (<size_t>2 << bits) // 3
+
+
+cdef int bits_for(size_t count) noexcept nogil:
+    cdef int bits = FIRST_BITS
+    while capacity_of(bits) < count:
+        bits += 1 + (bits < QUADRUPLED_BITS)
+    return bits
+
+
+cdef int rebuild(SlotIndex index, int bits, bint rehashes, const uint32_t* values) except -1 with gil:
     if bits > 32:
         raise MemoryError
     while True:
         multiplier = int.from_bytes(os.urandom(4)) | 1 if rehashes else index.table.multiplier
         index.memory = Pages(sizeof(uint64_t) << bits)
         index.table = HashTable(<uint64_t*>index.memory.data, multiplier, 32 - bits)
-        index.capacity = <size_t>1 << bits - 1
+        index.capacity = capacity_of(bits)
         with nogil:
-            rehashes = not insert_all(index)
+            rehashes = not insert_all(index, values)
         if not rehashes:
             return 0
 
 
-cdef bint insert_all(SlotIndex index) noexcept nogil:
+cdef bint insert_all(SlotIndex index, const uint32_t* values) noexcept nogil:
     """Early keys are likely to be the common ones, and in this order they get their homes."""
     cdef const uint32_t* keys = <uint32_t*>index.keys.data
     for at in range(index.count):
         index.prefetch_key(keys[min(at + KEYS_AHEAD, index.count - 1)])
-        if not insert(&index.table, keys[at], at + 1):
+        number = values[at + 1] if values else at + 1
+        if number and not insert(&index.table, keys[at], number):
             return False
     return True
 

@@ -11,11 +11,6 @@ cdef enum:
     WIDEST_CELL = 8
 
 
-cdef enum Layout:
-    DENSE  # a cell for every slot
-    PACKED  # rows of cells end to end, behind an index; row 0 stands in for every absent row
-
-
 cdef class WeightTable:
     cdef readonly int bits
     cdef readonly int output_bits  # a feature has a row of 2**output_bits adjacent slots
@@ -28,7 +23,8 @@ cdef class WeightTable:
     cdef size_t cell_count
     cdef float blank[WIDEST_CELL]  # the state of a slot that nothing has touched
 
-    cdef Layout layout
+    # A *dense* table has a cell for every slot, and no index. A *packed* one has rows of cells end
+    # to end behind its index, and row 0 stands in for every absent row.
     cdef Pages full
     cdef SlotIndex index
     cdef Buffer packed

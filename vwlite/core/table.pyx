@@ -38,14 +38,14 @@ cdef class WeightTable:
     def share_index(self, WeightTable other not None):
         """Pack both tables behind one index, if they are sparse, so that one look-up serves both.
         They then stay sparse, and only one at a time may meet a new slot."""
-        if self.layout == DENSE or other.layout == DENSE:
+        if self.dense or other.dense:
             return
         convert(self, other.index)
         self.stays_sparse = other.stays_sparse = True
 
     @property
     def dense(self):
-        return self.layout == DENSE
+        return self.index is None
 
     @property
     def dense_bytes(self):
@@ -57,7 +57,7 @@ cdef class WeightTable:
 
     def reserve(self, size_t more_slots=0):
         """Make room for so many more slots, and turn dense if that is due. Cells may move."""
-        if self.layout == DENSE:
+        if self.index is None:
             return
         cdef size_t cell_bytes = self.stride * sizeof(float), used = self.cell_count
         # A look-up that serves eight cells or more costs little.
@@ -66,7 +66,9 @@ cdef class WeightTable:
         if not self.stays_sparse and (self.dense_bytes <= SMALL_TABLE or used + more_slots >= most):
             convert(self, None)
             return
-        self.index.reserve(self.index.count + (more_slots >> self.output_bits))
+        # Saved slots do not come commonest first, so they need more room to be found at home.
+        # Bare weights are mostly searched through a copy of the index, which has its own.
+        self.index.reserve(self.index.count + (more_slots >> self.output_bits << (self.stride > 1)))
         if used < most and (used + more_slots) * cell_bytes > SMALL_TABLE // 4:
             make_room(self, most)  # small steps would break up huge pages
 
@@ -79,7 +81,7 @@ cdef class WeightTable:
 
     cdef int follow_index(self) except -1 nogil:
         """Add blank cells for the rows that the index has numbered since. Cells may move."""
-        if self.layout == DENSE:
+        if self.index is None:
             return 0
         cdef size_t count = (self.index.count + 1) << self.output_bits
         if count == self.cell_count:
@@ -143,7 +145,7 @@ cdef class WeightTable:
 cdef inline uint32_t place_of(WeightTable table, uint32_t slot, bint create) except? 0 nogil:
     """Return a slot's place, where a packed table has a cell once it has followed its index."""
     slot &= (<uint64_t>1 << table.bits) - 1  # it may come from a file, in an open batch
-    if table.layout == DENSE:
+    if table.index is None:
         return slot
     cdef uint32_t row = slot >> table.output_bits
     cdef uint32_t number = table.index.add(row) if create else table.index.find(row)
@@ -155,7 +157,7 @@ cdef uint32_t* places_of(WeightTable table, Buffer slots, Buffer room, bint crea
     cdef uint32_t* places = <uint32_t*>room.room(slots.size)
     cdef size_t count = slots.size // sizeof(uint32_t)
     for at in range(count):
-        if table.layout == PACKED and at + KEYS_AHEAD < count:
+        if table.index is not None and at + KEYS_AHEAD < count:
             table.index.prefetch_key(wanted[at + KEYS_AHEAD] >> table.output_bits)
         places[at] = place_of(table, wanted[at], create)
     table.follow_index()
@@ -181,7 +183,7 @@ cdef int make_room(WeightTable table, size_t count) except -1 nogil:
 
 cdef int start_sparse(WeightTable table, SlotIndex index) except -1:
     """Make the table empty, and packed behind the index."""
-    table.layout, table.full, table.index, table.packed = PACKED, None, index, Buffer()
+    table.full, table.index, table.packed = None, index, Buffer()
     table.cells, table.cell_count = NULL, 0
     return table.follow_index()
 
@@ -195,7 +197,7 @@ cdef int convert(WeightTable table, SlotIndex index) except -1:
         table.write(slots, cells)
         return 0
     table.full = Pages(table.dense_bytes)
-    table.layout, table.index, table.packed = DENSE, None, None
+    table.index = table.packed = None
     table.cells, table.cell_count = <float*>table.full.data, <size_t>1 << table.bits
     try:
         table.full.touch()

@@ -5,7 +5,7 @@ from libc.stdint cimport uint32_t, uint64_t
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones, trailing_zeros
 from vwlite.core.radix_sort cimport sorted_words
-from vwlite.core.table cimport DENSE, WeightTable, used_cells
+from vwlite.core.table cimport WeightTable, used_cells
 
 from vwlite.core.limits import usable_cores
 from vwlite.core.pipeline import map_ahead
@@ -25,7 +25,7 @@ cdef class UsedSlots:
 
     def __init__(self, WeightTable table):
         self.table = table
-        if table.layout == DENSE:
+        if table.index is None:
             self.bitmap = Buffer()
             with nogil:
                 self.mark(table)

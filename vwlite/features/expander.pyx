@@ -25,7 +25,7 @@ cdef size_t MAX_FEATURES = limits.MAX_FEATURES
 
 
 cdef enum:
-    PIECE = 1 << 19  # features, or class scores, after which an Examples takes no further row
+    PIECE = 1 << 20  # features, or class scores, after which an Examples takes no further row
     SMALL_EXAMPLE = 1 << 12  # features that can be given room without counting them
 
 

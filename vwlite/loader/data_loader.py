@@ -130,6 +130,8 @@ class DataLoader:
             nonlocal skip, last
             if last:
                 return chunk
+            # The signal may have stopped whatever writes the input, in the middle of a line.
+            self.callbacks.check_for_stop()
             batch = chunk.batch
             if is_first_pass and not self.is_rereadable:
                 self.opening += _fingerprints(batch, OPENING_ROWS - len(self.opening))
@@ -144,7 +146,6 @@ class DataLoader:
 
         with closing(self.in_order(blocks, models, preprocess)) as chunks:
             for chunk in chunks:
-                # The signal may have stopped whatever writes the input, in the middle of a line.
                 self.callbacks.check_for_stop()
                 self.callbacks.on_batch(chunk.batch)
                 for watch in self.watchers if is_first_pass else ():

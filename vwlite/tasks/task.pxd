@@ -5,7 +5,7 @@ from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport unlikely
 from vwlite.core.examples cimport Examples
 from vwlite.core.predictions cimport Prediction, Predictions
-from vwlite.core.weight_index cimport WeightIndex
+from vwlite.core.slot_index cimport SlotIndex
 from vwlite.tasks.undo_log cimport UndoLog
 from vwlite.rules.example cimport Example, Range
 from vwlite.rules.rule cimport Rule
@@ -32,7 +32,7 @@ cdef class Task:
     cdef Buffer gathered  # the cells of the example at hand
     cdef Buffer separated  # its steps, if they had to be cut at repeated slots
     cdef UndoLog undo_log
-    cdef WeightIndex weight_index  # for fixed weights, where they suit one
+    cdef SlotIndex weight_index  # gives fixed weights themselves, so that no cell need be read
     cdef size_t classes
     cdef Link link
     cdef bint links_classes

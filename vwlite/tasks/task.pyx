@@ -31,7 +31,7 @@ cdef class Task:
         self.is_fixed = type(rule) is Rule
         self.can_learn = not (self.is_fixed or rule.is_frozen or config.testonly)
         if self.is_fixed and self.classes == 1 and not (rule.table.dense or rule.table.blank[0]):
-            self.weight_index = WeightIndex(rule.table)
+            self.weight_index = rule.table.index.with_values(<uint32_t*>rule.table.cells)
         self.last_class = -1
         self.min_prediction = NAN if config.min_prediction is None else config.min_prediction
         self.max_prediction = NAN if config.max_prediction is None else config.max_prediction

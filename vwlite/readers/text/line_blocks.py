@@ -18,7 +18,7 @@ from vwlite.readers.text.lines import LineParser
 from vwlite.registry import load
 from vwlite.registry.readers import ReaderSpec
 
-BLOCK_BYTES = 1 << 20  # smaller costs more Python, and larger more memory
+BLOCK_BYTES = 2 << 20  # smaller costs more Python, and larger more memory
 PROBE_BYTES = 4 << 10
 CACHED_SETTINGS = ("hash", "hash_seed", "affix", "redefine", "label_names", "wants_names")
 _TOO_LONG = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB; lines must end in LF"
@@ -28,8 +28,10 @@ TextLoader = Callable[[], Buffer]
 
 def block_bytes(config: Config) -> int:
     """Return a block's size, which is less if rows expand, since several are held at once."""
-    expands = config.quadratic or config.cubic or config.interactions or config.cross
-    return BLOCK_BYTES // 3 if expands else BLOCK_BYTES
+    interactions = (*config.quadratic, *config.cubic, *config.interactions, *config.cross)
+    if any(":" in interaction for interaction in interactions):
+        return max(BLOCK_BYTES // 8, 1)
+    return BLOCK_BYTES // 3 if interactions else BLOCK_BYTES
 
 
 def build_parser(config: Config, spec: ReaderSpec) -> tuple[LineParser, LineCutter]:
