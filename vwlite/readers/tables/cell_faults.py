@@ -1,7 +1,6 @@
 """Error messages for a cell that contradicts its column."""
 
 import re
-from difflib import get_close_matches
 
 from vwlite.options.columns import Column
 from vwlite.readers.settings import ParserSettings
@@ -38,6 +37,8 @@ def describe_cell(settings: ParserSettings, column: Column, cell: str, decimal_c
 def _unknown_word(settings: ParserSettings, cell: str, words: list[str]) -> str:
     if not settings.label_names:
         return f"is neither {words[0]!r} nor {words[1]!r}; for more classes, train with --oaa"
+    from difflib import get_close_matches  # slow to import
+
     if close := get_close_matches(cell[:LONGEST_QUOTED], words[:1000], n=1, cutoff=0.85):
         return f"is not one of the {len(words)} classes; did you mean {close[0]!r}?"
     if settings.named_labels:

@@ -48,6 +48,14 @@ cdef class Cells:
         cdef Text text = trimmed_cell(self.view, row)
         return text.start[:text.size].decode(errors="replace")
 
+    def joined(self, size_t rows):
+        """Return the first cells of text, end to end."""
+        cdef Buffer joined = Buffer()
+        for row in range(min(rows, self.count)):
+            text = raw_cell(self.view, row)
+            joined.append(text.start, text.size)
+        return bytes(joined)
+
     def categories(self):
         """Return the distinct categories, in order of first appearance."""
         cdef dict seen = {}

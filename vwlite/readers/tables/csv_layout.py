@@ -35,15 +35,15 @@ def find_layout(config: Config, name: str, start: bytes) -> Layout:
             f"{name} is not UTF-8 text; save a UTF-16 file as UTF-8, a workbook as CSV, "
             "and read compressed data with --compressed"
         )
-    if start.count(b"\n") <= 1 and b"\r" in start.rstrip():
-        raise DataError(f"{name}: its lines end in CR alone; they must end in LF or CRLF")
     lines = [line.decode(errors="replace") + "\n" for line in start.split(b"\n", 500)[:-1]]
+    if len(lines) <= 1 and b"\r" in start.rstrip():
+        raise DataError(f"{name}: its lines end in CR alone; they must end in LF or CRLF")
     if config.stream_layout:
         return _continued(Layout(**config.stream_layout), lines) if start else Layout()
     separators = _given_separator(config)
     if lines and (declared := re.fullmatch(r'"?sep=([\t -~])"?\s*', lines[0])):  # as Excel reads it
         separators, lines[0] = separators or declared[1], "\n"
-    expected, text = _expected_names(config), "".join(lines)
+    expected, text = _expected_names(config), "".join(lines).encode()
     readings = {
         each: list(islice(_rows(text, each), JUDGED_ROWS)) for each in separators or SEPARATORS
     }
@@ -94,13 +94,13 @@ def _expected_names(config: Config) -> set[str]:
     return {column_name(name) for name in names if name.strip("0123456789- ")} - {"all"}
 
 
-def _rows(text: str, separator: str) -> Iterator[_Row]:
+def _rows(text: bytes, separator: str) -> Iterator[_Row]:
     """Yield the rows that are not blank, up to a fault, which is reported when it is read."""
-    for cells, line in split_unchecked(text.encode(), separator):
-        row = _Row([cell.decode() for cell in cells], line)
+    for cells, line in split_unchecked(text, separator):
+        row = _Row(list(map(bytes.decode, cells)), line)
         if max(map(len, row.cells)) > LONGEST_CELL:
             return
-        if row.filled:
+        if any(map(str.strip, row.cells)):
             yield row
 
 

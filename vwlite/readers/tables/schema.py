@@ -1,7 +1,6 @@
 """Inferring each column's role from the options, the header and the table's first rows."""
 
 from collections.abc import Callable, Sequence
-from difflib import get_close_matches
 
 from vwlite.core.errors import DataError, UsageError
 from vwlite.options.columns import (
@@ -106,6 +105,8 @@ def _check_found(
     role: str, reference: str, found: Sequence[int], table: Table, names: list[str]
 ) -> None:
     if not found:
+        from difflib import get_close_matches  # slow to import
+
         close = get_close_matches(column_name(reference), names, n=1)
         hint = f"did you mean {close[0]}?" if close else f"it has {list_names(names)}"
         raise UsageError(f"--{role} {reference}: {table.name} has no such column; {hint}")

@@ -29,8 +29,8 @@ def warnings_about_typing(table: Table, schema: list[Column]) -> Iterator[str]:
                 "learned as different; if they are one, spell them alike"
             )
     first = sample[0]
-    totals = (row for row in range(first.count) if TOTAL.fullmatch(first[row].strip()))
-    if first.count > 1 and next(totals, None) == first.count - 1:
+    totals = (TOTAL.fullmatch(first[row].strip()) for row in reversed(range(first.count)))
+    if first.count > 1 and next(totals) and not any(totals):
         yield f"the last row of {table.name} looks like a total, but is read as an example"
 
 
@@ -67,6 +67,9 @@ def warnings_about_digits(table: Table, columns: dict[int, Column]) -> Iterator[
 
 
 def _spelt_two_ways(cells: Cells) -> tuple[str, str] | None:
+    joined = cells.joined(COMPARED_ROWS)
+    if joined.isascii() and joined == joined.lower() and b"." not in joined:
+        return None  # each cell is plain already, as a column's many ids often are
     spellings: dict[str, str] = {}
     for cell in dict.fromkeys(cells[row].strip() for row in range(min(cells.count, COMPARED_ROWS))):
         plain = unicodedata.normalize("NFKC", cell).casefold().removesuffix(".")

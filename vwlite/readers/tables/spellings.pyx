@@ -35,9 +35,11 @@ def has_other_spellings(Cells cells not None):
     cdef uint8_t[SPELLING_ROOM] room
     cdef size_t present = 0, bits = 0
     for row in range(cells.count):
-        text = spelled_by_value(category_cell(cells.view, row), room)
-        if has_shape(text, 0, b"0000-00-00") or has_shape(text, 0, b"00:00:00"):
-            return True
+        text = category_cell(cells.view, row)
+        if may_be_respelled(text):
+            text = spelled_by_value(text, room)
+            if has_shape(text, 0, b"0000-00-00") or has_shape(text, 0, b"00:00:00"):
+                return True
         if text.size >= LONG_ID and end_of_digits(text, text.start[0] == c"-") == text.size:
             return True
         present += text.size > 0
