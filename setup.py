@@ -1,4 +1,4 @@
-"""Compile the Cython modules, and on x86-64 a second, AVX2 build of those that use vectors."""
+"""Compile the Cython modules, and on x86-64 further builds of those that use vectors."""
 
 import os
 import platform
@@ -14,6 +14,11 @@ FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-psabi", "-W
 EXTRA_FLAGS = os.environ.get("VWLITE_EXTRA_FLAGS", "").split()  # such as sanitizers
 FLAGS += EXTRA_FLAGS
 AVX2_FLAGS = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]
+AVX512_FLAGS = [f"-mavx512{part}" for part in ("f", "bw", "dq", "vl", "vbmi", "vbmi2")]
+VECTOR_BUILDS = {  # the flags of each, and the headers whose users gain by it
+    "avx2": (AVX2_FLAGS, {"lanes.h", "text_lanes.h"}),
+    "avx512": (AVX2_FLAGS + AVX512_FLAGS, {"text_lanes.h"}),
+}
 DIRECTIVES = {"language_level": 3, "cdivision": True, "binding": False, "auto_pickle": False}
 DIRECTIVES |= {"infer_types": True}  # an undeclared local takes the C type of what it is given
 DIRECTIVES |= {"embedsignature": True, "embedsignature.format": "clinic"}  # for mypy.stubtest
@@ -38,24 +43,29 @@ def portable_builds():
     )
 
 
-def avx2_build(portable):
+def vector_build(portable, name, flags):
     """The same C file, placed where `vwlite.core.simd` looks for it."""
     package, _, module = portable.name.rpartition(".")
     source = Path(portable.sources[0])
-    twin = shutil.copy2(source, source.with_suffix(".avx2.c"))  # gives it an object file of its own
+    twin = shutil.copy2(source, source.with_suffix(f".{name}.c"))  # for an object file of its own
     return Extension(
-        f"{package}.avx2.{module}",
+        f"{package}.{name}.{module}",
         [str(twin)],
         include_dirs=portable.include_dirs,
         libraries=portable.libraries,
         depends=portable.depends,
-        extra_compile_args=FLAGS + AVX2_FLAGS,
+        extra_compile_args=FLAGS + flags,
         extra_link_args=EXTRA_FLAGS,
     )
 
 
-def uses_vectors(extension):
-    return any(Path(header).name == "lanes.h" for header in extension.depends)
+def vector_builds(extensions):
+    return [
+        vector_build(extension, name, flags)
+        for name, (flags, headers) in VECTOR_BUILDS.items()
+        for extension in extensions
+        if any(Path(header).name in headers for header in extension.depends)
+    ]
 
 
 class BuildExtensions(build_ext):
@@ -64,7 +74,7 @@ class BuildExtensions(build_ext):
         self.parallel = self.parallel or os.cpu_count()
 
     def copy_file(self, source, target, *args, **kwargs):
-        self.mkpath(os.path.dirname(target))  # a checkout has no avx2 folders
+        self.mkpath(os.path.dirname(target))  # a checkout has no folders for vector builds
         Path(target).unlink(missing_ok=True)  # a running process may have the old file mapped
         return super().copy_file(source, target, *args, **kwargs)
 
@@ -72,5 +82,5 @@ class BuildExtensions(build_ext):
 if __name__ == "__main__":  # Cython's worker processes may import this file
     extensions = portable_builds()
     if platform.machine() == "x86_64":
-        extensions += [avx2_build(extension) for extension in extensions if uses_vectors(extension)]
+        extensions += vector_builds(extensions)
     setup(ext_modules=extensions, cmdclass={"build_ext": BuildExtensions})

@@ -30,6 +30,7 @@ EXPECTED_SKIPS = (
     "root may write anywhere",
     "this user may not make a private mount",
     "this processor has no AVX2",
+    "this processor has no AVX-512",
     "coin's classes share one average norm",
     "SCIPY_ARRAY_API is not set",
 )

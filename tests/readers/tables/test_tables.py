@@ -118,7 +118,7 @@ def test_a_row_means_its_vw_line(rows, flags):
 
 @pytest.mark.parametrize("number_format", NUMBER_FORMATS)
 def test_a_column_of_numbers_is_read_as_python_reads_each(number_format):
-    """Eight cells at a time take a vector loop, which must pass over the odd ones."""
+    """Many cells at a time take a vector loop, which must pass over the odd ones."""
     rng = random.Random(number_format)
     cells = [
         rng.choice(["", "NA", " 7 ", ".5", "5.", "-0", "1E3"])

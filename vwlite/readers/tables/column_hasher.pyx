@@ -13,7 +13,7 @@ from vwlite.readers.tables.cells cimport (
     Cells, CellView, Text, category_cell, number_cell, text_cell, trimmed_cell
 )
 from vwlite.readers.tables.fields cimport TEXT, Field, Fields
-from vwlite.readers.tables.row_block cimport BLOCK_ROWS, Feature, RowBlock
+from vwlite.readers.tables.row_block cimport BLOCK_ROWS, RowBlock
 from vwlite.readers.tables.words cimport next_word
 from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
@@ -82,12 +82,14 @@ cdef class BatchBuilder:
     cdef int add_rows(self) except -1 nogil:
         cdef const uint32_t* lines = <uint32_t*>self.lines.data
         cdef size_t rows = self.lines.size // sizeof(uint32_t)
+        cdef size_t features = rows * (self.fields.count + 1)  # with the constants
+        self.batch.rows.room(rows * sizeof(Row))
         self.batch.spans.room(rows * self.fields.count * sizeof(Span))
-        self.batch.hashes.room(rows * self.fields.count * sizeof(uint32_t))
-        self.batch.values.room(rows * self.fields.count * sizeof(float))
+        self.batch.hashes.room(features * sizeof(uint32_t))
+        self.batch.values.room(features * sizeof(float))
         for index in range(rows):
             if index % BLOCK_ROWS == 0:
-                self.row_block.read(index, min(rows - index, <size_t>BLOCK_ROWS))
+                self.row_block.read(index, min(rows - index, <size_t>BLOCK_ROWS), self.batch)
             if self.next_fault_line < lines[index]:
                 self.add_faults(lines[index])
             self.add_row(index, lines[index])
@@ -115,25 +117,13 @@ cdef class BatchBuilder:
 
     cdef inline size_t add_run(self, size_t start, size_t index) except 0 nogil:
         """Add the features up to the next column of text, and return that column's index."""
-        cdef size_t stop = start, added = 0, count = self.fields.count
-        cdef Span* spans = <Span*>self.batch.spans.room(count * sizeof(Span))
-        cdef uint32_t* hashes = <uint32_t*>self.batch.hashes.room(count * sizeof(uint32_t))
-        cdef float* values = <float*>self.batch.values.room(count * sizeof(float))
-        cdef const Field* fields = self.fields.at(0)
-        cdef const Feature* features = self.row_block.features_of(index)
-        while stop < count and fields[stop].role != TEXT:
-            feature, spans[added] = features[stop], fields[stop].span
-            hashes[added], values[added] = feature.hash, feature.value
-            added += feature.value != 0
-            stop += 1
-        self.batch.spans.size += added * sizeof(Span)
-        self.batch.hashes.size += added * sizeof(uint32_t)
-        self.batch.values.size += added * sizeof(float)
+        cdef size_t stop = self.fields.at(start).run_end
+        self.row_block.add_features(index, start, stop, self.batch)
         if self.hasher.keeps_names:
             for at in range(start, stop):
-                if features[at].value != 0:
+                if self.row_block.has_feature(index, at):
                     self.row_block.format_name(at, index)
-                    self.add_name(fields + at, self.row_block.names)
+                    self.add_name(self.fields.at(at), self.row_block.names)
         return stop
 
     cdef int add_name(self, const Field* field, Buffer name) except -1 nogil:

@@ -9,9 +9,10 @@ from libc.string cimport memchr, memcpy
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones
-from vwlite.core.lanes cimport Words, any_set, byte_bits, equal, load_words, splat_word
+from vwlite.core.text_lanes cimport (
+    Words, any_set, byte_bits, equal, list_bits, load_words, splat_word
+)
 from vwlite.readers.tables.cells cimport Cells, CellView
-from vwlite.readers.text.scanner cimport list_bits
 from vwlite.readers.tokens.utf8 cimport decode
 
 from vwlite.readers.tables.table import Layout
@@ -55,7 +56,7 @@ cdef class Records:
     cdef readonly uint32_t line_count
     cdef readonly Buffer lines  # uint32, counted from 1
     cdef readonly list faults  # line, column, problem
-    cdef readonly Buffer content  # the cells without their quotes, each with its delimiter
+    cdef Buffer content  # the cells without their quotes, each with its delimiter
     cdef Buffer bounds  # uint32: where each of those starts, and where the last one ends
     cdef uint8_t separator
     cdef int quote
@@ -75,13 +76,30 @@ cdef class Records:
     def __len__(self):
         return self.lines.size // sizeof(uint32_t)
 
-    def extend(self, Records other not None):
+    def extend(self, list others not None):
         """Add the rows of other records of the same table."""
-        cdef uint32_t* added = <uint32_t*>self.bounds.extend(other.bounds.size - sizeof(uint32_t))
-        for at in range(<size_t>len(other) * self.width):
-            added[at] = (<uint32_t*>other.bounds.data)[at + 1] + self.content.size
-        self.content.add(other.content)
-        self.lines.add(other.lines)
+        cdef Records other
+        cdef size_t cells = 0, size = 0
+        for other in others:
+            cells, size = cells + len(other) * self.width, size + other.content.size
+        self.bounds.room(cells * sizeof(uint32_t))
+        self.content.room(size)
+        for other in others:
+            cells = len(other) * self.width
+            added = <uint32_t*>self.bounds.extend(cells * sizeof(uint32_t))
+            size = self.content.size
+            for at in range(cells):
+                added[at] = (<uint32_t*>other.bounds.data)[at + 1] + size
+            self.content.add(other.content)
+            self.lines.add(other.lines)
+
+    def count_commas(self):
+        """Count the commas in the cells and between them."""
+        cdef size_t count = 0, at = 0, size = self.content.size
+        while at < size:
+            count += count_ones(byte_bits(self.content.data + at, c",") & first_bits(size - at))
+            at += 64
+        return count
 
     def columns(self, positions, size_t rows):
         """Return some columns of the first rows, whose cells are read where they lie."""
@@ -132,18 +150,20 @@ cdef class Records:
         cdef uint32_t at = 0, count = 0, size = line_end - (line_end[-1] == c"\r") - line
         cdef uint64_t unusual = 0
         cdef Words seen = splat_word(0)  # with a little of the next line, which errs safely
+        cdef uint8_t* out = self.content.data + self.content.size
         cdef int most = 0
         while at < size and count < self.width:
-            inside = <uint64_t>-1 >> 64 - min(size - at, 64u)
+            inside = first_bits(size - at)
             separators = byte_bits(line + at, self.separator) & inside
             unusual |= (byte_bits(line + at, c'"') | byte_bits(line + at, c"\r")) & inside
-            seen = seen | load_words(line + at) | load_words(line + at + 32)
+            seen = seen | load_words(line + at) | load_words(line + at + 64 - sizeof(Words))
             most = max(most, count_ones(separators))
             list_bits(ends + count, separators, self.content.size + at + 1, most)
+            memcpy(out + at, line + at, 64)
             count, at = count + count_ones(separators), at + 64
         if unusual or any_set(~equal(seen & splat_word(0x80808080u), splat_word(0))):
             return False
-        memcpy(self.content.data + self.content.size, line, size + 1)
+        out[size] = line[size]
         ends[count] = self.content.size + size + 1
         return count + 1 == self.width
 
@@ -205,6 +225,10 @@ cdef class Records:
                 f"put quotes around a cell that holds {chr(self.separator)!r}"
             )
         self.faults.append((self.line_count + 1, column, problem))
+
+
+cdef inline uint64_t first_bits(size_t count) noexcept nogil:
+    return <uint64_t>-1 >> 64 - min(count, <size_t>64)
 
 
 def split_unchecked(bytes lines not None, str separator not None):

@@ -52,7 +52,7 @@ class CsvTable(Table):
     def may_hold_commas(self) -> bool:
         in_a_row = (self.width - 1) * (self.layout.separator == ",")
         blocks = self._sample_blocks()
-        return any(bytes(each.content).count(b",") > in_a_row * len(each) for each in blocks)
+        return any(each.count_commas() > in_a_row * len(each) for each in blocks)
 
     def sample(self, wanted: Selection) -> dict[int, Cells]:
         return self._joined.columns(wanted, min(len(self._joined), SAMPLE_ROWS)) if wanted else {}
@@ -60,8 +60,7 @@ class CsvTable(Table):
     @cached_property
     def _joined(self) -> Records:
         joined = Records(Buffer(), self.layout, is_last=True)
-        for records in self._sample_blocks():
-            joined.extend(records)
+        joined.extend(list(self._sample_blocks()))
         return joined
 
     def chunks(self, wanted: Selection) -> Iterator[Callable[[], TableChunk]]:

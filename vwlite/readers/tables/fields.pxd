@@ -20,11 +20,13 @@ cdef struct Field:
     uint32_t name_start  # in `names`, of `namespace^name=`
     uint32_t feature_start
     uint32_t name_end
+    uint32_t run_end  # the next field that is text, or else the count
 
 
 cdef class Fields:
     cdef size_t count
     cdef Buffer items, names
+    cdef Buffer spans  # the items' own, side by side
     cdef Hashing hashing
     cdef bint categories_by_value
 

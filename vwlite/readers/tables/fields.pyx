@@ -17,7 +17,7 @@ cdef class Fields:
         cdef bytes namespace, name, groups = redefined_groups(settings.redefine)
         self.hashing = ALL if settings.hash == "all" else STRINGS
         self.categories_by_value = settings.categories_by_value
-        self.items, self.names = Buffer(), Buffer()
+        self.items, self.names, self.spans = Buffer(), Buffer(), Buffer()
         for position, column in columns.items():
             if column.role not in FEATURE_ROLES:
                 continue
@@ -32,4 +32,10 @@ cdef class Fields:
             self.names.add(name + b"=")
             field.name_end = self.names.size
             self.items.append(&field, sizeof(field))
+            self.spans.append(&field.span, sizeof(Span))
             self.count += 1
+        run_end = self.count
+        for at in reversed(range(self.count)):
+            if self.at(at).role == TEXT:
+                run_end = at
+            (<Field*>self.items.data)[at].run_end = run_end

@@ -1,58 +1,115 @@
 """A few rows' numbers, categories and buckets as features, worked out a column at a time."""
 
-from libc.math cimport NAN, fabsf, isnan, log, truncf
+from libc.math cimport fabsf, log, truncf
 from libc.stdint cimport uint8_t
 from libc.stdio cimport snprintf
 from libc.string cimport memcpy, memset
 
-from vwlite.core.bytes cimport prefetch, unlikely
-from vwlite.core.lanes cimport (
-    HAS_VECTORS, LANES, first_lanes, load_words, splat_word, store, store_words
+from vwlite.core.batch cimport Span
+from vwlite.core.bytes cimport load_u32, prefetch, trailing_zeros, unlikely
+from vwlite.core.murmur cimport murmur
+from vwlite.core.text_lanes cimport (
+    LANES, Words, lane_numbers, load_text, load_words, splat_word, store_words
 )
-from vwlite.readers.tokens.eight_names cimport hash_eight
-from vwlite.readers.tokens.eight_numbers cimport LOOK_BACK, read_eight
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, Reading
-from vwlite.readers.tables.cells cimport Cells, Text, category_cell, number_cell, raw_cell
+from vwlite.readers.tables.cells cimport Cells, Text, category_cell, number_cell
 from vwlite.readers.tables.fields cimport CATEGORICAL, NUMERIC, TEXT, Field
 from vwlite.readers.tables.spellings cimport SPELLING_ROOM, may_be_respelled, spelled_by_value
+from vwlite.readers.tables.vector_cells cimport (
+    CellLanes, find_cells, hash_category_cells, read_number_cells
+)
 
 
 cdef enum:
-    LONGEST_BUCKET = 16  # bytes; no category grows by more when it is spelled by value
+    LONGEST_BUCKET = 16  # bytes
 
 
 cdef class RowBlock:
     def __init__(self, Fields fields not None, dict cells not None, bint decimal_comma):
         """Borrow the memory of `cells`, which the caller must keep alive."""
         self.fields, self.decimal_comma = fields, decimal_comma
-        self.views, self.features, self.names = Buffer(), Buffer(), Buffer()
-        self.features.room(BLOCK_ROWS * fields.count * sizeof(Feature))
+        self.views, self.names = Buffer(), Buffer()
+        self.hashes, self.values = Buffer(), Buffer()
+        self.hashes.room(BLOCK_ROWS * self.place(1, 0) * sizeof(uint32_t))
+        self.values.room(BLOCK_ROWS * self.place(1, 0) * sizeof(float))
         for at in range(fields.count):
             self.views.append(&(<Cells?>cells[fields.at(at).position]).view, sizeof(CellView))
 
-    cdef int read(self, size_t first, size_t count) except -1 nogil:
+    cdef int read(self, size_t first, size_t count, Batch batch) except -1 nogil:
         """Read all but the text columns of some rows. `first` is a multiple of BLOCK_ROWS."""
+        cdef uint32_t[LANES][BLOCK_ROWS] hashes
+        cdef float[LANES][BLOCK_ROWS] values
+        cdef size_t start = 0, stride = self.place(1, 0)
         memset(self.faulty, 0, sizeof(self.faulty))
-        if self.fields.count and self.view(0).stride > 1:
-            prefetch_rows(self.view(0), first, count)
-        for field in range(self.fields.count):
-            if self.fields.at(field).role == NUMERIC:
-                self.read_numbers(field, first, count)
-            elif self.fields.at(field).role != TEXT:
-                self.hash_categories(field, first, count)
+        memset(self.has_gaps, 0, sizeof(self.has_gaps))
+        while start < self.fields.count:
+            for lane in range(min(self.fields.count - start, <size_t>LANES)):
+                field = start + lane
+                self.prefetch_share(field, first, count, batch)
+                if self.fields.at(field).role == TEXT:
+                    continue
+                if self.fields.at(field).role == NUMERIC:
+                    self.read_numbers(field, first, count, hashes[lane], values[lane])
+                else:
+                    self.hash_categories(field, first, count, hashes[lane], values[lane])
+                for row in range(count):
+                    self.has_gaps[row] |= values[lane][row] == 0
+            transpose(hashes, count, <uint32_t*>self.hashes.data + start, stride)
+            transpose(values, count, <uint32_t*>self.values.data + start, stride)
+            start += LANES
 
-    cdef int format_name(self, size_t field, size_t row) except -1 nogil:
-        """Write the name of a feature that is not missing to `names`."""
+    cdef inline void prefetch_share(
+        self, size_t field, size_t first, size_t count, Batch batch
+    ) noexcept nogil:
+        """Fetch one field's share of where these rows will be added, and of the next rows' text.
+        Both are seldom in the cache, and fetching them all at once would mean waiting."""
+        cdef CellView view = self.view(0)
+        prefetch_part(batch.hashes.data + batch.hashes.size, BLOCK_ROWS * sizeof(uint32_t), field)
+        prefetch_part(batch.values.data + batch.values.size, BLOCK_ROWS * sizeof(float), field)
+        prefetch_part(batch.spans.data + batch.spans.size, BLOCK_ROWS * sizeof(Span), field)
+        if view.stride > 1:  # a column that lies alone is read in order, which needs no help
+            last = view.bounds + (first + count - 1) * view.stride
+            size = last[0] - view.bounds[first * view.stride]
+            prefetch_part(view.content + last[0], size // self.fields.count, field)
+            prefetch_part(last, count * view.stride * sizeof(uint32_t) // self.fields.count, field)
+
+    cdef void read_numbers(
+        self, size_t field, size_t first, size_t count, uint32_t* hashes, float* values
+    ) noexcept nogil:
+        cdef uint32_t hash = self.fields.at(field).hash
+        cdef uint64_t unread = <uint64_t>-1 >> 64 - count
+        cdef CellLanes cells
+        for row in range(count):
+            hashes[row] = hash
+        if not self.decimal_comma and find_cells(self.view(field), first, count, &cells):
+            unread &= read_number_cells(&cells, values)
+        while unread:
+            at, unread = trailing_zeros(unread), unread & unread - 1
+            if not self.take_number(field, first + at, values + at):
+                values[at] = 0
+
+    cdef int hash_categories(
+        self, size_t field, size_t first, size_t count, uint32_t* hashes, float* values
+    ) except -1 nogil:
         cdef const Field* column = self.fields.at(field)
-        cdef uint32_t size = column.name_end - column.feature_start - 1  # without the `=`
-        if column.role != NUMERIC:
-            return self.format_names(field, row, 1)
-        self.names.size = 0
-        return self.names.append(self.fields.names.data + column.feature_start, size)
+        cdef uint64_t unread = <uint64_t>-1 >> 64 - count
+        cdef uint32_t[BLOCK_ROWS] ends
+        cdef uint32_t start = 0
+        cdef CellLanes cells
+        if column.role == CATEGORICAL and find_cells(self.view(field), first, count, &cells):
+            unread &= hash_category_cells(
+                &cells, name_of(self.fields, column), column.span.namespace,
+                self.fields.categories_by_value, hashes, values,
+            )
+        if unread:
+            self.format_names(field, first, unread, ends)
+        while unread:
+            at, unread = trailing_zeros(unread), unread & unread - 1
+            hashes[at] = murmur(self.names.data + start, ends[at] - start, column.span.namespace)
+            values[at], start = ends[at] > start, ends[at]
 
-    cdef inline bint take_number(self, size_t field, CellView view, size_t row,
-                                 float* value) noexcept nogil:
-        cdef Reading reading = number_cell(view, row, self.decimal_comma, value)
+    cdef inline bint take_number(self, size_t field, size_t row, float* value) noexcept nogil:
+        cdef Reading reading = number_cell(self.view(field), row, self.decimal_comma, value)
         if reading == FINITE:
             return True
         if reading == MISSING:
@@ -61,109 +118,103 @@ cdef class RowBlock:
             self.faulty[row % BLOCK_ROWS] = self.fields.at(field).position + 1
         return False
 
-    cdef void read_numbers(self, size_t field, size_t first, size_t count) noexcept nogil:
-        cdef CellView view = self.view(field)
-        cdef Feature* out = self.features_of(first) + field
-        cdef uint32_t hash = self.fields.at(field).hash
-        cdef size_t stride = self.fields.count
-        cdef float[BLOCK_ROWS] values
-        cdef float value
-        for at in range(count):
-            values[at] = NAN
-        for at in range(count // LANES if HAS_VECTORS and not self.decimal_comma else 0):
-            read_plain_numbers(view, first + at * LANES, &values[at * LANES])
-        for at in range(count):
-            value = values[at]
-            if isnan(value) and not self.take_number(field, view, first + at, &value):
-                value = 0
-            out[at * stride] = Feature(hash, value)
+    cdef int format_name(self, size_t field, size_t row) except -1 nogil:
+        """Write the name of a feature that is not missing to `names`."""
+        cdef Text name = name_of(self.fields, self.fields.at(field))
+        cdef uint32_t end
+        if self.fields.at(field).role != NUMERIC:
+            return self.format_names(field, row, 1, &end)
+        self.names.size = 0
+        return self.names.append(name.start, name.size - 1)  # without the `=`
 
-    cdef int hash_categories(self, size_t field, size_t first, size_t count) except -1 nogil:
-        cdef Feature* out = self.features_of(first) + field
-        cdef uint32_t[BLOCK_ROWS + LANES] hashes, sizes
-        cdef size_t at = 0, stride = self.fields.count
-        self.format_names(field, first, count)
-        store_words(self.starts + count + 1, splat_word(self.starts[count]))
-        while at < count:
-            store_words(hashes + at, splat_word(self.fields.at(field).span.namespace))
-            store_words(sizes + at, load_words(self.starts + at + 1) - load_words(self.starts + at))
-            hash_eight(self.names.data, self.starts + at, sizes + at, hashes + at)
-            at += LANES
-        for at in range(count):
-            out[at * stride] = Feature(hashes[at], sizes[at] > 0)
-
-    cdef int format_names(self, size_t field, size_t first, size_t count) except -1 nogil:
-        """Fill `names` with `name=category` for each of some rows whose value is not missing."""
-        cdef const Field* column = self.fields.at(field)
+    cdef int format_names(
+        self, size_t field, size_t first, uint64_t rows, uint32_t* ends
+    ) except -1 nogil:
+        """Fill `names` with `name=category` for each of the rows, given as bits, whose value is not
+        missing. Note where each row's ends."""
         cdef CellView view = self.view(field)
-        cdef Text name = Text(
-            self.fields.names.data + column.feature_start, column.name_end - column.feature_start
-        )
-        cdef size_t room = count * (name.size + LONGEST_BUCKET)
-        cdef uint8_t[SPELLING_ROOM] spelled
+        cdef Text name = name_of(self.fields, self.fields.at(field))
+        cdef bint is_categorical = self.fields.at(field).role == CATEGORICAL
         cdef bint by_value = self.fields.categories_by_value
-        cdef uint32_t size = 0, missing = 0
+        cdef uint8_t[SPELLING_ROOM] spelled
         cdef float value
         self.names.size = 0
-        if column.role == CATEGORICAL:
-            last = raw_cell(view, first + count - 1)
-            out = self.names.room(room + last.start + last.size - raw_cell(view, first).start)
-            for at in range(count):
+        while rows:
+            at, rows = trailing_zeros(rows), rows & rows - 1
+            text = Text(&spelled[0], 0)
+            if is_categorical:
                 text = category_cell(view, first + at)
                 if unlikely(by_value and may_be_respelled(text)):
                     text = spelled_by_value(text, spelled)
-                missing += text.size == 0
-                self.starts[at + 1] = size = put_name(out, size, name, text)
-            self.missing += missing
-        else:
-            out = self.names.room(room)
+                self.missing += text.size == 0
+            elif self.take_number(field, first + at, &value):
+                text.size = format_bucket(value, <char*>spelled)
+            out = self.names.room(name.size + text.size)
+            copy_padded(out, name)
+            copy_padded(out + name.size, text)
+            self.names.size += name.size + text.size if text.size else 0
+            ends[at] = self.names.size
+        replace_delimiters(self.names.data, self.names.size)
+
+    cdef int add_features(self, size_t row, size_t start, size_t stop, Batch batch) except -1 nogil:
+        """Add a row's features in some fields, of which none is text."""
+        cdef size_t count = stop - start, added = 0
+        cdef const uint32_t* hashes = <uint32_t*>self.hashes.data + self.place(row, start)
+        cdef const float* values = <float*>self.values.data + self.place(row, start)
+        cdef const Span* spans = <Span*>self.fields.spans.data + start
+        cdef uint32_t* new_hashes = <uint32_t*>batch.hashes.room(count * sizeof(uint32_t))
+        cdef float* new_values = <float*>batch.values.room(count * sizeof(float))
+        cdef Span* new_spans = <Span*>batch.spans.room(count * sizeof(Span))
+        if self.has_gaps[row % BLOCK_ROWS]:
             for at in range(count):
-                text = Text(&spelled[0], 0)
-                if self.take_number(field, view, first + at, &value):
-                    text.size = format_bucket(value, <char*>spelled)
-                self.starts[at + 1] = size = put_name(out, size, name, text)
-        replace_delimiters(out, size)
-        self.names.size = size
+                new_hashes[added], new_values[added] = hashes[at], values[at]
+                new_spans[added] = spans[at]
+                added += load_u32(values + at) << 1 != 0  # quicker than comparing floats
+        else:
+            copy_vectors(new_hashes, hashes, count * sizeof(uint32_t))
+            copy_vectors(new_values, values, count * sizeof(float))
+            copy_vectors(new_spans, spans, count * sizeof(Span))
+            added = count
+        batch.hashes.size += added * sizeof(uint32_t)
+        batch.values.size += added * sizeof(float)
+        batch.spans.size += added * sizeof(Span)
 
 
-cdef inline void prefetch_rows(CellView view, size_t first, size_t count) noexcept nogil:
-    """Read row by row, a table's text comes into the cache sooner than column by column."""
-    cdef const uint32_t* bounds = view.bounds + first * view.stride
-    for line in range(count * view.stride // 16):
-        prefetch(bounds + 16 * line)
-    for line in range((bounds[(count - 1) * view.stride] - bounds[0]) // 64):
-        prefetch(view.content + bounds[0] + 64 * line)
+cdef inline void copy_vectors(void* target, const void* source, size_t size) noexcept nogil:
+    """Copy without a call, by touching up to a vector past both ends."""
+    cdef size_t at = 0
+    while at < size:
+        store_words(<uint8_t*>target + at, load_words(<const uint8_t*>source + at))
+        at += sizeof(Words)
 
 
-cdef inline uint32_t put_name(uint8_t* out, uint32_t at, Text name, Text category) noexcept nogil:
-    """Write a name and its category, unless that is empty, and return the end."""
-    copy_padded(out + at, name.start, name.size)
-    copy_padded(out + at + name.size, category.start, category.size)
-    return at + name.size + category.size if category.size else at
+cdef inline void transpose(
+    const void* columns, size_t count, uint32_t* rows, size_t stride
+) noexcept nogil:
+    """Lay out a column of BLOCK_ROWS words for each lane as a vector in each of some rows."""
+    cdef uint32_t[LANES] offsets
+    cdef Words[4] words
+    store_words(offsets, lane_numbers() * splat_word(BLOCK_ROWS * sizeof(uint32_t)))
+    for four in range((count + 3) // 4):
+        load_text(<uint8_t*>columns + 4 * four * sizeof(uint32_t), offsets, words)
+        for at in range(4):
+            store_words(rows + (4 * four + at) * stride, words[at])
 
 
-cdef inline void read_plain_numbers(CellView view, size_t first, float* values) noexcept nogil:
-    """Read eight cells of text at once, where they have the commonest shapes."""
-    cdef uint32_t[LANES] starts, ends
-    if view.bounds == NULL or view.bounds[first * view.stride] < LOOK_BACK:
-        return
-    for lane in range(LANES):
-        starts[lane] = view.bounds[(first + lane) * view.stride]
-        ends[lane] = view.bounds[(first + lane) * view.stride + 1]
-    store(
-        values,
-        read_eight(
-            view.content, load_words(starts), load_words(ends) - splat_word(view.gap),
-            first_lanes(LANES),
-        ),
-    )
+cdef inline Text name_of(Fields fields, const Field* column) noexcept nogil:
+    return Text(fields.names.data + column.feature_start, column.name_end - column.feature_start)
 
 
-cdef inline void copy_padded(uint8_t* target, const uint8_t* source, size_t size) noexcept nogil:
+cdef inline void prefetch_part(const void* start, size_t part_size, size_t part) noexcept nogil:
+    for line in range((part_size + 63) // 64):
+        prefetch(<const uint8_t*>start + part * part_size + 64 * line)
+
+
+cdef inline void copy_padded(uint8_t* target, Text text) noexcept nogil:
     """Copy short text without a call, by touching up to 16 bytes past both its ends."""
-    memcpy(target, source, 16)
-    if unlikely(size > 16):
-        memcpy(target, source, size)
+    memcpy(target, text.start, 16)
+    if unlikely(text.size > 16):
+        memcpy(target, text.start, text.size)
 
 
 cdef inline void replace_delimiters(uint8_t* text, size_t size) noexcept nogil:

@@ -6,6 +6,7 @@ from libc.string cimport memcmp
 from vwlite.core.batch cimport (
     BAD_BASE, BAD_IMPORTANCE, INFINITE, LONE_CR, LONG_HEAD, NO_BAR, TAB_IN_HEAD, Batch, Fault, Row
 )
+from vwlite.core.bytes cimport inlined_bint
 from vwlite.readers.text.lines cimport (
     Cursor, LineParser, at_line_end, delimiter, fail, is_blank, step_over
 )
@@ -27,11 +28,18 @@ cdef inline bint parse_head(
 ) except -1 nogil:
     """Leaves the cursor at the bar, or at the end of a bare save command."""
     cdef Words words
-    if not split_head(cursor, &words):
-        return False
+    return split_head(cursor, &words) and read_head(
+        parser, cursor, &words, cursor.mark[0], batch, row
+    )
+
+
+cdef inline inlined_bint read_head(
+    LineParser parser, Cursor* cursor, const Words* words, uint32_t bar, Batch batch, Row* row
+) except -1 nogil:
+    """Fill in the row from the head's words. One that touches the bar is a tag."""
     cdef int numbers = words.count
     cdef uint32_t tag = words.starts[numbers - 1] if numbers else 0
-    if numbers and (cursor.text[tag] == c"'" or words.ends[numbers - 1] == cursor.mark[0]):
+    if numbers and (cursor.text[tag] == c"'" or words.ends[numbers - 1] == bar):
         numbers -= 1
         if numbers == 0 and is_digit(cursor.text[tag + (cursor.text[tag] == c"-")]):
             batch.labels_as_tags += 1
@@ -41,11 +49,11 @@ cdef inline bint parse_head(
         return fail(cursor, LONG_HEAD, words.starts[3], words.ends[3])
     if numbers > 0 and not parser.read_label(cursor, words.starts[0], words.ends[0], row):
         return False
-    if numbers > 1 and not read_word(cursor, &words, 1, &row.weight, BAD_IMPORTANCE):
+    if numbers > 1 and not read_word(cursor, words, 1, &row.weight, BAD_IMPORTANCE):
         return False
     if row.weight < 0:
         return fail(cursor, BAD_IMPORTANCE, words.starts[1], words.ends[1])
-    return numbers < 3 or read_word(cursor, &words, 2, &row.base, BAD_BASE)
+    return numbers < 3 or read_word(cursor, words, 2, &row.base, BAD_BASE)
 
 
 cdef inline bint split_head(Cursor* cursor, Words* words) noexcept nogil:
@@ -84,7 +92,7 @@ cdef inline bint is_save_tag(const uint8_t* tag, size_t size) noexcept nogil:
 
 
 cdef inline bint read_word(
-    Cursor* cursor, Words* words, int word, float* value, Fault fault
+    Cursor* cursor, const Words* words, int word, float* value, Fault fault
 ) noexcept nogil:
     cdef uint32_t start = words.starts[word], end = words.ends[word]
     cdef Reading reading = read_number(cursor.text + start, end - start, value)

@@ -5,7 +5,7 @@ from libc.string cimport memchr, memset
 from vwlite.core.batch cimport BAD_LABEL, INFINITE, LABELLED, NO_CLASS, NUL_BYTE, UNKNOWN_LABEL
 from vwlite.core.buffer cimport SLACK
 from vwlite.core.bytes cimport load_u32
-from vwlite.readers.tokens.eight_numbers cimport LOOK_BACK
+from vwlite.readers.tokens.vector_numbers cimport LOOK_BACK
 from vwlite.readers.tokens.names cimport ALL, STRINGS, TRIMMED_STRINGS
 from vwlite.readers.tokens.numbers cimport FINITE, TOO_LARGE, Reading, read_number
 from vwlite.readers.text.scanner cimport scan
@@ -56,7 +56,7 @@ cdef class LineParser:
                     self.parse_run(&cursor, batch, scratch)
                 cursor.start = cursor.stop
                 if RUN_BYTES < cursor.stop < 2 * RUN_BYTES:  # the rest is likely to be alike
-                    batch.reserve(text.size // cursor.stop + 2)
+                    batch.reserve(text.size // cursor.stop * 9 // 8 + 2)
         return batch
 
     cdef bint parse_plain_run(self, Cursor* cursor, Batch batch, Buffer scratch) except -1 nogil:

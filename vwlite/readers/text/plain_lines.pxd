@@ -4,18 +4,26 @@
 # feature its namespace; and the whole list is then hashed, and its numbers read, in vectors. A run
 # with any other line is left to the general parser, which gives the same rows for plain lines too.
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memchr
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
-from vwlite.core.batch cimport Batch, Row, Span
+from vwlite.core.batch cimport CONSTANT_HASH, NO_FAULT, UNLABELLED, Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport inlined_bint, trailing_zeros, unlikely
-from vwlite.core.lanes cimport LANES, byte_bits, load_words, splat, splat_word, store, store_words
-from vwlite.readers.text.head cimport MOST_WORDS, is_save_tag, parse_head
+from vwlite.core.bytes cimport inlined_bint, inlined_uint32, load_u32, trailing_zeros, unlikely
+from vwlite.core.text_lanes cimport LANES, byte_bits, splat, splat_word, store, store_words
 from vwlite.readers.text.lines cimport Cursor, LineParser
-from vwlite.readers.text.plain_scanner cimport Break, Tokens, scan_plain
+from vwlite.readers.text.plain_head cimport read_plain_head
+from vwlite.readers.text.plain_scanner cimport Tokens, scan_plain, tokens_up_to
 from vwlite.readers.text.plain_tokens cimport read_tokens
-from vwlite.readers.text.segment cimport Namespace, Namespaces, Segment, open_segment
+from vwlite.readers.text.segment cimport Namespaces, Segment, open_segment
+
+
+# How far a run's rows have been added.
+cdef struct Progress:
+    const uint32_t* mark  # the next break
+    size_t tokens
+    uint32_t* seeds  # of all the run's tokens
+    float* scales
+    Span* span  # the next
 
 
 cdef inline bint parse_plain_lines(
@@ -25,15 +33,14 @@ cdef inline bint parse_plain_lines(
     cdef size_t first_row = batch.size(), first_feature = batch.feature_count()
     cdef uint64_t lines = batch.line_count
     cdef uint64_t missing_values = batch.missing_values, labels_as_tags = batch.labels_as_tags
-    cdef const uint8_t* text = cursor.text
-    cdef bint has_colons = memchr(text + cursor.start, c":", cursor.stop - cursor.start) != NULL
     cdef bint has_zeros = False
     cdef Tokens tokens
-    cdef const Break* breaks = scan_plain(text, cursor.start, cursor.stop, scratch, &tokens)
+    cdef Cursor run = cursor[0]
+    run.text, run.stop = cursor.text + cursor.start, cursor.stop - cursor.start
+    scan_plain(run.text, run.stop, scratch, &tokens)
     if (
-        breaks != NULL
-        and add_rows(parser, namespaces, cursor[0], breaks, &tokens, batch)
-        and read_tokens(text, &tokens, has_colons, batch, first_feature, &has_zeros)
+        add_rows(parser, namespaces, &run, &tokens, batch)
+        and read_tokens(run.text, &tokens, batch, first_feature, &has_zeros)
     ):
         if has_zeros:
             drop_zeros(batch, first_row)
@@ -47,95 +54,102 @@ cdef inline bint parse_plain_lines(
 
 
 cdef inline bint add_rows(
-    LineParser parser, const Namespaces* namespaces, Cursor cursor, const Break* mark,
-    Tokens* tokens, Batch batch,
+    LineParser parser, const Namespaces* namespaces, Cursor* cursor, Tokens* tokens, Batch batch
 ) except -1 nogil:
-    """Add each line's row, and find its tokens' sizes. Until the tokens are read, a feature has its
-    namespace's seed as its hash, and that namespace's scale as its value."""
+    """Add each line's row, and correct the starts of the tokens that follow no other. Until the
+    tokens are read, a feature has its namespace's seed as its hash, and its scale as its value."""
     cdef const uint8_t* text = cursor.text
-    cdef const uint32_t* starts = tokens.starts
-    cdef uint32_t* sizes = tokens.sizes
-    cdef uint32_t* seeds = <uint32_t*>batch.hashes.room(tokens.count * sizeof(uint32_t))
-    cdef float* scales = <float*>batch.values.room(tokens.count * sizeof(float))
-    cdef size_t at = 0, end, first = batch.feature_count()
-    cdef float scale
-    cdef Segment segment
-    while at < tokens.count:  # right for all but the last token of a segment
-        store_words(
-            sizes + at, load_words(starts + at + 1) - load_words(starts + at) - splat_word(1)
-        )
+    cdef size_t first = batch.feature_count(), spans = batch.spans.size // sizeof(Span), at = 0
+    cdef uint32_t line = 0
+    cdef Progress done = Progress(
+        mark=tokens.breaks, tokens=0,
+        seeds=<uint32_t*>batch.hashes.room(tokens.count * sizeof(uint32_t)),
+        scales=<float*>batch.values.room(tokens.count * sizeof(float)),
+        span=<Span*>batch.spans.room(tokens.count * sizeof(Span)),
+    )
+    while at < tokens.count:
+        store(done.scales + at, splat(1))
         at += LANES
-    while cursor.start < cursor.stop:
+    while line < cursor.stop:
         batch.line_count += 1
-        if text[cursor.start] == c"\n":
-            cursor.start, mark = cursor.start + 1, mark + 1
-            continue
-        row = batch.open_row(batch.line_count)
-        if text[mark.offset] != c"|" or not read_head(parser, &cursor, mark.offset, batch, row):
-            return False
-        span = <Span*>batch.spans.room((tokens.count - mark.features) * sizeof(Span))
-        bar, end = text + mark.offset, mark.features
-        while bar[0] == c"|":
-            namespace, scale = namespaces.by_letter[bar[1]], 1
-            if unlikely(not (bar[2] == c" " and c":" < bar[1] < c"|")):  # most are one letter
-                if not read_namespace(namespaces, &cursor, mark, &segment):
-                    return False
-                namespace, scale = segment.namespace, segment.scale
-            mark += 1
-            at, end, bar = end, mark.features, text + mark.offset
-            if unlikely(at == end):
-                continue
-            sizes[end - 1] = mark.offset - (bar[-1] == c" ") - starts[end - 1]
-            span[0] = Span(namespace.seed, end - at, namespace.group)
-            span += 1
-            while at < end:
-                store_words(seeds + at, splat_word(namespace.seed))
-                store(scales + at, splat(scale))
-                at += LANES
-        mark += text[mark.offset] == c"\r" and mark[1].offset == mark.offset + 1
-        if text[mark.offset] != c"\n" or first + mark.features == 0:
-            return False
-        batch.spans.size = <uint8_t*>span - batch.spans.data
-        batch.hashes.size = batch.values.size = (first + mark.features) * sizeof(float)
-        batch.close_row(row)
-        sizes[mark.features] = 0  # so the constant keeps its hash
-        cursor.start, mark = mark.offset + 1, mark + 1
-    tokens.count = batch.feature_count() - first
+        if text[line] != c"\n":
+            at, first_span = done.tokens, done.span
+            row = <Row*>batch.rows.extend(sizeof(Row))
+            row[0] = Row(
+                line=batch.line_count, source=0, column=0, label=0, weight=1, base=0,
+                first_span=spans, span_count=0, first_feature=first + at, feature_count=0,
+                tag_start=batch.tags.size, tag_size=0, role=UNLABELLED, fault=NO_FAULT,
+            )
+            if not (
+                text[done.mark[0]] == c"|"
+                and read_plain_head(parser, cursor, line, done.mark[0], batch, row)
+                and add_segments(text, namespaces, cursor, tokens, &done)
+                and first + done.tokens > 0  # or the row has no constant
+            ):
+                return False
+            row.span_count, row.feature_count = done.span - first_span, done.tokens - at
+            spans += row.span_count
+            # With an empty name, the constant keeps its seed as its hash.
+            done.seeds[done.tokens], tokens.starts[done.tokens] = CONSTANT_HASH, done.mark[0] + 1
+            done.tokens += 1
+        line, done.mark = done.mark[0] + 1, done.mark + 1
+    tokens.count = done.tokens
+    batch.hashes.size = batch.values.size = (first + done.tokens) * sizeof(float)
+    batch.spans.size = spans * sizeof(Span)
     return True
 
 
-cdef inline inlined_bint read_head(
-    LineParser parser, Cursor* cursor, uint32_t bar, Batch batch, Row* row
-) except -1 nogil:
-    """List the marks of a line's head, for the general parser to read it."""
-    cdef uint32_t[2 * MOST_WORDS] marks
-    cdef uint32_t at = cursor.start, count = 0
-    while at < bar:
-        spaces = byte_bits(cursor.text + at, c" ") & <uint64_t>-1 >> 64 - min(bar - at, 64u)
-        while spaces:
-            if count == 2 * MOST_WORDS - 1:
-                return False
-            marks[count], count = at + trailing_zeros(spaces), count + 1
-            spaces &= spaces - 1
-        at += 64
-    marks[count] = bar
-    cursor.mark, cursor.line_start = marks, cursor.start
-    return (
-        cursor.text[cursor.start] != 0xef  # as a byte order mark begins
-        and parse_head(parser, cursor, batch, row)
-        and not is_save_tag(batch.tags.data + row.tag_start, batch.tags.size - row.tag_start)
-    )
-
-
-cdef inline inlined_bint read_namespace(
-    const Namespaces* namespaces, Cursor* cursor, const Break* bar, Segment* segment
+cdef inline inlined_bint add_segments(
+    const uint8_t* text, const Namespaces* namespaces, Cursor* cursor, const Tokens* tokens,
+    Progress* done,
 ) noexcept nogil:
-    cdef const uint8_t* name = cursor.text + bar.offset + 1
-    cdef uint32_t end = min(bar.offset + 1 + trailing_zeros(byte_bits(name, c" ")), bar[1].offset)
-    if end > bar.offset + 64 or cursor.text[end - 1] == c":":
-        return False
-    cursor.start, cursor.mark = bar.offset + 1, &end
-    return open_segment(namespaces, cursor, segment)
+    """Go from a line's first bar to its LF. Return False if what lies between is not plain."""
+    cdef uint32_t name_end, bar
+    cdef size_t at
+    cdef Segment segment
+    while True:
+        bar = load_u32(text + done.mark[0])
+        letter = <uint8_t>(bar >> 8)
+        if bar & 0xff00ff == 0x20007c and c":" < letter < c"|":  # like "|a ", as most are
+            namespace, name_end = namespaces.by_letter[letter], done.mark[0] + 2
+        elif <uint8_t>bar == c"|":
+            name_end = read_namespace(namespaces, cursor, done.mark, &segment)
+            if name_end == 0:
+                return False
+            namespace = segment.namespace
+            if segment.scale != 1:
+                for token in range(done.tokens, tokens_up_to(tokens, done.mark[1])):
+                    done.scales[token] = segment.scale
+        else:
+            break
+        done.mark += 1
+        at, done.tokens = done.tokens, tokens_up_to(tokens, done.mark[0])
+        if unlikely(at == done.tokens):
+            continue
+        tokens.starts[at] = name_end + 1
+        done.span[0] = Span(namespace.seed, done.tokens - at, namespace.group)
+        done.span += 1
+        done.seeds[at] = namespace.seed  # often the only one, and much quicker than a vector
+        at += 1
+        while at < done.tokens:
+            store_words(done.seeds + at, splat_word(namespace.seed))
+            at += LANES
+    if <uint16_t>bar == 0x0a0d:  # CRLF
+        done.mark += 1
+        return True
+    return <uint8_t>bar == c"\n"
+
+
+cdef inline inlined_uint32 read_namespace(
+    const Namespaces* namespaces, Cursor* cursor, const uint32_t* bar, Segment* segment
+) noexcept nogil:
+    """Read the token that touches a bar. Return its end, or 0 if it is not plain."""
+    cdef uint32_t start = bar[0] + 1
+    cdef uint32_t end = min(start + trailing_zeros(byte_bits(cursor.text + start, c" ")), bar[1])
+    if end - start == 64 or cursor.text[end - 1] == c":":
+        return 0
+    cursor.start, cursor.mark = start, &end
+    return end if open_segment(namespaces, cursor, segment) else 0
 
 
 cdef inline int drop_zeros(Batch batch, size_t first_row) except -1 nogil:

@@ -1,73 +1,83 @@
 # The first stage of the fast path: list a run of lines' features and breaks, from bit masks alone.
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memchr, memset
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport count_ones, inlined_void, kept_scalar, prefetch, trailing_zeros
-from vwlite.core.lanes cimport break_bits, byte_bits
-from vwlite.readers.text.scanner cimport list_bits
+from vwlite.core.bytes cimport count_ones, inlined_uint32, prefetch
+from vwlite.core.text_lanes cimport LANES, list_bits, load_words, splat_word, store_words
+from vwlite.readers.text.plain_masks cimport Masks, mark_bytes, mark_ends
 
 
-# A bar, tab, CR or LF.
-cdef struct Break:
-    uint32_t offset
-    uint32_t features  # that come before it
-
-
-# A feature is a token that follows a space, beyond its line's first bar. The LF of a line that has
-# a bar counts as one too, with an empty name, and becomes the constant.
+# The features, with the constants, and perhaps a few from past the end of the run.
 cdef struct Tokens:
-    uint32_t* starts
-    uint32_t* sizes
-    uint32_t* name_sizes
     size_t count
+    uint32_t* starts  # at first, each is taken to follow the one before
+    uint32_t* name_ends  # the same list as `ends`, if the run has no colon
+    uint32_t* ends
+    uint32_t* breaks  # every bar and control byte
     bint has_double_spaces
+    const uint64_t* end_bits  # of each window
+    uint32_t* ends_before  # likewise
+    float* numbers  # room for a later stage
+    uint32_t* number_ends
 
 
-cdef inline const Break* scan_plain(
-    const uint8_t* text, uint32_t at, uint32_t stop, Buffer scratch, Tokens* tokens
-) except? NULL nogil:
-    """Fill in the tokens' starts and return the breaks, with a few of each from past `stop`.
-    Return NULL if the text has other control bytes."""
-    cdef size_t break_room = stop - at + 256, token_room = break_room // 2
-    cdef Break* first_break = <Break*>scratch.room(
-        break_room * sizeof(Break) + 3 * token_room * sizeof(uint32_t)
+cdef inline int scan_plain(
+    const uint8_t* text, uint32_t size, Buffer scratch, Tokens* tokens
+) except -1 nogil:
+    """List the tokens of a run of lines, in `scratch`. Offsets count from the run's start."""
+    cdef size_t windows = size // 64 + 1, at = 0
+    # With a vector to spare. Rounding aligns the lists, and lets most runs share one size.
+    cdef size_t mask_room = (windows // 128 + 1) * 128 + 8
+    cdef size_t room = 32 * mask_room  # for a list of tokens; that of breaks is twice as long
+    cdef uint8_t* memory = scratch.room(
+        64 + 5 * mask_room * sizeof(uint64_t) + 7 * room * sizeof(uint32_t)
     )
-    cdef Break* next_break = first_break
-    cdef uint32_t* starts = <uint32_t*>(first_break + break_room)
-    cdef uint64_t controls = 0, double_spaces = 0, space_carry = 0, head_carry = 1
-    cdef uint32_t count = 0
-    cdef int most_features = 0, most_breaks = 0
-    while at < stop:
-        prefetch(text + at + break_room)  # about a run's length ahead
-        breaks = break_bits(text + at, &controls)
-        spaces, line_ends = byte_bits(text + at, c" "), byte_bits(text + at, c"\n")
-        # Taking away a line's first bit sets every bit up to its first break, and clears that one.
-        borrowed = breaks - (line_ends << 1 | head_carry)
-        heads, after_space = borrowed & ~breaks, spaces << 1 | space_carry
-        features = after_space & ~(spaces | breaks | heads) | line_ends & borrowed
-        double_spaces |= after_space & spaces
-        head_carry, space_carry = (line_ends | heads) >> 63, spaces >> 63
-
-        most_breaks = max(most_breaks, count_ones(breaks))
-        most_features = max(most_features, count_ones(features))
-        list_breaks(next_break, breaks, features, Break(at, count), most_breaks)
-        list_bits(starts + count, features, at, most_features)
-        next_break += count_ones(breaks)
-        count += count_ones(features)
-        at += 64
+    cdef uint64_t* bits = <uint64_t*>(memory + -<size_t>memory % 64)
+    cdef uint32_t* lists = <uint32_t*>(bits + 5 * mask_room)
+    cdef Masks masks = Masks(bits, bits + mask_room, bits + 2 * mask_room, bits + 3 * mask_room)
     tokens[0] = Tokens(
-        starts, starts + token_room, starts + 2 * token_room, count, double_spaces != 0
+        count=0, starts=lists, name_ends=lists + room, ends=lists + 2 * room,
+        numbers=<float*>(lists + 3 * room), number_ends=lists + 4 * room, breaks=lists + 5 * room,
+        has_double_spaces=False, end_bits=masks.ends,
+        ends_before=<uint32_t*>(bits + 4 * mask_room),
     )
-    return NULL if controls else first_break
+    for mask in range(4):
+        memset(bits + mask * mask_room + windows, 0, 64)
+    cdef bint has_colons = memchr(text, c":", size) != NULL
+    mark_bytes(text, windows, masks, has_colons)
+    tokens.has_double_spaces = mark_ends(windows, masks, has_colons)
+    tokens.count = list_windows(masks.ends, windows, tokens.ends, tokens.ends_before, text + size)
+    list_windows(masks.breaks, windows, tokens.breaks, NULL, NULL)
+    if has_colons:
+        list_windows(masks.name_ends, windows, tokens.name_ends, NULL, NULL)
+    else:
+        tokens.name_ends = tokens.ends
+    while at < tokens.count:
+        store_words(tokens.starts + at, load_words(tokens.ends + at - 1) + splat_word(1))
+        at += LANES
 
 
-cdef inline inlined_void list_breaks(
-    Break* out, uint64_t breaks, uint64_t features, Break base, int most
+cdef inline inlined_uint32 list_windows(
+    const uint64_t* masks, size_t windows, uint32_t* out, uint32_t* before, const uint8_t* ahead
 ) noexcept nogil:
-    cdef const Break* end = out + most
-    while out < end:
-        out.offset = kept_scalar(base.offset + trailing_zeros(breaks))
-        out.features = kept_scalar(base.features + count_ones(features & (breaks & -breaks) - 1))
-        breaks &= breaks - 1
-        out += 1
+    """List the masks' bits, and count them. Given `before`, also note the count before each window,
+    and fetch the text `ahead`, which this loop is slow enough not to wait for."""
+    cdef size_t count = 0
+    cdef int most = 0
+    for at in range(windows):
+        bits = masks[at]
+        if before != NULL:
+            before[at] = count
+            prefetch(ahead + 64 * at)
+        most = max(most, count_ones(bits))
+        list_bits(out + count, bits, 64 * at, most)
+        count += count_ones(bits)
+    return count
+
+
+cdef inline size_t tokens_up_to(const Tokens* tokens, size_t offset) noexcept nogil:
+    """Count the tokens that end at or before an offset."""
+    cdef size_t window = offset // 64
+    return tokens.ends_before[window] + count_ones(tokens.end_bits[window] << (~offset & 63))

@@ -5,8 +5,8 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport count_ones, inlined_void, kept_scalar, trailing_zeros
-from vwlite.core.lanes cimport break_bits, byte_bits
+from vwlite.core.bytes cimport count_ones
+from vwlite.core.text_lanes cimport break_bits, byte_bits, list_bits
 
 
 cdef inline bint scan(
@@ -23,19 +23,3 @@ cdef inline bint scan(
         marks.size += count_ones(bits) * sizeof(uint32_t)
         at += 64
     return controls != 0
-
-
-cdef inline inlined_void list_bits(
-    uint32_t* out, uint64_t bits, uint32_t offset, int most
-) noexcept nogil:
-    """Write the offset of each set bit, and rubbish after them, up to `most` entries or one more.
-
-    Callers give the largest count so far, since a loop of steady length is never mispredicted.
-    """
-    cdef const uint32_t* end = out + most
-    while out < end:
-        out[0] = kept_scalar(offset + trailing_zeros(bits))
-        bits &= bits - 1
-        out[1] = kept_scalar(offset + trailing_zeros(bits))
-        bits &= bits - 1
-        out += 2

@@ -1,0 +1,296 @@
+/* Vector primitives for parsing text: sixteen lanes in AVX-512, and eight in AVX2 or portable C.
+ * Every module that includes this file is compiled once for each; see setup.py. The learner's
+ * lanes.h has a fixed width, and shares some names with this file, so no module can use both. */
+#pragma once
+#include "bytes.h"
+
+#ifdef __AVX512VBMI2__
+#define LANES 16
+#else
+#define LANES 8
+#endif
+#define PRIMITIVE static inline ALWAYS_INLINE
+#define EACH_LANE for (int lane = 0; lane < LANES; lane++)
+#define VECTOR __attribute__((vector_size(4 * LANES), aligned(1), may_alias))
+
+typedef float lanes_t VECTOR;
+typedef uint32_t words_t VECTOR;
+typedef int32_t signed_words_t VECTOR;
+typedef int8_t bytes_t VECTOR;
+
+PRIMITIVE lanes_t splat(float x) { return x - (lanes_t){0}; }
+PRIMITIVE words_t splat_word(uint32_t x) {
+    words_t words = (words_t){0} + x;
+#if defined __AVX2__ && !defined __clang__
+    /* GCC would build a constant in a general register at each use. As floats, it is one load. */
+    if (__builtin_constant_p(x) && x != 0 && x != ~0u) __asm__("" : "=v"(words) : "0"((lanes_t)words));
+#endif
+    return words;
+}
+PRIMITIVE lanes_t load(const float *at) { return *(const lanes_t *)at; }
+PRIMITIVE words_t load_words(const void *at) { return *(const words_t *)at; }
+PRIMITIVE void store(float *at, lanes_t x) { *(lanes_t *)at = x; }
+PRIMITIVE void store_words(void *at, words_t x) { *(words_t *)at = x; }
+PRIMITIVE words_t as_words(lanes_t x) { return (words_t)x; }
+PRIMITIVE lanes_t as_lanes(words_t x) { return (lanes_t)x; }
+PRIMITIVE lanes_t as_floats(words_t x) { return __builtin_convertvector((signed_words_t)x, lanes_t); }
+PRIMITIVE words_t bytes_above(words_t a, words_t b) { return (words_t)((bytes_t)a > (bytes_t)b); }
+PRIMITIVE words_t bytes_equal(words_t x, int8_t byte) { return (words_t)((bytes_t)x == byte); }
+PRIMITIVE lanes_t divide_as_doubles(words_t x, lanes_t root, lanes_t factor) {
+    typedef double doubles_t __attribute__((vector_size(8 * LANES)));
+#define WIDE(x) __builtin_convertvector(x, doubles_t)
+    return __builtin_convertvector(WIDE((signed_words_t)x) / (WIDE(root) * WIDE(root) * WIDE(factor)), lanes_t);
+}
+PRIMITIVE words_t lane_numbers(void) {
+    static const uint32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return load_words(numbers);
+}
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#define HAS_VECTORS 1
+/* No two of the four breaks share their low four bits. */
+#define BREAKS_BY_LOW_BITS _mm_setr_epi8(-1, 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', 0, '|', '\r', 0, 0)
+#define TEXT_AT(lane) _mm_loadu_si128((const __m128i *)(text + offsets[lane]))
+#else
+#define HAS_VECTORS 0
+#endif
+
+#if LANES == 16 /* AVX-512 */
+typedef __mmask16 mask_t;
+#define V(x) ((__m512i)(x))
+
+PRIMITIVE mask_t above(words_t a, words_t b) { return _mm512_cmpgt_epi32_mask(V(a), V(b)); }
+PRIMITIVE mask_t equal(words_t a, words_t b) { return _mm512_cmpeq_epi32_mask(V(a), V(b)); }
+PRIMITIVE uint32_t lane_bits(mask_t m) { return m; }
+PRIMITIVE words_t choose_words(mask_t m, words_t a, words_t b) { return (words_t)_mm512_mask_mov_epi32(V(b), m, V(a)); }
+PRIMITIVE words_t where_words(mask_t m, words_t a) { return (words_t)_mm512_maskz_mov_epi32(m, V(a)); }
+PRIMITIVE words_t compress(mask_t m, words_t x) { return (words_t)_mm512_mask_compress_epi32(V(x), m, V(x)); }
+PRIMITIVE words_t expand(mask_t m, words_t x) { return (words_t)_mm512_mask_expand_epi32(V(x), m, V(x)); }
+PRIMITIVE words_t previous_lanes(words_t x, words_t before) { return (words_t)_mm512_alignr_epi32(V(x), V(before), 15); }
+
+PRIMITIVE words_t shift_left(words_t x, words_t by) { return (words_t)_mm512_sllv_epi32(V(x), V(by)); }
+PRIMITIVE words_t shift_right(words_t x, words_t by) { return (words_t)_mm512_srlv_epi32(V(x), V(by)); }
+PRIMITIVE words_t least_words(words_t a, words_t b) { return (words_t)_mm512_min_epi32(V(a), V(b)); }
+PRIMITIVE words_t greatest_words(words_t a, words_t b) { return (words_t)_mm512_max_epi32(V(a), V(b)); }
+PRIMITIVE words_t bytes_where_above(words_t a, words_t b, words_t x) {
+    return (words_t)_mm512_maskz_mov_epi8(_mm512_cmpgt_epi8_mask(V(a), V(b)), V(x));
+}
+PRIMITIVE words_t excess_bytes(words_t a, words_t b) { return (words_t)_mm512_subs_epu8(V(a), V(b)); }
+
+PRIMITIVE words_t four_digits(words_t digits) {
+    __m512i pairs = _mm512_maddubs_epi16(V(digits), V(splat_word(0x010a010a)));
+    return (words_t)_mm512_madd_epi16(pairs, V(splat_word(1 << 16 | 100)));
+}
+
+PRIMITIVE words_t look_up_lanes(const void *eight, words_t index) {
+    return (words_t)_mm512_permutexvar_epi32(V(index), _mm512_broadcast_i32x8(_mm256_loadu_si256((const __m256i *)eight)));
+}
+
+PRIMITIVE __m512i four_texts(const uint8_t *text, const uint32_t *offsets) {
+    __m256i low = _mm256_set_m128i(TEXT_AT(4), TEXT_AT(0)), high = _mm256_set_m128i(TEXT_AT(12), TEXT_AT(8));
+    return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+}
+PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
+    __asm__("" : "+r"(offsets) : "m"(*(const words_t *)offsets)); /* loading them is quicker than extracting them */
+    __m512i a = four_texts(text, offsets), b = four_texts(text, offsets + 1);
+    __m512i c = four_texts(text, offsets + 2), d = four_texts(text, offsets + 3);
+    __m512i low = _mm512_unpacklo_epi32(a, b), high = _mm512_unpackhi_epi32(a, b);
+    __m512i low2 = _mm512_unpacklo_epi32(c, d), high2 = _mm512_unpackhi_epi32(c, d);
+    words[0] = (words_t)_mm512_unpacklo_epi64(low, low2), words[1] = (words_t)_mm512_unpackhi_epi64(low, low2);
+    words[2] = (words_t)_mm512_unpacklo_epi64(high, high2), words[3] = (words_t)_mm512_unpackhi_epi64(high, high2);
+}
+
+PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
+    return _mm512_cmpeq_epi8_mask(V(load_words(text)), _mm512_set1_epi8(byte));
+}
+
+PRIMITIVE uint64_t control_bits(const uint8_t *text) {
+    return _mm512_cmplt_epu8_mask(V(load_words(text)), _mm512_set1_epi8(' '));
+}
+
+PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
+    __m512i x = V(load_words(text));
+    uint64_t bits = _mm512_cmpeq_epi8_mask(x, _mm512_shuffle_epi8(_mm512_broadcast_i32x4(BREAKS_BY_LOW_BITS), x));
+    *controls |= _mm512_cmplt_epu8_mask(x, _mm512_set1_epi8(' ')) & ~bits;
+    return bits;
+}
+
+PRIMITIVE void list_bits(uint32_t *out, uint64_t bits, uint32_t offset, int most) {
+    __m512i places = V(lane_numbers() * 0x04040404u + 0x03020100u);
+    places = _mm512_mask_compress_epi8(places, bits, places);
+    for (int at = 0;; places = _mm512_alignr_epi32(places, places, 4)) {
+        store_words(out + at, (words_t)_mm512_cvtepu8_epi32(_mm512_castsi512_si128(places)) + offset);
+        if (__builtin_expect((at += 16) >= most, 1)) break;
+    }
+}
+
+#else /* what the forms of eight lanes share */
+typedef signed_words_t mask_t;
+
+PRIMITIVE mask_t above(words_t a, words_t b) { return (mask_t)a > (mask_t)b; }
+PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }
+PRIMITIVE words_t where_words(mask_t m, words_t a) { return (words_t)m & a; }
+PRIMITIVE words_t bytes_where_above(words_t a, words_t b, words_t x) { return bytes_above(a, b) & x; }
+
+PRIMITIVE void list_bits(uint32_t *out, uint64_t bits, uint32_t offset, int most) {
+    const uint32_t *end = out + most;
+    if (bits == 0) return;
+    do {
+        *out++ = kept_scalar(offset + trailing_zeros(bits)), bits &= bits - 1;
+        *out++ = kept_scalar(offset + trailing_zeros(bits)), bits &= bits - 1;
+    } while (out < end);
+}
+
+#ifdef __AVX2__
+#define V(x) ((__m256i)(x))
+
+PRIMITIVE uint32_t lane_bits(mask_t m) { return _mm256_movemask_ps((__m256)m); }
+PRIMITIVE words_t choose_words(mask_t m, words_t a, words_t b) { return (words_t)_mm256_blendv_ps((__m256)b, (__m256)a, (__m256)m); }
+
+/* For each of the 256 masks, the lane that each lane is taken from, in four bits. */
+#define RANK(m, lane) __builtin_popcount((m) & ((1 << lane) - 1))
+#define COMPRESSED(m, lane) ((m) >> lane & 1) * lane << 4 * RANK(m, lane)
+#define EXPANDED(m, lane) RANK(m, lane) << 4 * lane
+#define ORDER(f, m) f(m, 1) | f(m, 2) | f(m, 3) | f(m, 4) | f(m, 5) | f(m, 6) | f(m, 7)
+#define ORDERS_4(f, m) ORDER(f, m), ORDER(f, m + 1), ORDER(f, m + 2), ORDER(f, m + 3)
+#define ORDERS_16(f, m) ORDERS_4(f, m), ORDERS_4(f, m + 4), ORDERS_4(f, m + 8), ORDERS_4(f, m + 12)
+#define ORDERS_64(f, m) ORDERS_16(f, m), ORDERS_16(f, m + 16), ORDERS_16(f, m + 32), ORDERS_16(f, m + 48)
+#define ORDERS(f) {ORDERS_64(f, 0), ORDERS_64(f, 64), ORDERS_64(f, 128), ORDERS_64(f, 192)}
+static const uint32_t COMPRESSIONS[] = ORDERS(COMPRESSED), EXPANSIONS[] = ORDERS(EXPANDED);
+
+PRIMITIVE words_t reorder(words_t x, uint32_t order) {
+    return (words_t)_mm256_permutevar8x32_epi32(V(x), V(splat_word(order) >> 4 * lane_numbers()));
+}
+PRIMITIVE words_t compress(mask_t m, words_t x) { return reorder(x, COMPRESSIONS[lane_bits(m)]); }
+PRIMITIVE words_t expand(mask_t m, words_t x) { return reorder(x, EXPANSIONS[lane_bits(m)]); }
+PRIMITIVE words_t previous_lanes(words_t x, words_t before) {
+    return (words_t)_mm256_alignr_epi8(V(x), _mm256_permute2x128_si256(V(before), V(x), 0x21), 12);
+}
+
+PRIMITIVE words_t shift_left(words_t x, words_t by) { return (words_t)_mm256_sllv_epi32(V(x), V(by)); }
+PRIMITIVE words_t shift_right(words_t x, words_t by) { return (words_t)_mm256_srlv_epi32(V(x), V(by)); }
+PRIMITIVE words_t least_words(words_t a, words_t b) { return (words_t)_mm256_min_epi32(V(a), V(b)); }
+PRIMITIVE words_t greatest_words(words_t a, words_t b) { return (words_t)_mm256_max_epi32(V(a), V(b)); }
+PRIMITIVE words_t excess_bytes(words_t a, words_t b) { return (words_t)_mm256_subs_epu8(V(a), V(b)); }
+
+PRIMITIVE words_t four_digits(words_t digits) {
+    __m256i pairs = _mm256_maddubs_epi16(V(digits), V(splat_word(0x010a010a)));
+    return (words_t)_mm256_madd_epi16(pairs, V(splat_word(1 << 16 | 100)));
+}
+
+PRIMITIVE words_t look_up_lanes(const void *eight, words_t index) {
+    return (words_t)_mm256_permutevar8x32_epi32(V(load_words(eight)), V(index));
+}
+
+PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
+#define TWO_TEXTS(lane) _mm256_set_m128i(TEXT_AT(lane + 4), TEXT_AT(lane))
+    __asm__("" : "+r"(offsets) : "m"(*(const words_t *)offsets)); /* loading them is quicker than extracting them */
+    __m256i a = TWO_TEXTS(0), b = TWO_TEXTS(1), c = TWO_TEXTS(2), d = TWO_TEXTS(3);
+    __m256i low = _mm256_unpacklo_epi32(a, b), high = _mm256_unpackhi_epi32(a, b);
+    __m256i low2 = _mm256_unpacklo_epi32(c, d), high2 = _mm256_unpackhi_epi32(c, d);
+    words[0] = (words_t)_mm256_unpacklo_epi64(low, low2), words[1] = (words_t)_mm256_unpackhi_epi64(low, low2);
+    words[2] = (words_t)_mm256_unpacklo_epi64(high, high2), words[3] = (words_t)_mm256_unpackhi_epi64(high, high2);
+}
+
+PRIMITIVE uint64_t top_bits(words_t low, words_t high) {
+    return (uint32_t)_mm256_movemask_epi8(V(low)) | (uint64_t)_mm256_movemask_epi8(V(high)) << 32;
+}
+
+PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
+    return top_bits(bytes_equal(load_words(text), byte), bytes_equal(load_words(text + 32), byte));
+}
+
+PRIMITIVE uint64_t control_bits(const uint8_t *text) {
+#define CONTROLS(at) bytes_equal(excess_bytes(load_words(at), splat_word(0x1f1f1f1f)), 0)
+    return top_bits(CONTROLS(text), CONTROLS(text + 32));
+}
+
+PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
+    uint64_t bits = 0;
+    for (int half = 0; half < 64; half += 32) {
+        __m256i x = V(load_words(text + half));
+        __m256i found = _mm256_cmpeq_epi8(x, _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(BREAKS_BY_LOW_BITS), x));
+        __m256i low = _mm256_cmpeq_epi8(x, _mm256_min_epu8(x, V(splat_word(0x1f1f1f1f))));
+        bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8(found) << half;
+        *controls |= (uint32_t)_mm256_movemask_epi8(_mm256_andnot_si256(found, low));
+    }
+    return bits;
+}
+
+#else /* portable */
+PRIMITIVE uint32_t lane_bits(mask_t m) {
+    uint32_t bits = 0;
+    EACH_LANE bits |= m[lane] & 1 << lane;
+    return bits;
+}
+PRIMITIVE words_t choose_words(mask_t m, words_t a, words_t b) { return where_words(m, a) | where_words(~m, b); }
+PRIMITIVE words_t compress(mask_t m, words_t x) {
+    int count = 0;
+    EACH_LANE x[count] = x[lane], count -= m[lane];
+    return x;
+}
+PRIMITIVE words_t expand(mask_t m, words_t x) {
+    words_t spread;
+    int count = 0;
+    EACH_LANE spread[lane] = x[count], count -= m[lane];
+    return spread;
+}
+PRIMITIVE words_t previous_lanes(words_t x, words_t before) {
+    return (words_t){before[7], x[0], x[1], x[2], x[3], x[4], x[5], x[6]};
+}
+
+PRIMITIVE words_t shift_left(words_t x, words_t by) { return where_words(by < 32, x << (by & 31)); }
+PRIMITIVE words_t shift_right(words_t x, words_t by) { return where_words(by < 32, x >> (by & 31)); }
+PRIMITIVE words_t least_words(words_t a, words_t b) { return choose_words(above(a, b), b, a); }
+PRIMITIVE words_t greatest_words(words_t a, words_t b) { return choose_words(above(a, b), a, b); }
+PRIMITIVE words_t excess_bytes(words_t a, words_t b) {
+    return bytes_where_above(a ^ 0x80808080u, b ^ 0x80808080u, (words_t)((bytes_t)a - (bytes_t)b));
+}
+
+PRIMITIVE words_t four_digits(words_t digits) {
+    return ((digits * 10 + (digits >> 8)) & 0x00ff00ffu) * (100 << 16 | 1) >> 16;
+}
+
+PRIMITIVE words_t look_up_lanes(const void *eight, words_t index) { EACH_LANE index[lane] = load_u32((const uint32_t *)eight + (index[lane] & 7)); return index; }
+
+PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
+    EACH_LANE for (int at = 0; at < 4; at++) words[at][lane] = load_u32(text + offsets[lane] + 4 * at);
+}
+
+/* The multiplication gathers the low bits of eight bytes into the top byte. */
+PRIMITIVE uint64_t gather_bits(const uint8_t *flags) {
+    uint64_t bits = 0;
+    for (int i = 0; i < 64; i += 8) bits |= (load_u64(flags + i) * 0x0102040810204080u >> 56) << i;
+    return bits;
+}
+
+PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
+    uint8_t found[64];
+    for (int i = 0; i < 64; i++) found[i] = text[i] == byte;
+    return gather_bits(found);
+}
+
+PRIMITIVE uint64_t control_bits(const uint8_t *text) {
+    uint8_t found[64];
+    for (int i = 0; i < 64; i++) found[i] = text[i] < ' ';
+    return gather_bits(found);
+}
+
+PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
+    uint8_t found[64], control = 0;
+    for (int i = 0; i < 64; i++) {
+        uint8_t c = text[i];
+        found[i] = (c == '\t') | (c == '\n') | (c == '\r') | (c == '|');
+        control |= (c < ' ') & !found[i];
+    }
+    *controls |= control;
+    return gather_bits(found);
+}
+#endif
+#endif
+
+PRIMITIVE mask_t is_finite(lanes_t x) { return above(splat_word(0x7f800000), (words_t)x & splat_word(0x7fffffff)); }
+PRIMITIVE mask_t is_zero(lanes_t x) { return equal((words_t)x << 1, splat_word(0)); }
+PRIMITIVE int any_set(mask_t m) { return lane_bits(m) != 0; }
+PRIMITIVE lanes_t choose(mask_t m, lanes_t a, lanes_t b) { return (lanes_t)choose_words(m, (words_t)a, (words_t)b); }

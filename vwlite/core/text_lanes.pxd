@@ -1,0 +1,64 @@
+# Vectors for parsing text, as wide as the build allows. Declaring them as scalars gives them
+# Cython's arithmetic operators; both operands must be vectors, so a scalar goes through `splat`.
+
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+
+
+cdef extern from "text_lanes.h" nogil:
+    enum:
+        LANES  # 8 or 16
+    const bint HAS_VECTORS
+
+    ctypedef float Lanes "lanes_t"
+    ctypedef Lanes inlined_lanes "ALWAYS_INLINE lanes_t"
+    ctypedef uint32_t Words "words_t"
+    ctypedef Words inlined_words "ALWAYS_INLINE words_t"
+    ctypedef int32_t Mask "mask_t"  # a vector or a bit for each lane, so use only &, | and ~
+
+    Lanes splat(float x)
+    Words splat_word(uint32_t x)
+    Lanes load(const float* at)
+    Words load_words(const void* at)
+    void store(float* at, Lanes x)
+    void store_words(void* at, Words x)
+    Words lane_numbers()
+    Words as_words(Lanes x)  # the same bits
+    Lanes as_lanes(Words x)
+    Lanes as_floats(Words x)  # the same numbers, below 2**31
+
+    Mask above(Words a, Words b)  # taken as signed
+    Mask equal(Words a, Words b)
+    Mask is_finite(Lanes x)
+    Mask is_zero(Lanes x)
+    uint32_t lane_bits(Mask mask)
+    bint any_set(Mask mask)
+    Lanes choose(Mask mask, Lanes if_set, Lanes otherwise)
+    Words choose_words(Mask mask, Words if_set, Words otherwise)
+    Words where_words(Mask mask, Words if_set)  # and 0 elsewhere
+    Words compress(Mask mask, Words x)  # the set lanes, moved to the front; the rest are rubbish
+    Words expand(Mask mask, Words x)  # the first lanes, moved to the set ones; likewise
+    Words previous_lanes(Words x, Words before)  # the first lane gets the last of `before`
+
+    Words least_words(Words a, Words b)  # taken as signed
+    Words greatest_words(Words a, Words b)
+    Words shift_left(Words x, Words by)  # 0 if by 32 or more
+    Words shift_right(Words x, Words by)
+    Words bytes_equal(Words x, uint8_t byte)  # 0xff in each such byte
+    Words bytes_where_above(Words a, Words b, Words x)  # x's where a's signed byte is above b's
+    Words excess_bytes(Words a, Words b)  # each unsigned byte of a less that of b, or else 0
+    Words four_digits(Words digits)  # the number whose digits are the bytes, first byte highest
+    Words look_up_lanes(const void* eight, Words index)  # by the index's low three bits
+    Lanes divide_as_doubles(Words x, Lanes root, Lanes factor)  # x / (root * root * factor)
+
+    void load_text(const uint8_t* text, const uint32_t* offsets, Words* four)  # 16 bytes at each
+
+    # One bit for each of 64 bytes that is:
+    uint64_t byte_bits(const uint8_t* text, uint8_t byte)  # this one
+    uint64_t control_bits(const uint8_t* text)  # below the space
+    # A tab, CR, LF or bar. Any other control byte makes `controls` non-zero.
+    uint64_t break_bits(const uint8_t* text, uint64_t* controls)
+
+    # Write `offset` plus the place of each set bit, and perhaps rubbish after them, up to 64
+    # entries. `most` is the count of bits or more: callers give the largest count so far, since a
+    # loop of steady length is never mispredicted.
+    void list_bits(uint32_t* out, uint64_t bits, uint32_t offset, int most)

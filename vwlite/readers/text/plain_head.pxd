@@ -1,0 +1,55 @@
+# The head of a plain line, whose words are found from a bit mask.
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from vwlite.core.batch cimport LABELLED, Batch, Row
+from vwlite.core.bytes cimport inlined_bint, trailing_zeros
+from vwlite.core.text_lanes cimport byte_bits
+from vwlite.readers.text.head cimport MOST_WORDS, Words, is_save_tag, read_head
+from vwlite.readers.text.lines cimport Cursor, LineParser
+from vwlite.readers.tokens.numbers cimport FINITE, read_number
+
+
+cdef inline inlined_bint read_plain_head(
+    LineParser parser, Cursor* cursor, uint32_t start, uint32_t bar, Batch batch, Row* row
+) except -1 nogil:
+    """Fill in the row from the text up to its first bar. Return False if that is not plain."""
+    cdef const uint8_t* head = cursor.text + start
+    cdef uint32_t size = trailing_zeros(byte_bits(head, c" "))
+    cdef Words words
+    if start + size + 1 == bar and size < 64 and parser.label_names is None:
+        if read_number(head, size, &row.label) == FINITE:  # most heads are only a label
+            row.role = LABELLED
+            return True
+    if not (
+        head[0] != 0xef  # as a byte order mark begins
+        and find_words(cursor.text, start, bar, &words)
+        and read_head(parser, cursor, &words, bar, batch, row)
+    ):
+        return False
+    row.tag_size = batch.tags.size - row.tag_start
+    return not is_save_tag(batch.tags.data + row.tag_start, row.tag_size)
+
+
+cdef inline inlined_bint find_words(
+    const uint8_t* text, uint32_t at, uint32_t bar, Words* words
+) noexcept nogil:
+    """Find the words up to the bar. Return False if there are too many."""
+    cdef uint64_t carry = 0
+    cdef int started = 0
+    words.count = 0
+    while at <= bar:
+        filled = ~byte_bits(text + at, c" ") & ((1ull << bar - at) - 1 if bar - at < 64 else ~0ull)
+        after_filled, carry = filled << 1 | carry, filled >> 63
+        starts, ends = filled & ~after_filled, after_filled & ~filled
+        while starts:
+            if started == MOST_WORDS:
+                return False
+            words.starts[started], started = at + trailing_zeros(starts), started + 1
+            starts &= starts - 1
+        while ends:
+            words.ends[words.count] = at + trailing_zeros(ends)
+            words.count += 1
+            ends &= ends - 1
+        at += 64
+    return True

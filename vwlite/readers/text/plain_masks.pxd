@@ -1,0 +1,73 @@
+# Where the features of a run of lines end, as bit masks with a word for each *window* of 64 bytes.
+#
+# A feature is a token that follows a space, beyond its line's first bar. An empty token just past
+# the LF of a line that has a bar counts as one too, and becomes the constant.
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from vwlite.core.bytes cimport inlined_bint, inlined_void
+from vwlite.core.text_lanes cimport (
+    LANES, Words, above, any_set, byte_bits, control_bits, equal, inlined_words, lane_bits,
+    lane_numbers, load_words, previous_lanes, shift_right, splat_word, store_words,
+)
+
+
+# Two of them change their meaning, once the bytes that they mark have told where features end.
+cdef struct Masks:
+    uint64_t* breaks  # bars and control bytes
+    uint64_t* line_ends
+    uint64_t* ends  # at first, the spaces
+    uint64_t* name_ends  # at first, the colons
+
+
+cdef inline inlined_void mark_bytes(
+    const uint8_t* text, size_t windows, Masks masks, bint has_colons
+) noexcept nogil:
+    for at in range(windows):
+        window = text + 64 * at
+        breaks = control_bits(window) | byte_bits(window, c"|")
+        line_ends, spaces = byte_bits(window, c"\n"), byte_bits(window, c" ")
+        if has_colons:
+            masks.name_ends[at] = byte_bits(window, c":")
+        masks.breaks[at], masks.line_ends[at], masks.ends[at] = breaks, line_ends, spaces
+
+
+cdef inline inlined_bint mark_ends(size_t windows, Masks masks, bint has_colons) noexcept nogil:
+    """Find the ends of the features and their names. Return whether a space follows another."""
+    cdef Words none = splat_word(0), double_spaces = none
+    cdef Words last_line_ends = ~none, last_spaces = none, last_row_ends = none
+    cdef uint32_t in_head = 0, in_token = 0, in_name = 0
+    cdef size_t at = 0
+    while at < windows:
+        breaks, line_ends = load_words(masks.breaks + at), load_words(masks.line_ends + at)
+        spaces = load_words(masks.ends + at)
+        carried = carry_to(breaks, shifted(line_ends, &last_line_ends), &in_head)
+        constants = shifted(line_ends & ~carried, &last_row_ends)
+        after_space = shifted(spaces, &last_spaces)
+        double_spaces = double_spaces | after_space & spaces
+        stops = spaces | breaks
+        starts = after_space & carried & ~stops
+        store_words(masks.ends + at, carry_to(stops, starts, &in_token) & stops | constants)
+        if has_colons:
+            stops = stops | load_words(masks.name_ends + at)
+            store_words(masks.name_ends + at, carry_to(stops, starts, &in_name) & stops | constants)
+        at += LANES // 2
+    return any_set(~equal(double_spaces, none))
+
+
+cdef inline inlined_words shifted(Words bits, Words* before) noexcept nogil:
+    """Move every bit one place on. `before` keeps the bits from one call for the next."""
+    cdef Words moved = bits << 1 | previous_lanes(bits, before[0]) >> 31
+    before[0] = bits
+    return moved
+
+
+cdef inline inlined_words carry_to(Words stops, Words starts, uint32_t* carry) noexcept nogil:
+    """Add the starts to the inverse of the stops, as two long numbers. That clears the bits from
+    each start up to the next stop, and sets that stop's."""
+    cdef Words total = ~stops + starts
+    cdef uint32_t carrying = lane_bits(above(splat_word(0), ~stops & (starts | ~total)))
+    cdef uint32_t passing = lane_bits(equal(total, ~splat_word(0)))
+    cdef uint32_t carries = (carrying << 1 | carry[0]) + passing
+    carry[0] = carries >> LANES
+    return total + (shift_right(splat_word(carries ^ passing), lane_numbers()) & splat_word(1))
