@@ -141,12 +141,13 @@ def plain(rng):
 
 def table(rng):
     """CSV or libsvm."""
-    rows = range(rng.randint(1, 12))
+    rows = range(rng.randint(1, rng.choice([12, 12, 150])))  # the first 64 are read one by one
     if rng.random() < 0.3:
         lines = [f"{rng.choice([-1, 1])} {row + 1}:0.5 20:{rng.random()}\n" for row in rows]
         flags = "--libsvm"
     else:
         words = ["oslo", "NA", "", "two words", "né", *rng.choice([[], ['"a, ""b""\nc"']])]
+        words += rng.choice([[], [" 7.0", "True", "a:b", "x" * 61, "y" * 70]])
         lines = ["y,n,c,t\n"] + [
             f"{row % 2},{rng.random() * 99:.3g},{rng.choice(words)},{rng.choice(words)}\n"
             for row in rows

@@ -40,6 +40,33 @@ def test_any_bytes_at_any_place_in_a_mask_give_the_same_rows(padding, text):
     assert_parsers_agree(b"1 | " + b"p" * padding + text)
 
 
+@settings(max_examples=300)
+@given(st.lists(st.from_regex(rb"-?[0-9.]{0,11}([eE][-+][0-2][0-9])?", fullmatch=True), max_size=3))
+def test_what_looks_like_a_number_gives_the_same_value_or_fault(values):
+    assert_parsers_agree(b"1 |a x:1.5" + b"".join(b" x:" + value for value in values))
+
+
+@pytest.mark.parametrize("decimals", range(1, 10))
+def test_numbers_of_any_size_give_the_same_values(decimals):
+    rng = random.Random(decimals)
+    numbers = [rng.uniform(-10, 10) * 10**power for power in range(-25, 12) for _ in range(40)]
+    lines = (f"1 | a:{number:.{decimals}e} b:{number:.{decimals}f}\n" for number in numbers)
+    assert assert_parsers_agree("".join(lines).encode()) == 1
+
+
+@pytest.mark.parametrize("shape", ["1 '{} |a b\n", "1 |a {} b\n", "1 |a {}:2 b:{}\n"])
+def test_a_word_may_span_several_vectors_of_masks(shape):
+    lines = (shape.format(*["w" * size] * 2) for size in range(1, 1100))
+    assert assert_parsers_agree("".join(lines).encode()) == 1
+
+
+@pytest.mark.parametrize("control", [*range(10), *range(11, 32)])
+def test_a_control_byte_anywhere_gives_the_same_rows(control):
+    line = b"1 't |a b:2 |cd e\r\n"
+    for at in range(len(line)):
+        assert_parsers_agree(line[:at] + bytes([control]) + line[at:])
+
+
 def test_one_odd_line_costs_only_its_neighbours_the_fast_path():
     text = plain_text(random.Random(0), 1000)
     assert 0.9 < assert_parsers_agree(text + b"1\t| a\n" + text) < 1
