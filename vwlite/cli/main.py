@@ -13,9 +13,9 @@ from vwlite.callbacks import Callbacks, Interrupted
 from vwlite.cli.console import Console
 from vwlite.core.errors import UsageError, VwliteError
 from vwlite.core.machine import keep_freed_memory
+from vwlite.core.simd import vector_path
 from vwlite.options.arguments import parse_arguments
 from vwlite.options.config import Options
-from vwlite.rules.rule import vector_path
 from vwlite.training.job import run_job
 
 # One request often arrives twice: `timeout` signals the process and then its group.

@@ -12,7 +12,6 @@ typedef float lanes_t __attribute__((vector_size(32), aligned(4), may_alias));
 typedef uint32_t words_t __attribute__((vector_size(32), aligned(4), may_alias));
 typedef uint32_t unaligned_words_t __attribute__((vector_size(32), aligned(1), may_alias));
 typedef int32_t mask_t __attribute__((vector_size(32), aligned(4), may_alias));
-typedef int8_t bytes_t __attribute__((vector_size(32), aligned(4), may_alias));
 
 PRIMITIVE lanes_t splat(float x) { return (lanes_t){x, x, x, x, x, x, x, x}; }
 PRIMITIVE words_t splat_word(uint32_t x) {
@@ -53,8 +52,6 @@ PRIMITIVE lanes_t power(lanes_t x, float exponent) {
 
 #ifdef __AVX2__
 #include <immintrin.h>
-#define VECTOR_PATH "avx2"
-#define HAS_VECTORS 1
 
 PRIMITIVE lanes_t choose(mask_t m, lanes_t a, lanes_t b) { return _mm256_blendv_ps(b, a, (__m256)m); }
 PRIMITIVE mask_t greater(lanes_t a, lanes_t b) { return (mask_t)_mm256_cmp_ps(a, b, _CMP_GT_OQ); }
@@ -69,15 +66,6 @@ PRIMITIVE float sum_lanes(lanes_t x) {
 }
 
 PRIMITIVE int lane_bits(mask_t m) { return _mm256_movemask_ps((__m256)m); }
-PRIMITIVE words_t shift_left(words_t x, words_t by) { return (words_t)_mm256_sllv_epi32((__m256i)x, (__m256i)by); }
-PRIMITIVE words_t least_words(words_t a, words_t b) { return (words_t)_mm256_min_epi32((__m256i)a, (__m256i)b); }
-PRIMITIVE words_t greatest_words(words_t a, words_t b) { return (words_t)_mm256_max_epi32((__m256i)a, (__m256i)b); }
-PRIMITIVE words_t greatest_bytes(words_t a, words_t b) { return (words_t)_mm256_max_epi8((__m256i)a, (__m256i)b); }
-
-PRIMITIVE words_t four_digits(words_t digits) {
-    __m256i pairs = _mm256_maddubs_epi16((__m256i)digits, _mm256_set1_epi16(1 << 8 | 10));
-    return (words_t)_mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100));
-}
 
 /* The lanes' low halves fit a vector twice over, so two comparisons try all four rotations. */
 PRIMITIVE words_t likely_repeats(words_t x) {
@@ -117,15 +105,6 @@ PRIMITIVE void store_offsets(size_t *offsets, words_t x, int shift) {
     __asm__("" : "+m"(*(size_t(*)[8])offsets)); /* loading them is quicker than extracting them */
 }
 
-PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
-#define PAIR(lane) _mm256_loadu2_m128((const float *)(text + offsets[lane + 4]), (const float *)(text + offsets[lane]))
-    transpose(PAIR(0), PAIR(1), PAIR(2), PAIR(3), (lanes_t *)words);
-}
-
-PRIMITIVE words_t look_up_lanes(const uint32_t *eight, words_t index) {
-    return (words_t)_mm256_permutevar8x32_epi32((__m256i)load_words(eight), (__m256i)index);
-}
-
 PRIMITIVE void store_fields(float *table, const size_t *offsets, const lanes_t *fields) {
     lanes_t rows[4];
     transpose(fields[0], fields[1], fields[2], fields[3], rows);
@@ -133,31 +112,7 @@ PRIMITIVE void store_fields(float *table, const size_t *offsets, const lanes_t *
     for (int row = 3; row >= 0; row--) _mm_storeu_ps(CELL(row), _mm256_castps256_ps128(rows[row]));
 }
 
-PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
-    const __m256i *halves = (const __m256i *)text, wanted = _mm256_set1_epi8(byte);
-    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), wanted))
-         | (uint64_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves + 1), wanted)) << 32;
-}
-
-PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
-    /* No two of the four share their low four bits. */
-    const __m256i by_low_bits = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(-1, 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', 0, '|', '\r', 0, 0));
-    uint64_t bits = 0;
-    for (int half = 0; half < 64; half += 32) {
-        __m256i x = _mm256_loadu_si256((const __m256i *)(text + half));
-        __m256i found = _mm256_cmpeq_epi8(x, _mm256_shuffle_epi8(by_low_bits, x));
-        __m256i low = _mm256_cmpeq_epi8(x, _mm256_min_epu8(x, _mm256_set1_epi8(0x1f)));
-        bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8(found) << half;
-        *controls |= (uint32_t)_mm256_movemask_epi8(_mm256_andnot_si256(found, low));
-    }
-    return bits;
-}
-
 #else
-#define VECTOR_PATH "portable"
-#define HAS_VECTORS 0
-
 PRIMITIVE lanes_t choose(mask_t m, lanes_t a, lanes_t b) {
     return (lanes_t)(((mask_t)a & m >> 31) | ((mask_t)b & ~m >> 31));
 }
@@ -180,15 +135,6 @@ PRIMITIVE int lane_bits(mask_t m) {
     return bits;
 }
 
-PRIMITIVE words_t shift_left(words_t x, words_t by) { EACH_LANE x[lane] = by[lane] < 32 ? x[lane] << by[lane] : 0; return x; }
-PRIMITIVE words_t least_words(words_t a, words_t b) { return a ^ ((a ^ b) & (words_t)((mask_t)a > (mask_t)b)); }
-PRIMITIVE words_t greatest_words(words_t a, words_t b) { return a ^ b ^ least_words(a, b); }
-PRIMITIVE words_t greatest_bytes(words_t a, words_t b) { return a ^ ((a ^ b) & (words_t)((bytes_t)b > (bytes_t)a)); }
-
-PRIMITIVE words_t four_digits(words_t digits) {
-    return ((digits * 10 + (digits >> 8)) & 0x00ff00ffu) * (100 << 16 | 1) >> 16;
-}
-
 PRIMITIVE words_t likely_repeats(words_t x) {
     uint32_t found = 0;
     EACH_LANE for (int other = 0; other < lane; other++) found |= x[lane] == x[other];
@@ -205,10 +151,6 @@ PRIMITIVE void store_fields(float *table, const size_t *offsets, const lanes_t *
         for (int field = 0; field < 4; field++) CELL(lane)[field] = fields[field][lane];
 }
 
-PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
-    EACH_LANE for (int at = 0; at < 4; at++) words[at][lane] = load_u32(text + offsets[lane] + 4 * at);
-}
-
 PRIMITIVE void load_entries(const volatile uint64_t *table, const uint32_t *offsets, words_t *halves) {
     EACH_LANE for (int at = 0; at < 2; at++) {
         uint64_t entry = CELL(lane)[at];
@@ -217,44 +159,15 @@ PRIMITIVE void load_entries(const volatile uint64_t *table, const uint32_t *offs
 }
 
 PRIMITIVE void store_offsets(size_t *offsets, words_t x, int shift) { EACH_LANE offsets[lane] = (size_t)x[lane] << shift; }
-PRIMITIVE words_t look_up_lanes(const uint32_t *eight, words_t index) { EACH_LANE index[lane] = eight[index[lane]]; return index; }
-
-/* The multiplication gathers the low bits of eight bytes into the top byte. */
-PRIMITIVE uint64_t gather_bits(const uint8_t *flags) {
-    uint64_t bits = 0;
-    for (int i = 0; i < 64; i += 8) bits |= (load_u64(flags + i) * 0x0102040810204080u >> 56) << i;
-    return bits;
-}
-
-PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
-    uint8_t found[64];
-    for (int i = 0; i < 64; i++) found[i] = text[i] == byte;
-    return gather_bits(found);
-}
-
-PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
-    uint8_t found[64], control = 0;
-    for (int i = 0; i < 64; i++) {
-        uint8_t c = text[i];
-        found[i] = (c == '\t') | (c == '\n') | (c == '\r') | (c == '|');
-        control |= (c < ' ') & !found[i];
-    }
-    *controls |= control;
-    return gather_bits(found);
-}
 #endif
 
 PRIMITIVE int any_set(mask_t m) { return lane_bits(m); }
 PRIMITIVE words_t choose_words(mask_t m, words_t a, words_t b) { return (words_t)choose(m, (lanes_t)a, (lanes_t)b); }
-PRIMITIVE words_t bytes_equal(words_t x, int8_t byte) { return (words_t)((bytes_t)x == byte); }
-PRIMITIVE words_t bytes_above(words_t a, words_t b) { return (words_t)((bytes_t)a > (bytes_t)b); }
 PRIMITIVE mask_t as_mask(words_t x) { return (mask_t)x; }
 PRIMITIVE words_t as_words(lanes_t x) { return (words_t)x; }
-PRIMITIVE lanes_t as_lanes(words_t x) { return (lanes_t)x; }
 PRIMITIVE words_t where_words(mask_t m, words_t a) { return (words_t)m & a; }
 PRIMITIVE mask_t above(words_t a, words_t b) { return (mask_t)a > (mask_t)b; }
 PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }
-PRIMITIVE lanes_t as_floats(words_t x) { return __builtin_convertvector((mask_t)x, lanes_t); }
 PRIMITIVE int any_nan(lanes_t x) { return any_set(x != x); }
 
 PRIMITIVE lanes_t load_first_fields(const float *cells, int stride) {

@@ -1,7 +1,7 @@
 # Vectors of eight numbers. Declaring them as scalars gives them Cython's arithmetic operators;
 # both operands must be vectors, so a scalar goes through `splat`.
 
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 
 
 cdef enum:
@@ -9,9 +9,6 @@ cdef enum:
 
 
 cdef extern from "lanes.h" nogil:
-    const char* VECTOR_PATH
-    const bint HAS_VECTORS
-
     ctypedef float Lanes "lanes_t"
     ctypedef Lanes inlined_lanes "ALWAYS_INLINE lanes_t"
     ctypedef uint32_t Words "words_t"
@@ -30,22 +27,12 @@ cdef extern from "lanes.h" nogil:
     Mask greater(Lanes a, Lanes b)
     Mask above(Words a, Words b)  # for words below 2**31
     Mask equal(Words a, Words b)
-    Lanes as_floats(Words x)  # likewise below 2**31
     Lanes choose(Mask mask, Lanes if_set, Lanes otherwise)  # by each lane's top bit
     Words choose_words(Mask mask, Words if_set, Words otherwise)
     Lanes where(Mask mask, Lanes if_set)  # and 0 elsewhere
     Words where_words(Mask mask, Words if_set)
     Words as_words(Lanes x)  # the same bits
-    Lanes as_lanes(Words x)
     Mask as_mask(Words x)
-
-    Words least_words(Words a, Words b)  # taken as signed
-    Words greatest_words(Words a, Words b)
-    Words shift_left(Words x, Words by)  # 0 if by 32 or more
-    Words bytes_equal(Words x, uint8_t byte)  # 0xff in each such byte
-    Words bytes_above(Words a, Words b)  # likewise; bytes are taken as signed
-    Words greatest_bytes(Words a, Words b)
-    Words four_digits(Words digits)  # the number whose digits are the bytes, first byte highest
 
     Lanes larger(Lanes a, Lanes b)  # b if either is NaN
     Lanes smaller(Lanes a, Lanes b)  # likewise
@@ -71,11 +58,3 @@ cdef extern from "lanes.h" nogil:
     void store_offsets(size_t* offsets, Words x, int shift)  # widened, then shifted left
     # The four halves of two adjacent entries at each offset. Each entry is read whole.
     void load_entries(const volatile uint64_t* table, const uint32_t* offsets, Words* halves)
-
-    Words look_up_lanes(const uint32_t* eight, Words index)
-    void load_text(const uint8_t* text, const uint32_t* offsets, Words* four)  # 16 bytes at each
-
-    # One bit for each of 64 bytes that is this one; or that is a tab, CR, LF or bar, while any
-    # other control byte makes `controls` non-zero.
-    uint64_t byte_bits(const uint8_t* text, uint8_t byte)
-    uint64_t break_bits(const uint8_t* text, uint64_t* controls)

@@ -6,8 +6,6 @@ from vwlite.core.table import WeightTable
 from vwlite.options.config import Config
 from vwlite.rules.losses import Loss
 
-def vector_path() -> str: ...
-
 class Rule:
     table: WeightTable
     loss: Loss

@@ -3,15 +3,9 @@
 from array import array
 
 from vwlite.core.batch cimport CONSTANT_HASH
-from vwlite.core.lanes cimport VECTOR_PATH
 from vwlite.rules.feature_iterator cimport put_dots
 
 from vwlite.rules.losses import make_loss
-
-
-def vector_path():
-    """Return which build of the kernels is loaded."""
-    return VECTOR_PATH.decode()
 
 
 cdef class Rule:
