@@ -2,13 +2,14 @@
 # any thread looks up the keys that the index has, and the learning thread, which alone adds to it,
 # deals with the few that were missing.
 
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport inlined_uint32, prefetch, trailing_zeros
 from vwlite.core.lanes cimport (
-    LANES, Words, equal, lane_bits, load_entries, load_words, splat_word, store_words, where_words,
+    LANES, Mask, Words, equal, first_lanes, lane_bits, load_entries, load_words, splat_word,
+    store_words, where_words,
 )
 from vwlite.core.predictions cimport Predictions
 from vwlite.core.slot_index cimport KEYS_AHEAD, HashTable, SlotIndex, number_of
@@ -56,8 +57,7 @@ cdef inline const uint32_t* known_places(WeightTable table, Predictions predicti
     cdef uint32_t* places = <uint32_t*>room.room((count + LOOKAHEAD) * sizeof(uint32_t))
     if index is None:
         with nogil:
-            for at in range(count):
-                places[at] = table.slot_of(hashes[at])
+            list_slots(table, hashes, places, count)
     else:
         snapshot, memory = index.table, index.memory  # which the index drops when it grows
         with nogil:
@@ -93,10 +93,21 @@ cdef inline const uint32_t* all_places(
     return places
 
 
+cdef inline void list_slots(
+    WeightTable table, const uint32_t* hashes, uint32_t* slots, size_t count
+) noexcept nogil:
+    cdef Words mask = splat_word(table.slot_of(0xffffffffu))
+    cdef int output_bits = table.output_bits
+    cdef size_t at
+    for at in range(0, count, 8):
+        store_words(slots + at, load_words(hashes + at) << output_bits & mask)
+
+
 cdef inline int search(
     WeightTable table, HashTable index, const uint32_t* hashes, uint32_t* places, size_t count,
     Buffer missing,
 ) except -1 nogil:
+    """Look up each hash's key. List those that are absent in `missing`, unless that is None."""
     cdef size_t first = 0
     while first < count:
         search_run(table, index, hashes + first, places + first, count - first, first, missing)
@@ -113,6 +124,7 @@ cdef inline int search_run(
     cdef Words multiplier = splat_word(index.multiplier), key_mask = splat_word(mask)
     cdef size_t at, size = min(left, <size_t>RUN), listed = min(left, <size_t>RUN + KEYS_AHEAD)
     cdef size_t prefetched = listed if 32 - index.shift > CACHED_BITS else 0
+    cdef Mask absence_is_final = first_lanes(LANES if missing is None else 0)
     cdef Words[4] halves
     cdef uint32_t[RUN + KEYS_AHEAD] homes
     cdef Marks strays
@@ -132,11 +144,11 @@ cdef inline int search_run(
             | where_words(equal(halves[3], keys), halves[2])
         )
         store_words(places + at, numbers << output_bits)
-        mark(&strays, at, lane_bits(equal(numbers, splat_word(0))))
+        is_absent = equal(halves[2], splat_word(0)) & absence_is_final
+        mark(&strays, at, lane_bits(equal(numbers, splat_word(0)) & ~is_absent))
 
-    cdef Missing* out = <Missing*>missing.room(strays.count * LANES * sizeof(Missing))
     while strays.taken < strays.count and (at := take(&strays)) < size:
         places[at] = number_of(&index, hashes[at] & mask) << output_bits
-        out[0] = Missing(first + at, hashes[at] & mask)
-        out += places[at] == 0
-    missing.size = <uint8_t*>out - missing.data
+        if missing is not None:
+            (<Missing*>missing.room(sizeof(Missing)))[0] = Missing(first + at, hashes[at] & mask)
+            missing.size += sizeof(Missing) * (places[at] == 0)

@@ -112,13 +112,13 @@ cdef int score_by_cells(Task task, Predictions predictions) except -1:
 
 cdef int score_by_index(Task task, Predictions predictions) except -1:
     cdef Examples examples = predictions.examples
-    cdef Buffer room = Buffer(), missing = Buffer()
+    cdef Buffer room = Buffer()
     cdef size_t count = examples.feature_count()
     cdef uint32_t* weights = <uint32_t*>room.room(count * sizeof(float))
     cdef Example example
     example.across_outputs = False
     with nogil:
-        search(task.rule.table, task.weight_index.table, examples.hashes, weights, count, missing)
+        search(task.rule.table, task.weight_index.table, examples.hashes, weights, count, None)
         for row in range(examples.start, examples.stop):
             first, count = examples.extent(row).start, examples.extent(row).count
             example.dot = dot(<float*>weights + first, examples.values + first, count)
