@@ -3,7 +3,7 @@ from libc.stdint cimport uint32_t
 
 cdef enum:
     MAX_OUTPUTS = 8  # one to a vector lane
-    LOOKAHEAD = 128  # places that may be read past the end of an example, to prefetch their cells
+    LOOKAHEAD = 384  # places that may be read past the end of an example, to prefetch their cells
 
 
 # Eight features, one to a lane. A lane with nothing to do has the value 0, and repeats lane 0's

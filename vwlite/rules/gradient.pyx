@@ -33,7 +33,7 @@ cdef struct Cells:
     Lanes weight
     Lanes squares  # the sum of squared gradients
     Lanes scale  # the largest size of a value
-    Lanes unused
+    Lanes rate  # that follows from these; it is only kept from measuring to updating
 
 
 cdef struct Schedule:  # the scalars are this, then Norms for each class
@@ -124,8 +124,7 @@ cdef class Gradient(Rule):
         features = iterate(example, STRIDE, writes=True)
         while read_next(&features, &cell):
             present = greater(absolute(features.x) * takes_part, splat(0))
-            rate = where(present, self.rate(variant, &cell))
-            cell.weight = cell.weight + step * (features.x * rate)
+            cell.weight = cell.weight + step * (features.x * where(present, cell.rate))
             write_back(&features, &cell)
             check = check + nan_unless_finite(cell.weight + cell.squares + cell.scale * cell.scale)
         return not any_nan(check)
@@ -154,7 +153,8 @@ cdef class Gradient(Rule):
                 cell.weight = self.rescaled(variant, &cell, size)
                 cell.scale = larger(cell.scale, size)
                 norm = norm + where(present, square / (cell.scale * cell.scale))
-            reach = reach + square * where(present, self.rate(variant, &cell))
+            cell.rate = self.rate(variant, &cell)
+            reach = reach + square * where(present, cell.rate)
             if writes:
                 write_back(&features, &cell)
         put_totals(example, reach, 0, reaches)

@@ -13,6 +13,10 @@ from vwlite.core.table cimport WIDEST_CELL
 from vwlite.rules.example cimport LOOKAHEAD, Example, Step
 
 
+cdef enum:
+    LEAD = 128  # features that take as long to learn as memory takes to answer
+
+
 cdef inline inlined_void gather(Example* example, size_t stride) noexcept nogil:
     """Fill the example's steps, gather their cells, and multiply the weights by the values."""
     cdef bint is_learned = example.is_learned
@@ -25,6 +29,8 @@ cdef inline inlined_void gather(Example* example, size_t stride) noexcept nogil:
     cdef const uint32_t* places = example.places
     cdef Step* step = example.steps
     cdef Py_ssize_t at = 0, count = example.count
+    # A whole example is gathered at once, so its last cell must be asked for before its first is due.
+    cdef const uint32_t* ahead = places + min(count + LEAD, <Py_ssize_t>LOOKAHEAD - LANES)
     while at < count:
         x, wanted = load(values + at), load_words(places + at)
         distinct = wanted
@@ -34,9 +40,9 @@ cdef inline inlined_void gather(Example* example, size_t stride) noexcept nogil:
             distinct = choose_words(present, wanted, ~lane_numbers())
         store(step.x, x)
         store_offsets(step.offsets, wanted, size_bits)
-        store_words(step.ahead, load_words(places + at + LOOKAHEAD) << size_bits)
-        prefetch(values + at + LOOKAHEAD)
-        prefetch(places + at + 2 * LOOKAHEAD)
+        store_words(step.ahead, load_words(ahead + at) << size_bits)
+        prefetch(values + at + LEAD)
+        prefetch(ahead + at + LEAD)
         if is_learned:  # and the rule prefetches, while it waits for its arithmetic
             repeats = repeats | likely_repeats(distinct)
         else:
