@@ -16,7 +16,7 @@ from vwlite.readers.text.line_blocks import SharedFile, block_bytes
 from vwlite.readers.text.parser import TextParser
 
 JOBS = {"clicks": "-b 24", "news": "", "fields": "-b 24 -q AB", "crosses": "-b 24 -q ::"}
-STAGES = ("Read", "Parse", "Expand", "Learn")
+STAGES = ("Read and parse", "Expand", "Look up", "Learn")
 
 
 def time_stages(path: Path, flags: str) -> dict[str, float]:
@@ -35,11 +35,11 @@ def time_stages(path: Path, flags: str) -> dict[str, float]:
 
     with path.open("rb") as file:
         shared = SharedFile(0, file.fileno())
-        for read in shared.texts(LineCutter(), 0, path.stat().st_size, block_bytes(config)):
-            batch, start = timed("Parse", parser.parse, timed("Read", read)), 0
+        for block in shared.ranges(LineCutter(), 0, path.stat().st_size, block_bytes(config)):
+            batch, start = timed("Read and parse", shared.parse, parser, *block), 0
             while start < len(batch):
                 examples = timed("Expand", model.expander.expand, batch, start)
-                predictions = model.task.prepare(examples)
+                predictions = timed("Look up", model.task.prepare, examples)
                 timed("Learn", model.task.learn, predictions, start, examples.stop)
                 tally.add(predictions, start, examples.stop, True)
                 start = examples.stop

@@ -41,3 +41,9 @@ cdef class Buffer:
     cdef inline int append(self, const void* source, size_t count) except -1 nogil:
         if count:
             memcpy(self.extend(count), source, count)
+
+    cdef inline size_t last_line_end(self, size_t start) noexcept nogil:
+        cdef size_t end = self.size
+        while end > start and self.data[end - 1] != c"\n":
+            end -= 1
+        return end if end > start else 0

@@ -45,10 +45,7 @@ cdef class Buffer:
 
     def end_of_lines(self, size_t start=0):
         """Return the offset just past the last LF at or after `start`, or 0 if there is none."""
-        cdef size_t end = self.size
-        while end > start and self.data[end - 1] != c"\n":
-            end -= 1
-        return end if end > start else 0
+        return self.last_line_end(start)
 
     def __len__(self):
         return self.size

@@ -166,7 +166,6 @@ PRIMITIVE words_t choose_words(mask_t m, words_t a, words_t b) { return (words_t
 PRIMITIVE mask_t as_mask(words_t x) { return (mask_t)x; }
 PRIMITIVE words_t as_words(lanes_t x) { return (words_t)x; }
 PRIMITIVE words_t where_words(mask_t m, words_t a) { return (words_t)m & a; }
-PRIMITIVE mask_t above(words_t a, words_t b) { return (mask_t)a > (mask_t)b; }
 PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }
 PRIMITIVE int any_nan(lanes_t x) { return any_set(x != x); }
 

@@ -25,7 +25,6 @@ cdef extern from "lanes.h" nogil:
     Words lane_numbers()
     Mask first_lanes(int count)
     Mask greater(Lanes a, Lanes b)
-    Mask above(Words a, Words b)  # for words below 2**31
     Mask equal(Words a, Words b)
     Lanes choose(Mask mask, Lanes if_set, Lanes otherwise)  # by each lane's top bit
     Words choose_words(Mask mask, Words if_set, Words otherwise)

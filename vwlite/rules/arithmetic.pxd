@@ -39,6 +39,21 @@ cdef inline inlined_lanes exponential(Lanes x) noexcept nogil:
     return ((high + r) + splat(1)) * power_of_two(n)
 
 
+cdef inline inlined_lanes logarithm(Lanes x) noexcept nogil:
+    """Return ln(x) for x from 1 to 2, as the series of 2 atanh((x - 1)/(x + 1))."""
+    cdef Lanes s = (x - splat(1)) / (x + splat(1)), square = s * s, rest = splat(0)
+    for term in range(15, 1, -2):
+        rest = (rest + splat(2.0 / term)) * square
+    return (s + s) + rest * s
+
+
+cdef inline inlined_lanes logistic_loss(Lanes scores, Lanes shares) noexcept nogil:
+    """Return so much of ln(1 + exp(-p)), and the rest of ln(1 + exp(p))."""
+    cdef Lanes size = absolute(scores), odds = exponential(size)
+    cdef Lanes wrong = choose(greater(scores, splat(0)), splat(1) - shares, shares)
+    return logarithm(splat(1) + splat(1) / odds) + wrong * size
+
+
 cdef inline inlined_lanes logistic_dloss(Lanes scores, Lanes labels) noexcept nogil:
     """Return -y / (1 + exp(y p)), for labels of -1 and 1."""
     cdef Lanes margins = labels * scores, odds = exponential(absolute(margins))

@@ -1,4 +1,4 @@
-from libc.math cimport isfinite, isnan
+from libc.math cimport fabsf, isfinite, isnan
 
 from vwlite.core.batch cimport HELD_OUT, LABELLED, Row
 from vwlite.core.bytes cimport inlined_bint
@@ -7,9 +7,14 @@ from vwlite.tasks.task cimport Task, apply_link
 from vwlite.rules.example cimport Example, Update, clip
 
 
+cdef inline bint has_label(const Prediction* prediction) noexcept nogil:
+    return prediction.role == LABELLED or prediction.role == HELD_OUT
+
+
 cdef class ScalarTask(Task):
     cdef bint binary, shows_stored_score
-    cdef float midpoint  # between the negative and the positive label
+    cdef bint defers_loss  # `loss` holds the score that it is of, until `finish_rows`
+    cdef float negative_label, positive_label, midpoint
 
     cdef inline inlined_bint predict_and_update(
         self, Example* example, const Row* row, Prediction* prediction
@@ -36,14 +41,23 @@ cdef class ScalarTask(Task):
             prediction.output = 1 if prediction.score > 0 else -1
         else:
             prediction.output = apply_link(self.link, prediction.score)
-        if prediction.role == LABELLED or prediction.role == HELD_OUT:
-            if self.binary:
-                prediction.loss = (
-                    update.weight * ((learned_from > 0) != (row.label > self.midpoint))
-                )
-            else:
-                prediction.loss = update.weight * self.rule.loss.value(learned_from, row.label)
-        return isfinite(prediction.loss) and isfinite(prediction.output) and not isnan(learned_from)
+        if isnan(learned_from) or not isfinite(prediction.output):
+            return False
+        return not has_label(prediction) or self.put_loss(prediction, learned_from, row.label)
+
+    cdef inline inlined_bint put_loss(
+        self, Prediction* prediction, float score, float label
+    ) noexcept nogil:
+        """Return False if the loss is not finite."""
+        if self.binary:
+            prediction.loss = prediction.weight * ((score > 0) != (label > self.midpoint))
+            return True
+        if self.defers_loss and isfinite(prediction.weight * (fabsf(score) + 1)):  # which bounds it
+            prediction.loss = score
+            return True
+        cdef float loss = prediction.weight * self.rule.loss.value(score, label)
+        prediction.loss = score if self.defers_loss else loss
+        return isfinite(loss)
 
     cdef inline bint finish(self, Example* example, Prediction* prediction) except -1 nogil:
         """Tell the rule that the example is over, if it was learned. Return False on overflow."""

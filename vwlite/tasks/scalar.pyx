@@ -1,7 +1,13 @@
 """The task of predicting one number: for regression, or for two classes."""
 
+from vwlite.core.lanes cimport LANES, load, splat, store
 from vwlite.core.predictions cimport Predictions
+from vwlite.rules.arithmetic cimport logistic_loss
 from vwlite.rules.rule cimport Rule
+
+
+cdef enum:
+    RUN = 256  # rows whose losses are computed together
 
 
 cdef class ScalarTask(Task):
@@ -11,6 +17,8 @@ cdef class ScalarTask(Task):
         self.shows_stored_score = (
             bool(config.classweight) or (rule.shows_stored_score and not config.binary)
         )
+        self.defers_loss = rule.loss.is_logistic and not config.binary
+        self.negative_label, self.positive_label = config.logistic_labels
         self.midpoint = sum(config.logistic_labels) / 2
 
     cdef void score(
@@ -21,4 +29,26 @@ cdef class ScalarTask(Task):
     cdef bint step(
         self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
     ) except -1 nogil:
-        return self.predict_and_update(example, row, prediction) and self.finish(example, prediction)
+        return (
+            self.predict_and_update(example, row, prediction) and self.finish(example, prediction)
+        )
+
+    cdef void finish_rows(self, Predictions predictions, size_t start, size_t stop) noexcept nogil:
+        """Compute logistic losses, which in vectors takes a fifth of the time."""
+        cdef float[RUN + LANES] scores, labels
+        cdef size_t at, count
+        negative, spread = splat(self.negative_label), splat(self.positive_label - self.negative_label)
+        while self.defers_loss and start < stop:
+            count = min(stop - start, <size_t>RUN)
+            rows, made = predictions.examples.batch.row(start), predictions.of(start)
+            store(scores + count, splat(0))
+            store(labels + count, splat(0))
+            for at in range(count):
+                scores[at], labels[at] = made[at].loss, rows[at].label
+            for at in range(0, count, 8):
+                shares = (load(labels + at) - negative) / spread
+                store(scores + at, logistic_loss(load(scores + at), shares))
+            for at in range(count):
+                if has_label(made + at):
+                    made[at].loss = made[at].weight * scores[at]
+            start += count

@@ -61,7 +61,7 @@ cdef class ActiveTask(ScalarTask):
         super().__init__(config, rule)
         self.mellowness, self.random_state = config.mellowness, config.random_seed
         self.time = config.initial_t
-        self.shows_stored_score = False
+        self.shows_stored_score = self.defers_loss = False
 
     @property
     def run_state(self):

@@ -54,6 +54,7 @@ cdef class Task:
     cdef bint step(
         self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
     ) except -1 nogil
+    cdef void finish_rows(self, Predictions predictions, size_t start, size_t stop) noexcept nogil
 
     cdef inline void set_limits(self) noexcept nogil:
         cdef float low = self.least_label, high = self.greatest_label

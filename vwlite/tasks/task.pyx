@@ -84,7 +84,9 @@ cdef class Task:
             self.rule.table.reserve()
         places = NULL if predictions.scored else all_places(self.rule.table, predictions, learns)
         with nogil:
-            return visit_rows(self, predictions, places, start, stop, learns)
+            stop = visit_rows(self, predictions, places, start, stop, learns)
+            self.finish_rows(predictions, start, stop)
+        return stop
 
     cdef void score(
         self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
@@ -96,6 +98,9 @@ cdef class Task:
     ) except -1 nogil:
         """Finish the prediction from the stored scores, and learn. Return False on overflow."""
         return False
+
+    cdef void finish_rows(self, Predictions predictions, size_t start, size_t stop) noexcept nogil:
+        """Do whatever `step` left to be done for many rows at once."""
 
 
 cdef int score_by_cells(Task task, Predictions predictions) except -1:

@@ -3,7 +3,7 @@
 import io
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from vwlite.core.batch import Batch
@@ -22,8 +22,6 @@ BLOCK_BYTES = 2 << 20  # smaller costs more Python, and larger more memory
 PROBE_BYTES = 4 << 10
 CACHED_SETTINGS = ("hash", "hash_seed", "affix", "redefine", "label_names", "wants_names")
 _TOO_LONG = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB; lines must end in LF"
-
-TextLoader = Callable[[], Buffer]
 
 
 def block_bytes(config: Config) -> int:
@@ -59,26 +57,32 @@ class LineReader(Reader):
                 )
 
     def _blocks(self, source: int, file: io.FileIO, compressed: bool) -> Iterator[Block]:
-        status, size, before = os.fstat(file.fileno()), block_bytes(self._config), 0
-        if shared := not compressed and stat.S_ISREG(status.st_mode) and status.st_size > 0:
+        status, size = os.fstat(file.fileno()), block_bytes(self._config)
+        if not compressed and stat.S_ISREG(status.st_mode) and status.st_size > 0:
+            shared = SharedFile(source, file.fileno())
             start, stop = self._config.byte_range or (file.tell(), status.st_size)
-            texts = SharedFile(source, file.fileno()).texts(self._cutter, start, stop, size)
-        else:
-            texts = _streamed(self._cutter, source, file, compressed, size)
-        for number, text in enumerate(texts):
+            _refuse_utf16(source, shared.read(start, min(start + 2, max(start, stop))))
+            for block in shared.ranges(self._cutter, start, stop, size):
+                yield Block(partial(shared.parse, self._parser, *block), source, is_unread=True)
+            return
+        before = 0
+        for number, text in enumerate(_streamed(self._cutter, source, file, compressed, size)):
+            if number == 0:
+                _refuse_utf16(source, text)
             stored_size = file.tell() - before if compressed and file.seekable() else None
             before += stored_size or 0
-            parse = partial(self._parse, source, text, number == 0, stored_size)
-            yield Block(parse, source, is_unread=shared)
+            yield Block(partial(self._parse, text, stored_size), source)
 
-    def _parse(self, source: int, text: TextLoader, is_first: bool, size: int | None) -> Batch:
-        block = text()
-        if is_first and bytes(memoryview(block)[:2]) in (b"\xff\xfe", b"\xfe\xff"):
-            raise BrokenInput(source, "the text is UTF-16; save it as UTF-8")
-        batch = self._parser.parse(block)
-        if size is not None:
-            batch.byte_count = size
+    def _parse(self, text: Buffer, stored_size: int | None) -> Batch:
+        batch = self._parser.parse(text)
+        if stored_size is not None:
+            batch.byte_count = stored_size
         return batch
+
+
+def _refuse_utf16(source: int, text: Buffer) -> None:
+    if bytes(memoryview(text)[:2]) in (b"\xff\xfe", b"\xfe\xff"):
+        raise BrokenInput(source, "the text is UTF-16; save it as UTF-8")
 
 
 class SharedFile:
@@ -91,10 +95,12 @@ class SharedFile:
     def __del__(self) -> None:
         os.close(self._descriptor)  # only now has the last block been read
 
-    def texts(self, cutter: LineCutter, start: int, stop: int, size: int) -> Iterator[TextLoader]:
+    def ranges(
+        self, cutter: LineCutter, start: int, stop: int, size: int
+    ) -> Iterator[tuple[int, int]]:
         while start < stop:
             end = stop if stop - start <= size else self._block_end(cutter, start, stop, size)
-            yield partial(self.read, start, end)
+            yield start, end
             start = end
 
     def _block_end(self, cutter: LineCutter, start: int, stop: int, size: int) -> int:
@@ -115,17 +121,27 @@ class SharedFile:
         content = Buffer()
         content.resize(stop - start)
         try:
-            count = os.preadv(self._descriptor, [content], start)
-        except OSError as error:
-            raise BrokenInput(self._source, f"cannot be read: {error.strerror}") from error
-        if count < stop - start:
-            raise BrokenInput(self._source, "the file became shorter while it was being read")
+            if os.preadv(self._descriptor, [content], start) < stop - start:
+                raise EOFError
+        except (OSError, EOFError) as error:
+            raise self._broken(error) from error
         return content
+
+    def parse(self, parser: LineParser, start: int, stop: int) -> Batch:
+        try:
+            return parser.parse_file(self._descriptor, start, stop)
+        except (OSError, EOFError) as error:
+            raise self._broken(error) from error
+
+    def _broken(self, error: OSError | EOFError) -> BrokenInput:
+        if isinstance(error, OSError):
+            return BrokenInput(self._source, f"cannot be read: {error.strerror}")
+        return BrokenInput(self._source, "the file became shorter while it was being read")
 
 
 def _streamed(
     cutter: LineCutter, source: int, file: io.FileIO, compressed: bool, size: int
-) -> Iterator[TextLoader]:
+) -> Iterator[Buffer]:
     """Yield whole lines as soon as they come, so that a live pipe is answered at once."""
     guard = partial(streams.reporting_damage, "the input", partial(BrokenInput, source))
     with guard():
@@ -139,7 +155,7 @@ def _streamed(
         if end := cutter.last_cut(text, filled) if count else filled:
             lines, text = text, Buffer(memoryview(text)[end:])
             lines.resize(end)
-            yield lambda lines=lines: lines  # type: ignore[misc]
+            yield lines
         if not count:
             return
     raise BrokenInput(source, _TOO_LONG)

@@ -64,6 +64,9 @@ cdef class LineParser:
     cdef Vocabulary label_names
     cdef bint has_classes  # that are named
 
+    cdef int parse_lines(
+        self, Buffer text, size_t start, size_t stop, Batch batch, Buffer scratch
+    ) except -1 nogil
     cdef bint parse_plain_run(self, Cursor* cursor, Batch batch, Buffer scratch) except -1 nogil
     cdef int parse_run(self, Cursor* cursor, Batch batch, Buffer marks) except -1 nogil
     cdef bint is_comment(self, const Cursor* cursor) noexcept nogil

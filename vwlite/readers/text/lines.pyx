@@ -1,6 +1,10 @@
 """What the parsers of line-based formats share: the walk over a block's lines, and labels."""
 
-from libc.string cimport memchr, memset
+import os
+
+from libc.errno cimport EINTR, errno
+from libc.string cimport memchr, memmove, memset
+from posix.unistd cimport pread
 
 from vwlite.core.batch cimport BAD_LABEL, INFINITE, LABELLED, NO_CLASS, NUL_BYTE, UNKNOWN_LABEL
 from vwlite.core.buffer cimport SLACK
@@ -16,6 +20,7 @@ from vwlite.core.hashing import hash_namespace
 cdef enum:
     BYTE_ORDER_MARK = 0xbfbbef
     RUN_BYTES = 12 << 10  # of lines that go through every stage together, in the first-level cache
+    PART_BYTES = 192 << 10  # of a file, that are read at a time
     LONGEST_PLAIN_RUN = 1 << 20  # since the fast path sets aside many times a run's size
 
 
@@ -34,30 +39,52 @@ cdef class LineParser:
         """Return the rows of a block of whole lines. A line that cannot be read is a bad row."""
         cdef Batch batch = Batch()
         cdef Buffer scratch = Buffer()
+        batch.byte_count = text.size
+        with nogil:
+            self.parse_lines(text, 0, end_last_line(text), batch, scratch)
+        return batch
+
+    def parse_file(self, int descriptor, uint64_t start, uint64_t stop):
+        """Do as `parse` does for a block of a file. It is read in parts, each of which is still in
+        the core's cache when it is parsed. Raise EOFError if the file ends too soon."""
+        cdef Batch batch = Batch()
+        cdef Buffer text = Buffer(), scratch = Buffer()
+        cdef size_t parsed = 0, end
+        batch.byte_count = stop - start
+        with nogil:
+            while start < stop:
+                before = text.size
+                start += read_part(descriptor, start, min(stop - start, <uint64_t>PART_BYTES), text)
+                end = end_last_line(text) if start == stop else text.last_line_end(before)
+                if end > parsed:
+                    self.parse_lines(text, parsed, end, batch, scratch)
+                    parsed = min(end, <size_t>LOOK_BACK)
+                    text.size -= end - parsed
+                    memmove(text.data, text.data + end - parsed, text.size)
+        return batch
+
+    cdef int parse_lines(
+        self, Buffer text, size_t start, size_t stop, Batch batch, Buffer scratch
+    ) except -1 nogil:
         cdef Cursor cursor
         cdef size_t size
-        batch.byte_count = text.size
-        if text.size and text.data[text.size - 1] != c"\n":
-            text.append(b"\n", 1)
         if text.size >> 31:
             raise MemoryError
         memset(text.room(0), c"x", SLACK)
-        cursor.text, cursor.start = text.data, 0
-        with nogil:
-            while cursor.start < text.size:
-                size = RUN_BYTES if cursor.start >= LOOK_BACK else 0
-                last = text.data + min(cursor.start + size, text.size - 1)
-                last = <uint8_t*>memchr(last, c"\n", text.data + text.size - last)
-                cursor.stop, cursor.hashing, scratch.size = last + 1 - text.data, self.hashing, 0
-                if not (
-                    size and cursor.stop - cursor.start <= LONGEST_PLAIN_RUN
-                    and self.parse_plain_run(&cursor, batch, scratch)
-                ):
-                    self.parse_run(&cursor, batch, scratch)
-                cursor.start = cursor.stop
-                if RUN_BYTES < cursor.stop < 2 * RUN_BYTES:  # the rest is likely to be alike
-                    batch.reserve(text.size // cursor.stop * 9 // 8 + 2)
-        return batch
+        cursor.text, cursor.start = text.data, start
+        while cursor.start < stop:
+            size = RUN_BYTES if cursor.start >= LOOK_BACK else 0
+            last = text.data + min(cursor.start + size, stop - 1)
+            last = <uint8_t*>memchr(last, c"\n", text.data + stop - last)
+            cursor.stop, cursor.hashing, scratch.size = last + 1 - text.data, self.hashing, 0
+            if not (
+                size and cursor.stop - cursor.start <= LONGEST_PLAIN_RUN
+                and self.parse_plain_run(&cursor, batch, scratch)
+            ):
+                self.parse_run(&cursor, batch, scratch)
+            cursor.start = cursor.stop
+            if start == 0 and RUN_BYTES < cursor.stop < 2 * RUN_BYTES:  # the rest is likely alike
+                batch.reserve(batch.byte_count // cursor.stop * 9 // 8 + 2)
 
     cdef bint parse_plain_run(self, Cursor* cursor, Batch batch, Buffer scratch) except -1 nogil:
         """Parse a run of lines by the format's fast path; or change nothing, and return False."""
@@ -115,6 +142,26 @@ cdef class LineParser:
         if reading == FINITE:
             return True
         return fail(cursor, INFINITE if reading == TOO_LARGE else BAD_LABEL, start, end)
+
+
+cdef size_t end_last_line(Buffer text) except? 0 nogil:
+    """Add an LF if the last line lacks one, and return the text's size."""
+    if text.size and text.data[text.size - 1] != c"\n":
+        text.append(b"\n", 1)
+    return text.size
+
+
+cdef size_t read_part(int descriptor, uint64_t offset, size_t size, Buffer text) except 0 nogil:
+    """Append up to so many bytes of a file, and return how many."""
+    cdef uint8_t* room = text.room(size)
+    while (count := pread(descriptor, room, size, offset)) < 0:
+        if (number := errno) != EINTR:
+            with gil:
+                raise OSError(number, os.strerror(number))
+    if count == 0:
+        raise EOFError
+    text.size += count
+    return count
 
 
 cdef inline bint has_content(const Cursor* cursor) noexcept nogil:
