@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 
-MOST_WAITING = 8  # each item keeps a batch in memory, and a batch has about two
+MOST_WAITING = 4  # each item keeps a batch in memory, and a batch has about two
 
 
 class Backlog:

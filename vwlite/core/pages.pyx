@@ -15,7 +15,7 @@ cdef extern from *:
 
 cdef enum:
     PAGE = 4096
-    BYTES_PER_THREAD = 16 << 20
+    BYTES_PER_THREAD = 8 << 20
 
 
 cdef class Pages:

@@ -31,7 +31,7 @@ class Pipeline(Generic[Draft, Result]):
         while_waiting: Callable[[], None],
     ) -> None:
         self._in_turn, self._while_waiting = in_turn, while_waiting
-        self._most_begun = self._depth = 2 * threads + 1
+        self._most_begun = self._depth = threads + 2
         self._unstarted: deque[Callable[[], Draft]] = deque()
         self._drawn = self._begun = self._turn = self._handed_over = 0  # counts of jobs
         # These two go by the job's number. An outcome of None follows the last job.
@@ -80,7 +80,7 @@ class Pipeline(Generic[Draft, Result]):
             self._handed_over += 1
             if self._drawn - self._handed_over <= self._depth // 2:
                 self._has_room.notify()  # refilling in bursts saves wake-ups
-            if self._can_begin(self._most_begun // 2 + 2):
+            if self._can_begin(self._most_begun // 2 + 1):
                 self._has_work.notify_all()
             return self._outcomes.pop(number)
 

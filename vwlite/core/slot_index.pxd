@@ -40,8 +40,13 @@ cdef class SlotIndex:
     cdef size_t count, capacity
 
     cdef int reserve(self, size_t count) except -1 nogil
+    cdef int append_all(self, const uint32_t* keys, size_t count) except -1 nogil
     cdef SlotIndex with_values(self, const uint32_t* values)
     cdef uint32_t append(self, uint32_t key) except 0 nogil
+
+    cdef inline int catch_up(self) except -1 nogil:
+        """Hash any keys that `append_all` has left for later."""
+        return self.reserve(self.count) if self.count > self.capacity else 0
 
     cdef inline uint32_t find(self, uint32_t key) noexcept nogil:
         """Return the key's number, or 0 if it has none."""

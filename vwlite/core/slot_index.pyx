@@ -25,7 +25,13 @@ cdef class SlotIndex:
 
     cdef int reserve(self, size_t count) except -1 nogil:
         """Make room for so many keys in all."""
-        return rebuild(self, bits_for(count), False, NULL) if count > self.capacity else 0
+        with gil:
+            return rebuild(self, bits_for(count), False, NULL) if count > self.capacity else 0
+
+    cdef int append_all(self, const uint32_t* keys, size_t count) except -1 nogil:
+        """Number some new keys, but put off hashing them. Call `catch_up` before any search."""
+        self.keys.append(keys, count * sizeof(uint32_t))
+        self.count, self.capacity = self.count + count, 0
 
     cdef SlotIndex with_values(self, const uint32_t* values):
         """Return a copy for searching, which gives key number n the value at n in its place."""
@@ -62,12 +68,13 @@ cdef int rebuild(SlotIndex index, int bits, bint rehashes, const uint32_t* value
     while True:
         multiplier = int.from_bytes(os.urandom(4)) | 1 if rehashes else index.table.multiplier
         index.memory = Pages(sizeof(uint64_t) << bits)
+        if values:
+            index.memory.touch()
         index.table = HashTable(<uint64_t*>index.memory.data, multiplier, 32 - bits)
-        index.capacity = capacity_of(bits)
-        with nogil:
-            rehashes = not insert_all(index, values)
-        if not rehashes:
+        if insert_all(index, values):
+            index.capacity = capacity_of(bits)
             return 0
+        rehashes = True
 
 
 cdef bint insert_all(SlotIndex index, const uint32_t* values) noexcept nogil:

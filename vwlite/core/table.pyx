@@ -67,13 +67,15 @@ cdef class WeightTable:
             convert(self, None)
             return
         # Saved slots do not come commonest first, so they need more room to be found at home.
-        # Bare weights are mostly searched through a copy of the index, which has its own.
-        self.index.reserve(self.index.count + (more_slots >> self.output_bits << (self.stride > 1)))
+        if more_slots and (self.stride > 1 or self.output_bits):
+            self.index.reserve(self.index.count + 2 * (more_slots >> self.output_bits))
         if used < most and (used + more_slots) * cell_bytes > SMALL_TABLE // 4:
             make_room(self, most)  # small steps would break up huge pages
 
     cdef float* cell(self, uint32_t slot, bint create) except NULL nogil:
         """Return a slot's cell. With `create`, cells may move."""
+        if self.index is not None:
+            self.index.catch_up()
         cdef uint32_t place = place_of(self, slot, create)
         if place >= self.cell_count:
             self.follow_index()
@@ -156,12 +158,33 @@ cdef uint32_t* places_of(WeightTable table, Buffer slots, Buffer room, bint crea
     cdef const uint32_t* wanted = <uint32_t*>slots.data
     cdef uint32_t* places = <uint32_t*>room.room(slots.size)
     cdef size_t count = slots.size // sizeof(uint32_t)
-    for at in range(count):
-        if table.index is not None and at + KEYS_AHEAD < count:
-            table.index.prefetch_key(wanted[at + KEYS_AHEAD] >> table.output_bits)
-        places[at] = place_of(table, wanted[at], create)
+    if create and continues_weights(table, wanted, count):
+        for at in range(count):
+            places[at] = table.index.count + 1 + at
+        table.index.append_all(wanted, count)
+    else:
+        if table.index is not None:
+            table.index.catch_up()
+        for at in range(count):
+            if table.index is not None and at + KEYS_AHEAD < count:
+                table.index.prefetch_key(wanted[at + KEYS_AHEAD] >> table.output_bits)
+            places[at] = place_of(table, wanted[at], create)
     table.follow_index()
     return places
+
+
+cdef bint continues_weights(WeightTable table, const uint32_t* slots, size_t count) noexcept nogil:
+    """Return whether the table has only had bare weights in ascending order, as when it is loaded,
+    and these go on likewise. They are then new, and their index may never be searched."""
+    if table.index is None or table.stride > 1 or table.output_bits or count == 0:
+        return False
+    cdef const uint32_t* keys = <uint32_t*>table.index.keys.data
+    cdef bint ascends = table.index.count == 0 or (
+        table.index.capacity == 0 and keys[table.index.count - 1] < slots[0]
+    )
+    for at in range(1, count):
+        ascends &= slots[at - 1] < slots[at]
+    return ascends
 
 
 cdef inline uint32_t slot_at(WeightTable table, size_t place) noexcept nogil:

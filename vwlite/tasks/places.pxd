@@ -59,6 +59,7 @@ cdef inline const uint32_t* known_places(WeightTable table, Predictions predicti
         with nogil:
             list_slots(table, hashes, places, count)
     else:
+        index.catch_up()
         snapshot, memory = index.table, index.memory  # which the index drops when it grows
         with nogil:
             search(table, snapshot, hashes, places, count, missing)
