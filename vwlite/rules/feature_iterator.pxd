@@ -59,7 +59,7 @@ cdef inline const size_t* next_features(FeatureIterator* features) noexcept nogi
     cdef const Step* step = features.step
     features.cells, features.x, features.step = features.example.cells, load(step.x), step + 1
     if features.prefetches:
-        for lane in range(LANES):
+        for lane in range(3, LANES):
             prefetch(features.cells + step.ahead[lane])
     return step.offsets
 

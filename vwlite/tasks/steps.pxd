@@ -45,6 +45,8 @@ cdef inline inlined_void gather(Example* example, size_t stride) noexcept nogil:
         prefetch(ahead + at + LEAD)
         if is_learned:  # and the rule prefetches, while it waits for its arithmetic
             repeats = repeats | likely_repeats(distinct)
+            for lane in range(3):
+                prefetch(cells + step.ahead[lane])
         else:
             for lane in range(LANES):
                 prefetch(cells + step.ahead[lane])
