@@ -20,12 +20,16 @@ typedef int8_t bytes_t VECTOR;
 
 PRIMITIVE lanes_t splat(float x) { return x - (lanes_t){0}; }
 PRIMITIVE words_t splat_word(uint32_t x) {
-    words_t words = (words_t){0} + x;
 #if defined __AVX2__ && !defined __clang__
-    /* GCC would build a constant in a general register at each use. As floats, it is one load. */
-    if (__builtin_constant_p(x) && x != 0 && x != ~0u) __asm__("" : "=v"(words) : "0"((lanes_t)words));
+    /* GCC would build a constant in three instructions at each use. As a float, it is one load. */
+    union { uint32_t word; float number; } same = {x};
+    words_t words;
+    if (__builtin_constant_p(x) && x != 0 && x != ~0u) {
+        __asm__("vbroadcastss %1, %0" : "=v"(words) : "vm"(same.number));
+        return words;
+    }
 #endif
-    return words;
+    return (words_t){0} + x;
 }
 PRIMITIVE lanes_t load(const float *at) { return *(const lanes_t *)at; }
 PRIMITIVE words_t load_words(const void *at) { return *(const words_t *)at; }
@@ -105,24 +109,13 @@ PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
     return _mm512_cmpeq_epi8_mask(V(load_words(text)), _mm512_set1_epi8(byte));
 }
 
-PRIMITIVE uint64_t control_bits(const uint8_t *text) {
-    return _mm512_cmplt_epu8_mask(V(load_words(text)), _mm512_set1_epi8(' '));
-}
+PRIMITIVE void store_byte_bits(void *bits, words_t flags) { *(uint64_t *)bits = _mm512_movepi8_mask(V(flags)); }
 
 PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
     __m512i x = V(load_words(text));
     uint64_t bits = _mm512_cmpeq_epi8_mask(x, _mm512_shuffle_epi8(_mm512_broadcast_i32x4(BREAKS_BY_LOW_BITS), x));
     *controls |= _mm512_cmplt_epu8_mask(x, _mm512_set1_epi8(' ')) & ~bits;
     return bits;
-}
-
-PRIMITIVE void list_bits(uint32_t *out, uint64_t bits, uint32_t offset, int most) {
-    __m512i places = V(lane_numbers() * 0x04040404u + 0x03020100u);
-    places = _mm512_mask_compress_epi8(places, bits, places);
-    for (int at = 0;; places = _mm512_alignr_epi32(places, places, 4)) {
-        store_words(out + at, (words_t)_mm512_cvtepu8_epi32(_mm512_castsi512_si128(places)) + offset);
-        if (__builtin_expect((at += 16) >= most, 1)) break;
-    }
 }
 
 #else /* what the forms of eight lanes share */
@@ -132,15 +125,6 @@ PRIMITIVE mask_t above(words_t a, words_t b) { return (mask_t)a > (mask_t)b; }
 PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }
 PRIMITIVE words_t where_words(mask_t m, words_t a) { return (words_t)m & a; }
 PRIMITIVE words_t bytes_where_above(words_t a, words_t b, words_t x) { return bytes_above(a, b) & x; }
-
-PRIMITIVE void list_bits(uint32_t *out, uint64_t bits, uint32_t offset, int most) {
-    const uint32_t *end = out + most;
-    if (bits == 0) return;
-    do {
-        *out++ = kept_scalar(offset + trailing_zeros(bits)), bits &= bits - 1;
-        *out++ = kept_scalar(offset + trailing_zeros(bits)), bits &= bits - 1;
-    } while (out < end);
-}
 
 #ifdef __AVX2__
 #define V(x) ((__m256i)(x))
@@ -183,14 +167,17 @@ PRIMITIVE words_t look_up_lanes(const void *eight, words_t index) {
     return (words_t)_mm256_permutevar8x32_epi32(V(load_words(eight)), V(index));
 }
 
-PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
-#define TWO_TEXTS(lane) _mm256_set_m128i(TEXT_AT(lane + 4), TEXT_AT(lane))
-    __asm__("" : "+r"(offsets) : "m"(*(const words_t *)offsets)); /* loading them is quicker than extracting them */
-    __m256i a = TWO_TEXTS(0), b = TWO_TEXTS(1), c = TWO_TEXTS(2), d = TWO_TEXTS(3);
+PRIMITIVE void transpose(__m256i a, __m256i b, __m256i c, __m256i d, words_t *words) {
     __m256i low = _mm256_unpacklo_epi32(a, b), high = _mm256_unpackhi_epi32(a, b);
     __m256i low2 = _mm256_unpacklo_epi32(c, d), high2 = _mm256_unpackhi_epi32(c, d);
     words[0] = (words_t)_mm256_unpacklo_epi64(low, low2), words[1] = (words_t)_mm256_unpackhi_epi64(low, low2);
     words[2] = (words_t)_mm256_unpacklo_epi64(high, high2), words[3] = (words_t)_mm256_unpackhi_epi64(high, high2);
+}
+
+PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
+#define TWO_TEXTS(lane) _mm256_set_m128i(TEXT_AT(lane + 4), TEXT_AT(lane))
+    __asm__("" : "+r"(offsets) : "m"(*(const words_t *)offsets)); /* loading them is quicker than extracting them */
+    transpose(TWO_TEXTS(0), TWO_TEXTS(1), TWO_TEXTS(2), TWO_TEXTS(3), words);
 }
 
 PRIMITIVE uint64_t top_bits(words_t low, words_t high) {
@@ -201,9 +188,9 @@ PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
     return top_bits(bytes_equal(load_words(text), byte), bytes_equal(load_words(text + 32), byte));
 }
 
-PRIMITIVE uint64_t control_bits(const uint8_t *text) {
-#define CONTROLS(at) bytes_equal(excess_bytes(load_words(at), splat_word(0x1f1f1f1f)), 0)
-    return top_bits(CONTROLS(text), CONTROLS(text + 32));
+PRIMITIVE void store_byte_bits(void *bits, words_t flags) {
+    uint32_t word = _mm256_movemask_epi8(V(flags));
+    memcpy(bits, &word, 4);
 }
 
 PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
@@ -271,10 +258,9 @@ PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
     return gather_bits(found);
 }
 
-PRIMITIVE uint64_t control_bits(const uint8_t *text) {
-    uint8_t found[64];
-    for (int i = 0; i < 64; i++) found[i] = text[i] < ' ';
-    return gather_bits(found);
+PRIMITIVE void store_byte_bits(void *bits, words_t flags) {
+    flags &= 0x01010101u;
+    for (int i = 0; i < 4; i++) ((uint8_t *)bits)[i] = load_u64((uint8_t *)&flags + 8 * i) * 0x0102040810204080u >> 56;
 }
 
 PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {

@@ -51,14 +51,9 @@ cdef extern from "text_lanes.h" nogil:
     Lanes divide_as_doubles(Words x, Lanes root, Lanes factor)  # x / (root * root * factor)
 
     void load_text(const uint8_t* text, const uint32_t* offsets, Words* four)  # 16 bytes at each
+    void store_byte_bits(void* bits, Words flags)  # one for each byte, which is 0 or 0xff
 
     # One bit for each of 64 bytes that is:
     uint64_t byte_bits(const uint8_t* text, uint8_t byte)  # this one
-    uint64_t control_bits(const uint8_t* text)  # below the space
     # A tab, CR, LF or bar. Any other control byte makes `controls` non-zero.
     uint64_t break_bits(const uint8_t* text, uint64_t* controls)
-
-    # Write `offset` plus the place of each set bit, and perhaps rubbish after them, up to 64
-    # entries. `most` is the count of bits or more: callers give the largest count so far, since a
-    # loop of steady length is never mispredicted.
-    void list_bits(uint32_t* out, uint64_t bits, uint32_t offset, int most)

@@ -7,11 +7,10 @@ the rows after it. pyarrow's reader takes several times as long: see docs/tables
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy
 
+from vwlite.core.bit_lists cimport list_bits
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones
-from vwlite.core.text_lanes cimport (
-    Words, any_set, byte_bits, equal, list_bits, load_words, splat_word
-)
+from vwlite.core.text_lanes cimport Words, any_set, byte_bits, equal, load_words, splat_word
 from vwlite.readers.tables.cells cimport Cells, CellView
 from vwlite.readers.tokens.utf8 cimport decode
 

@@ -7,7 +7,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from vwlite.core.bytes cimport inlined_bint, load_u32
 from vwlite.core.text_lanes cimport (
     HAS_VECTORS, LANES, Mask, Words, above, any_set, equal, inlined_words, is_finite, lane_bits,
-    lane_numbers, least_words, load_text, shift_left, splat, splat_word, store, store_words,
+    lane_numbers, least_words, load, load_text, shift_left, splat, splat_word, store, store_words,
     where_words,
 )
 from vwlite.readers.tables.cells cimport CellView, Text
@@ -47,11 +47,12 @@ cdef inline inlined_bint find_cells(
 cdef inline uint64_t read_number_cells(const CellLanes* cells, float* values) noexcept nogil:
     """Store the cells' numbers, and return a bit for each cell that was passed over."""
     cdef uint64_t unread = 0
+    cdef Words[MOST_VECTORS] sizes
     for at in range(cells.vectors):
-        sizes = cells.ends[at] - cells.starts[at]
-        numbers = read_numbers(cells.text, <uint32_t*>&cells.ends[at], sizes)
-        store(values + at * LANES, numbers)
-        unread |= <uint64_t>lane_bits(~is_finite(numbers)) << at * LANES
+        sizes[at] = cells.ends[at] - cells.starts[at]
+    read_numbers(cells.text, <uint32_t*>cells.ends, <uint32_t*>sizes, cells.vectors * LANES, values)
+    for at in range(cells.vectors):
+        unread |= <uint64_t>lane_bits(~is_finite(load(values + at * LANES))) << at * LANES
     return unread
 
 

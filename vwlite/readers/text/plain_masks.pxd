@@ -7,29 +7,31 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.bytes cimport inlined_bint, inlined_void
 from vwlite.core.text_lanes cimport (
-    LANES, Words, above, any_set, byte_bits, control_bits, equal, inlined_words, lane_bits,
-    lane_numbers, load_words, previous_lanes, shift_right, splat_word, store_words,
+    LANES, Words, above, any_set, bytes_equal, equal, excess_bytes, inlined_words, lane_bits,
+    lane_numbers, load_words, previous_lanes, shift_right, splat_word, store_byte_bits, store_words,
 )
 
 
 # Two of them change their meaning, once the bytes that they mark have told where features end.
 cdef struct Masks:
     uint64_t* breaks  # bars and control bytes
-    uint64_t* line_ends
-    uint64_t* ends  # at first, the spaces
+    uint64_t* ends  # at first, the spaces and LFs
     uint64_t* name_ends  # at first, the colons
 
 
 cdef inline inlined_void mark_bytes(
     const uint8_t* text, size_t windows, Masks masks, bint has_colons
 ) noexcept nogil:
-    for at in range(windows):
-        window = text + 64 * at
-        breaks = control_bits(window) | byte_bits(window, c"|")
-        line_ends, spaces = byte_bits(window, c"\n"), byte_bits(window, c" ")
+    cdef size_t at = 0  # bytes of each mask
+    while at < 8 * windows:
+        words = load_words(text + 8 * at)
+        controls = bytes_equal(excess_bytes(words, splat_word(0x1f1f1f1fu)), 0)
+        blanks = bytes_equal(words, c" ") | bytes_equal(words, c"\n")
+        store_byte_bits(<uint8_t*>masks.breaks + at, controls | bytes_equal(words, c"|"))
+        store_byte_bits(<uint8_t*>masks.ends + at, blanks)
         if has_colons:
-            masks.name_ends[at] = byte_bits(window, c":")
-        masks.breaks[at], masks.line_ends[at], masks.ends[at] = breaks, line_ends, spaces
+            store_byte_bits(<uint8_t*>masks.name_ends + at, bytes_equal(words, c":"))
+        at += LANES // 2
 
 
 cdef inline inlined_bint mark_ends(size_t windows, Masks masks, bint has_colons) noexcept nogil:
@@ -39,13 +41,13 @@ cdef inline inlined_bint mark_ends(size_t windows, Masks masks, bint has_colons)
     cdef uint32_t in_head = 0, in_token = 0, in_name = 0
     cdef size_t at = 0
     while at < windows:
-        breaks, line_ends = load_words(masks.breaks + at), load_words(masks.line_ends + at)
-        spaces = load_words(masks.ends + at)
+        breaks, blanks = load_words(masks.breaks + at), load_words(masks.ends + at)
+        line_ends, spaces = blanks & breaks, blanks & ~breaks
         carried = carry_to(breaks, shifted(line_ends, &last_line_ends), &in_head)
         constants = shifted(line_ends & ~carried, &last_row_ends)
         after_space = shifted(spaces, &last_spaces)
         double_spaces = double_spaces | after_space & spaces
-        stops = spaces | breaks
+        stops = blanks | breaks
         starts = after_space & carried & ~stops
         store_words(masks.ends + at, carry_to(stops, starts, &in_token) & stops | constants)
         if has_colons:

@@ -3,9 +3,10 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memset
 
+from vwlite.core.bit_lists cimport list_windows
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport count_ones, inlined_uint32, prefetch
-from vwlite.core.text_lanes cimport LANES, list_bits, load_words, splat_word, store_words
+from vwlite.core.bytes cimport count_ones
+from vwlite.core.text_lanes cimport LANES, load_words, splat_word, store_words
 from vwlite.readers.text.plain_masks cimport Masks, mark_bytes, mark_ends
 
 
@@ -32,49 +33,31 @@ cdef inline int scan_plain(
     cdef size_t mask_room = (windows // 128 + 1) * 128 + 8
     cdef size_t room = 32 * mask_room  # for a list of tokens; that of breaks is twice as long
     cdef uint8_t* memory = scratch.room(
-        64 + 5 * mask_room * sizeof(uint64_t) + 7 * room * sizeof(uint32_t)
+        64 + 4 * mask_room * sizeof(uint64_t) + 7 * room * sizeof(uint32_t)
     )
     cdef uint64_t* bits = <uint64_t*>(memory + -<size_t>memory % 64)
-    cdef uint32_t* lists = <uint32_t*>(bits + 5 * mask_room)
-    cdef Masks masks = Masks(bits, bits + mask_room, bits + 2 * mask_room, bits + 3 * mask_room)
+    cdef uint32_t* lists = <uint32_t*>(bits + 4 * mask_room)
+    cdef Masks masks = Masks(bits, bits + mask_room, bits + 2 * mask_room)
     tokens[0] = Tokens(
         count=0, starts=lists, name_ends=lists + room, ends=lists + 2 * room,
         numbers=<float*>(lists + 3 * room), number_ends=lists + 4 * room, breaks=lists + 5 * room,
         has_double_spaces=False, end_bits=masks.ends,
-        ends_before=<uint32_t*>(bits + 4 * mask_room),
+        ends_before=<uint32_t*>(bits + 3 * mask_room),
     )
-    for mask in range(4):
+    for mask in range(3):
         memset(bits + mask * mask_room + windows, 0, 64)
     cdef bint has_colons = memchr(text, c":", size) != NULL
     mark_bytes(text, windows, masks, has_colons)
     tokens.has_double_spaces = mark_ends(windows, masks, has_colons)
-    tokens.count = list_windows(masks.ends, windows, tokens.ends, tokens.ends_before, text + size)
-    list_windows(masks.breaks, windows, tokens.breaks, NULL, NULL)
+    tokens.count = list_windows(tokens.ends, masks.ends, windows, tokens.ends_before)
+    list_windows(tokens.breaks, masks.breaks, windows, NULL)
     if has_colons:
-        list_windows(masks.name_ends, windows, tokens.name_ends, NULL, NULL)
+        list_windows(tokens.name_ends, masks.name_ends, windows, NULL)
     else:
         tokens.name_ends = tokens.ends
     while at < tokens.count:
         store_words(tokens.starts + at, load_words(tokens.ends + at - 1) + splat_word(1))
         at += LANES
-
-
-cdef inline inlined_uint32 list_windows(
-    const uint64_t* masks, size_t windows, uint32_t* out, uint32_t* before, const uint8_t* ahead
-) noexcept nogil:
-    """List the masks' bits, and count them. Given `before`, also note the count before each window,
-    and fetch the text `ahead`, which this loop is slow enough not to wait for."""
-    cdef size_t count = 0
-    cdef int most = 0
-    for at in range(windows):
-        bits = masks[at]
-        if before != NULL:
-            before[at] = count
-            prefetch(ahead + 64 * at)
-        most = max(most, count_ones(bits))
-        list_bits(out + count, bits, 64 * at, most)
-        count += count_ones(bits)
-    return count
 
 
 cdef inline size_t tokens_up_to(const Tokens* tokens, size_t offset) noexcept nogil:

@@ -23,7 +23,6 @@ cdef inline bint read_tokens(
     """Complete the batch's features from `first` on. Return False if a token is not plain."""
     cdef uint32_t* hashes = <uint32_t*>batch.hashes.data + first
     cdef const float* values = <float*>batch.values.data + first
-    cdef bint has_numbers = False
     cdef uint32_t* starts = tokens.starts
     cdef uint32_t* name_ends = tokens.name_ends
     cdef size_t at, count = tokens.count
@@ -33,12 +32,7 @@ cdef inline bint read_tokens(
     for at in range(count if tokens.has_double_spaces else 0):
         while starts[at] < name_ends[at] and text[starts[at]] == c" ":
             starts[at] += 1
-    at = 0
-    while at < count:
-        prefetch(hashes + count + at)  # where the next run will be written
-        prefetch(values + count + at)
-        hash_names(text, starts + at, name_ends + at, hashes + at, &has_numbers)
-        at += LANES
+    hash_names(text, starts, name_ends, count, hashes)
     if name_ends == tokens.ends:
         return True
     convert_values(text, tokens[0])
@@ -56,12 +50,7 @@ cdef inline void convert_values(const uint8_t* text, Tokens tokens) noexcept nog
         store_words(sizes + count, compress(has_value, ends - colons - splat_word(1)))
         at, count = at + LANES, count + count_ones(lane_bits(has_value))
     store_words(tokens.number_ends + count, splat_word(0))
-    at = 0
-    while at < count:
-        store(
-            tokens.numbers + at, read_numbers(text, tokens.number_ends + at, load_words(sizes + at))
-        )
-        at += LANES
+    read_numbers(text, tokens.number_ends, sizes, count, tokens.numbers)
 
 
 cdef inline bint place_values(

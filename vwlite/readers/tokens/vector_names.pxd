@@ -5,7 +5,7 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.bytes cimport inlined_void, trailing_zeros, unlikely
 from vwlite.core.text_lanes cimport (
-    Mask, Words, above, any_set, bytes_equal, bytes_where_above, choose_words, equal, excess_bytes,
+    LANES, Mask, Words, above, any_set, bytes_equal, bytes_where_above, choose_words, equal, excess_bytes,
     four_digits, greatest_words, inlined_words, lane_bits, least_words, load_text, load_words,
     look_up_lanes, shift_left, shift_right, splat_word, store_words, where_words,
 )
@@ -15,34 +15,70 @@ from vwlite.readers.tokens.numbers cimport WHOLE_POWERS_OF_TEN
 
 cdef enum:
     LONGEST_IN_LANES = 64  # bytes; a short name's lane reads as far, within its Buffer's slack
+    NAME_VECTORS = 32  # that go through each stage together
+
+
+# A vector of names, between two stages.
+cdef struct Names:
+    Words words[4]  # their first sixteen bytes
+    Words sizes
+    Words state
+    Mask is_number
 
 
 cdef inline inlined_void hash_names(
-    const uint8_t* text, const uint32_t* starts, const uint32_t* ends, uint32_t* seeds,
-    bint* has_numbers,
+    const uint8_t* text, const uint32_t* starts, const uint32_t* ends, size_t count, uint32_t* seeds
 ) noexcept nogil:
-    """Replace each seed with the hash of its name. That of an empty name is the seed itself.
+    """Replace each seed with the hash of its name, in whole vectors. That of an empty name is the
+    seed itself."""
+    cdef size_t at = 0
+    while at < count:
+        vectors = min((count - at + LANES - 1) // LANES, <size_t>NAME_VECTORS)
+        hash_vectors(text, starts + at, ends + at, vectors, seeds + at)
+        at += NAME_VECTORS * LANES
 
-    `has_numbers` stays set once a name is all digits, which makes a branch predictable.
-    """
+
+cdef inline inlined_void hash_vectors(
+    const uint8_t* text, const uint32_t* starts, const uint32_t* ends, size_t count, uint32_t* seeds
+) noexcept nogil:
+    """Each stage is a short loop of its own, so that the processor overlaps several of its steps."""
+    cdef Names[NAME_VECTORS] names
+    cdef Words number_sizes = splat_word(0), word_sizes = splat_word(0)
+    for at in range(count):
+        first = at * LANES
+        load_names(text, starts + first, ends + first, seeds + first, names + at)
+        number_sizes = number_sizes | where_words(names[at].is_number, names[at].sizes)
+        word_sizes = word_sizes | where_words(~names[at].is_number, names[at].sizes)
+    cdef bint has_words = any_set(above(word_sizes, splat_word(0)))
+    for at in range(count):
+        names[at].state = load_words(seeds + at * LANES)
+    for at in range(count if any_set(above(number_sizes, splat_word(0))) else 0):
+        sizes = where_words(names[at].is_number, names[at].sizes)
+        numbers = whole_numbers(text, starts + at * LANES, names[at].words, sizes, &names[at].is_number)
+        store_words(seeds + at * LANES, names[at].state + numbers)
+    has_words |= any_set(above(number_sizes, splat_word(8)))
+    for at in range(count if has_words else 0):
+        names[at].state = absorb_text(
+            text, starts + at * LANES, names[at].words, names[at].sizes, names[at].state, False
+        )
+    for at in range(count if has_words else 0):
+        hashes = avalanche(names[at].state ^ names[at].sizes)
+        numbers = load_words(seeds + at * LANES)
+        store_words(seeds + at * LANES, choose_words(names[at].is_number, numbers, hashes))
+
+
+cdef inline inlined_void load_names(
+    const uint8_t* text, const uint32_t* starts, const uint32_t* ends, uint32_t* seeds, Names* names
+) noexcept nogil:
     cdef Words sizes = load_words(ends) - load_words(starts)
     cdef Mask is_long = above(sizes, splat_word(LONGEST_IN_LANES))
     if unlikely(any_set(is_long)):
         hash_alone(text, starts, ends, seeds, lane_bits(is_long))
         sizes = where_words(~is_long, sizes)
-    cdef Words[4] words
-    load_text(text, starts, words)
-    cdef Mask is_number = equal(
-        non_digits(words[0], sizes, 0) | non_digits(words[1], sizes, 4), splat_word(0)
+    load_text(text, starts, names.words)
+    names.sizes, names.is_number = sizes, equal(
+        non_digits(names.words[0], sizes, 0) | non_digits(names.words[1], sizes, 4), splat_word(0)
     )
-    cdef Words hashes = load_words(seeds), numbers = splat_word(0)
-    if has_numbers[0] or any_set(is_number & above(sizes, splat_word(0))):
-        has_numbers[0] = True
-        numbers = whole_numbers(text, starts, words, where_words(is_number, sizes), &is_number)
-    numbers = numbers + hashes
-    if any_set(~is_number):
-        hashes = avalanche(absorb_text(text, starts, words, sizes, hashes, escapes=False) ^ sizes)
-    store_words(seeds, choose_words(is_number, numbers, hashes))
 
 
 cdef inline void hash_alone(
