@@ -6,7 +6,7 @@
 
 #define PRIMITIVE static inline ALWAYS_INLINE
 #define CELL(lane) (table + offsets[lane])
-#define EACH_LANE for (int lane = 0; lane < 8; lane++)
+#define EACH_LANE _Pragma("GCC unroll 8") for (int lane = 0; lane < 8; lane++)
 
 typedef float lanes_t __attribute__((vector_size(32), aligned(4), may_alias));
 typedef uint32_t words_t __attribute__((vector_size(32), aligned(4), may_alias));
@@ -30,16 +30,19 @@ PRIMITIVE lanes_t load(const float *at) { return *(const lanes_t *)at; }
 PRIMITIVE words_t load_words(const void *at) { return *(const unaligned_words_t *)at; }
 PRIMITIVE void store(float *at, lanes_t x) { *(lanes_t *)at = x; }
 PRIMITIVE void store_words(void *at, words_t x) { *(unaligned_words_t *)at = x; }
+/* Of up to eight. GCC would make a memcpy of a loop, which keeps the vectors out of registers. */
+PRIMITIVE void copy_vectors(void *target, const void *source, int count) {
+    EACH_LANE if (lane < count) ((lanes_t *)target)[lane] = ((const lanes_t *)source)[lane];
+}
 
-PRIMITIVE words_t lane_numbers(void) { return (words_t){0, 1, 2, 3, 4, 5, 6, 7}; }
 PRIMITIVE mask_t first_lanes(int count) {
     static const int32_t ramp[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
     return *(const mask_t *)(ramp + 8 - count);
 }
 PRIMITIVE lanes_t where(mask_t m, lanes_t a) { return (lanes_t)((mask_t)a & m); }
-PRIMITIVE lanes_t absolute(lanes_t x) { return (lanes_t)((words_t)x & 0x7fffffffu); }
+PRIMITIVE lanes_t absolute(lanes_t x) { return (lanes_t)((words_t)x & splat_word(0x7fffffffu)); }
 PRIMITIVE lanes_t times_sign(lanes_t x, lanes_t of) {
-    return (lanes_t)((words_t)x ^ ((words_t)of & 0x80000000u));
+    return (lanes_t)((words_t)x ^ ((words_t)of & splat_word(0x80000000u)));
 }
 /* 2 to the power of whole numbers from -126 to 127. */
 PRIMITIVE lanes_t power_of_two(lanes_t n) {
@@ -67,19 +70,6 @@ PRIMITIVE float sum_lanes(lanes_t x) {
 
 PRIMITIVE int lane_bits(mask_t m) { return _mm256_movemask_ps((__m256)m); }
 
-/* The lanes' low halves fit a vector twice over, so two comparisons try all four rotations. */
-PRIMITIVE words_t likely_repeats(words_t x) {
-#define HALF(k) (((k) % 8 * 2 + 1) << 8 | (k) % 8 * 2)
-#define ROTATION(k) HALF(k), HALF(k + 1), HALF(k + 2), HALF(k + 3), HALF(k + 4), HALF(k + 5), HALF(k + 6), HALF(k + 7)
-    typedef uint16_t halves_t __attribute__((vector_size(32)));
-    const halves_t low = {HALF(0), HALF(2), HALF(4), HALF(6), 0, 0, 0, 0, HALF(0), HALF(2), HALF(4), HALF(6)};
-    const halves_t near = {ROTATION(1), ROTATION(2)}, far = {ROTATION(3), ROTATION(4)};
-    __m256i twice = _mm256_permute4x64_epi64(_mm256_shuffle_epi8((__m256i)x, (__m256i)low), 0x88);
-    return (words_t)(_mm256_cmpeq_epi16(twice, _mm256_shuffle_epi8(twice, (__m256i)near))
-                     | _mm256_cmpeq_epi16(twice, _mm256_shuffle_epi8(twice, (__m256i)far)));
-}
-PRIMITIVE int any_bit(words_t x) { return !_mm256_testz_si256((__m256i)x, (__m256i)x); }
-
 PRIMITIVE void transpose(__m256 a, __m256 b, __m256 c, __m256 d, lanes_t *out) {
     __m256 low = _mm256_unpacklo_ps(a, b), high = _mm256_unpackhi_ps(a, b);
     __m256 low2 = _mm256_unpacklo_ps(c, d), high2 = _mm256_unpackhi_ps(c, d);
@@ -94,15 +84,16 @@ PRIMITIVE void load_fields(const float *table, const size_t *offsets, lanes_t *f
               _mm256_loadu2_m128(CELL(6), CELL(2)), _mm256_loadu2_m128(CELL(7), CELL(3)), fields);
 }
 
+PRIMITIVE void claim_fields(float *table, const size_t *offsets, lanes_t *fields) {
+    __m128 cells[8];
+    EACH_LANE cells[lane] = _mm_loadu_ps(CELL(lane)), memset(CELL(lane), 0xff, sizeof(float));
+#define PAIR(lane) _mm256_set_m128(cells[lane + 4], cells[lane])
+    transpose(PAIR(0), PAIR(1), PAIR(2), PAIR(3), fields);
+}
+
 PRIMITIVE void load_entries(const volatile uint64_t *table, const uint32_t *offsets, words_t *halves) {
 #define ENTRIES(lane) _mm256_loadu2_m128((const float *)CELL(lane + 4), (const float *)CELL(lane))
     transpose(ENTRIES(0), ENTRIES(1), ENTRIES(2), ENTRIES(3), (lanes_t *)halves);
-}
-
-PRIMITIVE void store_offsets(size_t *offsets, words_t x, int shift) {
-    store_words(offsets, (words_t)(_mm256_cvtepu32_epi64(_mm256_castsi256_si128((__m256i)x)) << shift));
-    store_words(offsets + 4, (words_t)(_mm256_cvtepu32_epi64(_mm256_extracti128_si256((__m256i)x, 1)) << shift));
-    __asm__("" : "+m"(*(size_t(*)[8])offsets)); /* loading them is quicker than extracting them */
 }
 
 PRIMITIVE void store_fields(float *table, const size_t *offsets, const lanes_t *fields) {
@@ -135,15 +126,15 @@ PRIMITIVE int lane_bits(mask_t m) {
     return bits;
 }
 
-PRIMITIVE words_t likely_repeats(words_t x) {
-    uint32_t found = 0;
-    EACH_LANE for (int other = 0; other < lane; other++) found |= x[lane] == x[other];
-    return (words_t){found};
-}
-PRIMITIVE int any_bit(words_t x) { return x[0] | x[1] | x[2] | x[3] | x[4] | x[5] | x[6] | x[7]; }
-
 PRIMITIVE void load_fields(const float *table, const size_t *offsets, lanes_t *fields) {
     EACH_LANE for (int field = 0; field < 4; field++) fields[field][lane] = CELL(lane)[field];
+}
+
+PRIMITIVE void claim_fields(float *table, const size_t *offsets, lanes_t *fields) {
+    EACH_LANE {
+        for (int field = 0; field < 4; field++) fields[field][lane] = CELL(lane)[field];
+        memset(CELL(lane), 0xff, sizeof(float));
+    }
 }
 
 PRIMITIVE void store_fields(float *table, const size_t *offsets, const lanes_t *fields) {
@@ -157,13 +148,11 @@ PRIMITIVE void load_entries(const volatile uint64_t *table, const uint32_t *offs
         halves[2 * at][lane] = entry, halves[2 * at + 1][lane] = entry >> 32;
     }
 }
-
-PRIMITIVE void store_offsets(size_t *offsets, words_t x, int shift) { EACH_LANE offsets[lane] = (size_t)x[lane] << shift; }
 #endif
 
 PRIMITIVE int any_set(mask_t m) { return lane_bits(m); }
 PRIMITIVE words_t choose_words(mask_t m, words_t a, words_t b) { return (words_t)choose(m, (lanes_t)a, (lanes_t)b); }
-PRIMITIVE mask_t as_mask(words_t x) { return (mask_t)x; }
+PRIMITIVE mask_t mask_of(uint32_t bits) { return (splat_word(bits) & (words_t){1, 2, 4, 8, 16, 32, 64, 128}) != 0; }
 PRIMITIVE words_t as_words(lanes_t x) { return (words_t)x; }
 PRIMITIVE words_t where_words(mask_t m, words_t a) { return (words_t)m & a; }
 PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }

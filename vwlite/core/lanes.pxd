@@ -21,8 +21,8 @@ cdef extern from "lanes.h" nogil:
     Words load_words(const void* at)
     void store(float* at, Lanes x)
     void store_words(void* at, Words x)
+    void copy_vectors(void* target, const void* source, int count)
 
-    Words lane_numbers()
     Mask first_lanes(int count)
     Mask greater(Lanes a, Lanes b)
     Mask equal(Words a, Words b)
@@ -31,7 +31,7 @@ cdef extern from "lanes.h" nogil:
     Lanes where(Mask mask, Lanes if_set)  # and 0 elsewhere
     Words where_words(Mask mask, Words if_set)
     Words as_words(Lanes x)  # the same bits
-    Mask as_mask(Words x)
+    Mask mask_of(uint32_t bits)  # the reverse of `lane_bits`
 
     Lanes larger(Lanes a, Lanes b)  # b if either is NaN
     Lanes smaller(Lanes a, Lanes b)  # likewise
@@ -45,15 +45,13 @@ cdef extern from "lanes.h" nogil:
     uint32_t lane_bits(Mask mask)  # bit k is lane k's top bit
     bint any_set(Mask mask)
     bint any_nan(Lanes x)
-    bint any_bit(Words x)
-    Words likely_repeats(Words x)  # has a bit set if two lanes are equal, and rarely otherwise
 
     # The first field, or first four fields, of eight cells. If two lanes name one cell, the lower
     # lane is the one stored.
     Lanes load_field(const float* table, const size_t* offsets)
     void load_fields(const float* table, const size_t* offsets, Lanes* fields)
+    void claim_fields(float* table, const size_t* offsets, Lanes* fields)  # leaves each weight NaN
     void store_fields(float* table, const size_t* offsets, const Lanes* fields)
     Lanes load_first_fields(const float* cells, int stride)  # of adjacent cells of 1, 4 or 8 floats
-    void store_offsets(size_t* offsets, Words x, int shift)  # widened, then shifted left
     # The four halves of two adjacent entries at each offset. Each entry is read whole.
     void load_entries(const volatile uint64_t* table, const uint32_t* offsets, Words* halves)

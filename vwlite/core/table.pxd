@@ -9,6 +9,7 @@ from vwlite.core.slot_index cimport SlotIndex
 
 cdef enum:
     WIDEST_CELL = 8
+    SPARE_CELLS = 8  # past the last, for the lanes of a vector that have no cell
 
 
 cdef class WeightTable:

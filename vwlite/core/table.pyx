@@ -63,7 +63,8 @@ cdef class WeightTable:
         # A look-up that serves eight cells or more costs little.
         cdef size_t most = (<size_t>4 if self.output_bits >= 3 else 1) << self.bits
         most = min(most // SPARSE_SHARE, LARGEST_PACKED // cell_bytes)
-        if not self.stays_sparse and (self.dense_bytes <= SMALL_TABLE or used + more_slots >= most):
+        is_due = self.dense_bytes <= SMALL_TABLE or used + more_slots >= most
+        if is_due and not self.stays_sparse and self.bits < 32:  # the spare cells need places too
             convert(self, None)
             return
         # Saved slots do not come commonest first, so they need more room to be found at home.
@@ -88,10 +89,10 @@ cdef class WeightTable:
         cdef size_t count = (self.index.count + 1) << self.output_bits
         if count == self.cell_count:
             return 0
-        if (count - 1) >> 32:
+        if (count + SPARE_CELLS - 1) >> 32:
             raise MemoryError
         make_room(self, count)
-        self.fill_blank(self.at(self.cell_count), count - self.cell_count)
+        self.fill_blank(self.at(self.cell_count), count + SPARE_CELLS - self.cell_count)
         self.cell_count = count
 
     cdef void fill_blank(self, float* cells, size_t count) noexcept nogil:
@@ -197,11 +198,12 @@ cdef int make_room(WeightTable table, size_t count) except -1 nogil:
     """Let a packed table hold so many cells. They start on a cache line, so none straddles two."""
     cdef size_t cell_bytes = table.stride * sizeof(float)
     cdef size_t before = <uint8_t*>table.cells - table.packed.data
-    table.packed.room((count + 8) * cell_bytes + CACHE_LINE)  # a vector of classes may read on
+    table.packed.room((count + SPARE_CELLS) * cell_bytes + CACHE_LINE)
     cdef size_t start = -<size_t>table.packed.data % CACHE_LINE
     table.cells = <float*>(table.packed.data + start)
     if start != before:
-        memmove(table.cells, table.packed.data + before, table.cell_count * cell_bytes)
+        kept = table.cell_count + SPARE_CELLS if table.cell_count else 0
+        memmove(table.cells, table.packed.data + before, kept * cell_bytes)
 
 
 cdef int start_sparse(WeightTable table, SlotIndex index) except -1:

@@ -5,8 +5,7 @@ when it is next needed, so an example costs the same whatever the table's size."
 from libc.math cimport copysign, expm1, fabs, isfinite, log1p, sqrt
 from libc.stdint cimport uint32_t
 
-from vwlite.core.bytes cimport prefetch
-from vwlite.rules.example cimport Example, Update, cell_ahead, cell_of, clip
+from vwlite.rules.example cimport Example, Update, cell_of, clip
 from vwlite.rules.rule cimport Rule
 
 
@@ -38,7 +37,7 @@ cdef class Adagrad(Rule):
     def __init__(self, config):
         fields = ("weight", "squares", "pending", "stamp")
         super().__init__(config, fields, stride=4, scalars=(0, 0))
-        self.keeps_weights = True
+        self.keeps_weights = self.learns_in_place = True
         self.learning_rate, self.epsilon = config.learning_rate, config.adagrad_eps
         self.l1, self.l2, self.batch_size = config.l1, config.l2, config.batch_size
         self.penalised = self.l1 > 0 or self.l2 > 0
@@ -89,7 +88,6 @@ cdef class Adagrad(Rule):
                 clip(update.scores[output], update.limits), update.labels[output]
             )
             for at in range(example.count):
-                prefetch(<Cell*>cell_ahead(example, at, 4) + output)
                 cell = <Cell*>cell_of(example, at, output, 4)
                 if not cell.stamp & LISTED:
                     cell.weight = self.true_weight(cell)

@@ -23,7 +23,7 @@ cdef class CoordDescent(Rule):
         super().__init__(config, fields, stride=4, scalars=[0] * (2 * config.outputs + 2))
         self.outputs = config.outputs
         self.has_bias = not config.noconstant
-        self.keeps_weights = True
+        self.keeps_weights = self.learns_in_place = True
 
     @staticmethod
     def defaults(config):

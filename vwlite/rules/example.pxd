@@ -1,17 +1,21 @@
 from libc.stdint cimport uint32_t
 
+from vwlite.core.bytes cimport inlined_void, prefetch
+
 
 cdef enum:
     MAX_OUTPUTS = 8  # one to a vector lane
     LOOKAHEAD = 384  # places that may be read past the end of an example, to prefetch their cells
+    # So that memory is never idle, each stage prefetches for some lanes. Scattering has the rest.
+    GATHERING_LANES = 3
+    UPDATING_LANES = 3
 
 
-# Eight features, one to a lane. A lane with nothing to do has the value 0, and repeats lane 0's
-# cell, whose own store wins.
-cdef struct Step:
-    size_t offsets[MAX_OUTPUTS]  # of their cells, in floats
+# A further visit to some lanes of a step, for features whose slots have come before.
+cdef struct Revisit:
     float x[MAX_OUTPUTS]
-    uint32_t ahead[MAX_OUTPUTS]  # offsets that later examples are likely to need
+    uint32_t step
+    uint32_t lanes  # a bit for each
 
 
 # One example, as a rule sees it. It has one output or, under --oaa, those of up to eight
@@ -20,23 +24,29 @@ cdef struct Example:
     float* cells  # the table's, from the first of the outputs at hand
     const uint32_t* hashes
     const uint32_t* places  # of their cells in the table
+    const uint32_t* places_ahead  # as many, of later examples
     const float* values
     size_t count
-    bint has_prefetched  # for later examples, and for the outputs at hand
     bint is_learned  # the task is learning, and the example has a label that is not held out
     bint across_outputs
     int first_output
     int outputs
-    # For one output:
-    Step* steps
-    const Step* distinct_steps  # the same, but cut short before any slot that a step has already
-    size_t step_count, distinct_step_count
-    float* gathered  # the cells as they were before the example, as WIDEST_CELL vectors to a step
-    float dot  # of their weights and the values
-    # Across outputs:
-    const uint32_t* places_ahead  # as many, of later examples
-    size_t lane_offsets[MAX_OUTPUTS]  # from the first output's cell; spare lanes have 0
-    uint32_t lanes_used[MAX_OUTPUTS]  # a mask
+    float dot  # of the weights and the values, for one output
+
+    # A copy of the cells. A *step* has eight, of as many features or of one feature's outputs, as
+    # a vector for each field. A lane with nothing to do has the value 0, or is never stored.
+    size_t step_count, revisit_count
+    float* steps
+    float* step_values
+    float* step_weights  # as they were before the example, for one output
+    const Revisit* revisits
+    bint is_walked  # the rule is to learn on the copy, so the revisits are listed
+    bint has_prefetched  # for later examples
+
+    # Where the steps lie in the table, beyond what `places` says.
+    const uint32_t* step_places  # across outputs
+    uint32_t last_places[MAX_OUTPUTS]  # of a last step that has spare lanes
+    uint32_t spare_places[MAX_OUTPUTS]  # which those get
 
 
 cdef struct Range:  # that scores are clipped to
@@ -64,13 +74,11 @@ cdef inline float clip(float score, Range limits) noexcept nogil:
 
 
 cdef inline float* cell_of(Example* example, size_t feature, int output, int stride) noexcept nogil:
-    if example.across_outputs:
-        return example.cells + (<size_t>example.places[feature] + output) * stride
-    return example.cells + example.steps[feature // MAX_OUTPUTS].offsets[feature % MAX_OUTPUTS]
+    return example.cells + (<size_t>example.places[feature] + output) * stride
 
 
-cdef inline float* cell_ahead(Example* example, size_t feature, int stride) noexcept nogil:
-    """Return a cell of a later example to prefetch, for the first of the outputs at hand."""
-    if example.across_outputs:
-        return example.cells + <size_t>example.places_ahead[feature] * stride
-    return example.cells + example.steps[feature // MAX_OUTPUTS].ahead[feature % MAX_OUTPUTS]
+cdef inline inlined_void prefetch_lanes(
+    const float* cells, const uint32_t* places, size_t stride, int first, int stop
+) noexcept nogil:
+    for lane in range(first, stop):
+        prefetch(cells + places[lane] * stride)

@@ -1,91 +1,94 @@
 # A FeatureIterator walks an example eight cells at a time, so a rule is written once, on vectors.
 #
-# The lanes are eight features or, across classes, eight classes of one feature. A walk that writes
-# never has a slot twice in one step, so the second visit sees what the first one wrote.
+# The lanes are eight features or, across classes, eight classes of one feature. It walks a copy of
+# the cells, which the task stores afterwards. A second visit to a slot sees what the first wrote.
 
-from vwlite.core.bytes cimport inlined_bint, inlined_void, prefetch
+from libc.stdint cimport uint32_t
+
+from vwlite.core.bytes cimport inlined_bint, inlined_void, unlikely
 from vwlite.core.lanes cimport (
-    LANES, Lanes, as_mask, first_lanes, inlined_lanes, larger, load, load_fields, load_first_fields,
-    load_words, smaller, splat, store, store_fields, sum_lanes, where,
+    LANES, Lanes, choose, copy_vectors, first_lanes, inlined_lanes, larger, load, load_first_fields, mask_of,
+    smaller, splat, store, sum_lanes, where,
 )
-from vwlite.rules.arithmetic cimport logistic_dloss
+from vwlite.rules.arithmetic cimport logistic_dloss, shrink
 from vwlite.rules.losses cimport Loss
-from vwlite.rules.example cimport Example, Step, Update, clip
+from vwlite.rules.example cimport (
+    GATHERING_LANES, UPDATING_LANES, Example, Update, cell_of, clip, prefetch_lanes
+)
 
 
 cdef struct FeatureIterator:
-    Example* example
-    int stride  # the Lanes in a struct of cells, which is 4 or 8
-    bint prefetches
-    const Step* step  # the next, or NULL across outputs
-    size_t left  # steps
-    float* cells  # from which the offsets count
-    size_t offsets[LANES]  # of the cells last read; they stay in registers until they are written
+    const Example* example
+    size_t stride  # the Lanes in a struct of cells, which is 4 or 8
+    size_t at, stop  # features, counting eight to a step
+    size_t revisits_made
+    const float* values
+    float* steps
+    const float* cells
+    const uint32_t* places_ahead  # or NULL, if this walk does not prefetch
+    Lanes* fields  # of the step last read
     Lanes x
 
 
 cdef inline FeatureIterator iterate(Example* example, int stride, bint writes) noexcept nogil:
     """Begin a walk. The first one that `writes` also asks for the cells of later examples."""
     cdef FeatureIterator features
-    features.example, features.stride = example, stride
-    features.step = example.distinct_steps if writes else example.steps
-    features.left = example.distinct_step_count if writes else example.step_count
-    features.prefetches = writes and not example.has_prefetched
+    features.example, features.stride, features.revisits_made = example, stride, 0
+    features.at, features.stop = 0, example.step_count * LANES
+    features.values, features.steps = example.step_values, example.steps
+    features.cells = example.cells
+    features.places_ahead = example.places_ahead if writes and not example.has_prefetched else NULL
     example.has_prefetched |= writes
     return features
 
 
 cdef inline inlined_bint read_next(FeatureIterator* features, void* cells) noexcept nogil:
     """Fill a struct with the next step's cells, or return False if there are no more."""
-    if features.left == 0:
+    if features.at < features.stop:
+        if features.places_ahead:
+            prefetch_lanes(
+                features.cells, features.places_ahead + features.at, features.stride,
+                GATHERING_LANES, GATHERING_LANES + UPDATING_LANES,
+            )
+        features.fields = <Lanes*>(features.steps + features.at * features.stride)
+        features.x, features.at = load(features.values + features.at), features.at + LANES
+    elif unlikely(features.revisits_made < features.example.revisit_count):
+        revisit = features.example.revisits + features.revisits_made
+        features.fields = <Lanes*>features.steps + revisit.step * features.stride
+        features.x, features.revisits_made = load(revisit.x), features.revisits_made + 1
+    else:
         return False
-    offsets = next_features(features) if features.step else next_classes(features)
-    features.left -= 1
-    for lane in range(LANES):
-        features.offsets[lane] = offsets[lane]
-    load_fields(features.cells, features.offsets, <Lanes*>cells)
-    if features.stride == 8:
-        load_fields(features.cells + 4, features.offsets, <Lanes*>cells + 4)
+    copy_vectors(cells, features.fields, features.stride)
     return True
 
 
 cdef inline inlined_void write_back(FeatureIterator* features, void* cells) noexcept nogil:
-    store_fields(features.cells, features.offsets, <Lanes*>cells)
-    if features.stride == 8:
-        store_fields(features.cells + 4, features.offsets, <Lanes*>cells + 4)
-
-
-cdef inline const size_t* next_features(FeatureIterator* features) noexcept nogil:
-    cdef const Step* step = features.step
-    features.cells, features.x, features.step = features.example.cells, load(step.x), step + 1
-    if features.prefetches:
-        for lane in range(3, LANES):
-            prefetch(features.cells + step.ahead[lane])
-    return step.offsets
-
-
-cdef inline const size_t* next_classes(FeatureIterator* features) noexcept nogil:
-    cdef Example* example = features.example
-    cdef size_t at = example.count - features.left
-    features.cells = example.cells + <size_t>example.places[at] * features.stride
-    features.x = where(as_mask(load_words(example.lanes_used)), splat(example.values[at]))
-    if features.prefetches:
-        for field in range(0, LANES * features.stride, 16):  # a cache line at a time
-            prefetch(example.cells + <size_t>example.places_ahead[at] * features.stride + field)
-    return example.lane_offsets
+    if not unlikely(features.revisits_made):
+        copy_vectors(features.fields, cells, features.stride)
+        return
+    lanes = mask_of(features.example.revisits[features.revisits_made - 1].lanes)
+    for field in range(features.stride):
+        features.fields[field] = choose(lanes, (<Lanes*>cells)[field], features.fields[field])
 
 
 cdef inline inlined_void put_dots(
-    Example* example, int stride, float base, float* totals
+    Example* example, int stride, float base, float* totals, float gravity
 ) noexcept nogil:
-    """Total the first field of each cell times its value, as `put_totals` does."""
-    if not example.across_outputs:
+    """Total each weight times its value, as `put_totals` does, after shrinking it by `gravity`."""
+    cdef Lanes total = splat(0)
+    cdef size_t at
+    if example.across_outputs:
+        for at in range(example.count):
+            weights = load_first_fields(cell_of(example, at, 0, stride), stride)
+            weights = shrink(weights, splat(gravity)) if gravity else weights
+            total = total + weights * splat(example.values[at])
+    elif gravity:
+        for at in range(0, example.count, 8):
+            x = where(first_lanes(min(example.count - at, <size_t>LANES)), load(example.values + at))
+            total = total + shrink(load(example.step_weights + at), splat(gravity)) * x
+    else:
         totals[0] = base + example.dot
         return
-    cdef Lanes total = splat(0)
-    for at in range(example.count):
-        weights = load_first_fields(example.cells + <size_t>example.places[at] * stride, stride)
-        total = total + weights * splat(example.values[at])
     put_totals(example, total, base, totals)
 
 

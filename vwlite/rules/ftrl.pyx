@@ -42,5 +42,5 @@ cdef class Ftrl(FtrlFamily):
             weight = (l1 - absolute(cell.z)) / (l2 + (beta + new_root) * per_alpha)
             cell.weight = where(greater(absolute(cell.z), l1), times_sign(weight, cell.z))
             write_back(&features, &cell)
-            check = check + nan_unless_finite(cell.weight + cell.z + cell.n)
+            check = check + nan_unless_finite(cell.n + cell.z + cell.weight)
         return not any_nan(check)

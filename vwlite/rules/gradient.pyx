@@ -14,7 +14,7 @@ from vwlite.core.lanes cimport (
     LANES, Lanes, Mask, absolute, any_nan, any_set, choose, greater, inlined_lanes, larger,
     power, root, splat, where,
 )
-from vwlite.rules.arithmetic cimport nan_unless_finite, shrink
+from vwlite.rules.arithmetic cimport nan_unless_finite
 from vwlite.rules.example cimport Example, Norms, Update, clip
 from vwlite.rules.rule cimport Rule
 from vwlite.rules.feature_iterator cimport (
@@ -85,15 +85,7 @@ cdef class Gradient(Rule):
         return <Schedule*>self.scalars.data
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
-        cdef Lanes total = splat(0), gravity = splat(self.schedule().gravity)
-        cdef Cells cell
-        if self.schedule().gravity == 0:
-            put_dots(example, STRIDE, base, scores)
-        else:
-            features = iterate(example, STRIDE, writes=False)
-            while read_next(&features, &cell):
-                total = total + shrink(cell.weight, gravity) * features.x
-            put_totals(example, total, base, scores)
+        put_dots(example, STRIDE, base, scores, self.schedule().gravity)
         for output in range(example.outputs):
             scores[output] *= <float>self.schedule().contraction
 
@@ -127,7 +119,8 @@ cdef class Gradient(Rule):
             cell.weight = cell.weight + step * (features.x * where(present, cell.rate))
             write_back(&features, &cell)
             check = check + nan_unless_finite(cell.weight + cell.squares + cell.scale * cell.scale)
-        return not any_nan(check)
+        cdef Schedule* schedule = self.schedule()
+        return not any_nan(check) and isfinite(<float>(schedule.contraction + schedule.gravity))
 
     cdef inline bint has_loss(self, float p, float y) noexcept nogil:
         """Logistic loss is slow to compute, and rounds to 0 only for a very sure score."""
@@ -228,8 +221,6 @@ cdef class Gradient(Rule):
     cdef bint finish_example(self, float weight) except -1 nogil:
         cdef Schedule* schedule = self.schedule()
         schedule.time += weight
-        if not isfinite(<float>(schedule.contraction + schedule.gravity)):
-            return False
         if schedule.contraction < 1e-9 or schedule.gravity > 1000:  # apply the penalties
             for place in range(self.table.cell_count):
                 cell = self.table.at(place)

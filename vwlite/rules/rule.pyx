@@ -21,6 +21,7 @@ cdef class Rule:
             [*blank, *[0.0] * (len(fields) - len(blank))],
             config.sparse_weights,
         )
+        self.learns_in_place = stride == 1
         self.loss = make_loss(config)
         self.scalars = Buffer(array("d", scalars))
         self.open_batch = Buffer()
@@ -32,7 +33,10 @@ cdef class Rule:
 
     cdef void score(self, Example* example, float base, float* scores) noexcept nogil:
         """Compute each output's score from the stored weights."""
-        put_dots(example, self.table.stride, base, scores)
+        if self.table.stride == 4:  # the commonest is compiled apart
+            put_dots(example, 4, base, scores, gravity=0)
+        else:
+            put_dots(example, self.table.stride, base, scores, gravity=0)
 
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         """Update the example's cells. Return False if the result is not finite; the caller then
@@ -40,7 +44,8 @@ cdef class Rule:
         return True
 
     cdef bint finish_example(self, float weight) except -1 nogil:
-        """End an example whose outputs have all been learned. Return False as `learn` does."""
+        """End an example whose outputs have all been learned. A rule that learns in place may
+        return False, as `learn` does."""
         return True
 
     def finish_pass(self):

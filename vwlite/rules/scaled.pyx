@@ -4,8 +4,7 @@ and projecting it onto a ball take constant time. Subclasses supply the schedule
 from libc.math cimport fabs, isfinite, sqrt
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport prefetch
-from vwlite.rules.example cimport Example, Update, cell_ahead, clip
+from vwlite.rules.example cimport Example, Update, clip
 
 from vwlite.core.used_slots import UsedSlots
 
@@ -57,7 +56,6 @@ cdef class ScaledVector(Rule):
             fits &= fabs(dloss) < largest
             pending = <Pending*>self.open_batch.extend(example.count * sizeof(Pending))
             for at in range(example.count):
-                prefetch(cell_ahead(example, at, 1))
                 slot = self.table.slot_of(example.hashes[at]) + position
                 pending[at] = Pending(slot, dloss * example.values[at])
                 fits &= fabs(pending[at].gradient) < largest

@@ -8,6 +8,7 @@ from vwlite.core.batch cimport HELD_OUT, LABELLED, Row
 from vwlite.core.bytes cimport trailing_zeros
 from vwlite.core.lanes cimport first_lanes, greater, lane_bits, load, splat, store, where
 from vwlite.core.predictions cimport Prediction, Predictions
+from vwlite.tasks.gathering cimport copy_outputs
 from vwlite.tasks.task cimport LOGISTIC, Task, apply_link
 from vwlite.rules.example cimport MAX_OUTPUTS, Example, Update, clip
 from vwlite.rules.rule cimport Rule
@@ -25,13 +26,9 @@ cdef class OneAgainstAll(Task):
         self.first_label = config.indexing != 0
 
     cdef inline void focus(self, Example* example, size_t first_output) noexcept nogil:
-        example.first_output, example.has_prefetched = first_output, False
+        example.first_output = first_output
         example.outputs = min(self.classes - first_output, <size_t>MAX_OUTPUTS)
         example.cells = self.rule.table.cells + first_output * self.rule.table.stride
-        if first_output == 0 or example.outputs < MAX_OUTPUTS:  # else they are as they were
-            for lane in range(MAX_OUTPUTS):
-                example.lanes_used[lane] = used = -<int>(lane < example.outputs)
-                example.lane_offsets[lane] = used & lane * self.rule.table.stride
 
     cdef void score(
         self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
@@ -89,15 +86,23 @@ cdef class OneAgainstAll(Task):
         update.weight = weight
         if weight == 0:
             return True
+        steps, stride = example.steps, self.rule.table.stride
         while first < self.classes:
             self.focus(example, first)
             store(update.labels, splat(-1))
             if truth - first < MAX_OUTPUTS:
                 update.labels[truth - first] = 1
             store(update.scores, where(first_lanes(example.outputs), load(scores + first)))
-            if not self.rule.learn(example, &update):
+            example.steps = steps + first * example.step_count * stride
+            is_finite = self.rule.learn(example, &update)
+            example.steps, example.cells = steps, self.rule.table.cells
+            if not is_finite:
                 return False
             first += MAX_OUTPUTS
+        if example.is_walked and stride == 4:  # the commonest is compiled apart
+            copy_outputs(example, self.classes, 4, gathers=False)
+        elif example.is_walked:
+            copy_outputs(example, self.classes, 8, gathers=False)
         return self.rule.finish_example(weight)
 
     cdef void link_scores(self, const float* scores, float* outputs) noexcept nogil:

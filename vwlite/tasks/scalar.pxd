@@ -1,8 +1,10 @@
+from libc.float cimport FLT_MAX
 from libc.math cimport fabsf, isfinite, isnan
 
 from vwlite.core.batch cimport HELD_OUT, LABELLED, Row
 from vwlite.core.bytes cimport inlined_bint
 from vwlite.core.predictions cimport Prediction
+from vwlite.tasks.gathering cimport scatter
 from vwlite.tasks.task cimport Task, apply_link
 from vwlite.rules.example cimport Example, Update, clip
 
@@ -43,7 +45,13 @@ cdef class ScalarTask(Task):
             prediction.output = apply_link(self.link, prediction.score)
         if isnan(learned_from) or not isfinite(prediction.output):
             return False
-        return not has_label(prediction) or self.put_loss(prediction, learned_from, row.label)
+        if has_label(prediction) and not self.put_loss(prediction, learned_from, row.label):
+            return False
+        if example.is_walked and self.rule.table.stride == 4:  # each stride is compiled apart
+            scatter(example, 4)
+        elif example.is_walked:
+            scatter(example, 8)
+        return True
 
     cdef inline inlined_bint put_loss(
         self, Prediction* prediction, float score, float label
@@ -52,7 +60,7 @@ cdef class ScalarTask(Task):
         if self.binary:
             prediction.loss = prediction.weight * ((score > 0) != (label > self.midpoint))
             return True
-        if self.defers_loss and isfinite(prediction.weight * (fabsf(score) + 1)):  # which bounds it
+        if self.defers_loss and prediction.weight * (fabsf(score) + <float>1) <= FLT_MAX:  # a bound
             prediction.loss = score
             return True
         cdef float loss = prediction.weight * self.rule.loss.value(score, label)

@@ -29,8 +29,7 @@ cdef inline float apply_link(Link link, float score) noexcept nogil:
 
 cdef class Task:
     cdef Rule rule
-    cdef Buffer gathered  # the cells of the example at hand
-    cdef Buffer separated  # its steps, if they had to be cut at repeated slots
+    cdef Buffer steps, visits  # of the example at hand
     cdef UndoLog undo_log
     cdef SlotIndex weight_index  # gives fixed weights themselves, so that no cell need be read
     cdef size_t classes

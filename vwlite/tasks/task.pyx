@@ -6,11 +6,10 @@ from libc.stdint cimport uint32_t
 from vwlite.core.batch cimport BAD, LABELLED, OVERFLOW, SAVE_COMMAND
 from vwlite.core.bytes cimport inlined_bint, prefetch, unlikely
 from vwlite.core.examples cimport Extent
-from vwlite.core.lanes cimport LANES, Lanes
-from vwlite.core.table cimport WIDEST_CELL, WeightTable
-from vwlite.rules.example cimport LOOKAHEAD, Step, cell_ahead
+from vwlite.core.table cimport WeightTable
+from vwlite.tasks.gathering cimport dot
 from vwlite.tasks.places cimport all_places, known_places, search
-from vwlite.tasks.steps cimport dot, gather, separate_repeats
+from vwlite.tasks.viewer cimport Viewer, start_viewing, view
 
 from vwlite.options.config import LINKS
 
@@ -24,8 +23,8 @@ cdef class Task:
 
     def __init__(self, config, Rule rule not None):
         self.rule, self.classes = rule, config.outputs
-        self.undo_log = UndoLog(rule, self.classes)
-        self.gathered, self.separated = Buffer(), Buffer()
+        self.undo_log = UndoLog(rule)
+        self.steps, self.visits = Buffer(), Buffer()
         self.link = LINKS.index(config.link)
         self.links_classes = self.link != IDENTITY or config.probabilities
         self.is_fixed = type(rule) is Rule
@@ -105,13 +104,12 @@ cdef class Task:
 
 cdef int score_by_cells(Task task, Predictions predictions) except -1:
     cdef Examples examples = predictions.examples
-    cdef Buffer room = Buffer()
+    cdef Buffer steps = Buffer()
     cdef WeightTable table = task.rule.table
-    cdef Viewer viewer = start_viewing(table, examples, known_places(table, predictions))
-    viewer.example.is_learned = False
+    cdef Viewer viewer = start_viewing(table, predictions, known_places(table, predictions))
     with nogil:
         for row in range(examples.start, examples.stop):
-            view(&viewer, table, examples.extent(row), room)
+            view(&viewer, table.cells, examples.extent(row), steps, None)
             task.score(&viewer.example, examples.batch.row(row), predictions.of(row), predictions)
 
 
@@ -138,7 +136,7 @@ cdef size_t visit_rows(
     cdef const Extent* extent = predictions.examples.extent(start)
     cdef Prediction* prediction = predictions.of(start)
     cdef Prediction* end = predictions.of(stop)
-    cdef Viewer viewer = start_viewing(task.rule.table, predictions.examples, places)
+    cdef Viewer viewer = start_viewing(task.rule.table, predictions, places)
     while prediction < end:
         prefetch(row + ROWS_AHEAD)
         prefetch(extent + ROWS_AHEAD)
@@ -167,64 +165,14 @@ cdef inline inlined_bint visit(
     cdef float least = task.least_label, greatest = task.greatest_label
     cdef bint may_learn = example.is_learned
     if not predictions.scored:
-        view(viewer, task.rule.table, extent, task.gathered)
+        example.is_walked = may_learn & (not task.rule.learns_in_place)
+        view(viewer, task.rule.table.cells, extent, task.steps, task.visits)
         if may_learn:
-            task.undo_log.record(example)
-            if unlikely(not example.distinct_steps and not example.across_outputs):
-                separate_repeats(example, task.separated)
+            task.undo_log.record()
         task.score(example, row, prediction, predictions)
     if task.step(example, row, prediction, predictions):
         return True
     if may_learn:
-        task.undo_log.undo(example)
+        task.undo_log.undo(example, task.classes)
         task.least_label, task.greatest_label = least, greatest
     return False
-
-
-cdef struct Viewer:
-    Example example
-    const uint32_t* hashes
-    const uint32_t* places
-    const float* values
-    size_t most_steps  # that there is room for
-
-
-cdef inline Viewer start_viewing(
-    WeightTable table, Examples examples, const uint32_t* places
-) noexcept nogil:
-    cdef Viewer viewer
-    viewer.hashes, viewer.values = examples.hashes, examples.values
-    viewer.places, viewer.most_steps = places, 0
-    viewer.example.across_outputs = table.output_bits > 0
-    viewer.example.first_output, viewer.example.outputs = 0, 1
-    viewer.example.steps = viewer.example.distinct_steps = NULL
-    return viewer
-
-
-cdef inline inlined_bint view(
-    Viewer* viewer, WeightTable table, const Extent* extent, Buffer room
-) except -1 nogil:
-    """Point the example at a row's features and their cells. `room` gets what it lists."""
-    cdef Example* example = &viewer.example
-    cdef size_t first = extent.start, count = extent.count, steps = (count + LANES - 1) // LANES
-    example.hashes, example.places = viewer.hashes + first, viewer.places + first
-    example.values, example.count, example.has_prefetched = viewer.values + first, count, False
-    example.cells = table.cells
-    if example.across_outputs:  # whose cells take so long that one example on is far enough
-        example.places_ahead = example.places + min(count, <size_t>LOOKAHEAD)
-        example.step_count = example.distinct_step_count = count
-        for at in range(0 if example.is_learned else count):
-            prefetch(cell_ahead(example, at, table.stride))
-        return True
-    if unlikely(steps >= viewer.most_steps):
-        viewer.most_steps = steps + 1
-        example.steps = <Step*>room.room((steps + 1) * (sizeof(Step) + WIDEST_CELL * sizeof(Lanes)))
-        example.gathered = <float*>(example.steps + steps + 1)
-    example.step_count = example.distinct_step_count = steps
-    if table.stride == 4:  # each stride is compiled apart
-        gather(example, 4)
-    elif table.stride == 8:
-        gather(example, 8)
-    else:
-        gather(example, 1)
-    return True
