@@ -13,7 +13,7 @@ from setuptools.command.build_ext import build_ext
 FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-psabi", "-Wno-attributes"]
 EXTRA_FLAGS = os.environ.get("VWLITE_EXTRA_FLAGS", "").split()  # such as sanitizers
 FLAGS += EXTRA_FLAGS
-AVX2_FLAGS = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]
+AVX2_FLAGS = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt", "-mprfchw"]
 AVX512_FLAGS = [f"-mavx512{part}" for part in ("f", "bw", "dq", "vl", "vbmi", "vbmi2")]
 VECTOR_BUILDS = {  # the flags of each, and the headers whose users gain by it
     "avx2": (AVX2_FLAGS, {"lanes.h", "text_lanes.h"}),

@@ -22,5 +22,8 @@ static inline int count_ones(uint64_t w) { return __builtin_popcountll(w); }
 /* Into the second-level cache, which can wait on many more lines at once than the first. Without
  * the empty statement, GCC drops a loop that does nothing else. */
 static inline void prefetch(const void *at) { __builtin_prefetch(at, 0, 2); __asm__ volatile(""); }
+/* Begin to take over the memory some way past a list's end. Another core has often read it last,
+ * and stores alone would wait for it a few lines at a time. */
+static inline void prefetch_output(const void *end) { __builtin_prefetch((const char *)end + 1536, 1); __asm__ volatile(""); }
 /* Keeps the compiler from packing a run of these into a vector, which would be slower. */
 static inline uint32_t kept_scalar(uint32_t w) { __asm__("" : "+r"(w)); return w; }

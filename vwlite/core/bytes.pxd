@@ -14,4 +14,5 @@ cdef extern from "bytes.h" nogil:
     int count_ones(uint64_t word)
     bint unlikely(bint condition)  # Cython's own macro
     void prefetch(const void* at)
+    void prefetch_output(const void* end)
     uint32_t kept_scalar(uint32_t word)

@@ -6,6 +6,7 @@ from libc.string cimport memcpy, memset
 from vwlite.core.batch cimport (
     CONSTANT_HASH, NO_FAULT, TOO_MANY_FEATURES, TOO_MANY_INTERACTIONS, Fault, Row, Span
 )
+from vwlite.core.bytes cimport prefetch_output
 from vwlite.core.examples cimport Extent
 from vwlite.core.lanes cimport LANES, load, load_words, store, store_words
 from vwlite.features.crossing cimport Interaction, append_pairs, append_products, count_products
@@ -277,6 +278,10 @@ cdef class Expansion:
             out.count += 1
 
     cdef inline void keep(self, const FeatureSlice* out, Extent* extent) noexcept nogil:
+        cdef size_t at
+        for at in range(0, min(out.count, <size_t>256), 16):
+            prefetch_output(out.hashes + at)
+            prefetch_output(out.values + at)
         extent.count = extent.reported = out.count
         self.examples.expanded_hashes.size += out.count * sizeof(uint32_t)
         self.examples.expanded_values.size += out.count * sizeof(float)

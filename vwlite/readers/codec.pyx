@@ -11,7 +11,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from vwlite.core.batch cimport BAD, CONSTANT_HASH, NO_FAULT, OVERFLOW, Span
-from vwlite.core.bytes cimport inlined_bint, load_u32, trailing_zeros
+from vwlite.core.bytes cimport inlined_bint, load_u32, prefetch_output, trailing_zeros
 from vwlite.core.lanes cimport (
     LANES, as_words, equal, lane_bits, load_words, splat, store, store_words
 )
@@ -76,6 +76,7 @@ def decode(Buffer encoded not None, uint64_t sources=2**32):
                 hashes[features], values[features] = CONSTANT_HASH, 1
                 features += 1
             (<Row*>batch.rows.extend(sizeof(Row)))[0] = row
+            prefetch_output(batch.rows.data + batch.rows.size)
         batch.hashes.size = batch.values.size = features * sizeof(float)
     if batch.name_ends.size not in (0, batch.hashes.size):
         raise ValueError("only some of its features have names")
@@ -184,6 +185,7 @@ cdef inline void copy_words(void* target, const void* source, size_t count) noex
     """Copy whole vectors at a time, which may run into the slack of two Buffers."""
     cdef size_t at = 0
     while at < count:
+        prefetch_output(<uint8_t*>target + 4 * at)
         store_words(<uint8_t*>target + 4 * at, load_words(<const uint8_t*>source + 4 * at))
         at += LANES
 
@@ -284,6 +286,7 @@ cdef inline inlined_bint take_spans(
             given = take(source, 5)
             spans[at].namespace, spans[at].group = load_u32(given), given[4]
         spans[at].count = count
+        prefetch_output(spans + at)
         copy_words(hashes + filled, take(source, 4 * count), count)
         if head & UNIT_VALUES:
             fill_ones(values + filled, count)
@@ -301,5 +304,6 @@ cdef inline inlined_bint take_spans(
 cdef inline void fill_ones(float* values, size_t count) noexcept nogil:
     cdef size_t at = 0
     while at < count:
+        prefetch_output(values + at)
         store(values + at, splat(1))
         at += LANES

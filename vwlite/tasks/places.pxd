@@ -6,7 +6,7 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport inlined_uint32, prefetch, trailing_zeros
+from vwlite.core.bytes cimport inlined_uint32, prefetch, prefetch_output, trailing_zeros
 from vwlite.core.lanes cimport (
     LANES, Mask, Words, equal, first_lanes, lane_bits, load_entries, load_words, splat_word,
     store_words, where_words,
@@ -18,7 +18,7 @@ from vwlite.rules.example cimport LOOKAHEAD
 
 
 cdef enum:
-    RUN_VECTORS = 128
+    RUN_VECTORS = 48
     RUN = RUN_VECTORS * LANES  # features that are taken through each loop together
     MISSING_AHEAD = 24
     CACHED_BITS = 15  # of an index so small that prefetching would only cost time
@@ -101,6 +101,7 @@ cdef inline void list_slots(
     cdef int output_bits = table.output_bits
     cdef size_t at
     for at in range(0, count, 8):
+        prefetch_output(slots + at)
         store_words(slots + at, load_words(hashes + at) << output_bits & mask)
 
 
@@ -129,6 +130,7 @@ cdef inline int search_run(
     cdef Words[4] halves
     cdef uint32_t[RUN + KEYS_AHEAD] homes
     cdef Marks strays
+    cdef uint32_t[RUN_VECTORS] unfound
     strays.count = strays.taken = 0
     for at in range(0, listed, 8):
         keys = load_words(hashes + at) & key_mask
@@ -144,9 +146,12 @@ cdef inline int search_run(
             where_words(equal(halves[1], keys), halves[0])
             | where_words(equal(halves[3], keys), halves[2])
         )
+        prefetch_output(places + at)
         store_words(places + at, numbers << output_bits)
         is_absent = equal(halves[2], splat_word(0)) & absence_is_final
-        mark(&strays, at, lane_bits(equal(numbers, splat_word(0)) & ~is_absent))
+        unfound[at // LANES] = lane_bits(equal(numbers, splat_word(0)) & ~is_absent)
+    for at in range(0, size, 8):  # apart, since its stores would hold up the loads above
+        mark(&strays, at, unfound[at // LANES])
 
     while strays.taken < strays.count and (at := take(&strays)) < size:
         places[at] = number_of(&index, hashes[at] & mask) << output_bits

@@ -8,7 +8,9 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 from vwlite.core.batch cimport CONSTANT_HASH, NO_FAULT, UNLABELLED, Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport inlined_bint, inlined_uint32, load_u32, trailing_zeros, unlikely
+from vwlite.core.bytes cimport (
+    inlined_bint, inlined_uint32, load_u32, prefetch_output, trailing_zeros, unlikely
+)
 from vwlite.core.text_lanes cimport LANES, byte_bits, splat, splat_word, store, store_words
 from vwlite.readers.text.lines cimport Cursor, LineParser
 from vwlite.readers.text.plain_head cimport read_plain_head
@@ -68,6 +70,8 @@ cdef inline bint add_rows(
         span=<Span*>batch.spans.room(tokens.count * sizeof(Span)),
     )
     while at < tokens.count:
+        prefetch_output(done.scales + at)
+        prefetch_output(done.seeds + at)
         store(done.scales + at, splat(1))
         at += LANES
     while line < cursor.stop:
@@ -75,6 +79,7 @@ cdef inline bint add_rows(
         if text[line] != c"\n":
             at, first_span = done.tokens, done.span
             row = <Row*>batch.rows.extend(sizeof(Row))
+            prefetch_output(row)
             row[0] = Row(
                 line=batch.line_count, source=0, column=0, label=0, weight=1, base=0,
                 first_span=spans, span_count=0, first_feature=first + at, feature_count=0,
@@ -128,6 +133,7 @@ cdef inline inlined_bint add_segments(
             continue
         tokens.starts[at] = name_end + 1
         done.span[0] = Span(namespace.seed, done.tokens - at, namespace.group)
+        prefetch_output(done.span)
         done.span += 1
         done.seeds[at] = namespace.seed  # often the only one, and much quicker than a vector
         at += 1
