@@ -41,14 +41,16 @@ cdef class Pages:
     def touch(self):
         """Have all cores fault the pages in, which on one can take longer than a whole pass."""
         count = min(usable_cores(), self.size // BYTES_PER_THREAD)
-        threads = [threading.Thread(target=self._touch, args=(at, count)) for at in range(count)]
+        starts = iter(range(0, self.size, HUGE_PAGE))  # shared, since their costs differ
+        threads = [threading.Thread(target=self._touch, args=(starts,)) for _ in range(count)]
         for thread in threads:
             thread.start()
         for thread in threads:
             thread.join()
 
-    def _touch(self, size_t part, size_t parts):
-        cdef size_t pages = self.size // PAGE
-        with nogil:
-            for page in range(pages * part // parts, pages * (part + 1) // parts):
-                add_nothing(self.data + page * PAGE, 0)  # since its owner may be writing already
+    def _touch(self, starts):
+        cdef size_t start
+        for start in starts:
+            with nogil:
+                for page in range(start // PAGE, min(start + HUGE_PAGE, self.size) // PAGE):
+                    add_nothing(self.data + page * PAGE, 0)  # its owner may be writing already

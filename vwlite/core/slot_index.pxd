@@ -38,6 +38,8 @@ cdef class SlotIndex:
     cdef Pages memory  # of the table
     cdef Buffer keys  # uint32, in the order added: key number n is at n - 1
     cdef size_t count, capacity
+    cdef size_t awaited  # keys that searches have missed and that are yet to be added, with repeats
+    cdef size_t last_added  # how many of the last search's proved to be new
 
     cdef int reserve(self, size_t count) except -1 nogil
     cdef int append_all(self, const uint32_t* keys, size_t count) except -1 nogil
@@ -47,6 +49,10 @@ cdef class SlotIndex:
     cdef inline int catch_up(self) except -1 nogil:
         """Hash any keys that `append_all` has left for later."""
         return self.reserve(self.count) if self.count > self.capacity else 0
+
+    cdef inline size_t expected_keys(self) noexcept nogil:
+        """Return about how many keys the few batches that are already prepared will add."""
+        return min(self.awaited, 4 * self.last_added)
 
     cdef inline uint32_t find(self, uint32_t key) noexcept nogil:
         """Return the key's number, or 0 if it has none."""

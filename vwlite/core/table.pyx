@@ -2,7 +2,7 @@
 
 from libc.math cimport isfinite
 from libc.stdint cimport uint8_t, uint64_t
-from libc.string cimport memmove
+from libc.string cimport memcpy, memmove
 
 from vwlite.core.bytes cimport count_ones, prefetch, trailing_zeros
 from vwlite.core.slot_index cimport KEYS_AHEAD
@@ -40,7 +40,10 @@ cdef class WeightTable:
         They then stay sparse, and only one at a time may meet a new slot."""
         if self.dense or other.dense:
             return
-        convert(self, other.index)
+        slots = self.list_used()
+        cells = self.read(slots)
+        start_sparse(self, other.index)
+        self.write(slots, cells)
         self.stays_sparse = other.stays_sparse = True
 
     @property
@@ -63,9 +66,10 @@ cdef class WeightTable:
         # A look-up that serves eight cells or more costs little.
         cdef size_t most = (<size_t>4 if self.output_bits >= 3 else 1) << self.bits
         most = min(most // SPARSE_SHARE, LARGEST_PACKED // cell_bytes)
-        is_due = self.dense_bytes <= SMALL_TABLE or used + more_slots >= most
+        cdef size_t expected = used + more_slots + (self.index.expected_keys() << self.output_bits)
+        is_due = self.dense_bytes <= SMALL_TABLE or expected >= most
         if is_due and not self.stays_sparse and self.bits < 32:  # the spare cells need places too
-            convert(self, None)
+            make_dense(self)
             return
         # Saved slots do not come commonest first, so they need more room to be found at home.
         if more_slots and (self.stride > 1 or self.output_bits):
@@ -213,24 +217,31 @@ cdef int start_sparse(WeightTable table, SlotIndex index) except -1:
     return table.follow_index()
 
 
-cdef int convert(WeightTable table, SlotIndex index) except -1:
-    """Move a sparse table's cells behind the index, or into a dense table if there is none."""
-    slots = table.list_used()
-    cells = table.read(slots)
-    if index is not None:
-        start_sparse(table, index)
-        table.write(slots, cells)
-        return 0
-    table.full = Pages(table.dense_bytes)
-    table.index = table.packed = None
-    table.cells, table.cell_count = <float*>table.full.data, <size_t>1 << table.bits
+cdef int make_dense(WeightTable table) except -1:
+    """Move a sparse table's cells into a dense one."""
+    cdef Buffer packed = table.packed, keys = table.index.keys
+    cdef const float* cells = table.cells
+    cdef Pages full = Pages(table.dense_bytes)
+    table.full, table.index, table.packed = full, None, None
+    table.cells, table.cell_count = <float*>full.data, <size_t>1 << table.bits
     try:
-        table.full.touch()
+        full.touch()
     finally:  # since a signal can interrupt that
         if any((<char*>table.blank)[:sizeof(table.blank)]):
             with nogil:
                 table.fill_blank(table.cells, table.cell_count)
-        table.write(slots, cells)
+        with nogil:
+            unpack(table, cells, <uint32_t*>keys.data, keys.size // sizeof(uint32_t))
+    del packed
+
+
+cdef void unpack(
+    WeightTable table, const float* packed, const uint32_t* keys, size_t count
+) noexcept nogil:
+    cdef size_t floats = <size_t>table.stride << table.output_bits  # in a row
+    for at in range(count):
+        prefetch(table.cells + keys[min(at + PREFETCH_DISTANCE, count - 1)] * floats)
+        memcpy(table.cells + keys[at] * floats, packed + (at + 1) * floats, floats * sizeof(float))
 
 
 def all_finite(Buffer floats):

@@ -64,6 +64,7 @@ cdef inline const uint32_t* known_places(WeightTable table, Predictions predicti
         with nogil:
             search(table, snapshot, hashes, places, count, missing)
         del memory
+        index.awaited += missing.size // sizeof(Missing)
     memset(places + count, 0, LOOKAHEAD * sizeof(uint32_t))
     predictions.places, predictions.index = room, index
     predictions.missing, predictions.keys_searched = missing, 0
@@ -79,7 +80,7 @@ cdef inline const uint32_t* all_places(
     if index is None:
         return places
     cdef const Missing* missing = <Missing*>predictions.missing.data
-    cdef size_t count = predictions.missing.size // sizeof(Missing)
+    cdef size_t count = predictions.missing.size // sizeof(Missing), before = index.count
     with nogil:
         for at in range(count if create or predictions.keys_searched != index.count else 0):
             if at + MISSING_AHEAD < count:
@@ -89,8 +90,9 @@ cdef inline const uint32_t* all_places(
             places[missing[at].position] = number << table.output_bits
         table.follow_index()
     predictions.keys_searched = index.count
-    if create:
+    if create and count:
         predictions.missing.size = 0
+        index.awaited, index.last_added = index.awaited - count, index.count - before
     return places
 
 
