@@ -39,7 +39,7 @@ cdef class SlotIndex:
     cdef Buffer keys  # uint32, in the order added: key number n is at n - 1
     cdef size_t count, capacity
     cdef size_t awaited  # keys that searches have missed and that are yet to be added, with repeats
-    cdef size_t last_added  # how many of the last search's proved to be new
+    cdef size_t last_added  # how many of the last search's proved to be new, if most did
 
     cdef int reserve(self, size_t count) except -1 nogil
     cdef int append_all(self, const uint32_t* keys, size_t count) except -1 nogil

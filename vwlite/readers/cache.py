@@ -25,7 +25,7 @@ from vwlite.readers.codec import decode, encode
 from vwlite.readers.text.line_blocks import SharedFile
 
 MAGIC = b"vwlite cache\n"
-VERSION = 1
+VERSION = 2  # it only adds to what the rows of version 1 can say
 _RECORD = struct.Struct("<QI")
 _MAX_RECORD_BYTES = 1 << 31
 
@@ -77,7 +77,7 @@ class CacheReader:
             version, self.names = self.header["version"], list(map(str, self.header["names"]))
         except (ValueError, KeyError, TypeError, RecursionError):
             raise self._damaged("its header cannot be read") from None
-        if version != VERSION or bytes(self._file.read(0, len(MAGIC))) != MAGIC:
+        if version not in (1, VERSION) or bytes(self._file.read(0, len(MAGIC))) != MAGIC:
             raise self._damaged("it is of another format version")
 
     def blocks(self) -> Iterator[Block]:

@@ -3,7 +3,8 @@
 A row is: a byte of flags, its role and fault, its line as a step from the last row's, the numbers
 that the flags announce, its tag, and its spans. A span is its count and two flags, its namespace
 and group unless the row before had the same ones there, its hashes, its values unless they are all
-1, and any names. Whole numbers take seven bits to a byte.
+1, and any names. The count 0 means that it has the hashes of that row's span too, as the numeric
+columns of a table do. Whole numbers take seven bits to a byte.
 """
 
 from libc.math cimport INFINITY, isfinite
@@ -61,7 +62,7 @@ def decode(Buffer encoded not None, uint64_t sources=2**32):
     cdef size_t features = 0
     memset(&row, 0, sizeof(row))
     with nogil:
-        # A hash is as large as in the source, and a constant comes with three bytes at the least.
+        # A feature takes four bytes of the source at the least, and a constant three.
         hashes = <uint32_t*>batch.hashes.room(encoded.size + encoded.size // 3 + 4)
         values = <float*>batch.values.room(encoded.size + encoded.size // 3 + 4)
         batch.rows.room(min(encoded.size // 2, <size_t>1 << 20))  # a guess, to spare copies
@@ -69,8 +70,7 @@ def decode(Buffer encoded not None, uint64_t sources=2**32):
         batch.labels_as_tags = take_varint(&source)
         while source.at < source.end:
             flags = take_head(&source, batch, &row, sources)
-            row.first_feature = features
-            take_spans(&source, batch, &row, hashes + features, values + features, flags & NAMED)
+            take_spans(&source, batch, &row, hashes, values, features, flags & NAMED)
             features += row.feature_count
             if batch.has_constant_after(&row):
                 hashes[features], values[features] = CONSTANT_HASH, 1
@@ -125,11 +125,16 @@ cdef int encode_row(Batch batch, const Row* row, const Row* previous, Buffer out
 
     cdef const Span* spans = <Span*>batch.spans.data + row.first_span
     cdef size_t index, first = row.first_feature
+    cdef const uint32_t* hashes_above = (
+        <uint32_t*>batch.hashes.data + previous.first_feature if previous else NULL
+    )
     at = put_varint(at, row.span_count)
     for index in range(row.span_count):
         has_above = <bint>(previous != NULL and index < previous.span_count)
         above = <Span*>batch.spans.data + previous.first_span + index if has_above else NULL
-        at = put_span(at, batch, spans + index, above, first)
+        at = put_span(at, batch, spans + index, first, above, hashes_above)
+        if has_above:
+            hashes_above += above.count
         if flags & NAMED:
             at = put_names(at, batch, first, spans[index].count)
         first += spans[index].count
@@ -137,22 +142,39 @@ cdef int encode_row(Batch batch, const Row* row, const Row* previous, Buffer out
 
 
 cdef inline uint8_t* put_span(
-    uint8_t* at, Batch batch, const Span* span, const Span* above, size_t first
+    uint8_t* at, Batch batch, const Span* span, size_t first, const Span* above,
+    const uint32_t* hashes_above,
 ) noexcept nogil:
+    cdef const uint32_t* hashes = <uint32_t*>batch.hashes.data + first
     cdef const float* values = <float*>batch.values.data + first
     cdef size_t count = span.count
     cdef bint is_unit = are_ones(values, count)
     cdef bint same = (
         above != NULL and above.namespace == span.namespace and above.group == span.group
     )
-    at = put_varint(at, <uint64_t>count << 2 | UNIT_VALUES * is_unit | same)
+    # A category is often the last row's by chance, which a processor could not predict.
+    cdef size_t listed = (
+        0 if same and not is_unit and above.count == count and are_equal(hashes, hashes_above, count)
+        else count
+    )
+    at = put_varint(at, <uint64_t>listed << 2 | UNIT_VALUES * is_unit | same)
     if not same:
         at = put(put(at, &span.namespace, sizeof(uint32_t)), &span.group, 1)
-    copy_words(at, batch.hashes.data + 4 * first, count)
+    copy_words(at, hashes, listed)
     if is_unit:
-        return at + 4 * count
-    copy_words(at + 4 * count, values, count)
-    return at + 8 * count
+        return at + 4 * listed
+    copy_words(at + 4 * listed, values, count)
+    return at + 4 * (listed + count)
+
+
+cdef inline bint are_equal(const uint32_t* first, const uint32_t* second, size_t count) noexcept nogil:
+    cdef size_t at = 0
+    while at < count:
+        others = ~lane_bits(equal(load_words(first + at), load_words(second + at))) & 255
+        if others:
+            return at + trailing_zeros(others) >= count
+        at += LANES
+    return True
 
 
 cdef inline bint are_ones(const float* values, size_t count) noexcept nogil:
@@ -267,27 +289,40 @@ cdef inline inlined_bint take_head(
 
 
 cdef inline inlined_bint take_spans(
-    Source* source, Batch batch, Row* row, uint32_t* hashes, float* values, bint named
+    Source* source, Batch batch, Row* row, uint32_t* hashes, float* values, size_t first,
+    bint named,
 ) except -1 nogil:
     """Give a row its spans in place of the last row's, and write out their features."""
     cdef uint64_t head, count, span_count = take_varint(source)
     cdef size_t above = row.span_count, filled = 0  # those end where these begin
+    cdef const uint32_t* hashes_above = hashes + row.first_feature
+    hashes, values, row.first_feature = hashes + first, values + first, first
     if span_count > <uint64_t>(source.end - source.at):
         malformed()
     cdef Span* spans = <Span*>batch.spans.extend(span_count * sizeof(Span))
     for at in range(span_count):
         head = take_varint(source)
         count = head >> 2
-        if count == 0 or count >> 30 or (head & SAME_NAMESPACE and at >= above):
+        if count >> 30 or (head & SAME_NAMESPACE and at >= above):
             malformed()
         if head & SAME_NAMESPACE:
             spans[at] = (spans - above)[at]
         else:
             given = take(source, 5)
             spans[at].namespace, spans[at].group = load_u32(given), given[4]
-        spans[at].count = count
+        if count:
+            spans[at].count = count
+            copy_words(hashes + filled, take(source, 4 * count), count)
+        elif head == SAME_NAMESPACE:
+            count = spans[at].count
+            if 4 * count > <uint64_t>(source.end - source.at):  # for the values
+                malformed()
+            copy_words(hashes + filled, hashes_above, count)
+        else:
+            malformed()
+        if at < above:
+            hashes_above += (spans - above)[at].count
         prefetch_output(spans + at)
-        copy_words(hashes + filled, take(source, 4 * count), count)
         if head & UNIT_VALUES:
             fill_ones(values + filled, count)
         else:

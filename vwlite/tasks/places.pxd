@@ -92,7 +92,8 @@ cdef inline const uint32_t* all_places(
     predictions.keys_searched = index.count
     if create and count:
         predictions.missing.size = 0
-        index.awaited, index.last_added = index.awaited - count, index.count - before
+        added = index.count - before
+        index.awaited, index.last_added = index.awaited - count, added if 2 * added > count else 0
     return places
 
 
