@@ -81,6 +81,7 @@ PRIMITIVE words_t bytes_where_above(words_t a, words_t b, words_t x) {
     return (words_t)_mm512_maskz_mov_epi8(_mm512_cmpgt_epi8_mask(V(a), V(b)), V(x));
 }
 PRIMITIVE words_t excess_bytes(words_t a, words_t b) { return (words_t)_mm512_subs_epu8(V(a), V(b)); }
+PRIMITIVE words_t greatest_bytes(words_t a, words_t b) { return (words_t)_mm512_max_epu8(V(a), V(b)); }
 
 PRIMITIVE words_t four_digits(words_t digits) {
     __m512i pairs = _mm512_maddubs_epi16(V(digits), V(splat_word(0x010a010a)));
@@ -157,6 +158,7 @@ PRIMITIVE words_t shift_right(words_t x, words_t by) { return (words_t)_mm256_sr
 PRIMITIVE words_t least_words(words_t a, words_t b) { return (words_t)_mm256_min_epi32(V(a), V(b)); }
 PRIMITIVE words_t greatest_words(words_t a, words_t b) { return (words_t)_mm256_max_epi32(V(a), V(b)); }
 PRIMITIVE words_t excess_bytes(words_t a, words_t b) { return (words_t)_mm256_subs_epu8(V(a), V(b)); }
+PRIMITIVE words_t greatest_bytes(words_t a, words_t b) { return (words_t)_mm256_max_epu8(V(a), V(b)); }
 
 PRIMITIVE words_t four_digits(words_t digits) {
     __m256i pairs = _mm256_maddubs_epi16(V(digits), V(splat_word(0x010a010a)));
@@ -234,6 +236,7 @@ PRIMITIVE words_t greatest_words(words_t a, words_t b) { return choose_words(abo
 PRIMITIVE words_t excess_bytes(words_t a, words_t b) {
     return bytes_where_above(a ^ 0x80808080u, b ^ 0x80808080u, (words_t)((bytes_t)a - (bytes_t)b));
 }
+PRIMITIVE words_t greatest_bytes(words_t a, words_t b) { return excess_bytes(a, b) + b; }
 
 PRIMITIVE words_t four_digits(words_t digits) {
     return ((digits * 10 + (digits >> 8)) & 0x00ff00ffu) * (100 << 16 | 1) >> 16;

@@ -46,6 +46,7 @@ cdef extern from "text_lanes.h" nogil:
     Words bytes_equal(Words x, uint8_t byte)  # 0xff in each such byte
     Words bytes_where_above(Words a, Words b, Words x)  # x's where a's signed byte is above b's
     Words excess_bytes(Words a, Words b)  # each unsigned byte of a less that of b, or else 0
+    Words greatest_bytes(Words a, Words b)  # unsigned
     Words four_digits(Words digits)  # the number whose digits are the bytes, first byte highest
     Words look_up_lanes(const void* eight, Words index)  # by the index's low three bits
     Lanes divide_as_doubles(Words x, Lanes root, Lanes factor)  # x / (root * root * factor)

@@ -42,7 +42,7 @@ cdef inline bint parse_plain_lines(
     scan_plain(run.text, run.stop, scratch, &tokens)
     if (
         add_rows(parser, namespaces, &run, &tokens, batch)
-        and read_tokens(run.text, &tokens, batch, first_feature, &has_zeros)
+        and read_tokens(run.text, run.stop, &tokens, batch, first_feature, &has_zeros)
     ):
         if has_zeros:
             drop_zeros(batch, first_row)
@@ -70,8 +70,6 @@ cdef inline bint add_rows(
         span=<Span*>batch.spans.room(tokens.count * sizeof(Span)),
     )
     while at < tokens.count:
-        prefetch_output(done.scales + at)
-        prefetch_output(done.seeds + at)
         store(done.scales + at, splat(1))
         at += LANES
     while line < cursor.stop:

@@ -12,16 +12,12 @@ from vwlite.core.text_lanes cimport (
 )
 
 
-# Two of them change their meaning, once the bytes that they mark have told where features end.
 cdef struct Masks:
     uint64_t* breaks  # bars and control bytes
     uint64_t* ends  # at first, the spaces and LFs
-    uint64_t* name_ends  # at first, the colons
 
 
-cdef inline inlined_void mark_bytes(
-    const uint8_t* text, size_t windows, Masks masks, bint has_colons
-) noexcept nogil:
+cdef inline inlined_void mark_bytes(const uint8_t* text, size_t windows, Masks masks) noexcept nogil:
     cdef size_t at = 0  # bytes of each mask
     while at < 8 * windows:
         words = load_words(text + 8 * at)
@@ -29,16 +25,14 @@ cdef inline inlined_void mark_bytes(
         blanks = bytes_equal(words, c" ") | bytes_equal(words, c"\n")
         store_byte_bits(<uint8_t*>masks.breaks + at, controls | bytes_equal(words, c"|"))
         store_byte_bits(<uint8_t*>masks.ends + at, blanks)
-        if has_colons:
-            store_byte_bits(<uint8_t*>masks.name_ends + at, bytes_equal(words, c":"))
         at += LANES // 2
 
 
-cdef inline inlined_bint mark_ends(size_t windows, Masks masks, bint has_colons) noexcept nogil:
-    """Find the ends of the features and their names. Return whether a space follows another."""
+cdef inline inlined_bint mark_ends(size_t windows, Masks masks) noexcept nogil:
+    """Find the ends of the features. Return whether a space follows another."""
     cdef Words none = splat_word(0), double_spaces = none
     cdef Words last_line_ends = ~none, last_spaces = none, last_row_ends = none
-    cdef uint32_t in_head = 0, in_token = 0, in_name = 0
+    cdef uint32_t in_head = 0, in_token = 0
     cdef size_t at = 0
     while at < windows:
         breaks, blanks = load_words(masks.breaks + at), load_words(masks.ends + at)
@@ -50,9 +44,6 @@ cdef inline inlined_bint mark_ends(size_t windows, Masks masks, bint has_colons)
         stops = blanks | breaks
         starts = after_space & carried & ~stops
         store_words(masks.ends + at, carry_to(stops, starts, &in_token) & stops | constants)
-        if has_colons:
-            stops = stops | load_words(masks.name_ends + at)
-            store_words(masks.name_ends + at, carry_to(stops, starts, &in_name) & stops | constants)
         at += LANES // 2
     return any_set(~equal(double_spaces, none))
 

@@ -1,7 +1,7 @@
 # The first stage of the fast path: list a run of lines' features and breaks, from bit masks alone.
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memchr, memset
+from libc.string cimport memset
 
 from vwlite.core.bit_lists cimport list_windows
 from vwlite.core.buffer cimport Buffer
@@ -14,13 +14,13 @@ from vwlite.readers.text.plain_masks cimport Masks, mark_bytes, mark_ends
 cdef struct Tokens:
     size_t count
     uint32_t* starts  # at first, each is taken to follow the one before
-    uint32_t* name_ends  # the same list as `ends`, if the run has no colon
     uint32_t* ends
     uint32_t* breaks  # every bar and control byte
     bint has_double_spaces
     const uint64_t* end_bits  # of each window
     uint32_t* ends_before  # likewise
-    float* numbers  # room for a later stage
+    uint32_t* name_ends  # this and the rest are room for later stages
+    float* numbers
     uint32_t* number_ends
 
 
@@ -33,28 +33,23 @@ cdef inline int scan_plain(
     cdef size_t mask_room = (windows // 128 + 1) * 128 + 8
     cdef size_t room = 32 * mask_room  # for a list of tokens; that of breaks is twice as long
     cdef uint8_t* memory = scratch.room(
-        64 + 4 * mask_room * sizeof(uint64_t) + 7 * room * sizeof(uint32_t)
+        64 + 3 * mask_room * sizeof(uint64_t) + 7 * room * sizeof(uint32_t)
     )
     cdef uint64_t* bits = <uint64_t*>(memory + -<size_t>memory % 64)
-    cdef uint32_t* lists = <uint32_t*>(bits + 4 * mask_room)
-    cdef Masks masks = Masks(bits, bits + mask_room, bits + 2 * mask_room)
+    cdef uint32_t* lists = <uint32_t*>(bits + 3 * mask_room)
+    cdef Masks masks = Masks(bits, bits + mask_room)
     tokens[0] = Tokens(
         count=0, starts=lists, name_ends=lists + room, ends=lists + 2 * room,
         numbers=<float*>(lists + 3 * room), number_ends=lists + 4 * room, breaks=lists + 5 * room,
         has_double_spaces=False, end_bits=masks.ends,
-        ends_before=<uint32_t*>(bits + 3 * mask_room),
+        ends_before=<uint32_t*>(bits + 2 * mask_room),
     )
-    for mask in range(3):
+    for mask in range(2):
         memset(bits + mask * mask_room + windows, 0, 64)
-    cdef bint has_colons = memchr(text, c":", size) != NULL
-    mark_bytes(text, windows, masks, has_colons)
-    tokens.has_double_spaces = mark_ends(windows, masks, has_colons)
+    mark_bytes(text, windows, masks)
+    tokens.has_double_spaces = mark_ends(windows, masks)
     tokens.count = list_windows(tokens.ends, masks.ends, windows, tokens.ends_before)
     list_windows(tokens.breaks, masks.breaks, windows, NULL)
-    if has_colons:
-        list_windows(tokens.name_ends, masks.name_ends, windows, NULL)
-    else:
-        tokens.name_ends = tokens.ends
     while at < tokens.count:
         store_words(tokens.starts + at, load_words(tokens.ends + at - 1) + splat_word(1))
         at += LANES

@@ -15,7 +15,6 @@ from vwlite.readers.tokens.numbers cimport WHOLE_POWERS_OF_TEN
 
 cdef enum:
     LONGEST_IN_LANES = 64  # bytes; a short name's lane reads as far, within its Buffer's slack
-    NAME_VECTORS = 32  # that go through each stage together
 
 
 # A vector of names, between two stages.
@@ -23,73 +22,53 @@ cdef struct Names:
     Words words[4]  # their first sixteen bytes
     Words sizes
     Words state
-    Mask is_number
+    Mask is_number  # so far as has been read
 
 
 cdef inline inlined_void hash_names(
-    const uint8_t* text, const uint32_t* starts, const uint32_t* ends, size_t count, uint32_t* seeds
+    const uint8_t* text, const uint32_t* starts, Names* names, size_t count, uint32_t* seeds
 ) noexcept nogil:
-    """Replace each seed with the hash of its name, in whole vectors. That of an empty name is the
-    seed itself."""
-    cdef size_t at = 0
-    while at < count:
-        vectors = min((count - at + LANES - 1) // LANES, <size_t>NAME_VECTORS)
-        hash_vectors(text, starts + at, ends + at, vectors, seeds + at)
-        at += NAME_VECTORS * LANES
-
-
-cdef inline inlined_void hash_vectors(
-    const uint8_t* text, const uint32_t* starts, const uint32_t* ends, size_t count, uint32_t* seeds
-) noexcept nogil:
-    """Each stage is a short loop of its own, so that the processor overlaps several of its steps."""
-    cdef Names[NAME_VECTORS] names
-    cdef Words number_sizes = splat_word(0), word_sizes = splat_word(0)
+    """Replace the seeds of some vectors of names, whose words and sizes are given, with their
+    hashes. That of an empty name is the seed itself."""
+    cdef Words number_sizes = splat_word(0), word_sizes = splat_word(0)  # each has all their bits
     for at in range(count):
-        first = at * LANES
-        load_names(text, starts + first, ends + first, seeds + first, names + at)
+        begin_names(text, starts + at * LANES, names + at, seeds + at * LANES)
         number_sizes = number_sizes | where_words(names[at].is_number, names[at].sizes)
         word_sizes = word_sizes | where_words(~names[at].is_number, names[at].sizes)
-    cdef bint has_words = any_set(above(word_sizes, splat_word(0)))
-    for at in range(count):
-        names[at].state = load_words(seeds + at * LANES)
     for at in range(count if any_set(above(number_sizes, splat_word(0))) else 0):
-        sizes = where_words(names[at].is_number, names[at].sizes)
-        numbers = whole_numbers(text, starts + at * LANES, names[at].words, sizes, &names[at].is_number)
+        numbers = whole_numbers(text, starts + at * LANES, names + at)
         store_words(seeds + at * LANES, names[at].state + numbers)
-    has_words |= any_set(above(number_sizes, splat_word(8)))
-    for at in range(count if has_words else 0):
+    if not any_set(above(word_sizes, splat_word(0)) | above(number_sizes, splat_word(8))):
+        return
+    for at in range(count):
         names[at].state = absorb_text(
             text, starts + at * LANES, names[at].words, names[at].sizes, names[at].state, False
         )
-    for at in range(count if has_words else 0):
+    for at in range(count):
         hashes = avalanche(names[at].state ^ names[at].sizes)
         numbers = load_words(seeds + at * LANES)
         store_words(seeds + at * LANES, choose_words(names[at].is_number, numbers, hashes))
 
 
-cdef inline inlined_void load_names(
-    const uint8_t* text, const uint32_t* starts, const uint32_t* ends, uint32_t* seeds, Names* names
+cdef inline inlined_void begin_names(
+    const uint8_t* text, const uint32_t* starts, Names* names, uint32_t* seeds
 ) noexcept nogil:
-    cdef Words sizes = load_words(ends) - load_words(starts)
+    cdef Words sizes = names.sizes
     cdef Mask is_long = above(sizes, splat_word(LONGEST_IN_LANES))
     if unlikely(any_set(is_long)):
-        hash_alone(text, starts, ends, seeds, lane_bits(is_long))
-        sizes = where_words(~is_long, sizes)
-    load_text(text, starts, names.words)
-    names.sizes, names.is_number = sizes, equal(
-        non_digits(names.words[0], sizes, 0) | non_digits(names.words[1], sizes, 4), splat_word(0)
-    )
+        hash_alone(text, starts, <uint32_t*>&names.sizes, seeds, lane_bits(is_long))
+        names.sizes = sizes = where_words(~is_long, sizes)
+    others = non_digits(names.words[0], sizes, 0) | non_digits(names.words[1], sizes, 4)
+    names.state, names.is_number = load_words(seeds), equal(others, splat_word(0))
 
 
 cdef inline void hash_alone(
-    const uint8_t* text, const uint32_t* starts, const uint32_t* ends, uint32_t* seeds,
+    const uint8_t* text, const uint32_t* starts, const uint32_t* sizes, uint32_t* seeds,
     uint32_t lanes,
 ) noexcept nogil:
     while lanes:
         lane = trailing_zeros(lanes)
-        seeds[lane] = hash_name(
-            text + starts[lane], ends[lane] - starts[lane], seeds[lane], STRINGS
-        )
+        seeds[lane] = hash_name(text + starts[lane], sizes[lane], seeds[lane], STRINGS)
         lanes &= lanes - 1
 
 
@@ -164,11 +143,12 @@ cdef inline inlined_words rotated(Words words, int by) noexcept nogil:
 
 
 cdef inline inlined_words whole_numbers(
-    const uint8_t* text, const uint32_t* starts, const Words* first, Words sizes, Mask* is_number
+    const uint8_t* text, const uint32_t* starts, Names* names
 ) noexcept nogil:
     """Read names whose first eight bytes are digits, and clear the lanes that go on otherwise."""
     cdef Words[4] words
-    cdef Words number = eight_digits(first, least_words(sizes, splat_word(8)))
+    cdef Words sizes = where_words(names.is_number, names.sizes)
+    cdef Words number = eight_digits(names.words, least_words(sizes, splat_word(8)))
     cdef uint32_t done = 0
     while unlikely(any_set(above(sizes, splat_word(8)))):
         load_text(text + done, starts, words)  # from the digits before, to end within the slack
@@ -177,7 +157,7 @@ cdef inline inlined_words whole_numbers(
         moved = number * look_up_lanes(WHOLE_POWERS_OF_TEN + 1, count - splat_word(1))
         number = choose_words(above(count, splat_word(0)), moved, number)
         number = number + eight_digits(&words[2], count)
-        is_number[0] = is_number[0] & equal(
+        names.is_number = names.is_number & equal(
             non_digits(words[2], sizes, 0) | non_digits(words[3], sizes, 4), splat_word(0)
         )
     return number
