@@ -123,7 +123,8 @@ def test_help_opens_with_examples_and_shows_every_option():
 
 
 def test_version_names_the_vector_path():
-    assert re.fullmatch(r"vwlite [\d.]+ \((avx512|avx2|portable)\)\n", vwlite_process("--version").stdout)
+    printed = vwlite_process("--version").stdout
+    assert re.fullmatch(r"vwlite [\d.]+ \((avx512|avx2|portable)\)\n", printed)
 
 
 def test_every_option_of_vw_is_either_ours_or_refused_as_such():

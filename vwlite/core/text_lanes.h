@@ -69,8 +69,6 @@ PRIMITIVE mask_t equal(words_t a, words_t b) { return _mm512_cmpeq_epi32_mask(V(
 PRIMITIVE uint32_t lane_bits(mask_t m) { return m; }
 PRIMITIVE words_t choose_words(mask_t m, words_t a, words_t b) { return (words_t)_mm512_mask_mov_epi32(V(b), m, V(a)); }
 PRIMITIVE words_t where_words(mask_t m, words_t a) { return (words_t)_mm512_maskz_mov_epi32(m, V(a)); }
-PRIMITIVE words_t compress(mask_t m, words_t x) { return (words_t)_mm512_mask_compress_epi32(V(x), m, V(x)); }
-PRIMITIVE words_t expand(mask_t m, words_t x) { return (words_t)_mm512_mask_expand_epi32(V(x), m, V(x)); }
 PRIMITIVE words_t previous_lanes(words_t x, words_t before) { return (words_t)_mm512_alignr_epi32(V(x), V(before), 15); }
 
 PRIMITIVE words_t shift_left(words_t x, words_t by) { return (words_t)_mm512_sllv_epi32(V(x), V(by)); }
@@ -132,23 +130,6 @@ PRIMITIVE words_t bytes_where_above(words_t a, words_t b, words_t x) { return by
 
 PRIMITIVE uint32_t lane_bits(mask_t m) { return _mm256_movemask_ps((__m256)m); }
 PRIMITIVE words_t choose_words(mask_t m, words_t a, words_t b) { return (words_t)_mm256_blendv_ps((__m256)b, (__m256)a, (__m256)m); }
-
-/* For each of the 256 masks, the lane that each lane is taken from, in four bits. */
-#define RANK(m, lane) __builtin_popcount((m) & ((1 << lane) - 1))
-#define COMPRESSED(m, lane) ((m) >> lane & 1) * lane << 4 * RANK(m, lane)
-#define EXPANDED(m, lane) RANK(m, lane) << 4 * lane
-#define ORDER(f, m) f(m, 1) | f(m, 2) | f(m, 3) | f(m, 4) | f(m, 5) | f(m, 6) | f(m, 7)
-#define ORDERS_4(f, m) ORDER(f, m), ORDER(f, m + 1), ORDER(f, m + 2), ORDER(f, m + 3)
-#define ORDERS_16(f, m) ORDERS_4(f, m), ORDERS_4(f, m + 4), ORDERS_4(f, m + 8), ORDERS_4(f, m + 12)
-#define ORDERS_64(f, m) ORDERS_16(f, m), ORDERS_16(f, m + 16), ORDERS_16(f, m + 32), ORDERS_16(f, m + 48)
-#define ORDERS(f) {ORDERS_64(f, 0), ORDERS_64(f, 64), ORDERS_64(f, 128), ORDERS_64(f, 192)}
-static const uint32_t COMPRESSIONS[] = ORDERS(COMPRESSED), EXPANSIONS[] = ORDERS(EXPANDED);
-
-PRIMITIVE words_t reorder(words_t x, uint32_t order) {
-    return (words_t)_mm256_permutevar8x32_epi32(V(x), V(splat_word(order) >> 4 * lane_numbers()));
-}
-PRIMITIVE words_t compress(mask_t m, words_t x) { return reorder(x, COMPRESSIONS[lane_bits(m)]); }
-PRIMITIVE words_t expand(mask_t m, words_t x) { return reorder(x, EXPANSIONS[lane_bits(m)]); }
 PRIMITIVE words_t previous_lanes(words_t x, words_t before) {
     return (words_t)_mm256_alignr_epi8(V(x), _mm256_permute2x128_si256(V(before), V(x), 0x21), 12);
 }
@@ -214,17 +195,6 @@ PRIMITIVE uint32_t lane_bits(mask_t m) {
     return bits;
 }
 PRIMITIVE words_t choose_words(mask_t m, words_t a, words_t b) { return where_words(m, a) | where_words(~m, b); }
-PRIMITIVE words_t compress(mask_t m, words_t x) {
-    int count = 0;
-    EACH_LANE x[count] = x[lane], count -= m[lane];
-    return x;
-}
-PRIMITIVE words_t expand(mask_t m, words_t x) {
-    words_t spread;
-    int count = 0;
-    EACH_LANE spread[lane] = x[count], count -= m[lane];
-    return spread;
-}
 PRIMITIVE words_t previous_lanes(words_t x, words_t before) {
     return (words_t){before[7], x[0], x[1], x[2], x[3], x[4], x[5], x[6]};
 }

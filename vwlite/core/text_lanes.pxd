@@ -35,8 +35,6 @@ cdef extern from "text_lanes.h" nogil:
     Lanes choose(Mask mask, Lanes if_set, Lanes otherwise)
     Words choose_words(Mask mask, Words if_set, Words otherwise)
     Words where_words(Mask mask, Words if_set)  # and 0 elsewhere
-    Words compress(Mask mask, Words x)  # the set lanes, moved to the front; the rest are rubbish
-    Words expand(Mask mask, Words x)  # the first lanes, moved to the set ones; likewise
     Words previous_lanes(Words x, Words before)  # the first lane gets the last of `before`
 
     Words least_words(Words a, Words b)  # taken as signed

@@ -7,12 +7,12 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from vwlite.core.bytes cimport inlined_bint, load_u32
 from vwlite.core.text_lanes cimport (
     HAS_VECTORS, LANES, Mask, Words, above, any_set, equal, inlined_words, is_finite, lane_bits,
-    lane_numbers, least_words, load, load_text, shift_left, splat, splat_word, store, store_words,
+    lane_numbers, least_words, load_text, shift_left, splat, splat_word, store, store_words,
     where_words,
 )
 from vwlite.readers.tables.cells cimport CellView, Text
 from vwlite.readers.tokens.vector_names cimport LONGEST_IN_LANES, absorb, absorb_text, avalanche
-from vwlite.readers.tokens.vector_numbers cimport LOOK_BACK, read_numbers
+from vwlite.readers.tokens.vector_numbers cimport LOOK_BACK, Numbers, load_numbers, read_numbers
 
 
 cdef enum:
@@ -47,12 +47,14 @@ cdef inline inlined_bint find_cells(
 cdef inline uint64_t read_number_cells(const CellLanes* cells, float* values) noexcept nogil:
     """Store the cells' numbers, and return a bit for each cell that was passed over."""
     cdef uint64_t unread = 0
-    cdef Words[MOST_VECTORS] sizes
+    cdef Numbers[MOST_VECTORS] numbers
     for at in range(cells.vectors):
-        sizes[at] = cells.ends[at] - cells.starts[at]
-    read_numbers(cells.text, <uint32_t*>cells.ends, <uint32_t*>sizes, cells.vectors * LANES, values)
+        sizes = cells.ends[at] - cells.starts[at]
+        load_numbers(cells.text, <uint32_t*>&cells.ends[at], sizes, numbers + at)
+    read_numbers(numbers, cells.vectors)
     for at in range(cells.vectors):
-        unread |= <uint64_t>lane_bits(~is_finite(load(values + at * LANES))) << at * LANES
+        store(values + at * LANES, numbers[at].values)
+        unread |= <uint64_t>lane_bits(~is_finite(numbers[at].values)) << at * LANES
     return unread
 
 

@@ -117,7 +117,7 @@ cdef inline inlined_bint add_segments(
             namespace, name_end = namespaces.by_letter[letter], done.mark[0] + 2
         elif <uint8_t>bar == c"|":
             name_end = read_namespace(namespaces, cursor, done.mark, &segment)
-            if name_end == 0:
+            if name_end == 0 or segment.scale == 0:
                 return False
             namespace = segment.namespace
             if segment.scale != 1:

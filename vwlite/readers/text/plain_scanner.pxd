@@ -19,9 +19,6 @@ cdef struct Tokens:
     bint has_double_spaces
     const uint64_t* end_bits  # of each window
     uint32_t* ends_before  # likewise
-    uint32_t* name_ends  # this and the rest are room for later stages
-    float* numbers
-    uint32_t* number_ends
 
 
 cdef inline int scan_plain(
@@ -33,14 +30,13 @@ cdef inline int scan_plain(
     cdef size_t mask_room = (windows // 128 + 1) * 128 + 8
     cdef size_t room = 32 * mask_room  # for a list of tokens; that of breaks is twice as long
     cdef uint8_t* memory = scratch.room(
-        64 + 3 * mask_room * sizeof(uint64_t) + 7 * room * sizeof(uint32_t)
+        64 + 3 * mask_room * sizeof(uint64_t) + 4 * room * sizeof(uint32_t)
     )
     cdef uint64_t* bits = <uint64_t*>(memory + -<size_t>memory % 64)
     cdef uint32_t* lists = <uint32_t*>(bits + 3 * mask_room)
     cdef Masks masks = Masks(bits, bits + mask_room)
     tokens[0] = Tokens(
-        count=0, starts=lists, name_ends=lists + room, ends=lists + 2 * room,
-        numbers=<float*>(lists + 3 * room), number_ends=lists + 4 * room, breaks=lists + 5 * room,
+        count=0, starts=lists, ends=lists + room, breaks=lists + 2 * room,
         has_double_spaces=False, end_bits=masks.ends,
         ends_before=<uint32_t*>(bits + 2 * mask_room),
     )

@@ -6,9 +6,10 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.bytes cimport inlined_void
 from vwlite.core.text_lanes cimport (
-    LANES, greatest_words, load_words, store_words, Lanes, Mask, Words, above, any_set, as_floats, as_lanes, as_words, bytes_equal, choose,
-    choose_words, divide_as_doubles, equal, excess_bytes, four_digits, inlined_lanes, inlined_words,
-    least_words, load_text, look_up_lanes, shift_left, shift_right, splat, splat_word, where_words,
+    Lanes, Mask, Words, above, any_set, as_floats, as_lanes, as_words, bytes_equal, choose,
+    choose_words, divide_as_doubles, equal, excess_bytes, four_digits, greatest_words,
+    inlined_lanes, inlined_words, least_words, load_text, look_up_lanes, shift_left, shift_right,
+    splat, splat_word, where_words,
 )
 from vwlite.readers.tokens.numbers cimport WHOLE_POWERS_OF_TEN
 
@@ -22,64 +23,50 @@ cdef extern from *:
 
 cdef enum:
     LOOK_BACK = 16  # bytes before a token's end that must be there to read
-    VECTORS = 32  # that go through each stage together
 
 
-# A vector of tokens, between two stages.
-cdef struct Tails:
+# A vector of numbers, between two stages.
+cdef struct Numbers:
     Words words[4]  # their last sixteen bytes
     Words first  # their first bytes after any minus
     Words sizes  # likewise
     Words signs  # as a float has them
     Words mantissa, power  # of ten, that it is to be divided by; -1 if the number was not read
+    Lanes values
 
 
-cdef inline inlined_void read_numbers(
-    const uint8_t* text, const uint32_t* ends, const uint32_t* sizes, size_t count, float* numbers
+cdef inline inlined_void load_numbers(
+    const uint8_t* text, const uint32_t* ends, Words sizes, Numbers* numbers
 ) noexcept nogil:
-    """Store each token's number, or NaN for any of another shape, in whole vectors. The numbers may
-    replace the sizes."""
-    cdef size_t at = 0
-    while at < count:
-        vectors = min((count - at + LANES - 1) // LANES, <size_t>VECTORS)
-        read_vectors(text, ends + at, sizes + at, vectors, numbers + at)
-        at += VECTORS * LANES
-
-
-cdef inline inlined_void read_vectors(
-    const uint8_t* text, const uint32_t* ends, const uint32_t* sizes, size_t count, float* numbers
-) noexcept nogil:
-    """Each stage is a short loop of its own, so that the processor overlaps several of its steps."""
-    cdef Tails[VECTORS] tails
-    cdef Words longest = splat_word(0), shortest = splat_word(9)
-    for at in range(count):
-        load_tails(text, ends + at * LANES, load_words(sizes + at * LANES), tails + at)
-        longest = greatest_words(longest, tails[at].sizes)
-        shortest = least_words(shortest, tails[at].sizes)
-    cdef bint has_long = any_set(above(longest, splat_word(8)))
-    cdef bint has_short = any_set(above(splat_word(9), shortest))
-    for at in range(count if has_long else 0):
-        split_scientific(tails + at)
-    for at in range(count if has_long else 0):
-        store_words(numbers + at * LANES, as_words(join_scientific(tails + at)) | tails[at].signs)
-    for at in range(count if has_short else 0):
-        is_long = above(tails[at].sizes, splat_word(8))
-        if any_set(~is_long):
-            short = as_words(read_short(tails[at].words, tails[at].sizes)) | tails[at].signs
-            store_words(
-                numbers + at * LANES, choose_words(is_long, load_words(numbers + at * LANES), short)
-            )
-
-
-cdef inline inlined_void load_tails(
-    const uint8_t* text, const uint32_t* ends, Words sizes, Tails* tails
-) noexcept nogil:
-    load_text(text - LOOK_BACK, ends, tails.words)
-    cdef Words first = first_word(tails.words, sizes)
+    load_text(text - LOOK_BACK, ends, numbers.words)
+    cdef Words first = first_word(numbers.words, sizes)
     cdef Mask is_negative = equal(first & splat_word(0xff), splat_word(c"-"))
-    tails.first = choose_words(is_negative, first >> 8, first)
-    tails.sizes = sizes - where_words(is_negative, splat_word(1))
-    tails.signs = where_words(is_negative, splat_word(0x80000000u))
+    numbers.first = choose_words(is_negative, first >> 8, first)
+    numbers.sizes = sizes - where_words(is_negative, splat_word(1))
+    numbers.signs = where_words(is_negative, splat_word(0x80000000u))
+
+
+cdef inline inlined_void read_numbers(Numbers* numbers, size_t count) noexcept nogil:
+    """Fill in the values of some loaded vectors, with NaN for any number of another shape."""
+    cdef Words sizes = splat_word(0)
+    for at in range(count):
+        sizes = greatest_words(sizes, numbers[at].sizes)
+        numbers[at].values = splat(NAN)
+    cdef size_t with_long = count if any_set(above(sizes, splat_word(8))) else 0
+    for at in range(with_long):
+        split_scientific(numbers + at)
+    for at in range(with_long):
+        numbers[at].values = signed_as(numbers + at, join_scientific(numbers + at))
+    for at in range(count):
+        sizes = numbers[at].sizes
+        is_short = above(sizes, splat_word(0)) & above(splat_word(9), sizes)
+        if any_set(is_short):
+            values = signed_as(numbers + at, read_short(numbers[at].words, sizes))
+            numbers[at].values = choose(is_short, values, numbers[at].values)
+
+
+cdef inline inlined_lanes signed_as(const Numbers* numbers, Lanes values) noexcept nogil:
+    return as_lanes(as_words(values) | numbers.signs)
 
 
 cdef inline inlined_words first_word(const Words* last, Words sizes) noexcept nogil:
@@ -117,11 +104,11 @@ cdef inline inlined_lanes read_short(const Words* last, Words sizes) noexcept no
     return choose(sound, as_floats(mantissa) / divisor, splat(NAN))
 
 
-cdef inline inlined_void split_scientific(Tails* tails) noexcept nogil:
+cdef inline inlined_void split_scientific(Numbers* numbers) noexcept nogil:
     """Read tokens such as `1.2345678e-01`, with up to eight decimals and a power of ten that is
     exact in a double."""
-    cdef const Words* words = tails.words
-    cdef Words zero = splat_word(0), first = tails.first, sizes = tails.sizes
+    cdef const Words* words = numbers.words
+    cdef Words zero = splat_word(0), first = numbers.first, sizes = numbers.sizes
     cdef Mask fits = above(sizes, splat_word(6)) & above(splat_word(15), sizes)
     cdef Words decimals = where_words(fits, sizes - splat_word(6))
     cdef Words whole = (first ^ splat_word(0x2e30)) & splat_word(0xffff)  # "0."
@@ -139,16 +126,16 @@ cdef inline inlined_void split_scientific(Tails* tails) noexcept nogil:
         & above(splat_word(23), power) & ~above(zero, power)
     )
     whole = whole * look_up_lanes(WHOLE_POWERS_OF_TEN + 1, decimals - splat_word(1))
-    tails.mantissa = whole + four_digits(front) * splat_word(10000) + four_digits(back)
-    tails.power = choose_words(sound, power, ~zero)
+    numbers.mantissa = whole + four_digits(front) * splat_word(10000) + four_digits(back)
+    numbers.power = choose_words(sound, power, ~zero)
 
 
-cdef inline inlined_lanes join_scientific(const Tails* tails) noexcept nogil:
-    cdef Words power = tails.power
+cdef inline inlined_lanes join_scientific(const Numbers* numbers) noexcept nogil:
+    cdef Words power = numbers.power
     cdef Lanes root = as_lanes(look_up_lanes(POWERS_OF_HUNDRED, power >> 2))
     cdef Lanes factor = as_floats(look_up_lanes(WHOLE_POWERS_OF_TEN, power & splat_word(3)))
-    cdef Lanes numbers = divide_as_doubles(tails.mantissa, root, factor)
-    return choose(above(splat_word(0), power), splat(NAN), numbers)
+    cdef Lanes values = divide_as_doubles(numbers.mantissa, root, factor)
+    return choose(above(splat_word(0), power), splat(NAN), values)
 
 
 cdef inline inlined_words last_digits(Words word, Words count) noexcept nogil:
