@@ -15,7 +15,8 @@ OPENING = """\
 path. `-b24` and `--l1=0.1` work too. A flag marked ... may be repeated. The kind says whether a
 model stores the option; see [Models](model-format.md).
 
-`VWLITE_SIMD=off` in the environment forces the portable code path, whose results are the same.
+`VWLITE_SIMD=off` in the environment forces the portable code path, and `VWLITE_SIMD=avx2` rules out
+AVX-512. The results are the same on every path.
 Temporary files go to `TMPDIR`.
 """
 

@@ -79,6 +79,13 @@ def test_a_cache_is_read_with_no_data(cache, data):
     assert same_files("cached", "fresh")
 
 
+def test_a_cache_of_version_2_is_read_with_no_data():
+    cache = shutil.copy(FOLDER.with_name("format2") / "table.cache", "second.cache")
+    assert "warning: the cache" not in vwlite(f"--cache_file {cache} --no_stdin -p cached").stderr
+    vwlite("-d table.csv --label clicked -p fresh")
+    assert same_files("cached", "fresh")
+
+
 def test_a_pickled_workspace_predicts_and_learns_on():
     workspace = unpickled("workspace")
     assert workspace.get_weighted_examples() > 0

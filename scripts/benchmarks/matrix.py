@@ -4,11 +4,12 @@ import warnings
 from itertools import islice
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from time import perf_counter, sleep
 
 from benchmarks.timing import print_header, print_row
 
 MATRIX_ROWS = 100_000
+PAUSE_SECONDS = 0.2  # after a fit, a thread of BLAS spins on and would take a core from the next
 
 
 def news_matrix(inputs: Path):
@@ -40,6 +41,7 @@ def measure(inputs: Path, repeats: int) -> None:
     )
 
     def time_fit(model) -> float:
+        sleep(PAUSE_SECONDS)
         started = perf_counter()
         model.fit(X, y)
         return perf_counter() - started

@@ -1,3 +1,4 @@
+import random
 import threading
 from array import array
 
@@ -31,3 +32,23 @@ def test_a_table_of_classes_turns_dense_at_its_share_of_the_slots(output_bits, s
     assert not table.dense
     table.reserve((1 << 20) // share)
     assert table.dense
+
+
+def test_a_table_of_32_bits_never_turns_dense():
+    table = WeightTable(32, 0, 1, [0.0], False)
+    table.write(Buffer(array("I", [2**32 - 1])), Buffer(array("f", [3])))
+    table.reserve(9 << 20)
+    assert not table.dense
+
+
+@pytest.mark.parametrize("order", [sorted, list])
+def test_bare_weights_are_found_however_they_were_written(order):
+    """Those that come in ascending order are indexed only when they are first searched."""
+    rng = random.Random(0)
+    slots = order(rng.sample(range(1 << 24), 3000))
+    table, known = WeightTable(24, 0, 1, [0.0], False), {}
+    for part in (slots[:1000], slots[1000:2000], slots[500:1500], slots[2000:2500]):
+        known |= (values := {slot: rng.randint(1, 99) for slot in part})
+        table.write(Buffer(array("I", values)), Buffer(array("f", values.values())))
+    found = memoryview(table.read(Buffer(array("I", slots)))).cast("f")
+    assert found.tolist() == [known.get(slot, 0) for slot in slots]

@@ -46,6 +46,14 @@ def test_the_model_is_that_of_one_row_at_a_time(seed, flags, monkeypatch):
     assert same_files("whole", "single")
 
 
+@pytest.mark.parametrize("odd", ["|b x |a y", "|a x y", "|a x |b y z", "|a x |b y |a z", "|"])
+@pytest.mark.parametrize("at", [0, 10, 20])
+def test_one_odd_row_among_like_ones_is_noticed(odd, at):
+    lines = [f"{row % 3} |a x{row % 4} |b y{row % 5}\n" for row in range(20)]
+    lines.insert(at, f"1 {odd}\n")
+    assert_parity(f"--ftrl -q ab -d {write('d', ''.join(lines))}")
+
+
 @pytest.mark.parametrize("flags", FLAGS)
 def test_the_numbers_are_vws(flags):
     write_regular_lines(0)

@@ -52,7 +52,7 @@ def decode_rows(encoded):
         return struct.unpack(f"<{count}{code}", source.read(4 * count))
 
     whole(), whole()
-    rows, groups = [], {}
+    rows, groups, latest = [], {}, {}
     while head := source.read(1):
         flags = head[0]
         row = {"role": flags & 7, "weight": 1, "base": 0, "features": []}
@@ -65,7 +65,7 @@ def decode_rows(encoded):
             span = whole()
             if not span & 1:
                 groups[at] = source.read(5)[4]
-            hashes = take("I", span >> 2)
+            hashes = latest[at] = take("I", span >> 2) or latest[at]
             values = [1] * len(hashes) if span & 2 else take("f", len(hashes))
             row["features"] += [(groups[at], *pair) for pair in zip(hashes, values, strict=True)]
         rows.append(row)

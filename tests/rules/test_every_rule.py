@@ -150,7 +150,7 @@ def test_the_vector_and_portable_paths_give_the_same_bits(learner):
         "binary -q :: -b 4",
         "binary --cubic abc --ngram 2 --l1 0.001" if learner in ("gradient", "ftrl") else "binary",
         "classes --oaa 11 -b 6",
-        "binary -q :: -b 24",  # whose table is keyed
+        "binary -q :: -b 24",  # whose table is packed
     ]
     script = "import json, sys, vwlite.cli.main as m\n"
     script += "sys.exit(any(map(m.run_command, json.loads(sys.argv[1]))))"

@@ -62,7 +62,9 @@ cdef int bits_for(size_t count) noexcept nogil:
     return bits
 
 
-cdef int rebuild(SlotIndex index, int bits, bint rehashes, const uint32_t* values) except -1 with gil:
+cdef int rebuild(
+    SlotIndex index, int bits, bint rehashes, const uint32_t* values
+) except -1 with gil:
     if bits > 32:
         raise MemoryError
     while True:

@@ -159,7 +159,9 @@ cdef inline uint32_t place_of(WeightTable table, uint32_t slot, bint create) exc
     return (number - row << table.output_bits) + slot
 
 
-cdef uint32_t* places_of(WeightTable table, Buffer slots, Buffer room, bint create) except NULL nogil:
+cdef uint32_t* places_of(
+    WeightTable table, Buffer slots, Buffer room, bint create
+) except NULL nogil:
     cdef const uint32_t* wanted = <uint32_t*>slots.data
     cdef uint32_t* places = <uint32_t*>room.room(slots.size)
     cdef size_t count = slots.size // sizeof(uint32_t)

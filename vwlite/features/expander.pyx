@@ -71,7 +71,7 @@ cdef class Expander:
     def warnings(self):
         return self.plan.unmatched({operand for operand in range(OPERANDS) if self.seen[operand]})
 
-    cdef bytes interactions_for(self, Batch batch, bint is_uniform):
+    cdef bytes interactions_for(self, Batch batch, bint are_alike):
         """Return a list that serves all of the batch's rows, or None if each needs its own."""
         cdef const Span* spans = <Span*>batch.spans.data
         cdef uint8_t[GROUPS] present, listed
@@ -79,7 +79,7 @@ cdef class Expander:
         cdef uint32_t most_spans = 0
         memset(present, 0, GROUPS)
         with nogil:
-            for at in range(1 if is_uniform else batch.size()):
+            for at in range(1 if are_alike else batch.size()):
                 row = batch.row(at)
                 most_spans = max(most_spans, row.span_count)
                 for span in (spans + row.first_span)[:row.span_count]:

@@ -102,7 +102,7 @@ def _loss_problems(config: Config) -> Iterator[str]:
     if rule.losses and loss not in rule.losses and not config.testonly:
         yield f"{rule.title} needs {' or '.join(rule.losses)} loss, not {loss}"
     for needed, spec in LOSSES.items():
-        for name in config.given.intersection(spec.options) if loss != needed else ():
+        for name in sorted(config.given.intersection(spec.options)) if loss != needed else ():
             yield f"--{name} needs --loss_function {needed}"
     if loss == "expectile" and config.expectile_q is None:
         yield "--loss_function expectile needs --expectile_q"

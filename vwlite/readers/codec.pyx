@@ -152,11 +152,9 @@ cdef inline uint8_t* put_span(
     cdef bint same = (
         above != NULL and above.namespace == span.namespace and above.group == span.group
     )
-    # A category is often the last row's by chance, which a processor could not predict.
-    cdef size_t listed = (
-        0 if same and not is_unit and above.count == count and are_equal(hashes, hashes_above, count)
-        else count
-    )
+    # Not for values of 1, so that each feature still takes four bytes, which bounds decoding.
+    cdef bint may_share = same and not is_unit and above.count == count
+    cdef size_t listed = 0 if may_share and are_equal(hashes, hashes_above, count) else count
     at = put_varint(at, <uint64_t>listed << 2 | UNIT_VALUES * is_unit | same)
     if not same:
         at = put(put(at, &span.namespace, sizeof(uint32_t)), &span.group, 1)
@@ -167,7 +165,9 @@ cdef inline uint8_t* put_span(
     return at + 4 * (listed + count)
 
 
-cdef inline bint are_equal(const uint32_t* first, const uint32_t* second, size_t count) noexcept nogil:
+cdef inline bint are_equal(
+    const uint32_t* first, const uint32_t* second, size_t count
+) noexcept nogil:
     cdef size_t at = 0
     while at < count:
         others = ~lane_bits(equal(load_words(first + at), load_words(second + at))) & 255

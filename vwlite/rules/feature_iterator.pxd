@@ -7,8 +7,8 @@ from libc.stdint cimport uint32_t
 
 from vwlite.core.bytes cimport inlined_bint, inlined_void, unlikely
 from vwlite.core.lanes cimport (
-    LANES, Lanes, choose, copy_vectors, first_lanes, inlined_lanes, larger, load, load_first_fields, mask_of,
-    smaller, splat, store, sum_lanes, where,
+    LANES, Lanes, choose, copy_vectors, first_lanes, inlined_lanes, larger, load, load_first_fields,
+    mask_of, smaller, splat, store, sum_lanes, where,
 )
 from vwlite.rules.arithmetic cimport logistic_dloss, shrink
 from vwlite.rules.losses cimport Loss
@@ -84,7 +84,8 @@ cdef inline inlined_void put_dots(
             total = total + weights * splat(example.values[at])
     elif gravity:
         for at in range(0, example.count, 8):
-            x = where(first_lanes(min(example.count - at, <size_t>LANES)), load(example.values + at))
+            present = first_lanes(min(example.count - at, <size_t>LANES))
+            x = where(present, load(example.values + at))
             total = total + shrink(load(example.step_weights + at), splat(gravity)) * x
     else:
         totals[0] = base + example.dot

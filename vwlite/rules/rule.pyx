@@ -12,7 +12,7 @@ cdef class Rule:
     """This base class has fixed weights, and serves a model that only predicts."""
 
     def __init__(self, config, fields=("weight",), int stride=1, blank=(), scalars=()):
-        """A cell has `stride` floats. Those past the fields are not saved, and may hold anything."""
+        """A cell has `stride` floats. Any past the fields are not saved, and may hold anything."""
         self.fields = fields
         self.table = WeightTable(
             config.bit_precision,

@@ -2,15 +2,15 @@
 #
 # A slot can come twice in one example. To notice that at almost no cost, gathering can *claim* each
 # cell, by leaving NaN as its weight: a second visit then makes the score NaN. Scattering overwrites
-# the claims, so it must follow.
+# the claims, so either that or `end_claims` must follow.
 
 from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from vwlite.core.bytes cimport inlined_void, prefetch
 from vwlite.core.lanes cimport (
-    LANES, Lanes, claim_fields, copy_vectors, first_lanes, inlined_lanes, load, load_field, load_fields,
-    splat, store, store_fields, store_words, load_words, choose_words, sum_lanes, where,
+    LANES, Lanes, choose_words, claim_fields, copy_vectors, first_lanes, inlined_lanes, load,
+    load_field, load_fields, load_words, splat, store, store_fields, store_words, sum_lanes, where,
 )
 from vwlite.rules.example cimport (
     GATHERING_LANES, LOOKAHEAD, UPDATING_LANES, Example, prefetch_lanes
@@ -23,28 +23,26 @@ cdef enum:
 
 cdef inline inlined_void gather(Example* example, size_t stride, bint claims) noexcept nogil:
     """Gather the cells of an example with one output, and multiply the weights by the values."""
-    cdef float* cells = example.cells
     cdef const float* values = example.values
     cdef const uint32_t* places = example.places
-    cdef Example steps = example[0]
     cdef Lanes total = splat(0)
     cdef size_t[LANES] offsets
     cdef size_t at = 0, count = example.count
     # A whole example is gathered at once, so its last cell is asked for before its first is due.
-    cdef const uint32_t* ahead = places + min(count + LEAD, <size_t>LOOKAHEAD - LANES)
-    example.places_ahead = steps.places_ahead = ahead
+    example.places_ahead = places + min(count + LEAD, <size_t>LOOKAHEAD - LANES)
+    cdef Example local = example[0]  # which no store can change, so it stays in registers
     if count % LANES:
         last = load_words(places + count - count % LANES)
         last = choose_words(first_lanes(count % LANES), last, load_words(example.spare_places))
         store_words(example.last_places, last)
     while at + LANES <= count:
         list_offsets(offsets, places + at, stride)
-        total = total + gather_features(&steps, at, offsets, load(values + at), stride, claims)
+        total = total + gather_features(&local, at, offsets, load(values + at), stride, claims)
         at += LANES
     if at < count:
         list_offsets(offsets, example.last_places, stride)
         x = where(first_lanes(count - at), load(values + at))
-        total = total + gather_features(&steps, at, offsets, x, stride, claims)
+        total = total + gather_features(&local, at, offsets, x, stride, claims)
     example.dot = sum_lanes(total)
 
 
@@ -97,14 +95,14 @@ cdef inline inlined_void copy_outputs(
     """Gather or scatter all the cells of each distinct feature. The steps of one group of eight
     outputs lie together."""
     cdef size_t[LANES] adjacent, last
-    cdef size_t first, count = example.step_count, whole = outputs - outputs % LANES
+    cdef size_t count = example.step_count, whole = outputs - outputs % LANES
     for lane in range(LANES):
         adjacent[lane], last[lane] = lane * stride, lane * stride if whole + lane < outputs else 0
     for at in range(count):
         cells = example.cells + example.step_places[at] * stride
         ahead = example.cells + example.places_ahead[at] * stride
         fields = example.steps + at * LANES * stride
-        for first in range(0, whole, 8):
+        for _ in range(whole // LANES):
             copy_step(cells, adjacent, stride, fields, gathers, ahead)
             cells, ahead = cells + LANES * stride, ahead + LANES * stride
             fields += count * LANES * stride

@@ -28,7 +28,7 @@ cdef struct Missing:
     uint32_t position, key
 
 
-# Some positions in a run. Listing them, and taking them, needs no branch that could be mispredicted.
+# Some positions in a run, which are listed and taken with no branch that could be mispredicted.
 cdef struct Marks:
     uint32_t vectors[RUN_VECTORS]  # a bit for each marked lane, below the position of the first
     size_t count, taken

@@ -37,7 +37,8 @@ cdef class ScalarTask(Task):
         """Compute logistic losses, which in vectors takes a fifth of the time."""
         cdef float[RUN + LANES] scores, labels
         cdef size_t at, count
-        negative, spread = splat(self.negative_label), splat(self.positive_label - self.negative_label)
+        negative = splat(self.negative_label)
+        spread = splat(self.positive_label - self.negative_label)
         while self.defers_loss and start < stop:
             count = min(stop - start, <size_t>RUN)
             rows, made = predictions.examples.batch.row(start), predictions.of(start)

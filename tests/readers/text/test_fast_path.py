@@ -67,6 +67,11 @@ def test_a_control_byte_anywhere_gives_the_same_rows(control):
         assert_parsers_agree(line[:at] + bytes([control]) + line[at:])
 
 
+@pytest.mark.parametrize("piece", ["|", "|a b ", " c", " d:2", " |e:0 f", " |g:1e-30 h:1e-30"])
+def test_any_number_of_short_pieces_gives_the_same_rows(piece):
+    assert_parsers_agree("".join(f"1 | x{piece * count}\n" for count in range(200)).encode())
+
+
 def test_one_odd_line_costs_only_its_neighbours_the_fast_path():
     text = plain_text(random.Random(0), 1000)
     assert 0.9 < assert_parsers_agree(text + b"1\t| a\n" + text) < 1

@@ -28,7 +28,9 @@ cdef inline inlined_void end_at_colons(
     names.sizes = sizes
 
 
-cdef inline inlined_words up_to_colon(const Words* words, Words sizes, uint32_t done) noexcept nogil:
+cdef inline inlined_words up_to_colon(
+    const Words* words, Words sizes, uint32_t done
+) noexcept nogil:
     """Cut the sizes at the first colon in the sixteen bytes from `done` on. Each colon gets the
     count of the bytes from it to the end of those, and the greatest count is the first one's."""
     cdef Words left = greatest_bytes(

@@ -17,7 +17,9 @@ cdef struct Masks:
     uint64_t* ends  # at first, the spaces and LFs
 
 
-cdef inline inlined_void mark_bytes(const uint8_t* text, size_t windows, Masks masks) noexcept nogil:
+cdef inline inlined_void mark_bytes(
+    const uint8_t* text, size_t windows, Masks masks
+) noexcept nogil:
     cdef size_t at = 0  # bytes of each mask
     while at < 8 * windows:
         words = load_words(text + 8 * at)

@@ -1,0 +1,39 @@
+"""A block of a file is read in parts, and gives the rows that it would if read whole."""
+
+import os
+import random
+
+import pytest
+
+from tests.fast_path import plain_text
+from vwlite.core.buffer import Buffer
+from vwlite.options.resolve import resolve_config
+from vwlite.readers.codec import encode
+from vwlite.readers.settings import ParserSettings
+from vwlite.readers.text.parser import TextParser
+
+PARSER = TextParser(ParserSettings.of(resolve_config({})))
+LONG_LINE = b"1 |" + b" word:0.25" * 70_000 + b"\n"  # several parts long
+
+
+@pytest.fixture
+def descriptor():
+    with open("d", "w+b") as file:
+        yield file.fileno()
+
+
+@pytest.mark.parametrize("end", [b"", b"1 | no line end", LONG_LINE[:-1], b"\n\nbad\n"], ids=len)
+@pytest.mark.parametrize("start", [b"", LONG_LINE], ids=len)
+def test_the_rows_are_those_of_the_whole_block(start, end, descriptor):
+    rng = random.Random(len(start + end))
+    text = start + plain_text(rng, 1500) + LONG_LINE + plain_text(rng, 1500) + end
+    os.write(descriptor, b"before\n" + text + b"after")
+    parts, whole = PARSER.parse_file(descriptor, 7, 7 + len(text)), PARSER.parse(Buffer(text))
+    assert bytes(encode(parts)) == bytes(encode(whole))
+    assert (parts.line_count, parts.byte_count) == (whole.line_count, whole.byte_count)
+
+
+def test_a_file_that_ends_too_soon_is_an_error(descriptor):
+    os.write(descriptor, LONG_LINE)
+    with pytest.raises(EOFError):
+        PARSER.parse_file(descriptor, 0, len(LONG_LINE) + 1)
