@@ -6,7 +6,7 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport inlined_uint32, prefetch, prefetch_output, trailing_zeros
+from vwlite.core.bytes cimport count_ones, inlined_uint32, prefetch, prefetch_output, trailing_zeros
 from vwlite.core.lanes cimport (
     LANES, Mask, Words, equal, first_lanes, lane_bits, load_entries, load_words, splat_word,
     store_words, where_words,
@@ -46,12 +46,16 @@ cdef inline inlined_uint32 take(Marks* marks) noexcept nogil:
     return (vector >> LANES) + trailing_zeros(vector)
 
 
-cdef inline const uint32_t* known_places(WeightTable table, Predictions predictions) except NULL:
-    """Return the places of the examples' cells, with 0 for any that the index was found to lack."""
+cdef inline const uint32_t* known_places(
+    WeightTable table, Predictions predictions, bint is_final
+) except NULL:
+    """Return the places of the examples' cells, with 0 for any that were not found. Unless the
+    index `is_final`, those are listed for `all_places`."""
     cdef SlotIndex index = table.index
     if predictions.places is not None and predictions.index is index:
         return <uint32_t*>predictions.places.data
     cdef Buffer room = Buffer(), missing = Buffer()
+    cdef Buffer listed = None if is_final else missing
     cdef const uint32_t* hashes = predictions.examples.hashes
     cdef size_t count = predictions.examples.feature_count()
     cdef uint32_t* places = <uint32_t*>room.room((count + LOOKAHEAD) * sizeof(uint32_t))
@@ -62,7 +66,7 @@ cdef inline const uint32_t* known_places(WeightTable table, Predictions predicti
         index.catch_up()
         snapshot, memory = index.table, index.memory  # which the index drops when it grows
         with nogil:
-            search(table, snapshot, hashes, places, count, missing)
+            search(table, snapshot, hashes, places, count, listed)
         del memory
         index.awaited += missing.size // sizeof(Missing)
     memset(places + count, 0, LOOKAHEAD * sizeof(uint32_t))
@@ -75,7 +79,7 @@ cdef inline const uint32_t* all_places(
     WeightTable table, Predictions predictions, bint create
 ) except NULL:
     """Return the places of the examples' cells. With `create`, new slots are given cells."""
-    cdef uint32_t* places = <uint32_t*>known_places(table, predictions)
+    cdef uint32_t* places = <uint32_t*>known_places(table, predictions, False)
     cdef SlotIndex index = table.index
     if index is None:
         return places
@@ -112,7 +116,7 @@ cdef inline int search(
     WeightTable table, HashTable index, const uint32_t* hashes, uint32_t* places, size_t count,
     Buffer missing,
 ) except -1 nogil:
-    """Look up each hash's key. List those that are absent in `missing`, unless that is None."""
+    """Look up each hash's key. List those that are not found in `missing`, unless that is None."""
     cdef size_t first = 0
     while first < count:
         search_run(table, index, hashes + first, places + first, count - first, first, missing)
@@ -133,6 +137,7 @@ cdef inline int search_run(
     cdef Words[4] halves
     cdef uint32_t[RUN + KEYS_AHEAD] homes
     cdef Marks strays
+    cdef size_t stray_count = 0
     cdef uint32_t[RUN_VECTORS] unfound
     strays.count = strays.taken = 0
     for at in range(0, listed, 8):
@@ -155,9 +160,13 @@ cdef inline int search_run(
         unfound[at // LANES] = lane_bits(equal(numbers, splat_word(0)) & ~is_absent)
     for at in range(0, size, 8):  # apart, since its stores would hold up the loads above
         mark(&strays, at, unfound[at // LANES])
+        stray_count += count_ones(unfound[at // LANES])
 
+    # Where most keys are new, the learning thread would only repeat the search.
+    cdef bint searches = missing is None or 2 * stray_count < size
     while strays.taken < strays.count and (at := take(&strays)) < size:
-        places[at] = number_of(&index, hashes[at] & mask) << output_bits
+        if searches:
+            places[at] = number_of(&index, hashes[at] & mask) << output_bits
         if missing is not None:
             (<Missing*>missing.room(sizeof(Missing)))[0] = Missing(first + at, hashes[at] & mask)
             missing.size += sizeof(Missing) * (places[at] == 0)

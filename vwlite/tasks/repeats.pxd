@@ -9,75 +9,71 @@ from vwlite.core.lanes cimport LANES, splat, store
 from vwlite.rules.example cimport Example, Revisit
 
 
-cdef struct First:
-    uint32_t feature
-    uint32_t weight  # its bits
-
-
-cdef struct Repeat:
-    uint32_t feature
-    uint32_t first  # a position among the Firsts
-
-
 cdef struct Visits:
-    First* firsts
-    Repeat* repeats
-    Revisit* revisits  # room for them
-    uint32_t* numbers  # room for one to a feature
-    size_t first_count, repeat_count
+    uint32_t* firsts  # for each feature, the first one that has its slot
+    uint32_t* repeats  # the features that are not the first
+    size_t repeat_count
+    uint32_t* spare  # room for a number to each feature
+    Revisit* revisits  # likewise, and for two more
 
 
 cdef inline int list_visits(
     Example* example, size_t stride, Buffer room, Visits* visits
 ) except -1 nogil:
-    """Sort the features into first visits and repeats, in time that is linear whatever the slots.
-    For a moment, each cell holds the position of its first visit in place of its weight."""
+    """Find the repeats, in time that is linear whatever the slots. This claims each cell, by
+    leaving the position of its first visit as its weight. Across outputs, it ends those claims."""
     cdef const uint32_t* places = example.places
-    cdef size_t count = example.count, found = 0, repeated = 0
-    cdef size_t each = sizeof(First) + sizeof(Repeat) + sizeof(uint32_t) + sizeof(Revisit)
-    cdef First* firsts = <First*>room.room(count * each)
-    cdef Repeat* repeats = <Repeat*>(firsts + count)
     cdef float* cells = example.cells
-    cdef uint32_t held, position
-    for at in range(count):  # with no branch, since none could be predicted
-        cell = cells + places[at] * stride
-        memcpy(&held, cell, sizeof(held))
-        firsts[found], repeats[repeated] = First(at, held), Repeat(at, held)
-        position = min(held, <uint32_t>found)
-        position = position if places[firsts[position].feature] == places[at] else found
-        memcpy(cell, &position, sizeof(position))
-        found, repeated = found + (position == found), repeated + (position != found)
-    for at in range(found):
-        memcpy(cells + places[firsts[at].feature] * stride, &firsts[at].weight, sizeof(float))
-    numbers = <uint32_t*>(repeats + count)
-    visits[0] = Visits(firsts, repeats, <Revisit*>(numbers + count), numbers, found, repeated)
+    cdef size_t count = example.count, repeated = 0
+    cdef uint32_t at, held, first
+    firsts = <uint32_t*>room.room((count + 2) * (3 * sizeof(uint32_t) + sizeof(Revisit)))
+    repeats, spare = firsts + count, firsts + 2 * count
+    for at in range(count):
+        place = places[at]
+        memcpy(&held, cells + place * stride, sizeof(held))
+        first = min(held, at)
+        first = first if places[first] == place else at  # or it held a weight
+        memcpy(cells + place * stride, &first, sizeof(first))
+        firsts[at], repeats[repeated], spare[at] = first, at, held
+        repeated += first != at
+    for at in reversed(range(count if example.across_outputs else 0)):
+        memcpy(cells + places[at] * stride, spare + at, sizeof(float))
+    visits[0] = Visits(firsts, repeats, repeated, spare, <Revisit*>(spare + count))
 
 
 cdef inline void plan_revisits(Example* example, const Visits* visits) noexcept nogil:
     """Move each repeat of a gathered example to a revisit, which those in other lanes can share."""
-    cdef uint32_t* latest = visits.numbers  # how many revisits there were after each step's last
-    cdef size_t count = 0
-    cdef Revisit* revisit
+    cdef uint32_t* latest = visits.spare  # each step's last revisit
+    cdef Revisit* revisits = visits.revisits
+    cdef uint32_t count = 0, number, is_full
     memset(latest, 0, example.step_count * sizeof(uint32_t))
-    for repeat in visits.repeats[:visits.repeat_count]:
-        first = visits.firsts[repeat.first].feature
-        step, lane = first // LANES, first % LANES
-        if latest[step] == 0 or visits.revisits[latest[step] - 1].lanes >> lane & 1:
-            visits.revisits[count].step, visits.revisits[count].lanes = step, 0
-            store(visits.revisits[count].x, splat(0))
-            latest[step] = count = count + 1
-        revisit = visits.revisits + latest[step] - 1
-        revisit.x[lane], revisit.lanes = example.values[repeat.feature], revisit.lanes | 1 << lane
-        example.step_values[repeat.feature] = 0
-    example.revisits, example.revisit_count = visits.revisits, count
+    revisits[0].lanes = 0xff  # it stands in for none
+    for feature in visits.repeats[:visits.repeat_count]:
+        step, lane = visits.firsts[feature] // LANES, visits.firsts[feature] % LANES
+        revisits[count + 1].step, revisits[count + 1].lanes = step, 0
+        store(revisits[count + 1].x, splat(0))
+        is_full = revisits[latest[step]].lanes >> lane & 1
+        count += is_full
+        latest[step] = number = max(latest[step], count * is_full)
+        revisits[number].x[lane] = example.values[feature]
+        revisits[number].lanes |= 1 << lane
+        example.step_values[feature] = 0
+    example.revisits, example.revisit_count = revisits + 1, count
 
 
 cdef inline void plan_steps_across_outputs(Example* example, const Visits* visits) noexcept nogil:
-    for at in range(visits.first_count):
-        visits.numbers[at] = example.places[visits.firsts[at].feature]
-        store(example.step_values + at * LANES, splat(example.values[visits.firsts[at].feature]))
-    for at in range(visits.repeat_count):
-        visits.revisits[at].step, visits.revisits[at].lanes = visits.repeats[at].first, 0xff
-        store(visits.revisits[at].x, splat(example.values[visits.repeats[at].feature]))
-    example.step_places = visits.numbers
-    example.revisits, example.revisit_count = visits.revisits, visits.repeat_count
+    """Give each distinct feature a step, and each repeat a revisit."""
+    cdef uint32_t* steps = visits.firsts  # each replaces the feature's first
+    cdef uint32_t* step_places = visits.repeats
+    cdef size_t count = 0, revisited = 0
+    for at in range(example.count):
+        x = splat(example.values[at])
+        if visits.firsts[at] == at:
+            store(example.step_values + count * LANES, x)
+            steps[at], step_places[count], count = count, example.places[at], count + 1
+        else:
+            revisit, revisited = visits.revisits + revisited, revisited + 1
+            revisit.step, revisit.lanes = steps[visits.firsts[at]], 0xff
+            store(revisit.x, x)
+    example.step_places = step_places
+    example.revisits, example.revisit_count = visits.revisits, revisited

@@ -57,7 +57,7 @@ cdef class Task:
         elif self.is_fixed:
             score_by_cells(self, predictions)
         elif looks_up:
-            known_places(self.rule.table, predictions)
+            known_places(self.rule.table, predictions, is_final=False)
         predictions.scored = self.is_fixed
         return predictions
 
@@ -106,7 +106,8 @@ cdef int score_by_cells(Task task, Predictions predictions) except -1:
     cdef Examples examples = predictions.examples
     cdef Buffer steps = Buffer()
     cdef WeightTable table = task.rule.table
-    cdef Viewer viewer = start_viewing(table, predictions, known_places(table, predictions))
+    places = known_places(table, predictions, is_final=True)
+    cdef Viewer viewer = start_viewing(table, predictions, places)
     with nogil:
         for row in range(examples.start, examples.stop):
             view(&viewer, table.cells, examples.extent(row), steps, None)

@@ -14,6 +14,10 @@ from vwlite.tasks.gathering cimport copy_outputs, end_claims, gather
 from vwlite.tasks.repeats cimport Visits, list_visits, plan_revisits, plan_steps_across_outputs
 
 
+cdef enum:
+    WARY_ROWS = 4  # a search costs about a quarter as much as gathering in vain
+
+
 cdef struct Viewer:
     Example example
     const uint32_t* hashes
@@ -21,7 +25,7 @@ cdef struct Viewer:
     const float* values
     size_t stride, outputs
     size_t most_steps  # that there is room for
-    bint expects_repeats  # since the last example had some
+    size_t wary_rows  # still to be searched for repeats, since a recent example had some
 
 
 cdef inline Viewer start_viewing(
@@ -30,7 +34,7 @@ cdef inline Viewer start_viewing(
     cdef Viewer viewer
     viewer.hashes, viewer.values = predictions.examples.hashes, predictions.examples.values
     viewer.places, viewer.stride, viewer.outputs = places, table.stride, predictions.classes
-    viewer.most_steps, viewer.expects_repeats = 0, False
+    viewer.most_steps, viewer.wary_rows = 0, 0
     viewer.example.across_outputs = table.output_bits > 0
     viewer.example.first_output, viewer.example.outputs = 0, 1
     viewer.example.is_learned = viewer.example.is_walked = False
@@ -65,7 +69,7 @@ cdef inline inlined_bint view(
 cdef inline inlined_bint view_features(Viewer* viewer, size_t stride, Buffer room) except -1 nogil:
     cdef Example* example = &viewer.example
     cdef Visits visits
-    if example.is_walked and not viewer.expects_repeats:
+    if example.is_walked and not viewer.wary_rows:
         gather(example, stride, True)
         if not unlikely(isnan(example.dot)):
             return True
@@ -74,7 +78,7 @@ cdef inline inlined_bint view_features(Viewer* viewer, size_t stride, Buffer roo
     if example.is_walked:
         list_visits(example, stride, room, &visits)
         plan_revisits(example, &visits)
-        viewer.expects_repeats = visits.repeat_count > 0
+        viewer.wary_rows = WARY_ROWS if visits.repeat_count else max(viewer.wary_rows, 1u) - 1
     return True
 
 
@@ -88,7 +92,7 @@ cdef inline bint view_outputs(Viewer* viewer, Buffer steps, Buffer room) except 
             prefetch(example.cells + place * viewer.stride)
         return True
     list_visits(example, viewer.stride, room, &visits)
-    example.step_count = visits.first_count
+    example.step_count = example.count - visits.repeat_count
     make_room(example, steps, example.step_count, (viewer.outputs + 7) // LANES * viewer.stride)
     plan_steps_across_outputs(example, &visits)
     if viewer.stride == 4:
