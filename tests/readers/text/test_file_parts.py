@@ -1,7 +1,9 @@
 """A block of a file is read in parts, and gives the rows that it would if read whole."""
 
+import gzip
 import os
 import random
+from pathlib import Path
 
 import pytest
 
@@ -10,7 +12,9 @@ from vwlite.core.buffer import Buffer
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.codec import encode
 from vwlite.readers.settings import ParserSettings
+from vwlite.readers.text.line_blocks import LineReader
 from vwlite.readers.text.parser import TextParser
+from vwlite.registry.readers import VW_TEXT
 
 PARSER = TextParser(ParserSettings.of(resolve_config({})))
 LONG_LINE = b"1 |" + b" word:0.25" * 70_000 + b"\n"  # several parts long
@@ -37,3 +41,14 @@ def test_a_file_that_ends_too_soon_is_an_error(descriptor):
     os.write(descriptor, LONG_LINE)
     with pytest.raises(EOFError):
         PARSER.parse_file(descriptor, 0, len(LONG_LINE) + 1)
+
+
+@pytest.mark.parametrize("name", ["d", "d.gz"])
+@pytest.mark.parametrize(("word", "most_bytes"), [("w", 520 << 10), ("word" * 9, 2100 << 10)])
+def test_blocks_of_short_words_are_smaller(word, most_bytes, name):
+    line = f"1 |{f' {word}' * 20}\n".encode()
+    text = line * ((6 << 20) // len(line))
+    Path(name).write_bytes(gzip.compress(text, 1) if name.endswith("gz") else text)
+    reader = LineReader(resolve_config({}), [name], VW_TEXT)
+    largest = max(len(block.load()) for block in reader.blocks()) * len(line)
+    assert most_bytes / 2 < largest < most_bytes

@@ -20,6 +20,7 @@ from vwlite.registry.readers import ReaderSpec
 
 BLOCK_BYTES = 2 << 20  # smaller costs more Python, and larger more memory
 PROBE_BYTES = 4 << 10
+_CHUNK_BYTES, _ROW_BYTES, _FEATURE_BYTES = 3 << 20, 120, 12  # of memory, once parsed and prepared
 CACHED_SETTINGS = ("hash", "hash_seed", "affix", "redefine", "label_names", "wants_names")
 _TOO_LONG = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB; lines must end in LF"
 
@@ -30,6 +31,13 @@ def block_bytes(config: Config) -> int:
     if any(":" in interaction for interaction in interactions):
         return max(BLOCK_BYTES // 8, 1)
     return BLOCK_BYTES // 3 if interactions else BLOCK_BYTES
+
+
+def _fitted(size: int, sample: Buffer) -> int:
+    """Return a smaller size for text of short tokens or lines, whose rows take more memory."""
+    text = bytes(memoryview(sample)[:PROBE_BYTES])
+    memory = _FEATURE_BYTES * text.count(b" ") + _ROW_BYTES * text.count(b"\n")
+    return min(size, max(BLOCK_BYTES // 4, 1, _CHUNK_BYTES * len(text) // max(memory, 1)))
 
 
 def build_parser(config: Config, spec: ReaderSpec) -> tuple[LineParser, LineCutter]:
@@ -61,8 +69,9 @@ class LineReader(Reader):
         if not compressed and stat.S_ISREG(status.st_mode) and status.st_size > 0:
             shared = SharedFile(source, file.fileno())
             start, stop = self._config.byte_range or (file.tell(), status.st_size)
-            _refuse_utf16(source, shared.read(start, min(start + 2, max(start, stop))))
-            for block in shared.ranges(self._cutter, start, stop, size):
+            opening = shared.read(start, min(start + PROBE_BYTES, max(start, stop)))
+            _refuse_utf16(source, opening)
+            for block in shared.ranges(self._cutter, start, stop, _fitted(size, opening)):
                 yield Block(partial(shared.parse, self._parser, *block), source, is_unread=True)
             return
         before = 0
@@ -146,15 +155,16 @@ def _streamed(
     guard = partial(streams.reporting_damage, "the input", partial(BrokenInput, source))
     with guard():
         stream = streams.decompressed(file) if compressed else file
-    text = Buffer()
+    text, wanted = Buffer(), _fitted(size, Buffer())
     while (filled := len(text)) <= MAX_LINE_BYTES:
         with guard():
-            count = streams.read_more(stream, text, min(size, MAX_LINE_BYTES + 1 - filled))
+            count = streams.read_more(stream, text, min(wanted, MAX_LINE_BYTES + 1 - filled))
         if count is None:
             raise BrokenInput(source, "cannot be read: it is in non-blocking mode")
         if end := cutter.last_cut(text, filled) if count else filled:
             lines, text = text, Buffer(memoryview(text)[end:])
             lines.resize(end)
+            wanted = _fitted(size, lines)
             yield lines
         if not count:
             return
