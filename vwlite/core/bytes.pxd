@@ -15,4 +15,3 @@ cdef extern from "bytes.h" nogil:
     bint unlikely(bint condition)  # Cython's own macro
     void prefetch(const void* at)
     void prefetch_output(const void* end)
-    uint32_t kept_scalar(uint32_t word)

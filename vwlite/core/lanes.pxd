@@ -12,7 +12,6 @@ cdef extern from "lanes.h" nogil:
     ctypedef float Lanes "lanes_t"
     ctypedef Lanes inlined_lanes "ALWAYS_INLINE lanes_t"
     ctypedef uint32_t Words "words_t"
-    ctypedef Words inlined_words "ALWAYS_INLINE words_t"
     ctypedef int32_t Mask "mask_t"
 
     Lanes splat(float x)

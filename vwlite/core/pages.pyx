@@ -24,7 +24,8 @@ cdef class Pages:
 
     def __cinit__(self, size_t size):
         cdef size_t alignment = HUGE_PAGE if size >= HUGE_PAGE else 1
-        self.size, self.mapped = size, size + alignment + PAGE  # vectors read past the end
+        # The last page holds a dense table's spare cells, and vectors may read on into it.
+        self.size, self.mapped = size, size + alignment + PAGE
         self.mapping = mmap(
             NULL, self.mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0
         )

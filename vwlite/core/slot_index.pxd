@@ -38,6 +38,7 @@ cdef class SlotIndex:
     cdef Pages memory  # of the table
     cdef Buffer keys  # uint32, in the order added: key number n is at n - 1
     cdef size_t count, capacity
+    cdef object lock  # since several threads may catch up at once, and a rehash releases the GIL
     cdef size_t awaited  # keys that searches have missed and that are yet to be added, with repeats
     cdef size_t last_added  # how many of the last search's proved to be new, if most did
 

@@ -8,6 +8,7 @@ collide under any known multiplier, so the index draws a random one if a search 
 """
 
 import os
+import threading
 
 
 cdef uint32_t GOLDEN_RATIO = 0x9e3779b9u
@@ -21,12 +22,14 @@ cdef enum:
 cdef class SlotIndex:
     def __cinit__(self):
         self.keys, self.table.multiplier = Buffer(), GOLDEN_RATIO
+        self.lock = threading.Lock()
         rebuild(self, FIRST_BITS, False, NULL)
 
     cdef int reserve(self, size_t count) except -1 nogil:
         """Make room for so many keys in all."""
-        with gil:
-            return rebuild(self, bits_for(count), False, NULL) if count > self.capacity else 0
+        with gil, self.lock:
+            if count > self.capacity:
+                rebuild(self, bits_for(count), False, NULL)
 
     cdef int append_all(self, const uint32_t* keys, size_t count) except -1 nogil:
         """Number some new keys, but put off hashing them. Call `catch_up` before any search."""

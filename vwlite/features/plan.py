@@ -24,7 +24,7 @@ class FeaturePlan:
     """An *operand* of an interaction is a group, 0 to 255, or a namespace of --cross, from 256."""
 
     def __init__(self, config: Config, constant: bool) -> None:
-        self.bits = config.bit_precision
+        self.bits = config.bit_precision  # for `identity`, within which a sweep shares places
         self.output_bits = config.output_bits
         self.constant = constant and not config.noconstant
         self.permutations = config.permutations

@@ -32,6 +32,7 @@ cdef class Task:
     cdef Buffer steps, visits  # of the example at hand
     cdef UndoLog undo_log
     cdef SlotIndex weight_index  # gives fixed weights themselves, so that no cell need be read
+    cdef object indexing_lock
     cdef size_t classes
     cdef Link link
     cdef bint links_classes

@@ -1,5 +1,7 @@
 """The one loop over examples: score each, learn from it if it is to be learned, and predict."""
 
+import threading
+
 from libc.math cimport NAN
 from libc.stdint cimport uint32_t
 
@@ -29,8 +31,7 @@ cdef class Task:
         self.links_classes = self.link != IDENTITY or config.probabilities
         self.is_fixed = type(rule) is Rule
         self.can_learn = not (self.is_fixed or rule.is_frozen or config.testonly)
-        if self.is_fixed and self.classes == 1 and not (rule.table.dense or rule.table.blank[0]):
-            self.weight_index = rule.table.index.with_values(<uint32_t*>rule.table.cells)
+        self.indexing_lock = threading.Lock()
         self.last_class = -1
         self.min_prediction = NAN if config.min_prediction is None else config.min_prediction
         self.max_prediction = NAN if config.max_prediction is None else config.max_prediction
@@ -52,12 +53,16 @@ cdef class Task:
         """Return room for the predictions, with the places of the slots that are known and, if the
         weights are fixed, the scores. Any thread may call it."""
         cdef Predictions predictions = Predictions(examples, self.classes, self.links_classes)
-        if self.weight_index is not None:
+        table = self.rule.table
+        if self.is_fixed and self.classes == 1 and table.index is not None and not table.blank[0]:
+            with self.indexing_lock:  # only now, since a model may be fixed just to be written
+                if self.weight_index is None:
+                    self.weight_index = table.index.with_values(<uint32_t*>table.cells)
             score_by_index(self, predictions)
         elif self.is_fixed:
             score_by_cells(self, predictions)
         elif looks_up:
-            known_places(self.rule.table, predictions, is_final=False)
+            known_places(table, predictions, is_final=False)
         predictions.scored = self.is_fixed
         return predictions
 
