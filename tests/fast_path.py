@@ -46,9 +46,13 @@ def plain_text(rng, lines):
     ).encode()
 
 
+def text_parser(**options):
+    return TextParser(ParserSettings.of(resolve_config(options)))
+
+
 def assert_parsers_agree(text, **options):
     """Return the share of the text's lines that took the fast path."""
-    parser = TextParser(ParserSettings.of(resolve_config(options)))
+    parser = text_parser(**options)
     fast = parser.parse(Buffer(FIRST_LINE + text))
     parser.has_fast_path = False
     general = parser.parse(Buffer(FIRST_LINE + text))

@@ -19,6 +19,7 @@ MATRIX = np.arange(60.0).reshape(20, 3) % 7
 @pytest.fixture(autouse=True)
 def _copies():
     shutil.copytree(FOLDER, ".", dirs_exist_ok=True)
+    shutil.copytree(FOLDER.with_name("format2"), "format2")
 
 
 def unpickled(name):
@@ -71,18 +72,15 @@ def test_a_checkpoint_of_a_stream_resumes_with_the_whole_file():
 
 @pytest.mark.parametrize(
     ("cache", "data"),
-    [("examples.cache", "examples.txt"), ("table.cache", "table.csv --label clicked")],
+    [
+        ("examples.cache", "examples.txt"),
+        ("table.cache", "table.csv --label clicked"),
+        ("format2/table.cache", "table.csv --label clicked"),
+    ],
 )
 def test_a_cache_is_read_with_no_data(cache, data):
     assert "warning: the cache" not in vwlite(f"--cache_file {cache} --no_stdin -p cached").stderr
     vwlite(f"-d {data} -p fresh")
-    assert same_files("cached", "fresh")
-
-
-def test_a_cache_of_version_2_is_read_with_no_data():
-    cache = shutil.copy(FOLDER.with_name("format2") / "table.cache", "second.cache")
-    assert "warning: the cache" not in vwlite(f"--cache_file {cache} --no_stdin -p cached").stderr
-    vwlite("-d table.csv --label clicked -p fresh")
     assert same_files("cached", "fresh")
 
 

@@ -1,16 +1,14 @@
 import pytest
 
+from tests.fast_path import text_parser
 from tests.reference.text import decode_rows, features
 from vwlite.core.buffer import Buffer
-from vwlite.options.resolve import resolve_config
 from vwlite.readers.codec import decode, encode
 from vwlite.readers.fingerprint import fingerprint
-from vwlite.readers.settings import ParserSettings
-from vwlite.readers.text.parser import TextParser
 
 
 def parse(lines):
-    return TextParser(ParserSettings.of(resolve_config({}))).parse(Buffer(b"\n".join(lines)))
+    return text_parser().parse(Buffer(b"\n".join(lines)))
 
 
 @pytest.mark.parametrize("columns", [1, 8, 13])

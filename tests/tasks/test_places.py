@@ -4,14 +4,13 @@ import random
 
 import pytest
 
+from tests.fast_path import text_parser
 from tests.models import same_files, weights
 from tests.support import assert_same_predictions, numbers, vwlite, write
 from vwlite.core.buffer import Buffer
 from vwlite.model.model import Model
 from vwlite.options.resolve import resolve_config
-from vwlite.readers.settings import ParserSettings
 from vwlite.readers.text import line_blocks
-from vwlite.readers.text.parser import TextParser
 
 
 def random_rows(count, seed, ids=1 << 20):
@@ -47,7 +46,7 @@ def test_fixed_weights_are_found_whether_they_are_zero_or_absent():
 @pytest.mark.parametrize(("batches", "is_dense"), [(4, True), (2, False)])
 def test_new_keys_in_prepared_batches_count_toward_turning_dense(batches, is_dense):
     config = resolve_config({"ftrl": True, "bit_precision": 20})  # dense from 65,536 slots
-    model, parser = Model.blank(config), TextParser(ParserSettings.of(config))
+    model, parser = Model.blank(config), text_parser()
     rows = [[random.Random(seed).sample(range(1 << 20), 25_000)] for seed in range(batches)]
     pieces = [model.prepare(parser.parse(Buffer(as_text(each).encode()))) for each in rows]
     model.task.learn(pieces[0], 0, 1)

@@ -30,15 +30,13 @@ PRIMITIVE __m256i take_lowest(words_t *bits) {
     return V((words_t)as_floats(before ^ *bits) << 1 >> 24);
 }
 
-/* Each lane has 32 bits, and writes four places, some perhaps rubbish, from where its own begin.
- * Return the bits that are left. */
-PRIMITIVE words_t list_four(uint32_t *out, words_t bits, words_t offsets, const size_t *counts_before) {
+/* Each lane has 32 bits, and writes four places, some perhaps rubbish, from where its own begin. */
+PRIMITIVE void list_four(uint32_t *out, words_t bits, words_t offsets, const size_t *counts_before) {
     __m256i a = take_lowest(&bits), b = take_lowest(&bits), c = take_lowest(&bits), d = take_lowest(&bits);
     words_t lists[4];
     transpose(V((words_t)a + offsets), V((words_t)b + offsets), V((words_t)c + offsets), V((words_t)d + offsets), lists);
     for (int lane = 0; lane < 4; lane++) _mm_storeu_si128((__m128i *)(out + counts_before[lane]), _mm256_castsi256_si128(V(lists[lane])));
     for (int lane = 4; lane < 8; lane++) _mm_storeu_si128((__m128i *)(out + counts_before[lane]), _mm256_extracti128_si256(V(lists[lane - 4]), 1));
-    return bits;
 }
 
 PRIMITIVE words_t without_four(words_t bits) {

@@ -25,5 +25,15 @@ static inline void prefetch(const void *at) { __builtin_prefetch(at, 0, 2); __as
 /* Begin to take over the memory some way past a list's end. Another core has often read it last,
  * and stores alone would wait for it a few lines at a time. */
 static inline void prefetch_output(const void *end) { __builtin_prefetch((const char *)end + 1536, 1); __asm__ volatile(""); }
+/* Whether a vector of this word is best made by SPLAT_CONSTANT. GCC would build a constant in three
+ * instructions at each use. As a float, it is one load. */
+#if defined __AVX2__ && !defined __clang__
+#define IS_SLOW_CONSTANT(word) (__builtin_constant_p(word) && word != 0 && word != ~0u)
+#define SPLAT_CONSTANT(vector, word) \
+    __asm__("vbroadcastss %1, %0" : "=v"(vector) : "vm"((union { uint32_t bits; float number; }){word}.number))
+#else
+#define IS_SLOW_CONSTANT(word) 0
+#define SPLAT_CONSTANT(vector, word) (void)0
+#endif
 /* Keeps the compiler from packing a run of these into a vector, which would be slower. */
 static inline uint32_t kept_scalar(uint32_t w) { __asm__("" : "+r"(w)); return w; }

@@ -15,16 +15,9 @@ typedef int32_t mask_t __attribute__((vector_size(32), aligned(4), may_alias));
 
 PRIMITIVE lanes_t splat(float x) { return (lanes_t){x, x, x, x, x, x, x, x}; }
 PRIMITIVE words_t splat_word(uint32_t x) {
-#if defined __AVX2__ && !defined __clang__
-    /* GCC would build a constant in three instructions at each use. As a float, it is one load. */
-    union { uint32_t word; float number; } same = {x};
-    words_t words;
-    if (__builtin_constant_p(x) && x != 0 && x != ~0u) {
-        __asm__("vbroadcastss %1, %0" : "=x"(words) : "xm"(same.number));
-        return words;
-    }
-#endif
-    return (words_t){x, x, x, x, x, x, x, x};
+    words_t words = (words_t){0} + x;
+    if (IS_SLOW_CONSTANT(x)) SPLAT_CONSTANT(words, x);
+    return words;
 }
 PRIMITIVE lanes_t load(const float *at) { return *(const lanes_t *)at; }
 PRIMITIVE words_t load_words(const void *at) { return *(const unaligned_words_t *)at; }

@@ -20,16 +20,9 @@ typedef int8_t bytes_t VECTOR;
 
 PRIMITIVE lanes_t splat(float x) { return x - (lanes_t){0}; }
 PRIMITIVE words_t splat_word(uint32_t x) {
-#if defined __AVX2__ && !defined __clang__
-    /* GCC would build a constant in three instructions at each use. As a float, it is one load. */
-    union { uint32_t word; float number; } same = {x};
-    words_t words;
-    if (__builtin_constant_p(x) && x != 0 && x != ~0u) {
-        __asm__("vbroadcastss %1, %0" : "=v"(words) : "vm"(same.number));
-        return words;
-    }
-#endif
-    return (words_t){0} + x;
+    words_t words = (words_t){0} + x;
+    if (IS_SLOW_CONSTANT(x)) SPLAT_CONSTANT(words, x);
+    return words;
 }
 PRIMITIVE lanes_t load(const float *at) { return *(const lanes_t *)at; }
 PRIMITIVE words_t load_words(const void *at) { return *(const words_t *)at; }
@@ -219,9 +212,11 @@ PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *
 }
 
 /* The multiplication gathers the low bits of eight bytes into the top byte. */
+PRIMITIVE uint64_t eight_bits(const uint8_t *flags) { return load_u64(flags) * 0x0102040810204080u >> 56; }
+
 PRIMITIVE uint64_t gather_bits(const uint8_t *flags) {
     uint64_t bits = 0;
-    for (int i = 0; i < 64; i += 8) bits |= (load_u64(flags + i) * 0x0102040810204080u >> 56) << i;
+    for (int i = 0; i < 64; i += 8) bits |= eight_bits(flags + i) << i;
     return bits;
 }
 
@@ -233,7 +228,7 @@ PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
 
 PRIMITIVE void store_byte_bits(void *bits, words_t flags) {
     flags &= 0x01010101u;
-    for (int i = 0; i < 4; i++) ((uint8_t *)bits)[i] = load_u64((uint8_t *)&flags + 8 * i) * 0x0102040810204080u >> 56;
+    for (int i = 0; i < 4; i++) ((uint8_t *)bits)[i] = eight_bits((uint8_t *)&flags + 8 * i);
 }
 
 PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {

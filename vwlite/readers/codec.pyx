@@ -13,9 +13,7 @@ from libc.string cimport memcpy, memset
 
 from vwlite.core.batch cimport BAD, CONSTANT_HASH, NO_FAULT, OVERFLOW, Span
 from vwlite.core.bytes cimport inlined_bint, load_u32, prefetch_output, trailing_zeros
-from vwlite.core.lanes cimport (
-    LANES, as_words, equal, lane_bits, load_words, splat, store, store_words
-)
+from vwlite.core.lanes cimport LANES, Lanes, equal, lane_bits, load_words, splat, store, store_words
 
 
 cdef extern from *:
@@ -148,13 +146,17 @@ cdef inline uint8_t* put_span(
     cdef const uint32_t* hashes = <uint32_t*>batch.hashes.data + first
     cdef const float* values = <float*>batch.values.data + first
     cdef size_t count = span.count
-    cdef bint is_unit = are_ones(values, count)
+    cdef Lanes ones = splat(1)
+    cdef bint is_unit = are_equal(values, &ones, count, others_repeat=True)
     cdef bint same = (
         above != NULL and above.namespace == span.namespace and above.group == span.group
     )
     # Not for values of 1, so that each feature still takes four bytes, which bounds decoding.
-    cdef bint may_share = same and not is_unit and above.count == count
-    cdef size_t listed = 0 if may_share and are_equal(hashes, hashes_above, count) else count
+    cdef bint shares = (
+        same and not is_unit and above.count == count
+        and are_equal(hashes, hashes_above, count, others_repeat=False)
+    )
+    cdef size_t listed = 0 if shares else count
     at = put_varint(at, <uint64_t>listed << 2 | UNIT_VALUES * is_unit | same)
     if not same:
         at = put(put(at, &span.namespace, sizeof(uint32_t)), &span.group, 1)
@@ -166,23 +168,15 @@ cdef inline uint8_t* put_span(
 
 
 cdef inline bint are_equal(
-    const uint32_t* first, const uint32_t* second, size_t count
+    const void* words, const void* others, size_t count, bint others_repeat
 ) noexcept nogil:
+    """Compare some words with as many others or, if `others_repeat`, with one vector of them."""
     cdef size_t at = 0
     while at < count:
-        others = ~lane_bits(equal(load_words(first + at), load_words(second + at))) & 255
-        if others:
-            return at + trailing_zeros(others) >= count
-        at += LANES
-    return True
-
-
-cdef inline bint are_ones(const float* values, size_t count) noexcept nogil:
-    cdef size_t at = 0
-    while at < count:
-        others = ~lane_bits(equal(load_words(values + at), as_words(splat(1)))) & 255
-        if others:
-            return at + trailing_zeros(others) >= count
+        wanted = load_words(<const uint32_t*>others + (0 if others_repeat else at))
+        unequal = ~lane_bits(equal(load_words(<const uint32_t*>words + at), wanted)) & 255
+        if unequal:
+            return at + trailing_zeros(unequal) >= count
         at += LANES
     return True
 

@@ -69,7 +69,8 @@ def test_a_control_byte_anywhere_gives_the_same_rows(control):
 
 @pytest.mark.parametrize("piece", ["|", "|a b ", " c", " d:2", " |e:0 f", " |g:1e-30 h:1e-30"])
 def test_any_number_of_short_pieces_gives_the_same_rows(piece):
-    assert_parsers_agree("".join(f"1 | x{piece * count}\n" for count in range(200)).encode())
+    lines = (f"1 | x{piece * count}\n" for count in range(200))
+    assert assert_parsers_agree("".join(lines).encode()) == 1
 
 
 def test_one_odd_line_costs_only_its_neighbours_the_fast_path():

@@ -7,16 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from tests.fast_path import plain_text
+from tests.fast_path import plain_text, text_parser
 from vwlite.core.buffer import Buffer
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.codec import encode
-from vwlite.readers.settings import ParserSettings
 from vwlite.readers.text.line_blocks import LineReader
-from vwlite.readers.text.parser import TextParser
 from vwlite.registry.readers import VW_TEXT
 
-PARSER = TextParser(ParserSettings.of(resolve_config({})))
+PARSER = text_parser()
 LONG_LINE = b"1 |" + b" word:0.25" * 70_000 + b"\n"  # several parts long
 
 

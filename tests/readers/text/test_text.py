@@ -6,19 +6,15 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import vwlite as package
+from tests.fast_path import text_parser
 from tests.reference import text as reference
 from tests.support import assert_parity, numbers, vwlite, write
 from vwlite.core.buffer import Buffer
-from vwlite.options.resolve import resolve_config
 from vwlite.readers.codec import decode, encode
-from vwlite.readers.settings import ParserSettings
-from vwlite.readers.text.parser import TextParser
 
 
 def parse(text, **options):
-    return reference.decode_rows(
-        encode(TextParser(ParserSettings.of(resolve_config(options))).parse(Buffer(text)))
-    )
+    return reference.decode_rows(encode(text_parser(**options).parse(Buffer(text))))
 
 
 names = st.one_of(
@@ -258,10 +254,6 @@ def test_control_bytes_in_a_message_are_escaped():
     ).map(b"".join)
 )
 def test_any_bytes_give_rows_that_survive_the_cache(text):
-    encoded = encode(
-        TextParser(ParserSettings.of(resolve_config({"affix": "+2,-1a", "audit": True}))).parse(
-            Buffer(text)
-        )
-    )
+    encoded = encode(text_parser(affix="+2,-1a", audit=True).parse(Buffer(text)))
     assert bytes(encode(decode(encoded))) == bytes(encoded)
     assert parse(text) == parse(text.replace(b"\n", b"\n \t\n\r\n"))

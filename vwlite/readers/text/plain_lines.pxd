@@ -35,16 +35,15 @@ cdef inline bint parse_plain_lines(
     cdef size_t first_row = batch.size(), first_feature = batch.feature_count()
     cdef uint64_t lines = batch.line_count
     cdef uint64_t missing_values = batch.missing_values, labels_as_tags = batch.labels_as_tags
-    cdef bint has_zeros = False
     cdef Tokens tokens
     cdef Cursor run = cursor[0]
     run.text, run.stop = cursor.text + cursor.start, cursor.stop - cursor.start
     scan_plain(run.text, run.stop, scratch, &tokens)
     if (
         add_rows(parser, namespaces, &run, &tokens, batch)
-        and read_tokens(run.text, run.stop, &tokens, batch, first_feature, &has_zeros)
+        and read_tokens(run.text, run.stop, &tokens, batch, first_feature)
     ):
-        if has_zeros:
+        if tokens.has_zeros:
             drop_zeros(batch, first_row)
         batch.plain_lines += batch.line_count - lines
         return True
@@ -103,7 +102,7 @@ cdef inline bint add_rows(
 
 
 cdef inline inlined_bint add_segments(
-    const uint8_t* text, const Namespaces* namespaces, Cursor* cursor, const Tokens* tokens,
+    const uint8_t* text, const Namespaces* namespaces, Cursor* cursor, Tokens* tokens,
     Progress* done,
 ) noexcept nogil:
     """Go from a line's first bar to its LF. Return False if what lies between is not plain."""
@@ -117,10 +116,11 @@ cdef inline inlined_bint add_segments(
             namespace, name_end = namespaces.by_letter[letter], done.mark[0] + 2
         elif <uint8_t>bar == c"|":
             name_end = read_namespace(namespaces, cursor, done.mark, &segment)
-            if name_end == 0 or segment.scale == 0:
+            if name_end == 0:
                 return False
             namespace = segment.namespace
             if segment.scale != 1:
+                tokens.has_zeros |= segment.scale == 0
                 for token in range(done.tokens, tokens_up_to(tokens, done.mark[1])):
                     done.scales[token] = segment.scale
         else:

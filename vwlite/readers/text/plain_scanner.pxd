@@ -17,6 +17,7 @@ cdef struct Tokens:
     uint32_t* ends
     uint32_t* breaks  # every bar and control byte
     bint has_double_spaces
+    bint has_zeros  # among their values or scales, as later stages find
     const uint64_t* end_bits  # of each window
     uint32_t* ends_before  # likewise
 
@@ -37,7 +38,7 @@ cdef inline int scan_plain(
     cdef Masks masks = Masks(bits, bits + mask_room)
     tokens[0] = Tokens(
         count=0, starts=lists, ends=lists + room, breaks=lists + 2 * room,
-        has_double_spaces=False, end_bits=masks.ends,
+        has_double_spaces=False, has_zeros=False, end_bits=masks.ends,
         ends_before=<uint32_t*>(bits + 2 * mask_room),
     )
     for mask in range(2):

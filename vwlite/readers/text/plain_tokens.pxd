@@ -36,8 +36,7 @@ cdef struct Unread:
 
 
 cdef inline bint read_tokens(
-    const uint8_t* text, size_t size, const Tokens* tokens, Batch batch, size_t first,
-    bint* has_zeros,
+    const uint8_t* text, size_t size, Tokens* tokens, Batch batch, size_t first
 ) noexcept nogil:
     """Complete the batch's features from `first` on. Return False if a token is not plain."""
     cdef uint32_t* hashes = <uint32_t*>batch.hashes.data + first
@@ -60,7 +59,7 @@ cdef inline bint read_tokens(
             return False
         at += VECTORS * LANES
     batch.missing_values += unread.missing_values
-    has_zeros[0] = unread.has_zeros
+    tokens.has_zeros |= unread.has_zeros
     return True
 
 
