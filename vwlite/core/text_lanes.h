@@ -33,10 +33,10 @@ PRIMITIVE lanes_t as_lanes(words_t x) { return (lanes_t)x; }
 PRIMITIVE lanes_t as_floats(words_t x) { return __builtin_convertvector((signed_words_t)x, lanes_t); }
 PRIMITIVE words_t bytes_above(words_t a, words_t b) { return (words_t)((bytes_t)a > (bytes_t)b); }
 PRIMITIVE words_t bytes_equal(words_t x, int8_t byte) { return (words_t)((bytes_t)x == byte); }
-PRIMITIVE lanes_t divide_as_doubles(words_t x, lanes_t root, lanes_t factor) {
+PRIMITIVE lanes_t divide_as_doubles(words_t x, const lanes_t *two) {
     typedef double doubles_t __attribute__((vector_size(8 * LANES)));
 #define WIDE(x) __builtin_convertvector(x, doubles_t)
-    return __builtin_convertvector(WIDE((signed_words_t)x) / (WIDE(root) * WIDE(root) * WIDE(factor)), lanes_t);
+    return __builtin_convertvector(WIDE((signed_words_t)x) / (WIDE(two[0]) * WIDE(two[1])), lanes_t);
 }
 PRIMITIVE words_t lane_numbers(void) {
     static const uint32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

@@ -47,7 +47,7 @@ cdef extern from "text_lanes.h" nogil:
     Words greatest_bytes(Words a, Words b)  # unsigned
     Words four_digits(Words digits)  # the number whose digits are the bytes, first byte highest
     Words look_up_lanes(const void* eight, Words index)  # by the index's low three bits
-    Lanes divide_as_doubles(Words x, Lanes root, Lanes factor)  # x / (root * root * factor)
+    Lanes divide_as_doubles(Words x, const Lanes* two)  # x / (two[0] * two[1])
 
     void load_text(const uint8_t* text, const uint32_t* offsets, Words* four)  # 16 bytes at each
     void store_byte_bits(void* bits, Words flags)  # one for each byte, which is 0 or 0xff

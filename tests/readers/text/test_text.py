@@ -90,8 +90,9 @@ def test_scientific_numbers_in_a_row_are_each_read_as_alone(decimals):
     """Eight at a time, they take a vector loop. One byte of one is changed, to any that is near."""
     rng = np.random.default_rng(decimals)
     for _ in range(300):
-        sizes = rng.random(8) * 10.0 ** rng.integers(-17, 9, 8)
-        tokens = [bytearray(b"%.*e" % (decimals, size)) for size in sizes]
+        sizes = rng.uniform(-1, 1, 8) * 10.0 ** rng.integers(-17, 9, 8)
+        widths = np.where(rng.random(8) < 0.9, decimals, rng.integers(0, 10, 8)).tolist()
+        tokens = [bytearray(b"%.*e" % pair) for pair in zip(widths, sizes, strict=True)]
         changed = tokens[rng.integers(8)]
         changed[rng.integers(len(changed))] = rng.choice(list(b"0123456789eE+-.,/;dfD\xb0\xe5"))
         features = [b" %d:%s" % pair for pair in enumerate(tokens)]
@@ -100,6 +101,16 @@ def test_scientific_numbers_in_a_row_are_each_read_as_alone(decimals):
         assert together["role"] == max(row["role"] for row in alone)
         if together["role"] == 1:
             assert together["features"] == [each for row in alone for each in row["features"]]
+
+
+@pytest.mark.parametrize("decimals", range(10))
+def test_numbers_of_one_scientific_format_are_pythons(decimals):
+    rng = np.random.default_rng(decimals)
+    numbers = rng.uniform(-1, 1, (40, 50)) * 10.0 ** rng.integers(-17, 11, (40, 50))
+    tokens = [[b"%.*e" % (decimals, number) for number in row] for row in numbers]
+    rows = parse(b"\n".join(b"1 |a_long_namespace x:" + b" x:".join(row) for row in tokens))
+    values = [[feature[2] for feature in row["features"]] for row in rows]
+    assert values == [[np.float32(float(token)) for token in row] for row in tokens]
 
 
 @given(names, names, st.integers(0, 2**32 - 1), st.sampled_from(["strings", "all"]))

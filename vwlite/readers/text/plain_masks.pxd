@@ -15,6 +15,7 @@ from vwlite.core.text_lanes cimport (
 cdef struct Masks:
     uint64_t* breaks  # bars and control bytes
     uint64_t* ends  # at first, the spaces and LFs
+    uint64_t* bodies  # each line's first break, and the bytes after it that are no breaks
 
 
 cdef inline inlined_void mark_bytes(
@@ -30,21 +31,31 @@ cdef inline inlined_void mark_bytes(
         at += LANES // 2
 
 
+cdef inline inlined_void mark_bodies(size_t windows, Masks masks) noexcept nogil:
+    """Find what follows each line's head. Apart from `mark_ends`, its carries overlap better."""
+    cdef Words last_line_ends = ~splat_word(0)
+    cdef uint32_t in_head = 0
+    cdef size_t at = 0
+    while at < windows:
+        breaks = load_words(masks.breaks + at)
+        line_starts = shifted(load_words(masks.ends + at) & breaks, &last_line_ends)
+        store_words(masks.bodies + at, carry_to(breaks, line_starts, &in_head))
+        at += LANES // 2
+
+
 cdef inline inlined_bint mark_ends(size_t windows, Masks masks) noexcept nogil:
     """Find the ends of the features. Return whether a space follows another."""
-    cdef Words none = splat_word(0), double_spaces = none
-    cdef Words last_line_ends = ~none, last_spaces = none, last_row_ends = none
-    cdef uint32_t in_head = 0, in_token = 0
+    cdef Words none = splat_word(0), double_spaces = none, last_spaces = none, last_row_ends = none
+    cdef uint32_t in_token = 0
     cdef size_t at = 0
     while at < windows:
         breaks, blanks = load_words(masks.breaks + at), load_words(masks.ends + at)
-        line_ends, spaces = blanks & breaks, blanks & ~breaks
-        carried = carry_to(breaks, shifted(line_ends, &last_line_ends), &in_head)
-        constants = shifted(line_ends & ~carried, &last_row_ends)
+        bodies, spaces = load_words(masks.bodies + at), blanks & ~breaks
+        constants = shifted(blanks & breaks & ~bodies, &last_row_ends)
         after_space = shifted(spaces, &last_spaces)
         double_spaces = double_spaces | after_space & spaces
         stops = blanks | breaks
-        starts = after_space & carried & ~stops
+        starts = after_space & bodies & ~stops
         store_words(masks.ends + at, carry_to(stops, starts, &in_token) & stops | constants)
         at += LANES // 2
     return any_set(~equal(double_spaces, none))

@@ -7,7 +7,7 @@ from vwlite.core.bit_lists cimport list_windows
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones
 from vwlite.core.text_lanes cimport LANES, load_words, splat_word, store_words
-from vwlite.readers.text.plain_masks cimport Masks, mark_bytes, mark_ends
+from vwlite.readers.text.plain_masks cimport Masks, mark_bodies, mark_bytes, mark_ends
 
 
 # The features, with the constants, and perhaps a few from past the end of the run.
@@ -31,19 +31,20 @@ cdef inline int scan_plain(
     cdef size_t mask_room = (windows // 128 + 1) * 128 + 8
     cdef size_t room = 32 * mask_room  # for a list of tokens; that of breaks is twice as long
     cdef uint8_t* memory = scratch.room(
-        64 + 3 * mask_room * sizeof(uint64_t) + 4 * room * sizeof(uint32_t)
+        64 + 4 * mask_room * sizeof(uint64_t) + 4 * room * sizeof(uint32_t)
     )
     cdef uint64_t* bits = <uint64_t*>(memory + -<size_t>memory % 64)
-    cdef uint32_t* lists = <uint32_t*>(bits + 3 * mask_room)
-    cdef Masks masks = Masks(bits, bits + mask_room)
+    cdef uint32_t* lists = <uint32_t*>(bits + 4 * mask_room)
+    cdef Masks masks = Masks(bits, bits + mask_room, bits + 2 * mask_room)
     tokens[0] = Tokens(
         count=0, starts=lists, ends=lists + room, breaks=lists + 2 * room,
         has_double_spaces=False, has_zeros=False, end_bits=masks.ends,
-        ends_before=<uint32_t*>(bits + 2 * mask_room),
+        ends_before=<uint32_t*>(bits + 3 * mask_room),
     )
     for mask in range(2):
         memset(bits + mask * mask_room + windows, 0, 64)
     mark_bytes(text, windows, masks)
+    mark_bodies(windows, masks)
     tokens.has_double_spaces = mark_ends(windows, masks)
     tokens.count = list_windows(tokens.ends, masks.ends, windows, tokens.ends_before)
     list_windows(tokens.breaks, masks.breaks, windows, NULL)

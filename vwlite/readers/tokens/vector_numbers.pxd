@@ -7,18 +7,11 @@ from libc.stdint cimport uint8_t, uint32_t
 from vwlite.core.bytes cimport inlined_void
 from vwlite.core.text_lanes cimport (
     Lanes, Mask, Words, above, any_set, as_floats, as_lanes, as_words, bytes_equal, choose,
-    choose_words, divide_as_doubles, equal, excess_bytes, four_digits, greatest_words,
+    choose_words, divide_as_doubles, equal, excess_bytes, four_digits, greatest_bytes, greatest_words,
     inlined_lanes, inlined_words, least_words, load_text, look_up_lanes, shift_left, shift_right,
     splat, splat_word, where_words,
 )
 from vwlite.readers.tokens.numbers cimport WHOLE_POWERS_OF_TEN
-
-
-cdef extern from *:
-    """
-    static const float POWERS_OF_HUNDRED[8] = {1e0, 1e2, 1e4, 1e6, 1e8, 1e10};
-    """
-    const float* POWERS_OF_HUNDRED  # all that a float holds exactly
 
 
 cdef enum:
@@ -28,10 +21,10 @@ cdef enum:
 # A vector of numbers, between two stages.
 cdef struct Numbers:
     Words words[4]  # their last sixteen bytes
-    Words first  # their first bytes after any minus
-    Words sizes  # likewise
-    Words signs  # as a float has them
-    Words mantissa, power  # of ten, that it is to be divided by; -1 if the number was not read
+    Words sizes
+    Words signs  # of short ones, as a float has them
+    Words mantissa  # of scientific ones
+    Lanes divisors[2]  # two, so that floats hold them exactly
     Lanes values
 
 
@@ -39,44 +32,47 @@ cdef inline inlined_void load_numbers(
     const uint8_t* text, const uint32_t* ends, Words sizes, Numbers* numbers
 ) noexcept nogil:
     load_text(text - LOOK_BACK, ends, numbers.words)
-    cdef Words first = first_word(numbers.words, sizes)
-    cdef Mask is_negative = equal(first & splat_word(0xff), splat_word(c"-"))
-    numbers.first = choose_words(is_negative, first >> 8, first)
-    numbers.sizes = sizes - where_words(is_negative, splat_word(1))
-    numbers.signs = where_words(is_negative, splat_word(0x80000000u))
+    numbers.sizes, numbers.values = sizes, splat(NAN)
 
 
 cdef inline inlined_void read_numbers(Numbers* numbers, size_t count) noexcept nogil:
-    """Fill in the values of some loaded vectors, with NaN for any number of another shape."""
-    cdef Words sizes = splat_word(0)
+    """Fill in the values of some loaded vectors. A number of another shape stays NaN."""
+    cdef Mask has_short = is_short(splat_word(0), 9)
+    cdef Words longest = splat_word(0)
     for at in range(count):
-        sizes = greatest_words(sizes, numbers[at].sizes)
-        numbers[at].values = splat(NAN)
-    cdef size_t with_long = count if any_set(above(sizes, splat_word(8))) else 0
-    for at in range(with_long):
-        split_scientific(numbers + at)
-    for at in range(with_long):
-        numbers[at].values = signed_as(numbers + at, join_scientific(numbers + at))
-    for at in range(count):
+        has_short = has_short | is_short(numbers[at].sizes, 9)  # a minus may be the ninth byte
+        longest = greatest_words(longest, numbers[at].sizes)
+    cdef uint32_t decimals = first_decimals(numbers, count) if any_set(is_long(longest)) else 0
+    for at in range(count if decimals else 0):
+        split_scientific(numbers + at, decimals)
+    for at in range(count if decimals else 0):
+        numbers[at].values = divide_as_doubles(numbers[at].mantissa, numbers[at].divisors)
+    for at in range(count if any_set(has_short) else 0):
+        take_minus(numbers + at)
+    for at in range(count if any_set(has_short) else 0):
         sizes = numbers[at].sizes
-        is_short = above(sizes, splat_word(0)) & above(splat_word(9), sizes)
-        if any_set(is_short):
-            values = signed_as(numbers + at, read_short(numbers[at].words, sizes))
-            numbers[at].values = choose(is_short, values, numbers[at].values)
+        if any_set(is_short(sizes, 8)):
+            values = as_lanes(as_words(read_short(numbers[at].words, sizes)) | numbers[at].signs)
+            numbers[at].values = choose(is_short(sizes, 8), values, numbers[at].values)
 
 
-cdef inline inlined_lanes signed_as(const Numbers* numbers, Lanes values) noexcept nogil:
-    return as_lanes(as_words(values) | numbers.signs)
+cdef inline Mask is_short(Words sizes, uint32_t most) noexcept nogil:
+    return above(sizes, splat_word(0)) & above(splat_word(most + 1), sizes)
 
 
-cdef inline inlined_words first_word(const Words* last, Words sizes) noexcept nogil:
-    """Return the first four bytes of each token that lies within its last sixteen."""
-    cdef Words low = last[3], high = splat_word(0)
-    for at in range(1, 4):
-        reaches = above(sizes, splat_word(4 * at))
-        low, high = choose_words(reaches, last[3 - at], low), choose_words(reaches, low, high)
-    cdef Words skipped = (splat_word(0) - sizes & splat_word(3)) << 3
-    return shift_right(low, skipped) | shift_left(high, splat_word(32) - skipped)
+cdef inline Mask is_long(Words sizes) noexcept nogil:
+    return above(sizes, splat_word(8))
+
+
+cdef inline inlined_void take_minus(Numbers* numbers) noexcept nogil:
+    """Move a leading minus from the size to the sign, in each number of up to twelve bytes."""
+    cdef Words sizes = numbers.sizes, word = numbers.words[3]
+    for at in range(1, 3):
+        word = choose_words(above(sizes, splat_word(4 * at)), numbers.words[3 - at], word)
+    cdef Words first = shift_right(word, (splat_word(0) - sizes & splat_word(3)) << 3)
+    cdef Mask is_negative = equal(first & splat_word(0xff), splat_word(c"-"))
+    numbers.sizes = sizes - where_words(is_negative, splat_word(1))
+    numbers.signs = where_words(is_negative, splat_word(0x80000000u))
 
 
 cdef inline inlined_lanes read_short(const Words* last, Words sizes) noexcept nogil:
@@ -104,38 +100,50 @@ cdef inline inlined_lanes read_short(const Words* last, Words sizes) noexcept no
     return choose(sound, as_floats(mantissa) / divisor, splat(NAN))
 
 
-cdef inline inlined_void split_scientific(Numbers* numbers) noexcept nogil:
-    """Read tokens such as `1.2345678e-01`, with up to eight decimals and a power of ten that is
-    exact in a double."""
+cdef inline uint32_t first_decimals(const Numbers* numbers, size_t count) noexcept nogil:
+    """Count the decimals of the first long number with an exponent, or return 0. The others
+    mostly have as many, because one format wrote them all."""
+    for at in range(count):
+        marker = byte_at(numbers[at].words, 12) | splat_word(0x20)
+        has_exponent = is_long(numbers[at].sizes) & equal(marker, splat_word(c"e"))
+        for decimals in range(1, 9 if any_set(has_exponent) else 0):
+            point = byte_at(numbers[at].words, 11 - decimals)
+            if any_set(has_exponent & equal(point, splat_word(c"."))):
+                return decimals
+    return 0
+
+
+cdef inline inlined_void split_scientific(Numbers* numbers, uint32_t decimals) noexcept nogil:
+    """Read tokens such as `1.2345678e-01` that have this many decimals, as a whole number over a
+    power of ten from 0 to 15."""
     cdef const Words* words = numbers.words
-    cdef Words zero = splat_word(0), first = numbers.first, sizes = numbers.sizes
-    cdef Mask fits = above(sizes, splat_word(6)) & above(splat_word(15), sizes)
-    cdef Words decimals = where_words(fits, sizes - splat_word(6))
-    cdef Words whole = (first ^ splat_word(0x2e30)) & splat_word(0xffff)  # "0."
-    cdef Words front = last_digits(words[1], decimals - splat_word(4))
-    cdef Words back = last_digits(words[2], decimals)
+    cdef Words zero = splat_word(0)
+    cdef Mask is_negative = equal(byte_at(words, 9 - decimals), splat_word(c"-"))
+    cdef Words sizes = numbers.sizes - where_words(is_negative, splat_word(1))
+    cdef Words whole = byte_at(words, 10 - decimals) ^ splat_word(c"0")
+    cdef Words front = last_digits(words[1], splat_word(decimals - 4))
+    cdef Words back = last_digits(words[2], splat_word(decimals))
 
     cdef Words marker = (words[3] | splat_word(0x20)) & splat_word(0xffff)
     cdef Mask is_small = equal(marker, splat_word(0x2d65))  # "e-"
     cdef Words exponent_digits = last_digits(words[3], splat_word(2))
     cdef Words exponent = four_digits(exponent_digits)
-    cdef Words power = decimals + choose_words(is_small, exponent, zero - exponent)
+    cdef Words power = splat_word(decimals) + choose_words(is_small, exponent, zero - exponent)
+    cdef Words digits = greatest_bytes(greatest_bytes(front, back), exponent_digits)
     cdef Mask sound = (
-        fits & above(splat_word(10), whole) & (is_small | equal(marker, splat_word(0x2b65)))
-        & equal(non_digits(front) | non_digits(back) | non_digits(exponent_digits), zero)
-        & above(splat_word(23), power) & ~above(zero, power)
+        equal(sizes, splat_word(decimals + 6)) & equal(non_digits(digits), zero)
+        & above(splat_word(10), whole) & equal(byte_at(words, 11 - decimals), splat_word(c"."))
+        & (is_small | equal(marker, splat_word(0x2b65))) & equal(power >> 4, zero)
     )
-    whole = whole * look_up_lanes(WHOLE_POWERS_OF_TEN + 1, decimals - splat_word(1))
+    whole = whole * splat_word(WHOLE_POWERS_OF_TEN[decimals])
     numbers.mantissa = whole + four_digits(front) * splat_word(10000) + four_digits(back)
-    numbers.power = choose_words(sound, power, ~zero)
+    cdef Lanes large = choose(above(power, splat_word(7)), splat(1e8), splat(1))
+    numbers.divisors[0] = choose(sound, choose(is_negative, -large, large), splat(NAN))
+    numbers.divisors[1] = as_floats(look_up_lanes(WHOLE_POWERS_OF_TEN, power))
 
 
-cdef inline inlined_lanes join_scientific(const Numbers* numbers) noexcept nogil:
-    cdef Words power = numbers.power
-    cdef Lanes root = as_lanes(look_up_lanes(POWERS_OF_HUNDRED, power >> 2))
-    cdef Lanes factor = as_floats(look_up_lanes(WHOLE_POWERS_OF_TEN, power & splat_word(3)))
-    cdef Lanes values = divide_as_doubles(numbers.mantissa, root, factor)
-    return choose(above(splat_word(0), power), splat(NAN), values)
+cdef inline inlined_words byte_at(const Words* words, uint32_t place) noexcept nogil:
+    return shift_right(words[place // 4], splat_word(place % 4 * 8)) & splat_word(0xff)
 
 
 cdef inline inlined_words last_digits(Words word, Words count) noexcept nogil:
