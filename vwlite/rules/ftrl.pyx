@@ -1,6 +1,8 @@
 """FTRL-Proximal: McMahan et al., "Ad Click Prediction: a View from the Trenches", KDD 2013."""
 
-from vwlite.core.lanes cimport Lanes, absolute, any_nan, greater, root, splat, times_sign, where
+from vwlite.core.lanes cimport (
+    Lanes, any_nan, as_words, equal, larger, root, smaller, splat, splat_word, where
+)
 from vwlite.rules.arithmetic cimport nan_unless_finite
 from vwlite.rules.ftrl_family cimport FtrlFamily
 from vwlite.rules.example cimport Example, Update
@@ -30,7 +32,7 @@ cdef class Ftrl(FtrlFamily):
         cdef Lanes dloss = weighted_dloss(self.loss, example, update)
         cdef Lanes per_alpha = splat(1) / splat(self.alpha), beta = splat(self.beta)
         cdef Lanes l1 = splat(self.l1), l2 = splat(self.l2)
-        cdef Lanes gradient, old_root, new_root, weight, check = splat(0)
+        cdef Lanes gradient, old_root, new_root, numerator, divisor, check = splat(0)
         cdef Cells cell
         features = iterate(example, stride=4, writes=True)
         while read_next(&features, &cell):
@@ -39,8 +41,9 @@ cdef class Ftrl(FtrlFamily):
             cell.n = cell.n + gradient * gradient
             new_root = root(cell.n)
             cell.z = cell.z + (gradient - (new_root - old_root) * per_alpha * cell.weight)
-            weight = (l1 - absolute(cell.z)) / (l2 + (beta + new_root) * per_alpha)
-            cell.weight = where(greater(absolute(cell.z), l1), times_sign(weight, cell.z))
+            numerator = larger(-l1, smaller(l1, cell.z)) - cell.z  # 0 within the L1 penalty
+            divisor = l2 + (beta + new_root) * per_alpha
+            cell.weight = where(~equal(as_words(numerator), splat_word(0)), numerator / divisor)
             write_back(&features, &cell)
-            check = check + nan_unless_finite(cell.n + cell.z + cell.weight)
-        return not any_nan(check)
+            check = check + cell.weight  # which is not finite if n or z is not
+        return not any_nan(nan_unless_finite(check))
