@@ -9,30 +9,35 @@ cdef enum:
     DIGITS = 1 << WIDEST_DIGIT
 
 
-cdef inline Buffer sorted_words(Buffer words, int bits):
-    """Sort uint32 of so many bits by each digit in turn. This overwrites the buffer given."""
-    cdef size_t count = words.size // sizeof(uint32_t)
+cdef struct Keyed:
+    uint32_t key, place
+
+
+cdef inline Buffer sorted_by_key(Buffer items, int bits):
+    """Sort Keyed items by each digit in turn of keys of so many bits. This overwrites `items`."""
+    cdef size_t count = items.size // sizeof(Keyed)
     cdef int rounds = (bits + WIDEST_DIGIT - 1) // WIDEST_DIGIT
     cdef int width = (bits + rounds - 1) // rounds
     cdef Buffer spare = Buffer()
-    spare.extend(words.size)
+    spare.extend(items.size)
     for number in range(rounds):
-        sort_by_digit(<uint32_t*>words.data, <uint32_t*>spare.data, count, number * width, width)
-        words, spare = spare, words
-    return words
+        sort_by_digit(<Keyed*>items.data, <Keyed*>spare.data, count, number * width, width)
+        items, spare = spare, items
+    return items
 
 
 cdef inline void sort_by_digit(
-    const uint32_t* words, uint32_t* ordered, size_t count, int shift, int width
+    const Keyed* items, Keyed* ordered, size_t count, int shift, int width
 ) noexcept:
     cdef uint32_t[DIGITS + 1] starts
-    cdef uint32_t word, mask = (1 << width) - 1
+    cdef uint32_t mask = (1 << width) - 1
+    cdef Keyed item
     memset(starts, 0, sizeof(starts))
-    for word in words[:count]:
-        starts[(word >> shift & mask) + 1] += 1
+    for item in items[:count]:
+        starts[(item.key >> shift & mask) + 1] += 1
     for digit in range(mask):
         starts[digit + 1] += starts[digit]
-    for word in words[:count]:
-        start = &starts[word >> shift & mask]
+    for item in items[:count]:
+        start = &starts[item.key >> shift & mask]
         start[0] += 1
-        ordered[start[0] - 1] = word
+        ordered[start[0] - 1] = item

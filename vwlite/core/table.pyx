@@ -5,6 +5,7 @@ from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy, memmove
 
 from vwlite.core.bytes cimport count_ones, prefetch, trailing_zeros
+from vwlite.core.radix_sort cimport Keyed
 from vwlite.core.slot_index cimport KEYS_AHEAD
 
 
@@ -40,7 +41,7 @@ cdef class WeightTable:
         They then stay sparse, and only one at a time may meet a new slot."""
         if self.dense or other.dense:
             return
-        slots = self.list_used()
+        slots = Buffer(bytes(memoryview(self.list_used()).cast("I")[::2]))
         cells = self.read(slots)
         start_sparse(self, other.index)
         self.write(slots, cells)
@@ -104,30 +105,42 @@ cdef class WeightTable:
             cells[at] = self.blank[at & self.stride - 1]
 
     cdef Buffer list_used(self):
-        """Return the slots of a sparse table that are not blank, in no particular order."""
-        cdef Buffer slots = Buffer()
+        """Return each cell of a sparse table that is not blank, as its place Keyed by its slot."""
+        cdef Buffer listed = Buffer()
         cdef size_t first = 0
+        listed.room(self.cell_count * sizeof(Keyed))
         with nogil:
             while first < self.cell_count:
                 used = used_cells(self, first)
-                out = <uint32_t*>slots.extend(count_ones(used) * sizeof(uint32_t))
+                out = <Keyed*>listed.extend(count_ones(used) * sizeof(Keyed))
                 while used:
-                    out[0] = slot_at(self, first + trailing_zeros(used))
+                    place = first + trailing_zeros(used)
+                    out[0] = Keyed(slot_at(self, place), place)
                     out, used = out + 1, used & used - 1
                 first += 64
-        return slots
+        return listed
 
     def read(self, Buffer slots):
         """Return the kept fields of each slot's cell, end to end."""
-        cdef size_t count = slots.size // sizeof(uint32_t), width = self.width
-        cdef Buffer fields = Buffer(), room = Buffer()
+        cdef Buffer places = Buffer()
+        with nogil:
+            places_of(self, slots, places, False)
+        return self.read_places(places)
+
+    def read_places(self, Buffer listed):
+        """Do as `read` does for the cells at some places."""
+        cdef const uint32_t* places = <uint32_t*>listed.data
+        cdef size_t count = listed.size // sizeof(uint32_t), width = self.width
+        cdef Buffer fields = Buffer()
         cdef float* out = <float*>fields.extend(count * width * sizeof(float))
         with nogil:
-            places = places_of(self, slots, room, False)
             for at in range(count):
                 prefetch(self.at(places[min(at + PREFETCH_DISTANCE, count - 1)]))
-                for field in range(width):
-                    out[at * width + field] = self.at(places[at])[field]
+                # What goes past the kept fields is overwritten next, or falls in the slack.
+                cell = self.at(places[at])
+                memcpy(out + at * width, cell, 4 * sizeof(float))
+                if width > 4:
+                    memcpy(out + at * width + 4, cell + 4, 4 * sizeof(float))
         return fields
 
     def write(self, Buffer slots, Buffer fields):
@@ -163,7 +176,7 @@ cdef uint32_t* places_of(
     WeightTable table, Buffer slots, Buffer room, bint create
 ) except NULL nogil:
     cdef const uint32_t* wanted = <uint32_t*>slots.data
-    cdef uint32_t* places = <uint32_t*>room.room(slots.size)
+    cdef uint32_t* places = <uint32_t*>room.extend(slots.size)
     cdef size_t count = slots.size // sizeof(uint32_t)
     if create and continues_weights(table, wanted, count):
         for at in range(count):

@@ -4,7 +4,7 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones, trailing_zeros
-from vwlite.core.radix_sort cimport sorted_words
+from vwlite.core.radix_sort cimport Keyed, sorted_by_key
 from vwlite.core.table cimport WeightTable, used_cells
 
 from vwlite.core.limits import usable_cores
@@ -20,7 +20,7 @@ cdef class UsedSlots:
 
     cdef WeightTable table
     cdef size_t count
-    cdef Buffer listed  # of a sparse table
+    cdef Buffer listed  # of a sparse table: each place, Keyed by its slot
     cdef Buffer bitmap  # of a dense one, where a list could be a quarter of the table's size
 
     def __init__(self, WeightTable table):
@@ -30,8 +30,8 @@ cdef class UsedSlots:
             with nogil:
                 self.mark(table)
         else:
-            self.listed = sorted_words(table.list_used(), table.bits)
-            self.count = self.listed.size // sizeof(uint32_t)
+            self.listed = sorted_by_key(table.list_used(), table.bits)
+            self.count = self.listed.size // sizeof(Keyed)
 
     cdef int mark(self, WeightTable table) except -1 nogil:
         cdef size_t words = (table.cell_count + 63) // 64
@@ -45,19 +45,32 @@ cdef class UsedSlots:
 
     def cells(self):
         """Return the cells of each Buffer of slots. Two cores share their cache misses."""
-        return map_ahead(self.table.read, self, min(usable_cores(), 1 + (self.count > CHUNK)))
+        threads = min(usable_cores(), 1 + (self.count > CHUNK))
+        return map_ahead(self.table.read_places, self._chunks(of_places=True), threads)
 
     def __iter__(self):
+        return self._chunks(of_places=False)
+
+    def _chunks(self, bint of_places):
         cdef size_t word = 0
         if self.bitmap is None:
-            for start in range(0, self.listed.size, 4 * CHUNK):
-                yield Buffer(memoryview(self.listed)[start:start + 4 * CHUNK])
+            for start in range(0, self.count, CHUNK):
+                yield self.list_sorted(start, of_places)
             return
         while word < self.bitmap.size // sizeof(uint64_t):
             chunk = Buffer()
             word = self.list_marked(word, chunk)
             if len(chunk):
                 yield chunk
+
+    cdef Buffer list_sorted(self, size_t start, bint of_places):
+        cdef const Keyed* listed = <Keyed*>self.listed.data + start
+        cdef size_t count = min(self.count - start, <size_t>CHUNK)
+        cdef Buffer chunk = Buffer()
+        cdef uint32_t* out = <uint32_t*>chunk.extend(count * sizeof(uint32_t))
+        for at in range(count):
+            out[at] = listed[at].place if of_places else listed[at].key
+        return chunk
 
     cdef size_t list_marked(self, size_t word, Buffer chunk) except? 0:
         cdef uint32_t* slots = <uint32_t*>chunk.room((CHUNK + 64) * sizeof(uint32_t))

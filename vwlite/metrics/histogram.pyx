@@ -14,7 +14,7 @@ from libc.string cimport memcpy
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport prefetch
-from vwlite.core.radix_sort cimport sorted_words
+from vwlite.core.radix_sort cimport Keyed, sorted_by_key
 from vwlite.rules.losses cimport Loss
 
 from vwlite.metrics.packing import pack, unpack
@@ -208,17 +208,17 @@ cdef Bins ascending(Histogram histogram):
     """Return the bins sorted by key, so that sums do not depend on the order of insertion."""
     cdef Bins bins = Bins()
     cdef Buffer keys = Buffer()
-    cdef uint32_t* listed = <uint32_t*>keys.extend(histogram.count * sizeof(uint32_t))
+    cdef Keyed* listed = <Keyed*>keys.extend(histogram.count * sizeof(Keyed))
     cdef size_t at = 0
     while bins.count < histogram.count:
-        listed[bins.count] = histogram.places[at].key
+        listed[bins.count] = Keyed(histogram.places[at].key, at)
         bins.count += histogram.places[at].weight != 0
         at += 1
-    keys = sorted_words(keys, 32 - histogram.shift)
+    keys = sorted_by_key(keys, 32 - histogram.shift)
     bins.memory = Buffer()
     bins.first = <Bin*>bins.memory.room(bins.count * sizeof(Bin))
     for at in range(bins.count):
-        bins.first[at] = histogram.place_of((<uint32_t*>keys.data)[at])[0]
+        bins.first[at] = histogram.places[(<Keyed*>keys.data)[at].place]
     return bins
 
 
