@@ -20,7 +20,8 @@ LAYERS = [
     ["readers", "features", "rules"],
     ["callbacks"],
     ["options"],
-    ["registry", "core"],
+    ["registry"],
+    ["core"],
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 FOR_OLD_PICKLES = "training/resident.py"

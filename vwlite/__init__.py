@@ -1,9 +1,8 @@
 """A streaming linear learner with Vowpal Wabbit's command line."""
 
-from typing import TYPE_CHECKING
-
 from vwlite.core.errors import DataError, ModelError, OutputError, UsageError, VwliteError
 from vwlite.core.hashing import hash_feature
+from vwlite.core.typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from vwlite.workspace import Workspace

@@ -2,9 +2,9 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from vwlite.core.batch import Batch
+from vwlite.core.typing import NamedTuple
 from vwlite.options.config import Config
 
 

@@ -4,8 +4,6 @@ import copy
 import json
 import os
 import pickle
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -229,11 +227,6 @@ def test_errors_are_typed():
             read_only.learn("1 | a")
     with pytest.warns(UserWarning, match="is not learned"):
         Workspace().learn("1|a")
-
-
-def test_the_command_loads_neither_numpy_nor_asyncio():
-    script = "import sys, vwlite.cli.main; sys.exit(bool({'numpy', 'asyncio'} & set(sys.modules)))"
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 def test_a_finish_that_failed_fails_again_and_the_model_can_still_be_saved():

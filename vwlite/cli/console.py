@@ -4,12 +4,12 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from vwlite.callbacks import Callbacks, ProgressRow
 from vwlite.cli.progress import TABLE_HEADER, closing_tables, preamble, summary_lines, table_row
 from vwlite.core.batch import Batch
 from vwlite.core.paths import STANDARD_OUTPUT
+from vwlite.core.typing import TYPE_CHECKING
 from vwlite.metrics.diagnostics import diagnostics
 from vwlite.options.config import Config
 from vwlite.training.results import Outcome

@@ -6,11 +6,11 @@ import os
 import stat
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, BinaryIO, Self
 
 from vwlite.core.errors import OutputError, UsageError
 from vwlite.core.paths import check_is_local, descriptor_of, is_special
 from vwlite.core.temporary import create_beside
+from vwlite.core.typing import TYPE_CHECKING, BinaryIO, Self
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer

@@ -1,7 +1,6 @@
 """What kind of thing an output's path names: a file, a device or an open descriptor."""
 
 import os
-import re
 
 from vwlite.core.errors import UsageError
 
@@ -36,7 +35,7 @@ def check_is_local(path: str) -> None:
     folder = path.partition("/")[0]
     if os.path.lexists(folder):
         return
-    if "://" in path and re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", path):
+    if path.startswith(f"{folder}//") and folder.endswith(":") and len(folder) > len("C:"):
         raise UsageError(f"{path} is a URL; vwlite reads and writes only local files and pipes")
     if path.startswith("~/"):
         raise UsageError(f"{path} starts with ~, which only a shell expands; give the full path")

@@ -4,7 +4,8 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
-from typing import Generic, TypeVar
+
+from vwlite.core.typing import Generic, TypeVar
 
 Draft = TypeVar("Draft")
 Result = TypeVar("Result")

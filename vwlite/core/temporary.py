@@ -9,7 +9,8 @@ import os
 import stat
 from contextlib import suppress
 from itertools import count
-from typing import BinaryIO
+
+from vwlite.core.typing import BinaryIO
 
 
 def create_beside(target: str, like: str | None = None) -> tuple[str, BinaryIO]:

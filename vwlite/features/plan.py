@@ -1,7 +1,6 @@
 """The feature options, read into the tables that the expander works from."""
 
 import os
-import re
 from array import array
 from collections.abc import Iterator
 from functools import lru_cache, partial
@@ -101,6 +100,8 @@ def _members(arguments: tuple[str, ...]) -> bytes:
 def _by_group(option: str, arguments: tuple[str, ...], least: int) -> bytes:
     sizes = bytearray(GROUPS)
     for argument in arguments:
+        import re  # most runs need not import it
+
         match = re.fullmatch(rb"(\D?)(\d{1,2})", group_bytes(argument))
         if not match or not least <= int(match[2]) <= MAX_ORDER:
             raise UsageError(

@@ -1,14 +1,13 @@
 """Opening and saving models by path, whichever format they are in."""
 
 import io
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from typing import Any, BinaryIO
 
 from vwlite.core.errors import ModelError, UsageError
 from vwlite.core.files import AtomicOutput, Output, ScratchOutput
 from vwlite.core.paths import check_is_local
+from vwlite.core.typing import Any, BinaryIO
 from vwlite.model.model import Model
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.config import OPTIONS
@@ -41,6 +40,8 @@ def open_snapshot(path: str) -> Iterator[Snapshot]:
 
 
 def read_snapshot(file: BinaryIO) -> Snapshot:
+    import re
+
     from vwlite.formats.native import is_native, read_native
 
     file.seek(0)

@@ -12,7 +12,6 @@ from array import array
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
-from typing import Any, BinaryIO
 
 from isal.isal_zlib import crc32
 
@@ -21,6 +20,7 @@ from vwlite.core.errors import ModelError
 from vwlite.core.files import Output
 from vwlite.core.limits import MAX_CLASSES
 from vwlite.core.table import all_finite
+from vwlite.core.typing import Any, BinaryIO
 from vwlite.model.snapshot import Snapshot
 
 FORMAT = "vwlite"

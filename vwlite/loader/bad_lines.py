@@ -1,12 +1,12 @@
 """The handling of a row that cannot be read or learned: it stops the work or is skipped."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError
 from vwlite.core.faults import describe_fault
+from vwlite.core.typing import NamedTuple
 
 MAX_SHOWN = 10
 

@@ -1,10 +1,10 @@
 """Whether a run reads a cache, builds one, or leaves the file at that path alone."""
 
 import os
-from typing import TYPE_CHECKING, Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError
+from vwlite.core.typing import TYPE_CHECKING, Any
 from vwlite.options.config import Config
 from vwlite.readers.blocks import DamagedCache, Reader
 from vwlite.readers.datasets import partition_values

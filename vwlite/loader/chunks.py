@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from vwlite.core.batch import Batch, Role
 from vwlite.core.errors import DataError
 from vwlite.core.limits import usable_cores
 from vwlite.core.pipeline import Pipeline
 from vwlite.core.predictions import Predictions
+from vwlite.core.typing import NamedTuple
 from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.readers.blocks import Block, BrokenInput

@@ -1,6 +1,6 @@
 """Counts of what was unusual in the input, from which its warnings are made."""
 
-from typing import NamedTuple
+from vwlite.core.typing import NamedTuple
 
 
 class InputCounts(NamedTuple):

@@ -1,6 +1,5 @@
 """Checking labels, applying class weights and marking the holdout set, in the input's order."""
 
-import re
 from array import array
 
 from libc.math cimport isfinite, truncf
@@ -113,6 +112,8 @@ def _class_weights(config, zero_is_negative):
     """Return the factor that --classweight gives each label."""
     values, factors = label_values(config), {}
     for item in ",".join(config.classweight).split(",") if config.classweight else []:
+        import re  # most runs need not import it
+
         label, _, factor = item.rpartition(":")
         label = values.get(label, label)
         if not re.fullmatch(CLASS_WEIGHT, f"{label}:{factor}"):

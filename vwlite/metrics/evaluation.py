@@ -3,8 +3,8 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
+from vwlite.core.typing import Any, NamedTuple
 from vwlite.metrics.counts import Counts
 from vwlite.model.model import Model
 from vwlite.options.config import Config

@@ -2,7 +2,8 @@
 
 from array import array
 from binascii import a2b_base64, b2a_base64
-from typing import Any
+
+from vwlite.core.typing import Any
 
 
 def pack(numbers: "array[Any]") -> str:

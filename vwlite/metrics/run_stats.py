@@ -3,11 +3,11 @@
 from array import array
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 from vwlite.callbacks import ProgressRow
 from vwlite.core.backlog import Backlog
 from vwlite.core.predictions import Predictions
+from vwlite.core.typing import Any
 from vwlite.metrics.counts import Counts
 from vwlite.metrics.evaluation import Evaluation
 from vwlite.metrics.history import LabelOrder, LearningCurve

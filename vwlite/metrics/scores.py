@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
+from vwlite.core.typing import Any, NamedTuple
 from vwlite.metrics.counts import ScoreCounts
 from vwlite.metrics.evaluation import Chart, Evaluation, Figure, entropy
 from vwlite.metrics.histogram import chance_above

@@ -1,8 +1,8 @@
 """The figures that close a run: VW's summary, the metrics after it, and --metrics_file."""
 
 import math
-from typing import Any, NamedTuple
 
+from vwlite.core.typing import Any, NamedTuple
 from vwlite.metrics.diagnostics import diagnostics
 from vwlite.metrics.evaluation import Figure
 from vwlite.metrics.run_stats import RunStats

@@ -2,9 +2,9 @@
 from it, a chunk of slots at a time, so neither needs a second copy of the table."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
 
 from vwlite.core.buffer import Buffer
+from vwlite.core.typing import Any, NamedTuple
 
 
 class Snapshot(NamedTuple):

@@ -5,9 +5,9 @@ because click and getopt are both slow to import.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from vwlite.core.errors import UsageError
+from vwlite.core.typing import Any
 from vwlite.options.config import OPTIONS
 from vwlite.options.option import Kind, Option
 from vwlite.options.resolve import unknown_option

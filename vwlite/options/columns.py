@@ -1,11 +1,10 @@
 """A table's schema, as the stored option `columns` holds it: `role:name` for each column."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 from vwlite.core.errors import UsageError
+from vwlite.core.typing import NamedTuple
 from vwlite.options.config import Config
 
 HEAD_ROLES = ("label", "weight", "tag")
@@ -46,6 +45,8 @@ class ColumnFinder:
         wanted = column_name(reference).casefold()
         if wanted and (found := self._by_name.get(wanted) or self._by_feature.get(wanted)):
             return found
+        import re  # most runs need not import it
+
         if match := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", wanted):
             first, last = int(match[1]), int(match[2] or match[1])
             if 1 <= first <= last <= len(self._names):
@@ -82,6 +83,8 @@ def column_name(header: str) -> str:
 
 
 def _token(text: str) -> str:
+    import re  # likewise
+
     return re.sub(_DELIMITERS, "_", text.strip())
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from types import SimpleNamespace
-from typing import Any, NoReturn, get_args
 
 from vwlite.core.limits import MAX_CLASSES
+from vwlite.core.typing import Any, NoReturn
 from vwlite.options.option import Kind, Option, Section
 from vwlite.registry.losses import LOSSES, LossSpec
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES, RuleSpec
@@ -424,7 +424,7 @@ def _collect_options() -> dict[str, Option]:
     options = {}
     for name, annotation in Config.__annotations__.items():
         if isinstance(option := vars(Config)[name], Option):
-            types = get_args(annotation) or [annotation]  # `...` is among them if it repeats
+            types = getattr(annotation, "__args__", [annotation])  # with `...` if it repeats
             options[name] = option._replace(name=name, type=types[0], repeats=... in types)
             setattr(Config, name, option.default)
     return options

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from itertools import combinations
-from typing import NamedTuple
 
 from vwlite.core.errors import UsageError
+from vwlite.core.typing import NamedTuple
 from vwlite.options.config import (
     ACCEPTED,
     CLUSTER,

@@ -1,10 +1,8 @@
 """How labels, their words, and the positions of classes among a model's outputs correspond."""
 
-import re
-
 from vwlite.options.config import Config
 
-_CONTROL_CHARACTER = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]"  # all but the tab
+_CONTROLS = (*range(0x09), *range(0x0A, 0x20), *range(0x7F, 0xA0), 0x2028, 0x2029)  # but the tab
 
 
 def label_values(config: Config) -> dict[str, int]:
@@ -16,10 +14,8 @@ def label_values(config: Config) -> dict[str, int]:
 
 def shown_words(config: Config) -> list[str]:
     """Return the labels' words for output, with line breaks and the like as escapes."""
-    return [
-        re.sub(_CONTROL_CHARACTER, lambda found: ascii(found[0])[1:-1], word)
-        for word in label_values(config)
-    ]
+    escapes = {code: ascii(chr(code))[1:-1] for code in _CONTROLS}
+    return [word.translate(escapes) for word in label_values(config)]
 
 
 class ClassIndex:

@@ -3,9 +3,9 @@
 import math
 import os
 from enum import Enum
-from typing import Any, NamedTuple, TypeVar, cast
 
 from vwlite.core.errors import UsageError
+from vwlite.core.typing import Any, NamedTuple, TypeVar
 
 Value = TypeVar("Value")
 FLOAT32_MAX = 3.4028234e38
@@ -27,7 +27,7 @@ class Section(NamedTuple):
 
     def __call__(self, default: Value, help: str, **details: Any) -> Value:
         details.setdefault("kind", self.kind)
-        return cast(Value, Option(default, help, self.title, **details))
+        return Option(default, help, self.title, **details)  # type: ignore[return-value]
 
 
 class Option(NamedTuple):

@@ -1,14 +1,13 @@
 """From the options given, and those that a model stores, to one checked Config."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from vwlite.core.errors import UsageError
+from vwlite.core.typing import Any
 from vwlite.options.config import INTERACTIONS, LETTER_SETS, OPTIONS, Config, Options
 from vwlite.options.conflicts import check_conflicts
 from vwlite.options.groups import group_bytes
 from vwlite.options.option import Kind
-from vwlite.options.vw_flags import LEFT_OUT
 from vwlite.registry.losses import LOSSES
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES
 
@@ -38,7 +37,9 @@ def resolve_config(given: Options, stored: Options | None = None) -> Config:
 
 
 def unknown_option(name: str) -> UsageError:
-    from difflib import get_close_matches  # a correct command need not import it
+    from difflib import get_close_matches  # a correct command need not import these
+
+    from vwlite.options.vw_flags import LEFT_OUT
 
     if name in LEFT_OUT:
         return UsageError(f"--{name} is a feature of VW that vwlite does not have")

@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError
+from vwlite.core.typing import NamedTuple
 
 
 class Block(NamedTuple):

@@ -11,7 +11,6 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any, BinaryIO
 
 from isal.isal_zlib import crc32
 
@@ -20,6 +19,7 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError
 from vwlite.core.files import Output
 from vwlite.core.limits import MAX_HEADER_BYTES
+from vwlite.core.typing import Any, BinaryIO
 from vwlite.readers.blocks import Block, DamagedCache
 from vwlite.readers.codec import decode, encode
 from vwlite.readers.text.line_blocks import SharedFile

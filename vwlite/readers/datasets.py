@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from vwlite.core.errors import DataError
+from vwlite.core.typing import NamedTuple
 from vwlite.registry.readers import PARQUET
 
 PARQUET_MAGIC = b"PAR1"

@@ -1,9 +1,8 @@
 """Opening a run's input, and resolving the options that depend on what it holds."""
 
-from typing import Any
-
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
+from vwlite.core.typing import Any
 from vwlite.options.config import Config, Options
 from vwlite.options.resolve import resolve_config
 from vwlite.readers import formats

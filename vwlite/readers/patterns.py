@@ -1,7 +1,6 @@
 """The files that a pattern such as `logs/part-*.gz`, or a folder of Parquet files, stands for."""
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -31,6 +30,8 @@ class OwnFiles:
     def __contains__(self, path: str) -> bool:
         """Return whether vwlite wrote a file. One that holds data never counts, whatever its name,
         so an output that would overwrite it is still refused."""
+        import re  # most runs need not import it
+
         real = os.path.realpath(path)
         stem, suffix = os.path.splitext(real)
         is_leftover = suffix in LEFTOVER_SUFFIXES
@@ -41,6 +42,8 @@ class OwnFiles:
 
 
 def _holds_data(path: str) -> bool:
+    import re  # most runs need not import it
+
     with suppress(OSError):  # reading it as data will then say what is wrong
         if os.path.isfile(path):
             with open(path, "rb") as file:

@@ -2,9 +2,9 @@
 
 import io
 import os
-from typing import TYPE_CHECKING
 
 from vwlite.core.files import ScratchOutput
+from vwlite.core.typing import TYPE_CHECKING
 from vwlite.readers.streams import is_rereadable, open_raw
 
 if TYPE_CHECKING:

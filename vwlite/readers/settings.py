@@ -1,9 +1,7 @@
 """The settings that parsers and the column hasher need, and the syntax of two of them."""
 
-import re
-from typing import NamedTuple
-
 from vwlite.core.errors import UsageError
+from vwlite.core.typing import NamedTuple
 from vwlite.options.config import Config
 from vwlite.options.groups import DEFAULT_GROUP, WILDCARD, group_bytes
 
@@ -30,6 +28,8 @@ def redefined_groups(arguments: tuple[str, ...]) -> bytes:
     """Return the group that --redefine puts a namespace in, for each possible first byte."""
     groups = bytearray(range(256))
     for argument in arguments:
+        import re  # most runs need not import it
+
         match = re.fullmatch(rb"(.?):=(.*)", group_bytes(argument), re.DOTALL)
         if not match:
             raise UsageError(f"--redefine takes N:=XY, which moves X and Y to N, not {argument!r}")
@@ -42,6 +42,8 @@ def listed_affixes(argument: str) -> list[tuple[int, int, bool]]:
     """Return each affix's group, its length and whether it is a prefix, in VW's order."""
     found = []
     for item in argument.split(",") if argument else []:
+        import re  # most runs need not import it
+
         match = re.fullmatch(rb"([+-]?)([1-7])(.?)", group_bytes(item), re.DOTALL)
         if not match:
             raise UsageError(

@@ -7,11 +7,11 @@ import stat
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Protocol
 
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError
 from vwlite.core.paths import check_is_local
+from vwlite.core.typing import Protocol
 
 STANDARD_INPUT = "-"
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")

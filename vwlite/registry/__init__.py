@@ -5,7 +5,8 @@ its code by an import path, so that a run loads only what it needs.
 """
 
 from importlib import import_module
-from typing import Any
+
+from vwlite.core.typing import Any
 
 
 def load(path: str) -> Any:

@@ -1,6 +1,6 @@
 """The loss functions."""
 
-from typing import NamedTuple
+from vwlite.core.typing import NamedTuple
 
 
 class LossSpec(NamedTuple):

@@ -1,6 +1,6 @@
 """The input formats: how each is recognised, where it may be cut, and what parses it."""
 
-from typing import NamedTuple
+from vwlite.core.typing import NamedTuple
 
 
 class Framing(NamedTuple):

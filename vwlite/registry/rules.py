@@ -1,6 +1,6 @@
 """The update rules, which the manual and the messages call learners."""
 
-from typing import NamedTuple
+from vwlite.core.typing import NamedTuple
 
 
 class RuleSpec(NamedTuple):

@@ -1,6 +1,6 @@
 """The tasks: what the label of an example is, and what is predicted for it."""
 
-from typing import NamedTuple
+from vwlite.core.typing import NamedTuple
 
 
 class LabelKind(NamedTuple):

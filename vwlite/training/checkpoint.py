@@ -3,11 +3,11 @@
 import os
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError, ModelError, OutputError, VwliteError
 from vwlite.core.files import remove_if_present
+from vwlite.core.typing import Any
 from vwlite.formats.model_files import ScratchModel, open_snapshot, save_snapshot
 from vwlite.loader.data_loader import DataLoader
 from vwlite.options.config import Config

@@ -1,9 +1,9 @@
 """Where a run stands in its input and its outputs."""
 
 from operator import index
-from typing import Any, Self
 
 from vwlite.core.batch import Batch
+from vwlite.core.typing import Any, Self
 from vwlite.readers.fingerprint import fingerprint
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
 
 from vwlite.core.files import AtomicOutput
+from vwlite.core.typing import TYPE_CHECKING
 from vwlite.formats.model_files import write_snapshot
 from vwlite.metrics.summary import Summary, metrics_record
 from vwlite.training.trainer import Trainer

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from typing import Any
 
 from vwlite.callbacks import Callbacks, Interrupted
 from vwlite.core.errors import DataError, OutputError, UsageError, VwliteError
+from vwlite.core.typing import Any
 from vwlite.loader.bad_lines import BadLineError, BadLinePolicy
 from vwlite.loader.chunks import Chunk, Chunks
 from vwlite.loader.data_loader import DataLoader

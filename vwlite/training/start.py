@@ -1,10 +1,10 @@
 """From the options given to the model that a run starts with."""
 
 import os
-from typing import Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import ModelError, UsageError
+from vwlite.core.typing import Any
 from vwlite.formats.model_files import open_snapshot
 from vwlite.model.model import WIDE_RANGE, Model
 from vwlite.model.snapshot import Snapshot

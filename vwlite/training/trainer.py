@@ -1,11 +1,11 @@
 """One model in a run, which learns or predicts rows and keeps their statistics."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Protocol
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.backlog import Backlog
 from vwlite.core.predictions import Predictions
+from vwlite.core.typing import TYPE_CHECKING, Protocol
 from vwlite.formats.model_files import ScratchModel
 from vwlite.loader.bad_lines import BadLinePolicy
 from vwlite.loader.chunks import Chunk
