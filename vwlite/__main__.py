@@ -1,12 +1,22 @@
 """Where the `vwlite` command starts."""
 
 import gc
-from typing import NoReturn
+import os
+import sys
+from contextlib import nullcontext
+
+from vwlite.core.heap import WarmingHeap, keep_freed_memory
+from vwlite.core.typing import NoReturn
+
+LARGE_FILE_BYTES = 32 << 20
 
 
 def main() -> NoReturn:
     gc.disable()  # what the imports make never becomes garbage, so no collection need visit it
-    from vwlite.cli.main import main as run
+    keep_freed_memory()
+    sizes = (os.path.getsize(word) for word in sys.argv[1:] if os.path.isfile(word))
+    with WarmingHeap() if sum(sizes) > LARGE_FILE_BYTES else nullcontext():
+        from vwlite.cli.main import main as run
 
     gc.freeze()
     gc.enable()

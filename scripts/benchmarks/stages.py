@@ -5,7 +5,7 @@ from pathlib import Path
 from time import perf_counter
 
 from benchmarks.timing import print_header, print_row, read_into_page_cache
-from vwlite.core.machine import keep_freed_memory
+from vwlite.core.heap import keep_freed_memory
 from vwlite.metrics.tally import Tally
 from vwlite.model.model import Model
 from vwlite.options.arguments import parse_arguments

@@ -6,14 +6,13 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NoReturn
 
 from vwlite import __version__
 from vwlite.callbacks import Callbacks, Interrupted
 from vwlite.cli.console import Console
 from vwlite.core.errors import UsageError, VwliteError
-from vwlite.core.machine import keep_freed_memory
 from vwlite.core.simd import vector_path
+from vwlite.core.typing import NoReturn
 from vwlite.options.arguments import parse_arguments
 from vwlite.options.config import Options
 from vwlite.training.job import run_job
@@ -24,7 +23,6 @@ ECHO_SECONDS = 0.3
 
 def main() -> NoReturn:
     _fill_closed_streams()
-    keep_freed_memory()
     status = run_command(sys.argv[1:])
     # Every output is closed by now. A thread may still be waiting on a pipe, and the orderly
     # shutdown would take a tenth of a short run.

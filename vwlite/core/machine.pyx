@@ -1,4 +1,4 @@
-"""What only C can ask of the processor and of memory."""
+"""What only C can ask of the processor."""
 
 
 cdef extern from *:
@@ -12,16 +12,8 @@ cdef extern from *:
     #define RUNS_AVX2 0
     #define RUNS_AVX512 0
     #endif
-
-    #ifdef __GLIBC__
-    #include <malloc.h>
-    #define KEEP_FREED(n) (mallopt(M_MMAP_THRESHOLD, n), mallopt(M_TRIM_THRESHOLD, 16 * (n)))
-    #else
-    #define KEEP_FREED(bytes)
-    #endif
     """
     bint RUNS_AVX2, RUNS_AVX512
-    void KEEP_FREED(int bytes)
 
 
 def runs_avx2():
@@ -30,11 +22,3 @@ def runs_avx2():
 
 def runs_avx512():
     return RUNS_AVX512
-
-
-def keep_freed_memory():
-    """Have malloc reuse the buffers of finished batches, not return them and fault in new ones.
-
-    This affects the whole process, so only the command calls it.
-    """
-    KEEP_FREED(4 << 20)
