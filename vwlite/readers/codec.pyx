@@ -56,9 +56,9 @@ def decode(Buffer encoded not None, uint64_t sources=2**32):
     cdef uint32_t* hashes
     cdef float* values
     cdef uint8_t flags
-    cdef Row row  # the latest, from which the next is made
+    cdef Row before_first
     cdef size_t features = 0
-    memset(&row, 0, sizeof(row))
+    memset(&before_first, 0, sizeof(Row))
     with nogil:
         # A feature takes four bytes of the source at the least, and a constant three.
         hashes = <uint32_t*>batch.hashes.room(encoded.size + encoded.size // 3 + 4)
@@ -67,14 +67,17 @@ def decode(Buffer encoded not None, uint64_t sources=2**32):
         batch.missing_values = take_varint(&source)
         batch.labels_as_tags = take_varint(&source)
         while source.at < source.end:
-            flags = take_head(&source, batch, &row, sources)
-            take_spans(&source, batch, &row, hashes, values, features, flags & NAMED)
+            # Field by field, since a copy of a whole row would wait for its fields to be stored.
+            row = <Row*>batch.rows.extend(sizeof(Row))
+            previous = row - 1 if batch.rows.size > sizeof(Row) else &before_first
+            prefetch_output(row)
+            flags = take_head(&source, batch, row, previous, sources)
+            row.first_feature = features
+            take_spans(&source, batch, row, previous, hashes, values, flags & NAMED)
             features += row.feature_count
-            if batch.has_constant_after(&row):
+            if batch.has_constant_after(row):
                 hashes[features], values[features] = CONSTANT_HASH, 1
                 features += 1
-            (<Row*>batch.rows.extend(sizeof(Row)))[0] = row
-            prefetch_output(batch.rows.data + batch.rows.size)
         batch.hashes.size = batch.values.size = features * sizeof(float)
     if batch.name_ends.size not in (0, batch.hashes.size):
         raise ValueError("only some of its features have names")
@@ -253,9 +256,9 @@ cdef inline bint is_valid(const Row* row, uint64_t sources) noexcept nogil:
 
 
 cdef inline inlined_bint take_head(
-    Source* source, Batch batch, Row* row, uint64_t sources
+    Source* source, Batch batch, Row* row, const Row* previous, uint64_t sources
 ) except -1 nogil:
-    """Turn a row into the next one, apart from its spans and features, and return the flags."""
+    """Fill in a row, apart from its spans and features, and return the flags."""
     cdef uint8_t flags = take(source, 1)[0]
     cdef uint64_t step = 0
     row.role, row.column, row.fault = flags & 7, 0, NO_FAULT
@@ -264,9 +267,9 @@ cdef inline inlined_bint take_head(
         row.line = take_varint(source)
         row.column = take_varint(source)
         row.fault = take_varint(source)
-    elif batch.rows.size:
-        step = take_varint(source)
-        row.line += step >> 1
+    else:
+        step = take_varint(source) if batch.rows.size > sizeof(Row) else 0
+        row.source, row.line = previous.source, previous.line + (step >> 1)
     row.label = 1 - 2 * <int>(step & 1) if flags & UNIT_LABEL else take_float(source)
     row.weight, row.base = 1, 0
     if flags & WEIGHED:
@@ -283,14 +286,14 @@ cdef inline inlined_bint take_head(
 
 
 cdef inline inlined_bint take_spans(
-    Source* source, Batch batch, Row* row, uint32_t* hashes, float* values, size_t first,
+    Source* source, Batch batch, Row* row, const Row* previous, uint32_t* hashes, float* values,
     bint named,
 ) except -1 nogil:
-    """Give a row its spans in place of the last row's, and write out their features."""
+    """Give a row its spans, and write out their features."""
     cdef uint64_t head, count, span_count = take_varint(source)
-    cdef size_t above = row.span_count, filled = 0  # those end where these begin
-    cdef const uint32_t* hashes_above = hashes + row.first_feature
-    hashes, values, row.first_feature = hashes + first, values + first, first
+    cdef size_t above = previous.span_count, filled = 0  # those end where these begin
+    cdef const uint32_t* hashes_above = hashes + previous.first_feature
+    hashes, values = hashes + row.first_feature, values + row.first_feature
     if span_count > <uint64_t>(source.end - source.at):
         malformed()
     cdef Span* spans = <Span*>batch.spans.extend(span_count * sizeof(Span))
@@ -300,20 +303,21 @@ cdef inline inlined_bint take_spans(
         if count >> 30 or (head & SAME_NAMESPACE and at >= above):
             malformed()
         if head & SAME_NAMESPACE:
-            spans[at] = (spans - above)[at]
+            spans[at].namespace = (spans - above)[at].namespace
+            spans[at].group = (spans - above)[at].group
         else:
             given = take(source, 5)
             spans[at].namespace, spans[at].group = load_u32(given), given[4]
         if count:
-            spans[at].count = count
             copy_words(hashes + filled, take(source, 4 * count), count)
         elif head == SAME_NAMESPACE:
-            count = spans[at].count
+            count = (spans - above)[at].count
             if 4 * count > <uint64_t>(source.end - source.at):  # for the values
                 malformed()
             copy_words(hashes + filled, hashes_above, count)
         else:
             malformed()
+        spans[at].count = count
         if at < above:
             hashes_above += (spans - above)[at].count
         prefetch_output(spans + at)
@@ -326,7 +330,7 @@ cdef inline inlined_bint take_spans(
             size = take_varint(source)
             batch.names.append(take(source, size), size)
             batch.end_name()
-    row.first_span += above
+    row.first_span = previous.first_span + above
     row.span_count, row.feature_count = span_count, filled
 
 
