@@ -2,11 +2,11 @@
 # any thread looks up the keys that the index has, and the learning thread, which alone adds to it,
 # deals with the few that were missing.
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memset
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport count_ones, inlined_uint32, prefetch, prefetch_output, trailing_zeros
+from vwlite.core.bytes cimport count_ones, load_u64, prefetch, prefetch_output, trailing_zeros
 from vwlite.core.lanes cimport (
     LANES, Mask, Words, equal, first_lanes, lane_bits, load_entries, load_words, splat_word,
     store_words, where_words,
@@ -26,24 +26,6 @@ cdef enum:
 
 cdef struct Missing:
     uint32_t position, key
-
-
-# Some positions in a run, which are listed and taken with no branch that could be mispredicted.
-cdef struct Marks:
-    uint32_t vectors[RUN_VECTORS]  # a bit for each marked lane, below the position of the first
-    size_t count, taken
-
-
-cdef inline void mark(Marks* marks, size_t first, uint32_t lanes) noexcept nogil:
-    marks.vectors[marks.count] = first << LANES | lanes
-    marks.count += lanes != 0
-
-
-cdef inline inlined_uint32 take(Marks* marks) noexcept nogil:
-    cdef uint32_t vector = marks.vectors[marks.taken]
-    marks.vectors[marks.taken] = rest = vector & vector - 1
-    marks.taken += rest & 0xffu == 0
-    return (vector >> LANES) + trailing_zeros(vector)
 
 
 cdef inline const uint32_t* known_places(
@@ -136,10 +118,9 @@ cdef inline int search_run(
     cdef Mask absence_is_final = first_lanes(LANES if missing is None else 0)
     cdef Words[4] halves
     cdef uint32_t[RUN + KEYS_AHEAD] homes
-    cdef Marks strays
+    cdef uint8_t[RUN_VECTORS] unfound  # a bit for each feature
     cdef size_t stray_count = 0
-    cdef uint32_t[RUN_VECTORS] unfound
-    strays.count = strays.taken = 0
+    memset(unfound, 0, sizeof(unfound))
     for at in range(0, listed, 8):
         keys = load_words(hashes + at) & key_mask
         store_words(homes + at, keys * multiplier >> index.shift & splat_word(~1u))
@@ -158,15 +139,17 @@ cdef inline int search_run(
         store_words(places + at, numbers << output_bits)
         is_absent = equal(halves[2], splat_word(0)) & absence_is_final
         unfound[at // LANES] = lane_bits(equal(numbers, splat_word(0)) & ~is_absent)
-    for at in range(0, size, 8):  # apart, since its stores would hold up the loads above
-        mark(&strays, at, unfound[at // LANES])
-        stray_count += count_ones(unfound[at // LANES])
+    for word in range(RUN_VECTORS // 8):
+        stray_count += count_ones(load_u64(unfound + 8 * word))
 
     # Where most keys are new, the learning thread would only repeat the search.
     cdef bint searches = missing is None or 2 * stray_count < size
-    while strays.taken < strays.count and (at := take(&strays)) < size:
-        if searches:
-            places[at] = number_of(&index, hashes[at] & mask) << output_bits
-        if missing is not None:
-            (<Missing*>missing.room(sizeof(Missing)))[0] = Missing(first + at, hashes[at] & mask)
-            missing.size += sizeof(Missing) * (places[at] == 0)
+    for word in range(RUN_VECTORS // 8):
+        strays = load_u64(unfound + 8 * word)
+        while strays and (at := 64 * word + trailing_zeros(strays)) < size:
+            key, strays = hashes[at] & mask, strays & strays - 1
+            if searches:
+                places[at] = number_of(&index, key) << output_bits
+            if missing is not None:
+                (<Missing*>missing.room(sizeof(Missing)))[0] = Missing(first + at, key)
+                missing.size += sizeof(Missing) * (places[at] == 0)

@@ -7,9 +7,9 @@ from libc.stdint cimport uint8_t, uint32_t
 from vwlite.core.bytes cimport inlined_void
 from vwlite.core.text_lanes cimport (
     Lanes, Mask, Words, above, any_set, as_floats, as_lanes, as_words, bytes_equal, choose,
-    choose_words, divide_as_doubles, equal, excess_bytes, four_digits, greatest_bytes, greatest_words,
-    inlined_lanes, inlined_words, least_words, load_text, look_up_lanes, shift_left, shift_right,
-    splat, splat_word, where_words,
+    choose_words, divide_as_doubles, equal, excess_bytes, four_digits, greatest_bytes,
+    greatest_words, inlined_lanes, inlined_words, least_words, load_text, look_up_lanes,
+    shift_left, shift_right, splat, splat_word, where_words,
 )
 from vwlite.readers.tokens.numbers cimport WHOLE_POWERS_OF_TEN
 
