@@ -31,7 +31,7 @@ cdef class WeightTable:
     cdef Buffer packed
 
     cdef float* cell(self, uint32_t slot, bint create) except NULL nogil
-    cdef Buffer list_used(self)
+    cdef list list_used(self, int part_bits)
     cdef int follow_index(self) except -1 nogil
     cdef void fill_blank(self, float* cells, size_t count) noexcept nogil
 

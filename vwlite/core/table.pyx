@@ -4,7 +4,7 @@ from libc.math cimport isfinite
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy, memmove
 
-from vwlite.core.bytes cimport count_ones, prefetch, trailing_zeros
+from vwlite.core.bytes cimport prefetch, trailing_zeros
 from vwlite.core.radix_sort cimport Keyed
 from vwlite.core.slot_index cimport KEYS_AHEAD
 
@@ -41,7 +41,7 @@ cdef class WeightTable:
         They then stay sparse, and only one at a time may meet a new slot."""
         if self.dense or other.dense:
             return
-        slots = Buffer(bytes(memoryview(self.list_used()).cast("I")[::2]))
+        slots = Buffer(bytes(memoryview(self.list_used(0)[0]).cast("I")[::2]))
         cells = self.read(slots)
         start_sparse(self, other.index)
         self.write(slots, cells)
@@ -104,21 +104,20 @@ cdef class WeightTable:
         for at in range(count * self.stride):
             cells[at] = self.blank[at & self.stride - 1]
 
-    cdef Buffer list_used(self):
-        """Return each cell of a sparse table that is not blank, as its place Keyed by its slot."""
-        cdef Buffer listed = Buffer()
-        cdef size_t first = 0
-        listed.room(self.cell_count * sizeof(Keyed))
-        with nogil:
-            while first < self.cell_count:
-                used = used_cells(self, first)
-                out = <Keyed*>listed.extend(count_ones(used) * sizeof(Keyed))
-                while used:
-                    place = first + trailing_zeros(used)
-                    out[0] = Keyed(slot_at(self, place), place)
-                    out, used = out + 1, used & used - 1
-                first += 64
-        return listed
+    cdef list list_used(self, int part_bits):
+        """Return each cell of a sparse table that is not blank, as its place Keyed by its slot.
+        There is a Buffer for each value of the slots' first `part_bits` bits."""
+        cdef list parts = [Buffer() for _ in range(1 << part_bits)]
+        cdef size_t first
+        cdef uint64_t slot
+        for first in range(0, self.cell_count, 64):
+            used = used_cells(self, first)
+            while used:
+                place, used = first + trailing_zeros(used), used & used - 1
+                slot = slot_at(self, place)
+                item = (<Buffer>parts[slot >> self.bits - part_bits]).extend(sizeof(Keyed))
+                (<Keyed*>item)[0] = Keyed(slot, place)
+        return parts
 
     def read(self, Buffer slots):
         """Return the kept fields of each slot's cell, end to end."""

@@ -16,11 +16,12 @@ cdef enum:
 
 
 cdef class UsedSlots:
-    """Iterating yields the slots in ascending order, in Buffers of uint32."""
+    """Iterating yields the slots in ascending order, in Buffers of uint32. Those of a sparse
+    table are sorted in parts, which fit the core's cache and the memory that batches have freed."""
 
     cdef WeightTable table
     cdef size_t count
-    cdef Buffer listed  # of a sparse table: each place, Keyed by its slot
+    cdef list parts  # of a sparse table: each place, Keyed by its slot
     cdef Buffer bitmap  # of a dense one, where a list could be a quarter of the table's size
 
     def __init__(self, WeightTable table):
@@ -30,8 +31,11 @@ cdef class UsedSlots:
             with nogil:
                 self.mark(table)
         else:
-            self.listed = sorted_by_key(table.list_used(), table.bits)
-            self.count = self.listed.size // sizeof(Keyed)
+            part_bits = int(table.cell_count // CHUNK).bit_length()
+            self.parts = [
+                sorted_by_key(part, table.bits - part_bits) for part in table.list_used(part_bits)
+            ]
+            self.count = sum(map(len, self.parts)) // sizeof(Keyed)
 
     cdef int mark(self, WeightTable table) except -1 nogil:
         cdef size_t words = (table.cell_count + 63) // 64
@@ -54,23 +58,15 @@ cdef class UsedSlots:
     def _chunks(self, bint of_places):
         cdef size_t word = 0
         if self.bitmap is None:
-            for start in range(0, self.count, CHUNK):
-                yield self.list_sorted(start, of_places)
+            for part in self.parts:
+                for start in range(0, len(part) // sizeof(Keyed), CHUNK):
+                    yield list_sorted(part, start, of_places)
             return
         while word < self.bitmap.size // sizeof(uint64_t):
             chunk = Buffer()
             word = self.list_marked(word, chunk)
             if len(chunk):
                 yield chunk
-
-    cdef Buffer list_sorted(self, size_t start, bint of_places):
-        cdef const Keyed* listed = <Keyed*>self.listed.data + start
-        cdef size_t count = min(self.count - start, <size_t>CHUNK)
-        cdef Buffer chunk = Buffer()
-        cdef uint32_t* out = <uint32_t*>chunk.extend(count * sizeof(uint32_t))
-        for at in range(count):
-            out[at] = listed[at].place if of_places else listed[at].key
-        return chunk
 
     cdef size_t list_marked(self, size_t word, Buffer chunk) except? 0:
         cdef uint32_t* slots = <uint32_t*>chunk.room((CHUNK + 64) * sizeof(uint32_t))
@@ -84,3 +80,13 @@ cdef class UsedSlots:
             word += 1
         chunk.size = count * sizeof(uint32_t)
         return word
+
+
+cdef Buffer list_sorted(Buffer part, size_t start, bint of_places):
+    cdef const Keyed* items = <Keyed*>part.data + start
+    cdef size_t count = min(part.size // sizeof(Keyed) - start, <size_t>CHUNK)
+    cdef Buffer chunk = Buffer()
+    cdef uint32_t* out = <uint32_t*>chunk.extend(count * sizeof(uint32_t))
+    for at in range(count):
+        out[at] = items[at].place if of_places else items[at].key
+    return chunk

@@ -28,7 +28,7 @@ VERSION = 1
 MAX_HEADER_BYTES = 95 << 20  # the safetensors library reads up to 100 MB
 _CHUNK_SLOTS = 1 << 16
 _CHECK_BYTES = 1 << 18
-_SYNC_BYTES = 1 << 18  # worth a request of their own to the disk
+_SYNC_BYTES = 1 << 17  # worth a request of their own to the disk
 _ITEM_BYTES = {"F64": 8, "F32": 4, "U32": 4}
 _NOT_FINITE = "the model holds a number that is not finite, so it was not saved"
 
