@@ -161,9 +161,11 @@ def cache(rng):
     content, classes = examples(rng)
     flags = f"{options(rng, classes)} --cache_file case --skip_bad_lines"
     flags += rng.choice(["", " --invert_hash /dev/null"])
+    if rng.random() < 0.3:  # which numbers it
+        flags = "--ftrl -b 20 --cache_file case --skip_bad_lines"
     vwlite(f"{flags} -k -d {write('seed', mutate(content, rng))}", status=None)
     rest, records = Path("case").read_bytes()[len(MAGIC) :] if os.path.exists("case") else b"", []
-    while rest:
+    while rest and b"" not in records:
         end = 12 + int.from_bytes(rest[:8], "little")
         records, rest = [*records, rest[12:end]], rest[end:]
     if len(records) < 3:
@@ -176,7 +178,11 @@ def cache(rng):
         struct.pack("<QI", len(each), zlib.crc32(each, n)) + each
         for n, each in enumerate(records, 1)
     )
-    return MAGIC + b"".join(framed), f"{flags} --no_stdin -p /dev/null"
+    content = MAGIC + b"".join(framed)
+    if rest:  # the numbering, whose offset has moved
+        content += rest[:-12] + struct.pack("<Q", len(content)) + rest[-4:]
+        flags = flags.replace("-b 20", rng.choice(["-b 20", "-b 21"]))
+    return content, f"{flags} --no_stdin -p /dev/null"
 
 
 def trained(rng, option):

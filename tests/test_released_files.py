@@ -76,6 +76,7 @@ def test_a_checkpoint_of_a_stream_resumes_with_the_whole_file():
         ("examples.cache", "examples.txt"),
         ("table.cache", "table.csv --label clicked"),
         ("format2/table.cache", "table.csv --label clicked"),
+        ("format2/numbered.cache", "examples.txt"),
     ],
 )
 def test_a_cache_is_read_with_no_data(cache, data):

@@ -48,6 +48,7 @@ cpdef enum:
 cdef enum:
     DEFAULT_GROUP = 0x20
     AFFIX_GROUP = 0x84
+    CONSTANT_PLACE = 1  # in a batch that holds places
     NO_CLASS = -2  # the label of a number that is not among --named_labels or a table's words
 
 
@@ -79,6 +80,9 @@ cdef class Batch:
     cdef Buffer rows, spans
     cdef Buffer hashes  # uint32, unmasked
     cdef Buffer values  # float32
+    # If a cache has put the places of the models' cells in `hashes`, this has each row's sum for
+    # its fingerprint, as uint64. Otherwise it is None.
+    cdef Buffer row_sums
     cdef Buffer tags
     cdef Buffer names  # of the features, end to end; empty unless the run asks for names
     cdef Buffer name_ends  # uint32
@@ -96,6 +100,9 @@ cdef class Batch:
 
     cdef inline size_t size(self) noexcept nogil:
         return self.rows.size // sizeof(Row)
+
+    cdef inline bint holds_places(self) noexcept nogil:
+        return self.row_sums is not None
 
     cdef inline size_t feature_count(self) noexcept nogil:
         return self.hashes.size // sizeof(uint32_t)

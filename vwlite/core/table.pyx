@@ -47,6 +47,36 @@ cdef class WeightTable:
         self.write(slots, cells)
         self.stays_sparse = other.stays_sparse = True
 
+    def adopt(self, Buffer hashes not None):
+        """Return whether the slots of some hashes have the places 1, 2, 3, ..., after giving them
+        those if the table is empty. It must be packed, with one output."""
+        cdef const uint32_t* wanted = <uint32_t*>hashes.data
+        cdef size_t count = hashes.size // sizeof(uint32_t)
+        cdef uint32_t mask = self.slot_of(0xffffffffu), differences = 0
+        if self.index.count == 0:
+            self.index.append_all(wanted, count)
+            make_room(self, self.most_packed)
+        if self.index.count < count:
+            return False
+        cdef uint32_t* keys = <uint32_t*>self.index.keys.data
+        for at in range(count):
+            keys[at] &= mask
+            differences |= keys[at] ^ wanted[at] & mask
+        self.follow_index()
+        return differences == 0
+
+    @property
+    def rows_held(self):
+        """Return how many rows of slots have cells, of which some may be blank."""
+        return self.cell_count >> self.output_bits if self.dense else self.index.count
+
+    @property
+    def most_packed(self):
+        """Return the number of cells at which a sparse table turns dense."""
+        # A look-up that serves eight cells or more costs little.
+        cdef size_t slots = (<size_t>4 if self.output_bits >= 3 else 1) << self.bits
+        return min(slots // SPARSE_SHARE, LARGEST_PACKED // (self.stride * sizeof(float)))
+
     @property
     def dense(self):
         return self.index is None
@@ -64,9 +94,7 @@ cdef class WeightTable:
         if self.index is None:
             return
         cdef size_t cell_bytes = self.stride * sizeof(float), used = self.cell_count
-        # A look-up that serves eight cells or more costs little.
-        cdef size_t most = (<size_t>4 if self.output_bits >= 3 else 1) << self.bits
-        most = min(most // SPARSE_SHARE, LARGEST_PACKED // cell_bytes)
+        cdef size_t most = self.most_packed
         cdef size_t expected = used + more_slots + (self.index.expected_keys() << self.output_bits)
         is_due = self.dense_bytes <= SMALL_TABLE or expected >= most
         if is_due and not self.stays_sparse and self.bits < 32:  # the spare cells need places too
@@ -101,8 +129,12 @@ cdef class WeightTable:
         self.cell_count = count
 
     cdef void fill_blank(self, float* cells, size_t count) noexcept nogil:
-        for at in range(count * self.stride):
-            cells[at] = self.blank[at & self.stride - 1]
+        cdef size_t done = self.stride, floats = count * self.stride
+        memcpy(cells, self.blank, done * sizeof(float))
+        while done < floats:
+            more = min(done, floats - done, <size_t>4096)  # so the source stays in the cache
+            memcpy(cells + done, cells, more * sizeof(float))
+            done += more
 
     cdef list list_used(self, int part_bits):
         """Return each cell of a sparse table that is not blank, as its place Keyed by its slot.

@@ -4,7 +4,8 @@ from libc.stdint cimport uint16_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from vwlite.core.batch cimport (
-    CONSTANT_HASH, NO_FAULT, TOO_MANY_FEATURES, TOO_MANY_INTERACTIONS, Fault, Row, Span
+    CONSTANT_HASH, CONSTANT_PLACE, NO_FAULT, TOO_MANY_FEATURES, TOO_MANY_INTERACTIONS, Fault, Row,
+    Span,
 )
 from vwlite.core.bytes cimport prefetch_output
 from vwlite.core.examples cimport Extent
@@ -46,6 +47,10 @@ cdef class Expander:
         self.namespace_count = len(plan.namespaces)
         for at in range(self.namespace_count):
             self.namespaces[at] = plan.namespaces[at]
+
+    @property
+    def expands(self):
+        return self.interacts or self.rearranges
 
     def expand(self, Batch batch not None, size_t start=0):
         """Return the examples of as many rows from `start` as fit a modest amount of memory."""
@@ -146,6 +151,7 @@ cdef class Expansion:
     cdef Examples examples
     cdef Lineage lineage
     cdef const uint32_t* hashes  # the batch's, or ids under a lineage
+    cdef uint32_t constant  # likewise
     cdef bytes interaction_list
     cdef RowInteractions by_row  # None if that list serves every row
     cdef const uint16_t* interactions
@@ -165,6 +171,10 @@ cdef class Expansion:
         self.expander, self.examples, self.lineage = expander, examples, lineage
         self.batch = examples.batch
         self.hashes = <uint32_t*>(self.batch.hashes if lineage is None else lineage.originals).data
+        if lineage is None:
+            self.constant = CONSTANT_PLACE if self.batch.holds_places() else <int>CONSTANT_HASH
+        else:
+            self.constant = CONSTANT_ID
         with nogil:
             self.is_uniform = is_uniform(self.batch)
         self.interaction_list = (
@@ -273,7 +283,7 @@ cdef class Expansion:
 
     cdef inline void append_constant(self, FeatureSlice* out) noexcept nogil:
         if self.expander.constant:
-            out.hashes[out.count] = CONSTANT_HASH if self.lineage is None else CONSTANT_ID
+            out.hashes[out.count] = self.constant
             out.values[out.count] = 1
             out.count += 1
 

@@ -11,6 +11,7 @@ from vwlite.core.backlog import Backlog
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError
 from vwlite.core.files import AtomicOutput, ScratchOutput, remove_if_present
+from vwlite.core.table import WeightTable
 from vwlite.loader.bad_lines import BadLine
 from vwlite.loader.cache_policy import CachePolicy
 from vwlite.loader.chunks import Chunk, Chunks, load_in_order, thread_count
@@ -81,8 +82,12 @@ class DataLoader:
         delivered = 0
         if self._policy.cache:
             self.callbacks.on_read_start(self._policy.cache.size)
+            as_places = bool(models) and all(
+                model.can_take_places and self._policy.cache.suits(model.rule.table)
+                for model in models
+            )
             try:
-                for chunk in self._preprocessed(self._policy.cache.blocks(), models):
+                for chunk in self._preprocessed(self._policy.cache.blocks(as_places), models):
                     yield chunk
                     delivered += chunk.stop
                 return
@@ -102,13 +107,21 @@ class DataLoader:
 
         # It stays open after a failure, until `close`, since a checkpoint may keep it.
         self._building = output = self._open_cache()
-        writer = CacheWriter(output, self._policy.header)
+        writer = CacheWriter(output, self._policy.header, self._table_to_number_for(models))
         yield from self._preprocessed(blocks, models, delivered, writer.add)
         writer.finish()
         with output.reopen() as file:  # not by path, which another run may soon replace
             output.commit(to_disk=not self.is_rereadable)  # a cache cut by a crash is rebuilt
             self._policy.cache = CacheReader(file, output.path)
         self._building = None
+
+    def _table_to_number_for(self, models: Sequence[Model]) -> WeightTable | None:
+        """Return a table that later runs are likely to begin with. Later passes would not repay
+        the numbering, and a stream's partial cache must be readable without its end."""
+        if self.config.passes > 1 or self.keeps_stream:
+            return None
+        tables = (model.rule.table for model in models if model.can_take_places)
+        return next((table for table in tables if not table.rows_held), None)
 
     def _open_cache(self) -> AtomicOutput:
         if not self._policy.target:

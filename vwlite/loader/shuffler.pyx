@@ -43,7 +43,7 @@ cdef class Shuffler:
             offset = self.rows.size
             self.offsets.append(&offset, sizeof(offset))
             self.rows.extend(sizeof(size))
-            encode_row(batch, batch.row(start), NULL, self.rows)
+            encode_row(batch, <uint32_t*>batch.hashes.data, batch.row(start), NULL, self.rows)
             size = self.rows.size - offset - sizeof(size)
             memmove(self.rows.data + offset, &size, sizeof(size))
             self.weight += 64 + 8 * batch.row(start).feature_count + batch.row(start).tag_size

@@ -112,9 +112,10 @@ def _remedy(config: Config) -> str:
 
 def on_crowding(model: Model, stats: RunStats) -> Iterator[str]:
     """Warn if training has filled so much of the table that features must share weights."""
-    if model.config.testonly:
+    table = model.rule.table
+    if model.config.testonly or table.rows_held < CROWDED_SHARE * _rows(table):
         return
-    share = used_share(table := model.rule.table)
+    share = used_share(table)
     if share >= CROWDED_SHARE and table.bits < 32:
         load = -math.log(max(1 - share, 1 / SAMPLED_SLOTS))  # as features fall at random
         bits = min(table.bits + math.ceil(math.log2(load / ROOMY_LOAD)), 32)
@@ -126,9 +127,13 @@ def on_crowding(model: Model, stats: RunStats) -> Iterator[str]:
 
 def used_share(table: WeightTable) -> float:
     """Estimate the share of rows in use from a sample, as a full scan can outlast the run."""
-    rows = 1 << (table.bits - table.output_bits)
+    rows = _rows(table)
     count = min(rows, SAMPLED_SLOTS)
     step = int(rows * 0.6180339887) | 1  # spreads evenly, and meets no row twice
     slots = array("I", [(at * step % rows) << table.output_bits for at in range(count)])
     cells, blank = bytes(table.read(Buffer(slots))), array("f", table.blank_cell).tobytes()
     return sum(not cells.startswith(blank, at * len(blank)) for at in range(count)) / count
+
+
+def _rows(table: WeightTable) -> int:
+    return 1 << (table.bits - table.output_bits)

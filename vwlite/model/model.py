@@ -102,6 +102,14 @@ class Model:
             notices=[],
         )
 
+    @property
+    def can_take_places(self) -> bool:
+        """Return whether a cache can spare this model its look-up. Nothing may need the hashes, as
+        rules that learn in place do, and as a sweep's other models might."""
+        config, rule = self.config, self.rule
+        needs_hashes = self.expander.expands or rule.learns_in_place or config.sweeps
+        return not (needs_hashes or config.wants_names or config.output_bits or rule.table.dense)
+
     def prepare(self, batch: Batch, start: int = 0) -> Predictions:
         """Do the work on some rows that need not wait for their turn. Any thread may do it."""
         return self.task.prepare(self.expander.expand(batch, start))

@@ -8,7 +8,7 @@ columns of a table do. Whole numbers take seven bits to a byte.
 """
 
 from libc.math cimport INFINITY, isfinite
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from vwlite.core.batch cimport BAD, CONSTANT_HASH, NO_FAULT, OVERFLOW, Span
@@ -39,17 +39,19 @@ cdef enum:  # bytes, apart from tags and features
     LONGEST_HEAD_OF_SPAN = 10
 
 
-def encode(Batch batch not None):
+def encode(Batch batch not None, Buffer hashes=None):
+    """Return a batch's bytes, with other `hashes` in place of its own if they are given."""
     cdef Buffer out = Buffer()
+    cdef const uint32_t* words = <uint32_t*>(batch.hashes if hashes is None else hashes).data
     with nogil:
         at = out.room(LONGEST_HEAD + batch.hashes.size * 2)
         out.size = put_varint(put_varint(at, batch.missing_values), batch.labels_as_tags) - at
         for index in range(batch.size()):
-            encode_row(batch, batch.row(index), batch.row(index - 1) if index else NULL, out)
+            encode_row(batch, words, batch.row(index), batch.row(index - 1) if index else NULL, out)
     return out
 
 
-def decode(Buffer encoded not None, uint64_t sources=2**32):
+def decode(Buffer encoded not None, uint64_t sources=2**32, uint32_t constant=CONSTANT_HASH):
     """Return the batch that `encode` made the bytes from, or raise ValueError."""
     cdef Batch batch = Batch()
     cdef Source source = Source(encoded.data, encoded.data + encoded.size)
@@ -76,7 +78,7 @@ def decode(Buffer encoded not None, uint64_t sources=2**32):
             take_spans(&source, batch, row, previous, hashes, values, flags & NAMED)
             features += row.feature_count
             if batch.has_constant_after(row):
-                hashes[features], values[features] = CONSTANT_HASH, 1
+                hashes[features], values[features] = constant, 1
                 features += 1
         batch.hashes.size = batch.values.size = features * sizeof(float)
     if batch.name_ends.size not in (0, batch.hashes.size):
@@ -99,7 +101,9 @@ cdef inline uint8_t* put(uint8_t* at, const void* source, size_t size) noexcept 
     return at + size
 
 
-cdef int encode_row(Batch batch, const Row* row, const Row* previous, Buffer out) except -1 nogil:
+cdef int encode_row(
+    Batch batch, const uint32_t* hashes, const Row* row, const Row* previous, Buffer out
+) except -1 nogil:
     """Append a row. Without `previous`, it can be decoded after any other row."""
     cdef uint8_t flags = row.role | TAGGED * (row.tag_size > 0) | NAMED * (batch.name_ends.size > 0)
     flags |= WEIGHED * (row.weight != 1 or row.base != 0)
@@ -125,15 +129,14 @@ cdef int encode_row(Batch batch, const Row* row, const Row* previous, Buffer out
         at = put(put_varint(at, row.tag_size), batch.tags.data + row.tag_start, row.tag_size)
 
     cdef const Span* spans = <Span*>batch.spans.data + row.first_span
+    cdef const float* values = <float*>batch.values.data
     cdef size_t index, first = row.first_feature
-    cdef const uint32_t* hashes_above = (
-        <uint32_t*>batch.hashes.data + previous.first_feature if previous else NULL
-    )
+    cdef const uint32_t* hashes_above = hashes + previous.first_feature if previous else NULL
     at = put_varint(at, row.span_count)
     for index in range(row.span_count):
         has_above = <bint>(previous != NULL and index < previous.span_count)
         above = <Span*>batch.spans.data + previous.first_span + index if has_above else NULL
-        at = put_span(at, batch, spans + index, first, above, hashes_above)
+        at = put_span(at, spans + index, hashes + first, values + first, above, hashes_above)
         if has_above:
             hashes_above += above.count
         if flags & NAMED:
@@ -143,11 +146,9 @@ cdef int encode_row(Batch batch, const Row* row, const Row* previous, Buffer out
 
 
 cdef inline uint8_t* put_span(
-    uint8_t* at, Batch batch, const Span* span, size_t first, const Span* above,
+    uint8_t* at, const Span* span, const uint32_t* hashes, const float* values, const Span* above,
     const uint32_t* hashes_above,
 ) noexcept nogil:
-    cdef const uint32_t* hashes = <uint32_t*>batch.hashes.data + first
-    cdef const float* values = <float*>batch.values.data + first
     cdef size_t count = span.count
     cdef Lanes ones = splat(1)
     cdef bint is_unit = are_equal(values, &ones, count, others_repeat=True)

@@ -3,6 +3,7 @@
 from libc.stdint cimport uint32_t, uint64_t
 
 from vwlite.core.batch cimport Batch, Row
+from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport load_u32, prefetch
 from vwlite.core.lanes cimport LANES, Words, first_lanes, load_words, splat_word, where_words
 from vwlite.core.murmur cimport murmur
@@ -32,20 +33,31 @@ cdef enum:
 
 def fingerprint(Batch batch not None, size_t start, size_t stop, uint64_t digest):
     """Carry a digest of the input on over some rows. It does not depend on batch sizes."""
-    cdef const uint32_t* hashes = <uint32_t*>batch.hashes.data
-    cdef const uint32_t* values = <uint32_t*>batch.values.data
-    cdef const Row* row
-    cdef uint64_t own
+    cdef const uint64_t* sums = <uint64_t*>batch.row_sums.data if batch.holds_places() else NULL
     with nogil:
         for index in range(start, min(stop, batch.size())):
             row = batch.row(index)
-            own = murmur(batch.tags.data + row.tag_start, row.tag_size, 0) if row.tag_size else 0
-            if row.feature_count:
-                first = row.first_feature
-                own += sum_features(hashes + first, values + first, row.feature_count)
+            own = sums[index] if sums else sum_row(batch, row)
             digest = mix(digest + row.role, mix(own, load_u32(&row.base)))
             digest = mix(digest, <uint64_t>load_u32(&row.label) << 32 | load_u32(&row.weight))
     return digest
+
+
+def row_sums(Batch batch not None):
+    """Return all that a fingerprint needs of each row's hashes, as uint64."""
+    cdef Buffer sums = Buffer()
+    with nogil:
+        out = <uint64_t*>sums.extend(batch.size() * sizeof(uint64_t))
+        for index in range(batch.size()):
+            out[index] = sum_row(batch, batch.row(index))
+    return sums
+
+
+cdef inline uint64_t sum_row(Batch batch, const Row* row) noexcept nogil:
+    cdef const uint32_t* hashes = <uint32_t*>batch.hashes.data + row.first_feature
+    cdef const uint32_t* values = <uint32_t*>batch.values.data + row.first_feature
+    cdef uint64_t tag = row.tag_size and murmur(batch.tags.data + row.tag_start, row.tag_size, 0)
+    return tag + (sum_features(hashes, values, row.feature_count) if row.feature_count else 0)
 
 
 cdef inline uint64_t sum_features(

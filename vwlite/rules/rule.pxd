@@ -13,7 +13,7 @@ cdef class Rule:
     cdef readonly bint has_bias  # of its own, in place of the constant feature
     cdef readonly bint keeps_weights  # when it trains on from weights that have no state
     cdef readonly bint is_frozen  # its options leave it nothing to learn
-    cdef bint learns_in_place  # in the table, and not through a FeatureIterator
+    cdef readonly bint learns_in_place  # in the table, and not through a FeatureIterator
     cdef bint shows_stored_score  # -p has what predicting before the update would give
     cdef readonly Buffer scalars  # float64; each rule lays a struct over it
     cdef readonly Buffer open_batch  # of a mini-batch rule; it only grows between steps

@@ -12,6 +12,7 @@ class Rule:
     fields: tuple[str, ...]
     has_bias: bool
     keeps_weights: bool
+    learns_in_place: bool
     scalars: Buffer
     open_batch: Buffer
     def __init__(

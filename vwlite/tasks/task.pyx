@@ -8,9 +8,10 @@ from libc.stdint cimport uint32_t
 from vwlite.core.batch cimport BAD, LABELLED, OVERFLOW, SAVE_COMMAND
 from vwlite.core.bytes cimport inlined_bint, prefetch, unlikely
 from vwlite.core.examples cimport Extent
+from vwlite.core.slot_search cimport search
 from vwlite.core.table cimport WeightTable
 from vwlite.tasks.gathering cimport dot
-from vwlite.tasks.places cimport all_places, known_places, search
+from vwlite.tasks.places cimport all_places, known_places, search_of
 from vwlite.tasks.viewer cimport Viewer, start_viewing, view
 
 from vwlite.options.config import LINKS
@@ -127,7 +128,7 @@ cdef int score_by_index(Task task, Predictions predictions) except -1:
     cdef Example example
     example.across_outputs = False
     with nogil:
-        search(task.rule.table, task.weight_index.table, examples.hashes, weights, count, None)
+        search(search_of(task.rule.table, task.weight_index), examples.hashes, weights, count, None)
         for row in range(examples.start, examples.stop):
             first, count = examples.extent(row).start, examples.extent(row).count
             example.dot = dot(<float*>weights + first, examples.values + first, count)
