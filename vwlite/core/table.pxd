@@ -17,7 +17,7 @@ cdef class WeightTable:
     cdef readonly int output_bits  # a feature has a row of 2**output_bits adjacent slots
     cdef readonly int stride  # floats in a cell
     cdef readonly int width  # the first of them, which a saved model keeps
-    cdef bint stays_sparse
+    cdef readonly bint stays_sparse
 
     # A *place* counts cells from here. Its low `output_bits` bits are its output.
     cdef float* cells

@@ -7,6 +7,7 @@ class WeightTable:
     output_bits: int
     stride: int
     width: int
+    stays_sparse: bool
     dense: bool
     dense_bytes: int
     rows_held: int

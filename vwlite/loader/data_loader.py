@@ -67,6 +67,11 @@ class DataLoader:
         """Return whether a checkpoint can keep a stream's rows beside --cache_file."""
         return bool(self.config.cache_file and self._policy.target) and not self.is_rereadable
 
+    @property
+    def _size(self) -> int | None:
+        """Return the bytes that the next pass will read, if that is known."""
+        return self._policy.cache.size if self._policy.cache else self._policy.input_size
+
     def locate(self, bad_line: BadLine) -> str:
         return bad_line.locate(self.names)
 
@@ -81,7 +86,7 @@ class DataLoader:
         self._passes_begun += 1
         delivered = 0
         if self._policy.cache:
-            self.callbacks.on_read_start(self._policy.cache.size)
+            self.callbacks.on_read_start(self._size)
             as_places = bool(models) and all(
                 model.can_take_places and self._policy.cache.suits(model.rule.table)
                 for model in models
@@ -98,7 +103,7 @@ class DataLoader:
         yield from self._read_input(models, delivered)
 
     def _read_input(self, models: Sequence[Model], delivered: int) -> Chunks:
-        self.callbacks.on_read_start(self._policy.input_size)
+        self.callbacks.on_read_start(self._size)
         blocks, self._blocks = self._blocks or self.reader.blocks(), None
         if not self._policy.target and self.config.passes == 1:
             yield from self._preprocessed(blocks, models, delivered)
@@ -137,6 +142,7 @@ class DataLoader:
         keep: Callable[[Batch], None] | None = None,
     ) -> Chunks:
         is_first_pass = self._passes_begun == 1
+        size = self._size if is_first_pass else None  # until the first chunk has come
         last: Chunk | None = None  # the one that reaches the limit of --examples
 
         def preprocess(chunk: Chunk) -> Chunk:
@@ -161,6 +167,10 @@ class DataLoader:
             for chunk in chunks:
                 self.callbacks.check_for_stop()
                 self.callbacks.on_batch(chunk.batch)
+                if size and chunk.batch.byte_count:
+                    for model, piece in chunk.pieces.items():
+                        model.make_room(piece, size / chunk.batch.byte_count)
+                    size = None
                 for watch in self.watchers if is_first_pass else ():
                     watch(chunk.batch, chunk.start, chunk.stop)
                 yield chunk

@@ -110,6 +110,19 @@ class Model:
         needs_hashes = self.expander.expands or rule.learns_in_place or config.sweeps
         return not (needs_hashes or config.wants_names or config.output_bits or rule.table.dense)
 
+    def make_room(self, first: Predictions, batches: float) -> None:
+        """Lay the table out in full now, if so many batches like the first would have it so later.
+        Only crosses and the like fill a table fast enough to repay the forecast."""
+        table, config, examples = self.rule.table, self.config, first.examples
+        is_new = self.task.can_learn and not (table.rows_held or table.stays_sparse)
+        if is_new and self.expander.expands and batches > 1 and not config.examples:
+            from vwlite.core.forecast import expected_slots  # most runs need not import it
+
+            times = batches * len(examples.batch) / max(examples.stop, 1)
+            rows = expected_slots(examples, table.bits - table.output_bits, times)
+            if rows << table.output_bits >= table.most_packed:
+                table.reserve(table.most_packed)
+
     def prepare(self, batch: Batch, start: int = 0) -> Predictions:
         """Do the work on some rows that need not wait for their turn. Any thread may do it."""
         return self.task.prepare(self.expander.expand(batch, start))

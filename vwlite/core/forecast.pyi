@@ -1,0 +1,3 @@
+from vwlite.core.examples import Examples
+
+def expected_slots(examples: Examples, bits: int, times: float) -> int: ...
