@@ -20,10 +20,10 @@ from vwlite.rules.example cimport (
 cdef struct FeatureIterator:
     const Example* example
     size_t stride  # the Lanes in a struct of cells, which is 4 or 8
-    size_t at, stop  # features, counting eight to a step
     size_t revisits_made
-    const float* values
-    float* steps
+    const float* values  # of the next step
+    const float* values_end
+    Lanes* next_fields
     const float* cells
     const uint32_t* places_ahead  # or NULL, if this walk does not prefetch
     Lanes* fields  # of the step last read
@@ -34,8 +34,8 @@ cdef inline FeatureIterator iterate(Example* example, int stride, bint writes) n
     """Begin a walk. The first one that `writes` also asks for the cells of later examples."""
     cdef FeatureIterator features
     features.example, features.stride, features.revisits_made = example, stride, 0
-    features.at, features.stop = 0, example.step_count * LANES
-    features.values, features.steps = example.step_values, example.steps
+    features.values, features.next_fields = example.step_values, <Lanes*>example.steps
+    features.values_end = example.step_values + example.step_count * LANES
     features.cells = example.cells
     features.places_ahead = example.places_ahead if writes and not example.has_prefetched else NULL
     example.has_prefetched |= writes
@@ -44,17 +44,19 @@ cdef inline FeatureIterator iterate(Example* example, int stride, bint writes) n
 
 cdef inline inlined_bint read_next(FeatureIterator* features, void* cells) noexcept nogil:
     """Fill a struct with the next step's cells, or return False if there are no more."""
-    if features.at < features.stop:
+    if not unlikely(features.values == features.values_end):
         if features.places_ahead:
             prefetch_lanes(
-                features.cells, features.places_ahead + features.at, features.stride,
+                features.cells, features.places_ahead, features.stride,
                 GATHERING_LANES, GATHERING_LANES + UPDATING_LANES,
             )
-        features.fields = <Lanes*>(features.steps + features.at * features.stride)
-        features.x, features.at = load(features.values + features.at), features.at + LANES
+            features.places_ahead += LANES
+        features.fields, features.x = features.next_fields, load(features.values)
+        features.next_fields += features.stride
+        features.values += LANES
     elif unlikely(features.revisits_made < features.example.revisit_count):
         revisit = features.example.revisits + features.revisits_made
-        features.fields = <Lanes*>features.steps + revisit.step * features.stride
+        features.fields = <Lanes*>features.example.steps + revisit.step * features.stride
         features.x, features.revisits_made = load(revisit.x), features.revisits_made + 1
     else:
         return False

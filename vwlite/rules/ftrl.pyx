@@ -31,7 +31,7 @@ cdef class Ftrl(FtrlFamily):
     cdef bint learn(self, Example* example, Update* update) except -1 nogil:
         cdef Lanes dloss = weighted_dloss(self.loss, example, update)
         cdef Lanes per_alpha = splat(1) / splat(self.alpha), beta = splat(self.beta)
-        cdef Lanes l1 = splat(self.l1), l2 = splat(self.l2)
+        cdef Lanes l1 = splat(self.l1), minus_l1 = splat(-self.l1), l2 = splat(self.l2)
         cdef Lanes gradient, old_root, new_root, numerator, divisor, check = splat(0)
         cdef Cells cell
         features = iterate(example, stride=4, writes=True)
@@ -41,7 +41,7 @@ cdef class Ftrl(FtrlFamily):
             cell.n = cell.n + gradient * gradient
             new_root = root(cell.n)
             cell.z = cell.z + (gradient - (new_root - old_root) * per_alpha * cell.weight)
-            numerator = larger(-l1, smaller(l1, cell.z)) - cell.z  # 0 within the L1 penalty
+            numerator = larger(minus_l1, smaller(l1, cell.z)) - cell.z  # 0 within the L1 penalty
             divisor = l2 + (beta + new_root) * per_alpha
             cell.weight = where(~equal(as_words(numerator), splat_word(0)), numerator / divisor)
             write_back(&features, &cell)
