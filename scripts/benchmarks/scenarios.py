@@ -3,12 +3,14 @@
 import json
 from pathlib import Path
 from statistics import median
+from time import perf_counter
 from typing import NamedTuple
 
 from benchmarks.derived_inputs import CSV_ROLES
 from benchmarks.timing import (
     VW,
     VWLITE,
+    Timing,
     print_header,
     print_row,
     read_into_page_cache,
@@ -27,6 +29,7 @@ class Scenario(NamedTuple):
     table: str = ""  # the same rows, which vwlite reads in place of `data`
 
 
+SECONDS_A_REPEAT = 12
 TRAIN = "--ftrl -b 24 -f {who}.model"
 CACHED = TRAIN + " --cache_file {who}.cache"
 SCENARIOS = [
@@ -63,6 +66,15 @@ def commands(scenario: Scenario, flags: str) -> tuple[str, str]:
     return f"{theirs} -d {scenario.data}", f"{ours} -d {our_data}"
 
 
+def time_pairs(scenario: Scenario, inputs: Path, repeats: int) -> list[list[Timing]]:
+    """A short run sees only one moment of a shared machine's load, so it gets more pairs."""
+    pairs: list[list[Timing]] = []
+    end = perf_counter() + SECONDS_A_REPEAT * repeats
+    while len(pairs) < repeats or (len(pairs) < 3 * repeats and perf_counter() < end):
+        pairs.append([time_command(each, inputs) for each in commands(scenario, scenario.flags)])
+    return pairs
+
+
 def measure(inputs: Path, repeats: int, names: list[str] | None = None) -> None:
     time_command(f"{VWLITE} --version", inputs)
     record = inputs / "ratios.json"
@@ -73,6 +85,7 @@ def measure(inputs: Path, repeats: int, names: list[str] | None = None) -> None:
         "vwlite, s",
         "Ratio",
         "Range",
+        "Pairs",
         "Required",
         "Goal",
         "VW's loss",
@@ -90,10 +103,7 @@ def measure(inputs: Path, repeats: int, names: list[str] | None = None) -> None:
             read_into_page_cache(inputs / name)
         for command in commands(scenario, scenario.first) if scenario.first else ():
             time_command(command, inputs)
-        pairs = [
-            [time_command(command, inputs) for command in commands(scenario, scenario.flags)]
-            for _ in range(repeats)
-        ]
+        pairs = time_pairs(scenario, inputs, repeats)
         each = [theirs.seconds / ours.seconds for theirs, ours in pairs]
         ratios[scenario.name] = ratio = median(each)
         both = list(zip(*pairs, strict=True))
@@ -102,6 +112,7 @@ def measure(inputs: Path, repeats: int, names: list[str] | None = None) -> None:
             *(f"{median(run.seconds for run in runs):.2f}" for runs in both),
             f"{ratio:.1f}" + " SHORT" * (ratio < scenario.required),
             f"{min(each):.1f} to {max(each):.1f}",
+            len(pairs),
             f"{scenario.required:.2g}",
             scenario.goal or "",
             *(f"{runs[0].loss:.6f}" for runs in both),
