@@ -147,12 +147,15 @@ def table(rng):
         flags = "--libsvm"
     else:
         words = ["oslo", "NA", "", "two words", "né", *rng.choice([[], ['"a, ""b""\nc"']])]
+        words += rng.choice([[], ["$1,234.5", "(1 000,5 €)", "1-Mar-24 10:30 PM", "2024-02-29"]])
         words += rng.choice([[], [" 7.0", "True", "a:b", "x" * 61, "y" * 70]])
         lines = ["y,n,c,t\n"] + [
             f"{row % 2},{rng.random() * 99:.3g},{rng.choice(words)},{rng.choice(words)}\n"
             for row in rows
         ]
         flags = "--csv --label y " + rng.choice(["", "--text t --ngram 2", "--bucket n --tag t"])
+        flags += rng.choice(["", "", " --date c", " --numeric c --missing oslo --mark_missing"])
+        flags += rng.choice(["", "", " --piecewise all --char_ngrams t --text_norm 1", " --auto"])
     flags += rng.choice(["", " --skip_bad_lines", " --invert_hash /dev/null"])
     return mutate("".join(lines).encode(), rng), f"-d case {flags} -p /dev/null"
 

@@ -85,6 +85,12 @@ def test_a_cache_is_read_with_no_data(cache, data):
     assert same_files("cached", "fresh")
 
 
+@pytest.mark.parametrize("name", ["auto", "auto_classes"])
+def test_a_model_with_views_dates_and_text_predicts(name):
+    vwlite(f"-t -i {name}.model -d auto.csv -r r")
+    assert_same_predictions("r", f"{name}.scores")
+
+
 def test_a_pickled_workspace_predicts_and_learns_on():
     workspace = unpickled("workspace")
     assert workspace.get_weighted_examples() > 0

@@ -56,6 +56,9 @@ class Callbacks:
     def on_read_start(self, size: int | None, rows: int | None = None) -> None:
         """Report how many bytes or rows the coming batches hold, where that is known."""
 
+    def on_search_step(self, title: str, most_rows: int) -> None:
+        """Report that a search goes on to some fits, whose batches may come from any thread."""
+
     def on_batch(self, batch: Batch) -> None: ...
 
     def on_progress(self, row: ProgressRow) -> None: ...

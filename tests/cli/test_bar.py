@@ -50,6 +50,13 @@ def test_the_bar_tells_the_time_left_and_leaves_no_trace(arguments):
     assert left_on_screen(shown) == vwlite_process(arguments).stderr
 
 
+def test_a_search_has_a_bar_for_each_step():
+    write("d.vw", TEXT)
+    shown = on_terminal("d.vw --auto")
+    assert "trying linear model" in shown
+    assert left_on_screen(shown) == vwlite_process("d.vw --auto").stderr
+
+
 def test_a_pipe_has_no_total():
     shown = on_terminal("", TEXT)
     assert "500 examples" in shown

@@ -155,3 +155,9 @@ def test_memory_does_not_grow_with_the_number_of_features():
     )
     flags = "--sgd -l 0.001 -b 24 -q aa -d d"  # 4,300,000 features
     assert peak_mib(f"{flags} --top_features 5") - peak_mib(flags) < 200
+
+
+def test_two_label_words_are_not_shown_as_classes():
+    write("d.csv", "x,y\n" + "a,yes\nb,no\n" * 20)
+    said = vwlite("d.csv --label y --top_features 2").stderr
+    assert re.search(r"\+[\d.]+ +20  x\^x=a$", said, re.MULTILINE)

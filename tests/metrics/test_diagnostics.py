@@ -106,7 +106,7 @@ def test_a_small_holdout_set_condemns_no_sound_model(labels, flags):
 
 def test_what_was_done_is_not_advised():
     rng = random.Random(0)
-    noise = [f"{1e9 + rng.gauss(0, 100):.0f} | f{rng.randrange(300)}\n" for _ in range(400)]
+    noise = [f"{20 + rng.gauss(0, 0.01):.3f} | f{rng.randrange(300)}\n" for _ in range(400)]
     [tuned] = [line for line in warnings(noise, "--ftrl --tune").splitlines() if LOSES in line]
     assert "--tune" not in tuned
     assert "--ftrl_alpha" not in tuned

@@ -10,6 +10,7 @@ from tests.support import vwlite, write
 
 INPUTS = {"d.vw": "", "d.csv": "--label y", "d.libsvm": ""}
 FEATURES = [
+    *("--auto", "--piecewise all"),
     *("--ftrl", "--coin", "--adagrad --batch_size 3", "--pegasos", "--coord_descent"),
     *("--oaa 2 --indexing 0", "--binary", "--classweight 1:2", "--confidence"),
     *("--active --simulation", "--sparse_weights", "--quadratic ::", "--ngram 2", "--affix +2"),
@@ -21,6 +22,8 @@ FEATURES = [
 ]
 LEARNERS = {"--ftrl", "--coin", "--adagrad", "--pegasos", "--coord_descent"}
 REFUSED = {
+    "--auto": "--coord_descent --confidence --active --sweep --export_vw",
+    "--piecewise": "--export_vw",
     "--confidence": "--adagrad --pegasos --coord_descent --oaa --active --sweep",
     "--active": "--adagrad --pegasos --coord_descent --oaa --sweep",
     "--coord_descent": "--passes --checkpoint_every --resume --save_per_pass --sweep",

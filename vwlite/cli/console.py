@@ -22,7 +22,7 @@ class Console(Callbacks):
     def __init__(self, quiet: bool) -> None:
         self._quiet = quiet
         self._config = Config()
-        self._has_room_for_bar = False
+        self._has_room_for_bar = not quiet and sys.stderr.isatty()
         self._bar_title = ""
         self._bar: Bar | None = None
         self._header_is_due = False
@@ -46,7 +46,8 @@ class Console(Callbacks):
         self.show([message])
 
     def on_start(self, config: Config, sources: Sequence[str]) -> None:
-        self._config = config
+        self._close_bar()
+        self._config, self._bar_title = config, ""
         self._has_room_for_bar = (
             not self._quiet and sys.stderr.isatty() and not _shares_terminal(config)
         )
@@ -75,6 +76,10 @@ class Console(Callbacks):
 
             self._bar = Bar(self._bar_title, size, rows or self._config.examples)
 
+    def on_search_step(self, title: str, most_rows: int) -> None:
+        self._bar_title = f"trying {title}  "
+        self.on_read_start(None, most_rows)
+
     def on_batch(self, batch: Batch) -> None:
         if self._bar:
             self._bar.advance(len(batch), batch.byte_count)
@@ -82,7 +87,7 @@ class Console(Callbacks):
     def conclude(self, outcome: Outcome) -> None:
         self._close_bar()
         self.show(summary_lines(outcome.summary))
-        for warning in diagnostics(outcome.trainer.model, outcome.trainer.stats):
+        for warning in diagnostics(outcome.measured.model, outcome.measured.stats):
             self.warn(warning)
         for line in closing_tables(outcome):
             self.say(line)

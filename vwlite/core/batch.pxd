@@ -39,6 +39,7 @@ cpdef enum Fault:
     TOO_MANY_FEATURES
     OVERFLOW
     TOO_MANY_INTERACTIONS
+    SEVERAL_LABELS
 
 
 cpdef enum:
@@ -134,6 +135,15 @@ cdef class Batch:
     cdef inline int end_name(self) except -1 nogil:
         """What was appended to `names` since the last call names the next feature."""
         (<uint32_t*>self.name_ends.extend(sizeof(uint32_t)))[0] = self.names.size
+
+    cdef inline size_t name_start(self, size_t feature) noexcept nogil:
+        return (<uint32_t*>self.name_ends.data)[feature - 1] if feature else 0
+
+    cdef inline int put_name(self, size_t feature, size_t skipped, Buffer out) except -1 nogil:
+        """Append a feature's name, less some of its first bytes."""
+        cdef size_t end = self.name_start(feature + 1)
+        cdef size_t start = min(self.name_start(feature) + skipped, end)
+        return out.append(self.names.data + start, end - start)
 
     cdef inline int close_row(self, Row* row) except -1 nogil:
         row.span_count = self.spans.size // sizeof(Span) - row.first_span

@@ -13,6 +13,7 @@ cdef struct Extent:
 
 cdef class Examples:
     cdef readonly Batch batch
+    cdef Batch encoded  # the batch whose features are expanded, which is that one unless encoded
     cdef readonly size_t start, stop
     cdef Buffer extents
     cdef const uint32_t* hashes  # like the values, the batch's own unless they had to be expanded

@@ -6,6 +6,6 @@ cdef class Examples:
     times over, so it may take several of these to cover one."""
 
     def __cinit__(self, Batch batch not None, size_t start):
-        self.batch = batch
+        self.batch = self.encoded = batch
         self.start = self.stop = start
         self.extents, self.expanded_hashes, self.expanded_values = Buffer(), Buffer(), Buffer()

@@ -11,7 +11,7 @@ _MESSAGES = {
     ),
     "NUL_BYTE": (
         "a NUL byte, so this is not plain text; "
-        "save a UTF-16 file as UTF-8, and read compressed data with --compressed"
+        "read UTF-16 with --encoding utf-16, and compressed data with --compressed"
     ),
     "LONE_CR": "a carriage return (CR) inside the line; lines must end in LF or CRLF",
     "TAB_IN_HEAD": "a tab in {token}; separate label, importance and tag with spaces",
@@ -39,7 +39,8 @@ _MESSAGES = {
     "BAD_PAIR": "{token} is not a libsvm pair such as 12:0.5; for VW text use --vw_text",
     "NOT_BINARY": (
         "the label {label} is not 1, -1 or 0, as logistic loss, hinge loss and --binary need; "
-        "for classes use --oaa, and for soft labels --logistic_min and --logistic_max"
+        "if it is the positive one of two, give --positive {label}; for more classes use --oaa, "
+        "and for soft labels --logistic_min and --logistic_max"
     ),
     "MIXED_NEGATIVES": (
         "the label {label}: both -1 and 0 occur as labels; use one of them for the negative class"
@@ -65,15 +66,34 @@ _MESSAGES = {
     ),
     "OVERFLOW": (
         "this example overflows float32, so the model would not be finite; "
-        "rescale large values, labels or importances, or use a smaller learning rate (-l)"
+        "rescale large values, labels or importances, or use a smaller learning rate (-l); "
+        "--auto does both"
     ),
+    "SEVERAL_LABELS": "{token} is a second label; vwlite learns one label for each row",
 }
+_FIELDS = (
+    "{token} is in libffm's format, field:index:value; write each as VW text, '|field index:value'"
+)
+_SPECIAL_CASES = [  # a fault, what its token matches, and a message that says more
+    ("NO_BAR", r".*__label__", "the line {token} is in fastText's format; give --fasttext"),
+    ("NO_BAR", r"\S+ +\d+:\d+:", "the line " + _FIELDS),
+    ("BAD_PAIR", r"\d+:\d+:", _FIELDS),
+    (
+        "BAD_LABEL",
+        r"\d+(,\d+)+$",
+        "the label {token} is not a number; write decimals with a point. If it lists several "
+        "labels, as multi-label libsvm does, vwlite learns only one for each row",
+    ),
+]
 
 
 def describe_fault(batch: Batch, index: int, fault: int) -> str:
     row = batch.describe(index)
-    text = row["tag"].decode(errors="replace")
+    import re  # most runs need not import it
+
+    name, text = Fault(fault).name, row["tag"].decode(errors="replace")
+    special = (each for kind, like, each in _SPECIAL_CASES if kind == name and re.match(like, text))
     # repr keeps control bytes in the user's data from reaching a terminal.
-    return _MESSAGES[Fault(fault).name].format(
+    return next(special, _MESSAGES[name]).format(
         text=text, token=repr(text), label=f"{row['label']:g}"
     )

@@ -1,8 +1,9 @@
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t
 
 from vwlite.core.batch cimport Batch
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.examples cimport Examples
+from vwlite.core.slot_index cimport SlotIndex
 from vwlite.features.lineage cimport Lineage
 from vwlite.features.row_interactions cimport GROUPS
 
@@ -13,6 +14,7 @@ cdef enum:
 
 cdef class Expander:
     cdef readonly object plan
+    cdef object encoder  # or None
     cdef int output_bits
     cdef bint constant, permutations, interacts
     cdef bint rearranges  # some option drops or adds features before they are crossed
@@ -20,7 +22,7 @@ cdef class Expander:
     cdef uint8_t ignored_linear[GROUPS]
     cdef uint8_t ngram[GROUPS]
     cdef uint8_t skips[GROUPS]
-    cdef uint32_t namespaces[OPERANDS - GROUPS]
+    cdef SlotIndex namespaces  # number n is the operand GROUPS + n - 1
     cdef int namespace_count
     cdef uint8_t seen[OPERANDS]
 

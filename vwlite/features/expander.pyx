@@ -1,6 +1,6 @@
 """From a batch's rows to examples: features in VW's visiting order, and crossed."""
 
-from libc.stdint cimport uint16_t, uint64_t
+from libc.stdint cimport uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from vwlite.core.batch cimport (
@@ -44,19 +44,26 @@ cdef class Expander:
         memcpy(self.ignored_linear, <const char*>plan.ignored_linear, GROUPS)
         memcpy(self.ngram, <const char*>plan.ngram, GROUPS)
         memcpy(self.skips, <const char*>plan.skips, GROUPS)
-        self.namespace_count = len(plan.namespaces)
-        for at in range(self.namespace_count):
-            self.namespaces[at] = plan.namespaces[at]
+        self.namespace_count, self.namespaces = len(plan.namespaces), SlotIndex()
+        for namespace in plan.namespaces:
+            self.namespaces.append(namespace)
+        if plan.encoding:
+            from vwlite.features.encoder import Encoder  # most runs need not import it
+
+            self.encoder = Encoder(plan.encoding)
 
     @property
     def expands(self):
-        return self.interacts or self.rearranges
+        return self.interacts or self.rearranges or self.encoder is not None
 
     def expand(self, Batch batch not None, size_t start=0):
         """Return the examples of as many rows from `start` as fit a modest amount of memory."""
         cdef Examples examples = Examples(batch, start)
         cdef size_t stop = min(batch.size(), start + max(PIECE >> self.output_bits, 1))
         cdef bint is_done = False
+        if self.encoder is not None:
+            examples.encoded = self.encoder.encode(batch, start, stop, PIECE // 4)
+            stop = examples.encoded.size()
         if not (self.interacts or self.rearranges):
             with nogil:
                 is_done = view_in_place(self, examples, stop)
@@ -70,6 +77,7 @@ cdef class Expander:
     cdef Examples trace(self, Examples examples, Lineage lineage):
         """Return the same examples, with ids that `lineage` can name in place of their hashes."""
         cdef Examples traced = Examples(examples.batch, examples.start)
+        traced.encoded = examples.encoded
         Expansion(self, traced, lineage).add_rows(examples.stop, <size_t>-1)
         return traced
 
@@ -102,21 +110,23 @@ cdef bint view_in_place(Expander expander, Examples examples, size_t stop) excep
     row does need it, because a group's features are scattered over it."""
     cdef size_t rows = stop - examples.start
     cdef Extent* extents = <Extent*>examples.extents.room(rows * sizeof(Extent))
-    cdef const Row* row = examples.batch.row(examples.start)
-    if rows == 0 or not examples.batch.has_constant_after(row):
+    cdef const Row* row = examples.encoded.row(examples.start)
+    if rows == 0 or not examples.encoded.has_constant_after(row):
         return False
     cdef uint32_t first = row.first_feature
-    cdef bint are_alike = is_uniform(examples.batch)
+    cdef bint are_alike = is_uniform(examples.encoded)
     for at in range(rows):
         count = row.feature_count + expander.constant
-        is_new = <bint>(at == 0 or not (are_alike or have_same_spans(examples.batch, row, row - 1)))
-        if count > MAX_FEATURES or (is_new and may_be_scattered(examples.batch, row)):
+        is_new = <bint>(
+            at == 0 or not (are_alike or have_same_spans(examples.encoded, row, row - 1))
+        )
+        if count > MAX_FEATURES or (is_new and may_be_scattered(examples.encoded, row)):
             return False
         extents[at] = Extent(row.first_feature - first, count, count, NO_FAULT)
         row += 1
     examples.stop, examples.extents.size = stop, rows * sizeof(Extent)
-    examples.hashes = <uint32_t*>examples.batch.hashes.data + first
-    examples.values = <float*>examples.batch.values.data + first
+    examples.hashes = <uint32_t*>examples.encoded.hashes.data + first
+    examples.values = <float*>examples.encoded.values.data + first
     return True
 
 
@@ -169,7 +179,7 @@ cdef class Expansion:
 
     def __cinit__(self, Expander expander, Examples examples, Lineage lineage):
         self.expander, self.examples, self.lineage = expander, examples, lineage
-        self.batch = examples.batch
+        self.batch = examples.encoded
         self.hashes = <uint32_t*>(self.batch.hashes if lineage is None else lineage.originals).data
         if lineage is None:
             self.constant = CONSTANT_PLACE if self.batch.holds_places() else <int>CONSTANT_HASH
@@ -332,9 +342,8 @@ cdef class Expansion:
         for span in spans[:row.span_count]:
             if not self.expander.ignored[span.group]:
                 append_slice(self.operands + span.group, hashes, values, span.count)
-                for at in range(self.expander.namespace_count):
-                    if self.expander.namespaces[at] == span.namespace:
-                        append_slice(self.operands + GROUPS + at, hashes, values, span.count)
+                if operand := self.operand_of(span.namespace):
+                    append_slice(self.operands + operand, hashes, values, span.count)
             hashes, values = hashes + span.count, values + span.count
         if self.expander.rearranges:
             for at in range(operand_count):
@@ -348,12 +357,16 @@ cdef class Expansion:
         for operand in range(GROUPS, GROUPS + self.expander.namespace_count):
             self.order[self.group_count + operand - GROUPS] = operand
             self.operands[operand].count = 0
-            wanted = self.expander.namespaces[operand - GROUPS]
-            for span in spans[:row.span_count]:
-                if span.namespace == wanted and not self.expander.ignored[span.group]:
-                    self.operands[operand].count += span.count
-                    self.group_of[operand] = span.group
-                    self.expander.seen[operand] = True
+        for span in spans[:row.span_count if self.expander.namespace_count else 0]:
+            if (named := self.operand_of(span.namespace)) and not self.expander.ignored[span.group]:
+                self.operands[named].count += span.count
+                self.group_of[named] = span.group
+                self.expander.seen[named] = True
+
+    cdef inline size_t operand_of(self, uint32_t namespace) noexcept nogil:
+        """Return the operand of a namespace that --cross names, or else 0."""
+        number = self.expander.namespaces.find(namespace) if self.expander.namespace_count else 0
+        return GROUPS + number - 1 if number else 0
 
     cdef bint make_room(self, int operand_count) except -1 nogil:
         """Give each counted operand an empty run in `gathered`, long enough for its n-grams."""

@@ -9,13 +9,14 @@ from vwlite.core.errors import UsageError
 from vwlite.core.hashing import hash_namespace
 from vwlite.core.limits import MAX_INTERACTIONS
 from vwlite.features.patterns import WILD_GROUPS, count_fillings, fill_wildcards, normalise
-from vwlite.options.columns import crossed_namespace, schema_of
+from vwlite.options.columns import named_namespace, schema_of
 from vwlite.options.config import Config
 from vwlite.options.groups import WILDCARD, group_bytes
 
 GROUPS = 256
 MAX_ORDER = 16  # of an interaction or an n-gram, and the most that an n-gram may skip
 MAX_CROSSED_NAMES = 256
+ESCAPED_COMMA = r"\x2c"  # within a name in --cross
 IDLE_INTERACTIONS = 5000  # that a row may pass over about as quickly as it gets a list of its own
 
 
@@ -34,8 +35,14 @@ class FeaturePlan:
         self.skips = _by_group("skips", config.skips, least=0)
         self._keep_duplicates = config.leave_duplicate_interactions
         self._patterns = normalise(_patterns(config), self._keep_duplicates)
+        self.encoding = None
+        if config.encodes:
+            from vwlite.features.encoding import Encoding  # most runs need not import it
+
+            self.encoding = Encoding.of(config)
+        made = self.encoding.namespaces if self.encoding else set()
         self._crosses = {
-            cross: _crossed_names(cross, config) for cross in sorted(set(config.cross))
+            cross: _crossed_names(cross, config, made) for cross in sorted(set(config.cross))
         }
         self._names = sorted({name for names in self._crosses.values() for name in names})
         if len(self._names) > MAX_CROSSED_NAMES:
@@ -130,9 +137,14 @@ def _patterns(config: Config) -> Iterator[bytes]:
             yield pattern
 
 
-def _crossed_names(argument: str, config: Config) -> list[bytes]:
-    schema = schema_of(config)
-    names = [os.fsencode(crossed_namespace(name.strip(), schema)) for name in argument.split(",")]
-    if not 2 <= len(names) <= MAX_ORDER or b"" in names:
+def _crossed_names(argument: str, config: Config, made: set[bytes]) -> list[bytes]:
+    """Return the namespaces of a --cross. Those that are `made` by the encoding are no columns."""
+    given = [name.strip().replace(ESCAPED_COMMA, ",") for name in argument.split(",")]
+    if not 2 <= len(given) <= MAX_ORDER or "" in given:
         raise UsageError(f"--cross takes 2 to {MAX_ORDER} names joined by commas, not {argument!r}")
+    schema = schema_of(config)
+    names = [
+        os.fsencode(name if os.fsencode(name) in made else named_namespace("cross", name, schema))
+        for name in given
+    ]
     return sorted(names) if len(set(names)) < len(names) else names

@@ -44,6 +44,7 @@ cdef class Audit:
     cdef object output, failure
     cdef list echoes
     cdef bint shows_squares, refreshes_weights, skips_bad_lines
+    cdef float label_mean, label_scale  # weights are shown in the label's units
     cdef Buffer terms  # of the example at hand, class after class
     cdef Buffer text
 
@@ -55,6 +56,7 @@ cdef class Audit:
         scores_in_step = config.outputs == 1 and not config.classweight
         self.refreshes_weights = config.rule.sets_weights_first and scores_in_step
         self.skips_bad_lines = config.skip_bad_lines
+        self.label_mean, self.label_scale = config.label_mean, config.label_scale
         self.terms, self.text = Buffer(), Buffer()
 
     def learn(self, Predictions predictions not None, size_t start, size_t stop):
@@ -106,6 +108,9 @@ cdef class Audit:
                     weight = biases[position]
                 else:
                     weight = rule.weight(cell, position)
+                if self.label_scale:
+                    weight *= self.label_scale
+                    weight += self.label_mean * (self.tracer.id_of(at) == CONSTANT_ID)
                 terms[position * count + at] = Term(
                     at,
                     fabsf(weight * self.tracer.values[at]),

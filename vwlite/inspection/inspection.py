@@ -23,7 +23,8 @@ class TopFeature(NamedTuple):
 
 
 def rank_features(stats: FeatureStats, model: Model, callbacks: Callbacks) -> list[TopFeature]:
-    classes = ClassIndex(model.config, model.task.last_class)
+    has_classes = model.config.outputs > 1  # two label words share one output
+    classes = ClassIndex(model.config, model.task.last_class).names if has_classes else []
     strongest = stats.strongest(model.rule, model.config.top_features or 0)
     if not strongest:
         callbacks.warn(
@@ -32,14 +33,17 @@ def rank_features(stats: FeatureStats, model: Model, callbacks: Callbacks) -> li
         )
     if not stats.is_exact:
         callbacks.notice("--top_features forgot rare features to save memory; counts may be low")
+    unit = model.config.label_scale or 1
     return [
-        TopFeature(_title(classes, name, position, is_shared), weight, examples, effect)
+        TopFeature(
+            _title(classes, name, position, is_shared), weight * unit, examples, effect * unit
+        )
         for name, weight, examples, effect, position, is_shared in strongest
     ]
 
 
-def _title(classes: ClassIndex, name: bytes, position: int, is_shared: bool) -> str:
-    notes = [f"class {classes.names[position]}"] if len(classes.names) > 1 else []
+def _title(classes: Sequence[str], name: bytes, position: int, is_shared: bool) -> str:
+    notes = [f"class {classes[position]}"] if classes else []
     if is_shared:
         notes.append("shared slot")
     return name.decode(errors="backslashreplace") + (f" ({', '.join(notes)})" if notes else "")

@@ -66,6 +66,7 @@ def _on_one_line(text: bytes) -> bytes:
 def _options(config: Config, has_state: bool) -> dict[str, Any]:
     """Return the options that VW lists, and those of vwlite that are of the same kinds."""
     names = [*vw_options.ALWAYS_SAVED, "indexing", *RULE_FLAGS, "cross"]
+    names += ["multinomial", "label_mean", "label_scale"]  # without which weights would mislead
     if has_state and config.rule.variants:
         names += vw_options.SAVED_IF_RESUMABLE
     defaults = load(config.rule.kernel).defaults(config)

@@ -30,6 +30,6 @@ cdef class Tracer:
     cdef uint32_t id_of(self, size_t at) except? 0 nogil:
         if self.traced is None:
             with gil:
-                self.lineage = Lineage(self.examples.batch)
+                self.lineage = Lineage(self.examples.encoded)
                 self.traced = self.expander.trace(self.examples, self.lineage)
         return self.traced.hashes[self.hashes - self.examples.hashes + at]

@@ -58,3 +58,16 @@ class ClassEvaluation(Evaluation):
             yield charts.confusion(confusion, ClassIndex(self.config, model.task.last_class).names)
         else:
             yield charts.recalls([hit / all for hit, all in zip(hits, true, strict=True) if all])
+
+
+class SoftmaxEvaluation(ClassEvaluation):
+    """Its loss is the log loss."""
+
+    loss_is_error_rate = False
+
+    def constant_loss(self) -> float:
+        return entropy(self.counts.table()[0]) * self.counts.sums["weight"]
+
+    def figures(self) -> dict[str, Figure]:
+        loss = self.average_loss()
+        return super().figures() | ({"log loss": loss} if loss else {})

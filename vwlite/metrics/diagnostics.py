@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from vwlite.core.buffer import Buffer
 from vwlite.core.table import WeightTable
+from vwlite.metrics.evaluation import Evaluation
 from vwlite.metrics.run_stats import RunStats
 from vwlite.model.model import Model
 from vwlite.options.config import Config
@@ -20,6 +21,7 @@ CLIPPED_SHARE = 0.25  # of the predictions, if by any amount
 FAR_CLIPPED_SHARE = 0.1  # if by so much as to matter, or into another class
 FEWEST_EXPECTED_TURNS = 20
 SORTED_SHARE = 0.1  # of the turns that a random order would take
+LEAST_GAIN = 0.005  # of a search, over a constant
 CROWDED_SHARE = 0.5  # of the slots; by then every other feature shares its slot
 ROOMY_LOAD = 1 / 8  # features to a slot
 SAMPLED_SLOTS = 1024
@@ -46,7 +48,9 @@ def on_order(model: Model, stats: RunStats) -> Iterator[str]:
     expected = order.examples * (1 - ties) / 2
     turns = min(order.rises, order.falls)
     if expected >= FEWEST_EXPECTED_TURNS and turns < SORTED_SHARE * expected:
-        remedy = "shuffle the rows of the files first" if config.cluster else "use --shuffle"
+        remedy = (
+            "shuffle the rows of the files first" if config.cluster else "use --shuffle, or --auto"
+        )
         yield (
             "the input is sorted by label, so the model favours the last labels and the loss "
             f"reported while training is too good; {remedy}"
@@ -71,8 +75,13 @@ def on_loss(model: Model, stats: RunStats) -> Iterator[str]:
     config, evaluation = model.config, stats.metrics.evaluation
     examples, loss = int(evaluation.counts.sums["examples"]), evaluation.average_loss()
     fewest = FEWEST_HELD_OUT if config.holds_out else FEWEST_TO_JUDGE
-    # A tie within rounding is no defeat, and nothing beats a constant if all labels are alike.
-    if loss is None or examples < fewest or loss.model <= loss.constant * (1 + 1e-5):
+    if loss is None or examples < fewest or evaluation.has_one_label():  # then nothing can win
+        return
+    least_gain = LEAST_GAIN + min(CHANCE / 2 / examples, 0.1)  # since it is the best of many tries
+    if config.auto and loss.model > loss.constant - abs(loss.constant) * least_gain:
+        yield f"the model is no better than a constant prediction; {_advice(config, evaluation)}"
+        return
+    if loss.model <= loss.constant * (1 + 1e-5):  # a tie within rounding is no defeat
         return
     measured, where = examples, ""
     if not (config.holds_out or config.testonly or config.solves_in_rounds):
@@ -88,16 +97,27 @@ def on_loss(model: Model, stats: RunStats) -> Iterator[str]:
         margin = 3 * math.sqrt((loss.model + loss.constant) / measured)
     else:
         margin = loss.constant * CHANCE / max(measured - 1, 1)
-    if loss.model > loss.constant + margin and not evaluation.has_one_label():
+    if loss.model > loss.constant + margin:
         yield (
             f"the model loses to a constant prediction (average loss {loss.model:.6g} against "
-            f"{loss.constant:.6g}{where}); {_remedy(config)}"
+            f"{loss.constant:.6g}{where}); {_advice(config, evaluation)}"
         )
 
 
-def _remedy(config: Config) -> str:
+def _advice(config: Config, evaluation: Evaluation) -> str:
+    """Name the likely causes of a poor model, or else what to try."""
     if config.testonly:
         return "check that this data is like that which it was trained on"
+    from vwlite.readers.causes import likely_causes  # most runs need not import it
+
+    if causes := [*evaluation.causes(), *likely_causes(config)]:
+        return ", and ".join(causes) + ("; try --auto" if _or_auto(config) else "")
+    return _remedy(config) + _or_auto(config)
+
+
+def _remedy(config: Config) -> str:
+    if config.auto:
+        return "check that the features tell the label"
     if config.solves_in_rounds:
         return "try another --l2 or --l1"
     if config.tune:
@@ -108,6 +128,10 @@ def _remedy(config: Config) -> str:
         return "sweep other values, or try --tune"
     rate = f"--{config.rule.options[0]}"
     return f"try another {rate}, or --tune" + (" on one machine" if config.cluster else "")
+
+
+def _or_auto(config: Config) -> str:
+    return "" if config.auto or config.initial_regressor else ", or --auto"
 
 
 def on_crowding(model: Model, stats: RunStats) -> Iterator[str]:
@@ -121,7 +145,7 @@ def on_crowding(model: Model, stats: RunStats) -> Iterator[str]:
         bits = min(table.bits + math.ceil(math.log2(load / ROOMY_LOAD)), 32)
         yield (
             f"the weight table of -b {table.bits} is about {share:.0%} full, so many features "
-            f"are likely to share a weight; try -b {bits}"
+            f"are likely to share a weight; try -b {bits}{_or_auto(model.config)}"
         )
 
 

@@ -30,6 +30,10 @@ class Evaluation(ABC):
             return None
         return Figure(self.counts.sums["loss"] / weight, max(self.constant_loss(), 0) / weight)
 
+    def causes(self) -> Iterator[str]:
+        """Yield a clause for whatever about the labels may have made the model poor."""
+        yield from ()
+
     @abstractmethod
     def constant_loss(self) -> float:
         """Return the total loss of the best constant prediction."""

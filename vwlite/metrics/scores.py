@@ -11,6 +11,7 @@ from vwlite.model.model import WIDE_RANGE, Model
 from vwlite.options.config import Config
 from vwlite.rules.losses import make_loss
 
+LARGE_LABEL = 30  # for rates that are set for labels of about 1
 NEAR, FAR = 0.001, 0.1  # shares of the range by which a score is clipped at all, and by much
 PAST_ZERO = 0.25  # both, at a limit of 0; a linear model of counts or prices does dip below 0
 
@@ -75,6 +76,12 @@ class ScoreEvaluation(Evaluation):
             loss = make_loss(config)
             total = low_weight * loss(constant, low) + high_weight * loss(constant, high)
             yield f"best constant's loss = {total / weight:.6f}"
+
+    def causes(self) -> Iterator[str]:
+        if self.config.loss.takes_any_scale and not self.config.label_scale:
+            largest = max(map(abs, self._labels()), default=0)
+            if largest > LARGE_LABEL:
+                yield f"labels such as {largest:g} are too far from 0 (--standardize_label)"
 
     def has_one_label(self) -> bool:
         return len(self.counts.labels) == 1

@@ -24,7 +24,7 @@ _RULE_SETTINGS = (
 )
 _TASK_SETTINGS = (
     *("outputs", "link", "probabilities", "binary", "classweight", "logistic_labels"),
-    *("testonly", "min_prediction", "max_prediction"),
+    *("testonly", "min_prediction", "max_prediction", "label_mean", "label_scale"),
 )
 
 
@@ -108,7 +108,7 @@ class Model:
         rules that learn in place do, and as a sweep's other models might."""
         config, rule = self.config, self.rule
         needs_hashes = self.expander.expands or rule.learns_in_place or config.sweeps
-        return not (needs_hashes or config.wants_names or config.output_bits or rule.table.dense)
+        return not (needs_hashes or config.reads_names or config.output_bits or rule.table.dense)
 
     def make_room(self, first: Predictions, batches: float) -> None:
         """Lay the table out in full now, if so many batches like the first would have it so later.
@@ -130,8 +130,8 @@ class Model:
 
 def with_rule_defaults(config: Config) -> Config:
     """Return the config with the rule's own defaults for the options that are still open."""
-    if config.rule.default_loss:
-        config = config.with_defaults({"loss_function": config.rule.default_loss})
+    if loss := config.task.loss or config.rule.default_loss:
+        config = config.with_defaults({"loss_function": loss})
     return config.with_defaults(load(config.rule.kernel).defaults(config))
 
 

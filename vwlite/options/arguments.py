@@ -31,12 +31,13 @@ def parse_arguments(arguments: Sequence[str]) -> dict[str, Any]:
     """Return the options by their long names. `help` and `version` may be among them."""
     found: dict[str, Any] = {}
     bare: list[str] = []
-    words = iter(arguments)
+    words, name = iter(arguments), ""
     for word in words:
         if word == "--":
             bare += words
         elif word == "-" or not word.startswith("-"):
-            bare.append(word)
+            # A shell makes `-d a.csv b.csv` of `-d *.csv`.
+            (found["data"] if name == "data" else bare).append(word)
         else:
             for flag, attached in _flags_in(word):
                 name, switched = _FLAGS[flag]

@@ -8,8 +8,10 @@ from vwlite.core.typing import NamedTuple
 from vwlite.options.config import Config
 
 HEAD_ROLES = ("label", "weight", "tag")
-FEATURE_ROLES = ("numeric", "categorical", "text", "bucket")
+FEATURE_ROLES = ("numeric", "categorical", "text", "bucket", "date")
+DATE_PARTS = ("weekday", "month", "hour")  # the further columns that a date gives
 ROLES = (*HEAD_ROLES, "drop", *FEATURE_ROLES)  # each is also the option that gives it
+DEFAULT_NAMESPACE = "|"  # as an option names it
 _DELIMITERS = r"[\s:|\x00-\x1f\x7f-\x9f]+"
 
 
@@ -27,6 +29,13 @@ class Column(NamedTuple):
     @property
     def feature(self) -> str:
         return self.name.rpartition("|")[2]
+
+    @property
+    def parts(self) -> list["Column"]:
+        """Return the columns of features that this one gives. A date's have their part as role."""
+        parts = DATE_PARTS if self.role == "date" else ()
+        own = [self] if self.role in FEATURE_ROLES else []
+        return own + [Column(part, f"{self.feature}.{part}") for part in parts]
 
 
 class ColumnFinder:
@@ -61,7 +70,7 @@ class Schema(tuple[Column, ...]):
 
     @cached_property
     def namespaces(self) -> set[str]:
-        return {column.namespace for column in self if column.role in FEATURE_ROLES}
+        return {part.namespace for column in self for part in column.parts}
 
 
 def positions_by_name(names: Sequence[str]) -> Mapping[str, Sequence[int]]:
@@ -113,11 +122,13 @@ def _with_tag(schema: Schema, reference: str) -> Schema:
     return Schema(untagged)
 
 
-def crossed_namespace(reference: str, schema: Schema) -> str:
-    """Return the namespace that --cross names, directly or by one of its columns."""
+def named_namespace(option: str, reference: str, schema: Schema) -> str:
+    """Return the namespace that an option names, directly or by one of its columns."""
+    if reference == DEFAULT_NAMESPACE:
+        return ""
     if not schema or reference in schema.namespaces:
         return reference
     found = schema.finder.find(reference)
     if len(found) != 1 or schema[found[0]].role not in FEATURE_ROLES:
-        raise UsageError(f"--cross names {reference!r}, which is not one column of features")
+        raise UsageError(f"--{option} names {reference!r}, which is not one column of features")
     return schema[found[0]].namespace

@@ -7,12 +7,14 @@ from vwlite.core.limits import MAX_CLASSES
 from vwlite.core.typing import Any, NoReturn
 from vwlite.options.option import Kind, Option, Section
 from vwlite.registry.losses import LOSSES, LossSpec
+from vwlite.registry.readers import READERS
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES, RuleSpec
 from vwlite.registry.tasks import DEFAULT_TASK, TASKS, TaskSpec
 
 Options = Mapping[str, Any]  # unchecked values, by the long names of their options
 
 INPUT = Section("Input", Kind.PER_RUN)
+AUTO = Section("Choices made from the data", Kind.PER_RUN)
 TABLES = Section("Tables", Kind.FIXED)
 OUTPUT = Section("Predictions and display", Kind.PER_RUN)
 MODELS = Section("Models", Kind.PER_RUN)
@@ -36,6 +38,7 @@ METRICS_OUTPUTS = ("metrics_file", "report")
 ALL_OUTPUTS = (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS, *METRICS_OUTPUTS)
 INTERACTIONS = ("quadratic", "cubic", "interactions")
 LETTER_SETS = ("ignore", "keep", "ignore_linear")
+CHOICES = ("auto", "find_classes", "standardize_label", "piecewise", "find_crosses")
 _CROSSES = (*INTERACTIONS, "cross", "sweep")
 
 
@@ -50,7 +53,14 @@ class Config:
     csv: bool = INPUT(False, "The input is CSV or TSV, although no file name says so.")
     parquet: bool = INPUT(False, "The input is Parquet.")
     libsvm: bool = INPUT(False, "The input is libsvm's `label index:value ...`.")
+    fasttext: bool = INPUT(False, "The input is fastText's `__label__name word word ...`.")
     vw_text: bool = INPUT(False, "The input is VW text, whatever its name says.")
+    line_format: str = INPUT(
+        "", "The format of the lines that a model was trained on; training sets it.",
+        choices=("", "libsvm", "fasttext"), kind=Kind.TUNABLE, stored_if_set=True)
+    encoding: str = INPUT(
+        "", "The input's character encoding, such as cp1252 or utf-16.", metavar="NAME",
+        shown_default="UTF-8")
     skip_bad_lines: bool = INPUT(False, "Leave out lines that would stop the run, and count them.")
     examples: int | None = INPUT(None, "End each pass after N examples.", at_least=1)
     cache: bool = INPUT(False, "Keep the parsed examples in FILE.cache for later runs.", short="c")
@@ -61,6 +71,15 @@ class Config:
         None, "Threads that parse and learn. Results do not depend on it.",
         at_least=1, at_most=256, shown_default="the usable cores, up to 8")
     allow_save_paths: bool = INPUT(False, "Let a line `save_PATH` write the model to PATH.")
+
+    auto: bool = AUTO(
+        False, "Choose the task, the features, the rate and the passes, on held-out rows.")
+    find_classes: bool = AUTO(False, "Take the labels as classes, and count them for --oaa.")
+    standardize_label: bool = AUTO(False, "Measure --label_mean and --label_scale.")
+    piecewise: tuple[str, ...] = AUTO(
+        (), "Learn a curve for each of these numbers, or for `all`, by choosing each --view.",
+        metavar="COLUMNS")
+    find_crosses: bool = AUTO(False, "Search for each --cross that helps on held-out rows.")
 
     label: str = TABLES(
         "", "The column to predict, by name or by position from 1.", metavar="COLUMN")
@@ -75,6 +94,17 @@ class Config:
     text: tuple[str, ...] = TABLES((), "Columns to split into words.", metavar="COLUMNS")
     bucket: tuple[str, ...] = TABLES(
         (), "Columns of counts, to put in log-scale buckets.", metavar="COLUMNS")
+    date: tuple[str, ...] = TABLES(
+        (), "Columns of dates or times, which give the day, weekday, month and hour.",
+        metavar="COLUMNS", stored_if_set=True)
+    date_order: str = TABLES(
+        "", "Whether the day or the month is first in 01/02/2024.", choices=("", "dmy", "mdy"),
+        shown_default="found in the file", kind=Kind.TUNABLE, stored_if_set=True)
+    missing: tuple[str, ...] = TABLES(
+        (), "A further way in which a cell says that it is missing.", metavar="WORD",
+        kind=Kind.TUNABLE, stored_if_set=True)
+    mark_missing: bool = TABLES(
+        False, "Give a missing cell a feature of its own.", stored_if_set=True)
     positive: str = TABLES(
         "", "Which of two label words is positive.", metavar="WORD",
         shown_default="the later in sorted order")
@@ -101,6 +131,9 @@ class Config:
     decimal_comma: bool = TABLES(
         False, "Read 1,234 as a fraction, where nothing else in the file shows that it is one.",
         kind=Kind.PER_RUN)
+    thousands_comma: bool = TABLES(
+        False, "Read 1,234 as a whole number, where nothing else in the file shows that it is one.",
+        kind=Kind.TUNABLE, stored_if_set=True)
 
     testonly: bool = OUTPUT(False, "Predict only; learn nothing.", short="t")
     predictions: str | None = OUTPUT(
@@ -159,6 +192,18 @@ class Config:
         (), "Add n-grams up to length N; `aN` for namespace a alone.", metavar="N")
     skips: tuple[str, ...] = FEATURES(
         (), "Let n-grams skip up to N features; `aN` likewise.", metavar="N")
+    view: tuple[str, ...] = FEATURES(
+        (), "Replace a number with features of its size; --piecewise sets it.",
+        metavar="NAME@KIND:NUMBERS", stored_if_set=True)
+    word_pairs: tuple[str, ...] = FEATURES(
+        (), "Add each pair of adjacent words, in these columns or namespaces.", metavar="NAME",
+        stored_if_set=True)
+    char_ngrams: tuple[str, ...] = FEATURES(
+        (), "Add the runs of 3 to 5 characters in each word, likewise.", metavar="NAME",
+        stored_if_set=True)
+    text_norm: float = FEATURES(
+        0.0, "Count a text's features once each, and scale them to this length.", at_least=0,
+        stored_if_set=True)
     affix: str = FEATURES("", "Add prefixes and suffixes of names.", metavar="+2a,-3b")
     ignore: tuple[str, ...] = FEATURES((), "Drop these namespaces.", metavar="LETTERS")
     keep: tuple[str, ...] = FEATURES((), "Drop all other namespaces.", metavar="LETTERS")
@@ -230,11 +275,20 @@ class Config:
         None, "Clip scores from below.", shown_default="the least label so far")
     max_prediction: float | None = LOSS(
         None, "Clip scores from above.", shown_default="the greatest label so far")
+    label_mean: float = LOSS(
+        0.0, "Learn the label less this.", kind=Kind.FIXED, stored_if_set=True,
+        needs=("label_scale",))
+    label_scale: float = LOSS(
+        0.0, "Learn it in units of this; predictions stay in the label's own.", at_least=0,
+        kind=Kind.FIXED, stored_if_set=True)
     classweight: tuple[str, ...] = LOSS(
         (), "Multiply importances, by label, when training.", metavar="-1:3,1:0.5")
 
     oaa: int | None = CLASSES(
         None, "Learn N classes, one against all.", at_least=2, at_most=MAX_CLASSES)
+    multinomial: bool = CLASSES(
+        False, "Learn the classes together, by softmax, for better probabilities.",
+        stored_if_set=True)
     named_labels: str = CLASSES("", "The labels are these words.", metavar="cat,dog")
     indexing: int | None = CLASSES(
         None, "Whether classes count from 0 or 1.", at_least=0, at_most=1, needs=("oaa",),
@@ -363,7 +417,7 @@ class Config:
     def outputs(self) -> int:
         """Return the number of linear models learned side by side, such as one per class."""
         option = self.task.output_option
-        return int(getattr(self, option)) if option else 1
+        return int(getattr(self, option) or 1) if option else 1
 
     @property
     def output_bits(self) -> int:
@@ -413,6 +467,26 @@ class Config:
     @property
     def wants_names(self) -> bool:
         return self.audit or self.invert_hash is not None or self.top_features is not None
+
+    @property
+    def reads_names(self) -> bool:
+        return self.wants_names or bool(self.char_ngrams)
+
+    @property
+    def encodes(self) -> bool:
+        """Return whether numbers or texts are turned into other features."""
+        return bool(self.view or self.word_pairs or self.char_ngrams or self.text_norm)
+
+    @property
+    def has_word_labels(self) -> bool:
+        """Return whether the labels of the input's format are words, whatever they look like."""
+        return any(spec.has_word_labels and self.is_set(name) for name, spec in READERS.items())
+
+    @property
+    def finds_task(self) -> bool:
+        """Return whether the labels are yet to decide between a number and some classes."""
+        is_told = self.outputs > 1 or self.label_words or self.positive
+        return (self.auto or self.find_classes) and not is_told
 
     @property
     def writes_metrics(self) -> bool:

@@ -7,6 +7,7 @@ from vwlite.core.errors import UsageError
 from vwlite.core.typing import NamedTuple
 from vwlite.options.config import (
     ACCEPTED,
+    CHOICES,
     CLUSTER,
     DAEMON,
     INPUT,
@@ -35,6 +36,7 @@ WORKSPACE = "Workspace"
 OFFLINE = "training by a rule that is not online"
 NO_SENSITIVITY = "a rule that has no sensitivity"
 NO_MERGE = "a rule that cannot be merged"
+OWN_SCORES = "a rule that learns from scores of its own"
 SYNCING = "training with --sync_every"
 SCORING_ON_CLUSTER = "-t on --cluster"
 
@@ -51,7 +53,10 @@ _ONE_MODEL_ONLY = (
     *("testonly", "predictions", "raw_predictions", "audit", "confidence", "active"),
     *(*_CHECKPOINTS, "save_per_pass"),
 )
-_SUITS_LINES = ("threads", "vw_text", "skip_bad_lines", "allow_save_paths", "holdout_off")
+_SUITS_LINES = (
+    *("threads", "vw_text", "fasttext", "line_format"),
+    *("skip_bad_lines", "allow_save_paths", "holdout_off"),
+)
 _SUITS_MERGE = (
     *("merge", "initial_regressor", "final_regressor", "readable_model", "export_vw"),
     *("predict_only_model", "quiet", *_under(ACCEPTED)),
@@ -62,7 +67,21 @@ CONFLICTS = [
     Conflict(LINES, [*_FILE_FORMATS, "active", *_under(TABLES, CLUSTER)]),
     Conflict(LINES, [OFFLINE], "it does not learn a line at a time, so use its model with -t"),
     Conflict(NO_FILE, _under(INPUT, PASSES, TUNING, but=_SUITS_LINES)),
-    Conflict(NO_FILE, [*_CHECKPOINTS, "save_per_pass", *_NAMES]),
+    Conflict(NO_FILE, [*_CHECKPOINTS, "save_per_pass", *_NAMES, *CHOICES]),
+    Conflict("testonly", CHOICES, "a model needs no flags to predict"),
+    Conflict(
+        "initial_regressor", CHOICES, "the model keeps its choices, so train on with -i alone"
+    ),
+    Conflict("cluster", CHOICES, "choose on one machine, on a part of the data, and go on with -i"),
+    Conflict("cluster", ["encoding"], "convert the files to UTF-8"),
+    Conflict("auto", ["sweep", "tune", "confidence", "active"]),
+    Conflict(OFFLINE, ["auto", "find_crosses", "standardize_label", "label_scale", "multinomial"]),
+    Conflict(OWN_SCORES, ["multinomial"], "use --ftrl or the default learner"),
+    Conflict("multinomial", ["link", "tune"]),
+    *(
+        Conflict(name, ["oaa", "find_classes", "binary", "confidence", "active"])
+        for name in ("standardize_label", "label_scale")
+    ),
     Conflict(WORKSPACE, ["confidence", *_under(DAEMON, but=["no_daemon"])]),
     Conflict("cluster", _NAMES, "run it with -t -i on one machine afterwards"),
     Conflict("cluster", ["daemon", "port", "pid_file"], "serve the model from one machine"),
@@ -121,6 +140,7 @@ def _conditions(config: Config, front_end: str | None) -> dict[str, str]:
         (WORKSPACE, front_end == WORKSPACE, WORKSPACE),
         (OFFLINE, config.solves_in_rounds, rule.title),
         (NO_SENSITIVITY, not rule.has_sensitivity, rule.title),
+        (OWN_SCORES, rule.ignores_weights, rule.title),
         (NO_MERGE, rule.merge is None, rule.title),
         (SYNCING, config.cluster and config.sync_every and not config.testonly, "--sync_every"),
         (SCORING_ON_CLUSTER, config.cluster and config.testonly, SCORING_ON_CLUSTER),

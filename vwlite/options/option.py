@@ -70,7 +70,7 @@ class Option(NamedTuple):
             return self._parse_number(given)
         text = os.fsdecode(given) if isinstance(given, bytes | os.PathLike) else str(given)
         if self.choices and text.lower() not in self.choices:
-            raise self._refusal(given, "one of " + ", ".join(self.choices))
+            raise self._refusal(given, "one of " + ", ".join(filter(None, self.choices)))
         return text.lower() if self.choices else text
 
     def _parse_number(self, given: Any) -> Any:

@@ -14,6 +14,7 @@ from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES
 _REQUIRES = [
     ("probabilities", "oaa"),
     ("scores", "oaa"),
+    ("multinomial", "oaa"),
     ("named_labels", "oaa"),
     ("skips", "ngram"),
     ("active", "simulation"),
@@ -21,6 +22,11 @@ _REQUIRES = [
 ]
 # Where the order of a repeated option's values means nothing.
 _UNORDERED = (*INTERACTIONS, "cross")
+# A model that lacks one of these was trained without it.
+_ABSENT_IF_UNSET = (
+    *("view", "word_pairs", "char_ngrams", "text_norm", "date", "mark_missing"),
+    *("label_mean", "label_scale", "multinomial"),
+)
 
 
 def resolve_config(given: Options, stored: Options | None = None) -> Config:
@@ -30,6 +36,8 @@ def resolve_config(given: Options, stored: Options | None = None) -> Config:
         if name in kept and OPTIONS[name].kind is Kind.FIXED:
             _check_agreement(name, value, kept[name])
             values[name] = kept[name]
+        elif kept and name in _ABSENT_IF_UNSET:
+            _check_agreement(name, value, OPTIONS[name].default)
     config = Config(**kept | values, given=frozenset(values), decided=frozenset(kept | values))
     for problem in _problems(config):
         raise UsageError(problem)
@@ -70,7 +78,7 @@ def _check_agreement(name: str, given: Any, stored: Any) -> None:
         return
     if name in LETTER_SETS and _letters(given) == _letters(stored):
         return  # VW saves `--keep b --keep a` as `--keep ab`
-    if stored in ((), "", None) or stored is False:
+    if stored in ((), "", None) or stored is False or (name in _ABSENT_IF_UNSET and not stored):
         trained = f"without --{name}"
     else:
         values = stored if isinstance(stored, tuple) else [stored]
@@ -92,8 +100,13 @@ def _problems(config: Config) -> Iterator[str]:
         yield f"--{flags[0]} and --{flags[1]} are different learners; choose one"
     check_conflicts(config)
     for name, needed in _REQUIRES:
-        if config.is_set(name) and not config.is_set(needed):
+        is_to_come = needed == "oaa" and (config.finds_task or config.has_word_labels)
+        if config.is_set(name) and not (config.is_set(needed) or is_to_come):
             yield f"--{name} needs --{needed}"
+    try:
+        "a".encode(config.encoding or "utf-8")
+    except (LookupError, ValueError):
+        yield f"--encoding must be one such as cp1252, latin1 or utf-16, not {config.encoding!r}"
     yield from _loss_problems(config)
     yield from _class_problems(config)
 
@@ -102,6 +115,10 @@ def _loss_problems(config: Config) -> Iterator[str]:
     rule, loss = config.rule, config.loss_function
     if rule.losses and loss not in rule.losses and not config.testonly:
         yield f"{rule.title} needs {' or '.join(rule.losses)} loss, not {loss}"
+    if config.task.loss not in ("", loss) and "loss_function" in config.decided:
+        yield f"--multinomial needs {config.task.loss} loss, not {loss}"
+    if (config.label_scale or config.standardize_label) and not config.loss.takes_any_scale:
+        yield f"a label is not standardized under {loss} loss"
     for needed, spec in LOSSES.items():
         for name in sorted(config.given.intersection(spec.options)) if loss != needed else ():
             yield f"--{name} needs --loss_function {needed}"
@@ -117,6 +134,8 @@ def _loss_problems(config: Config) -> Iterator[str]:
 
 def _class_problems(config: Config) -> Iterator[str]:
     names = config.label_names
+    if config.task.output_option and config.outputs == 1:  # they are yet to be counted
+        return
     if config.named_labels and len(names) != config.outputs:
         yield f"--named_labels lists {len(names)} names, but --oaa is {config.outputs}"
     words = config.label_words

@@ -11,7 +11,7 @@ from libc.math cimport INFINITY, isfinite
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from vwlite.core.batch cimport BAD, CONSTANT_HASH, NO_FAULT, OVERFLOW, Span
+from vwlite.core.batch cimport BAD, CONSTANT_HASH, NO_FAULT, SEVERAL_LABELS, Span
 from vwlite.core.bytes cimport inlined_bint, load_u32, prefetch_output, trailing_zeros
 from vwlite.core.lanes cimport LANES, Lanes, equal, lane_bits, load_words, splat, store, store_words
 
@@ -185,18 +185,14 @@ cdef inline bint are_equal(
     return True
 
 
-cdef inline size_t name_start(Batch batch, size_t feature) noexcept nogil:
-    return (<uint32_t*>batch.name_ends.data)[feature - 1] if feature else 0
-
-
 cdef size_t names_room(Batch batch, const Row* row) noexcept nogil:
     cdef size_t first = row.first_feature, count = row.feature_count
-    return name_start(batch, first + count) - name_start(batch, first) + 5 * count
+    return batch.name_start(first + count) - batch.name_start(first) + 5 * count
 
 
 cdef uint8_t* put_names(uint8_t* at, Batch batch, size_t first, size_t count) noexcept nogil:
     for feature in range(first, first + count):
-        start, end = name_start(batch, feature), name_start(batch, feature + 1)
+        start, end = batch.name_start(feature), batch.name_start(feature + 1)
         at = put(put_varint(at, end - start), batch.names.data + start, end - start)
     return at
 
@@ -247,7 +243,7 @@ cdef inline inlined_float take_float(Source* source) except? -2 nogil:
 
 cdef inline bint is_valid(const Row* row, uint64_t sources) noexcept nogil:
     return (
-        row.role <= BAD and row.fault <= OVERFLOW and (row.role == BAD) == (row.fault != 0)
+        row.role <= BAD and row.fault <= SEVERAL_LABELS and (row.role == BAD) == (row.fault != 0)
         and row.source < sources
         and (
             row.role == BAD

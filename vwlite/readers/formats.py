@@ -8,16 +8,24 @@ from vwlite.options.config import Config
 from vwlite.readers.datasets import has_parquet_suffix
 from vwlite.readers.patterns import files_named
 from vwlite.readers.streams import STANDARD_INPUT, is_compressed
-from vwlite.registry.readers import CSV, PARQUET, READERS, VW_TEXT, ReaderSpec
+from vwlite.registry.readers import CSV, FASTTEXT, PARQUET, READERS, VW_TEXT, ReaderSpec
 
 TABLE_OPTIONS = (
     *(*ROLES, "positive", "columns", "categories_by_value", "bare_quotes"),
     *("header", "csv_no_file_header", "csv_header", "csv_separator", "decimal_comma"),
+    *("thousands_comma", "date_order", "missing", "mark_missing"),
 )
 LAYOUT_SETTINGS = (  # how a table's cells become a row, which its cache records
     *("columns", "label_words", "tag", "header", "csv_header", "csv_separator", "decimal_comma"),
-    *("categories_by_value", "bare_quotes"),
+    *("categories_by_value", "bare_quotes", "thousands_comma", "date_order"),
+    *("missing", "mark_missing"),
 )
+
+
+def common_settings(config: Config) -> dict[str, object]:
+    """Return those settings that shape the batches of any format, as a cache records them."""
+    encoding = {"encoding": config.encoding} if config.encoding else {}
+    return {"wants_names": config.reads_names, **encoding}
 
 
 def paths_of(config: Config) -> list[str]:
@@ -40,20 +48,22 @@ def flagged_format(config: Config) -> ReaderSpec | None:
 
 def line_format(config: Config) -> ReaderSpec:
     """Return the format of the lines that are handed to the daemon or a Workspace."""
-    return flagged_format(config) or VW_TEXT
+    return flagged_format(config) or (FASTTEXT if config.line_format == FASTTEXT.name else VW_TEXT)
 
 
 def format_of(config: Config, path: str) -> ReaderSpec:
     """Return the format that a flag names, or else the file's suffix. Without either, it is CSV
     if the options or the model are a table's, and VW text otherwise."""
-    if flagged := flagged_format(config):
-        return flagged
+    default = CSV if config.columns or table_options_given(config) else line_format(config)
+    return flagged_format(config) or format_by_name(path) or default
+
+
+def format_by_name(path: str) -> ReaderSpec | None:
     plain = os.path.splitext(path)[0] if is_compressed(path) else path
     suffix = os.path.splitext(plain)[1].lower()
     if not suffix and any(map(has_parquet_suffix, path.split(os.sep)[:-1])):
         return PARQUET  # a part of a dataset, as Hive names them
-    default = CSV if config.columns or table_options_given(config) else VW_TEXT
-    return next((spec for spec in READERS.values() if suffix in spec.suffixes), default)
+    return next((spec for spec in READERS.values() if suffix in spec.suffixes), None)
 
 
 def common_format(config: Config, paths: list[str]) -> ReaderSpec:

@@ -1,15 +1,18 @@
 """Opening a run's input, and resolving the options that depend on what it holds."""
 
+from contextlib import closing
+
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
 from vwlite.core.typing import Any
-from vwlite.options.config import Config, Options
+from vwlite.options.config import OPTIONS, Config, Options
 from vwlite.options.resolve import resolve_config
 from vwlite.readers import formats
 from vwlite.readers.blocks import Reader
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import check_readable, standard_input_has_data
-from vwlite.readers.text.line_blocks import LineReader
+from vwlite.readers.text.line_blocks import LineReader, previewed_lines
+from vwlite.registry.readers import LIBSVM, VW_TEXT
 
 # The code for tables and caches is imported where it is needed, so that text does not wait for it.
 
@@ -29,6 +32,9 @@ def with_schema(
     if given.get("csv_no_file_header"):
         given["header"] = False
     config = resolve_config(given, stored)
+    if replays and (flag := _unnamed_format(config, replays)):
+        given[flag] = True
+        config = resolve_config(given, stored)
     if cached := _cached_schema(config):
         return given | cached
     named, paths = formats.table_options_given(config), formats.paths_of(config)
@@ -36,10 +42,11 @@ def with_schema(
     if config.affix and not spec.takes_affix:
         raise UsageError("--affix works only with VW text")
     if not spec.is_table:
-        if named := [name for name in named if name != "columns"]:
+        if named := [name for name in named if name not in ("columns", "positive")]:
             flag = "no_header" if named[0] == "header" else named[0]
             raise UsageError(f"--{flag} is for tables; if the input is one, give --csv")
-        return given
+        is_new = stored is None and spec.name in OPTIONS["line_format"].choices
+        return given | ({"line_format": spec.name} if is_new else {})
     has_input = config.data or named or (formats.flagged_format(config) and spec.can_stream)
     if "columns" in named or (config.columns and not has_input):
         return given
@@ -50,6 +57,25 @@ def with_schema(
 
     config = config.replace(stream_layout=stream_layout)
     return given | resolve_schema(config, callbacks, replays or Replays())
+
+
+def _unnamed_format(config: Config, replays: Replays) -> str | None:
+    """Return the flag for input that has neither flag nor suffix, if its start must decide.
+
+    A model of libsvm takes VW text too, and --positive alone may be meant for a table's `_label`.
+    """
+    may_be_libsvm = config.line_format == LIBSVM.name
+    may_be_text = formats.table_options_given(config) == ["positive"] and not config.columns
+    if not (may_be_libsvm or may_be_text) or formats.flagged_format(config):
+        return None
+    path = formats.paths_of(config)[0]
+    if formats.format_by_name(path):
+        return None
+    with closing(previewed_lines(config, replays, [path])) as texts:
+        start = next(texts, b"")
+    if may_be_libsvm:
+        return None if b"|" in start else LIBSVM.name
+    return None if b"_label" in start.lower() else VW_TEXT.name
 
 
 def _cached_schema(config: Config) -> dict[str, Any]:
@@ -82,7 +108,7 @@ def open_reader(
     check_readable(*paths)
     spec = formats.common_format(config, paths)
     if not spec.is_table:
-        return LineReader(config, paths, spec)
+        return LineReader(config, paths, spec, (replays or Replays()).open)
     if not config.columns:
         raise UsageError(f"{paths[0]} is a table, but the model is not trained on one")
     from vwlite.readers.tables.reader import TableReader

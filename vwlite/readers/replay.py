@@ -31,6 +31,10 @@ class Replays:
             return _Replay(*self._pipes.pop(path), is_last=True)
         return open_raw(path)
 
+    def previewing(self) -> "Replays":
+        """Return a view of the same pipes, whose `open` only previews them."""
+        return _Previewing(self._pipes)
+
     @property
     def holds_input(self) -> bool:
         return bool(self._pipes)
@@ -40,6 +44,14 @@ class Replays:
         for pipe, kept in self._pipes.values():
             pipe.close()
             kept.abandon()
+
+
+class _Previewing(Replays):
+    def __init__(self, pipes: dict[str, tuple[io.FileIO, ScratchOutput]]) -> None:
+        self._pipes = pipes
+
+    def open(self, path: str) -> io.RawIOBase:
+        return self.preview(path)
 
 
 class _Replay(io.RawIOBase):

@@ -16,8 +16,12 @@ class ParserSettings(NamedTuple):
     label_names: list[str]  # of the classes; empty unless the labels are classes
     label_words: tuple[str, ...]
     named_labels: str
-    wants_names: bool
+    reads_names: bool
     categories_by_value: bool
+    mark_missing: bool
+    testonly: bool  # a label that the model does not know is then passed over
+    positive: str
+    columns: tuple[str, ...]
 
     @classmethod
     def of(cls, config: Config) -> "ParserSettings":

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError
 from vwlite.core.paths import check_is_local
-from vwlite.core.typing import Protocol
+from vwlite.core.typing import Any, Protocol
 
 STANDARD_INPUT = "-"
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
@@ -62,6 +62,24 @@ def decompressed(file: io.RawIOBase) -> ByteStream:
     return open_compressed(file)
 
 
+def as_utf8(stream: ByteStream, encoding: str) -> ByteStream:
+    """Return the text of a stream that has an --encoding, as UTF-8."""
+    return io.BufferedReader(_Recoded(stream, encoding)) if encoding else stream
+
+
+class _Recoded(io.RawIOBase):
+    def __init__(self, stream: Any, encoding: str) -> None:
+        self._text = io.TextIOWrapper(stream, encoding, newline="")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, room: Any) -> int:
+        content = self._text.read(len(room) // 4).encode()  # a character takes up to four bytes
+        room[: len(content)] = content
+        return len(content)
+
+
 def read_more(stream: ByteStream, text: Buffer, size: int) -> int | None:
     """Append up to `size` bytes. Return their number, or None if reading would block."""
     filled = len(text)
@@ -83,6 +101,8 @@ def reporting_damage(
         yield
     except MemoryError:
         raise
+    except UnicodeError as error:
+        raise error_type(f"{name} is not in the --encoding given ({error})") from error
     except Exception as error:  # each decompressor has error types of its own
         raise error_type(f"{name} is {state} ({error})") from error
 

@@ -9,6 +9,11 @@ class LossSpec(NamedTuple):
     is_squared: bool = False  # so the best constant is the mean label
     links: tuple[str, ...] = ()  # if it has any, its scores are logarithms, which these undo
 
+    @property
+    def takes_any_scale(self) -> bool:
+        """Return whether labels may be shifted and scaled."""
+        return not (self.classifies or self.links)
+
 
 LOSSES = {
     "squared": LossSpec(is_squared=True),

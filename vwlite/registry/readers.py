@@ -21,6 +21,8 @@ class ReaderSpec(NamedTuple):
     extra: str = ""  # of the package, which it needs
     takes_affix: bool = False
     is_interactive: bool = False  # a Workspace can be handed its lines
+    label_pattern: bytes = b""  # of a format of lines: it finds the label after a line end
+    has_word_labels: bool = False  # even where they look like numbers
 
 
 LINES = Framing("vwlite.readers.text.framing:LineCutter")
@@ -34,9 +36,23 @@ VW_TEXT = ReaderSpec(
     "vwlite.readers.text.parser:TextParser",
     takes_affix=True,
     is_interactive=True,
+    label_pattern=rb"\n[ \t]*([^\s|']+)[ \t]",
 )
 LIBSVM = ReaderSpec(
-    "libsvm", (".libsvm", ".svm", ".svmlight"), LINES, "vwlite.readers.text.libsvm:LibsvmParser"
+    "libsvm",
+    (".libsvm", ".svm", ".svmlight"),
+    LINES,
+    "vwlite.readers.text.libsvm:LibsvmParser",
+    label_pattern=rb"\n[ \t]*([^\s:#]+)(?!\S)",
+)
+FASTTEXT = ReaderSpec(
+    "fasttext",
+    (),
+    LINES,
+    "vwlite.readers.text.fasttext:FasttextParser",
+    is_interactive=True,
+    label_pattern=rb"__label__(\S+)",
+    has_word_labels=True,
 )
 CSV = ReaderSpec(
     "csv",
@@ -55,4 +71,4 @@ PARQUET = ReaderSpec(
     has_partitions=True,
     extra="tables",
 )
-READERS = {spec.name: spec for spec in (CSV, PARQUET, LIBSVM, VW_TEXT)}
+READERS = {spec.name: spec for spec in (CSV, PARQUET, LIBSVM, FASTTEXT, VW_TEXT)}

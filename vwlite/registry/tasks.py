@@ -15,6 +15,7 @@ class PredictionKind(NamedTuple):
     values: str  # a subclass of PredictionValues, for callers in Python
     cell: str  # a function that formats a label or a prediction for the progress table
     evaluation: str  # a subclass of Evaluation, for the metrics and the summary
+    is_softmax: bool = False  # that is how its scores become probabilities
 
 
 class TaskSpec(NamedTuple):
@@ -24,6 +25,7 @@ class TaskSpec(NamedTuple):
     options: tuple[str, ...] = ()  # those that its kernel reads and some task does not
     output_option: str = ""  # the option that sets the number of linear models, if it is not 1
     only_trains: bool = False  # under -t, its flag is ignored
+    loss: str = ""  # the only one that it takes, if it does not take all
 
 
 NUMBER_LABELS = LabelKind("vwlite.loader.labels:NumberLabels", has_classes=False)
@@ -43,6 +45,14 @@ CLASS = PredictionKind(
 
 DEFAULT_TASK = TaskSpec("vwlite.tasks.scalar:ScalarTask", NUMBER_LABELS, SCORE)
 TASKS = {  # by the flag that chooses each
+    "multinomial": TaskSpec(
+        "vwlite.tasks.multinomial:Multinomial",
+        CLASS_LABELS,
+        CLASS._replace(evaluation="vwlite.metrics.classes:SoftmaxEvaluation", is_softmax=True),
+        ("indexing",),
+        "oaa",
+        loss="logistic",
+    ),
     "oaa": TaskSpec(
         "vwlite.tasks.one_against_all:OneAgainstAll", CLASS_LABELS, CLASS, ("indexing",), "oaa"
     ),

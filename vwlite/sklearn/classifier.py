@@ -5,7 +5,7 @@ import os
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
@@ -93,6 +93,8 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     @available_if(_is_logistic)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
         scores = self.decision_function(X)
+        if scores.ndim > 1 and self._model.config.task.predictions.is_softmax:
+            return np.asarray(softmax(scores, axis=1))
         odds = expit(np.column_stack([-scores, scores]) if scores.ndim == 1 else scores)
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 

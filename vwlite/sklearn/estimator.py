@@ -34,6 +34,8 @@ from vwlite.sklearn.session import QUIET, ArraySession
 from vwlite.training.passes import run_passes
 
 Array = NDArray[Any]
+AUTO = "auto"
+LEARNERS = (AUTO, *RULES)
 Names = str | Sequence[str] | None
 
 # These options are set by `y`, `sample_weight`, `learner` or a method.
@@ -102,6 +104,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return hasattr(self, "_model")
 
     def _is_online(self) -> bool:
+        if self.learner == AUTO:  # it needs all the rows to start, but can then learn on
+            return self.__sklearn_is_fitted__()
         return self.learner not in RULES or RULES[self.learner].is_online
 
     def _default_loss(self) -> str | None:
@@ -114,8 +118,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         data, targets, weights = self._checked(X, y, sample_weight)
         if not weights.any():
             raise DataError("every sample weight is zero, so there is nothing to learn from")
-        model = self._new_session(data, y, self._target_options(targets))
+        config = self._config_for(data, y, self._target_options(targets))
         labels = self._labels(targets)
+        if config.auto:
+            from vwlite.sklearn.auto import fit_automatically
+
+            self._model = fit_automatically(config, data, labels, weights)
+            return self
+        model = _new_session(config)
         model.warn_about_columns(data, learns=True)
         run_passes(model.trainer, lambda: model.learn(data, labels, weights), Callbacks())
         self._model = model
@@ -148,7 +158,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         data, targets, weights = self._checked(X, y, sample_weight)
         if not self.__sklearn_is_fitted__():
             options = self._target_options(targets if classes is None else classes)
-            self._model = self._new_session(data, y, options)
+            self._model = _new_session(self._config_for(data, y, options))
         if self._model.config.testonly:
             raise ModelError("the model was saved with --predict_only_model, and cannot learn")
         self._model.warn_about_columns(data, learns=True)
@@ -219,29 +229,26 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if is_new:
             self.feature_names_in_ = np.array(table.header, dtype=object)
             self.n_features_in_ = table.width
+        else:
+            table.set_missing(self._model.config.missing)
         return table
 
-    def _new_session(self, data: Any, y: Any, target_options: dict[str, Any]) -> ArraySession:
+    def _config_for(self, data: Any, y: Any, target_options: dict[str, Any]) -> Config:
         config = resolve_config(target_options | self._given())
         if isinstance(data, Table):
-            config = _with_schema(config, data, y)
-        else:
-            for name in (*table_options_given(config), *filter(config.is_set, ["cross"])):
-                raise UsageError(f"{name} names columns, so X must be a data frame")
-            bits = (data.shape[1] - 1).bit_length() + config.output_bits
-            config = config.with_defaults(
-                {"bit_precision": min(max(config.bit_precision, bits), 32)}
-            )
-        model = Model.blank(config)
-        for warning in idle_options(model.config):
-            warn_with_parameters(warning)
-        return ArraySession(model)
+            data.set_missing(config.missing)
+            return _with_schema(config, data, y)
+        has_crosses = config.cross and not config.view
+        for name in (*table_options_given(config), *(["cross"] if has_crosses else [])):
+            raise UsageError(f"{name} names columns, so X must be a data frame")
+        bits = (data.shape[1] - 1).bit_length() + config.output_bits
+        return config.with_defaults({"bit_precision": min(max(config.bit_precision, bits), 32)})
 
     def _given(self) -> dict[str, Any]:
         given = {name: value for name, value in self.get_params().items() if value is not None}
         learner, others = given.pop("learner", DEFAULT_RULE), given.pop("options", {})
-        if learner not in RULES:
-            raise UsageError(f"learner must be one of {', '.join(RULES)}, not {learner!r}")
+        if learner not in LEARNERS:
+            raise UsageError(f"learner must be one of {', '.join(LEARNERS)}, not {learner!r}")
         for name in others.keys() & OPTIONS.keys():
             if name in (*PARAMETERS, *_NOT_FOR_OPTIONS) or OPTIONS[name].kind is Kind.PER_RUN:
                 raise UsageError(f"{name} does not work among an estimator's options")
@@ -258,19 +265,33 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         config = self._model.config
         if not config.columns:
             width = getattr(self, "n_features_in_", 1 << config.bit_precision - config.output_bits)
-            return feature_weights(
-                self._model.predictor, np.arange(width) + hash_namespace(b"", config.hash_seed)
-            )
+            first = hash_namespace(b"", config.hash_seed)
+            return self._in_label_units(first + np.arange(width), np.ones(width, bool))
         roles = (*FEATURE_ROLES, "drop") if hasattr(self, "feature_names_in_") else FEATURE_ROLES
         columns = [column for column in schema_of(config) if column.role in roles]
         hashes = [full_hash(c.feature, c.namespace, config.hash_seed, config.hash) for c in columns]
-        weights = feature_weights(self._model.predictor, np.array(hashes))
-        return np.where([column.role == "numeric" for column in columns], weights, np.nan)
+        return self._in_label_units(np.array(hashes), [each.role == "numeric" for each in columns])
+
+    def _in_label_units(self, hashes: Array, are_numbers: Any) -> Array:
+        model = self._model.predictor
+        encoding = model.expander.plan.encoding
+        viewed = np.isin(hashes, [number.hash for number in encoding.numbers] if encoding else [])
+        weights = feature_weights(model, hashes) * (model.config.label_scale or 1)
+        return np.where(are_numbers & ~viewed, weights, np.nan)
 
     def _intercepts(self) -> Array:
         validation.check_is_fitted(self)
         found = feature_weights(self._model.predictor, np.array([CONSTANT_HASH]))[:, 0]
-        return np.zeros_like(found) if self._model.config.noconstant else found
+        config = self._model.config
+        found = np.zeros_like(found) if config.noconstant else found
+        return config.label_mean + config.label_scale * found if config.label_scale else found
+
+
+def _new_session(config: Config) -> ArraySession:
+    model = Model.blank(config)
+    for warning in idle_options(model.config):
+        warn_with_parameters(warning)
+    return ArraySession(model)
 
 
 def _is_frame(X: Any) -> bool:

@@ -16,6 +16,9 @@ PARAMETERS = (  # the options that have one of their own; any other goes into `o
     "threads",
 )
 _PHRASES = {  # for what has no parameter
+    "use --shuffle, or --auto": "shuffle the rows first, or use learner='auto'",
+    "--auto": "learner='auto'",
+    " (--standardize_label)": "",
     "use --shuffle": "shuffle the rows first, as sklearn.utils.shuffle does",
     "--tune": "compare each learner= with GridSearchCV",
     ", or go on with -i": "",

@@ -1,6 +1,7 @@
 """The session behind an estimator, whose rows and labels come from arrays in memory."""
 
 import threading
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from typing import Any
 
@@ -8,12 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vwlite.core.backlog import Backlog
+from vwlite.core.batch import Batch
 from vwlite.formats.model_files import model_from_bytes, snapshot_to_bytes
 from vwlite.formats.prediction_values import PredictionValues
 from vwlite.loader.bad_lines import BadLinePolicy
 from vwlite.loader.chunks import Chunks
 from vwlite.metrics.diagnostics import Check, on_clipping, on_crowding, on_loss, on_order
 from vwlite.model.model import Model
+from vwlite.options.config import Config
 from vwlite.readers.arrays import label_rows
 from vwlite.readers.matrices import matrix_loaders
 from vwlite.readers.tables.binding import batch_loaders, bind
@@ -26,16 +29,22 @@ from vwlite.training.start import build_trainer
 Floats = NDArray[np.float32]
 
 QUIET = {"quiet": True}  # which keeps only those metrics that the warnings need
+BAD_ROWS = BadLinePolicy(False, lambda bad: f"row {bad.line - 1}: {bad.problem}")
 FIRST_CHECK = 100  # rows; a model that is still learning is not checked on fewer
 CHECK_GROWTH = 1.25  # it is checked again whenever its rows have grown by this factor
+
+
+def loaders_of(config: Config, data: Any) -> Iterator[Callable[[], Batch]]:
+    if isinstance(data, Table):
+        return batch_loaders(config, data, reads_label=False)
+    return matrix_loaders(config, data)
 
 
 class ArraySession(Session):
     """Its methods take their `data` as a Table or as a matrix."""
 
     def __init__(self, model: Model) -> None:
-        bad_lines = BadLinePolicy(False, lambda bad: f"row {bad.line - 1}: {bad.problem}")
-        super().__init__(build_trainer(model, ParameterCallbacks()), bad_lines)
+        super().__init__(build_trainer(model, ParameterCallbacks()), BAD_ROWS)
         self.trainer.defer_metrics(Backlog(is_helped=True))  # by the threads that load
         self._checks: list[Check] = [on_order, on_loss, on_crowding]  # those yet to give a warning
         self._next_check: float = FIRST_CHECK
@@ -43,9 +52,7 @@ class ArraySession(Session):
         self._lock = threading.Lock()
 
     def _chunks(self, data: Any) -> Chunks:
-        if isinstance(data, Table):
-            return self.load(batch_loaders(self.config, data, reads_label=False))
-        return self.load(matrix_loaders(self.config, data))
+        return self.load(loaders_of(self.config, data))
 
     def warn_about_columns(self, data: Any, learns: bool) -> None:
         if isinstance(data, Table):

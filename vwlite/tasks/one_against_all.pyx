@@ -2,33 +2,23 @@
 takes eight classes at a time in the lanes of its vectors."""
 
 from libc.math cimport isnan
-from libc.stdint cimport uint32_t
 
-from vwlite.core.batch cimport HELD_OUT, LABELLED, Row
 from vwlite.core.bytes cimport trailing_zeros
 from vwlite.core.lanes cimport first_lanes, greater, lane_bits, load, splat, store, where
-from vwlite.core.predictions cimport Prediction, Predictions
+from vwlite.core.predictions cimport Predictions
 from vwlite.tasks.gathering cimport copy_outputs
-from vwlite.tasks.task cimport LOGISTIC, Task, apply_link
-from vwlite.rules.example cimport MAX_OUTPUTS, Example, Update, clip
+from vwlite.tasks.task cimport LOGISTIC, apply_link
+from vwlite.rules.example cimport Update, clip
 from vwlite.rules.rule cimport Rule
 
 
 cdef class OneAgainstAll(Task):
     """Class k has position k - 1, and class 0 the last. With --indexing 0, class k has k."""
 
-    cdef bint probabilities
-    cdef uint32_t first_label
-
     def __init__(self, config, Rule rule not None):
         super().__init__(config, rule)
         self.probabilities = config.probabilities
         self.first_label = config.indexing != 0
-
-    cdef inline void focus(self, Example* example, size_t first_output) noexcept nogil:
-        example.first_output = first_output
-        example.outputs = min(self.classes - first_output, <size_t>MAX_OUTPUTS)
-        example.cells = self.rule.table.cells + first_output * self.rule.table.stride
 
     cdef void score(
         self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
@@ -47,35 +37,37 @@ cdef class OneAgainstAll(Task):
         self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
     ) except -1 nogil:
         cdef float* scores = predictions.scores_of(predictions.row_of(prediction))
-        cdef bint labelled = row.role == LABELLED or row.role == HELD_OUT
-        cdef uint32_t label = <uint32_t>row.label if labelled else 0
         cdef float top = scores[0]
         for position in range(self.classes):
             if isnan(scores[position]):
                 return False
             top = max(top, scores[position])
         before, highest = self.limits, first_reaching(scores, top)
-        prediction.truth = (label + self.classes - self.first_label) % self.classes
-        if example.is_learned:
-            if not self.learn_classes(example, scores, prediction.truth, row.weight):
-                return False
-            if self.first_label and prediction.truth == self.classes - 1:
-                self.last_class = label
+        prediction.truth = self.position_of(row)
+        if example.is_learned and not self.learn_classes(example, scores, row):
+            return False
 
         for position in range(self.classes):
             scores[position] = clip(scores[position], before)
         winner = first_reaching(scores, scores[highest])  # as in VW, the first class wins a tie
-        prediction.zero_is_last = self.last_class == 0
-        prediction.raw, prediction.score = highest, winner
-        prediction.output = winner + self.first_label
-        if prediction.zero_is_last and winner == self.classes - 1:
-            prediction.output = 0
-        prediction.loss = row.weight * (labelled and winner != prediction.truth)
+        self.put_winner(prediction, winner)
+        prediction.raw = highest
+        prediction.loss = row.weight * (is_labelled(row) and winner != prediction.truth)
         if self.links_classes:
             self.link_scores(scores, predictions.outputs_of(predictions.row_of(prediction)))
         return True
 
     cdef bint learn_classes(
+        self, Example* example, const float* scores, const Row* row
+    ) except -1 nogil:
+        cdef uint32_t truth = self.position_of(row)
+        if not self.update_classes(example, scores, truth, row.weight):
+            return False
+        if self.first_label and truth == self.classes - 1:
+            self.last_class = <int>row.label
+        return True
+
+    cdef bint update_classes(
         self, Example* example, const float* scores, uint32_t truth, float weight
     ) except -1 nogil:
         cdef Update update

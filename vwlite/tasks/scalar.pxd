@@ -2,7 +2,7 @@ from libc.float cimport FLT_MAX
 from libc.math cimport fabsf, isfinite, isnan
 
 from vwlite.core.batch cimport HELD_OUT, LABELLED, Row
-from vwlite.core.bytes cimport inlined_bint
+from vwlite.core.bytes cimport inlined_bint, unlikely
 from vwlite.core.predictions cimport Prediction
 from vwlite.tasks.gathering cimport scatter
 from vwlite.tasks.task cimport Task, apply_link
@@ -17,6 +17,7 @@ cdef class ScalarTask(Task):
     cdef bint binary, shows_stored_score
     cdef bint defers_loss  # `loss` holds the score that it is of, until `finish_rows`
     cdef float negative_label, positive_label, midpoint
+    cdef float label_mean, label_scale  # the rule's 0 and unit, unless the scale is 0
 
     cdef inline inlined_bint predict_and_update(
         self, Example* example, const Row* row, Prediction* prediction
@@ -32,7 +33,7 @@ cdef class ScalarTask(Task):
         if example.is_learned:
             self.widen_range(row.label)
             update.limits = self.limits
-            if update.weight > 0 and not self.rule.learn(example, &update):
+            if update.weight > 0 and not self.update_rule(example, &update):
                 return False
 
         cdef float learned_from = clip(update.scores[0], self.limits)
@@ -52,6 +53,13 @@ cdef class ScalarTask(Task):
         elif example.is_walked:
             scatter(example, 8)
         return True
+
+    cdef inline inlined_bint update_rule(self, Example* example, Update* update) except -1 nogil:
+        if unlikely(self.label_scale != 0):
+            return self.learn_standardized(example, update)
+        return self.rule.learn(example, update)
+
+    cdef bint learn_standardized(self, Example* example, Update* update) except -1 nogil
 
     cdef inline inlined_bint put_loss(
         self, Prediction* prediction, float score, float label

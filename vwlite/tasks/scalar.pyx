@@ -20,11 +20,31 @@ cdef class ScalarTask(Task):
         self.defers_loss = rule.loss.is_logistic and not config.binary
         self.negative_label, self.positive_label = config.logistic_labels
         self.midpoint = sum(config.logistic_labels) / 2
+        self.label_mean, self.label_scale = config.label_mean, config.label_scale
+        if self.label_scale:
+            self.least_label = self.greatest_label = self.label_mean
 
     cdef void score(
         self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
     ) noexcept nogil:
-        self.rule.score(example, row.base, &prediction.raw)
+        if unlikely(self.label_scale != 0):
+            self.rule.score(example, 0, &prediction.raw)
+            prediction.raw = self.label_mean + self.label_scale * prediction.raw + row.base
+        else:
+            self.rule.score(example, row.base, &prediction.raw)
+
+    cdef bint learn_standardized(self, Example* example, Update* update) except -1 nogil:
+        """Have the rule learn in its own units. All else stays in those of the label."""
+        cdef float mean = self.label_mean, scale = self.label_scale
+        cdef float score = (update.scores[0] - mean) / scale
+        cdef Update own = update[0]
+        own.labels[0], own.scores[0] = (update.labels[0] - mean) / scale, score
+        own.limits.low = (update.limits.low - mean) / scale
+        own.limits.high = (update.limits.high - mean) / scale
+        cdef bint is_finite = self.rule.learn(example, &own)
+        if own.scores[0] != score:  # it has predicted afresh
+            update.scores[0] = mean + scale * own.scores[0]
+        return is_finite
 
     cdef bint step(
         self, Example* example, const Row* row, Prediction* prediction, Predictions predictions

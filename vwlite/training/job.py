@@ -3,10 +3,12 @@
 from contextlib import closing
 
 from vwlite.callbacks import Callbacks, Interrupted
-from vwlite.options.config import Options
+from vwlite.options.config import CHOICES, Options
+from vwlite.options.resolve import check_given
 from vwlite.readers.opening import open_reader, schema_options
 from vwlite.readers.patterns import expand_patterns
 from vwlite.readers.replay import Replays
+from vwlite.registry.readers import READERS
 from vwlite.training.results import Outcome, write_results
 from vwlite.training.run import Run
 from vwlite.training.start import build_trainer, start_model
@@ -24,7 +26,21 @@ def run_job(given: Options, callbacks: Callbacks) -> Outcome:
             raise
 
 
+def _makes_choices(given: Options) -> bool:
+    """Return whether some options depend on all the input, as the label words of lines do."""
+    check_given(given)
+    has_words = any(spec.has_word_labels and given.get(name) for name, spec in READERS.items())
+    has_words |= bool(given.get("positive")) and "label" not in given
+    is_new = not (given.get("initial_regressor") or given.get("testonly"))
+    return any(map(given.get, CHOICES)) or (has_words and is_new)
+
+
 def _run_job(given: Options, callbacks: Callbacks, replays: Replays) -> Outcome:
+    measured = None
+    if _makes_choices(given):
+        from vwlite.training.auto.job import make_choices  # it brings numpy
+
+        given, measured = make_choices(given, callbacks, replays)
     model, resumed = start_model(given, callbacks, replays)
     config, sweep, inspection = model.config, None, None
     trainable: Trainable
@@ -45,6 +61,8 @@ def _run_job(given: Options, callbacks: Callbacks, replays: Replays) -> Outcome:
 
     summary = run.execute()
     outcome = Outcome(trainable.leader, summary, sweep.table() if sweep else None)
+    if measured and not config.holds_out:
+        outcome.measure_by(measured)
     if inspection:
         if run.loader.lacks_earlier_rows and inspection.counts_rows:
             callbacks.warn("names and counts cover only the stream after the checkpoint")

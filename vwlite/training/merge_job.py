@@ -22,7 +22,10 @@ from vwlite.training.trainer import Trainer
 OUTPUTS = ("final_regressor", "readable_model", "export_vw")
 STORED = [name for name, option in OPTIONS.items() if option.kind is not Kind.PER_RUN]
 # The state does not depend on these.
-MAY_DIFFER = ("id", "sparse_weights", "random_seed", "header", "bare_quotes", "class_values")
+MAY_DIFFER = (
+    *("id", "sparse_weights", "random_seed", "class_values"),
+    *("header", "bare_quotes", "line_format", "thousands_comma", "date_order", "missing"),
+)
 
 
 def run_merge(given: Options, callbacks: Callbacks) -> None:

@@ -3,7 +3,9 @@ import random
 from pathlib import Path
 
 import pytest
+from safetensors.numpy import load_file
 
+from tests.models import metadata
 from tests.support import (
     assert_same_predictions,
     numbers,
@@ -31,7 +33,12 @@ def test_gives_the_model_of_the_same_vw_text(flags):
     write_both()
     for suffix in ("libsvm", "vw"):
         vwlite(f"-d a.{suffix} {flags} -f {suffix}.model")
-    assert Path("libsvm.model").read_bytes() == Path("vw.model").read_bytes()
+    ours, theirs = "libsvm.model", "vw.model"
+    assert metadata(ours, "settings") == metadata(theirs, "settings") | {"line_format": "libsvm"}
+    assert metadata(ours, "state") == metadata(theirs, "state")
+    for name in ("slots", "cells"):
+        assert load_file(ours)[name].tobytes() == load_file(theirs)[name].tobytes()
+    vwlite(f"--merge {ours} --merge {theirs} -f both")
 
 
 def test_predicts_as_vw_does_on_the_same_text():
@@ -57,7 +64,7 @@ def test_comments_queries_blanks_and_missing_labels():
         ("1 3", "2:3: '3' is not a libsvm pair"),
         ("1 a:1", "2:3: 'a:1' is not a libsvm pair"),
         ("1 3:", "2:3: '3:' is not a libsvm pair"),
-        ("1 3:1:2", "is not a libsvm pair"),
+        ("1 3:1:2", "libffm"),
         ("1 | a", "--vw_text"),
         ("1 3:1e39", "beyond float32"),
         ("1,2 3:1", "2:1: the label '1,2'"),

@@ -19,6 +19,7 @@ from vwlite.options.columns import schema_of
 from vwlite.options.config import OPTIONS, Config
 from vwlite.registry import load
 
+_NOT_IN_VW = ("view", "word_pairs", "char_ngrams", "text_norm", "label_scale", "multinomial")
 _NOT_FINITE = "the model holds a number that is not finite, so it was not exported"
 
 
@@ -43,8 +44,10 @@ def check_export(config: Config) -> list[str]:
 def _obstacles(config: Config) -> Iterator[str]:
     if config.cross:
         yield "--cross: VW crosses namespaces by their first letters; use -q"
+    for option in filter(config.is_set, _NOT_IN_VW):
+        yield f"--{option}, which --auto may have chosen: VW has nothing like it"
     for column in schema_of(config):
-        if column.role in ("text", "bucket"):
+        if column.role in ("text", "bucket", "date"):
             yield f"--{column.role} {column.name}: VW cannot make those features from a column"
     if name := vw_options.option_naming_the_constant(config.stored()):
         yield rf"\x80 in --{name}: to VW, that is the constant"

@@ -17,6 +17,7 @@ from vwlite.options.columns import (
 from vwlite.options.config import Config
 from vwlite.readers.settings import ParserSettings
 from vwlite.readers.tables.column_hasher import ColumnHasher
+from vwlite.readers.tables.conventions import Conventions
 from vwlite.readers.tables.table import AS_NUMBERS, ReadAs, Selection, Table
 
 
@@ -94,17 +95,24 @@ def batch_loaders(
         return
     columns = bind(config, table, reads_label)
     wanted = _wanted(config, table, columns)
-    decimal_comma = config.decimal_comma or _shows_commas(table, wanted)
-    hasher = ColumnHasher(ParserSettings.of(config), columns, decimal_comma)
+    conventions = Conventions.of(config, table, columns, wanted)
+    hasher = ColumnHasher(ParserSettings.of(config), columns, conventions)
     for load in table.chunks(wanted):
         yield partial(lambda load: hasher.hash(load()), load)
+
+
+def conventions_of(config: Config, table: Table) -> Conventions:
+    columns = bind(config, table)
+    return Conventions.of(config, table, columns, _wanted(config, table, columns))
 
 
 def _wanted(config: Config, table: Table, columns: dict[int, Column]) -> Selection:
     by_value = config.categories_by_value
     forms = {
         **dict.fromkeys(("numeric", "bucket"), ReadAs(as_numbers=True, by_value=by_value)),
-        **dict.fromkeys(("categorical", "text"), ReadAs(as_numbers=False, by_value=by_value)),
+        **dict.fromkeys(
+            ("categorical", "text", "date"), ReadAs(as_numbers=False, by_value=by_value)
+        ),
         "weight": AS_NUMBERS,
         "label": ReadAs(as_numbers=not config.label_names and not config.label_words),
     }
@@ -114,15 +122,3 @@ def _wanted(config: Config, table: Table, columns: dict[int, Column]) -> Selecti
 def _read_tag_as(table: Table, position: int) -> ReadAs:
     """Read floats by value, so that an id is written in full although its column is of floats."""
     return ReadAs(as_numbers=False, by_value=math.isfinite(table.column_type(position).exact_up_to))
-
-
-def _shows_commas(table: Table, wanted: Selection) -> bool:
-    """Return whether some number's comma can only be a decimal mark."""
-    if not table.may_hold_commas():
-        return False
-    texts = {
-        at: form
-        for at, form in wanted.items()
-        if form.as_numbers and not table.column_type(at).holds_numbers
-    }
-    return any(each.stats().commas for each in table.sample(texts).values())

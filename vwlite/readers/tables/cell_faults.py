@@ -4,15 +4,15 @@ import re
 
 from vwlite.options.columns import Column
 from vwlite.readers.settings import ParserSettings
+from vwlite.readers.tables.conventions import Conventions
+from vwlite.readers.tables.displayed import DecimalMark
 
 LONGEST_QUOTED = 60
-# A number as it is shown to people: with thousands parted, a currency, a per cent or minus sign.
-DISPLAYED_NUMBER = re.compile(
-    r"[-+−(]?[$€£¥]?\s?[-−]?(\d{1,3}([,.'’\s]\d{3})+|\d+)([.,]\d+)?\s?[$€£%]?\)?"  # noqa: RUF001
-)
 
 
-def describe_cell(settings: ParserSettings, column: Column, cell: str, decimal_comma: bool) -> str:
+def describe_cell(
+    settings: ParserSettings, column: Column, cell: str, conventions: Conventions
+) -> str:
     # repr keeps control bytes in the user's data from reaching a terminal.
     shown = repr(cell if len(cell) <= LONGEST_QUOTED else cell[:LONGEST_QUOTED] + "...")
     if column.role == "label" and (words := settings.label_names or list(settings.label_words)):
@@ -22,21 +22,43 @@ def describe_cell(settings: ParserSettings, column: Column, cell: str, decimal_c
     place = f"{shown} in the column {column.name}"
     if re.fullmatch(r"(?i)[-+]?(inf|infinity|\d+(\.\d*)?e\+?\d+|\d{39,}(\.\d*)?)", cell):
         problem = "is infinite or beyond float32 (3.4e38); rescale it"
-    elif decimal_comma and re.fullmatch(r"[-+]?\d*\.\d+", cell):
+    elif column.role == "date":
+        problem = _date_problem(cell, conventions)
+    elif conventions.mark == DecimalMark.COMMA and re.fullmatch(r"\D{0,3}[\d,]*\.\d+\D{0,3}", cell):
         problem = "has a point, but this file has decimal commas; write every number alike"
-    elif not decimal_comma and re.fullmatch(r"[-+]?\d*,\d+", cell):
-        problem = "has a comma; remove it if it parts thousands, or give --decimal_comma"
-    elif DISPLAYED_NUMBER.fullmatch(cell):
-        problem = "is not a plain number; save it without symbols or thousands separators"
+    elif not conventions.mark and re.fullmatch(r"\D{0,3}[1-9]\d{0,2},\d{3}\D{0,3}", cell):
+        return (
+            f"{place} can be read in two ways; give --thousands_comma if the comma parts "
+            "thousands, or --decimal_comma if it is a decimal mark"
+        )
+    elif conventions.mark != DecimalMark.COMMA and re.fullmatch(r"\D{0,3}\d*,\d+\D{0,3}", cell):
+        problem = (
+            "has a comma that parts no thousands; if it is a decimal mark, give --decimal_comma"
+        )
     else:
-        problem = "is not a number; leave a missing value empty"
+        problem = f"is not a number; if it means that there is none, give --missing {shown}"
     other_role = "" if column.role == "label" else f", or train with --categorical {column.name}"
     return f"{place} {problem}{other_role}"
 
 
+def _date_problem(cell: str, conventions: Conventions) -> str:
+    if re.fullmatch(r"\d{5}(\.\d+)?", cell):
+        return "looks like a spreadsheet's count of days; save the column formatted as dates"
+    if not re.match(r"\d\d?[-/ ]\d\d?[-/ ]\d\d", cell):
+        return "is not a date, such as 2024-03-01 10:30; name a word for none with --missing"
+    if conventions.order:
+        return f"is not a date in this file's order, which is {conventions.order.name.lower()}"
+    return (
+        "can be read in two ways; give --date_order dmy if the day is first, "
+        "or --date_order mdy if the month is"
+    )
+
+
 def _unknown_word(settings: ParserSettings, cell: str, words: list[str]) -> str:
     if not settings.label_names:
-        return f"is neither {words[0]!r} nor {words[1]!r}; for more classes, train with --oaa"
+        return (
+            f"is neither {words[0]!r} nor {words[1]!r}; for more classes, train with --find_classes"
+        )
     from difflib import get_close_matches  # slow to import
 
     if close := get_close_matches(cell[:LONGEST_QUOTED], words[:1000], n=1, cutoff=0.85):

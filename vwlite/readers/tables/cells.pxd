@@ -3,7 +3,10 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport load_u64, unlikely
-from vwlite.readers.tokens.numbers cimport FINITE, MISSING, TOO_LARGE, WORD, Reading, read_number
+from vwlite.readers.tables.displayed cimport COMMA, DecimalMark
+from vwlite.readers.tokens.numbers cimport (
+    FINITE, MALFORMED, MISSING, TOO_LARGE, Reading, read_number
+)
 
 
 cdef struct Text:
@@ -27,7 +30,7 @@ cdef class Cells:
 
 cdef bint is_missing(Text text) noexcept nogil
 cdef Text usual_spelling(Text text) noexcept nogil
-cdef Reading read_truth(Text text, float* value) noexcept nogil
+cdef Reading read_unusual(Text text, DecimalMark mark, float* value) noexcept nogil
 cdef Reading read_copy(Text text, bint decimal_comma, float* value) noexcept nogil
 
 
@@ -60,7 +63,7 @@ cdef inline Text category_cell(CellView view, size_t row) noexcept nogil:
 
 
 cdef inline Reading number_cell(
-    CellView view, size_t row, bint decimal_comma, float* value
+    CellView view, size_t row, DecimalMark mark, float* value
 ) noexcept nogil:
     cdef uint64_t[3] alone  # the cell, without the next one's digits after it
     if view.bounds == NULL:
@@ -69,9 +72,9 @@ cdef inline Reading number_cell(
     cdef Text text = text_cell(view, row)
     if text.size == 0:
         return MISSING
-    if text.size >= 8 or decimal_comma:
-        reading = read_copy(text, decimal_comma, value)
+    if text.size >= 8 or mark == COMMA:
+        reading = read_copy(text, mark == COMMA, value)
     else:
         alone[0], alone[1], alone[2] = load_u64(text.start) & (1ull << 8 * text.size) - 1, 0, 0
         reading = read_number(<uint8_t*>alone, text.size, value)
-    return read_truth(text, value) if reading == WORD else reading
+    return read_unusual(text, mark, value) if reading >= MALFORMED else reading

@@ -1,10 +1,12 @@
 """Consecutive cells of one column, as text or as numbers, and the rules for reading a cell."""
 
-from libc.math cimport fabsf, truncf
+from libc.math cimport NAN, fabsf, truncf
 from libc.stdint cimport int64_t
 from libc.string cimport memchr, memcmp, memcpy, memset, strncasecmp
 
-from vwlite.readers.tokens.numbers cimport is_digit
+from vwlite.readers.tables.displayed cimport POINT, read_displayed
+from vwlite.readers.tokens.numbers cimport WORD, is_digit
+from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
 from vwlite.readers.tables.column_stats import ColumnStats
 
@@ -68,7 +70,8 @@ cdef class Cells:
 
     def stats(self):
         cdef size_t present = 0, numbers = 0, wholes = 0, commas = 0, padded = 0, counting = 0
-        cdef size_t truths = 0
+        cdef size_t truths = 0, points = 0, grouped = 0
+        cdef float other
         cdef Py_ssize_t first_word = -1
         cdef float value, above = 0, greatest = 0
         cdef Text text = Text(NULL, 0)
@@ -77,7 +80,13 @@ cdef class Cells:
             if self.view.bounds != NULL:
                 text = text_cell(self.view, row)
                 comma = <uint8_t*>memchr(text.start, c",", text.size)
-            reading = number_cell(self.view, row, comma != NULL, &value)
+            reading = number_cell(self.view, row, POINT, &value)
+            if comma != NULL and reading >= MALFORMED:
+                reading = number_cell(self.view, row, COMMA, &value)
+                commas += reading == FINITE
+            elif reading == FINITE and (comma != NULL or (not points and has_point(text))):
+                points += number_cell(self.view, row, COMMA, &other) != FINITE
+                grouped += comma != NULL
             present += reading != MISSING
             if text.size and read_truth(text, &value) == FINITE:
                 truths += 1
@@ -88,13 +97,30 @@ cdef class Cells:
                 first_word = row
             if reading == FINITE:
                 wholes += value == truncf(value)
-                commas += comma != NULL and not may_separate_thousands(text, comma)
                 padded += text.size > 2 and text.start[0] == c"0" and is_digit(text.start[1])
                 counting += value == above + 1
                 above, greatest = value, max(greatest, fabsf(value))
         return ColumnStats(
-            present, numbers, wholes, commas, padded, counting, greatest, first_word, truths
+            present, numbers, wholes, commas, padded, counting, greatest, first_word, truths,
+            points > 0, grouped,
         )
+
+    def without(self, Vocabulary words not None, numbers):
+        """Return a copy in which some words, or else some numbers, are missing."""
+        cdef Cells copy
+        if self.view.bounds == NULL:
+            copy = Cells(self.content)
+            for number in numbers:
+                blank_number(<double*>copy.content.data, self.count, number)
+            return copy
+        cdef Buffer content = Buffer(), offsets = Buffer(sizeof(int64_t))
+        with nogil:
+            for row in range(self.count):
+                text, plain = raw_cell(self.view, row), category_cell(self.view, row)
+                if not (plain.size and words.bucket_for(plain.start, plain.size)[0]):
+                    content.append(text.start, text.size)
+                (<int64_t*>offsets.extend(sizeof(int64_t)))[0] = content.size
+        return Cells(content, offsets)
 
 
 cdef void plain_spaces(uint8_t* text, uint32_t* bounds, size_t count) noexcept nogil:
@@ -110,9 +136,13 @@ cdef void plain_spaces(uint8_t* text, uint32_t* bounds, size_t count) noexcept n
         bounds[row] = written
 
 
-cdef bint may_separate_thousands(Text text, const uint8_t* comma) noexcept nogil:
-    cdef const uint8_t* first = text.start + (text.start[0] in b"+-")
-    return text.start + text.size - comma == 4 and 1 <= comma - first <= 3 and first[0] != c"0"
+cdef inline bint has_point(Text text) noexcept nogil:
+    return text.size and memchr(text.start, c".", text.size) != NULL
+
+
+cdef void blank_number(double* values, size_t count, double number) noexcept nogil:
+    for at in range(count):
+        values[at] = NAN if values[at] == number else values[at]
 
 
 cdef bint is_missing(Text text) noexcept nogil:
@@ -137,6 +167,15 @@ cdef Text usual_spelling(Text text) noexcept nogil:
     if at == text.size - 2 and memcmp(text.start + at, b".0", 2) == 0:
         text.size -= 2
     return text
+
+
+cdef Reading read_unusual(Text text, DecimalMark mark, float* value) noexcept nogil:
+    """Read a cell that is no plain number."""
+    if text.size == 1 and text.start[0] == c"?":
+        return MISSING
+    if read_truth(text, value) == FINITE:
+        return FINITE
+    return read_displayed(text.start, text.size, mark, value)
 
 
 cdef Reading read_truth(Text text, float* value) noexcept nogil:

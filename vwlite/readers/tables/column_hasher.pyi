@@ -1,10 +1,11 @@
 from vwlite.core.batch import Batch
 from vwlite.options.columns import Column
 from vwlite.readers.settings import ParserSettings
+from vwlite.readers.tables.conventions import Conventions
 from vwlite.readers.tables.table import TableChunk
 
 class ColumnHasher:
     def __init__(
-        self, settings: ParserSettings, columns: dict[int, Column], decimal_comma: bool
+        self, settings: ParserSettings, columns: dict[int, Column], conventions: Conventions
     ) -> None: ...
     def hash(self, chunk: TableChunk) -> Batch: ...

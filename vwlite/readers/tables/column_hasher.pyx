@@ -12,6 +12,7 @@ from vwlite.readers.tokens.numbers cimport FINITE, MISSING, Reading
 from vwlite.readers.tables.cells cimport (
     Cells, CellView, Text, category_cell, number_cell, text_cell, trimmed_cell
 )
+from vwlite.readers.tables.displayed cimport DecimalMark
 from vwlite.readers.tables.fields cimport TEXT, Field, Fields
 from vwlite.readers.tables.row_block cimport BLOCK_ROWS, RowBlock
 from vwlite.readers.tables.words cimport next_word
@@ -24,18 +25,20 @@ from vwlite.readers.tables.cell_faults import describe_cell
 cdef class ColumnHasher:
     """A hasher holds only settings, so one serves any number of threads."""
 
-    cdef object settings
+    cdef object settings, conventions
     cdef dict columns
     cdef dict head  # the positions of the label, weight and tag
     cdef Fields fields
     cdef Vocabulary label_words
-    cdef bint has_classes, keeps_names, decimal_comma
+    cdef bint has_classes, keeps_names, takes_any_label
+    cdef DecimalMark mark
     cdef int truth_numbers[2]  # of the words `false` and `true`, if they are the only ones
 
-    def __init__(self, settings, dict columns not None, bint decimal_comma):
+    def __init__(self, settings, dict columns not None, conventions):
         """Take the schema's columns, in its order, by their positions in the table."""
-        self.settings, self.columns, self.decimal_comma = settings, columns, decimal_comma
-        self.has_classes, self.keeps_names = bool(settings.label_names), settings.wants_names
+        self.settings, self.columns, self.conventions = settings, columns, conventions
+        self.mark, self.takes_any_label = conventions.mark, settings.testonly
+        self.has_classes, self.keeps_names = bool(settings.label_names), settings.reads_names
         self.head = {each.role: at for at, each in columns.items() if each.role in HEAD_ROLES}
         self.fields = Fields(settings, columns)
         if words := settings.label_names or settings.label_words:
@@ -70,7 +73,7 @@ cdef class BatchBuilder:
         for cells in chunk.cells.values():
             if (<Cells?>cells).count * sizeof(uint32_t) != self.lines.size:
                 raise ValueError("the columns differ in length")
-        self.row_block = RowBlock(hasher.fields, chunk.cells, hasher.decimal_comma)
+        self.row_block = RowBlock(hasher.fields, chunk.cells, hasher.conventions)
         self.batch, self.word = Batch(), Buffer()
         self.batch.line_count, self.batch.byte_count = chunk.line_count, chunk.byte_count
         self.labels, self.weights, self.tags = [
@@ -146,7 +149,7 @@ cdef class BatchBuilder:
         return self.batch.add_span(seed, field.span.group, count)
 
     cdef inline Reading read_number(self, CellView view, size_t index, float* value) noexcept nogil:
-        return number_cell(view, index, self.hasher.decimal_comma, value)
+        return number_cell(view, index, self.hasher.mark, value)
 
     cdef inline bint read_label(self, size_t index, Row* row) noexcept nogil:
         cdef Reading reading = self.read_number(self.labels.view, index, &row.label)
@@ -166,7 +169,7 @@ cdef class BatchBuilder:
             number = self.hasher.truth_numbers[<int>row.label]
         if number == 0:
             row.label = NO_CLASS  # perhaps a placeholder, which -t passes over
-            return reading == FINITE
+            return reading == FINITE or self.hasher.takes_any_label
         row.label = number if self.hasher.has_classes else 2 * number - 3
         return True
 
@@ -189,7 +192,7 @@ cdef class BatchBuilder:
             self.hasher.settings,
             self.hasher.columns[position],
             self.cells[position][index],
-            self.hasher.decimal_comma,
+            self.hasher.conventions,
         ).encode(errors="replace")
         return self.batch.reject(DESCRIBED, position + 1, <char*>problem, len(problem))
 

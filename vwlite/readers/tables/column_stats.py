@@ -13,3 +13,13 @@ class ColumnStats(NamedTuple):
     greatest: float
     first_word: int  # the row of the first cell that is no number, or -1
     truths: int  # `true` and `false`, which are not counted as numbers
+    has_points: bool  # some number can only be read with a decimal point
+    grouped: int  # those that can be read with commas between the thousands
+
+
+class DateStats(NamedTuple):
+    present: int
+    dates: int  # that are no plain numbers, in either order
+    day_first: int  # those that can only be read so
+    month_first: int
+    ambiguous: int  # like 01/02/2024

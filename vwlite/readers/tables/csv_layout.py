@@ -16,6 +16,7 @@ from vwlite.readers.tables.table import Layout
 
 SEPARATORS = "\t;,|"  # the first wins a tie: beside semicolons, commas are decimal marks
 JUDGED_ROWS = 50
+ALIGNED_SHARE = 0.9  # of those, that must have one width for spaces to be the separator
 LONGEST_CELL = 1 << 17  # characters; a longer one suggests an open quote, or the wrong separator
 
 
@@ -32,8 +33,8 @@ def find_layout(config: Config, name: str, start: bytes) -> Layout:
     """Return the layout of a file, given its first lines without a byte-order mark."""
     if start.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in start[: start.find(b"\n")]:
         raise DataError(
-            f"{name} is not UTF-8 text; save a UTF-16 file as UTF-8, a workbook as CSV, "
-            "and read compressed data with --compressed"
+            f"{name} is not UTF-8 text; read UTF-16 with --encoding utf-16, save a workbook as "
+            "CSV, and read compressed data with --compressed"
         )
     lines = [line.decode(errors="replace") + "\n" for line in start.split(b"\n", 500)[:-1]]
     if len(lines) <= 1 and b"\r" in start.rstrip():
@@ -52,13 +53,19 @@ def find_layout(config: Config, name: str, start: bytes) -> Layout:
         if any(line.strip(f" \r\n{SEPARATORS}") for line in lines):
             raise DataError(f"{name}: the first row cannot be read; check its quotes")
         return Layout()
+    aligned = [] if separators else _aligned_rows(text, rows, expected)
+    if aligned:
+        separator, rows = " ", aligned
     header, width, above, title_lines = None, _usual_width(rows)[0], 0, 0
     if _has_header(config, rows[0]):
         found = _header_row(rows, expected, width)
         header, width, above = found.cells, len(found.cells), found.end_line
         title_lines = rows.index(found)
         if "\ufffd" in "".join(header):
-            raise DataError(f"{name}:{above}:1: the header is not UTF-8; save the file as UTF-8")
+            raise DataError(
+                f"{name}:{above}:1: the header is not UTF-8; "
+                "name the encoding, as in --encoding cp1252"
+            )
     if config.csv_header:
         names = os.fsencode(re.sub(r"[\r\n]", " ", config.csv_header))
         header = list(map(os.fsdecode, next(split_unchecked(names + b"\n", ","))[0]))
@@ -66,7 +73,7 @@ def find_layout(config: Config, name: str, start: bytes) -> Layout:
             raise UsageError(f"--csv_header has {len(header)} names, and {name} {width} columns")
     quotes = separator != "\t" or not _has_bare_quotes(start, width, config.bare_quotes)
     header_line = lines[above - 1] if above else ""
-    return Layout(separator, quotes, width, header, title_lines, above, header_line)
+    return Layout(separator, quotes, width, header, title_lines, above, header_line, bool(aligned))
 
 
 def _continued(earlier: Layout, lines: list[str]) -> Layout:
@@ -94,9 +101,22 @@ def _expected_names(config: Config) -> set[str]:
     return {column_name(name) for name in names if name.strip("0123456789- ")} - {"all"}
 
 
-def _rows(text: bytes, separator: str) -> Iterator[_Row]:
+def _aligned_rows(text: bytes, unsplit: list[_Row], expected: set[str]) -> list[_Row]:
+    """Return the rows as columns aligned by spaces, if no separator parts them and spaces do. Their
+    names or numbers must tell them from one column of text."""
+    if _usual_width(unsplit)[0] > 1 or _matches(unsplit[0], expected):
+        return []
+    rows = list(islice(_rows(text, " ", is_aligned=True), JUDGED_ROWS))
+    if not rows or (usual := _usual_width(rows))[0] == 1 or usual[1] < ALIGNED_SHARE:
+        return []
+    cells = [cell for row in rows for cell in row.cells]
+    numbers = sum(not cell.strip("+-.0123456789eE") for cell in cells)
+    return rows if _matches(rows[0], expected) or 2 * numbers > len(cells) else []
+
+
+def _rows(text: bytes, separator: str, is_aligned: bool = False) -> Iterator[_Row]:
     """Yield the rows that are not blank, up to a fault, which is reported when it is read."""
-    for cells, line in split_unchecked(text, separator):
+    for cells, line in split_unchecked(text, separator, is_aligned):
         row = _Row(list(map(bytes.decode, cells)), line)
         if max(map(len, row.cells)) > LONGEST_CELL:
             return

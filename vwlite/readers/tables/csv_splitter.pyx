@@ -43,7 +43,7 @@ STRAY_QUOTE_PROBLEM = (
 _PROBLEMS = {
     STRAY_QUOTE: STRAY_QUOTE_PROBLEM,
     LONE_CR: "a carriage return (CR) inside the line; lines must end in LF or CRLF",
-    NOT_UTF8: "this cell is not UTF-8 text; save the file as UTF-8",
+    NOT_UTF8: "this cell is not UTF-8 text; name the encoding, as in --encoding cp1252",
 }
 
 
@@ -59,12 +59,14 @@ cdef class Records:
     cdef Buffer bounds  # uint32: where each of those starts, and where the last one ends
     cdef uint8_t separator
     cdef int quote
+    cdef bint is_aligned  # by any number of spaces
     cdef uint32_t width
 
     def __init__(self, Buffer text not None, layout, bint is_last, uint32_t lines_before=0):
         """If `is_last`, the text must end in a line end."""
         self.separator, self.width = ord(layout.separator), layout.width
         self.quote = c'"' if layout.quotes else -1
+        self.is_aligned = layout.is_aligned
         self.lines, self.faults, self.line_count = Buffer(), [], lines_before
         self.content, self.bounds = Buffer(), Buffer(sizeof(uint32_t))
         with nogil:
@@ -144,7 +146,7 @@ cdef class Records:
         self, const uint8_t* line, const uint8_t* line_end, uint32_t* ends
     ) noexcept nogil:
         """Do as `copy_any` does, from bit masks, if the line is a valid row of unquoted ASCII."""
-        if line[0] <= c" " or line[0] == self.separator:
+        if line[0] <= c" " or line[0] == self.separator or self.is_aligned:
             return False
         cdef uint32_t at = 0, count = 0, size = line_end - (line_end[-1] == c"\r") - line
         cdef uint64_t unusual = 0
@@ -181,7 +183,9 @@ cdef class Records:
             size = decode(at, end, &character)
             memcpy(out, at, 4)
             copied = max(size, 1)
-            if at[0] == self.quote and (quoted or at == cell):
+            if self.is_aligned and not quoted and is_padding(at, cell, end):
+                cell, copied = cell + (at == cell), 0
+            elif at[0] == self.quote and (quoted or at == cell):
                 if quoted and at + 1 < end and at[1] == self.quote:
                     size = 2
                 elif quoted and is_strict and at + 1 < end and not self.ends_cell(at[1]):
@@ -226,15 +230,23 @@ cdef class Records:
         self.faults.append((self.line_count + 1, column, problem))
 
 
+cdef inline bint is_padding(
+    const uint8_t* at, const uint8_t* cell, const uint8_t* end
+) noexcept nogil:
+    """Return whether a space is before a cell, or else is not the last before the next cell."""
+    return at[0] == c" " and (at == cell or (at + 1 < end and at[1] in b" \r\n"))
+
+
 cdef inline uint64_t first_bits(size_t count) noexcept nogil:
     return <uint64_t>-1 >> 64 - min(count, <size_t>64)
 
 
-def split_unchecked(bytes lines not None, str separator not None):
+def split_unchecked(bytes lines not None, str separator not None, bint is_aligned=False):
     """Yield each row of some whole lines whose layout is not known yet: its cells, and its last
     line. Stray quotes are tolerated, and a lone CR ends the rows."""
     cdef Buffer text = Buffer(lines + b'"\n')  # which ends a quote
-    cdef Records splitter = Records(Buffer(), Layout(separator, True, text.size), True)
+    layout = Layout(separator, True, text.size, is_aligned=is_aligned)
+    cdef Records splitter = Records(Buffer(), layout, True)
     cdef uint8_t* out = splitter.content.room(text.size)
     cdef uint32_t* bounds = <uint32_t*>splitter.bounds.room(text.size * sizeof(uint32_t)) - 1
     cdef Record row = Record(text.data, 0, 0, BLANK)

@@ -55,7 +55,9 @@ class CsvTable(Table):
         return any(each.count_commas() > in_a_row * len(each) for each in blocks)
 
     def sample(self, wanted: Selection) -> dict[int, Cells]:
-        return self._joined.columns(wanted, min(len(self._joined), SAMPLE_ROWS)) if wanted else {}
+        if not wanted:
+            return {}
+        return self._cleaned(self._joined.columns(wanted, min(len(self._joined), SAMPLE_ROWS)))
 
     @cached_property
     def _joined(self) -> Records:
@@ -68,9 +70,13 @@ class CsvTable(Table):
             self._sampled.clear()
             self._blocks = self._cut(Buffer(), self._go_to(*self._byte_range))
         while self._sampled:
-            yield partial(_chunk, wanted, self._sampled.popleft())
+            yield partial(self._chunk, wanted, self._sampled.popleft())
         for block in self._blocks:
-            yield partial(_chunk, wanted, block)
+            yield partial(self._chunk, wanted, block)
+
+    def _chunk(self, wanted: Selection, records: Records) -> TableChunk:
+        cells = self._cleaned(records.columns(wanted, len(records)))
+        return TableChunk(cells, records.lines, records.faults, records.line_count, records.size)
 
     def end_of_rows(self, start: int, stop: int) -> int:
         """Return where a range's last whole row ends: before `stop`, if a quoted cell spans it."""
@@ -128,11 +134,6 @@ class CsvTable(Table):
         self._at_end = count < size
         if self._at_end and text.end_of_lines() < len(text):
             text.add(b"\n")
-
-
-def _chunk(wanted: Selection, records: Records) -> TableChunk:
-    cells = records.columns(wanted, len(records))
-    return TableChunk(cells, records.lines, records.faults, records.line_count, records.size)
 
 
 def end_of_rows(config: Config, path: str, start: int, stop: int) -> int:

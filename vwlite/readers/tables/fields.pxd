@@ -5,11 +5,15 @@ from vwlite.core.buffer cimport Buffer
 from vwlite.readers.tokens.names cimport Hashing
 
 
-cdef enum Role:  # in the order of FEATURE_ROLES
+cdef enum Role:  # in the order of FEATURE_ROLES and DATE_PARTS
     NUMERIC
     CATEGORICAL
     TEXT
     BUCKET
+    DATE
+    WEEKDAY
+    MONTH
+    HOUR
 
 
 cdef struct Field:
@@ -17,6 +21,7 @@ cdef struct Field:
     uint32_t position  # in the table
     Span span  # of one feature
     uint32_t hash  # of its name
+    uint32_t missing_hash  # of `name=NA`
     uint32_t name_start  # in `names`, of `namespace^name=`
     uint32_t feature_start
     uint32_t name_end
@@ -28,7 +33,7 @@ cdef class Fields:
     cdef Buffer items, names
     cdef Buffer spans  # the items' own, side by side
     cdef Hashing hashing
-    cdef bint categories_by_value
+    cdef bint categories_by_value, marks_missing
 
     cdef inline const Field* at(self, size_t field) noexcept nogil:
         return <Field*>self.items.data + field

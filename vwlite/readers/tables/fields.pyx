@@ -5,7 +5,7 @@ import os
 from vwlite.core.batch cimport DEFAULT_GROUP
 from vwlite.readers.tokens.names cimport ALL, STRINGS
 
-from vwlite.options.columns import FEATURE_ROLES
+from vwlite.options.columns import DATE_PARTS, FEATURE_ROLES
 from vwlite.core.hashing import hash_name, hash_namespace
 from vwlite.readers.settings import redefined_groups
 
@@ -18,14 +18,14 @@ cdef class Fields:
         self.hashing = ALL if settings.hash == "all" else STRINGS
         self.categories_by_value = settings.categories_by_value
         self.items, self.names, self.spans = Buffer(), Buffer(), Buffer()
-        for position, column in columns.items():
-            if column.role not in FEATURE_ROLES:
-                continue
+        self.marks_missing, roles = settings.mark_missing, (*FEATURE_ROLES, *DATE_PARTS)
+        for position, column in [(at, part) for at in columns for part in columns[at].parts]:
             namespace, name = os.fsencode(column.namespace), os.fsencode(column.feature)
-            field.role, field.position = FEATURE_ROLES.index(column.role), position
+            field.role, field.position = <Role><int>roles.index(column.role), position
             seed = hash_namespace(namespace, settings.hash_seed, self.hashing == ALL)
             field.span = Span(seed, 1, groups[namespace[0]] if namespace else DEFAULT_GROUP)
             field.hash = hash_name(name, seed, self.hashing == ALL)
+            field.missing_hash = hash_name(name + b"=NA", seed)
             field.name_start = self.names.size
             self.names.add(namespace + b"^" if namespace else b"")
             field.feature_start = self.names.size

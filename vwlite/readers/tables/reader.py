@@ -11,14 +11,14 @@ from vwlite.options.config import OPTIONS, Config
 from vwlite.readers import streams
 from vwlite.readers.blocks import Block, Reader
 from vwlite.readers.datasets import partitions_of
-from vwlite.readers.formats import LAYOUT_SETTINGS, format_of
+from vwlite.readers.formats import LAYOUT_SETTINGS, common_settings, format_of
 from vwlite.readers.replay import Replays
 from vwlite.readers.tables.binding import batch_loaders
 from vwlite.readers.tables.schema_warnings import warnings_about_new_columns
 from vwlite.readers.tables.table import Table
 from vwlite.registry import load
 
-CACHED_SETTINGS = ("hash", "hash_seed", "redefine", "wants_names", "label_names", *LAYOUT_SETTINGS)
+CACHED_SETTINGS = ("hash", "hash_seed", "redefine", "label_names", *LAYOUT_SETTINGS)
 
 
 class TableReader(Reader):
@@ -34,7 +34,7 @@ class TableReader(Reader):
             name: getattr(config, name)
             for name in CACHED_SETTINGS
             if getattr(config, name) or not (name in OPTIONS and OPTIONS[name].stored_if_set)
-        }
+        } | common_settings(config)
 
     def blocks(self) -> Iterator[Block]:
         config, callbacks = self._config, self._callbacks
@@ -73,4 +73,7 @@ def open_table(
         if spec.can_stream:
             with streams.reporting_damage(name):
                 stream = streams.decompressed(file) if compressed else io.BufferedReader(file)
-        yield load(spec.parser)(config, name, stream, partitions)
+                stream = streams.as_utf8(stream, config.encoding)
+        table = load(spec.parser)(config, name, stream, partitions)
+        table.set_missing(config.missing)
+        yield table

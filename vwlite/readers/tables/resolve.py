@@ -15,7 +15,7 @@ from vwlite.options.labels import shown_words
 from vwlite.readers.formats import paths_of, takes_logistic_for_two_words
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import is_rereadable
-from vwlite.readers.tables.binding import bind, list_names, names_of
+from vwlite.readers.tables.binding import bind, conventions_of, list_names, names_of
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.reader import open_table
 from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
@@ -29,7 +29,7 @@ def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> di
     if not config.columns:
         found = _first_schema(config, callbacks, replays)
     elif 0 < len(config.label_words) < config.outputs and not config.testonly:
-        with closing(_labels(config, replays)) as labels:
+        with closing(label_cells(config, replays)) as labels:
             found["label_words"] = tuple(_collect_words(config.label_words, labels, config.outputs))
     config = config.replace(**found)
     _check_files(config, callbacks, replays)
@@ -91,15 +91,16 @@ def _first_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dic
             found["categories_by_value"] = True
         if table.layout and not table.layout.quotes:
             found["bare_quotes"] = True
+        found |= conventions_of(config, table).options
     for warning in warnings:
         callbacks.warn(warning)
-    if first is None or config.named_labels:
+    if first is None or config.named_labels or config.finds_task:
         return found
     if len(paths) > 1 and not first.stats().present:  # the first file has no labels
-        with closing(_labels(config, replays)) as labels:
+        with closing(label_cells(config, replays)) as labels:
             first = next((cells for cells in labels if cells.stats().present), first)
     if not config.label_words and _are_words(config, first):
-        with closing(_labels(config, replays)) as labels:
+        with closing(label_cells(config, replays)) as labels:
             found["label_words"] = tuple(
                 _collect_words((), labels, config.outputs)
                 if config.task.labels.has_classes
@@ -134,11 +135,17 @@ def _check_label(config: Config, table: Table, schema: list[Column], first: Cell
         )
 
 
-def _labels(config: Config, replays: Replays) -> Generator[Cells, None, None]:
+def label_cells(config: Config, replays: Replays) -> Generator[Cells, None, None]:
+    """Yield all the labels as text. A row that cannot be split would hide one, so it is raised."""
     for path in paths_of(config):
         with open_table(config, path, replays.preview) as table:
-            if (at := _label_position(config, table)) is not None:
-                yield from (load().cells[at] for load in table.chunks({at: AS_TEXT}))
+            at, lines = _label_position(config, table), 0
+            for load in () if at is None else table.chunks({at: AS_TEXT}):
+                chunk = load()
+                yield chunk.cells[at or 0]
+                for line, column, problem in () if config.skip_bad_lines else chunk.faults:
+                    raise DataError(f"{table.name}:{lines + line}:{column}: {problem}")
+                lines += chunk.line_count
 
 
 def _label_position(config: Config, table: Table) -> int | None:
@@ -166,7 +173,7 @@ def _two_words(config: Config, first: Cells, labels: Iterable[Cells]) -> list[st
     if len(seen := first.categories()) > 2:
         raise UsageError(
             f"the labels are {len(seen)} or more words ({list_names(list(map(repr, seen)))}); "
-            "give their number with --oaa, or spell two of them one way each"
+            "give --find_classes or --auto, or spell two of them one way each"
         )
     if len(words) < 2:
         raise DataError(f"every label is {words[0] if words else ''!r}; learning takes two words")

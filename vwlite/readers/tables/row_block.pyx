@@ -11,9 +11,13 @@ from vwlite.core.murmur cimport murmur
 from vwlite.core.text_lanes cimport (
     LANES, Words, lane_numbers, load_text, load_words, splat_word, store_words
 )
-from vwlite.readers.tokens.numbers cimport FINITE, MISSING, Reading
+from vwlite.readers.tokens.numbers cimport FINITE, MISSING, WORD
 from vwlite.readers.tables.cells cimport Cells, Text, category_cell, number_cell
-from vwlite.readers.tables.fields cimport CATEGORICAL, NUMERIC, TEXT, Field
+from vwlite.readers.tables.dates cimport read_date
+from vwlite.readers.tables.displayed cimport COMMA
+from vwlite.readers.tables.fields cimport (
+    BUCKET, CATEGORICAL, DATE, HOUR, MONTH, NUMERIC, TEXT, Field, Role
+)
 from vwlite.readers.tables.spellings cimport SPELLING_ROOM, may_be_respelled, spelled_by_value
 from vwlite.readers.tables.vector_cells cimport (
     CellLanes, find_cells, hash_category_cells, read_number_cells
@@ -23,11 +27,17 @@ from vwlite.readers.tables.vector_cells cimport (
 cdef enum:
     LONGEST_BUCKET = 16  # bytes
 
+# Each is padded, as a Text must be.
+cdef const char* MISSING_NAME = b"NA                "
+cdef const char* WEEKDAYS = b"montuewedthufrisatsun                "
+cdef const char* MONTHS = b"janfebmaraprmayjunjulaugsepoctnovdec                "
+cdef const char* HOURS = b"000102030405060708091011121314151617181920212223                "
+
 
 cdef class RowBlock:
-    def __init__(self, Fields fields not None, dict cells not None, bint decimal_comma):
+    def __init__(self, Fields fields not None, dict cells not None, conventions):
         """Borrow the memory of `cells`, which the caller must keep alive."""
-        self.fields, self.decimal_comma = fields, decimal_comma
+        self.fields, self.mark, self.order = fields, conventions.mark, conventions.order
         self.views, self.names = Buffer(), Buffer()
         self.hashes, self.values = Buffer(), Buffer()
         self.hashes.room(BLOCK_ROWS * self.place(1, 0) * sizeof(uint32_t))
@@ -48,7 +58,7 @@ cdef class RowBlock:
                 self.prefetch_share(field, first, count, batch)
                 if self.fields.at(field).role == TEXT:
                     continue
-                if self.fields.at(field).role == NUMERIC:
+                if is_number(self.fields.at(field)):
                     self.read_numbers(field, first, count, hashes[lane], values[lane])
                 else:
                     self.hash_categories(field, first, count, hashes[lane], values[lane])
@@ -81,11 +91,15 @@ cdef class RowBlock:
         cdef CellLanes cells
         for row in range(count):
             hashes[row] = hash
-        if not self.decimal_comma and find_cells(self.view(field), first, count, &cells):
+        cdef bint is_plain = self.mark != COMMA and self.fields.at(field).role == NUMERIC
+        if is_plain and find_cells(self.view(field), first, count, &cells):
             unread &= read_number_cells(&cells, values)
         while unread:
             at, unread = trailing_zeros(unread), unread & unread - 1
-            if not self.take_number(field, first + at, values + at):
+            reading = self.take_number(field, first + at, values + at)
+            if reading == MISSING and self.fields.marks_missing:
+                hashes[at], values[at] = self.fields.at(field).missing_hash, 1
+            elif reading != FINITE:
                 values[at] = 0
 
     cdef int hash_categories(
@@ -108,23 +122,42 @@ cdef class RowBlock:
             hashes[at] = murmur(self.names.data + start, ends[at] - start, column.span.namespace)
             values[at], start = ends[at] > start, ends[at]
 
-    cdef inline bint take_number(self, size_t field, size_t row, float* value) noexcept nogil:
-        cdef Reading reading = number_cell(self.view(field), row, self.decimal_comma, value)
-        if reading == FINITE:
-            return True
+    cdef inline Reading take_number(self, size_t field, size_t row, float* value) noexcept nogil:
+        if self.fields.at(field).role == DATE:
+            return self.counted(self.take_date(field, row, value), field, row)
+        return self.counted(number_cell(self.view(field), row, self.mark, value), field, row)
+
+    cdef Reading take_date(self, size_t field, size_t row, float* days) noexcept nogil:
+        """Read a date, and keep it for the fields of its parts, which come next."""
+        cdef Text text = category_cell(self.view(field), row)
+        cdef Instant* instant = self.instants + row % BLOCK_ROWS
+        if text.size and read_date(text, self.order, instant):
+            days[0] = instant.days
+            return FINITE
+        instant.hour = -1
+        return MISSING if text.size == 0 or (text.size == 1 and text.start[0] == c"?") else WORD
+
+    cdef inline Reading counted(self, Reading reading, size_t field, size_t row) noexcept nogil:
+        """Note a cell that is dropped as missing, or that is bad."""
         if reading == MISSING:
-            self.missing += 1
-        elif not self.faulty[row % BLOCK_ROWS]:
+            self.missing += not self.fields.marks_missing
+        elif reading != FINITE and not self.faulty[row % BLOCK_ROWS]:
             self.faulty[row % BLOCK_ROWS] = self.fields.at(field).position + 1
-        return False
+        return reading
 
     cdef int format_name(self, size_t field, size_t row) except -1 nogil:
         """Write the name of a feature that is not missing to `names`."""
         cdef Text name = name_of(self.fields, self.fields.at(field))
         cdef uint32_t end
-        if self.fields.at(field).role != NUMERIC:
+        cdef float days
+        if self.fields.at(field).role > DATE:  # a later date column may have taken its instants
+            self.take_date(field, row, &days)
+        if not is_number(self.fields.at(field)):
             return self.format_names(field, row, 1, &end)
         self.names.size = 0
+        if (<uint32_t*>self.hashes.data)[self.place(row, field)] != self.fields.at(field).hash:
+            self.names.append(name.start, name.size)
+            return self.names.append(MISSING_NAME, 2)
         return self.names.append(name.start, name.size - 1)  # without the `=`
 
     cdef int format_names(
@@ -134,21 +167,29 @@ cdef class RowBlock:
         missing. Note where each row's ends."""
         cdef CellView view = self.view(field)
         cdef Text name = name_of(self.fields, self.fields.at(field))
-        cdef bint is_categorical = self.fields.at(field).role == CATEGORICAL
+        cdef Role role = self.fields.at(field).role
         cdef bint by_value = self.fields.categories_by_value
         cdef uint8_t[SPELLING_ROOM] spelled
         cdef float value
+        cdef bint is_missing
         self.names.size = 0
         while rows:
             at, rows = trailing_zeros(rows), rows & rows - 1
             text = Text(&spelled[0], 0)
-            if is_categorical:
+            is_missing = False
+            if role == CATEGORICAL:
                 text = category_cell(view, first + at)
                 if unlikely(by_value and may_be_respelled(text)):
                     text = spelled_by_value(text, spelled)
-                self.missing += text.size == 0
-            elif self.take_number(field, first + at, &value):
-                text.size = format_bucket(value, <char*>spelled)
+                is_missing = self.counted(FINITE if text.size else MISSING, field, 0) == MISSING
+            elif role == BUCKET:
+                reading = self.take_number(field, first + at, &value)
+                is_missing = reading == MISSING
+                text.size = format_bucket(value, <char*>spelled) if reading == FINITE else 0
+            else:
+                text = date_part(self.instants + (first + at) % BLOCK_ROWS, role)
+            if is_missing and self.fields.marks_missing:
+                text = Text(<const uint8_t*>MISSING_NAME, 2)
             out = self.names.room(name.size + text.size)
             copy_padded(out, name)
             copy_padded(out + name.size, text)
@@ -178,6 +219,21 @@ cdef class RowBlock:
         batch.hashes.size += added * sizeof(uint32_t)
         batch.values.size += added * sizeof(float)
         batch.spans.size += added * sizeof(Span)
+
+
+cdef inline bint is_number(const Field* field) noexcept nogil:
+    return field.role == NUMERIC or field.role == DATE
+
+
+cdef inline Text date_part(const Instant* instant, Role role) noexcept nogil:
+    """Return the name of a weekday, month or hour. It is empty if the cell has none."""
+    if instant.hour < 0 or (instant.month == 0 and role != HOUR):
+        return Text(<const uint8_t*>HOURS, 0)
+    if role == HOUR:
+        return Text(<const uint8_t*>HOURS + 2 * instant.hour, 2)
+    if role == MONTH:
+        return Text(<const uint8_t*>MONTHS + 3 * (instant.month - 1), 3)
+    return Text(<const uint8_t*>WEEKDAYS + 3 * instant.weekday, 3)
 
 
 cdef inline void copy_vectors(void* target, const void* source, size_t size) noexcept nogil:

@@ -15,8 +15,8 @@ from vwlite.options.columns import (
 from vwlite.options.config import Config
 from vwlite.readers.tables import schema_warnings
 from vwlite.readers.tables.binding import list_names, names_of
-from vwlite.readers.tables.cell_faults import DISPLAYED_NUMBER
-from vwlite.readers.tables.cells import Cells, ColumnStats
+from vwlite.readers.tables.cells import ColumnStats
+from vwlite.readers.tables.roles import automatic_role
 from vwlite.readers.tables.spellings import has_other_spellings
 from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
 
@@ -26,6 +26,7 @@ NUMERIC_SHARE = 0.9  # of a column's cells; the rest are then bad lines, and not
 
 def infer_schema(config: Config, table: Table, warn: Callable[[str], None]) -> list[Column]:
     names = names_of(table)
+    headings = table.header or [""] * table.width
     roles = _given_roles(config, table, names)
     _check_names(table, names, roles)
     undecided = {
@@ -35,11 +36,14 @@ def infer_schema(config: Config, table: Table, warn: Callable[[str], None]) -> l
     sample = table.sample({at: AS_NUMBERS for at in undecided if at not in roles})
     for at, cells in sample.items():
         stats = cells.stats()
-        roles[at] = "numeric" if undecided[at] else _role_of(cells, stats)
-        heading = table.header[at] if table.header else ""
-        warning = schema_warnings.warning_about_role(roles[at], names[at], heading, cells, stats)
-        if warning and cells.count:
+        roles[at] = "numeric" if undecided[at] else _role_of(stats)
+        warning = schema_warnings.warning_about_role(
+            roles[at], names[at], headings[at], cells, stats
+        )
+        if warning and cells.count and not (config.auto and warning.endswith("--auto")):
             warn(f"the column {names[at]} {warning}")
+    for at, cells in table.sample(dict.fromkeys(undecided if config.auto else (), AS_TEXT)).items():
+        roles[at] = automatic_role(roles[at], headings[at], cells)
     strings = {at: AS_TEXT for at in undecided if table.column_type(at).holds_strings}
     for at, cells in table.sample(strings).items():
         if warning := schema_warnings.warning_about_strings(
@@ -133,16 +137,9 @@ def _check_names(table: Table, names: list[str], roles: dict[int, str]) -> None:
         raise DataError(f"the header of {table.name} has {problem}; rename it{or_else}")
 
 
-def _role_of(cells: Cells, stats: ColumnStats) -> str:
+def _role_of(stats: ColumnStats) -> str:
     if stats.present and stats.numbers >= NUMERIC_SHARE * stats.present:
         return "numeric"
     if stats.truths and stats.truths + stats.numbers == stats.present:
         return "numeric"
-    if stats.first_word < 0:
-        return "categorical"
-    # Prices and the like would make poor categories. As numbers, they get a message.
-    first = range(
-        stats.first_word, min(cells.count, stats.first_word + schema_warnings.INSPECTED_ROWS)
-    )
-    displayed = all(DISPLAYED_NUMBER.fullmatch(cells[row] or "0") for row in first)
-    return "numeric" if displayed and not cells[stats.first_word].isdigit() else "categorical"
+    return "categorical"

@@ -9,9 +9,9 @@ from vwlite.options.columns import Column, schema_of
 from vwlite.options.config import Config
 from vwlite.readers.tables.binding import bound_names, list_names
 from vwlite.readers.tables.cells import Cells, ColumnStats
+from vwlite.readers.tables.roles import are_dates, is_unspaced, looks_like_identifier, mean_words
 from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
 
-INSPECTED_ROWS = 20
 COMPARED_ROWS = 1000
 NUMBERS_AS_STRINGS = 0.5  # of a column's cells
 READ_ALIKE = ("true", "false", "", "n/a", "nan", "null")
@@ -82,10 +82,10 @@ def warning_about_role(
     role: str, name: str, heading: str, cells: Cells, stats: ColumnStats
 ) -> str | None:
     if role == "numeric":
-        if _looks_like_identifier(heading, stats):
+        if looks_like_identifier(heading, stats):
             return (
                 "is taken as numeric, but looks like an identifier; "
-                f"give --categorical {name} or --drop {name}"
+                f"give --categorical {name} or --drop {name}, or use --auto"
             )
     elif not stats.present:
         return f"is empty at first, and taken as categorical; for numbers, give --numeric {name}"
@@ -94,10 +94,10 @@ def warning_about_role(
             f"is mostly numbers, but taken as categorical for cells like "
             f"{cells[stats.first_word][:60]!r}; give --numeric {name} or --categorical {name}"
         )
-    else:
-        first = [cells[row] for row in range(min(cells.count, INSPECTED_ROWS))]
-        if sum(len(cell.split()) for cell in first) >= 5 * len(first):
-            return f"is taken as categorical, but looks like prose; give --text {name}"
+    elif are_dates(cells):
+        return f"is taken as categorical, but holds dates; give --date {name}, or use --auto"
+    elif mean_words(cells) >= 5 or is_unspaced(cells):
+        return f"is taken as categorical, but looks like prose; give --text {name}, or use --auto"
     return None
 
 
@@ -107,17 +107,9 @@ def warning_about_strings(name: str, heading: str, cells: Cells) -> str | None:
     if stats.numbers <= NUMBERS_AS_STRINGS * stats.present:
         return None
     first = {cells[row] for row in range(min(cells.count, COMPARED_ROWS))} - {""}
-    if len(first) <= 2 or _looks_like_identifier(heading, stats):  # categories suit these
+    if len(first) <= 2 or looks_like_identifier(heading, stats):  # categories suit these
         return None
     return (
         "holds numbers as strings, which are learned as categories; "
         f"give --numeric {name} or --categorical {name}"
     )
-
-
-def _looks_like_identifier(heading: str, stats: ColumnStats) -> bool:
-    if not stats.numbers or stats.wholes < stats.numbers:
-        return False
-    is_named_so = re.search(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$", heading.strip())
-    counts_rows = stats.numbers >= INSPECTED_ROWS and stats.counting >= 0.98 * stats.numbers - 1
-    return bool(is_named_so or counts_rows or stats.padded or stats.greatest >= 1e12)

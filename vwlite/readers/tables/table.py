@@ -1,12 +1,14 @@
 """What CSV, Parquet and data frames have in common, once they are open."""
 
 import math
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from vwlite.core.buffer import Buffer
 from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tokens.vocabulary import Vocabulary
 
 SAMPLE_ROWS = 10_000
 MOST_SAMPLE_BYTES = 64 << 20
@@ -49,6 +51,19 @@ class Layout(NamedTuple):
     title_lines: int = 0
     lines_above_rows: int = 0
     header_line: str = ""  # the last of those
+    is_aligned: bool = False  # any number of spaces part the cells
+
+
+class MissingWords:
+    """The words of --missing."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        words = [word.strip() for word in words]
+        self._vocabulary = Vocabulary([*words, *(word.removesuffix(".0") for word in words)])
+        self._numbers = [float(word) for word in words if re.fullmatch(r"-?\d+(\.\d+)?", word)]
+
+    def removed_from(self, cells: Cells) -> Cells:
+        return cells.without(self._vocabulary, self._numbers)
 
 
 class Table(ABC):
@@ -57,6 +72,15 @@ class Table(ABC):
     width: int = 0  # 0 if the input is empty
     layout: Layout | None = None  # only text has one, and its columns have no types
     incidental: Collection[int] = ()  # the columns that are dropped unless an option names them
+    missing: MissingWords | None = None
+
+    def set_missing(self, words: Sequence[str]) -> None:
+        self.missing = MissingWords(words) if words else None
+
+    def _cleaned(self, cells: dict[int, Cells]) -> dict[int, Cells]:
+        if not self.missing:
+            return cells
+        return {at: self.missing.removed_from(each) for at, each in cells.items()}
 
     def column_type(self, position: int) -> ColumnType:
         return ColumnType(holds_numbers=None)

@@ -65,7 +65,7 @@ class TypedTable(Table):
                 raise
             except pa.ArrowException:
                 raise self._unusable(position, str(column.type)) from None
-        return cells
+        return self._cleaned(cells)
 
     def _unusable(self, position: int, content: str) -> DataError:
         return DataError(

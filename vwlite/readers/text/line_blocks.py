@@ -3,15 +3,18 @@
 import io
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial
 
 from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
+from vwlite.core.errors import DataError
 from vwlite.core.limits import MAX_LINE_BYTES
 from vwlite.options.config import Config
 from vwlite.readers import streams
 from vwlite.readers.blocks import Block, BrokenInput, Reader
+from vwlite.readers.formats import common_settings
+from vwlite.readers.replay import Replays
 from vwlite.readers.settings import ParserSettings
 from vwlite.readers.text.framing import LineCutter
 from vwlite.readers.text.lines import LineParser
@@ -21,8 +24,10 @@ from vwlite.registry.readers import ReaderSpec
 BLOCK_BYTES = 2 << 20  # smaller costs more Python, and larger more memory
 PROBE_BYTES = 4 << 10
 _CHUNK_BYTES, _ROW_BYTES, _FEATURE_BYTES = 3 << 20, 120, 12  # of memory, once parsed and prepared
-CACHED_SETTINGS = ("hash", "hash_seed", "affix", "redefine", "label_names", "wants_names")
+CACHED_SETTINGS = ("hash", "hash_seed", "affix", "redefine", "label_names")
 _TOO_LONG = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB; lines must end in LF"
+
+Opener = Callable[[str], io.RawIOBase]
 
 
 def block_bytes(config: Config) -> int:
@@ -48,34 +53,38 @@ def build_parser(config: Config, spec: ReaderSpec) -> tuple[LineParser, LineCutt
 class LineReader(Reader):
     """Reads files in a format of lines."""
 
-    def __init__(self, config: Config, paths: list[str], spec: ReaderSpec) -> None:
-        self._config, self._paths = config, paths
+    def __init__(
+        self, config: Config, paths: list[str], spec: ReaderSpec, opener: Opener = streams.open_raw
+    ) -> None:
+        self._config, self._paths, self._opener = config, paths, opener
         self._parser, self._cutter = build_parser(config, spec)
         self.names = list(map(streams.display_name, paths))
         self.settings = {name: getattr(config, name) for name in CACHED_SETTINGS}
+        self.settings |= common_settings(config)
         self.settings["parser"] = type(self._parser).__name__
         if config.label_words:
             self.settings["label_words"] = config.label_words
 
     def blocks(self) -> Iterator[Block]:
         for source, path in enumerate(self._paths):
-            with streams.open_raw(path) as file:
+            with self._opener(path) as file:
                 yield from self._blocks(
                     source, file, self._config.compressed or streams.is_compressed(path)
                 )
 
-    def _blocks(self, source: int, file: io.FileIO, compressed: bool) -> Iterator[Block]:
-        status, size = os.fstat(file.fileno()), block_bytes(self._config)
-        if not compressed and stat.S_ISREG(status.st_mode) and status.st_size > 0:
+    def _blocks(self, source: int, file: io.RawIOBase, compressed: bool) -> Iterator[Block]:
+        size, encoding = block_bytes(self._config), self._config.encoding
+        if not (compressed or encoding) and (file_size := _size_if_regular(file)):
             shared = SharedFile(source, file.fileno())
-            start, stop = self._config.byte_range or (file.tell(), status.st_size)
+            start, stop = self._config.byte_range or (file.tell(), file_size)
             opening = shared.read(start, min(start + PROBE_BYTES, max(start, stop)))
             _refuse_utf16(source, opening)
             for block in shared.ranges(self._cutter, start, stop, _fitted(size, opening)):
                 yield Block(partial(shared.parse, self._parser, *block), source, is_unread=True)
             return
         before = 0
-        for number, text in enumerate(_streamed(self._cutter, source, file, compressed, size)):
+        texts = _streamed(self._cutter, source, file, compressed, encoding, size)
+        for number, text in enumerate(texts):
             if number == 0:
                 _refuse_utf16(source, text)
             stored_size = file.tell() - before if compressed and file.seekable() else None
@@ -89,9 +98,14 @@ class LineReader(Reader):
         return batch
 
 
+def _size_if_regular(file: io.RawIOBase) -> int:
+    status = os.fstat(file.fileno()) if isinstance(file, io.FileIO) else None
+    return status.st_size if status and stat.S_ISREG(status.st_mode) else 0
+
+
 def _refuse_utf16(source: int, text: Buffer) -> None:
     if bytes(memoryview(text)[:2]) in (b"\xff\xfe", b"\xfe\xff"):
-        raise BrokenInput(source, "the text is UTF-16; save it as UTF-8")
+        raise BrokenInput(source, "the text is UTF-16; give --encoding utf-16")
 
 
 class SharedFile:
@@ -148,13 +162,27 @@ class SharedFile:
         return BrokenInput(self._source, "the file became shorter while it was being read")
 
 
+def previewed_lines(
+    config: Config, replays: Replays, paths: Sequence[str]
+) -> Generator[bytes, None, None]:
+    """Yield the text of some input, in whole lines, and leave it to be read from its start."""
+    for path in paths:
+        compressed = config.compressed or streams.is_compressed(path)
+        with replays.preview(path) as file:
+            try:
+                texts = _streamed(LineCutter(), 0, file, compressed, config.encoding, BLOCK_BYTES)
+                yield from map(bytes, texts)
+            except BrokenInput as error:
+                raise DataError(f"{streams.display_name(path)}: {error}") from error
+
+
 def _streamed(
-    cutter: LineCutter, source: int, file: io.FileIO, compressed: bool, size: int
+    cutter: LineCutter, source: int, file: io.RawIOBase, compressed: bool, encoding: str, size: int
 ) -> Iterator[Buffer]:
     """Yield whole lines as soon as they come, so that a live pipe is answered at once."""
     guard = partial(streams.reporting_damage, "the input", partial(BrokenInput, source))
     with guard():
-        stream = streams.decompressed(file) if compressed else file
+        stream = streams.as_utf8(streams.decompressed(file) if compressed else file, encoding)
     text, wanted = Buffer(), _fitted(size, Buffer())
     while (filled := len(text)) <= MAX_LINE_BYTES:
         with guard():

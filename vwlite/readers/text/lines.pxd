@@ -63,6 +63,8 @@ cdef class LineParser:
     cdef bint keeps_names
     cdef Vocabulary label_names
     cdef bint has_classes  # that are named
+    cdef bint prefers_words  # to the numbers 1 and -1, where two words are numbers themselves
+    cdef bint takes_any_label
 
     cdef int parse_lines(
         self, Buffer text, size_t start, size_t stop, Batch batch, Buffer scratch

@@ -30,8 +30,10 @@ cdef class LineParser:
     def __init__(self, settings):
         self.hashing = ALL if settings.hash == "all" else STRINGS
         self.default_seed = hash_namespace(b"", settings.hash_seed)
-        self.keeps_names = settings.wants_names
+        self.keeps_names = settings.reads_names
         self.has_classes = bool(settings.label_names)
+        self.prefers_words = bool(settings.positive) and not settings.columns
+        self.takes_any_label = settings.testonly
         if names := settings.label_names or settings.label_words:
             self.label_names = Vocabulary(names)
 
@@ -131,12 +133,15 @@ cdef class LineParser:
         row.role = LABELLED
         if self.label_names is not None and not self.has_classes:  # a table's two words, or numbers
             number = self.label_names.bucket_for(word, end - start)[0]
-            if number and reading != FINITE:
+            if number and (self.prefers_words or reading != FINITE):
                 row.label = 2 * number - 3
+                return True
+            if self.prefers_words or (reading != FINITE and self.takes_any_label):
+                row.label = NO_CLASS
                 return True
         elif self.label_names is not None:
             row.label = self.label_names.bucket_for(word, end - start)[0]
-            if row.label == 0 and reading == FINITE:
+            if row.label == 0 and (reading == FINITE or self.takes_any_label):
                 row.label = NO_CLASS  # perhaps a placeholder, which -t can pass over
             return row.label != 0 or fail(cursor, UNKNOWN_LABEL, start, end)
         if reading == FINITE:

@@ -1,0 +1,137 @@
+"""Views and text features, against VW on lines in which plain Python has spelled them out."""
+
+import math
+import random
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.support import assert_same_predictions, vw, vwlite, write
+
+LEARNER = "--ftrl -b 24 --loss_function logistic"
+KNOTS = [-2, 0, 1, 5]
+
+
+def assert_means(lines, flags, spelled_out, their_flags=""):
+    vwlite(f"-d {write('ours.vw', ''.join(lines))} {LEARNER} {flags} -p ours")
+    vw(f"-d {write('theirs.vw', ''.join(spelled_out))} {LEARNER} {their_flags} -p theirs")
+    assert_same_predictions("ours", "theirs")
+
+
+def hats(name, value):
+    shares = (np.interp(value, KNOTS, unit) for unit in np.eye(len(KNOTS)))
+    return " ".join(f"{name}{at}:{share:.8f}" for at, share in enumerate(shares) if share)
+
+
+def numbers_and_labels(count=300):
+    rng = random.Random(0)
+    for _ in range(count):
+        x, z = rng.randint(-12, 28) / 4, rng.randint(-12, 28) / 4
+        yield (1 if x * z + rng.gauss(0, 2) > 2 else -1), x, z
+
+
+@pytest.mark.parametrize(
+    ("view", "twin"),
+    [
+        ("3:-2,0,1,5", lambda x: hats("x", x)),
+        ("exact", lambda x: f"is{x}"),
+        ("linear:1,2,-1,4", lambda x: f"x:{(min(max(x, -1), 4) - 1) / 2}"),
+    ],
+)
+def test_a_view_replaces_its_number(view, twin):
+    rows = list(numbers_and_labels())
+    assert_means(
+        [f"{y} |a x:{x} z:{z}\n" for y, x, z in rows],
+        f"--view a|x@{view}",
+        [f"{y} |a z:{z} |v {twin(x)}\n" for y, x, z in rows],
+    )
+
+
+def test_a_cross_of_views_is_every_product():
+    rows = list(numbers_and_labels())
+    assert_means(
+        [f"{y} |x x:{x} |z z:{z}\n" for y, x, z in rows],
+        "--view x@3:-2,0,1,5 --view z@3:-2,0,1,5 --cross x@3,z@3",
+        [f"{y} |x {hats('x', x)} |z {hats('z', z)}\n" for y, x, z in rows],
+        "-q xz",
+    )
+
+
+def test_an_absent_number_is_zero_unless_it_is_marked_as_missing():
+    cells = ["x:3", "", "x=NA"]
+    assert_means(
+        [f"{at % 2 * 2 - 1} |x {cells[at % 3]}\n" for at in range(60)],
+        "--view x@3:-2,0,1,5",
+        [f"{at % 2 * 2 - 1} |v {[hats('x', 3), 'x1', 'none'][at % 3]}\n" for at in range(60)],
+    )
+
+
+def texts(words):
+    rng = random.Random(0)
+    for _ in range(200):
+        text = rng.choices(words, k=rng.randrange(7))
+        yield (1 if words[0] in text else -1), text
+
+
+def group(name, features, norm):
+    features = list(dict.fromkeys(features)) if norm else features
+    value = norm / math.sqrt(len(features) or 1) if norm else 1
+    return f"|{name} " + " ".join(f"{each}:{value:.8f}" for each in features)
+
+
+@pytest.mark.parametrize("norm", [0, 1, 3])
+@pytest.mark.parametrize(
+    ("words", "lengths"),
+    [
+        (["a", "be", "naïve", "banana", "bananas", "école"], (3, 4, 5)),
+        (["好吃", "不好吃", "服务很满意", "慢"], (1, 2, 3)),
+    ],
+)
+def test_pairs_characters_and_their_norm(words, lengths, norm):
+    def twin(text):
+        pairs = [f"{one}+{other}" for one, other in pairwise(text)]
+        wrapped = [f"<{word}>" for word in text]
+        grams = [w[at : at + n] for w in wrapped for n in lengths for at in range(len(w) - n + 1)]
+        return f"{group('t', text + pairs, norm)} {group('c', grams, norm)}"
+
+    rows = list(texts(words))
+    assert_means(
+        [f"{y} |t {' '.join(text)}\n" for y, text in rows],
+        f"--word_pairs t --char_ngrams t --text_norm {norm}",
+        [f"{y} {twin(text)}\n" for y, text in rows],
+    )
+
+
+ENCODED = "--view x@3:-2,0,1,5 --word_pairs t --char_ngrams t --text_norm 1 --cross x@3,t"
+
+
+@pytest.fixture
+def mixed():
+    pairs = zip(numbers_and_labels(), texts(["red", "green", "blue"]), strict=False)
+    return write("d.vw", "".join(f"{y} |x x:{x} |t {' '.join(t)}\n" for (y, x, _), (_, t) in pairs))
+
+
+@pytest.mark.parametrize("flags", ["--threads 1", "-c", "--top_features 3"])
+def test_results_do_not_depend_on_how_the_rows_come(mixed, flags):
+    vwlite(f"{mixed} {LEARNER} {ENCODED} -p plain")
+    for _ in range(2):
+        vwlite(f"{mixed} {LEARNER} {ENCODED} {flags} -p other")
+        assert Path("other").read_text() == Path("plain").read_text()
+
+
+def test_features_are_named_in_the_numbers_own_units(mixed):
+    vwlite(f"{mixed} {LEARNER} {ENCODED} --invert_hash names")
+    names = {line.rsplit(":", 2)[0] for line in Path("names").read_text().splitlines()}
+    assert {"x@3^near_-2", "t^red^blue", "t@chars^<re", "x@3^near_5*t^green"} <= names
+
+
+@pytest.mark.parametrize("view", ["x", "x@3", "x@3:1", "x@3:2,1", "x@linear:0,0,0,1", "x@3:0,inf"])
+def test_a_malformed_view_is_refused(mixed, view):
+    assert "--view takes" in vwlite(f"{mixed} --view {view}", status=2).stderr
+
+
+def test_a_model_cannot_gain_an_encoding(mixed):
+    vwlite(f"{mixed} -f m")
+    assert "without --char_ngrams" in vwlite(f"{mixed} -i m --char_ngrams t", status=2).stderr

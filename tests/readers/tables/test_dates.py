@@ -1,0 +1,78 @@
+"""Dates in their common spellings, against Python's calendar."""
+
+import random
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet
+import pytest
+
+from tests.support import assert_same_predictions, vwlite, write
+
+FLAGS = "--ftrl -b 24 --view day@2:0,10000,25000 -p"
+SPELLINGS = [
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%-m/%-d/%y"),
+    *("%d-%b-%y", "%d %B %Y", "%B %-d, %Y", "%a, %d %b %Y"),
+    *("%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M:00Z", "%Y-%m-%d %H:%M:00.000+01:00"),
+    *("%m/%d/%Y %-I:%M %p", "%d.%m.%Y %H:%M:00"),
+]
+
+
+def instants(has_time):
+    rng = random.Random(0)
+    for _ in range(300):
+        later = timedelta(days=rng.randrange(24000), minutes=has_time * rng.randrange(1440))
+        yield rng.random(), datetime(1970, 1, 1) + later
+
+
+def write_twin(rows):
+    lines = (
+        f"{y} |day day:{(at - datetime(1970, 1, 1)) / timedelta(days=1)} "
+        f"|w {at:%a} |m {at:%b} |h h{at:%H}\n"
+        for y, at in rows
+    )
+    vwlite(f"{write('twin.vw', ''.join(lines))} {FLAGS} twin")
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_date_gives_its_day_weekday_month_and_hour(spelling):
+    rows = list(instants("%M" in spelling))
+    write("d.csv", "y,day\n" + "".join(f'{y},"{at:{spelling}}"\n' for y, at in rows))
+    vwlite(f"d.csv --label y --date day {FLAGS} ours")
+    write_twin(rows)
+    assert_same_predictions("ours", "twin")
+
+
+@pytest.mark.parametrize("kind", [pa.date32(), pa.timestamp("s"), pa.timestamp("ns")])
+def test_typed_dates_mean_the_same(kind):
+    labels, times = zip(*(rows := list(instants(kind != pa.date32()))), strict=True)
+    pyarrow.parquet.write_table(pa.table({"y": labels, "day": pa.array(times, kind)}), "d.parquet")
+    vwlite(f"d.parquet --label y --date day {FLAGS} ours")
+    write_twin(rows)
+    assert_same_predictions("ours", "twin")
+
+
+def test_an_ambiguous_order_is_asked_for():
+    write("d.csv", "y,day\n1,01/02/2024\n2,03/04/2024\n")
+    said = vwlite("d.csv --label y --date day", status=1).stderr
+    assert "--date_order dmy" in said
+    assert "--date_order mdy" in said
+    for order, month in ("dmy", "feb"), ("mdy", "jan"):
+        vwlite(f"d.csv --label y --date day --date_order {order} --examples 1 --invert_hash names")
+        assert f"day.month={month}" in Path("names").read_text()
+
+
+def test_a_model_remembers_the_order_for_a_file_that_does_not_show_it():
+    days = [date(2024, 1, 1) + timedelta(days=at) for at in range(366)]
+    write("d.csv", "y,day\n" + "".join(f"{day.month},{day:%d/%m/%Y}\n" for day in days))
+    vwlite("d.csv --label y --date day -f m")
+    vwlite(f"{write('one.csv', 'day' + chr(10) + '01/11/2024')} -t -i m -p one")
+    vwlite(f"{write('iso.csv', 'day' + chr(10) + '2024-11-01')} -t -i m -p iso")
+    assert Path("one").read_text() == Path("iso").read_text()
+
+
+@pytest.mark.parametrize("cell", ["2023-02-29", "2024-13-01", "2024-03-01 25:00", "soon", "45360"])
+def test_what_is_no_date_is_a_bad_line(cell):
+    write("d.csv", f"y,day\n1,2024-02-29\n2,\n3,{cell}\n")
+    assert f"d.csv:4:2: {cell!r}" in vwlite("d.csv --label y --date day", status=1).stderr

@@ -1,0 +1,123 @@
+"""Tables as people and spreadsheets save them give the clean table's results."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from tests.support import vwlite, vwlite_process, write
+
+RANDOM = random.Random(0)
+AMOUNTS = [RANDOM.randint(-(10**8), 10**8) // 10 ** RANDOM.randrange(7) / 100 for _ in range(200)]
+
+
+def predictions(text, flags="", name="d.csv"):
+    vwlite(f"{write(name, text)} --ftrl --label y {flags} -p out")
+    return Path("out").read_text()
+
+
+def table(cells):
+    return "y,x\n" + "".join(f'{at % 3},"{cell}"\n' for at, cell in enumerate(cells))
+
+
+def continental(number, separator):
+    return f"{number:,.2f}".translate({ord(","): separator, ord("."): ","})
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        lambda x: f"{x:,.2f}",
+        lambda x: f"${x:,.2f}",
+        lambda x: f"{'-' * (x < 0)}£{abs(x):,.2f}",
+        lambda x: f"(${-x:,.2f})" if x < 0 else f"${x:,.2f}",
+        lambda x: f"{x:,.2f}".replace(",", "'").replace("-", "\N{MINUS SIGN}"),
+        lambda x: continental(x, ".") + " €",
+        lambda x: continental(x, "\N{NO-BREAK SPACE}"),
+        lambda x: "R$ " + continental(x, "."),
+        lambda x: f"{x:.0%}",
+    ],
+)
+def test_displayed_numbers(shown):
+    assert predictions(table(map(shown, AMOUNTS))) == predictions(table(AMOUNTS))
+
+
+def test_indian_grouping_shows_that_commas_part_thousands():
+    assert predictions(table(["80,000", "4,25,000"])) == predictions(table([80000, 425000]))
+
+
+def test_an_ambiguous_comma_names_a_flag_for_each_reading():
+    text = table(["8,500", "6,250", "1,125"])
+    said = vwlite(f"{write('d.csv', text)} --label y", status=1).stderr
+    for flag, clean in ("thousands", [8500, 6250, 1125]), ("decimal", [8.5, 6.25, 1.125]):
+        assert f"--{flag}_comma" in said
+        assert predictions(text, f"--{flag}_comma") == predictions(table(clean))
+
+
+def test_a_model_remembers_that_commas_part_thousands():
+    predictions(table(["1,200,000", "3"]), "-f m")
+    scored = [predictions(table([cell]), "-t -i m") for cell in ("-1,500", -1500)]
+    assert scored[0] == scored[1]
+
+
+@pytest.mark.parametrize("cell", ["1,23,4", "$$5", "5%%", "12kg", "--5", "$5%"])
+def test_what_only_resembles_a_number_is_a_bad_line(cell):
+    write("d.csv", table([*AMOUNTS, cell]))
+    assert f"d.csv:202:2: {cell!r}" in vwlite("d.csv --label y", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("word", "flags"), [("?", ""), ("-", "--missing=-"), ("-999", "--missing=-999")]
+)
+def test_words_for_a_missing_value(word, flags):
+    cells = [word if at % 3 else at for at in range(40)]
+    clean = ["" if cell == word else cell for cell in cells]
+    assert predictions(table(cells), flags) == predictions(table(clean))
+
+
+def test_a_missing_cell_can_be_a_feature():
+    text = table([[0, "", 1][at % 3] for at in range(30)])
+    twin = "".join(f"{at % 3} |x {['', 'x=NA', 'x'][at % 3]}\n" for at in range(30))
+    vwlite(f"{write('d.vw', twin)} --ftrl -p twin")
+    assert predictions(text, "--mark_missing") == Path("twin").read_text()
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "latin1", "utf-16"])
+def test_an_encoding_is_read_once_it_is_named(encoding):
+    text = "y,note\n" + "good,the café was warm\nbad,cold soup for £9\n" * 5
+    write("d.csv", text.encode(encoding))
+    assert "--encoding" in vwlite("d.csv --label y --text note", status=1).stderr
+    found = predictions(text.encode(encoding), f"--text note --encoding {encoding}")
+    assert found == predictions(text, "--text note")
+
+
+def test_lines_take_an_encoding_on_a_pipe():
+    text = "1 | café\n-1 | thé\n" * 5
+    found = vwlite_process("--encoding utf-16 -p /dev/stdout", stdin=text.encode("utf-16"))
+    assert found.stdout == vwlite_process("-p /dev/stdout", stdin=text).stdout
+
+
+def test_a_wrong_encoding_is_an_error():
+    write("d.csv", "y,x\n1,é\n")
+    assert "--encoding" in vwlite("d.csv --label y --encoding ascii", status=1).stderr
+    assert "--encoding" in vwlite("d.csv --label y --encoding klingon", status=2).stderr
+
+
+def test_columns_aligned_by_spaces():
+    rows = [("x", "z", "y"), *((at / 2, at**2, at % 3) for at in range(30))]
+    aligned = "".join(f"{x:>6} {z:<7} {y}  \n" for x, z, y in rows)
+    clean = "".join(f"{x},{z},{y}\n" for x, z, y in rows)
+    assert predictions(aligned, name="d.data") == predictions(clean)
+
+
+def test_an_unknown_label_word_is_only_counted_when_testing():
+    predictions("x,y\n1,low\n5,high\n", "-f m")
+    write("new.csv", "x,y\n1,low.\n5,high.\n")
+    assert vwlite("new.csv -t -i m -p p --quiet").stderr.count("warning") == 1
+    assert len(Path("p").read_text().splitlines()) == 2
+
+
+def test_files_that_a_shell_lists_after_one_flag():
+    write("a.csv", table(range(5)))
+    write("b.csv", table(range(7)))
+    assert vwlite("-d a.csv b.csv --label y").figure("number of examples") == 12

@@ -1,0 +1,39 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine, make_friedman1
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import cross_val_score
+
+from tests.support import assert_same_predictions, vwlite
+from vwlite.sklearn import VWClassifier, VWRegressor
+
+
+def test_a_matrix_gets_curves_and_crosses():
+    X, y = make_friedman1(3000, noise=0.5, random_state=0)
+    X, y = X * 1000, y * 1000
+    assert LinearRegression().fit(X[:2000], y[:2000]).score(X[2000:], y[2000:]) < 0.8
+    model = VWRegressor("auto").fit(X[:2000], y[:2000])
+    assert model.score(X[2000:], y[2000:]) > 0.95
+    assert (pickle.loads(pickle.dumps(model)).predict(X) == model.predict(X)).all()
+
+
+def test_sorted_classes_on_unscaled_numbers():
+    assert cross_val_score(VWClassifier("auto"), *load_wine(return_X_y=True), cv=3).mean() > 0.9
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_frame_gives_a_model_for_the_command(classes):
+    rng = np.random.default_rng(0)
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 300, 600), "D")
+    X = pd.DataFrame({"id": range(600), "day": days, "size": rng.normal(size=600)})
+    y = pd.Series(np.array(list("abc"))[days.weekday % classes], name="y")
+    model = VWClassifier("auto").fit(X, y)
+    assert model.score(X, y) == 1
+    model.save("m")
+    X.to_csv("d.csv", index=False)
+    vwlite("d.csv -t -i m -p p" + " --probabilities" * (classes > 2))
+    assert_same_predictions("p", model.predict_proba(X)[:, int(classes == 2) :])
+    assert model.partial_fit(X, y).score(X, y) == 1

@@ -1,0 +1,204 @@
+"""--auto on made-up data whose truth is known, judged on new rows."""
+
+import json
+import random
+from datetime import date, timedelta
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.models import metadata, same_files
+from tests.support import numbers, vwlite, vwlite_process, write
+from vwlite import Workspace
+
+
+def rows_of(make_row, header, count, seed):
+    rng = random.Random(seed)
+    return header + "".join(make_row(rng) + "\n" for _ in range(count))
+
+
+def fit(make_row, header, flags="", count=1000, suffix="csv"):
+    """Return the training run, and the metrics on new rows."""
+    header, label = (header + "\n", "--label y") if header else ("", "")
+    write(f"train.{suffix}", rows_of(make_row, header, count, 0))
+    write(f"test.{suffix}", rows_of(make_row, header, 500, 1))
+    result = vwlite(f"-d train.{suffix} {label} {flags or '--auto'} -f m")
+    vwlite(f"-d test.{suffix} -t -i m -p p --metrics_file j")
+    return result, json.loads(Path("j").read_text())
+
+
+def settings():
+    return metadata("m", "settings")
+
+
+def price(rng):
+    area, zone = rng.randint(30, 200), rng.choice("abc")
+    return f"{area},{zone},{area * 2000 + 'abc'.index(zone) * 30000 + rng.gauss(0, 9000):.0f}"
+
+
+def checkers(rng):
+    x, z = rng.uniform(-5, 5), rng.uniform(100, 200)
+    return f"{x:.3f},{z:.2f},{rng.random():.3f},{'yes' if (x > 0) == (z > 150) else 'no'}"
+
+
+def test_large_labels_and_numbers():
+    result, metrics = fit(price, "area,zone,y", count=400)
+    assert metrics["r2"] > 0.98
+    assert "warning" not in result.stderr
+
+
+def test_a_curve_in_years():
+    def row(rng):
+        year = rng.randint(1990, 2020)
+        return f"{year},{((year - 2005) / 5) ** 2 + rng.gauss(0, 0.2):.2f}"
+
+    assert fit(row, "year,y")[1]["r2"] > 0.98
+    assert fit(row, "year,y", "--piecewise year --ftrl")[1]["r2"] > 0.95
+
+
+def test_a_cross_is_found_and_two_classes_give_probabilities():
+    result, metrics = fit(checkers, "x,z,noise,y", count=3000)
+    assert metrics["auc"] > 0.98
+    assert "crosses = x@4*z@4" in result.stderr
+    assert ((numbers("p") >= 0) & (numbers("p") <= 1)).all()
+
+
+def test_crosses_alone_are_found_among_namespaces():
+    def line(rng):
+        user, ad = rng.randrange(4), rng.randrange(4)
+        return f"{1 if user == ad else -1} |user u{user} |ad a{ad} |hour h{rng.randrange(9)}"
+
+    assert fit(line, "", "--find_crosses --binary", suffix="vw")[1]["accuracy"] == 1
+    assert settings()["cross"][0] in ("user,ad", "ad,user")
+
+
+def test_numbers_in_libsvm():
+    def line(rng):
+        x, z, _, label = checkers(rng).split(",")
+        return f"{int(label == 'yes')} 1:{x} 2:{z}"
+
+    assert fit(line, "", count=3000, suffix="svm")[1]["auc"] > 0.98
+
+
+def test_dates_give_a_trend_and_a_weekday():
+    def row(rng):
+        day = date(2020, 1, 1) + timedelta(days=(later := rng.randrange(700)))
+        return f"{day:%d %b %Y},{later / 100 + 3 * (day.weekday() > 4) + rng.gauss(0, 0.2):.2f}"
+
+    assert fit(row, "day,y")[1]["r2"] > 0.97
+
+
+def test_text_without_spaces():
+    def row(rng):
+        before, after = ("".join(rng.choices("的一是在有人这中大为", k=5)) for _ in range(2))
+        label = rng.randrange(2)
+        return f"{label},{before}{['难吃', '满意'][label]}{after}"
+
+    assert fit(row, "y,review", count=300)[1]["auc"] > 0.98
+
+
+def test_classes_are_counted_and_an_identifier_is_left_out():
+    def row(rng):
+        topic = rng.choice(["billing", "parcel", "login"])
+        words = rng.choices(["please", "help", "my", "the", "is", "wrong", "again", "now"], k=4)
+        return f"t{rng.getrandbits(48):x},{' '.join(words)} {topic}{rng.choice('sxz')},{topic}"
+
+    assert fit(row, "ticket,message,y")[1]["accuracy"] == 1
+    assert settings()["columns"] == ["drop:ticket", "text:message", "label:y"]
+    assert (settings()["oaa"], settings()["multinomial"]) == (3, True)
+
+
+@pytest.mark.parametrize("are_classes", [False, True])
+def test_whole_labels_are_classes_only_if_their_order_tells_nothing(are_classes):
+    def row(rng):
+        label = rng.randrange(6)
+        if are_classes:
+            return (
+                ",".join(f"{(at == label) + rng.gauss(0, 0.3):.2f}" for at in range(6))
+                + f",{label}"
+            )
+        return ",".join(f"{label + rng.gauss(0, 2):.2f}" for _ in range(6)) + f",{label}"
+
+    fit(row, "a,b,c,d,e,f,y")
+    assert (settings().get("oaa") == 6) == are_classes
+
+
+def test_the_loss_that_is_given_wins():
+    def line(rng):
+        return f"{rng.choice([2000, 20000, 90000])} | a"
+
+    fit(line, "", "--auto --loss_function quantile", suffix="vw")
+    assert numbers("p") == pytest.approx(20000, rel=0.1)
+
+
+def test_other_given_options_win():
+    fit(price, "area,zone,y", "--auto --coin -b 16 --categorical area --cross area,zone")
+    found = settings()
+    assert (found["coin"], found["bit_precision"], found["cross"][0]) == (True, 16, "area,zone")
+    assert "view" not in found
+
+
+def test_thirty_rows_give_a_sound_model():
+    assert fit(price, "area,zone,y", count=30)[1]["r2"] > 0.9
+
+
+def test_noise_gives_no_worse_than_a_constant():
+    def row(rng):
+        return ",".join(f"{rng.gauss(0, 1):.2f}" for _ in range(9))
+
+    assert fit(row, "a,b,c,d,e,f,g,h,y")[1]["r2"] > -0.03
+
+
+def test_it_repeats_exactly_for_any_threads_and_from_a_pipe():
+    fit(checkers, "x,z,noise,y")
+    vwlite("-d train.csv --label y --auto --threads 1 -f one")
+    vwlite_process("--label y --auto -f piped", stdin=Path("train.csv").read_bytes())
+    vwlite("-d train.csv --label y --auto --random_seed 1 -f other")
+    assert same_files("m", "one")
+    assert same_files("m", "piped")
+    assert not same_files("m", "other")
+
+
+def test_the_model_is_an_ordinary_one():
+    _, metrics = fit(price, "area,zone,y")
+    area, zone, _ = Path("test.csv").read_text().splitlines()[1].split(",")
+    with Workspace("-t -i m --vw_text --quiet") as served:
+        assert served.predict(f"|area area:{area} |zone zone={zone}") == pytest.approx(
+            numbers("p")[0, 0]
+        )
+    vwlite("-d test.csv -i m -f further")
+    assert vwlite("-d test.csv -t -i further").loss < metrics["average_loss"]
+    assert "area@" in vwlite("-d test.csv -t -i m --top_features 5").stderr
+    assert "--view" in vwlite("-d test.csv -i m --export_vw vw", status=2).stderr
+
+
+def test_the_summary_is_of_held_out_rows():
+    result, metrics = fit(price, "area,zone,y", "--auto --metrics_file trained")
+    trained = json.loads(Path("trained").read_text())
+    assert trained["held_out"]
+    assert trained["rmse"] == pytest.approx(metrics["rmse"], rel=0.15)
+    assert np.sqrt(result.loss) == pytest.approx(trained["rmse"], rel=1e-4)
+
+
+def test_a_bad_line_stops_it_before_the_search():
+    write("d.csv", rows_of(price, "area,zone,y\n", 100, 0) + "wide,a,5\n")
+    said = vwlite("d.csv --label y --auto", status=1).stderr
+    assert "d.csv:102:1" in said
+    assert "searching" not in said
+    assert "bad lines skipped = 1" in vwlite("d.csv --label y --auto --skip_bad_lines").stderr
+
+
+@pytest.mark.parametrize("text", ["x,y\n", "x,y\n1,\n", "x,y\n1,a\n2,a\n", "x,y\n1,5\n"])
+def test_too_little_to_learn_from_is_an_error(text):
+    assert vwlite(f"{write('d.csv', text)} --label y --auto -f m", status=None).status in (1, 2)
+    assert not Path("m").exists()
+
+
+def test_a_few_telling_numbers_are_found_in_a_wide_table():
+    def row(rng):
+        values = [rng.gauss(0, 1) for _ in range(400)]
+        return ",".join(f"{each:.2f}" for each in [*values, sum(values[::100])])
+
+    header = ",".join([*(f"x{at}" for at in range(400)), "y"])
+    assert fit(row, header, count=400)[1]["r2"] > 0.9

@@ -1,0 +1,74 @@
+"""The sample, the knots and the screen, each against a plain twin."""
+
+from collections import defaultdict
+from itertools import product
+
+import numpy as np
+import pytest
+
+from vwlite.options.resolve import resolve_config
+from vwlite.readers.arrays import label_rows
+from vwlite.readers.matrices import matrix_loaders
+from vwlite.training.auto import sample
+from vwlite.training.auto.contents import Number
+from vwlite.training.auto.screen import Operand, Screen
+from vwlite.training.auto.views import ladder
+
+
+def numbered_batches(rows, size):
+    for start in range(0, rows, size):
+        labels = np.arange(start, min(start + size, rows), dtype=np.float32)
+        [load] = matrix_loaders(resolve_config({}), np.ones((len(labels), 2)))
+        label_rows(batch := load(), labels, np.ones_like(labels))
+        yield batch, len(labels)
+
+
+@pytest.mark.parametrize("size", [7, 500, 3000])
+@pytest.mark.parametrize(("limit", "value"), [("MOST_ROWS", 100), ("MOST_FEATURES", 200)])
+def test_the_sample_is_the_rows_of_the_least_keys(monkeypatch, size, limit, value):
+    monkeypatch.setattr(sample, limit, value)
+    drawn = sample.Sample.draw(numbered_batches(3000, size), seed=5)
+    keys = np.random.default_rng(5).random(3000)
+    assert drawn.labels.tolist() == sorted(np.argsort(keys)[:100])
+    assert drawn.population == 3000
+
+
+def test_knots_are_quantiles_and_recurring_values_are_categories_too():
+    values = np.random.default_rng(0).integers(0, 300, 5000).astype(np.float32) ** 2
+    *hats, exact = ladder(Number("x", values))
+    for view, intervals in zip(hats, (4, 16, 64), strict=True):
+        quantiles = np.quantile(values, np.linspace(0, 1, intervals + 1), method="lower")
+        assert view.numbers == tuple(np.unique(quantiles))
+    assert exact.kind == "exact"
+
+
+def test_views_that_coincide_count_once():
+    views = ladder(Number("x", np.array([1, 2, np.nan, 7, 2], np.float32)))
+    assert {view.numbers for view in views} == {(1, 2, 7)}
+    assert len(set(views)) == 1
+
+
+@pytest.mark.parametrize("outputs", [1, 3])
+def test_the_screen_scores_each_row_before_it_learns_it(outputs):
+    rng, rows, ridge = np.random.default_rng(0), 200, 2.5
+    hashes = rng.integers(0, 2**32, (2, 3), np.uint32)
+    hashes = np.array([rng.choice(own, (rows, 2)) for own in hashes])
+    values = rng.random((2, rows, 2), np.float32)
+    slopes, curvatures = rng.normal(size=(rows, outputs)), rng.random((rows, outputs))
+    sums, expected, left = defaultdict(lambda: np.zeros((2, outputs))), 0, slopes.copy()
+    for row in range(rows):
+        features = [
+            ((hashes[0, row, a], hashes[1, row, b]), values[0, row, a] * values[1, row, b])
+            for a, b in product(range(2), repeat=2)
+        ]
+        score = -sum(x * sums[key][0] / (sums[key][1] + ridge) for key, x in features)
+        expected -= (score * (slopes[row] + curvatures[row] * score / 2)).sum()
+        left[row] += curvatures[row] * score
+        for key, x in features:
+            sums[key] += [x * slopes[row], x * curvatures[row]]
+    starts = np.arange(rows + 1) * 2
+    operands = [Operand(starts, hashes[at].ravel(), values[at].ravel()) for at in range(2)]
+    screen = Screen(kept := slopes.astype(np.float32), curvatures.astype(np.float32), ridge)
+    assert screen.gain(operands) == pytest.approx(expected, rel=1e-3)
+    screen.gain(operands, accepts=True)
+    np.testing.assert_allclose(kept, left, atol=1e-4)

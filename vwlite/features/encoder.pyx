@@ -1,0 +1,145 @@
+"""From a batch to one whose numbers are replaced by their views, and whose texts by their groups.
+
+A number that a row lacks is 0, as everywhere, unless the row has the feature `name=NA`.
+"""
+
+from array import array
+
+from libc.math cimport NAN, isnan
+from libc.stdint cimport uint32_t
+from libc.stdio cimport snprintf
+from libc.string cimport memset
+
+from vwlite.core.batch cimport SAVE_COMMAND, Batch, Row, Span
+from vwlite.core.buffer cimport Buffer
+from vwlite.core.slot_index cimport SlotIndex
+from vwlite.features.text_features cimport TextFeatures, TextOptions
+from vwlite.features.views cimport EXACT, HATS, LINEAR, Seen, View, hash_of_point, look
+
+from vwlite.options import views
+
+
+cdef enum:
+    LONGEST_POINT = 32  # bytes in the name of a view's feature
+
+
+cdef struct NamedView:
+    View view
+    size_t number  # which one it is of
+    Span span
+    const char* namespace
+    size_t namespace_size
+
+
+cdef class Encoder:
+    """An encoder applies one Encoding, on any number of threads at once."""
+
+    cdef object encoding  # which owns the names
+    cdef list knots  # which owns each view's numbers
+    cdef size_t number_count
+    cdef bint keeps_names, needs_names
+    cdef SlotIndex number_index, text_index  # by a feature's hash, and by a namespace's
+    cdef Buffer targets  # uint32 for each key of the first: twice its number, plus 1 if missing
+    cdef Buffer views, texts
+
+    def __init__(self, encoding):
+        cdef uint32_t target
+        cdef TextOptions options
+        self.encoding, self.keeps_names = encoding, encoding.keeps_names
+        self.number_count, self.knots = len(encoding.numbers), []
+        self.number_index, self.text_index = SlotIndex(), SlotIndex()
+        self.targets, self.views, self.texts = Buffer(), Buffer(), Buffer()
+        for at, number in enumerate(encoding.numbers):
+            for target, hash in enumerate([number.hash, number.missing_hash], 2 * at):
+                if self.number_index.add(hash) * sizeof(target) > self.targets.size:
+                    self.targets.append(&target, sizeof(target))
+            for view, namespace in number.views:
+                self.add_view(view, at, namespace, number.group)
+        for words, adds_pairs, characters in encoding.texts:
+            prefix_size = len(words.name) + bool(words.name)
+            seed = characters.seed if characters else 0
+            options = TextOptions(adds_pairs, bool(characters), prefix_size, seed)
+            self.needs_names |= options.adds_characters
+            if self.text_index.add(words.seed) * sizeof(options) > self.texts.size:
+                self.texts.append(&options, sizeof(options))
+
+    cdef int add_view(self, view, size_t number, namespace, uint32_t group) except -1:
+        cdef Buffer numbers = Buffer(array("f", view.numbers))
+        cdef NamedView named
+        cdef bytes name = namespace.name
+        self.knots.append(numbers)
+        named.view.kind = {views.EXACT: EXACT, views.LINEAR: LINEAR}.get(view.kind, HATS)
+        named.view.numbers, named.view.count = <float*>numbers.data, len(view.numbers)
+        named.number, named.span = number, Span(namespace.seed, 0, group)
+        named.namespace, named.namespace_size = name, len(name)
+        return self.views.append(&named, sizeof(named))
+
+    def encode(self, Batch source not None, size_t start, size_t stop, size_t most_features):
+        """Return a batch with the features of some rows, under the same indices. It ends before
+        `stop` if it has reached so many features."""
+        if (self.keeps_names or self.needs_names) and source.name_ends.size != source.hashes.size:
+            raise ValueError("the batch was read without names")
+        cdef Batch out = Batch()
+        cdef TextFeatures texts = TextFeatures(
+            source, out, self.encoding.text_norm, self.keeps_names
+        )
+        cdef Buffer numbers = Buffer(self.number_count * sizeof(float) + 1)
+        with nogil:
+            while out.size() < stop and out.feature_count() < most_features:
+                row, made = source.row(out.size()), out.open_row(0)
+                if out.size() > start and row.role < SAVE_COMMAND:
+                    memset(numbers.data, 0, numbers.size)
+                    self.add_spans(source, row, <float*>numbers.data, texts, out)
+                    self.add_views(<float*>numbers.data, out)
+                out.close_row(made)
+        return out
+
+    cdef int add_spans(
+        self, Batch source, const Row* row, float* numbers, TextFeatures texts, Batch out
+    ) except -1 nogil:
+        """Add a row's texts and its other features, but put those that have views in `numbers`."""
+        cdef const uint32_t* hashes = <uint32_t*>source.hashes.data
+        cdef const float* values = <float*>source.values.data
+        cdef size_t first = row.first_feature
+        for span in (<Span*>source.spans.data + row.first_span)[:row.span_count]:
+            first, before = first + span.count, out.feature_count()
+            if text := self.text_index.find(span.namespace):
+                texts.add(<TextOptions*>self.texts.data + text - 1, span, first - span.count)
+                continue
+            for at in range(first - span.count, first):
+                if key := self.number_index.find(hashes[at]):
+                    target = (<uint32_t*>self.targets.data)[key - 1]
+                    numbers[target // 2] += NAN if target % 2 else values[at]
+                    continue
+                out.add_feature(hashes[at], values[at])
+                if self.keeps_names:
+                    source.put_name(at, 0, out.names)
+                    out.end_name()
+            out.add_span(span.namespace, span.group, out.feature_count() - before)
+
+    cdef int add_views(self, const float* numbers, Batch out) except -1 nogil:
+        cdef Seen seen
+        cdef const NamedView* named = <NamedView*>self.views.data
+        for _ in range(self.views.size // sizeof(NamedView)):
+            look(&named.view, numbers[named.number], &seen)
+            for at in range(seen.count):
+                hash = hash_of_point(seen.points[at], named.span.namespace)
+                out.add_feature(hash, seen.values[at])
+                if self.keeps_names:
+                    add_name(named, seen.points[at], out)
+            out.add_span(named.span.namespace, named.span.group, seen.count)
+            named += 1
+
+
+cdef int add_name(const NamedView* named, float point, Batch out) except -1 nogil:
+    out.names.append(named.namespace, named.namespace_size)
+    cdef char* room = <char*>out.names.room(LONGEST_POINT)
+    if isnan(point):
+        out.names.append(b"^missing", 8)
+    elif named.view.kind == LINEAR:
+        out.names.size += snprintf(room, LONGEST_POINT, b"^per_%.4g", <double>named.view.numbers[1])
+    elif named.view.kind == EXACT:
+        out.names.size += snprintf(room, LONGEST_POINT, b"^is_%.8g", <double>point)
+    else:
+        out.names.size += snprintf(room, LONGEST_POINT, b"^near_%.7g", <double>point)
+    return out.end_name()

@@ -1,0 +1,80 @@
+"""The options that turn numbers and texts into other features, as plain data for the encoder."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from vwlite.core.hashing import hash_name, hash_namespace
+from vwlite.options.columns import named_namespace, schema_of
+from vwlite.options.config import Config
+from vwlite.options.views import View
+
+MISSING_SUFFIX = b"=NA"  # after a number's name, the feature that says that it is missing
+CHARACTERS = "@chars"  # after a text's namespace, that of its character n-grams
+
+
+class Namespace(NamedTuple):
+    name: bytes
+    seed: int
+
+
+class NumberEncoding(NamedTuple):
+    hash: int
+    missing_hash: int
+    group: int
+    views: list[tuple[View, Namespace]]
+
+
+class TextEncoding(NamedTuple):
+    words: Namespace
+    adds_pairs: bool
+    characters: Namespace | None
+
+
+class Encoding(NamedTuple):
+    numbers: list[NumberEncoding]
+    texts: list[TextEncoding]
+    text_norm: float
+    keeps_names: bool
+
+    @classmethod
+    def of(cls, config: Config) -> "Encoding":
+        numbers, texts = list(_numbers(config)), list(_texts(config))
+        return cls(numbers, texts, config.text_norm, config.wants_names)
+
+    @property
+    def namespaces(self) -> set[bytes]:
+        """Return the names of the namespaces that it makes."""
+        made = [namespace for number in self.numbers for _, namespace in number.views]
+        return {each.name for each in (*made, *(text.characters for text in self.texts)) if each}
+
+
+def _namespace(config: Config, name: str) -> Namespace:
+    encoded = os.fsencode(name)
+    return Namespace(encoded, hash_namespace(encoded, config.hash_seed, config.hash == "all"))
+
+
+def _numbers(config: Config) -> Iterator[NumberEncoding]:
+    by_source: dict[str, list[View]] = {}
+    for view in map(View.parse, config.view):
+        by_source.setdefault(view.source, []).append(view)
+    for views in by_source.values():
+        own, name = _namespace(config, views[0].column.namespace), views[0].column.feature
+        hashes = (
+            hash_name(os.fsencode(name) + suffix, own.seed, config.hash == "all")
+            for suffix in (b"", MISSING_SUFFIX)
+        )
+        made = [(view, _namespace(config, view.namespace)) for view in views]
+        yield NumberEncoding(next(hashes), next(hashes), (own.name or b" ")[0], made)
+
+
+def _texts(config: Config) -> Iterator[TextEncoding]:
+    schema = schema_of(config)
+    paired, spelled = (
+        {named_namespace(option, name, schema) for name in getattr(config, option)}
+        for option in ("word_pairs", "char_ngrams")
+    )
+    scaled = {each.namespace for each in schema if each.role == "text" and config.text_norm}
+    for name in sorted(paired | spelled | scaled):
+        characters = _namespace(config, name + CHARACTERS) if name in spelled else None
+        yield TextEncoding(_namespace(config, name), name in paired, characters)

@@ -1,0 +1,64 @@
+"""Why the input may give a poor model, judged by its start. Only a poor model calls for this."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from vwlite.options.config import Config
+from vwlite.readers.formats import format_of, paths_of
+from vwlite.readers.replay import Replays
+from vwlite.readers.streams import is_rereadable
+from vwlite.readers.text.line_blocks import previewed_lines
+
+INSPECTED_BYTES = 1 << 12
+LARGE = 100  # a number that is far from the scale for which the rates are set
+
+
+def likely_causes(config: Config) -> list[str]:
+    """Return a clause for each cause, with the flag that removes it."""
+    path = paths_of(config)[0]
+    if not is_rereadable(path):
+        return []
+    if not format_of(config, path).is_table:
+        return list(_in_lines(config, path))
+    return [] if config.auto else list(_in_table(config, path))
+
+
+def _in_lines(config: Config, path: str) -> Iterator[str]:
+    with closing(previewed_lines(config, Replays(), [path])) as texts:
+        text = next(texts, b"")[:INSPECTED_BYTES]
+    features = [word for line in text.splitlines() for word in _features(line)]
+    bare = [word for word in features if b"." in word and not word.strip(b"+-.0123456789e")]
+    if 2 * len(bare) > len(features):
+        yield f"numbers such as {bare[0].decode()} are taken as names (write each as name:value)"
+    names = (word.partition(b":")[0] for word in features)
+    ids = [int(name) for name in names if name.isdigit() and len(name) <= 9]
+    bits = max(ids, default=0).bit_length() + config.output_bits
+    if 2 * len(ids) > len(features) and bits > config.bit_precision:
+        yield f"ids beyond -b {config.bit_precision} share their weights (-b {min(bits, 32)})"
+
+
+def _features(line: bytes) -> list[bytes]:
+    """Return the words after a line's label, without the names of namespaces."""
+    segments = line.split(b"|")[1:] or [line]
+    return [word for segment in segments for word in segment.partition(b" ")[2].split()]
+
+
+def _in_table(config: Config, path: str) -> Iterator[str]:
+    from vwlite.readers.tables import roles  # lines need not wait for these
+    from vwlite.readers.tables.binding import bind
+    from vwlite.readers.tables.reader import open_table
+    from vwlite.readers.tables.table import AS_TEXT
+
+    with open_table(config, path, Replays().preview) as table:
+        columns = bind(config, table) if table.width else {}
+        sample = table.sample(dict.fromkeys(columns, AS_TEXT))
+    found: dict[str, str] = {}  # the first column of each kind
+    for at, (role, name) in columns.items():
+        if role == "categorical" and roles.are_dates(sample[at]):
+            found.setdefault("the dates in {0} are taken as categories (--date {0})", name)
+        elif role in ("categorical", "text") and roles.is_unspaced(sample[at]):
+            if not config.char_ngrams:
+                found.setdefault("the text in {0} has no spaces (--char_ngrams {0})", name)
+        elif role == "numeric" and not config.view and sample[at].stats().greatest > LARGE:
+            found.setdefault("the numbers in {0} are far from 0 (--piecewise all)", name)
+    yield from (clause.format(name) for clause, name in found.items())

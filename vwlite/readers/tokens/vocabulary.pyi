@@ -1,0 +1,4 @@
+from collections.abc import Iterable
+
+class Vocabulary:
+    def __init__(self, words: Iterable[str]) -> None: ...

@@ -1,0 +1,1 @@
+"""Choosing options from the data: --auto, and the flags for its parts."""

@@ -1,0 +1,94 @@
+"""The search for crosses. It follows GA2M, of Lou et al., KDD 2013, and AutoCross, of Luo et al.,
+KDD 2019: screen many candidates cheaply, and keep a round's best only if a whole fit gains."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from vwlite.features.plan import ESCAPED_COMMA
+from vwlite.training.auto.fitting import Fit, Fitter
+from vwlite.training.auto.screening import Cross, Screening
+from vwlite.training.auto.views import RUNGS
+
+ROUNDS = 4
+LEAST_GAIN = 0.001  # for which a round is kept
+MOST_COLUMNS = 40  # that are paired; of more, those that tell most alone
+TRIED, ADDED, KEPT = 32, 8, 100  # candidates in a round
+MOST_PRODUCTS = 400  # features that one cross gives the average row
+MOST_IN_ALL = 600
+
+Ladder = Sequence[str]  # a column's namespace on each rung
+
+
+def by_strength(screening: Screening, namespaces: Sequence[str]) -> list[int]:
+    """Return the positions of some namespaces, from the one that tells most about the label."""
+    gains = screening.gains([(name,) for name in namespaces])
+    return sorted(range(len(gains)), key=lambda at: -gains[at])
+
+
+class CrossSearch:
+    def __init__(self, fitter: Fitter, start: Fit, columns: Sequence[Ladder], rate: str) -> None:
+        """`rate` is the option that may be halved as crosses are added, if there is one."""
+        self._fitter, self.best, self._rate = fitter, start, rate
+        self._screening = screening = Screening(fitter, fitter.config(start.options))
+        columns = [column for column in columns if screening.operand(column[0]).mean_count]
+        kept = by_strength(screening, [column[0] for column in columns])[:MOST_COLUMNS]
+        self._columns = [columns[at] for at in sorted(kept)]
+        self.crosses: list[Cross] = []
+
+    def run(self) -> Iterator[Fit]:
+        """Yield the fit of each round that gains."""
+        pool = list(self._first_pool())
+        for number in range(1, ROUNDS + 1):
+            self._screening.start_from(self._fitter.config(self.best.options))
+            pool = [cross for cross in dict.fromkeys(pool) if self._is_affordable(cross, [])]
+            gains = dict(zip(pool, self._screening.gains(pool), strict=True))
+            pool.sort(key=lambda cross: -gains[cross])
+            added = self._accept([cross for cross in pool[:TRIED] if gains[cross] > 0])
+            wanted = self.best.loss - LEAST_GAIN * abs(self.best.loss)
+            if not added or (fit := self._fit_with(added, number)).loss >= wanted:
+                return
+            self.best, self.crosses = fit, self.crosses + added
+            yield fit
+            triples = [triple for pair in added for triple in self._extensions(pair)]
+            pool = [cross for cross in pool[:KEPT] + triples if cross not in self.crosses]
+
+    def _first_pool(self) -> Iterator[Cross]:
+        for one, other in combinations(self._columns, 2):
+            yield from zip(one, other, strict=True)
+        for name, *_ in self._columns:  # a namespace of several features, with itself
+            if "@" not in name and self._screening.operand(name).mean_count > 1.5:
+                yield name, name
+
+    def _extensions(self, pair: Cross) -> Iterator[Cross]:
+        for rung in range(RUNGS if len(pair) == 2 else 0):
+            names = [column[rung] for column in self._columns]
+            if set(pair) <= set(names):
+                triples = ((*pair, name) for name in names if name not in pair)
+                yield from (tuple(sorted(triple, key=names.index)) for triple in triples)
+
+    def _size(self, cross: Cross) -> float:
+        return math.prod(self._screening.operand(name).mean_count for name in cross)
+
+    def _is_affordable(self, cross: Cross, added: list[Cross]) -> bool:
+        crosses = [*self.crosses, *added, cross]
+        return self._size(cross) <= MOST_PRODUCTS and sum(map(self._size, crosses)) <= MOST_IN_ALL
+
+    def _accept(self, candidates: list[Cross]) -> list[Cross]:
+        added: list[Cross] = []
+        for cross in candidates:
+            has_room = len(added) < ADDED and self._is_affordable(cross, added)
+            if has_room and self._screening.gains([cross])[0] > 0:
+                self._screening.accept(cross)
+                added.append(cross)
+        return added
+
+    def _fit_with(self, added: list[Cross], number: int) -> Fit:
+        named = [
+            ",".join(name.replace(",", ESCAPED_COMMA) for name in cross)
+            for cross in self.crosses + added
+        ]
+        settings = [options := {**self.best.options, "cross": named}]
+        if self._rate:
+            settings.append({**options, self._rate: options[self._rate] / 2})
+        return self._fitter.best(f"crosses, round {number}", *settings)

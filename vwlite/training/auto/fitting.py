@@ -1,0 +1,150 @@
+"""Trying some settings on a sample: shuffled passes, until the held-out loss stops falling."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vwlite.callbacks import Callbacks
+from vwlite.core.batch import Batch
+from vwlite.core.pipeline import map_ahead
+from vwlite.loader.bad_lines import BadLineError, BadLinePolicy
+from vwlite.loader.chunks import Chunk, thread_count
+from vwlite.metrics.summary import average_loss
+from vwlite.model.model import Model
+from vwlite.options.config import OPTIONS, Config, Options
+from vwlite.options.resolve import resolve_config
+from vwlite.training.auto.rows import append_rows
+from vwlite.training.auto.sample import Rows, Sample
+from vwlite.training.passes import run_passes
+from vwlite.training.rows import train_rows
+from vwlite.training.trainer import Trainer
+from vwlite.training.validation import Validation
+
+MOST_PASSES, PATIENCE = 20, 2
+PERIOD = 10  # one row in so many is held out
+BATCH_FEATURES = 1 << 15  # of the sample's, before they are encoded and crossed
+_FOR_A_FIT = {
+    **{"passes": MOST_PASSES, "early_terminate": PATIENCE, "holdout_off": False},
+    **{"validation": None, "save_per_pass": False, "cluster": None, "sweep": (), "tune": False},
+    **{"audit": False, "invert_hash": None, "top_features": None, "predictions": None},
+}
+
+
+class Fold(NamedTuple):
+    learned: Rows
+    held_out: Rows
+
+
+class Fit(NamedTuple):
+    options: Options  # those that were chosen, and not given
+    loss: float
+    passes: int  # that gave it
+    trainer: Trainer  # whose statistics are those of the held-out rows
+
+
+def joined(given: Options, chosen: Options) -> dict[str, Any]:
+    """Return the options given with those chosen. The user's win, but crosses add up."""
+    crosses = [*OPTIONS["cross"].parse(given.get("cross", ())), *chosen.get("cross", ())]
+    return {**chosen, **given} | ({"cross": crosses} if crosses else {})
+
+
+def make_folds(rows: int, count: int, is_in_time_order: bool) -> list[Fold]:
+    """Hold out every tenth row, each fold a different one. In time order, hold out the last."""
+    positions = np.arange(rows)
+    if is_in_time_order:
+        return [Fold(*np.split(positions, [rows - rows // PERIOD]))]
+    held = (positions % PERIOD == (PERIOD - 1 - fold) % rows for fold in range(min(count, rows)))
+    return [Fold(np.flatnonzero(~each), np.flatnonzero(each)) for each in held]
+
+
+def batches(sample: Sample, rows: Rows, held_out: bool = False) -> Iterator[Batch]:
+    """Yield some rows of a sample, in the order given."""
+    step = max(BATCH_FEATURES * len(sample) // max(int(sample.sizes.sum()), len(sample)), 1)
+    for at in range(0, len(rows), step):
+        yield append_rows(Batch(), sample.batch, rows[at : at + step], held_out)
+
+
+class CrossValidation(Trainer):
+    """A model for each fold, with one set of statistics. `model` is that of the fold at hand."""
+
+    def __init__(self, config: Config, folds: int) -> None:
+        self.fold_models = [Model.blank(config) for _ in range(folds)]
+        super().__init__(self.fold_models[-1], Callbacks())
+
+    def finish_pass(self, validation: Validation | None = None) -> None:
+        for model in self.fold_models[:-1]:
+            model.rule.finish_pass()
+        super().finish_pass()
+
+    def keep_if_best(self) -> None:
+        """Keep no model, since only the statistics are of use."""
+
+
+class Fitter:
+    """Fits settings on one sample, under the options that the user gave."""
+
+    def __init__(
+        self, given: Options, sample: Sample, folds: list[Fold], callbacks: Callbacks
+    ) -> None:
+        self.given, self.sample, self.folds, self.callbacks = given, sample, folds, callbacks
+
+    def config(self, options: Options) -> Config:
+        return resolve_config(joined(self.given, options)).replace(**_FOR_A_FIT)
+
+    def best(self, title: str, *settings: Options, most_passes: int = MOST_PASSES) -> Fit:
+        """Fit some settings side by side, and return the best, or the first of equals."""
+        rows = len(settings) * most_passes * len(self.folds) * len(self.sample)
+        self.callbacks.on_search_step(title, rows)
+        threads = min(thread_count(self.config(settings[0])), len(settings))
+        fits = map_ahead(lambda each: self._fit(each, most_passes), settings, threads)
+        return min(fits, key=lambda fit: fit.loss)
+
+    def _fit(self, options: Options, most_passes: int) -> Fit:
+        config = self.config(options).replace(passes=most_passes)
+        trainer = CrossValidation(config, len(self.folds))
+        random = np.random.default_rng(config.random_seed)
+
+        def run_pass() -> None:
+            for model, (learned, held_out) in zip(trainer.fold_models, self.folds, strict=True):
+                trainer.model = model
+                self.learn(trainer, random.permutation(learned))
+                self.learn(trainer, held_out, held_out=True)
+
+        try:
+            run_passes(trainer, run_pass, Callbacks())
+        except BadLineError:  # it has diverged, or has too many features
+            return Fit(options, math.inf, 1, trainer)
+        finally:
+            trainer.fold_models.clear()
+        loss = average_loss(trainer.model, trainer.stats)
+        passes = (trainer.stats.passes.best_pass or 0) + 1
+        return Fit(options, math.inf if loss is None else loss, passes, trainer)
+
+    def learn(self, trainer: Trainer, rows: Rows, held_out: bool = False) -> None:
+        for batch in batches(self.sample, rows, held_out):
+            self.callbacks.check_for_stop()
+            chunk = Chunk.of(batch, trainer.models)
+            train_rows(trainer.learn, chunk, BadLinePolicy(skips=False))
+            self.callbacks.on_batch(batch)
+
+
+def climb(fitter: Fitter, title: str, options: Options, name: str, start: float) -> Fit:
+    """Triple an option's value, or else divide it by 3, while that helps. Two go at a time."""
+
+    def best(*powers: int) -> tuple[Fit, int]:
+        values = {float(f"{start * 3.0**power:.2g}"): power for power in powers}
+        fit = fitter.best(title, *({**options, name: value} for value in values))
+        return fit, values[fit.options[name]]
+
+    found, power = best(0, 1)
+    step = 1 if power else -1
+    while abs(power) < 6:
+        fit, reached = best(power + step, power + 2 * step)
+        if fit.loss >= found.loss and math.isfinite(found.loss):
+            break
+        found, is_at_edge, power = fit, reached == power + 2 * step, reached
+        if not is_at_edge and math.isfinite(found.loss):
+            break
+    return found

@@ -1,0 +1,149 @@
+"""Resolving a job's requests for choices, before it starts, into ordinary options."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+
+from vwlite.callbacks import Callbacks, printable
+from vwlite.core.batch import Batch, Role
+from vwlite.core.errors import UsageError
+from vwlite.loader.bad_lines import BadLinePolicy
+from vwlite.loader.data_loader import DataLoader
+from vwlite.loader.label_preprocessor import LabelPreprocessor
+from vwlite.model.model import with_rule_defaults
+from vwlite.options.config import OPTIONS, Config, Options
+from vwlite.options.resolve import resolve_config
+from vwlite.readers.arrays import label_rows
+from vwlite.readers.opening import open_reader, with_schema
+from vwlite.readers.replay import Replays
+from vwlite.readers.streams import standard_input_has_data
+from vwlite.training.auto.contents import Contents
+from vwlite.training.auto.fitting import Fitter, make_folds
+from vwlite.training.auto.labels import Labels
+from vwlite.training.auto.recipe import Choice, choose, label_scale
+from vwlite.training.auto.sample import Sample
+from vwlite.training.auto.views import as_option, linear_view
+from vwlite.training.outputs import check_run_outputs
+
+ORDER_ROWS = 10_000  # on which it is tested whether numbers are only the names of classes
+ORDER_TRIALS = 3
+ORDER_LEAD = 1.5  # how many times as much a real order explains as a random one
+_TOLD_APART = ("view", "cross", "columns", "label_words")
+
+
+def make_choices(given: Options, callbacks: Callbacks, replays: Replays) -> Choice:
+    asked = dict(given)
+    if given.get("cache_file") and not (given.get("data") or standard_input_has_data()):
+        raise UsageError("choices are made from the data, and not from --cache_file; give -d")
+    options = with_schema(given, None, callbacks, replays=replays)
+    config = resolve_config(options)
+    check_run_outputs(config)  # before the work, and not after it
+    if config.columns and (config.auto or config.piecewise):
+        options.setdefault("mark_missing", True)
+    labels = Labels.read(config, replays) if _reads_labels(config) else None
+    if labels and _are_classes(config, labels):
+        options = {**labels.as_classes(config), **options}
+    choice = Choice(options)
+    if config.auto or config.standardize_label or config.piecewise or config.find_crosses:
+        sample = _draw_sample(resolve_config(options), callbacks, replays)
+        is_open = labels and labels.count_classes and "oaa" not in options and config.auto
+        if labels and is_open and "loss_function" not in asked:
+            options |= _classes_unless_ordered(options, labels, sample, callbacks)
+        choice = choose(options, sample, callbacks)
+    if chosen := " ".join(_flags(choice.options, asked)):
+        callbacks.notice(printable(f"chose {chosen}"))
+    return choice
+
+
+def _reads_labels(config: Config) -> bool:
+    """Return whether the labels' words are wanted, and are not known. A table finds its own."""
+    is_named = bool(config.label_words or config.named_labels)
+    is_worded = not config.columns and bool(config.positive or config.has_word_labels)
+    return config.finds_task or (is_worded and not is_named)
+
+
+def _are_classes(config: Config, labels: Labels) -> bool:
+    if config.find_classes or config.positive or not labels.are_numbers:
+        return True
+    is_open = "loss_function" not in config.given or config.loss.classifies
+    has_two = len(labels.numbers) == 2 and not config.has_soft_labels
+    return is_open and (has_two or (labels.count_classes and config.loss.classifies))
+
+
+def _draw_sample(config: Config, callbacks: Callbacks, replays: Replays) -> Sample:
+    """Read all the input once. A bad line stops the job now, unless it is to be skipped."""
+    config = with_rule_defaults(config).replace(
+        **{
+            "passes": 1,
+            "holdout_off": True,
+            "validation": None,
+            "cache": False,
+            "cache_file": None,
+        },
+        **{"audit": False, "top_features": None, "invert_hash": None},
+    )
+    if _needs_names(config):
+        config = config.replace(audit=True)
+    reader = open_reader(config, None, replays.previewing())
+    loader = DataLoader(config, reader, LabelPreprocessor(config), callbacks)
+    bad_lines = BadLinePolicy(config.skip_bad_lines, loader.locate)
+
+    def batches() -> Iterator[tuple[Batch, int]]:
+        with closing(loader.read_pass()) as chunks:
+            for batch, _, stop, *_ in chunks:
+                if (bad := batch.find(Role.BAD, 0, stop)) < stop:
+                    bad_lines.handle(batch, bad)
+                yield batch, stop
+
+    return Sample.draw(batches(), config.random_seed)
+
+
+def _needs_names(config: Config) -> bool:
+    """Only names tell what lines hold, and character n-grams are made from those of words."""
+    has_text = any(column.startswith("text:") for column in config.columns)
+    return not config.columns or (config.auto and has_text)
+
+
+def _classes_unless_ordered(
+    options: Options, labels: Labels, sample: Sample, callbacks: Callbacks
+) -> dict[str, Any]:
+    """Take labels such as 0 to 9 as classes, if they are no easier to predict in their own order
+    than in a random one. Ratings and counts are much easier."""
+    config, sample = resolve_config(options), sample.at_most(ORDER_ROWS)
+    sample = sample.take(np.arange(len(sample)))  # a copy, whose labels may change
+    views = as_option(list(map(linear_view, Contents(config, sample).numbers)))
+    settings = {"ftrl": True, "ftrl_alpha": 0.1, "bit_precision": 20, "view": views}
+    kept = {name: options[name] for name in ("columns", "hash", "hash_seed") if name in options}
+    fitter = Fitter(kept, sample, make_folds(len(sample), 3, False), callbacks)
+    random, count = np.random.default_rng(config.random_seed), len(labels.numbers)
+    positions = (sample.labels - labels.numbers[0]).astype(int)
+    explained = []
+    for trial in range(1 + ORDER_TRIALS):
+        order = np.arange(count)
+        while trial and (np.abs(np.diff(order)) == 1).all():
+            order = random.permutation(count)
+        sample.labels = order[positions].astype(np.float32)
+        label_rows(sample.batch, sample.labels, sample.weights)
+        scale = label_scale(sample)
+        loss = fitter.best("the kind of label", settings | scale, most_passes=3).loss
+        explained.append(1 - loss / scale["label_scale"] ** 2)
+    if explained[0] > ORDER_LEAD * np.mean(explained[1:]) or max(explained) < 0.01:
+        callbacks.notice("the labels are taken as numbers; for classes, give --find_classes")
+        return {}
+    callbacks.notice("the labels are taken as classes; for numbers, give --loss_function squared")
+    return labels.as_classes(config)
+
+
+def _flags(options: Options, asked: Options) -> Iterator[str]:
+    for name, value in options.items():
+        if name not in asked and name not in _TOLD_APART:
+            for each in value if OPTIONS[name].repeats else [value]:
+                shown = f"{each:.6g}" if isinstance(each, float) else shlex.quote(str(each))
+                yield f"--{name}" + ("" if each is True else f" {shown}")
+    if views := options.get("view"):
+        yield f"and {len(views)} of --view"
+    if len(words := options.get("label_words", ())) == 2 and "oaa" not in options:
+        yield f"with {words[1]!r} as the positive label"

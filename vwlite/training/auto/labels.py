@@ -1,0 +1,110 @@
+"""What the labels ask for: a number, two sides, or some classes."""
+
+import math
+import os
+import re
+from collections.abc import Generator
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from vwlite.core.errors import DataError, UsageError
+from vwlite.options.config import Config
+from vwlite.readers.formats import format_of, paths_of
+from vwlite.readers.replay import Replays
+from vwlite.readers.text.line_blocks import previewed_lines
+
+MOST_NUMBERED_CLASSES = 1000  # more distinct numbers than this are a quantity
+MOST_CLASSES = 10_000  # that are found; more are likely to be a column of the wrong kind
+
+# Some labels: the distinct ones, and how many more of them are numbers than words.
+Found = tuple[list[str], int]
+
+
+class Labels(NamedTuple):
+    words: list[str]  # the distinct ones, in order of first appearance
+    are_numbers: bool  # mostly; any others are then bad lines
+
+    @classmethod
+    def read(cls, config: Config, replays: Replays) -> "Labels":
+        """Read the input's labels, up to where they are too many to be classes."""
+        spec = format_of(config, paths_of(config)[0])
+        words: dict[str, None] = {}
+        lead = 0
+        with closing((_in_table if spec.is_table else _in_lines)(config, replays)) as parts:
+            for distinct, more in parts:
+                words, lead = words | dict.fromkeys(distinct), lead + more
+                is_quantity = lead > 0 and config.auto and not spec.has_word_labels
+                if len(words) > (MOST_NUMBERED_CLASSES if is_quantity else MOST_CLASSES):
+                    break
+        return cls(list(words), lead > 0 and not spec.has_word_labels)
+
+    @property
+    def numbers(self) -> list[float]:
+        return sorted({number for word in self.words if math.isfinite(number := _number(word))})
+
+    @property
+    def count_classes(self) -> bool:
+        """Return whether they are all the whole numbers from 0 or from 1, as classes are."""
+        numbers = self.numbers if self.are_numbers else []
+        is_few = 2 < len(numbers) <= MOST_NUMBERED_CLASSES
+        return is_few and any(numbers == list(range(n, n + len(numbers))) for n in (0, 1))
+
+    def as_classes(self, config: Config) -> dict[str, Any]:
+        """Return the options that take them as two sides, or as more classes."""
+        count = len(self.numbers if self.are_numbers else self.words)
+        if count > MOST_CLASSES:
+            raise UsageError(
+                f"the labels have more than {MOST_CLASSES:,} values, which is the most classes "
+                "that are found; check --label, or give their number with --oaa"
+            )
+        if not count:
+            raise DataError("there is no labelled example to learn from")
+        if count == 1 and config.outputs == 1:
+            raise DataError(f"every label is {self.words[0]!r}; learning takes two different ones")
+        if self.count_classes and config.outputs == 1:
+            return {"oaa": count, "indexing": int(self.numbers[0])}
+        if count > 2 or config.outputs > 1:
+            if config.positive:
+                raise UsageError(f"--positive takes one of two labels, and there are {count}")
+            words = sorted(self._spellings(), key=_number) if self.are_numbers else self.words
+            return {"oaa": config.outputs if config.outputs > 1 else count, "label_words": words}
+        loss = {} if config.rule.default_loss else {"loss_function": "logistic"}
+        if self.are_numbers and self.numbers in ([0, 1], [-1, 1]) and not config.positive:
+            return loss
+        words = sorted(self._spellings(), key=_number) if self.are_numbers else sorted(self.words)
+        positive = config.positive or words[1]
+        if positive not in words:
+            raise UsageError(f"--positive must be {words[0]!r} or {words[1]!r}")
+        words.sort(key=lambda word: word == positive)
+        return loss | {"label_words": words} | ({} if config.columns else {"positive": positive})
+
+    def _spellings(self) -> list[str]:
+        """Return the first spelling of each number."""
+        firsts = {_number(word): word for word in reversed(self.words)}
+        return [word for number, word in firsts.items() if math.isfinite(number)]
+
+
+def _number(word: str) -> float:
+    try:
+        return float(word)
+    except ValueError:
+        return math.nan
+
+
+def _in_table(config: Config, replays: Replays) -> Generator[Found, None, None]:
+    from vwlite.readers.tables.resolve import label_cells  # lines need not wait for it
+
+    for cells in label_cells(config, replays):
+        stats = cells.stats()
+        yield cells.categories(), 2 * stats.numbers - stats.present
+
+
+def _in_lines(config: Config, replays: Replays) -> Generator[Found, None, None]:
+    paths = paths_of(config)
+    pattern = re.compile(format_of(config, paths[0]).label_pattern)
+    for text in previewed_lines(config, replays, paths):
+        found = pattern.findall(b"\n" + text.removeprefix(b"\xef\xbb\xbf"))
+        words = list(map(os.fsdecode, dict.fromkeys(found)))
+        for word in (word for word in words if "\N{NO-BREAK SPACE}" in word):
+            raise DataError(f"the label {word[:60]!r} has a no-break space; use an ordinary one")
+        yield words, sum(1 if math.isfinite(_number(word)) else -1 for word in words)

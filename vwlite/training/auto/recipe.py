@@ -1,0 +1,221 @@
+"""The steps of --auto, from a sample to the options for learning all the data."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vwlite.callbacks import Callbacks
+from vwlite.core.errors import DataError, UsageError
+from vwlite.model.model import with_rule_defaults
+from vwlite.options.columns import schema_of
+from vwlite.options.config import Config, Options
+from vwlite.options.resolve import resolve_config
+from vwlite.options.views import View
+from vwlite.registry.rules import GRADIENT_FLAGS, RULE_FLAGS
+from vwlite.training.auto.contents import Contents, Number
+from vwlite.training.auto.crosses import CrossSearch, Ladder, by_strength
+from vwlite.training.auto.fitting import PERIOD, Fit, Fitter, climb, joined, make_folds
+from vwlite.training.auto.sample import Sample
+from vwlite.training.auto.screening import Screening
+from vwlite.training.auto.story import Story
+from vwlite.training.auto.views import RUNGS, as_option, empty_view, ladder, linear_view
+from vwlite.training.trainer import Trainer
+
+RATE, RATE_FOR_TEXT = 0.1, 3.0  # of ftrl, from which the climb starts
+TEXT_NORMS = (3.0, 1.0, 10.0)  # beside other columns, whose rate is lower
+BITS, MANY_ROWS, MOST_BITS = 22, 1_000_000, 26
+MOST_LADDERS = 100  # any further numbers are only standardised
+FEW_NUMBERS = (100, 20)  # that are tried without the others, in so wide a table
+ENOUGH_HELD_OUT = 2000  # rows, for which a small sample has several folds
+FEWEST_IN_TIME_ORDER = 500
+MOST_WORK = 16_000_000  # in a pass: features, times the vectors of eight classes
+WORDS_TO_FEATURES = 11  # about, with their pairs and character n-grams
+
+Ladders = list[Sequence[View]]  # each number's view on each rung
+
+
+class Choice(NamedTuple):
+    options: dict[str, Any]  # those given, and those chosen
+    measured: Trainer | None = None  # whose statistics are of held-out rows, after a search
+
+
+def choose(given: Options, sample: Sample, callbacks: Callbacks) -> Choice:
+    """Do what the options ask for. They must say already whether the labels are classes."""
+    config = resolve_config(given)
+    if config.auto:
+        given = {**_learner(config, sample), **given}
+        config = with_rule_defaults(resolve_config(given))
+    if config.standardize_label or (config.auto and _has_quantities(config)):
+        given = {**label_scale(sample), **given}
+    if not (config.auto or config.piecewise or config.find_crosses):
+        return Choice(dict(given))
+    return Recipe(given, sample, callbacks).follow()
+
+
+def _has_quantities(config: Config) -> bool:
+    return config.loss.takes_any_scale and not (config.binary or config.task.labels.has_classes)
+
+
+def label_scale(sample: Sample) -> dict[str, float]:
+    labels = sample.labels.astype(np.float64)
+    mean = np.average(labels, weights=sample.weights)
+    spread = math.sqrt(np.average((labels - mean) ** 2, weights=sample.weights))
+    return {"label_mean": float(np.float32(mean)), "label_scale": float(np.float32(spread)) or 1.0}
+
+
+def _learner(config: Config, sample: Sample) -> dict[str, Any]:
+    """Return the settings that take no search."""
+    is_told = bool(config.given & {*RULE_FLAGS, *GRADIENT_FLAGS})
+    is_told |= "learning_rate" in config.given and "ftrl_alpha" not in config.given
+    options: dict[str, Any] = {} if is_told else {"ftrl": True}
+    bits = BITS + 2 * (sample.population > MANY_ROWS) + config.output_bits
+    options["bit_precision"] = bits = min(bits, max(MOST_BITS, config.output_bits + 16), 32)
+    if config.task.labels.has_classes:
+        options |= {"loss_function": "logistic"} | ({"sparse_weights": True} if bits > 24 else {})
+        is_logistic = "loss_function" not in config.given or config.loss_function == "logistic"
+        if is_logistic and not (config.rule.ignores_weights or "link" in config.given):
+            options["multinomial"] = True
+    elif config.loss.links and not config.binary:
+        options["link"] = config.loss.links[0]
+    elif config.loss.is_squared and not is_told:
+        options["ftrl_beta"] = 2.0  # as the squared loss has twice the slope
+    return options
+
+
+class Recipe:
+    def __init__(self, given: Options, sample: Sample, callbacks: Callbacks) -> None:
+        self._given, self._callbacks = given, callbacks
+        self._config = config = with_rule_defaults(resolve_config(given))
+        self._contents = contents = Contents(config, sample)
+        self._numbers = self._wanted_numbers()
+        self._has_text = bool(config.auto and contents.texts)
+        self._sample = sample
+        tuned = config.rule.tune[0] if config.auto and config.rule.tune else ""
+        self._rate = "" if tuned in given else tuned  # the option to climb
+
+    def _wanted_numbers(self) -> list[Number]:
+        config, numbers = self._config, self._contents.numbers
+        wanted = [name.strip() for item in config.piecewise for name in item.split(",")]
+        if "view" in config.given or not (config.auto or wanted):
+            return []
+        if not wanted or "all" in wanted:
+            return numbers
+        schema, names = schema_of(config), set()
+        for reference in wanted:
+            found = {schema[at].name for at in schema.finder.find(reference)} if schema else set()
+            found |= {each.name for each in numbers if reference in each.name.split("|")}
+            if not found or not found <= {each.name for each in numbers}:
+                raise UsageError(f"--piecewise {reference}: there is no such number in the input")
+            names |= found
+        return [number for number in numbers if number.name in names]
+
+    def follow(self) -> Choice:
+        config = self._config
+        if not (config.auto or config.find_crosses):
+            curves = [view for number in self._numbers for view in ladder(number)]
+            return Choice(joined(self._given, {"view": as_option(curves)}))
+        self._fitter = fitter = self._make_fitter()
+        story = Story(self._callbacks, fitter)
+        fit, views = self._choose_views(story)
+        if self._has_text and self._contents.namespaces and "text_norm" not in self._given:
+            settings = [{**fit.options, "text_norm": norm} for norm in TEXT_NORMS[1:]]
+            if (other := fitter.best("the weight of text", *settings)).loss < fit.loss:
+                story.add("text reweighted", fit := other)
+        if not math.isfinite(fit.loss):
+            raise DataError("no setting that was tried gave a finite loss; check the input's scale")
+        columns: list[Ladder] = [[view.namespace for view in own] for own in views]
+        columns += [[name] * RUNGS for name in self._contents.namespaces]
+        search = CrossSearch(fitter, fit, columns, self._rate)
+        for fit in search.run():
+            story.add(f"{len(search.crosses)} crosses", fit)
+        options = joined(self._given, {**search.best.options, **self._passes(search.best)})
+        story.conclude(search.crosses)
+        return Choice(options, search.best.trainer if config.auto else None)
+
+    def _make_fitter(self) -> Fitter:
+        """Cut the sample down to what can be learned quickly, and part it into folds."""
+        sample, vectors = self._sample, -(-self._config.outputs // 8)
+        features = sample.sizes.mean() * (WORDS_TO_FEATURES if self._has_text else 1)
+        features += 6 * min(len(self._numbers), MOST_LADDERS) + 1
+        affordable = max(int(MOST_WORK / (features * vectors)), PERIOD)
+        sample = sample.at_most(affordable)
+        if len(sample) < 2:
+            raise DataError("a search needs at least two labelled examples")
+        if not self._has_text:
+            sample = sample.take(np.arange(len(sample)), keeps_names=self._config.reads_names)
+        count = min(ENOUGH_HELD_OUT * PERIOD // len(sample), affordable // (4 * len(sample)))
+        if len(self._numbers) > MOST_LADDERS:  # rows that rank so many cannot also judge them
+            count = 1
+        is_in_time_order = len(sample) >= FEWEST_IN_TIME_ORDER and any(
+            each.is_date and _only_rises(each.values) for each in self._contents.numbers
+        )
+        folds = make_folds(len(sample), min(max(count, 1), PERIOD), is_in_time_order)
+        return Fitter(self._given, sample, folds, self._callbacks)
+
+    def _choose_views(self, story: Story) -> tuple[Fit, Ladders]:
+        """Fit the numbers as straight lines and as curves. Return the best fit, with its views."""
+        numbers, tried = self._numbers, []
+        lines: Ladders = [[linear_view(each)] * RUNGS for each in numbers]
+        curves: Ladders = list(map(ladder, numbers))
+        ranks = self._ranks(curves) if len(numbers) > MOST_LADDERS else [0] * len(numbers)
+
+        def fit(title: str, used: int, curved: int) -> None:
+            views: Ladders = [
+                curve if rank < curved else line if rank < used else [empty_view(number)] * RUNGS
+                for number, line, curve, rank in zip(numbers, lines, curves, ranks, strict=True)
+            ]
+            story.add(title, found := self._climb(title, self._features(views)))
+            tried.append((found, views, used))
+
+        def best() -> tuple[Fit, Ladders, int]:
+            return min(tried, key=lambda each: each[0].loss)
+
+        if self._config.auto or not numbers:
+            fit("linear model", len(numbers), 0)
+        for used in FEW_NUMBERS if self._config.auto and len(numbers) > MOST_LADDERS else ():
+            fit(f"{used} numbers alone", used, 0)
+        if numbers:
+            used = best()[2] if tried else len(numbers)
+            fit("numbers as curves", used, min(used, MOST_LADDERS))
+        return best()[:2]
+
+    def _ranks(self, curves: Ladders) -> list[int]:
+        """Return how many of the numbers tell more than each does, by its coarsest view alone."""
+        coarse = self._fitter.config(self._features([own[:1] for own in curves]))
+        order = by_strength(Screening(self._fitter, coarse), [own[0].namespace for own in curves])
+        return list(np.argsort(order))
+
+    def _features(self, views: Sequence[Sequence[View]]) -> dict[str, Any]:
+        options: dict[str, Any] = {}
+        if views:
+            options["view"] = as_option([view for own in views for view in own])
+        if self._has_text:
+            texts, norm = self._contents.texts, TEXT_NORMS[0] if self._contents.namespaces else 1.0
+            options |= {"word_pairs": texts, "char_ngrams": texts, "text_norm": norm}
+        return options
+
+    def _climb(self, title: str, options: Options) -> Fit:
+        rule = self._config.rule
+        if not (self._rate and rule.tune):
+            return self._fitter.best(title, options)
+        start = rule.tune[1][len(rule.tune[1]) // 2]
+        if "ftrl" in self._given:
+            start = RATE_FOR_TEXT if self._has_text and not self._contents.namespaces else RATE
+        return climb(self._fitter, title, options, self._rate, start)
+
+    def _passes(self, fit: Fit) -> dict[str, Any]:
+        """Return how to learn all the rows. More of them need fewer passes than the sample did."""
+        if not self._config.auto:
+            return {}
+        if self._config.given & {"passes", "validation", "holdout_after", "holdout_period"}:
+            return {"shuffle": True, "passes": 2 * max(fit.passes, 2)}
+        share = len(self._fitter.sample) / self._sample.population
+        passes = math.ceil(fit.passes * math.sqrt(share))
+        return {"shuffle": True, "passes": passes, "holdout_off": True}
+
+
+def _only_rises(values: np.ndarray[Any, Any]) -> bool:
+    present = values[~np.isnan(values)]
+    return len(present) > 1 and present[0] < present[-1] and bool((np.diff(present) >= 0).all())

@@ -1,0 +1,19 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from vwlite.core.batch import Batch
+
+def append_rows(
+    target: Batch,
+    source: Batch,
+    rows: NDArray[np.int64],
+    held_out: bool = ...,
+    keeps_names: bool = ...,
+) -> Batch: ...
+def row_arrays(
+    batch: Batch,
+) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.int64]]: ...
+def feature_arrays(
+    batch: Batch,
+) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.uint32], NDArray[np.float32]]: ...
+def feature_name(batch: Batch, position: int) -> bytes | None: ...

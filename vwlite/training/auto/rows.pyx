@@ -1,0 +1,76 @@
+"""A batch as numpy sees it, and batches made of chosen rows."""
+
+import numpy as np
+
+from libc.stdint cimport int64_t, uint32_t
+
+from vwlite.core.batch cimport HELD_OUT, LABELLED, Batch, Row, Span
+from vwlite.core.buffer cimport Buffer
+
+
+def append_rows(
+    Batch target not None, Batch source not None, const int64_t[::1] rows, bint held_out=False,
+    bint keeps_names=True,
+):
+    """Add some labelled rows, without their tags. Their lines count on from the target's."""
+    cdef const Row* row
+    cdef Row* added
+    cdef size_t first, count, size = source.size()
+    keeps_names = keeps_names and source.name_ends.size > 0
+    with nogil:
+        for at in range(rows.shape[0]):
+            if <size_t>rows[at] >= size:
+                raise IndexError(rows[at])
+            row, added = source.row(rows[at]), target.open_row(target.size() + 1)
+            first, count = row.first_feature, row.feature_count
+            added.role = HELD_OUT if held_out else LABELLED
+            added.label, added.weight, added.base = row.label, row.weight, row.base
+            spans = <Span*>source.spans.data + row.first_span
+            target.spans.append(spans, row.span_count * sizeof(Span))
+            target.hashes.append(<uint32_t*>source.hashes.data + first, count * sizeof(uint32_t))
+            target.values.append(<float*>source.values.data + first, count * sizeof(float))
+            for feature in range(first, first + count if keeps_names else 0):
+                source.put_name(feature, 0, target.names)
+                target.end_name()
+            target.close_row(added)
+    return target
+
+
+def row_arrays(Batch batch not None):
+    """Return each row's label, importance and count of features. One that has no label has the
+    importance 0."""
+    labels, weights = np.empty((2, batch.size()), np.float32)
+    sizes = np.empty(batch.size(), np.int64)
+    cdef float[::1] label = labels, weight = weights
+    cdef int64_t[::1] size = sizes
+    for at in range(batch.size()):
+        row = batch.row(at)
+        label[at], size[at] = row.label, row.feature_count
+        weight[at] = row.weight if row.role == LABELLED or row.role == HELD_OUT else 0
+    return labels, weights, sizes
+
+
+def feature_arrays(Batch batch not None):
+    """Return each feature's row, namespace, hash and value, without the constants."""
+    cdef Buffer found = Buffer()
+    cdef const uint32_t* hashes = <uint32_t*>batch.hashes.data
+    cdef const uint32_t* values = <uint32_t*>batch.values.data
+    for index in range(batch.size()):
+        row = batch.row(index)
+        at = row.first_feature
+        for span in (<Span*>batch.spans.data + row.first_span)[:row.span_count]:
+            for _ in range(span.count):
+                out = <uint32_t*>found.extend(4 * sizeof(uint32_t))
+                out[0], out[1], out[2], out[3] = index, span.namespace, hashes[at], values[at]
+                at += 1
+    rows, namespaces, own, bits = np.frombuffer(memoryview(found), np.uint32).reshape(-1, 4).T
+    return rows, namespaces, own, bits.view(np.float32)
+
+
+def feature_name(Batch batch not None, size_t position):
+    """Return the name at a position of `feature_arrays`, or None if the batch has no names."""
+    cdef Buffer name = Buffer()
+    if position >= batch.name_ends.size // sizeof(uint32_t):
+        return None
+    batch.put_name(position, 0, name)
+    return bytes(name)

@@ -1,0 +1,114 @@
+"""The rows on which namespaces and their crosses are screened, and the loss's slopes on them."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vwlite.callbacks import Callbacks
+from vwlite.core.hashing import hash_namespace
+from vwlite.core.pipeline import map_ahead
+from vwlite.features.encoder import Encoder
+from vwlite.features.encoding import Encoding
+from vwlite.formats.prediction_values import UnlinkedScores
+from vwlite.loader.bad_lines import BadLinePolicy
+from vwlite.loader.chunks import Chunk, thread_count
+from vwlite.model.model import Model
+from vwlite.options.columns import DEFAULT_NAMESPACE
+from vwlite.options.config import Config
+from vwlite.training.auto.fitting import Fitter
+from vwlite.training.auto.rows import feature_arrays
+from vwlite.training.auto.screen import Operand, Screen
+from vwlite.training.rows import train_rows
+from vwlite.training.trainer import Trainer
+
+MOST_ROWS, MOST_ROWS_OF_CLASSES = 30_000, 6_000
+MOST_FEATURES = 6_000_000  # in those rows, once they are encoded
+RIDGE, RIDGE_OF_CLASSES = 10.0, 2.5
+
+Cross = tuple[str, ...]  # namespaces, by name
+Floats = NDArray[np.floating[Any]]
+
+
+class Screening:
+    def __init__(self, fitter: Fitter, config: Config) -> None:
+        """Take some of the rows that the first fold learns, as `config` encodes them."""
+        most = MOST_ROWS if config.outputs == 1 else MOST_ROWS_OF_CLASSES
+        rows = np.random.default_rng(config.random_seed).permutation(fitter.folds[0].learned)[:most]
+        batch = fitter.sample.take(rows).batch
+        if config.encodes:
+            encoder = Encoder(Encoding.of(config))
+            batch = encoder.encode(batch, 0, len(batch), MOST_FEATURES)
+        self._config, self._callbacks = config, fitter.callbacks
+        self._sample = fitter.sample.take(rows[: len(batch)])
+        self._features = feature_arrays(batch)
+        self._order = np.argsort(self._features[1], kind="stable")
+        self._seeds = self._features[1][self._order]
+        self._operands: dict[str, Operand] = {}
+        self._screen = self._screen_at(self._constant_scores())
+
+    def operand(self, name: str) -> Operand:
+        if name not in self._operands:
+            config, (rows, _, hashes, values) = self._config, self._features
+            encoded = b"" if name == DEFAULT_NAMESPACE else os.fsencode(name)
+            seed = np.uint32(hash_namespace(encoded, config.hash_seed, config.hash == "all"))
+            first, stop = self._seeds.searchsorted(seed), self._seeds.searchsorted(seed, "right")
+            found = self._order[first:stop]
+            starts = rows[found].searchsorted(np.arange(len(self._sample) + 1))
+            self._operands[name] = Operand(starts, hashes[found], values[found])
+        return self._operands[name]
+
+    def gains(self, crosses: Sequence[Cross]) -> list[float]:
+        operands = [list(map(self.operand, cross)) for cross in crosses]
+        gains = []
+        for gain in map_ahead(self._screen.gain, operands, thread_count(self._config)):
+            self._callbacks.check_for_stop()
+            gains.append(gain)
+        return gains
+
+    def accept(self, cross: Cross) -> None:
+        self._screen.gain(list(map(self.operand, cross)), accepts=True)
+
+    def start_from(self, config: Config) -> None:
+        """From now on, measure gains over a fresh model, as it learns these rows once."""
+        trainer = Trainer(Model.blank(config), Callbacks(), keeps_metrics=False)
+        trainer.observers.append(kept := UnlinkedScores(config))
+        train_rows(trainer.learn, Chunk.of(self._sample.batch), BadLinePolicy(skips=True))
+        scores = kept.as_array(kept.values).reshape(len(self._sample), -1)
+        self._screen = self._screen_at(np.nan_to_num(scores))
+
+    def _targets(self) -> Floats:
+        config, labels = self._config, self._sample.labels[:, None]
+        if config.task.labels.has_classes:
+            positions = (labels - (config.indexing != 0)) % config.outputs
+            return np.asarray(positions == np.arange(config.outputs), np.float32)
+        return np.asarray(labels > 0, np.float32) if config.classifies else labels
+
+    def _constant_scores(self) -> Floats:
+        config, targets = self._config, self._targets()
+        mean = targets.mean(axis=0, keepdims=True, dtype=np.float64)
+        if config.classifies or config.loss.links:
+            share = np.maximum(mean, 1e-6)
+            has_odds = config.classifies and not config.task.predictions.is_softmax
+            mean = np.log(share / np.maximum(1 - share, 1e-6) if has_odds else share)
+        return np.repeat(mean, len(targets), axis=0)
+
+    def _screen_at(self, scores: Floats) -> Screen:
+        config, targets = self._config, self._targets()
+        if config.classifies:
+            if config.task.predictions.is_softmax:
+                odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+                means = odds / odds.sum(axis=1, keepdims=True)
+            else:
+                means = 1 / (1 + np.exp(-scores))
+            slopes, curvatures, ridge = means - targets, means * (1 - means), RIDGE_OF_CLASSES
+        else:
+            means = np.exp(scores) if config.loss.links else scores
+            slopes = (means - targets) / (targets.std(dtype=np.float64) or 1)
+            curvatures, ridge = np.ones_like(slopes), RIDGE
+        weights = (self._sample.weights / self._sample.weights.mean())[:, None]
+        return Screen(
+            (slopes * weights).astype(np.float32), (curvatures * weights).astype(np.float32), ridge
+        )

@@ -1,0 +1,48 @@
+"""Choosing a number's views from its values."""
+
+import numpy as np
+
+from vwlite.options.views import EXACT, LINEAR, View
+from vwlite.training.auto.contents import Number
+
+INTERVALS = (4, 16, 64)  # between the knots on each rung of the ladder
+RUNGS = len(INTERVALS) + 1
+
+
+def empty_view(number: Number) -> View:
+    """Return the view that gives no feature, unless the number is missing."""
+    return View(number.name, LINEAR, (0, 1, 0, 0))
+
+
+def linear_view(number: Number) -> View:
+    """Return the view that standardises a number. A mostly absent one stays so, to stay sparse."""
+    values = number.values[~np.isnan(number.values)].astype(np.float64)
+    if not len(values):
+        return empty_view(number)
+    centre = values.mean() if 2 * np.count_nonzero(values) > len(values) else 0.0
+    present = values if centre else values[values != 0]
+    scale = float(np.float32(np.sqrt(np.mean((present - centre) ** 2)))) if len(present) else 0.0
+    low, high = values.min(), values.max()
+    return View(number.name, LINEAR, (low if low == high else centre, scale or 1, low, high))
+
+
+def ladder(number: Number) -> list[View]:
+    """Return a view for each rung, from coarse to fine. Where two would coincide, one repeats."""
+    values = np.sort(number.values[~np.isnan(number.values)])
+    distinct = np.unique(values)
+    if len(distinct) < 2:
+        return [linear_view(number)] * RUNGS
+    views: list[View] = []
+    for intervals in INTERVALS:
+        knots = distinct
+        if len(distinct) > intervals + 1:
+            knots = np.unique(values[np.arange(intervals + 1) * (len(values) - 1) // intervals])
+        view = View(number.name, str(intervals), tuple(knots.tolist()))
+        views.append(views[-1] if views and views[-1].numbers == view.numbers else view)
+    # Values that recur may be codes, which only look like quantities.
+    recurs = INTERVALS[-1] + 1 < len(distinct) <= len(values) / 2 and not number.is_date
+    return [*views, View(number.name, EXACT) if recurs else views[-1]]
+
+
+def as_option(views: list[View]) -> list[str]:
+    return list(map(str, dict.fromkeys(views)))
