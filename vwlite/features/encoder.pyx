@@ -84,7 +84,12 @@ cdef class Encoder:
             source, out, self.encoding.text_norm, self.keeps_names
         )
         cdef Buffer numbers = Buffer(self.number_count * sizeof(float) + 1)
+        cdef size_t view_count = (stop - start) * (self.views.size // sizeof(NamedView))
+        cdef size_t expected = min(source.feature_count() + 2 * view_count, most_features)
         with nogil:
+            out.hashes.room(expected * sizeof(uint32_t))  # growing by steps would copy them
+            out.values.room(expected * sizeof(float))
+            out.spans.room(expected * sizeof(Span))
             while out.size() < stop and out.feature_count() < most_features:
                 row, made = source.row(out.size()), out.open_row(0)
                 if out.size() > start and row.role < SAVE_COMMAND:

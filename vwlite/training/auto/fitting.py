@@ -23,6 +23,8 @@ from vwlite.training.trainer import Trainer
 from vwlite.training.validation import Validation
 
 MOST_PASSES, PATIENCE = 20, 2
+MOST_PASSES_OF_A_PART = 8  # of the rows, since all of them would need few
+MOST_BITS = 22  # for each output; a sample needs no more, however many rows there are
 PERIOD = 10  # one row in so many is held out
 BATCH_FEATURES = 1 << 15  # of the sample's, before they are encoded and crossed
 _FOR_A_FIT = {
@@ -91,10 +93,14 @@ class Fitter:
         self.given, self.sample, self.folds, self.callbacks = given, sample, folds, callbacks
 
     def config(self, options: Options) -> Config:
-        return resolve_config(joined(self.given, options)).replace(**_FOR_A_FIT)
+        config = resolve_config(joined(self.given, options))
+        bits = min(config.bit_precision, MOST_BITS + config.output_bits)
+        return config.replace(**_FOR_A_FIT, bit_precision=bits)
 
     def best(self, title: str, *settings: Options, most_passes: int = MOST_PASSES) -> Fit:
         """Fit some settings side by side, and return the best, or the first of equals."""
+        if len(self.sample) < self.sample.population // 2:
+            most_passes = min(most_passes, MOST_PASSES_OF_A_PART)
         rows = len(settings) * most_passes * len(self.folds) * len(self.sample)
         self.callbacks.on_search_step(title, rows)
         threads = min(thread_count(self.config(settings[0])), len(settings))
