@@ -87,6 +87,7 @@ def test_a_cache_is_read_with_no_data(cache, data):
 
 @pytest.mark.parametrize("name", ["auto", "auto_classes"])
 def test_a_model_with_views_dates_and_text_predicts(name):
+    shutil.copytree(FOLDER.with_name("auto"), ".", dirs_exist_ok=True)
     vwlite(f"-t -i {name}.model -d auto.csv -r r")
     assert_same_predictions("r", f"{name}.scores")
 
