@@ -15,7 +15,6 @@ class DataSet(NamedTuple):
     dropped: str = ""
     has_classes: bool = True
     has_header: bool = True
-    most_seconds: int = 15
     # Only the peers are told these.
     categorical: str = ""
     text: str = ""
@@ -49,11 +48,9 @@ SETS = {
     "Avazu": DataSet(
         "avazu.csv.gz", "avazu_test.csv", "click", 0.4445, "id,hour", categorical="all"
     ),
-    "Letter": DataSet("letter.csv.gz", "last", "letter", 0.2553, most_seconds=30),
+    "Letter": DataSet("letter.csv.gz", "last", "letter", 0.2553),
     "SMS": DataSet("sms_spam.tsv.gz", "last", "1", 0.0465, has_header=False, text="2"),
-    "Banking77": DataSet(
-        "banking77.csv.gz", "banking77_test.csv", "category", 0.3376, most_seconds=30, text="text"
-    ),
+    "Banking77": DataSet("banking77.csv.gz", "banking77_test.csv", "category", 0.3376, text="text"),
 }
 
 

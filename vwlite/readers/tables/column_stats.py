@@ -22,4 +22,3 @@ class DateStats(NamedTuple):
     dates: int  # that are no plain numbers, in either order
     day_first: int  # those that can only be read so
     month_first: int
-    ambiguous: int  # like 01/02/2024

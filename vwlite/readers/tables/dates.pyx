@@ -44,18 +44,17 @@ cdef struct Part:  # of a date
 
 
 def date_stats(Cells cells not None):
-    cdef size_t present = 0, dates = 0, day_first = 0, month_first = 0, ambiguous = 0
-    cdef Instant one, other
+    cdef size_t present = 0, dates = 0, day_first = 0, month_first = 0
+    cdef Instant instant
     for row in range(cells.count):
         text = category_cell(cells.view, row)
         if text.size == 0 or (text.size == 1 and text.start[0] == c"?"):
             continue
         present += 1
-        as_dmy, as_mdy = read_date(text, DMY, &one), read_date(text, MDY, &other)
+        as_dmy, as_mdy = read_date(text, DMY, &instant), read_date(text, MDY, &instant)
         dates += (as_dmy or as_mdy) and not may_be_code(text)
         day_first, month_first = day_first + (as_dmy > as_mdy), month_first + (as_mdy > as_dmy)
-        ambiguous += as_dmy and as_mdy and one.days != other.days
-    return DateStats(present, dates, day_first, month_first, ambiguous)
+    return DateStats(present, dates, day_first, month_first)
 
 
 cdef bint may_be_code(Text text) noexcept nogil:
