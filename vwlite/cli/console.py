@@ -87,7 +87,7 @@ class Console(Callbacks):
     def conclude(self, outcome: Outcome) -> None:
         self._close_bar()
         self.show(summary_lines(outcome.summary))
-        for warning in diagnostics(outcome.measured.model, outcome.measured.stats):
+        for warning in diagnostics(outcome.trainer.model, outcome.stats):
             self.warn(warning)
         for line in closing_tables(outcome):
             self.say(line)

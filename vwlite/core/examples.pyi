@@ -4,3 +4,5 @@ class Examples:
     batch: Batch
     start: int
     stop: int
+    @property
+    def features(self) -> int: ...

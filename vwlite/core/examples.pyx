@@ -9,3 +9,7 @@ cdef class Examples:
         self.batch = self.encoded = batch
         self.start = self.stop = start
         self.extents, self.expanded_hashes, self.expanded_values = Buffer(), Buffer(), Buffer()
+
+    @property
+    def features(self):
+        return self.feature_count()

@@ -6,7 +6,7 @@ A number that a row lacks is 0, as everywhere, unless the row has the feature `n
 from array import array
 
 from libc.math cimport NAN, isnan
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 from libc.stdio cimport snprintf
 from libc.string cimport memset
 
@@ -39,6 +39,7 @@ cdef class Encoder:
     cdef size_t number_count
     cdef bint keeps_names, needs_names
     cdef SlotIndex number_index, text_index  # by a feature's hash, and by a namespace's
+    cdef SlotIndex with_numbers  # the namespaces; unlike a category's, their look-ups are foreseen
     cdef Buffer targets  # uint32 for each key of the first: twice its number, plus 1 if missing
     cdef Buffer views, texts
 
@@ -48,11 +49,13 @@ cdef class Encoder:
         self.encoding, self.keeps_names = encoding, encoding.keeps_names
         self.number_count, self.knots = len(encoding.numbers), []
         self.number_index, self.text_index = SlotIndex(), SlotIndex()
+        self.with_numbers = SlotIndex()
         self.targets, self.views, self.texts = Buffer(), Buffer(), Buffer()
         for at, number in enumerate(encoding.numbers):
             for target, hash in enumerate([number.hash, number.missing_hash], 2 * at):
                 if self.number_index.add(hash) * sizeof(target) > self.targets.size:
                     self.targets.append(&target, sizeof(target))
+            self.with_numbers.add(number.seed)
             for view, namespace in number.views:
                 self.add_view(view, at, namespace, number.group)
         for words, adds_pairs, characters in encoding.texts:
@@ -85,7 +88,8 @@ cdef class Encoder:
         )
         cdef Buffer numbers = Buffer(self.number_count * sizeof(float) + 1)
         cdef size_t view_count = (stop - start) * (self.views.size // sizeof(NamedView))
-        cdef size_t expected = min(source.feature_count() + 2 * view_count, most_features)
+        cdef size_t share = source.feature_count() * (stop - start) // max(source.size(), 1)
+        cdef size_t expected = min(share + 2 * view_count, most_features)
         with nogil:
             out.hashes.room(expected * sizeof(uint32_t))  # growing by steps would copy them
             out.values.room(expected * sizeof(float))
@@ -111,8 +115,9 @@ cdef class Encoder:
             if text := self.text_index.find(span.namespace):
                 texts.add(<TextOptions*>self.texts.data + text - 1, span, first - span.count)
                 continue
+            has_numbers = self.with_numbers.find(span.namespace)
             for at in range(first - span.count, first):
-                if key := self.number_index.find(hashes[at]):
+                if has_numbers and (key := self.number_index.find(hashes[at])):
                     target = (<uint32_t*>self.targets.data)[key - 1]
                     numbers[target // 2] += NAN if target % 2 else values[at]
                     continue
@@ -123,17 +128,26 @@ cdef class Encoder:
             out.add_span(span.namespace, span.group, out.feature_count() - before)
 
     cdef int add_views(self, const float* numbers, Batch out) except -1 nogil:
-        cdef Seen seen
+        """Both of a view's features are written whether or not they count, since a branch on that
+        could not be predicted."""
+        cdef size_t count = self.views.size // sizeof(NamedView), added = 0
+        cdef uint32_t* hashes = <uint32_t*>out.hashes.room(2 * count * sizeof(uint32_t))
+        cdef float* values = <float*>out.values.room(2 * count * sizeof(float))
+        cdef Span* spans = <Span*>out.spans.room(count * sizeof(Span))
         cdef const NamedView* named = <NamedView*>self.views.data
-        for _ in range(self.views.size // sizeof(NamedView)):
+        cdef Seen seen
+        for _ in range(count):
             look(&named.view, numbers[named.number], &seen)
-            for at in range(seen.count):
-                hash = hash_of_point(seen.points[at], named.span.namespace)
-                out.add_feature(hash, seen.values[at])
-                if self.keeps_names:
-                    add_name(named, seen.points[at], out)
-            out.add_span(named.span.namespace, named.span.group, seen.count)
-            named += 1
+            for at in range(2):
+                hashes[added + at] = hash_of_point(seen.points[at], named.span.namespace)
+                values[added + at] = seen.values[at]
+            for at in range(seen.count if self.keeps_names else 0):
+                add_name(named, seen.points[at], out)
+            spans[0] = Span(named.span.namespace, seen.count, named.span.group)
+            spans, added, named = spans + (seen.count > 0), added + seen.count, named + 1
+        out.hashes.size += added * sizeof(uint32_t)
+        out.values.size += added * sizeof(float)
+        out.spans.size = <uint8_t*>spans - out.spans.data
 
 
 cdef int add_name(const NamedView* named, float point, Batch out) except -1 nogil:

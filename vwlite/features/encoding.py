@@ -4,12 +4,11 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vwlite.core.hashing import hash_name, hash_namespace
-from vwlite.options.columns import named_namespace, schema_of
+from vwlite.core.hashing import hash_name
+from vwlite.options.columns import MISSING_SUFFIX, named_namespace, namespace_seed, schema_of
 from vwlite.options.config import Config
 from vwlite.options.views import View
 
-MISSING_SUFFIX = b"=NA"  # after a number's name, the feature that says that it is missing
 CHARACTERS = "@chars"  # after a text's namespace, that of its character n-grams
 
 
@@ -21,6 +20,7 @@ class Namespace(NamedTuple):
 class NumberEncoding(NamedTuple):
     hash: int
     missing_hash: int
+    seed: int  # of its namespace
     group: int
     views: list[tuple[View, Namespace]]
 
@@ -50,8 +50,7 @@ class Encoding(NamedTuple):
 
 
 def _namespace(config: Config, name: str) -> Namespace:
-    encoded = os.fsencode(name)
-    return Namespace(encoded, hash_namespace(encoded, config.hash_seed, config.hash == "all"))
+    return Namespace(os.fsencode(name), namespace_seed(config, name))
 
 
 def _numbers(config: Config) -> Iterator[NumberEncoding]:
@@ -61,11 +60,11 @@ def _numbers(config: Config) -> Iterator[NumberEncoding]:
     for views in by_source.values():
         own, name = _namespace(config, views[0].column.namespace), views[0].column.feature
         hashes = (
-            hash_name(os.fsencode(name) + suffix, own.seed, config.hash == "all")
-            for suffix in (b"", MISSING_SUFFIX)
+            hash_name(os.fsencode(name + suffix), own.seed, config.hash == "all")
+            for suffix in ("", MISSING_SUFFIX)
         )
         made = [(view, _namespace(config, view.namespace)) for view in views]
-        yield NumberEncoding(next(hashes), next(hashes), (own.name or b" ")[0], made)
+        yield NumberEncoding(next(hashes), next(hashes), own.seed, (own.name or b" ")[0], made)
 
 
 def _texts(config: Config) -> Iterator[TextEncoding]:

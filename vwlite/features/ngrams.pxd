@@ -6,6 +6,10 @@ from vwlite.features.lineage cimport Lineage
 from vwlite.features.feature_slice cimport MAX_ORDER, FeatureSlice
 
 
+cdef enum:
+    NGRAM_MULTIPLIER = 27942141  # by which VW folds one word's hash into the next
+
+
 cdef inline double count_ngrams(size_t features, size_t longest, size_t skips) noexcept nogil:
     cdef double total = 0, gap_tuples
     cdef size_t skipped
@@ -36,7 +40,7 @@ cdef inline int append_ngrams(
                 for at in range(length - 1):
                     word += 1 + gaps[at]
                     if lineage is None:
-                        folded = folded * 27942141u + word[0]
+                        folded = folded * <uint32_t>NGRAM_MULTIPLIER + word[0]
                     else:
                         folded = lineage.join(folded, word[0], c"^")
                 run.hashes[run.count], run.values[run.count] = folded, 1

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from vwlite.core.errors import UsageError
-from vwlite.core.hashing import hash_namespace
 from vwlite.core.limits import MAX_INTERACTIONS
 from vwlite.features.patterns import WILD_GROUPS, count_fillings, fill_wildcards, normalise
-from vwlite.options.columns import named_namespace, schema_of
+from vwlite.options.columns import named_namespace, namespace_seed, schema_of
 from vwlite.options.config import Config
 from vwlite.options.groups import WILDCARD, group_bytes
 
@@ -47,8 +46,7 @@ class FeaturePlan:
         self._names = sorted({name for names in self._crosses.values() for name in names})
         if len(self._names) > MAX_CROSSED_NAMES:
             raise UsageError(f"--cross takes at most {MAX_CROSSED_NAMES} different names")
-        hash_all = config.hash == "all"
-        self.namespaces = [hash_namespace(name, config.hash_seed, hash_all) for name in self._names]
+        self.namespaces = [namespace_seed(config, name) for name in self._names]
         self.highest_order = max(map(len, [*self._patterns, *self._crosses.values()]), default=0)
         unnamed = WILD_GROUPS.difference(*self._patterns)
         self.only_wild = bytes(group in unnamed for group in range(GROUPS))

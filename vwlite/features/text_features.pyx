@@ -8,6 +8,7 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
 from vwlite.core.murmur cimport murmur
+from vwlite.features.ngrams cimport NGRAM_MULTIPLIER
 
 
 cdef enum:
@@ -49,8 +50,8 @@ cdef class TextFeatures:
                 self.source.put_name(at, 0, self.out.names)
                 self.out.end_name()
         for at in range(first + 1, first + span.count if options.adds_pairs else 0):
-            # The hash and the name are those that --ngram 2 gives.
-            if self.add_feature(hashes[at - 1] * 27942141u + hashes[at], 1) and self.keeps_names:
+            pair = hashes[at - 1] * <uint32_t>NGRAM_MULTIPLIER + hashes[at]  # as under --ngram 2
+            if self.add_feature(pair, 1) and self.keeps_names:
                 self.source.put_name(at - 1, 0, self.out.names)
                 self.out.names.append(b"^", 1)
                 self.source.put_name(at, options.prefix_size, self.out.names)

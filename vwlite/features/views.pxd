@@ -30,6 +30,7 @@ cdef struct Seen:
 
 cdef inline void look(const View* view, float number, Seen* seen) noexcept nogil:
     seen.count, seen.points[0], seen.values[0] = 1, number, 1
+    seen.points[1] = seen.values[1] = 0
     if isnan(number) or view.kind == EXACT:
         return
     if view.kind == HATS:
@@ -51,10 +52,10 @@ cdef inline void find_hats(
         half = intervals // 2
         knots, intervals = knots + half * (knots[half] <= number), intervals - half
     cdef float share = (<double>number - knots[0]) / (<double>knots[1] - knots[0])
-    seen.points[0], seen.values[0] = knots[0], 1 - share
-    seen.count = share < 1
-    seen.points[seen.count], seen.values[seen.count] = knots[1], share
-    seen.count += share > 0
+    cdef int is_at_upper = share >= 1
+    seen.points[0], seen.values[0] = knots[is_at_upper], 1 - share + is_at_upper
+    seen.points[1], seen.values[1] = knots[1], share
+    seen.count = 1 + <int>(share > 0) - is_at_upper
 
 
 cdef inline uint32_t hash_of_point(float point, uint32_t seed) noexcept nogil:

@@ -22,9 +22,11 @@ FAR_CLIPPED_SHARE = 0.1  # if by so much as to matter, or into another class
 FEWEST_EXPECTED_TURNS = 20
 SORTED_SHARE = 0.1  # of the turns that a random order would take
 LEAST_GAIN = 0.005  # of a search, over a constant
+CLOSE_SHARE = 0.05  # of a constant's loss, which the last examples' may gain by chance
 CROWDED_SHARE = 0.5  # of the slots; by then every other feature shares its slot
 ROOMY_LOAD = 1 / 8  # features to a slot
 SAMPLED_SLOTS = 1024
+NO_BETTER = "the model is no better than a constant prediction"
 
 
 Check = Callable[[Model, RunStats], Iterator[str]]
@@ -72,17 +74,19 @@ def on_clipping(model: Model, stats: RunStats) -> Iterator[str]:
 
 def on_loss(model: Model, stats: RunStats) -> Iterator[str]:
     """Warn if the model that the run ends with predicts worse than a constant."""
-    config, evaluation = model.config, stats.metrics.evaluation
+    evaluation = stats.metrics.evaluation
+    config = evaluation.config  # after --auto, it is that of the fit on held-out rows
     examples, loss = int(evaluation.counts.sums["examples"]), evaluation.average_loss()
     fewest = FEWEST_HELD_OUT if config.holds_out else FEWEST_TO_JUDGE
     if loss is None or examples < fewest or evaluation.has_one_label():  # then nothing can win
         return
     least_gain = LEAST_GAIN + min(CHANCE / 2 / examples, 0.1)  # since it is the best of many tries
-    if config.auto and loss.model > loss.constant - abs(loss.constant) * least_gain:
-        yield f"the model is no better than a constant prediction; {_advice(config, evaluation)}"
+    if loss.model <= loss.constant - abs(loss.constant) * least_gain:
         return
-    if loss.model <= loss.constant * (1 + 1e-5):  # a tie within rounding is no defeat
+    if config.auto:
+        yield f"{NO_BETTER}; {_advice(config, evaluation)}"
         return
+    is_behind = loss.model > loss.constant * (1 + 1e-5)  # a tie within rounding is no defeat
     measured, where = examples, ""
     if not (config.holds_out or config.testonly or config.solves_in_rounds):
         # The progressive loss is also that of the first examples, which any model gets wrong.
@@ -97,20 +101,28 @@ def on_loss(model: Model, stats: RunStats) -> Iterator[str]:
         margin = 3 * math.sqrt((loss.model + loss.constant) / measured)
     else:
         margin = loss.constant * CHANCE / max(measured - 1, 1)
-    if loss.model > loss.constant + margin:
+    if is_behind and loss.model > loss.constant + margin:
         yield (
             f"the model loses to a constant prediction (average loss {loss.model:.6g} against "
             f"{loss.constant:.6g}{where}); {_advice(config, evaluation)}"
         )
+    elif examples >= MANY_TO_JUDGE and not config.testonly:
+        is_close = loss.model > loss.constant * (1 - CLOSE_SHARE)
+        if is_close and _causes(config, evaluation):  # without one, the data may just be hard
+            yield f"{NO_BETTER}; {_advice(config, evaluation)}"
+
+
+def _causes(config: Config, evaluation: Evaluation) -> list[str]:
+    from vwlite.readers.causes import likely_causes  # most runs need not import it
+
+    return [*evaluation.causes(), *likely_causes(config)]
 
 
 def _advice(config: Config, evaluation: Evaluation) -> str:
     """Name the likely causes of a poor model, or else what to try."""
     if config.testonly:
         return "check that this data is like that which it was trained on"
-    from vwlite.readers.causes import likely_causes  # most runs need not import it
-
-    if causes := [*evaluation.causes(), *likely_causes(config)]:
+    if causes := _causes(config, evaluation):
         return ", and ".join(causes) + ("; try --auto" if _or_auto(config) else "")
     return _remedy(config) + _or_auto(config)
 

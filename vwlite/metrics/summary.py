@@ -32,8 +32,8 @@ def summarise(model: Model, stats: RunStats, skipped_lines: int = 0) -> Summary:
         weight=totals["labelled_weight"] + totals["unlabelled_weight"],
         label_sum=totals["label_sum"],
         features=totals["features"],
-        average_loss=average_loss(model, stats),
-        held_out=model.config.holds_out,
+        average_loss=average_loss(stats),
+        held_out=evaluation.config.holds_out,
         loss_lines=list(evaluation.summary_lines(state)),
         queries=getattr(model.task, "queries", None),
         skipped_lines=skipped_lines,
@@ -41,9 +41,9 @@ def summarise(model: Model, stats: RunStats, skipped_lines: int = 0) -> Summary:
     )
 
 
-def average_loss(model: Model, stats: RunStats) -> float | None:
+def average_loss(stats: RunStats) -> float | None:
     """Return the best pass's loss on the holdout set, or else the progressive loss."""
-    if not model.config.holds_out:
+    if not stats.metrics.evaluation.config.holds_out:
         return mean_loss(stats.tally.state["run"])
     return None if stats.passes.best_pass is None else stats.passes.losses[stats.passes.best_pass]
 

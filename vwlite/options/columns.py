@@ -1,9 +1,11 @@
 """A table's schema, as the stored option `columns` holds it: `role:name` for each column."""
 
+import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from vwlite.core.errors import UsageError
+from vwlite.core.hashing import hash_namespace
 from vwlite.core.typing import NamedTuple
 from vwlite.options.config import Config
 
@@ -12,6 +14,7 @@ FEATURE_ROLES = ("numeric", "categorical", "text", "bucket", "date")
 DATE_PARTS = ("weekday", "month", "hour")  # the further columns that a date gives
 ROLES = (*HEAD_ROLES, "drop", *FEATURE_ROLES)  # each is also the option that gives it
 DEFAULT_NAMESPACE = "|"  # as an option names it
+MISSING_SUFFIX = "=NA"  # after a column's name, the feature that says that it is missing
 _DELIMITERS = r"[\s:|\x00-\x1f\x7f-\x9f]+"
 
 
@@ -120,6 +123,10 @@ def _with_tag(schema: Schema, reference: str) -> Schema:
     untagged = [each._replace(role="drop") if each.role == "tag" else each for each in schema]
     untagged[found[0]] = schema[found[0]]._replace(role="tag")
     return Schema(untagged)
+
+
+def namespace_seed(config: Config, name: str | bytes) -> int:
+    return hash_namespace(os.fsencode(name), config.hash_seed, config.hash == "all")
 
 
 def named_namespace(option: str, reference: str, schema: Schema) -> str:

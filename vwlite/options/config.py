@@ -361,6 +361,7 @@ class Config:
 
     given: frozenset[str] = frozenset()  # the options that the user named in this run
     decided: frozenset[str] = frozenset()  # those, and the ones that came from a model
+    needs_names: bool = False  # of the features, although no option shows them
     byte_range: tuple[int, int] | None = None  # of the one file, where a shard is read
     stream_layout: Mapping[str, Any] | None = None  # of the table that a resumed stream began as
 
@@ -470,7 +471,7 @@ class Config:
 
     @property
     def reads_names(self) -> bool:
-        return self.wants_names or bool(self.char_ngrams)
+        return self.wants_names or self.needs_names or bool(self.char_ngrams)
 
     @property
     def encodes(self) -> bool:

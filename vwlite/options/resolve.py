@@ -22,22 +22,16 @@ _REQUIRES = [
 ]
 # Where the order of a repeated option's values means nothing.
 _UNORDERED = (*INTERACTIONS, "cross")
-# A model that lacks one of these was trained without it.
-_ABSENT_IF_UNSET = (
-    *("view", "word_pairs", "char_ngrams", "text_norm", "date", "mark_missing"),
-    *("label_mean", "label_scale", "multinomial"),
-)
 
 
 def resolve_config(given: Options, stored: Options | None = None) -> Config:
     values = _parse(given)
     kept = _parse(stored or {})
     for name, value in values.items():
-        if name in kept and OPTIONS[name].kind is Kind.FIXED:
-            _check_agreement(name, value, kept[name])
-            values[name] = kept[name]
-        elif kept and name in _ABSENT_IF_UNSET:
-            _check_agreement(name, value, OPTIONS[name].default)
+        option = OPTIONS[name]
+        if option.kind is Kind.FIXED and (name in kept or (kept and option.stored_if_set)):
+            values[name] = kept.get(name, option.default)
+            _check_agreement(name, value, values[name])
     config = Config(**kept | values, given=frozenset(values), decided=frozenset(kept | values))
     for problem in _problems(config):
         raise UsageError(problem)
@@ -78,7 +72,7 @@ def _check_agreement(name: str, given: Any, stored: Any) -> None:
         return
     if name in LETTER_SETS and _letters(given) == _letters(stored):
         return  # VW saves `--keep b --keep a` as `--keep ab`
-    if stored in ((), "", None) or stored is False or (name in _ABSENT_IF_UNSET and not stored):
+    if stored in ((), "", None) or stored is False or (OPTIONS[name].stored_if_set and not stored):
         trained = f"without --{name}"
     else:
         values = stored if isinstance(stored, tuple) else [stored]

@@ -16,7 +16,7 @@ from vwlite.readers.arrays import label_rows
 from vwlite.sklearn.parameters import warn_with_parameters
 from vwlite.sklearn.session import BAD_ROWS, ArraySession, Floats, loaders_of
 from vwlite.training.auto.fitting import batches
-from vwlite.training.auto.recipe import choose
+from vwlite.training.auto.recipe import choose, spells_words
 from vwlite.training.auto.rows import append_rows
 from vwlite.training.auto.sample import Sample
 from vwlite.training.passes import run_passes
@@ -29,16 +29,15 @@ def fit_automatically(config: Config, data: Any, labels: Floats, weights: Floats
     if config.columns:
         given |= {"columns": config.columns, "categories_by_value": config.categories_by_value}
         given.setdefault("mark_missing", True)
-    has_text = any(column.startswith("text:") for column in config.columns)
-    rows = _all_rows(resolve_config(given).replace(audit=has_text), data, labels, weights)
+    reading = resolve_config(given).replace(needs_names=spells_words(config))
+    rows = _all_rows(reading, data, labels, weights)
     checked = rows.take(np.arange(len(rows))).batch
     LabelPreprocessor(with_rule_defaults(config)).process(checked)
     _raise_bad_row(checked)
     choice = choose(given, Sample.draw([(checked, len(checked))], config.random_seed), Callbacks())
-    if measured := choice.measured:
-        for warning in on_loss(measured.model, measured.stats):
-            warn_with_parameters(warning)
     session = ArraySession(Model.blank(resolve_config(choice.options | {"holdout_off": True})))
+    for warning in on_loss(session.trainer.model, choice.measured) if choice.measured else ():
+        warn_with_parameters(warning)
     random = np.random.default_rng(config.random_seed)
 
     def run_pass() -> None:

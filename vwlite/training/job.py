@@ -8,7 +8,6 @@ from vwlite.options.resolve import check_given
 from vwlite.readers.opening import open_reader, schema_options
 from vwlite.readers.patterns import expand_patterns
 from vwlite.readers.replay import Replays
-from vwlite.registry.readers import READERS
 from vwlite.training.results import Outcome, write_results
 from vwlite.training.run import Run
 from vwlite.training.start import build_trainer, start_model
@@ -28,11 +27,10 @@ def run_job(given: Options, callbacks: Callbacks) -> Outcome:
 
 def _makes_choices(given: Options) -> bool:
     """Return whether some options depend on all the input, as the label words of lines do."""
-    check_given(given)
-    has_words = any(spec.has_word_labels and given.get(name) for name, spec in READERS.items())
-    has_words |= bool(given.get("positive")) and "label" not in given
-    is_new = not (given.get("initial_regressor") or given.get("testonly"))
-    return any(map(given.get, CHOICES)) or (has_words and is_new)
+    config = check_given(given)
+    has_words = config.has_word_labels or bool(config.positive and not config.label)
+    is_new = not (config.initial_regressor or config.testonly)
+    return any(map(config.is_set, CHOICES)) or (has_words and is_new)
 
 
 def _run_job(given: Options, callbacks: Callbacks, replays: Replays) -> Outcome:

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from vwlite.core.files import AtomicOutput
 from vwlite.core.typing import TYPE_CHECKING
 from vwlite.formats.model_files import write_snapshot
+from vwlite.metrics.run_stats import RunStats
 from vwlite.metrics.summary import Summary, metrics_record, summarise
 from vwlite.training.trainer import Trainer
 
@@ -19,23 +20,23 @@ Ranking = tuple[list[str], list[list[str]]]  # of a sweep: column titles, and ro
 class Outcome:
     def __init__(self, trainer: Trainer, summary: Summary, ranking: Ranking | None = None) -> None:
         self.trainer = trainer  # with the model to keep
-        self.measured = trainer  # with the statistics to report
+        self.stats = trainer.stats  # those to report
         self.summary = summary
         self.ranking = ranking
         self.top_features: Sequence[TopFeature] = ()
         self.names: SlotNames | None = None  # for --invert_hash
 
-    def measure_by(self, other: Trainer) -> None:
-        """Report the held-out figures of another trainer, in place of those on learned rows."""
-        self.measured, held_out = other, summarise(other.model, other.stats)
+    def measure_by(self, stats: RunStats) -> None:
+        """Report the held-out figures of another model, in place of those on learned rows."""
+        self.stats, held_out = stats, summarise(self.trainer.model, stats)
         fields = ("average_loss", "held_out", "loss_lines", "metrics")
         self.summary = self.summary._replace(**{name: getattr(held_out, name) for name in fields})
 
 
 def write_results(outcome: Outcome) -> None:
     """Write the metrics and then the model, which changes only if all else succeeded."""
-    trainer, measured = outcome.trainer, outcome.measured
-    config, run = trainer.config, (measured.model, measured.stats, outcome.summary)
+    trainer = outcome.trainer
+    config, run = trainer.config, (trainer.model, outcome.stats, outcome.summary)
     if config.metrics_file is not None:
         import json  # most runs need not import it
 

@@ -58,7 +58,7 @@ class Candidate:
         if _loss_name(self.trainer.config) == LATE:
             _, loss = self.trainer.stats.metrics.curve.latest(LATE_SHARE)
         else:
-            loss = average_loss(self.trainer.model, self.trainer.stats)
+            loss = average_loss(self.trainer.stats)
         return math.inf if self.failure or loss is None else loss
 
 

@@ -202,3 +202,40 @@ def test_a_few_telling_numbers_are_found_in_a_wide_table():
 
     header = ",".join([*(f"x{at}" for at in range(400)), "y"])
     assert fit(row, header, count=400)[1]["r2"] > 0.9
+
+
+def test_dates_in_order_are_measured_on_the_last_rows_and_forecast_by_more_than_the_last_day():
+    rng = random.Random(0)
+    levels = [day / 50 + rng.gauss(0, 1) for day in range(299)] + [30]
+    days = [date(2020, 1, 1) + timedelta(days=day) for day in range(300)]
+    rows = (f"{day},{level:.2f}\n" for day, level in zip(days, levels, strict=True) for _ in "abcd")
+    write("d.csv", "day,y\n" + "".join(rows))
+    assert "the last tenth of the rows" in vwlite("d.csv --label y --auto -f m").stderr
+    write("later.csv", "day\n2020-12-01\n")
+    vwlite("later.csv -t -i m -p p")
+    assert numbers("p")[0, 0] == pytest.approx(np.mean(levels[-30:]), abs=1.5)
+
+
+def test_the_report_and_the_warnings_describe_the_model_that_is_saved():
+    fit(price, "area,zone,y", "--auto --report r.html")
+    page = Path("r.html").read_text()
+    assert "--holdout_off" in page
+    assert "--early_terminate" not in page
+
+
+def test_features_that_are_too_many_to_keep_give_the_same_choices(monkeypatch):
+    fit(checkers, "x,z,noise,y")
+    kept = settings()
+    monkeypatch.setattr("vwlite.training.auto.expanding.MOST_FEATURES", 10)
+    fit(checkers, "x,z,noise,y")
+    assert kept["cross"]
+    assert settings() == kept
+
+
+def test_a_model_that_only_matches_a_constant_is_told_of_its_cause():
+    def row(rng):
+        year = rng.randint(1990, 2020)
+        return f"{year},{(year - 1990) / 3 + rng.gauss(0, 0.2):.2f}"
+
+    write("d.csv", rows_of(row, "year,y\n", 2000, 0))
+    assert "year are far from 0 (--piecewise all); try --auto" in vwlite("d.csv --label y").stderr

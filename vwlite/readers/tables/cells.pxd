@@ -62,6 +62,11 @@ cdef inline Text category_cell(CellView view, size_t row) noexcept nogil:
     return text
 
 
+cdef inline bint lacks_quantity(Text text) noexcept nogil:
+    """A `?` is a category like any other, but in place of a number or a date it is missing."""
+    return text.size == 0 or (text.size == 1 and text.start[0] == c"?")
+
+
 cdef inline Reading number_cell(
     CellView view, size_t row, DecimalMark mark, float* value
 ) noexcept nogil:

@@ -171,7 +171,7 @@ cdef Text usual_spelling(Text text) noexcept nogil:
 
 cdef Reading read_unusual(Text text, DecimalMark mark, float* value) noexcept nogil:
     """Read a cell that is no plain number."""
-    if text.size == 1 and text.start[0] == c"?":
+    if lacks_quantity(text):
         return MISSING
     if read_truth(text, value) == FINITE:
         return FINITE

@@ -9,10 +9,11 @@ A time zone is passed over, because what people do follows their own clock.
 
 from libc.math cimport floor
 from libc.stdint cimport int64_t, uint8_t
-from libc.string cimport strlen, strncasecmp
+from libc.string cimport strncasecmp
 from libc.time cimport gmtime_r, time_t, tm
 
-from vwlite.readers.tables.cells cimport Cells, category_cell
+from vwlite.readers.tables.cells cimport Cells, category_cell, lacks_quantity
+from vwlite.readers.tables.rest cimport Rest, take
 from vwlite.readers.tokens.numbers cimport is_digit
 
 from vwlite.readers.tables.column_stats import DateStats
@@ -33,11 +34,6 @@ cdef enum:
     DAY = 86400  # seconds
 
 
-cdef struct Rest:  # of a cell, as it is read
-    const uint8_t* at
-    const uint8_t* end
-
-
 cdef struct Part:  # of a date
     int64_t value
     int digits  # 0 for a month's name
@@ -48,7 +44,7 @@ def date_stats(Cells cells not None):
     cdef Instant instant
     for row in range(cells.count):
         text = category_cell(cells.view, row)
-        if text.size == 0 or (text.size == 1 and text.start[0] == c"?"):
+        if lacks_quantity(text):
             continue
         present += 1
         as_dmy, as_mdy = read_date(text, DMY, &instant), read_date(text, MDY, &instant)
@@ -208,14 +204,6 @@ cdef int take_name(Rest* rest, const char* const* names) noexcept nogil:
             rest.at += size
             return number
     return 0
-
-
-cdef inline bint take(Rest* rest, const char* wanted) noexcept nogil:
-    cdef size_t size = strlen(wanted)
-    if <size_t>(rest.end - rest.at) < size or strncasecmp(<const char*>rest.at, wanted, size):
-        return False
-    rest.at += size
-    return True
 
 
 cdef inline void skip_separators(Rest* rest) noexcept nogil:

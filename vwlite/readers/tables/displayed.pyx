@@ -1,17 +1,13 @@
 """Numbers as spreadsheets show them: `$1,234.50`, `1 234,5 €`, `4,25,000`, `(12)` or `7.5%`."""
 
-from libc.string cimport memcmp, memcpy, memset
+from libc.string cimport memcpy, memset
 
 from vwlite.readers.tokens.numbers cimport WORD, is_digit, read_number
+from vwlite.readers.tables.rest cimport Rest, take
 
 
 cdef enum:
     LONGEST = 64  # bytes
-
-
-cdef struct Rest:  # of a cell, as it is read
-    const uint8_t* at
-    const uint8_t* end
 
 
 cdef Reading read_displayed(
@@ -32,7 +28,7 @@ cdef Reading read_displayed(
     plain[0] = c"-"
     length = copy_digits(&rest, mark, &plain[1])
     take_space(&rest)
-    if take(&rest, b"%", 1):
+    if take(&rest, b"%"):
         memcpy(&plain[1 + length], b"e-2", 3)
         length, units = length and length + 3, units + 1
     units += take_currency(&rest)
@@ -58,7 +54,7 @@ cdef size_t copy_digits(Rest* rest, DecimalMark mark, uint8_t* out) noexcept nog
         return 0
     if has_pairs and has_inner_triples:
         return 0
-    if take(rest, <char*>&decimal, 1):
+    if take(rest, b",") if decimal == c"," else take(rest, b"."):
         out[length] = c"."
         size = copy_run(rest, out + length + 1)
         return length + 1 + size if size else 0
@@ -75,28 +71,20 @@ cdef inline size_t copy_run(Rest* rest, uint8_t* out) noexcept nogil:
 cdef inline bint take_separator(Rest* rest, uint8_t decimal, bint* has_commas) noexcept nogil:
     """Take a thousands separator, if a digit follows it."""
     cdef Rest after = rest[0]
-    cdef char other = c"," + c"." - decimal
-    cdef bint is_mark = take(&after, &other, 1)
-    if is_mark or take(&after, b"'", 1) or take(&after, b"\xe2\x80\x99", 3) or take_space(&after):
+    cdef bint is_mark = take(&after, b".") if decimal == c"," else take(&after, b",")
+    if is_mark or take(&after, b"'") or take(&after, b"\xe2\x80\x99") or take_space(&after):
         if after.at < after.end and is_digit(after.at[0]):
             rest[0], has_commas[0] = after, has_commas[0] | is_mark
             return True
     return False
 
 
-cdef inline bint take(Rest* rest, const char* wanted, size_t size) noexcept nogil:
-    if <size_t>(rest.end - rest.at) < size or memcmp(rest.at, wanted, size):
-        return False
-    rest.at += size
-    return True
-
-
 cdef inline bint take_space(Rest* rest) noexcept nogil:
-    return take(rest, b" ", 1) or take(rest, b"\xe2\x80\xaf", 3)  # or the narrow one
+    return take(rest, b" ") or take(rest, b"\xe2\x80\xaf")  # or the narrow one
 
 
 cdef inline bint take_minus(Rest* rest) noexcept nogil:
-    return not take(rest, b"+", 1) and (take(rest, b"-", 1) or take(rest, b"\xe2\x88\x92", 3))
+    return not take(rest, b"+") and (take(rest, b"-") or take(rest, b"\xe2\x88\x92"))
 
 
 cdef inline bint take_currency(Rest* rest) noexcept nogil:

@@ -5,7 +5,7 @@ import os
 from vwlite.core.batch cimport DEFAULT_GROUP
 from vwlite.readers.tokens.names cimport ALL, STRINGS
 
-from vwlite.options.columns import DATE_PARTS, FEATURE_ROLES
+from vwlite.options.columns import DATE_PARTS, FEATURE_ROLES, MISSING_SUFFIX
 from vwlite.core.hashing import hash_name, hash_namespace
 from vwlite.readers.settings import redefined_groups
 
@@ -25,7 +25,7 @@ cdef class Fields:
             seed = hash_namespace(namespace, settings.hash_seed, self.hashing == ALL)
             field.span = Span(seed, 1, groups[namespace[0]] if namespace else DEFAULT_GROUP)
             field.hash = hash_name(name, seed, self.hashing == ALL)
-            field.missing_hash = hash_name(name + b"=NA", seed)
+            field.missing_hash = hash_name(name + MISSING_SUFFIX.encode(), seed)
             field.name_start = self.names.size
             self.names.add(namespace + b"^" if namespace else b"")
             field.feature_start = self.names.size

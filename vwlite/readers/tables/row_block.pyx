@@ -12,7 +12,7 @@ from vwlite.core.text_lanes cimport (
     LANES, Words, lane_numbers, load_text, load_words, splat_word, store_words
 )
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, WORD
-from vwlite.readers.tables.cells cimport Cells, Text, category_cell, number_cell
+from vwlite.readers.tables.cells cimport Cells, Text, category_cell, lacks_quantity, number_cell
 from vwlite.readers.tables.dates cimport read_date
 from vwlite.readers.tables.displayed cimport COMMA
 from vwlite.readers.tables.fields cimport (
@@ -135,7 +135,7 @@ cdef class RowBlock:
             days[0] = instant.days
             return FINITE
         instant.hour = -1
-        return MISSING if text.size == 0 or (text.size == 1 and text.start[0] == c"?") else WORD
+        return MISSING if lacks_quantity(text) else WORD
 
     cdef inline Reading counted(self, Reading reading, size_t field, size_t row) noexcept nogil:
         """Note a cell that is dropped as missing, or that is bad."""

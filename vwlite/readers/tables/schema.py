@@ -37,10 +37,10 @@ def infer_schema(config: Config, table: Table, warn: Callable[[str], None]) -> l
     for at, cells in sample.items():
         stats = cells.stats()
         roles[at] = "numeric" if undecided[at] else _role_of(stats)
-        warning = schema_warnings.warning_about_role(
-            roles[at], names[at], headings[at], cells, stats
-        )
-        if warning and cells.count and not (config.auto and warning.endswith("--auto")):
+        warning = schema_warnings.warning_about_numbers(roles[at], names[at], cells, stats)
+        if not (warning or config.auto):
+            warning = schema_warnings.better_role(roles[at], names[at], headings[at], cells, stats)
+        if warning and cells.count:
             warn(f"the column {names[at]} {warning}")
     for at, cells in table.sample(dict.fromkeys(undecided if config.auto else (), AS_TEXT)).items():
         roles[at] = automatic_role(roles[at], headings[at], cells)

@@ -78,22 +78,26 @@ def _spelt_two_ways(cells: Cells) -> tuple[str, str] | None:
     return None
 
 
-def warning_about_role(
-    role: str, name: str, heading: str, cells: Cells, stats: ColumnStats
-) -> str | None:
+def warning_about_numbers(role: str, name: str, cells: Cells, stats: ColumnStats) -> str | None:
+    """Return a warning if a column that is taken as categorical may be one of numbers."""
+    if role == "numeric" or 2 * stats.numbers < stats.present:
+        return None
+    if not stats.present:
+        return f"is empty at first, and taken as categorical; for numbers, give --numeric {name}"
+    return (
+        f"is mostly numbers, but taken as categorical for cells like "
+        f"{cells[stats.first_word][:60]!r}; give --numeric {name} or --categorical {name}"
+    )
+
+
+def better_role(role: str, name: str, heading: str, cells: Cells, stats: ColumnStats) -> str | None:
+    """Return a warning if a column seems to need one of the roles that only --auto infers."""
     if role == "numeric":
         if looks_like_identifier(heading, stats):
             return (
                 "is taken as numeric, but looks like an identifier; "
                 f"give --categorical {name} or --drop {name}, or use --auto"
             )
-    elif not stats.present:
-        return f"is empty at first, and taken as categorical; for numbers, give --numeric {name}"
-    elif 2 * stats.numbers >= stats.present:
-        return (
-            f"is mostly numbers, but taken as categorical for cells like "
-            f"{cells[stats.first_word][:60]!r}; give --numeric {name} or --categorical {name}"
-        )
     elif are_dates(cells):
         return f"is taken as categorical, but holds dates; give --date {name}, or use --auto"
     elif mean_words(cells) >= 5 or is_unspaced(cells):

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vwlite.core.hashing import full_hash, hash_namespace
-from vwlite.options.columns import DEFAULT_NAMESPACE, schema_of
+from vwlite.core.hashing import full_hash
+from vwlite.options.columns import DEFAULT_NAMESPACE, MISSING_SUFFIX, namespace_seed, schema_of
 from vwlite.options.config import Config
 from vwlite.training.auto.rows import feature_arrays, feature_name
 from vwlite.training.auto.sample import Sample
@@ -53,7 +53,7 @@ class Contents:
         namespace, bar, feature = name.partition("|")
         feature = feature if bar else name
         values = np.zeros(len(self._sample), np.float32)
-        for suffix in ("", "=NA"):
+        for suffix in ("", MISSING_SUFFIX):
             key = np.uint32(self._hash(namespace, feature + suffix))
             first, stop = (self._sorted_hashes.searchsorted(key, side) for side in _SIDES)
             found = self._order[first:stop]
@@ -64,17 +64,13 @@ class Contents:
         config = self._config
         return full_hash(os.fsencode(name), os.fsencode(namespace), config.hash_seed, config.hash)
 
-    def _seed(self, namespace: str) -> int:
-        config = self._config
-        return hash_namespace(os.fsencode(namespace), config.hash_seed, config.hash == "all")
-
     def _namespaces(self) -> dict[str, int]:
         """Return the seed of each namespace that has a name that options can give."""
         found: dict[str, int] = {}
         for seed, position in zip(*np.unique(self._seeds, return_index=True), strict=True):
             name = os.fsdecode(feature_name(self._sample.batch, position) or b"")
             for namespace in ("", name.partition("^")[0]):
-                if self._seed(namespace) == seed:
+                if namespace_seed(self._config, namespace) == seed:
                     found.setdefault(namespace, int(seed))
                     break
         return found
@@ -103,7 +99,7 @@ class Contents:
         return names
 
     def _is_prose(self, namespace: str) -> bool:
-        found = np.flatnonzero(self._seeds == self._seed(namespace))
+        found = np.flatnonzero(self._seeds == namespace_seed(self._config, namespace))
         counts = np.bincount(self._rows[found], minlength=len(self._sample))
         if counts.mean() < FEWEST_WORDS or counts.std() < LEAST_SPREAD * counts.mean():
             return False

@@ -31,7 +31,7 @@ class CrossSearch:
         """`rate` is the option that may be halved as crosses are added, if there is one."""
         self._fitter, self.best, self._rate = fitter, start, rate
         self._screening = screening = Screening(fitter, fitter.config(start.options))
-        columns = [column for column in columns if screening.operand(column[0]).mean_count]
+        columns = [column for column in columns if screening.operand(column[0]).varies]
         kept = by_strength(screening, [column[0] for column in columns])[:MOST_COLUMNS]
         self._columns = [columns[at] for at in sorted(kept)]
         self.crosses: list[Cross] = []

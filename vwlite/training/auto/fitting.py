@@ -11,10 +11,12 @@ from vwlite.core.batch import Batch
 from vwlite.core.pipeline import map_ahead
 from vwlite.loader.bad_lines import BadLineError, BadLinePolicy
 from vwlite.loader.chunks import Chunk, thread_count
+from vwlite.metrics.run_stats import RunStats
 from vwlite.metrics.summary import average_loss
 from vwlite.model.model import Model
 from vwlite.options.config import OPTIONS, Config, Options
 from vwlite.options.resolve import resolve_config
+from vwlite.training.auto.expanding import ExpandedSamples
 from vwlite.training.auto.rows import append_rows
 from vwlite.training.auto.sample import Rows, Sample
 from vwlite.training.passes import run_passes
@@ -24,9 +26,9 @@ from vwlite.training.validation import Validation
 
 MOST_PASSES, PATIENCE = 20, 2
 MOST_PASSES_OF_A_PART = 8  # of the rows, since all of them would need few
-MOST_BITS = 22  # for each output; a sample needs no more, however many rows there are
+SAMPLE_BITS = 22  # for each output; a sample needs no more, however many rows there are
 PERIOD = 10  # one row in so many is held out
-BATCH_FEATURES = 1 << 15  # of the sample's, before they are encoded and crossed
+BATCH_FEATURES = 1 << 16
 _FOR_A_FIT = {
     **{"passes": MOST_PASSES, "early_terminate": PATIENCE, "holdout_off": False},
     **{"validation": None, "save_per_pass": False, "cluster": None, "sweep": (), "tune": False},
@@ -43,7 +45,7 @@ class Fit(NamedTuple):
     options: Options  # those that were chosen, and not given
     loss: float
     passes: int  # that gave it
-    trainer: Trainer  # whose statistics are those of the held-out rows
+    stats: RunStats  # of the held-out rows
 
 
 def joined(given: Options, chosen: Options) -> dict[str, Any]:
@@ -52,13 +54,15 @@ def joined(given: Options, chosen: Options) -> dict[str, Any]:
     return {**chosen, **given} | ({"cross": crosses} if crosses else {})
 
 
-def make_folds(rows: int, count: int, is_in_time_order: bool) -> list[Fold]:
-    """Hold out every tenth row, each fold a different one. In time order, hold out the last."""
+def make_folds(rows: int, count: int) -> list[Fold]:
+    """Hold out every tenth row, each fold a different one."""
     positions = np.arange(rows)
-    if is_in_time_order:
-        return [Fold(*np.split(positions, [rows - rows // PERIOD]))]
     held = (positions % PERIOD == (PERIOD - 1 - fold) % rows for fold in range(min(count, rows)))
     return [Fold(np.flatnonzero(~each), np.flatnonzero(each)) for each in held]
+
+
+def last_rows_held_out(rows: int) -> Fold:
+    return Fold(*np.split(np.arange(rows), [rows - rows // PERIOD]))
 
 
 def batches(sample: Sample, rows: Rows, held_out: bool = False) -> Iterator[Batch]:
@@ -91,10 +95,11 @@ class Fitter:
         self, given: Options, sample: Sample, folds: list[Fold], callbacks: Callbacks
     ) -> None:
         self.given, self.sample, self.folds, self.callbacks = given, sample, folds, callbacks
+        self._expanded = ExpandedSamples(sample)
 
     def config(self, options: Options) -> Config:
         config = resolve_config(joined(self.given, options))
-        bits = min(config.bit_precision, MOST_BITS + config.output_bits)
+        bits = min(config.bit_precision, SAMPLE_BITS + config.output_bits)
         return config.replace(**_FOR_A_FIT, bit_precision=bits)
 
     def best(self, title: str, *settings: Options, most_passes: int = MOST_PASSES) -> Fit:
@@ -103,33 +108,32 @@ class Fitter:
             most_passes = min(most_passes, MOST_PASSES_OF_A_PART)
         rows = len(settings) * most_passes * len(self.folds) * len(self.sample)
         self.callbacks.on_search_step(title, rows)
-        threads = min(thread_count(self.config(settings[0])), len(settings))
-        fits = map_ahead(lambda each: self._fit(each, most_passes), settings, threads)
+        configs = [self.config(each).replace(passes=most_passes) for each in settings]
+        jobs = zip(settings, map(self._expanded.for_config, configs), strict=True)
+        threads = min(thread_count(configs[0]), len(settings))
+        fits = map_ahead(lambda job: self._fit(job[0], *job[1]), list(jobs), threads)
         return min(fits, key=lambda fit: fit.loss)
 
-    def _fit(self, options: Options, most_passes: int) -> Fit:
-        config = self.config(options).replace(passes=most_passes)
+    def _fit(self, options: Options, config: Config, sample: Sample) -> Fit:
         trainer = CrossValidation(config, len(self.folds))
         random = np.random.default_rng(config.random_seed)
 
         def run_pass() -> None:
             for model, (learned, held_out) in zip(trainer.fold_models, self.folds, strict=True):
                 trainer.model = model
-                self.learn(trainer, random.permutation(learned))
-                self.learn(trainer, held_out, held_out=True)
+                self._learn(trainer, batches(sample, random.permutation(learned)))
+                self._learn(trainer, batches(sample, held_out, held_out=True))
 
         try:
             run_passes(trainer, run_pass, Callbacks())
         except BadLineError:  # it has diverged, or has too many features
-            return Fit(options, math.inf, 1, trainer)
-        finally:
-            trainer.fold_models.clear()
-        loss = average_loss(trainer.model, trainer.stats)
+            return Fit(options, math.inf, 1, trainer.stats)
+        loss = average_loss(trainer.stats)
         passes = (trainer.stats.passes.best_pass or 0) + 1
-        return Fit(options, math.inf if loss is None else loss, passes, trainer)
+        return Fit(options, math.inf if loss is None else loss, passes, trainer.stats)
 
-    def learn(self, trainer: Trainer, rows: Rows, held_out: bool = False) -> None:
-        for batch in batches(self.sample, rows, held_out):
+    def _learn(self, trainer: Trainer, rows: Iterator[Batch]) -> None:
+        for batch in rows:
             self.callbacks.check_for_stop()
             chunk = Chunk.of(batch, trainer.models)
             train_rows(trainer.learn, chunk, BadLinePolicy(skips=False))

@@ -23,7 +23,7 @@ from vwlite.readers.streams import standard_input_has_data
 from vwlite.training.auto.contents import Contents
 from vwlite.training.auto.fitting import Fitter, make_folds
 from vwlite.training.auto.labels import Labels
-from vwlite.training.auto.recipe import Choice, choose, label_scale
+from vwlite.training.auto.recipe import Choice, choose, label_scale, spells_words
 from vwlite.training.auto.sample import Sample
 from vwlite.training.auto.views import as_option, linear_view
 from vwlite.training.outputs import check_run_outputs
@@ -31,6 +31,10 @@ from vwlite.training.outputs import check_run_outputs
 ORDER_ROWS = 10_000  # on which it is tested whether numbers are only the names of classes
 ORDER_TRIALS = 3
 ORDER_LEAD = 1.5  # how many times as much a real order explains as a random one
+_FOR_A_SAMPLE = {
+    **{"passes": 1, "holdout_off": True, "validation": None, "cache": False, "cache_file": None},
+    **{"audit": False, "top_features": None, "invert_hash": None},
+}
 _TOLD_APART = ("view", "cross", "columns", "label_words")
 
 
@@ -75,18 +79,9 @@ def _are_classes(config: Config, labels: Labels) -> bool:
 
 def _draw_sample(config: Config, callbacks: Callbacks, replays: Replays) -> Sample:
     """Read all the input once. A bad line stops the job now, unless it is to be skipped."""
-    config = with_rule_defaults(config).replace(
-        **{
-            "passes": 1,
-            "holdout_off": True,
-            "validation": None,
-            "cache": False,
-            "cache_file": None,
-        },
-        **{"audit": False, "top_features": None, "invert_hash": None},
-    )
-    if _needs_names(config):
-        config = config.replace(audit=True)
+    # Only names tell what lines hold.
+    needs_names = not config.columns or spells_words(config)
+    config = with_rule_defaults(config).replace(**_FOR_A_SAMPLE, needs_names=needs_names)
     reader = open_reader(config, None, replays.previewing())
     loader = DataLoader(config, reader, LabelPreprocessor(config), callbacks)
     bad_lines = BadLinePolicy(config.skip_bad_lines, loader.locate)
@@ -101,12 +96,6 @@ def _draw_sample(config: Config, callbacks: Callbacks, replays: Replays) -> Samp
     return Sample.draw(batches(), config.random_seed)
 
 
-def _needs_names(config: Config) -> bool:
-    """Only names tell what lines hold, and character n-grams are made from those of words."""
-    has_text = any(column.startswith("text:") for column in config.columns)
-    return not config.columns or (config.auto and has_text)
-
-
 def _classes_unless_ordered(
     options: Options, labels: Labels, sample: Sample, callbacks: Callbacks
 ) -> dict[str, Any]:
@@ -117,7 +106,6 @@ def _classes_unless_ordered(
     views = as_option(list(map(linear_view, Contents(config, sample).numbers)))
     settings = {"ftrl": True, "ftrl_alpha": 0.1, "bit_precision": 20, "view": views}
     kept = {name: options[name] for name in ("columns", "hash", "hash_seed") if name in options}
-    fitter = Fitter(kept, sample, make_folds(len(sample), 3, False), callbacks)
     random, count = np.random.default_rng(config.random_seed), len(labels.numbers)
     positions = (sample.labels - labels.numbers[0]).astype(int)
     explained = []
@@ -127,6 +115,7 @@ def _classes_unless_ordered(
             order = random.permutation(count)
         sample.labels = order[positions].astype(np.float32)
         label_rows(sample.batch, sample.labels, sample.weights)
+        fitter = Fitter(kept, sample, make_folds(len(sample), 3), callbacks)
         scale = label_scale(sample)
         loss = fitter.best("the kind of label", settings | scale, most_passes=3).loss
         explained.append(1 - loss / scale["label_scale"] ** 2)

@@ -8,6 +8,7 @@ import numpy as np
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, UsageError
+from vwlite.metrics.run_stats import RunStats
 from vwlite.model.model import with_rule_defaults
 from vwlite.options.columns import schema_of
 from vwlite.options.config import Config, Options
@@ -16,12 +17,19 @@ from vwlite.options.views import View
 from vwlite.registry.rules import GRADIENT_FLAGS, RULE_FLAGS
 from vwlite.training.auto.contents import Contents, Number
 from vwlite.training.auto.crosses import CrossSearch, Ladder, by_strength
-from vwlite.training.auto.fitting import PERIOD, Fit, Fitter, climb, joined, make_folds
+from vwlite.training.auto.fitting import (
+    PERIOD,
+    Fit,
+    Fitter,
+    climb,
+    joined,
+    last_rows_held_out,
+    make_folds,
+)
 from vwlite.training.auto.sample import Sample
 from vwlite.training.auto.screening import Screening
 from vwlite.training.auto.story import Story
 from vwlite.training.auto.views import RUNGS, as_option, empty_view, ladder, linear_view
-from vwlite.training.trainer import Trainer
 
 RATE, RATE_FOR_TEXT = 0.1, 3.0  # of ftrl, from which the climb starts
 TEXT_NORMS = (3.0, 1.0, 10.0)  # beside other columns, whose rate is lower
@@ -38,7 +46,7 @@ Ladders = list[Sequence[View]]  # each number's view on each rung
 
 class Choice(NamedTuple):
     options: dict[str, Any]  # those given, and those chosen
-    measured: Trainer | None = None  # whose statistics are of held-out rows, after a search
+    measured: RunStats | None = None  # on held-out rows, after a search
 
 
 def choose(given: Options, sample: Sample, callbacks: Callbacks) -> Choice:
@@ -52,6 +60,11 @@ def choose(given: Options, sample: Sample, callbacks: Callbacks) -> Choice:
     if not (config.auto or config.piecewise or config.find_crosses):
         return Choice(dict(given))
     return Recipe(given, sample, callbacks).follow()
+
+
+def spells_words(config: Config) -> bool:
+    """Return whether a table's search tries character n-grams, which are made from names."""
+    return config.auto and any(column.role == "text" for column in schema_of(config))
 
 
 def _has_quantities(config: Config) -> bool:
@@ -92,6 +105,8 @@ class Recipe:
         self._numbers = self._wanted_numbers()
         self._has_text = bool(config.auto and contents.texts)
         self._sample = sample
+        dates = contents.numbers if len(sample) >= FEWEST_IN_TIME_ORDER else []
+        self._rising_dates = {each.name for each in dates if _is_rising_date(each)}
         tuned = config.rule.tune[0] if config.auto and config.rule.tune else ""
         self._rate = "" if tuned in given else tuned  # the option to climb
 
@@ -128,11 +143,25 @@ class Recipe:
         columns: list[Ladder] = [[view.namespace for view in own] for own in views]
         columns += [[name] * RUNGS for name in self._contents.namespaces]
         search = CrossSearch(fitter, fit, columns, self._rate)
-        for fit in search.run():
-            story.add(f"{len(search.crosses)} crosses", fit)
-        options = joined(self._given, {**search.best.options, **self._passes(search.best)})
-        story.conclude(search.crosses)
-        return Choice(options, search.best.trainer if config.auto else None)
+        for crossed in search.run():
+            story.add(f"{len(search.crosses)} crosses", crossed)
+        plain, fit = fit, search.best
+        if self._rising_dates:
+            fit = self._best_on_last_rows(fit, plain, story)
+        options = joined(self._given, {**fit.options, **self._passes(fit)})
+        story.conclude(search.crosses if "cross" in fit.options else [])
+        return Choice(options, fit.stats if config.auto else None)
+
+    def _best_on_last_rows(self, crossed: Fit, plain: Fit, story: Story) -> Fit:
+        """Keep the crosses only if they also help to predict the last rows from the earlier ones.
+        Those rows are too much alike to make finer choices by."""
+        sample = self._fitter.sample
+        fitter = Fitter(self._given, sample, [last_rows_held_out(len(sample))], self._callbacks)
+        fits = [crossed] if crossed is plain else [crossed, plain]
+        ahead = fitter.best("the last rows", *(fit.options for fit in fits))
+        best = crossed if ahead.options is crossed.options else plain
+        story.add_last_rows(ahead)
+        return best._replace(stats=ahead.stats)
 
     def _make_fitter(self) -> Fitter:
         """Cut the sample down to what can be learned quickly, and part it into folds."""
@@ -148,17 +177,14 @@ class Recipe:
         count = min(ENOUGH_HELD_OUT * PERIOD // len(sample), affordable // (4 * len(sample)))
         if len(self._numbers) > MOST_LADDERS:  # rows that rank so many cannot also judge them
             count = 1
-        is_in_time_order = len(sample) >= FEWEST_IN_TIME_ORDER and any(
-            each.is_date and _only_rises(each.values) for each in self._contents.numbers
-        )
-        folds = make_folds(len(sample), min(max(count, 1), PERIOD), is_in_time_order)
+        folds = make_folds(len(sample), min(max(count, 1), PERIOD))
         return Fitter(self._given, sample, folds, self._callbacks)
 
     def _choose_views(self, story: Story) -> tuple[Fit, Ladders]:
         """Fit the numbers as straight lines and as curves. Return the best fit, with its views."""
         numbers, tried = self._numbers, []
         lines: Ladders = [[linear_view(each)] * RUNGS for each in numbers]
-        curves: Ladders = list(map(ladder, numbers))
+        curves: Ladders = [ladder(self._for_knots(each)) for each in numbers]
         ranks = self._ranks(curves) if len(numbers) > MOST_LADDERS else [0] * len(numbers)
 
         def fit(title: str, used: int, curved: int) -> None:
@@ -180,6 +206,12 @@ class Recipe:
             used = best()[2] if tried else len(numbers)
             fit("numbers as curves", used, min(used, MOST_LADDERS))
         return best()[:2]
+
+    def _for_knots(self, number: Number) -> Number:
+        """Rows to come lie past a rising date's last knot, so give that knot a tenth of the rows.
+        With only the last few days', it would carry their accidents into the future."""
+        latest = len(number.values) // PERIOD if number.name in self._rising_dates else 0
+        return number._replace(values=number.values[: len(number.values) - latest])
 
     def _ranks(self, curves: Ladders) -> list[int]:
         """Return how many of the numbers tell more than each does, by its coarsest view alone."""
@@ -216,6 +248,6 @@ class Recipe:
         return {"shuffle": True, "passes": passes, "holdout_off": True}
 
 
-def _only_rises(values: np.ndarray[Any, Any]) -> bool:
-    present = values[~np.isnan(values)]
+def _is_rising_date(number: Number) -> bool:
+    present = number.values[~np.isnan(number.values) & number.is_date]
     return len(present) > 1 and present[0] < present[-1] and bool((np.diff(present) >= 0).all())

@@ -2,6 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vwlite.core.batch import Batch
+from vwlite.core.examples import Examples
 
 def append_rows(
     target: Batch,
@@ -10,6 +11,7 @@ def append_rows(
     held_out: bool = ...,
     keeps_names: bool = ...,
 ) -> Batch: ...
+def append_examples(target: Batch, examples: Examples) -> bool: ...
 def row_arrays(
     batch: Batch,
 ) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.int64]]: ...

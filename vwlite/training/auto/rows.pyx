@@ -4,8 +4,9 @@ import numpy as np
 
 from libc.stdint cimport int64_t, uint32_t
 
-from vwlite.core.batch cimport HELD_OUT, LABELLED, Batch, Row, Span
+from vwlite.core.batch cimport DEFAULT_GROUP, HELD_OUT, LABELLED, Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
+from vwlite.core.examples cimport Examples
 
 
 def append_rows(
@@ -18,13 +19,17 @@ def append_rows(
     cdef size_t first, count, size = source.size()
     keeps_names = keeps_names and source.name_ends.size > 0
     with nogil:
+        count = rows.shape[0]
         for at in range(rows.shape[0]):
             if <size_t>rows[at] >= size:
                 raise IndexError(rows[at])
-            row, added = source.row(rows[at]), target.open_row(target.size() + 1)
-            first, count = row.first_feature, row.feature_count
+            count += source.row(rows[at]).feature_count
+        target.hashes.room(count * sizeof(uint32_t))  # growing by steps would copy them
+        target.values.room(count * sizeof(float))
+        for at in range(rows.shape[0]):
+            row = source.row(rows[at])
+            added, first, count = open_like(row, target), row.first_feature, row.feature_count
             added.role = HELD_OUT if held_out else LABELLED
-            added.label, added.weight, added.base = row.label, row.weight, row.base
             spans = <Span*>source.spans.data + row.first_span
             target.spans.append(spans, row.span_count * sizeof(Span))
             target.hashes.append(<uint32_t*>source.hashes.data + first, count * sizeof(uint32_t))
@@ -34,6 +39,25 @@ def append_rows(
                 target.end_name()
             target.close_row(added)
     return target
+
+
+def append_examples(Batch target not None, Examples examples not None):
+    """Add rows whose features are those of some examples. Return False if one was too large."""
+    for index in range(examples.start, examples.stop):
+        extent, added = examples.extent(index), open_like(examples.batch.row(index), target)
+        if extent.oversized:
+            return False
+        target.hashes.append(examples.hashes + extent.start, extent.count * sizeof(uint32_t))
+        target.values.append(examples.values + extent.start, extent.count * sizeof(float))
+        target.add_span(0, DEFAULT_GROUP, extent.count)
+        target.close_row(added)
+    return True
+
+
+cdef inline Row* open_like(const Row* row, Batch target) except NULL nogil:
+    cdef Row* added = target.open_row(target.size() + 1)
+    added.role, added.label, added.weight, added.base = row.role, row.label, row.weight, row.base
+    return added
 
 
 def row_arrays(Batch batch not None):

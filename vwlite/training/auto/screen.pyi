@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 class Operand:
     mean_count: float
+    varies: bool
     def __init__(
         self, starts: NDArray[np.int64], hashes: NDArray[np.uint32], values: NDArray[np.float32]
     ) -> None: ...

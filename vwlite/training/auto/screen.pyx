@@ -20,12 +20,15 @@ cdef class Operand:
     cdef const uint32_t[::1] hashes
     cdef const float[::1] values
     cdef readonly double mean_count
+    cdef readonly bint varies  # a cross with a constant would only repeat its other operands
 
     def __init__(self, starts, hashes, values):
         self.starts, self.hashes, self.values = starts, hashes, values
         if not starts[-1] == len(hashes) == len(values):
             raise ValueError("the arrays differ in length")
         self.mean_count = len(hashes) / (len(starts) - 1)
+        is_single = self.mean_count == 1 and (hashes == hashes[0]).all()
+        self.varies = len(hashes) and not (is_single and (values == values[0]).all())
 
 
 cdef struct Products:

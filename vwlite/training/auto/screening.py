@@ -1,6 +1,5 @@
 """The rows on which namespaces and their crosses are screened, and the loss's slopes on them."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vwlite.callbacks import Callbacks
-from vwlite.core.hashing import hash_namespace
 from vwlite.core.pipeline import map_ahead
 from vwlite.features.encoder import Encoder
 from vwlite.features.encoding import Encoding
@@ -16,7 +14,7 @@ from vwlite.formats.prediction_values import UnlinkedScores
 from vwlite.loader.bad_lines import BadLinePolicy
 from vwlite.loader.chunks import Chunk, thread_count
 from vwlite.model.model import Model
-from vwlite.options.columns import DEFAULT_NAMESPACE
+from vwlite.options.columns import DEFAULT_NAMESPACE, namespace_seed
 from vwlite.options.config import Config
 from vwlite.training.auto.fitting import Fitter
 from vwlite.training.auto.rows import feature_arrays
@@ -51,9 +49,9 @@ class Screening:
 
     def operand(self, name: str) -> Operand:
         if name not in self._operands:
-            config, (rows, _, hashes, values) = self._config, self._features
-            encoded = b"" if name == DEFAULT_NAMESPACE else os.fsencode(name)
-            seed = np.uint32(hash_namespace(encoded, config.hash_seed, config.hash == "all"))
+            rows, _, hashes, values = self._features
+            own = "" if name == DEFAULT_NAMESPACE else name
+            seed = np.uint32(namespace_seed(self._config, own))
             first, stop = self._seeds.searchsorted(seed), self._seeds.searchsorted(seed, "right")
             found = self._order[first:stop]
             starts = rows[found].searchsorted(np.arange(len(self._sample) + 1))

@@ -15,7 +15,7 @@ class Story:
         self._best = math.inf
 
     def add(self, step: str, fit: Fit) -> None:
-        if math.isinf(self._best) and (loss := fit.trainer.stats.metrics.evaluation.average_loss()):
+        if math.isinf(self._best) and (loss := fit.stats.metrics.evaluation.average_loss()):
             self._begin()
             self._row("constant", loss.constant)
         self._row(step, fit.loss)
@@ -23,9 +23,7 @@ class Story:
     def _begin(self) -> None:
         sample, folds = self._fitter.sample, self._fitter.folds
         held = sum(len(fold.held_out) for fold in folds)
-        is_last = len(folds) == 1 and folds[0].held_out[0] > folds[0].learned[-1] and held > 1
-        where = " (the last, as the dates are in order)" if is_last else ""
-        where += f", in {len(folds)} folds" if len(folds) > 1 else ""
+        where = f", in {len(folds)} folds" if len(folds) > 1 else ""
         self._notice(f"searching on {plural(len(sample), 'row')}; {held:,} are held out{where}")
         measure = "held-out RMSE" if self._is_squared else "held-out loss"
         self._notice(f"  {'step':<20}{measure:>14}   gain")
@@ -36,6 +34,12 @@ class Story:
         note = gain or ("   none" if math.isfinite(self._best) else "")
         self._notice(f"  {step:<20}{loss:>14.6g}{note}")
         self._best = min(self._best, loss)
+
+    def add_last_rows(self, fit: Fit) -> None:
+        self._notice("the dates are in order, so the last tenth of the rows is held out next")
+        loss = math.sqrt(fit.loss) if self._is_squared else fit.loss
+        step = "with crosses" if "cross" in fit.options else "without crosses"
+        self._notice(f"  {step:<20}{loss:>14.6g}")
 
     def conclude(self, crosses: Sequence[Cross]) -> None:
         if crosses:
