@@ -107,7 +107,7 @@ def fast_text(data_set: DataSet, train: Rows, test: Rows) -> float:
         with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
             file.writelines(np.random.default_rng(0).permutation(lines))
             file.flush()
-            # With fewer than ten threads, it leaves some of its weights uninitialised.
+            # With two threads it fails on NaN, and with twelve it does not.
             model = fasttext.train_supervised(file.name, thread=12, verbose=0, **setting)
         shares = np.zeros((len(scored.labels), train.labels.max() + 1))
         for row, names, values in zip(shares, *model.predict(texts(scored), k=-1), strict=True):
