@@ -160,6 +160,19 @@ def table(rng):
     return mutate("".join(lines).encode(), rng), f"-d case {flags} -p /dev/null"
 
 
+def json_table(rng):
+    values = [None, True, 1.5, -2e-9, "oslo", 'né "x"\n', "\U0001f600", "", "=1", "$1,234.5"]
+    rows = [
+        {"y": at % 2, "n": rng.random(), "c": rng.choice(values), "o": [{"a": rng.choice(values)}]}
+        for at in range(rng.randint(1, rng.choice([3, 150])))
+    ]
+    content = "".join(json.dumps(row, ensure_ascii=rng.random() < 0.5) + "\n" for row in rows)
+    flags = f"--json --label y --drop o --with_columns all {rng.choice(['', '--skip_bad_lines'])}"
+    flags += " --predictions_table " + rng.choice(["t.csv", "t.jsonl", "t.parquet"])
+    flags += rng.choice(["", " --top_columns 3 --weights_table w.csv"])
+    return mutate(content.encode(), rng), f"-d case {flags}"
+
+
 def cache(rng):
     content, classes = examples(rng)
     flags = f"{options(rng, classes)} --cache_file case --skip_bad_lines"
@@ -249,6 +262,7 @@ TARGETS = {
     "text": text,
     "plain": plain,
     "table": table,
+    "json": json_table,
     "cache": cache,
     "native": native,
     "vw": vw_model,

@@ -4,14 +4,8 @@ from functools import partial
 from vwlite.core.backlog import MOST_WAITING, Backlog
 
 
-def test_with_no_helpers_each_item_is_done_at_once():
-    done = []
-    Backlog().add(partial(done.append, 1))
-    assert done == [1]
-
-
 def test_few_items_wait_for_a_helper_that_never_comes():
-    done, backlog = [], Backlog(is_helped=True)
+    done, backlog = [], Backlog()
     waiting = []
     for number in range(20):
         backlog.add(partial(done.append, number))
@@ -20,7 +14,7 @@ def test_few_items_wait_for_a_helper_that_never_comes():
 
 
 def test_finishing_waits_for_the_item_that_a_helper_has_begun():
-    done, backlog = [], Backlog(is_helped=True)
+    done, backlog = [], Backlog()
     has_begun, may_end = threading.Event(), threading.Event()
 
     def slow_item():

@@ -160,7 +160,6 @@ def test_models_of_tables_and_of_coordinate_descent():
         assert daemon.exchange("| a") == expected
     vwlite(f"{write('t.csv', 'y,City' + chr(10) + '2,Oslo')} --label y -f table")
     vwlite("-t -i table t.csv -p table.p")
-    assert "--vw_text" in vwlite(f"{start} -t -i table", status=2).stderr
     with serving("-t -i table --vw_text") as daemon:
         assert daemon.exchange("|city city=Oslo") == Path("table.p").read_text()
 

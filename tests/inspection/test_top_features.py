@@ -26,7 +26,7 @@ def job(arguments):
 
 
 def top(arguments, count=10):
-    return job(f"{arguments} --top_features {count}").top_features
+    return job(f"{arguments} --top_features {count}").findings.top_features
 
 
 def slow_ranking(audit, classes):
@@ -80,7 +80,7 @@ def test_neither_units_nor_one_rare_example_decide_the_ranking():
     lines = [f"{3 * a + b} | grams:{1000 * a} tonnes:{b / 1000} always\n" for a, b in rows]
     write("d", "".join(lines) + "20 | rare always\n")
     found = top("-d d --coord_descent --l2 0")
-    assert [each.name for each in found] == ["grams", "tonnes", "rare", "always"][: len(found)]
+    assert [each.feature for each in found] == ["grams", "tonnes", "rare", "always"][: len(found)]
     assert [each.effect for each in found[:2]] == pytest.approx([3, 1], rel=0.05)
 
 
@@ -90,13 +90,13 @@ def test_a_sweep_lists_the_winners_features():
     write("d", "".join(f"{a ^ b} |a {a}x |b {b}y\n" for a, b in pairs))
     axes = "--sweep q=,ab --sweep b=4,20 --sweep learner=ftrl,decay_sgd"
     swept = job(f"-d d {axes} --top_features 5")
-    assert swept.top_features == top(f"-d d {swept.ranking[1][0][-1]}", 5)
-    assert "*" in swept.top_features[0].name
+    assert swept.findings.top_features == top(f"-d d {swept.ranking[1][0][-1]}", 5)
+    assert "*" in swept.findings.top_features[0].feature
 
 
 def test_a_shared_slot_takes_the_name_of_its_commonest_feature():
     write("d", "1 | 17\n" + "1 | 1\n0 | 2\n" * 20 + "1 | 3\n1 | 19\n" * 10)
-    found = {each.name: each.examples for each in top("-d d -b 4")}
+    found = {each.feature: each.examples for each in top("-d d -b 4")}
     assert found == {"1": 21, "2": 20, "3 (shared slot)": 20}
 
 
@@ -105,7 +105,7 @@ def test_a_shared_slot_takes_the_name_of_its_commonest_feature():
 )
 def test_classes_go_by_their_labels(labels, flags):
     write("d", "".join(f"{label} | {label}\n" for label in labels.split()) * 5)
-    found = {each.name for each in top(f"-d d --oaa 2 --hash all {flags}")}
+    found = {each.feature for each in top(f"-d d --oaa 2 --hash all {flags}")}
     assert found == {f"{label} (class {label})" for label in labels.split()}
 
 

@@ -112,3 +112,23 @@ def test_validation_is_measured_as_a_test_would_be():
 def test_the_file_may_not_replace_the_input():
     write("d.vw", "1 | a\n")
     assert "would overwrite" in vwlite("d.vw --metrics_file d.vw", status=2).stderr
+
+
+@pytest.mark.parametrize(("labels", "flags"), [(5, "--oaa 5"), ("binary", "--binary")])
+def test_precision_and_recall_by_class(labels, flags):
+    lines = random_lines(400, labels, extras=False)
+    vwlite(f"{write('d', ''.join(lines))} {flags} -p p --metrics_file m.json")
+    truth, predicted = [int(line.split()[0]) for line in lines], numbers("p")[:, 0]
+    expected = np.transpose(reference.precision_recall_fscore_support(truth, predicted))
+    found = json.loads(Path("m.json").read_text())["classes"]
+    assert [each.pop("name") for each in found] == list(map(str, sorted(set(truth))))
+    assert np.array([list(each.values()) for each in found]) == pytest.approx(expected)
+
+
+def test_coverage_is_the_share_of_labels_up_to_the_prediction():
+    lines = random_lines(400, "real", extras=False)
+    result = vwlite(
+        f"{write('d', ''.join(lines))} --loss_function quantile --quantile_tau 0.8 -p p"
+    )
+    labels = np.array([float(line.split()[0]) for line in lines])
+    assert result.figure("coverage") == pytest.approx(np.mean(labels <= numbers("p")[:, 0]))

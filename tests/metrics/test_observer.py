@@ -5,10 +5,10 @@ import pytest
 
 from tests.support import random_lines, vwlite, write
 from vwlite.callbacks import Callbacks
-from vwlite.metrics.page import curve_points
 from vwlite.metrics.run_stats import Metrics
 from vwlite.options.arguments import parse_arguments
 from vwlite.readers.opening import open_reader
+from vwlite.report.page import curve_points
 from vwlite.training.run import Run
 from vwlite.training.start import start_model
 from vwlite.training.trainer import Trainer

@@ -40,7 +40,8 @@ def cell(label, config):
 @pytest.fixture(autouse=True)
 def _register_kind(monkeypatch):
     paths = (f"{__name__}:{name}" for name in ("Lines", "Values", "cell", "Evaluation"))
-    task = tasks.DEFAULT_TASK._replace(predictions=tasks.PredictionKind(*paths))
+    kind = dict(zip(("lines", "values", "cell", "evaluation"), paths, strict=True))
+    task = tasks.DEFAULT_TASK._replace(predictions=tasks.SCORE._replace(**kind))
     monkeypatch.setitem(tasks.TASKS, "binary", task)  # any flag will do
 
 

@@ -9,8 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support import random_lines, vwlite, write
-from vwlite.metrics.page import render_report
+from tests.support import random_lines, vwlite, vwlite_process, write
 
 MARKUP = "<i>$x^$&猫"
 CHROMIUM_FLAGS = (
@@ -56,11 +55,26 @@ def test_labels_stay_text():
 
 
 def test_names_stay_text():
-    table = [MARKUP], [[MARKUP + "\udcff"]]
-    texts = {"title": MARKUP, "description": MARKUP, "warnings": [MARKUP]}
-    page = render_report(**texts, metrics=table, settings=table, charts=[], tables={MARKUP: table})
+    write(
+        "d.csv",
+        f"y,{MARKUP},c\n".encode()
+        + "".join(f"{n},{n},{MARKUP}{n % 2}\n" for n in range(50)).encode(),
+    )
+    vwlite(["d.csv", "--label", "y", "--id", "\udcff" + MARKUP * 30, "--report", "r.html"])
+    page = Path("r.html").read_text()
     assert "<i>" not in page
-    assert "<td>&lt;i&gt;$x^$&amp;猫\\udcff</td>" in page
+    for place in ("<h3>{}</h3>", "<td>{}</td>", "c={}1</td>", "\\udcff{}"):
+        assert place.format("&lt;i&gt;$x^$&amp;猫") in page
+
+
+@pytest.mark.parametrize("flags", ["-d d.vw", "-d d.vw -c --passes 2", "-d d.vw --tune", ""])
+def test_the_verdict_leads_the_features_come_unasked_and_the_settings_are_last(flags):
+    text = "".join(random_lines(300))
+    write("d.vw", text)
+    vwlite_process(f"{flags} --loss_function logistic --report r.html", stdin=text)
+    page = Path("r.html").read_text()
+    parts = ["constant prediction.", "<img", "Top columns", "<td>a^f", "Settings"]
+    assert sorted(parts, key=page.index) == parts
 
 
 def test_a_missing_extra_is_refused_before_any_work(monkeypatch):
@@ -78,6 +92,6 @@ def test_a_browser_draws_it():
     command += ["--dump-dom", "--screenshot=r.png", Path("r.html").resolve().as_uri()]
     shown = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
     assert "<td>AUC</td>" in shown
-    assert "<td>&lt;i&gt;$x^$&amp;猫</td>" in shown
+    assert "<dd>&lt;i&gt;$x^$&amp;猫</dd>" in shown
     colours = {colour: n for n, colour in Image.open("r.png").convert("RGB").getcolors(1 << 24)}
     assert colours[0x25, 0x63, 0xA8] > 300  # the charts' lines

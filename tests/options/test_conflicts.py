@@ -16,7 +16,11 @@ def other_value(option):
         return not option.default
     if option.choices:
         return option.choices[-1]
-    return {int: 1 if option.at_most == 1 else 7, float: 0.25, str: "x"}[option.type]
+    return {
+        int: min(7, option.at_most) if option.at_most is not None else 7,
+        float: 0.25,
+        str: "x",
+    }[option.type]
 
 
 def is_refused(names, front_end=None):

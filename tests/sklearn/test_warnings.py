@@ -49,7 +49,7 @@ def test_partial_fit_warns_once(X):
 def test_sorted_rows(X):
     X = X[X.argmax(1).argsort()]
     [warning] = said(VWClassifier().fit, X, X.argmax(1))
-    assert "shuffle the rows" in warning
+    assert "use shuffle=True" in warning
     assert said(VWClassifier("coord_descent", l2=0.01).fit, X, X.argmax(1)) == []
 
 

@@ -184,8 +184,8 @@ def test_threads_take_turns():
 @pytest.mark.parametrize(
     "flags",
     [
-        *("--daemon", "--port 0", "--passes 2", "--tune", "--csv", "--label y", "--libsvm"),
-        *("--coord_descent", "--coord_descent -d a.vw", "--confidence", "--cluster local:2"),
+        *("--daemon", "--port 0", "--passes 2", "--tune", "--csv", "--no_header", "--libsvm"),
+        *("--coord_descent", "--confidence", "--cluster local:2"),
         *("--help", "--holdout_after 5", "--resume"),
     ],
 )
@@ -199,16 +199,16 @@ def test_options_that_do_not_suit_it_are_refused_by_name(flags):
 def test_models_of_tables_and_of_coordinate_descent():
     vwlite([write("t.csv", "y,City\n2,Oslo\n5,Rome"), "--label", "y", "--coord_descent", "-f", "m"])
     vwlite("-t -i m t.csv -p table.p")
-    for flags, words in [("-t", "--vw_text"), ("-t t.csv", "VW text"), ("--vw_text", "with -t")]:
+    for flags, words in [("-t", "--vw_text"), ("t.csv", "a dict"), ("--vw_text", "with -t")]:
         with pytest.raises(UsageError, match=words):
-            Workspace(flags, i="m")
+            Workspace(flags, i="m").predict("|a b")
     found = Workspace("-t -i m --vw_text").predict(["|city city=Oslo", "|city city=Rome"])
     assert_same_predictions(found[:, None], numbers("table.p"))
 
 
 def test_errors_are_typed():
     for keywords, error, words in [
-        ({"ftlr": True}, UsageError, "did you mean --ftrl"),
+        ({"ftlr": True}, UsageError, "did you mean ftrl=True"),
         ({"cb": 2}, UsageError, "does not have"),
         ({"arg_str": "-b 20", "b": 21}, UsageError, "given twice"),
         ({"arg_str": "--id 'a"}, UsageError, "not closed"),

@@ -100,7 +100,7 @@ class Console(Callbacks):
 
 def _shares_terminal(config: Config) -> bool:
     """Return whether a bar would garble examples or predictions on the terminal."""
-    outputs = {config.predictions, config.raw_predictions}
+    outputs = {config.predictions, config.raw_predictions, config.predictions_table}
     # Standard output that is piped, as to `head`, is likely to end up on the terminal too.
     prints = config.audit or not outputs.isdisjoint(STANDARD_OUTPUT)
     is_typed = not config.data and not config.cache_file and os.isatty(0)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from vwlite.callbacks import ProgressRow, printable
+from vwlite.metrics.evaluation import CLASS_TITLES, ClassFigures
 from vwlite.metrics.summary import Summary
 from vwlite.options.config import OPTIONS, Config
 from vwlite.options.option import Kind
@@ -12,6 +13,7 @@ from vwlite.training.results import Outcome
 TABLE_HEADER = """\
 average  since         example        example        current        current  current
 loss     last          counter         weight          label        predict features"""
+MOST_CLASSES = 20  # that are all listed
 
 
 def preamble(config: Config, sources: Sequence[str]) -> Iterator[str]:
@@ -77,19 +79,38 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         yield ""
     for title, (model, constant) in summary.metrics.items():
         yield f"{title} = {model:.6f}{mark} (constant: {constant:.6f})"
+    if len(classes := summary.classes) > 2:  # two say little more than the lines above
+        if len(classes) > MOST_CLASSES:
+            yield from ["", f"the {MOST_CLASSES // 2} of {len(classes)} classes with the lowest F1"]
+            classes = sorted(classes, key=lambda each: each.f1)[: MOST_CLASSES // 2]
+        else:
+            yield ""
+        yield from _aligned([[*CLASS_TITLES[1:], "class"], *(_class_row(each) for each in classes)])
+
+
+def _class_row(figures: ClassFigures) -> list[str]:
+    name, *numbers = figures.cells()
+    return [*numbers, printable(name)]
 
 
 def closing_tables(outcome: Outcome) -> Iterator[str]:
     if outcome.ranking:
         titles, rows = outcome.ranking
         yield from ["", *_aligned([titles, *rows]), f"best flags = {rows[0][-1]}"]
-    if outcome.top_features:
+    config, findings = outcome.trainer.config, outcome.findings
+    meaning = "effect: how far each moves the score, as a standard deviation"
+    if config.top_columns and findings.top_columns:
+        rows = [["rank", "effect", "share", "column"]] + [
+            [str(rank), f"{effect:.4g}", f"{share:.1%}", printable(name)]
+            for rank, (name, effect, share) in enumerate(findings.top_columns, 1)
+        ]
+        yield from ["", f"top columns ({meaning})", *_aligned(rows)]
+    if config.top_features and findings.top_features:
         rows = [["rank", "effect", "weight", "count", "feature"]] + [
             [str(rank), f"{effect:.4g}", f"{weight:+.6g}", str(examples), printable(name)]
-            for rank, (name, weight, examples, effect) in enumerate(outcome.top_features, 1)
+            for rank, (name, weight, examples, effect) in enumerate(findings.top_features, 1)
         ]
-        title = "top features (effect: how far each moves the score, as a standard deviation)"
-        yield from ["", title, *_aligned(rows)]
+        yield from ["", f"top features ({meaning})", *_aligned(rows)]
 
 
 def _aligned(rows: list[list[str]]) -> Iterator[str]:

@@ -14,6 +14,7 @@ from vwlite.readers.opening import open_reader
 from vwlite.readers.patterns import expand_patterns, files_named
 from vwlite.readers.shards import cut_into_shards
 from vwlite.readers.streams import check_readable, display_name, is_rereadable
+from vwlite.training.explaining import for_report
 from vwlite.training.outputs import check_run_outputs
 from vwlite.training.results import Outcome, write_results
 from vwlite.training.start import start_model
@@ -40,6 +41,7 @@ def run_cluster_job(given: Options, callbacks: Callbacks, client: Any = None) ->
     connection = connect(given["cluster"], count) if client is None else nullcontext(client)
     with connection as connected, closing(Workers(connected)) as workers:
         outcome = Outcome(trainer, ClusterRun(trainer, shards, workers).execute())
+        outcome.findings = for_report(trainer.model, config, callbacks)
         write_results(outcome)
     return outcome
 

@@ -10,15 +10,13 @@ MOST_WAITING = 4  # each item keeps a batch in memory, and a batch has about two
 class Backlog:
     """One thread adds items, and finishes them before it reads what they compute."""
 
-    def __init__(self, is_helped: bool = False) -> None:
-        """Unless it `is_helped` by other threads, each item is done at once."""
-        self._most = MOST_WAITING if is_helped else 0
+    def __init__(self) -> None:
         self._items: deque[Callable[[], None]] = deque()
         self._lock = threading.Lock()
 
     def add(self, item: Callable[[], None]) -> None:
         self._items.append(item)
-        if len(self._items) > self._most:
+        if len(self._items) > MOST_WAITING:
             self.finish()
 
     def finish(self) -> None:

@@ -73,6 +73,7 @@ cdef class Batch:
         if index >= self.size():
             raise IndexError(index)
         cdef Row* row = self.row(index)
+        cdef bytes tag = (self.tags.data + row.tag_start)[:row.tag_size] if row.tag_size else b""
         return {
             "source": row.source,
             "line": row.line,
@@ -80,5 +81,5 @@ cdef class Batch:
             "role": row.role,
             "fault": row.fault,
             "label": row.label,
-            "tag": (self.tags.data + row.tag_start)[:row.tag_size] if row.tag_size else b"",
+            "tag": tag.partition(b"\0")[0] if row.fault == DESCRIBED else tag,  # less kept cells
         }

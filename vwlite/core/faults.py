@@ -49,7 +49,10 @@ _MESSAGES = {
         "the label {label} is outside the loss's range: --logistic_min to --logistic_max "
         "for logistic, 0 or more for poisson"
     ),
-    "BAD_CLASS": "the label {label} is not a class of this model; check --oaa and --indexing",
+    "BAD_CLASS": (
+        "the label {label} is not a class of this model; check --indexing, or raise --oaa, "
+        "which works with -i too"
+    ),
     "UNNAMED_CLASS": "the label is a number, and not one of --named_labels or the table's words",
     "MIXED_INDEXING": (
         "the class {label}: classes count from 0 or from 1, but both 0 and K occur; "

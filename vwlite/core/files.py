@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import io
 import os
 import stat
 from collections.abc import Iterator, Mapping, Sequence
@@ -56,6 +57,10 @@ class Output:
             if to_disk and stat.S_ISREG(os.fstat(self._file.fileno()).st_mode):
                 os.fsync(self._file.fileno())
 
+    def as_file(self) -> BinaryIO:
+        """Return a file object for a library to write through. Closing that leaves this open."""
+        return io.BufferedWriter(_Adapter(self))
+
     def start_sync(self) -> None:
         """Have the disk begin on what has been written, if `commit` will wait for it."""
 
@@ -76,6 +81,18 @@ class Output:
                 self.commit()
         finally:
             self.abandon()
+
+
+class _Adapter(io.RawIOBase):
+    def __init__(self, output: Output) -> None:
+        self._output = output
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: "ReadableBuffer") -> int:
+        self._output.write(content)
+        return memoryview(content).nbytes
 
 
 class AtomicOutput(Output):

@@ -7,12 +7,11 @@ import asyncio
 from collections.abc import Callable, Iterator
 from typing import cast
 
-from vwlite.daemon.service import Service, error_reply
+from vwlite.daemon.service import Service
 
 MAX_REQUEST_BYTES = 4 << 20
 MAX_UNREAD_REPLY_BYTES = 4 << 20
-_TOO_LONG = error_reply(f"the line is longer than the limit of {MAX_REQUEST_BYTES >> 20} MiB")
-_TOO_MANY = error_reply("too many connections")
+_TOO_LONG = f"the line is longer than the limit of {MAX_REQUEST_BYTES >> 20} MiB"
 
 
 class Connection(asyncio.Protocol):
@@ -37,7 +36,7 @@ class Connection(asyncio.Protocol):
         if len(self._peers) < self._max_peers:
             self._peers.add(self)
         else:
-            self._transport.write(_TOO_MANY)
+            self._transport.write(self._service.error_reply("too many connections"))
             self._transport.close()
 
     def connection_lost(self, error: Exception | None) -> None:
@@ -96,7 +95,7 @@ class Connection(asyncio.Protocol):
             if len(text) > MAX_REQUEST_BYTES and text.find(b"\n", 0, MAX_REQUEST_BYTES + 1) < 0:
                 _, line_end, self._unanswered = text.partition(b"\n")
                 self._in_long_line = not line_end
-                return _TOO_LONG
+                return self._service.error_reply(_TOO_LONG)
             if not self._has_work:
                 return b""
             self._turns = self._service.answer(text)

@@ -11,19 +11,18 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.errors import OutputError, UsageError
 from vwlite.core.paths import is_special
 from vwlite.core.predictions import Predictions
-from vwlite.formats.prediction_lines import line_formatter
+from vwlite.daemon.dialects import dialect_of
 from vwlite.loader.bad_lines import BadLine, BadLinePolicy
 from vwlite.loader.chunks import Chunk, thread_count
 from vwlite.model.model import Model
 from vwlite.options.config import Config, Options
-from vwlite.readers.formats import line_format
+from vwlite.options.conflicts import SERVER
 from vwlite.readers.text.framing import LineCutter
-from vwlite.readers.text.line_blocks import build_parser
 from vwlite.training.outputs import check_run_outputs
 from vwlite.training.prediction_files import PredictionFiles
 from vwlite.training.results import Outcome
 from vwlite.training.session import Session
-from vwlite.training.start import start_model_for_lines
+from vwlite.training.start import start_model_for_rows
 from vwlite.training.trainer import Trainer
 
 # The most that one connection is answered while the others wait.
@@ -35,12 +34,8 @@ MIN_PART_BYTES = 32 << 10  # fewer are not worth waking a thread for
 LARGEST_EAGER_TABLE = 256 << 20
 
 
-def error_reply(message: str) -> bytes:
-    return f"error: {message}\n".encode()
-
-
 def load_model(given: Options, callbacks: Callbacks) -> Model:
-    model = start_model_for_lines(given, callbacks, "--daemon")
+    model = start_model_for_rows(given, callbacks, SERVER)
     table = model.rule.table
     # A full table is slower to make and faster to use, and never pauses to grow.
     if table.dense_bytes <= LARGEST_EAGER_TABLE and not model.config.sparse_weights:
@@ -60,14 +55,18 @@ class Service:
     def config(self) -> Config:
         return self._responder.session.config
 
+    def error_reply(self, message: str) -> bytes:
+        return self._responder.dialect.error(message)
+
     def answer(self, text: bytearray) -> Iterator[tuple[bytearray, bool]]:
         """Consume whole lines of the text, and yield each turn's replies and whether more follow.
 
         One model answers all the lines, even if it is swapped meanwhile.
         """
         responder, session = self._responder, self._responder.session
-        end = responder.cutter.next_cut(text, examples=responder.lines_per_turn)
-        first, *others = _split_lines(responder.cutter, text, end, self._threads)
+        cutter = responder.dialect.cutter
+        end = cutter.next_cut(text, examples=responder.lines_per_turn)
+        first, *others = _split_lines(cutter, text, end, self._threads)
         del text[:end]
         responder.take()  # any replies left are those of a client that was dropped in its turn
         ahead = [self._pool.submit(responder.prepare, part) for part in others]
@@ -84,7 +83,11 @@ class Service:
         path = self.config.initial_regressor
         if not self.config.testonly or path is None or is_special(path):
             raise UsageError("a model is reloaded only under -t, from the file that -i names")
-        return load_model(self._given, self._callbacks)
+        model = load_model(self._given, self._callbacks)
+        if model.config.takes_named_rows != self.config.takes_named_rows:
+            raise UsageError("of the two models, one takes JSON and the other VW text")
+        dialect_of(model.config, self._callbacks)  # which refuses options that do not suit it
+        return model
 
     def swap(self, model: Model) -> None:
         files = self._responder.session.files
@@ -113,7 +116,7 @@ def _split_lines(cutter: LineCutter, text: bytearray, end: int, threads: int) ->
 
 
 class _Responder:
-    """One model's session, and its replies: the lines of -p, or an error for a bad row."""
+    """One model's session, and its replies: a prediction, or an error for a bad row."""
 
     def __init__(self, model: Model, callbacks: Callbacks, files: PredictionFiles | None) -> None:
         config = model.config
@@ -121,19 +124,18 @@ class _Responder:
         self.session = Session(Trainer(model, callbacks), bad_lines, files)
         self.session.trainer.observers.append(self)
         self.lines_per_turn = max(1, min(LINES_PER_TURN, CLASS_SCORES_PER_TURN // config.outputs))
-        self._parser, self.cutter = build_parser(config, line_format(config))
-        self._formatter = line_formatter(config)
+        self.dialect = dialect_of(config, callbacks)
         self._replies = bytearray()
 
     def prepare(self, lines: Buffer) -> Chunk:
-        return Chunk.of(self._parser.parse(lines), self.session.trainer.models)
+        return Chunk.of(self.dialect.parse(lines), self.session.trainer.models)
 
     def _refuse(self, bad_line: BadLine) -> None:
-        self._replies += error_reply(f"column {bad_line.column}: {bad_line.problem}")
+        self._replies += self.dialect.refusal(bad_line)
 
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
         if start < stop and not predictions.fault(start):  # a bad row comes by itself
-            self._replies += memoryview(self._formatter.format(predictions, start, stop))
+            self._replies += memoryview(self.dialect.replies(predictions, start, stop))
 
     def take(self) -> bytearray:
         replies, self._replies = self._replies, bytearray()

@@ -1,11 +1,17 @@
 """The options that turn numbers and texts into other features, as plain data for the encoder."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vwlite.core.hashing import hash_name
-from vwlite.options.columns import MISSING_SUFFIX, named_namespace, namespace_seed, schema_of
+from vwlite.options.columns import (
+    MISSING_SUFFIX,
+    Column,
+    named_namespace,
+    namespace_seed,
+    schema_of,
+)
 from vwlite.options.config import Config
 from vwlite.options.views import View
 
@@ -43,10 +49,13 @@ class Encoding(NamedTuple):
         return cls(numbers, texts, config.text_norm, config.wants_names)
 
     @property
-    def namespaces(self) -> set[bytes]:
-        """Return the names of the namespaces that it makes."""
+    def namespaces(self) -> dict[bytes, bytes]:
+        """Return the namespace to cross for the name of each that it makes or replaces."""
         made = [namespace for number in self.numbers for _, namespace in number.views]
-        return {each.name for each in (*made, *(text.characters for text in self.texts)) if each}
+        made += [text.characters for text in self.texts if text.characters]
+        firsts = [number.views[0] for number in self.numbers]
+        replaced = {os.fsencode(view.source): namespace.name for view, namespace in firsts}
+        return replaced | {each.name: each.name for each in made}
 
 
 def _namespace(config: Config, name: str) -> Namespace:
@@ -58,13 +67,17 @@ def _numbers(config: Config) -> Iterator[NumberEncoding]:
     for view in map(View.parse, config.view):
         by_source.setdefault(view.source, []).append(view)
     for views in by_source.values():
-        own, name = _namespace(config, views[0].column.namespace), views[0].column.feature
-        hashes = (
-            hash_name(os.fsencode(name + suffix), own.seed, config.hash == "all")
-            for suffix in ("", MISSING_SUFFIX)
-        )
-        made = [(view, _namespace(config, view.namespace)) for view in views]
-        yield NumberEncoding(next(hashes), next(hashes), own.seed, (own.name or b" ")[0], made)
+        yield number_encoding(config, views[0].column, views)
+
+
+def number_encoding(config: Config, column: Column, views: Sequence[View] = ()) -> NumberEncoding:
+    own = _namespace(config, column.namespace)
+    hashes = (
+        hash_name(os.fsencode(column.feature + suffix), own.seed, config.hash == "all")
+        for suffix in ("", MISSING_SUFFIX)
+    )
+    made = [(view, _namespace(config, view.namespace)) for view in views]
+    return NumberEncoding(next(hashes), next(hashes), own.seed, (own.name or b" ")[0], made)
 
 
 def _texts(config: Config) -> Iterator[TextEncoding]:

@@ -19,15 +19,37 @@ cdef class Lineage:
             raise ValueError("the batch was read without names")
         self.batch = batch
         self.originals, self.in_namespace, self.joins = Buffer(), Buffer(), Buffer()
+        self.namespaces = Buffer()
         cdef uint32_t* ids = <uint32_t*>self.originals.extend(batch.hashes.size)
         for at in range(batch.feature_count()):
             ids[at] = at
         for span in (<Span*>batch.spans.data)[:batch.spans.size // sizeof(Span)]:
             memset(self.in_namespace.extend(span.count), span.group != DEFAULT_GROUP, span.count)
+            for _ in range(span.count):
+                self.namespaces.append(&span.namespace, sizeof(uint32_t))
 
     cdef uint32_t join(self, uint32_t left, uint32_t right, char mark) except? 0 nogil:
         (<Join*>self.joins.extend(sizeof(Join)))[0] = Join(left, right, mark)
         return self.originals.size // sizeof(uint32_t) + self.joins.size // sizeof(Join) - 1
+
+    cdef uint32_t source_key(self, uint32_t feature) noexcept nogil:
+        """Return a hash of the namespaces that are crossed in a feature, or of its only one."""
+        cdef uint32_t originals = self.originals.size // sizeof(uint32_t)
+        if feature < originals:
+            return (<uint32_t*>self.namespaces.data)[feature]
+        cdef const Join* join = <Join*>self.joins.data + (feature - originals)
+        cdef uint32_t left = self.source_key(join.left)
+        return left if join.mark == c"^" else (left + 1) * 0x9e3779b1u ^ self.source_key(join.right)
+
+    cdef list sources(self, uint32_t feature):
+        """Return each of those namespaces' hash, with the name of a feature in it."""
+        cdef uint32_t originals = self.originals.size // sizeof(uint32_t)
+        cdef Buffer name = Buffer()
+        if feature < originals:
+            self.spell_original(feature, False, name)
+            return [(self.source_key(feature), bytes(name))]
+        cdef const Join* join = <Join*>self.joins.data + (feature - originals)
+        return self.sources(join.left) + ([] if join.mark == c"^" else self.sources(join.right))
 
     cdef int spell(self, uint32_t feature, Buffer out) except -1 nogil:
         """Append a feature's name."""

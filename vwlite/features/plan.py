@@ -8,14 +8,13 @@ from functools import lru_cache, partial
 from vwlite.core.errors import UsageError
 from vwlite.core.limits import MAX_INTERACTIONS
 from vwlite.features.patterns import WILD_GROUPS, count_fillings, fill_wildcards, normalise
-from vwlite.options.columns import named_namespace, namespace_seed, schema_of
+from vwlite.options.columns import listed_names, named_namespace, namespace_seed, schema_of
 from vwlite.options.config import Config
 from vwlite.options.groups import WILDCARD, group_bytes
 
 GROUPS = 256
 MAX_ORDER = 16  # of an interaction or an n-gram, and the most that an n-gram may skip
 MAX_CROSSED_NAMES = 256
-ESCAPED_COMMA = r"\x2c"  # within a name in --cross
 IDLE_INTERACTIONS = 5000  # that a row may pass over about as quickly as it gets a list of its own
 
 
@@ -39,9 +38,8 @@ class FeaturePlan:
             from vwlite.features.encoding import Encoding  # most runs need not import it
 
             self.encoding = Encoding.of(config)
-        made = self.encoding.namespaces if self.encoding else set()
         self._crosses = {
-            cross: _crossed_names(cross, config, made) for cross in sorted(set(config.cross))
+            cross: self.crossed_names(cross, config) for cross in sorted(set(config.cross))
         }
         self._names = sorted({name for names in self._crosses.values() for name in names})
         if len(self._names) > MAX_CROSSED_NAMES:
@@ -59,6 +57,22 @@ class FeaturePlan:
     def identity(self) -> str:
         """Return a key that is equal for two plans that expand every batch alike."""
         return repr([value for value in vars(self).values() if not callable(value)])
+
+    def crossed_names(self, argument: str, config: Config) -> list[bytes]:
+        """Return the namespaces of a --cross. A number that has views stands for its first."""
+        given, schema = listed_names(argument), schema_of(config)
+        if not 2 <= len(given) <= MAX_ORDER or "" in given:
+            problem = f"2 to {MAX_ORDER} names joined by commas, not {argument!r}"
+            raise UsageError(f"--cross takes {problem}")
+        made = self.encoding.namespaces if self.encoding else {}
+        names = [
+            os.fsencode(
+                name if os.fsencode(name) in made else named_namespace("cross", name, schema)
+            )
+            for name in given
+        ]
+        names = [made.get(name, name) for name in names]
+        return sorted(names) if len(set(names)) < len(names) else names
 
     def shared_interactions(self, present: bytes, most_in_a_row: int) -> bytes | None:
         """Return one list for all the rows of a batch with these groups. Return None if each needs
@@ -133,16 +147,3 @@ def _patterns(config: Config) -> Iterator[bytes]:
                     "--cross takes full names"
                 )
             yield pattern
-
-
-def _crossed_names(argument: str, config: Config, made: set[bytes]) -> list[bytes]:
-    """Return the namespaces of a --cross. Those that are `made` by the encoding are no columns."""
-    given = [name.strip().replace(ESCAPED_COMMA, ",") for name in argument.split(",")]
-    if not 2 <= len(given) <= MAX_ORDER or "" in given:
-        raise UsageError(f"--cross takes 2 to {MAX_ORDER} names joined by commas, not {argument!r}")
-    schema = schema_of(config)
-    names = [
-        os.fsencode(name if os.fsencode(name) in made else named_namespace("cross", name, schema))
-        for name in given
-    ]
-    return sorted(names) if len(set(names)) < len(names) else names

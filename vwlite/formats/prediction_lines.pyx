@@ -3,6 +3,7 @@
 from libc.stdint cimport uint8_t
 
 from vwlite.core.batch cimport BAD, SAVE_COMMAND, Batch
+from vwlite.core.kept_cells cimport own_tag_size
 from vwlite.core.predictions cimport Prediction
 from vwlite.formats.number_text cimport (
     NUMBER_ROOM, append_general, append_whole, put_fixed, put_prediction
@@ -46,9 +47,10 @@ cdef class PredictionLines:
                 elif predictions.of(row).role != SAVE_COMMAND:
                     self.put_value(out, predictions, row)
                     source = batch.row(row)
-                    if source.tag_size or self.always_has_space:
+                    tag_size = own_tag_size(batch, source)
+                    if tag_size or self.always_has_space:
                         out.extend(1)[0] = c" "
-                        out.append(batch.tags.data + source.tag_start, source.tag_size)
+                        out.append(batch.tags.data + source.tag_start, tag_size)
                     out.extend(1)[0] = c"\n"
         return out
 

@@ -6,6 +6,7 @@ from libc.stdlib cimport qsort
 
 from vwlite.core.batch cimport SAVE_COMMAND, Batch, Row
 from vwlite.core.buffer cimport Buffer
+from vwlite.core.kept_cells cimport own_tag_size
 from vwlite.core.predictions cimport Predictions
 from vwlite.features.lineage cimport CONSTANT_ID
 from vwlite.formats.number_text cimport NUMBER_ROOM, append_general, append_whole, put_prediction
@@ -141,9 +142,9 @@ cdef class Audit:
         cdef const Row* source = batch.row(row)
         cdef char* at = <char*>self.text.room(NUMBER_ROOM)
         self.text.size += put_prediction(at, score) - at
-        if source.tag_size:
+        if tag_size := own_tag_size(batch, source):
             self.text.append(b" ", 1)
-            self.text.append(batch.tags.data + source.tag_start, source.tag_size)
+            self.text.append(batch.tags.data + source.tag_start, tag_size)
         return self.text.append(b"\n", 1)
 
     cdef int put_term(self, const Term* term, uint32_t rank) except -1:

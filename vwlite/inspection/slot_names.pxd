@@ -7,6 +7,7 @@ from vwlite.inspection.tracer cimport Tracer
 
 cdef class SlotNames:
     cdef Tracer tracer
+    cdef uint32_t key_mask  # of a feature's hash
     cdef SlotIndex index
     cdef Buffer names  # end to end, in the index's order
     cdef Buffer ends  # size_t, after a first 0

@@ -8,7 +8,7 @@ cdef class SlotNames:
 
     def __init__(self, config):
         self.tracer = Tracer(config.replace(ignore_linear=()), constant=True)  # as VW names them
-        self.index = SlotIndex()
+        self.index, self.key_mask = SlotIndex(), self.tracer.mask >> config.output_bits
         self.names, self.ends = Buffer(), Buffer(sizeof(size_t))
 
     def add(self, Batch batch not None, size_t start, size_t stop):
@@ -19,9 +19,9 @@ cdef class SlotNames:
                     continue
                 tracer.move_to(batch, row)
                 for at in range(tracer.count):
-                    self.index.prefetch_key(tracer.slot(at + 16) >> tracer.output_bits)
-                    if not self.index.find(tracer.slot(at) >> tracer.output_bits):
-                        self.index.add(tracer.slot(at) >> tracer.output_bits)
+                    self.index.prefetch_key(tracer.hashes[at + 16] & self.key_mask)
+                    if not self.index.find(tracer.hashes[at] & self.key_mask):
+                        self.index.add(tracer.hashes[at] & self.key_mask)
                         tracer.put_name(at, self.names)
                         self.ends.append(&self.names.size, sizeof(size_t))
 

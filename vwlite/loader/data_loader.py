@@ -39,7 +39,7 @@ class DataLoader:
         self.preprocessor = preprocessor
         self.lacks_earlier_rows = False  # it goes on from a checkpoint, with the rest of a stream
         self.watchers: list[Watcher] = []  # they see the first pass, in the input's order
-        self.backlog = Backlog(is_helped=True)  # by the threads that load
+        self.backlog = Backlog()  # which the threads that load help with
         self._passes_begun = 0
         self.config = config
         self.reader = reader

@@ -1,6 +1,6 @@
 """--shuffle: a pass in a new random order, after the preprocessor has fixed the holdout set."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 
@@ -12,6 +12,7 @@ from vwlite.loader.chunks import Chunks
 from vwlite.loader.data_loader import DataLoader, Watcher
 from vwlite.loader.shuffler import Shuffler
 from vwlite.model.model import Model
+from vwlite.options.config import Config
 from vwlite.readers.blocks import Block
 from vwlite.readers.codec import decode
 from vwlite.readers.text.line_blocks import SharedFile
@@ -37,6 +38,16 @@ class _PileFile:
         return lambda start, stop: self._file.read(offset + start, offset + stop)
 
 
+def new_shuffler(config: Config, number: int, cleanup: ExitStack) -> Shuffler:
+    """Return the shuffler of the pass with this number."""
+    seed = (config.random_seed + (number << 32)) % 2**64
+    return Shuffler(seed, PILE_BYTES, _PileFile(cleanup))
+
+
+def shuffled_blocks(shuffler: Shuffler) -> Iterator[Block]:
+    return (Block(partial(decode, block), None) for block in shuffler.blocks())
+
+
 def shuffled_pass(
     loader: DataLoader,
     models: Sequence[Model],
@@ -51,8 +62,7 @@ def shuffled_pass(
     """
     config = loader.config
     with ExitStack() as cleanup:
-        seed = (config.random_seed + (number << 32)) % 2**64
-        shuffler = Shuffler(seed, PILE_BYTES, _PileFile(cleanup))
+        shuffler = new_shuffler(config, number, cleanup)
         chunks = cleanup.enter_context(closing(loader.read_pass()))
         tail, rows = [], 0
         for chunk in chunks:
@@ -67,7 +77,7 @@ def shuffled_pass(
                 break
             if first_bad < stop:
                 bad_lines.handle(batch, first_bad)
-        blocks = (Block(partial(decode, block), None) for block in shuffler.blocks())
+        blocks = shuffled_blocks(shuffler)
         loader.callbacks.on_read_start(None, rows)
         for chunk in cleanup.enter_context(closing(loader.in_order(blocks, models))):
             loader.callbacks.on_batch(chunk.batch)

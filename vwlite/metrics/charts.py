@@ -3,7 +3,7 @@
 import io
 import warnings
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib import rc_context
@@ -97,12 +97,38 @@ def recalls(shares: Sequence[float]) -> Chart:
     return _chart("Recall by class", axes)
 
 
+def effect(
+    column: str,
+    measure: str,
+    values: Sequence[float],
+    curves: Mapping[str, Sequence[float]],
+    deciles: Sequence[float],
+    limits: tuple[float, float],
+) -> Chart:
+    axes = _axes("", f"mean {measure}", height=2.5, width=3.7)
+    colours = (BLUE, ORANGE, "#3b8c5a", "#9a4fa8", GREY)
+    lines = [
+        axes.plot(values, curve, color=colour)[0]
+        for curve, colour in zip(curves.values(), colours, strict=False)
+    ]
+    axes.update_datalim([(values[0], limit) for limit in limits])
+    marks = [each for each in deciles if values[0] <= each <= values[-1]]
+    axes.vlines(marks, 0, 0.04, GREY, linewidth=1, transform=axes.get_xaxis_transform())
+    axes.xaxis.set_major_locator(MaxNLocator(5))
+    if len(curves) > 1:
+        names = [_shortened(printable(name)) for name in curves]
+        for text in axes.legend(lines, names, frameon=False, fontsize=8).get_texts():
+            text.set_parse_math(False)
+    return _chart(column, axes)
+
+
 def _shortened(name: str) -> str:
     return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 3] + "..."
 
 
-def _axes(across: str, up: str, height: float = 3.1) -> Axes:
-    axes = Figure(figsize=(5.4, height), layout="constrained").add_subplot(xlabel=across, ylabel=up)
+def _axes(across: str, up: str, height: float = 3.1, width: float = 5.4) -> Axes:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    axes = figure.add_subplot(xlabel=across, ylabel=up)
     axes.spines[["top", "right"]].set_visible(False)
     return axes
 

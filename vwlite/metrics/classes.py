@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from vwlite.metrics.counts import ClassCounts
-from vwlite.metrics.evaluation import Chart, Evaluation, Figure, entropy
+from vwlite.metrics.evaluation import Chart, ClassFigures, Evaluation, Figure, entropy
 from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.options.labels import ClassIndex, shown_words
@@ -38,6 +38,18 @@ class ClassEvaluation(Evaluation):
         f1 = [2 * hit / (t + p) for t, p, hit in zip(true, predicted, hits, strict=True) if t + p]
         constant_f1 = 2 * commonest / (commonest + weight) / sum(map(bool, true))
         return found | {"macro F1": Figure(sum(f1) / len(f1), constant_f1)}
+
+    def in_words(self, figures: dict[str, Figure]) -> str:
+        own, constant = figures["accuracy"]
+        return (
+            f"It picks the right class for {own:.1%} of the examples; "
+            f"the commonest class is right for {constant:.1%}."
+        )
+
+    def by_class(self, model: Model) -> list[ClassFigures]:
+        index, table = ClassIndex(self.config, model.task.last_class), self.counts.table()[:3]
+        rows = sorted(zip(index.labels, index.names, *table, strict=True))
+        return [ClassFigures.of(*row) for _, *row in rows if row[1] + row[2]]
 
     def summary_lines(self, tally: dict[str, Any]) -> Iterator[str]:
         sums, mark = self.counts.sums, " h" if self.config.holds_out else ""

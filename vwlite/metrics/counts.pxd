@@ -11,6 +11,7 @@ cdef struct Sums:  # all but the first are weighted
     double log_loss  # of classes
     double squared_error
     double absolute_error
+    double above  # the labels that are above their predictions
     double offset  # of the labels from the pivot
     double squared_offset
 

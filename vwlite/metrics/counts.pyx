@@ -81,7 +81,8 @@ cdef class Counts:
         return {"sums": self.sums, "clipping": {"overshoots": self.overshoots.state, **rows}}
 
     def merge(self, state):
-        self.sums = {name: total + state["sums"][name] for name, total in dict(self.sums).items()}
+        sums = {"above": NAN if state["sums"]["examples"] else 0, **state["sums"]}  # for older ones
+        self.sums = {name: total + sums[name] for name, total in dict(self.sums).items()}
         if "clipping" in state:  # an older checkpoint has none
             self.overshoots.merge(state["clipping"]["overshoots"])
             self.watched_rows += state["clipping"]["predictions"]
@@ -160,6 +161,7 @@ cdef class ScoreCounts(Counts):
         cdef double error = label - (exp(min(score, 80)) if self.scores_are_logs else <double>score)
         self.sums.squared_error += weight * error * error
         self.sums.absolute_error += weight * fabs(error)
+        self.sums.above += weight * (error > 0)
         self.sums.offset += weight * offset
         self.sums.squared_offset += weight * offset * offset
         if self.keeps_residuals:

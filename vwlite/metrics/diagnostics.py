@@ -22,7 +22,7 @@ FAR_CLIPPED_SHARE = 0.1  # if by so much as to matter, or into another class
 FEWEST_EXPECTED_TURNS = 20
 SORTED_SHARE = 0.1  # of the turns that a random order would take
 LEAST_GAIN = 0.005  # of a search, over a constant
-CLOSE_SHARE = 0.05  # of a constant's loss, which the last examples' may gain by chance
+CLOSE_SHARE = 0.05  # of a constant's loss, which the last examples' may gain by chance, if many
 CROWDED_SHARE = 0.5  # of the slots; by then every other feature shares its slot
 ROOMY_LOAD = 1 / 8  # features to a slot
 SAMPLED_SLOTS = 1024
@@ -107,7 +107,8 @@ def on_loss(model: Model, stats: RunStats) -> Iterator[str]:
             f"{loss.constant:.6g}{where}); {_advice(config, evaluation)}"
         )
     elif examples >= MANY_TO_JUDGE and not config.testonly:
-        is_close = loss.model > loss.constant * (1 - CLOSE_SHARE)
+        by_chance = min(CLOSE_SHARE + 2 / math.sqrt(measured), 3 * CLOSE_SHARE)
+        is_close = loss.model > loss.constant * (1 - by_chance)
         if is_close and _causes(config, evaluation):  # without one, the data may just be hard
             yield f"{NO_BETTER}; {_advice(config, evaluation)}"
 

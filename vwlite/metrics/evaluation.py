@@ -17,6 +17,26 @@ class Figure(NamedTuple):
     constant: float  # the same metric for the best constant prediction
 
 
+CLASS_TITLES = ("class", "precision", "recall", "F1", "examples")
+
+
+class ClassFigures(NamedTuple):
+    name: str
+    precision: float | None  # if it was ever predicted
+    recall: float | None  # if it was ever the label
+    f1: float
+    weight: float  # of the examples that have it as their label
+
+    @classmethod
+    def of(cls, name: str, true: float, predicted: float, hits: float) -> "ClassFigures":
+        precision, recall = (hits / each if each else None for each in (predicted, true))
+        return cls(name, precision, recall, 2 * hits / (true + predicted), true)
+
+    def cells(self) -> list[str]:
+        shares = ("n.a." if each is None else f"{each:.3f}" for each in self[1:4])
+        return [self.name, *shares, f"{self.weight:,.0f}"]
+
+
 class Evaluation(ABC):
     """Draws figures from the counts over some examples."""
 
@@ -41,6 +61,14 @@ class Evaluation(ABC):
     @abstractmethod
     def figures(self) -> dict[str, Figure]:
         """Return each metric that is defined, by its title. The counts must be detailed."""
+
+    @abstractmethod
+    def in_words(self, figures: dict[str, Figure]) -> str:
+        """Return what the most telling of the figures mean, for a reader who does not know them."""
+
+    @abstractmethod
+    def by_class(self, model: Model) -> list[ClassFigures]:
+        """Return the figures of each class that was met. The counts must be detailed."""
 
     @abstractmethod
     def summary_lines(self, tally: dict[str, Any]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """All that is counted while a model learns or predicts."""
 
 from array import array
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from vwlite.callbacks import ProgressRow
@@ -104,26 +104,35 @@ class Metrics:
 class RunStats:
     """VW's totals, the loss of each pass, and the sums behind the metrics."""
 
-    def __init__(self, config: Config, totals: Mapping[str, float], keeps_metrics: bool) -> None:
+    def __init__(self, config: Config, totals: Mapping[str, float]) -> None:
         """Start from the `totals` that the model has from earlier runs."""
         self.tally = Tally(config, dict(totals))
         self.passes = PassLosses()
-        self.backlog = Backlog()  # of rows that the metrics have yet to count
+        self.backlog: Backlog | None = None  # of rows yet to be counted, if other threads help
         self._metrics = Metrics(config)
-        self._keeps_metrics = keeps_metrics
         self._interleaves_holdout = config.holds_out and config.validation is None
 
     @property
     def metrics(self) -> Metrics:
-        self.backlog.finish()
+        self.catch_up()
         return self._metrics
+
+    def defer(self, work: Callable[[], None]) -> None:
+        """Leave some counting to the backlog or, if there is none, do it now."""
+        if self.backlog:
+            self.backlog.add(work)
+        else:
+            work()
+
+    def catch_up(self) -> None:
+        if self.backlog:
+            self.backlog.finish()
 
     def add(
         self, predictions: Predictions, start: int, stop: int, is_training: bool
     ) -> list[ProgressRow]:
         """Count some rows, and return the progress rows that fall due among them."""
-        if self._keeps_metrics:
-            self.backlog.add(partial(self._metrics.add, predictions, start, stop))
+        self.defer(partial(self._metrics.add, predictions, start, stop))
         return self.tally.add(predictions, start, stop, is_training)
 
     def finish_pass(self) -> None:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from vwlite.core.typing import Any, NamedTuple
 from vwlite.metrics.counts import ScoreCounts
-from vwlite.metrics.evaluation import Chart, Evaluation, Figure, entropy
+from vwlite.metrics.evaluation import Chart, ClassFigures, Evaluation, Figure, entropy
 from vwlite.metrics.histogram import chance_above
 from vwlite.model.model import WIDE_RANGE, Model
 from vwlite.options.config import Config
+from vwlite.options.labels import side_words
 from vwlite.rules.losses import make_loss
 
 LARGE_LABEL = 30  # for rates that are set for labels of about 1
@@ -48,6 +49,32 @@ class ScoreEvaluation(Evaluation):
     def figures(self) -> dict[str, Figure]:
         found = self._binary_figures() if self._is_binary() else {}
         return found if self.config.classifies else found | self._regression_figures()
+
+    def in_words(self, figures: dict[str, Figure]) -> str:
+        if "AUC" in figures:
+            chance = f"{figures['AUC'].model:.1%} of the time; chance would give 50%"
+            return f"It scores a positive example above a negative one {chance}."
+        if "coverage" in figures:
+            own, aim = figures["coverage"]
+            return f"{own:.1%} of the labels are at or below its prediction; the aim is {aim:.1%}."
+        if "MAE" in figures:
+            error, rival = (
+                f"{each:,.0f}" if each >= 1000 else f"{each:.3g}" for each in figures["MAE"]
+            )
+            return f"Its predictions are off by {error} on average, and a constant's by {rival}."
+        return ""
+
+    def by_class(self, model: Model) -> list[ClassFigures]:
+        if not self._is_binary():
+            return []
+        (no, false_yes), (yes, true_yes) = self._sides()
+        names = side_words(self.config)
+        if not (self.config.has_two_sides or self.config.has_soft_labels):
+            names = [f"{label:g}" for label in self._labels()]
+        said_yes = false_yes + true_yes
+        sides = (no, no + yes - said_yes, no - false_yes), (yes, said_yes, true_yes)
+        rows = zip(names, sides, strict=True)
+        return [ClassFigures.of(name, *side) for name, side in rows if side[0] + side[1] > 0]
 
     def summary_lines(self, tally: dict[str, Any]) -> Iterator[str]:
         """Yield VW's best constant. Its loss is known only while there are just two labels."""
@@ -136,9 +163,15 @@ class ScoreEvaluation(Evaluation):
         sides = zip(negatives, positives, strict=True)
         return [Band(no[0] + yes[0], no[1] + yes[1], yes[0]) for no, yes in sides if no[0] + yes[0]]
 
+    def _sides(self) -> list[tuple[float, float]]:
+        """Return the weight of the negatives and of the positives: all, and predicted positive."""
+        threshold = (self._negative_label() + 1) / 2
+        sides = self.counts.negatives, self.counts.positives
+        return [(each.weight_above(-math.inf), each.weight_above(threshold)) for each in sides]
+
     def _binary_figures(self) -> dict[str, Figure]:
         negatives, positives = self.counts.negatives, self.counts.positives
-        negative, positive = negatives.weight_above(-math.inf), positives.weight_above(-math.inf)
+        (negative, false_positive), (positive, true_positive) = self._sides()
         if not (weight := negative + positive):
             return {}
         found = {}
@@ -147,8 +180,7 @@ class ScoreEvaluation(Evaluation):
             found["log loss"] = Figure(total / weight, entropy([negative, positive]))
         if negative and positive:
             found["AUC"] = Figure(chance_above(positives, negatives), 0.5)
-        threshold = (self._negative_label() + 1) / 2
-        right = positives.weight_above(threshold) + negative - negatives.weight_above(threshold)
+        right = true_positive + negative - false_positive
         found["accuracy"] = Figure(right / weight, max(negative, positive) / weight)
         if bands := self._bands():
             if positive:
@@ -168,6 +200,9 @@ class ScoreEvaluation(Evaluation):
         }
         if variance:
             found["R^2"] = Figure(1 - squared_error / variance, 0.0)
+        # A checkpoint from before this was counted leaves it unknown.
+        if self.config.loss_function == "quantile" and not math.isnan(sums["above"]):
+            found["coverage"] = Figure(1 - sums["above"] / sums["weight"], self.config.quantile_tau)
         return found
 
     def _label_variance(self) -> float:

@@ -4,7 +4,7 @@ import math
 
 from vwlite.core.typing import Any, NamedTuple
 from vwlite.metrics.diagnostics import diagnostics
-from vwlite.metrics.evaluation import Figure
+from vwlite.metrics.evaluation import ClassFigures, Figure
 from vwlite.metrics.run_stats import RunStats
 from vwlite.model.model import Model
 
@@ -21,11 +21,13 @@ class Summary(NamedTuple):
     queries: int | None
     skipped_lines: int
     metrics: dict[str, Figure]  # by title
+    classes: list[ClassFigures]
 
 
 def summarise(model: Model, stats: RunStats, skipped_lines: int = 0) -> Summary:
     state, evaluation = stats.tally.state, stats.metrics.evaluation
     totals, counts = state["run"], evaluation.counts
+    is_measured = counts.detailed and counts.sums["examples"]
     return Summary(
         examples=totals["examples"],
         passes=len(stats.passes.losses),
@@ -37,7 +39,8 @@ def summarise(model: Model, stats: RunStats, skipped_lines: int = 0) -> Summary:
         loss_lines=list(evaluation.summary_lines(state)),
         queries=getattr(model.task, "queries", None),
         skipped_lines=skipped_lines,
-        metrics=evaluation.figures() if counts.detailed and counts.sums["examples"] else {},
+        metrics=evaluation.figures() if is_measured else {},
+        classes=evaluation.by_class(model) if is_measured else [],
     )
 
 
@@ -71,6 +74,7 @@ def metrics_record(model: Model, stats: RunStats, summary: Summary) -> dict[str,
         **{key: figure.model for key, figure in figures.items()},
         # A constant's loss can overflow where the model's did not, and JSON has no infinity.
         "best_constant": {key: value for key, value in constants.items() if math.isfinite(value)},
+        **({"classes": [each._asdict() for each in summary.classes]} if summary.classes else {}),
         "warnings": diagnostics(model, stats),
     }
 

@@ -15,6 +15,7 @@ DATE_PARTS = ("weekday", "month", "hour")  # the further columns that a date giv
 ROLES = (*HEAD_ROLES, "drop", *FEATURE_ROLES)  # each is also the option that gives it
 DEFAULT_NAMESPACE = "|"  # as an option names it
 MISSING_SUFFIX = "=NA"  # after a column's name, the feature that says that it is missing
+ESCAPED_COMMA = r"\x2c"  # within a name in a list of them
 _DELIMITERS = r"[\s:|\x00-\x1f\x7f-\x9f]+"
 
 
@@ -52,14 +53,17 @@ class ColumnFinder:
     def _by_feature(self) -> Mapping[str, Sequence[int]]:
         return positions_by_name([name.rpartition("|")[2] for name in self._names])
 
+    def find_name(self, name: str) -> Sequence[int]:
+        wanted = column_name(name).casefold()
+        return (self._by_name.get(wanted) or self._by_feature.get(wanted, [])) if wanted else []
+
     def find(self, reference: str) -> Sequence[int]:
         """Return the positions for a name, a position from 1 or a range such as 2-14."""
-        wanted = column_name(reference).casefold()
-        if wanted and (found := self._by_name.get(wanted) or self._by_feature.get(wanted)):
+        if found := self.find_name(reference):
             return found
         import re  # most runs need not import it
 
-        if match := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", wanted):
+        if match := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", reference.strip()):
             first, last = int(match[1]), int(match[2] or match[1])
             if 1 <= first <= last <= len(self._names):
                 return range(first - 1, last)
@@ -123,6 +127,26 @@ def _with_tag(schema: Schema, reference: str) -> Schema:
     untagged = [each._replace(role="drop") if each.role == "tag" else each for each in schema]
     untagged[found[0]] = schema[found[0]]._replace(role="tag")
     return Schema(untagged)
+
+
+def holds_numbers(column: Column, has_label_words: bool) -> bool:
+    if column.role == "label":
+        return not has_label_words
+    return column.role in ("numeric", "bucket", "weight")
+
+
+def listed_names(argument: str) -> list[str]:
+    return [name.strip().replace(ESCAPED_COMMA, ",") for name in argument.split(",")]
+
+
+def joined_names(names: Sequence[str]) -> str:
+    return ",".join(name.replace(",", ESCAPED_COMMA) for name in names)
+
+
+def kept_names(config: Config) -> list[str]:
+    """Return the columns of --with_columns, each once."""
+    names = [name for each in config.with_columns for name in listed_names(each)]
+    return list({column_name(name).casefold(): name for name in names}.values())
 
 
 def namespace_seed(config: Config, name: str | bytes) -> int:

@@ -32,10 +32,11 @@ ACCEPTED = Section("Accepted for VW's sake, with no effect", Kind.PER_RUN)
 
 SELECTORS = ("centred", "active", "cyclic", "shuffle", "random", "greedy", "thrifty")
 LINKS = ("identity", "logistic", "glf1", "poisson")
-MODEL_OUTPUTS = ("final_regressor", "readable_model", "invert_hash", "export_vw")
+MODEL_OUTPUTS = ("final_regressor", "readable_model", "invert_hash", "weights_table", "export_vw")
 PREDICTION_OUTPUTS = ("predictions", "raw_predictions")
 METRICS_OUTPUTS = ("metrics_file", "report")
-ALL_OUTPUTS = (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS, *METRICS_OUTPUTS)
+ALL_OUTPUTS = (*MODEL_OUTPUTS, *PREDICTION_OUTPUTS, "predictions_table", *METRICS_OUTPUTS)
+SHOW_NAMES = ("audit", "invert_hash", "weights_table", "top_features", "top_columns")
 INTERACTIONS = ("quadratic", "cubic", "interactions")
 LETTER_SETS = ("ignore", "keep", "ignore_linear")
 CHOICES = ("auto", "find_classes", "standardize_label", "piecewise", "find_crosses")
@@ -52,6 +53,7 @@ class Config:
     compressed: bool = INPUT(False, "The input is compressed although no file name says so.")
     csv: bool = INPUT(False, "The input is CSV or TSV, although no file name says so.")
     parquet: bool = INPUT(False, "The input is Parquet.")
+    json: bool = INPUT(False, "The input has a JSON object on each line.")
     libsvm: bool = INPUT(False, "The input is libsvm's `label index:value ...`.")
     fasttext: bool = INPUT(False, "The input is fastText's `__label__name word word ...`.")
     vw_text: bool = INPUT(False, "The input is VW text, whatever its name says.")
@@ -141,6 +143,15 @@ class Config:
     raw_predictions: str | None = OUTPUT(
         None, "Write the scores before clipping and link; under --oaa, after both, as in VW.",
         short="r", metavar="FILE")
+    predictions_table: str | None = OUTPUT(
+        None, "Write the predictions as a table: CSV, TSV, JSON Lines or Parquet, by the suffix.",
+        metavar="FILE")
+    with_columns: tuple[str, ...] = OUTPUT(
+        (), "Give that table, or the daemon's answers, these columns of the input too.",
+        metavar="COLUMNS", stored_if_set=True)
+    top_classes: int | None = OUTPUT(
+        None, "Give it the N likeliest classes too, with their probabilities.",
+        at_least=1, at_most=1000)
     audit: bool = OUTPUT(
         False, "Print each example's features and weights on standard output.", short="a")
     progress: str = OUTPUT(
@@ -148,6 +159,9 @@ class Config:
         "number has grown N-fold.", short="P", metavar="N")
     top_features: int | None = OUTPUT(
         None, "List the N features that matter most, by name.", at_least=1, at_most=10_000)
+    top_columns: int | None = OUTPUT(
+        None, "List the N columns, namespaces and crosses that matter most.",
+        at_least=1, at_most=10_000)
     metrics_file: str | None = OUTPUT(None, "Write the metrics as JSON.", metavar="FILE")
     report: str | None = OUTPUT(
         None, "Write a page of metrics and charts; needs the `report` extra.", metavar="FILE.html")
@@ -159,6 +173,8 @@ class Config:
     predict_only_model: bool = MODELS(False, "Save the weights without the learner's state.")
     readable_model: str | None = MODELS(None, "Write the model as text.", metavar="FILE")
     invert_hash: str | None = MODELS(None, "Write it as text, with feature names.", metavar="FILE")
+    weights_table: str | None = MODELS(
+        None, "Write every weight by name, in a format of --predictions_table.", metavar="FILE")
     export_vw: str | None = MODELS(None, "Write a model that VW can load.", metavar="FILE")
     save_per_pass: bool = MODELS(
         False, "Also save MODEL.1, MODEL.2, ... after each pass.", needs=("final_regressor",))
@@ -268,6 +284,9 @@ class Config:
     logistic_min: float | None = LOSS(
         None, "The label that is wholly negative; giving it allows labels in between.")
     logistic_max: float | None = LOSS(None, "The label that is wholly positive.")
+    negative_label: int | None = LOSS(
+        None, "What --predictions_table calls the negative class.", at_least=-1, at_most=0,
+        shown_default="as in the training table; else -1", stored_if_set=True)
     link: str = LOSS("identity", "Applied to predictions; `logistic` gives probabilities.",
                      choices=LINKS)
     binary: bool = LOSS(False, "Predict -1 or 1, and report the error rate.")
@@ -326,7 +345,7 @@ class Config:
     random_seed: int = SENSITIVITY(
         0, "The seed of every random choice.", at_least=0, kind=Kind.TUNABLE)
 
-    daemon: bool = DAEMON(False, "Answer lines of VW text over TCP.")
+    daemon: bool = DAEMON(False, "Answer lines over TCP: VW text or, for a table's model, JSON.")
     host: str = DAEMON("127.0.0.1", "The address to listen on.", needs=("daemon",))
     port: int = DAEMON(
         26542, "The port; 0 for any free one.", at_least=0, at_most=65535, needs=("daemon",))
@@ -437,6 +456,16 @@ class Config:
         return self.binary or self.loss.classifies
 
     @property
+    def has_two_sides(self) -> bool:
+        """Return whether it does, or the labels are two words under any loss."""
+        return self.classifies or bool(self.label_words and not self.task.labels.has_classes)
+
+    @property
+    def takes_named_rows(self) -> bool:
+        """Return whether the daemon or a Workspace is handed rows by column name, and not lines."""
+        return bool(self.columns or self.label) and not self.vw_text
+
+    @property
     def has_soft_labels(self) -> bool:
         """Return whether logistic loss takes labels between the two extremes."""
         has_range = self.logistic_min is not None or self.logistic_max is not None
@@ -467,7 +496,7 @@ class Config:
 
     @property
     def wants_names(self) -> bool:
-        return self.audit or self.invert_hash is not None or self.top_features is not None
+        return any(map(self.is_set, SHOW_NAMES))
 
     @property
     def reads_names(self) -> bool:
@@ -507,3 +536,4 @@ def _collect_options() -> dict[str, Option]:
 
 OPTIONS = _collect_options()
 LONG_NAMES = {option.short: name for name, option in OPTIONS.items() if option.short}
+WITHOUT_NAMES = {name: OPTIONS[name].default for name in SHOW_NAMES}

@@ -13,7 +13,7 @@ from vwlite.options.config import (
     INPUT,
     OPTIONS,
     PASSES,
-    TABLES,
+    SHOW_NAMES,
     TUNING,
     Config,
 )
@@ -33,6 +33,7 @@ class Conflict(NamedTuple):
 LINES = "the daemon or a Workspace"
 NO_FILE = "either of those, with no file to read"
 WORKSPACE = "Workspace"
+SERVER = "--daemon"
 OFFLINE = "training by a rule that is not online"
 NO_SENSITIVITY = "a rule that has no sensitivity"
 NO_MERGE = "a rule that cannot be merged"
@@ -46,15 +47,17 @@ def _under(*sections: Section, but: Sequence[str] = ()) -> list[str]:
     return [name for name, each in OPTIONS.items() if each.section in titles and name not in but]
 
 
-_FILE_FORMATS = [name for name, spec in READERS.items() if not spec.is_interactive]
+_FILE_ONLY = (
+    *("header", "csv_no_file_header", "csv_header", "csv_separator", "bare_quotes"),
+    "decimal_comma",
+)
 _CHECKPOINTS = ("checkpoint_every", "resume")
-_NAMES = ("audit", "invert_hash", "top_features")
 _ONE_MODEL_ONLY = (
     *("testonly", "predictions", "raw_predictions", "audit", "confidence", "active"),
     *(*_CHECKPOINTS, "save_per_pass"),
 )
 _SUITS_LINES = (
-    *("threads", "vw_text", "fasttext", "line_format"),
+    *("threads", "vw_text", "fasttext", "json", "line_format"),
     *("skip_bad_lines", "allow_save_paths", "holdout_off"),
 )
 _SUITS_MERGE = (
@@ -64,10 +67,18 @@ _SUITS_MERGE = (
 _PER_RUN = [name for name, option in OPTIONS.items() if option.kind is Kind.PER_RUN]
 
 CONFLICTS = [
-    Conflict(LINES, [*_FILE_FORMATS, "active", *_under(TABLES, CLUSTER)]),
-    Conflict(LINES, [OFFLINE], "it does not learn a line at a time, so use its model with -t"),
+    Conflict(LINES, ["active", *_under(CLUSTER)]),
+    Conflict(NO_FILE, _FILE_ONLY),
+    Conflict(SERVER, ["predictions_table"], "its answers have those columns"),
+    Conflict(SERVER, ["label", "positive"], "give it a table's model with -i"),
+    Conflict(
+        "predictions_table",
+        ["passes", "shuffle", "auto", "sweep", "tune", "cluster", *_CHECKPOINTS],
+        "predict afterwards, with -t on one machine",
+    ),
+    Conflict(NO_FILE, [OFFLINE], "it does not learn a line at a time, so use its model with -t"),
     Conflict(NO_FILE, _under(INPUT, PASSES, TUNING, but=_SUITS_LINES)),
-    Conflict(NO_FILE, [*_CHECKPOINTS, "save_per_pass", *_NAMES, *CHOICES]),
+    Conflict(NO_FILE, [*_CHECKPOINTS, "save_per_pass", *SHOW_NAMES, *CHOICES]),
     Conflict("testonly", CHOICES, "a model needs no flags to predict"),
     Conflict(
         "initial_regressor", CHOICES, "the model keeps its choices, so train on with -i alone"
@@ -83,7 +94,7 @@ CONFLICTS = [
         for name in ("standardize_label", "label_scale")
     ),
     Conflict(WORKSPACE, ["confidence", *_under(DAEMON, but=["no_daemon"])]),
-    Conflict("cluster", _NAMES, "run it with -t -i on one machine afterwards"),
+    Conflict("cluster", SHOW_NAMES, "run it with -t -i on one machine afterwards"),
     Conflict("cluster", ["daemon", "port", "pid_file"], "serve the model from one machine"),
     Conflict("cluster", ["sweep", "tune"], "tune on one machine, on a part of the data"),
     Conflict("cluster", _CHECKPOINTS, "lost tasks are run again; see also --save_per_pass"),
@@ -138,6 +149,7 @@ def _conditions(config: Config, front_end: str | None) -> dict[str, str]:
         (LINES, front_end, front_end),
         (NO_FILE, front_end and not has_file, front_end),
         (WORKSPACE, front_end == WORKSPACE, WORKSPACE),
+        (SERVER, front_end == SERVER, SERVER),
         (OFFLINE, config.solves_in_rounds, rule.title),
         (NO_SENSITIVITY, not rule.has_sensitivity, rule.title),
         (OWN_SCORES, rule.ignores_weights, rule.title),

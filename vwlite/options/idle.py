@@ -27,6 +27,7 @@ def idle_options(config: Config, trained_loss: str | None = None) -> Iterator[st
     for name in ("confidence", "active", "shuffle", "checkpoint_every", "resume"):
         if config.testonly and config.is_set(name):
             yield f"--{name} does nothing with -t"
+    yield from _idle_for_tables(config)
     yield from _idle_for_passes(config)
     yield from _unsuited_link(config, trained_loss or config.loss_function)
     if config.testonly and config.initial_regressor is None:
@@ -43,6 +44,18 @@ def ignored_by_rule(config: Config) -> Iterator[str]:
             f"--initial_weight does nothing for what {rule.title} learns; "
             "only features that it never learns keep that weight"
         )
+
+
+def _idle_for_tables(config: Config) -> Iterator[str]:
+    parts = (config.predictions or "").lower().split(".")[1:]
+    if {"csv", "tsv", "parquet"}.intersection(parts[-2:]):
+        yield (
+            f"-p writes VW's lines, so {config.predictions} will be no table; "
+            "for one with a header, give --predictions_table in its place"
+        )
+    if config.data and config.predictions_table is None:
+        for name in sorted(config.given & {"with_columns", "top_classes"}):
+            yield f"--{name} does nothing without --predictions_table"
 
 
 def _idle_for_passes(config: Config) -> Iterator[str]:

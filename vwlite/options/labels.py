@@ -18,6 +18,16 @@ def shown_words(config: Config) -> list[str]:
     return [word.translate(escapes) for word in label_values(config)]
 
 
+def side_words(config: Config) -> list[str]:
+    """Return the negative label and the positive one, as the training data wrote them."""
+    if config.label_words:
+        return list(config.label_words)
+    if config.has_soft_labels:
+        return [f"{label:g}" for label in config.logistic_labels]
+    usual = 0 if config.columns else -1
+    return [str(usual if config.negative_label is None else config.negative_label), "1"]
+
+
 class ClassIndex:
     """Holds the label and the name of the class at each position.
 

@@ -22,7 +22,7 @@ _NAMES = """
     gamma_exponent gamma_scale get_pmf global_only graph_feedback greedify hessian_on
     hexfloat_weights ignore_features_dsjson_experimental initial_denominator initial_epsilon
     initial_numerator initial_pass_length inpass input_feature_regularizer interact interaction
-    interaction_type interaction_update json kary_tree kernel ksvm l1_state l2_state lambda
+    interaction_type interaction_update kary_tree kernel ksvm l1_state l2_state lambda
     lambda_scheme large_action_space las_hint_explicit_simd lda lda_alpha lda_D lda_epsilon
     lda_rho ldf_override leaf_example_multiplier learn learn_at_leaf learning_rate_cnt
     limit_output log_level log_multi log_output loss0 loss1 loss_01_ratio loss_option loss_report

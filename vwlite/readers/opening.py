@@ -5,6 +5,7 @@ from contextlib import closing
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
 from vwlite.core.typing import Any
+from vwlite.options.columns import kept_names
 from vwlite.options.config import OPTIONS, Config, Options
 from vwlite.options.resolve import resolve_config
 from vwlite.readers import formats
@@ -23,11 +24,13 @@ def with_schema(
     callbacks: Callbacks,
     stream_layout: dict[str, Any] | None = None,
     replays: Replays | None = None,
+    reads_input: bool = True,
 ) -> dict[str, Any]:
     """Return the options given, with those that a table decides: its columns, label words and
     loss. They are plain data, so passing them in again infers nothing anew.
 
-    If the table may come through a pipe, pass the same `replays` to `open_reader`."""
+    If the table may come through a pipe, pass the same `replays` to `open_reader`. A front end
+    that is handed its rows has no input to read."""
     given = dict(given)
     if given.get("csv_no_file_header"):
         given["header"] = False
@@ -45,13 +48,18 @@ def with_schema(
         if named := [name for name in named if name not in ("columns", "positive")]:
             flag = "no_header" if named[0] == "header" else named[0]
             raise UsageError(f"--{flag} is for tables; if the input is one, give --csv")
+        if set(kept_names(config)) - {"tag"}:
+            raise UsageError("the input is no table, so --with_columns takes only `tag`")
         is_new = stored is None and spec.name in OPTIONS["line_format"].choices
         return given | ({"line_format": spec.name} if is_new else {})
     has_input = config.data or named or (formats.flagged_format(config) and spec.can_stream)
-    if "columns" in named or (config.columns and not has_input):
+    is_known = "columns" in named or (config.columns and not (reads_input and has_input))
+    if is_known and not (replays and config.with_columns):
         return given
     if not config.columns and "columns" in (stored or {}):
         raise UsageError("the model was not trained on a table; give it VW text or libsvm")
+    if not reads_input:
+        raise UsageError("rows by column name need a table's model, or its --label")
     check_readable(*paths)
     from vwlite.readers.tables.resolve import resolve_schema
 
@@ -108,7 +116,7 @@ def open_reader(
     check_readable(*paths)
     spec = formats.common_format(config, paths)
     if not spec.is_table:
-        return LineReader(config, paths, spec, (replays or Replays()).open)
+        return LineReader(config, paths, spec, (replays or Replays()).open, callbacks)
     if not config.columns:
         raise UsageError(f"{paths[0]} is a table, but the model is not trained on one")
     from vwlite.readers.tables.reader import TableReader

@@ -19,8 +19,11 @@ class ReaderSpec(NamedTuple):
     can_stream: bool = True  # it may be compressed, or come through a pipe
     has_partitions: bool = False  # the `name=value` folders above a file are columns of it
     extra: str = ""  # of the package, which it needs
+    writer: str = (
+        ""  # it opens a TableWriter, if tables of predictions and weights can have this format
+    )
+    has_types: bool = False  # of columns, which a table of predictions keeps
     takes_affix: bool = False
-    is_interactive: bool = False  # a Workspace can be handed its lines
     label_pattern: bytes = b""  # of a format of lines: it finds the label after a line end
     has_word_labels: bool = False  # even where they look like numbers
 
@@ -35,7 +38,6 @@ VW_TEXT = ReaderSpec(
     LINES,
     "vwlite.readers.text.parser:TextParser",
     takes_affix=True,
-    is_interactive=True,
     label_pattern=rb"\n[ \t]*([^\s|']+)[ \t]",
 )
 LIBSVM = ReaderSpec(
@@ -50,7 +52,6 @@ FASTTEXT = ReaderSpec(
     (),
     LINES,
     "vwlite.readers.text.fasttext:FasttextParser",
-    is_interactive=True,
     label_pattern=rb"__label__(\S+)",
     has_word_labels=True,
 )
@@ -59,6 +60,7 @@ CSV = ReaderSpec(
     (".csv", ".tsv", ".tab"),
     CSV_ROWS,
     "vwlite.readers.tables.csv_table:CsvTable",
+    writer="vwlite.formats.tables.text_writers:SeparatedWriter",
     is_table=True,
 )
 PARQUET = ReaderSpec(
@@ -70,5 +72,15 @@ PARQUET = ReaderSpec(
     can_stream=False,
     has_partitions=True,
     extra="tables",
+    writer="vwlite.formats.tables.parquet:parquet_writer",
+    has_types=True,
 )
-READERS = {spec.name: spec for spec in (CSV, PARQUET, LIBSVM, FASTTEXT, VW_TEXT)}
+JSON = ReaderSpec(
+    "json",
+    (".jsonl", ".ndjson", ".json"),
+    Framing(),
+    "vwlite.readers.tables.keyed_table:JsonTable",
+    writer="vwlite.formats.tables.text_writers:JsonWriter",
+    is_table=True,
+)
+READERS = {spec.name: spec for spec in (CSV, PARQUET, JSON, LIBSVM, FASTTEXT, VW_TEXT)}

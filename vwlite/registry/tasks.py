@@ -13,6 +13,7 @@ class PredictionKind(NamedTuple):
 
     lines: str  # a subclass of PredictionLines, for -p and -r
     values: str  # a subclass of PredictionValues, for callers in Python
+    columns: str  # a subclass of PredictionColumns, for tables of predictions
     cell: str  # a function that formats a label or a prediction for the progress table
     evaluation: str  # a subclass of Evaluation, for the metrics and the summary
     is_softmax: bool = False  # that is how its scores become probabilities
@@ -33,12 +34,14 @@ CLASS_LABELS = LabelKind("vwlite.loader.labels:ClassLabels", has_classes=True)
 SCORE = PredictionKind(
     lines="vwlite.formats.prediction_lines:ScoreLines",
     values="vwlite.formats.prediction_values:PredictionValues",
+    columns="vwlite.formats.prediction_columns:ScoreColumns",
     cell="vwlite.metrics.scores:format_score",
     evaluation="vwlite.metrics.scores:ScoreEvaluation",
 )
 CLASS = PredictionKind(
     lines="vwlite.formats.prediction_lines:ClassLines",
     values="vwlite.formats.prediction_values:ClassValues",
+    columns="vwlite.formats.prediction_columns:ClassColumns",
     cell="vwlite.metrics.classes:format_class",
     evaluation="vwlite.metrics.classes:ClassEvaluation",
 )

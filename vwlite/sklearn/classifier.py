@@ -2,10 +2,11 @@
 
 import json
 import os
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit, log_expit, log_softmax, softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
@@ -16,8 +17,10 @@ from vwlite.formats.model_files import model_from_snapshot
 from vwlite.formats.prediction_values import UnlinkedScores
 from vwlite.options.config import Config
 from vwlite.options.labels import ClassIndex, label_values
-from vwlite.sklearn.estimator import Array, Estimator
+from vwlite.sklearn.estimator import Array, Estimator, Names, Seed
 from vwlite.sklearn.session import ArraySession
+
+_NOT_SHARED = ("self", "class_weight")
 
 
 class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
@@ -25,6 +28,39 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     classes_: Array
     _class_labels: Array  # what the model calls each of `classes_`
+
+    def __init__(
+        self,
+        learner: str = "gradient",
+        *,
+        loss_function: str | None = None,
+        learning_rate: float | None = None,
+        l1: float | None = None,
+        l2: float | None = None,
+        ftrl_alpha: float | None = None,
+        ftrl_beta: float | None = None,
+        passes: int = 1,
+        shuffle: bool = False,
+        random_state: Seed = None,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 3,
+        class_weight: Mapping[Any, float] | str | None = None,
+        bit_precision: int | None = None,
+        cross: Names = None,
+        ngram: int | Names = None,
+        numeric: Names = None,
+        categorical: Names = None,
+        text: Names = None,
+        bucket: Names = None,
+        drop: Names = None,
+        threads: int | None = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        # scikit-learn finds the parameters in the signature, so this repeats the regressor's.
+        shared = {name: value for name, value in locals().items() if name not in _NOT_SHARED}
+        Estimator.__init__(self, **shared)
+        self.class_weight = class_weight
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], classes: Any = None) -> Self:
@@ -98,6 +134,13 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         odds = expit(np.column_stack([-scores, scores]) if scores.ndim == 1 else scores)
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
+    @available_if(_is_logistic)  # type: ignore[untyped-decorator]
+    def predict_log_proba(self, X: Any) -> Array:
+        scores = self.decision_function(X)
+        if scores.ndim == 1 or not self._model.config.task.predictions.is_softmax:
+            scores = log_expit(np.column_stack([-scores, scores]) if scores.ndim == 1 else scores)
+        return np.asarray(log_softmax(scores, axis=1))
+
     @property
     def coef_(self) -> Array:
         return self._by_class(self._coefficients())
@@ -136,6 +179,23 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
             return options | ({} if words in (["-1", "1"], ["0", "1"]) else {"label_words": words})
         self._class_labels = np.arange(count) + 1
         return options | {"oaa": count, "label_words": words}
+
+    def _weighted(self, targets: Array, weights: Array, is_whole: bool) -> Array:
+        if self.class_weight is None:
+            return weights
+        places, classes = np.searchsorted(self.classes_, targets), self.classes_.tolist()
+        if isinstance(self.class_weight, Mapping):
+            if unknown := [each for each in self.class_weight if each not in classes]:
+                raise UsageError(f"class_weight has {unknown[0]!r}, which is not among {classes}")
+            factors = np.array([self.class_weight.get(each, 1) for each in classes], float)
+            if not (np.isfinite(factors) & (factors >= 0)).all():
+                raise UsageError("class_weight must give each class a number of 0 or more")
+        elif self.class_weight == "balanced" and is_whole:
+            totals = np.bincount(places, weights, len(classes))
+            factors = totals.sum() / len(classes) / np.where(totals, totals, 1)
+        else:
+            raise UsageError("class_weight must be a dict or, but for partial_fit, 'balanced'")
+        return np.asarray(weights * factors[places], np.float32)
 
     def _labels(self, targets: Array) -> Array:
         places = np.searchsorted(self.classes_[:-1], targets)

@@ -10,7 +10,6 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import validation
 
-from vwlite.callbacks import Callbacks
 from vwlite.core.batch import CONSTANT_HASH
 from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.core.extras import require_extra
@@ -20,7 +19,7 @@ from vwlite.formats.prediction_values import PredictionValues
 from vwlite.model.model import Model
 from vwlite.model.weights import feature_weights
 from vwlite.options.columns import FEATURE_ROLES, Column, column_name, schema_of
-from vwlite.options.config import OPTIONS, Config
+from vwlite.options.config import OPTIONS, Config, Options
 from vwlite.options.idle import idle_options
 from vwlite.options.option import Kind
 from vwlite.options.resolve import resolve_config
@@ -29,13 +28,14 @@ from vwlite.readers.matrices import canonical_matrix
 from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
 from vwlite.readers.tables.table import Table
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES
-from vwlite.sklearn.parameters import PARAMETERS, warn_with_parameters
+from vwlite.sklearn.parameters import PARAMETERS, errors_with_parameters, warn_with_parameters
 from vwlite.sklearn.session import QUIET, ArraySession
-from vwlite.training.passes import run_passes
 
 Array = NDArray[Any]
 AUTO = "auto"
 LEARNERS = (AUTO, *RULES)
+MOST_PASSES = 100  # under early stopping, if `passes` is left at 1
+Seed = int | np.random.RandomState | None
 Names = str | Sequence[str] | None
 
 # These options are set by `y`, `sample_weight`, `learner` or a method.
@@ -65,6 +65,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         ftrl_alpha: float | None = None,
         ftrl_beta: float | None = None,
         passes: int = 1,
+        shuffle: bool = False,
+        random_state: Seed = None,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 3,
         bit_precision: int | None = None,
         cross: Names = None,
         ngram: int | Names = None,
@@ -84,6 +89,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         self.ftrl_alpha = ftrl_alpha
         self.ftrl_beta = ftrl_beta
         self.passes = passes
+        self.shuffle = shuffle
+        self.random_state = random_state
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.n_iter_no_change = n_iter_no_change
         self.bit_precision = bit_precision
         self.cross = cross
         self.ngram = ngram
@@ -94,6 +104,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         self.drop = drop
         self.threads = threads
         self.options = options
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An older pickle lacks the newer parameters, which then take their defaults."""
+        super().__setstate__(type(self)().get_params() | state)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -112,25 +126,57 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return RULES[self.learner].default_loss if self.learner in RULES else None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from a blank model, taking the rows in order, `passes` times."""
+        """Learn from a blank model, in `passes` passes over the rows."""
         if self.__sklearn_is_fitted__():
             del self._model
-        data, targets, weights = self._checked(X, y, sample_weight)
+        with errors_with_parameters():
+            self._fit(*self._checked(X, y, sample_weight), y)
+        return self
+
+    def _fit(self, data: Any, targets: Array, weights: Array, y: Any) -> None:
         if not weights.any():
             raise DataError("every sample weight is zero, so there is nothing to learn from")
-        config = self._config_for(data, y, self._target_options(targets))
-        labels = self._labels(targets)
+        config = self._config_for(
+            data, y, self._target_options(targets), self._pass_options(len(targets))
+        )
+        labels, weights = self._labels(targets), self._weighted(targets, weights, is_whole=True)
         if config.auto:
-            from vwlite.sklearn.auto import fit_automatically
+            from vwlite.sklearn.auto import chosen_session
 
-            self._model = fit_automatically(config, data, labels, weights)
-            return self
-        model = _new_session(config)
-        model.warn_about_columns(data, learns=True)
-        run_passes(model.trainer, lambda: model.learn(data, labels, weights), Callbacks())
-        self._model = model
-        model.check_model(data)
-        return self
+            model = chosen_session(config, data, labels, weights)
+        else:
+            model = _new_session(config)
+            model.warn_about_columns(data, learns=True)
+        model.fit(data, labels, weights)
+        self._model, self.n_iter_ = model, model.trainer.passes_done
+        if model.config.holds_out:  # which `partial_fit` must not do
+            options = {**QUIET, "threads": config.threads}
+            self._model = ArraySession(model_from_snapshot(model.trainer.snapshot(), options))
+        if not config.auto:
+            model.check_model(data)
+
+    def _pass_options(self, rows: int) -> dict[str, Any]:
+        options: dict[str, Any] = {"shuffle": self.shuffle} if self.shuffle else {}
+        if not self.early_stopping:
+            return options
+        if not 0 < self.validation_fraction <= 0.5:
+            raise UsageError("validation_fraction must be above 0, and at most 0.5")
+        if rows < (period := round(1 / self.validation_fraction)):
+            raise DataError(f"validation_fraction holds out none of n_samples={rows} rows")
+        options |= {
+            "holdout_off": False,
+            "holdout_period": period,
+            "early_terminate": self.n_iter_no_change,
+        }
+        return options | ({"passes": MOST_PASSES} if self.passes == 1 else {})
+
+    def weights_table(self, X: Any) -> Any:
+        """Return the name and weight of each feature that the frame X has, as a frame like it."""
+        validation.check_is_fitted(self)
+        if not self._model.config.columns:
+            raise UsageError("a matrix's columns have no names; their weights are in coef_")
+        with errors_with_parameters():
+            return self._model.weights_table(self._checked_data(X), X)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model that the command takes with -i."""
@@ -155,18 +201,24 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return estimator
 
     def _partial_fit(self, X: Any, y: Any, sample_weight: Any, classes: Any = None) -> Self:
-        data, targets, weights = self._checked(X, y, sample_weight)
-        if not self.__sklearn_is_fitted__():
-            options = self._target_options(targets if classes is None else classes)
-            self._model = _new_session(self._config_for(data, y, options))
-        if self._model.config.testonly:
-            raise ModelError("the model was saved with --predict_only_model, and cannot learn")
-        self._model.warn_about_columns(data, learns=True)
-        self._model.learn(data, self._labels(targets), weights)
+        with errors_with_parameters():
+            data, targets, weights = self._checked(X, y, sample_weight)
+            if not self.__sklearn_is_fitted__():
+                options = self._target_options(targets if classes is None else classes)
+                self._model = _new_session(self._config_for(data, y, options, {}))
+            if self._model.config.testonly:
+                raise ModelError("the model was saved with its weights alone, and cannot learn")
+            self._model.warn_about_columns(data, learns=True)
+            labels = self._labels(targets)
+            self._model.learn(data, labels, self._weighted(targets, weights, is_whole=False))
         self._model.is_learning_on = True
         if self._model.is_check_due():
             self._model.check_model(data)
         return self
+
+    def _weighted(self, targets: Array, weights: Array, is_whole: bool) -> Array:
+        """Return the rows' importances. They are `is_whole` if no other rows will follow."""
+        return weights
 
     def _target_options(self, targets: Array) -> dict[str, Any]:
         return {}
@@ -233,8 +285,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             table.set_missing(self._model.config.missing)
         return table
 
-    def _config_for(self, data: Any, y: Any, target_options: dict[str, Any]) -> Config:
-        config = resolve_config(target_options | self._given())
+    def _config_for(
+        self, data: Any, y: Any, target_options: Options, pass_options: Options
+    ) -> Config:
+        config = resolve_config({**target_options, **self._given(), **pass_options})
         if isinstance(data, Table):
             data.set_missing(config.missing)
             return _with_schema(config, data, y)
@@ -245,8 +299,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return config.with_defaults({"bit_precision": min(max(config.bit_precision, bits), 32)})
 
     def _given(self) -> dict[str, Any]:
-        given = {name: value for name, value in self.get_params().items() if value is not None}
-        learner, others = given.pop("learner", DEFAULT_RULE), given.pop("options", {})
+        given = {name: getattr(self, name) for name in PARAMETERS if name != "shuffle"}
+        given = {name: value for name, value in given.items() if value is not None}
+        learner, others = self.learner or DEFAULT_RULE, self.options or {}
+        if isinstance(seed := self.random_state, np.random.RandomState):
+            seed = seed.randint(2**31 - 1)
+        given |= {} if seed is None else {"random_seed": seed}
         if learner not in LEARNERS:
             raise UsageError(f"learner must be one of {', '.join(LEARNERS)}, not {learner!r}")
         for name in others.keys() & OPTIONS.keys():
@@ -257,7 +315,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _scored(self, X: Any, kind: type[PredictionValues]) -> Array:
         validation.check_is_fitted(self)
-        return self._model.score(self._checked_data(X), kind)
+        with errors_with_parameters():
+            return self._model.score(self._checked_data(X), kind)
 
     def _coefficients(self) -> Array:
         """Return a row for each output, with NaN for a column that has no single weight."""

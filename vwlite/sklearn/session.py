@@ -2,27 +2,34 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack, closing, nullcontext
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vwlite.callbacks import Callbacks
 from vwlite.core.backlog import Backlog
-from vwlite.core.batch import Batch
+from vwlite.core.batch import Batch, Role
 from vwlite.formats.model_files import model_from_bytes, snapshot_to_bytes
 from vwlite.formats.prediction_values import PredictionValues
+from vwlite.inspection.named_weights import NamedWeights
 from vwlite.loader.bad_lines import BadLinePolicy
-from vwlite.loader.chunks import Chunks
+from vwlite.loader.chunks import Chunk, Chunks, load_in_order, thread_count
+from vwlite.loader.label_preprocessor import LabelPreprocessor
+from vwlite.loader.shuffle import new_shuffler, shuffled_blocks
 from vwlite.metrics.diagnostics import Check, on_clipping, on_crowding, on_loss, on_order
 from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.readers.arrays import label_rows
+from vwlite.readers.blocks import Block
 from vwlite.readers.matrices import matrix_loaders
 from vwlite.readers.tables.binding import batch_loaders, bind
 from vwlite.readers.tables.schema_warnings import warnings_about_digits, warnings_about_new_columns
 from vwlite.readers.tables.table import Table
 from vwlite.sklearn.parameters import ParameterCallbacks, warn_with_parameters
+from vwlite.training.passes import run_passes
+from vwlite.training.rows import train_rows
 from vwlite.training.session import Session
 from vwlite.training.start import build_trainer
 
@@ -40,12 +47,33 @@ def loaders_of(config: Config, data: Any) -> Iterator[Callable[[], Batch]]:
     return matrix_loaders(config, data)
 
 
+def labelled(chunks: Chunks, labels: Floats, weights: Floats) -> Iterator[Chunk]:
+    start = 0
+    for chunk in chunks:
+        stop = start + chunk.stop
+        label_rows(chunk.batch, labels[start:stop], weights[start:stop])
+        yield chunk
+        start = stop
+
+
+def checked_batches(
+    config: Config, preprocessor: LabelPreprocessor, data: Any, labels: Floats, weights: Floats
+) -> Iterator[Batch]:
+    """Yield all the rows, preprocessed, and raise at the first bad one."""
+    blocks = (Block(load, 0, is_unread=True) for load in loaders_of(config, data))
+    for batch, *_ in labelled(load_in_order(blocks, (), thread_count(config)), labels, weights):
+        preprocessor.process(batch)
+        if (bad := batch.find(Role.BAD, 0, len(batch))) < len(batch):
+            BAD_ROWS.handle(batch, bad)
+        yield batch
+
+
 class ArraySession(Session):
     """Its methods take their `data` as a Table or as a matrix."""
 
     def __init__(self, model: Model) -> None:
         super().__init__(build_trainer(model, ParameterCallbacks()), BAD_ROWS)
-        self.trainer.defer_metrics(Backlog(is_helped=True))  # by the threads that load
+        self.trainer.defer_metrics(Backlog())  # by the threads that load
         self._checks: list[Check] = [on_order, on_loss, on_crowding]  # those yet to give a warning
         self._next_check: float = FIRST_CHECK
         self.is_learning_on = False  # so a copy of its weights would soon be out of date
@@ -63,12 +91,37 @@ class ArraySession(Session):
                 warn_with_parameters(warning)
 
     def learn(self, data: Any, labels: Floats, weights: Floats) -> None:
-        start = 0
-        for chunk in self._chunks(data):
-            stop = start + chunk.stop
-            label_rows(chunk.batch, labels[start:stop], weights[start:stop])
+        for chunk in labelled(self._chunks(data), labels, weights):
             self.process(chunk, learn=True)
-            start = stop
+
+    def fit(self, data: Any, labels: Floats, weights: Floats) -> None:
+        """Run all the passes, and end with the best if some rows are held out."""
+
+        def run_pass() -> None:
+            self._learning.position = 0  # so that each pass holds out the same rows
+            (self._learn_shuffled if self.config.shuffle else self.learn)(data, labels, weights)
+
+        run_passes(self.trainer, run_pass, Callbacks())
+        self.trainer.return_to_best()
+
+    def _learn_shuffled(self, data: Any, labels: Floats, weights: Floats) -> None:
+        trainer, threads = self.trainer, thread_count(self.config)
+        with ExitStack() as cleanup:
+            shuffler = new_shuffler(self.config, trainer.passes_done, cleanup)
+            for batch in checked_batches(self.config, self._learning, data, labels, weights):
+                shuffler.add(batch, 0, len(batch), False)
+            chunks = load_in_order(shuffled_blocks(shuffler), trainer.models, threads)
+            for chunk in cleanup.enter_context(closing(chunks)):
+                train_rows(trainer.learn, chunk, BAD_ROWS)
+
+    def weights_table(self, data: Table, frame: Any) -> Any:
+        from vwlite.formats.tables.arrow import frame_like  # matrices need no pyarrow
+
+        config = self.config.replace(weights_table="")
+        weights = NamedWeights(config)
+        for load in loaders_of(config, data):
+            weights.add(batch := load(), 0, len(batch))
+        return frame_like(frame, weights.headings, weights.rows(self.predictor))
 
     def score(self, data: Any, kind: type[PredictionValues]) -> Floats:
         """Return a column for each output, with a warning if clipping has decided many rows."""

@@ -63,7 +63,7 @@ class Checkpoints:
         self._unsaved_rows += stop - start
         if not self._trainer.passes_done:
             position.first_pass_rows = position.rows
-            self._trainer.stats.backlog.add(partial(position.add_to_digest, batch, start, stop))
+            self._trainer.stats.defer(partial(position.add_to_digest, batch, start, stop))
             self._reach(position.rows, batch, stop)
 
     def read_ahead(self, batch: Batch, start: int, stop: int) -> None:
@@ -79,7 +79,7 @@ class Checkpoints:
 
     def save(self, loader: DataLoader, files: PredictionFiles, skipped_lines: int) -> None:
         position, trainer = self.position, self._trainer
-        trainer.stats.backlog.finish()
+        trainer.stats.catch_up()
         self._note_outputs(files)
         position.skipped_lines = skipped_lines
         if position.input_rows > self._earlier_input_rows:

@@ -49,11 +49,18 @@ def _run_job(given: Options, callbacks: Callbacks, replays: Replays) -> Outcome:
     else:
         trainable = build_trainer(model, callbacks)
     del model  # or its table would stay beside that of the best pass
-    run = Run(trainable, open_reader(config, callbacks, replays), callbacks, resumed)
-    if config.wants_names:
+    explains = config.wants_names or config.report is not None
+    if explains:
         from vwlite.inspection.inspection import Inspection, start_audit  # likewise
+        from vwlite.training import explaining
 
-        inspection = Inspection(sweep.all_models if sweep else trainable.models, callbacks)
+        if explaining.watches_run(config):
+            models = sweep.all_models if sweep else trainable.models
+            inspection = Inspection(config, models, callbacks)
+            del models
+    reader = open_reader(config.replace(needs_names=bool(inspection)), callbacks, replays)
+    run = Run(trainable, reader, callbacks, resumed)
+    if inspection:
         trainable.leader.audit = start_audit(trainable.leader.model)
         run.loader.watchers.append(inspection.add)
 
@@ -64,8 +71,10 @@ def _run_job(given: Options, callbacks: Callbacks, replays: Replays) -> Outcome:
     if inspection:
         if run.loader.lacks_earlier_rows and inspection.counts_rows:
             callbacks.warn("names and counts cover only the stream after the checkpoint")
-        outcome.top_features, outcome.names = inspection.results(outcome.trainer.model)
+        outcome.findings = inspection.findings(outcome.trainer.model)
     with run.checkpointing_on_failure():
+        if explains and not inspection:
+            outcome.findings = explaining.for_report(outcome.trainer.model, config, callbacks)
         write_results(outcome)
     run.discard_checkpoint()
     return outcome

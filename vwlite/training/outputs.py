@@ -21,6 +21,10 @@ def checkpoint_path(config: Config) -> str | None:
 def check_run_outputs(config: Config) -> None:
     if config.report is not None:
         require_extra("report")
+    for name, path in config.paths(("predictions_table", "weights_table")).items():
+        from vwlite.formats.tables.writer import check_table_path  # most runs need not import it
+
+        check_table_path(f"--{name}", path)
     named = config.paths((*ALL_OUTPUTS, "pid_file", "port_file"))
     outputs = {f"--{name}": path for name, path in named.items()}
     if (cache := cache_path(config)) is not None:

@@ -1,4 +1,4 @@
-"""The lines of -p and -r, and the files that they go to."""
+"""The files of -p, -r and --predictions_table."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
@@ -39,6 +39,11 @@ class PredictionFiles(PredictionText):
             option: Output(getattr(config, option), size) for option, size in self.written.items()
         }
         self._failure: OutputError | BrokenPipeError | None = None
+        self._table = None
+        if config.predictions_table is not None:
+            from vwlite.training.prediction_table import PredictionTable  # most runs need not
+
+            self._table = PredictionTable(config, config.predictions_table)
 
     def continued(self, config: Config) -> "PredictionFiles":
         """Return a writer of another model's predictions to the same files."""
@@ -50,6 +55,8 @@ class PredictionFiles(PredictionText):
 
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
         super().add(predictions, start, stop)
+        if self._table:
+            self._table.add(predictions, start, stop)
         if sum(map(len, self.unwritten.values())) >= WRITE_BYTES:
             with suppress(OutputError, BrokenPipeError):
                 self.flush()
@@ -57,15 +64,17 @@ class PredictionFiles(PredictionText):
     def flush(self, to_disk: bool = False) -> None:
         if self._failure:
             raise self._failure
-        for option, output in self._outputs.items():
-            try:
+        try:
+            for option, output in self._outputs.items():
                 output.write(bytes(self.unwritten[option]))
                 output.flush(to_disk)
-            except (OutputError, BrokenPipeError) as error:
-                self._failure = error
-                raise
-            self.written[option] += len(self.unwritten[option])
-            self.unwritten[option].clear()
+                self.written[option] += len(self.unwritten[option])
+                self.unwritten[option].clear()
+            if self._table:
+                self._table.flush()
+        except (OutputError, BrokenPipeError) as error:
+            self._failure = error
+            raise
 
     def close(self) -> None:
         """Write what is left, and close the files."""
@@ -73,5 +82,13 @@ class PredictionFiles(PredictionText):
             for output in self._outputs.values():
                 closing.enter_context(output)
             closing.callback(self._outputs.clear)
+            if self._table:
+                closing.callback(self._close_table)
             if not self._failure:  # which has been raised already
                 self.flush()
+
+    def _close_table(self) -> None:
+        table, self._table = self._table, None
+        with suppress(*((OutputError, BrokenPipeError) if self._failure else ())):
+            if table:
+                table.close()

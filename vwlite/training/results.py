@@ -1,18 +1,15 @@
 """The outcome of a job, and the files that are written from it."""
 
-from collections.abc import Sequence
 from contextlib import ExitStack
 
 from vwlite.core.files import AtomicOutput
-from vwlite.core.typing import TYPE_CHECKING
+from vwlite.core.typing import Any
 from vwlite.formats.model_files import write_snapshot
+from vwlite.inspection.findings import Findings
 from vwlite.metrics.run_stats import RunStats
 from vwlite.metrics.summary import Summary, metrics_record, summarise
+from vwlite.options.config import MODEL_OUTPUTS
 from vwlite.training.trainer import Trainer
-
-if TYPE_CHECKING:
-    from vwlite.inspection.inspection import TopFeature
-    from vwlite.inspection.slot_names import SlotNames
 
 Ranking = tuple[list[str], list[list[str]]]  # of a sweep: column titles, and rows
 
@@ -23,36 +20,42 @@ class Outcome:
         self.stats = trainer.stats  # those to report
         self.summary = summary
         self.ranking = ranking
-        self.top_features: Sequence[TopFeature] = ()
-        self.names: SlotNames | None = None  # for --invert_hash
+        self.findings = Findings()
 
     def measure_by(self, stats: RunStats) -> None:
         """Report the held-out figures of another model, in place of those on learned rows."""
         self.stats, held_out = stats, summarise(self.trainer.model, stats)
-        fields = ("average_loss", "held_out", "loss_lines", "metrics")
+        fields = ("average_loss", "held_out", "loss_lines", "metrics", "classes")
         self.summary = self.summary._replace(**{name: getattr(held_out, name) for name in fields})
+
+    def record(self) -> dict[str, Any]:
+        """Return the content of --metrics_file."""
+        asked = filter(self.trainer.config.is_set, ("top_columns", "top_features"))
+        record = metrics_record(self.trainer.model, self.stats, self.summary)
+        return record | {name: self.findings.records(name) for name in asked}
 
 
 def write_results(outcome: Outcome) -> None:
     """Write the metrics and then the model, which changes only if all else succeeded."""
     trainer = outcome.trainer
-    config, run = trainer.config, (trainer.model, outcome.stats, outcome.summary)
+    config = trainer.config
     if config.metrics_file is not None:
         import json  # most runs need not import it
 
         with AtomicOutput(config.metrics_file) as output:
-            output.write(json.dumps(metrics_record(*run), indent=2).encode() + b"\n")
+            output.write(json.dumps(outcome.record(), indent=2).encode() + b"\n")
     if config.report is not None:
-        from vwlite.metrics.page import report_page  # needs the `report` extra
+        from vwlite.report.page import report_page  # needs the `report` extra
 
         with AtomicOutput(config.report) as output:
-            output.write(report_page(*run, outcome.ranking, outcome.top_features).encode())
-    _write_models(trainer, outcome.names)
+            run = trainer.model, outcome.stats, outcome.summary
+            output.write(report_page(*run, outcome.ranking, outcome.findings).encode())
+    _write_models(trainer, outcome.findings)
 
 
-def _write_models(trainer: Trainer, names: "SlotNames | None") -> None:
+def _write_models(trainer: Trainer, findings: Findings) -> None:
     """Write all the model files before renaming any, and rename -f last."""
-    paths = trainer.config.paths(["final_regressor", "export_vw", "readable_model", "invert_hash"])
+    paths = trainer.config.paths(MODEL_OUTPUTS)
     if not paths:
         return
     snapshot = trainer.snapshot(trainer.config.predict_only_model)
@@ -65,9 +68,13 @@ def _write_models(trainer: Trainer, names: "SlotNames | None") -> None:
                 from vwlite.formats.vw.writer import write_vw  # most runs need not import it
 
                 write_vw(trainer.model, output)
+            elif name == "weights_table" and (weights := findings.weights):
+                from vwlite.formats.tables.writer import write_table  # likewise
+
+                write_table(output, weights.headings, weights.rows(trainer.model.fixed()))
             else:
                 from vwlite.inspection.readable import write_readable  # likewise
 
-                shown = names if name == "invert_hash" else None
+                shown = findings.names if name == "invert_hash" else None
                 write_readable(trainer.model, trainer.passes_done, output, shown)
             output.flush(to_disk=True)

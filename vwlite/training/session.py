@@ -44,7 +44,8 @@ class Session:
         """Yield a chunk for each loader's batch. Lines count from the first batch."""
         blocks = [Block(load, 0, is_unread=True) for load in loaders]
         models, backlog = self.trainer.models, self.trainer.stats.backlog
-        return load_in_order(blocks, models, thread_count(self.config), also=backlog.help)
+        also = backlog.help if backlog else lambda: None
+        return load_in_order(blocks, models, thread_count(self.config), also=also)
 
     def process(self, chunk: Chunk, learn: bool) -> None:
         """Learn or predict every row, for the trainer's observers to see."""

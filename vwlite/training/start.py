@@ -3,11 +3,12 @@
 import os
 
 from vwlite.callbacks import Callbacks
-from vwlite.core.errors import ModelError, UsageError
+from vwlite.core.errors import ModelError
 from vwlite.core.typing import Any
 from vwlite.formats.model_files import open_snapshot
 from vwlite.model.model import WIDE_RANGE, Model
 from vwlite.model.snapshot import Snapshot
+from vwlite.options.columns import ROLES
 from vwlite.options.config import MODEL_OUTPUTS, Config, Options
 from vwlite.options.conflicts import check_conflicts
 from vwlite.options.idle import idle_options
@@ -17,9 +18,11 @@ from vwlite.readers.replay import Replays
 from vwlite.registry.losses import LOSS_OF_LINK
 from vwlite.training.trainer import Trainer
 
+CHANGEABLE = (*ROLES, "cross", "oaa")  # with -i, these may differ from the model's
+
 
 def start_model(
-    given: Options, callbacks: Callbacks, replays: Replays | None = None
+    given: Options, callbacks: Callbacks, replays: Replays | None = None, reads_input: bool = True
 ) -> tuple[Model, dict[str, Any] | None]:
     """Return a blank model, that of -i, or under --resume the checkpoint's and where it stood."""
     asked = check_given(given)
@@ -28,7 +31,8 @@ def start_model(
     resumes = asks_to_resume and os.path.exists(checkpoint)
     path = checkpoint if resumes else asked.initial_regressor
     if path is None:
-        model = Model.blank(resolve_config(with_schema(given, None, callbacks, replays=replays)))
+        options = with_schema(given, None, callbacks, None, replays, reads_input)
+        model = Model.blank(resolve_config(options))
         warn_about_options(model.config, callbacks)
         return model, None
     with open_snapshot(path) as snapshot:
@@ -36,8 +40,15 @@ def start_model(
             raise ModelError("it is not a checkpoint; remove it, or start from it with -i")
         run = snapshot.run if resumes else None
         layout = _stream_layout(run or {})
-        options = with_schema(given, snapshot.settings, callbacks, layout, replays)
+        change = None
+        if asked.given.intersection(CHANGEABLE):
+            from vwlite.training.changes import ModelChange  # most runs need not import it
+
+            change = ModelChange(given, snapshot, replays, reads_input, layout)
+            given, snapshot = change.given, change.snapshot
+        options = with_schema(given, snapshot.settings, callbacks, layout, replays, reads_input)
         config = resolve_config(options, snapshot.settings).replace(stream_layout=layout)
+        config = change.complete(config, callbacks) if change else config
         model = Model.restore(snapshot, config, fixed=_needs_only_weights(config, snapshot))
     for notice in snapshot.notices:
         callbacks.warn(notice)
@@ -56,21 +67,11 @@ def warn_about_options(config: Config, callbacks: Callbacks, loss: str | None = 
             callbacks.warn(warning)
 
 
-def start_model_for_lines(given: Options, callbacks: Callbacks, front_end: str) -> Model:
+def start_model_for_rows(given: Options, callbacks: Callbacks, front_end: str) -> Model:
     check_given(given, front_end)
-    model, _ = start_model(given, callbacks)
-    check_takes_lines(model.config, front_end)
+    model, _ = start_model(given, callbacks, reads_input=False)
+    check_conflicts(model.config, front_end)
     return model
-
-
-def check_takes_lines(config: Config, front_end: str) -> None:
-    """Refuse a model that is not trained or served a line at a time."""
-    if config.columns and not config.vw_text:
-        raise UsageError(
-            f"{front_end} takes VW text, but the model is a table's; to give it rows "
-            "as VW text, written as docs/tables.md says, add --vw_text"
-        )
-    check_conflicts(config, front_end)
 
 
 def build_trainer(model: Model, callbacks: Callbacks) -> Trainer:

@@ -55,10 +55,10 @@ class Trainable(Protocol):
 class Trainer:
     """A model with its statistics, its observers and the best pass so far."""
 
-    def __init__(self, model: Model, callbacks: Callbacks, keeps_metrics: bool = True) -> None:
+    def __init__(self, model: Model, callbacks: Callbacks) -> None:
         self.model = model
         self.config = model.config
-        self.stats = RunStats(model.config, model.totals, keeps_metrics)
+        self.stats = RunStats(model.config, model.totals)
         self.observers: list[Observer] = []
         self.best: ScratchModel | None = None  # unless the model itself is the best so far
         self.audit: Audit | None = None

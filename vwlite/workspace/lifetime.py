@@ -14,9 +14,9 @@ from vwlite.training.session import Session
 class Lifetime:
     """Ends a Workspace's session, and holds the lock that threads and forks wait for."""
 
-    def __init__(self, session: Session, is_saved: bool) -> None:
+    def __init__(self, session: Session, is_saved: bool, lock: "threading.RLock") -> None:
         """With `is_saved`, the files already hold the model as it is now."""
-        self.lock = threading.RLock()
+        self.lock = lock
         self.is_finished = False
         self._session = session
         self._is_saved = is_saved

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from vwlite.callbacks import Callbacks
@@ -14,19 +14,19 @@ from vwlite.model.model import Model
 from vwlite.options.arguments import parse_arguments
 from vwlite.options.config import LONG_NAMES, OPTIONS, PREDICTION_OUTPUTS, Config, Options
 from vwlite.options.conflicts import WORKSPACE
-from vwlite.options.resolve import check_given
-from vwlite.readers.formats import format_of
-from vwlite.training.job import run_job
+from vwlite.options.keywords import warn_the_caller, with_keywords
+from vwlite.options.resolve import check_given, given_config, resolve_config
 from vwlite.training.outputs import check_run_outputs
 from vwlite.training.prediction_files import PredictionFiles
+from vwlite.training.results import Outcome
 from vwlite.training.session import Session
-from vwlite.training.start import check_takes_lines, start_model_for_lines
+from vwlite.training.start import start_model_for_rows
 from vwlite.training.trainer import Trainer
 
 # Those per-run options that shape the calls, and name no file.
 CALL_OPTIONS = (
     *("testonly", "probabilities", "scores", "threads", "skip_bad_lines"),
-    *("predict_only_model", "vw_text"),
+    *("predict_only_model", "vw_text", "with_columns", "top_classes"),
 )
 _SAVING_OPTIONS = ("final_regressor", "readable_model", "export_vw", "allow_save_paths")
 
@@ -43,6 +43,7 @@ def given_options(text: str, words: Sequence[str], keywords: Options) -> dict[st
     for name in given.keys() & {"help", "version"}:
         raise UsageError(f"--{name} does not work with {WORKSPACE}")
     check_given(given, WORKSPACE)
+    given.pop("quiet", None)  # nothing is printed, and it would leave out most of the metrics
     return given
 
 
@@ -61,45 +62,58 @@ def reads_files(given: Options) -> bool:
     return "data" in given or "cache_file" in given
 
 
-def open_session(given: Options) -> Session:
-    """Return a new session, after training on the files of -d if there are any."""
-    if not reads_files(given):
-        return session_of(start_model_for_lines(given, Callbacks(), WORKSPACE))
-    trainer = run_job(given, callbacks := _JobCallbacks()).trainer
-    for warning in diagnostics(trainer.model, trainer.stats):
+def awaits_columns(config: Config) -> bool:
+    """Return whether the first rows that a new model is handed will decide its columns."""
+    return config.takes_named_rows and not (config.columns or config.initial_regressor)
+
+
+def open_session(given: Options, callbacks: Callbacks) -> Session:
+    """Return a session that has no files to read."""
+    if awaits_columns(given_config(given)):
+        return session_of(Model.blank(resolve_config(given)), callbacks)
+    return session_of(start_model_for_rows(given, callbacks, WORKSPACE), callbacks)
+
+
+def session_after(outcome: Outcome, callbacks: Callbacks) -> Session:
+    """Return a session with the model that a job has ended with."""
+    trainer = outcome.trainer
+    for warning in diagnostics(trainer.model, outcome.stats):
         callbacks.warn(warning)
     options = options_set(trainer.config, (*CALL_OPTIONS, *_SAVING_OPTIONS))
-    return session_of(model_from_snapshot(trainer.snapshot(), options), trainer.stats.tally.state)
+    options |= {"testonly": True} if trainer.config.solves_in_rounds else {}
+    model = model_from_snapshot(trainer.snapshot(), options)
+    return session_of(model, callbacks, trainer.stats.tally.state)
 
 
-def session_of(model: Model, tally: dict[str, Any] | None = None) -> Session:
+def session_of(model: Model, callbacks: Callbacks, tally: dict[str, Any] | None = None) -> Session:
     """Return a Workspace's session, which may carry on the totals of an earlier one."""
     config = model.config
-    trainer = Trainer(model, Callbacks(), keeps_metrics=config.writes_metrics)
+    trainer = Trainer(model, callbacks)
     if tally:
         trainer.stats.tally.state = tally
     check_run_outputs(config)
 
     def describe(bad_line: BadLine) -> str:
+        if config.takes_named_rows:
+            return f"row {bad_line.line - 1}: {bad_line.problem}"
         if config.skip_bad_lines:
             return bad_line.locate(["lines"])
         return f"line {bad_line.line}, column {bad_line.column}: {bad_line.problem}"
 
-    bad_lines = BadLinePolicy.warning(config.skip_bad_lines, describe, Callbacks())
-    files = PredictionFiles(config) if config.paths(PREDICTION_OUTPUTS) else None
-    return Session(trainer, bad_lines, files)
+    bad_lines = BadLinePolicy.warning(config.skip_bad_lines, describe, callbacks)
+    has_files = config.paths((*PREDICTION_OUTPUTS, "predictions_table"))
+    return Session(trainer, bad_lines, PredictionFiles(config) if has_files else None)
 
 
 def options_set(config: Config, names: Sequence[str]) -> dict[str, Any]:
     return {name: getattr(config, name) for name in names if config.is_set(name)}
 
 
-class _JobCallbacks(Callbacks):
-    def on_start(self, config: Config, sources: Sequence[str]) -> None:
-        for path in config.data:
-            if not (found := format_of(config, path)).is_interactive:
-                raise UsageError(
-                    f"{WORKSPACE} takes VW text, and {path} is taken for {found.name}; "
-                    "use the command or vwlite.sklearn, or give --vw_text"
-                )
-        check_takes_lines(config, WORKSPACE)
+class Messages(Callbacks):
+    """Words errors and warnings as the caller wrote the options: as keywords, or as flags."""
+
+    def __init__(self, has_flags: bool) -> None:
+        self.reword: Callable[[str], str] = str if has_flags else with_keywords
+
+    def warn(self, message: str) -> None:
+        warn_the_caller(self.reword(message))

@@ -145,7 +145,9 @@ def test_it_says_what_the_file_cannot_hold_and_a_converted_model_holds_it():
     assert_same_predictions("ours.p", "theirs.p")
 
 
-@pytest.mark.parametrize("flag", ["-q ab", "--coin", "-b 20", "--cross a,b", "--adagrad", "--sgd"])
+@pytest.mark.parametrize(
+    "flag", ["-q ab", "--coin", "-b 20", "-t --cross a,b", "--adagrad", "--sgd"]
+)
 def test_a_flag_that_the_weights_do_not_suit_is_refused(flag):
     trained()
     assert "disagrees" in vwlite(f"-i vw.model {flag} -d second.txt", status=2).stderr

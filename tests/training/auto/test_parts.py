@@ -6,10 +6,10 @@ from itertools import product
 import numpy as np
 import pytest
 
+from vwlite.loader import sample
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.arrays import label_rows
 from vwlite.readers.matrices import matrix_loaders
-from vwlite.training.auto import sample
 from vwlite.training.auto.contents import Number
 from vwlite.training.auto.screen import Operand, Screen
 from vwlite.training.auto.views import ladder

@@ -1,6 +1,5 @@
 """Finding a resolved schema's columns in one table, whose own order and layout may differ."""
 
-import math
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
@@ -9,8 +8,10 @@ from vwlite.core.errors import DataError
 from vwlite.options.columns import (
     FEATURE_ROLES,
     Column,
+    ColumnFinder,
     Schema,
     column_name,
+    kept_names,
     positions_by_name,
     schema_of,
 )
@@ -96,8 +97,9 @@ def batch_loaders(
     columns = bind(config, table, reads_label)
     wanted = _wanted(config, table, columns)
     conventions = Conventions.of(config, table, columns, wanted)
-    hasher = ColumnHasher(ParserSettings.of(config), columns, conventions)
-    for load in table.chunks(wanted):
+    kept = kept_positions(config, table)
+    hasher = ColumnHasher(ParserSettings.of(config), columns, conventions, kept)
+    for load in table.chunks(wanted, kept):
         yield partial(lambda load: hasher.hash(load()), load)
 
 
@@ -116,9 +118,15 @@ def _wanted(config: Config, table: Table, columns: dict[int, Column]) -> Selecti
         "weight": AS_NUMBERS,
         "label": ReadAs(as_numbers=not config.label_names and not config.label_words),
     }
-    return {at: forms.get(column.role) or _read_tag_as(table, at) for at, column in columns.items()}
+    return {at: forms.get(column.role) or table.verbatim(at) for at, column in columns.items()}
 
 
-def _read_tag_as(table: Table, position: int) -> ReadAs:
-    """Read floats by value, so that an id is written in full although its column is of floats."""
-    return ReadAs(as_numbers=False, by_value=math.isfinite(table.column_type(position).exact_up_to))
+def kept_positions(config: Config, table: Table) -> list[int]:
+    """Return where the table has the columns of --with_columns."""
+    if not config.with_columns:
+        return []
+    names = bound_names(schema_of(config), table)
+    finder = ColumnFinder(names)
+    for name in (name for name in kept_names(config) if not finder.find_name(name)):
+        raise DataError(f"{table.name} has no column {name} to keep; it has {list_names(names)}")
+    return [finder.find_name(name)[0] for name in kept_names(config)]

@@ -9,6 +9,10 @@ from vwlite.readers.tokens.numbers cimport (
 )
 
 
+cdef enum:
+    BARE_MARK = 0  # in the gap after a cell that JSON gave as no string
+
+
 cdef struct Text:
     const uint8_t* start  # 16 bytes past its end may be read
     uint32_t size  # 0 for a missing value
@@ -28,6 +32,7 @@ cdef class Cells:
     cdef Buffer content, bounds
 
 
+cdef void plain_spaces(uint8_t* text, uint32_t* bounds, size_t count) noexcept nogil
 cdef bint is_missing(Text text) noexcept nogil
 cdef Text usual_spelling(Text text) noexcept nogil
 cdef Reading read_unusual(Text text, DecimalMark mark, float* value) noexcept nogil

@@ -5,7 +5,7 @@
 
 from libc.stdint cimport uint8_t, uint32_t
 
-from vwlite.core.batch cimport DESCRIBED, LABELLED, NO_CLASS, Batch, Row, Span
+from vwlite.core.batch cimport DESCRIBED, LABELLED, NO_CLASS, SAVE_COMMAND, Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
 from vwlite.readers.tokens.names cimport hash_name
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, Reading
@@ -14,12 +14,14 @@ from vwlite.readers.tables.cells cimport (
 )
 from vwlite.readers.tables.displayed cimport DecimalMark
 from vwlite.readers.tables.fields cimport TEXT, Field, Fields
+from vwlite.readers.tables.kept cimport KeptCells
 from vwlite.readers.tables.row_block cimport BLOCK_ROWS, RowBlock
 from vwlite.readers.tables.words cimport next_word
 from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
-from vwlite.options.columns import HEAD_ROLES
+from vwlite.options.columns import HEAD_ROLES, holds_numbers
 from vwlite.readers.tables.cell_faults import describe_cell
+from vwlite.readers.tables.table import SAVE_LINE
 
 
 cdef class ColumnHasher:
@@ -29,18 +31,23 @@ cdef class ColumnHasher:
     cdef dict columns
     cdef dict head  # the positions of the label, weight and tag
     cdef Fields fields
+    cdef bytes keeps_numbers  # whether each kept column is one of numbers
     cdef Vocabulary label_words
     cdef bint has_classes, keeps_names, takes_any_label
     cdef DecimalMark mark
     cdef int truth_numbers[2]  # of the words `false` and `true`, if they are the only ones
 
-    def __init__(self, settings, dict columns not None, conventions):
-        """Take the schema's columns, in its order, by their positions in the table."""
+    def __init__(self, settings, dict columns not None, conventions, kept=()):
+        """Take the schema's columns, in its order, by their positions in the table, and the
+        positions of those whose cells are kept with each row."""
         self.settings, self.columns, self.conventions = settings, columns, conventions
         self.mark, self.takes_any_label = conventions.mark, settings.testonly
         self.has_classes, self.keeps_names = bool(settings.label_names), settings.reads_names
         self.head = {each.role: at for at, each in columns.items() if each.role in HEAD_ROLES}
         self.fields = Fields(settings, columns)
+        self.keeps_numbers = bytes(
+            [at in columns and holds_numbers(columns[at], settings) for at in kept]
+        )
         if words := settings.label_names or settings.label_words:
             self.label_words = Vocabulary(words)
         if sorted(words) == ["false", "true"]:
@@ -64,13 +71,14 @@ cdef class BatchBuilder:
     cdef dict cells
     cdef Cells labels, weights, tags
     cdef Buffer lines, word
+    cdef KeptCells kept  # or None
     cdef list faults  # of rows that never became cells; the next is last
     cdef size_t next_fault_line
 
     def __cinit__(self, ColumnHasher hasher, chunk):
         self.hasher, self.fields = hasher, hasher.fields
         self.cells, self.lines = chunk.cells, chunk.lines
-        for cells in chunk.cells.values():
+        for cells in (*chunk.cells.values(), *chunk.kept):
             if (<Cells?>cells).count * sizeof(uint32_t) != self.lines.size:
                 raise ValueError("the columns differ in length")
         self.row_block = RowBlock(hasher.fields, chunk.cells, hasher.conventions)
@@ -79,6 +87,8 @@ cdef class BatchBuilder:
         self.labels, self.weights, self.tags = [
             chunk.cells.get(hasher.head.get(role)) for role in HEAD_ROLES
         ]
+        if chunk.kept:
+            self.kept = KeptCells(chunk.kept, hasher.keeps_numbers, hasher.mark)
         self.faults = chunk.faults[::-1]
         self.add_faults(0)
 
@@ -110,6 +120,8 @@ cdef class BatchBuilder:
             return self.reject(index, self.row_block.faulty[index % BLOCK_ROWS] - 1)
         if self.tags is not None:
             self.add_tag(trimmed_cell(self.tags.view, index))
+        if self.kept is not None:
+            self.kept.append(index, self.batch.tags)
         while at < self.fields.count:
             if self.fields.at(at).role == TEXT:
                 self.add_words(self.fields.at(at), text_cell(self.row_block.view(at), index))
@@ -194,13 +206,20 @@ cdef class BatchBuilder:
             self.cells[position][index],
             self.hasher.conventions,
         ).encode(errors="replace")
-        return self.batch.reject(DESCRIBED, position + 1, <char*>problem, len(problem))
+        cdef Buffer token = Buffer(problem)
+        if self.kept is not None:
+            self.kept.append(index, token)
+        return self.batch.reject(DESCRIBED, position + 1, token.data, token.size)
 
     cdef int add_faults(self, size_t before_line) except -1 with gil:
         cdef bytes problem
         while self.faults and self.faults[-1][0] < before_line:
             line, column, text = self.faults.pop()
             problem = text.encode()
-            self.batch.open_row(line)
-            self.batch.reject(DESCRIBED, column, <char*>problem, len(problem))
+            row = self.batch.open_row(line)
+            if text is SAVE_LINE:
+                row.role = SAVE_COMMAND
+                self.batch.close_row(row)
+            else:
+                self.batch.reject(DESCRIBED, column, <char*>problem, len(problem))
         self.next_fault_line = self.faults[-1][0] if self.faults else <size_t>-1

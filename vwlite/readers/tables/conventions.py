@@ -21,6 +21,12 @@ class Conventions(NamedTuple):
         mark, has_thousands = _decimal_mark(config, table, wanted)
         return cls(mark, _date_order(config, table, columns), has_thousands)
 
+    @classmethod
+    def stored_in(cls, config: Config) -> "Conventions":
+        """Return those of the model's own table, for rows that come with no others to judge by."""
+        mark = DecimalMark.POINT if config.thousands_comma else DecimalMark.UNKNOWN_MARK
+        return cls(mark, _order_named(config.date_order), config.thousands_comma)
+
     @property
     def options(self) -> dict[str, object]:
         """Return what a model stores of them, for later files that could be read either way."""
@@ -50,5 +56,8 @@ def _date_order(config: Config, table: Table, columns: dict[int, Column]) -> Dat
     stats = list(map(date_stats, table.sample(dated).values()))
     lead = sum(each.day_first - each.month_first for each in stats)
     shown = "dmy" if lead > 0 else "mdy" if lead < 0 else ""
-    name = shown or config.date_order
+    return _order_named(shown or config.date_order)
+
+
+def _order_named(name: str) -> DateOrder:
     return DateOrder[name.upper()] if name else DateOrder.UNKNOWN_ORDER

@@ -1,8 +1,9 @@
 """A CSV or TSV stream as a Table, in blocks of whole rows."""
 
 import codecs
+import re
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import BinaryIO, cast
 
@@ -19,6 +20,7 @@ from vwlite.readers.tables.table import (
     MOST_SAMPLE_BYTES,
     SAMPLE_ROWS,
     Layout,
+    Loaders,
     Selection,
     Table,
     TableChunk,
@@ -41,6 +43,8 @@ class CsvTable(Table):
         while not text.end_of_lines() and not self._at_end:
             self._read_more(text)
         start = bytes(text).removeprefix(codecs.BOM_UTF8)
+        if re.match(rb'[\[\s]*\{\s*"[^\t\n]*(\}[],]*|,)\s*\n', start):
+            raise DataError(f"{name} looks like JSON; for an object on each line, give --json")
         self.layout = layout = find_layout(config, name, start)
         self.header, self.width = layout.header, layout.width
         rows = start.split(b"\n", layout.lines_above_rows)[-1]
@@ -65,18 +69,21 @@ class CsvTable(Table):
         joined.extend(list(self._sample_blocks()))
         return joined
 
-    def chunks(self, wanted: Selection) -> Iterator[Callable[[], TableChunk]]:
+    def chunks(self, wanted: Selection, kept: Sequence[int] = ()) -> Loaders:
         if self._byte_range:  # only now, so that all ranges share the file's layout and sample
             self._sampled.clear()
             self._blocks = self._cut(Buffer(), self._go_to(*self._byte_range))
         while self._sampled:
-            yield partial(self._chunk, wanted, self._sampled.popleft())
+            yield partial(self._chunk, wanted, kept, self._sampled.popleft())
         for block in self._blocks:
-            yield partial(self._chunk, wanted, block)
+            yield partial(self._chunk, wanted, kept, block)
 
-    def _chunk(self, wanted: Selection, records: Records) -> TableChunk:
+    def _chunk(self, wanted: Selection, kept: Sequence[int], records: Records) -> TableChunk:
         cells = self._cleaned(records.columns(wanted, len(records)))
-        return TableChunk(cells, records.lines, records.faults, records.line_count, records.size)
+        return TableChunk(
+            *(cells, records.lines, records.faults, records.line_count, records.size),
+            kept=list(records.columns(kept, len(records)).values()),
+        )
 
     def end_of_rows(self, start: int, stop: int) -> int:
         """Return where a range's last whole row ends: before `stop`, if a quoted cell spans it."""

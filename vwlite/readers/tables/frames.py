@@ -15,9 +15,7 @@ from vwlite.readers.matrices import Matrix
 from vwlite.readers.tables.arrow_cells import column_type_of, without_views
 from vwlite.readers.tables.table import ColumnType
 from vwlite.readers.tables.typed_table import Slice, TypedTable, pandas_index, rows_per_chunk
-
-MISSING_OBJECTS = ("None", "<NA>", "NaT")  # as `str` spells them; `nan` is missing in any text
-COMPOUND_TYPES = (list, tuple, set, dict, complex, np.ndarray)
+from vwlite.readers.tables.values import MISSING_OBJECTS, text_of
 
 
 class FrameTable(TypedTable):
@@ -71,12 +69,9 @@ class FrameTable(TypedTable):
         return pa.array([self._text(position, value) for value in values], pa.large_string())
 
     def _text(self, position: int, value: object) -> str:
-        if isinstance(value, COMPOUND_TYPES):
+        if (text := text_of(value)) is None:
             raise self._unusable(position, type(value).__name__)
-        if isinstance(value, str | bytes):
-            encoded = value.encode(errors="replace") if isinstance(value, str) else value
-            return encoded.decode(errors="replace")
-        return "" if str(value) in MISSING_OBJECTS else str(value)
+        return text
 
 
 def frame_table(name: str, frame: Any) -> FrameTable:

@@ -47,8 +47,11 @@ class ParquetTable(TypedTable):
         stats = cells_of(pa.array(partition.all_values, pa.large_string()), AS_TEXT).stats()
         return ColumnType(holds_numbers=0 < stats.present == stats.numbers + stats.truths)
 
+    def arrow_type(self, position: int) -> pa.DataType:
+        return pa.string() if position in self._partitions else self._schema.field(position).type
+
     def _slices(self, positions: list[int]) -> Iterator[Slice]:
-        names = [self.header[at] for at in positions if at not in self._partitions]
+        names = [self.header[at] for at in dict.fromkeys(positions) if at not in self._partitions]
         with reporting_damage(self.name):
             for batch, byte_count in self._batches(names, len(positions)):
                 yield Slice(len(batch), byte_count, partial(self._columns, batch, positions))

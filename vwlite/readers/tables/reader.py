@@ -18,7 +18,7 @@ from vwlite.readers.tables.schema_warnings import warnings_about_new_columns
 from vwlite.readers.tables.table import Table
 from vwlite.registry import load
 
-CACHED_SETTINGS = ("hash", "hash_seed", "redefine", "label_names", *LAYOUT_SETTINGS)
+CACHED_SETTINGS = ("hash", "hash_seed", "redefine", "label_names", "with_columns", *LAYOUT_SETTINGS)
 
 
 class TableReader(Reader):
@@ -48,6 +48,7 @@ class TableReader(Reader):
                 ):
                     for warning in warnings_about_new_columns(config, table):
                         callbacks.warn(warning)
+                table.warn = callbacks.warn if callbacks else None
                 if table.layout and len(self._paths) == 1:
                     self.layout = table.layout._asdict()
                 for load_batch in batch_loaders(config, table):

@@ -4,23 +4,46 @@ All the words are found, however late they first occur, so that every thread, pa
 a word the same number.
 """
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, UsageError
-from vwlite.options.columns import ROLES, Column, column_name, schema_of
+from vwlite.options.columns import (
+    ROLES,
+    Column,
+    ColumnFinder,
+    column_name,
+    joined_names,
+    kept_names,
+    schema_of,
+)
 from vwlite.options.config import Config
 from vwlite.options.labels import shown_words
 from vwlite.readers.formats import paths_of, takes_logistic_for_two_words
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import is_rereadable
-from vwlite.readers.tables.binding import bind, conventions_of, list_names, names_of
+from vwlite.readers.tables.binding import (
+    bind,
+    bound_names,
+    conventions_of,
+    kept_positions,
+    list_names,
+    names_of,
+)
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.reader import open_table
-from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
+from vwlite.readers.tables.schema import (
+    check_found,
+    infer_schema,
+    needs_categories_by_value,
+    references,
+)
 from vwlite.readers.tables.schema_warnings import warnings_about_digits, warnings_about_new_columns
-from vwlite.readers.tables.table import AS_TEXT, Table
+from vwlite.readers.tables.table import AS_TEXT, SAVE_LINE, Table
+
+Labels = Callable[[Config], Generator[Cells, None, None]]  # yields all of them, as text
 
 
 def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dict[str, object]:
@@ -31,6 +54,8 @@ def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> di
     elif 0 < len(config.label_words) < config.outputs and not config.testonly:
         with closing(label_cells(config, replays)) as labels:
             found["label_words"] = tuple(_collect_words(config.label_words, labels, config.outputs))
+    if config.with_columns:
+        found["with_columns"] = _kept_columns(config.replace(**found), replays)
     config = config.replace(**found)
     _check_files(config, callbacks, replays)
     for line in _description(config):
@@ -48,6 +73,7 @@ def _check_files(config: Config, callbacks: Callbacks, replays: Replays) -> None
         with open_table(config, path, replays.preview, dataset) as table:
             if table.width:
                 found = list(warnings_about_digits(table, bind(config, table)))
+                kept_positions(config, table)
                 if not config.testonly:
                     found += warnings_about_new_columns(config, table)
                 if table.layout and not (table.layout.quotes or config.bare_quotes):
@@ -80,27 +106,41 @@ def _first_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dic
     with open_table(config, next(with_rows, paths[0]), replays.preview, dataset) as table:
         if not table.width:
             raise DataError(f"there is no table to learn from: {table.name} is empty")
-        warnings: list[str] = []
-        schema = infer_schema(config, table, warnings.append)
-        config = config.replace(columns=tuple(map(str, schema)))
-        at = next((at for at, column in enumerate(schema) if column.role == "label"), None)
-        first = None if at is None else table.sample({at: AS_TEXT})[at]
-        _check_label(config, table, schema, first)
-        found: dict[str, object] = {"columns": config.columns}
-        if "categories_by_value" not in config.given and needs_categories_by_value(table, schema):
-            found["categories_by_value"] = True
-        if table.layout and not table.layout.quotes:
-            found["bare_quotes"] = True
-        found |= conventions_of(config, table).options
+        return schema_for(config, table, partial(label_cells, replays=replays), callbacks)
+
+
+def schema_for(
+    config: Config, table: Table, all_labels: Labels, callbacks: Callbacks
+) -> dict[str, object]:
+    """Return the options that a new model's first table decides."""
+    warnings: list[str] = []
+    schema = infer_schema(config, table, warnings.append)
+    config = config.replace(columns=tuple(map(str, schema)))
+    at = next((at for at, column in enumerate(schema) if column.role == "label"), None)
+    first = None if at is None else table.sample({at: AS_TEXT})[at]
+    _check_label(config, table, schema, first)
+    found: dict[str, object] = {"columns": config.columns}
+    if "categories_by_value" not in config.given and needs_categories_by_value(table, schema):
+        found["categories_by_value"] = True
+    if table.layout and not table.layout.quotes:
+        found["bare_quotes"] = True
+    found |= conventions_of(config, table).options
     for warning in warnings:
         callbacks.warn(warning)
-    if first is None or config.named_labels or config.finds_task:
-        return found
-    if len(paths) > 1 and not first.stats().present:  # the first file has no labels
-        with closing(label_cells(config, replays)) as labels:
+    return found if first is None else found | _label_options(config, first, all_labels)
+
+
+def _label_options(config: Config, first: Cells, all_labels: Labels) -> dict[str, object]:
+    if not first.stats().present and config.data and len(paths_of(config)) > 1:  # try later files
+        with closing(all_labels(config)) as labels:
             first = next((cells for cells in labels if cells.stats().present), first)
+    found: dict[str, object] = {}
+    if "-1" in (seen := set(first.categories())) and seen <= {"-1", "1", "+1"}:
+        found["negative_label"] = -1
+    if config.named_labels or config.finds_task:
+        return found
     if not config.label_words and _are_words(config, first):
-        with closing(label_cells(config, replays)) as labels:
+        with closing(all_labels(config)) as labels:
             found["label_words"] = tuple(
                 _collect_words((), labels, config.outputs)
                 if config.task.labels.has_classes
@@ -109,6 +149,23 @@ def _first_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dic
     if (config.label_words or "label_words" in found) and takes_logistic_for_two_words(config):
         found["loss_function"] = "logistic"
     return found
+
+
+def _kept_columns(config: Config, replays: Replays) -> tuple[str]:
+    """Return --with_columns by the table's own headings, with no position, range or `all`."""
+    with open_table(config, paths_of(config)[0], replays.preview) as table:
+        if not table.width:
+            return (joined_names(kept_names(config)),)
+        names = bound_names(schema_of(config), table)
+        finder, headings = ColumnFinder(names), table.header if names == names_of(table) else None
+        kept: list[int] = []
+        for reference in references(config.with_columns, finder):
+            found = finder.find(reference)
+            if not found and reference == "all":
+                found = [at for at, name in enumerate(names) if name]
+            check_found("with_columns", reference, found, table, names)
+            kept += found
+    return (joined_names([(headings or names)[at] for at in kept]),)
 
 
 def _check_label(config: Config, table: Table, schema: list[Column], first: Cells | None) -> None:
@@ -136,16 +193,21 @@ def _check_label(config: Config, table: Table, schema: list[Column], first: Cell
 
 
 def label_cells(config: Config, replays: Replays) -> Generator[Cells, None, None]:
-    """Yield all the labels as text. A row that cannot be split would hide one, so it is raised."""
     for path in paths_of(config):
         with open_table(config, path, replays.preview) as table:
-            at, lines = _label_position(config, table), 0
-            for load in () if at is None else table.chunks({at: AS_TEXT}):
-                chunk = load()
-                yield chunk.cells[at or 0]
-                for line, column, problem in () if config.skip_bad_lines else chunk.faults:
-                    raise DataError(f"{table.name}:{lines + line}:{column}: {problem}")
-                lines += chunk.line_count
+            yield from labels_in(config, table)
+
+
+def labels_in(config: Config, table: Table) -> Generator[Cells, None, None]:
+    """Yield all the labels as text. A row that cannot be split would hide one, so it is raised."""
+    at, lines = _label_position(config, table), 0
+    for load in () if at is None else table.chunks({at: AS_TEXT}):
+        chunk = load()
+        yield chunk.cells[at or 0]
+        for line, column, problem in () if config.skip_bad_lines else chunk.faults:
+            if problem is not SAVE_LINE:
+                raise DataError(f"{table.name}:{lines + line}:{column}: {problem}")
+        lines += chunk.line_count
 
 
 def _label_position(config: Config, table: Table) -> int | None:

@@ -10,6 +10,7 @@ from vwlite.options.columns import (
     Column,
     ColumnFinder,
     column_name,
+    listed_names,
     positions_by_name,
 )
 from vwlite.options.config import Config
@@ -74,12 +75,12 @@ def _given_roles(config: Config, table: Table, names: list[str]) -> dict[int, st
     for_the_rest = []
     finder, has_all = ColumnFinder(names), "all" in names
     for role in ROLES:
-        for reference in _references(config, role, finder):
+        for reference in references(getattr(config, role), finder):
             if reference == "all" and role not in HEAD_ROLES and not has_all:
                 for_the_rest.append(role)
                 continue
             found = finder.find(reference)
-            _check_found(role, reference, found, table, names)
+            check_found(role, reference, found, table, names)
             for at in found:
                 if roles.setdefault(at, role) != role:
                     raise UsageError(f"--{roles[at]} and --{role} both name the column {names[at]}")
@@ -93,19 +94,18 @@ def _given_roles(config: Config, table: Table, names: list[str]) -> dict[int, st
     return dict.fromkeys(range(table.width), for_the_rest[0]) | roles if for_the_rest else roles
 
 
-def _references(config: Config, role: str, finder: ColumnFinder) -> list[str]:
-    given = getattr(config, role)
-    if role in HEAD_ROLES:
+def references(given: str | Sequence[str], finder: ColumnFinder) -> list[str]:
+    """Return each column that an option names. A name may itself hold a comma."""
+    if isinstance(given, str):
         return [given] if given else []
-    # A name may itself hold a comma.
     return [
-        reference.strip()
+        reference
         for item in given
-        for reference in ([item] if finder.find(item) else item.split(","))
+        for reference in ([item.strip()] if finder.find(item) else listed_names(item))
     ]
 
 
-def _check_found(
+def check_found(
     role: str, reference: str, found: Sequence[int], table: Table, names: list[str]
 ) -> None:
     if not found:

@@ -46,7 +46,8 @@ def warnings_about_new_columns(config: Config, table: Table) -> Iterator[str]:
     if new:
         yield (
             f"{table.name} has the new column{'s' if len(new) > 1 else ''} {list_names(new)}, "
-            "which the model passes over; to learn from more columns, train a new model"
+            "which the model passes over; give each its role, as in "
+            f"--categorical {new[0][:60]}, or --drop {new[0][:60]}"
         )
 
 

@@ -12,6 +12,7 @@ from vwlite.readers.tokens.vocabulary import Vocabulary
 
 SAMPLE_ROWS = 10_000
 MOST_SAMPLE_BYTES = 64 << 20
+SAVE_LINE = "save"  # in place of a problem, for a line that is that command
 
 
 class ReadAs(NamedTuple):
@@ -39,6 +40,10 @@ class TableChunk(NamedTuple):
     faults: list[tuple[int, int, str]]  # line, column and problem, of rows that have no cells
     line_count: int
     byte_count: int
+    kept: Sequence[Cells] = ()  # those of --with_columns, as text
+
+
+Loaders = Iterator[Callable[[], TableChunk]]
 
 
 class Layout(NamedTuple):
@@ -62,8 +67,8 @@ class MissingWords:
         self._vocabulary = Vocabulary([*words, *(word.removesuffix(".0") for word in words)])
         self._numbers = [float(word) for word in words if re.fullmatch(r"-?\d+(\.\d+)?", word)]
 
-    def removed_from(self, cells: Cells) -> Cells:
-        return cells.without(self._vocabulary, self._numbers)
+    def removed_from(self, cells: dict[int, Cells]) -> dict[int, Cells]:
+        return {at: each.without(self._vocabulary, self._numbers) for at, each in cells.items()}
 
 
 class Table(ABC):
@@ -73,17 +78,20 @@ class Table(ABC):
     layout: Layout | None = None  # only text has one, and its columns have no types
     incidental: Collection[int] = ()  # the columns that are dropped unless an option names them
     missing: MissingWords | None = None
+    warn: Callable[[str], None] | None = None  # of what only its later rows show
 
     def set_missing(self, words: Sequence[str]) -> None:
         self.missing = MissingWords(words) if words else None
 
     def _cleaned(self, cells: dict[int, Cells]) -> dict[int, Cells]:
-        if not self.missing:
-            return cells
-        return {at: self.missing.removed_from(each) for at, each in cells.items()}
+        return self.missing.removed_from(cells) if self.missing else cells
 
     def column_type(self, position: int) -> ColumnType:
         return ColumnType(holds_numbers=None)
+
+    def verbatim(self, position: int) -> ReadAs:
+        """Return how to read a column for output. By value, an id in a float is written in full."""
+        return ReadAs(False, by_value=math.isfinite(self.column_type(position).exact_up_to))
 
     def may_hold_commas(self) -> bool:
         """Return False if a quick test shows that no cell of the sample has a comma."""
@@ -94,5 +102,5 @@ class Table(ABC):
         """Return some columns of the first rows. `chunks` still yields those rows."""
 
     @abstractmethod
-    def chunks(self, wanted: Selection) -> Iterator[Callable[[], TableChunk]]:
+    def chunks(self, wanted: Selection, kept: Sequence[int] = ()) -> Loaders:
         """Yield every row, in chunks that any thread can load."""

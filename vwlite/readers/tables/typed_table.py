@@ -12,7 +12,14 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError
 from vwlite.readers.tables.arrow_cells import cells_of
 from vwlite.readers.tables.cells import Cells
-from vwlite.readers.tables.table import MOST_SAMPLE_BYTES, SAMPLE_ROWS, Selection, Table, TableChunk
+from vwlite.readers.tables.table import (
+    MOST_SAMPLE_BYTES,
+    SAMPLE_ROWS,
+    Loaders,
+    Selection,
+    Table,
+    TableChunk,
+)
 
 CHUNK_CELLS = 1 << 17
 CHUNK_BYTES = 2 << 20
@@ -45,16 +52,17 @@ class TypedTable(Table):
             if rows >= SAMPLE_ROWS or byte_count >= MOST_SAMPLE_BYTES:
                 break
         columns = [_joined(chunks).slice(0, SAMPLE_ROWS) for chunks in zip(*parts, strict=True)]
-        return self._cells(wanted, columns or [pa.nulls(0)] * len(wanted))
+        return self._cleaned(self._cells(wanted, columns or [pa.nulls(0)] * len(wanted)))
 
-    def chunks(self, wanted: Selection) -> Iterator[Callable[[], TableChunk]]:
-        for each in self._slices(list(wanted)):
-            yield partial(self._chunk, each, wanted)
+    def chunks(self, wanted: Selection, kept: Sequence[int] = ()) -> Loaders:
+        for each in self._slices([*wanted, *kept]):
+            yield partial(self._chunk, each, wanted, kept)
 
-    def _chunk(self, rows: Slice, wanted: Selection) -> TableChunk:
-        lines = Buffer(array("I", range(1, rows.rows + 1)))
-        cells = self._cells(wanted, rows.columns())
-        return TableChunk(cells, lines, [], rows.rows, rows.byte_count)
+    def _chunk(self, rows: Slice, wanted: Selection, kept: Sequence[int]) -> TableChunk:
+        lines, columns = Buffer(array("I", range(1, rows.rows + 1))), rows.columns()
+        cells = self._cleaned(self._cells(wanted, columns[: len(wanted)]))
+        texts = self._cells({at: self.verbatim(at) for at in kept}, columns[len(wanted) :])
+        return TableChunk(cells, lines, [], rows.rows, rows.byte_count, list(texts.values()))
 
     def _cells(self, wanted: Selection, columns: Sequence[pa.Array]) -> dict[int, Cells]:
         cells = {}
@@ -65,7 +73,7 @@ class TypedTable(Table):
                 raise
             except pa.ArrowException:
                 raise self._unusable(position, str(column.type)) from None
-        return self._cleaned(cells)
+        return cells
 
     def _unusable(self, position: int, content: str) -> DataError:
         return DataError(

@@ -6,6 +6,7 @@ import stat
 from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial
 
+from vwlite.callbacks import Callbacks
 from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError
@@ -45,23 +46,35 @@ def _fitted(size: int, sample: Buffer) -> int:
     return min(size, max(BLOCK_BYTES // 4, 1, _CHUNK_BYTES * len(text) // max(memory, 1)))
 
 
-def build_parser(config: Config, spec: ReaderSpec) -> tuple[LineParser, LineCutter]:
+def build_parser(
+    config: Config, spec: ReaderSpec, callbacks: Callbacks | None = None
+) -> tuple[LineParser, LineCutter]:
     """Return the parser of a format of lines, and the cutter of its framing."""
-    return load(spec.parser)(ParserSettings.of(config)), load(spec.framing.cutter)()
+    parser = load(spec.parser)(ParserSettings.of(config))
+    if callbacks and config.columns:
+        from vwlite.readers.text.namespace_check import NamespaceCheck  # few runs need it
+
+        parser = NamespaceCheck(parser, config, callbacks.warn)
+    return parser, load(spec.framing.cutter)()
 
 
 class LineReader(Reader):
     """Reads files in a format of lines."""
 
     def __init__(
-        self, config: Config, paths: list[str], spec: ReaderSpec, opener: Opener = streams.open_raw
+        self,
+        config: Config,
+        paths: list[str],
+        spec: ReaderSpec,
+        opener: Opener = streams.open_raw,
+        callbacks: Callbacks | None = None,
     ) -> None:
         self._config, self._paths, self._opener = config, paths, opener
-        self._parser, self._cutter = build_parser(config, spec)
+        self._parser, self._cutter = build_parser(config, spec, callbacks)
         self.names = list(map(streams.display_name, paths))
         self.settings = {name: getattr(config, name) for name in CACHED_SETTINGS}
         self.settings |= common_settings(config)
-        self.settings["parser"] = type(self._parser).__name__
+        self.settings["parser"] = spec.parser.rpartition(":")[2]
         if config.label_words:
             self.settings["label_words"] = config.label_words
 

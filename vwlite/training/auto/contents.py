@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vwlite.core.hashing import full_hash
+from vwlite.loader.rows import feature_arrays, feature_name
+from vwlite.loader.sample import Sample
 from vwlite.options.columns import DEFAULT_NAMESPACE, MISSING_SUFFIX, namespace_seed, schema_of
 from vwlite.options.config import Config
-from vwlite.training.auto.rows import feature_arrays, feature_name
-from vwlite.training.auto.sample import Sample
 
 INSPECTED_ROWS = 10_000
 MOST_NUMBERS = 2000  # that are found among the features of lines or of a matrix

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from vwlite.features.plan import ESCAPED_COMMA
+from vwlite.options.columns import joined_names
 from vwlite.training.auto.fitting import Fit, Fitter
 from vwlite.training.auto.screening import Cross, Screening
 from vwlite.training.auto.views import RUNGS
@@ -84,10 +84,7 @@ class CrossSearch:
         return added
 
     def _fit_with(self, added: list[Cross], number: int) -> Fit:
-        named = [
-            ",".join(name.replace(",", ESCAPED_COMMA) for name in cross)
-            for cross in self.crosses + added
-        ]
+        named = list(map(joined_names, self.crosses + added))
         settings = [options := {**self.best.options, "cross": named}]
         if self._rate:
             settings.append({**options, self._rate: options[self._rate] / 2})

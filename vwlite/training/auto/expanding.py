@@ -4,9 +4,9 @@ them, so the passes, folds and rates of a search share them."""
 from vwlite.core.batch import Batch
 from vwlite.features.expander import Expander
 from vwlite.features.plan import FeaturePlan
+from vwlite.loader.rows import append_examples
+from vwlite.loader.sample import Sample
 from vwlite.options.config import INTERACTIONS, LETTER_SETS, OPTIONS, Config
-from vwlite.training.auto.rows import append_examples
-from vwlite.training.auto.sample import Sample
 
 MOST_FEATURES = 20_000_000  # that are kept; any more are made again in each pass
 _EXPANDING = (

@@ -11,14 +11,14 @@ from vwlite.core.batch import Batch
 from vwlite.core.pipeline import map_ahead
 from vwlite.loader.bad_lines import BadLineError, BadLinePolicy
 from vwlite.loader.chunks import Chunk, thread_count
+from vwlite.loader.rows import append_rows
+from vwlite.loader.sample import Rows, Sample
 from vwlite.metrics.run_stats import RunStats
 from vwlite.metrics.summary import average_loss
 from vwlite.model.model import Model
-from vwlite.options.config import OPTIONS, Config, Options
+from vwlite.options.config import OPTIONS, WITHOUT_NAMES, Config, Options
 from vwlite.options.resolve import resolve_config
 from vwlite.training.auto.expanding import ExpandedSamples
-from vwlite.training.auto.rows import append_rows
-from vwlite.training.auto.sample import Rows, Sample
 from vwlite.training.passes import run_passes
 from vwlite.training.rows import train_rows
 from vwlite.training.trainer import Trainer
@@ -32,7 +32,7 @@ BATCH_FEATURES = 1 << 16
 _FOR_A_FIT = {
     **{"passes": MOST_PASSES, "early_terminate": PATIENCE, "holdout_off": False},
     **{"validation": None, "save_per_pass": False, "cluster": None, "sweep": (), "tune": False},
-    **{"audit": False, "invert_hash": None, "top_features": None, "predictions": None},
+    **{"predictions": None, **WITHOUT_NAMES},
 }
 
 

@@ -13,8 +13,9 @@ from vwlite.core.errors import UsageError
 from vwlite.loader.bad_lines import BadLinePolicy
 from vwlite.loader.data_loader import DataLoader
 from vwlite.loader.label_preprocessor import LabelPreprocessor
+from vwlite.loader.sample import Sample
 from vwlite.model.model import with_rule_defaults
-from vwlite.options.config import OPTIONS, Config, Options
+from vwlite.options.config import OPTIONS, WITHOUT_NAMES, Config, Options
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.arrays import label_rows
 from vwlite.readers.opening import open_reader, with_schema
@@ -24,7 +25,6 @@ from vwlite.training.auto.contents import Contents
 from vwlite.training.auto.fitting import Fitter, make_folds
 from vwlite.training.auto.labels import Labels
 from vwlite.training.auto.recipe import Choice, choose, label_scale, spells_words
-from vwlite.training.auto.sample import Sample
 from vwlite.training.auto.views import as_option, linear_view
 from vwlite.training.outputs import check_run_outputs
 
@@ -33,7 +33,7 @@ ORDER_TRIALS = 3
 ORDER_LEAD = 1.5  # how many times as much a real order explains as a random one
 _FOR_A_SAMPLE = {
     **{"passes": 1, "holdout_off": True, "validation": None, "cache": False, "cache_file": None},
-    **{"audit": False, "top_features": None, "invert_hash": None},
+    **WITHOUT_NAMES,
 }
 _TOLD_APART = ("view", "cross", "columns", "label_words")
 
@@ -52,7 +52,7 @@ def make_choices(given: Options, callbacks: Callbacks, replays: Replays) -> Choi
         options = {**labels.as_classes(config), **options}
     choice = Choice(options)
     if config.auto or config.standardize_label or config.piecewise or config.find_crosses:
-        sample = _draw_sample(resolve_config(options), callbacks, replays)
+        sample = draw_sample(resolve_config(options), callbacks, replays)
         is_open = labels and labels.count_classes and "oaa" not in options and config.auto
         if labels and is_open and "loss_function" not in asked:
             options |= _classes_unless_ordered(options, labels, sample, callbacks)
@@ -77,7 +77,7 @@ def _are_classes(config: Config, labels: Labels) -> bool:
     return is_open and (has_two or (labels.count_classes and config.loss.classifies))
 
 
-def _draw_sample(config: Config, callbacks: Callbacks, replays: Replays) -> Sample:
+def draw_sample(config: Config, callbacks: Callbacks, replays: Replays) -> Sample:
     """Read all the input once. A bad line stops the job now, unless it is to be skipped."""
     # Only names tell what lines hold.
     needs_names = not config.columns or spells_words(config)

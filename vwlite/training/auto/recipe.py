@@ -8,6 +8,7 @@ import numpy as np
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, UsageError
+from vwlite.loader.sample import Sample
 from vwlite.metrics.run_stats import RunStats
 from vwlite.model.model import with_rule_defaults
 from vwlite.options.columns import schema_of
@@ -26,7 +27,6 @@ from vwlite.training.auto.fitting import (
     last_rows_held_out,
     make_folds,
 )
-from vwlite.training.auto.sample import Sample
 from vwlite.training.auto.screening import Screening
 from vwlite.training.auto.story import Story
 from vwlite.training.auto.views import RUNGS, as_option, empty_view, ladder, linear_view

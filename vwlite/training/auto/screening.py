@@ -13,11 +13,11 @@ from vwlite.features.encoding import Encoding
 from vwlite.formats.prediction_values import UnlinkedScores
 from vwlite.loader.bad_lines import BadLinePolicy
 from vwlite.loader.chunks import Chunk, thread_count
+from vwlite.loader.rows import feature_arrays
 from vwlite.model.model import Model
 from vwlite.options.columns import DEFAULT_NAMESPACE, namespace_seed
 from vwlite.options.config import Config
 from vwlite.training.auto.fitting import Fitter
-from vwlite.training.auto.rows import feature_arrays
 from vwlite.training.auto.screen import Operand, Screen
 from vwlite.training.rows import train_rows
 from vwlite.training.trainer import Trainer
@@ -71,7 +71,7 @@ class Screening:
 
     def start_from(self, config: Config) -> None:
         """From now on, measure gains over a fresh model, as it learns these rows once."""
-        trainer = Trainer(Model.blank(config), Callbacks(), keeps_metrics=False)
+        trainer = Trainer(Model.blank(config), Callbacks())
         trainer.observers.append(kept := UnlinkedScores(config))
         train_rows(trainer.learn, Chunk.of(self._sample.batch), BadLinePolicy(skips=True))
         scores = kept.as_array(kept.values).reshape(len(self._sample), -1)

@@ -1,56 +1,82 @@
 """The report: one HTML page that needs no other file and runs no script."""
 
+import math
+import os
 from collections.abc import Iterator, Sequence
 from importlib import resources
 
 from jinja2 import Environment, StrictUndefined
 
 from vwlite import __version__
-from vwlite.callbacks import printable
+from vwlite.callbacks import plural, printable
+from vwlite.inspection.findings import Effect, Findings
 from vwlite.metrics import charts
-from vwlite.metrics.diagnostics import diagnostics
-from vwlite.metrics.evaluation import Chart
+from vwlite.metrics.diagnostics import LEAST_GAIN, diagnostics
+from vwlite.metrics.evaluation import CLASS_TITLES, Chart, Figure
 from vwlite.metrics.run_stats import RunStats
 from vwlite.metrics.summary import Summary
 from vwlite.model.model import Model
+from vwlite.options.columns import schema_of
 from vwlite.options.config import OPTIONS, Config
 from vwlite.options.option import Kind
 from vwlite.registry.rules import GRADIENT_FLAGS
 
 FEWEST_IN_A_POINT = 20  # examples; the loss of fewer is noise that would set the chart's scale
+LONGEST_SETTING = 160  # characters; a longer value is folded away
 
 Table = tuple[Sequence[str], Sequence[Sequence[str]]]  # column titles, and rows
 
 
 def report_page(
-    model: Model,
-    stats: RunStats,
-    summary: Summary,
-    ranking: Table | None,
-    features: Sequence[tuple[str, float, int, float]],
+    model: Model, stats: RunStats, summary: Summary, ranking: Table | None, findings: Findings
 ) -> str:
-    config, loss = model.config, stats.metrics.evaluation.average_loss()
+    config, evaluation = model.config, stats.metrics.evaluation
+    loss = evaluation.average_loss()
     figures = ({"average loss": loss} if loss else {}) | summary.metrics
-    metrics = [(title, f"{own:.6f}", f"{rival:.6f}") for title, (own, rival) in figures.items()]
-    tables = {"Sweep": ranking} if ranking else {}
-    if features:
-        rows = [(name, f"{weight:+.6g}", f"{count:,}") for name, weight, count, _ in features]
-        tables["Top features"] = ("feature", "weight", "count"), rows
-    return render_report(
-        title=", ".join(config.data) or config.cache_file or "standard input",
+    metrics = [(title, *map(_figure, figure)) for title, figure in figures.items()]
+    labels = [column.name for column in schema_of(config) if column.role == "label"]
+    source = ", ".join(map(os.path.basename, config.data)) or config.cache_file or "standard input"
+    features = [
+        (name, f"{weight:+.6g}", f"{count:,}") for name, weight, count, _ in findings.top_features
+    ]
+    return _render(
+        title=f"{labels[0]} in {source}" if labels else source,
+        verdict=_verdict(loss),
+        meaning=evaluation.in_words(summary.metrics) if summary.metrics else "",
         description=_description(model, stats, summary),
         warnings=diagnostics(model, stats),
         metrics=(("metric", "model", "best constant"), metrics),
-        settings=(("option", "value"), list(_settings(config))),
         charts=list(_charts(model, stats, loss.constant if loss else None)),
-        tables=tables,
+        columns=findings.top_columns,
+        features=(("feature", "weight", "count"), features),
+        effects=list(_effect_charts(findings.effects)),
+        sampled_rows=f"{findings.sampled_rows:,}",
+        classes=(CLASS_TITLES, [each.cells() for each in summary.classes]),
+        sweep=ranking,
+        settings=list(_settings(config)),
     )
 
 
-def render_report(**content: object) -> str:
+def _figure(number: float) -> str:
+    return f"{number:.6f}" if abs(number) < 100 else f"{number:,.1f}"
+
+
+def _verdict(loss: Figure | None) -> str:
+    if loss is None:
+        return "There was no labelled example to judge the model by."
+    if not 0 < loss.constant < math.inf:
+        return "These labels give no constant prediction to compare the model with."
+    gain = 1 - loss.model / loss.constant
+    if gain < LEAST_GAIN:
+        standing = "worse" if gain < -LEAST_GAIN else "no better"
+        return f"The model is {standing} than a constant prediction."
+    return f"The model's loss is {gain:.1%} below that of the best constant prediction."
+
+
+def _render(**content: object) -> str:
     """Fill in report.html, which raises if it is not given one of its variables."""
     environment = Environment(autoescape=True, undefined=StrictUndefined, finalize=_finalize)
-    source = resources.files("vwlite.metrics").joinpath("report.html").read_text("utf-8")
+    source = resources.files("vwlite.report").joinpath("report.html").read_text("utf-8")
     return environment.from_string(source).render(version=__version__, **content)
 
 
@@ -63,9 +89,8 @@ def _description(model: Model, stats: RunStats, summary: Summary) -> str:
     config, best_pass = model.config, stats.passes.best_pass
     measured = f"{stats.metrics.counts.sums['examples']:,}"
     if best_pass is not None:
-        basis = (
-            f"{measured} held-out examples in the best pass, {best_pass + 1} of {summary.passes}"
-        )
+        passes = len(stats.passes.losses)
+        basis = f"{measured} held-out examples in the best pass, {best_pass + 1} of {passes}"
     elif summary.held_out:
         basis = "nothing, because the holdout set is empty"
     elif config.testonly:
@@ -76,17 +101,18 @@ def _description(model: Model, stats: RunStats, summary: Summary) -> str:
     return f"{doing} {config.rule.title}. Measured on {basis}."
 
 
-def _settings(config: Config) -> Iterator[tuple[str, str]]:
+def _settings(config: Config) -> Iterator[tuple[str, str, str]]:
+    """Yield each telling option's flag and value, and a short form of the value if it is long."""
     implied = GRADIENT_FLAGS if config.adaptive and config.normalized and config.invariant else ()
     for name, option in OPTIONS.items():
         is_rate = name in config.rule.options and option.kind is Kind.TUNABLE
         value = getattr(config, name)
         is_telling = (is_rate and value) or name in ("bit_precision", "loss_function")
-        if name not in ("data", "report") and (
-            is_telling or (config.is_set(name) and name not in implied)
-        ):
+        if name != "report" and (is_telling or (config.is_set(name) and name not in implied)):
             values = value if option.repeats else ["on" if value is True else value]
-            yield option.flag, " ".join(map(str, values))
+            text = " ".join(map(str, values))
+            short = plural(len(values), "value") if len(values) > 1 else f"{text[:40]}..."
+            yield option.flag, text, short if len(text) > LONGEST_SETTING else ""
 
 
 def _charts(model: Model, stats: RunStats, constant_loss: float | None) -> Iterator[Chart]:
@@ -96,6 +122,13 @@ def _charts(model: Model, stats: RunStats, constant_loss: float | None) -> Itera
         yield charts.holdout_losses(stats.passes.losses, best_pass)
     if stats.metrics.counts.sums["examples"]:
         yield from stats.metrics.evaluation.charts(model)
+
+
+def _effect_charts(effects: Sequence[Effect]) -> Iterator[Chart]:
+    """Draw them all on one scale, so that a small effect looks small."""
+    means = [mean for each in effects for curve in each.curves.values() for mean in curve]
+    for effect in effects:
+        yield charts.effect(*effect, (min(means), max(means)))
 
 
 def curve_points(bins: list[dict[str, float]]) -> Iterator[tuple[float, float, float]]:

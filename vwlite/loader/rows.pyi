@@ -3,6 +3,7 @@ from numpy.typing import NDArray
 
 from vwlite.core.batch import Batch
 from vwlite.core.examples import Examples
+from vwlite.features.encoding import NumberEncoding
 
 def append_rows(
     target: Batch,
@@ -15,6 +16,8 @@ def append_examples(target: Batch, examples: Examples) -> bool: ...
 def row_arrays(
     batch: Batch,
 ) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.int64]]: ...
+def with_number(source: Batch, number: NumberEncoding, value: float) -> Batch: ...
+def sound_rows(batch: Batch) -> NDArray[np.uint8]: ...
 def feature_arrays(
     batch: Batch,
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.uint32], NDArray[np.float32]]: ...

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t
 
-from vwlite.core.batch cimport DEFAULT_GROUP, HELD_OUT, LABELLED, Batch, Row, Span
+from vwlite.core.batch cimport (
+    DEFAULT_GROUP, HELD_OUT, LABELLED, SAVE_COMMAND, UNLABELLED, Batch, Row, Span
+)
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.examples cimport Examples
 
@@ -13,7 +15,7 @@ def append_rows(
     Batch target not None, Batch source not None, const int64_t[::1] rows, bint held_out=False,
     bint keeps_names=True,
 ):
-    """Add some labelled rows, without their tags. Their lines count on from the target's."""
+    """Add some rows as labelled ones, without tags. Their lines count on from the target's."""
     cdef const Row* row
     cdef Row* added
     cdef size_t first, count, size = source.size()
@@ -72,6 +74,40 @@ def row_arrays(Batch batch not None):
         label[at], size[at] = row.label, row.feature_count
         weight[at] = row.weight if row.role == LABELLED or row.role == HELD_OUT else 0
     return labels, weights, sizes
+
+
+def with_number(Batch source not None, number, float value):
+    """Return an unlabelled copy of rows with names, in which a number has one value."""
+    cdef Batch target = Batch()
+    cdef const uint32_t* hashes = <uint32_t*>source.hashes.data
+    cdef uint32_t own = number.hash, missing = number.missing_hash, seed = number.seed
+    cdef uint32_t group = number.group
+    for index in range(source.size()):
+        row = source.row(index)
+        added, first = open_like(row, target), row.first_feature
+        added.role = UNLABELLED
+        for span in (<Span*>source.spans.data + row.first_span)[:row.span_count]:
+            first, before = first + span.count, target.feature_count()
+            for at in range(first - span.count, first):
+                if hashes[at] != own and hashes[at] != missing:
+                    target.add_feature(hashes[at], (<float*>source.values.data)[at])
+                    source.put_name(at, 0, target.names)
+                    target.end_name()
+            target.add_span(span.namespace, span.group, target.feature_count() - before)
+        target.add_feature(own, value)
+        target.end_name()
+        target.add_span(seed, group, 1)
+        target.close_row(added)
+    return target
+
+
+def sound_rows(Batch batch not None):
+    """Return whether each row is an example, with a label or without."""
+    found = np.empty(batch.size(), np.uint8)
+    cdef uint8_t[::1] is_sound = found
+    for at in range(batch.size()):
+        is_sound[at] = batch.row(at).role < SAVE_COMMAND
+    return found
 
 
 def feature_arrays(Batch batch not None):

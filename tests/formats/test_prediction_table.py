@@ -1,0 +1,160 @@
+"""--predictions_table, against -p and against pandas' reading of what it writes."""
+
+import csv
+import json
+import random
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow.parquet as pq
+import pytest
+from scipy.special import expit
+
+from tests.support import ROOT, assert_same_predictions, numbers, vwlite, vwlite_process, write
+from vwlite.formats.tables import parquet
+
+VISITS, TEST = ROOT / "data" / "visits.csv", ROOT / "data" / "visits_test.csv"
+
+
+def read(path):
+    if ".parquet" in path:
+        return pd.read_parquet(path)
+    if ".jsonl" in path:
+        return pd.read_json(path, lines=True)
+    return pd.read_csv(path, sep="\t" if ".tsv" in path else ",")
+
+
+@pytest.mark.parametrize(
+    "suffix", ["csv", "tsv", "jsonl", "parquet", "csv.gz", "tsv.xz", "csv.bz2"]
+)
+def test_two_words_have_their_word_their_probability_and_the_kept_columns(suffix):
+    vwlite(f"{VISITS} --label clicked --drop id --cross site,ad -f m")
+    vwlite(f"{TEST} -t -i m -p p --predictions_table t.{suffix} --with_columns id,seen,clicked")
+    table, scores, source = read(f"t.{suffix}"), numbers("p")[:, 0], pd.read_csv(TEST)
+    assert list(table) == ["id", "seen", "clicked", "prediction", "probability"]
+    assert table.iloc[:, :3].to_numpy().tolist() == source[list(table)[:3]].to_numpy().tolist()
+    assert list(table["prediction"]) == list(np.where(scores > 0, "yes", "no"))
+    assert_same_predictions(table["probability"].to_numpy(), expit(scores))
+
+
+@pytest.mark.parametrize("negative", ["0", "-1"])
+def test_two_numbers_keep_their_spelling(negative):
+    write("d.csv", "y,x\n" + f"1,a\n{negative},b\n" * 20)
+    vwlite("d.csv --label y --loss_function logistic -f m")
+    vwlite(f"{write('new.csv', 'x' + chr(10) + 'b' + chr(10) + 'a')} -t -i m --predictions_table t")
+    assert list(read("t")["prediction"]) == [int(negative), 1]
+
+
+@pytest.mark.parametrize("flags", ["--multinomial", "--loss_function logistic"])
+def test_the_top_classes_are_those_of_the_probabilities(flags):
+    tickets = ROOT / "data" / "tickets.csv"
+    vwlite(f"{tickets} --label topic --text message --oaa 3 {flags} -f m")
+    vwlite(f"{tickets} -t -i m --probabilities -p p --predictions_table t.csv --top_classes 2")
+    table, probabilities = read("t.csv"), numbers("p")
+    words = np.array([each.split(":")[0] for each in Path("p").read_text().split()[:3]])
+    order = np.argsort(-probabilities, kind="stable")
+    assert list(table["prediction"]) == list(table["class_1"]) == list(words[order[:, 0]])
+    assert list(table["class_2"]) == list(words[order[:, 1]])
+    expected = np.take_along_axis(probabilities, order[:, :2], 1)
+    assert_same_predictions(table[["probability_1", "probability_2"]].to_numpy(), expected)
+
+
+@pytest.mark.parametrize("flags", ["--standardize_label", "--loss_function poisson --link poisson"])
+def test_a_number_is_in_the_labels_units(flags):
+    vwlite(f"{VISITS} --label seen --drop id {flags} -l 0.01 -f m")
+    vwlite(f"{TEST} -t -i m -p p --predictions_table t.csv")
+    assert_same_predictions(read("t.csv")[["prediction"]].to_numpy(), numbers("p"))
+
+
+def test_a_skipped_row_keeps_its_place():
+    write("d.csv", "y,id,x\n1,a,1\n1,b,oops\n2,c,3\n")
+    flags = "--label y --drop id --numeric x --skip_bad_lines --with_columns id"
+    vwlite(f"d.csv {flags} --predictions_table t.csv")
+    table = read("t.csv")
+    assert list(table["id"]) == ["a", "b", "c"]
+    assert list(table["prediction"].isna()) == [False, True, False]
+
+
+def test_formulas_stay_text_and_numbers_stay_numbers():
+    formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", '=HYPERLINK("x","y")', "-", "-1e", "-.e1"]
+    plain = ["-5", "+1.5", "-1e-3", "a=b", 'say "hi", twice', "two\nlines", "007"]
+    pd.DataFrame({"y": 1, "=note": formulas + plain}).to_csv("d.csv", index=False)
+    vwlite("d.csv --label y --categorical =note --predictions_table t.csv --with_columns =note")
+    with open("t.csv", newline="") as file:
+        cells = [row[0] for row in csv.reader(file)]
+    assert cells == [*(f"'{each}" for each in ["=note", *formulas]), *plain]
+
+
+def test_any_text_comes_back_from_json_and_parquet():
+    rng = random.Random(0)
+    texts = ["x" + "".join(rng.choices('ab,"\\\n\t\x01é猫=', k=9)) + "x" for _ in range(200)]
+    pd.DataFrame({"y": 1, "note": texts}).to_csv("d.csv", index=False)
+    for name in ("t.jsonl", "t.parquet"):
+        vwlite(f"d.csv --label y --drop note --predictions_table {name} --with_columns note")
+        assert list(read(name)["note"]) == texts
+
+
+def test_parquets_types_are_kept():
+    times = pd.to_datetime(["2024-03-01 10:30", "2024-03-02 00:00"])
+    source = pd.DataFrame({"y": [1.0, 2.0], "id": [2**62 + 1, 7], "at": times, "x": [0.1, None]})
+    source.to_parquet("d.parquet")
+    vwlite("d.parquet --label y --drop id,at --predictions_table t.parquet --with_columns all")
+    pd.testing.assert_frame_equal(read("t.parquet")[list(source)], source)
+
+
+def test_lines_keep_their_tag_and_stream_to_standard_output():
+    done = vwlite_process("--predictions_table - --with_columns tag", stdin="1 'a| x\n1 'b| x\n")
+    assert [line.split(",")[0] for line in done.stdout.splitlines()] == ["tag", "a", "b"]
+
+
+def test_kept_columns_leave_the_other_outputs_alone_and_survive_a_cache():
+    run = f"{VISITS} --label clicked --tag id -c --cache_file c"
+    vwlite(f"{run} -p plain")
+    for _ in range(2):
+        vwlite(f"{run} -p kept --predictions_table t.jsonl --with_columns site")
+        assert Path("kept").read_text() == Path("plain").read_text()
+        first = json.loads(Path("t.jsonl").read_text().splitlines()[0])
+        assert first["site"] == pd.read_csv(VISITS)["site"][0]
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--predictions_table t.xlsx", "writes .csv"),
+        ("--predictions_table t.parquet.gz", "compressed inside"),
+        ("--predictions_table t.csv --with_columns sight", "did you mean site"),
+        ("--predictions_table t.csv --top_classes 2 --loss_function hinge", "probabilities"),
+    ],
+)
+def test_refusals(flags, words):
+    assert words in vwlite(f"{VISITS} --label clicked {flags}", status=2).stderr
+
+
+def test_p_points_here_when_it_is_named_like_a_table():
+    assert "--predictions_table" in vwlite(f"{VISITS} --label clicked -p p.csv").stderr
+    assert numbers("p.csv").shape == (2000, 1)
+
+
+def test_parquet_of_many_groups_and_columns_is_read_by_two_libraries(monkeypatch):
+    monkeypatch.setattr(parquet, "GROUP_BYTES", 1000)
+    rng = np.random.default_rng(0)
+    source = pd.DataFrame(rng.normal(size=(9000, 20)).round(9)).add_prefix("x")
+    source = source.mask(rng.random(source.shape) < 0.2).assign(y=rng.random(9000) < 0.5)
+    source.to_csv("d.csv", index=False)
+    flags = "--label y --positive true --with_columns 1-20 --predictions_table"
+    vwlite(f"d.csv {flags} t.parquet")
+    vwlite(f"d.csv {flags} t.csv")
+    assert pq.read_metadata("t.parquet").num_row_groups > 1
+    for table in (read("t.parquet"), pl.read_parquet("t.parquet").to_pandas()):
+        pd.testing.assert_frame_equal(table.iloc[:, :20], source.iloc[:, :20])
+        assert list(table["prediction"]) == list(read("t.csv")["prediction"])
+
+
+def test_parquet_may_be_empty_or_have_tags_that_are_not_utf8():
+    vwlite("-t -d /dev/null --predictions_table t.parquet")
+    assert read("t.parquet").shape == (0, 1)
+    write("d", b"1 'n\xc3\xa9\xff\xc3| a\n1 | a")
+    vwlite("-d d --with_columns tag --predictions_table t.parquet")
+    assert pl.read_parquet("t.parquet")["tag"].to_list() == ["né??", None]

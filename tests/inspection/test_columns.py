@@ -1,0 +1,70 @@
+"""Columns' importance, numbers' effects and the table of weights, against pandas."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.inspection.test_top_features import job
+from tests.support import ROOT, assert_same_predictions, numbers, vwlite
+from vwlite import UsageError, Workspace
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+VISITS = ROOT / "data" / "visits.csv"
+FRAME = pd.read_csv(VISITS)
+FLAGS = f"{VISITS} --label clicked --drop id --cross site,ad -b 24"
+
+
+def contributions(weights):
+    """What each column adds to each row's score, from the weights by name."""
+    names = {name: f"{name}^{name}=" + FRAME[name] for name in ("site", "ad", "device")}
+    names["ad * site"] = names["site"] + "*" + names["ad"]
+    parts = pd.DataFrame({name: each.map(weights).fillna(0) for name, each in names.items()})
+    return parts.assign(seen=FRAME["seen"] * weights["seen^seen"])
+
+
+@pytest.mark.parametrize("learner", ["", "--ftrl --l1 0.1", "--decay_sgd -l 0.001"])
+def test_the_weights_give_the_scores_and_the_columns_importance(learner):
+    found = job(f"{FLAGS} {learner} --weights_table w.parquet --top_columns 9 -f m").findings
+    weights = pd.read_parquet("w.parquet").set_index("feature")["weight"]
+    parts = contributions(weights)
+    vwlite(f"{VISITS} -t -i m -r r")
+    assert_same_predictions(parts.sum(axis=1).to_numpy() + weights["Constant"], numbers("r")[:, 0])
+    expected = parts.std(ddof=0).sort_values(ascending=False)
+    assert [each.column for each in found.top_columns] == list(expected.index)
+    assert [each.effect for each in found.top_columns] == pytest.approx(list(expected), rel=1e-4)
+
+
+def test_features_that_share_a_slot_are_all_listed_with_their_classes():
+    vwlite(f"{VISITS} --label site --oaa 4 --drop id -b 4 --weights_table w.csv")
+    weights = pd.read_csv("w.csv")
+    assert set(weights["class"]) == set(FRAME["site"])
+    assert {f"ad^ad={each}" for each in FRAME["ad"]} < set(weights["feature"])
+
+
+def test_a_numbers_effect_is_the_mean_prediction_with_it_set():
+    FRAME[:300].to_csv("d.csv", index=False)
+    flags = "--label clicked --drop id --piecewise seen --cross seen,site --link logistic"
+    [effect] = job(f"d.csv {flags} --report r.html -f m").findings.effects
+    model = Workspace(i="m")
+    expected = [model.predict(FRAME[:300].assign(seen=each)).mean() for each in effect.values]
+    assert (effect.column, effect.measure) == ("seen", "probability")
+    assert effect.curves[""] == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_workspace_has_the_commands_findings_as_data():
+    vwlite(f"{FLAGS} --top_columns 3 --top_features 4 --metrics_file m.json")
+    expected = json.loads(Path("m.json").read_text())
+    model = Workspace(FLAGS, quiet=True)
+    for rows in (None, FRAME, FRAME.to_dict("records")):
+        assert model.top_columns(3, rows) == expected["top_columns"]
+        assert model.top_features(4, rows) == expected["top_features"]
+    assert model.metrics() == {key: expected[key] for key in expected if "top_" not in key}
+    scores = model.predict(FRAME)
+    hits = np.mean((scores > 0) == (FRAME["clicked"] == "yes"))
+    assert model.metrics()["accuracy"] == pytest.approx(hits)
+    with pytest.raises(UsageError, match="give it some as `rows`"):
+        Workspace().top_features()

@@ -1,0 +1,165 @@
+"""JSON Lines, dicts, frames and the daemon's JSON all predict as the CSV file does."""
+
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.daemon.daemons import serving
+from tests.models import same_files
+from tests.support import ROOT, assert_same_predictions, numbers, vwlite, write
+from vwlite import DataError, UsageError, Workspace
+from vwlite.core.buffer import Buffer
+from vwlite.readers.tables.keyed_rows import JsonRows
+from vwlite.readers.tables.keys import Keys
+
+VISITS = ROOT / "data" / "visits.csv"
+FRAME = pd.read_csv(VISITS)
+ROWS = json.loads(FRAME.to_json(orient="records"))
+ROLES = "--label clicked --drop id --bucket seen --cross site,ad --link logistic"
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False)
+    | st.text(st.characters(exclude_categories=["Cs", "Zs"])),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner),
+    max_leaves=6,
+)  # fmt: skip
+
+
+def as_lines(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+@pytest.fixture
+def expected():
+    vwlite(f"{VISITS} {ROLES} -f m -p progressive")
+    vwlite(f"{VISITS} -t -i m -p p")
+    return numbers("p")[:, 0]
+
+
+def split(line):
+    return JsonRows(Keys(["a"]), b"\0", Buffer(line + b"\n"))
+
+
+@given(VALUES, st.booleans())
+def test_a_value_is_read_as_python_reads_it(value, is_ascii):
+    rows = split(json.dumps({"b": value, "a": value}, ensure_ascii=is_ascii).encode())
+    cell = rows.columns([0])[0][0]
+    if isinstance(value, str):
+        assert cell.strip() == value.strip()
+    else:
+        assert json.loads(cell or "null") == value
+
+
+@given(VALUES, st.integers(0, 99), st.sampled_from([*'{}[]",:\\0-e. u', ""]))
+def test_a_line_is_refused_just_when_python_refuses_it(value, at, inserted):
+    text = json.dumps({"b": value})
+    at %= len(text)
+    text = text[:at] + inserted + text[at + 1 :]
+    try:
+        is_sound = isinstance(json.loads(text), dict)
+    except ValueError:
+        is_sound = False
+    assert len(split(text.encode())) == is_sound
+
+
+def test_json_lines_train_as_the_csv_does(expected):
+    vwlite(f"{write('d.jsonl', as_lines(ROWS))} {ROLES} -f json.model")
+    assert same_files("json.model", "m")
+    reordered = [{key.upper(): row[key] for key in reversed(row)} for row in ROWS]
+    vwlite(f"{write('other', as_lines(reordered))} --json -t -i m -p json.p")
+    assert same_files("json.p", "p")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ('{"y": 1, "x": [1]}', "holds a list"),
+        ('{"y": 1, "x": 1, "x": 2}', "twice"),
+        ('[{"y": 1}]', "one object on each line"),
+        ('{"y": 1,', "within the object"),
+        ('{"y": 1, "z": ' + "[" * 100_000, "nesting"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_line_of_a_file_is_named(line, words):
+    write("d.jsonl", '{"y": 1, "x": 2}\n' + line)
+    said = vwlite("d.jsonl --label y --drop all --numeric x", status=1).stderr
+    assert "d.jsonl:2:" in said
+    assert words in said
+
+
+def test_a_file_whose_rows_lack_a_key_says_so():
+    write("d.jsonl", '{"y": 1, "x": 2}\n{"y": 1}\n')
+    assert "rows that lack the key x" in vwlite("d.jsonl --label y").stderr
+
+
+def test_a_workspace_predicts_every_form_alike(expected):
+    model = Workspace(i="m", t=True)
+    for rows in (ROWS, iter(ROWS), FRAME, pl.read_csv(VISITS), FRAME.to_dict("records")):
+        assert_same_predictions(model.predict(rows), expected)
+    assert model.predict(ROWS[7]) == pytest.approx(expected[7], abs=1e-6)
+    words = np.where(expected > 0.5, "yes", "no")
+    assert model.predict_table(ROWS[7]) == {
+        "prediction": words[7],
+        "probability": model.predict(ROWS[7]),
+    }
+    assert [each["prediction"] for each in model.predict_table(ROWS)] == list(words)
+    table = model.predict_table(FRAME[5:9])
+    assert table["prediction"].to_dict() == dict(enumerate(words[5:9], 5))
+    assert list(Workspace(i="m", t=True, binary=True).predict(FRAME)) == list(words)
+
+
+@pytest.mark.parametrize("rows", [ROWS, FRAME], ids=["dicts", "frame"])
+def test_a_workspace_learns_as_the_command_does(expected, rows):
+    model = pickle.loads(pickle.dumps(Workspace(ROLES)))
+    found = [*model.learn(rows[:1000]), *model.learn(rows[1000:-1])]
+    model.learn(ROWS[-1])
+    assert_same_predictions(np.array(found), numbers("progressive")[:-1, 0])
+    assert_same_predictions(model.predict(rows), expected)
+
+
+def test_a_workspace_names_what_a_row_lacks(expected):
+    model = Workspace(i="m")
+    with pytest.raises(DataError, match="row 1: the row has no column ad, seen"):
+        model.predict([ROWS[0], {"site": "news", "device": None, "add": "shoes"}])
+    with pytest.raises(DataError, match="no column clicked"):
+        model.learn({key: value for key, value in ROWS[0].items() if key != "clicked"})
+    with pytest.raises(DataError, match="no column site"):
+        model.predict(FRAME.drop(columns="site"))
+    with pytest.raises(UsageError, match="add vw_text=True"):
+        model.predict("|site site=news")
+    with pytest.raises(UsageError, match="need a table's model"):
+        Workspace().predict(ROWS[0])
+
+
+def test_a_line_with_an_unknown_namespace_is_warned_of(expected):
+    with pytest.warns(UserWarning, match="the namespace 'Site'"):
+        Workspace(i="m", vw_text=True).predict("|Site site=news |ad ad=shoes")
+    assert "'sight'" in vwlite(f"-t -i m {write('d.vw', '|sight a')}").stderr
+    assert "no such column" not in vwlite(f"-t -i m {write('d.vw', '|site a')}").stderr
+
+
+def test_the_daemon_answers_with_the_columns_of_the_table(expected):
+    options = "-t -i m --with_columns id"
+    vwlite(f"{VISITS} {options} --predictions_table t.jsonl")
+    with serving(options) as daemon:
+        assert daemon.exchange(as_lines(ROWS)) == Path("t.jsonl").read_text()
+        client = daemon.connect()
+        assert "no column ad" in json.loads(client.ask('{"site": "news"}'))["error"]
+        assert "not a JSON object" in json.loads(client.ask("|site news"))["error"]
+        assert json.loads(client.ask(json.dumps(ROWS[0] | {"id": 12})))["id"] == 12
+
+
+def test_the_daemon_learns_from_rows_that_have_a_label(expected):
+    vwlite(f"{VISITS} -i m -f twice")
+    with serving("-i m -f served") as daemon:
+        daemon.exchange(as_lines(ROWS) + "save\n")
+        vwlite(f"{VISITS} -t -i served -p served.p")
+    vwlite(f"{VISITS} -t -i twice -p twice.p")
+    assert same_files("served.p", "twice.p")

@@ -1,0 +1,83 @@
+"""Shuffling, early stopping and class weights, against the command and against sample weights."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.utils.class_weight import compute_sample_weight
+
+from tests.support import ROOT, assert_same_predictions, numbers, vwlite
+from vwlite import UsageError
+from vwlite.sklearn import VWClassifier, VWRegressor
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+VISITS = ROOT / "data" / "visits.csv"
+FRAME = pd.read_csv(VISITS)
+X, Y = FRAME.drop(columns="clicked"), FRAME["clicked"]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "flags"),
+    [
+        (
+            {"shuffle": True, "passes": 2, "random_state": 5},
+            "--shuffle --passes 2 --holdout_off --random_seed 5",
+        ),
+        ({"early_stopping": True}, "--passes 100"),
+        (
+            {
+                "early_stopping": True,
+                "shuffle": True,
+                "validation_fraction": 0.25,
+                "n_iter_no_change": 1,
+            },
+            "--passes 100 --shuffle --holdout_period 4 --early_terminate 1",
+        ),
+    ],
+)
+def test_the_passes_are_the_commands(parameters, flags):
+    result = vwlite(f"{VISITS} --label clicked {flags} -f m")
+    vwlite(f"{VISITS} -t -i m -p p")
+    model = VWClassifier(**parameters).fit(X, Y)
+    assert_same_predictions(model.decision_function(X), numbers("p")[:, 0])
+    assert model.n_iter_ == result.figure("passes used") < 100
+    vwlite(f"{VISITS} -i m -f m")
+    vwlite(f"{VISITS} -t -i m -p p")
+    assert_same_predictions(model.partial_fit(X, Y).decision_function(X), numbers("p")[:, 0])
+
+
+@pytest.mark.parametrize("weights", ["balanced", {"yes": 3}])
+def test_class_weights_are_sample_weights(weights):
+    twin = VWClassifier().fit(X, Y, compute_sample_weight(weights, Y))
+    found = VWClassifier(class_weight=weights).fit(X, Y)
+    assert_same_predictions(found.decision_function(X), twin.decision_function(X))
+
+
+@pytest.mark.parametrize(
+    ("label", "options"), [("clicked", {}), ("ad", {}), ("ad", {"multinomial": True})]
+)
+def test_log_probabilities(label, options):
+    rows = FRAME.drop(columns=label)
+    model = VWClassifier(options=options).fit(rows, FRAME[label])
+    assert np.exp(model.predict_log_proba(rows)) == pytest.approx(model.predict_proba(rows))
+
+
+def test_the_table_of_weights_is_the_commands():
+    vwlite(f"{VISITS} --label clicked --drop id --cross site,ad --weights_table w.parquet")
+    model = VWClassifier(drop="id", cross="site,ad").fit(X, Y)
+    pd.testing.assert_frame_equal(model.weights_table(X), pd.read_parquet("w.parquet"))
+
+
+@pytest.mark.parametrize(
+    ("estimator", "words"),
+    [
+        (VWRegressor(l2=-1), "^l2= must be at least 0"),
+        (VWRegressor(drop="sight"), "^drop='sight': X has no such column"),
+        (VWRegressor(early_stopping=True, n_iter_no_change=-1), "^n_iter_no_change="),
+        (VWRegressor(early_stopping=True, validation_fraction=2), "^validation_fraction"),
+        (VWClassifier(class_weight={"maybe": 2}), "^class_weight has 'maybe'"),
+    ],
+)
+def test_errors_name_parameters(estimator, words):
+    with pytest.raises(UsageError, match=words):
+        estimator.fit(X, Y == "yes")

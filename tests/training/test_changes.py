@@ -1,0 +1,133 @@
+"""A model of -i takes new columns, crosses and classes, and keeps what it has learned."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.models import metadata, same_files
+from tests.support import (
+    ROOT,
+    assert_same_predictions,
+    numbers,
+    random_lines,
+    vwlite,
+    vwlite_process,
+    write,
+)
+from vwlite import UsageError, Workspace
+
+FRAME = pd.read_csv(ROOT / "data" / "visits.csv").drop(columns="id")
+FLAGS = "--label clicked --ftrl -b 24"
+
+
+def table(name, frame):
+    frame.to_csv(name, index=False)
+    return name
+
+
+def scores(model, data):
+    vwlite(f"-t -i {model} {data} -r r")
+    return numbers("r")
+
+
+def test_a_new_column_is_as_if_it_had_been_missing_until_now():
+    first, second = FRAME[:1000], table("second.csv", FRAME[1000:])
+    vwlite(f"{table('first.csv', first.drop(columns='device'))} {FLAGS} -f m")
+    said = vwlite(f"{second} -i m --categorical device -f m").stderr
+    assert "added the categorical column device" in said
+    vwlite(f"{table('blank.csv', first.assign(device=None))} {second} {FLAGS} -f twin")
+    assert_same_predictions(scores("m", second), scores("twin", second))
+    assert "changed" not in vwlite(f"{second} -i m --categorical device,site").stderr
+
+
+def test_a_retired_column_is_as_if_it_were_missing_and_takes_its_crosses():
+    vwlite(f"{table('d.csv', FRAME)} {FLAGS} --cross site,ad --cross ad,device -f m")
+    without = table("without.csv", FRAME.drop(columns="device"))
+    said = vwlite(f"{without} -t -i m --drop device -f retired").stderr
+    assert "retired the column device" in said
+    assert "retired the cross ad,device" in said
+    blank = table("blank.csv", FRAME.assign(device=None))
+    assert_same_predictions(scores("retired", without), scores("m", blank))
+    for _ in range(2):
+        vwlite(f"{without} -i m -f m {FLAGS} --cross site,ad --drop device")
+
+
+def test_a_new_cross_starts_from_the_old_weights_and_is_added_once():
+    data = table("d.csv", FRAME)
+    before = vwlite(f"{data} {FLAGS} -f m").loss
+    empty = table("empty.csv", FRAME[:0])
+    assert "added the cross site,ad" in vwlite(f"{empty} -i m --cross site,ad -f new").stderr
+    assert_same_predictions(scores("new", data), scores("m", data))
+    assert vwlite(f"{data} -i new --cross ad,site -f new").loss < 0.9 * before
+    assert metadata("new", "settings")["cross"] == ["site,ad"]
+
+
+def test_a_model_with_views_gives_a_new_number_a_curve_and_retires_one():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": rng.uniform(0, 9, 2000), "price": rng.uniform(1e5, 9e5, 2000)})
+    frame["y"] = frame["a"] + ((frame["price"] - 5e5) / 1e5) ** 2
+    vwlite(
+        f"{table('old.csv', frame[['a', 'y']])} --label y --piecewise all --standardize_label -f m"
+    )
+    text = Path(table("new.csv", frame)).read_text()
+    vwlite_process("-i m --numeric price --cross a,price --passes 3 --holdout_off -f m", stdin=text)
+    assert vwlite("new.csv -t -i m").figure(r"R\^2") > 0.95
+    vwlite("new.csv -i m --drop price -f m")
+    assert "price@" not in str(metadata("m", "settings"))
+    with pytest.raises(UsageError, match="chosen from data"):
+        Workspace(i="m", numeric="other")
+
+
+@pytest.mark.parametrize("learner", ["", "--ftrl", "--coin", "--pistol", "--adagrad", "--pegasos"])
+@pytest.mark.parametrize("more", [4, 9])
+def test_more_classes_keep_every_score_and_all_the_state(learner, more):
+    write("d", "".join(random_lines(200, 3)))
+    vwlite(f"d --oaa 3 -b 12 -q ab --ngram c2 {learner} -f m")
+    assert f"{more} classes for 3" in vwlite(f"-d /dev/null -i m --oaa {more} -f more").stderr
+    assert_same_predictions(scores("more", "d")[:, :3], scores("m", "d"))
+    if learner != "--coin":  # whose classes share one average norm
+        vwlite("d -i m -f m")
+        vwlite("d -i more -f more")
+        assert_same_predictions(scores("more", "d")[:, :3], scores("m", "d"))
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "line", "flags", "more", "labels"),
+    [
+        ("d.csv", "y,x\n", "{0},{0}x\n", "--label y", "", "a b c d e"),
+        ("d", "", "__label__{0} {0}x\n", "--fasttext", "", "a b c d e"),
+        ("d", "", "{0} | {0}x\n", "--named_labels a,b,c", "--named_labels a,b,c,d,e", "a b c d e"),
+        ("d", "", "{0} | {0}x\n", "", "", "0 1 2 3 4"),
+        ("d", "", "{0} | {0}x\n", "", "", "1 2 3 4 5"),
+    ],
+)
+def test_new_classes_are_learned_beside_the_old(name, header, line, flags, more, labels):
+    def rows(words):
+        return write(name, header + "".join(map(line.format, words * 30)))
+
+    labels = labels.split()
+    vwlite(f"{rows(labels[:3])} {flags} --oaa 3 --ftrl -f m")
+    vwlite(f"{rows(labels[3:])} -i m --oaa 5 {more} -f m")
+    vwlite(f"{rows(labels)} -i m --oaa 5 -f m")
+    vwlite(f"{name} -t -i m -p p")
+    assert Path("p").read_text().split()[:5] == labels
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--categorical seen", "whose numeric column is seen"),
+        ("--label site", "disagrees"),
+        ("--drop clicked", "disagrees"),
+        ("--numeric sean", "did you mean seen"),
+        ("-t --cross site,ad", "a run that trains"),
+        ("--tune --cross site,ad", "not a sweep"),
+    ],
+)
+def test_what_cannot_change_is_refused_and_leaves_the_model(flags, words):
+    vwlite(f"{table('d.csv', FRAME)} {FLAGS} -f m")
+    Path("copy").write_bytes(Path("m").read_bytes())
+    assert words in vwlite(f"d.csv -i m {flags} -f m", status=2).stderr
+    assert same_files("m", "copy")

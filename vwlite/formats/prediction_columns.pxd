@@ -1,0 +1,22 @@
+from libc.stdint cimport uint32_t
+
+from vwlite.core.buffer cimport Buffer
+from vwlite.core.predictions cimport Predictions
+from vwlite.formats.tables.rows cimport CellKind, Rows
+from vwlite.readers.tokens.vocabulary cimport Vocabulary
+
+
+cdef class PredictionColumns:
+    cdef readonly tuple headings
+    cdef readonly str measure  # what `expected` gives
+    cdef size_t kept_count, width, top_count
+    cdef bint keeps_tag
+    cdef Vocabulary names
+    cdef CellKind name_kind
+
+    cdef void put_expected(self, float* out, Predictions predictions, size_t row) noexcept nogil
+    cdef int add_own(
+        self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
+    ) except -1 nogil
+    cdef int add_kept(self, Rows rows, Predictions predictions, size_t row) except -1 nogil
+    cdef int add_name(self, Rows rows, uint32_t number) except -1 nogil

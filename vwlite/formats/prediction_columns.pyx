@@ -1,0 +1,200 @@
+"""Predictions as the rows of a table: in the label's own words or units, beside the input's."""
+
+import re
+
+from libc.math cimport NAN, expf
+from libc.stdint cimport uint8_t
+
+from vwlite.core.batch cimport BAD, SAVE_COMMAND
+from vwlite.core.kept_cells cimport BARE, own_tag_size, up_to_next_cell
+from vwlite.formats.tables.rows cimport BARE_TEXT, TEXT
+
+from vwlite.core.errors import UsageError
+from vwlite.formats.tables.heading import FLOATS, TEXTS, Heading
+from vwlite.formats.tables.kept_headings import kept_headings
+from vwlite.options.labels import ClassIndex, side_words
+from vwlite.registry import load
+
+
+def prediction_columns(config):
+    return load(config.task.predictions.columns)(config)
+
+
+cdef class PredictionColumns:
+    """A row has the kept columns, and then a subclass's own. Those are empty for a bad row."""
+
+    def __init__(self, config, own, class_names=(), str measure="prediction"):
+        """`own` gives the names of the subclass's columns, each with whether it holds a class."""
+        self.measure = measure
+        self.names, kind = Vocabulary(class_names), _type_of(class_names)
+        self.name_kind = TEXT if kind is TEXTS else BARE_TEXT
+        self.width, self.keeps_tag = config.outputs, not config.columns or config.vw_text
+        kept, taken = kept_headings(config), {name for name, _ in own}
+        self.kept_count = len(kept)
+        self.headings = (
+            *[each._replace(name="input_" * (each.name in taken) + each.name) for each in kept],
+            *[Heading(name, kind if is_class else FLOATS) for name, is_class in own],
+        )
+
+    def format(self, Predictions predictions not None, size_t start, size_t stop):
+        cdef Rows rows = Rows(self.headings)
+        cdef Buffer expected = Buffer(self.width * sizeof(float)), scratch = Buffer()
+        predictions.examples.check_rows(start, stop)
+        with nogil:
+            for row in range(start, stop):
+                role = predictions.of(row).role
+                if role != SAVE_COMMAND:
+                    self.add_kept(rows, predictions, row)
+                if role < SAVE_COMMAND:
+                    if self.top_count or self.width == 1:
+                        self.put_expected(<float*>expected.data, predictions, row)
+                    self.add_own(rows, <float*>expected.data, predictions, row, scratch)
+                for _ in range(rows.width - self.kept_count if role == BAD else 0):
+                    rows.add_float(NAN)
+        return rows
+
+    def expected(self, Predictions predictions not None, size_t start, size_t stop):
+        """Return the `measure` of each output of each row, as float32."""
+        cdef Buffer out = Buffer()
+        predictions.examples.check_rows(start, stop)
+        for row in range(start, stop):
+            self.put_expected(<float*>out.extend(self.width * sizeof(float)), predictions, row)
+        return out
+
+    cdef void put_expected(self, float* out, Predictions predictions, size_t row) noexcept nogil:
+        pass
+
+    cdef int add_own(
+        self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
+    ) except -1 nogil:
+        pass
+
+    cdef int add_kept(self, Rows rows, Predictions predictions, size_t row) except -1 nogil:
+        source = predictions.examples.batch.row(row)
+        cdef const uint8_t* at = predictions.examples.batch.tags.data + source.tag_start
+        cdef const uint8_t* end = at + source.tag_size
+        cdef size_t size = own_tag_size(predictions.examples.batch, source)
+        if self.keeps_tag and self.kept_count:  # a bad line has what is wrong with it there
+            return rows.add_text(at, 0 if source.role == BAD else size, TEXT)
+        at += size
+        for _ in range(self.kept_count):
+            if at < end:
+                size = up_to_next_cell(at + 2, end - at - 2)
+                rows.add_text(at + 2, size, BARE_TEXT if at[1] == BARE else TEXT)
+                at += 2 + size
+            else:
+                rows.add_float(NAN)
+
+    cdef int add_name(self, Rows rows, uint32_t number) except -1 nogil:
+        cdef const uint32_t* ends = <uint32_t*>self.names.ends.data + number
+        return rows.add_text(self.names.text.data + ends[0], ends[1] - ends[0], self.name_kind)
+
+
+cdef class ScoreColumns(PredictionColumns):
+    """Gives a number, or one of two sides with the probability of the positive one."""
+
+    cdef bint has_sides, is_logistic, is_count, is_probability
+
+    def __init__(self, config):
+        self.has_sides, self.is_logistic = config.has_two_sides, config.loss_function == "logistic"
+        self.is_count = config.loss_function == "poisson"
+        self.is_probability = self.has_sides and (self.is_logistic or config.loss.is_squared)
+        if config.top_classes and not self.is_probability:
+            raise UsageError("--top_classes needs a model that gives classes their probabilities")
+        if not self.has_sides:
+            super().__init__(config, [("prediction", False)])
+            return
+        measure, top_count = "probability" if self.is_probability else "score", config.top_classes
+        self.top_count = min(top_count or 0, 2)
+        own = [("prediction", True), (measure, False), *_ranked_columns(self.top_count)]
+        super().__init__(config, own, side_words(config), measure)
+
+    cdef void put_expected(self, float* out, Predictions predictions, size_t row) noexcept nogil:
+        cdef float score = predictions.of(row).score
+        if self.is_probability:
+            out[0] = probability_of(score, self.is_logistic)
+        else:
+            out[0] = expf(score) if self.is_count else score
+
+    cdef int add_own(
+        self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
+    ) except -1 nogil:
+        cdef float score = predictions.of(row).score
+        cdef bint is_positive
+        if self.has_sides:
+            self.add_name(rows, score > 0)
+        rows.add_float(expected[0])
+        for at in range(self.top_count):
+            is_positive = (score > 0) == (at == 0)
+            self.add_name(rows, is_positive)
+            rows.add_float(probability_of(score if is_positive else -score, self.is_logistic))
+
+
+cdef class ClassColumns(PredictionColumns):
+    """Gives the winning class, and then any likeliest ones with their probabilities."""
+
+    cdef bint is_softmax, is_logistic
+
+    def __init__(self, config):
+        self.is_softmax = config.task.predictions.is_softmax
+        self.is_logistic = config.loss_function == "logistic"
+        self.top_count = min(config.top_classes or 0, config.outputs)
+        names = [*config.label_names, *ClassIndex(config).names[len(config.label_names):], "0"]
+        own = [("prediction", True), *_ranked_columns(self.top_count)]
+        super().__init__(config, own, names, "probability")
+
+    cdef void put_expected(self, float* out, Predictions predictions, size_t row) noexcept nogil:
+        cdef const float* scores = predictions.scores_of(row)
+        cdef float total = 0, top = scores[<size_t>predictions.of(row).score]
+        for at in range(self.width):
+            out[at] = (
+                expf(scores[at] - top) if self.is_softmax
+                else probability_of(scores[at], self.is_logistic)
+            )
+            total += out[at]
+        for at in range(self.width):
+            out[at] = out[at] / total if total > 0 else 1.0 / self.width
+
+    cdef int add_own(
+        self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
+    ) except -1 nogil:
+        cdef uint32_t* best = <uint32_t*>scratch.room((self.top_count + 1) * sizeof(uint32_t))
+        self.add_class(rows, <uint32_t>predictions.of(row).score, predictions, row)
+        if self.top_count:
+            rank(predictions.scores_of(row), self.width, best, self.top_count)
+        for position in best[:self.top_count]:
+            self.add_class(rows, position, predictions, row)
+            rows.add_float(expected[position])
+
+    cdef inline int add_class(
+        self, Rows rows, uint32_t position, Predictions predictions, size_t row
+    ) except -1 nogil:
+        cdef bint is_zero = predictions.of(row).zero_is_last and position == self.width - 1
+        return self.add_name(rows, position + is_zero)
+
+
+cdef inline float probability_of(float score, bint is_logistic) noexcept nogil:
+    """Under squared loss, a score between -1 and 1 is the label's mean."""
+    return 1 / (1 + expf(-score)) if is_logistic else min(max((score + 1) / 2, 0), 1)
+
+
+cdef void rank(const float* scores, size_t count, uint32_t* best, size_t wanted) noexcept nogil:
+    """List the positions of the highest scores, with the first of equals ahead."""
+    cdef size_t at
+    for position in range(count):
+        at = min(position, wanted)
+        while at and scores[position] > scores[best[at - 1]]:
+            best[at] = best[at - 1]
+            at -= 1
+        best[at] = position
+
+
+def _ranked_columns(count):
+    names = ("class", "probability")
+    return [(f"{name}_{at}", name == "class") for at in range(1, count + 1) for name in names]
+
+
+def _type_of(words):
+    if all([re.fullmatch(r"0|-?[1-9][0-9]{0,17}", word) for word in words]):
+        return "int64"
+    return "bool" if {*words} == {"true", "false"} else TEXTS

@@ -1,0 +1,1 @@
+"""Writing tables: of predictions, and of weights."""

@@ -1,0 +1,67 @@
+"""Rows through pyarrow: as a data frame, or as Parquet of any types."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from vwlite.core.errors import DataError
+from vwlite.core.files import Output
+from vwlite.formats.tables.heading import FLOATS, Heading
+from vwlite.formats.tables.rows import Rows
+
+
+class ArrowWriter:
+    def __init__(self, output: Output, headings: tuple[Heading, ...], group_bytes: int) -> None:
+        self._file, self._group_bytes = output.as_file(), group_bytes
+        self._writer = pq.ParquetWriter(self._file, pa.schema(headings))
+        self._batches: list[pa.RecordBatch] = []
+        self._bytes = 0
+
+    def write(self, rows: Rows) -> None:
+        self._batches.append(batch := _record_batch(rows))
+        self._bytes += batch.get_total_buffer_size()
+        if self._bytes >= self._group_bytes:
+            self._write_group()
+
+    def _write_group(self) -> None:
+        batches, self._batches, self._bytes = self._batches, [], 0
+        if batches:
+            self._writer.write_table(pa.Table.from_batches(batches))
+
+    def finish(self) -> None:
+        with self._file, self._writer:
+            self._write_group()
+
+
+def _record_batch(rows: Rows) -> pa.RecordBatch:
+    schema = pa.schema(rows.headings)
+    columns = [_column(rows, at, field.type) for at, field in enumerate(schema)]
+    return pa.RecordBatch.from_arrays(columns, schema=schema)
+
+
+def frame_like(frame: Any, headings: tuple[Heading, ...], parts: Iterable[Rows]) -> Any:
+    """Return the rows as a pandas or Polars frame if `frame` is one, and else as Arrow's."""
+    table = pa.Table.from_batches(map(_record_batch, parts), pa.schema(headings))
+    if hasattr(frame, "iloc"):
+        return table.to_pandas()
+    return type(frame)(table) if hasattr(frame, "to_series") else table
+
+
+def _column(rows: Rows, at: int, kind: pa.DataType) -> pa.Array:
+    if rows.headings[at].type is FLOATS:
+        return pa.Array.from_buffers(kind, len(rows), list(map(pa.py_buffer, rows.floats(at))))
+    buffers = list(map(pa.py_buffer, rows.texts(at)))
+    texts = pa.Array.from_buffers(pa.large_string(), len(rows), buffers)
+    try:
+        texts.validate(full=True)
+    except pa.ArrowInvalid:  # a tag or a feature's name need not be UTF-8
+        texts = pa.array(rows.values(at), pa.large_string())
+    try:
+        return texts if kind == texts.type else texts.cast(kind)
+    except pa.ArrowInvalid as error:
+        name = rows.headings[at].name
+        raise DataError(
+            f"the column {name} has another type than in the first file: {error}"
+        ) from None

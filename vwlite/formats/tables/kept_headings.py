@@ -1,0 +1,35 @@
+"""The headings of the input's columns that --with_columns keeps."""
+
+from vwlite.formats.tables.heading import TEXTS, Heading
+from vwlite.options.columns import holds_numbers, kept_names, schema_of
+from vwlite.options.config import Config
+from vwlite.readers.formats import format_of, paths_of
+from vwlite.readers.streams import open_raw
+
+
+def kept_headings(config: Config) -> list[Heading]:
+    """A column keeps its type from Parquet. Otherwise it is text, unless it is read as numbers."""
+    names, schema = kept_names(config), schema_of(config)
+    if names and config.data and format_of(config, path := paths_of(config)[0]).has_types:
+        return list(map(Heading, names, _own_types(config, path)))
+    has_words = bool(config.label_names or config.label_words)
+    numbers = {at for at, column in enumerate(schema) if holds_numbers(column, has_words)}
+    return [
+        Heading(name, "float64" if numbers.intersection(schema.finder.find_name(name)) else TEXTS)
+        for name in names
+    ]
+
+
+def _own_types(config: Config, path: str) -> list[object]:
+    from pyarrow import types  # only Parquet needs these
+
+    from vwlite.readers.tables.binding import kept_positions
+    from vwlite.readers.tables.reader import open_table
+
+    can_return = (  # from their text
+        *(types.is_integer, types.is_float32, types.is_float64, types.is_boolean),
+        *(types.is_decimal, types.is_date, types.is_timestamp),
+    )
+    with open_table(config, path, open_raw, paths_of(config)) as table:
+        kinds = list(map(table.arrow_type, kept_positions(config, table)))  # type: ignore[attr-defined]
+    return [kind if any(test(kind) for test in can_return) else TEXTS for kind in kinds]

@@ -1,0 +1,42 @@
+"""Writing a table to a file, in the format that its suffix names, or else as CSV."""
+
+from collections.abc import Iterable
+
+from vwlite.core.errors import UsageError
+from vwlite.core.files import Output
+from vwlite.core.typing import Protocol
+from vwlite.formats.tables.heading import Heading
+from vwlite.formats.tables.rows import Rows
+from vwlite.readers.formats import format_by_name
+from vwlite.readers.streams import is_compressed
+from vwlite.registry import load
+from vwlite.registry.readers import CSV
+
+
+class TableWriter(Protocol):
+    def write(self, rows: Rows) -> None: ...
+
+    def finish(self) -> None:
+        """Write whatever ends the table. The output stays open."""
+
+
+def check_table_path(option: str, path: str) -> None:
+    spec = format_by_name(path) or CSV
+    if not spec.writer or path.lower().endswith((".xlsx", ".xls", ".zip")):
+        raise UsageError(f"{option} writes .csv, .tsv, .jsonl or .parquet, and not {path}")
+    if is_compressed(path) and not spec.can_stream:
+        raise UsageError(
+            f"{option}: {spec.name} is compressed inside, so end {path} in .{spec.name}"
+        )
+
+
+def open_writer(output: Output, headings: tuple[Heading, ...]) -> TableWriter:
+    writer: TableWriter = load((format_by_name(output.path) or CSV).writer)(output, headings)
+    return writer
+
+
+def write_table(output: Output, headings: tuple[Heading, ...], parts: Iterable[Rows]) -> None:
+    writer = open_writer(output, headings)
+    for rows in parts:
+        writer.write(rows)
+    writer.finish()

@@ -1,0 +1,229 @@
+"""Rows whose cells come by key, as JSON objects or as dicts, laid out as a CSV file's are."""
+
+from collections.abc import Mapping
+
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize
+from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memchr, memcpy, memset
+
+from vwlite.core.buffer cimport Buffer
+from vwlite.readers.tables.cells cimport BARE_MARK, Cells, CellView, plain_spaces
+from vwlite.readers.tables.keys cimport NO_COLUMN, KeyList, Keys
+from vwlite.readers.tokens cimport json
+from vwlite.readers.tokens.json cimport Json, Kind, Token
+
+from vwlite.readers.tables.table import SAVE_LINE
+from vwlite.readers.tables.values import text_of
+
+
+cpdef enum:  # the uses of a column; 0 is that it is not learned from, and may hold anything
+    OPTIONAL = 1
+    NEEDED = 2  # a row without its key is a bad one
+
+
+cdef struct Member:
+    Token token
+    Kind kind  # INVALID if the row lacks it
+
+
+cdef class KeyedRows:
+    """The attributes are as those of the CSV splitter's Records."""
+
+    cdef readonly size_t size
+    cdef readonly uint32_t line_count
+    cdef readonly Buffer lines
+    cdef readonly list faults
+    cdef Buffer content, bounds
+    cdef Keys keys
+    cdef Buffer uses, were_absent  # a byte for each column
+    cdef size_t width
+    cdef Buffer members  # of the row at hand, by position
+
+    def __init__(self, Keys keys not None, bytes uses not None):
+        self.keys, self.uses, self.width = keys, Buffer(uses), len(keys.header)
+        if <size_t>len(uses) != self.width:
+            raise ValueError("there must be a use for each column")
+        self.lines, self.faults = Buffer(), []
+        self.content, self.bounds = Buffer(), Buffer(sizeof(uint32_t))
+        self.members, self.were_absent = Buffer(self.width * sizeof(Member)), Buffer(self.width)
+
+    def __len__(self):
+        return self.lines.size // sizeof(uint32_t)
+
+    @property
+    def absent(self):
+        """Return the positions of the optional columns that some row lacked."""
+        return {at for at in range(self.width) if self.were_absent.data[at]}
+
+    def columns(self, positions):
+        cdef Cells cells
+        cdef size_t position
+        columns = {}
+        for position in positions:
+            if position >= self.width:
+                raise IndexError(position)
+            columns[position] = cells = Cells.__new__(Cells)
+            cells.count, cells.content, cells.bounds = len(self), self.content, self.bounds
+            cells.view = CellView(
+                self.content.data, <uint32_t*>self.bounds.data + position, self.width, 1
+            )
+        return columns
+
+    cdef inline void open_row(self) noexcept nogil:
+        memset(self.members.data, 0, self.members.size)
+        self.line_count += 1
+
+    cdef inline bint add_member(self, int position, Token token, Kind kind) except -1 nogil:
+        """Return False if that makes the row a bad one."""
+        if position == NO_COLUMN:
+            return True
+        cdef Member* member = <Member*>self.members.data + position
+        if member.kind != json.INVALID:
+            return self.add_fault(position, b"the row has the column {} twice")
+        if kind >= json.OBJECT and self.uses.data[position]:
+            return self.add_fault(
+                position, b"the column {} holds a list or an object; leave it out with --drop"
+            )
+        member[0] = Member(token, kind)
+        return True
+
+    cdef int close_row(self) except -1 nogil:
+        cdef Member* members = <Member*>self.members.data
+        cdef uint8_t* uses = self.uses.data
+        cdef size_t size = self.width
+        for at in range(self.width):
+            if members[at].kind == json.INVALID:
+                if uses[at] == NEEDED:
+                    return self.add_absence()
+                self.were_absent.data[at] = uses[at]
+            if members[at].kind == json.NULL_VALUE or members[at].kind == json.NAN_VALUE:
+                members[at].token.size = 0
+            size += members[at].token.size
+        if (self.content.size + size) >> 31:
+            raise MemoryError
+        cdef uint8_t* out = self.content.extend(size)
+        cdef uint32_t* ends = <uint32_t*>self.bounds.extend(self.width * sizeof(uint32_t))
+        for at in range(self.width):
+            if members[at].token.size:
+                memcpy(out, members[at].token.start, members[at].token.size)
+            out += members[at].token.size + 1
+            out[-1] = c"," if members[at].kind == json.STRING else BARE_MARK
+            ends[at] = out - self.content.data
+        (<uint32_t*>self.lines.extend(sizeof(uint32_t)))[0] = self.line_count
+
+    cdef int finish(self) except -1 nogil:
+        self.content.room(1)[0] = 0
+        if memchr(self.content.data, 0xc2, self.content.size):
+            plain_spaces(self.content.data, <uint32_t*>self.bounds.data, self.bounds.size // 4 - 1)
+
+    cdef bint add_fault(self, size_t position, const char* problem) except -1 with gil:
+        text = problem.decode().format(self.keys.header[position])
+        self.faults.append((self.line_count, position + 1, text))
+        return False
+
+    cdef int add_absence(self) except -1 with gil:
+        absent = [
+            self.keys.header[at]
+            for at in range(self.width)
+            if (<Member*>self.members.data)[at].kind == json.INVALID
+            and self.uses.data[at] == NEEDED
+        ]
+        more = f" and {len(absent) - 12} more" if len(absent) > 12 else ""
+        problem = (
+            f"the row has no column {', '.join(absent[:12])}{more}, which the model needs; "
+            "give a missing value as null or None"
+        )
+        self.faults.append((self.line_count, 1, problem))
+
+
+cdef class JsonRows(KeyedRows):
+    """Splits some whole lines, each of which is blank, `save`, or an object."""
+
+    cdef KeyList listed  # its own reference, since another thread may replace that of the Keys
+
+    def __init__(self, Keys keys not None, bytes uses not None, Buffer text not None):
+        super().__init__(keys, uses)
+        cdef const uint8_t* line = text.data
+        cdef const uint8_t* end = text.data + text.last_line_end(0)
+        cdef Buffer decoded = Buffer()
+        cdef Json state
+        self.listed, self.size = keys.listed, text.size
+        with nogil:
+            self.content.room(text.size)
+            while line < end:
+                next_line = <uint8_t*>memchr(line, c"\n", end - line) + 1
+                state = Json(line, decoded.room(next_line - line), NULL)
+                self.add_line(&state)
+                line = next_line
+            self.finish()
+
+    cdef int add_line(self, Json* state) except -1 nogil:
+        cdef const uint8_t* line = state.at
+        cdef Token key, value
+        cdef bint is_first = True
+        self.open_row()
+        if json.peek(state) == c"\n":
+            return 0
+        if json.take_word(state, &value, b"save", 4) and json.peek(state) == c"\n":
+            with gil:
+                self.faults.append((self.line_count, 1, SAVE_LINE))
+            return 0
+        state.at = line
+        json.open_record(state)
+        while json.next_member(state, &is_first, &key):
+            kind = json.read_value(state, &value)
+            if not json.skip_rest(state, kind, 1):
+                break
+            if kind >= json.OBJECT:
+                value.size = state.at - value.start
+            if not self.add_member(self.position_of(key), value, kind):
+                return 0
+        if json.close_record(state):
+            return self.close_row()
+        with gil:
+            self.faults.append((self.line_count, state.at - line + 1, state.problem.decode()))
+
+    cdef inline int position_of(self, Token key) except -2 nogil:
+        cdef uint32_t number = self.listed.bucket_for(key.start, key.size)[0]
+        if number:
+            return (<int*>self.listed.positions.data)[number - 1]
+        with gil:
+            position = self.keys.look_up(key.start, key.size)
+            self.listed = self.keys.listed
+        return position
+
+
+cdef class DictRows(KeyedRows):
+    def __init__(self, Keys keys not None, bytes uses not None, list rows not None):
+        super().__init__(keys, uses)
+        for row in rows:
+            if type(row) is not dict:
+                if not isinstance(row, Mapping):
+                    raise TypeError(f"every row must be a dict, not {type(row).__name__}")
+                row = dict(row)
+            self.add_dict(row)
+        self.finish()
+
+    cdef int add_dict(self, dict row) except -1:
+        cdef list texts = []  # which the members point into
+        cdef Token token = Token(NULL, 0)
+        cdef Py_ssize_t size = 0
+        self.open_row()
+        for key, value in row.items():
+            position = self.keys.position_of(key)
+            if position == NO_COLUMN:
+                continue
+            if type(value) is str and (<str>value).isascii():
+                text, kind = value, json.STRING
+            elif type(value) is int and abs(value) >> 64 == 0 or type(value) is float:
+                text, kind = repr(value), json.NUMBER if value == value else json.NAN_VALUE
+            elif (text := text_of(value)) is None:
+                text, kind = "", json.OBJECT
+            else:
+                kind = json.STRING
+            texts.append(text)
+            token.start = <const uint8_t*>PyUnicode_AsUTF8AndSize(text, &size)
+            token.size = size
+            if not self.add_member(position, token, kind):
+                return 0
+        return self.close_row()

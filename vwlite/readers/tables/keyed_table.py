@@ -1,0 +1,140 @@
+"""JSON Lines, or a list of dicts, as a Table. Its columns are the keys of its first rows."""
+
+import codecs
+from abc import abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import Any, BinaryIO, cast
+
+from vwlite.core.buffer import Buffer
+from vwlite.core.errors import DataError
+from vwlite.core.limits import MAX_LINE_BYTES
+from vwlite.options.config import Config
+from vwlite.readers.datasets import Partition
+from vwlite.readers.streams import ByteStream, reporting_damage
+from vwlite.readers.tables.binding import list_names
+from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tables.keyed_rows import OPTIONAL, DictRows, JsonRows, KeyedRows
+from vwlite.readers.tables.keys import Keys
+from vwlite.readers.tables.table import (
+    MOST_SAMPLE_BYTES,
+    SAMPLE_ROWS,
+    Loaders,
+    MissingWords,
+    Selection,
+    Table,
+    TableChunk,
+)
+from vwlite.readers.text.framing import LineCutter
+
+BLOCK_BYTES = 512 << 10
+CHUNK_CELLS = 1 << 20  # since a short line has a cell in every column
+MOST_KEYS = 10_000
+
+Split = Callable[[Keys, bytes], KeyedRows]  # takes the use of each column
+
+
+def chunk_of(
+    rows: KeyedRows, wanted: Sequence[int], kept: Sequence[int], missing: MissingWords | None
+) -> TableChunk:
+    cells = missing.removed_from(rows.columns(wanted)) if missing else rows.columns(wanted)
+    texts = list(rows.columns(kept).values()) if kept else ()
+    return TableChunk(cells, rows.lines, rows.faults, rows.line_count, rows.size, texts)
+
+
+class KeyedTable(Table):
+    header: list[str]
+
+    def __init__(self, name: str, first_rows: Split) -> None:
+        found: dict[str, None] = {}
+
+        def add(key: str) -> None:
+            if found.setdefault(key) or len(found) > MOST_KEYS:
+                raise DataError(f"{name} has more than {MOST_KEYS:,} keys, which is the limit")
+
+        rows = first_rows(Keys([], add), b"")
+        for line, column, problem in () if len(rows) else rows.faults[:1]:
+            raise DataError(f"{name}:{line}:{column}: {problem}")
+        self.name, self.header, self.width = name, list(found), len(found)
+        self._first_rows, self._has_warned = first_rows, set[str]()
+
+    @abstractmethod
+    def _splits(self, most_rows: int) -> Iterator[Split]:
+        """Yield all the rows, in parts."""
+
+    @cached_property
+    def _sampled(self) -> KeyedRows:
+        return self._first_rows(Keys(self.header), bytes(self.width))
+
+    def sample(self, wanted: Selection) -> dict[int, Cells]:
+        return self._cleaned(self._sampled.columns(wanted)) if wanted else {}
+
+    def chunks(self, wanted: Selection, kept: Sequence[int] = ()) -> Loaders:
+        keys = Keys(self.header, self._warn_of_late_key)
+        uses = bytes(OPTIONAL * (at in wanted) for at in range(self.width))
+
+        def load(split: Split) -> TableChunk:
+            rows = split(keys, uses)
+            if absent := [self.header[at] for at in sorted(rows.absent)]:
+                problem = f"rows that lack the key {list_names(absent)}, which is taken as missing"
+                self._warn_once("absent", f"{self.name} has {problem}")
+            return chunk_of(rows, list(wanted), kept, self.missing)
+
+        for split in self._splits(CHUNK_CELLS // max(self.width, 1)):
+            yield partial(load, split)
+
+    def _warn_of_late_key(self, key: str) -> None:
+        problem = f"{key[:60]!r}, which its first {SAMPLE_ROWS:,} rows lack; it is passed over"
+        self._warn_once("late", f"{self.name} has the key {problem}")
+
+    def _warn_once(self, kind: str, message: str) -> None:
+        if self.warn and kind not in self._has_warned:
+            self._has_warned.add(kind)
+            self.warn(message)
+
+
+class JsonTable(KeyedTable):
+    def __init__(
+        self, config: Config, name: str, stream: ByteStream, partitions: Sequence[Partition] = ()
+    ) -> None:
+        self.name, self._stream = name, cast(BinaryIO, stream)
+        self._read: deque[bytes] = deque()  # the blocks that hold the sample
+        lines = size = 0
+        while lines < SAMPLE_ROWS and size < MOST_SAMPLE_BYTES and (block := self._next_block()):
+            self._read.append(block if size else block.removeprefix(codecs.BOM_UTF8))
+            lines, size = lines + block.count(b"\n"), size + len(block)
+        sample = Buffer(next(_parts(b"".join(self._read), SAMPLE_ROWS), b""))
+        super().__init__(name, partial(JsonRows, text=sample))
+
+    def _splits(self, most_rows: int) -> Iterator[Split]:
+        while block := self._read.popleft() if self._read else self._next_block():
+            for part in _parts(block, most_rows):
+                yield partial(JsonRows, text=Buffer(part))
+
+    def _next_block(self) -> bytes:
+        with reporting_damage(self.name):
+            block = self._stream.read(BLOCK_BYTES)
+            rest = self._stream.readline(MAX_LINE_BYTES + 1)
+        if len(rest) > MAX_LINE_BYTES:
+            limit = f"the limit of {MAX_LINE_BYTES >> 20} MiB"
+            raise DataError(f"{self.name}: a line is longer than {limit}; lines must end in LF")
+        block += rest
+        return block + b"\n" if block and not block.endswith(b"\n") else block
+
+
+class DictTable(KeyedTable):
+    def __init__(self, name: str, rows: list[Any]) -> None:
+        self._rows = rows
+        super().__init__(name, partial(DictRows, rows=rows[:SAMPLE_ROWS]))
+
+    def _splits(self, most_rows: int) -> Iterator[Split]:
+        for start in range(0, len(self._rows), most_rows):
+            yield partial(DictRows, rows=self._rows[start : start + most_rows])
+
+
+def _parts(text: bytes, most_lines: int) -> Iterator[memoryview]:
+    start = 0
+    while stop := LineCutter().next_cut(text, start, most_lines):
+        yield memoryview(text)[start:stop]
+        start = stop

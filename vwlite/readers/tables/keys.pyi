@@ -1,0 +1,7 @@
+from collections.abc import Callable
+
+class Keys:
+    header: list[str]
+    def __init__(
+        self, header: list[str], on_unknown: Callable[[str], object] | None = ...
+    ) -> None: ...

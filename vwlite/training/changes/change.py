@@ -1,0 +1,187 @@
+"""From the options that differ from a model's own to the model that they ask for."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from vwlite.callbacks import Callbacks, printable
+from vwlite.core.errors import UsageError
+from vwlite.core.typing import Any
+from vwlite.features.plan import FeaturePlan
+from vwlite.model.snapshot import Snapshot
+from vwlite.options.columns import FEATURE_ROLES, ROLES, Column, joined_names, schema_of
+from vwlite.options.config import Config, Options
+from vwlite.options.resolve import given_config, resolve_config
+from vwlite.options.views import View
+from vwlite.readers.formats import common_format, paths_of
+from vwlite.readers.replay import Replays
+from vwlite.readers.streams import check_readable, is_rereadable
+from vwlite.readers.tables.reader import open_table
+from vwlite.readers.tables.table import Table
+from vwlite.training.changes.classes import with_more_classes
+from vwlite.training.changes.columns import changed_schema, without_columns
+
+
+class ModelChange:
+    """Its `snapshot` has the changes, and its `given` lacks the options that asked for them.
+
+    To ask for what the model already has is no change, so the same command can run every day.
+    """
+
+    def __init__(
+        self,
+        given: Options,
+        snapshot: Snapshot,
+        replays: Replays | None,
+        reads_input: bool,
+        stream_layout: dict[str, Any] | None,
+    ) -> None:
+        self.given, self.snapshot = dict(given), snapshot
+        self._asked = given_config(given)
+        self._replays, self._reads_input, self._layout = (
+            replays or Replays(),
+            reads_input,
+            stream_layout,
+        )
+        self._notices: list[str] = []
+        self._new_columns: list[Column] = []
+        if snapshot.settings.get("columns"):
+            self._change_columns()
+        self._add_crosses()
+        self._add_classes()
+
+    @property
+    def _stored(self) -> Config:
+        return resolve_config({}, self.snapshot.settings)
+
+    def _store(self, settings: Options) -> None:
+        self.snapshot = self.snapshot._replace(settings={**self.snapshot.settings, **settings})
+
+    def _note(self, flag: str, notice: str, needs_training: bool = True) -> None:
+        asked = self._asked
+        if asked.sweeps or (asked.testonly and needs_training):
+            when = "a run of its own, and not a sweep" if asked.sweeps else "a run that trains"
+            raise UsageError(f"{flag} disagrees with the model; it can change in {when}")
+        self._notices.append(printable(f"changed the model: {notice}"))
+
+    def _change_columns(self) -> None:
+        stored, old = self._stored, schema_of(self._stored.replace(tag=""))
+        roles = {
+            role: getattr(self._asked, role)
+            for role in ROLES
+            if role in self.given and getattr(self._asked, role) != getattr(stored, role)
+        }
+        if not roles:
+            return
+        for role in roles.keys() - {"tag"}:
+            del self.given[role]
+        with self._first_table() as table:
+            new = changed_schema(old, roles, table, adds_others=not self._asked.testonly)
+        retired = [
+            was for was, now in zip(old, new, strict=False) if was.role != now.role == "drop"
+        ]
+        for column in retired:
+            self._note(f"--drop {column.name}", f"retired the column {column.name}", False)
+        known = set(old)
+        self._new_columns = [each for each in new if each.role != "drop" and each not in known]
+        for role, name in self._new_columns:
+            self._note(f"--{role} {name}", f"added the {role} column {name}")
+        if new == list(old):
+            return
+        left = without_columns(stored, retired)
+        for cross in sorted(set(stored.cross) - set(left["cross"])):
+            self._notices.append(printable(f"changed the model: retired the cross {cross}"))
+        for name in self.given.keys() & left.keys():
+            if getattr(self._asked, name) == getattr(stored, name):
+                del self.given[name]
+        self._store(left | _role_options(new))
+
+    @contextmanager
+    def _first_table(self) -> Iterator[Table | None]:
+        """Yield the input's first table, if the run has one that can be looked at."""
+        given = {
+            name: value
+            for name, value in self.given.items()
+            if name not in (*ROLES, "cross", "oaa", "named_labels")
+        }
+        if given.get("csv_no_file_header"):
+            given["header"] = False
+        config = resolve_config(given, self.snapshot.settings).replace(stream_layout=self._layout)
+        paths = paths_of(config)
+        is_cache_only = config.cache_file and not config.data
+        if not self._reads_input or is_cache_only or not common_format(config, paths).is_table:
+            yield None
+            return
+        check_readable(*paths)
+        dataset = list(filter(is_rereadable, paths))
+        with open_table(config, paths[0], self._replays.preview, dataset) as table:
+            yield table if table.width else None
+
+    def _add_crosses(self) -> None:
+        if self.given.pop("cross", None) is None:
+            return
+        stored = self._stored
+        plan = FeaturePlan(stored, constant=False)
+        known = {tuple(sorted(plan.crossed_names(each, stored))): each for each in stored.cross}
+        added = []
+        for cross in self._asked.cross:
+            if (names := tuple(sorted(plan.crossed_names(cross, stored)))) not in known:
+                known[names] = cross
+                added.append(cross)
+                self._note(f"--cross {cross}", f"added the cross {cross}")
+        self._store({"cross": (*stored.cross, *added)})
+
+    def _add_classes(self) -> None:
+        stored, asked = self._stored, self._asked
+        if not 1 < stored.outputs < asked.outputs:
+            return
+        grown = stored.replace(**{stored.task.output_option: asked.outputs})
+        bits = stored.bit_precision + grown.output_bits - stored.output_bits
+        more = f", and -b {bits} to keep every weight" if bits > stored.bit_precision else ""
+        self._note(f"--oaa {asked.outputs}", f"{asked.outputs} classes for {stored.outputs}{more}")
+        self.snapshot = with_more_classes(self.snapshot, stored, grown.replace(bit_precision=bits))
+        if asked.bit_precision == stored.bit_precision:
+            self.given.pop("bit_precision", None)
+        if stored.named_labels:
+            if not asked.named_labels.startswith(f"{stored.named_labels},"):
+                raise UsageError(f"give --named_labels {stored.named_labels}, then the new classes")
+            self._store({"named_labels": asked.named_labels})
+
+    def complete(self, config: Config, callbacks: Callbacks) -> Config:
+        """Add what must be read from all the input, and say what has changed."""
+        has_room = 0 < len(config.label_words) < config.outputs
+        if has_room and self._reads_input and not (config.columns or config.testonly):
+            from vwlite.training.auto.labels import Labels  # a table finds its own
+
+            words = dict.fromkeys([*config.label_words, *Labels.read(config, self._replays).words])
+            config = config.replace(label_words=tuple(words)[: config.outputs])
+        numbers = [each.name for each in self._new_columns if each.role in ("numeric", "date")]
+        if numbers and config.view:
+            config = config.replace(view=(*config.view, *self._curves(config, numbers, callbacks)))
+        for notice in self._notices:
+            callbacks.notice(notice)
+        return config
+
+    def _curves(self, config: Config, names: list[str], callbacks: Callbacks) -> list[str]:
+        """The rate of a model with views suits features of about 1, and not bare numbers."""
+        from vwlite.training.auto.contents import Contents  # these bring numpy
+        from vwlite.training.auto.job import draw_sample
+        from vwlite.training.auto.views import as_option, ladder
+
+        if not self._reads_input:
+            raise UsageError(f"the curve of {names[0]} is chosen from data, so add it with -d")
+        contents = Contents(config, draw_sample(config, callbacks, self._replays))
+        has_views = {View.parse(each).source for each in config.view}
+        numbers = [contents.number(name) for name in names if name not in has_views]
+        return as_option([view for number in numbers for view in ladder(number)[:2]])
+
+
+def _role_options(schema: list[Column]) -> dict[str, Any]:
+    """Return the schema, and the role options that would give it."""
+    named = {
+        role: [each.name for each in schema if each.role == role and each.name] for role in ROLES
+    }
+    lists = {
+        role: (joined_names(named[role]),) if named[role] else ()
+        for role in ("drop", *FEATURE_ROLES)
+    }
+    return {"columns": tuple(map(str, schema)), "weight": "".join(named["weight"]), **lists}

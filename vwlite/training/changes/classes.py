@@ -1,0 +1,46 @@
+"""Making room in a model for more classes."""
+
+from collections.abc import Iterator
+
+from vwlite.core.buffer import Buffer
+from vwlite.core.errors import UsageError
+from vwlite.model.model import new_rule, with_rule_defaults
+from vwlite.model.snapshot import Snapshot
+from vwlite.options.config import OPTIONS, Config
+
+
+def with_more_classes(snapshot: Snapshot, old: Config, new: Config) -> Snapshot:
+    """Return the snapshot under `new`, whose table must have as many rows as the old one."""
+    import numpy as np  # the other changes do without it
+
+    flag = f"--{new.task.output_option} {new.outputs}"
+    if new.bit_precision > (most := OPTIONS["bit_precision"].at_most or 0):
+        raise UsageError(f"{flag} would need -b {new.bit_precision}, and the most is {most}")
+    if not old.rule.is_online:
+        raise UsageError(f"{old.rule.title} cannot add classes to a model; train a new one")
+    if snapshot.open_batch:
+        raise UsageError(f"{flag} needs a model saved at the end of a run, not within a batch")
+    positions = np.arange(1 << old.output_bits, dtype=np.uint32)
+    if snapshot.last_class == 0:  # class 0 stands in the last position
+        positions[old.outputs - 1] = new.outputs - 1
+
+    def slots() -> Iterator[Buffer]:
+        for chunk in snapshot.slots():
+            rows, own = np.divmod(np.frombuffer(memoryview(chunk), np.uint32), len(positions))
+            yield Buffer((rows << new.output_bits | positions[own]).astype(np.uint32).tobytes())
+
+    scalars = snapshot.scalars
+    if scalars and (width := len(old.rule.output_scalars)):
+        numbers = np.frombuffer(bytes(new_rule(with_rule_defaults(new)).scalars)).copy()
+        shared, saved = len(old.rule.scalars), np.frombuffer(scalars)
+        numbers[:shared] = saved[:shared]
+        by_class = numbers[shared:].reshape(-1, width)
+        by_class[positions[: old.outputs]] = saved[shared:].reshape(-1, width)
+        scalars = numbers.tobytes()
+    changed = {new.task.output_option: new.outputs, "bit_precision": new.bit_precision}
+    return snapshot._replace(
+        settings=snapshot.settings | changed,
+        slots=slots,
+        scalars=scalars,
+        last_class=new.outputs if snapshot.last_class > 0 else snapshot.last_class,
+    )

@@ -1,0 +1,97 @@
+"""Adding columns to a model's schema, and retiring them."""
+
+from collections.abc import Iterator, Sequence
+
+from vwlite.core.errors import UsageError
+from vwlite.core.typing import Any
+from vwlite.features.plan import FeaturePlan
+from vwlite.options.columns import (
+    FEATURE_ROLES,
+    Column,
+    ColumnFinder,
+    Schema,
+    column_name,
+    named_namespace,
+    schema_of,
+)
+from vwlite.options.config import Config, Options
+from vwlite.options.views import View
+from vwlite.readers.tables.binding import names_of
+from vwlite.readers.tables.schema import check_found, references
+from vwlite.readers.tables.table import Table
+
+
+def changed_schema(
+    schema: Schema, roles: Options, table: Table | None, adds_others: bool
+) -> list[Column]:
+    """Return the schema with the roles that options give. New columns come after the old ones."""
+    wanted: dict[str, Column] = {}
+    for role in sorted(roles, key=lambda role: role == "drop"):  # which overrides the others
+        for name in _names(schema, role, roles[role], table, adds_others):
+            earlier = wanted.get(name.casefold())
+            if earlier and role not in (earlier.role, "drop"):
+                raise UsageError(f"--{earlier.role} and --{role} both name the column {name}")
+            wanted[name.casefold()] = Column(role, name)
+    kept = [_changed(schema, each, wanted.pop(each.name.casefold(), each)) for each in schema]
+    return kept + [_changed(schema, Column("drop", each.name), each) for each in wanted.values()]
+
+
+def _names(
+    schema: Schema, role: str, given: str | Sequence[str], table: Table | None, adds_others: bool
+) -> Iterator[str]:
+    """Yield the columns that an option names. A position counts in the table, if there is one."""
+    known = [column.name for column in schema]
+    names = names_of(table) if table else known
+    finder = ColumnFinder(names)
+    for reference in references(given, ColumnFinder([*names, *known])):
+        if found := schema.finder.find_name(reference):
+            yield known[found[0]]
+        elif found := finder.find(reference):
+            yield from filter(None, (names[at] for at in found))
+        elif reference == "all":
+            others = (name for name in names if name and not schema.finder.find_name(name))
+            yield from others if adds_others else ()
+        elif table:
+            check_found(role, reference, found, table, names)
+        else:
+            yield column_name(reference)
+
+
+def _changed(schema: Schema, old: Column, new: Column) -> Column:
+    if new.role in (old.role, "tag"):  # the option itself moves the tag to a dropped column
+        return old
+    is_free = new.role in FEATURE_ROLES or all(each.role != new.role for each in schema)
+    if (new.role == "drop" and old.role != "label") or (old.role == "drop" and is_free):
+        return old._replace(role=new.role)
+    remedy = "; to change that, --drop it in one run and add it in the next"
+    held = old if old.role != "drop" else next(each for each in schema if each.role == new.role)
+    raise UsageError(
+        f"--{new.role} {new.name} disagrees with the model, whose {held.role} column is "
+        f"{held.name}{'' if 'label' in (held.role, new.role) else remedy}"
+    )
+
+
+def without_columns(config: Config, retired: list[Column]) -> dict[str, Any]:
+    """Return the options of features, less what is made of some columns."""
+    schema, sources = schema_of(config), {column.name for column in retired}
+    left = Schema([column for column in schema if column.name not in sources])
+    options = {
+        name: tuple(
+            each
+            for each in getattr(config, name)
+            if named_namespace(name, each, schema) in left.namespaces
+        )
+        for name in ("word_pairs", "char_ngrams")
+    }
+    options["view"] = tuple(each for each in config.view if View.parse(each).source not in sources)
+    after = config.replace(**options, columns=tuple(map(str, left)), cross=(), tag="")
+    gone = _namespaces(config) - _namespaces(after)
+    plan = FeaturePlan(config, constant=False)
+    crosses = (each for each in config.cross if gone.isdisjoint(plan.crossed_names(each, config)))
+    return options | {"cross": tuple(crosses)}
+
+
+def _namespaces(config: Config) -> set[bytes]:
+    encoding = FeaturePlan(config, constant=False).encoding
+    own = map(str.encode, schema_of(config).namespaces)
+    return {*own, *(encoding.namespaces if encoding else ())}

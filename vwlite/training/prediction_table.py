@@ -1,0 +1,31 @@
+"""The file of --predictions_table."""
+
+from vwlite.core.files import Output
+from vwlite.core.predictions import Predictions
+from vwlite.formats.prediction_columns import prediction_columns
+from vwlite.formats.tables.rows import Rows
+from vwlite.formats.tables.writer import open_writer
+from vwlite.options.config import Config
+
+
+class PredictionTable:
+    """As with -p, only `flush` and `close` write, so that a failure never interrupts learning."""
+
+    def __init__(self, config: Config, path: str) -> None:
+        self._columns = prediction_columns(config)
+        self._output = Output(path)
+        self._writer = open_writer(self._output, self._columns.headings)
+        self._unwritten: list[Rows] = []
+
+    def add(self, predictions: Predictions, start: int, stop: int) -> None:
+        self._unwritten.append(self._columns.format(predictions, start, stop))
+
+    def flush(self) -> None:
+        unwritten, self._unwritten = self._unwritten, []
+        for rows in unwritten:
+            self._writer.write(rows)
+        self._output.flush()
+
+    def close(self) -> None:
+        with self._output:
+            self._writer.finish()

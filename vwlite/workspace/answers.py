@@ -1,0 +1,56 @@
+"""Predictions in the forms that a Workspace returns them in."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vwlite.core.buffer import Buffer
+from vwlite.core.predictions import Predictions
+from vwlite.formats.prediction_columns import PredictionColumns
+from vwlite.formats.prediction_values import PredictionValues
+from vwlite.formats.tables.rows import Rows
+from vwlite.options.config import Config
+from vwlite.options.labels import label_values
+from vwlite.registry import load
+
+
+class Answers:
+    """Gives what -p would write. For rows by column name, that makes a class its word."""
+
+    def __init__(self, config: Config) -> None:
+        self.values: PredictionValues = load(config.task.predictions.values)(config)
+        picks = config.task.labels.has_classes and not (config.scores or config.probabilities)
+        has_words = config.takes_named_rows and (picks or config.binary)
+        self._words = {label: word for word, label in label_values(config).items() if has_words}
+
+    def one(self, values: Buffer) -> Any:
+        value: Any = self.values.as_value(values)
+        return self._words.get(value, value) if self._words else value
+
+    def many(self, values: Buffer) -> NDArray[Any]:
+        array = self.values.as_array(values)
+        if not self._words:
+            return array
+        labels, places = np.unique(array, return_inverse=True)
+        return np.array([self._words.get(each, each) for each in labels.tolist()], object)[places]
+
+
+class TableAnswers:
+    """An observer that keeps the rows of --predictions_table."""
+
+    def __init__(self, columns: PredictionColumns) -> None:
+        self._columns = columns
+        self._parts: list[Rows] = []
+
+    def add(self, predictions: Predictions, start: int, stop: int) -> None:
+        self._parts.append(self._columns.format(predictions, start, stop))
+
+    def like(self, rows: Any) -> Any:
+        """Return a dict for each item of a list, or a frame for a frame."""
+        if isinstance(rows, list):
+            return [record for part in self._parts for record in part.records()]
+        from vwlite.formats.tables.arrow import frame_like  # dicts need no pyarrow
+
+        frame = frame_like(rows, self._columns.headings, self._parts)
+        return frame.set_axis(rows.index) if hasattr(rows, "iloc") else frame
