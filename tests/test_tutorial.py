@@ -1,3 +1,5 @@
+import io
+import json
 import re
 import runpy
 import shlex
@@ -14,9 +16,8 @@ def code_blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
-def test_the_tutorials_commands_print_what_it_shows():
+def run_commands(blocks):
     Path("data").symlink_to(ROOT / "data")
-    blocks = code_blocks("tutorial.md", "sh")
     assert blocks
     for block in blocks:
         script = f'vwlite() {{ {shlex.join(COMMAND)} "$@"; }}\n{block}'
@@ -25,6 +26,27 @@ def test_the_tutorials_commands_print_what_it_shows():
         printed = (done.stdout + done.stderr).splitlines()
         for shown in re.findall(r"^# (.*)", block, re.MULTILINE):
             assert any(line.startswith(shown.removesuffix("...")) for line in printed), printed
+
+
+@pytest.mark.parametrize("page", ["tutorial.md", "recipes.md"])
+def test_a_pages_commands_print_what_it_shows(page):
+    run_commands(code_blocks(page, "sh"))
+
+
+def test_the_web_service_answers_and_refuses():
+    run_commands(code_blocks("recipes.md", "sh")[:1])
+    exec(code_blocks("recipes.md", "python")[0], service := {})
+
+    def post(body):
+        environ, statuses = {"wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": len(body)}, []
+        [answer] = service["application"](environ, lambda status, _: statuses.append(status))
+        return statuses[0][:3], json.loads(answer)
+
+    row = b'{"site": "news", "ad": "papers", "device": null, "seen": 3}'
+    status, answer = post(row)
+    assert (status, answer["prediction"]) == ("200", "yes")
+    assert post(b"[%s]" % row) == ("200", [answer])
+    assert [post(body)[0] for body in (b"{}", b"[1]", b"7", b'"a"', b"")] == ["400"] * 5
 
 
 def test_the_estimators_example_saves_a_model_for_the_command():
@@ -38,6 +60,8 @@ def test_the_workspace_example_learns():
     Path("data").symlink_to(ROOT / "data")
     exec(code_blocks("python.md", "python")[0], names := {})
     assert names["probabilities"].shape == (1000,)
+    exec(code_blocks("python.md", "python")[1], names)
+    assert names["model"].metrics()["auc"] > 0.75
     assert vwlite("-t -i model.bin -d data/test.txt").loss < 0.55
 
 

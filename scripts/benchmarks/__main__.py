@@ -9,7 +9,7 @@ from benchmarks import scenarios
 
 SUITES = (
     *("sweep", "stages", "peers", "scaling", "matrix", "descent", "serving", "cluster"),
-    *("tuning", "long_stream", "quality"),
+    *("named_rows", "tuning", "long_stream", "quality"),
 )
 NAMES = [scenario.name for scenario in scenarios.SCENARIOS]
 

@@ -1,0 +1,61 @@
+"""A table's model: its predictions as a table, and its rows as dicts and as JSON."""
+
+import json
+import os
+import shlex
+import tempfile
+from pathlib import Path
+from statistics import median
+
+import pandas as pd
+
+import vwlite
+from benchmarks.derived_inputs import CSV_ROLES
+from benchmarks.serving import FLAGS, daemon, microseconds_a_line, pipelined_rate
+from benchmarks.timing import VWLITE, print_header, print_row, time_command
+
+MOST_TABLE_RATIO, MOST_MICROSECONDS, LEAST_RATE = 1.5, 30, 200_000
+ROWS, COPIES = 5000, 40
+
+
+def measure_tables(data: Path, folder: Path, repeats: int) -> None:
+    run = f"{VWLITE} -d {shlex.quote(str(data))} --quiet"
+    time_command(f"{run} {CSV_ROLES} {FLAGS} -f model", folder)
+    print_header("--predictions_table", "seconds", "over -p", "required")
+    for output in ("t.csv", "t.csv --with_columns click,C0", "t.csv.gz", "t.parquet"):
+        pairs = [
+            [
+                time_command(f"{run} -t -i model {flags}", folder).seconds
+                for flags in (f"--predictions_table {output}", "-p lines")
+            ]
+            for _ in range(3 * repeats)
+        ]
+        seconds, ratio = median(own for own, _ in pairs), median(own / p for own, p in pairs)
+        verdict = f"{MOST_TABLE_RATIO}{' MISSED' * (ratio > MOST_TABLE_RATIO)}"
+        print_row(output, f"{seconds:.2f}", f"{ratio:.2f}", verdict)
+
+
+def measure_rows(data: Path, roles: str, folder: Path, repeats: int) -> None:
+    model = folder / "model"
+    vwlite.Workspace(f"{FLAGS} {roles}", data=data, examples=100_000, f=model).finish()
+    rows = pd.read_csv(data, nrows=ROWS).to_dict("records")
+    workspace = vwlite.Workspace(i=model)
+    calls = [
+        median(microseconds_a_line(call, rows, len(rows)) for _ in range(repeats))
+        for call in (workspace.predict, workspace.predict_table, workspace.learn)
+    ]
+    text = "".join(json.dumps(row) + "\n" for row in rows).encode() * COPIES
+    with daemon(f"-t -i {shlex.quote(str(model))} --quiet") as port:
+        rate = median(pipelined_rate(port, text) for _ in range(repeats))
+    is_missed = "avazu" in data.name and (max(calls) > MOST_MICROSECONDS or rate < LEAST_RATE)
+    print_row(data.name, *(f"{each:.1f}" for each in calls), f"{rate:,.0f}{' MISSED' * is_missed}")
+
+
+def measure(inputs: Path, repeats: int) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        measure_tables(inputs / "clicks.csv", folder := Path(name), repeats)
+        print_header("µs a dict", "predict", "predict_table", "learn", "daemon, rows a second")
+        measure_rows(inputs / "clicks.csv", CSV_ROLES, folder, repeats)
+        if public := os.environ.get("VWLITE_DATA"):
+            roles = "--label click --drop id --categorical all"
+            measure_rows(Path(public) / "avazu.csv.gz", roles, folder, repeats)
