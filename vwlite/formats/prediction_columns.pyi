@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from vwlite.core.buffer import Buffer
 from vwlite.core.predictions import Predictions
 from vwlite.formats.tables.heading import Heading
@@ -9,5 +11,12 @@ def prediction_columns(config: Config) -> PredictionColumns: ...
 class PredictionColumns:
     headings: tuple[Heading, ...]
     measure: str
+    def __init__(
+        self,
+        config: Config,
+        own: list[tuple[str, bool]],
+        class_names: Sequence[str] = ...,
+        measure: str = ...,
+    ) -> None: ...
     def format(self, predictions: Predictions, start: int, stop: int) -> Rows: ...
     def expected(self, predictions: Predictions, start: int, stop: int) -> Buffer: ...

@@ -23,7 +23,7 @@ OUTPUTS = ("final_regressor", "readable_model", "export_vw")
 STORED = [name for name, option in OPTIONS.items() if option.kind is not Kind.PER_RUN]
 # The state does not depend on these.
 MAY_DIFFER = (
-    *("id", "sparse_weights", "random_seed", "class_values"),
+    *("id", "sparse_weights", "random_seed", "class_values", "negative_label"),
     *("header", "bare_quotes", "line_format", "thousands_comma", "date_order", "missing"),
 )
 
