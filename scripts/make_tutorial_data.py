@@ -33,6 +33,23 @@ def visit(rng: random.Random, number: int) -> dict[str, object]:
     }
 
 
+def showing(rng: random.Random, _number: int) -> dict[str, object]:
+    """The site's policy is blind to the visit: half of the time it shows shoes, or else any ad."""
+    site, device = rng.randrange(4), rng.choice(["phone", "desktop"])
+    ad = 1 if rng.random() < 0.5 else rng.randrange(4)
+    return {
+        "site": SITES[site],
+        "device": device,
+        "ad": ADS[ad],
+        "probability": 0.625 if ad == 1 else 0.125,
+        "clicked": int(rng.random() < 0.1 + 0.4 * (site == ad) + 0.05 * (device == "phone")),
+    }
+
+
+def advertisement(_rng: random.Random, number: int) -> dict[str, object]:
+    return {"ad": ADS[number], "theme": SITES[number], "format": ["banner", "video"][number % 2]}
+
+
 def ticket(rng: random.Random, _number: int) -> dict[str, object]:
     topic = rng.choice(list(TOPICS))
     message = rng.choice(OPENINGS) + rng.choice(TOPICS[topic]) + rng.choice(CLOSINGS)
@@ -54,6 +71,8 @@ def write_all(folder: Path) -> None:
     write(folder / "visits.csv", visit, range(1, 2001))
     write(folder / "visits_test.csv", visit, range(2001, 2501))
     write(folder / "tickets.csv", ticket, range(300))
+    write(folder / "shown.csv", showing, range(3000))
+    write(folder / "ads.csv", advertisement, range(len(ADS)))
 
 
 if __name__ == "__main__":

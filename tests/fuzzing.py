@@ -18,6 +18,8 @@ from pathlib import Path
 import click
 
 from tests.fast_path import FIRST_LINE, assert_parsers_agree, plain_text
+from tests.random_decisions import random_decisions
+from tests.reference.records import random_record
 from tests.support import random_lines, vwlite, write
 from vwlite.formats.vw.layout import pack_header, read_header
 from vwlite.readers.cache import MAGIC
@@ -119,6 +121,15 @@ def examples(rng):
     return "".join(lines).encode(), f"--oaa {classes}" if classes else ""
 
 
+def examples_of_any_task(rng):
+    """A text, and all the options for it."""
+    if rng.random() < 0.3:
+        run = random_decisions(rng.randrange(1 << 30))
+        return run.examples(4).encode(), run.flags.replace("--passes 2", "")
+    content, classes = examples(rng)
+    return content, options(rng, classes)
+
+
 def options(rng, classes):
     return f"{rng.choice(LEARNERS)} {rng.choice(FEATURES)} {classes}"
 
@@ -173,9 +184,28 @@ def json_table(rng):
     return mutate(content.encode(), rng), f"-d case {flags}"
 
 
+def decisions(rng):
+    run = random_decisions(rng.randrange(1 << 30))
+    flags = f"{run.flags} {rng.choice(['', '--skip_bad_lines', '--skip_bad_lines --shuffle'])}"
+    flags += rng.choice(["", " --top_features 3", " -r /dev/null", " --predictions_table t.csv"])
+    return mutate(run.examples(rng.choice([2, 40])).encode(), rng), f"-d case {flags} -p /dev/null"
+
+
+def records(rng):
+    """VW's JSON and dsjson."""
+    flag, has_actions = rng.choice([("--json", False), ("--json", True), ("--dsjson", True)])
+    found = [random_record(rng, has_actions) for _ in range(rng.randint(1, 5))]
+    content = "".join(
+        json.dumps({"c": each} if flag == "--dsjson" else each) + "\n" for each in found
+    )
+    flags = f"{flag} {'--cb_explore_adf -q ::' * has_actions} {rng.choice(['', '--chain_hash'])}"
+    flags += rng.choice(["", " --skip_bad_lines", " --skip_bad_lines --invert_hash /dev/null"])
+    return mutate(content.encode(), rng), f"-d case {flags} -p /dev/null"
+
+
 def cache(rng):
-    content, classes = examples(rng)
-    flags = f"{options(rng, classes)} --cache_file case --skip_bad_lines"
+    content, flags = examples_of_any_task(rng)
+    flags = f"{flags} --cache_file case --skip_bad_lines"
     flags += rng.choice(["", " --invert_hash /dev/null"])
     if rng.random() < 0.3:  # which numbers it
         flags = "--ftrl -b 20 --cache_file case --skip_bad_lines"
@@ -202,8 +232,8 @@ def cache(rng):
 
 
 def trained(rng, option):
-    content, classes = examples(rng)
-    flags = f"{options(rng, classes)} {rng.choice(['', '', '--predict_only_model'])}"
+    content, flags = examples_of_any_task(rng)
+    flags = f"{flags} {rng.choice(['', '', '--predict_only_model'])}"
     if vwlite(f"{flags} -d {write('seed', content)} {option} case", status=None).status:
         return trained(rng, option)
     use = rng.choice(
@@ -263,6 +293,8 @@ TARGETS = {
     "plain": plain,
     "table": table,
     "json": json_table,
+    "decisions": decisions,
+    "records": records,
     "cache": cache,
     "native": native,
     "vw": vw_model,

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from vowpalwabbit.pyvw import get_all_vw_options
 
+from tests.random_decisions import random_decisions
 from tests.random_runs import LEARNERS, random_command, random_run, some_of
 from tests.support import (
     assert_parity,
@@ -88,6 +89,11 @@ def test_every_numeric_option_that_vw_shares_is_drawn():
         word.partition("=")[0]
         for seed in range(COMMANDS)
         for word in shlex.split(random_command(seed)[0])
+    }
+    words |= {
+        word.partition("=")[0]
+        for seed in range(SEEDS)
+        for word in random_decisions(seed).flags.split()
     }
     drawn = {name for name, each in OPTIONS.items() if {each.flag, f"-{each.short}"} & words}
     assert {*shared, "confidence", "confidence_after_training", "active"} - drawn == set()

@@ -10,6 +10,7 @@ from vwlite.registry.tasks import TASKS
 PACKAGE = ROOT / "vwlite"
 LAYERS = [
     ["__main__", "__init__"],
+    ["pyvw"],
     ["cli"],
     ["daemon", "workspace", "sklearn", "cluster"],
     ["training"],
@@ -62,7 +63,7 @@ def test_there_is_no_import_circle():
 
 def test_no_code_asks_which_rule_or_task_is_in_use():
     flags, names = (
-        "|".join([*RULES, *(task.output_option for task in TASKS.values() if task.output_option)]),
+        "|".join([*RULES, *(task.class_option for task in TASKS.values() if task.class_option)]),
         "|".join(RULES),
     )
     asks = rf"config\.({flags})\b|(rule\.name|learner) (==|!=|in|not in) [(\"]|== \"({names})\""

@@ -28,7 +28,7 @@ def run_commands(blocks):
             assert any(line.startswith(shown.removesuffix("...")) for line in printed), printed
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "recipes.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "recipes.md", "bandits.md", "costs.md"])
 def test_a_pages_commands_print_what_it_shows(page):
     run_commands(code_blocks(page, "sh"))
 
@@ -47,6 +47,13 @@ def test_the_web_service_answers_and_refuses():
     assert (status, answer["prediction"]) == ("200", "yes")
     assert post(b"[%s]" % row) == ("200", [answer])
     assert [post(body)[0] for body in (b"{}", b"[1]", b"7", b'"a"', b"")] == ["400"] * 5
+
+
+def test_the_bandit_loop_serves_and_learns():
+    run_commands(code_blocks("bandits.md", "sh")[:1])
+    for block in code_blocks("bandits.md", "python"):
+        exec(block, names := {})
+        assert names["policy"].evaluation()["examples"] == 1
 
 
 def test_the_estimators_example_saves_a_model_for_the_command():
@@ -69,6 +76,6 @@ def test_the_data_is_what_its_generator_writes():
     generator = runpy.run_path(str(ROOT / "scripts" / "make_tutorial_data.py"))
     generator["write_all"](Path())
     made = list(Path().glob("*.csv"))
-    assert len(made) == 3
+    assert len(made) == 5
     for path in made:
         assert path.read_bytes() == (ROOT / "data" / path.name).read_bytes()

@@ -20,6 +20,7 @@ class ProgressRow(NamedTuple):
     prediction: float
     probability: float | None
     features: int
+    cells: tuple[str, str, int] | None = None  # those last columns, if the task has its own
 
 
 class Interrupted(BaseException):

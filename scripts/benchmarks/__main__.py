@@ -9,7 +9,7 @@ from benchmarks import scenarios
 
 SUITES = (
     *("sweep", "stages", "peers", "scaling", "matrix", "descent", "serving", "cluster"),
-    *("named_rows", "tuning", "long_stream", "quality"),
+    *("named_rows", "events", "tuning", "long_stream", "quality"),
 )
 NAMES = [scenario.name for scenario in scenarios.SCENARIOS]
 
@@ -44,6 +44,7 @@ def main(
 ) -> None:
     """Time vwlite beside VW 9.11.9 and others: the NAMES given, or everything."""
     call_apart("workloads", "write", inputs, scale)
+    call_apart("bandit_log", "write", inputs, scale)
     call_apart("derived_inputs", "write", inputs)
     if chosen := [name for name in names or NAMES if name in NAMES]:
         scenarios.measure(inputs, repeats, chosen)

@@ -27,11 +27,13 @@ class Scenario(NamedTuple):
     first: str = ""  # flags of an untimed run that makes what the timed one needs
     piped: bool = False
     table: str = ""  # the same rows, which vwlite reads in place of `data`
+    loss: str = "logistic"
 
 
 SECONDS_A_REPEAT = 12
 TRAIN = "--ftrl -b 24 -f {who}.model"
 CACHED = TRAIN + " --cache_file {who}.cache"
+BANDIT = "--cb_explore_adf -q UA --epsilon 0.1"
 SCENARIOS = [
     Scenario("clicks", "clicks.vw", TRAIN, 8, 15),
     Scenario("pistol", "clicks.vw", "--pistol -b 24 -f {who}.model", 7, 12),
@@ -47,6 +49,8 @@ SCENARIOS = [
     Scenario("csv", "clicks.vw", TRAIN, 5, 10, table="clicks.csv"),
     Scenario("avazu", "avazu.vw", TRAIN, 6),
     Scenario("sessions", "sessions.vw", TRAIN, 6),
+    Scenario("bandit", "articles.vw", BANDIT, 5, 10, loss="squared"),
+    Scenario("dsjson", "articles.dsjson", BANDIT + " --dsjson", 2.5, loss="squared"),
     Scenario("gzip", "clicks.vw.gz", TRAIN, 2),
     Scenario("pipe", "clicks.vw", TRAIN, 1 / 1.5, piped=True),
     Scenario("start-up", "small.vw", "--ftrl -f {who}.model", 1 / 1.5),
@@ -57,7 +61,7 @@ SCENARIOS = [
 def commands(scenario: Scenario, flags: str) -> tuple[str, str]:
     """VW's, then ours. VW's wheel cannot read a pipe, so that is timed against our own file."""
     theirs, ours = (
-        f"{program} --loss_function logistic {flags.format(who=who)}"
+        f"{program} --loss_function {scenario.loss} {flags.format(who=who)}"
         for program, who in ((VW, "vw"), (VWLITE, "vwlite"))
     )
     if scenario.piped:

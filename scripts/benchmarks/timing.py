@@ -37,7 +37,7 @@ def time_command(command: str, folder: Path) -> Timing:
         printed = log.read()
     if status:
         sys.exit(f"{command}\n{printed}")
-    loss = re.search(r"^average loss = ([\d.]+)", printed, re.MULTILINE)
+    loss = re.search(r"^average loss = (-?[\d.]+)", printed, re.MULTILINE)
     peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return Timing(seconds, peak, float(loss[1]) if loss else None)
 

@@ -8,6 +8,7 @@ import json
 import logging
 import os
 import pkgutil
+import random
 import re
 import signal
 import socket
@@ -24,6 +25,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from tests.models import ONLINE_LEARNERS, flag, metadata, same_files
+from tests.random_decisions import RandomDecisions
 from tests.support import (
     COMMAND,
     assert_same_loss,
@@ -90,6 +92,10 @@ def same_state(first, second):
     return states[0] == states[1] and tensors[0] == tensors[1]
 
 
+def logging_row(result):
+    return [line.split() for line in re.findall(".*logging policy\n", result.stderr)]
+
+
 def summary(result):
     return result.stderr.partition("finished run")[2]
 
@@ -106,6 +112,21 @@ def test_a_pass_is_the_merge_of_a_run_on_each_shard(on_cluster, learner, labels)
     assert same_state("m", "merged")
     assert metadata("m", "state")["totals"] == pytest.approx(metadata("merged", "state")["totals"])
     assert Path("p").read_text() == "".join(Path(f"{at}.p").read_text() for at in range(3))
+
+
+@pytest.mark.parametrize(
+    "task", ["--cb_explore_adf --regcb -q sa", "--csoaa 3", "--cb 3 --cb_type dr"]
+)
+def test_shards_hold_whole_events(on_cluster, task):
+    write("d", RandomDecisions(random.Random(0), task, task).examples(300))
+    trained = on_cluster(f"{task} -d d --shard_size 4000 -f m --metrics_file metrics")
+    assert trained.figure("number of examples") == 300
+    alone = vwlite(f"{task} -d d")
+    assert logging_row(trained) == logging_row(alone)
+    write("d", re.sub(r"(?m)^\d:[^|]*", "", Path("d").read_text()))  # labels move RegCB's clock
+    on_cluster("-t -i m -d d --shard_size 4000 -p p")
+    vwlite("-t -i m -d d -p alone")
+    assert Path("p").read_text() == Path("alone").read_text()
 
 
 @pytest.mark.parametrize("options", ["--ftrl", "--pegasos --batch_size 7"])

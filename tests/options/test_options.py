@@ -41,7 +41,7 @@ def test_short_flags_may_share_a_word_and_two_dashes_end_the_flags():
     [
         ("--pases 2", "did you mean --passes?"),
         ("--loss-function hinge", "did you mean --loss_function?"),
-        ("--cb 2", "a feature of VW that vwlite does not have"),
+        ("--lda 2", "a feature of VW that vwlite does not have"),
         ("--nn=10", "a feature of VW"),
         ("-z", "there is no option -z"),
         ("-b", "requires an argument"),

@@ -209,7 +209,7 @@ def test_models_of_tables_and_of_coordinate_descent():
 def test_errors_are_typed():
     for keywords, error, words in [
         ({"ftlr": True}, UsageError, "did you mean ftrl=True"),
-        ({"cb": 2}, UsageError, "does not have"),
+        ({"lda": 2}, UsageError, "does not have"),
         ({"arg_str": "-b 20", "b": 21}, UsageError, "given twice"),
         ({"arg_str": "--id 'a"}, UsageError, "not closed"),
         ({"b": True, "arg_list": ["20"]}, UsageError, "whole number"),

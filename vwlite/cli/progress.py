@@ -31,20 +31,30 @@ def preamble(config: Config, sources: Sequence[str]) -> Iterator[str]:
 
 def table_row(row: ProgressRow, config: Config) -> str:
     absent = "unknown" if row.held_out else "n.a."
-    format_cell = load(config.task.predictions.cell)
-    prediction = format_cell(row.prediction, config)
-    if row.probability is not None:
-        prediction += f"({row.probability:.0%})"
+    label, prediction, features = row.cells or _cells(row, config)
     columns = [
         f"{_loss(row.average_loss, absent):<8}",
         f"{_loss(row.recent_loss, absent):<8}",
         f"{row.examples:>12}",
         f"{row.weight:>14.1f}",
-        f"{'unknown' if row.label is None else format_cell(row.label, config):>14}",
-        f"{prediction:>14}",
-        f"{row.features:>8}",
+        f"{_shortened(label) if row.cells else label:>14}",
+        f"{_shortened(prediction) if row.cells else prediction:>14}",
+        f"{features:>8}",
     ]
     return " ".join(columns) + (" h" if row.held_out else "")
+
+
+def _cells(row: ProgressRow, config: Config) -> tuple[str, str, int]:
+    format_cell = load(config.task.predictions.cell)
+    prediction = format_cell(row.prediction, config)
+    if row.probability is not None:
+        prediction += f"({row.probability:.0%})"
+    label = "unknown" if row.label is None else format_cell(row.label, config)
+    return label, prediction, row.features
+
+
+def _shortened(cell: str) -> str:
+    return cell if len(cell) <= 14 else cell[:11] + "..."
 
 
 def _loss(loss: float | None, absent: str) -> str:
@@ -79,6 +89,10 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         yield ""
     for title, (model, constant) in summary.metrics.items():
         yield f"{title} = {model:.6f}{mark} (constant: {constant:.6f})"
+    if summary.off_policy:
+        titles, rows = summary.off_policy.table()
+        policy_last = [[*row[1:], row[0]] for row in (titles, *rows)]
+        yield from ["", *_aligned(policy_last), summary.off_policy.verdict()]
     if len(classes := summary.classes) > 2:  # two say little more than the lines above
         if len(classes) > MOST_CLASSES:
             yield from ["", f"the {MOST_CLASSES // 2} of {len(classes)} classes with the lowest F1"]

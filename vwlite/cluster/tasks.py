@@ -117,7 +117,9 @@ def learn(assignment: Assignment, base: Packed, bookmark: Bookmark) -> tuple[Rep
 
 
 def score(assignment: Assignment, base: Packed) -> Report:
-    model = Model.restore(base.snapshot(), assignment.config.replace(testonly=True), fixed=True)
+    config = assignment.config.replace(testonly=True)
+    is_fixed = base.rest.predict_only or not config.explorer.needs_state
+    model = Model.restore(base.snapshot(), config, fixed=is_fixed)
     return _work(model, assignment, Bookmark())
 
 

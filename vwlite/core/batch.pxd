@@ -1,4 +1,4 @@
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
 
@@ -40,6 +40,20 @@ cpdef enum Fault:
     OVERFLOW
     TOO_MANY_INTERACTIONS
     SEVERAL_LABELS
+    BAD_LOGGED_LABEL
+    BAD_COST
+    BAD_PROBABILITY
+    BAD_ACTION
+    SECOND_LABEL
+    TOUCHING_LABEL
+    BAD_SHARED
+    LATE_SHARED
+    NO_ACTIONS
+    BAD_COST_LABEL
+    SOME_COSTS
+    UNKNOWN_CLASS
+    REPEATED_CLASS
+    BAD_CLASS_LIST
 
 
 cpdef enum:
@@ -49,6 +63,8 @@ cpdef enum:
 cdef enum:
     DEFAULT_GROUP = 0x20
     AFFIX_GROUP = 0x84
+    LIST_GROUP = 0x0a  # of the spans that `lists.pxd` describes; no name begins with a line end
+    FAULT_COUNT = BAD_CLASS_LIST + 1
     CONSTANT_PLACE = 1  # in a batch that holds places
     NO_CLASS = -2  # the label of a number that is not among --named_labels or a table's words
 
@@ -68,6 +84,7 @@ cdef struct Row:
     uint32_t tag_size
     uint8_t role
     uint8_t fault
+    uint16_t lines_to_fault  # in an example of several lines, from the first
 
 
 # A run of features from one namespace. A row's spans cover its features in order.
@@ -93,6 +110,7 @@ cdef class Batch:
     cdef public uint64_t byte_count  # of the source
     cdef public uint64_t missing_values
     cdef public uint64_t labels_as_tags  # as in `1|a`
+    cdef public uint64_t skipped_records  # of dsjson, which stand for no example
 
     cdef int reject(
         self, Fault fault, uint32_t column, const void* token, size_t size
@@ -118,7 +136,7 @@ cdef class Batch:
             line=line, source=0, column=0, label=0, weight=1, base=0,
             first_span=self.spans.size // sizeof(Span), span_count=0,
             first_feature=self.feature_count(), feature_count=0,
-            tag_start=self.tags.size, tag_size=0, role=UNLABELLED, fault=NO_FAULT,
+            tag_start=self.tags.size, tag_size=0, role=UNLABELLED, fault=NO_FAULT, lines_to_fault=0,
         )
         return row
 
@@ -131,6 +149,20 @@ cdef class Batch:
     cdef inline int add_feature(self, uint32_t hash, float value) except -1 nogil:
         (<uint32_t*>self.hashes.extend(sizeof(uint32_t)))[0] = hash
         (<float*>self.values.extend(sizeof(float)))[0] = value
+
+    cdef inline int copy_features(
+        self, Batch source, size_t first, size_t count, bint with_names
+    ) except -1 nogil:
+        self.hashes.append(<uint32_t*>source.hashes.data + first, count * sizeof(uint32_t))
+        self.values.append(<float*>source.values.data + first, count * sizeof(float))
+        for feature in range(first, first + count if with_names else 0):
+            source.put_name(feature, 0, self.names)
+            self.end_name()
+
+    cdef inline int copy_row(self, Batch source, const Row* row, bint with_names) except -1 nogil:
+        """Add the spans and features of another batch's row to the open one."""
+        self.spans.append(<Span*>source.spans.data + row.first_span, row.span_count * sizeof(Span))
+        return self.copy_features(source, row.first_feature, row.feature_count, with_names)
 
     cdef inline int end_name(self) except -1 nogil:
         """What was appended to `names` since the last call names the next feature."""
@@ -157,10 +189,15 @@ cdef class Batch:
         """
         return self.name_ends.size == 0 and row.first_feature + row.feature_count > 0
 
+    cdef inline void drop_features(self, size_t first) noexcept nogil:
+        self.hashes.size = self.values.size = first * sizeof(float)
+        self.name_ends.size = min(self.name_ends.size, self.hashes.size)
+        self.names.size = self.name_start(self.name_ends.size // sizeof(uint32_t))
+
     cdef inline void drop_rows(self, size_t first) noexcept nogil:
-        """Remove the rows from `first` on, from a batch that has no names."""
+        """Remove the rows from `first` on."""
         cdef const Row* row = self.row(first)
         self.rows.size = first * sizeof(Row)
         self.spans.size = row.first_span * sizeof(Span)
-        self.hashes.size = self.values.size = row.first_feature * sizeof(float)
+        self.drop_features(row.first_feature)
         self.tags.size = row.tag_start

@@ -1,7 +1,5 @@
 """Parsed examples in flat arrays: what every reader makes, and all that passes between threads."""
 
-from vwlite.core.bytes cimport load_u32
-
 
 cdef enum:
     LONGEST_TOKEN = 60  # that a message quotes
@@ -21,12 +19,7 @@ cdef class Batch:
         """Close the open row as a bad one, dropping whatever it had been given."""
         cdef Row* row = self.row(self.size() - 1)
         self.spans.size = row.first_span * sizeof(Span)
-        self.hashes.size = self.values.size = row.first_feature * sizeof(float)
-        if self.name_ends.size > self.hashes.size:
-            self.name_ends.size = self.hashes.size
-        self.names.size = (
-            load_u32(self.name_ends.data + self.name_ends.size - 4) if self.name_ends.size else 0
-        )
+        self.drop_features(row.first_feature)
         self.tags.size = row.tag_start
         if fault == DESCRIBED or size <= LONGEST_TOKEN:
             self.tags.append(token, size)
@@ -59,6 +52,15 @@ cdef class Batch:
             return self.row(index).line - 1
         return self.lines_before + self.line_count
 
+    def extend(self, Batch other not None):
+        """Add the features and names of another batch's rows, as rows that have nothing else."""
+        if other.name_ends.size != other.hashes.size:
+            raise ValueError("the batch was read without names")
+        for index in range(other.size()):
+            row = self.open_row(self.size() + 1)
+            self.copy_row(other, other.row(index), True)
+            self.close_row(row)
+
     def truncate(self, size_t rows):
         self.rows.size = min(self.size(), rows) * sizeof(Row)
 
@@ -76,7 +78,7 @@ cdef class Batch:
         cdef bytes tag = (self.tags.data + row.tag_start)[:row.tag_size] if row.tag_size else b""
         return {
             "source": row.source,
-            "line": row.line,
+            "line": row.line + row.lines_to_fault,
             "column": row.column or 1,
             "role": row.role,
             "fault": row.fault,

@@ -19,6 +19,9 @@ cdef class Examples:
     cdef const uint32_t* hashes  # like the values, the batch's own unless they had to be expanded
     cdef const float* values
     cdef Buffer expanded_hashes, expanded_values
+    # For a task that scores actions, a row's features are those of its actions, end to end.
+    cdef Examples actions  # with a row for each
+    cdef Buffer first_actions  # uint32 for each row, and for one more
 
     cdef inline int check_rows(self, size_t start, size_t stop) except -1:
         if not self.start <= start <= stop <= self.stop:
@@ -30,3 +33,9 @@ cdef class Examples:
 
     cdef inline Extent* extent(self, size_t row) noexcept nogil:
         return <Extent*>self.extents.data + (row - self.start)
+
+    cdef inline size_t first_action(self, size_t row) noexcept nogil:
+        return (<uint32_t*>self.first_actions.data)[row - self.start]
+
+    cdef inline size_t action_count(self, size_t row) noexcept nogil:
+        return self.first_action(row + 1) - self.first_action(row)

@@ -72,7 +72,30 @@ _MESSAGES = {
         "rescale large values, labels or importances, or use a smaller learning rate (-l); "
         "--auto does both"
     ),
-    "SEVERAL_LABELS": "{token} is a second label; vwlite learns one label for each row",
+    "SEVERAL_LABELS": "{token} is a second label; for several to a row, give --multilabel_oaa K",
+    "BAD_LOGGED_LABEL": "the label {token} is not action:cost:probability",
+    "BAD_COST": "the cost in {token} is not a finite number",
+    "BAD_PROBABILITY": "{token} has no probability above 0 and at most 1",
+    "BAD_ACTION": "the action in {token} is not one of 1 to K, as --cb K or --cb_explore K needs",
+    "SECOND_LABEL": (
+        "a second label, where only one may be; put an empty line between examples of several lines"
+    ),
+    "TOUCHING_LABEL": (
+        "{token} touches the '|', which would make it a tag; put a space after a label, or a "
+        "quote (') before a tag"
+    ),
+    "BAD_SHARED": "{token} must be the word `shared` alone, in lower case, with a space after it",
+    "LATE_SHARED": "a shared line within an example; put an empty line before it",
+    "NO_ACTIONS": "the example has no action; each is a line after the shared one, or in `_multi`",
+    "BAD_COST_LABEL": "the label {token} is not class:cost, or a class alone for prediction",
+    "SOME_COSTS": "only some of the classes have a cost; give each one, or none",
+    "UNKNOWN_CLASS": (
+        "{token} is not a class of this model; check their count, --indexing and --named_labels"
+    ),
+    "REPEATED_CLASS": (
+        "a class comes twice in one example; if these are two, put an empty line between them"
+    ),
+    "BAD_CLASS_LIST": "the label {token} is not classes joined by commas, with no space: 0,2,5",
 }
 _FIELDS = (
     "{token} is in libffm's format, field:index:value; write each as VW text, '|field index:value'"
@@ -85,8 +108,14 @@ _SPECIAL_CASES = [  # a fault, what its token matches, and a message that says m
         "BAD_LABEL",
         r"\d+(,\d+)+$",
         "the label {token} is not a number; write decimals with a point. If it lists several "
-        "labels, as multi-label libsvm does, vwlite learns only one for each row",
+        "labels, as multi-label libsvm does, give --multilabel_oaa K",
     ),
+    (
+        "BAD_LABEL",
+        r"shared$|\w+:[^:]+:[^:]+$",
+        "the label {token} is a bandit's; give --cb_explore_adf or, for single lines, --cb K",
+    ),
+    ("NO_BAR", r'\{"', "the line {token} is JSON; give --json or --dsjson"),
 ]
 
 

@@ -36,5 +36,10 @@ def hash_feature(
 
 def full_hash(name: str | bytes, namespace: str | bytes, hash_seed: int, mode: str) -> int:
     """Return all 32 bits of a feature's hash. `mode` is the value of --hash."""
-    name, namespace = (x.encode() if isinstance(x, str) else x for x in (name, namespace))
-    return hash_name(name, hash_namespace(namespace, hash_seed, mode == "all"), mode == "all")
+    seed = hash_namespace(utf8(namespace), hash_seed, mode == "all")
+    return hash_name(utf8(name), seed, mode == "all")
+
+
+def utf8(text: str | bytes) -> bytes:
+    """Return the bytes that a name has in the data, whatever the locale is."""
+    return text if isinstance(text, bytes) else text.encode(errors="surrogateescape")

@@ -18,12 +18,19 @@ cdef struct Prediction:
     uint8_t zero_is_last  # class 0 stands in the last position, in place of class K
 
 
+cdef struct Choice:
+    uint32_t action  # its position in the example
+    float value  # what -p shows: its probability, or its score
+    float score  # the first policy's
+
+
 cdef class Predictions:
     cdef readonly Examples examples
     cdef size_t classes
     cdef Buffer items
     cdef Buffer class_scores  # float32, `classes` to a row; clipped
     cdef Buffer class_outputs  # those, linked or made into probabilities
+    cdef Buffer choices  # one for each action, in the order in which -p lists them
     cdef Buffer places  # of the examples' cells, once they have been looked up
     cdef SlotIndex index  # in this, or None for a dense table
     cdef Buffer missing  # the features whose keys it lacked
@@ -35,6 +42,9 @@ cdef class Predictions:
 
     cdef inline size_t row_of(self, const Prediction* prediction) noexcept nogil:
         return self.examples.start + (prediction - <Prediction*>self.items.data)
+
+    cdef inline Choice* choices_of(self, size_t row) noexcept nogil:
+        return <Choice*>self.choices.data + self.examples.first_action(row)
 
     cdef inline float* scores_of(self, size_t row) noexcept nogil:
         return <float*>self.class_scores.data + (row - self.examples.start) * self.classes

@@ -8,6 +8,8 @@ cdef class Predictions:
         cdef size_t rows = examples.stop - examples.start
         self.examples, self.classes = examples, classes
         self.items = Buffer(rows * sizeof(Prediction))
+        if examples.actions is not None:
+            self.choices = Buffer(examples.first_action(examples.stop) * sizeof(Choice))
         if classes > 1:
             self.class_scores = self.class_outputs = Buffer(rows * classes * sizeof(float))
             if linked:

@@ -11,6 +11,7 @@ from vwlite.daemon.service import Service
 
 MAX_REQUEST_BYTES = 4 << 20
 MAX_UNREAD_REPLY_BYTES = 4 << 20
+_KEPT_BYTES = 256  # of a line that is skipped; the blank one that ends an event may begin there
 _TOO_LONG = f"the line is longer than the limit of {MAX_REQUEST_BYTES >> 20} MiB"
 
 
@@ -46,16 +47,22 @@ class Connection(asyncio.Protocol):
         self._has_input = True
         if self._has_hung_up:
             return
-        if self._in_long_line:
-            _, line_end, data = data.partition(b"\n")
-            self._in_long_line = not line_end
         self._unanswered += data
+        if self._in_long_line:
+            self._skip_long_line()
         self._take_turn()
+
+    def _skip_long_line(self) -> None:
+        cut = self._service.first_cut(self._unanswered)
+        self._in_long_line = not cut
+        del self._unanswered[: cut or -_KEPT_BYTES]
 
     def eof_received(self) -> bool:
         self._input_ended = True
+        if self._in_long_line:
+            self._unanswered.clear()
         if self._unanswered:
-            self._unanswered += b"\n"
+            self._unanswered += b"\n\n"  # which ends a line, and an example of several
         self._take_turn()
         return True  # the client may still be reading
 
@@ -92,9 +99,9 @@ class Connection(asyncio.Protocol):
         text = self._unanswered
         if self._turns is None:
             # No line but the first can be too long, since more is read only when no other is left.
-            if len(text) > MAX_REQUEST_BYTES and text.find(b"\n", 0, MAX_REQUEST_BYTES + 1) < 0:
-                _, line_end, self._unanswered = text.partition(b"\n")
-                self._in_long_line = not line_end
+            is_long = len(text) > MAX_REQUEST_BYTES
+            if is_long and not 0 < self._service.first_cut(text) <= MAX_REQUEST_BYTES + 1:
+                self._skip_long_line()
                 return self._service.error_reply(_TOO_LONG)
             if not self._has_work:
                 return b""
@@ -106,7 +113,7 @@ class Connection(asyncio.Protocol):
 
     @property
     def _has_work(self) -> bool:
-        return self._turns is not None or b"\n" in self._unanswered
+        return self._turns is not None or self._service.first_cut(self._unanswered) > 0
 
     def has_been_busy(self) -> bool:
         """Return whether the client has been active since the last call."""

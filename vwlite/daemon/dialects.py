@@ -31,7 +31,7 @@ class TextDialect:
         return self._formatter.format(predictions, start, stop)
 
     def error(self, message: str) -> bytes:
-        return f"error: {message}\n".encode()
+        return f"error: {message}\n".encode() + b"\n" * self._formatter.ends_in_blank_line
 
     def refusal(self, bad_line: BadLine) -> bytes:
         return self.error(f"column {bad_line.column}: {bad_line.problem}")

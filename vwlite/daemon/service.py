@@ -58,6 +58,10 @@ class Service:
     def error_reply(self, message: str) -> bytes:
         return self._responder.dialect.error(message)
 
+    def first_cut(self, text: bytearray) -> int:
+        """Return where the text's first example ends, or 0 if it does not."""
+        return self._responder.dialect.cutter.next_cut(text)
+
     def answer(self, text: bytearray) -> Iterator[tuple[bytearray, bool]]:
         """Consume whole lines of the text, and yield each turn's replies and whether more follow.
 
@@ -86,6 +90,8 @@ class Service:
         model = load_model(self._given, self._callbacks)
         if model.config.takes_named_rows != self.config.takes_named_rows:
             raise UsageError("of the two models, one takes JSON and the other VW text")
+        if model.config.task.is_multiline != self.config.task.is_multiline:
+            raise UsageError("of the two models, one takes events and the other single lines")
         dialect_of(model.config, self._callbacks)  # which refuses options that do not suit it
         return model
 
@@ -123,7 +129,8 @@ class _Responder:
         bad_lines = BadLinePolicy(skips=True, report=self._refuse, max_shown=math.inf)
         self.session = Session(Trainer(model, callbacks), bad_lines, files)
         self.session.trainer.observers.append(self)
-        self.lines_per_turn = max(1, min(LINES_PER_TURN, CLASS_SCORES_PER_TURN // config.outputs))
+        scores = len(config.action_words) or config.classes
+        self.lines_per_turn = max(1, min(LINES_PER_TURN, CLASS_SCORES_PER_TURN // scores))
         self.dialect = dialect_of(config, callbacks)
         self._replies = bytearray()
 

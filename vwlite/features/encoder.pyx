@@ -10,7 +10,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.stdio cimport snprintf
 from libc.string cimport memset
 
-from vwlite.core.batch cimport SAVE_COMMAND, Batch, Row, Span
+from vwlite.core.batch cimport LIST_GROUP, SAVE_COMMAND, Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.slot_index cimport SlotIndex
 from vwlite.features.text_features cimport TextFeatures, TextOptions
@@ -112,6 +112,8 @@ cdef class Encoder:
         cdef size_t first = row.first_feature
         for span in (<Span*>source.spans.data + row.first_span)[:row.span_count]:
             first, before = first + span.count, out.feature_count()
+            if span.group == LIST_GROUP:  # labels, which are read from the source
+                continue
             if text := self.text_index.find(span.namespace):
                 texts.add(<TextOptions*>self.texts.data + text - 1, span, first - span.count)
                 continue

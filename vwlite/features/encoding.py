@@ -1,10 +1,9 @@
 """The options that turn numbers and texts into other features, as plain data for the encoder."""
 
-import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from vwlite.core.hashing import hash_name
+from vwlite.core.hashing import hash_name, utf8
 from vwlite.options.columns import (
     MISSING_SUFFIX,
     Column,
@@ -54,12 +53,12 @@ class Encoding(NamedTuple):
         made = [namespace for number in self.numbers for _, namespace in number.views]
         made += [text.characters for text in self.texts if text.characters]
         firsts = [number.views[0] for number in self.numbers]
-        replaced = {os.fsencode(view.source): namespace.name for view, namespace in firsts}
+        replaced = {utf8(view.source): namespace.name for view, namespace in firsts}
         return replaced | {each.name: each.name for each in made}
 
 
 def _namespace(config: Config, name: str) -> Namespace:
-    return Namespace(os.fsencode(name), namespace_seed(config, name))
+    return Namespace(utf8(name), namespace_seed(config, name))
 
 
 def _numbers(config: Config) -> Iterator[NumberEncoding]:
@@ -73,7 +72,7 @@ def _numbers(config: Config) -> Iterator[NumberEncoding]:
 def number_encoding(config: Config, column: Column, views: Sequence[View] = ()) -> NumberEncoding:
     own = _namespace(config, column.namespace)
     hashes = (
-        hash_name(os.fsencode(column.feature + suffix), own.seed, config.hash == "all")
+        hash_name(utf8(column.feature + suffix), own.seed, config.hash == "all")
         for suffix in ("", MISSING_SUFFIX)
     )
     made = [(view, _namespace(config, view.namespace)) for view in views]

@@ -4,6 +4,7 @@ from vwlite.core.batch cimport Batch
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.examples cimport Examples
 from vwlite.core.slot_index cimport SlotIndex
+from vwlite.features.actions cimport Actions
 from vwlite.features.lineage cimport Lineage
 from vwlite.features.row_interactions cimport GROUPS
 
@@ -15,6 +16,8 @@ cdef enum:
 cdef class Expander:
     cdef readonly object plan
     cdef object encoder  # or None
+    cdef Actions actions  # likewise
+    cdef bint has_warned  # about the actions
     cdef int output_bits
     cdef bint constant, permutations, interacts
     cdef bint rearranges  # some option drops or adds features before they are crossed
@@ -26,5 +29,6 @@ cdef class Expander:
     cdef int namespace_count
     cdef uint8_t seen[OPERANDS]
 
+    cdef Examples expand_actions(self, Examples examples, size_t stop)
     cdef Examples trace(self, Examples examples, Lineage lineage)
     cdef bytes interactions_for(self, Batch batch, bint is_uniform)

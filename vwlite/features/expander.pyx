@@ -4,8 +4,8 @@ from libc.stdint cimport uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from vwlite.core.batch cimport (
-    CONSTANT_HASH, CONSTANT_PLACE, NO_FAULT, TOO_MANY_FEATURES, TOO_MANY_INTERACTIONS, Fault, Row,
-    Span,
+    CONSTANT_HASH, CONSTANT_PLACE, LIST_GROUP, NO_FAULT, TOO_MANY_FEATURES, TOO_MANY_INTERACTIONS,
+    Fault, Row, Span,
 )
 from vwlite.core.bytes cimport prefetch_output
 from vwlite.core.examples cimport Extent
@@ -34,12 +34,13 @@ cdef enum:
 cdef class Expander:
     """An expander applies one FeaturePlan, on any number of threads at once."""
 
-    def __init__(self, plan):
-        self.plan = plan
+    def __init__(self, plan, Actions actions=None):
+        self.plan, self.actions = plan, actions
         self.output_bits = plan.output_bits
         self.constant, self.permutations = plan.constant, plan.permutations
         self.interacts = plan.highest_order > 0
         self.rearranges = any(plan.ignored) or any(plan.ignored_linear) or max(plan.ngram) > 1
+        self.rearranges |= actions is not None and actions.copies > 0
         memcpy(self.ignored, <const char*>plan.ignored, GROUPS)
         memcpy(self.ignored_linear, <const char*>plan.ignored_linear, GROUPS)
         memcpy(self.ngram, <const char*>plan.ngram, GROUPS)
@@ -54,7 +55,7 @@ cdef class Expander:
 
     @property
     def expands(self):
-        return self.interacts or self.rearranges or self.encoder is not None
+        return self.interacts or self.rearranges or (self.encoder or self.actions) is not None
 
     def expand(self, Batch batch not None, size_t start=0):
         """Return the examples of as many rows from `start` as fit a modest amount of memory."""
@@ -64,6 +65,8 @@ cdef class Expander:
         if self.encoder is not None:
             examples.encoded = self.encoder.encode(batch, start, stop, PIECE // 4)
             stop = examples.encoded.size()
+        if self.actions is not None:
+            return self.expand_actions(examples, stop)
         if not (self.interacts or self.rearranges):
             with nogil:
                 is_done = view_in_place(self, examples, stop)
@@ -74,6 +77,20 @@ cdef class Expander:
             expansion.add_rows(stop, PIECE)
         return examples
 
+    cdef Examples expand_actions(self, Examples examples, size_t stop):
+        cdef Examples each = Examples(self.actions.new_rows(examples.encoded), 0)
+        cdef Expansion expansion = Expansion(self, each, None, examples.encoded)
+        cdef bint has_room = True
+        cdef size_t most = PIECE // 8 if self.actions.copies else PIECE  # a block has many of those
+        examples.actions, examples.first_actions = each, Buffer(sizeof(uint32_t))
+        with nogil:
+            while examples.stop < stop and has_room:
+                has_room = expansion.add_actions(examples, stop)
+                has_room &= expansion.feature_count() + each.stop < most
+                examples.stop += 1
+        examples.hashes, examples.values = each.hashes, each.values
+        return examples
+
     cdef Examples trace(self, Examples examples, Lineage lineage):
         """Return the same examples, with ids that `lineage` can name in place of their hashes."""
         cdef Examples traced = Examples(examples.batch, examples.start)
@@ -82,27 +99,54 @@ cdef class Expander:
         return traced
 
     def warnings(self):
-        return self.plan.unmatched({operand for operand in range(OPERANDS) if self.seen[operand]})
+        yield from self.plan.unmatched({at for at in range(OPERANDS) if self.seen[at]})
+        yield from self.action_warnings()
+
+    def action_warnings(self):
+        """Yield what is doubtful about the actions so far, unless that has been said."""
+        if self.actions is None or self.has_warned:
+            return
+        if (shared := self.actions.shared_groups) and not self.plan.crosses_any(shared):
+            self.has_warned = True
+            yield (
+                "the shared features are crossed with nothing, so they add the same to every "
+                "action's score and cannot sway the choice; cross them with the actions' "
+                f"namespaces, by first letters, as in -q {chr(max(shared))}:"
+            )
+        if self.actions.has_merged_features:
+            self.has_warned = True
+            yield (
+                "features that are named by nearby numbers share one weight under this task, as "
+                "in VW; put a letter before their names, or give --hash all"
+            )
 
     cdef bytes interactions_for(self, Batch batch, bint are_alike):
         """Return a list that serves all of the batch's rows, or None if each needs its own."""
-        cdef const Span* spans = <Span*>batch.spans.data
         cdef uint8_t[GROUPS] present, listed
         cdef size_t count = 0
-        cdef uint32_t most_spans = 0
+        cdef size_t most_spans
         memset(present, 0, GROUPS)
         with nogil:
-            for at in range(1 if are_alike else batch.size()):
-                row = batch.row(at)
-                most_spans = max(most_spans, row.span_count)
-                for span in (spans + row.first_span)[:row.span_count]:
-                    present[span.group] = True
+            most_spans = mark_groups(batch, 1 if are_alike else batch.size(), present)
+            if self.actions is not None and self.actions.stored is not None:
+                most_spans += mark_groups(self.actions.stored, self.actions.stored.size(), present)
+            present[LIST_GROUP] = False
             for at in range(GROUPS):
                 if present[at] and not self.ignored[at]:
                     self.seen[at] = True
                     listed[count] = at
                     count += 1
         return self.plan.shared_interactions((<char*>listed)[:count], most_spans)
+
+
+cdef size_t mark_groups(Batch batch, size_t rows, uint8_t* present) noexcept nogil:
+    """Mark the groups of a batch's first rows, and return the most spans that any has."""
+    cdef uint32_t most = 0
+    for row in batch.row(0)[:rows]:
+        most = max(most, row.span_count)
+        for span in (<Span*>batch.spans.data + row.first_span)[:row.span_count]:
+            present[span.group] = True
+    return most
 
 
 cdef bint view_in_place(Expander expander, Examples examples, size_t stop) except -1 nogil:
@@ -172,12 +216,15 @@ cdef class Expansion:
     cdef FeatureSlice operands[OPERANDS]  # of the row at hand; the count of an absent one is 0
     cdef uint16_t order[OPERANDS]  # its groups as first met, then the namespaces of --cross
     cdef uint8_t group_of[OPERANDS]
+    cdef uint32_t finished[OPERANDS]  # in that order: the gathered features that have their n-grams
     cdef int group_count
+    cdef size_t shared_count  # of the last features of the row, which `add_shared` has added
     cdef Interaction crossing  # the one at hand
     cdef RowTemplate template
     cdef bint is_uniform
 
-    def __cinit__(self, Expander expander, Examples examples, Lineage lineage):
+    def __cinit__(self, Expander expander, Examples examples, Lineage lineage, Batch source=None):
+        """The rows of actions are yet to be made, from those of a `source`."""
         self.expander, self.examples, self.lineage = expander, examples, lineage
         self.batch = examples.encoded
         self.hashes = <uint32_t*>(self.batch.hashes if lineage is None else lineage.originals).data
@@ -187,8 +234,9 @@ cdef class Expansion:
             self.constant = CONSTANT_ID
         with nogil:
             self.is_uniform = is_uniform(self.batch)
+        source = self.batch if source is None else source
         self.interaction_list = (
-            expander.interactions_for(self.batch, self.is_uniform) if expander.interacts else b""
+            expander.interactions_for(source, self.is_uniform) if expander.interacts else b""
         )
         if self.interaction_list is None:
             self.by_row = RowInteractions(expander.plan)
@@ -198,12 +246,56 @@ cdef class Expansion:
         self.highest_order = expander.plan.highest_order
         self.gathered = Buffer()
         self.crossing = Interaction(&self.operands[0], NULL, 0, expander.permutations)
+        cdef size_t pairs = (self.interactions_end - self.interactions) // 3
+        self.reserve(self.batch.feature_count() + self.batch.size() * (1 + pairs))
+
+    cdef int reserve(self, size_t features) except -1 nogil:
+        cdef FeatureSlice out
+        self.make_room_for(&out, min(features, <size_t>PIECE))
+
+    cdef bint add_actions(self, Examples whole, size_t last) except -1 nogil:
+        """Add the actions of the next of some examples. Return False if they were cut short."""
+        cdef Extent* extent = <Extent*>whole.extents.extend(sizeof(Extent))
+        cdef size_t first = self.batch.size(), stop
+        extent[0] = Extent(self.feature_count(), 0, 0, NO_FAULT)
+        if not self.expander.actions.copies:  # to write over the last event's keeps them in cache
+            self.batch.spans.size = 0
+            self.batch.drop_features(0)
+        self.expander.actions.add_rows(whole.encoded, whole.stop, extent, self.batch)
+        (<uint32_t*>whole.first_actions.extend(sizeof(uint32_t)))[0] = stop = self.batch.size()
+        self.hashes, self.shared_count = <uint32_t*>self.batch.hashes.data, 0
+        self.template.row = NULL
+        if first < stop and not self.expander.rearranges:
+            self.add_shared(self.batch.row(first))
+        self.add_rows(stop, extent.start + MAX_FEATURES)
+        extent.count = self.feature_count() - extent.start
+        for at in range(first, self.examples.stop):
+            action = self.examples.extent(at)
+            if not self.expander.actions.counts_one_copy:
+                extent.reported += action.reported + self.shared_count
+            extent.oversized = action.oversized if action.oversized else extent.oversized
+        if first == 0 < stop:  # the others are likely alike
+            self.reserve(extent.count * (last - whole.stop))
+            self.batch.rows.room(min(stop * (last - whole.stop), <size_t>PIECE // 16) * sizeof(Row))
+            self.point_to_features()
+        if self.examples.stop < stop:
+            extent.oversized = TOO_MANY_FEATURES
+        return self.examples.stop == stop
+
+    cdef int add_shared(self, const Row* action) except -1 nogil:
+        """Add the linear features that end the row of each of an event's actions, just once."""
+        cdef const Span* spans = <Span*>self.batch.spans.data + action.first_span
+        cdef FeatureSlice out
+        cdef Extent unused
+        for span in spans[action.column:action.span_count]:
+            self.shared_count += span.count
+        own = action.feature_count - self.shared_count
+        hashes, values = self.hashes + action.first_feature + own, self.values_of(action) + own
+        self.make_room_for(&out, self.shared_count)
+        append_slice(&out, hashes, values, self.shared_count)
+        self.keep(&out, &unused)
 
     cdef int add_rows(self, size_t stop, size_t budget) except -1 nogil:
-        cdef size_t expected = self.batch.feature_count() + self.batch.size()
-        cdef FeatureSlice out
-        expected += self.batch.size() * (self.interactions_end - self.interactions) // 3
-        self.make_room_for(&out, min(expected, <size_t>PIECE))
         while self.examples.stop < stop and self.feature_count() < budget:
             extent = <Extent*>self.examples.extents.extend(sizeof(Extent))
             extent[0] = Extent(self.feature_count(), 0, 0, NO_FAULT)
@@ -217,6 +309,9 @@ cdef class Expansion:
                 for at in range(self.group_count):
                     self.operands[self.order[at]].count = 0
             self.examples.stop += 1
+        self.point_to_features()
+
+    cdef inline void point_to_features(self) noexcept nogil:
         self.examples.hashes = <uint32_t*>self.examples.expanded_hashes.data
         self.examples.values = <float*>self.examples.expanded_values.data
 
@@ -244,7 +339,8 @@ cdef class Expansion:
 
         cdef FeatureSlice out
         self.make_room_for(&out, <size_t>total)
-        if in_place:
+        if in_place or self.shared_count:
+            linear -= self.shared_count
             append_slice(&out, self.hashes + row.first_feature, self.values_of(row), linear)
         else:
             for at in range(self.group_count):
@@ -252,6 +348,8 @@ cdef class Expansion:
                 if not self.expander.ignored_linear[self.order[at]]:
                     append_slice(&out, group.hashes, group.values, group.count)
         cdef size_t unused = linear - out.count
+        if self.expander.rearranges and self.expander.actions is not None:  # see `linear_count`
+            self.batch.row(self.examples.stop).base = <float>out.count - row.feature_count
         self.append_constant(&out)
         self.append_crossed(&out)
         self.keep(&out, extent)
@@ -266,7 +364,7 @@ cdef class Expansion:
         if (
             self.highest_order == 2 and self.lineage is None
             and products <= min(<size_t>MOST_PAIRS, PAIRS_TO_AN_INTERACTION * interactions)
-            and self.examples.stop and have_same_spans(self.batch, row, row - 1)
+            and row.first_span and have_same_spans(self.batch, row, row - 1)
         ):
             self.template.row = row
             list_pairs(
@@ -278,7 +376,7 @@ cdef class Expansion:
         cdef const uint32_t* hashes = self.hashes + row.first_feature
         cdef FeatureSlice out
         self.make_room_for(&out, row.feature_count + 1 + self.template.count)
-        append_slice(&out, hashes, self.values_of(row), row.feature_count)
+        append_slice(&out, hashes, self.values_of(row), row.feature_count - self.shared_count)
         self.append_constant(&out)
         append_listed_pairs(&out, &self.template, hashes, self.values_of(row))
         self.keep(&out, extent)
@@ -339,18 +437,39 @@ cdef class Expansion:
         self.count_namespaces(row)
         if not self.make_room(operand_count):
             return False
-        for span in spans[:row.span_count]:
+        for at in range(row.span_count):
+            span = spans[at]
+            if at and at == row.column and self.expander.actions is not None:  # shared ones follow
+                self.finish_operands(operand_count)
             if not self.expander.ignored[span.group]:
                 append_slice(self.operands + span.group, hashes, values, span.count)
                 if operand := self.operand_of(span.namespace):
                     append_slice(self.operands + operand, hashes, values, span.count)
             hashes, values = hashes + span.count, values + span.count
-        if self.expander.rearranges:
-            for at in range(operand_count):
-                group = self.group_of[self.order[at]]
-                longest, skips = self.expander.ngram[group], self.expander.skips[group]
-                append_ngrams(self.operands + self.order[at], longest, skips, self.lineage)
+        self.finish_operands(operand_count)
+        if self.expander.actions is not None and self.expander.actions.copies:
+            self.move_operands(operand_count)
         return True
+
+    cdef int finish_operands(self, int operand_count) except -1 nogil:
+        """Append the n-grams of the features that each operand has gained since the last call."""
+        cdef FeatureSlice gained
+        for at in range(operand_count if self.expander.rearranges else 0):
+            operand, group = self.operands + self.order[at], self.group_of[self.order[at]]
+            done, count = self.finished[at], operand.count
+            gained = FeatureSlice(operand.hashes + done, operand.values + done, count - done)
+            longest, skips = self.expander.ngram[group], self.expander.skips[group]
+            append_ngrams(&gained, longest, skips, self.lineage)
+            operand.count = self.finished[at] = done + gained.count
+
+    cdef void move_operands(self, int operand_count) noexcept nogil:
+        """Give the features the hashes that they have in the copy at hand."""
+        for at in range(operand_count):
+            operand = self.operands + self.order[at]
+            for feature in range(operand.count):
+                hash = operand.hashes[feature]
+                operand.hashes[feature] = self.expander.actions.moved(hash, self.examples.stop)
+        self.constant = self.expander.actions.moved(CONSTANT_HASH, self.examples.stop)
 
     cdef void count_namespaces(self, const Row* row) noexcept nogil:
         cdef const Span* spans = <Span*>self.batch.spans.data + row.first_span
@@ -386,7 +505,7 @@ cdef class Expansion:
         cdef uint32_t* hashes = <uint32_t*>self.gathered.room(2 * <size_t>total * sizeof(float))
         cdef float* values = <float*>hashes + <size_t>total
         for at in range(operand_count):
-            self.operands[self.order[at]] = FeatureSlice(hashes, values, 0)
+            self.operands[self.order[at]], self.finished[at] = FeatureSlice(hashes, values, 0), 0
             hashes += <size_t>sizes[at]
             values += <size_t>sizes[at]
         return True

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from vwlite.core.errors import UsageError
+from vwlite.core.hashing import utf8
 from vwlite.core.limits import MAX_INTERACTIONS
 from vwlite.features.patterns import WILD_GROUPS, count_fillings, fill_wildcards, normalise
-from vwlite.options.columns import listed_names, named_namespace, namespace_seed, schema_of
+from vwlite.options.columns import feature_schema, listed_names, named_namespace, namespace_seed
 from vwlite.options.config import Config
-from vwlite.options.groups import WILDCARD, group_bytes
+from vwlite.options.groups import DEFAULT_GROUP, LIST_GROUP, WILDCARD, group_bytes
 
 GROUPS = 256
 MAX_ORDER = 16  # of an interaction or an n-gram, and the most that an n-gram may skip
@@ -23,11 +24,13 @@ class FeaturePlan:
 
     def __init__(self, config: Config, constant: bool) -> None:
         self.bits = config.bit_precision  # for `identity`, within which a sweep shares places
-        self.output_bits = config.output_bits
+        self.outputs, self.output_bits = config.outputs, config.output_bits
         self.constant = constant and not config.noconstant
         self.permutations = config.permutations
         kept = _members(config.keep)
         self.ignored = bytes(not flag for flag in kept) if config.keep else _members(config.ignore)
+        if config.task.labels.reader and not config.task.has_actions:  # whose rows have no lists
+            self.ignored = self.ignored[:LIST_GROUP] + b"\1" + self.ignored[LIST_GROUP + 1 :]
         self.ignored_linear = _members(config.ignore_linear)
         self.ngram = _by_group("ngram", config.ngram, least=1)
         self.skips = _by_group("skips", config.skips, least=0)
@@ -60,15 +63,13 @@ class FeaturePlan:
 
     def crossed_names(self, argument: str, config: Config) -> list[bytes]:
         """Return the namespaces of a --cross. A number that has views stands for its first."""
-        given, schema = listed_names(argument), schema_of(config)
+        given, schema = listed_names(argument), feature_schema(config)
         if not 2 <= len(given) <= MAX_ORDER or "" in given:
             problem = f"2 to {MAX_ORDER} names joined by commas, not {argument!r}"
             raise UsageError(f"--cross takes {problem}")
         made = self.encoding.namespaces if self.encoding else {}
         names = [
-            os.fsencode(
-                name if os.fsencode(name) in made else named_namespace("cross", name, schema)
-            )
+            utf8(name if utf8(name) in made else named_namespace("cross", name, schema))
             for name in given
         ]
         names = [made.get(name, name) for name in names]
@@ -95,6 +96,12 @@ class FeaturePlan:
         for names in self._crosses.values():
             operands.extend([len(names), *(GROUPS + self._names.index(name) for name in names)])
         return operands.tobytes()
+
+    def crosses_any(self, groups: set[int]) -> bool:
+        """Return whether an interaction may take in any of these groups."""
+        named = {name[0] if name else DEFAULT_GROUP for name in self._names}
+        named.update(*self._patterns)
+        return WILDCARD in named or not named.isdisjoint(groups)
 
     def unmatched(self, seen: set[int]) -> Iterator[str]:
         """Yield a warning for each interaction with an operand that no example had."""

@@ -70,11 +70,12 @@ def _layout(scalars: int, open_batch: int, count: int, width: int) -> dict[str, 
 
 def _header(snapshot: Snapshot) -> bytes:
     described = ("predict_only", "fields", "blank", "label_range", "last_class", "totals", "run")
+    state = {name: getattr(snapshot, name) for name in described}
     metadata = {
         "format": FORMAT,
         "version": str(VERSION),
         "settings": json.dumps(snapshot.settings),
-        "state": json.dumps({name: getattr(snapshot, name) for name in described}),
+        "state": json.dumps(state | ({"counters": snapshot.counters} if snapshot.counters else {})),
     }
     sizes = len(snapshot.scalars) // 8, len(snapshot.open_batch) // 4
     layout = _layout(*sizes, snapshot.slot_count, len(snapshot.fields))
@@ -136,6 +137,7 @@ def _parse(file: BinaryIO, header: dict[str, Any], data_start: int, size: int) -
         and low <= high
         and 0 < len(fields) == len(blank)
         and _is_count(state["last_class"] + 1, MAX_CLASSES + 2)
+        and all(_is_count(count, 2**64) for count in state.get("counters", ()))
     )
     if not sound:
         raise ValueError("its state is not finite, or not whole")
@@ -149,6 +151,7 @@ def _parse(file: BinaryIO, header: dict[str, Any], data_start: int, size: int) -
         blank=blank,
         label_range=(low, high),
         last_class=int(state["last_class"]),
+        counters=tuple(state.get("counters", ())),
         scalars=scalars,
         open_batch=b"".join(chunks("open_batch")),
         totals=totals,

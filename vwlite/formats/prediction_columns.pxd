@@ -20,3 +20,7 @@ cdef class PredictionColumns:
     ) except -1 nogil
     cdef int add_kept(self, Rows rows, Predictions predictions, size_t row) except -1 nogil
     cdef int add_name(self, Rows rows, uint32_t number) except -1 nogil
+
+
+cdef float probability_of(float score, bint is_logistic) noexcept nogil
+cdef void rank(const float* scores, size_t count, uint32_t* best, size_t wanted) noexcept nogil

@@ -12,7 +12,7 @@ from vwlite.formats.tables.rows cimport BARE_TEXT, TEXT
 from vwlite.core.errors import UsageError
 from vwlite.formats.tables.heading import FLOATS, TEXTS, Heading
 from vwlite.formats.tables.kept_headings import kept_headings
-from vwlite.options.labels import ClassIndex, side_words
+from vwlite.options.labels import class_words, side_words
 from vwlite.registry import load
 
 
@@ -28,7 +28,7 @@ cdef class PredictionColumns:
         self.measure = measure
         self.names, kind = Vocabulary(class_names), _type_of(class_names)
         self.name_kind = TEXT if kind is TEXTS else BARE_TEXT
-        self.width, self.keeps_tag = config.outputs, not config.columns or config.vw_text
+        self.width, self.keeps_tag = config.classes, not config.columns or config.vw_text
         kept, taken = kept_headings(config), {name for name, _ in own}
         self.kept_count = len(kept)
         self.headings = (
@@ -106,7 +106,7 @@ cdef class ScoreColumns(PredictionColumns):
             return
         measure, top_count = "probability" if self.is_probability else "score", config.top_classes
         self.top_count = min(top_count or 0, 2)
-        own = [("prediction", True), (measure, False), *_ranked_columns(self.top_count)]
+        own = [("prediction", True), (measure, False), *ranked_columns(self.top_count)]
         super().__init__(config, own, side_words(config), measure)
 
     cdef void put_expected(self, float* out, Predictions predictions, size_t row) noexcept nogil:
@@ -138,9 +138,9 @@ cdef class ClassColumns(PredictionColumns):
     def __init__(self, config):
         self.is_softmax = config.task.predictions.is_softmax
         self.is_logistic = config.loss_function == "logistic"
-        self.top_count = min(config.top_classes or 0, config.outputs)
-        names = [*config.label_names, *ClassIndex(config).names[len(config.label_names):], "0"]
-        own = [("prediction", True), *_ranked_columns(self.top_count)]
+        self.top_count = min(config.top_classes or 0, config.classes)
+        names = [*class_words(config), "0"]
+        own = [("prediction", True), *ranked_columns(self.top_count)]
         super().__init__(config, own, names, "probability")
 
     cdef void put_expected(self, float* out, Predictions predictions, size_t row) noexcept nogil:
@@ -173,7 +173,7 @@ cdef class ClassColumns(PredictionColumns):
         return self.add_name(rows, position + is_zero)
 
 
-cdef inline float probability_of(float score, bint is_logistic) noexcept nogil:
+cdef float probability_of(float score, bint is_logistic) noexcept nogil:
     """Under squared loss, a score between -1 and 1 is the label's mean."""
     return 1 / (1 + expf(-score)) if is_logistic else min(max((score + 1) / 2, 0), 1)
 
@@ -189,7 +189,7 @@ cdef void rank(const float* scores, size_t count, uint32_t* best, size_t wanted)
         best[at] = position
 
 
-def _ranked_columns(count):
+def ranked_columns(count):
     names = ("class", "probability")
     return [(f"{name}_{at}", name == "class") for at in range(1, count + 1) for name in names]
 

@@ -3,6 +3,7 @@ from vwlite.core.predictions import Predictions
 from vwlite.options.config import Config
 
 class PredictionLines:
+    ends_in_blank_line: bool
     def __init__(self, config: Config, raw: bool) -> None: ...
     def format(self, predictions: Predictions, start: int, stop: int) -> Buffer: ...
 

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint8_t
 
-from vwlite.core.batch cimport BAD, SAVE_COMMAND, Batch
+from vwlite.core.batch cimport BAD, SAVE_COMMAND
 from vwlite.core.kept_cells cimport own_tag_size
 from vwlite.core.predictions cimport Prediction
 from vwlite.formats.number_text cimport (
@@ -36,23 +36,31 @@ cdef class PredictionLines:
         self.raw, self.names = raw, Vocabulary(shown_words(config))
 
     def format(self, Predictions predictions not None, size_t start, size_t stop):
-        cdef Batch batch = predictions.examples.batch
         cdef Buffer out = Buffer()
         predictions.examples.check_rows(start, stop)
         with nogil:
             out.room((stop - start) * 12)
             for row in range(start, stop):
-                if predictions.of(row).role == BAD:
+                role = predictions.of(row).role
+                if role == BAD:
                     out.append(b"nan\n", 4)
-                elif predictions.of(row).role != SAVE_COMMAND:
-                    self.put_value(out, predictions, row)
-                    source = batch.row(row)
-                    tag_size = own_tag_size(batch, source)
-                    if tag_size or self.always_has_space:
-                        out.extend(1)[0] = c" "
-                        out.append(batch.tags.data + source.tag_start, tag_size)
-                    out.extend(1)[0] = c"\n"
+                elif role != SAVE_COMMAND:
+                    self.put_row(out, predictions, row)
+                out.append(b"\n", self.ends_in_blank_line and role != SAVE_COMMAND)
         return out
+
+    cdef int put_row(self, Buffer out, Predictions predictions, size_t row) except -1 nogil:
+        self.put_value(out, predictions, row)
+        return self.put_tag(out, predictions, row)
+
+    cdef int put_tag(self, Buffer out, Predictions predictions, size_t row) except -1 nogil:
+        """Append any tag, and end the line."""
+        source = predictions.examples.batch.row(row)
+        size = own_tag_size(predictions.examples.batch, source)
+        if size or self.always_has_space:
+            out.extend(1)[0] = c" "
+            out.append(predictions.examples.batch.tags.data + source.tag_start, size)
+        out.extend(1)[0] = c"\n"
 
     cdef int put_value(self, Buffer out, Predictions predictions, size_t row) except -1 nogil:
         """Append a row's prediction."""

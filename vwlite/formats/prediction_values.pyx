@@ -14,7 +14,7 @@ cdef class PredictionValues:
     """An observer that keeps the number behind -p for each line, or NaN if it is no example."""
 
     def __init__(self, config):
-        self.width, self.values = 1, Buffer()
+        self.width, self.values, self.vw_type = 1, Buffer(), "SCALAR"
 
     def reset(self, size_t lines):
         """Start afresh with room for some lines, and return the memory that `add` will fill."""
@@ -53,7 +53,8 @@ cdef class ClassValues(PredictionValues):
 
     def __init__(self, config):
         super().__init__(config)
-        self.width = config.outputs if config.scores or config.probabilities else 1
+        self.width = config.classes if config.scores or config.probabilities else 1
+        self.vw_type = "SCALARS" if self.width > 1 else "MULTICLASS"
 
     cdef void put(self, float* out, Predictions predictions, size_t row) noexcept:
         cdef size_t rotation = predictions.of(row).zero_is_last

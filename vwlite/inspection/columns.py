@@ -14,7 +14,7 @@ from vwlite.inspection.findings import Effect, TopColumn
 from vwlite.loader.rows import feature_arrays, with_number
 from vwlite.loader.sample import Sample
 from vwlite.model.model import Model
-from vwlite.options.columns import Column, namespace_seed, schema_of
+from vwlite.options.columns import Column, feature_schema, namespace_seed, schema_of
 from vwlite.options.config import Config
 from vwlite.options.labels import ClassIndex
 from vwlite.options.views import View
@@ -50,8 +50,8 @@ def rank_columns(model: Model, sample: Sample) -> list[TopColumn]:
 def _titles(config: Config) -> dict[int, str]:
     """Return the column behind each namespace that the options know of, by its hash."""
     titles = {view.namespace: _title(view.column) for view in map(View.parse, config.view)}
-    for column in schema_of(config):
-        titles |= {part.namespace: column.namespace for part in column.parts}
+    for column in feature_schema(config):
+        titles |= {part.namespace: column.name.partition("|")[0] for part in column.parts}
     return {namespace_seed(config, name): title for name, title in titles.items()}
 
 

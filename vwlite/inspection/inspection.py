@@ -24,7 +24,7 @@ SHOWN_UNASKED = 15  # features and columns, in a report
 
 
 def rank_features(stats: FeatureStats, model: Model, count: int) -> list[TopFeature]:
-    has_classes = model.config.outputs > 1  # two label words share one output
+    has_classes = model.config.classes > 1  # two label words share one output
     classes = ClassIndex(model.config, model.task.last_class).names if has_classes else []
     unit = model.config.label_scale or 1
     return [
@@ -76,8 +76,21 @@ class Inspection:
             self._sample = RowSample(config.random_seed)
         self.counts_rows = bool(self._watchers or config.top_columns)
         self._rows = 0
+        self._actions = None
+        if config.task.is_multiline:
+            from vwlite.model.actions import actions_of  # most runs need not import it
+
+            self._actions = actions_of(_with_names(models[0]), models[0].expander.plan)
 
     def add(self, batch: Batch, start: int, stop: int) -> None:
+        """Watch some rows or, if they are events, their actions."""
+        if self._actions is None:
+            self._add(batch, start, stop)
+            return
+        for rows in self._actions.rows_of(batch, start, stop):
+            self._add(rows, 0, len(rows))
+
+    def _add(self, batch: Batch, start: int, stop: int) -> None:
         self._rows += stop - start
         for watcher in self._watchers:
             watcher.add(batch, start, stop)
@@ -119,6 +132,8 @@ class Inspection:
             stats = FeatureStats(_with_names(model))
             stats.add(sample.batch, 0, len(sample))
             found = found._replace(top_features=rank_features(stats, model, SHOWN_UNASKED))
+        if config.task.decides:  # it has no mean prediction to draw
+            return found
         return found._replace(effects=list(effects_of(fixed, sample, ranked)))
 
 

@@ -10,7 +10,7 @@ from vwlite.inspection.tracer cimport Tracer
 from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
 from vwlite.formats.tables.heading import FLOATS, Heading
-from vwlite.options.labels import ClassIndex
+from vwlite.options.labels import class_words
 
 
 cdef enum:
@@ -25,15 +25,14 @@ cdef class NamedWeights(SlotNames):
     def __init__(self, config):
         super().__init__(config)
         self.tracer, self.key_mask = Tracer(config, constant=True), UINT32_MAX
-        classes = [Heading("class")] if config.outputs > 1 else []
+        classes = [Heading("class")] if config.classes > 1 else []
         self.headings = (Heading("feature"), *classes, Heading("weight", FLOATS))
 
     def rows(self, model):
         """Yield Rows of a fixed model's weights in the label's units, but for those that are 0."""
         config = model.config
-        names = ClassIndex(config, model.task.last_class).names[len(config.label_names):]
-        cdef Vocabulary classes = Vocabulary([*config.label_names, *names])
-        cdef size_t first, outputs = config.outputs, step = ROWS_AT_A_TIME // outputs + 1
+        cdef Vocabulary classes = Vocabulary(class_words(config, model.task.last_class))
+        cdef size_t first, outputs = config.classes, step = ROWS_AT_A_TIME // outputs + 1
         cdef double unit = config.label_scale or 1
         cdef double mean = config.label_mean if config.label_scale else 0
         for first in range(0, self.index.count, step):

@@ -1,12 +1,12 @@
 """--readable_model and --invert_hash: a model as text, in VW's layout."""
 
-import os
 from array import array
 from collections.abc import Iterator
 from typing import Any
 
 from vwlite.core.files import Output
-from vwlite.formats.vw import layout
+from vwlite.core.hashing import utf8
+from vwlite.formats.vw import decisions, layout
 from vwlite.formats.vw import options as vw_options
 from vwlite.formats.vw.writer import resume_block
 from vwlite.inspection.slot_names import SlotNames
@@ -21,7 +21,8 @@ def write_readable(model: Model, passes: int, output: Output, names: SlotNames |
     config = model.config
     # The cells of a rule that VW lacks mean nothing without its scales and clocks.
     has_state = config.rule.is_in_vw and not (config.predict_only_model or model.task.is_fixed)
-    output.write(_header(config, model.task.score_range, has_state))
+    counters = tuple(array("Q", bytes(model.task.counters)))
+    output.write(_header(config, model.task.score_range, has_state, counters))
     # Under -t, VW shows the weights with their deferred penalties applied.
     shows_cells = has_state and not (config.testonly and "gravity" in config.rule.scalars)
     if has_state:
@@ -36,11 +37,13 @@ def write_readable(model: Model, passes: int, output: Output, names: SlotNames |
     WeightLines(shown, fields, names, marks_nameless=not has_state).write(output)
 
 
-def _header(config: Config, bounds: tuple[float, float], has_state: bool) -> bytes:
-    options = _options(config, has_state)
+def _header(
+    config: Config, bounds: tuple[float, float], has_state: bool, counters: tuple[int, ...]
+) -> bytes:
+    options = _options(config, has_state) | decisions.vw_options_of(config, counters)
     last = {name: options.pop(name) for name in LETTER_SETS if name in options}
     pieces = [  # as the checksum takes them
-        b"Id %s\n" % _on_one_line(os.fsencode(config.id)),
+        b"Id %s\n" % _on_one_line(utf8(config.id)),
         b"Min label:%g\n" % bounds[0],
         b"Max label:%g\n" % bounds[1],
         b"bits:%d\n" % config.bit_precision,
@@ -50,12 +53,13 @@ def _header(config: Config, bounds: tuple[float, float], has_state: bool) -> byt
         b"options:%s\n" % _on_one_line(b"".join(map(vw_options.join_options, (options, last)))),
     ]
     version = b"Version %s\n" % layout.dotted(layout.NEWEST).encode()
-    ending = b"Checksum: %d\n:%d\n" % (layout.checksum(pieces), has_state)
+    checksum, pair = layout.checksum(pieces), decisions.counter_lines(counters)
+    ending = b"Checksum: %d\n%s:%d\n" % (checksum, pair, has_state)
     return b"".join([version, *pieces, ending])
 
 
 def _gram_pieces(title: bytes, arguments: tuple[str, ...]) -> list[bytes]:
-    words = (_on_one_line(os.fsencode(each)) + b" " for each in arguments)
+    words = (_on_one_line(utf8(each)) + b" " for each in arguments)
     return [b"%d %s:" % (len(arguments), title), *words, b"\n"]
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from vwlite.core.batch import Batch
+from vwlite.features.expander import Expander
 from vwlite.loader.rows import sound_rows
 from vwlite.loader.sample import Sample, Sampler
 from vwlite.model.model import Model
@@ -22,6 +23,7 @@ class RowSample:
     def sample(self, model: Model) -> Sample:
         """Return as many of the rows as the model can go through quickly."""
         sample = self._sampler.sample()
-        examples = model.expander.expand(sample.at_most(PROBED_ROWS).batch, 0)
-        work = (1 + examples.features / max(examples.stop, 1)) * (model.config.outputs + 10)
+        expander = Expander(model.expander.plan)  # the rows of an event's actions are plain ones
+        examples = expander.expand(sample.at_most(PROBED_ROWS).batch, 0)
+        work = (1 + examples.features / max(examples.stop, 1)) * (model.config.classes + 10)
         return sample.at_most(max(int(MOST_WORK / work), PROBED_ROWS))

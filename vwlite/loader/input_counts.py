@@ -11,10 +11,12 @@ class InputCounts(NamedTuple):
     unusable_labels: int = 0  # under -t, where they are passed over
     classless: int = 0
     with_base: int = 0  # of the rows to learn
+    skipped_records: int = 0
+    odd_id_line: int = 0  # or 0 for none, or -1 for one that is not known
     class_weights: tuple[tuple[int, bool], ...] = ()  # each label, and whether a row has had it
 
     def merge(self, other: "InputCounts") -> "InputCounts":
-        *sums, _ = (own + theirs for own, theirs in zip(self, other, strict=True))  # type: ignore[operator]
+        *sums, _, _ = (own + theirs for own, theirs in zip(self, other, strict=True))  # type: ignore[operator]
         seen = dict(self.class_weights)
         both = tuple((label, was or seen.get(label, False)) for label, was in other.class_weights)
-        return InputCounts._make([*sums, both])
+        return InputCounts._make([*sums, -bool(self.odd_id_line or other.odd_id_line), both])

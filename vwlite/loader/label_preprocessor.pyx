@@ -25,6 +25,7 @@ cdef class LabelPreprocessor:
     cdef Buffer weighed  # for each pair, a byte that says whether a row has had its label
     cdef public uint64_t position  # in the pass; bad rows take none
     cdef uint64_t labelled, missing_values, labels_as_tags, unusable_labels, with_base
+    cdef uint64_t skipped_records
 
     def __init__(self, config, int last_class=-1, bint holds_out_all=False):
         self.checker = load(config.task.labels.checker)(config, last_class)
@@ -42,7 +43,8 @@ cdef class LabelPreprocessor:
         labels = map(int, memoryview(self.class_weights).cast("f")[::2])
         return InputCounts(
             self.position, self.labelled, self.missing_values, self.labels_as_tags,
-            self.unusable_labels, self.checker.classless, self.with_base,
+            self.unusable_labels, self.checker.classless, self.with_base, self.skipped_records,
+            self.checker.odd_id_line,
             tuple(zip(labels, map(bool, bytes(self.weighed)))),
         )
 
@@ -61,13 +63,14 @@ cdef class LabelPreprocessor:
         if start == 0:
             self.missing_values += batch.missing_values
             self.labels_as_tags += batch.labels_as_tags
+            self.skipped_records += batch.skipped_records
         # This keeps the GIL, since to hand it over would take longer.
         while index < batch.size() and self.position < self.limit:
             row = batch.row(index)
             index += 1
             if row.role == LABELLED or row.role == HELD_OUT:
                 row.role = LABELLED
-                self.check(row)
+                self.check(batch, row)
             self.position += row.role != BAD
             self.labelled += row.role == LABELLED
             if row.role == LABELLED and self.is_held_out():
@@ -85,8 +88,8 @@ cdef class LabelPreprocessor:
             self.holds_out_all or self.holdout_period and self.position % self.holdout_period == 0
         )
 
-    cdef inline void check(self, Row* row) noexcept nogil:
-        cdef Fault fault = self.checker.check(row)
+    cdef inline void check(self, Batch batch, Row* row) noexcept nogil:
+        cdef Fault fault = self.checker.check(batch, row)
         if fault == NO_FAULT:
             return
         if self.training or fault == BASE_WITH_CLASSES:

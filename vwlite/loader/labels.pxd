@@ -1,6 +1,6 @@
 from libc.stdint cimport uint64_t
 
-from vwlite.core.batch cimport Fault, Row
+from vwlite.core.batch cimport Batch, Fault, Row
 
 
 cdef class LabelChecker:
@@ -9,5 +9,6 @@ cdef class LabelChecker:
     cdef readonly float spelling
     cdef readonly bint zero_is_negative
     cdef readonly uint64_t classless  # labels that mean "no class", whose rows become unlabelled
+    cdef readonly uint64_t odd_id_line  # the first whose action has an id unlike its position
 
-    cdef Fault check(self, Row* row) noexcept nogil
+    cdef Fault check(self, Batch batch, Row* row) noexcept nogil

@@ -6,10 +6,11 @@ from vwlite.core.batch cimport (
     BAD_CLASS, BASE_WITH_CLASSES, LABEL_OUT_OF_RANGE, MIXED_INDEXING, MIXED_NEGATIVES, NO_CLASS,
     NO_FAULT, NOT_BINARY, UNLABELLED, UNNAMED_CLASS,
 )
+from vwlite.core.lists cimport LABELS, Pairs, list_of
 
 
 cdef class LabelChecker:
-    cdef Fault check(self, Row* row) noexcept nogil:
+    cdef Fault check(self, Batch batch, Row* row) noexcept nogil:
         """Return what is wrong with a labelled row, or put its label in the form that tasks use."""
         return NO_FAULT
 
@@ -30,7 +31,7 @@ cdef class NumberLabels(LabelChecker):
         elif config.loss_function == "poisson":
             self.least = 0
 
-    cdef Fault check(self, Row* row) noexcept nogil:
+    cdef Fault check(self, Batch batch, Row* row) noexcept nogil:
         if self.has_words and row.label == NO_CLASS:
             return UNNAMED_CLASS
         if not self.zero_is_negative:
@@ -53,12 +54,12 @@ cdef class ClassLabels(LabelChecker):
     cdef bint finds_indexing
 
     def __init__(self, config, int last_class):
-        self.least = config.indexing == 1 or bool(config.label_names)
-        self.greatest = config.outputs - (config.indexing == 0)
-        self.finds_indexing = config.indexing is None
+        self.least = config.class_indexing == 1 or bool(config.label_names)
+        self.greatest = config.classes - (config.class_indexing == 0)
+        self.finds_indexing = config.class_indexing is None
         self.has_spelling, self.spelling = last_class >= 0, last_class
 
-    cdef Fault check(self, Row* row) noexcept nogil:
+    cdef Fault check(self, Batch batch, Row* row) noexcept nogil:
         if row.base != 0:
             return BASE_WITH_CLASSES
         if row.label == -1:
@@ -67,8 +68,40 @@ cdef class ClassLabels(LabelChecker):
             return NO_FAULT
         if not self.least <= row.label <= self.greatest or row.label != truncf(row.label):
             return UNNAMED_CLASS if row.label == NO_CLASS and self.least else BAD_CLASS
-        if self.finds_indexing and (row.label == 0 or row.label == self.greatest):
-            if self.has_spelling and row.label != self.spelling:
+        return self.check_indexing(row.label)
+
+    cdef inline Fault check_indexing(self, float label) noexcept nogil:
+        if self.finds_indexing and (label == 0 or label == self.greatest):
+            if self.has_spelling and label != self.spelling:
                 return MIXED_INDEXING
-            self.has_spelling, self.spelling = True, row.label
+            self.has_spelling, self.spelling = True, label
+        return NO_FAULT
+
+
+cdef class CostLabels(ClassLabels):
+    """Some of K classes, each with a cost. The reader has checked all but their indexing."""
+
+    cdef Fault check(self, Batch batch, Row* row) noexcept nogil:
+        cdef Pairs listed = list_of(batch, row, LABELS)
+        for at in range(listed.count):
+            if fault := self.check_indexing(listed.keys[at]):
+                row.label = listed.keys[at]
+                return fault
+        return NO_FAULT
+
+
+cdef class ListLabels(LabelChecker):
+    """Lists that the reader has checked."""
+
+    def __init__(self, config, int last_class):
+        pass
+
+
+cdef class LoggedLabels(ListLabels):
+    """A label's note is 0, or says which of the event's lines, from 1, has an odd id."""
+
+    cdef Fault check(self, Batch batch, Row* row) noexcept nogil:
+        cdef Pairs label = list_of(batch, row, LABELS)
+        if label.count == 2 and label.keys[1] and not self.odd_id_line:
+            self.odd_id_line = row.line + label.keys[1] - 1
         return NO_FAULT

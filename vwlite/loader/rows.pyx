@@ -18,7 +18,7 @@ def append_rows(
     """Add some rows as labelled ones, without tags. Their lines count on from the target's."""
     cdef const Row* row
     cdef Row* added
-    cdef size_t first, count, size = source.size()
+    cdef size_t count, size = source.size()
     keeps_names = keeps_names and source.name_ends.size > 0
     with nogil:
         count = rows.shape[0]
@@ -30,15 +30,9 @@ def append_rows(
         target.values.room(count * sizeof(float))
         for at in range(rows.shape[0]):
             row = source.row(rows[at])
-            added, first, count = open_like(row, target), row.first_feature, row.feature_count
+            added = open_like(row, target)
             added.role = HELD_OUT if held_out else LABELLED
-            spans = <Span*>source.spans.data + row.first_span
-            target.spans.append(spans, row.span_count * sizeof(Span))
-            target.hashes.append(<uint32_t*>source.hashes.data + first, count * sizeof(uint32_t))
-            target.values.append(<float*>source.values.data + first, count * sizeof(float))
-            for feature in range(first, first + count if keeps_names else 0):
-                source.put_name(feature, 0, target.names)
-                target.end_name()
+            target.copy_row(source, row, keeps_names)
             target.close_row(added)
     return target
 
@@ -90,9 +84,7 @@ def with_number(Batch source not None, number, float value):
             first, before = first + span.count, target.feature_count()
             for at in range(first - span.count, first):
                 if hashes[at] != own and hashes[at] != missing:
-                    target.add_feature(hashes[at], (<float*>source.values.data)[at])
-                    source.put_name(at, 0, target.names)
-                    target.end_name()
+                    target.copy_features(source, at, 1, True)
             target.add_span(span.namespace, span.group, target.feature_count() - before)
         target.add_feature(own, value)
         target.end_name()

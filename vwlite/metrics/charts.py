@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from vwlite.callbacks import printable
 from vwlite.metrics.evaluation import Chart
+from vwlite.metrics.off_policy import OffPolicy
 
 BLUE, PALE_BLUE, GREY, ORANGE = "#2563a8", "#a9c7e8", "#7b8794", "#d9822b"
 MOST_NAMED_CLASSES = 25
@@ -95,6 +96,20 @@ def recalls(shares: Sequence[float]) -> Chart:
     axes = _axes("share of the class predicted rightly", "classes")
     axes.hist(shares, bins=20, range=(0, 1), color=BLUE)
     return _chart("Recall by class", axes)
+
+
+def policy_values(found: OffPolicy) -> Chart:
+    better = "higher" if found.measure == "reward" else "lower"
+    axes = _axes(f"estimated {found.measure} per event ({better} is better)", "")
+    for place, (estimate, colour) in enumerate(
+        zip(found.estimates.values(), (BLUE, ORANGE, GREY), strict=True)
+    ):
+        axes.plot(estimate.interval or [], [place] * len(estimate.interval or []), color=colour)
+        if estimate.snips is not None:
+            axes.plot(estimate.snips, place, "o", color=colour)
+    axes.set_yticks(range(len(found.estimates)), list(found.estimates))
+    axes.set_ylim(len(found.estimates) - 0.5, -0.5)
+    return _chart("Each policy, with its 95% interval", axes)
 
 
 def effect(

@@ -27,7 +27,7 @@ class ClassEvaluation(Evaluation):
         self.config, self.counts = config, ClassCounts(config)
 
     def constant_loss(self) -> float:
-        return self.counts.sums["weight"] - max(self.counts.table()[0])
+        return max(self.counts.sums["weight"] - max(self.counts.table()[0]), 0)
 
     def figures(self) -> dict[str, Figure]:
         true, predicted, hits = self.counts.table()[:3]
@@ -52,9 +52,8 @@ class ClassEvaluation(Evaluation):
         return [ClassFigures.of(*row) for _, *row in rows if row[1] + row[2]]
 
     def summary_lines(self, tally: dict[str, Any]) -> Iterator[str]:
-        sums, mark = self.counts.sums, " h" if self.config.holds_out else ""
-        if self.config.probabilities and self.counts.has_log_loss and sums["weight"]:
-            yield f"average multiclass log loss = {sums['log_loss'] / sums['weight']:.6f}{mark}"
+        if self.config.probabilities and self.counts.has_log_loss:
+            yield from self._log_loss_line()
 
     def has_one_label(self) -> bool:
         return sum(map(bool, self.counts.table()[0])) == 1

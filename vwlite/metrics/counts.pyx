@@ -75,6 +75,9 @@ cdef class Counts:
     cdef int count_clipped(self, Predictions predictions, size_t row) except -1 nogil:
         return 0
 
+    def finish_pass(self):
+        """Note that any further rows will have been seen before."""
+
     @property
     def state(self):
         rows = {"predictions": self.watched_rows, "changed_classes": self.changed_classes}
@@ -224,12 +227,13 @@ cdef class ClassCounts(Counts):
 
     def __init__(self, config):
         super().__init__(config)
-        self.classes = config.outputs
+        self.classes = config.classes
         self.keeps_confusion = config.report is not None and self.classes <= MOST_CONFUSED_CLASSES
         self.has_probabilities = config.probabilities
         # Making the probabilities takes an exponential for each class, so only a file calls for it.
         self.has_log_loss = config.probabilities or (
             config.writes_metrics and config.loss_function == "logistic"
+            and not config.task.explores
         )
         rows = 3 + self.classes * self.keeps_confusion
         self.weights = Buffer(array("d", [0]) * (rows * self.classes))

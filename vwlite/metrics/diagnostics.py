@@ -36,7 +36,7 @@ def diagnostics(model: Model, stats: RunStats) -> list[str]:
     """Return the warnings about a run that has ended."""
     # Only now is it known which rule a sweep has chosen.
     idle = ignored_by_rule(model.config) if model.config.sweeps else ()
-    checks = (on_order, on_clipping, on_loss, on_crowding)
+    checks = (on_order, on_clipping, on_loss, on_evidence, on_crowding)
     return [*idle, *(warning for check in checks for warning in check(model, stats))]
 
 
@@ -50,9 +50,8 @@ def on_order(model: Model, stats: RunStats) -> Iterator[str]:
     expected = order.examples * (1 - ties) / 2
     turns = min(order.rises, order.falls)
     if expected >= FEWEST_EXPECTED_TURNS and turns < SORTED_SHARE * expected:
-        remedy = (
-            "shuffle the rows of the files first" if config.cluster else "use --shuffle, or --auto"
-        )
+        remedy = "use --shuffle" + ("" if config.task.decides else ", or --auto")
+        remedy = "shuffle the rows of the files first" if config.cluster else remedy
         yield (
             "the input is sorted by label, so the model favours the last labels and the loss "
             f"reported while training is too good; {remedy}"
@@ -86,7 +85,9 @@ def on_loss(model: Model, stats: RunStats) -> Iterator[str]:
     if config.auto:
         yield f"{NO_BETTER}; {_advice(config, evaluation)}"
         return
-    is_behind = loss.model > loss.constant * (1 + 1e-5)  # a tie within rounding is no defeat
+    is_behind = (
+        loss.model > loss.constant + abs(loss.constant) * 1e-5
+    )  #  a tie within rounding is no defeat
     measured, where = examples, ""
     if not (config.holds_out or config.testonly or config.solves_in_rounds):
         # The progressive loss is also that of the first examples, which any model gets wrong.
@@ -100,7 +101,7 @@ def on_loss(model: Model, stats: RunStats) -> Iterator[str]:
     elif evaluation.loss_is_error_rate:  # three standard errors of the difference of two rates
         margin = 3 * math.sqrt((loss.model + loss.constant) / measured)
     else:
-        margin = loss.constant * CHANCE / max(measured - 1, 1)
+        margin = abs(loss.constant) * CHANCE / max(measured - 1, 1)
     if is_behind and loss.model > loss.constant + margin:
         yield (
             f"the model loses to a constant prediction (average loss {loss.model:.6g} against "
@@ -111,6 +112,12 @@ def on_loss(model: Model, stats: RunStats) -> Iterator[str]:
         is_close = loss.model > loss.constant * (1 - by_chance)
         if is_close and _causes(config, evaluation):  # without one, the data may just be hard
             yield f"{NO_BETTER}; {_advice(config, evaluation)}"
+
+
+def on_evidence(model: Model, stats: RunStats) -> Iterator[str]:
+    """Warn if a policy's estimated value rests on too little, or on unsound probabilities."""
+    if found := stats.metrics.evaluation.off_policy():
+        yield from found.warnings()
 
 
 def _causes(config: Config, evaluation: Evaluation) -> list[str]:
@@ -135,7 +142,7 @@ def _remedy(config: Config) -> str:
         return "try another --l2 or --l1"
     if config.tune:
         solvable = config.loss_function == "logistic" or config.loss.is_squared
-        other = "try --coord_descent, or " if solvable else ""
+        other = "try --coord_descent, or " if solvable and not config.task.decides else ""
         return f"no rate that was tried does better; {other}check that the features tell the label"
     if config.sweep:
         return "sweep other values, or try --tune"
@@ -144,7 +151,7 @@ def _remedy(config: Config) -> str:
 
 
 def _or_auto(config: Config) -> str:
-    return "" if config.auto or config.initial_regressor else ", or --auto"
+    return "" if config.auto or config.initial_regressor or config.task.decides else ", or --auto"
 
 
 def on_crowding(model: Model, stats: RunStats) -> Iterator[str]:

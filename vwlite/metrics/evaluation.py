@@ -1,13 +1,15 @@
 """What each kind of prediction provides for the summary, the warnings and the report."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
-from vwlite.core.typing import Any, NamedTuple
+from vwlite.core.typing import TYPE_CHECKING, Any, NamedTuple
 from vwlite.metrics.counts import Counts
 from vwlite.model.model import Model
 from vwlite.options.config import Config
+
+if TYPE_CHECKING:
+    from vwlite.metrics.off_policy import OffPolicy
 
 Chart = tuple[str, str]  # a title, and an SVG image in base64
 
@@ -37,52 +39,62 @@ class ClassFigures(NamedTuple):
         return [self.name, *shares, f"{self.weight:,.0f}"]
 
 
-class Evaluation(ABC):
-    """Draws figures from the counts over some examples."""
+class Evaluation:
+    """Draws figures from the counts over some examples. A subclass gives those that it has."""
 
     config: Config
     counts: Counts
-    loss_is_error_rate: bool
-    clipping_effect: str  # a clause for the warning
+    loss_is_error_rate = False
+    clipping_effect = ""  # a clause for the warning
 
     def average_loss(self) -> Figure | None:
-        if not (weight := self.counts.sums["weight"]):
+        """Return the model's and the best constant's, if there is one to compare with."""
+        weight = self.counts.sums["weight"]
+        if not weight or (constant := self.constant_loss()) is None:
             return None
-        return Figure(self.counts.sums["loss"] / weight, max(self.constant_loss(), 0) / weight)
+        return Figure(self.counts.sums["loss"] / weight, constant / weight)
+
+    def constant_loss(self) -> float | None:
+        """Return the total loss of the best constant prediction."""
+        return None
+
+    def off_policy(self) -> "OffPolicy | None":
+        return None
 
     def causes(self) -> Iterator[str]:
         """Yield a clause for whatever about the labels may have made the model poor."""
         yield from ()
 
-    @abstractmethod
-    def constant_loss(self) -> float:
-        """Return the total loss of the best constant prediction."""
-
-    @abstractmethod
     def figures(self) -> dict[str, Figure]:
         """Return each metric that is defined, by its title. The counts must be detailed."""
+        return {}
 
-    @abstractmethod
     def in_words(self, figures: dict[str, Figure]) -> str:
         """Return what the most telling of the figures mean, for a reader who does not know them."""
+        return ""
 
-    @abstractmethod
     def by_class(self, model: Model) -> list[ClassFigures]:
         """Return the figures of each class that was met. The counts must be detailed."""
+        return []
 
-    @abstractmethod
     def summary_lines(self, tally: dict[str, Any]) -> Iterator[str]:
         """Yield the lines of VW's summary that follow the average loss."""
+        yield from ()
 
-    @abstractmethod
-    def has_one_label(self) -> bool: ...
+    def _log_loss_line(self) -> Iterator[str]:
+        sums, mark = self.counts.sums, " h" if self.config.holds_out else ""
+        if sums["weight"]:
+            yield f"average multiclass log loss = {sums['log_loss'] / sums['weight']:.6f}{mark}"
 
-    @abstractmethod
+    def has_one_label(self) -> bool:
+        return False
+
     def clipped_rows(self, model: Model, low: float, high: float) -> tuple[int, int]:
         """Return how many predictions the limits changed at all, and how many by much."""
+        return 0, 0
 
-    @abstractmethod
-    def charts(self, model: Model) -> Iterator[Chart]: ...
+    def charts(self, model: Model) -> Iterator[Chart]:
+        yield from ()
 
 
 def entropy(weights: list[float]) -> float:

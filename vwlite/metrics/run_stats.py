@@ -80,6 +80,8 @@ class Metrics:
             if is_best or not self._best.counts.sums["examples"]:  # or no pass has been judged
                 self._best = self._running
             self._running = self._new_evaluation(self._config)
+        else:
+            self._running.counts.finish_pass()
 
     @property
     def state(self) -> dict[str, Any]:

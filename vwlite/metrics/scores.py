@@ -41,10 +41,10 @@ class ScoreEvaluation(Evaluation):
         config, labels, weight = self.config, self.counts.labels, self.counts.sums["weight"]
         if config.binary:
             positive = labels.weight_above(sum(config.logistic_labels) / 2)
-            return min(positive, weight - positive)
+            return max(min(positive, weight - positive), 0)
         if config.loss.is_squared:
             return self._label_variance() * weight
-        return labels.least_loss(make_loss(config), WIDE_RANGE if config.loss.links else 0)
+        return max(labels.least_loss(make_loss(config), WIDE_RANGE if config.loss.links else 0), 0)
 
     def figures(self) -> dict[str, Figure]:
         found = self._binary_figures() if self._is_binary() else {}

@@ -2,11 +2,14 @@
 
 import math
 
-from vwlite.core.typing import Any, NamedTuple
+from vwlite.core.typing import TYPE_CHECKING, Any, NamedTuple
 from vwlite.metrics.diagnostics import diagnostics
 from vwlite.metrics.evaluation import ClassFigures, Figure
 from vwlite.metrics.run_stats import RunStats
 from vwlite.model.model import Model
+
+if TYPE_CHECKING:
+    from vwlite.metrics.off_policy import OffPolicy
 
 
 class Summary(NamedTuple):
@@ -22,6 +25,7 @@ class Summary(NamedTuple):
     skipped_lines: int
     metrics: dict[str, Figure]  # by title
     classes: list[ClassFigures]
+    off_policy: "OffPolicy | None"
 
 
 def summarise(model: Model, stats: RunStats, skipped_lines: int = 0) -> Summary:
@@ -41,6 +45,7 @@ def summarise(model: Model, stats: RunStats, skipped_lines: int = 0) -> Summary:
         skipped_lines=skipped_lines,
         metrics=evaluation.figures() if is_measured else {},
         classes=evaluation.by_class(model) if is_measured else [],
+        off_policy=evaluation.off_policy(),
     )
 
 
@@ -75,6 +80,7 @@ def metrics_record(model: Model, stats: RunStats, summary: Summary) -> dict[str,
         # A constant's loss can overflow where the model's did not, and JSON has no infinity.
         "best_constant": {key: value for key, value in constants.items() if math.isfinite(value)},
         **({"classes": [each._asdict() for each in summary.classes]} if summary.classes else {}),
+        **({"off_policy": summary.off_policy.record()} if summary.off_policy else {}),
         "warnings": diagnostics(model, stats),
     }
 

@@ -9,6 +9,7 @@ from vwlite.core.predictions cimport Prediction, Predictions
 
 from vwlite.callbacks import ProgressRow
 from vwlite.core.errors import UsageError
+from vwlite.registry import load
 
 
 cdef struct Totals:  # labelled examples that are held out count in none of these
@@ -52,14 +53,17 @@ cdef class Tally:
     cdef public bint shows_holdout
     cdef bint shows_rows, by_addition, has_probabilities, has_constant, has_classes
     cdef float step
+    cdef object lines  # that give the last columns of the table, if the task has such
 
     def __init__(self, config, lifetime):
         self.state.lifetime = dict(self.state.lifetime) | lifetime
         if config.preserve_performance_counters:
             self.state.run = self.state.lifetime
         self.shows_rows = not (config.quiet or config.sweeps)
-        self.has_probabilities = config.probabilities
-        self.has_classes = config.task.labels.has_classes
+        if config.task.decides and self.shows_rows:
+            self.lines = load(config.task.predictions.lines)(config, False)
+        self.has_probabilities = config.probabilities and not config.task.decides
+        self.has_classes = config.task.labels.has_classes or config.task.decides
         self.has_constant = not config.noconstant
         self.by_addition, self.step = progress_step(config.progress)
         self.state.next_row = self.step if self.by_addition else 1
@@ -160,6 +164,7 @@ cdef class Tally:
             prediction.output,
             predictions.outputs_of(row)[winner] if self.has_probabilities else None,
             predictions.examples.extent(row).reported,
+            self.lines.cells(predictions, row) if self.lines else None,
         )
 
 

@@ -12,8 +12,9 @@ from vwlite.core.used_slots import UsedSlots
 from vwlite.features.expander import Expander
 from vwlite.features.plan import FeaturePlan
 from vwlite.model.snapshot import Snapshot
-from vwlite.options.config import Config
+from vwlite.options.config import INTERACTIONS, Config
 from vwlite.registry import load
+from vwlite.registry.explorers import EXPLORER_OPTIONS
 from vwlite.rules.rule import Rule
 from vwlite.tasks.task import Task
 
@@ -25,6 +26,11 @@ _RULE_SETTINGS = (
 _TASK_SETTINGS = (
     *("outputs", "link", "probabilities", "binary", "classweight", "logistic_labels"),
     *("testonly", "min_prediction", "max_prediction", "label_mean", "label_scale"),
+    *("task", "classes", "indexing", "output_bits", "bit_precision", "rule", "l1", "l2"),
+)
+_BANDIT_SETTINGS = (  # of any bandit, although some only an explorer reads
+    *(*EXPLORER_OPTIONS, *INTERACTIONS, "explorer", "cost_range", "random_seed"),
+    *("noconstant", "learning_rate", "power_t", "ftrl_alpha", "ftrl_beta"),
 )
 
 
@@ -38,9 +44,15 @@ class Model:
             )
         self.config = config
         self.rule = rule
-        settings = config.select(*_TASK_SETTINGS, *config.task.options)
-        self.task: Task = load(config.task.kernel)(settings, rule)
-        self.expander = Expander(FeaturePlan(config, constant=not rule.has_bias))
+        spec = config.task
+        names = (*_TASK_SETTINGS, *spec.options, *_BANDIT_SETTINGS * spec.has_policies)
+        self.task: Task = load(spec.kernel)(config.select(*names), rule)
+        plan, actions = FeaturePlan(config, constant=not rule.has_bias), None
+        if spec.has_actions:
+            from vwlite.model.actions import actions_of  # most runs need not import it
+
+            actions = actions_of(config, plan)
+        self.expander = Expander(plan, actions)
         self.totals: dict[str, float] = {}
 
     @classmethod
@@ -65,6 +77,10 @@ class Model:
         model = cls(config, rule)
         model.task.least_label, model.task.greatest_label = snapshot.label_range
         model.task.last_class = snapshot.last_class
+        counters = array("Q", snapshot.counters).tobytes()
+        if len(counters) != len(model.task.counters):
+            raise ModelError("the model is damaged: its counters do not suit its task")
+        memoryview(model.task.counters)[:] = counters
         model.totals = snapshot.totals
         same_loss = snapshot.settings.get("loss_function") in (None, config.loss_function)
         if not fixed and (snapshot.predict_only or not same_loss):
@@ -96,6 +112,7 @@ class Model:
             blank=table.blank_cell,
             label_range=(self.task.least_label, self.task.greatest_label),
             last_class=self.task.last_class,
+            counters=tuple(array("Q", bytes(self.task.counters))),
             scalars=bytes(self.rule.scalars),
             open_batch=bytes(self.rule.open_batch),
             totals=self.totals,

@@ -19,6 +19,7 @@ class Snapshot(NamedTuple):
     totals: dict[str, float]  # over every run that trained it
     notices: list[str]  # for whoever loads it
     last_class: int = -1
+    counters: tuple[int, ...] = ()  # the task's own, as a bandit has
     scalars: bytes = b""
     open_batch: bytes = b""
     run: dict[str, Any] | None = None  # in a checkpoint: where the run stood

@@ -1,20 +1,21 @@
 """A table's schema, as the stored option `columns` holds it: `role:name` for each column."""
 
-import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from vwlite.core.errors import UsageError
-from vwlite.core.hashing import hash_namespace
+from vwlite.core.hashing import hash_namespace, utf8
 from vwlite.core.typing import NamedTuple
 from vwlite.options.config import Config
 
-HEAD_ROLES = ("label", "weight", "tag")
+LOG_ROLES = ("action", "reward", "cost_column", "propensity")
+HEAD_ROLES = ("label", "weight", "tag", *LOG_ROLES)
 FEATURE_ROLES = ("numeric", "categorical", "text", "bucket", "date")
 DATE_PARTS = ("weekday", "month", "hour")  # the further columns that a date gives
 ROLES = (*HEAD_ROLES, "drop", *FEATURE_ROLES)  # each is also the option that gives it
 DEFAULT_NAMESPACE = "|"  # as an option names it
 MISSING_SUFFIX = "=NA"  # after a column's name, the feature that says that it is missing
+CONTEXT_PREFIX, ACTION_PREFIX = "U", "A"  # of the namespaces of a log, and of its actions
 ESCAPED_COMMA = r"\x2c"  # within a name in a list of them
 _DELIMITERS = r"[\s:|\x00-\x1f\x7f-\x9f]+"
 
@@ -22,13 +23,14 @@ _DELIMITERS = r"[\s:|\x00-\x1f\x7f-\x9f]+"
 class Column(NamedTuple):
     role: str
     name: str  # as `column_name` returns it
+    prefix: str = ""  # of its namespace
 
     def __str__(self) -> str:
         return f"{self.role}:{self.name}"
 
     @property
     def namespace(self) -> str:
-        return self.name.partition("|")[0]
+        return self.prefix + self.name.partition("|")[0]
 
     @property
     def feature(self) -> str:
@@ -39,7 +41,7 @@ class Column(NamedTuple):
         """Return the columns of features that this one gives. A date's have their part as role."""
         parts = DATE_PARTS if self.role == "date" else ()
         own = [self] if self.role in FEATURE_ROLES else []
-        return own + [Column(part, f"{self.feature}.{part}") for part in parts]
+        return own + [Column(part, f"{self.feature}.{part}", self.prefix) for part in parts]
 
 
 class ColumnFinder:
@@ -105,17 +107,26 @@ def _token(text: str) -> str:
 
 
 def schema_of(config: Config) -> Schema:
-    return _schema(tuple(config.columns), config.tag)
+    prefix = ACTION_PREFIX if config.is_action_table else CONTEXT_PREFIX * config.has_action_rows
+    return _schema(tuple(config.columns), config.tag, prefix)
+
+
+def feature_schema(config: Config) -> Schema:
+    """Return the columns that the options of features may name: those of any actions too."""
+    if not config.action_columns:
+        return schema_of(config)
+    own = (column for column in schema_of(config) if column.role != "action")
+    return Schema([*own, *_schema(tuple(config.action_columns), "", ACTION_PREFIX)])
 
 
 @lru_cache(maxsize=4)  # every file and every --cross asks for it
-def _schema(items: tuple[str, ...], tag: str) -> Schema:
+def _schema(items: tuple[str, ...], tag: str, prefix: str) -> Schema:
     columns = []
     for item in items:
         role, _, name = item.partition(":")
         if role not in ROLES:
             raise UsageError(f"--columns takes ROLE:NAME, such as numeric:age, not {item!r}")
-        columns.append(Column(role, column_name(name)))
+        columns.append(Column(role, column_name(name), prefix))
     return _with_tag(Schema(columns), tag) if columns and tag else Schema(columns)
 
 
@@ -132,7 +143,7 @@ def _with_tag(schema: Schema, reference: str) -> Schema:
 def holds_numbers(column: Column, has_label_words: bool) -> bool:
     if column.role == "label":
         return not has_label_words
-    return column.role in ("numeric", "bucket", "weight")
+    return column.role in ("numeric", "bucket", "weight", "reward", "cost_column", "propensity")
 
 
 def listed_names(argument: str) -> list[str]:
@@ -150,7 +161,7 @@ def kept_names(config: Config) -> list[str]:
 
 
 def namespace_seed(config: Config, name: str | bytes) -> int:
-    return hash_namespace(os.fsencode(name), config.hash_seed, config.hash == "all")
+    return hash_namespace(utf8(name), config.hash_seed, config.hash == "all")
 
 
 def named_namespace(option: str, reference: str, schema: Schema) -> str:

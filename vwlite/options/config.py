@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from types import SimpleNamespace
 
-from vwlite.core.limits import MAX_CLASSES
+from vwlite.core.limits import MAX_ACTIONS, MAX_CLASSES, MAX_POLICIES
 from vwlite.core.typing import Any, NoReturn
 from vwlite.options.option import Kind, Option, Section
+from vwlite.registry.explorers import DEFAULT_EXPLORER, EXPLORERS, NO_EXPLORER, ExplorerSpec
 from vwlite.registry.losses import LOSSES, LossSpec
 from vwlite.registry.readers import READERS
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES, RuleSpec
@@ -23,6 +24,10 @@ LEARNER = Section("Learner", Kind.FIXED)
 RATES = Section("Rates and penalties", Kind.TUNABLE)
 LOSS = Section("Loss and link", Kind.TUNABLE)
 CLASSES = Section("Classes", Kind.FIXED)
+COSTS = Section("Costs, and several labels", Kind.FIXED, stored_if_set=True)
+BANDITS = Section("Bandits", Kind.FIXED, stored_if_set=True)
+EXPLORATION = Section("Exploration", Kind.TUNABLE, stored_if_set=True)
+LOGS = Section("Bandit logs as tables", Kind.FIXED, stored_if_set=True)
 PASSES = Section("Passes and holdout", Kind.PER_RUN)
 TUNING = Section("Tuning", Kind.PER_RUN)
 SENSITIVITY = Section("Confidence and active learning", Kind.PER_RUN)
@@ -31,6 +36,7 @@ CLUSTER = Section("Cluster and merging", Kind.PER_RUN)
 ACCEPTED = Section("Accepted for VW's sake, with no effect", Kind.PER_RUN)
 
 SELECTORS = ("centred", "active", "cyclic", "shuffle", "random", "greedy", "thrifty")
+UNIFORM = "uniform"  # as --propensity takes it, in the place of a column
 LINKS = ("identity", "logistic", "glf1", "poisson")
 MODEL_OUTPUTS = ("final_regressor", "readable_model", "invert_hash", "weights_table", "export_vw")
 PREDICTION_OUTPUTS = ("predictions", "raw_predictions")
@@ -53,7 +59,8 @@ class Config:
     compressed: bool = INPUT(False, "The input is compressed although no file name says so.")
     csv: bool = INPUT(False, "The input is CSV or TSV, although no file name says so.")
     parquet: bool = INPUT(False, "The input is Parquet.")
-    json: bool = INPUT(False, "The input has a JSON object on each line.")
+    json: bool = INPUT(False, "The input has a JSON object on each line: a table's row, or VW's.")
+    dsjson: bool = INPUT(False, "The input is VW's dsjson, a log of decisions.")
     libsvm: bool = INPUT(False, "The input is libsvm's `label index:value ...`.")
     fasttext: bool = INPUT(False, "The input is fastText's `__label__name word word ...`.")
     vw_text: bool = INPUT(False, "The input is VW text, whatever its name says.")
@@ -193,6 +200,9 @@ class Config:
         "strings", "With `strings`, a name of digits is its own number.",
         choices=("strings", "all"))
     hash_seed: int = FEATURES(0, "The seed of the hash.", at_least=0, at_most=2**32 - 1)
+    chain_hash: bool = FEATURES(
+        False, "In VW's JSON, hash a string as name:text, and not joined to its key.",
+        stored_if_set=True)
     noconstant: bool = FEATURES(False, "Add no constant feature.")
     quadratic: tuple[str, ...] = FEATURES(
         (), "Cross two namespaces, by their first letters; `:` stands for any.",
@@ -310,13 +320,93 @@ class Config:
         stored_if_set=True)
     named_labels: str = CLASSES("", "The labels are these words.", metavar="cat,dog")
     indexing: int | None = CLASSES(
-        None, "Whether classes count from 0 or 1.", at_least=0, at_most=1, needs=("oaa",),
+        None, "Whether classes count from 0 or 1.", at_least=0, at_most=1, needs=("oaa", "csoaa"),
         shown_default="as the labels do")
     class_values: tuple[str, ...] = CLASSES(
         (), "What each class is in Python, as JSON; `VWClassifier.save` sets it.",
         metavar="VALUE", kind=Kind.TUNABLE, stored_if_set=True)
     probabilities: bool = CLASSES(False, "Predict each class's probability.", kind=Kind.PER_RUN)
     scores: bool = CLASSES(False, "Predict each class's score.", kind=Kind.PER_RUN)
+
+    multilabel_oaa: int | None = COSTS(
+        None, "Learn N classes, of which an example may have several, as in `0,2,5`.",
+        at_least=1, at_most=MAX_CLASSES)
+    csoaa: int | None = COSTS(
+        None, "Choose the cheapest of N classes, from labels such as `1:0.5 2:0`.",
+        at_least=1, at_most=MAX_CLASSES)
+    csoaa_ldf: str = COSTS(
+        "", "Choose the cheapest line of an event: by regression (m), or classification (mc).",
+        choices=("", "m", "multiline", "mc", "multiline-classifier"))
+    csoaa_rank: bool = COSTS(False, "Predict a ranking of the lines.", kind=Kind.TUNABLE)
+    cs_absolute_loss: bool = COSTS(
+        False, "Report the chosen class's cost, without taking off the least.", kind=Kind.TUNABLE)
+
+    cb_explore_adf: bool = BANDITS(
+        False, "Learn from logged events, and give each action a probability.", kind=Kind.TUNABLE)
+    cb_adf: bool = BANDITS(
+        False, "Learn from logged events, and predict the best action.", kind=Kind.TUNABLE)
+    cb_explore: int | None = BANDITS(
+        None, "As --cb_explore_adf, from single lines and N fixed actions.",
+        at_least=1, at_most=MAX_ACTIONS)
+    cb: int | None = BANDITS(None, "As --cb_adf, likewise.", at_least=1, at_most=MAX_ACTIONS)
+    cb_type: str = BANDITS(
+        "mtr", "How the logged cost becomes labels to learn.", choices=("mtr", "ips", "dr", "dm"))
+    clip_p: float = BANDITS(
+        0.0, "Learn as if no logged probability were below this.", at_least=0, at_most=1,
+        kind=Kind.TUNABLE)
+    rank_all: bool = BANDITS(
+        False, "Without exploration, predict every action's score.", kind=Kind.TUNABLE)
+    cbify: int | None = BANDITS(
+        None, "Simulate a bandit, on labels that are N classes.", at_least=1, at_most=MAX_ACTIONS)
+    cbify_cs: bool = BANDITS(False, "Simulate it on the labels of --csoaa.", kind=Kind.TUNABLE)
+    loss0: float = BANDITS(0.0, "The simulated cost of the right class.", kind=Kind.TUNABLE)
+    loss1: float = BANDITS(1.0, "That of a wrong one.", kind=Kind.TUNABLE)
+    flip_loss_sign: bool = BANDITS(False, "Negate both.", kind=Kind.TUNABLE)
+
+    epsilon: float | None = EXPLORATION(
+        None, "The probability that is spread evenly over all actions.", at_least=0, at_most=1,
+        shown_default="0.05; 0 with another explorer")
+    first_only: bool = EXPLORATION(False, "Break a tie for the first action, and do not share.")
+    first: int | None = EXPLORATION(None, "Choose at random until N are learned.", at_least=0)
+    softmax: bool = EXPLORATION(False, "Give probabilities by a softmax of the scores.")
+    lambda_: float = EXPLORATION(1.0, "The softmax's sharpness.")
+    squarecb: bool = EXPLORATION(False, "SquareCB: explore the actions that are nearly the best.")
+    gamma_scale: float = EXPLORATION(10.0, "A higher value explores less.", at_least=0)
+    gamma_exponent: float = EXPLORATION(0.5, "How fast exploration falls off.", at_least=0)
+    elim: bool = EXPLORATION(False, "Have SquareCB explore only what RegCB would.")
+    regcb: bool = EXPLORATION(False, "RegCB: explore the actions that may yet be the best.")
+    regcbopt: bool = EXPLORATION(False, "Choose the action whose cost may be the least.")
+    cb_mellowness: float | None = EXPLORATION(
+        None, "The width of RegCB's bounds; --mellowness sets it.", above=0,
+        shown_default="0.1; --elim 0.001")
+    cb_min_cost: float = EXPLORATION(0.0, "The least cost that RegCB expects.")
+    cb_max_cost: float = EXPLORATION(1.0, "The greatest.")
+    bag: int | None = EXPLORATION(
+        None, "Let N policies vote, each learned from a resample.",
+        at_least=1, at_most=MAX_POLICIES, kind=Kind.FIXED)
+    greedify: bool = EXPLORATION(False, "Let the first of them learn every example once.")
+    cover: int | None = EXPLORATION(
+        None, "Let N policies vote, each learned to differ from those before it.",
+        at_least=1, at_most=MAX_POLICIES, kind=Kind.FIXED)
+    psi: float = EXPLORATION(1.0, "How much they are to differ.", at_least=0)
+    nounif: bool = EXPLORATION(False, "Give no probability to an action that has no vote.")
+
+    action: str = LOGS(
+        "", "The column of what was shown. It implies --cb_explore_adf.", metavar="COLUMN")
+    reward: str = LOGS("", "The column of rewards, such as clicks.", metavar="COLUMN")
+    cost_column: str = LOGS("", "The column of costs, in its place.", metavar="COLUMN")
+    propensity: str = LOGS(
+        "", "The column of the shown action's probability, or `uniform`.", metavar="COLUMN")
+    action_table: str | None = LOGS(
+        None, "A table with a row of features for each action; with -i, it replaces the model's.",
+        metavar="FILE", kind=Kind.PER_RUN)
+    action_words: tuple[str, ...] = LOGS(
+        (), "Each action's word in turn.", metavar="WORD", shown_default="found in the tables",
+        kind=Kind.TUNABLE)
+    action_columns: tuple[str, ...] = LOGS(
+        (), "The schema of the actions' table.", metavar="ROLE:NAME", shown_default="inferred")
+    action_rows: str = LOGS(
+        "", "Its rows, hashed and in base64; training sets it.", kind=Kind.TUNABLE)
 
     passes: int = PASSES(1, "Passes over the data. More than one turns holdout on.", at_least=1)
     holdout_period: int = PASSES(10, "Hold out every Nth example.", at_least=2)
@@ -341,7 +431,8 @@ class Config:
     simulation: bool = SENSITIVITY(
         False, "Learn only the labels that an active learner would ask for.", needs=("active",))
     mellowness: float = SENSITIVITY(
-        1.0, "A higher value asks for more labels.", above=0, needs=("active",))
+        1.0, "A higher value asks for more labels; for RegCB, see --cb_mellowness.", above=0,
+        needs=("active", "cb_mellowness"))
     random_seed: int = SENSITIVITY(
         0, "The seed of every random choice.", at_least=0, kind=Kind.TUNABLE)
 
@@ -381,6 +472,7 @@ class Config:
     given: frozenset[str] = frozenset()  # the options that the user named in this run
     decided: frozenset[str] = frozenset()  # those, and the ones that came from a model
     needs_names: bool = False  # of the features, although no option shows them
+    is_action_table: bool = False  # the input is that, and `columns` is its schema
     byte_range: tuple[int, int] | None = None  # of the one file, where a shard is read
     stream_layout: Mapping[str, Any] | None = None  # of the table that a resumed stream began as
 
@@ -423,25 +515,71 @@ class Config:
         return RULES[next((name for name in RULE_FLAGS if getattr(self, name)), DEFAULT_RULE)]
 
     @property
-    def task(self) -> TaskSpec:
+    def task_option(self) -> str:
+        """Return the option that chooses the task, if any does."""
         for name, task in TASKS.items():
             if getattr(self, name) and not (task.only_trains and self.testonly):
-                return task
-        return DEFAULT_TASK
+                return name
+        return ""
+
+    @property
+    def task(self) -> TaskSpec:
+        return TASKS.get(self.task_option, DEFAULT_TASK)
+
+    @property
+    def explorer(self) -> ExplorerSpec:
+        chosen = (spec for name, spec in EXPLORERS.items() if self.is_set(name))
+        return next(chosen, DEFAULT_EXPLORER) if self.task.explores else NO_EXPLORER
 
     @property
     def loss(self) -> LossSpec:
         return LOSSES[self.loss_function]
 
     @property
-    def outputs(self) -> int:
-        """Return the number of linear models learned side by side, such as one per class."""
-        option = self.task.output_option
+    def classes(self) -> int:
+        """Return the number of classes or of fixed actions, or else 1."""
+        option = self.task.class_option
         return int(getattr(self, option) or 1) if option else 1
 
     @property
+    def class_indexing(self) -> int | None:
+        """Return the first class's label, or None if it is 0 or 1 as the labels show."""
+        task = self.task
+        return self.indexing if "indexing" in task.options else int(not task.labels.has_several)
+
+    @property
+    def outputs(self) -> int:
+        """Return the number of linear models learned side by side, such as one per class."""
+        if not self.task.has_policies:
+            return self.classes
+        if self.cover:  # VW's layout, which leaves some unused
+            return (self.cover + 1) * (1 if self.cb_type == "ips" else 2)
+        return (self.bag or 1) * self.models_per_policy
+
+    @property
+    def models_per_policy(self) -> int:
+        return 2 if self.cb_type == "dr" else 1
+
+    @property
     def output_bits(self) -> int:
-        return (self.outputs - 1).bit_length()
+        """Return the low bits of a slot that say which model it is of. Copies have their own."""
+        return 0 if self.task.copies_lines else (self.outputs - 1).bit_length()
+
+    @property
+    def cost_range(self) -> tuple[float, float]:
+        is_simulated = "loss0" in self.task.options
+        return (self.loss0, self.loss1) if is_simulated else (self.cb_min_cost, self.cb_max_cost)
+
+    @property
+    def has_action_rows(self) -> bool:
+        """Return whether a table's row is the shared line of an event, and the model the rest."""
+        return bool(self.action) and self.task.is_multiline
+
+    @property
+    def uniform_probability(self) -> float:
+        """Return the probability of every logged action, or 0 if each row has its own."""
+        count = len(self.action_words) if self.has_action_rows else self.classes
+        return 1 / max(count, 1) if self.propensity == UNIFORM else 0
 
     @property
     def label_names(self) -> list[str]:
@@ -463,7 +601,7 @@ class Config:
     @property
     def takes_named_rows(self) -> bool:
         """Return whether the daemon or a Workspace is handed rows by column name, and not lines."""
-        return bool(self.columns or self.label) and not self.vw_text
+        return bool(self.columns or self.label or self.action) and not self.vw_text
 
     @property
     def has_soft_labels(self) -> bool:
@@ -515,7 +653,7 @@ class Config:
     @property
     def finds_task(self) -> bool:
         """Return whether the labels are yet to decide between a number and some classes."""
-        is_told = self.outputs > 1 or self.label_words or self.positive
+        is_told = self.classes > 1 or self.label_words or self.positive
         return (self.auto or self.find_classes) and not is_told
 
     @property
@@ -526,8 +664,9 @@ class Config:
 def _collect_options() -> dict[str, Option]:
     """Return the options that Config declares, and leave their defaults in their place."""
     options = {}
-    for name, annotation in Config.__annotations__.items():
-        if isinstance(option := vars(Config)[name], Option):
+    for attribute, annotation in Config.__annotations__.items():
+        if isinstance(option := vars(Config)[attribute], Option):
+            name = attribute.removesuffix("_")  # which a keyword of Python's needs
             types = getattr(annotation, "__args__", [annotation])  # with `...` if it repeats
             options[name] = option._replace(name=name, type=types[0], repeats=... in types)
             setattr(Config, name, option.default)

@@ -38,6 +38,12 @@ OFFLINE = "training by a rule that is not online"
 NO_SENSITIVITY = "a rule that has no sensitivity"
 NO_MERGE = "a rule that cannot be merged"
 OWN_SCORES = "a rule that learns from scores of its own"
+WHOLE_STEPS = "a rule that steps all its models at once"
+DECIDING = "a task of costs, of several labels or of a bandit"
+STEPWISE = "a task that takes many steps for an example"
+EVENTS = "a task whose examples have several lines"
+COPIES = "a task that copies a line for each action"
+SPREAD_COPIES = "such a task, with several models"
 SYNCING = "training with --sync_every"
 SCORING_ON_CLUSTER = "-t on --cluster"
 
@@ -57,20 +63,21 @@ _ONE_MODEL_ONLY = (
     *(*_CHECKPOINTS, "save_per_pass"),
 )
 _SUITS_LINES = (
-    *("threads", "vw_text", "fasttext", "json", "line_format"),
+    *("threads", "vw_text", "fasttext", "json", "dsjson", "line_format"),
     *("skip_bad_lines", "allow_save_paths", "holdout_off"),
 )
 _SUITS_MERGE = (
     *("merge", "initial_regressor", "final_regressor", "readable_model", "export_vw"),
     *("predict_only_model", "quiet", *_under(ACCEPTED)),
 )
+_MODES = ("oaa", "multilabel_oaa", "csoaa", "csoaa_ldf", "cb", "cb_explore", "cbify")
 _PER_RUN = [name for name, option in OPTIONS.items() if option.kind is Kind.PER_RUN]
 
 CONFLICTS = [
     Conflict(LINES, ["active", *_under(CLUSTER)]),
     Conflict(NO_FILE, _FILE_ONLY),
     Conflict(SERVER, ["predictions_table"], "its answers have those columns"),
-    Conflict(SERVER, ["label", "positive"], "give it a table's model with -i"),
+    Conflict(SERVER, ["label", "positive", "action"], "give it a table's model with -i"),
     Conflict(
         "predictions_table",
         ["passes", "shuffle", "auto", "sweep", "tune", "cluster", *_CHECKPOINTS],
@@ -117,6 +124,19 @@ CONFLICTS = [
     Conflict(OFFLINE, ["sweep", "tune"], "compare runs by --validation"),
     *(Conflict(name, ["sweep", "tune"]) for name in _ONE_MODEL_ONLY),
     Conflict("oaa", ["binary", "confidence", "active", "logistic_min", "logistic_max", "positive"]),
+    *(Conflict(one, [other]) for one, other in combinations(_MODES, 2)),
+    *(Conflict(name, _MODES[:-1]) for name in ("cb_adf", "cb_explore_adf")),
+    Conflict(DECIDING, CHOICES, "see --tune and --sweep"),
+    Conflict(DECIDING, ["audit"], "see --top_features and --invert_hash"),
+    Conflict(DECIDING, ["binary", "confidence", "active", "classweight", "label_scale"]),
+    Conflict(DECIDING, ["positive", "logistic_min", "logistic_max", OFFLINE]),
+    Conflict(STEPWISE, [WHOLE_STEPS], "use the default learner, --ftrl, --coin or --pistol"),
+    Conflict(EVENTS, ["view", "word_pairs", "char_ngrams", "text_norm"], "see --ngram"),
+    Conflict(COPIES, SHOW_NAMES, "its features share their slots; use --cb_explore_adf"),
+    Conflict(COPIES, ["action_table"], "use --cb_explore_adf"),
+    Conflict(SPREAD_COPIES, ["sparse_weights"]),
+    Conflict("action", ["label", "vw_text", "libsvm", "fasttext", "dsjson"]),
+    Conflict("reward", ["cost_column"]),
     Conflict("named_labels", ["label_words"]),
     *(Conflict(one, [other]) for one, other in combinations(READERS, 2)),
     Conflict("probabilities", ["scores"]),
@@ -145,6 +165,7 @@ def check_conflicts(config: Config, front_end: str | None = None) -> None:
 def _conditions(config: Config, front_end: str | None) -> dict[str, str]:
     """Return the conditions that hold, each with the words that a message has for it."""
     rule, has_file = config.rule, front_end == WORKSPACE and (config.data or config.cache_file)
+    task, task_flag = config.task, f"--{config.task_option}"
     conditions = [
         (LINES, front_end, front_end),
         (NO_FILE, front_end and not has_file, front_end),
@@ -154,6 +175,12 @@ def _conditions(config: Config, front_end: str | None) -> dict[str, str]:
         (NO_SENSITIVITY, not rule.has_sensitivity, rule.title),
         (OWN_SCORES, rule.ignores_weights, rule.title),
         (NO_MERGE, rule.merge is None, rule.title),
+        (WHOLE_STEPS, not rule.takes_single_steps, rule.title),
+        (DECIDING, task.decides, task_flag),
+        (STEPWISE, task.is_stepwise, task_flag),
+        (EVENTS, task.is_multiline, task_flag),
+        (COPIES, task.copies_lines, task_flag),
+        (SPREAD_COPIES, task.copies_lines and config.outputs > 1, f"{task_flag} of several models"),
         (SYNCING, config.cluster and config.sync_every and not config.testonly, "--sync_every"),
         (SCORING_ON_CLUSTER, config.cluster and config.testonly, SCORING_ON_CLUSTER),
     ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from vwlite.options.config import OPTIONS, Config
+from vwlite.registry.explorers import EXPLORER_OPTIONS, EXPLORERS
 from vwlite.registry.losses import LOSS_OF_LINK
 
 _IDLE_WITH = [
@@ -24,6 +25,7 @@ def idle_options(config: Config, trained_loss: str | None = None) -> Iterator[st
     for name, other in _IDLE_WITH:
         if name in config.given and config.is_set(other):
             yield f"--{name} does nothing with --{other}"
+    yield from _idle_for_decisions(config)
     for name in ("confidence", "active", "shuffle", "checkpoint_every", "resume"):
         if config.testonly and config.is_set(name):
             yield f"--{name} does nothing with -t"
@@ -44,6 +46,21 @@ def ignored_by_rule(config: Config) -> Iterator[str]:
             f"--initial_weight does nothing for what {rule.title} learns; "
             "only features that it never learns keep that weight"
         )
+
+
+def _idle_for_decisions(config: Config) -> Iterator[str]:
+    task = config.task
+    idle = {"link", "constant"} if task.decides else set()
+    if task.explores:
+        idle |= {"rank_all", *EXPLORER_OPTIONS} - {*EXPLORERS, *config.explorer.options}
+    explorer = next(filter(config.is_set, EXPLORERS), None)
+    for name in sorted(filter(config.is_set, config.given & idle)):
+        if name in EXPLORER_OPTIONS and not explorer:
+            owner = next(flag for flag in reversed(EXPLORERS) if name in EXPLORERS[flag].options)
+            yield f"--{name} does nothing without --{owner}"
+        else:
+            other = explorer if name in EXPLORER_OPTIONS else config.task_option
+            yield f"--{name} does nothing with --{other}"
 
 
 def _idle_for_tables(config: Config) -> Iterator[str]:
@@ -76,7 +93,7 @@ def _unsuited_link(config: Config, loss: str) -> Iterator[str]:
     link = config.link
     if config.probabilities and loss != "logistic":
         yield "--probabilities are meaningful only for a model of --loss_function logistic"
-    if link == "identity":
+    if link == "identity" or config.task.decides:
         return
     if config.binary:
         if "link" in config.given:

@@ -7,8 +7,9 @@ _CONTROLS = (*range(0x09), *range(0x0A, 0x20), *range(0x7F, 0xA0), 0x2028, 0x202
 
 def label_values(config: Config) -> dict[str, int]:
     """Return the label that each word stands for: 1, 2, 3, ... for classes, or else -1 and 1."""
-    if config.task.labels.has_classes:
-        return {word: label for label, word in enumerate(config.label_names, 1)}
+    if config.task.labels.has_classes or config.action_words:
+        words = config.action_words or config.label_names
+        return {word: label for label, word in enumerate(words, 1)}
     return dict(zip(config.label_words, (-1, 1), strict=False))
 
 
@@ -36,9 +37,15 @@ class ClassIndex:
     """
 
     def __init__(self, config: Config, last_class: int = -1) -> None:
-        first = int(config.indexing != 0)
-        self.labels = list(range(first, first + config.outputs))
+        first = int(config.class_indexing != 0)
+        self.labels = list(range(first, first + config.classes))
         if last_class == 0:
             self.labels[-1] = 0
         words = shown_words(config)
         self.names = [*words, *map(str, self.labels[len(words) :])]
+
+
+def class_words(config: Config, last_class: int = -1) -> list[str]:
+    """Return the name of the class at each position, as the data writes it."""
+    words = config.label_names
+    return [*words, *ClassIndex(config, last_class).names[len(words) :]]

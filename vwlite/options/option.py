@@ -24,9 +24,11 @@ class Section(NamedTuple):
 
     title: str
     kind: Kind
+    stored_if_set: bool = False
 
     def __call__(self, default: Value, help: str, **details: Any) -> Value:
         details.setdefault("kind", self.kind)
+        details.setdefault("stored_if_set", self.stored_if_set)
         return Option(default, help, self.title, **details)  # type: ignore[return-value]
 
 

@@ -8,18 +8,26 @@ from vwlite.options.config import INTERACTIONS, LETTER_SETS, OPTIONS, Config, Op
 from vwlite.options.conflicts import check_conflicts
 from vwlite.options.groups import group_bytes
 from vwlite.options.option import Kind
+from vwlite.registry.explorers import EXPLORER_OPTIONS, EXPLORERS
 from vwlite.registry.losses import LOSSES
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES
+from vwlite.registry.tasks import TASKS, TaskSpec
 
 _REQUIRES = [
-    ("probabilities", "oaa"),
-    ("scores", "oaa"),
     ("multinomial", "oaa"),
-    ("named_labels", "oaa"),
+    ("cbify_cs", "cbify"),
+    ("elim", "squarecb"),
+    *((name, "action") for name in ("reward", "cost_column", "propensity", "action_table")),
+    ("action", "propensity"),
     ("skips", "ngram"),
     ("active", "simulation"),
     ("resume", "final_regressor"),
 ]
+# These are refused under a task that does not take them.
+_TASK_OPTIONS = (
+    *("probabilities", "scores", "named_labels", "csoaa_rank", "cs_absolute_loss", "action"),
+    *("cb_type", "clip_p", "rank_all", "loss0", "loss1", "flip_loss_sign", *EXPLORER_OPTIONS),
+)
 # Where the order of a repeated option's values means nothing.
 _UNORDERED = (*INTERACTIONS, "cross")
 
@@ -33,6 +41,10 @@ def resolve_config(given: Options, stored: Options | None = None) -> Config:
             values[name] = kept.get(name, option.default)
             _check_agreement(name, value, values[name])
     config = Config(**kept | values, given=frozenset(values), decided=frozenset(kept | values))
+    if "mellowness" in values and config.task.explores:  # VW has one name for two options
+        config = config.replace(cb_mellowness=config.mellowness)
+    if kept and config.given.intersection(TASKS):
+        _check_task(config, Config(**kept))
     for problem in _problems(config):
         raise UsageError(problem)
     return config
@@ -83,6 +95,16 @@ def _check_agreement(name: str, given: Any, stored: Any) -> None:
     )
 
 
+def _check_task(config: Config, stored: Config) -> None:
+    """A bandit may start or cease to explore, but weights mean nothing to another task."""
+    new, old = config.task, stored.task
+    is_alike = (new.kernel, new.is_multiline) == (old.kernel, old.is_multiline)
+    if (new.decides or old.decides) and not is_alike:
+        name = min(config.given.intersection(TASKS))
+        trained = f"with --{stored.task_option}" if stored.task_option else "without it"
+        raise UsageError(f"--{name} disagrees with the model, which was trained {trained}")
+
+
 def _letters(arguments: tuple[str, ...]) -> set[int]:
     return {letter for argument in arguments for letter in group_bytes(argument)}
 
@@ -93,16 +115,42 @@ def _problems(config: Config) -> Iterator[str]:
     if len(flags) > 1:
         yield f"--{flags[0]} and --{flags[1]} are different learners; choose one"
     check_conflicts(config)
+    finds_classes = config.finds_task or (config.has_word_labels and not config.task.decides)
     for name, needed in _REQUIRES:
-        is_to_come = needed == "oaa" and (config.finds_task or config.has_word_labels)
-        if config.is_set(name) and not (config.is_set(needed) or is_to_come):
-            yield f"--{name} needs --{needed}"
+        if config.is_set(name) and not (
+            config.is_set(needed) or (needed == "oaa" and finds_classes)
+        ):
+            hint = ", or --propensity uniform" if needed == "propensity" else ""
+            yield f"--{name} needs --{needed}{hint}"
+    yield from _task_problems(config, TASKS["oaa"] if finds_classes else config.task)
     try:
         "a".encode(config.encoding or "utf-8")
     except (LookupError, ValueError):
         yield f"--encoding must be one such as cp1252, latin1 or utf-16, not {config.encoding!r}"
     yield from _loss_problems(config)
     yield from _class_problems(config)
+
+
+def _task_problems(config: Config, task: TaskSpec) -> Iterator[str]:
+    for name in _TASK_OPTIONS:
+        if name in config.given and config.is_set(name) and name not in task.options:
+            *others, last = dict.fromkeys(
+                f"--{each.class_option or flag}"
+                for flag, each in TASKS.items()
+                if name in each.options and flag != "action"
+            )
+            yield f"--{name} needs {', '.join(others)}{' or ' if others else ''}{last}"
+    if not task.has_policies:
+        return
+    if config.action and not (config.reward or config.cost_column):
+        yield "--action needs --reward or --cost_column"
+    chosen = {spec.kernel: name for name, spec in EXPLORERS.items() if config.is_set(name)}
+    if len(chosen) > 1:
+        yield "--{} and --{} are different explorers; choose one".format(*chosen.values())
+    if (types := config.explorer.cost_types) and config.cb_type not in types:
+        yield f"--{chosen[config.explorer.kernel]} does not work with --cb_type {config.cb_type}"
+    if config.explorer.needs_state and config.cost_range[0] >= config.cost_range[1]:
+        yield "--cb_min_cost must be below --cb_max_cost, and --loss0 below --loss1"
 
 
 def _loss_problems(config: Config) -> Iterator[str]:
@@ -128,18 +176,25 @@ def _loss_problems(config: Config) -> Iterator[str]:
 
 def _class_problems(config: Config) -> Iterator[str]:
     names = config.label_names
-    if config.task.output_option and config.outputs == 1:  # they are yet to be counted
+    option = config.task.class_option
+    if option and not config.is_set(option):  # they are yet to be counted
         return
-    if config.named_labels and len(names) != config.outputs:
-        yield f"--named_labels lists {len(names)} names, but --oaa is {config.outputs}"
+    flag = f"--{option or 'oaa'}"
+    if config.named_labels and len(names) != config.classes:
+        yield f"--named_labels lists {len(names)} names, but {flag} is {config.classes}"
     words = config.label_words
-    counts = range(1, config.outputs + 1) if config.task.labels.has_classes else [2]
+    counts = range(1, config.classes + 1) if config.task.labels.has_classes else [2]
     if words and (len(words) not in counts or len(set(words) - {""}) < len(words)):
-        yield "--label_words must be different words: two, or at most as many as --oaa says"
+        yield f"--label_words must be different words: two, or at most as many as {flag} says"
     if len(set(names)) < len(names) or "" in names:
         yield "--named_labels must list different, non-empty names"
     if names and config.indexing == 0:
         yield "--named_labels does not work with --indexing 0, nor do labels that are words"
-    if config.output_bits > config.bit_precision:
-        option = f"--{config.task.output_option} {config.outputs}"
-        yield f"{option} needs -b {config.output_bits} or more"
+    if len(set(config.action_words) - {""}) < len(config.action_words):
+        yield "--action_words must be different words"
+    if config.task.copies_lines and len(config.action_words) > config.classes:
+        yield f"there are more actions than {flag} {config.classes} has room for"
+    copy_bits = (config.classes * config.outputs).bit_length() * config.task.copies_lines
+    if (bits := config.output_bits + copy_bits) > config.bit_precision:
+        subject = f"{flag} {config.classes}" if option else "this explorer"
+        yield f"{subject} needs -b {bits} or more"

@@ -16,7 +16,7 @@ LARGE = 100  # a number that is far from the scale for which the rates are set
 def likely_causes(config: Config) -> list[str]:
     """Return a clause for each cause, with the flag that removes it."""
     path = paths_of(config)[0]
-    if not is_rereadable(path):
+    if not is_rereadable(path) or config.task.decides:  # the remedies are not for those tasks
         return []
     if not format_of(config, path).is_table:
         return list(_in_lines(config, path))
@@ -53,7 +53,7 @@ def _in_table(config: Config, path: str) -> Iterator[str]:
         columns = bind(config, table) if table.width else {}
         sample = table.sample(dict.fromkeys(columns, AS_TEXT))
     found: dict[str, str] = {}  # the first column of each kind
-    for at, (role, name) in columns.items():
+    for at, (role, name, _) in columns.items():
         if role == "categorical" and roles.are_dates(sample[at]):
             found.setdefault("the dates in {0} are taken as categories (--date {0})", name)
         elif role in ("categorical", "text") and roles.is_unspaced(sample[at]):

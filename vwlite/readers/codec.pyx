@@ -11,7 +11,7 @@ from libc.math cimport INFINITY, isfinite
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from vwlite.core.batch cimport BAD, CONSTANT_HASH, NO_FAULT, SEVERAL_LABELS, Span
+from vwlite.core.batch cimport BAD, CONSTANT_HASH, FAULT_COUNT, NO_FAULT, Span
 from vwlite.core.bytes cimport inlined_bint, load_u32, prefetch_output, trailing_zeros
 from vwlite.core.lanes cimport LANES, Lanes, equal, lane_bits, load_words, splat, store, store_words
 
@@ -118,7 +118,7 @@ cdef int encode_row(
     at = put(at, &flags, 1)
     if flags & PLACED:
         at = put_varint(put_varint(at, row.source), row.line)
-        at = put_varint(put_varint(at, row.column), row.fault)
+        at = put_varint(put_varint(at, row.column), row.fault | row.lines_to_fault << 8)
     else:
         at = put_varint(at, (row.line - previous.line) << 1 | (row.label < 0))
     if not flags & UNIT_LABEL:
@@ -243,7 +243,7 @@ cdef inline inlined_float take_float(Source* source) except? -2 nogil:
 
 cdef inline bint is_valid(const Row* row, uint64_t sources) noexcept nogil:
     return (
-        row.role <= BAD and row.fault <= SEVERAL_LABELS and (row.role == BAD) == (row.fault != 0)
+        row.role <= BAD and row.fault < FAULT_COUNT and (row.role == BAD) == (row.fault != 0)
         and row.source < sources
         and (
             row.role == BAD
@@ -258,12 +258,13 @@ cdef inline inlined_bint take_head(
     """Fill in a row, apart from its spans and features, and return the flags."""
     cdef uint8_t flags = take(source, 1)[0]
     cdef uint64_t step = 0
-    row.role, row.column, row.fault = flags & 7, 0, NO_FAULT
+    row.role, row.column, row.fault, row.lines_to_fault = flags & 7, 0, NO_FAULT, 0
     if flags & PLACED:
         row.source = take_varint(source)
         row.line = take_varint(source)
         row.column = take_varint(source)
-        row.fault = take_varint(source)
+        fault = take_varint(source)
+        row.fault, row.lines_to_fault = fault & 255, fault >> 8
     else:
         step = take_varint(source) if batch.rows.size > sizeof(Row) else 0
         row.source, row.line = previous.source, previous.line + (step >> 1)

@@ -8,7 +8,16 @@ from vwlite.options.config import Config
 from vwlite.readers.datasets import has_parquet_suffix
 from vwlite.readers.patterns import files_named
 from vwlite.readers.streams import STANDARD_INPUT, is_compressed
-from vwlite.registry.readers import CSV, FASTTEXT, PARQUET, READERS, VW_TEXT, ReaderSpec
+from vwlite.registry.readers import (
+    CSV,
+    FASTTEXT,
+    PARQUET,
+    READERS,
+    VW_TEXT,
+    WITH_EVENTS,
+    WITHOUT_COLUMNS,
+    ReaderSpec,
+)
 
 TABLE_OPTIONS = (
     *(*ROLES, "positive", "columns", "categories_by_value", "bare_quotes"),
@@ -18,14 +27,16 @@ TABLE_OPTIONS = (
 LAYOUT_SETTINGS = (  # how a table's cells become a row, which its cache records
     *("columns", "label_words", "tag", "header", "csv_header", "csv_separator", "decimal_comma"),
     *("categories_by_value", "bare_quotes", "thousands_comma", "date_order"),
-    *("missing", "mark_missing"),
+    *("missing", "mark_missing", "action_words", "reward", "propensity"),
 )
 
 
 def common_settings(config: Config) -> dict[str, object]:
     """Return those settings that shape the batches of any format, as a cache records them."""
-    encoding = {"encoding": config.encoding} if config.encoding else {}
-    return {"wants_names": config.reads_names, **encoding}
+    reader = config.task.labels.reader.rpartition(":")[2]
+    labels = reader and f"{reader} {config.classes} {config.class_indexing}"
+    rare = {"encoding": config.encoding, "chain_hash": config.chain_hash, "labels": labels}
+    return {"wants_names": config.reads_names} | {name: each for name, each in rare.items() if each}
 
 
 def paths_of(config: Config) -> list[str]:
@@ -48,14 +59,37 @@ def flagged_format(config: Config) -> ReaderSpec | None:
 
 def line_format(config: Config) -> ReaderSpec:
     """Return the format of the lines that are handed to the daemon or a Workspace."""
-    return flagged_format(config) or (FASTTEXT if config.line_format == FASTTEXT.name else VW_TEXT)
+    default = FASTTEXT if config.line_format == FASTTEXT.name else VW_TEXT
+    return _variant(config, flagged_format(config) or default)
 
 
 def format_of(config: Config, path: str) -> ReaderSpec:
     """Return the format that a flag names, or else the file's suffix. Without either, it is CSV
     if the options or the model are a table's, and VW text otherwise."""
     default = CSV if config.columns or table_options_given(config) else line_format(config)
-    return flagged_format(config) or format_by_name(path) or default
+    return _variant(config, flagged_format(config) or format_by_name(path) or default)
+
+
+def _variant(config: Config, spec: ReaderSpec) -> ReaderSpec:
+    if not (config.columns or set(table_options_given(config)) - {"positive"}):
+        spec = WITHOUT_COLUMNS.get(spec, spec)
+    return WITH_EVENTS.get(spec, spec) if config.task.is_multiline else spec
+
+
+def check_suits(config: Config, spec: ReaderSpec) -> None:
+    """Refuse a format that cannot give what the options or the task need."""
+    task, flag = config.task, f"--{config.task_option}"
+    if config.affix and not spec.takes_affix:
+        raise UsageError("--affix works only with VW text")
+    if config.redefine and not spec.takes_redefine:
+        raise UsageError("--redefine does not work with VW's JSON")
+    if task.labels.reader and not (task.labels.has_several or spec.takes_costs):
+        raise UsageError(f"{flag} does not work with --{spec.name}, whose labels have no costs")
+    if config.action and not spec.is_table:
+        raise UsageError("the model's log was a table, so give it a table's rows")
+    if task.is_multiline and spec.is_table and not config.action:
+        remedy = "give --action" if task.labels.is_logged else "give it VW text or VW's JSON"
+        raise UsageError(f"{flag} takes no plain table; {remedy}")
 
 
 def format_by_name(path: str) -> ReaderSpec | None:

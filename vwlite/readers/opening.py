@@ -42,8 +42,7 @@ def with_schema(
         return given | cached
     named, paths = formats.table_options_given(config), formats.paths_of(config)
     spec = formats.common_format(config, paths)
-    if config.affix and not spec.takes_affix:
-        raise UsageError("--affix works only with VW text")
+    formats.check_suits(config, spec)
     if not spec.is_table:
         if named := [name for name in named if name not in ("columns", "positive")]:
             flag = "no_header" if named[0] == "header" else named[0]
@@ -52,6 +51,11 @@ def with_schema(
             raise UsageError("the input is no table, so --with_columns takes only `tag`")
         is_new = stored is None and spec.name in OPTIONS["line_format"].choices
         return given | ({"line_format": spec.name} if is_new else {})
+    if config.action_table and config.columns and "action_rows" not in given:
+        from vwlite.readers.tables.actions import replaced_actions
+
+        given |= replaced_actions(config, callbacks)
+        config = resolve_config(given, stored)
     has_input = config.data or named or (formats.flagged_format(config) and spec.can_stream)
     is_known = "columns" in named or (config.columns and not (reads_input and has_input))
     if is_known and not (replays and config.with_columns):
@@ -95,6 +99,8 @@ def _cached_schema(config: Config) -> dict[str, Any]:
     settings = read_settings(config.cache_file)
     if "columns" not in settings or (not config.no_stdin and standard_input_has_data()):
         return {}
+    if "action_words" in settings:
+        raise UsageError("a log's cache does not hold its actions; give the log with -d")
     found = {name: settings[name] for name in formats.LAYOUT_SETTINGS if name in settings}
     if found.get("label_words") and formats.takes_logistic_for_two_words(config):
         found["loss_function"] = "logistic"
@@ -103,7 +109,13 @@ def _cached_schema(config: Config) -> dict[str, Any]:
 
 def schema_options(config: Config) -> dict[str, Any]:
     """Return what `with_schema` added, for further models that read the same input."""
-    names = (*formats.LAYOUT_SETTINGS, "loss_function")
+    names = (
+        *formats.LAYOUT_SETTINGS,
+        "loss_function",
+        "action_columns",
+        "action_rows",
+        "quadratic",
+    )
     decided = config.given | {"columns"} if config.columns else set()
     return {name: getattr(config, name) for name in names if name in decided}
 

@@ -4,6 +4,7 @@ from vwlite.core.errors import UsageError
 from vwlite.core.typing import NamedTuple
 from vwlite.options.config import Config
 from vwlite.options.groups import DEFAULT_GROUP, WILDCARD, group_bytes
+from vwlite.registry.tasks import TaskSpec
 
 
 class ParserSettings(NamedTuple):
@@ -22,6 +23,13 @@ class ParserSettings(NamedTuple):
     testonly: bool  # a label that the model does not know is then passed over
     positive: str
     columns: tuple[str, ...]
+    chain_hash: bool
+    task: TaskSpec
+    classes: int
+    class_indexing: int | None
+    action_words: tuple[str, ...]
+    reward: str
+    uniform_probability: float
 
     @classmethod
     def of(cls, config: Config) -> "ParserSettings":

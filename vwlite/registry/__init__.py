@@ -1,4 +1,4 @@
-"""What each rule, task, loss and reader is, as plain data.
+"""What each rule, task, explorer, loss and reader is, as plain data.
 
 Other code asks these tables what something can do, and never which one is in use. An entry names
 its code by an import path, so that a run loads only what it needs.

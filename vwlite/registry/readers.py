@@ -23,7 +23,10 @@ class ReaderSpec(NamedTuple):
         ""  # it opens a TableWriter, if tables of predictions and weights can have this format
     )
     has_types: bool = False  # of columns, which a table of predictions keeps
+    has_records: bool = False  # a line is a JSON object, for which Python may give a dict
     takes_affix: bool = False
+    takes_redefine: bool = True
+    takes_costs: bool = True  # a label may have colons
     label_pattern: bytes = b""  # of a format of lines: it finds the label after a line end
     has_word_labels: bool = False  # even where they look like numbers
 
@@ -45,6 +48,7 @@ LIBSVM = ReaderSpec(
     (".libsvm", ".svm", ".svmlight"),
     LINES,
     "vwlite.readers.text.libsvm:LibsvmParser",
+    takes_costs=False,
     label_pattern=rb"\n[ \t]*([^\s:#]+)(?!\S)",
 )
 FASTTEXT = ReaderSpec(
@@ -52,6 +56,7 @@ FASTTEXT = ReaderSpec(
     (),
     LINES,
     "vwlite.readers.text.fasttext:FasttextParser",
+    takes_costs=False,
     label_pattern=rb"__label__(\S+)",
     has_word_labels=True,
 )
@@ -83,4 +88,24 @@ JSON = ReaderSpec(
     writer="vwlite.formats.tables.text_writers:JsonWriter",
     is_table=True,
 )
-READERS = {spec.name: spec for spec in (CSV, PARQUET, JSON, LIBSVM, FASTTEXT, VW_TEXT)}
+VW_JSON = ReaderSpec(
+    "json",
+    JSON.suffixes,
+    LINES,
+    "vwlite.readers.json.records:JsonParser",
+    has_records=True,
+    takes_redefine=False,
+    label_pattern=rb'"_label"\s*:\s*"?([^\s",{}]+)',
+)
+DSJSON = VW_JSON._replace(
+    name="dsjson", suffixes=(".dsjson",), parser="vwlite.readers.json.records:DsjsonParser"
+)
+VW_EVENTS = VW_TEXT._replace(
+    framing=Framing("vwlite.readers.text.framing:EventCutter"),
+    parser="vwlite.readers.text.events:EventParser",
+)
+READERS = {spec.name: spec for spec in (CSV, PARQUET, JSON, DSJSON, LIBSVM, FASTTEXT, VW_TEXT)}
+# What a format's flag or suffix stands for where nothing says that the input is a table, and
+# where the task's examples have several lines.
+WITHOUT_COLUMNS = {JSON: VW_JSON}
+WITH_EVENTS = {VW_TEXT: VW_EVENTS}

@@ -28,6 +28,11 @@ class RuleSpec(NamedTuple):
         """Return the rule's name as a message gives it."""
         return "the default learner" if self.name == DEFAULT_RULE else f"--{self.name}"
 
+    @property
+    def takes_single_steps(self) -> bool:
+        """Return whether a task may step one of its models at a time, as VW's tasks do."""
+        return self.is_in_vw
+
     def scalar_slice(self, name: str) -> slice:
         """Return the positions of one of `output_scalars`, by output."""
         first = len(self.scalars) + self.output_scalars.index(name)

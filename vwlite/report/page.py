@@ -23,6 +23,7 @@ from vwlite.registry.rules import GRADIENT_FLAGS
 
 FEWEST_IN_A_POINT = 20  # examples; the loss of fewer is noise that would set the chart's scale
 LONGEST_SETTING = 160  # characters; a longer value is folded away
+PREDICTED = ("label", "reward", "cost_column")  # the roles of a column that names the page
 
 Table = tuple[Sequence[str], Sequence[Sequence[str]]]  # column titles, and rows
 
@@ -34,18 +35,19 @@ def report_page(
     loss = evaluation.average_loss()
     figures = ({"average loss": loss} if loss else {}) | summary.metrics
     metrics = [(title, *map(_figure, figure)) for title, figure in figures.items()]
-    labels = [column.name for column in schema_of(config) if column.role == "label"]
+    labels = [column.name for column in schema_of(config) if column.role in PREDICTED]
     source = ", ".join(map(os.path.basename, config.data)) or config.cache_file or "standard input"
     features = [
         (name, f"{weight:+.6g}", f"{count:,}") for name, weight, count, _ in findings.top_features
     ]
     return _render(
         title=f"{labels[0]} in {source}" if labels else source,
-        verdict=_verdict(loss),
+        verdict=summary.off_policy.verdict() if summary.off_policy else _verdict(loss),
         meaning=evaluation.in_words(summary.metrics) if summary.metrics else "",
         description=_description(model, stats, summary),
         warnings=diagnostics(model, stats),
         metrics=(("metric", "model", "best constant"), metrics),
+        policies=summary.off_policy.table() if summary.off_policy else ((), ()),
         charts=list(_charts(model, stats, loss.constant if loss else None)),
         columns=findings.top_columns,
         features=(("feature", "weight", "count"), features),
@@ -87,7 +89,8 @@ def _finalize(value: object) -> object:
 
 def _description(model: Model, stats: RunStats, summary: Summary) -> str:
     config, best_pass = model.config, stats.passes.best_pass
-    measured = f"{stats.metrics.counts.sums['examples']:,}"
+    counted = stats.metrics.counts.sums["examples"]
+    measured = f"{summary.off_policy.examples if summary.off_policy else counted:,}"
     if best_pass is not None:
         passes = len(stats.passes.losses)
         basis = f"{measured} held-out examples in the best pass, {best_pass + 1} of {passes}"
@@ -108,7 +111,9 @@ def _settings(config: Config) -> Iterator[tuple[str, str, str]]:
         is_rate = name in config.rule.options and option.kind is Kind.TUNABLE
         value = getattr(config, name)
         is_telling = (is_rate and value) or name in ("bit_precision", "loss_function")
-        if name != "report" and (is_telling or (config.is_set(name) and name not in implied)):
+        if name not in ("report", "action_rows") and (
+            is_telling or (config.is_set(name) and name not in implied)
+        ):
             values = value if option.repeats else ["on" if value is True else value]
             text = " ".join(map(str, values))
             short = plural(len(values), "value") if len(values) > 1 else f"{text[:40]}..."

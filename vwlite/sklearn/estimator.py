@@ -28,6 +28,7 @@ from vwlite.readers.matrices import canonical_matrix
 from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
 from vwlite.readers.tables.table import Table
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES
+from vwlite.registry.tasks import TASKS
 from vwlite.sklearn.parameters import PARAMETERS, errors_with_parameters, warn_with_parameters
 from vwlite.sklearn.session import QUIET, ArraySession
 
@@ -43,6 +44,7 @@ _NOT_FOR_OPTIONS = (
     *(*RULE_FLAGS, "label", "weight", "tag", "positive", "columns", "label_words", "header"),
     *("oaa", "named_labels", "indexing", "binary", "class_values", "categories_by_value"),
     "bare_quotes",
+    *(name for name, task in TASKS.items() if task.decides),
 )
 
 
@@ -186,8 +188,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     @classmethod
     def _load(cls, path: str | os.PathLike[str]) -> Self:
         with open_snapshot(os.fspath(path)) as snapshot:
-            model = ArraySession(model_from_snapshot(snapshot, QUIET))
-        config = model.config
+            loaded = model_from_snapshot(snapshot, QUIET)
+        if (config := loaded.config).task.decides:
+            raise UsageError(f"a model of --{config.task_option} needs a vwlite.Workspace")
+        model = ArraySession(loaded)
         settings = {
             name: value
             for name, value in config.stored().items()

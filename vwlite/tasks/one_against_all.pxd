@@ -1,6 +1,7 @@
 from libc.stdint cimport uint32_t
 
 from vwlite.core.batch cimport HELD_OUT, LABELLED, Row
+from vwlite.core.lists cimport Pairs
 from vwlite.core.predictions cimport Prediction
 from vwlite.tasks.task cimport Task
 from vwlite.rules.example cimport MAX_OUTPUTS, Example
@@ -18,7 +19,10 @@ cdef class OneAgainstAll(Task):
         self, Example* example, const float* scores, const Row* row
     ) except -1 nogil
     cdef bint update_classes(
-        self, Example* example, const float* scores, uint32_t truth, float weight
+        self, Example* example, float* scores, Pairs truths, float weight, bint keeps_scores
+    ) except -1 nogil
+    cdef bint update_outputs(
+        self, Example* example, float* scores, Pairs truths, float weight, bint keeps_scores
     ) except -1 nogil
     cdef void link_scores(self, const float* scores, float* outputs) noexcept nogil
 

@@ -2,6 +2,7 @@
 takes eight classes at a time in the lanes of its vectors."""
 
 from libc.math cimport isnan
+from libc.string cimport memcpy
 
 from vwlite.core.bytes cimport trailing_zeros
 from vwlite.core.lanes cimport first_lanes, greater, lane_bits, load, splat, store, where
@@ -61,41 +62,55 @@ cdef class OneAgainstAll(Task):
         self, Example* example, const float* scores, const Row* row
     ) except -1 nogil:
         cdef uint32_t truth = self.position_of(row)
-        if not self.update_classes(example, scores, truth, row.weight):
+        cdef Pairs truths = Pairs(&truth, NULL, 1)
+        if not self.update_classes(example, <float*>scores, truths, row.weight, True):
             return False
         if self.first_label and truth == self.classes - 1:
             self.last_class = <int>row.label
         return True
 
     cdef bint update_classes(
-        self, Example* example, const float* scores, uint32_t truth, float weight
+        self, Example* example, float* scores, Pairs truths, float weight, bint keeps_scores
     ) except -1 nogil:
-        cdef Update update
-        cdef size_t first = 0
-        self.widen_range(-1)
+        """Learn 1 at some rising positions, and -1 at the others. Unless it `keeps_scores`, those
+        become the ones that the rule has learned from."""
+        self.widen_range(-<int>(truths.count < self.classes))
         self.widen_range(1)
-        update.limits = self.limits
-        update.weight = weight
-        if weight == 0:
-            return True
+        return weight == 0 or (
+            self.update_outputs(example, scores, truths, weight, keeps_scores)
+            and self.rule.finish_example(weight)
+        )
+
+    cdef bint update_outputs(
+        self, Example* example, float* scores, Pairs truths, float weight, bint keeps_scores
+    ) except -1 nogil:
+        """Take the rule's step. Truths that have no keys give a label for every position."""
+        cdef Update update
+        cdef size_t first = 0, taken = 0
+        update.limits, update.weight = self.limits, weight
         steps, stride = example.steps, self.rule.table.stride
         while first < self.classes:
             self.focus(example, first)
             store(update.labels, splat(-1))
-            if truth - first < MAX_OUTPUTS:
-                update.labels[truth - first] = 1
+            if truths.keys == NULL:
+                memcpy(update.labels, truths.values + first, example.outputs * sizeof(float))
+            while taken < truths.count and truths.keys[taken] - first < MAX_OUTPUTS:
+                update.labels[truths.keys[taken] - first] = 1
+                taken += 1
             store(update.scores, where(first_lanes(example.outputs), load(scores + first)))
             example.steps = steps + first * example.step_count * stride
             is_finite = self.rule.learn(example, &update)
             example.steps, example.cells = steps, self.rule.table.cells
             if not is_finite:
                 return False
+            for output in range(0 if keeps_scores else example.outputs):
+                scores[first + output] = update.scores[output]
             first += MAX_OUTPUTS
         if example.is_walked and stride == 4:  # the commonest is compiled apart
             copy_outputs(example, self.classes, 4, gathers=False)
         elif example.is_walked:
             copy_outputs(example, self.classes, 8, gathers=False)
-        return self.rule.finish_example(weight)
+        return True
 
     cdef void link_scores(self, const float* scores, float* outputs) noexcept nogil:
         cdef float total = 0

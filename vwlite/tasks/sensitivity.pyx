@@ -5,6 +5,7 @@ from libc.stdint cimport uint64_t
 
 from vwlite.core.batch cimport LABELLED, UNLABELLED, Row
 from vwlite.core.predictions cimport Prediction, Predictions
+from vwlite.core.vw_random cimport uniform
 from vwlite.tasks.scalar cimport ScalarTask
 from vwlite.rules.example cimport Example, Update, clip
 from vwlite.rules.rule cimport Rule
@@ -76,7 +77,7 @@ cdef class ActiveTask(ScalarTask):
         if example.is_learned:
             self.widen_range(row.label)  # as in VW, whether or not the label is then asked for
             chance = self.chance_of_query(example, row, prediction.raw)
-            if self.uniform() < chance < INFINITY:  # it is not finite if nothing can move
+            if uniform(&self.random_state) < chance < INFINITY:  # infinite if nothing can move
                 prediction.weight /= chance
                 self.queries += 1
             else:
@@ -102,8 +103,3 @@ cdef class ActiveTask(ScalarTask):
             return 1
         cdef float root = (sqrtf(bound) + sqrtf(bound + 4 * gap * bound)) / 2 * gap
         return root * root
-
-    cdef float uniform(self) noexcept nogil:
-        """Draw from VW's generator, so that a seed picks the same examples."""
-        self.random_state = 0xeece66d5deece66dull * self.random_state + 2147483647ull
-        return (self.random_state >> 25 & 0x7fffff) / <float>(1 << 23)

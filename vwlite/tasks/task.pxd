@@ -36,12 +36,15 @@ cdef class Task:
     cdef size_t classes
     cdef Link link
     cdef bint links_classes
+    cdef bint is_stepwise  # `step` does its own scoring and undoing
     cdef readonly bint can_learn
     cdef readonly bint is_fixed  # the weights never change, so any thread may score
 
     # What the labels have taught, which a model keeps.
     cdef public float least_label, greatest_label
     cdef public int last_class  # under --oaa: 0 or K once either has been learned, else -1
+
+    cdef readonly Buffer counters  # uint64: whatever else the task itself has counted
 
     cdef float min_prediction  # NaN if not given
     cdef float max_prediction

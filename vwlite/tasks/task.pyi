@@ -1,5 +1,6 @@
 from types import SimpleNamespace
 
+from vwlite.core.buffer import Buffer
 from vwlite.core.examples import Examples
 from vwlite.core.predictions import Predictions
 from vwlite.rules.rule import Rule
@@ -10,6 +11,7 @@ class Task:
     least_label: float
     greatest_label: float
     last_class: int
+    counters: Buffer
     score_range: tuple[float, float]
     run_state: list[float]
     def __init__(self, config: SimpleNamespace, rule: Rule) -> None: ...

@@ -27,7 +27,7 @@ cdef class Task:
     def __init__(self, config, Rule rule not None):
         self.rule, self.classes = rule, config.outputs
         self.undo_log = UndoLog(rule)
-        self.steps, self.visits = Buffer(), Buffer()
+        self.steps, self.visits, self.counters = Buffer(), Buffer(), Buffer()
         self.link = LINKS.index(config.link)
         self.links_classes = self.link != IDENTITY or config.probabilities
         self.is_fixed = type(rule) is Rule
@@ -113,7 +113,9 @@ cdef int score_by_cells(Task task, Predictions predictions) except -1:
     cdef Buffer steps = Buffer()
     cdef WeightTable table = task.rule.table
     places = known_places(table, predictions, is_final=True)
-    cdef Viewer viewer = start_viewing(table, predictions, places)
+    cdef Viewer viewer = start_viewing(
+        table, examples.hashes, places, examples.values, predictions.classes
+    )
     with nogil:
         for row in range(examples.start, examples.stop):
             view(&viewer, table.cells, examples.extent(row), steps, None)
@@ -143,7 +145,10 @@ cdef size_t visit_rows(
     cdef const Extent* extent = predictions.examples.extent(start)
     cdef Prediction* prediction = predictions.of(start)
     cdef Prediction* end = predictions.of(stop)
-    cdef Viewer viewer = start_viewing(task.rule.table, predictions, places)
+    cdef Viewer viewer = start_viewing(
+        task.rule.table, predictions.examples.hashes, places, predictions.examples.values,
+        predictions.classes,
+    )
     while prediction < end:
         prefetch(row + ROWS_AHEAD)
         prefetch(extent + ROWS_AHEAD)
@@ -157,7 +162,7 @@ cdef size_t visit_rows(
             prediction.role, prediction.fault = BAD, extent.oversized
             break
         elif unlikely(not visit(task, &viewer, row, extent, prediction, predictions)):
-            prediction.role, prediction.fault = BAD, OVERFLOW
+            prediction.role, prediction.fault = BAD, prediction.fault or <int>OVERFLOW
             break
         row, extent, prediction = row + 1, extent + 1, prediction + 1
     return predictions.row_of(prediction)
@@ -171,6 +176,8 @@ cdef inline inlined_bint visit(
     cdef Example* example = &viewer.example
     cdef float least = task.least_label, greatest = task.greatest_label
     cdef bint may_learn = example.is_learned
+    if unlikely(task.is_stepwise):
+        return task.step(example, row, prediction, predictions)
     if not predictions.scored:
         example.is_walked = may_learn & (not task.rule.learns_in_place)
         view(viewer, task.rule.table.cells, extent, task.steps, task.visits)

@@ -19,3 +19,8 @@ cdef class UndoLog:
         self.open_batch_size = self.rule.open_batch.size
         if self.scalars.size:
             memcpy(self.scalars.data, self.rule.scalars.data, self.scalars.size)
+
+    cdef inline void restore_scalars(self) noexcept nogil:
+        self.rule.open_batch.size = self.open_batch_size
+        if self.scalars.size:
+            memcpy(self.rule.scalars.data, self.scalars.data, self.scalars.size)

@@ -14,9 +14,7 @@ cdef class UndoLog:
         self.rule, self.scalars = rule, Buffer(rule.scalars)
 
     cdef void undo(self, const Example* example, size_t outputs) noexcept nogil:
-        self.rule.open_batch.size = self.open_batch_size
-        if self.scalars.size:
-            memcpy(self.rule.scalars.data, self.scalars.data, self.scalars.size)
+        self.restore_scalars()
         if example.is_walked:  # on a copy, which has not been scattered
             if not example.across_outputs:
                 end_claims(example, self.rule.table.stride)

@@ -7,7 +7,6 @@ from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport inlined_bint, prefetch, unlikely
 from vwlite.core.examples cimport Extent
 from vwlite.core.lanes cimport LANES
-from vwlite.core.predictions cimport Predictions
 from vwlite.core.table cimport WeightTable
 from vwlite.rules.example cimport LOOKAHEAD, Example
 from vwlite.tasks.gathering cimport copy_outputs, end_claims, gather
@@ -29,11 +28,12 @@ cdef struct Viewer:
 
 
 cdef inline Viewer start_viewing(
-    WeightTable table, Predictions predictions, const uint32_t* places
+    WeightTable table, const uint32_t* hashes, const uint32_t* places, const float* values,
+    size_t outputs,
 ) noexcept nogil:
     cdef Viewer viewer
-    viewer.hashes, viewer.values = predictions.examples.hashes, predictions.examples.values
-    viewer.places, viewer.stride, viewer.outputs = places, table.stride, predictions.classes
+    viewer.hashes, viewer.places, viewer.values = hashes, places, values
+    viewer.stride, viewer.outputs = table.stride, outputs
     viewer.most_steps, viewer.wary_rows = 0, 0
     viewer.example.across_outputs = table.output_bits > 0
     viewer.example.first_output, viewer.example.outputs = 0, 1

@@ -14,6 +14,7 @@ from vwlite.readers.opening import open_reader
 from vwlite.readers.streams import is_rereadable
 
 REPORTED_ROWS = 200_000  # from the start of the files, of which a report explains a sample
+ACTIONS_OF_AN_EVENT = 20  # about; each is a row to inspect
 
 
 def can_read_again(config: Config) -> bool:
@@ -32,6 +33,7 @@ def inspect_files(
     """Read the files of `config` once more, for what it asks about a model."""
     inspection = Inspection(config, [model], callbacks)
     reader = open_reader(config.replace(needs_names=True, testonly=True))
+    most_rows /= ACTIONS_OF_AN_EVENT if config.task.is_multiline else 1
     left = min(most_rows, config.examples or most_rows)
     with closing(load_in_order(reader.blocks(), (), thread_count(config), reader.names)) as chunks:
         for chunk in chunks:

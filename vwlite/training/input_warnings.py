@@ -52,6 +52,14 @@ def _input_warnings(config: Config, counts: InputCounts, skipped_lines: int) -> 
     if counts.missing_values:
         kind = "empty or NA" if config.columns else "nan"
         yield f"dropped {plural(counts.missing_values, 'missing value')} ({kind})"
+    if counts.skipped_records:
+        yield f"passed over {plural(counts.skipped_records, 'record')} with _skipLearn, or no `c`"
+    if counts.odd_id_line:
+        place = f"line {counts.odd_id_line}" if counts.odd_id_line > 0 else "a line"
+        yield (
+            f"the label on {place} has an id that is not the line's position in its event; "
+            "the labelled line is the logged action, whatever its id"
+        )
     if counts.unusable_labels:
         yield (
             f"predicted {plural(counts.unusable_labels, 'example')} as unlabelled, "

@@ -49,7 +49,7 @@ def _run_job(given: Options, callbacks: Callbacks, replays: Replays) -> Outcome:
     else:
         trainable = build_trainer(model, callbacks)
     del model  # or its table would stay beside that of the best pass
-    explains = config.wants_names or config.report is not None
+    explains = config.wants_names or (config.report is not None and not config.task.copies_lines)
     if explains:
         from vwlite.inspection.inspection import Inspection, start_audit  # likewise
         from vwlite.training import explaining

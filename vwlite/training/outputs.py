@@ -43,7 +43,10 @@ def check_run_outputs(config: Config) -> None:
 
 
 def run_inputs(config: Config) -> list[str]:
-    paths = [*(config.data or [STANDARD_INPUT]), *filter(None, [config.validation])]
+    paths = [
+        *(config.data or [STANDARD_INPUT]),
+        *filter(None, [config.validation, config.action_table]),
+    ]
     return ["/dev/stdin" if path == STANDARD_INPUT else path for path in paths]
 
 

@@ -38,11 +38,13 @@ class Session:
         self._learning = LabelPreprocessor(config, last_class)
         self._predicting = LabelPreprocessor(config.replace(testonly=True), last_class)
         self._predictor: Model | None = None
-        self._has_warned_of_tags = False
+        self._has_warned_of_tags = self._has_checked_actions = False
 
     def load(self, loaders: Iterable[Callable[[], Batch]]) -> Chunks:
         """Yield a chunk for each loader's batch. Lines count from the first batch."""
-        blocks = [Block(load, 0, is_unread=True) for load in loaders]
+        is_listed = isinstance(loaders, list)  # or else each is read from a file when it is due
+        blocks: Iterable[Block] = (Block(load, 0, is_unread=is_listed) for load in loaders)
+        blocks = list(blocks) if is_listed else blocks
         models, backlog = self.trainer.models, self.trainer.stats.backlog
         also = backlog.help if backlog else lambda: None
         return load_in_order(blocks, models, thread_count(self.config), also=also)
@@ -70,6 +72,10 @@ class Session:
             self._flush()  # the predictions before the bad line
             raise
         self._flush()
+        if learn and not self._has_checked_actions:  # now, as above
+            self._has_checked_actions = True
+            for warning in self.trainer.model.expander.action_warnings():
+                self.trainer.callbacks.warn(warning)
 
     def _flush(self) -> None:
         if self.files:

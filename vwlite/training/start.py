@@ -100,4 +100,5 @@ def _trained_loss(snapshot: Snapshot, config: Config) -> str | None:
 
 def _needs_only_weights(config: Config, snapshot: Snapshot) -> bool:
     shows_state = config.audit or (config.paths(MODEL_OUTPUTS) and not config.predict_only_model)
-    return config.testonly and (snapshot.predict_only or not shows_state)
+    needs_state = shows_state or config.explorer.needs_state
+    return config.testonly and (snapshot.predict_only or not needs_state)

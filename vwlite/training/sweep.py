@@ -55,7 +55,10 @@ class Candidate:
 
     @property
     def loss(self) -> float:
-        if _loss_name(self.trainer.config) == LATE:
+        if self.trainer.config.task.labels.is_logged:
+            found = self.trainer.stats.metrics.evaluation.off_policy()
+            loss = found.cost if found else None
+        elif _loss_name(self.trainer.config) == LATE:
             _, loss = self.trainer.stats.metrics.curve.latest(LATE_SHARE)
         else:
             loss = average_loss(self.trainer.stats)
@@ -152,12 +155,15 @@ class Sweep:
             else:
                 best = each.trainer.stats.passes.best_pass
                 passes = each.trainer.passes_done if best is None else best + 1
-                loss = f"{each.loss:.6f}" if math.isfinite(each.loss) else "n.a."
+                shown = 0 - each.loss if self.config.reward else each.loss
+                loss = f"{shown:.6f}" if math.isfinite(each.loss) else "n.a."
                 rows.append([str(rank), loss, str(passes), each.flags])
         return ["rank", _loss_name(self.config), "passes", "flags"], rows
 
 
 def _loss_name(config: Config) -> str:
+    if config.task.labels.is_logged:
+        return f"estimated {'reward' if config.reward else 'cost'}"
     if config.holds_out:
         return "validation loss" if config.validation else "holdout loss"
     return LATE if config.tune else "progressive loss"
@@ -165,8 +171,8 @@ def _loss_name(config: Config) -> str:
 
 def _build_candidates(given: Options, config: Config, settings: list[Setting]) -> list[Candidate]:
     """Build one candidate of each size, check that all will fit, and build the rest."""
-    sizes = [_part(setting, (*RULE_FLAGS, "bit_precision")) for setting in settings]
-    plans = {_part(setting, SHAPES_FEATURES) for setting in settings}
+    sizes = [_part(setting, (*RULE_FLAGS, "bit_precision", "cb_type")) for setting in settings]
+    plans = {_part(setting, (*SHAPES_FEATURES, "cb_type", "bag", "cover")) for setting in settings}
     samples = {size: at for at, size in enumerate(sizes)}
     made = {at: _build_candidate(given, settings[at]) for at in samples.values()}
     needed = len(settings) * _fixed_bytes(config) + len(plans) * thread_count(config) * PLAN_BYTES

@@ -24,6 +24,8 @@ SWEEPABLE = (
     ),
     "initial_t",
     *SHAPES_FEATURES,
+    *("cb_type", "clip_p", "epsilon", "first", "lambda", "gamma_scale", "gamma_exponent"),
+    *("cb_mellowness", "bag", "cover", "psi"),
 )
 LEARNERS = {"default" if rule.name == DEFAULT_RULE else rule.name: rule for rule in _ONLINE_RULES}
 
@@ -42,6 +44,7 @@ def candidates(config: Config, learner_is_chosen: bool) -> list[Setting]:
             f"--sweep makes more than {MAX_CANDIDATES} combinations, which is the limit"
         )
     tuned = [rule for rule in _ONLINE_RULES if rule.is_tuned_by_default]
+    tuned = [rule for rule in tuned if rule.takes_single_steps or not config.task.is_stepwise]
     rules = axes.pop("learner", tuned if config.tune and not learner_is_chosen else [config.rule])
     for name in axes:
         if not any(rule.takes(name) for rule in rules):

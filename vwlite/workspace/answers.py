@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vwlite.core.buffer import Buffer
 from vwlite.core.predictions import Predictions
@@ -11,7 +10,7 @@ from vwlite.formats.prediction_columns import PredictionColumns
 from vwlite.formats.prediction_values import PredictionValues
 from vwlite.formats.tables.rows import Rows
 from vwlite.options.config import Config
-from vwlite.options.labels import label_values
+from vwlite.options.labels import class_words, label_values
 from vwlite.registry import load
 
 
@@ -20,15 +19,19 @@ class Answers:
 
     def __init__(self, config: Config) -> None:
         self.values: PredictionValues = load(config.task.predictions.values)(config)
-        picks = config.task.labels.has_classes and not (config.scores or config.probabilities)
+        picks = self.values.vw_type == "MULTICLASS"
+        names_sets = config.takes_named_rows and self.values.vw_type == "MULTILABELS"
+        self._listed_words = class_words(config) if names_sets and config.label_names else []
         has_words = config.takes_named_rows and (picks or config.binary)
         self._words = {label: word for word, label in label_values(config).items() if has_words}
 
     def one(self, values: Buffer) -> Any:
         value: Any = self.values.as_value(values)
+        if self._listed_words:
+            return [self._listed_words[position] for position in value]
         return self._words.get(value, value) if self._words else value
 
-    def many(self, values: Buffer) -> NDArray[Any]:
+    def many(self, values: Buffer) -> Any:
         array = self.values.as_array(values)
         if not self._words:
             return array

@@ -26,7 +26,7 @@ from vwlite.training.trainer import Trainer
 # Those per-run options that shape the calls, and name no file.
 CALL_OPTIONS = (
     *("testonly", "probabilities", "scores", "threads", "skip_bad_lines"),
-    *("predict_only_model", "vw_text", "with_columns", "top_classes"),
+    *("predict_only_model", "vw_text", "json", "dsjson", "with_columns", "top_classes"),
 )
 _SAVING_OPTIONS = ("final_regressor", "readable_model", "export_vw", "allow_save_paths")
 
@@ -49,7 +49,7 @@ def given_options(text: str, words: Sequence[str], keywords: Options) -> dict[st
 
 def _as_flags(keywords: Options) -> Iterator[str]:
     for keyword, values in keywords.items():
-        name = LONG_NAMES.get(keyword, keyword)
+        name = LONG_NAMES.get(keyword, keyword.removesuffix("_"))
         takes_value = name in OPTIONS and OPTIONS[name].type is not bool
         for value in values if isinstance(values, list | tuple) else [values]:
             if value is True and not takes_value:

@@ -1,177 +1,137 @@
 """A model to call from Python, with a row or many rows at a time."""
 
-import os
-import threading
-import weakref
-from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
-from typing import Any, Self, overload
+from bisect import bisect
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import accumulate
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vwlite.core.buffer import Buffer
-from vwlite.core.errors import DataError, UsageError, VwliteError
+from vwlite.core.errors import DataError, UsageError
 from vwlite.core.hashing import full_hash
 from vwlite.core.limits import require_memory
-from vwlite.formats.model_files import model_from_bytes, snapshot_to_bytes
-from vwlite.formats.prediction_columns import PredictionColumns, prediction_columns
+from vwlite.formats.decisions.values import action_values
 from vwlite.inspection.findings import Findings
 from vwlite.inspection.inspection import Inspection
-from vwlite.loader.bad_lines import BadLineError
-from vwlite.loader.chunks import Chunk
 from vwlite.metrics.summary import metrics_record, summarise
 from vwlite.model.weights import feature_weights, slot_weights
-from vwlite.options.config import ALL_OUTPUTS, OPTIONS, WITHOUT_NAMES, Config
+from vwlite.options.config import OPTIONS, WITHOUT_NAMES
 from vwlite.options.keywords import rewording_errors
 from vwlite.options.labels import ClassIndex
-from vwlite.options.resolve import resolve_config
-from vwlite.readers.tables.resolve import labels_in, schema_for
 from vwlite.training.explaining import can_read_again, inspect_files
-from vwlite.training.job import run_job
-from vwlite.training.session import Session
-from vwlite.workspace import inputs, opening
-from vwlite.workspace.answers import Answers, TableAnswers
-from vwlite.workspace.lifetime import Lifetime
+from vwlite.workspace import inputs
+from vwlite.workspace.answers import TableAnswers
+from vwlite.workspace.base import BaseWorkspace
+from vwlite.workspace.vw_types import Example, LabelType, PredictionType
 
 Row = str | bytes | Mapping[str, Any]
 TOP_COUNT = 20
 _SLOTS_AT_A_TIME = 1 << 20
 
 
-class Workspace:
-    """A Workspace learns and predicts lines of VW text, or a table's rows. Threads may share one.
+class Workspace(BaseWorkspace):
+    """A Workspace learns and predicts lines or events of VW text, or a table's rows.
 
     It takes the command's options as text, as a list or as keywords: `Workspace("--ftrl -b 22",
-    loss_function="logistic", q=["ab", "cd"])`.
+    loss_function="logistic", q=["ab", "cd"])`. Threads may share one.
     """
 
-    _job_config: Config | None = None  # of the run on the files of -d
-    _job_metrics: dict[str, Any] | None = None
+    def learn(self, rows: Any, /) -> Any:
+        """Learn from a line, a dict or an event. Or, unless the model takes events, learn from a
+        list or a data frame, and return the prediction made for each row before it was learned."""
+        if (one := self._inputs.one(rows)) is None:
+            return self.learn_many(inputs.listed(rows))
+        values = self._process([one], learn=True)
+        if example := _first_example(rows):
+            example.prediction = self._answers.one(values)
+        return None
 
-    def __init__(
-        self,
-        arg_str: str | None = None,
-        enable_logging: bool = False,  # accepted for VW's sake: a Workspace prints nothing
-        arg_list: Sequence[str] | None = None,
-        **options: Any,
-    ) -> None:
-        self._begin(has_flags=bool(arg_str or arg_list))
-        with rewording_errors(self._messages.reword):
-            self._given = given = opening.given_options(arg_str or "", arg_list or (), options)
-            if not opening.reads_files(given):
-                self._adopt(opening.open_session(given, self._messages))
-                return
-            outcome = run_job(given, self._messages)
-            self._job_config, self._job_metrics = outcome.trainer.config, outcome.record()
-            self._adopt(opening.session_after(outcome, self._messages), is_saved=True)
+    def predict(self, rows: Any, /, prediction_type: object = None) -> Any:
+        """Return the prediction for a line, a dict or an event, or an array for a list or a frame.
 
-    def _begin(self, has_flags: bool) -> None:
-        self._messages, self._lock = opening.Messages(has_flags), threading.RLock()
+        It is a float, a class, or a list with a number for each class or action.
+        """
+        if (one := self._inputs.one(rows)) is None:
+            return self.predict_many(inputs.listed(rows))
+        prediction = self._answers.one(self._process([one], learn=False))
+        if example := _first_example(rows):
+            example.prediction = prediction
+        return prediction
 
-    def _adopt(self, session: Session, is_saved: bool = False) -> None:
-        self._session, self._config = session, session.config
-        self._awaits_columns = opening.awaits_columns(self._config)
-        self._inputs = inputs.inputs_of(self._config, self._messages)
-        self._answers = Answers(self._config)
-        self._columns: PredictionColumns | None = None
-        session.trainer.observers.append(self._answers.values)
-        self._lifetime = Lifetime(session, is_saved, self._lock)
-        if self._lifetime.writes_files:  # as in VW, dropping it unfinished still writes them
-            weakref.finalize(self, self._lifetime.finish_unless_failed)
-
-    @overload
-    def learn(self, rows: Row, /) -> None: ...  # type: ignore[overload-overlap]
-    @overload
-    def learn(self, rows: Iterable[Row] | Any, /) -> NDArray[Any]: ...
-    def learn(self, rows: Any, /) -> NDArray[Any] | None:
-        """Learn from a line or a dict. Or learn from a list or a data frame, and return the
-        prediction that was made for each row before it was learned."""
-        if inputs.is_one(rows):
-            self._process([rows], learn=True)
-            return None
-        values = self._process(inputs.listed(rows), learn=True)
+    def learn_many(self, rows: Iterable[Any] | IO[Any], /) -> Any:
+        """Learn from examples of any kind, or from an open file of them. Return the predictions
+        made before learning, as an array or, for events, a list of arrays."""
+        values = self._process(rows if inputs.is_file(rows) else inputs.listed(rows), learn=True)
         return self._answers.many(values)
 
-    @overload
-    def predict(self, rows: Row, /) -> Any: ...
-    @overload
-    def predict(self, rows: Iterable[Row] | Any, /) -> NDArray[Any]: ...
-    def predict(self, rows: Any, /) -> Any:
-        """Return the prediction for a line or a dict, or an array for a list or a data frame.
-
-        It is a float, a class under --oaa, or a list with --scores or --probabilities.
-        """
-        is_one = inputs.is_one(rows)
-        values = self._process([rows] if is_one else inputs.listed(rows), learn=False)
-        return self._answers.one(values) if is_one else self._answers.many(values)
+    def predict_many(self, rows: Iterable[Any] | IO[Any], /) -> Any:
+        """Do as `learn_many` does, but learn nothing."""
+        values = self._process(rows if inputs.is_file(rows) else inputs.listed(rows), learn=False)
+        return self._answers.many(values)
 
     def predict_table(self, rows: Any, /) -> Any:
-        """Return the columns of --predictions_table: a dict for one row, a list of them for a
+        """Return the columns of --predictions_table: a dict for one example, a list of them for a
         list, and a data frame for a data frame."""
-        listed = inputs.listed(rows)
-        with self._lock, rewording_errors(self._messages.reword):
-            if self._awaits_columns:
-                self._find_columns(listed)
-            self._columns = self._columns or prediction_columns(self._config)
-            observers = self._session.trainer.observers
-            observers.append(answers := TableAnswers(self._columns))
-            try:
-                self._run(listed, learn=False)
-            finally:
-                observers.remove(answers)
-        table = answers.like(listed)
-        return next(iter(table), None) if inputs.is_one(rows) else table
+        one = self._inputs.one(rows)
+        listed = inputs.listed(rows) if one is None else [one]
+        table = self._observe(listed, lambda: TableAnswers(self._table_columns())).like(listed)
+        return table if one is None else next(iter(table), None)
 
-    def _process(self, rows: Any, learn: bool) -> Buffer:
-        try:
-            with self._lock:
-                if self._awaits_columns:
-                    self._find_columns(rows)
-                return self._learn(rows) if learn else self._run(rows, learn=False)
-        except VwliteError:
-            with rewording_errors(self._messages.reword):  # which would slow every call
-                raise
+    def scores(self, event: Any, /) -> list[float]:
+        """Return a bandit's score for each action of one example. The least is the best."""
+        return self._action_values(event, are_scores=True)
 
-    def _find_columns(self, rows: Any) -> None:
-        if self._lifetime.is_finished:
-            raise UsageError("this Workspace was finished before it had any rows")
-        table = inputs.table_of(rows)
-        table.set_missing(self._config.missing)
-        config = resolve_config(self._given)
-        found = schema_for(config, table, partial(labels_in, table=table), self._messages)
-        session = opening.open_session({**self._given, **found}, self._messages)
-        self._lifetime.abandon()
-        self._adopt(session)
+    def choose(self, event: Any, /, rng: np.random.Generator | None = None) -> tuple[int, float]:
+        """Draw an action. Return its position from 0, and the probability to log with it."""
+        if not self._config.task.explores:
+            return int(np.argmin(self.scores(event))), 1.0
+        chances = self._action_values(event, are_scores=False)
+        total = sum(chances)
+        with self._lock:
+            position = bisect(list(accumulate(chances)), total * (rng or self._random).random())
+        return position, chances[position] / total
 
-    def _learn(self, rows: Any) -> Buffer:
-        if self._lifetime.is_finished or self._config.testonly:
-            cause = "is finished" if self._lifetime.is_finished else "was opened with -t"
-            cause = cause if self._config.rule.is_online else f"has {self._config.rule.title}"
-            raise UsageError(f"this Workspace {cause}, so it can only predict")
-        try:
-            values = self._run(rows, learn=True)
-        except BaseException as error:
-            # A bad line by itself changes nothing, and callers often skip it and go on.
-            self._lifetime.note_learning(len(rows) == 1 and isinstance(error, DataError))
-            raise
-        self._lifetime.note_learning(is_whole=True)
-        return values
+    @cached_property
+    def _random(self) -> np.random.Generator:
+        return np.random.default_rng(self._config.random_seed)
 
-    def _run(self, rows: Any, learn: bool) -> Buffer:
-        loaders, session = self._inputs.loaders(rows, learn), self._session
-        values = self._answers.values.reset(len(rows))
-        try:
-            if len(loaders) == 1:  # parsing ahead would only slow a single line
-                session.process(Chunk.of(loaders[0]()), learn)
-            else:
-                for chunk in session.load(loaders):
-                    session.process(chunk, learn)
-        except BadLineError as error:
-            noun = "rows" if self._config.takes_named_rows else "lines"
-            note = f" (the {noun} before it have been learned, and none after it)"
-            raise DataError(f"{error}{note if learn and error.bad_line.line > 1 else ''}") from None
-        return values
+    def _action_values(self, event: Any, are_scores: bool) -> list[float]:
+        if not self._config.task.has_policies:
+            raise UsageError("only a bandit has actions to score and to choose from")
+        if (one := self._inputs.one(event)) is None:
+            raise UsageError("scores and choose take one example")
+        kept = self._observe([one], lambda: action_values(self._config, are_scores))
+        values: Any = kept.as_value(kept.values) if len(kept.values) else []
+        if not values:
+            raise DataError("the example was passed over, so it has no actions")
+        return list(values)
+
+    def evaluation(self) -> dict[str, Any] | None:
+        """Return the estimated value of a bandit's policy beside two others, as `metrics` has it,
+        or None while there is no logged label."""
+        if not self._config.task.labels.is_logged:
+            raise UsageError("only a bandit that learns from a log has an off-policy evaluation")
+        return self.metrics().get("off_policy")
+
+    def parse(self, text: str, labelType: object = None) -> Example | list[Example]:
+        """Return an Example or, if the model takes events, a list of those of the text's lines."""
+        if not self._config.task.is_multiline:
+            return Example(self, text)
+        return [Example(self, line) for line in self._inputs.lines_of(text)]
+
+    def example(self, line: str, labelType: object = None) -> Example:
+        return Example(self, line)
+
+    def finish_example(self, example: object) -> None:
+        """Do nothing, since `learn` and `predict` have counted the example."""
+
+    def get_label_type(self) -> LabelType:
+        return LabelType[self._config.task.labels.vw_type]
+
+    def get_prediction_type(self) -> PredictionType:
+        return PredictionType[self._answers.values.vw_type]
 
     def metrics(self) -> dict[str, Any]:
         """Return what --metrics_file would hold for the labelled rows handed over so far or, if
@@ -226,7 +186,9 @@ class Workspace:
     def num_weights(self) -> int:
         return 1 << self._config.bit_precision
 
-    def get_weight(self, index: int) -> float:
+    def get_weight(self, index: int, offset: int = 0) -> float:
+        if offset:
+            raise UsageError("get_weight takes only the offset 0, which is the weight itself")
         with self._lock:
             slots = np.array([index % self.num_weights()], np.uint32)
             return float(slot_weights(self._session.predictor, slots)[0])
@@ -234,12 +196,16 @@ class Workspace:
     def get_weight_from_name(self, feature_name: str, namespace_name: str = " ") -> Any:
         """Return a feature's weight, or under --oaa a list with one for each class."""
         config = self._config
+        if config.task.copies_lines:
+            raise UsageError(f"under --{config.task_option}, features share their weights' slots")
         hashed = full_hash(feature_name, namespace_name.strip(), config.hash_seed, config.hash)
         with self._lock:
-            weights = feature_weights(self._session.predictor, np.array([hashed]))[:, 0]
+            weights = feature_weights(self._session.predictor, np.array([hashed]))[
+                : config.classes, 0
+            ]
             classes = ClassIndex(config, self._session.trainer.model.task.last_class)
         values = weights[np.argsort(classes.labels)].tolist()
-        return values if config.outputs > 1 else values[0]
+        return values if config.classes > 1 else values[0]
 
     def get_sum_loss(self) -> float:
         """Return the total loss of the labelled lines so far, learned or predicted."""
@@ -249,47 +215,7 @@ class Workspace:
         totals = self._session.trainer.stats.tally.state["run"]
         return float(totals["labelled_weight"] + totals["unlabelled_weight"])
 
-    def save(self, filename: str | os.PathLike[str]) -> None:
-        """Write a model for -i."""
-        with self._lock:
-            self._session.save(os.fspath(filename))
 
-    def finish(self) -> None:
-        """End the pass, and write the files that the options name. Learning ends here."""
-        with self._lock, rewording_errors(self._messages.reword):
-            self._lifetime.finish()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        """Finish, unless there was an exception, which leaves -f as it was."""
-        if kind is None and not self._lifetime.is_finished:
-            self.finish()
-            return
-        with self._lock:
-            self._lifetime.abandon()
-
-    def __getstate__(self) -> tuple[bytes, dict[str, Any], dict[str, Any]]:
-        """Return the model and its totals. The output files stay with the original."""
-        with self._lock:
-            if self._awaits_columns:
-                return (
-                    b"",
-                    {name: each for name, each in self._given.items() if name not in ALL_OUTPUTS},
-                    {},
-                )
-            trainer, options = (
-                self._session.trainer,
-                opening.options_set(self._config, opening.CALL_OPTIONS),
-            )
-            return snapshot_to_bytes(trainer.snapshot()), options, trainer.stats.tally.state
-
-    def __setstate__(self, state: tuple[bytes, dict[str, Any], dict[str, Any]]) -> None:
-        packed, self._given, tally = state
-        self._begin(has_flags=False)
-        if packed:
-            model = model_from_bytes(packed, self._given)
-            self._adopt(opening.session_of(model, self._messages, tally))
-        else:
-            self._adopt(opening.open_session(self._given, self._messages))
+def _first_example(rows: Any) -> Example | None:
+    first = rows[0] if type(rows) is list and rows else rows
+    return first if type(first) is Example else None

@@ -23,10 +23,11 @@ VISITS = ROOT / "data" / "visits.csv"
 FRAME = pd.read_csv(VISITS)
 ROWS = json.loads(FRAME.to_json(orient="records"))
 ROLES = "--label clicked --drop id --bucket seen --cross site,ad --link logistic"
+TEXTS = st.text(st.characters(exclude_categories=["Cs", "Zs"]))  # odd spaces become plain ones
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False)
-    | st.text(st.characters(exclude_categories=["Cs", "Zs"])),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner),
+    | TEXTS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXTS, inner),
     max_leaves=6,
 )  # fmt: skip
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from vwlite.formats.vw import decisions
 from vwlite.formats.vw import options as vw_options
 from vwlite.formats.vw.layout import NEWEST, Header, dotted
 from vwlite.options.config import INTERACTIONS, Config
@@ -50,8 +51,9 @@ def _unsaved(header: Header, config: Config, resumable: bool) -> Iterator[str]:
     """Yield the unsaved options that can matter, first those that change predictions."""
     if header.version < (9, 2):
         yield "noconstant"
-    if config.task.labels.has_classes and not config.named_labels:
+    if "indexing" in config.task.options and not config.named_labels:
         yield "indexing"
+    yield from (name for name in decisions.UNSAVED if name in config.task.options)
     if any(getattr(config, name) for name in INTERACTIONS):
         yield from vw_options.CROSSING
     yield "loss_function"

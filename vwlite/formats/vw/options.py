@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Mapping
 from typing import Any
 
+from vwlite.core.hashing import utf8
 from vwlite.formats.vw.layout import Version
 from vwlite.options.config import INTERACTIONS, LETTER_SETS, OPTIONS, Options
 from vwlite.options.groups import group_bytes
@@ -73,7 +74,7 @@ def join_options(settings: Options) -> bytes:
 
 
 def _word(name: str, value: object) -> bytes:
-    word = os.fsencode(str(value))
+    word = utf8(str(value))
     if name not in _NAMING_GROUPS:
         return word
     unsafe = rb"[^!-~]" if name == "affix" else rb"[^!-~]|^-"

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, BinaryIO
 
 from vwlite.core.batch import CONSTANT_HASH
-from vwlite.formats.vw import layout
+from vwlite.formats.vw import decisions, layout
 from vwlite.formats.vw import options as vw_options
 from vwlite.formats.vw.layout import Header, ResumeBlock
 from vwlite.formats.vw.notices import import_notices
@@ -35,9 +35,10 @@ _NEVER_IN_VW = (*RULE_FLAGS, "cross", "columns", "initial_weight")
 def read_vw(file: BinaryIO) -> Snapshot:
     """Check the whole file, and return a snapshot that reads from it, or raise ValueError."""
     header = layout.read_header(file)
-    options = vw_options.split_options(header.options, header.version)
+    options = decisions.own_options(vw_options.split_options(header.options, header.version))
     settings = _settings(header, options)
     config = with_rule_defaults(resolve_config({}, settings))
+    counters = decisions.read_counters(file, config, options)
     block = _resume_block(file, header, options, config)
     records = Records(file, config, _WEIGHT_ONLY)
     blank, scalars, totals = [0.0], b"", {}
@@ -57,10 +58,8 @@ def read_vw(file: BinaryIO) -> Snapshot:
     greatest_slot = records.check()
     # Nothing marks the end of the file, but every example that is learned touches the constant.
     constant_slot = (CONSTANT_HASH << config.output_bits) % (1 << config.bit_precision)
-    has_learned = bool(totals.get("labelled_weight"))
-    ends_early = (
-        has_learned and settings.get("noconstant") is False and greatest_slot < constant_slot
-    )
+    has_constant = bool(totals.get("labelled_weight")) and settings.get("noconstant") is False
+    ends_early = has_constant and not config.task.copies_lines and greatest_slot < constant_slot
     return Snapshot(
         settings=settings,
         predict_only=block is None,
@@ -71,7 +70,8 @@ def read_vw(file: BinaryIO) -> Snapshot:
         blank=blank,
         label_range=header.score_range,
         # With class K taken as seen, a class 0 is refused unless --indexing 0 places it.
-        last_class=config.outputs if config.task.labels.has_classes else -1,
+        last_class=config.classes if "indexing" in config.task.options else -1,
+        counters=counters,
         scalars=scalars,
         totals=totals,
         notices=list(import_notices(header, options, config, block is not None, ends_early)),
@@ -80,7 +80,8 @@ def read_vw(file: BinaryIO) -> Snapshot:
 
 def _settings(header: Header, options: Options) -> dict[str, Any]:
     """Return the settings. Those that the file cannot hold stay open, to be given with -i."""
-    lacking = [name for name in options if name not in (*vw_options.SETTINGS, *_NOT_SETTINGS)]
+    known = {*vw_options.SETTINGS, *decisions.SETTINGS}
+    lacking = [name for name in options if name not in (*known, *_NOT_SETTINGS)]
     if header.lda_topics:
         lacking.append("lda")
     if lacking:
@@ -91,7 +92,7 @@ def _settings(header: Header, options: Options) -> dict[str, Any]:
     settings = {name: OPTIONS[name].default for name in (*_NEVER_IN_VW, *vw_options.ALWAYS_SAVED)}
     if header.version < (9, 2):
         del settings["noconstant"]
-    for name in options.keys() & vw_options.SETTINGS:
+    for name in options.keys() & known:
         settings[name] = vw_options.setting_from(name, options[name])
     for name in vw_options.scrambled(options):
         del settings[name]

@@ -1,6 +1,5 @@
 """--export_vw: writing a model as VW's own file, or refusing one that VW would get wrong."""
 
-import os
 import re
 from array import array
 from collections.abc import Iterator
@@ -9,13 +8,14 @@ from typing import Any
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import ModelError, UsageError
 from vwlite.core.files import Output
+from vwlite.core.hashing import utf8
 from vwlite.core.table import all_finite
-from vwlite.formats.vw import layout
+from vwlite.formats.vw import decisions, layout
 from vwlite.formats.vw import options as vw_options
 from vwlite.formats.vw.layout import MAX_ID_BYTES, ResumeBlock
 from vwlite.model.model import Model
 from vwlite.model.snapshot import Snapshot
-from vwlite.options.columns import schema_of
+from vwlite.options.columns import feature_schema
 from vwlite.options.config import OPTIONS, Config
 from vwlite.registry import load
 
@@ -36,6 +36,10 @@ def check_export(config: Config) -> list[str]:
     if config.label_words and not config.task.labels.has_classes:
         negative, positive = config.label_words
         warnings.append(f"--export_vw: to VW, the label {negative!r} is -1 and {positive!r} is 1")
+    if config.task.labels.has_several and config.label_names:
+        warnings.append("--export_vw: to VW, the classes are numbers from 0, in the model's order")
+    if config.has_action_rows:
+        warnings.append("--export_vw leaves out the actions; give VW each as a line of the event")
     if config.classweight and _resumes(config):
         warnings.append("--export_vw leaves out --classweight; to train on, give it to VW again")
     return warnings
@@ -46,23 +50,23 @@ def _obstacles(config: Config) -> Iterator[str]:
         yield "--cross: VW crosses namespaces by their first letters; use -q"
     for option in filter(config.is_set, _NOT_IN_VW):
         yield f"--{option}, which --auto may have chosen: VW has nothing like it"
-    for column in schema_of(config):
+    for column in feature_schema(config):
         if column.role in ("text", "bucket", "date"):
             yield f"--{column.role} {column.name}: VW cannot make those features from a column"
     if name := vw_options.option_naming_the_constant(config.stored()):
         yield rf"\x80 in --{name}: to VW, that is the constant"
     if config.initial_weight and config.sparse_weights and config.rule.is_in_vw:
         yield "both --initial_weight and --sparse_weights: VW's file would have to list every slot"
-    if len(os.fsencode(config.id)) > MAX_ID_BYTES or re.search(r"^-|[\s\0]", config.id):
+    if len(utf8(config.id)) > MAX_ID_BYTES or re.search(r"^-|[\s\0]", config.id):
         yield f"this --id: VW takes one word of at most {MAX_ID_BYTES} bytes, not starting with '-'"
-    names = config.label_names
+    names = [] if config.task.labels.has_several else config.label_names
     for word in names:
         if re.search(r"[\s\0,|]", word):
             yield f"the label {word!r}: VW's labels have no white space, ',' or '|'"
     if names and re.match(r"-\D", ",".join(names)):
         yield f"{names[0]!r} as the first label: VW would take it for an option"
-    if 0 < len(names) < config.outputs:
-        yield f"{len(names)} label words for --oaa {config.outputs}: VW needs one for each class"
+    if 0 < len(names) < config.classes:
+        yield f"{len(names)} label words for --oaa {config.classes}: VW needs one for each class"
 
 
 def _resumes(config: Config) -> bool:
@@ -83,14 +87,16 @@ def write_vw(model: Model, output: Output) -> None:
     options = _options(model, snapshot)
     header = layout.Header(
         version=layout.NEWEST,
-        id=os.fsencode(config.id),
+        id=utf8(config.id),
         score_range=model.task.score_range,
         bits=config.bit_precision,
-        ngram=[] if "ngram" in options else list(map(os.fsencode, config.ngram)),
-        skips=[] if "skips" in options else list(map(os.fsencode, config.skips)),
+        ngram=[] if "ngram" in options else list(map(utf8, config.ngram)),
+        skips=[] if "skips" in options else list(map(utf8, config.skips)),
         options=vw_options.join_options(options),
     )
     output.write(layout.pack_header(header))
+    per_model = "per_model_save_load" in options
+    output.write(decisions.pack_counters(config, snapshot.counters, per_model))
     if snapshot.predict_only:
         output.write(layout.PREDICT_ONLY)
     else:
@@ -126,11 +132,17 @@ def _options(model: Model, snapshot: Snapshot) -> dict[str, Any]:
     if options.keys() & {"min_prediction", "max_prediction"}:  # to VW, either fixes both sides
         bounds = map(vw_options.as_typed, model.task.score_range)
         options["min_prediction"], options["max_prediction"] = bounds
-    if config.label_names:
+    options |= decisions.vw_options_of(config, snapshot.counters)
+    if config.task.decides:
+        options.pop("link", None)  # which they ignore, and VW might not
+    if config.task.labels.has_several:
+        options.pop("named_labels", None)
+    elif config.label_names:
         options["named_labels"] = ",".join(config.label_names)
-    elif config.task.labels.has_classes:
+    elif "indexing" in config.task.options:
         options["indexing"] = int(config.indexing != 0 and not _counts_from_zero(config, snapshot))
-    return options if snapshot.predict_only else options | _rule_options(config, snapshot)
+    needs_rule = config.explorer.needs_state or not snapshot.predict_only
+    return options | _rule_options(config, snapshot) if needs_rule else options
 
 
 def _rule_options(config: Config, snapshot: Snapshot) -> dict[str, Any]:
@@ -145,11 +157,11 @@ def _rule_options(config: Config, snapshot: Snapshot) -> dict[str, Any]:
     has_all_parts = config.adaptive and config.normalized and config.invariant
     if rule.variants and has_all_parts and not config.sgd:
         del options["adaptive"], options["normalized"], options["invariant"]
-    if "decay" in rule.scalars:
+    if "decay" in rule.scalars and snapshot.scalars:
         decay = array("d", snapshot.scalars)[rule.scalars.index("decay")]
         if decay != 1:
             options["learning_rate"] = vw_options.as_typed(config.learning_rate * decay)
-    if rule.output_scalars and config.outputs > 1:
+    if (rule.output_scalars or config.task.has_policies) and config.outputs > 1:
         options["per_model_save_load"] = True
     return options
 

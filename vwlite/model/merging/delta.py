@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vwlite.model.merging.extrapolation import further_moves, progress, trust
 from vwlite.model.merging.packed import Cells, Doubles, Packed, Slots, union
@@ -30,6 +31,7 @@ class ModelDelta:
     blank_weight: float  # likewise
     label_range: tuple[float, float]
     last_class: int
+    counters: NDArray[np.uint64]  # what the task's have gained, which may wrap around
     totals: dict[str, float]
 
     def __sizeof__(self) -> int:
@@ -39,7 +41,7 @@ class ModelDelta:
         """Return it as a repeated part, which counts in the mean but has seen nothing new."""
         evidence = self.evidence.copy()
         evidence[:, ADDED_GRADIENTS:] = 0
-        return replace(self, evidence=evidence)
+        return replace(self, evidence=evidence, counters=np.zeros_like(self.counters))
 
 
 def close_batch(model: Model) -> None:
@@ -80,6 +82,7 @@ def delta_of(model: Model, base: Packed, totals: Totals) -> ModelDelta:
         blank_weight=float(blank_weight),
         label_range=part.rest.label_range,
         last_class=part.rest.last_class,
+        counters=_counters(part) - _counters(base),
         totals=dict(totals),
     )
 
@@ -115,6 +118,7 @@ def combine(first: ModelDelta, second: ModelDelta) -> ModelDelta:
         blank_weight=first.blank_weight + (second.blank_weight - first.blank_weight) * share,
         label_range=(min(labels), max(labels)),
         last_class=max(first.last_class, second.last_class),
+        counters=first.counters + second.counters,
         totals=_added(first.totals, second.totals),
     )
 
@@ -149,6 +153,7 @@ def merged(config: Config, base: Packed, delta: ModelDelta) -> Packed:
         blank=[delta.blank_weight, *base.rest.blank[1:]],
         label_range=delta.label_range,
         last_class=delta.last_class,
+        counters=tuple((_counters(base) + delta.counters).tolist()),
         scalars=strategy.scalars.tobytes(),
         totals=_added(base.rest.totals, delta.totals),
     )
@@ -172,6 +177,10 @@ def _extrapolated(strategy: MergeStrategy, delta: ModelDelta, before: Cells, mea
     share = trust(strategy.time_constants(means), part_counts, updates)
     strategy.move(cells, distances * share)
     return cells
+
+
+def _counters(model: Packed) -> NDArray[np.uint64]:
+    return np.array(model.rest.counters, np.uint64)
 
 
 def _added(first: Totals, second: Totals) -> dict[str, float]:

@@ -7,6 +7,7 @@ from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError
 from vwlite.options.columns import (
     FEATURE_ROLES,
+    LOG_ROLES,
     Column,
     ColumnFinder,
     Schema,
@@ -20,6 +21,8 @@ from vwlite.readers.settings import ParserSettings
 from vwlite.readers.tables.column_hasher import ColumnHasher
 from vwlite.readers.tables.conventions import Conventions
 from vwlite.readers.tables.table import AS_NUMBERS, ReadAs, Selection, Table
+
+FOR_TRAINING = ("label", "weight", *LOG_ROLES)
 
 
 def names_of(table: Table) -> list[str]:
@@ -56,7 +59,7 @@ def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Co
     positions = positions_by_name(names)
     needed = {*FEATURE_ROLES, *({"tag"} & config.given)}
     if reads_label and not config.testonly:
-        needed |= {"label", "weight"}
+        needed.update(FOR_TRAINING)
     bound, absent = {}, []
     for column in schema:
         found = positions.get(column.name.casefold(), [])
@@ -69,7 +72,7 @@ def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Co
         elif column.role in needed:
             absent.append(column)
     if absent:
-        only_for_training = all(column.role in ("label", "weight") for column in absent)
+        only_for_training = all(column.role in FOR_TRAINING for column in absent)
         hint = "; to predict without it, use -t" if only_for_training else ""
         raise DataError(
             f"{table.name} has no column {list_names([column.name for column in absent])}, "
@@ -79,7 +82,7 @@ def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Co
 
 
 def _by_order(schema: Schema, table: Table) -> list[str]:
-    for left_out in ((), ("label",), ("label", "weight")):
+    for left_out in ((), ("label", *LOG_ROLES), FOR_TRAINING):
         names = [column.name for column in schema if column.role not in left_out]
         if len(names) == table.width:
             return names
@@ -110,13 +113,14 @@ def conventions_of(config: Config, table: Table) -> Conventions:
 
 def _wanted(config: Config, table: Table, columns: dict[int, Column]) -> Selection:
     by_value = config.categories_by_value
+    has_words = config.label_names or config.label_words or config.task.labels.reader
     forms = {
         **dict.fromkeys(("numeric", "bucket"), ReadAs(as_numbers=True, by_value=by_value)),
         **dict.fromkeys(
-            ("categorical", "text", "date"), ReadAs(as_numbers=False, by_value=by_value)
+            ("categorical", "text", "date", "action"), ReadAs(as_numbers=False, by_value=by_value)
         ),
-        "weight": AS_NUMBERS,
-        "label": ReadAs(as_numbers=not config.label_names and not config.label_words),
+        **dict.fromkeys(("weight", "reward", "cost_column", "propensity"), AS_NUMBERS),
+        "label": ReadAs(as_numbers=not has_words),
     }
     return {at: forms.get(column.role) or table.verbatim(at) for at, column in columns.items()}
 

@@ -2,12 +2,13 @@
 
 import re
 
-from vwlite.options.columns import Column
+from vwlite.options.columns import HEAD_ROLES, LOG_ROLES, Column
 from vwlite.readers.settings import ParserSettings
 from vwlite.readers.tables.conventions import Conventions
 from vwlite.readers.tables.displayed import DecimalMark
 
 LONGEST_QUOTED = 60
+_UNKNOWN_ACTION = "; every logged row needs one, and --action_table can add it"
 
 
 def describe_cell(
@@ -20,6 +21,12 @@ def describe_cell(
     if column.role == "weight":
         return f"the importance {shown} in the column {column.name} is not a number of 0 or more"
     place = f"{shown} in the column {column.name}"
+    if column.role == "action":
+        return f"{place} is not one of the {len(settings.action_words)} actions{_UNKNOWN_ACTION}"
+    if column.role == "propensity":
+        return f"{place} is not a probability above 0 and at most 1"
+    if column.role in LOG_ROLES and not cell.strip():
+        return f"the column {column.name} is empty in a logged row; if nothing came of it, write 0"
     if re.fullmatch(r"(?i)[-+]?(inf|infinity|\d+(\.\d*)?e\+?\d+|\d{39,}(\.\d*)?)", cell):
         problem = "is infinite or beyond float32 (3.4e38); rescale it"
     elif column.role == "date":
@@ -37,7 +44,7 @@ def describe_cell(
         )
     else:
         problem = f"is not a number; if it means that there is none, give --missing {shown}"
-    other_role = "" if column.role == "label" else f", or train with --categorical {column.name}"
+    other_role = "" if column.role in HEAD_ROLES else f", or train with --categorical {column.name}"
     return f"{place} {problem}{other_role}"
 
 

@@ -58,6 +58,13 @@ cdef class Cells:
             joined.append(text.start, text.size)
         return bytes(joined)
 
+    def category(self, size_t row):
+        """Return a cell of text as a category, which is empty if it is missing."""
+        if row >= self.count or self.view.bounds == NULL:
+            raise IndexError(row)
+        cdef Text text = category_cell(self.view, row)
+        return text.start[:text.size].decode(errors="replace")
+
     def categories(self):
         """Return the distinct categories, in order of first appearance."""
         cdef dict seen = {}

@@ -7,6 +7,7 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.batch cimport DESCRIBED, LABELLED, NO_CLASS, SAVE_COMMAND, Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
+from vwlite.readers.tokens.labels cimport LabelReader, Word
 from vwlite.readers.tokens.names cimport hash_name
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, Reading
 from vwlite.readers.tables.cells cimport (
@@ -15,6 +16,7 @@ from vwlite.readers.tables.cells cimport (
 from vwlite.readers.tables.displayed cimport DecimalMark
 from vwlite.readers.tables.fields cimport TEXT, Field, Fields
 from vwlite.readers.tables.kept cimport KeptCells
+from vwlite.readers.tables.logged cimport LoggedCells
 from vwlite.readers.tables.row_block cimport BLOCK_ROWS, RowBlock
 from vwlite.readers.tables.words cimport next_word
 from vwlite.readers.tokens.vocabulary cimport Vocabulary
@@ -22,6 +24,7 @@ from vwlite.readers.tokens.vocabulary cimport Vocabulary
 from vwlite.options.columns import HEAD_ROLES, holds_numbers
 from vwlite.readers.tables.cell_faults import describe_cell
 from vwlite.readers.tables.table import SAVE_LINE
+from vwlite.readers.tokens.labels import label_reader
 
 
 cdef class ColumnHasher:
@@ -32,7 +35,8 @@ cdef class ColumnHasher:
     cdef dict head  # the positions of the label, weight and tag
     cdef Fields fields
     cdef bytes keeps_numbers  # whether each kept column is one of numbers
-    cdef Vocabulary label_words
+    cdef Vocabulary label_words, action_words
+    cdef LabelReader label_reader  # or None
     cdef bint has_classes, keeps_names, takes_any_label
     cdef DecimalMark mark
     cdef int truth_numbers[2]  # of the words `false` and `true`, if they are the only ones
@@ -45,11 +49,15 @@ cdef class ColumnHasher:
         self.has_classes, self.keeps_names = bool(settings.label_names), settings.reads_names
         self.head = {each.role: at for at, each in columns.items() if each.role in HEAD_ROLES}
         self.fields = Fields(settings, columns)
-        self.keeps_numbers = bytes(
-            [at in columns and holds_numbers(columns[at], settings) for at in kept]
-        )
         if words := settings.label_names or settings.label_words:
             self.label_words = Vocabulary(words)
+        if settings.action_words:
+            self.action_words = Vocabulary(settings.action_words)
+        self.label_reader = label_reader(settings)
+        are_words = bool(words or settings.task.labels.reader)
+        self.keeps_numbers = bytes(
+            [at in columns and holds_numbers(columns[at], are_words) for at in kept]
+        )
         if sorted(words) == ["false", "true"]:
             self.truth_numbers = [words.index("false") + 1, words.index("true") + 1]
 
@@ -72,6 +80,7 @@ cdef class BatchBuilder:
     cdef Cells labels, weights, tags
     cdef Buffer lines, word
     cdef KeptCells kept  # or None
+    cdef LoggedCells logged  # likewise
     cdef list faults  # of rows that never became cells; the next is last
     cdef size_t next_fault_line
 
@@ -84,9 +93,10 @@ cdef class BatchBuilder:
         self.row_block = RowBlock(hasher.fields, chunk.cells, hasher.conventions)
         self.batch, self.word = Batch(), Buffer()
         self.batch.line_count, self.batch.byte_count = chunk.line_count, chunk.byte_count
-        self.labels, self.weights, self.tags = [
-            chunk.cells.get(hasher.head.get(role)) for role in HEAD_ROLES
-        ]
+        head = {role: chunk.cells[at] for role, at in hasher.head.items()}
+        self.labels, self.weights, self.tags = map(head.get, ("label", "weight", "tag"))
+        if hasher.action_words is not None:
+            self.logged = LoggedCells(hasher.settings, hasher.action_words, head, hasher.mark)
         if chunk.kept:
             self.kept = KeptCells(chunk.kept, hasher.keeps_numbers, hasher.mark)
         self.faults = chunk.faults[::-1]
@@ -112,8 +122,13 @@ cdef class BatchBuilder:
     cdef inline int add_row(self, size_t index, uint32_t line) except -1 nogil:
         cdef Row* row = self.batch.open_row(line)
         cdef size_t at = 0
-        if self.labels is not None and not self.read_label(index, row):
+        if self.labels is not None and self.hasher.label_reader is not None:
+            if not self.read_list(index, row):
+                return 0
+        elif self.labels is not None and not self.read_label(index, row):
             return self.reject_head(index, "label")
+        if self.logged is not None and (faulty := self.logged.read(index, self.batch, row)):
+            return self.reject_head(index, faulty)
         if self.weights is not None and not self.read_weight(index, row):
             return self.reject_head(index, "weight")
         if self.row_block.faulty[index % BLOCK_ROWS]:
@@ -185,6 +200,18 @@ cdef class BatchBuilder:
         row.label = number if self.hasher.has_classes else 2 * number - 3
         return True
 
+    cdef bint read_list(self, size_t index, Row* row) except -1 nogil:
+        """Read a label through the task's reader, or else reject the row."""
+        cdef Text cell = text_cell(self.labels.view, index)
+        self.word.size = 0
+        self.word.append(cell.start, cell.size)
+        self.word.room(1)[0] = 0  # so that the next cell's digits do not run on
+        cdef Word text = Word(self.word.data, cell.size)
+        if fault := self.hasher.label_reader.read_cell(&text, self.batch, row):
+            with gil:
+                self.batch.reject(fault, self.hasher.head["label"] + 1, text.start, text.size)
+        return not fault
+
     cdef inline bint read_weight(self, size_t index, Row* row) noexcept nogil:
         cdef Reading reading = self.read_number(self.weights.view, index, &row.weight)
         if reading == MISSING:
@@ -197,7 +224,10 @@ cdef class BatchBuilder:
             tag[at] = max(text.start[at], <uint8_t>c" ")  # a line end would put -p out of step
 
     cdef int reject_head(self, size_t index, const char* role) except -1 with gil:
-        return self.reject(index, self.hasher.head[role.decode()])
+        if (position := self.hasher.head.get(role.decode())) is not None:
+            return self.reject(index, position)
+        problem = b"the row has part of a logged label, but no column for --%s" % <bytes>role
+        return self.batch.reject(DESCRIBED, 1, <char*>problem, len(problem))
 
     cdef int reject(self, size_t index, uint32_t position) except -1 with gil:
         cdef bytes problem = describe_cell(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError, UsageError
+from vwlite.core.hashing import utf8
 from vwlite.options.columns import ROLES, column_name, schema_of
 from vwlite.options.config import Config
 from vwlite.readers.tables.csv_splitter import STRAY_QUOTE_PROBLEM, Records, split_unchecked
@@ -67,7 +68,7 @@ def find_layout(config: Config, name: str, start: bytes) -> Layout:
                 "name the encoding, as in --encoding cp1252"
             )
     if config.csv_header:
-        names = os.fsencode(re.sub(r"[\r\n]", " ", config.csv_header))
+        names = utf8(re.sub(r"[\r\n]", " ", config.csv_header))
         header = list(map(os.fsdecode, next(split_unchecked(names + b"\n", ","))[0]))
         if len(header) != width:
             raise UsageError(f"--csv_header has {len(header)} names, and {name} {width} columns")

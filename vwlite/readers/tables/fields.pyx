@@ -1,12 +1,10 @@
 """A table's columns of features, with all that can be worked out before a row is seen."""
 
-import os
-
 from vwlite.core.batch cimport DEFAULT_GROUP
 from vwlite.readers.tokens.names cimport ALL, STRINGS
 
 from vwlite.options.columns import DATE_PARTS, FEATURE_ROLES, MISSING_SUFFIX
-from vwlite.core.hashing import hash_name, hash_namespace
+from vwlite.core.hashing import utf8, hash_name, hash_namespace
 from vwlite.readers.settings import redefined_groups
 
 
@@ -20,7 +18,7 @@ cdef class Fields:
         self.items, self.names, self.spans = Buffer(), Buffer(), Buffer()
         self.marks_missing, roles = settings.mark_missing, (*FEATURE_ROLES, *DATE_PARTS)
         for position, column in [(at, part) for at in columns for part in columns[at].parts]:
-            namespace, name = os.fsencode(column.namespace), os.fsencode(column.feature)
+            namespace, name = utf8(column.namespace), utf8(column.feature)
             field.role, field.position = <Role><int>roles.index(column.role), position
             seed = hash_namespace(namespace, settings.hash_seed, self.hashing == ALL)
             field.span = Span(seed, 1, groups[namespace[0]] if namespace else DEFAULT_GROUP)

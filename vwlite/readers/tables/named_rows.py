@@ -4,7 +4,14 @@ from typing import Any
 
 from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
-from vwlite.options.columns import FEATURE_ROLES, ColumnFinder, column_name, kept_names, schema_of
+from vwlite.options.columns import (
+    FEATURE_ROLES,
+    LOG_ROLES,
+    ColumnFinder,
+    column_name,
+    kept_names,
+    schema_of,
+)
 from vwlite.options.config import Config
 from vwlite.readers.settings import ParserSettings
 from vwlite.readers.tables.column_hasher import ColumnHasher
@@ -26,7 +33,7 @@ class NamedRows:
         header += [name for name in kept if not finder.find_name(name)]
         finder = ColumnFinder(list(map(column_name, header)))
         self._wanted, self._kept = list(columns), [finder.find_name(name)[0] for name in kept]
-        needed = (*FEATURE_ROLES, "label") if needs_label else FEATURE_ROLES
+        needed = (*FEATURE_ROLES, "label", *LOG_ROLES) if needs_label else FEATURE_ROLES
         uses = bytes(NEEDED if each.role in needed else OPTIONAL for each in columns.values())
         self._keys, self._uses = Keys(header), uses.ljust(len(header), b"\0")
         self._missing = MissingWords(config.missing) if config.missing else None

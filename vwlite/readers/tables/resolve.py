@@ -10,7 +10,10 @@ from functools import partial
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, UsageError
+from vwlite.core.limits import MAX_ACTIONS
 from vwlite.options.columns import (
+    ACTION_PREFIX,
+    CONTEXT_PREFIX,
     ROLES,
     Column,
     ColumnFinder,
@@ -19,11 +22,12 @@ from vwlite.options.columns import (
     kept_names,
     schema_of,
 )
-from vwlite.options.config import Config
+from vwlite.options.config import INTERACTIONS, LONG_NAMES, Config
 from vwlite.options.labels import shown_words
 from vwlite.readers.formats import paths_of, takes_logistic_for_two_words
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import is_rereadable
+from vwlite.readers.tables import actions
 from vwlite.readers.tables.binding import (
     bind,
     bound_names,
@@ -42,6 +46,7 @@ from vwlite.readers.tables.schema import (
 )
 from vwlite.readers.tables.schema_warnings import warnings_about_digits, warnings_about_new_columns
 from vwlite.readers.tables.table import AS_TEXT, SAVE_LINE, Table
+from vwlite.readers.tokens.labels import listed_words
 
 Labels = Callable[[Config], Generator[Cells, None, None]]  # yields all of them, as text
 
@@ -51,9 +56,13 @@ def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> di
     found: dict[str, object] = {}
     if not config.columns:
         found = _first_schema(config, callbacks, replays)
-    elif 0 < len(config.label_words) < config.outputs and not config.testonly:
+    elif config.action and not (
+        config.testonly or config.action_table or config.action_columns[1:]
+    ):
+        found = _logged_actions(config, partial(label_cells, replays=replays))
+    elif 0 < len(config.label_words) < config.classes and not config.testonly:
         with closing(label_cells(config, replays)) as labels:
-            found["label_words"] = tuple(_collect_words(config.label_words, labels, config.outputs))
+            found["label_words"] = tuple(_class_words(config, labels))
     if config.with_columns:
         found["with_columns"] = _kept_columns(config.replace(**found), replays)
     config = config.replace(**found)
@@ -114,6 +123,9 @@ def schema_for(
 ) -> dict[str, object]:
     """Return the options that a new model's first table decides."""
     warnings: list[str] = []
+    action_roles = None
+    if config.action_table:
+        config, action_roles = actions.split_roles(config, table)
     schema = infer_schema(config, table, warnings.append)
     config = config.replace(columns=tuple(map(str, schema)))
     at = next((at for at, column in enumerate(schema) if column.role == "label"), None)
@@ -127,7 +139,30 @@ def schema_for(
     found |= conventions_of(config, table).options
     for warning in warnings:
         callbacks.warn(warning)
-    return found if first is None else found | _label_options(config, first, all_labels)
+    if not config.action:
+        return found if first is None else found | _label_options(config, first, all_labels)
+    config = config.replace(**found)
+    if config.has_action_rows and not _names_interactions(config):
+        found["quadratic"] = (CONTEXT_PREFIX + ACTION_PREFIX,)
+    if action_roles is None:
+        return found | _logged_actions(config, all_labels)
+    return found | actions.first_actions(config, action_roles, callbacks)
+
+
+def _names_interactions(config: Config) -> bool:
+    swept = (each.partition("=")[0].strip("- ") for each in config.sweep)
+    names = {*config.given, *(LONG_NAMES.get(name, name) for name in swept)}
+    return not names.isdisjoint([*INTERACTIONS, "cross"])
+
+
+def _logged_actions(config: Config, all_labels: Labels) -> dict[str, object]:
+    """Return the options for the model's actions, and any others that the log has."""
+    most = MAX_ACTIONS + 1 if config.has_action_rows else config.classes
+    with closing(all_labels(config)) as labels:
+        words = _collect_words(config.action_words, (each.categories() for each in labels), most)
+    if not words:
+        raise DataError(f"there is no action in the column {config.action}; give --action_table")
+    return actions.bare_actions(config, words)
 
 
 def _label_options(config: Config, first: Cells, all_labels: Labels) -> dict[str, object]:
@@ -137,13 +172,14 @@ def _label_options(config: Config, first: Cells, all_labels: Labels) -> dict[str
     found: dict[str, object] = {}
     if "-1" in (seen := set(first.categories())) and seen <= {"-1", "1", "+1"}:
         found["negative_label"] = -1
-    if config.named_labels or config.finds_task:
+    kind = config.task.labels
+    if config.named_labels or config.finds_task or (kind.reader and not kind.has_several):
         return found
     if not config.label_words and _are_words(config, first):
         with closing(all_labels(config)) as labels:
             found["label_words"] = tuple(
-                _collect_words((), labels, config.outputs)
-                if config.task.labels.has_classes
+                _class_words(config, labels)
+                if kind.has_classes
                 else _two_words(config, first, labels)
             )
     if (config.label_words or "label_words" in found) and takes_logistic_for_two_words(config):
@@ -170,7 +206,7 @@ def _kept_columns(config: Config, replays: Replays) -> tuple[str]:
 
 def _check_label(config: Config, table: Table, schema: list[Column], first: Cells | None) -> None:
     if first is None:
-        if config.testonly:
+        if config.testonly or config.action:
             return
         raise UsageError(
             f"say which column to predict, with --label; {table.name} has "
@@ -181,6 +217,8 @@ def _check_label(config: Config, table: Table, schema: list[Column], first: Cell
         all(column.name == str(at) for at, column in enumerate(schema, start)) for start in (0, 1)
     )
     if table.header is None or not table.layout or is_numbered:
+        return
+    if config.task.labels.reader:  # whose cells are neither one word nor one number
         return
     words = first.categories() if _are_words(config, first) else []
     if not name.strip("+-.,0123456789") or (
@@ -199,9 +237,11 @@ def label_cells(config: Config, replays: Replays) -> Generator[Cells, None, None
 
 
 def labels_in(config: Config, table: Table) -> Generator[Cells, None, None]:
-    """Yield all the labels as text. A row that cannot be split would hide one, so it is raised."""
+    """Yield all the labels, or logged actions, as text. A row that cannot be split would hide
+    one, so it is raised."""
     at, lines = _label_position(config, table), 0
-    for load in () if at is None else table.chunks({at: AS_TEXT}):
+    form = AS_TEXT._replace(by_value=bool(config.action) and config.categories_by_value)
+    for load in () if at is None else table.chunks({at: form}):
         chunk = load()
         yield chunk.cells[at or 0]
         for line, column, problem in () if config.skip_bad_lines else chunk.faults:
@@ -212,26 +252,39 @@ def labels_in(config: Config, table: Table) -> Generator[Cells, None, None]:
 
 def _label_position(config: Config, table: Table) -> int | None:
     columns = bind(config, table) if table.width else {}
-    return next((at for at, column in columns.items() if column.role == "label"), None)
+    return next((at for at, column in columns.items() if column.role in ("label", "action")), None)
 
 
 def _are_words(config: Config, first: Cells) -> bool:
+    if config.task.labels.has_several:
+        return not all(word.replace(" ", "").isdigit() for word in _words_in(config, first))
     stats = first.stats()
     return bool(config.positive) or 2 * stats.numbers < stats.present
 
 
-def _collect_words(known: Iterable[str], labels: Iterable[Cells], most: int) -> list[str]:
+def _words_in(config: Config, cells: Cells) -> list[str]:
+    if not config.task.labels.has_several:
+        return cells.categories()
+    return [word for cell in cells.categories() for word in listed_words(cell)]
+
+
+def _class_words(config: Config, labels: Iterable[Cells]) -> list[str]:
+    parts = (_words_in(config, cells) for cells in labels)
+    return _collect_words(config.label_words, parts, config.classes)
+
+
+def _collect_words(known: Iterable[str], parts: Iterable[list[str]], most: int) -> list[str]:
     """Return up to `most` words in order of first appearance, reading no further than needed."""
     words = dict.fromkeys(known)
-    remaining = iter(labels)
-    while len(words) < most and (cells := next(remaining, None)) is not None:
-        words |= dict.fromkeys(cells.categories())
+    remaining = iter(parts)
+    while len(words) < most and (part := next(remaining, None)) is not None:
+        words |= dict.fromkeys(part)
     return list(words)[:most]
 
 
 def _two_words(config: Config, first: Cells, labels: Iterable[Cells]) -> list[str]:
     """Return the negative word, then the positive one."""
-    words = sorted(_collect_words(first.categories(), labels, most=2))
+    words = sorted(_collect_words(first.categories(), (each.categories() for each in labels), 2))
     if len(seen := first.categories()) > 2:
         raise UsageError(
             f"the labels are {len(seen)} or more words ({list_names(list(map(repr, seen)))}); "
@@ -253,7 +306,11 @@ def _description(config: Config) -> Iterator[str]:
     for role in ROLES:
         if names := [column.name or "(unnamed)" for column in schema if column.role == role]:
             yield f"{role} = {list_names(names, most=100, longest=None)}"
-    if config.label_words and config.task.labels.has_classes:
+    if config.action_words:
+        yield f"actions = {list_names(shown_words(config))}"
+        if columns := [each for each in config.action_columns if not each.startswith("drop:")]:
+            yield f"their columns = {list_names(columns, most=100)}"
+    elif config.label_words and config.task.labels.has_classes:
         yield f"classes = {list_names(shown_words(config))}"
     elif config.label_words:
         yield "positive label = {1!r} (negative: {0!r})".format(*config.label_words)

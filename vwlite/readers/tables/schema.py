@@ -13,7 +13,7 @@ from vwlite.options.columns import (
     listed_names,
     positions_by_name,
 )
-from vwlite.options.config import Config
+from vwlite.options.config import UNIFORM, Config
 from vwlite.readers.tables import schema_warnings
 from vwlite.readers.tables.binding import list_names, names_of
 from vwlite.readers.tables.cells import ColumnStats
@@ -42,6 +42,7 @@ def infer_schema(config: Config, table: Table, warn: Callable[[str], None]) -> l
         if not (warning or config.auto):
             warning = schema_warnings.better_role(roles[at], names[at], headings[at], cells, stats)
         if warning and cells.count:
+            warning = warning.removesuffix(", or use --auto" * config.task.decides)
             warn(f"the column {names[at]} {warning}")
     for at, cells in table.sample(dict.fromkeys(undecided if config.auto else (), AS_TEXT)).items():
         roles[at] = automatic_role(roles[at], headings[at], cells)
@@ -62,6 +63,7 @@ def needs_categories_by_value(table: Table, schema: list[Column]) -> bool:
     """Return whether the same values would make other features if another type held them."""
     features = [at for at, column in enumerate(schema) if column.role in FEATURE_ROLES]
     categories = [at for at in features if schema[at].role == "categorical"]
+    categories += [at for at, column in enumerate(schema) if column.role == "action"]
     if any(table.column_type(at).has_unit for at in features):
         return True
     if any(table.column_type(at).has_scale for at in categories):
@@ -76,6 +78,8 @@ def _given_roles(config: Config, table: Table, names: list[str]) -> dict[int, st
     finder, has_all = ColumnFinder(names), "all" in names
     for role in ROLES:
         for reference in references(getattr(config, role), finder):
+            if (role, reference) == ("propensity", UNIFORM):
+                continue
             if reference == "all" and role not in HEAD_ROLES and not has_all:
                 for_the_rest.append(role)
                 continue

@@ -20,7 +20,8 @@ TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 def warnings_about_typing(table: Table, schema: list[Column]) -> Iterator[str]:
     """Yield warnings about inconsistent spellings and a row of totals, as in a typed table."""
-    worded = [at for at, column in enumerate(schema) if column.role in ("categorical", "label")]
+    roles = ("categorical", "label", "action")
+    worded = [at for at, column in enumerate(schema) if column.role in roles]
     sample = table.sample(dict.fromkeys([0, *worded], AS_TEXT))
     for at in worded:
         if twins := _spelt_two_ways(sample[at]):

@@ -7,6 +7,7 @@ from vwlite.core.batch cimport DEFAULT_GROUP, LONE_CR, SEVERAL_LABELS, UNLABELLE
 from vwlite.readers.text.lines cimport (
     Cursor, LineParser, at_line_end, delimiter, fail, step_over
 )
+from vwlite.readers.tokens.labels cimport Word
 from vwlite.readers.tokens.names cimport hash_name
 
 
@@ -18,15 +19,15 @@ cdef class FasttextParser(LineParser):
     """Each word is a feature of the default namespace, whatever it holds. A bar parts words."""
 
     cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
+        if self.labels is not None and not self.read_labels(cursor, batch, row):
+            return False
         cdef size_t first = batch.feature_count()
         cdef const uint8_t* word
         cdef uint32_t size
         while True:
             word, size = cursor.text + cursor.start, cursor.mark[0] - cursor.start
-            if size > PREFIX_SIZE and memcmp(word, b"__label__", PREFIX_SIZE) == 0:
-                if row.role != UNLABELLED:
-                    return fail(cursor, SEVERAL_LABELS, cursor.start, cursor.mark[0])
-                if not self.read_label(cursor, cursor.start + PREFIX_SIZE, cursor.mark[0], row):
+            if is_label(cursor):
+                if self.labels is None and not self.read_only_label(cursor, row):
                     return False
             elif size:
                 batch.add_feature(hash_name(word, size, self.default_seed, cursor.hashing), 1)
@@ -39,3 +40,29 @@ cdef class FasttextParser(LineParser):
             if delimiter(cursor) == c"\r":
                 return fail(cursor, LONE_CR, cursor.mark[0], cursor.mark[0])
             step_over(cursor)
+
+    cdef bint read_only_label(self, Cursor* cursor, Row* row) noexcept nogil:
+        if row.role != UNLABELLED:
+            return fail(cursor, SEVERAL_LABELS, cursor.start, cursor.mark[0])
+        return self.read_label(cursor, cursor.start + PREFIX_SIZE, cursor.mark[0], row)
+
+    cdef bint read_labels(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
+        """Look ahead for all the line's labels, which must come before its features."""
+        cdef Cursor ahead = cursor[0]
+        cdef Word word
+        while True:
+            if is_label(&ahead):
+                start = ahead.start + PREFIX_SIZE
+                word = Word(ahead.text + start, ahead.mark[0] - start)
+                if fault := self.labels.add(&word, batch, row):
+                    return fail(cursor, fault, start, ahead.mark[0])
+            if at_line_end(&ahead):
+                return not self.labels.close(batch, row)
+            step_over(&ahead)
+
+
+cdef inline bint is_label(const Cursor* cursor) noexcept nogil:
+    return (
+        cursor.mark[0] - cursor.start > PREFIX_SIZE
+        and memcmp(cursor.text + cursor.start, b"__label__", PREFIX_SIZE) == 0
+    )

@@ -30,6 +30,35 @@ cdef class LineCutter:
         return text.end_of_lines(start)
 
 
+cdef class EventCutter(LineCutter):
+    """Cuts after a blank line. A text's first line may be the end of a longer one, so is none."""
+
+    def next_cut(self, text, size_t start=0, size_t examples=1):
+        cdef const char* data = text
+        cdef size_t cut = 0, size = len(text)
+        start = min(start, size)
+        while examples and (found := <const char*>memchr(data + start, c"\n", size - start)):
+            start = found + 1 - data
+            if ends_blank_line(data, start):
+                cut, examples = start, examples - 1
+        return cut
+
+    def last_cut(self, Buffer text not None, size_t start=0):
+        cdef size_t cut = text.size
+        while cut > start and not ends_blank_line(<char*>text.data, cut):
+            cut -= 1
+        return cut if cut > start else 0
+
+
+cdef inline bint ends_blank_line(const char* text, size_t end) noexcept:
+    if text[end - 1] != c"\n":
+        return False
+    end -= 1
+    while end and text[end - 1] in b" \t\r":
+        end -= 1
+    return end and text[end - 1] == c"\n"
+
+
 def join_lines(list lines not None, size_t block_bytes):
     """Return blocks in which each item is one line, whether or not it ends in a line break."""
     cdef Buffer block = None

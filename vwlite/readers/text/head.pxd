@@ -1,10 +1,11 @@
 # The part of a VW line before its first bar: [label [importance [base]]] [tag]
 
 from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport memcmp
+from libc.string cimport memchr, memcmp
 
 from vwlite.core.batch cimport (
-    BAD_BASE, BAD_IMPORTANCE, INFINITE, LONE_CR, LONG_HEAD, NO_BAR, TAB_IN_HEAD, Batch, Fault, Row
+    BAD_BASE, BAD_IMPORTANCE, BAD_SHARED, INFINITE, LONE_CR, LONG_HEAD, NO_BAR, TAB_IN_HEAD,
+    TOUCHING_LABEL, Batch, Fault, Row,
 )
 from vwlite.core.bytes cimport inlined_bint
 from vwlite.readers.text.lines cimport (
@@ -28,9 +29,34 @@ cdef inline bint parse_head(
 ) except -1 nogil:
     """Leaves the cursor at the bar, or at the end of a bare save command."""
     cdef Words words
-    return split_head(cursor, &words) and read_head(
-        parser, cursor, &words, cursor.mark[0], batch, row
-    )
+    if not split_head(cursor, &words):
+        return False
+    if parser.labels is not None:
+        return read_long_head(parser, cursor, cursor.line_start, cursor.mark[0], batch, row)
+    return read_head(parser, cursor, &words, cursor.mark[0], batch, row)
+
+
+cdef inline bint read_long_head(
+    LineParser parser, Cursor* cursor, uint32_t start, uint32_t bar, Batch batch, Row* row
+) except -1 nogil:
+    """Read a head whose label may have any number of words, and then perhaps a tag."""
+    cdef const uint8_t* text = cursor.text
+    cdef uint32_t end = bar, last, tag
+    while end > start and is_blank(text[end - 1]):
+        end -= 1
+    last = end
+    while last > start and not is_blank(text[last - 1]):
+        last -= 1
+    if last < end and (text[last] == c"'" or end == bar):
+        if is_digit(text[last]) and memchr(text + last, c":", end - last):
+            return fail(cursor, TOUCHING_LABEL, last, end)
+        if end - last == 6 and not memcmp(text + last, b"shared", 6):
+            return fail(cursor, BAD_SHARED, last, end)
+        batch.labels_as_tags += is_digit(text[last]) and last == start
+        tag = last + (text[last] == c"'")
+        batch.tags.append(text + tag, end - tag)
+        end = last
+    return start == end or parser.read_list(cursor, start, end, batch, row)
 
 
 cdef inline inlined_bint read_head(

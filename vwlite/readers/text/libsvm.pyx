@@ -30,9 +30,13 @@ cdef class LibsvmParser(LineParser):
             elif cursor.mark[0] > cursor.start:
                 if not may_be_label:
                     return fail(cursor, BAD_PAIR, cursor.start, cursor.mark[0])
-                if not self.read_label(cursor, cursor.start, cursor.mark[0], row):
+                if not (
+                    self.read_label(cursor, cursor.start, cursor.mark[0], row)
+                    if self.labels is None
+                    else self.read_list(cursor, cursor.start, cursor.mark[0], batch, row)
+                ):
                     return False
-                may_be_label = False
+                may_be_label, size_before = False, batch.hashes.size
             if at_line_end(cursor):
                 break
             if delimiter(cursor) == c"\r":

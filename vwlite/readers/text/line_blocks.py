@@ -26,7 +26,10 @@ BLOCK_BYTES = 2 << 20  # smaller costs more Python, and larger more memory
 PROBE_BYTES = 4 << 10
 _CHUNK_BYTES, _ROW_BYTES, _FEATURE_BYTES = 3 << 20, 120, 12  # of memory, once parsed and prepared
 CACHED_SETTINGS = ("hash", "hash_seed", "affix", "redefine", "label_names")
-_TOO_LONG = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB; lines must end in LF"
+_TOO_LONG = (
+    f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB; lines must end in LF, "
+    "and an example of several lines in an empty one"
+)
 
 Opener = Callable[[str], io.RawIOBase]
 
@@ -36,6 +39,8 @@ def block_bytes(config: Config) -> int:
     interactions = (*config.quadratic, *config.cubic, *config.interactions, *config.cross)
     if any(":" in interaction for interaction in interactions):
         return max(BLOCK_BYTES // 8, 1)
+    if config.task.has_actions:
+        return max(BLOCK_BYTES // 5, 1)
     return BLOCK_BYTES // 3 if interactions else BLOCK_BYTES
 
 

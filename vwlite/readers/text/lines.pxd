@@ -3,6 +3,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from vwlite.core.batch cimport Batch, Fault, Row
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport load_u64, trailing_zeros
+from vwlite.readers.tokens.labels cimport LabelReader
 from vwlite.readers.tokens.names cimport Hashing
 from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
@@ -61,6 +62,7 @@ cdef class LineParser:
     cdef Hashing hashing
     cdef uint32_t default_seed
     cdef bint keeps_names
+    cdef LabelReader labels  # or None, if a label is one number or word
     cdef Vocabulary label_names
     cdef bint has_classes  # that are named
     cdef bint prefers_words  # to the numbers 1 and -1, where two words are numbers themselves
@@ -76,3 +78,6 @@ cdef class LineParser:
     cdef bint read_label(
         self, Cursor* cursor, uint32_t start, uint32_t end, Row* row
     ) noexcept nogil
+    cdef bint read_list(
+        self, Cursor* cursor, uint32_t start, uint32_t end, Batch batch, Row* row
+    ) except -1 nogil

@@ -10,6 +10,7 @@ from vwlite.core.batch cimport BAD_LABEL, INFINITE, LABELLED, NO_CLASS, NUL_BYTE
 from vwlite.core.buffer cimport SLACK
 from vwlite.core.bytes cimport load_u32
 from vwlite.readers.tokens.vector_numbers cimport LOOK_BACK
+from vwlite.readers.tokens.labels cimport Word
 from vwlite.readers.tokens.names cimport ALL, STRINGS, TRIMMED_STRINGS
 from vwlite.readers.tokens.numbers cimport FINITE, TOO_LARGE, Reading, read_number
 from vwlite.readers.text.scanner cimport scan
@@ -36,6 +37,10 @@ cdef class LineParser:
         self.takes_any_label = settings.testonly
         if names := settings.label_names or settings.label_words:
             self.label_names = Vocabulary(names)
+        if settings.task.labels.reader:
+            from vwlite.readers.tokens.labels import label_reader
+
+            self.labels = label_reader(settings)
 
     def parse(self, Buffer text not None):
         """Return the rows of a block of whole lines. A line that cannot be read is a bad row."""
@@ -147,6 +152,15 @@ cdef class LineParser:
         if reading == FINITE:
             return True
         return fail(cursor, INFINITE if reading == TOO_LARGE else BAD_LABEL, start, end)
+
+    cdef bint read_list(
+        self, Cursor* cursor, uint32_t start, uint32_t end, Batch batch, Row* row
+    ) except -1 nogil:
+        """Do as `read_label` does, for a task that has a LabelReader."""
+        cdef Word text = Word(cursor.text + start, end - start)
+        cdef Fault fault = self.labels.read(&text, batch, row)
+        start = text.start - cursor.text
+        return not fault or fail(cursor, fault, start, start + text.size)
 
 
 cdef size_t end_last_line(Buffer text) except? 0 nogil:

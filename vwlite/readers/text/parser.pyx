@@ -52,6 +52,7 @@ cdef class TextParser(LineParser):
         self.affixes = Buffer(b"".join(map(bytes, listed_affixes(settings.affix))))
         self.has_fast_path = (
             HAS_VECTORS and self.hashing == STRINGS and not (self.keeps_names or self.affixes.size)
+            and (self.labels is None or self.labels.reads_one_line)
         )
 
     cdef bint parse_plain_run(self, Cursor* cursor, Batch batch, Buffer scratch) except -1 nogil:

@@ -3,9 +3,9 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.batch cimport LABELLED, Batch, Row
-from vwlite.core.bytes cimport inlined_bint, trailing_zeros
+from vwlite.core.bytes cimport inlined_bint, trailing_zeros, unlikely
 from vwlite.core.text_lanes cimport byte_bits
-from vwlite.readers.text.head cimport MOST_WORDS, Words, is_save_tag, read_head
+from vwlite.readers.text.head cimport MOST_WORDS, Words, is_save_tag, read_head, read_long_head
 from vwlite.readers.text.lines cimport Cursor, LineParser
 from vwlite.readers.tokens.numbers cimport FINITE, read_number
 
@@ -17,16 +17,23 @@ cdef inline inlined_bint read_plain_head(
     cdef const uint8_t* head = cursor.text + start
     cdef uint32_t size = trailing_zeros(byte_bits(head, c" "))
     cdef Words words
+    cdef bint is_read
+    if unlikely(parser.labels is not None):
+        is_read = head[0] != 0xef and read_long_head(parser, cursor, start, bar, batch, row)
+        return is_read and close_tag(batch, row)
     if start + size + 1 == bar and size < 64 and parser.label_names is None:
         if read_number(head, size, &row.label) == FINITE:  # most heads are only a label
             row.role = LABELLED
             return True
-    if not (
+    return (
         head[0] != 0xef  # as a byte order mark begins
         and find_words(cursor.text, start, bar, &words)
         and read_head(parser, cursor, &words, bar, batch, row)
-    ):
-        return False
+        and close_tag(batch, row)
+    )
+
+
+cdef inline inlined_bint close_tag(Batch batch, Row* row) noexcept nogil:
     row.tag_size = batch.tags.size - row.tag_start
     return not is_save_tag(batch.tags.data + row.tag_start, row.tag_size)
 

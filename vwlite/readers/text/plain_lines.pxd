@@ -5,18 +5,29 @@
 # with any other line is left to the general parser, which gives the same rows for plain lines too.
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memset
 
 from vwlite.core.batch cimport CONSTANT_HASH, NO_FAULT, UNLABELLED, Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport (
-    inlined_bint, inlined_uint32, load_u32, prefetch_output, trailing_zeros, unlikely
+    inlined_bint, inlined_uint32, load_u32, load_u64, prefetch_output, trailing_zeros, unlikely
 )
 from vwlite.core.text_lanes cimport LANES, byte_bits, splat, splat_word, store, store_words
 from vwlite.readers.text.lines cimport Cursor, LineParser
 from vwlite.readers.text.plain_head cimport read_plain_head
 from vwlite.readers.text.plain_scanner cimport Tokens, scan_plain, tokens_up_to
 from vwlite.readers.text.plain_tokens cimport read_tokens
-from vwlite.readers.text.segment cimport Namespaces, Segment, open_segment
+from vwlite.readers.text.segment cimport Namespace, Namespaces, Segment, open_segment
+
+
+cdef enum:
+    RECENT_BITS = 6
+
+
+# A namespace that the run has had, whose name is short and has no scale.
+cdef struct Recent:
+    uint64_t word  # the name and the space after it
+    Namespace namespace
 
 
 # How far a run's rows have been added.
@@ -26,6 +37,7 @@ cdef struct Progress:
     uint32_t* seeds  # of all the run's tokens
     float* scales
     Span* span  # the next
+    Recent* recent  # by a hash of the word
 
 
 cdef inline bint parse_plain_lines(
@@ -62,8 +74,10 @@ cdef inline bint add_rows(
     cdef const uint8_t* text = cursor.text
     cdef size_t first = batch.feature_count(), spans = batch.spans.size // sizeof(Span), at = 0
     cdef uint32_t line = 0
+    cdef Recent[1 << RECENT_BITS] recent
+    memset(recent, 0xff, sizeof(recent))  # no word, since those end in a space or a zero
     cdef Progress done = Progress(
-        mark=tokens.breaks, tokens=0,
+        mark=tokens.breaks, tokens=0, recent=&recent[0],
         seeds=<uint32_t*>batch.hashes.room(tokens.count * sizeof(uint32_t)),
         scales=<float*>batch.values.room(tokens.count * sizeof(float)),
         span=<Span*>batch.spans.room(tokens.count * sizeof(Span)),
@@ -81,6 +95,7 @@ cdef inline bint add_rows(
                 line=batch.line_count, source=0, column=0, label=0, weight=1, base=0,
                 first_span=spans, span_count=0, first_feature=first + at, feature_count=0,
                 tag_start=batch.tags.size, tag_size=0, role=UNLABELLED, fault=NO_FAULT,
+                lines_to_fault=0,
             )
             if not (
                 text[done.mark[0]] == c"|"
@@ -107,6 +122,7 @@ cdef inline inlined_bint add_segments(
 ) noexcept nogil:
     """Go from a line's first bar to its LF. Return False if what lies between is not plain."""
     cdef uint32_t name_end, bar
+    cdef uint64_t word
     cdef size_t at
     cdef Segment segment
     while True:
@@ -115,14 +131,20 @@ cdef inline inlined_bint add_segments(
         if bar & 0xff00ff == 0x20007c and c":" < letter < c"|":  # like "|a ", as most are
             namespace, name_end = namespaces.by_letter[letter], done.mark[0] + 2
         elif <uint8_t>bar == c"|":
-            name_end = read_namespace(namespaces, cursor, done.mark, &segment)
-            if name_end == 0:
-                return False
-            namespace = segment.namespace
-            if segment.scale != 1:
-                tokens.has_zeros |= segment.scale == 0
-                for token in range(done.tokens, tokens_up_to(tokens, done.mark[1])):
-                    done.scales[token] = segment.scale
+            size = through_space(text + done.mark[0] + 1, &word)
+            recent = done.recent + (word * 0x9e3779b97f4a7c15ull >> 64 - RECENT_BITS)
+            namespace, name_end = recent.namespace, done.mark[0] + size
+            if recent.word != word:
+                name_end = read_namespace(namespaces, cursor, done.mark, &segment)
+                if name_end == 0:
+                    return False
+                namespace = segment.namespace
+                if segment.name_end == done.mark[0] + size and text[segment.name_end] == c" ":
+                    recent[0] = Recent(word, namespace)
+                if segment.scale != 1:
+                    tokens.has_zeros |= segment.scale == 0
+                    for token in range(done.tokens, tokens_up_to(tokens, done.mark[1])):
+                        done.scales[token] = segment.scale
         else:
             break
         done.mark += 1
@@ -142,6 +164,14 @@ cdef inline inlined_bint add_segments(
         done.mark += 1
         return True
     return <uint8_t>bar == c"\n"
+
+
+cdef inline inlined_uint32 through_space(const uint8_t* text, uint64_t* word) noexcept nogil:
+    """Load the bytes up to and with a space, and count them. With none among eight, give 0."""
+    cdef uint64_t ones = 0x0101010101010101ull, flipped = load_u64(text) ^ ones * c" "
+    cdef uint64_t spaces = flipped - ones & ~flipped & ones << 7
+    word[0] = load_u64(text) & (spaces ^ spaces - 1) if spaces else 0
+    return (trailing_zeros(spaces) >> 3) + 1 if spaces else 0
 
 
 cdef inline inlined_uint32 read_namespace(

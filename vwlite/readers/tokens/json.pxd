@@ -128,6 +128,8 @@ cdef inline bint decode_string(Json* json, Token* token) noexcept nogil:
         else:
             return fail(json, b"this is not UTF-8 text; name the encoding, as in --encoding cp1252")
     json.at, token.size = json.at + 1, json.decoded - token.start
+    json.decoded[0] = c'"'  # as follows any other string, so that no number runs on
+    json.decoded += 1
     return True
 
 

@@ -6,11 +6,13 @@ from vwlite.core.bytes cimport load_u32
 
 import os
 
+from vwlite.core.hashing import utf8
+
 
 cdef class Vocabulary:
     def __init__(self, words):
         cdef uint32_t number, end = 0
-        words = list(map(os.fsencode, words))
+        words = list(map(utf8, words))
         self.mask = (1 << (2 * len(words)).bit_length()) - 1
         self.multiplier = int.from_bytes(os.urandom(8), "little") | 1
         self.text = Buffer(b"".join(words))

@@ -62,7 +62,7 @@ class Contents:
 
     def _hash(self, namespace: str, name: str) -> int:
         config = self._config
-        return full_hash(os.fsencode(name), os.fsencode(namespace), config.hash_seed, config.hash)
+        return full_hash(name, namespace, config.hash_seed, config.hash)
 
     def _namespaces(self) -> dict[str, int]:
         """Return the seed of each namespace that has a name that options can give."""

@@ -59,15 +59,17 @@ class Labels(NamedTuple):
             )
         if not count:
             raise DataError("there is no labelled example to learn from")
-        if count == 1 and config.outputs == 1:
+        if config.task.decides:
+            return {"label_words": self.words}
+        if count == 1 and config.classes == 1:
             raise DataError(f"every label is {self.words[0]!r}; learning takes two different ones")
-        if self.count_classes and config.outputs == 1:
+        if self.count_classes and config.classes == 1:
             return {"oaa": count, "indexing": int(self.numbers[0])}
-        if count > 2 or config.outputs > 1:
+        if count > 2 or config.classes > 1:
             if config.positive:
                 raise UsageError(f"--positive takes one of two labels, and there are {count}")
             words = sorted(self._spellings(), key=_number) if self.are_numbers else self.words
-            return {"oaa": config.outputs if config.outputs > 1 else count, "label_words": words}
+            return {"oaa": config.classes if config.classes > 1 else count, "label_words": words}
         loss = {} if config.rule.default_loss else {"loss_function": "logistic"}
         if self.are_numbers and self.numbers in ([0, 1], [-1, 1]) and not config.positive:
             return loss

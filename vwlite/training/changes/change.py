@@ -83,7 +83,7 @@ class ModelChange:
             self._note(f"--drop {column.name}", f"retired the column {column.name}", False)
         known = set(old)
         self._new_columns = [each for each in new if each.role != "drop" and each not in known]
-        for role, name in self._new_columns:
+        for role, name, _ in self._new_columns:
             self._note(f"--{role} {name}", f"added the {role} column {name}")
         if new == list(old):
             return
@@ -132,9 +132,9 @@ class ModelChange:
 
     def _add_classes(self) -> None:
         stored, asked = self._stored, self._asked
-        if not 1 < stored.outputs < asked.outputs:
+        if stored.task.decides or asked.task.decides or not 1 < stored.outputs < asked.outputs:
             return
-        grown = stored.replace(**{stored.task.output_option: asked.outputs})
+        grown = stored.replace(**{stored.task.class_option: asked.outputs})
         bits = stored.bit_precision + grown.output_bits - stored.output_bits
         more = f", and -b {bits} to keep every weight" if bits > stored.bit_precision else ""
         self._note(f"--oaa {asked.outputs}", f"{asked.outputs} classes for {stored.outputs}{more}")
@@ -148,12 +148,12 @@ class ModelChange:
 
     def complete(self, config: Config, callbacks: Callbacks) -> Config:
         """Add what must be read from all the input, and say what has changed."""
-        has_room = 0 < len(config.label_words) < config.outputs
+        has_room = 0 < len(config.label_words) < config.classes
         if has_room and self._reads_input and not (config.columns or config.testonly):
             from vwlite.training.auto.labels import Labels  # a table finds its own
 
             words = dict.fromkeys([*config.label_words, *Labels.read(config, self._replays).words])
-            config = config.replace(label_words=tuple(words)[: config.outputs])
+            config = config.replace(label_words=tuple(words)[: config.classes])
         numbers = [each.name for each in self._new_columns if each.role in ("numeric", "date")]
         if numbers and config.view:
             config = config.replace(view=(*config.view, *self._curves(config, numbers, callbacks)))

@@ -13,7 +13,7 @@ def with_more_classes(snapshot: Snapshot, old: Config, new: Config) -> Snapshot:
     """Return the snapshot under `new`, whose table must have as many rows as the old one."""
     import numpy as np  # the other changes do without it
 
-    flag = f"--{new.task.output_option} {new.outputs}"
+    flag = f"--{new.task.class_option} {new.outputs}"
     if new.bit_precision > (most := OPTIONS["bit_precision"].at_most or 0):
         raise UsageError(f"{flag} would need -b {new.bit_precision}, and the most is {most}")
     if not old.rule.is_online:
@@ -37,7 +37,7 @@ def with_more_classes(snapshot: Snapshot, old: Config, new: Config) -> Snapshot:
         by_class = numbers[shared:].reshape(-1, width)
         by_class[positions[: old.outputs]] = saved[shared:].reshape(-1, width)
         scalars = numbers.tobytes()
-    changed = {new.task.output_option: new.outputs, "bit_precision": new.bit_precision}
+    changed = {new.task.class_option: new.outputs, "bit_precision": new.bit_precision}
     return snapshot._replace(
         settings=snapshot.settings | changed,
         slots=slots,

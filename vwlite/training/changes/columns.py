@@ -7,6 +7,7 @@ from vwlite.core.typing import Any
 from vwlite.features.plan import FeaturePlan
 from vwlite.options.columns import (
     FEATURE_ROLES,
+    LOG_ROLES,
     Column,
     ColumnFinder,
     Schema,
@@ -31,9 +32,9 @@ def changed_schema(
             earlier = wanted.get(name.casefold())
             if earlier and role not in (earlier.role, "drop"):
                 raise UsageError(f"--{earlier.role} and --{role} both name the column {name}")
-            wanted[name.casefold()] = Column(role, name)
+            wanted[name.casefold()] = Column(role, name, schema[0].prefix)
     kept = [_changed(schema, each, wanted.pop(each.name.casefold(), each)) for each in schema]
-    return kept + [_changed(schema, Column("drop", each.name), each) for each in wanted.values()]
+    return kept + [_changed(schema, each._replace(role="drop"), each) for each in wanted.values()]
 
 
 def _names(
@@ -61,13 +62,15 @@ def _changed(schema: Schema, old: Column, new: Column) -> Column:
     if new.role in (old.role, "tag"):  # the option itself moves the tag to a dropped column
         return old
     is_free = new.role in FEATURE_ROLES or all(each.role != new.role for each in schema)
-    if (new.role == "drop" and old.role != "label") or (old.role == "drop" and is_free):
+    if (new.role == "drop" and old.role not in ("label", *LOG_ROLES)) or (
+        old.role == "drop" and is_free
+    ):
         return old._replace(role=new.role)
     remedy = "; to change that, --drop it in one run and add it in the next"
     held = old if old.role != "drop" else next(each for each in schema if each.role == new.role)
     raise UsageError(
         f"--{new.role} {new.name} disagrees with the model, whose {held.role} column is "
-        f"{held.name}{'' if 'label' in (held.role, new.role) else remedy}"
+        f"{held.name}{remedy if {held.role, new.role}.isdisjoint(['label', *LOG_ROLES]) else ''}"
     )
 
 

@@ -1,0 +1,112 @@
+"""Predictions as the rows of a table."""
+
+from libc.math cimport NAN
+from libc.stdint cimport uint32_t, uint64_t
+
+from vwlite.core.buffer cimport Buffer
+from vwlite.core.choices cimport sample
+from vwlite.core.lists cimport LABELS, list_of
+from vwlite.core.predictions cimport Choice, Predictions
+from vwlite.core.splitmix cimport draw_below
+from vwlite.formats.number_text cimport append_whole
+from vwlite.formats.prediction_columns cimport PredictionColumns, probability_of, rank
+from vwlite.formats.tables.rows cimport BARE_TEXT, TEXT, Rows
+
+from vwlite.formats.prediction_columns import ranked_columns
+from vwlite.formats.tables.heading import TEXTS
+from vwlite.options.labels import class_words
+
+
+cdef int add_whole(Rows rows, uint64_t number) except -1 nogil:
+    cdef size_t start = rows.text.size
+    append_whole(rows.text, number)
+    return rows.end_text(start, BARE_TEXT)
+
+
+cdef class ActionColumns(PredictionColumns):
+    """Gives the best action. A task that explores also draws one, with the probability to log."""
+
+    cdef bint explores
+    cdef size_t word_count, first_number
+    cdef uint64_t random_state
+
+    def __init__(self, config):
+        self.explores, self.top_count = config.task.explores, config.top_classes or 0
+        self.word_count, self.first_number = len(config.action_words), not config.task.is_multiline
+        self.random_state = config.random_seed
+        drawn = [("action", True), ("propensity", False)] if self.explores else []
+        own = [("prediction", True), *drawn, *ranked_columns(self.top_count)]
+        spare = range(self.word_count + 1, config.classes + 1)
+        super().__init__(config, own, [*config.action_words, *map(str, spare)])
+
+    cdef int add_own(
+        self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
+    ) except -1 nogil:
+        cdef const Choice* choices = predictions.choices_of(row)
+        cdef size_t count = predictions.examples.action_count(row)
+        cdef float probability
+        self.add_action(rows, choices.action)
+        if self.explores:
+            uniform = draw_below(1 << 24, &self.random_state) / <float>(1 << 24)
+            self.add_action(rows, sample(choices, count, uniform, &probability).action)
+            rows.add_float(probability)
+        for at in range(min(self.top_count, count)):
+            self.add_action(rows, choices[at].action)
+            rows.add_float(choices[at].value if self.explores else at == 0)
+        for _ in range(2 * count, 2 * self.top_count):
+            rows.add_float(NAN)
+
+    cdef int add_action(self, Rows rows, uint32_t action) except -1 nogil:
+        if action < self.word_count:
+            return self.add_name(rows, action)
+        return add_whole(rows, action + self.first_number)
+
+
+cdef class CostColumns(PredictionColumns):
+    """Gives the class of an event's winning line."""
+
+    def __init__(self, config):
+        super().__init__(config, [("prediction", True)])
+
+    cdef int add_own(
+        self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
+    ) except -1 nogil:
+        source = predictions.examples.batch.row(row)
+        classes = list_of(predictions.examples.batch, source, LABELS).keys
+        return add_whole(rows, classes[predictions.of(row).truth])
+
+
+cdef class LabelSetColumns(PredictionColumns):
+    """Gives the predicted classes, joined by commas, and then any likeliest ones."""
+
+    cdef bint is_logistic
+
+    def __init__(self, config):
+        self.is_logistic = config.loss_function == "logistic"
+        self.top_count = min(config.top_classes or 0, config.classes)
+        own = [("prediction", True), *ranked_columns(self.top_count)]
+        super().__init__(config, own, class_words(config), "probability")
+        at = self.kept_count
+        joined = self.headings[at]._replace(type=TEXTS)
+        self.headings = (*self.headings[:at], joined, *self.headings[at + 1:])
+
+    cdef void put_expected(self, float* out, Predictions predictions, size_t row) noexcept nogil:
+        for at in range(self.width):
+            out[at] = probability_of(predictions.scores_of(row)[at], self.is_logistic)
+
+    cdef int add_own(
+        self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
+    ) except -1 nogil:
+        cdef uint32_t* best = <uint32_t*>scratch.room((self.top_count + 1) * sizeof(uint32_t))
+        cdef const uint32_t* ends = <uint32_t*>self.names.ends.data
+        cdef size_t start = rows.text.size
+        for at in range(self.width):
+            if predictions.scores_of(row)[at] > 0:
+                rows.text.append(b",", rows.text.size > start)
+                rows.text.append(self.names.text.data + ends[at], ends[at + 1] - ends[at])
+        rows.end_text(start, TEXT)
+        if self.top_count:
+            rank(predictions.scores_of(row), self.width, best, self.top_count)
+        for position in best[:self.top_count]:
+            self.add_name(rows, position)
+            rows.add_float(expected[position])
