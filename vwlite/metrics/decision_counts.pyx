@@ -6,17 +6,14 @@ from libc.math cimport log
 from libc.stdint cimport uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.lists cimport LABELS, Pairs, extremes, list_of
+from vwlite.core.lists cimport extremes
 from vwlite.core.predictions cimport Predictions
+from vwlite.core.row_labels cimport labels_of
 from vwlite.metrics.counts cimport Counts, Summed
 
 from vwlite.metrics.packing import pack, unpack
 
 TOP_COUNTS = (1, 3, 5)  # at which precision is measured
-
-
-cdef inline Pairs labels_of(Predictions predictions, size_t row) noexcept nogil:
-    return list_of(predictions.examples.batch, predictions.examples.batch.row(row), LABELS)
 
 
 cdef struct Weighted:  # sums over the events, where x is the importance times a policy's weight

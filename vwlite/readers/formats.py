@@ -71,7 +71,8 @@ def format_of(config: Config, path: str) -> ReaderSpec:
 
 
 def _variant(config: Config, spec: ReaderSpec) -> ReaderSpec:
-    if not (config.columns or set(table_options_given(config)) - {"positive"}):
+    has_roles = config.columns or set(table_options_given(config)) - {"positive"}
+    if not (has_roles or config.is_action_table):
         spec = WITHOUT_COLUMNS.get(spec, spec)
     return WITH_EVENTS.get(spec, spec) if config.task.is_multiline else spec
 

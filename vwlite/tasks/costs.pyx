@@ -8,8 +8,9 @@ from libc.math cimport INFINITY, expf, isfinite
 from libc.stdint cimport uint32_t
 
 from vwlite.core.batch cimport BAD_COST_LABEL, UNLABELLED
-from vwlite.core.lists cimport LABELS, Pairs, extremes, list_of
+from vwlite.core.lists cimport Pairs, extremes
 from vwlite.core.predictions cimport Choice, Prediction, Predictions
+from vwlite.core.row_labels cimport labels_of
 from vwlite.tasks.one_against_all cimport OneAgainstAll
 from vwlite.tasks.stepwise cimport StepwiseTask
 from vwlite.tasks.viewer cimport Viewer, start_viewing, view
@@ -34,7 +35,7 @@ cdef class CostsByClass(StepwiseTask):
         self, size_t index, Prediction* prediction, Predictions predictions, bint learns
     ) except -1 nogil:
         row, features = predictions.examples.batch.row(index), predictions.examples.extent(index)
-        cdef Pairs listed = list_of(predictions.examples.batch, row, LABELS)
+        cdef Pairs listed = labels_of(predictions, index)
         cdef float* scores = predictions.scores_of(index)
         cdef uint32_t label, position, lowest = self.first_label and self.last_class != 0
         cdef uint32_t winner = 0
@@ -64,7 +65,7 @@ cdef class CostsByClass(StepwiseTask):
     ) except -1 nogil:
         """Score all the classes at once, and learn them, if that gives what single steps would."""
         row, cells = predictions.examples.batch.row(index), self.rule.table.cells
-        cdef Pairs listed = list_of(predictions.examples.batch, row, LABELS)
+        cdef Pairs listed = labels_of(predictions, index)
         cdef float* scores = predictions.scores_of(index)
         cdef bint suits = self.together is not None and listed.count in (0, self.classes)
         for at in range(listed.count if learns else 0):
@@ -105,7 +106,7 @@ cdef class CostsByAction(StepwiseTask):
     ) except -1 nogil:
         self.take_actions(predictions.examples, index)
         row, actions, count = predictions.examples.batch.row(index), self.actions, self.count
-        cdef Pairs listed = list_of(predictions.examples.batch, row, LABELS)
+        cdef Pairs listed = labels_of(predictions, index)
         cdef Choice* choices = predictions.choices_of(index)
         cdef float cheapest, dearest, cost
         if listed.count != count:  # as only in a damaged cache

@@ -3,8 +3,9 @@
 from libc.math cimport isnan
 
 from vwlite.core.batch cimport Row
-from vwlite.core.lists cimport LABELS, Pairs, list_of
+from vwlite.core.lists cimport Pairs
 from vwlite.core.predictions cimport Prediction, Predictions
+from vwlite.core.row_labels cimport labels_of
 from vwlite.tasks.one_against_all cimport OneAgainstAll, is_labelled
 from vwlite.tasks.task cimport LOGISTIC, apply_link
 from vwlite.rules.example cimport Example, clip
@@ -24,7 +25,7 @@ cdef class Multilabel(OneAgainstAll):
     ) except -1 nogil:
         cdef size_t index = predictions.row_of(prediction), wrong
         cdef float* scores = predictions.scores_of(index)
-        cdef Pairs truths = list_of(predictions.examples.batch, row, LABELS)
+        cdef Pairs truths = labels_of(predictions, index)
         for position in range(self.classes):
             if isnan(scores[position]):
                 return False

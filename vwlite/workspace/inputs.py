@@ -35,9 +35,9 @@ Loaders = list[Callable[[], Batch]]
 
 def listed(rows: Any) -> Any:
     """Return a frame as it is, and anything else as a list."""
-    return (
-        [rows] if isinstance(rows, _ONE_ROW) else rows if hasattr(rows, "columns") else list(rows)
-    )
+    if isinstance(rows, list) or hasattr(rows, "columns"):
+        return rows
+    return [rows] if isinstance(rows, _ONE_ROW) else list(rows)
 
 
 def is_file(rows: Any) -> bool:

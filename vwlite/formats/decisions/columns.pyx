@@ -5,8 +5,8 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.choices cimport sample
-from vwlite.core.lists cimport LABELS, list_of
 from vwlite.core.predictions cimport Choice, Predictions
+from vwlite.core.row_labels cimport labels_of
 from vwlite.core.splitmix cimport draw_below
 from vwlite.formats.number_text cimport append_whole
 from vwlite.formats.prediction_columns cimport PredictionColumns, probability_of, rank
@@ -71,8 +71,7 @@ cdef class CostColumns(PredictionColumns):
     cdef int add_own(
         self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
     ) except -1 nogil:
-        source = predictions.examples.batch.row(row)
-        classes = list_of(predictions.examples.batch, source, LABELS).keys
+        classes = labels_of(predictions, row).keys
         return add_whole(rows, classes[predictions.of(row).truth])
 
 

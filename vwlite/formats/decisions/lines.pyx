@@ -6,17 +6,14 @@ from libc.stdlib cimport qsort
 from vwlite.core.batch cimport UNLABELLED
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.kept_cells cimport own_tag_size, up_to_next_cell
-from vwlite.core.lists cimport LABELS, LINES, Pairs, list_of
+from vwlite.core.lists cimport LINES, Pairs, list_of
 from vwlite.core.predictions cimport Choice, Predictions
+from vwlite.core.row_labels cimport labels_of
 from vwlite.core.choices cimport by_score
 from vwlite.formats.number_text cimport (
     NUMBER_ROOM, append_general, append_whole, put_fixed, put_prediction
 )
 from vwlite.formats.prediction_lines cimport PredictionLines
-
-
-cdef inline Pairs labels_of(Predictions predictions, size_t row) noexcept nogil:
-    return list_of(predictions.examples.batch, predictions.examples.batch.row(row), LABELS)
 
 
 cdef int append_trimmed(Buffer out, float number) except -1 nogil:

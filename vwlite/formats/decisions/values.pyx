@@ -6,8 +6,8 @@ from libc.stdint cimport uint32_t
 
 from vwlite.core.batch cimport BAD, SAVE_COMMAND
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.lists cimport LABELS, list_of
 from vwlite.core.predictions cimport Choice, Predictions
+from vwlite.core.row_labels cimport labels_of
 from vwlite.formats.prediction_values cimport PredictionValues
 
 from vwlite.formats.prediction_values import NO_CLASS, ClassValues
@@ -101,8 +101,7 @@ cdef class EventWinners(EventValues):
         return 1
 
     cdef void put(self, float* out, Predictions predictions, size_t row) noexcept:
-        source = predictions.examples.batch.row(row)
-        classes = list_of(predictions.examples.batch, source, LABELS).keys
+        classes = labels_of(predictions, row).keys
         (<uint32_t*>out)[0] = classes[predictions.of(row).truth]
 
     def as_value(self, Buffer values not None):

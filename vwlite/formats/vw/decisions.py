@@ -36,12 +36,9 @@ def own_options(listed: Listed) -> Listed:
 def vw_options_of(config: Config, counters: Sequence[int]) -> dict[str, Any]:
     """Return the options that VW needs for the task, with those that it implies."""
     task = config.task
-    used = {task.class_option, "chain_hash", *task.options} - {*EXPLORER_OPTIONS, "rank_all"}
-    used |= (
-        {*config.explorer.options, *filter(config.is_set, EXPLORERS)}
-        if task.explores
-        else {"rank_all"}
-    )
+    used = {task.class_option, "chain_hash", *task.options}
+    if task.explores:  # VW refuses the options of an explorer that is not in use
+        used -= {"rank_all", *EXPLORER_OPTIONS} - {*EXPLORERS, *config.explorer.options}
     options = {
         name: getattr(config, name) for name in SETTINGS if name in used and config.is_set(name)
     }

@@ -53,8 +53,7 @@ def first_actions(
             problem = f"has no column {key} to match --action; it has {list_names(names_of(table))}"
             raise UsageError(f"{table.name} {problem}")
         roles = roles | {"categorical": (*roles["categorical"], joined_names([key]))}
-        own = _table_config(config).replace(**roles, cb_adf=True)  # for whom the advice is
-        schema = infer_schema(own, table, callbacks.warn)
+        schema = infer_schema(_table_config(config).replace(**roles), table, callbacks.warn)
     columns = tuple(map(str, schema))
     return {"action_columns": columns} | replaced_actions(config.replace(action_columns=columns))
 
@@ -100,10 +99,7 @@ def _opened(config: Config) -> Iterator[Table]:
     spec = format_by_name(path) or CSV
     if not (spec.is_table and is_rereadable(path)):
         raise UsageError("--action_table must be a file of CSV, Parquet or JSON Lines")
-    # Any column will do to say that JSON is a table.
-    own = _table_config(config).replace(**{spec.name: True})
-    own = own if own.columns else own.replace(categorical=(config.action,), given={"categorical"})
-    with open_table(own, path, open_raw) as table:
+    with open_table(_table_config(config).replace(**{spec.name: True}), path, open_raw) as table:
         if not table.width:
             raise DataError(f"there is no action in {table.name}")
         yield table

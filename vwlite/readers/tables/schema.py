@@ -42,7 +42,8 @@ def infer_schema(config: Config, table: Table, warn: Callable[[str], None]) -> l
         if not (warning or config.auto):
             warning = schema_warnings.better_role(roles[at], names[at], headings[at], cells, stats)
         if warning and cells.count:
-            warning = warning.removesuffix(", or use --auto" * config.task.decides)
+            if config.task.decides or config.is_action_table:
+                warning = warning.removesuffix(", or use --auto")
             warn(f"the column {names[at]} {warning}")
     for at, cells in table.sample(dict.fromkeys(undecided if config.auto else (), AS_TEXT)).items():
         roles[at] = automatic_role(roles[at], headings[at], cells)

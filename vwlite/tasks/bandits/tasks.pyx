@@ -4,8 +4,9 @@ from libc.stdint cimport uint64_t
 
 from vwlite.core.batch cimport BAD_ACTION, LABELLED, UNLABELLED, Row
 from vwlite.core.choices cimport sample
-from vwlite.core.lists cimport LABELS, Pairs, extremes, list_of
+from vwlite.core.lists cimport Pairs, extremes
 from vwlite.core.predictions cimport Choice, Prediction, Predictions
+from vwlite.core.row_labels cimport labels_of
 from vwlite.core.vw_random cimport uniform
 from vwlite.tasks.bandits.explorers cimport Explorer
 from vwlite.tasks.bandits.policies cimport DR, Logged, Policies
@@ -52,7 +53,7 @@ cdef class Bandit(Exploring):
         self, size_t index, Prediction* prediction, Predictions predictions, bint learns
     ) except -1 nogil:
         cdef const Row* row = predictions.examples.batch.row(index)
-        cdef Pairs label = list_of(predictions.examples.batch, row, LABELS)
+        cdef Pairs label = labels_of(predictions, index)
         cdef const Choice* choices = self.explore(index, predictions)
         cdef float estimate = 0
         prediction.output = choices.action + self.counts_from_one
@@ -113,7 +114,7 @@ cdef class Cbify(Exploring):
         if row.role == UNLABELLED:
             return True
         if self.has_costs:
-            miss = self.cost_of(list_of(predictions.examples.batch, row, LABELS), prediction)
+            miss = self.cost_of(labels_of(predictions, index), prediction)
             cost = self.right_cost + (self.wrong_cost - self.right_cost) * miss
             prediction.loss = row.weight * (miss if self.has_absolute_loss else prediction.raw)
         else:
