@@ -1,5 +1,5 @@
-/* Eight-lane vector primitives, in AVX2 and in portable C. The two give identical bits.
- * Every module that includes this file is compiled once for each; see setup.py. */
+/* Eight-lane vector primitives, in AVX2, in NEON and in portable C. All give identical bits.
+ * On x86-64, every module that includes this file is compiled twice; see setup.py. */
 #pragma once
 #include <math.h>
 #include "bytes.h"
@@ -96,6 +96,51 @@ PRIMITIVE void store_fields(float *table, const size_t *offsets, const lanes_t *
     for (int row = 3; row >= 0; row--) _mm_storeu_ps(CELL(row), _mm256_castps256_ps128(rows[row]));
 }
 
+#elif defined __aarch64__
+#include "neon.h"
+
+PRIMITIVE lanes_t choose(mask_t m, lanes_t a, lanes_t b) {
+#define CHOSEN(half) vbslq_f32(vcltzq_s32(HALF(int32x4_t, m, half)), HALF(float32x4_t, a, half), HALF(float32x4_t, b, half))
+    return JOINED(lanes_t, CHOSEN(0), CHOSEN(1));
+}
+PRIMITIVE mask_t greater(lanes_t a, lanes_t b) { return BY_HALVES(mask_t, vcgtq_f32, float32x4_t, a, b); }
+/* NEON's own maximum and minimum treat NaN and -0 otherwise than the other forms. */
+PRIMITIVE lanes_t larger(lanes_t a, lanes_t b) { return choose(greater(a, b), a, b); }
+PRIMITIVE lanes_t smaller(lanes_t a, lanes_t b) { return choose(greater(b, a), a, b); }
+PRIMITIVE lanes_t root(lanes_t x) { return JOINED(lanes_t, vsqrtq_f32(HALF(float32x4_t, x, 0)), vsqrtq_f32(HALF(float32x4_t, x, 1))); }
+
+PRIMITIVE float sum_lanes(lanes_t x) {
+    float32x4_t four = HALF(float32x4_t, x, 0) + HALF(float32x4_t, x, 1);
+    return vpadds_f32(vget_low_f32(four) + vget_high_f32(four));
+}
+
+PRIMITIVE int lane_bits(mask_t m) { return sign_bits(HALF(uint32x4_t, m, 0), HALF(uint32x4_t, m, 1)); }
+
+PRIMITIVE void load_fields(const float *table, const size_t *offsets, lanes_t *fields) {
+    uint32x4_t cells[8];
+    EACH_LANE cells[lane] = (uint32x4_t)vld1q_f32(CELL(lane));
+    STORE_COLUMNS(lanes_t, fields, cells);
+}
+
+PRIMITIVE void claim_fields(float *table, const size_t *offsets, lanes_t *fields) {
+    uint32x4_t cells[8];
+    EACH_LANE cells[lane] = (uint32x4_t)vld1q_f32(CELL(lane)), memset(CELL(lane), 0xff, sizeof(float));
+    STORE_COLUMNS(lanes_t, fields, cells);
+}
+
+PRIMITIVE void load_entries(const volatile uint64_t *table, const uint32_t *offsets, words_t *halves) {
+    uint32x4_t entries[8]; /* loaded as pairs of 64 bits, each of which is then read whole */
+    EACH_LANE entries[lane] = (uint32x4_t)(uint64x2_t){CELL(lane)[0], CELL(lane)[1]};
+    STORE_COLUMNS(words_t, halves, entries);
+}
+
+PRIMITIVE void store_fields(float *table, const size_t *offsets, const lanes_t *fields) {
+    uint32x4_t cells[8];
+    EACH_LANE cells[lane] = HALF(uint32x4_t, fields[lane % 4], lane / 4);
+    transpose_four(cells), transpose_four(cells + 4);
+    EACH_LANE vst1q_f32(CELL(7 - lane), (float32x4_t)cells[7 - lane]);
+}
+
 #else
 PRIMITIVE lanes_t choose(mask_t m, lanes_t a, lanes_t b) {
     return (lanes_t)(((mask_t)a & m >> 31) | ((mask_t)b & ~m >> 31));
@@ -143,13 +188,23 @@ PRIMITIVE void load_entries(const volatile uint64_t *table, const uint32_t *offs
 }
 #endif
 
+#ifdef __aarch64__
+PRIMITIVE mask_t equal(words_t a, words_t b) { return BY_HALVES(mask_t, vceqq_u32, uint32x4_t, a, b); }
+PRIMITIVE mask_t is_nan(lanes_t x) { return ~BY_HALVES(mask_t, vceqq_f32, float32x4_t, x, x); }
+#else
+PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }
+PRIMITIVE mask_t is_nan(lanes_t x) { return x != x; }
+#endif
+
 PRIMITIVE int any_set(mask_t m) { return lane_bits(m); }
 PRIMITIVE words_t choose_words(mask_t m, words_t a, words_t b) { return (words_t)choose(m, (lanes_t)a, (lanes_t)b); }
-PRIMITIVE mask_t mask_of(uint32_t bits) { return (splat_word(bits) & (words_t){1, 2, 4, 8, 16, 32, 64, 128}) != 0; }
+PRIMITIVE mask_t mask_of(uint32_t bits) {
+    const words_t places = {1, 2, 4, 8, 16, 32, 64, 128};
+    return equal(splat_word(bits) & places, places);
+}
 PRIMITIVE words_t as_words(lanes_t x) { return (words_t)x; }
 PRIMITIVE words_t where_words(mask_t m, words_t a) { return (words_t)m & a; }
-PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }
-PRIMITIVE int any_nan(lanes_t x) { return any_set(x != x); }
+PRIMITIVE int any_nan(lanes_t x) { return any_set(is_nan(x)); }
 
 PRIMITIVE lanes_t load_first_fields(const float *cells, int stride) {
     lanes_t x = load(cells);

@@ -12,8 +12,13 @@ cdef extern from *:
     #define RUNS_AVX2 0
     #define RUNS_AVX512 0
     #endif
+    #ifdef __aarch64__
+    #define RUNS_NEON 1
+    #else
+    #define RUNS_NEON 0
+    #endif
     """
-    bint RUNS_AVX2, RUNS_AVX512
+    bint RUNS_AVX2, RUNS_AVX512, RUNS_NEON
 
 
 def runs_avx2():
@@ -22,3 +27,7 @@ def runs_avx2():
 
 def runs_avx512():
     return RUNS_AVX512
+
+
+def runs_neon():
+    return RUNS_NEON

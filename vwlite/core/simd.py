@@ -3,7 +3,7 @@
 import os
 from collections.abc import MutableSequence
 
-from vwlite.core.machine import runs_avx2, runs_avx512
+from vwlite.core.machine import runs_avx2, runs_avx512, runs_neon
 
 
 def vector_builds() -> list[str]:
@@ -15,8 +15,8 @@ def vector_builds() -> list[str]:
 
 
 def vector_path() -> str:
-    """Return the name of the widest build in use."""
-    return next(iter(vector_builds()), "portable")
+    """Return the name of the widest build in use. Every 64-bit ARM has NEON, so has one build."""
+    return next(iter(vector_builds()), "neon" if runs_neon() else "portable")
 
 
 def prefer_vector_builds(package_path: MutableSequence[str]) -> None:

@@ -1,5 +1,5 @@
-/* Vector primitives for parsing text: sixteen lanes in AVX-512, and eight in AVX2 or portable C.
- * Every module that includes this file is compiled once for each; see setup.py. The learner's
+/* Vector primitives for parsing text: sixteen lanes in AVX-512, and eight in AVX2, NEON or portable C.
+ * On x86-64, every module that includes this file is compiled three times; see setup.py. The learner's
  * lanes.h has a fixed width, and shares some names with this file, so no module can use both. */
 #pragma once
 #include "bytes.h"
@@ -31,8 +31,6 @@ PRIMITIVE void store_words(void *at, words_t x) { *(words_t *)at = x; }
 PRIMITIVE words_t as_words(lanes_t x) { return (words_t)x; }
 PRIMITIVE lanes_t as_lanes(words_t x) { return (lanes_t)x; }
 PRIMITIVE lanes_t as_floats(words_t x) { return __builtin_convertvector((signed_words_t)x, lanes_t); }
-PRIMITIVE words_t bytes_above(words_t a, words_t b) { return (words_t)((bytes_t)a > (bytes_t)b); }
-PRIMITIVE words_t bytes_equal(words_t x, int8_t byte) { return (words_t)((bytes_t)x == byte); }
 PRIMITIVE lanes_t divide_as_doubles(words_t x, const lanes_t *two) {
     typedef double doubles_t __attribute__((vector_size(8 * LANES)));
 #define WIDE(x) __builtin_convertvector(x, doubles_t)
@@ -49,8 +47,19 @@ PRIMITIVE words_t lane_numbers(void) {
 /* No two of the four breaks share their low four bits. */
 #define BREAKS_BY_LOW_BITS _mm_setr_epi8(-1, 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', 0, '|', '\r', 0, 0)
 #define TEXT_AT(lane) _mm_loadu_si128((const __m128i *)(text + offsets[lane]))
+#elif defined __aarch64__
+#include "neon.h"
+#define HAS_VECTORS 1
 #else
 #define HAS_VECTORS 0
+#endif
+
+#ifdef __aarch64__
+PRIMITIVE words_t bytes_above(words_t a, words_t b) { return BY_HALVES(words_t, vcgtq_s8, int8x16_t, a, b); }
+PRIMITIVE words_t bytes_equal(words_t x, int8_t byte) { return BY_HALVES(words_t, vceqq_s8, int8x16_t, x, (bytes_t){0} + byte); }
+#else
+PRIMITIVE words_t bytes_above(words_t a, words_t b) { return (words_t)((bytes_t)a > (bytes_t)b); }
+PRIMITIVE words_t bytes_equal(words_t x, int8_t byte) { return (words_t)((bytes_t)x == byte); }
 #endif
 
 #if LANES == 16 /* AVX-512 */
@@ -113,8 +122,13 @@ PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
 #else /* what the forms of eight lanes share */
 typedef signed_words_t mask_t;
 
+#ifdef __aarch64__
+PRIMITIVE mask_t above(words_t a, words_t b) { return BY_HALVES(mask_t, vcgtq_s32, int32x4_t, a, b); }
+PRIMITIVE mask_t equal(words_t a, words_t b) { return BY_HALVES(mask_t, vceqq_u32, uint32x4_t, a, b); }
+#else
 PRIMITIVE mask_t above(words_t a, words_t b) { return (mask_t)a > (mask_t)b; }
 PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }
+#endif
 PRIMITIVE words_t where_words(mask_t m, words_t a) { return (words_t)m & a; }
 PRIMITIVE words_t bytes_where_above(words_t a, words_t b, words_t x) { return bytes_above(a, b) & x; }
 
@@ -179,6 +193,69 @@ PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
         *controls |= (uint32_t)_mm256_movemask_epi8(_mm256_andnot_si256(found, low));
     }
     return bits;
+}
+
+#elif defined __aarch64__
+PRIMITIVE uint32_t lane_bits(mask_t m) { return sign_bits(HALF(uint32x4_t, m, 0), HALF(uint32x4_t, m, 1)); }
+PRIMITIVE words_t choose_words(mask_t m, words_t a, words_t b) { return where_words(m, a) | where_words(~m, b); }
+PRIMITIVE words_t previous_lanes(words_t x, words_t before) {
+    uint32x4_t low = HALF(uint32x4_t, x, 0), first = vextq_u32(HALF(uint32x4_t, before, 1), low, 3);
+    uint32x4_t second = vextq_u32(low, HALF(uint32x4_t, x, 1), 3);
+    return JOINED(words_t, first, second);
+}
+
+/* NEON shifts by a lane's lowest byte, and to the right if that is negative. */
+PRIMITIVE uint32x4_t left(uint32x4_t x, uint32x4_t by) { return vshlq_u32(x, (int32x4_t)vminq_u32(by, vdupq_n_u32(32))); }
+PRIMITIVE uint32x4_t right(uint32x4_t x, uint32x4_t by) { return vshlq_u32(x, -(int32x4_t)vminq_u32(by, vdupq_n_u32(32))); }
+PRIMITIVE words_t shift_left(words_t x, words_t by) { return BY_HALVES(words_t, left, uint32x4_t, x, by); }
+PRIMITIVE words_t shift_right(words_t x, words_t by) { return BY_HALVES(words_t, right, uint32x4_t, x, by); }
+PRIMITIVE words_t least_words(words_t a, words_t b) { return BY_HALVES(words_t, vminq_s32, int32x4_t, a, b); }
+PRIMITIVE words_t greatest_words(words_t a, words_t b) { return BY_HALVES(words_t, vmaxq_s32, int32x4_t, a, b); }
+PRIMITIVE words_t excess_bytes(words_t a, words_t b) { return BY_HALVES(words_t, vqsubq_u8, uint8x16_t, a, b); }
+PRIMITIVE words_t greatest_bytes(words_t a, words_t b) { return BY_HALVES(words_t, vmaxq_u8, uint8x16_t, a, b); }
+
+PRIMITIVE words_t four_digits(words_t digits) {
+    words_t pairs = (digits & 0x00ff00ffu) * 10 + (digits >> 8 & 0x00ff00ffu);
+    return (pairs & 0xffff) * 100 + (pairs >> 16);
+}
+
+PRIMITIVE words_t look_up_lanes(const void *eight, words_t index) {
+    uint8x16x2_t table = {{vld1q_u8((const uint8_t *)eight), vld1q_u8((const uint8_t *)eight + 16)}};
+    words_t bytes = (index & 7) * 0x04040404u + 0x03020100u;
+    return JOINED(words_t, vqtbl2q_u8(table, HALF(uint8x16_t, bytes, 0)), vqtbl2q_u8(table, HALF(uint8x16_t, bytes, 1)));
+}
+
+PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
+    uint32x4_t texts[8];
+    EACH_LANE texts[lane] = (uint32x4_t)vld1q_u8(text + offsets[lane]);
+    STORE_COLUMNS(words_t, words, texts);
+}
+
+/* Each byte keeps a bit of its own, and three rounds of adding neighbours gather eight into one. */
+PRIMITIVE uint64_t top_bits(words_t low, words_t high) {
+#define OWN_BITS(x, half) (vcltzq_s8(HALF(int8x16_t, x, half)) & (uint8x16_t)vdupq_n_u64(0x8040201008040201u))
+    uint8x16_t fours = vpaddq_u8(vpaddq_u8(OWN_BITS(low, 0), OWN_BITS(low, 1)), vpaddq_u8(OWN_BITS(high, 0), OWN_BITS(high, 1)));
+    return ((uint64x2_t)vpaddq_u8(fours, fours))[0];
+}
+
+PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
+    return top_bits(bytes_equal(load_words(text), byte), bytes_equal(load_words(text + 32), byte));
+}
+
+PRIMITIVE void store_byte_bits(void *bits, words_t flags) {
+    uint32_t word = top_bits(flags, flags);
+    memcpy(bits, &word, 4);
+}
+
+PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
+    words_t found[2], others = {0};
+    for (int half = 0; half < 2; half++) {
+        words_t x = load_words(text + 32 * half);
+        found[half] = bytes_equal(x, '\t') | bytes_equal(x, '\n') | bytes_equal(x, '\r') | bytes_equal(x, '|');
+        others |= bytes_equal(x & 0xe0e0e0e0u, 0) & ~found[half];
+    }
+    *controls |= vmaxvq_u32(HALF(uint32x4_t, others, 0) | HALF(uint32x4_t, others, 1));
+    return top_bits(found[0], found[1]);
 }
 
 #else /* portable */

@@ -4,7 +4,7 @@ The invariant steps are those of Karampatziakis and Langford, "Online Importance
 Updates", UAI 2011.
 """
 
-from libc.math cimport copysignf, exp, expf, expm1f, fabsf, log, log1pf, logf
+from libc.math cimport copysignf, exp, expf, expm1, fabsf, log, log1p, logf
 
 
 cdef float ONE = 1  # a bare literal would turn the arithmetic into double
@@ -187,10 +187,11 @@ cdef class Poisson(Loss):
     cdef float invariant_step(self, float p, float y, float rate, float reach) noexcept nogil:
         cdef float mean = expf(bounded(p))
         if y <= 0:
-            return -log1pf(mean * rate * reach) / reach
+            return -<float>log1p(mean * rate * reach) / reach
         if y * rate * reach > MAX_EXPONENT:
             return (logf(y) - p) / reach
-        return y * rate - log1pf(mean * expm1f(y * rate * reach) / y) / reach
+        # The C library's log1pf and expm1f round differently on ARM, so these are in double.
+        return y * rate - <float>log1p(mean * <float>expm1(y * rate * reach) / y) / reach
 
 
 cdef inline float bounded(float p) noexcept nogil:

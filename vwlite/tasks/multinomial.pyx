@@ -6,7 +6,7 @@ also the slope of the logistic loss at the class's log odds against all others. 
 as they do one against all, but are given those log odds in place of the scores.
 """
 
-from libc.math cimport expf, isfinite, log1pf, logf
+from libc.math cimport expf, isfinite, log1p, logf
 from libc.stdint cimport uint32_t
 
 from vwlite.core.batch cimport Row
@@ -38,7 +38,7 @@ cdef class Multinomial(OneAgainstAll):
         for position in range(self.classes):
             others += expf(scores[position] - top) if position != winner else 0
         prediction.truth = self.position_of(row)
-        surprise = top - scores[prediction.truth] + log1pf(others)
+        surprise = top - scores[prediction.truth] + <float>log1p(others)
         prediction.loss = row.weight * surprise if is_labelled(row) else 0
         if not isfinite(prediction.loss):
             return False

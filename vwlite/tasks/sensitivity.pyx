@@ -1,6 +1,6 @@
 """Tasks that ask how easily an example could change its own prediction."""
 
-from libc.math cimport INFINITY, fabsf, logf, sqrtf
+from libc.math cimport INFINITY, NAN, fabsf, isnan, logf, sqrtf
 from libc.stdint cimport uint64_t
 
 from vwlite.core.batch cimport LABELLED, UNLABELLED, Row
@@ -45,6 +45,8 @@ cdef class ConfidenceTask(ScalarTask):
         if self.after_training:  # but before the rule's clock moves on
             ease = sensitivity(self.rule, example, row, score)
         prediction.confidence = fabsf(score) / ease
+        if isnan(prediction.confidence):  # whose sign, which -p shows, depends on the processor
+            prediction.confidence = -NAN
         return self.finish(example, prediction)
 
 

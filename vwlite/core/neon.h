@@ -1,0 +1,28 @@
+/* What the NEON forms of lanes.h and text_lanes.h share. A vector of eight lanes is two registers,
+ * and a compiler would do most operations on a whole one a lane at a time. */
+#pragma once
+#include <arm_neon.h>
+
+#define HALF(type, x, half) (((union { __typeof__(x) whole; type halves[2]; }){x}).halves[half])
+#define JOINED(type, low, high) (((union { __typeof__(low) halves[2]; type whole; }){{low, high}}).whole)
+/* Apply an intrinsic to each half of two vectors, which it takes as `half_type`. */
+#define BY_HALVES(type, intrinsic, half_type, a, b) \
+    JOINED(type, intrinsic(HALF(half_type, a, 0), HALF(half_type, b, 0)), intrinsic(HALF(half_type, a, 1), HALF(half_type, b, 1)))
+
+static inline uint32_t sign_bits(uint32x4_t low, uint32x4_t high) {
+    const int32x4_t places = {0, 1, 2, 3};
+    return vaddvq_u32(vshlq_u32(vshrq_n_u32(low, 31) | vshrq_n_u32(high, 31) << 4, places));
+}
+
+/* Turn four rows of four words into their columns, in place. */
+static inline void transpose_four(uint32x4_t *rows) {
+    uint32x4_t a = vzip1q_u32(rows[0], rows[2]), b = vzip1q_u32(rows[1], rows[3]);
+    uint32x4_t c = vzip2q_u32(rows[0], rows[2]), d = vzip2q_u32(rows[1], rows[3]);
+    rows[0] = vzip1q_u32(a, b), rows[1] = vzip2q_u32(a, b), rows[2] = vzip1q_u32(c, d), rows[3] = vzip2q_u32(c, d);
+}
+
+/* Give four vectors of eight lanes, of which the first has the first word of each of eight rows. */
+#define STORE_COLUMNS(type, out, rows) do { \
+    transpose_four(rows), transpose_four(rows + 4); \
+    for (int column = 0; column < 4; column++) (out)[column] = JOINED(type, rows[column], rows[column + 4]); \
+} while (0)
