@@ -12,6 +12,7 @@ Usage: vwlite [OPTIONS] [FILE ...]
 A streaming linear learner with Vowpal Wabbit's command line.
 
 Examples:
+  vwlite -d visits.csv --label clicked --auto -f model.bin
   vwlite --ftrl -d train.txt -f model.bin
   vwlite -t -i model.bin -p preds.txt < test.txt
   zcat clicks.vw.gz | vwlite --coin --loss_function logistic -b 22 -q ic -f model.bin
@@ -36,7 +37,9 @@ def usage(option: Option) -> str:
 
 
 def description(option: Option) -> str:
-    return option.help + (f" One of: {', '.join(option.choices)}." if option.choices else "")
+    return option.help + (
+        f" One of: {', '.join(filter(None, option.choices))}." if option.choices else ""
+    )
 
 
 def shown_default(option: Option) -> str:
@@ -53,7 +56,14 @@ def help_text() -> str:
             page.write_dl([(usage(option), _with_default(option)) for option in options])
     with page.section("About"):
         page.write_dl(
-            [("-h, --help", "Show this page."), ("--version", "Show the version and vector path.")]
+            [
+                ("-h, --help", "Show this page."),
+                ("--version", "Show the version and vector path."),
+                (
+                    "--completion SHELL",
+                    "Print a script that completes flags, for bash, zsh or fish.",
+                ),
+            ]
         )
     return page.getvalue()
 

@@ -40,6 +40,10 @@ def run_command(arguments: Sequence[str]) -> int:
             print(help_text(), end="", flush=True)
         elif given.pop("version", False):
             print(f"vwlite {__version__} ({vector_path()})", flush=True)
+        elif "completion" in given:
+            from vwlite.cli.completion import completion_script
+
+            print(completion_script(given["completion"]), end="", flush=True)
         else:
             with _handling_stop_signals(console):
                 _dispatch(given, console)

@@ -25,10 +25,12 @@ def flags_of(option: Option) -> dict[str, bool | None]:
 _FLAGS = {
     flag: (name, value) for name, each in OPTIONS.items() for flag, value in flags_of(each).items()
 } | {"-h": ("help", True), "--help": ("help", True), "--version": ("version", True)}
+_FLAGS["--completion"] = ("completion", None)
+ABOUT = ("help", "version", "completion")  # these are no options of a run
 
 
 def parse_arguments(arguments: Sequence[str]) -> dict[str, Any]:
-    """Return the options by their long names. `help` and `version` may be among them."""
+    """Return the options by their long names. Those of ABOUT may be among them."""
     found: dict[str, Any] = {}
     bare: list[str] = []
     words, name = iter(arguments), ""
@@ -76,7 +78,7 @@ def _flags_in(word: str) -> Iterator[tuple[str, str | None]]:
 
 
 def _single(name: str, value: Any) -> Any:
-    if not isinstance(value, list) or OPTIONS[name].repeats:
+    if not isinstance(value, list) or (name in OPTIONS and OPTIONS[name].repeats):
         return value
     if len(set(value)) > 1:
         raise UsageError(f"--{name} is given twice, as {value[0]!r} and {value[-1]!r}")
