@@ -1,8 +1,8 @@
-"""Compile the Cython modules, and on x86-64 further builds of those that use vectors."""
+"""Compile the Cython modules, and for x86-64 further builds of those that use vectors."""
 
 import os
-import platform
 import shutil
+import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -10,7 +10,8 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 # Without fused multiply-add, every build rounds alike. Without errno, sqrt is one instruction.
-FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-psabi", "-Wno-attributes"]
+FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fsigned-char"]
+FLAGS += ["-Wno-psabi", "-Wno-attributes"]
 EXTRA_FLAGS = os.environ.get("VWLITE_EXTRA_FLAGS", "").split()  # such as sanitizers
 FLAGS += EXTRA_FLAGS
 AVX2_FLAGS = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt", "-mprfchw"]
@@ -19,8 +20,10 @@ VECTOR_BUILDS = {  # the flags of each, and the headers whose users gain by it
     "avx2": (AVX2_FLAGS, {"lanes.h", "text_lanes.h"}),
     "avx512": (AVX2_FLAGS + AVX512_FLAGS, {"text_lanes.h"}),
 }
+SHARED = "vwlite.core._cython"  # Cython's own support code, which is then compiled only once
 DIRECTIVES = {"language_level": 3, "cdivision": True, "binding": False, "auto_pickle": False}
 DIRECTIVES |= {"infer_types": True}  # an undeclared local takes the C type of what it is given
+DIRECTIVES |= {"optimize.unpack_method_calls": False}  # much code to compile, for little
 DIRECTIVES |= {"embedsignature": True, "embedsignature.format": "clinic"}  # for mypy.stubtest
 
 
@@ -29,12 +32,15 @@ def portable_builds():
         "*",
         ["vwlite/**/*.pyx"],
         include_dirs=["vwlite/core"],
+        depends=["vwlite/core/neon.h"],  # which only other headers name
         libraries=["m"],  # unlinked, glibc gives a slower, older expf
         extra_compile_args=FLAGS,
         extra_link_args=EXTRA_FLAGS,
     )
+    shared = Extension(SHARED, [], extra_compile_args=FLAGS, extra_link_args=EXTRA_FLAGS)
     return cythonize(
-        [modules],
+        [modules, shared],
+        shared_utility_qualified_name=SHARED,
         build_dir="build/cython",
         include_path=[".", "vwlite/core"],
         compiler_directives=DIRECTIVES,
@@ -59,13 +65,32 @@ def vector_build(portable, name, flags):
     )
 
 
-def vector_builds(extensions):
-    return [
-        vector_build(extension, name, flags)
-        for name, (flags, headers) in VECTOR_BUILDS.items()
-        for extension in extensions
-        if any(Path(header).name in headers for header in extension.depends)
-    ]
+def architectures():
+    """Those that are built for. On macOS they may be two, or not this machine's."""
+    platform = sysconfig.get_platform()
+    if platform.startswith("macosx") and os.environ.get("ARCHFLAGS"):
+        return set(os.environ["ARCHFLAGS"].split()) - {"-arch"}
+    name = platform.rpartition("-")[2]
+    return {"x86_64", "arm64"} if name == "universal2" else {name}
+
+
+def x86_flags(flags):
+    """Keep some flags from the ARM half of a universal build, which is then never loaded."""
+    if architectures() == {"x86_64"}:
+        return flags
+    return [word for flag in flags for word in ("-Xarch_x86_64", flag)]
+
+
+def builds_of(portable):
+    """Each build of a module, the widest last. VWLITE_ONLY_BUILD keeps just the one that a
+    processor of that kind would load."""
+    builds, only = [portable], os.environ.get("VWLITE_ONLY_BUILD")
+    for name, (flags, headers) in VECTOR_BUILDS.items() if "x86_64" in architectures() else ():
+        if any(Path(header).name in headers for header in portable.depends):
+            builds.append(vector_build(portable, name, x86_flags(flags)))
+        if name == only:
+            return builds[-1:]
+    return builds
 
 
 class BuildExtensions(build_ext):
@@ -80,7 +105,6 @@ class BuildExtensions(build_ext):
 
 
 if __name__ == "__main__":  # Cython's worker processes may import this file
-    extensions = portable_builds()
-    if platform.machine() == "x86_64":
-        extensions += vector_builds(extensions)
+    extensions = [build for module in portable_builds() for build in builds_of(module)]
+    extensions.sort(key=lambda each: -os.path.getsize(each.sources[0]))  # so that all end together
     setup(ext_modules=extensions, cmdclass={"build_ext": BuildExtensions})

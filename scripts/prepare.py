@@ -33,9 +33,14 @@ def requirements(extras: list[str]) -> set[str]:
     manifest = tomllib.loads((ROOT / "pyproject.toml").read_text())
     project = manifest["project"]
     wanted = {*manifest["build-system"]["requires"], *project["dependencies"]}
-    for extra in extras:
-        wanted.update(project["optional-dependencies"][extra])
-    return {requirement for requirement in wanted if not requirement.startswith("vwlite[")}
+    waiting = [f"vwlite[{extra}]" for extra in extras]
+    while waiting:
+        if (requirement := waiting.pop()).startswith("vwlite["):
+            for extra in requirement.removeprefix("vwlite[").removesuffix("]").split(","):
+                waiting += project["optional-dependencies"][extra]
+        else:
+            wanted.add(requirement)
+    return wanted
 
 
 def source_digests() -> dict[str, str]:
@@ -52,6 +57,19 @@ def extensions() -> list[str]:
     return sorted(str(path.relative_to(ROOT)) for path in (ROOT / "vwlite").rglob("*.so"))
 
 
+def only_build(extras: list[str], record: dict) -> str:
+    """Return the one vector build that a plain run needs here, or nothing if all are wanted."""
+    cpu = Path("/proc/cpuinfo")
+    if extras or "VWLITE_SIMD" in os.environ or record.get("only") == "" or not cpu.exists():
+        return ""
+    with cpu.open() as lines:
+        flags = set(next((line for line in lines if line.startswith("flags")), "").split())
+    if not flags >= {"avx2", "bmi2"}:
+        return ""
+    parts = ("f", "bw", "dq", "vl", "vbmi", "_vbmi2")
+    return "avx512" if flags >= {f"avx512{part}" for part in parts} else "avx2"
+
+
 def compile_changed(before: dict[str, str], now: dict[str, str]) -> None:
     changed = [ROOT / path for path in now if before.get(path) != now[path]]
     for path in changed:
@@ -64,17 +82,22 @@ def compile_changed(before: dict[str, str], now: dict[str, str]) -> None:
 
 def install(wanted: set[str], record: dict) -> None:
     if missing := sorted(wanted - set(record["installed"])):
-        run("installing packages into .venv", "-m", "pip", "install", "--no-compile", *missing)
+        run("installing packages into .venv", "-m", "pip", "install", "--no-compile", *wanted)
         record["installed"] += missing
 
 
-def build(record: dict) -> None:
+def build(record: dict, only: str) -> None:
     digests = source_digests()
-    if digests != record["sources"] or extensions() != record["extensions"]:
+    if (digests, extensions(), only) != (
+        record["sources"],
+        record["extensions"],
+        record.get("only"),
+    ):
+        os.environ["VWLITE_ONLY_BUILD"] = only
         compile_changed(record["sources"], digests)
         [packages] = ENVIRONMENT.glob("lib/python*/site-packages")
         (packages / "vwlite.pth").write_text("../../../..\n")  # the checkout, wherever it moves
-        record.update(sources=digests, extensions=extensions())
+        record.update(sources=digests, extensions=extensions(), only=only)
 
 
 def prepare(extras: list[str]) -> None:
@@ -87,7 +110,7 @@ def prepare(extras: list[str]) -> None:
         install(requirements([]), record)
         with ThreadPoolExecutor() as pool:  # the build needs none of the extras
             installing = pool.submit(install, requirements(extras), record)
-            build(record)
+            build(record, only_build(extras, record))
             installing.result()
     finally:
         RECORD.write_text(json.dumps(record))

@@ -12,7 +12,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
-pytest.register_assert_rewrite("tests.support", "tests.fast_path")
+pytest.register_assert_rewrite("tests.support", "tests.fast_path", "tests.random_decisions")
 
 
 def pytest_collection_finish():
@@ -26,7 +26,7 @@ def _in_empty_folder(tmp_path, monkeypatch):
 
 # Under --no-unexpected-skips, a test may be skipped only for one of these reasons.
 EXPECTED_SKIPS = (
-    "the public data set",
+    "there is no folder of public data",
     "root may write anywhere",
     "this user may not make a private mount",
     "this processor has no AVX2",

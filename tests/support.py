@@ -129,8 +129,10 @@ def write(path, text):
 def real_data(name):
     """A public data set, which the project may not redistribute. See docs/testing.md."""
     path = Path(os.environ.get("VWLITE_DATA", ROOT.parent / "shared" / "data")) / name
-    if not path.exists():
-        pytest.skip(f"the public data set {name} is not here; set VWLITE_DATA to its folder")
+    if not path.parent.is_dir():
+        pytest.skip("there is no folder of public data; set VWLITE_DATA")
+    if not path.exists():  # which fails CI
+        pytest.skip(f"{path.parent} lacks the public data set {name}")
     return str(path)
 
 

@@ -41,6 +41,7 @@ def test_flags_that_a_page_names_exist(page):
     of_scripts = {
         "help",
         "version",
+        "completion",
         "seconds",
         "chart",
         "repeats",

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from tests.models import metadata, same_files
+from tests.random_decisions import assert_same_decisions
 from tests.support import ROOT, assert_same_predictions, vwlite, vwlite_process
 
 FOLDER = ROOT / "tests" / "fixtures" / "format1"
@@ -115,3 +116,9 @@ def test_a_pickled_estimator_predicts_and_learns_on(name, X, y):
     estimator.partial_fit(X, y)
     assert_scores(score(X), f"{name}.scores_while_training")
     assert pickle.loads(pickle.dumps(estimator)).score(X, y) == estimator.score(X, y)
+
+
+def test_a_bandit_of_a_table_predicts_and_learns_on():
+    folder, log = ROOT / "tests" / "fixtures" / "bandit", ROOT / "data" / "shown.csv"
+    vwlite(f"-i {folder / 'model'} -d {log} --examples 20 -p p")
+    assert_same_decisions("p", folder / "predictions")

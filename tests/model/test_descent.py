@@ -58,6 +58,8 @@ def optimum(data, loss, l1, l2, has_bias):
         model = ElasticNet((l1 + l2) / 2, **common)
     else:
         strength = (l1 + l2) * data.importances.sum()
+        if LogisticRegression().get_params().get("penalty") == "l2":  # before scikit-learn 1.8
+            common["penalty"] = "elasticnet"
         model = LogisticRegression(
             C=1 / strength, solver="saga", max_iter=10_000, random_state=0, **common
         )

@@ -22,7 +22,7 @@ SETTINGS = {
 @contextmanager
 def local_cluster(count: int) -> Iterator[LocalCluster]:
     with dask.config.set(SETTINGS), ExitStack() as stack:
-        resource_tracker.ensure_running()  # now, since starting it unblocks SIGINT
+        resource_tracker.ensure_running()  # now, since starting it unblocks those signals
         # On its own thread no signal can leave the cluster half started, with nothing to close.
         with ThreadPoolExecutor(1) as starter:
             cluster = starter.submit(lambda: stack.enter_context(_start(count))).result()
@@ -31,8 +31,9 @@ def local_cluster(count: int) -> Iterator[LocalCluster]:
 
 def _start(count: int) -> LocalCluster:
     # Ctrl-C goes to every process of the job, and a worker would answer it with a traceback.
-    # Workers inherit this thread's mask, so only the driver hears it, and closes them.
-    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    # If a SIGTERM to the job killed a starting worker, Dask might wait for it for ever.
+    # Workers inherit this thread's mask, so only the driver hears either, and closes them.
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
     return LocalCluster(
         n_workers=count,
         threads_per_worker=1,

@@ -11,7 +11,7 @@ from vwlite.formats.model_files import model_from_snapshot
 from vwlite.loader.bad_lines import BadLine, BadLinePolicy
 from vwlite.metrics.diagnostics import diagnostics
 from vwlite.model.model import Model
-from vwlite.options.arguments import parse_arguments
+from vwlite.options.arguments import ABOUT, parse_arguments
 from vwlite.options.config import LONG_NAMES, OPTIONS, PREDICTION_OUTPUTS, Config, Options
 from vwlite.options.conflicts import WORKSPACE
 from vwlite.options.keywords import warn_the_caller, with_keywords
@@ -40,7 +40,7 @@ def given_options(text: str, words: Sequence[str], keywords: Options) -> dict[st
     except ValueError:
         raise UsageError(f"a quotation mark is not closed in {text!r}") from None
     given = parse_arguments([*_as_flags(keywords), *split, *map(str, words)])
-    for name in given.keys() & {"help", "version"}:
+    for name in given.keys() & ABOUT:
         raise UsageError(f"--{name} does not work with {WORKSPACE}")
     check_given(given, WORKSPACE)
     given.pop("quiet", None)  # nothing is printed, and it would leave out most of the metrics

@@ -67,6 +67,11 @@ def _is_view(kind: pa.DataType) -> bool:
     return bool(pa.types.is_string_view(kind) or pa.types.is_binary_view(kind))
 
 
+def size_of(column: pa.Array) -> int:
+    """Return a column's bytes. Before version 24, Arrow can only bound those of views."""
+    return int(column.get_total_buffer_size() if _is_view(column.type) else column.nbytes)
+
+
 def without_views(column: pa.Array) -> pa.Array:
     """Convert a dictionary of views once, since `_plain` would convert it all for each slice."""
     kind = column.type

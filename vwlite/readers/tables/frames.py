@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from vwlite.core.errors import DataError
 from vwlite.readers.matrices import Matrix
-from vwlite.readers.tables.arrow_cells import column_type_of, without_views
+from vwlite.readers.tables.arrow_cells import column_type_of, size_of, without_views
 from vwlite.readers.tables.table import ColumnType
 from vwlite.readers.tables.typed_table import Slice, TypedTable, pandas_index, rows_per_chunk
 from vwlite.readers.tables.values import MISSING_OBJECTS, text_of
@@ -38,7 +38,7 @@ class FrameTable(TypedTable):
 
     def _slices(self, positions: list[int]) -> Iterator[Slice]:
         columns = list(map(self._column, positions))
-        row_bytes = sum(column.nbytes for column in columns) / max(self._rows, 1)
+        row_bytes = sum(map(size_of, columns)) / max(self._rows, 1)
         step = rows_per_chunk(len(columns), row_bytes)
         for start in range(0, self._rows, step):
             rows = min(step, self._rows - start)
@@ -59,6 +59,8 @@ class FrameTable(TypedTable):
         try:
             if hasattr(values, "to_arrow"):
                 return values.to_arrow()
+            if hasattr(values, "cat") and getattr(values.cat.categories, "tz", None):
+                values = values.astype(values.cat.categories.dtype)  # or older Arrow drops the zone
             if not _is_coerced(column := pa.array(values, from_pandas=True), values):
                 return column
         except MemoryError:
@@ -81,8 +83,8 @@ def frame_table(name: str, frame: Any) -> FrameTable:
         return FrameTable(name, header, len(frame), lambda at: frame.iloc[:, at])
     if hasattr(frame, "to_series"):
         return FrameTable(name, frame.columns, len(frame), partial(_polars_column, frame))
-    try:
-        table = pa.table(frame)
+    try:  # older versions of Arrow crash in copying a table of their own that has string views
+        table = frame if isinstance(frame, pa.Table) else pa.table(frame)
     except (pa.ArrowException, TypeError, ValueError) as error:
         raise DataError(f"{name} must be a pandas, Polars or Arrow table: {error}") from error
     return FrameTable(
