@@ -1,3 +1,4 @@
+import math
 import random
 import threading
 from array import array
@@ -23,6 +24,18 @@ def test_a_table_that_is_interrupted_in_turning_dense_keeps_its_cells(monkeypatc
     table.reserve(1 << 22)
     assert table.dense
     assert bytes(table.read(slots)) == bytes(cells)
+
+
+@pytest.mark.parametrize("visits", [-1e12, 0, math.inf])  # the first asks for small pages
+def test_a_table_is_the_same_on_any_kind_of_page(visits):
+    table = WeightTable(21, 0, 4, [0.0, 0.0], False)
+    used = array("I", range(0, 1 << 21, 1001))
+    cells = Buffer(array("f", range(1, 2 * len(used) + 1)))
+    table.write(Buffer(used), cells)
+    table.reserve(1 << 21, visits)
+    assert table.dense
+    assert bytes(table.read(Buffer(used))) == bytes(cells)
+    assert not any(bytes(table.read(Buffer(array("I", range(1, 1 << 21, 1001))))))
 
 
 @pytest.mark.parametrize(("output_bits", "share"), [(2, 16), (3, 4)])

@@ -6,13 +6,14 @@ cdef extern from *:
     """
     #include <sys/mman.h>
     #ifdef MADV_HUGEPAGE
-    #define PREFER_HUGE_PAGES(at, size) \\
-        madvise((char *)(at) - (size_t)(at) % 4096, (size) + (size_t)(at) % 4096, MADV_HUGEPAGE)
+    #define ASK_FOR_PAGES(at, size, huge) madvise( \\
+        (char *)(at) - (size_t)(at) % 4096, (size) + (size_t)(at) % 4096, \\
+        (huge) ? MADV_HUGEPAGE : MADV_NOHUGEPAGE)
     #else
-    #define PREFER_HUGE_PAGES(at, size)
+    #define ASK_FOR_PAGES(at, size, huge)
     #endif
     """
-    void prefer_huge_pages "PREFER_HUGE_PAGES" (void* at, size_t size) nogil
+    void ask_for_pages "ASK_FOR_PAGES" (void* at, size_t size, bint huge) nogil
 
 
 cdef enum:

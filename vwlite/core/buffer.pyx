@@ -24,7 +24,7 @@ cdef class Buffer:
         if grown == NULL:
             raise MemoryError
         if capacity > HUGE_PAGE:  # read at random, small pages would cost a TLB miss each time
-            prefer_huge_pages(grown, capacity + SLACK)
+            ask_for_pages(grown, capacity + SLACK, huge=True)
         self.data = <uint8_t*>grown
         self.capacity = capacity
 

@@ -2,10 +2,10 @@
 
 import threading
 
-from libc.stdint cimport uint8_t
 from libc.stdlib cimport free, malloc
 
-from vwlite.core.buffer cimport prefer_huge_pages
+from vwlite.core.buffer cimport ask_for_pages
+from vwlite.core.pages cimport Toucher
 
 
 cdef extern from *:
@@ -24,7 +24,6 @@ cdef extern from *:
 cdef enum:
     WARM_BYTES = 16 << 20  # about what the batches in flight take
     LARGEST_KEPT = 4 << 20
-    PAGE = 4096
 
 
 def keep_freed_memory():
@@ -37,26 +36,22 @@ def keep_freed_memory():
 cdef class WarmingHeap:
     """During a `with` block, another core faults in the heap that the first batches will take."""
 
-    cdef volatile uint8_t* start
-    cdef volatile bint is_wanted
+    cdef void* start
+    cdef Toucher toucher
     cdef object thread
 
     def __enter__(self):
         SET_MALLOC(M_MMAP_THRESHOLD, 2 * WARM_BYTES)
-        self.start = <uint8_t*>malloc(WARM_BYTES)
+        self.start = malloc(WARM_BYTES)
         SET_MALLOC(M_MMAP_THRESHOLD, LARGEST_KEPT)
-        self.is_wanted = self.start != NULL
-        self.thread = threading.Thread(target=self._touch, daemon=True)
+        ask_for_pages(self.start, WARM_BYTES, huge=True)
+        # It is read in order, so huge pages would save little.
+        self.toucher = Toucher(<size_t>self.start, WARM_BYTES, visits=0, in_bulk=False)
+        self.toucher.is_wanted = self.start != NULL
+        self.thread = threading.Thread(target=self.toucher.run, daemon=True)
         self.thread.start()
 
-    def _touch(self):
-        cdef size_t at = 0
-        with nogil:
-            prefer_huge_pages(<void*>self.start, WARM_BYTES)
-            while self.is_wanted and at < WARM_BYTES:
-                self.start[at], at = 0, at + PAGE
-
     def __exit__(self, *_):
-        self.is_wanted = False
+        self.toucher.is_wanted = False
         self.thread.join()
-        free(<void*>self.start)
+        free(self.start)

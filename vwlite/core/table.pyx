@@ -1,6 +1,6 @@
 """The weight table: 2**bits cells of float32. It knows nothing of what a rule keeps in them."""
 
-from libc.math cimport isfinite
+from libc.math cimport INFINITY, isfinite
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy, memmove
 
@@ -89,8 +89,9 @@ cdef class WeightTable:
     def blank_cell(self):
         return [self.blank[field] for field in range(self.width)]
 
-    def reserve(self, size_t more_slots=0):
-        """Make room for so many more slots, and turn dense if that is due. Cells may move."""
+    def reserve(self, size_t more_slots=0, double visits=INFINITY):
+        """Make room for so many more slots, and turn dense if that is due. Cells may move.
+        `visits` is how many times in all a cell will be wanted, if that is known."""
         if self.index is None:
             return
         cdef size_t cell_bytes = self.stride * sizeof(float), used = self.cell_count
@@ -98,7 +99,7 @@ cdef class WeightTable:
         cdef size_t expected = used + more_slots + (self.index.expected_keys() << self.output_bits)
         is_due = self.dense_bytes <= SMALL_TABLE or expected >= most
         if is_due and not self.stays_sparse and self.bits < 32:  # the spare cells need places too
-            make_dense(self)
+            make_dense(self, visits)
             return
         # Saved slots do not come commonest first, so they need more room to be found at home.
         if more_slots and (self.stride > 1 or self.output_bits):
@@ -263,7 +264,7 @@ cdef int start_sparse(WeightTable table, SlotIndex index) except -1:
     return table.follow_index()
 
 
-cdef int make_dense(WeightTable table) except -1:
+cdef int make_dense(WeightTable table, double visits) except -1:
     """Move a sparse table's cells into a dense one."""
     cdef Buffer packed = table.packed, keys = table.index.keys
     cdef const float* cells = table.cells
@@ -271,7 +272,7 @@ cdef int make_dense(WeightTable table) except -1:
     table.full, table.index, table.packed = full, None, None
     table.cells, table.cell_count = <float*>full.data, <size_t>1 << table.bits
     try:
-        full.touch()
+        full.touch(visits)
     finally:  # since a signal can interrupt that
         if any((<char*>table.blank)[:sizeof(table.blank)]):
             with nogil:

@@ -138,7 +138,7 @@ class Model:
             times = batches * len(examples.batch) / max(examples.stop, 1)
             rows = expected_slots(examples, table.bits - table.output_bits, times)
             if rows << table.output_bits >= table.most_packed:
-                table.reserve(table.most_packed)
+                table.reserve(table.most_packed, examples.features * times * config.passes)
 
     def prepare(self, batch: Batch, start: int = 0) -> Predictions:
         """Do the work on some rows that need not wait for their turn. Any thread may do it."""
