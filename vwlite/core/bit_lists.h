@@ -75,3 +75,24 @@ PRIMITIVE size_t list_windows(uint32_t *out, const uint64_t *masks, size_t windo
     return count;
 }
 #endif
+
+PRIMITIVE size_t list_filled_windows(uint32_t *out, const uint64_t *masks, size_t windows) {
+#if LANES == 16
+    size_t count = 0;
+    for (int first = 0, most = 0; first < windows; first += 64) {
+        uint64_t filled = 0;
+        for (int at = 0; at < 64 && first + at < windows; at += 8) {
+            __m512i eight = V(load_words(masks + first + at));
+            filled |= (uint64_t)_mm512_test_epi64_mask(eight, eight) << at;
+        }
+        for (; filled; filled &= filled - 1) {
+            int at = first + trailing_zeros(filled), ones = count_ones(masks[at]);
+            if (most < ones) most = ones;
+            list_bits(out + count, masks[at], 64 * at, most), count += ones;
+        }
+    }
+    return count;
+#else
+    return list_windows(out, masks, windows, NULL);
+#endif
+}

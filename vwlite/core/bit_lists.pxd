@@ -11,3 +11,6 @@ cdef extern from "bit_lists.h" nogil:
     # List the places in some windows of 64 bits, and in up to three more, and return their count.
     # Any `counts` gets the count before each window.
     size_t list_windows(uint32_t* out, const uint64_t* masks, size_t windows, uint32_t* counts)
+
+    # Do the same with no counts, and up to seven more windows. It is quicker if most are empty.
+    size_t list_filled_windows(uint32_t* out, const uint64_t* masks, size_t windows)

@@ -64,6 +64,7 @@ PRIMITIVE words_t bytes_equal(words_t x, int8_t byte) { return (words_t)((bytes_
 
 #if LANES == 16 /* AVX-512 */
 typedef __mmask16 mask_t;
+typedef __mmask64 byte_mask_t;
 #define V(x) ((__m512i)(x))
 
 PRIMITIVE mask_t above(words_t a, words_t b) { return _mm512_cmpgt_epi32_mask(V(a), V(b)); }
@@ -110,7 +111,8 @@ PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
     return _mm512_cmpeq_epi8_mask(V(load_words(text)), _mm512_set1_epi8(byte));
 }
 
-PRIMITIVE void store_byte_bits(void *bits, words_t flags) { *(uint64_t *)bits = _mm512_movepi8_mask(V(flags)); }
+PRIMITIVE byte_mask_t mask_bytes(words_t x, int8_t byte) { return _mm512_cmpeq_epi8_mask(V(x), _mm512_set1_epi8(byte)); }
+PRIMITIVE void store_byte_bits(void *bits, byte_mask_t flags) { *(uint64_t *)bits = flags; }
 
 PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
     __m512i x = V(load_words(text));
@@ -121,6 +123,7 @@ PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
 
 #else /* what the forms of eight lanes share */
 typedef signed_words_t mask_t;
+typedef words_t byte_mask_t;
 
 #ifdef __aarch64__
 PRIMITIVE mask_t above(words_t a, words_t b) { return BY_HALVES(mask_t, vcgtq_s32, int32x4_t, a, b); }
@@ -130,6 +133,7 @@ PRIMITIVE mask_t above(words_t a, words_t b) { return (mask_t)a > (mask_t)b; }
 PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }
 #endif
 PRIMITIVE words_t where_words(mask_t m, words_t a) { return (words_t)m & a; }
+PRIMITIVE byte_mask_t mask_bytes(words_t x, int8_t byte) { return bytes_equal(x, byte); }
 PRIMITIVE words_t bytes_where_above(words_t a, words_t b, words_t x) { return bytes_above(a, b) & x; }
 
 #ifdef __AVX2__

@@ -14,6 +14,7 @@ cdef extern from "text_lanes.h" nogil:
     ctypedef uint32_t Words "words_t"
     ctypedef Words inlined_words "ALWAYS_INLINE words_t"
     ctypedef int32_t Mask "mask_t"  # a vector or a bit for each lane, so use only &, | and ~
+    ctypedef uint64_t ByteMask "byte_mask_t"  # likewise, for each byte
 
     Lanes splat(float x)
     Words splat_word(uint32_t x)
@@ -50,7 +51,8 @@ cdef extern from "text_lanes.h" nogil:
     Lanes divide_as_doubles(Words x, const Lanes* two)  # x / (two[0] * two[1])
 
     void load_text(const uint8_t* text, const uint32_t* offsets, Words* four)  # 16 bytes at each
-    void store_byte_bits(void* bits, Words flags)  # one for each byte, which is 0 or 0xff
+    ByteMask mask_bytes(Words x, uint8_t byte)  # those that equal it
+    void store_byte_bits(void* bits, ByteMask flags)  # one for each byte
 
     # One bit for each of 64 bytes that is:
     uint64_t byte_bits(const uint8_t* text, uint8_t byte)  # this one

@@ -7,8 +7,8 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.bytes cimport inlined_bint, inlined_void
 from vwlite.core.text_lanes cimport (
-    LANES, Words, above, any_set, bytes_equal, equal, excess_bytes, inlined_words, lane_bits,
-    lane_numbers, load_words, previous_lanes, shift_right, splat_word, store_byte_bits, store_words,
+    LANES, Words, above, any_set, equal, excess_bytes, inlined_words, lane_bits, lane_numbers,
+    load_words, mask_bytes, previous_lanes, shift_right, splat_word, store_byte_bits, store_words,
 )
 
 
@@ -24,9 +24,9 @@ cdef inline inlined_void mark_bytes(
     cdef size_t at = 0  # bytes of each mask
     while at < 8 * windows:
         words = load_words(text + 8 * at)
-        controls = bytes_equal(excess_bytes(words, splat_word(0x1f1f1f1fu)), 0)
-        blanks = bytes_equal(words, c" ") | bytes_equal(words, c"\n")
-        store_byte_bits(<uint8_t*>masks.breaks + at, controls | bytes_equal(words, c"|"))
+        controls = mask_bytes(excess_bytes(words, splat_word(0x1f1f1f1fu)), 0)
+        blanks = mask_bytes(words, c" ") | mask_bytes(words, c"\n")
+        store_byte_bits(<uint8_t*>masks.breaks + at, controls | mask_bytes(words, c"|"))
         store_byte_bits(<uint8_t*>masks.ends + at, blanks)
         at += LANES // 2
 

@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from vwlite.core.bit_lists cimport list_windows
+from vwlite.core.bit_lists cimport list_filled_windows, list_windows
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones
 from vwlite.core.text_lanes cimport LANES, load_words, splat_word, store_words
@@ -47,7 +47,7 @@ cdef inline int scan_plain(
     mark_bodies(windows, masks)
     tokens.has_double_spaces = mark_ends(windows, masks)
     tokens.count = list_windows(tokens.ends, masks.ends, windows, tokens.ends_before)
-    list_windows(tokens.breaks, masks.breaks, windows, NULL)
+    list_filled_windows(tokens.breaks, masks.breaks, windows)
     while at < tokens.count:
         store_words(tokens.starts + at, load_words(tokens.ends + at - 1) + splat_word(1))
         at += LANES
