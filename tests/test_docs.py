@@ -67,6 +67,6 @@ def test_the_readme_first_example_learns():
 
 
 def test_the_example_of_hashing():
-    text = (ROOT / "docs" / "input.md").read_text().replace("```", "")
-    example = doctest.DocTestParser().get_doctest(text, {}, "input.md", None, 0)
+    text = (ROOT / "docs" / "features.md").read_text().replace("```", "")
+    example = doctest.DocTestParser().get_doctest(text, {}, "features.md", None, 0)
     assert doctest.DocTestRunner().run(example) == (0, 2)

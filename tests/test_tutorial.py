@@ -28,7 +28,9 @@ def run_commands(blocks):
             assert any(line.startswith(shown.removesuffix("...")) for line in printed), printed
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "recipes.md", "bandits.md", "costs.md"])
+@pytest.mark.parametrize(
+    "page", ["tutorial.md", "recipes.md", "input.md", "bandits.md", "costs.md"]
+)
 def test_a_pages_commands_print_what_it_shows(page):
     run_commands(code_blocks(page, "sh"))
 
