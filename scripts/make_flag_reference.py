@@ -12,15 +12,14 @@ OPENING = """\
 <!-- Generated from vwlite/options/config.py by scripts/make_flag_reference.py. -->
 
 `vwlite [OPTIONS] [FILE ...]`. `--help` prints this list, and `--version` the version and the vector
-path. `-b24` and `--l1=0.1` work too. A flag marked ... may be repeated. The kind says whether a
-model stores the option; see [Models](model-format.md).
+instructions in use. `-b24` and `--l1=0.1` work too. A flag marked ... may be repeated. The kind
+says whether a model stores the option; see [Models](model-format.md).
 
 To have the Tab key complete flags, put `eval "$(vwlite --completion bash)"` in `~/.bashrc`, or the
 same with `zsh` in `~/.zshrc`. For fish, put `vwlite --completion fish | source` in `config.fish`.
 
 On x86-64, `VWLITE_SIMD=off` in the environment forces the portable code path, and `avx2` rules out
-AVX-512. The results are the same on every path.
-Temporary files go to `TMPDIR`.
+AVX-512. Temporary files go to `TMPDIR`.
 """
 
 

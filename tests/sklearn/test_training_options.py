@@ -81,3 +81,26 @@ def test_the_table_of_weights_is_the_commands():
 def test_errors_name_parameters(estimator, words):
     with pytest.raises(UsageError, match=words):
         estimator.fit(X, Y == "yes")
+
+
+def test_early_stopping_of_coordinate_descent_is_by_rounds():
+    model = VWClassifier("coord_descent", early_stopping=True, drop="id").fit(X, Y)
+    flags = "--coord_descent --holdout_period 10 --early_terminate 3"
+    vwlite(f"-d {VISITS} --label clicked --drop id {flags} -f m")
+    vwlite(f"-d {VISITS} -t -i m -r p")
+    np.testing.assert_allclose(model.decision_function(X), numbers("p")[:, 0], atol=1e-5)
+
+
+def test_missing_words_hold_for_an_array_as_for_the_frame():
+    frame = pd.DataFrame({"a": [1.0, -999, 3, 4] * 10, "b": [0.5, 1, 2, -999] * 10})
+    model = VWRegressor(options={"missing": "-999"}).fit(frame, [1, 2, 3, 4] * 10)
+    expected = model.predict(frame.replace(-999, np.nan))
+    assert model.predict(frame.to_numpy()).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("learner", ["ftrl", "auto"])
+def test_one_row_is_read_by_the_conventions_of_the_training_frame(learner):
+    frame = pd.DataFrame({"day": ["01/02/2024", "13/02/2024"], "price": ["1,234", "5,678.50"]})
+    frame = pd.concat([frame] * 20)
+    model = VWRegressor(learner, numeric="price", options={"date": "day"}).fit(frame, [1, 2] * 20)
+    assert model.predict(frame[:1])[0] == model.predict(frame)[0]

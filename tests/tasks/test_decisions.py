@@ -136,6 +136,7 @@ def test_skipping_leaves_out_a_whole_event_and_keeps_the_rows_aligned(bad):
     ("flags", "text", "warning"),
     [
         ("--cb_adf", EVENTS, "crossed with nothing"),
+        ("--cb_adf", "shared | x / 0:1:0.5 |a y / |a z", "as in -q '\\x20:'"),
         ("--cb_adf -q aa", EVENTS, "crossed with nothing"),
         ("--cb_adf", "0:1:0.5 | a /  / 2:1:0.5 | a / | b / | c", "label on line 3 has an id"),
         ("--cb 3", "1:1:0.5 | 1 2 3", "share one weight"),

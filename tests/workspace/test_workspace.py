@@ -1,6 +1,7 @@
 """vwlite.Workspace, against the wheel's Workspace and against the command."""
 
 import copy
+import io
 import json
 import os
 import pickle
@@ -237,3 +238,33 @@ def test_a_finish_that_failed_fails_again_and_the_model_can_still_be_saved():
                 workspace.finish()
         workspace.save("kept")
     assert Workspace("--quiet -i kept").predict("| a") > 0
+
+
+def test_a_keyword_of_false_is_the_flag_that_begins_with_no():
+    write("t.csv", "1,0.5\n0,0.25\n" * 20)
+    vwlite("-d t.csv --label 1 --no_header --binary -f m")
+    assert model_of(Workspace(data="t.csv", label=1, header=False, binary=True)) == model_of(
+        Workspace(i="m")
+    )
+    assert abs(Workspace(i="m", binary=False).predict({"2": 0.25})) != 1
+
+
+def test_learn_reads_an_open_file_in_blocks():
+    class Unlisted(io.StringIO):
+        def __iter__(self):
+            raise AssertionError("the whole file would be held as a list")
+
+    assert len(Workspace().learn(Unlisted("1 | a\n" * 5))) == 5
+
+
+def test_a_table_of_predictions_waits_for_the_first_rows():
+    with Workspace(label="y", predictions_table="p.csv", top_classes=2) as workspace:
+        workspace.learn([{"y": "no", "x": "a"}, {"y": "yes", "x": "b"}])
+    header, *rows = Path("p.csv").read_text().splitlines()
+    assert "class_2" in header
+    assert len(rows) == 2
+
+
+def test_names_are_refused_where_the_command_refuses_them():
+    with pytest.raises(UsageError, match="top_columns does not work with --cb"):
+        Workspace("--cb 4").top_columns(rows=["1:1:0.5 | a"])

@@ -1,6 +1,6 @@
 """From a batch's rows to examples: features in VW's visiting order, and crossed."""
 
-from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from vwlite.core.batch cimport (
@@ -9,8 +9,10 @@ from vwlite.core.batch cimport (
 )
 from vwlite.core.bytes cimport prefetch_output
 from vwlite.core.examples cimport Extent
-from vwlite.core.lanes cimport LANES, load, load_words, store, store_words
+from vwlite.core.lanes cimport LANES
 from vwlite.features.crossing cimport Interaction, append_pairs, append_products, count_products
+from vwlite.features.feature_slice cimport FeatureSlice, append_slice
+from vwlite.features.in_place cimport view_in_place
 from vwlite.features.lineage cimport CONSTANT_ID
 from vwlite.features.ngrams cimport append_ngrams, count_ngrams
 from vwlite.features.row_interactions cimport GROUPS, RowInteractions
@@ -18,7 +20,6 @@ from vwlite.features.row_template cimport (
     MOST_PAIRS, PAIRS_TO_AN_INTERACTION, RowTemplate, append_listed_pairs, have_same_spans,
     is_uniform, list_pairs,
 )
-from vwlite.features.feature_slice cimport FeatureSlice
 
 from vwlite.core import limits
 
@@ -69,7 +70,7 @@ cdef class Expander:
             return self.expand_actions(examples, stop)
         if not (self.interacts or self.rearranges):
             with nogil:
-                is_done = view_in_place(self, examples, stop)
+                is_done = view_in_place(examples, stop, self.constant, MAX_FEATURES)
         if is_done:
             return examples
         cdef Expansion expansion = Expansion(self, examples, None)
@@ -107,11 +108,12 @@ cdef class Expander:
         if self.actions is None or self.has_warned:
             return
         if (shared := self.actions.shared_groups) and not self.plan.crosses_any(shared):
-            self.has_warned = True
+            self.has_warned, letter = True, max(shared)
+            pair = f"{chr(letter)}:" if bytes([letter]).isalnum() else f"'\\x{letter:02x}:'"
             yield (
                 "the shared features are crossed with nothing, so they add the same to every "
                 "action's score and cannot sway the choice; cross them with the actions' "
-                f"namespaces, by first letters, as in -q {chr(max(shared))}:"
+                f"namespaces, by first letters, as in -q {pair}"
             )
         if self.actions.has_merged_features:
             self.has_warned = True
@@ -147,54 +149,6 @@ cdef size_t mark_groups(Batch batch, size_t rows, uint8_t* present) noexcept nog
         for span in (<Span*>batch.spans.data + row.first_span)[:row.span_count]:
             present[span.group] = True
     return most
-
-
-cdef bint view_in_place(Expander expander, Examples examples, size_t stop) except -1 nogil:
-    """Make examples of rows that need no expansion, without copying them. Return False if some
-    row does need it, because a group's features are scattered over it."""
-    cdef size_t rows = stop - examples.start
-    cdef Extent* extents = <Extent*>examples.extents.room(rows * sizeof(Extent))
-    cdef const Row* row = examples.encoded.row(examples.start)
-    if rows == 0 or not examples.encoded.has_constant_after(row):
-        return False
-    cdef uint32_t first = row.first_feature
-    cdef bint are_alike = is_uniform(examples.encoded)
-    for at in range(rows):
-        count = row.feature_count + expander.constant
-        is_new = <bint>(
-            at == 0 or not (are_alike or have_same_spans(examples.encoded, row, row - 1))
-        )
-        if count > MAX_FEATURES or (is_new and may_be_scattered(examples.encoded, row)):
-            return False
-        extents[at] = Extent(row.first_feature - first, count, count, NO_FAULT)
-        row += 1
-    examples.stop, examples.extents.size = stop, rows * sizeof(Extent)
-    examples.hashes = <uint32_t*>examples.encoded.hashes.data + first
-    examples.values = <float*>examples.encoded.values.data + first
-    return True
-
-
-cdef inline bint may_be_scattered(Batch batch, const Row* row) noexcept nogil:
-    """Groups are told apart by their low six bits, which differ for all letters."""
-    cdef uint64_t seen = 0, repeated = 0
-    cdef uint32_t last_byte = GROUPS
-    for span in (<Span*>batch.spans.data + row.first_span)[:row.span_count]:
-        group = <uint64_t>(span.group != last_byte) << (span.group & 63)
-        repeated |= seen & group
-        seen, last_byte = seen | group, span.group
-    return repeated != 0
-
-
-cdef inline void append_slice(
-    FeatureSlice* out, const uint32_t* hashes, const float* values, size_t count
-) noexcept nogil:
-    """Copy features in whole vectors, which touches memory a little past both ends."""
-    cdef size_t at = 0
-    while at < count:
-        store_words(out.hashes + out.count + at, load_words(hashes + at))
-        store(out.values + out.count + at, load(values + at))
-        at += LANES
-    out.count += count
 
 
 cdef class Expansion:
@@ -435,7 +389,7 @@ cdef class Expansion:
         cdef int operand_count = self.group_count + self.expander.namespace_count
         hashes, values = self.hashes + row.first_feature, self.values_of(row)
         self.count_namespaces(row)
-        if not self.make_room(operand_count):
+        if not self.lay_out_operands(operand_count):
             return False
         for at in range(row.span_count):
             span = spans[at]
@@ -454,7 +408,9 @@ cdef class Expansion:
     cdef int finish_operands(self, int operand_count) except -1 nogil:
         """Append the n-grams of the features that each operand has gained since the last call."""
         cdef FeatureSlice gained
-        for at in range(operand_count if self.expander.rearranges else 0):
+        if not self.expander.rearranges:
+            return 0
+        for at in range(operand_count):
             operand, group = self.operands + self.order[at], self.group_of[self.order[at]]
             done, count = self.finished[at], operand.count
             gained = FeatureSlice(operand.hashes + done, operand.values + done, count - done)
@@ -473,10 +429,12 @@ cdef class Expansion:
 
     cdef void count_namespaces(self, const Row* row) noexcept nogil:
         cdef const Span* spans = <Span*>self.batch.spans.data + row.first_span
+        if not self.expander.namespace_count:
+            return
         for operand in range(GROUPS, GROUPS + self.expander.namespace_count):
             self.order[self.group_count + operand - GROUPS] = operand
             self.operands[operand].count = 0
-        for span in spans[:row.span_count if self.expander.namespace_count else 0]:
+        for span in spans[:row.span_count]:
             if (named := self.operand_of(span.namespace)) and not self.expander.ignored[span.group]:
                 self.operands[named].count += span.count
                 self.group_of[named] = span.group
@@ -487,7 +445,7 @@ cdef class Expansion:
         number = self.expander.namespaces.find(namespace) if self.expander.namespace_count else 0
         return GROUPS + number - 1 if number else 0
 
-    cdef bint make_room(self, int operand_count) except -1 nogil:
+    cdef bint lay_out_operands(self, int operand_count) except -1 nogil:
         """Give each counted operand an empty run in `gathered`, long enough for its n-grams."""
         cdef double[OPERANDS] sizes
         cdef double total = 0

@@ -108,7 +108,7 @@ cdef class ClassLines(PredictionLines):
         super().__init__(config, raw)
         self.lists_all = raw or config.scores or config.probabilities
         self.lists_unlinked = raw and config.probabilities
-        self.first_label = config.indexing != 0
+        self.first_label = config.first_label
 
     cdef int put_value(self, Buffer out, Predictions predictions, size_t row) except -1 nogil:
         cdef const Prediction* prediction = predictions.of(row)

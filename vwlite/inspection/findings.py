@@ -34,9 +34,7 @@ class Findings(NamedTuple):
     top_features: Sequence[TopFeature] = ()
     top_columns: Sequence[TopColumn] = ()
     effects: Sequence[Effect] = ()
-    sampled_rows: int = (
-        0  # behind the columns and effects, and any features that were not asked for
-    )
+    sampled_rows: int = 0  # behind the columns, the effects, and any features not asked for
     names: "SlotNames | None" = None  # for --invert_hash
     weights: "NamedWeights | None" = None  # for --weights_table
 

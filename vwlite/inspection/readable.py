@@ -14,7 +14,7 @@ from vwlite.inspection.weight_lines import WeightLines
 from vwlite.model.model import Model
 from vwlite.options.config import LETTER_SETS, OPTIONS, Config
 from vwlite.registry import load
-from vwlite.registry.rules import GRADIENT_FLAGS, RULE_FLAGS
+from vwlite.registry.rules import RULE_FLAGS
 
 
 def write_readable(model: Model, passes: int, output: Output, names: SlotNames | None) -> None:
@@ -74,8 +74,7 @@ def _options(config: Config, has_state: bool) -> dict[str, Any]:
     if has_state and config.rule.variants:
         names += vw_options.SAVED_IF_RESUMABLE
     defaults = load(config.rule.kernel).defaults(config)
-    if not config.sgd and all(getattr(config, flag) for flag in GRADIENT_FLAGS[1:]):
-        defaults |= dict.fromkeys(GRADIENT_FLAGS[1:], True)
+    defaults |= dict.fromkeys(config.implied_flags, True)
     options = {}
     for name in names:
         value = getattr(config, name)

@@ -18,8 +18,8 @@ class LogEvaluation(Evaluation):
         self.config, self.counts = config, LogCounts(config)
 
     def off_policy(self) -> OffPolicy | None:
-        log = self.counts.log
-        return OffPolicy(log, log["examples"], bool(self.config.reward)) if log["weight"] else None
+        log, is_loaded = self.counts.log, self.config.initial_regressor is not None
+        return OffPolicy(log, bool(self.config.reward), is_loaded) if log["weight"] else None
 
     def charts(self, model: Model) -> Iterator[Chart]:
         from vwlite.metrics import charts  # needs the `report` extra

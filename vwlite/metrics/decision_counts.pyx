@@ -133,7 +133,7 @@ cdef class CostCounts(ListCounts):
 
     def __init__(self, config):
         super().__init__(config, 2, 2)
-        self.has_events, self.first_label = config.task.is_multiline, config.class_indexing != 0
+        self.has_events, self.first_label = config.task.is_multiline, config.first_label
         self.has_absolute_loss = self.has_events or config.cs_absolute_loss
         self.has_probabilities = config.probabilities
 

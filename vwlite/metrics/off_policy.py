@@ -65,8 +65,9 @@ class OffPolicy:
     """Holds an estimate for each of three policies: of the reward if the log has rewards, and
     otherwise of the cost."""
 
-    def __init__(self, log: Mapping[str, Any], examples: int, has_rewards: bool) -> None:
-        weight, self.examples = log["weight"], examples
+    def __init__(self, log: Mapping[str, Any], has_rewards: bool, is_loaded: bool) -> None:
+        """A model that `is_loaded` from a file may have learned these very events before."""
+        weight, self.examples, self._is_loaded = log["weight"], log["examples"], is_loaded
         self.measure = "reward" if has_rewards else "cost"
         self._costs = {
             name: Estimate.of(Sums(**log[name]), weight, log["least_cost"], log["greatest_cost"])
@@ -85,9 +86,11 @@ class OffPolicy:
 
     def verdict(self) -> str:
         own, logged = self._costs["model"].interval, self._costs["logging"].interval
-        if own and logged and (own[1] < logged[0] or own[0] > logged[1]):
-            standing = "better" if own[1] < logged[0] else "worse"
-            return f"This model is {standing} than the logging policy."
+        if own and logged and own[1] < logged[0]:
+            proviso = ", if these events are new to it" if self._is_loaded else ""
+            return f"This model is better than the logging policy{proviso}."
+        if own and logged and own[0] > logged[1]:
+            return "This model is worse than the logging policy."
         return "There is too little data to tell whether this model beats the logging policy."
 
     def warnings(self) -> Iterator[str]:

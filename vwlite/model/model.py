@@ -26,7 +26,7 @@ _RULE_SETTINGS = (
 _TASK_SETTINGS = (
     *("outputs", "link", "probabilities", "binary", "classweight", "logistic_labels"),
     *("testonly", "min_prediction", "max_prediction", "label_mean", "label_scale"),
-    *("task", "classes", "indexing", "output_bits", "bit_precision", "rule", "l1", "l2"),
+    *("task", "classes", "first_label", "output_bits", "bit_precision", "rule", "l1", "l2"),
 )
 _BANDIT_SETTINGS = (  # of any bandit, although some only an explorer reads
     *(*EXPLORER_OPTIONS, *INTERACTIONS, "explorer", "cost_range", "random_seed"),

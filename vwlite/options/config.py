@@ -157,7 +157,7 @@ class Config:
         (), "Give that table, or the daemon's answers, these columns of the input too.",
         metavar="COLUMNS", stored_if_set=True)
     top_classes: int | None = OUTPUT(
-        None, "Give it the N likeliest classes too, with their probabilities.",
+        None, "Add the N likeliest classes and their probabilities to --predictions_table.",
         at_least=1, at_most=1000)
     audit: bool = OUTPUT(
         False, "Print each example's features and weights on standard output.", short="a")
@@ -244,6 +244,9 @@ class Config:
     adaptive: bool = LEARNER(False, "Give each slot its own rate.")
     normalized: bool = LEARNER(False, "Undo each feature's scale.")
     invariant: bool = LEARNER(False, "Take importance-invariant steps.")
+    random_seed: int = LEARNER(
+        0, "The seed of every random choice. Without it, a table's drawn actions do not repeat.",
+        at_least=0, kind=Kind.TUNABLE)
     adagrad: bool = LEARNER(False, "Mini-batch AdaGrad with lazy L1 and L2 penalties.")
     pegasos: bool = LEARNER(False, "Pegasos, for support vector machines.")
     decay_sgd: bool = LEARNER(False, "Stochastic gradient descent with weight decay.")
@@ -305,11 +308,11 @@ class Config:
     max_prediction: float | None = LOSS(
         None, "Clip scores from above.", shown_default="the greatest label so far")
     label_mean: float = LOSS(
-        0.0, "Learn the label less this.", kind=Kind.FIXED, stored_if_set=True,
-        needs=("label_scale",))
+        0.0, "Subtract this from the label before learning it.", kind=Kind.FIXED,
+        stored_if_set=True, needs=("label_scale",))
     label_scale: float = LOSS(
-        0.0, "Learn it in units of this; predictions stay in the label's own.", at_least=0,
-        kind=Kind.FIXED, stored_if_set=True)
+        0.0, "Learn the label in units of this; predictions stay in its own.", at_least=0,
+        shown_default="none", kind=Kind.FIXED, stored_if_set=True)
     classweight: tuple[str, ...] = LOSS(
         (), "Multiply importances, by label, when training.", metavar="-1:3,1:0.5")
 
@@ -360,13 +363,13 @@ class Config:
         None, "Simulate a bandit, on labels that are N classes.", at_least=1, at_most=MAX_ACTIONS)
     cbify_cs: bool = BANDITS(False, "Simulate it on the labels of --csoaa.", kind=Kind.TUNABLE)
     loss0: float = BANDITS(0.0, "The simulated cost of the right class.", kind=Kind.TUNABLE)
-    loss1: float = BANDITS(1.0, "That of a wrong one.", kind=Kind.TUNABLE)
-    flip_loss_sign: bool = BANDITS(False, "Negate both.", kind=Kind.TUNABLE)
+    loss1: float = BANDITS(1.0, "The cost of a wrong class under --cbify.", kind=Kind.TUNABLE)
+    flip_loss_sign: bool = BANDITS(False, "Negate --loss0 and --loss1.", kind=Kind.TUNABLE)
 
     epsilon: float | None = EXPLORATION(
         None, "The probability that is spread evenly over all actions.", at_least=0, at_most=1,
         shown_default="0.05; 0 with another explorer")
-    first_only: bool = EXPLORATION(False, "Break a tie for the first action, and do not share.")
+    first_only: bool = EXPLORATION(False, "Give a tie's whole probability to its first action.")
     first: int | None = EXPLORATION(None, "Choose at random until N are learned.", at_least=0)
     softmax: bool = EXPLORATION(False, "Give probabilities by a softmax of the scores.")
     lambda_: float = EXPLORATION(1.0, "The softmax's sharpness.")
@@ -433,8 +436,6 @@ class Config:
     mellowness: float = SENSITIVITY(
         1.0, "A higher value asks for more labels; for RegCB, see --cb_mellowness.", above=0,
         needs=("active", "cb_mellowness"))
-    random_seed: int = SENSITIVITY(
-        0, "The seed of every random choice.", at_least=0, kind=Kind.TUNABLE)
 
     daemon: bool = DAEMON(False, "Answer lines over TCP: VW text or, for a table's model, JSON.")
     host: str = DAEMON("127.0.0.1", "The address to listen on.", needs=("daemon",))
@@ -515,6 +516,12 @@ class Config:
         return RULES[next((name for name in RULE_FLAGS if getattr(self, name)), DEFAULT_RULE)]
 
     @property
+    def implied_flags(self) -> tuple[str, ...]:
+        """Return the default learner's flags, if they say no more than giving none would."""
+        parts = ("adaptive", "normalized", "invariant")
+        return parts if not self.sgd and all(getattr(self, part) for part in parts) else ()
+
+    @property
     def task_option(self) -> str:
         """Return the option that chooses the task, if any does."""
         for name, task in TASKS.items():
@@ -546,6 +553,11 @@ class Config:
         """Return the first class's label, or None if it is 0 or 1 as the labels show."""
         task = self.task
         return self.indexing if "indexing" in task.options else int(not task.labels.has_several)
+
+    @property
+    def first_label(self) -> int:
+        """Return the label of the class at the first position."""
+        return int(self.class_indexing != 0)
 
     @property
     def outputs(self) -> int:
@@ -669,6 +681,7 @@ def _collect_options() -> dict[str, Option]:
             name = attribute.removesuffix("_")  # which a keyword of Python's needs
             types = getattr(annotation, "__args__", [annotation])  # with `...` if it repeats
             options[name] = option._replace(name=name, type=types[0], repeats=... in types)
+            delattr(Config, attribute)
             setattr(Config, name, option.default)
     return options
 

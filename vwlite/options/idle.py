@@ -52,7 +52,7 @@ def _idle_for_decisions(config: Config) -> Iterator[str]:
     task = config.task
     idle = {"link", "constant"} if task.decides else set()
     if task.explores:
-        idle |= {"rank_all", *EXPLORER_OPTIONS} - {*EXPLORERS, *config.explorer.options}
+        idle |= config.explorer.unused_options
     explorer = next(filter(config.is_set, EXPLORERS), None)
     for name in sorted(filter(config.is_set, config.given & idle)):
         if name in EXPLORER_OPTIONS and not explorer:

@@ -1,5 +1,6 @@
 """How labels, their words, and the positions of classes among a model's outputs correspond."""
 
+from vwlite.core.errors import UsageError
 from vwlite.options.config import Config
 
 _CONTROLS = (*range(0x09), *range(0x0A, 0x20), *range(0x7F, 0xA0), 0x2028, 0x2029)  # but the tab
@@ -17,6 +18,17 @@ def shown_words(config: Config) -> list[str]:
     """Return the labels' words for output, with line breaks and the like as escapes."""
     escapes = {code: ascii(chr(code))[1:-1] for code in _CONTROLS}
     return [word.translate(escapes) for word in label_values(config)]
+
+
+def ordered_sides(words: list[str], positive: str) -> list[str]:
+    """Return two words with the one that --positive names last, whatever its letter case."""
+    if not positive:
+        return words
+    named = [word for word in words if word == positive]
+    named = named or [word for word in words if word.casefold() == positive.casefold()]
+    if not named:
+        raise UsageError(f"--positive must be {words[0]!r} or {words[1]!r}")
+    return sorted(words, key=lambda word: word == named[0])
 
 
 def side_words(config: Config) -> list[str]:
@@ -37,7 +49,7 @@ class ClassIndex:
     """
 
     def __init__(self, config: Config, last_class: int = -1) -> None:
-        first = int(config.class_indexing != 0)
+        first = config.first_label
         self.labels = list(range(first, first + config.classes))
         if last_class == 0:
             self.labels[-1] = 0

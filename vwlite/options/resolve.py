@@ -34,6 +34,8 @@ _UNORDERED = (*INTERACTIONS, "cross")
 
 def resolve_config(given: Options, stored: Options | None = None) -> Config:
     values = _parse(given)
+    if values.get("csv_no_file_header"):  # VW's name for it
+        values["header"] = False
     kept = _parse(stored or {})
     for name, value in values.items():
         option = OPTIONS[name]

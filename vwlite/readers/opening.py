@@ -32,8 +32,6 @@ def with_schema(
     If the table may come through a pipe, pass the same `replays` to `open_reader`. A front end
     that is handed its rows has no input to read."""
     given = dict(given)
-    if given.get("csv_no_file_header"):
-        given["header"] = False
     config = resolve_config(given, stored)
     if replays and (flag := _unnamed_format(config, replays)):
         given[flag] = True

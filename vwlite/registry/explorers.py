@@ -10,6 +10,11 @@ class ExplorerSpec(NamedTuple):
     counts_examples: bool = False  # its choice depends on how many it has learned
     needs_state: bool = False  # of the rule, beyond the weights, even to predict
 
+    @property
+    def unused_options(self) -> set[str]:
+        """Return the options of bandits that do nothing while this one explores."""
+        return {"rank_all", *EXPLORER_OPTIONS} - {*EXPLORERS, *self.options}
+
 
 _GREEDY = ("epsilon", "first_only")
 _BOUNDS = ("cb_mellowness", "cb_min_cost", "cb_max_cost")

@@ -19,7 +19,6 @@ from vwlite.model.model import Model
 from vwlite.options.columns import schema_of
 from vwlite.options.config import OPTIONS, Config
 from vwlite.options.option import Kind
-from vwlite.registry.rules import GRADIENT_FLAGS
 
 FEWEST_IN_A_POINT = 20  # examples; the loss of fewer is noise that would set the chart's scale
 LONGEST_SETTING = 160  # characters; a longer value is folded away
@@ -52,7 +51,7 @@ def report_page(
         columns=findings.top_columns,
         features=(("feature", "weight", "count"), features),
         effects=list(_effect_charts(findings.effects)),
-        sampled_rows=f"{findings.sampled_rows:,}",
+        sample=f"{findings.sampled_rows:,} {'actions' if config.task.is_multiline else 'rows'}",
         classes=(CLASS_TITLES, [each.cells() for each in summary.classes]),
         sweep=ranking,
         settings=list(_settings(config)),
@@ -106,13 +105,12 @@ def _description(model: Model, stats: RunStats, summary: Summary) -> str:
 
 def _settings(config: Config) -> Iterator[tuple[str, str, str]]:
     """Yield each telling option's flag and value, and a short form of the value if it is long."""
-    implied = GRADIENT_FLAGS if config.adaptive and config.normalized and config.invariant else ()
     for name, option in OPTIONS.items():
         is_rate = name in config.rule.options and option.kind is Kind.TUNABLE
         value = getattr(config, name)
         is_telling = (is_rate and value) or name in ("bit_precision", "loss_function")
         if name not in ("report", "action_rows") and (
-            is_telling or (config.is_set(name) and name not in implied)
+            is_telling or (config.is_set(name) and name not in config.implied_flags)
         ):
             values = value if option.repeats else ["on" if value is True else value]
             text = " ".join(map(str, values))

@@ -9,9 +9,11 @@ from vwlite.metrics.diagnostics import on_loss
 from vwlite.model.model import Model, with_rule_defaults
 from vwlite.options.config import Config
 from vwlite.options.resolve import resolve_config
-from vwlite.sklearn.parameters import warn_with_parameters
+from vwlite.sklearn.messages import warn_with_parameters
 from vwlite.sklearn.session import ArraySession, Floats, checked_batches
 from vwlite.training.auto.recipe import choose, spells_words
+
+_FROM_THE_FRAME = ("columns", "categories_by_value", "date_order", "thousands_comma")
 
 
 def chosen_session(config: Config, data: Any, labels: Floats, weights: Floats) -> ArraySession:
@@ -20,7 +22,7 @@ def chosen_session(config: Config, data: Any, labels: Floats, weights: Floats) -
     if config.passes == 1:  # the parameter's default
         del given["passes"]
     if config.columns:
-        given |= {"columns": config.columns, "categories_by_value": config.categories_by_value}
+        given |= {name: getattr(config, name) for name in _FROM_THE_FRAME if config.is_set(name)}
         given.setdefault("mark_missing", True)
     reading = resolve_config(given).replace(needs_names=spells_words(config))
     batches = checked_batches(

@@ -154,7 +154,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         config = self._model.config
         if not config.task.labels.has_classes:
             return np.asarray((self._class_labels + 1) // 2)
-        return np.asarray((self._class_labels - (config.indexing != 0)) % config.outputs)
+        return np.asarray((self._class_labels - config.first_label) % config.outputs)
 
     def _by_class(self, rows: Array) -> Array:
         """Put the rows of the model's outputs in scikit-learn's order and sign."""

@@ -6,46 +6,29 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import validation
 
-from vwlite.core.batch import CONSTANT_HASH
 from vwlite.core.errors import DataError, ModelError, UsageError
-from vwlite.core.extras import require_extra
-from vwlite.core.hashing import full_hash, hash_namespace
 from vwlite.formats.model_files import model_from_snapshot, open_snapshot
 from vwlite.formats.prediction_values import PredictionValues
 from vwlite.model.model import Model
-from vwlite.model.weights import feature_weights
-from vwlite.options.columns import FEATURE_ROLES, Column, column_name, schema_of
-from vwlite.options.config import OPTIONS, Config, Options
+from vwlite.options.config import Config, Options
 from vwlite.options.idle import idle_options
-from vwlite.options.option import Kind
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.formats import table_options_given
 from vwlite.readers.matrices import canonical_matrix
-from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
 from vwlite.readers.tables.table import Table
-from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES
-from vwlite.registry.tasks import TASKS
-from vwlite.sklearn.parameters import PARAMETERS, errors_with_parameters, warn_with_parameters
+from vwlite.registry.rules import RULES
+from vwlite.sklearn.coefficients import coefficients, intercepts
+from vwlite.sklearn.messages import errors_with_parameters, warn_with_parameters
+from vwlite.sklearn.options import AUTO, options_of, parameters_of, pass_options
 from vwlite.sklearn.session import QUIET, ArraySession
+from vwlite.sklearn.tables import as_table, is_frame, with_schema
 
 Array = NDArray[Any]
-AUTO = "auto"
-LEARNERS = (AUTO, *RULES)
-MOST_PASSES = 100  # under early stopping, if `passes` is left at 1
 Seed = int | np.random.RandomState | None
 Names = str | Sequence[str] | None
-
-# These options are set by `y`, `sample_weight`, `learner` or a method.
-_NOT_FOR_OPTIONS = (
-    *(*RULE_FLAGS, "label", "weight", "tag", "positive", "columns", "label_words", "header"),
-    *("oaa", "named_labels", "indexing", "binary", "class_values", "categories_by_value"),
-    "bare_quotes",
-    *(name for name, task in TASKS.items() if task.decides),
-)
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
@@ -138,9 +121,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _fit(self, data: Any, targets: Array, weights: Array, y: Any) -> None:
         if not weights.any():
             raise DataError("every sample weight is zero, so there is nothing to learn from")
-        config = self._config_for(
-            data, y, self._target_options(targets), self._pass_options(len(targets))
-        )
+        for_targets = self._target_options(targets)
+        config = self._config_for(data, y, for_targets, pass_options(vars(self), len(targets)))
         labels, weights = self._labels(targets), self._weighted(targets, weights, is_whole=True)
         if config.auto:
             from vwlite.sklearn.auto import chosen_session
@@ -156,21 +138,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             self._model = ArraySession(model_from_snapshot(model.trainer.snapshot(), options))
         if not config.auto:
             model.check_model(data)
-
-    def _pass_options(self, rows: int) -> dict[str, Any]:
-        options: dict[str, Any] = {"shuffle": self.shuffle} if self.shuffle else {}
-        if not self.early_stopping:
-            return options
-        if not 0 < self.validation_fraction <= 0.5:
-            raise UsageError("validation_fraction must be above 0, and at most 0.5")
-        if rows < (period := round(1 / self.validation_fraction)):
-            raise DataError(f"validation_fraction holds out none of n_samples={rows} rows")
-        options |= {
-            "holdout_off": False,
-            "holdout_period": period,
-            "early_terminate": self.n_iter_no_change,
-        }
-        return options | ({"passes": MOST_PASSES} if self.passes == 1 else {})
 
     def weights_table(self, X: Any) -> Any:
         """Return the name and weight of each feature that the frame X has, as a frame like it."""
@@ -191,17 +158,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             loaded = model_from_snapshot(snapshot, QUIET)
         if (config := loaded.config).task.decides:
             raise UsageError(f"a model of --{config.task_option} needs a vwlite.Workspace")
-        model = ArraySession(loaded)
-        settings = {
-            name: value
-            for name, value in config.stored().items()
-            if name not in _NOT_FOR_OPTIONS
-            and value != OPTIONS[name].default
-            and config.rule.takes(name)
-        }
-        named = {name: settings.pop(name) for name in cls().get_params() if name in settings}
-        estimator = cls(config.rule.name, **named, options=settings or None)
-        estimator.loss_function, estimator._model = config.loss_function, model
+        estimator = cls(**parameters_of(config))
+        estimator._model = ArraySession(loaded)
         return estimator
 
     def _partial_fit(self, X: Any, y: Any, sample_weight: Any, classes: Any = None) -> Self:
@@ -248,13 +206,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         )
         if weights.ndim != 1 or (weights < 0).any():
             raise DataError("sample_weight must be one number of 0 or more for each row")
-        validation.check_consistent_length(X if _is_frame(X) else data, targets, weights)
+        validation.check_consistent_length(X if is_frame(X) else data, targets, weights)
         return data, targets, weights
 
     def _checked_data(self, X: Any) -> Any:
         """Return X as a Table if the model was trained on one, or else as a matrix."""
         is_new = not self.__sklearn_is_fitted__()
-        if _is_frame(X) if is_new else self._model.config.columns:
+        if is_frame(X) if is_new else self._model.config.columns:
             return self._as_table(X, is_new)
         return validation.validate_data(
             self,
@@ -266,22 +224,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         )
 
     def _as_table(self, X: Any, is_new: bool) -> Table:
-        require_extra("tables")
-        # Matrices need no pyarrow.
-        from vwlite.readers.tables.frames import frame_table, matrix_table
-
-        if not _is_frame(X):
-            names = getattr(self, "feature_names_in_", None)
-            if names is None or np.shape(X)[1:] != names.shape:
-                raise DataError("the model was trained on a table, so X must have its columns")
-            if issparse(X):
-                X = canonical_matrix(X).tocsc()
-            elif not np.ma.isMaskedArray(X):
-                X = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
-            return matrix_table("X", X, list(names))
-        table = frame_table("X", X)
-        if not table.width:
-            raise DataError("X has no columns")
+        table = as_table(X, getattr(self, "feature_names_in_", None))
         if is_new:
             self.feature_names_in_ = np.array(table.header, dtype=object)
             self.n_features_in_ = table.width
@@ -289,33 +232,16 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             table.set_missing(self._model.config.missing)
         return table
 
-    def _config_for(
-        self, data: Any, y: Any, target_options: Options, pass_options: Options
-    ) -> Config:
-        config = resolve_config({**target_options, **self._given(), **pass_options})
+    def _config_for(self, data: Any, y: Any, for_targets: Options, for_passes: Options) -> Config:
+        config = resolve_config({**for_targets, **options_of(vars(self)), **for_passes})
         if isinstance(data, Table):
             data.set_missing(config.missing)
-            return _with_schema(config, data, y)
+            return with_schema(config, data, y)
         has_crosses = config.cross and not config.view
         for name in (*table_options_given(config), *(["cross"] if has_crosses else [])):
             raise UsageError(f"{name} names columns, so X must be a data frame")
         bits = (data.shape[1] - 1).bit_length() + config.output_bits
         return config.with_defaults({"bit_precision": min(max(config.bit_precision, bits), 32)})
-
-    def _given(self) -> dict[str, Any]:
-        given = {name: getattr(self, name) for name in PARAMETERS if name != "shuffle"}
-        given = {name: value for name, value in given.items() if value is not None}
-        learner, others = self.learner or DEFAULT_RULE, self.options or {}
-        if isinstance(seed := self.random_state, np.random.RandomState):
-            seed = seed.randint(2**31 - 1)
-        given |= {} if seed is None else {"random_seed": seed}
-        if learner not in LEARNERS:
-            raise UsageError(f"learner must be one of {', '.join(LEARNERS)}, not {learner!r}")
-        for name in others.keys() & OPTIONS.keys():
-            if name in (*PARAMETERS, *_NOT_FOR_OPTIONS) or OPTIONS[name].kind is Kind.PER_RUN:
-                raise UsageError(f"{name} does not work among an estimator's options")
-        flag = {} if learner == DEFAULT_RULE else {learner: True}
-        return {**given, **others, **flag, **QUIET, "holdout_off": True}
 
     def _scored(self, X: Any, kind: type[PredictionValues]) -> Array:
         validation.check_is_fitted(self)
@@ -323,31 +249,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             return self._model.score(self._checked_data(X), kind)
 
     def _coefficients(self) -> Array:
-        """Return a row for each output, with NaN for a column that has no single weight."""
         validation.check_is_fitted(self)
-        config = self._model.config
-        if not config.columns:
-            width = getattr(self, "n_features_in_", 1 << config.bit_precision - config.output_bits)
-            first = hash_namespace(b"", config.hash_seed)
-            return self._in_label_units(first + np.arange(width), np.ones(width, bool))
-        roles = (*FEATURE_ROLES, "drop") if hasattr(self, "feature_names_in_") else FEATURE_ROLES
-        columns = [column for column in schema_of(config) if column.role in roles]
-        hashes = [full_hash(c.feature, c.namespace, config.hash_seed, config.hash) for c in columns]
-        return self._in_label_units(np.array(hashes), [each.role == "numeric" for each in columns])
-
-    def _in_label_units(self, hashes: Array, are_numbers: Any) -> Array:
-        model = self._model.predictor
-        encoding = model.expander.plan.encoding
-        viewed = np.isin(hashes, [number.hash for number in encoding.numbers] if encoding else [])
-        weights = feature_weights(model, hashes) * (model.config.label_scale or 1)
-        return np.where(are_numbers & ~viewed, weights, np.nan)
+        return coefficients(self._model.predictor, getattr(self, "n_features_in_", None))
 
     def _intercepts(self) -> Array:
         validation.check_is_fitted(self)
-        found = feature_weights(self._model.predictor, np.array([CONSTANT_HASH]))[:, 0]
-        config = self._model.config
-        found = np.zeros_like(found) if config.noconstant else found
-        return config.label_mean + config.label_scale * found if config.label_scale else found
+        return intercepts(self._model.predictor)
 
 
 def _new_session(config: Config) -> ArraySession:
@@ -355,23 +262,3 @@ def _new_session(config: Config) -> ArraySession:
     for warning in idle_options(model.config):
         warn_with_parameters(warning)
     return ArraySession(model)
-
-
-def _is_frame(X: Any) -> bool:
-    return hasattr(X, "columns")
-
-
-def _with_schema(config: Config, table: Table, y: Any) -> Config:
-    """Add X's columns, and a label named after `y` for the command to measure the model by."""
-    schema = infer_schema(config, table, warn_with_parameters)
-    if any(column.role == "label" for column in schema):
-        raise DataError("X has a column _label; pass it as y instead")
-    name = column_name(str(getattr(y, "name", None) or "_label"))
-    taken = any(column.name == name for column in schema)
-    columns = tuple(map(str, [*schema, Column("label", "_label" if taken else name)]))
-    # In a frame, a cast or a missing value easily gives numbers another type.
-    by_value = needs_categories_by_value(table, schema) or any(
-        column.role == "categorical" and table.column_type(at).holds_numbers is not False
-        for at, column in enumerate(schema)
-    )
-    return config.replace(columns=columns, categories_by_value=by_value)

@@ -24,10 +24,10 @@ from vwlite.options.config import Config
 from vwlite.readers.arrays import label_rows
 from vwlite.readers.blocks import Block
 from vwlite.readers.matrices import matrix_loaders
-from vwlite.readers.tables.binding import batch_loaders, bind
-from vwlite.readers.tables.schema_warnings import warnings_about_digits, warnings_about_new_columns
+from vwlite.readers.tables.binding import batch_loaders
+from vwlite.readers.tables.schema_warnings import table_warnings
 from vwlite.readers.tables.table import Table
-from vwlite.sklearn.parameters import ParameterCallbacks, warn_with_parameters
+from vwlite.sklearn.messages import ParameterCallbacks, warn_with_parameters
 from vwlite.training.passes import run_passes
 from vwlite.training.rows import train_rows
 from vwlite.training.session import Session
@@ -84,10 +84,7 @@ class ArraySession(Session):
 
     def warn_about_columns(self, data: Any, learns: bool) -> None:
         if isinstance(data, Table):
-            warnings = list(warnings_about_digits(data, bind(self.config, data, reads_label=False)))
-            if learns:
-                warnings += warnings_about_new_columns(self.config, data)
-            for warning in warnings:
+            for warning in table_warnings(self.config, data, learns, reads_label=False):
                 warn_with_parameters(warning)
 
     def learn(self, data: Any, labels: Floats, weights: Floats) -> None:

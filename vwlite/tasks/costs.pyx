@@ -26,7 +26,7 @@ cdef class CostsByClass(StepwiseTask):
 
     def __init__(self, config, Rule rule not None):
         super().__init__(config, rule)
-        self.first_label, self.has_absolute_loss = config.indexing != 0, config.cs_absolute_loss
+        self.first_label, self.has_absolute_loss = config.first_label, config.cs_absolute_loss
         defers_penalties = "gravity" in config.rule.scalars and (config.l1 or config.l2)
         if self.classes > 1 and not defers_penalties:  # or each step would move the next's score
             self.together = OneAgainstAll(config, rule)

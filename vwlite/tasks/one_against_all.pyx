@@ -19,7 +19,7 @@ cdef class OneAgainstAll(Task):
     def __init__(self, config, Rule rule not None):
         super().__init__(config, rule)
         self.probabilities = config.probabilities
-        self.first_label = config.indexing != 0
+        self.first_label = config.first_label
 
     cdef void score(
         self, Example* example, const Row* row, Prediction* prediction, Predictions predictions

@@ -26,6 +26,9 @@ class Outcome:
         """Report the held-out figures of another model, in place of those on learned rows."""
         self.stats, held_out = stats, summarise(self.trainer.model, stats)
         fields = ("average_loss", "held_out", "loss_lines", "metrics", "classes")
+        # VW's best constant is that of the learned rows. The metrics have one for those held out.
+        lines = [line for line in held_out.loss_lines if not line.startswith("best constant")]
+        held_out = held_out._replace(loss_lines=lines)
         self.summary = self.summary._replace(**{name: getattr(held_out, name) for name in fields})
 
     def record(self) -> dict[str, Any]:
@@ -68,9 +71,11 @@ def _write_models(trainer: Trainer, findings: Findings) -> None:
                 from vwlite.formats.vw.writer import write_vw  # most runs need not import it
 
                 write_vw(trainer.model, output)
-            elif name == "weights_table" and (weights := findings.weights):
+            elif name == "weights_table":
                 from vwlite.formats.tables.writer import write_table  # likewise
 
+                weights = findings.weights
+                assert weights is not None  # that option has them collected
                 write_table(output, weights.headings, weights.rows(trainer.model.fixed()))
             else:
                 from vwlite.inspection.readable import write_readable  # likewise

@@ -16,7 +16,8 @@ from vwlite.loader.chunks import Chunk
 from vwlite.options.config import ALL_OUTPUTS, Config
 from vwlite.options.keywords import rewording_errors
 from vwlite.options.resolve import resolve_config
-from vwlite.readers.tables.resolve import labels_in, schema_for
+from vwlite.readers.tables.label_words import labels_in
+from vwlite.readers.tables.resolve import schema_for
 from vwlite.training.job import run_job
 from vwlite.training.session import Session
 from vwlite.training.trainer import Observer
@@ -156,15 +157,10 @@ class BaseWorkspace:
         """Return the model and its totals. The output files stay with the original."""
         with self._lock:
             if self._awaits_columns:
-                return (
-                    b"",
-                    {name: each for name, each in self._given.items() if name not in ALL_OUTPUTS},
-                    {},
-                )
-            trainer, options = (
-                self._session.trainer,
-                opening.options_set(self._config, opening.CALL_OPTIONS),
-            )
+                kept = {name: each for name, each in self._given.items() if name not in ALL_OUTPUTS}
+                return b"", kept, {}
+            trainer = self._session.trainer
+            options = opening.options_set(self._config, opening.CALL_OPTIONS)
             return snapshot_to_bytes(trainer.snapshot()), options, trainer.stats.tally.state
 
     def __setstate__(self, state: tuple[bytes, dict[str, Any], dict[str, Any]]) -> None:

@@ -15,10 +15,10 @@ from vwlite.core.extras import require_extra
 from vwlite.core.limits import MAX_LINE_BYTES
 from vwlite.options.config import Config
 from vwlite.readers.formats import line_format
-from vwlite.readers.tables.binding import batch_loaders, bind
+from vwlite.readers.tables.binding import batch_loaders
 from vwlite.readers.tables.keyed_table import DictTable
 from vwlite.readers.tables.named_rows import NamedRows
-from vwlite.readers.tables.schema_warnings import warnings_about_digits, warnings_about_new_columns
+from vwlite.readers.tables.schema_warnings import table_warnings
 from vwlite.readers.tables.table import Table
 from vwlite.readers.text.framing import join_lines
 from vwlite.readers.text.line_blocks import BLOCK_BYTES, build_parser
@@ -123,6 +123,8 @@ class Records(Lines):
         return rows[0]
 
     def loaders(self, rows: Any, learn: bool) -> Loaders:
+        if not isinstance(rows, list):
+            raise UsageError(_NOT_A_TABLE)
         texts = (json.dumps(row) if isinstance(row, dict) else _as_text(row) for row in rows)
         return super().loaders([text.replace("\n", " ") for text in texts], learn)
 
@@ -196,10 +198,7 @@ class TableRows(Inputs):
 
     def _of_table(self, table: Table, config: Config) -> Loaders:
         table.set_missing(config.missing)
-        warnings = list(warnings_about_digits(table, bind(config, table)))
-        for warning in warnings + (
-            [] if config.testonly else [*warnings_about_new_columns(config, table)]
-        ):
+        for warning in table_warnings(config, table, learns=not config.testonly):
             self._callbacks.warn(warning)
         return list(batch_loaders(config, table))
 

@@ -11,7 +11,7 @@ from vwlite.formats.model_files import model_from_snapshot
 from vwlite.loader.bad_lines import BadLine, BadLinePolicy
 from vwlite.metrics.diagnostics import diagnostics
 from vwlite.model.model import Model
-from vwlite.options.arguments import ABOUT, parse_arguments
+from vwlite.options.arguments import ABOUT, flags_of, parse_arguments
 from vwlite.options.config import LONG_NAMES, OPTIONS, PREDICTION_OUTPUTS, Config, Options
 from vwlite.options.conflicts import WORKSPACE
 from vwlite.options.keywords import warn_the_caller, with_keywords
@@ -54,6 +54,8 @@ def _as_flags(keywords: Options) -> Iterator[str]:
         for value in values if isinstance(values, list | tuple) else [values]:
             if value is True and not takes_value:
                 yield f"--{name}"
+            elif value is False and name in OPTIONS and f"--no_{name}" in flags_of(OPTIONS[name]):
+                yield f"--no_{name}"
             elif value is not None and value is not False:
                 yield f"--{name}={os.fsdecode(value) if isinstance(value, bytes) else value}"
 
@@ -102,7 +104,8 @@ def session_of(model: Model, callbacks: Callbacks, tally: dict[str, Any] | None 
 
     bad_lines = BadLinePolicy.warning(config.skip_bad_lines, describe, callbacks)
     has_files = config.paths((*PREDICTION_OUTPUTS, "predictions_table"))
-    return Session(trainer, bad_lines, PredictionFiles(config) if has_files else None)
+    is_ready = not awaits_columns(config)  # or what the files hold is not yet known
+    return Session(trainer, bad_lines, PredictionFiles(config) if has_files and is_ready else None)
 
 
 def options_set(config: Config, names: Sequence[str]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from vwlite.inspection.inspection import Inspection
 from vwlite.metrics.summary import metrics_record, summarise
 from vwlite.model.weights import feature_weights, slot_weights
 from vwlite.options.config import OPTIONS, WITHOUT_NAMES
+from vwlite.options.conflicts import check_conflicts
 from vwlite.options.keywords import rewording_errors
 from vwlite.options.labels import ClassIndex
 from vwlite.training.explaining import can_read_again, inspect_files
@@ -42,7 +43,7 @@ class Workspace(BaseWorkspace):
         """Learn from a line, a dict or an event. Or, unless the model takes events, learn from a
         list or a data frame, and return the prediction made for each row before it was learned."""
         if (one := self._inputs.one(rows)) is None:
-            return self.learn_many(inputs.listed(rows))
+            return self.learn_many(rows)
         values = self._process([one], learn=True)
         if example := _first_example(rows):
             example.prediction = self._answers.one(values)
@@ -54,7 +55,7 @@ class Workspace(BaseWorkspace):
         It is a float, a class, or a list with a number for each class or action.
         """
         if (one := self._inputs.one(rows)) is None:
-            return self.predict_many(inputs.listed(rows))
+            return self.predict_many(rows)
         prediction = self._answers.one(self._process([one], learn=False))
         if example := _first_example(rows):
             example.prediction = prediction
@@ -157,16 +158,16 @@ class Workspace(BaseWorkspace):
         count = self._given.get(option, TOP_COUNT) if count is None else count
         with self._lock, rewording_errors(self._messages.reword):
             asked = {**WITHOUT_NAMES, "report": None, option: OPTIONS[option].parse(count)}
+            config = self._config.replace(**asked, given=self._config.given | {option})
+            check_conflicts(config)
             model, job = self._session.predictor, self._job_config
             if rows is None:
                 if job is None or not can_read_again(job):
                     raise UsageError(f"{option} finds names in rows, so give it some as `rows`")
                 return inspect_files(job.replace(**asked), model, self._messages)
-            config = self._config.replace(**asked)
             inspection = Inspection(config, [model], self._messages)
-            for load in inputs.inputs_of(config, self._messages).loaders(
-                inputs.listed(rows), False
-            ):
+            source = inputs.inputs_of(config, self._messages)
+            for load in source.loaders(inputs.listed(rows), learn=False):
                 inspection.add(batch := load(), 0, len(batch))
             return inspection.findings(model)
 

@@ -1,6 +1,8 @@
 """Bandit logs as tables."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -155,12 +157,12 @@ def test_the_daemon_a_workspace_and_a_table_draw_alike():
     vwlite(f"-d log.csv {ROLES} --action_table items.csv --epsilon 0.5 -f m")
     rows = [{"age": age} for age in range(200)]
     text = "".join(json.dumps(row) + "\n" for row in rows)
-    vwlite(f"-t -i m -d {write('new.jsonl', text)} --predictions_table t.csv")
+    vwlite(f"-t -i m -d {write('new.jsonl', text)} --predictions_table t.csv --random_seed 0")
     table = pd.read_csv("t.csv")
     assert (table.propensity == (table.action == table.prediction) * 0.5 + 0.25).all()
     assert 0.6 < (table.action == table.prediction).mean() < 0.9
-    assert Workspace("-t -i m").predict_table(rows) == table.to_dict("records")
-    with serving("-t -i m") as daemon:
+    assert Workspace("-t -i m --random_seed 0").predict_table(rows) == table.to_dict("records")
+    with serving("-t -i m --random_seed 0") as daemon:
         assert list(map(json.loads, daemon.exchange(text).splitlines())) == table.to_dict("records")
 
 
@@ -182,3 +184,34 @@ def test_names_do_not_depend_on_the_locale():
     ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     vwlite_process(f"-d log.csv {ROLES} -p plain", env=ascii_locale)
     assert Path("plain").read_text() == predictions(f"-d log.csv {ROLES}")
+
+
+def drawn_actions(workspace):
+    return [row["action"] for row in workspace.predict_table([{"age": 30}] * 200)]
+
+
+def test_drawn_actions_repeat_only_under_a_seed_that_the_run_is_given():
+    vwlite(f"-d log.csv {ROLES} --epsilon 1 --random_seed 3 -f m")
+    assert drawn_actions(Workspace("-t -i m")) != drawn_actions(Workspace("-t -i m"))
+    seeded = "-t -i m --random_seed 0"
+    assert drawn_actions(Workspace(seeded)) == drawn_actions(Workspace(seeded))
+
+
+def test_forked_workers_draw_differently():
+    vwlite(f"-d log.csv {ROLES} --epsilon 1 -f m")
+    program = """
+import os, vwlite
+policy = vwlite.Workspace("-t -i m")
+policy.predict_table({"age": 30})
+if os.fork():
+    os.wait()
+print([row["action"] for row in policy.predict_table([{"age": 30}] * 200)])
+"""
+    child, parent = subprocess.check_output([sys.executable, "-c", program]).splitlines()
+    assert child != parent
+
+
+def test_a_loaded_model_is_called_better_only_with_a_proviso():
+    write("log.csv", "age,item,click,p\n" + "1,hat,1,0.5\n1,cap,0,0.5\n" * 200)
+    assert "better than the logging policy.\n" in vwlite(f"-d log.csv {ROLES} -f m").stderr
+    assert "if these events are new to it" in vwlite("-d log.csv -t -i m").stderr

@@ -239,3 +239,13 @@ def test_a_model_that_only_matches_a_constant_is_told_of_its_cause():
 
     write("d.csv", rows_of(row, "year,y\n", 2000, 0))
     assert "year are far from 0 (--piecewise all); try --auto" in vwlite("d.csv --label y").stderr
+
+
+def test_positive_matches_the_words_of_lines_whatever_their_case():
+    write("d.txt", "No | a\nYes | b\n" * 20)
+    vwlite("-d d.txt --positive no -f lower")
+    vwlite("-d d.txt --positive No -f exact")
+    for model in ("lower", "exact"):
+        vwlite(f"-d d.txt -t -i {model} -p {model}.txt")
+    assert same_files("lower.txt", "exact.txt")
+    assert numbers("lower.txt")[0] > 0

@@ -1,5 +1,7 @@
 """Predictions as the rows of a table."""
 
+import os
+
 from libc.math cimport NAN
 from libc.stdint cimport uint32_t, uint64_t
 
@@ -7,7 +9,7 @@ from vwlite.core.buffer cimport Buffer
 from vwlite.core.choices cimport sample
 from vwlite.core.predictions cimport Choice, Predictions
 from vwlite.core.row_labels cimport labels_of
-from vwlite.core.splitmix cimport draw_below
+from vwlite.core.splitmix cimport draw_below, scramble
 from vwlite.formats.number_text cimport append_whole
 from vwlite.formats.prediction_columns cimport PredictionColumns, probability_of, rank
 from vwlite.formats.tables.rows cimport BARE_TEXT, TEXT, Rows
@@ -17,6 +19,17 @@ from vwlite.formats.tables.heading import TEXTS
 from vwlite.options.labels import class_words
 
 
+cdef uint64_t process_salt = 0  # so that the forked workers of a server do not draw alike
+
+
+def _change_salt():
+    global process_salt
+    process_salt = int.from_bytes(os.urandom(8))
+
+
+os.register_at_fork(after_in_child=_change_salt)
+
+
 cdef int add_whole(Rows rows, uint64_t number) except -1 nogil:
     cdef size_t start = rows.text.size
     append_whole(rows.text, number)
@@ -24,16 +37,21 @@ cdef int add_whole(Rows rows, uint64_t number) except -1 nogil:
 
 
 cdef class ActionColumns(PredictionColumns):
-    """Gives the best action. A task that explores also draws one, with the probability to log."""
+    """Gives the best action. A task that explores also draws one, with the probability to log.
 
-    cdef bint explores
+    The draws repeat only if this run is given a seed. Otherwise, a command that is run for each
+    visitor would always draw the same number, and the probability that it logs would be false.
+    """
+
+    cdef bint explores, is_seeded
     cdef size_t word_count, first_number
     cdef uint64_t random_state
 
     def __init__(self, config):
         self.explores, self.top_count = config.task.explores, config.top_classes or 0
         self.word_count, self.first_number = len(config.action_words), not config.task.is_multiline
-        self.random_state = config.random_seed
+        self.is_seeded = "random_seed" in config.given
+        self.random_state = config.random_seed if self.is_seeded else int.from_bytes(os.urandom(8))
         drawn = [("action", True), ("propensity", False)] if self.explores else []
         own = [("prediction", True), *drawn, *ranked_columns(self.top_count)]
         spare = range(self.word_count + 1, config.classes + 1)
@@ -47,14 +65,19 @@ cdef class ActionColumns(PredictionColumns):
         cdef float probability
         self.add_action(rows, choices.action)
         if self.explores:
-            uniform = draw_below(1 << 24, &self.random_state) / <float>(1 << 24)
-            self.add_action(rows, sample(choices, count, uniform, &probability).action)
+            self.add_action(rows, sample(choices, count, self.uniform(), &probability).action)
             rows.add_float(probability)
         for at in range(min(self.top_count, count)):
             self.add_action(rows, choices[at].action)
             rows.add_float(choices[at].value if self.explores else at == 0)
         for _ in range(2 * count, 2 * self.top_count):
             rows.add_float(NAN)
+
+    cdef float uniform(self) noexcept nogil:
+        cdef uint64_t drawn = draw_below(1 << 24, &self.random_state)
+        if not self.is_seeded:
+            drawn = scramble(drawn ^ process_salt) >> 40
+        return drawn / <float>(1 << 24)
 
     cdef int add_action(self, Rows rows, uint32_t action) except -1 nogil:
         if action < self.word_count:

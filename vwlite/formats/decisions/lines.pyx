@@ -95,7 +95,7 @@ cdef class ChosenClassLines(DecisionLines):
 
     def __init__(self, config, bint raw):
         super().__init__(config, raw)
-        self.first_label = config.class_indexing != 0
+        self.first_label = config.first_label
         self.has_costs = bool(config.task.labels.reader)
 
     cdef int put_value(self, Buffer out, Predictions predictions, size_t row) except -1 nogil:

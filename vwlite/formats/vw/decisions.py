@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 from vwlite.formats.vw.layout import CUT_SHORT
 from vwlite.options.config import Config
-from vwlite.registry.explorers import EXPLORER_OPTIONS, EXPLORERS
+from vwlite.registry.explorers import EXPLORER_OPTIONS
 
 Listed = dict[str, list[str]]
 
@@ -38,7 +38,7 @@ def vw_options_of(config: Config, counters: Sequence[int]) -> dict[str, Any]:
     task = config.task
     used = {task.class_option, "chain_hash", *task.options}
     if task.explores:  # VW refuses the options of an explorer that is not in use
-        used -= {"rank_all", *EXPLORER_OPTIONS} - {*EXPLORERS, *config.explorer.options}
+        used -= config.explorer.unused_options
     options = {
         name: getattr(config, name) for name in SETTINGS if name in used and config.is_set(name)
     }

@@ -66,7 +66,8 @@ def _obstacles(config: Config) -> Iterator[str]:
     if names and re.match(r"-\D", ",".join(names)):
         yield f"{names[0]!r} as the first label: VW would take it for an option"
     if 0 < len(names) < config.classes:
-        yield f"{len(names)} label words for --oaa {config.classes}: VW needs one for each class"
+        classes = f"--{config.task.class_option} {config.classes}"
+        yield f"{len(names)} label words for {classes}: VW needs one for each class"
 
 
 def _resumes(config: Config) -> bool:
@@ -154,9 +155,7 @@ def _rule_options(config: Config, snapshot: Snapshot) -> dict[str, Any]:
         for name in (*vw_options.FTRL_FAMILY, *vw_options.SAVED_IF_RESUMABLE, *vw_options.RATES)
         if rule.takes(name) and getattr(config, name) != defaults.get(name, OPTIONS[name].default)
     }
-    has_all_parts = config.adaptive and config.normalized and config.invariant
-    if rule.variants and has_all_parts and not config.sgd:
-        del options["adaptive"], options["normalized"], options["invariant"]
+    options = {name: each for name, each in options.items() if name not in config.implied_flags}
     if "decay" in rule.scalars and snapshot.scalars:
         decay = array("d", snapshot.scalars)[rule.scalars.index("decay")]
         if decay != 1:

@@ -26,7 +26,7 @@ cdef class Columns:
     their size is known before it is asked for, and the expanded rows are never held as well."""
 
     def __init__(self, config, Task task not None):
-        self.task, self.first_label = task, config.indexing != 0
+        self.task, self.first_label = task, config.first_label
         self.index = SlotIndex()
         self.targets, self.cursors = Buffer(), Buffer()
         self.starts, self.entries = Buffer(), Buffer()

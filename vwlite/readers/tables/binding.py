@@ -106,8 +106,8 @@ def batch_loaders(
         yield partial(lambda load: hasher.hash(load()), load)
 
 
-def conventions_of(config: Config, table: Table) -> Conventions:
-    columns = bind(config, table)
+def conventions_of(config: Config, table: Table, reads_label: bool = True) -> Conventions:
+    columns = bind(config, table, reads_label)
     return Conventions.of(config, table, columns, _wanted(config, table, columns))
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.hashing import utf8
-from vwlite.options.columns import ROLES, column_name, schema_of
+from vwlite.options.columns import ROLES, column_name, listed_names, schema_of
 from vwlite.options.config import Config
 from vwlite.readers.tables.csv_splitter import STRAY_QUOTE_PROBLEM, Records, split_unchecked
 from vwlite.readers.tables.table import Layout
@@ -98,7 +98,7 @@ def _expected_names(config: Config) -> set[str]:
     names = {"_label", *(column.name for column in schema_of(config))}
     for role in ROLES:
         given = getattr(config, role)
-        names.update((given if isinstance(given, str) else ",".join(given)).split(","))
+        names.update(listed_names(given if isinstance(given, str) else ",".join(given)))
     return {column_name(name) for name in names if name.strip("0123456789- ")} - {"all"}
 
 

@@ -50,7 +50,8 @@ class KeyedTable(Table):
         found: dict[str, None] = {}
 
         def add(key: str) -> None:
-            if found.setdefault(key) or len(found) > MOST_KEYS:
+            found[key] = None
+            if len(found) > MOST_KEYS:
                 raise DataError(f"{name} has more than {MOST_KEYS:,} keys, which is the limit")
 
         rows = first_rows(Keys([], add), b"")

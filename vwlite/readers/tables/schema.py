@@ -118,6 +118,8 @@ def check_found(
 
         close = get_close_matches(column_name(reference), names, n=1)
         hint = f"did you mean {close[0]}?" if close else f"it has {list_names(names)}"
+        if "*" in reference:
+            hint = "for many columns, give a range of their positions, such as 3-9"
         raise UsageError(f"--{role} {reference}: {table.name} has no such column; {hint}")
     if len(found) > 1 and role in HEAD_ROLES:
         _check_names(table, names, {})

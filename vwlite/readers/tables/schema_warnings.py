@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from vwlite.options.columns import Column, schema_of
 from vwlite.options.config import Config
-from vwlite.readers.tables.binding import bound_names, list_names
+from vwlite.readers.tables.binding import bind, bound_names, list_names
 from vwlite.readers.tables.cells import Cells, ColumnStats
 from vwlite.readers.tables.roles import are_dates, is_unspaced, looks_like_identifier, mean_words
 from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
@@ -35,6 +35,14 @@ def warnings_about_typing(table: Table, schema: list[Column]) -> Iterator[str]:
         yield f"the last row of {table.name} looks like a total, but is read as an example"
 
 
+def table_warnings(
+    config: Config, table: Table, learns: bool, reads_label: bool = True
+) -> list[str]:
+    """Return the warnings about a table that is given to a model whose schema is settled."""
+    found = list(_warnings_about_digits(table, bind(config, table, reads_label)))
+    return [*found, *warnings_about_new_columns(config, table)] if learns else found
+
+
 def warnings_about_new_columns(config: Config, table: Table) -> Iterator[str]:
     """Yield a warning if a table to learn from has columns that the schema lacks."""
     schema = schema_of(config)
@@ -52,7 +60,7 @@ def warnings_about_new_columns(config: Config, table: Table) -> Iterator[str]:
         )
 
 
-def warnings_about_digits(table: Table, columns: dict[int, Column]) -> Iterator[str]:
+def _warnings_about_digits(table: Table, columns: dict[int, Column]) -> Iterator[str]:
     """Yield a warning for each column of ids that are too long for the floats that hold them."""
     bounds = {
         at: bound

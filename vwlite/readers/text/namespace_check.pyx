@@ -45,7 +45,10 @@ cdef class NamespaceCheck:
         names = dict.fromkeys(re.findall(rb"\|([^\s|:]+)", text))
         found = [name for name in names if namespace_seed(self.config, name) == seed]
         what = f"the namespace {os.fsdecode(found[0][:60])!r}" if found else "no namespace"
+        advice = "check that the model and the input belong together"
+        if self.config.vw_text:
+            advice = "rows by column name need no spelling: leave out --vw_text"
         return (
             f"a line has features in {what}, and the model's table had no such column, so they "
-            "have no weights; rows by column name need no spelling: leave out --vw_text"
+            f"have no weights; {advice}"
         )

@@ -31,7 +31,7 @@ PERIOD = 10  # one row in so many is held out
 BATCH_FEATURES = 1 << 16
 _FOR_A_FIT = {
     **{"passes": MOST_PASSES, "early_terminate": PATIENCE, "holdout_off": False},
-    **{"validation": None, "save_per_pass": False, "cluster": None, "sweep": (), "tune": False},
+    **{"validation": None, "save_per_pass": False, "sweep": (), "tune": False},
     **{"predictions": None, **WITHOUT_NAMES},
 }
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from vwlite.core.errors import DataError, UsageError
 from vwlite.options.config import Config
+from vwlite.options.labels import ordered_sides
 from vwlite.readers.formats import format_of, paths_of
 from vwlite.readers.replay import Replays
 from vwlite.readers.text.line_blocks import previewed_lines
@@ -74,11 +75,8 @@ class Labels(NamedTuple):
         if self.are_numbers and self.numbers in ([0, 1], [-1, 1]) and not config.positive:
             return loss
         words = sorted(self._spellings(), key=_number) if self.are_numbers else sorted(self.words)
-        positive = config.positive or words[1]
-        if positive not in words:
-            raise UsageError(f"--positive must be {words[0]!r} or {words[1]!r}")
-        words.sort(key=lambda word: word == positive)
-        return loss | {"label_words": words} | ({} if config.columns else {"positive": positive})
+        words = ordered_sides(words, config.positive)
+        return loss | {"label_words": words} | ({} if config.columns else {"positive": words[1]})
 
     def _spellings(self) -> list[str]:
         """Return the first spelling of each number."""
@@ -94,7 +92,7 @@ def _number(word: str) -> float:
 
 
 def _in_table(config: Config, replays: Replays) -> Generator[Found, None, None]:
-    from vwlite.readers.tables.resolve import label_cells  # lines need not wait for it
+    from vwlite.readers.tables.label_words import label_cells  # lines need not wait for it
 
     for cells in label_cells(config, replays):
         stats = cells.stats()

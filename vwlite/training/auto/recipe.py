@@ -11,7 +11,7 @@ from vwlite.core.errors import DataError, UsageError
 from vwlite.loader.sample import Sample
 from vwlite.metrics.run_stats import RunStats
 from vwlite.model.model import with_rule_defaults
-from vwlite.options.columns import schema_of
+from vwlite.options.columns import listed_names, schema_of
 from vwlite.options.config import Config, Options
 from vwlite.options.resolve import resolve_config
 from vwlite.options.views import View
@@ -112,7 +112,7 @@ class Recipe:
 
     def _wanted_numbers(self) -> list[Number]:
         config, numbers = self._config, self._contents.numbers
-        wanted = [name.strip() for item in config.piecewise for name in item.split(",")]
+        wanted = [name for item in config.piecewise for name in listed_names(item)]
         if "view" in config.given or not (config.auto or wanted):
             return []
         if not wanted or "all" in wanted:

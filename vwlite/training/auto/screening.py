@@ -80,7 +80,7 @@ class Screening:
     def _targets(self) -> Floats:
         config, labels = self._config, self._sample.labels[:, None]
         if config.task.labels.has_classes:
-            positions = (labels - (config.indexing != 0)) % config.outputs
+            positions = (labels - config.first_label) % config.outputs
             return np.asarray(positions == np.arange(config.outputs), np.float32)
         return np.asarray(labels > 0, np.float32) if config.classifies else labels
 

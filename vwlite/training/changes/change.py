@@ -103,8 +103,6 @@ class ModelChange:
             for name, value in self.given.items()
             if name not in (*ROLES, "cross", "oaa", "named_labels")
         }
-        if given.get("csv_no_file_header"):
-            given["header"] = False
         config = resolve_config(given, self.snapshot.settings).replace(stream_layout=self._layout)
         paths = paths_of(config)
         is_cache_only = config.cache_file and not config.data

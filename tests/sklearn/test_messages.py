@@ -3,7 +3,7 @@ import pytest
 
 from vwlite.options.config import OPTIONS
 from vwlite.sklearn import VWRegressor
-from vwlite.sklearn.parameters import PARAMETERS, with_parameters
+from vwlite.sklearn.messages import PARAMETERS, with_parameters
 
 
 def test_the_parameters_are_the_estimators():

@@ -1,0 +1,55 @@
+"""X as a table: a data frame, or an array for a model that was fitted on one."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from vwlite.core.errors import DataError
+from vwlite.core.extras import require_extra
+from vwlite.options.columns import Column, column_name
+from vwlite.options.config import Config
+from vwlite.readers.matrices import canonical_matrix
+from vwlite.readers.tables.binding import conventions_of
+from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
+from vwlite.readers.tables.table import Table
+from vwlite.sklearn.messages import warn_with_parameters
+
+
+def is_frame(X: Any) -> bool:
+    return hasattr(X, "columns")
+
+
+def as_table(X: Any, names: Any) -> Table:
+    """Return X as a table. If it is no frame, its columns must be those of the `names`."""
+    require_extra("tables")
+    from vwlite.readers.tables.frames import frame_table, matrix_table  # matrices need no pyarrow
+
+    if is_frame(X):
+        if not (table := frame_table("X", X)).width:
+            raise DataError("X has no columns")
+        return table
+    if names is None or np.shape(X)[1:] != names.shape:
+        raise DataError("the model was trained on a table, so X must have its columns")
+    if issparse(X):
+        X = canonical_matrix(X).tocsc()
+    elif not np.ma.isMaskedArray(X):
+        X = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
+    return matrix_table("X", X, list(names))
+
+
+def with_schema(config: Config, table: Table, y: Any) -> Config:
+    """Add X's columns, and a label named after `y` for the command to measure the model by."""
+    schema = infer_schema(config, table, warn_with_parameters)
+    if any(column.role == "label" for column in schema):
+        raise DataError("X has a column _label; pass it as y instead")
+    name = column_name(str(getattr(y, "name", None) or "_label"))
+    taken = any(column.name == name for column in schema)
+    columns = tuple(map(str, [*schema, Column("label", "_label" if taken else name)]))
+    # In a frame, a cast or a missing value easily gives numbers another type.
+    by_value = needs_categories_by_value(table, schema) or any(
+        column.role == "categorical" and table.column_type(at).holds_numbers is not False
+        for at, column in enumerate(schema)
+    )
+    config = config.replace(columns=columns, categories_by_value=by_value)
+    return config.replace(**conventions_of(config, table, reads_label=False).options)
