@@ -132,3 +132,10 @@ def test_coverage_is_the_share_of_labels_up_to_the_prediction():
     )
     labels = np.array([float(line.split()[0]) for line in lines])
     assert result.figure("coverage") == pytest.approx(np.mean(labels <= numbers("p")[:, 0]))
+
+
+def test_the_best_constant_for_large_counts_is_their_mean():
+    counts = 5000 + 40 * (np.arange(200) % 9)
+    found, *_ = run([f"{count} | a\n" for count in counts], "--loss_function poisson")
+    expected = reference.mean_poisson_deviance(counts, np.full(200, counts.mean()))
+    assert found["best_constant"]["average_loss"] == pytest.approx(expected, rel=1e-2)

@@ -6,6 +6,7 @@ import random
 from pathlib import Path
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 from sklearn.metrics import f1_score
 
@@ -299,3 +300,19 @@ def test_simulating_a_bandit_on_banking77_gives_vws_loss(flags, loss):
         lines = list(file)
     random.Random(0).shuffle(lines)
     assert vwlite(f"--cbify 77 {flags} -d {write('d', ''.join(lines))}").loss == loss
+
+
+def test_events_of_costs_resume_after_a_bad_line_is_repaired():
+    events = [f"shared |u u{n}\n1:{n % 2} |a x\n2:{1 - n % 2} |a y\n\n" for n in range(40)]
+    write("d", "".join([*events[:20], events[20].replace("x", "x:3,5"), *events[21:]]))
+    vwlite("--csoaa_ldf m -d d -f m --resume", status=1)
+    write("d", "".join(events))
+    assert "resuming" in vwlite("--csoaa_ldf m -d d -f m --resume").stderr
+    vwlite("--csoaa_ldf m -d d -f whole")
+    assert Path("m").read_bytes() == Path("whole").read_bytes()
+
+
+def test_a_column_of_costs_is_kept_as_text():
+    write("c.csv", "x,y\na,1:0 2:1\n")
+    vwlite("-d c.csv --label y --csoaa 2 --with_columns y --predictions_table t.parquet")
+    assert pq.read_table("t.parquet")["y"].to_pylist() == ["1:0 2:1"]

@@ -131,3 +131,12 @@ def test_what_cannot_change_is_refused_and_leaves_the_model(flags, words):
     Path("copy").write_bytes(Path("m").read_bytes())
     assert words in vwlite(f"d.csv -i m {flags} -f m", status=2).stderr
     assert same_files("m", "copy")
+
+
+def test_new_classes_are_found_in_a_pipe():
+    write("d.csv", "x,y\na,cat\nb,dog\n")
+    vwlite("-d d.csv --label y --oaa 2 -f m")
+    more = write("more.csv", "x,y\na,cat\nc,emu\n")
+    vwlite(f"-d {more} -i m --oaa 3 -f from_file")
+    vwlite_process("-i m --oaa 3 -f from_pipe", stdin=Path(more).read_bytes())
+    assert same_files("from_file", "from_pipe")

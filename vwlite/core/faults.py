@@ -70,7 +70,7 @@ _MESSAGES = {
     "OVERFLOW": (
         "this example overflows float32, so the model would not be finite; "
         "rescale large values, labels or importances, or use a smaller learning rate (-l); "
-        "--auto does both"
+        "for a number or classes, --auto does both"
     ),
     "SEVERAL_LABELS": "{token} is a second label; for several to a row, give --multilabel_oaa K",
     "BAD_LOGGED_LABEL": "the label {token} is not action:cost:probability",

@@ -114,14 +114,14 @@ cdef class Histogram:
             weight += bin.weight * (mean_of(&bin) > threshold)
         return weight
 
-    def least_loss(self, Loss loss not None, double margin):
-        """Return the least total loss of one score against the values as labels. The score lies
-        within `margin` of their range. Losses are convex, so golden-section search finds it."""
+    def least_loss(self, Loss loss not None, double bound=0):
+        """Return the least total loss of one score against the values as labels. The score lies in
+        their range, or within any `bound` of 0. Losses are convex, so golden sections find it."""
         cdef Bins bins = ascending(self)
         if not bins.count:
             return 0.0
-        cdef double low = mean_of(bins.first) - margin
-        cdef double high = mean_of(bins.first + bins.count - 1) + margin
+        cdef double low = -bound if bound else mean_of(bins.first)
+        cdef double high = bound if bound else mean_of(bins.first + bins.count - 1)
         cdef double inner = high - GOLDEN * (high - low), trial, trial_loss
         cdef double least = bins.total_loss(loss, inner)
         for _ in range(60):  # `inner` is the nearer to `low`, which may be either end

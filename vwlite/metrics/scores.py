@@ -193,7 +193,7 @@ class ScoreEvaluation(Evaluation):
         sums, variance = self.counts.sums, self._label_variance()
         squared_error = sums["squared_error"] / sums["weight"]
         half_distance = make_loss(Config(loss_function="quantile"))  # least at the median
-        spread = 2 * self.counts.labels.least_loss(half_distance, 0)
+        spread = 2 * self.counts.labels.least_loss(half_distance)
         found = {
             "RMSE": Figure(math.sqrt(squared_error), math.sqrt(variance)),
             "MAE": Figure(sums["absolute_error"] / sums["weight"], spread / sums["weight"]),

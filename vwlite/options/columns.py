@@ -7,6 +7,7 @@ from vwlite.core.errors import UsageError
 from vwlite.core.hashing import hash_namespace, utf8
 from vwlite.core.typing import NamedTuple
 from vwlite.options.config import Config
+from vwlite.options.groups import DEFAULT_GROUP
 
 LOG_ROLES = ("action", "reward", "cost_column", "propensity")
 HEAD_ROLES = ("label", "weight", "tag", *LOG_ROLES)
@@ -158,6 +159,11 @@ def kept_names(config: Config) -> list[str]:
     """Return the columns of --with_columns, each once."""
     names = [name for each in config.with_columns for name in listed_names(each)]
     return list({column_name(name).casefold(): name for name in names}.values())
+
+
+def group_of(namespace: str) -> int:
+    """Return the group of a namespace, as an option or a view names it."""
+    return DEFAULT_GROUP if namespace.startswith(DEFAULT_NAMESPACE) else utf8(namespace)[0]
 
 
 def namespace_seed(config: Config, name: str | bytes) -> int:

@@ -534,9 +534,15 @@ class Config:
         return TASKS.get(self.task_option, DEFAULT_TASK)
 
     @property
+    def explorer_option(self) -> str:
+        """Return the option that chooses the explorer, if any does."""
+        return next(filter(self.is_set, EXPLORERS), "")
+
+    @property
     def explorer(self) -> ExplorerSpec:
-        chosen = (spec for name, spec in EXPLORERS.items() if self.is_set(name))
-        return next(chosen, DEFAULT_EXPLORER) if self.task.explores else NO_EXPLORER
+        if not self.task.explores:
+            return NO_EXPLORER
+        return EXPLORERS.get(self.explorer_option, DEFAULT_EXPLORER)
 
     @property
     def loss(self) -> LossSpec:

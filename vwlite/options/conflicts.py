@@ -92,6 +92,11 @@ CONFLICTS = [
     ),
     Conflict("cluster", CHOICES, "choose on one machine, on a part of the data, and go on with -i"),
     Conflict("cluster", ["encoding"], "convert the files to UTF-8"),
+    *(
+        Conflict(name, ["export_vw"], "VW has nothing like what it chooses")
+        for name in ("auto", "standardize_label", "piecewise", "find_crosses")
+    ),
+    Conflict("noconstant", ["label_mean"], "that is a constant too"),
     Conflict("auto", ["sweep", "tune", "confidence", "active"]),
     Conflict(OFFLINE, ["auto", "find_crosses", "standardize_label", "label_scale", "multinomial"]),
     Conflict(OWN_SCORES, ["multinomial"], "use --ftrl or the default learner"),

@@ -53,7 +53,12 @@ def _idle_for_decisions(config: Config) -> Iterator[str]:
     idle = {"link", "constant"} if task.decides else set()
     if task.explores:
         idle |= config.explorer.unused_options
-    explorer = next(filter(config.is_set, EXPLORERS), None)
+    explorer = config.explorer_option
+    if config.predict_only_model and config.explorer.needs_state:
+        yield (
+            f"--predict_only_model drops the state that --{explorer} needs, so the saved model "
+            "will explore as if it had learned nothing"
+        )
     for name in sorted(filter(config.is_set, config.given & idle)):
         if name in EXPLORER_OPTIONS and not explorer:
             owner = next(flag for flag in reversed(EXPLORERS) if name in EXPLORERS[flag].options)

@@ -13,7 +13,7 @@ from vwlite.readers.blocks import Reader
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import check_readable, standard_input_has_data
 from vwlite.readers.text.line_blocks import LineReader, previewed_lines
-from vwlite.registry.readers import LIBSVM, VW_TEXT
+from vwlite.registry.readers import LIBSVM, VW_TEXT, ReaderSpec
 
 # The code for tables and caches is imported where it is needed, so that text does not wait for it.
 
@@ -38,24 +38,20 @@ def with_schema(
         config = resolve_config(given, stored)
     if cached := _cached_schema(config):
         return given | cached
-    named, paths = formats.table_options_given(config), formats.paths_of(config)
+    paths = formats.paths_of(config)
     spec = formats.common_format(config, paths)
     formats.check_suits(config, spec)
     if not spec.is_table:
-        if named := [name for name in named if name not in ("columns", "positive")]:
-            flag = "no_header" if named[0] == "header" else named[0]
-            raise UsageError(f"--{flag} is for tables; if the input is one, give --csv")
-        if set(kept_names(config)) - {"tag"}:
-            raise UsageError("the input is no table, so --with_columns takes only `tag`")
-        is_new = stored is None and spec.name in OPTIONS["line_format"].choices
-        return given | ({"line_format": spec.name} if is_new else {})
+        return given | _line_options(config, spec, is_new=stored is None)
+    is_named = "columns" in formats.table_options_given(config)
     if config.action_table and config.columns and "action_rows" not in given:
         from vwlite.readers.tables.actions import replaced_actions
 
         given |= replaced_actions(config, callbacks)
         config = resolve_config(given, stored)
-    has_input = config.data or named or (formats.flagged_format(config) and spec.can_stream)
-    is_known = "columns" in named or (config.columns and not (reads_input and has_input))
+    is_known = is_named or (
+        config.columns and not (reads_input and _asks_for_preview(config, spec))
+    )
     if is_known and not (replays and config.with_columns):
         return given
     if not config.columns and "columns" in (stored or {}):
@@ -67,6 +63,26 @@ def with_schema(
 
     config = config.replace(stream_layout=stream_layout)
     return given | resolve_schema(config, callbacks, replays or Replays())
+
+
+def _line_options(config: Config, spec: ReaderSpec, is_new: bool) -> dict[str, Any]:
+    """Return what a new model keeps of a format of lines, and refuse the options of tables."""
+    for name in formats.table_options_given(config):
+        if name not in ("columns", "positive"):
+            flag = "no_header" if name == "header" else name
+            raise UsageError(f"--{flag} is for tables; if the input is one, give --csv")
+    if set(kept_names(config)) - {"tag"}:
+        raise UsageError("the input is no table, so --with_columns takes only `tag`")
+    is_kept = is_new and spec.name in OPTIONS["line_format"].choices
+    return {"line_format": spec.name} if is_kept else {}
+
+
+def _asks_for_preview(config: Config, spec: ReaderSpec) -> bool:
+    """Return whether a model that has its columns looks at the input before it starts. It does not
+    wait for a pipe, unless some option is about what the pipe holds."""
+    wants_classes = config.task.class_option in config.given and not config.cache_file
+    is_flagged = formats.flagged_format(config) and spec.can_stream
+    return bool(config.data or formats.table_options_given(config) or is_flagged or wants_classes)
 
 
 def _unnamed_format(config: Config, replays: Replays) -> str | None:

@@ -52,6 +52,11 @@ def start_model(
         model = Model.restore(snapshot, config, fixed=_needs_only_weights(config, snapshot))
     for notice in snapshot.notices:
         callbacks.warn(notice)
+    if snapshot.predict_only and config.explorer.needs_state:
+        callbacks.warn(
+            f"the model has only its weights, so --{config.explorer_option} explores as if it had "
+            "learned nothing"
+        )
     trained_loss = _trained_loss(snapshot, config) if config.testonly else None
     warn_about_options(model.config, callbacks, trained_loss)
     return model, run

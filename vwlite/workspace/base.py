@@ -153,7 +153,7 @@ class BaseWorkspace:
         with self._lock:
             self._lifetime.abandon()
 
-    def __getstate__(self) -> tuple[bytes, dict[str, Any], dict[str, Any]]:
+    def __getstate__(self) -> tuple[Any, ...]:
         """Return the model and its totals. The output files stay with the original."""
         with self._lock:
             if self._awaits_columns:
@@ -163,7 +163,7 @@ class BaseWorkspace:
             options = opening.options_set(self._config, opening.CALL_OPTIONS)
             return snapshot_to_bytes(trainer.snapshot()), options, trainer.stats.tally.state
 
-    def __setstate__(self, state: tuple[bytes, dict[str, Any], dict[str, Any]]) -> None:
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
         packed, self._given, tally = state
         self._begin(has_flags=False)
         if packed:

@@ -98,6 +98,16 @@ class Workspace(BaseWorkspace):
     def _random(self) -> np.random.Generator:
         return np.random.default_rng(self._config.random_seed)
 
+    def __getstate__(self) -> tuple[Any, ...]:
+        """Add how far `choose` has drawn, so that a copy does not begin its draws again."""
+        drawn = [self._random.bit_generator.state] if "_random" in vars(self) else []
+        return (*super().__getstate__(), *drawn)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        super().__setstate__(state[:3])
+        for drawn in state[3:]:
+            self._random.bit_generator.state = drawn
+
     def _action_values(self, event: Any, are_scores: bool) -> list[float]:
         if not self._config.task.has_policies:
             raise UsageError("only a bandit has actions to score and to choose from")

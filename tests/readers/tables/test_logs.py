@@ -1,6 +1,7 @@
 """Bandit logs as tables."""
 
 import json
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -215,3 +216,18 @@ def test_a_loaded_model_is_called_better_only_with_a_proviso():
     write("log.csv", "age,item,click,p\n" + "1,hat,1,0.5\n1,cap,0,0.5\n" * 200)
     assert "better than the logging policy.\n" in vwlite(f"-d log.csv {ROLES} -f m").stderr
     assert "if these events are new to it" in vwlite("-d log.csv -t -i m").stderr
+
+
+def test_a_pickled_workspace_goes_on_with_its_draws():
+    vwlite(f"-d log.csv {ROLES} --epsilon 1 -f m")
+    whole, copy = Workspace("-t -i m"), Workspace("-t -i m")
+    for _ in range(20):
+        assert copy.choose({"age": 30}) == whole.choose({"age": 30})
+        copy = pickle.loads(pickle.dumps(copy))
+
+
+def test_bounds_that_need_state_warn_of_a_model_without_it():
+    vwlite(f"-d log.csv {ROLES} -f m --predict_only_model")
+    assert "as if it had learned nothing" in vwlite("-d log.csv -t -i m --regcb").stderr
+    saving = vwlite(f"-d log.csv {ROLES} --regcb -f m --predict_only_model")
+    assert "drops the state that --regcb needs" in saving.stderr

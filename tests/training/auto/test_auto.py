@@ -249,3 +249,22 @@ def test_positive_matches_the_words_of_lines_whatever_their_case():
         vwlite(f"-d d.txt -t -i {model} -p {model}.txt")
     assert same_files("lower.txt", "exact.txt")
     assert numbers("lower.txt")[0] > 0
+
+
+def test_a_label_that_is_standardized_with_no_constant_keeps_its_zero():
+    write("d.csv", "x,y\n" + "1,101\n2,102\n3,103\n" * 5)
+    vwlite("-d d.csv --label y --standardize_label --noconstant -f m")
+    assert Workspace("-t -i m").predict({"x": 0}) == 0
+
+
+def test_a_number_of_vw_text_is_named_with_its_namespace():
+    write("d.txt", "".join(f"{n % 7} |a x:{n} |b x:{n % 5}\n" for n in range(50)))
+    assert "views of numbers" in vwlite("-d d.txt --piecewise 'a|x' -f m").stderr
+    assert {view.partition("@")[0] for view in metadata("m", "settings")["view"]} == {"a|x"}
+
+
+def test_ignored_columns_are_not_crossed():
+    rows = [(n % 2, n // 2 % 2) for n in range(400)]
+    write("d.csv", "a,b,y\n" + "".join(f"a{a},b{b},{a ^ b}\n" for a, b in rows))
+    assert "a*b" in vwlite("-d d.csv --label y --auto").stderr
+    assert "a*b" not in vwlite("-d d.csv --label y --auto --ignore b").stderr

@@ -12,7 +12,7 @@ def kept_headings(config: Config) -> list[Heading]:
     names, schema = kept_names(config), schema_of(config)
     if names and config.data and format_of(config, path := paths_of(config)[0]).has_types:
         return list(map(Heading, names, _own_types(config, path)))
-    has_words = bool(config.label_names or config.label_words)
+    has_words = bool(config.label_names or config.label_words or config.task.labels.reader)
     numbers = {at for at, column in enumerate(schema) if holds_numbers(column, has_words)}
     return [
         Heading(name, "float64" if numbers.intersection(schema.finder.find_name(name)) else TEXTS)

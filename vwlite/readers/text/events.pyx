@@ -68,6 +68,20 @@ cdef inline int append_tag(Batch out, Batch source, const Row* row) except -1 no
     return out.tags.append(source.tags.data + row.tag_start, row.tag_size)
 
 
+cdef int append_each_tag(Batch out, Batch lines, const Row* actions, size_t count) except -1 nogil:
+    """Keep each action's tag for -p, if any has one. No other event may sway that, or the row's
+    fingerprint would depend on its batch."""
+    cdef size_t size = 0
+    for at in range(count):
+        size += actions[at].tag_size
+    if size == 0:
+        return 0
+    for at in range(count):
+        cell = out.tags.extend(2)
+        cell[0], cell[1] = 0, <uint8_t>QUOTED
+        append_tag(out, lines, actions + at)
+
+
 cdef class Joiner:
     def __init__(self, settings):
         self.has_costs = not settings.task.labels.is_logged
@@ -114,10 +128,8 @@ cdef class Joiner:
             copy_line(&cursor, start_of(lines, actions + at), actions + at)
         for at in range(count if self.keeps_names else 0):
             copy_names(out, lines, actions + at)
-        for at in range(count if self.has_costs and lines.tags.size else 0):  # -p shows each one's
-            cell = out.tags.extend(2)
-            cell[0], cell[1] = 0, <uint8_t>QUOTED
-            append_tag(out, lines, actions + at)
+        if self.has_costs:
+            append_each_tag(out, lines, actions, count)
         out.close_row(row)
         return row
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from vwlite.callbacks import Callbacks, printable
+from vwlite.callbacks import Callbacks, plural, printable
 from vwlite.core.batch import Batch, Role
 from vwlite.core.errors import UsageError
 from vwlite.loader.bad_lines import BadLinePolicy
@@ -57,7 +57,7 @@ def make_choices(given: Options, callbacks: Callbacks, replays: Replays) -> Choi
         if labels and is_open and "loss_function" not in asked:
             options |= _classes_unless_ordered(options, labels, sample, callbacks)
         choice = choose(options, sample, callbacks)
-    if chosen := " ".join(_flags(choice.options, asked)):
+    if chosen := ", and ".join(filter(None, _choices_in_words(choice.options, asked))):
         callbacks.notice(printable(f"chose {chosen}"))
     return choice
 
@@ -132,7 +132,11 @@ def _flags(options: Options, asked: Options) -> Iterator[str]:
             for each in value if OPTIONS[name].repeats else [value]:
                 shown = f"{each:.6g}" if isinstance(each, float) else shlex.quote(str(each))
                 yield f"--{name}" + ("" if each is True else f" {shown}")
+
+
+def _choices_in_words(options: Options, asked: Options) -> Iterator[str]:
+    yield " ".join(_flags(options, asked))
     if views := options.get("view"):
-        yield f"and {len(views)} of --view"
+        yield f"{plural(len(views), 'view')} of numbers"
     if len(words := options.get("label_words", ())) == 2 and "oaa" not in options:
-        yield f"with {words[1]!r} as the positive label"
+        yield f"{words[1]!r} as the positive label"

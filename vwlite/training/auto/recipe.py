@@ -8,10 +8,11 @@ import numpy as np
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, UsageError
+from vwlite.features.plan import FeaturePlan
 from vwlite.loader.sample import Sample
 from vwlite.metrics.run_stats import RunStats
 from vwlite.model.model import with_rule_defaults
-from vwlite.options.columns import listed_names, schema_of
+from vwlite.options.columns import group_of, listed_names, schema_of
 from vwlite.options.config import Config, Options
 from vwlite.options.resolve import resolve_config
 from vwlite.options.views import View
@@ -56,7 +57,7 @@ def choose(given: Options, sample: Sample, callbacks: Callbacks) -> Choice:
         given = {**_learner(config, sample), **given}
         config = with_rule_defaults(resolve_config(given))
     if config.standardize_label or (config.auto and _has_quantities(config)):
-        given = {**label_scale(sample), **given}
+        given = {**label_scale(sample, has_mean=not config.noconstant), **given}
     if not (config.auto or config.piecewise or config.find_crosses):
         return Choice(dict(given))
     return Recipe(given, sample, callbacks).follow()
@@ -71,9 +72,9 @@ def _has_quantities(config: Config) -> bool:
     return config.loss.takes_any_scale and not (config.binary or config.task.labels.has_classes)
 
 
-def label_scale(sample: Sample) -> dict[str, float]:
+def label_scale(sample: Sample, has_mean: bool = True) -> dict[str, float]:
     labels = sample.labels.astype(np.float64)
-    mean = np.average(labels, weights=sample.weights)
+    mean = np.average(labels, weights=sample.weights) if has_mean else 0.0
     spread = math.sqrt(np.average((labels - mean) ** 2, weights=sample.weights))
     return {"label_mean": float(np.float32(mean)), "label_scale": float(np.float32(spread)) or 1.0}
 
@@ -120,7 +121,9 @@ class Recipe:
         schema, names = schema_of(config), set()
         for reference in wanted:
             found = {schema[at].name for at in schema.finder.find(reference)} if schema else set()
-            found |= {each.name for each in numbers if reference in each.name.split("|")}
+            found |= {
+                each.name for each in numbers if reference in (each.name, *each.name.split("|"))
+            }
             if not found or not found <= {each.name for each in numbers}:
                 raise UsageError(f"--piecewise {reference}: there is no such number in the input")
             names |= found
@@ -142,6 +145,8 @@ class Recipe:
             raise DataError("no setting that was tried gave a finite loss; check the input's scale")
         columns: list[Ladder] = [[view.namespace for view in own] for own in views]
         columns += [[name] * RUNGS for name in self._contents.namespaces]
+        ignored = FeaturePlan(config, constant=False).ignored
+        columns = [column for column in columns if not ignored[group_of(column[0])]]
         search = CrossSearch(fitter, fit, columns, self._rate)
         for crossed in search.run():
             story.add(f"{len(search.crosses)} crosses", crossed)

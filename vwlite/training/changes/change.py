@@ -165,7 +165,7 @@ class ModelChange:
         from vwlite.training.auto.job import draw_sample
         from vwlite.training.auto.views import as_option, ladder
 
-        if not self._reads_input:
+        if not self._reads_input or (config.cache_file and not config.data):
             raise UsageError(f"the curve of {names[0]} is chosen from data, so add it with -d")
         contents = Contents(config, draw_sample(config, callbacks, self._replays))
         has_views = {View.parse(each).source for each in config.view}
