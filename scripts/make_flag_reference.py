@@ -29,7 +29,7 @@ def lines() -> Iterator[str]:
         yield f"## {title}\n\n| Flag | Meaning | Default | Kind |\n|---|---|---|---|"
         for option in options:
             flag = f"`{usage(option)}`" + " ..." * option.repeats
-            cells = (flag, description(option), shown_default(option), option.kind.value)
+            cells = (flag, description(option), shown_default(option), option.kind)
             yield "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
         yield ""
 

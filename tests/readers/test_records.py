@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tests.random_decisions import assert_same_decisions
 from tests.reference.records import features, random_members, random_record
 from tests.support import assert_parity, vw, vwlite, write
-from vwlite.core.batch import Role
+from vwlite.core.batch import BAD
 from vwlite.core.buffer import Buffer
 from vwlite.loader.rows import feature_arrays
 from vwlite.options.resolve import resolve_config
@@ -58,14 +58,14 @@ def test_a_line_is_refused_when_python_refuses_it(seed, at, inserted):
     try:
         json.loads(text)
     except ValueError:
-        assert facts["role"] == Role.BAD
+        assert facts["role"] == BAD
     else:
-        assert facts["role"] != Role.BAD or b"JSON" not in facts["tag"]
+        assert facts["role"] != BAD or b"JSON" not in facts["tag"]
 
 
 @pytest.mark.parametrize("number", ["01", "1.", ".5", "-", "1.2.3", "1e", "0x1", "+1", "1 2"])
 def test_a_number_that_json_lacks_is_refused(number):
-    assert parse(f'{{"x":{number},"y":1}}').describe(0)["role"] == Role.BAD
+    assert parse(f'{{"x":{number},"y":1}}').describe(0)["role"] == BAD
 
 
 @pytest.mark.parametrize("flags", ["", "--chain_hash", "-q ::", "--ngram 2", "--hash_seed 3"])

@@ -1,7 +1,6 @@
 """The `vwlite` command: arguments in, exit status out."""
 
 import os
-import signal
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -12,10 +11,15 @@ from vwlite.callbacks import Callbacks, Interrupted
 from vwlite.cli.console import Console
 from vwlite.core.errors import UsageError, VwliteError
 from vwlite.core.simd import vector_path
-from vwlite.core.typing import NoReturn
+from vwlite.core.typing import TYPE_CHECKING, NoReturn
 from vwlite.options.arguments import parse_arguments
 from vwlite.options.config import Options
 from vwlite.training.job import run_job
+
+if TYPE_CHECKING:
+    import signal
+else:
+    import _signal as signal  # the same, without the enums that take 2 ms to make
 
 # One request often arrives twice: `timeout` signals the process and then its group.
 ECHO_SECONDS = 0.3
@@ -50,7 +54,9 @@ def run_command(arguments: Sequence[str]) -> int:
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
     except Interrupted as stop:
-        _explain(console, f"interrupted by {signal.Signals(stop.signal_number).name}", stop)
+        from signal import Signals
+
+        _explain(console, f"interrupted by {Signals(stop.signal_number).name}", stop)
         return 128 + stop.signal_number
     except (VwliteError, MemoryError, OSError) as error:
         cause = "out of memory" if isinstance(error, MemoryError) else error

@@ -22,7 +22,7 @@ def preamble(config: Config, sources: Sequence[str]) -> Iterator[str]:
     settings = [
         f"{name} {getattr(config, name):g}"
         for name, option in OPTIONS.items()
-        if name in config.rule.options and option.kind is Kind.TUNABLE and option.type is not str
+        if name in config.rule.options and option.kind == Kind.TUNABLE and option.type is not str
     ]
     doing = "only testing" if config.testonly else ", ".join(settings)
     yield ("learner = a sweep" if config.sweeps else f"learner = {config.rule.title} ({doing})")
@@ -111,18 +111,18 @@ def closing_tables(outcome: Outcome) -> Iterator[str]:
     if outcome.ranking:
         titles, rows = outcome.ranking
         yield from ["", *_aligned([titles, *rows]), f"best flags = {rows[0][-1]}"]
-    config, findings = outcome.trainer.config, outcome.findings
+    config = outcome.trainer.config
     meaning = "effect: how far each moves the score, as a standard deviation"
-    if config.top_columns and findings.top_columns:
+    if config.top_columns and (columns := outcome.findings.top_columns):
         rows = [["rank", "effect", "share", "column"]] + [
             [str(rank), f"{effect:.4g}", f"{share:.1%}", printable(name)]
-            for rank, (name, effect, share) in enumerate(findings.top_columns, 1)
+            for rank, (name, effect, share) in enumerate(columns, 1)
         ]
         yield from ["", f"top columns ({meaning})", *_aligned(rows)]
-    if config.top_features and findings.top_features:
+    if config.top_features and (features := outcome.findings.top_features):
         rows = [["rank", "effect", "weight", "count", "feature"]] + [
             [str(rank), f"{effect:.4g}", f"{weight:+.6g}", str(examples), printable(name)]
-            for rank, (name, weight, examples, effect) in enumerate(findings.top_features, 1)
+            for rank, (name, weight, examples, effect) in enumerate(features, 1)
         ]
         yield from ["", f"top features ({meaning})", *_aligned(rows)]
 

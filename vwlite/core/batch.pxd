@@ -3,8 +3,13 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from vwlite.core.buffer cimport Buffer
 
 
-# What a row is to the task. Caches store these numbers, as they do those of the faults.
-cpdef enum Role:
+# The enums have no names, or every run would import Python's `enum`, which takes 2 ms.
+ctypedef unsigned int Role
+ctypedef unsigned int Fault
+
+
+# Roles: what a row is to the task. Caches store these numbers, as they do those of the faults.
+cpdef enum:
     UNLABELLED
     LABELLED
     HELD_OUT
@@ -12,8 +17,8 @@ cpdef enum Role:
     BAD
 
 
-# Why a row is bad; `faults.py` has the words for each.
-cpdef enum Fault:
+# Faults: why a row is bad. `faults.py` has the words for each.
+cpdef enum:
     NO_FAULT
     DESCRIBED  # the reader has put its own message in place of the token
     NO_BAR

@@ -1,6 +1,7 @@
 """The messages for bad lines: what is wrong, and the likely fix."""
 
-from vwlite.core.batch import Batch, Fault
+from vwlite.core import batch as batches
+from vwlite.core.batch import Batch
 from vwlite.core.limits import MAX_FEATURES, MAX_INTERACTIONS
 
 _MESSAGES = {
@@ -123,7 +124,8 @@ def describe_fault(batch: Batch, index: int, fault: int) -> str:
     row = batch.describe(index)
     import re  # most runs need not import it
 
-    name, text = Fault(fault).name, row["tag"].decode(errors="replace")
+    name = next(name for name in _MESSAGES if getattr(batches, name) == fault)
+    text = row["tag"].decode(errors="replace")
     special = (each for kind, like, each in _SPECIAL_CASES if kind == name and re.match(like, text))
     # repr keeps control bytes in the user's data from reaching a terminal.
     return next(special, _MESSAGES[name]).format(

@@ -22,7 +22,7 @@ cdef extern from *:
 
 
 cdef enum:
-    WARM_BYTES = 16 << 20  # about what the batches in flight take
+    WARM_BYTES = 20 << 20  # about what the batches in flight take, with a table of the default size
     LARGEST_KEPT = 4 << 20
 
 

@@ -4,8 +4,8 @@ from libc.stdint cimport uint8_t
 cdef class Pages:
     cdef uint8_t* data
     cdef size_t size
-    cdef void* mapping
-    cdef size_t mapped
+    cdef void* memory
+    cdef size_t allocated
 
 
 cdef class Toucher:

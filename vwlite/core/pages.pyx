@@ -1,4 +1,4 @@
-"""Zeroed memory for tables, straight from the operating system, on huge pages or small ones.
+"""Zeroed memory for tables, on huge pages or small ones.
 
 A huge page mostly comes in a tenth of the time of its small ones. But it can take five times as
 long, if the kernel must compact memory or a virtual machine must ask its host for it. So both kinds
@@ -8,7 +8,12 @@ are timed as they come, and a short job takes the quicker.
 import threading
 
 from libc.math cimport INFINITY
-from posix.mman cimport MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE, mmap, munmap
+from libc.stdlib cimport free, malloc
+from libc.string cimport memset
+from posix.mman cimport (
+    MADV_DONTNEED, MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE, madvise, mmap,
+    munmap,
+)
 from posix.time cimport CLOCK_THREAD_CPUTIME_ID, clock_gettime, timespec
 
 from vwlite.core.buffer cimport HUGE_PAGE, ask_for_pages
@@ -29,6 +34,18 @@ cdef extern from *:
     size_t fetch_and_add "__sync_fetch_and_add" (size_t* number, size_t more) nogil
 
 
+cdef extern from "<pthread.h>" nogil:
+    ctypedef struct pthread_t:
+        pass
+    int pthread_create(pthread_t* thread, void* settings, void* run(void*) noexcept, void* argument)
+    int pthread_join(pthread_t thread, void** result)
+
+
+cdef struct Region:
+    uint8_t* start
+    size_t size
+
+
 cdef enum:
     PAGE = 4096
     BYTES_PER_THREAD = 8 << 20  # a smaller table also has few enough small pages for the TLB
@@ -40,25 +57,35 @@ cdef double[2] fault_seconds = [1.5e-3, 0]
 
 
 cdef class Pages:
-    """A large table lies on huge pages, where there are any. A small one does not, since it would
-    fill a whole one, and a sweep can have a thousand tables."""
+    """A large table is mapped, on huge pages where there are any. A small one comes from the heap,
+    whose pages are often there already. One smaller than a huge page does not get one, since it
+    would fill it, and a sweep can have a thousand tables."""
 
     def __cinit__(self, size_t size):
-        cdef size_t alignment = HUGE_PAGE if size >= HUGE_PAGE else 1
+        cdef size_t alignment = HUGE_PAGE if size >= HUGE_PAGE else PAGE
         # The last page holds a dense table's spare cells, and vectors may read on into it.
-        self.size, self.mapped = size, size + alignment + PAGE
-        self.mapping = mmap(
-            NULL, self.mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0
-        )
-        if self.mapping == MAP_FAILED:
+        self.size, self.allocated = size, size + alignment + PAGE
+        if size < BYTES_PER_THREAD:
+            self.memory = malloc(self.allocated)
+        else:
+            self.memory = mmap(
+                NULL, self.allocated, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0
+            )
+        if self.memory == NULL or self.memory == MAP_FAILED:
             raise MemoryError
-        self.data = <uint8_t*>self.mapping + -<size_t>self.mapping % alignment
+        self.data = <uint8_t*>self.memory + -<size_t>self.memory % alignment
         if size >= BYTES_PER_THREAD or (size >= HUGE_PAGE and huge_pages_pay(0)):
             ask_for_pages(self.data, size - size % HUGE_PAGE, huge=True)
+        if size < BYTES_PER_THREAD:
+            memset(self.data, 0, size + PAGE)
 
     def __dealloc__(self):
-        if self.data:
-            munmap(self.mapping, self.mapped)
+        if self.size < BYTES_PER_THREAD:
+            free(self.memory)
+        elif self.data:
+            if self.size >= 4 * BYTES_PER_THREAD:
+                drop_in_halves(self.data, self.size // 2)
+            munmap(self.memory, self.allocated)
 
     def touch(self, double visits=INFINITY):
         """Have all cores fault the pages in, which on one can take longer than a whole pass.
@@ -102,6 +129,20 @@ cdef void fault_in(Toucher toucher, size_t start, size_t stop) noexcept nogil:
         add_nothing(<uint8_t*>(page * PAGE), 0)  # its owner may be writing already
     if stop - start == HUGE_PAGE:
         fault_seconds[huge] += (thread_seconds() - began - fault_seconds[huge]) / 4
+
+
+cdef void drop_in_halves(uint8_t* start, size_t half) noexcept nogil:
+    """Free some pages on two cores. Small ones take a third as long to free as to fault in."""
+    cdef Region first = Region(start, half), second = Region(start + half, half)
+    cdef pthread_t helper  # not one of Python's, which a finaliser cannot safely wait for
+    if pthread_create(&helper, NULL, drop, &first) == 0:
+        drop(&second)
+        pthread_join(helper, NULL)
+
+
+cdef void* drop(void* region) noexcept nogil:
+    madvise((<Region*>region).start, (<Region*>region).size, MADV_DONTNEED)
+    return NULL
 
 
 cdef inline bint huge_pages_pay(double saving) noexcept nogil:

@@ -11,12 +11,14 @@
 #endif
 #define PRIMITIVE static inline ALWAYS_INLINE
 #define EACH_LANE for (int lane = 0; lane < LANES; lane++)
-#define VECTOR __attribute__((vector_size(4 * LANES), aligned(1), may_alias))
+#define VECTOR_AT(multiple) __attribute__((vector_size(4 * LANES), aligned(multiple), may_alias))
+#define VECTOR VECTOR_AT(4 * LANES) /* so that none in a struct lies across two cache lines */
 
 typedef float lanes_t VECTOR;
 typedef uint32_t words_t VECTOR;
 typedef int32_t signed_words_t VECTOR;
 typedef int8_t bytes_t VECTOR;
+typedef uint32_t unaligned_words_t VECTOR_AT(1);
 
 PRIMITIVE lanes_t splat(float x) { return x - (lanes_t){0}; }
 PRIMITIVE words_t splat_word(uint32_t x) {
@@ -24,10 +26,10 @@ PRIMITIVE words_t splat_word(uint32_t x) {
     if (IS_SLOW_CONSTANT(x)) SPLAT_CONSTANT(words, x);
     return words;
 }
-PRIMITIVE lanes_t load(const float *at) { return *(const lanes_t *)at; }
-PRIMITIVE words_t load_words(const void *at) { return *(const words_t *)at; }
-PRIMITIVE void store(float *at, lanes_t x) { *(lanes_t *)at = x; }
-PRIMITIVE void store_words(void *at, words_t x) { *(words_t *)at = x; }
+PRIMITIVE words_t load_words(const void *at) { return *(const unaligned_words_t *)at; }
+PRIMITIVE lanes_t load(const float *at) { return (lanes_t)load_words(at); }
+PRIMITIVE void store_words(void *at, words_t x) { *(unaligned_words_t *)at = x; }
+PRIMITIVE void store(float *at, lanes_t x) { store_words(at, (words_t)x); }
 PRIMITIVE words_t as_words(lanes_t x) { return (words_t)x; }
 PRIMITIVE lanes_t as_lanes(words_t x) { return (lanes_t)x; }
 PRIMITIVE lanes_t as_floats(words_t x) { return __builtin_convertvector((signed_words_t)x, lanes_t); }
@@ -98,7 +100,7 @@ PRIMITIVE __m512i four_texts(const uint8_t *text, const uint32_t *offsets) {
     return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
 }
 PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
-    __asm__("" : "+r"(offsets) : "m"(*(const words_t *)offsets)); /* loading them is quicker than extracting them */
+    __asm__("" : "+r"(offsets) : "m"(*(const unaligned_words_t *)offsets)); /* loading them is quicker than extracting them */
     __m512i a = four_texts(text, offsets), b = four_texts(text, offsets + 1);
     __m512i c = four_texts(text, offsets + 2), d = four_texts(text, offsets + 3);
     __m512i low = _mm512_unpacklo_epi32(a, b), high = _mm512_unpackhi_epi32(a, b);
@@ -112,6 +114,7 @@ PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
 }
 
 PRIMITIVE byte_mask_t mask_bytes(words_t x, int8_t byte) { return _mm512_cmpeq_epi8_mask(V(x), _mm512_set1_epi8(byte)); }
+PRIMITIVE byte_mask_t either(byte_mask_t a, byte_mask_t b) { return _kor_mask64(a, b); } /* `|` would leave the mask registers */
 PRIMITIVE void store_byte_bits(void *bits, byte_mask_t flags) { *(uint64_t *)bits = flags; }
 
 PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
@@ -134,6 +137,7 @@ PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }
 #endif
 PRIMITIVE words_t where_words(mask_t m, words_t a) { return (words_t)m & a; }
 PRIMITIVE byte_mask_t mask_bytes(words_t x, int8_t byte) { return bytes_equal(x, byte); }
+PRIMITIVE byte_mask_t either(byte_mask_t a, byte_mask_t b) { return a | b; }
 PRIMITIVE words_t bytes_where_above(words_t a, words_t b, words_t x) { return bytes_above(a, b) & x; }
 
 #ifdef __AVX2__
@@ -170,7 +174,7 @@ PRIMITIVE void transpose(__m256i a, __m256i b, __m256i c, __m256i d, words_t *wo
 
 PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *words) {
 #define TWO_TEXTS(lane) _mm256_set_m128i(TEXT_AT(lane + 4), TEXT_AT(lane))
-    __asm__("" : "+r"(offsets) : "m"(*(const words_t *)offsets)); /* loading them is quicker than extracting them */
+    __asm__("" : "+r"(offsets) : "m"(*(const unaligned_words_t *)offsets)); /* loading them is quicker than extracting them */
     transpose(TWO_TEXTS(0), TWO_TEXTS(1), TWO_TEXTS(2), TWO_TEXTS(3), words);
 }
 

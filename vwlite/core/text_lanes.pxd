@@ -52,6 +52,7 @@ cdef extern from "text_lanes.h" nogil:
 
     void load_text(const uint8_t* text, const uint32_t* offsets, Words* four)  # 16 bytes at each
     ByteMask mask_bytes(Words x, uint8_t byte)  # those that equal it
+    ByteMask either(ByteMask a, ByteMask b)
     void store_byte_bits(void* bits, ByteMask flags)  # one for each byte
 
     # One bit for each of 64 bytes that is:

@@ -57,7 +57,7 @@ def read_snapshot(file: BinaryIO) -> Snapshot:
             raise ValueError("it is not a model file, or is damaged" if start else "it is empty")
         snapshot = read_native(file)
         for name in snapshot.settings:
-            if name not in OPTIONS or OPTIONS[name].kind is Kind.PER_RUN:
+            if name not in OPTIONS or OPTIONS[name].kind == Kind.PER_RUN:
                 raise ValueError(f"it has a setting, {name!r}, that this vwlite does not know")
         resolve_config({}, snapshot.settings)
     except UsageError as error:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from vwlite.callbacks import Callbacks
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError
-from vwlite.core.faults import describe_fault
 from vwlite.core.typing import NamedTuple
 
 MAX_SHOWN = 10
@@ -62,6 +61,8 @@ class BadLinePolicy:
             return
         facts = batch.describe(row)
         fault = fault or facts["fault"]  # the one that the parser found
+        from vwlite.core.faults import describe_fault  # most runs need not import it
+
         problem = describe_fault(batch, row, fault)
         bad_line = BadLine(facts["source"], facts["line"], facts["column"], problem)
         if not self.skips:

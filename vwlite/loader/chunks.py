@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import partial
 
-from vwlite.core.batch import Batch, Role
+from vwlite.core.batch import SAVE_COMMAND, Batch
 from vwlite.core.errors import DataError
 from vwlite.core.limits import usable_cores
 from vwlite.core.pipeline import Pipeline
@@ -32,7 +32,7 @@ class Chunk(NamedTuple):
         """Return all the rows of a batch, prepared for some models."""
         pieces = {model: model.prepare(batch) for model in models} if models else {}
         rows = len(batch)
-        return cls(batch, 0, rows, pieces, batch.find(Role.SAVE_COMMAND, 0, rows) < rows)
+        return cls(batch, 0, rows, pieces, batch.find(SAVE_COMMAND, 0, rows) < rows)
 
     def first_piece(self, model: Model) -> Predictions:
         """Return the model's piece that holds the first row, preparing it now if need be."""

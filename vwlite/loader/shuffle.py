@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 
-from vwlite.core.batch import Role
+from vwlite.core.batch import BAD
 from vwlite.core.buffer import Buffer
 from vwlite.core.files import ScratchOutput
 from vwlite.loader.bad_lines import BadLinePolicy
@@ -68,7 +68,7 @@ def shuffled_pass(
         for chunk in chunks:
             batch, start, stop, *_ = chunk
             # A bad line stops the run now, and not at some random point of the learning.
-            first_bad = stop if bad_lines.skips else batch.find(Role.BAD, start, stop)
+            first_bad = stop if bad_lines.skips else batch.find(BAD, start, stop)
             taken = shuffler.add(batch, start, first_bad, config.holdout_after > 0)
             on_read(batch, start, taken)
             rows += taken - start

@@ -17,7 +17,7 @@ def flags_of(option: Option) -> dict[str, bool | None]:
     """Return an option's flags, each with the value that it sets, or None if it takes one."""
     names = [f"-{option.short}", option.flag] if option.short else [option.flag]
     flags: dict[str, bool | None] = dict.fromkeys(names, True if option.type is bool else None)
-    if option.type is bool and option.kind is Kind.TUNABLE:
+    if option.type is bool and option.kind == Kind.TUNABLE:
         flags[f"--no_{option.name}"] = False
     return flags
 

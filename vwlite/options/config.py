@@ -508,7 +508,7 @@ class Config:
         return {
             name: getattr(self, name)
             for name, option in OPTIONS.items()
-            if option.kind is not Kind.PER_RUN and (self.is_set(name) or not option.stored_if_set)
+            if option.kind != Kind.PER_RUN and (self.is_set(name) or not option.stored_if_set)
         }
 
     @property

@@ -71,7 +71,7 @@ _SUITS_MERGE = (
     *("predict_only_model", "quiet", *_under(ACCEPTED)),
 )
 _MODES = ("oaa", "multilabel_oaa", "csoaa", "csoaa_ldf", "cb", "cb_explore", "cbify")
-_PER_RUN = [name for name, option in OPTIONS.items() if option.kind is Kind.PER_RUN]
+_PER_RUN = [name for name, option in OPTIONS.items() if option.kind == Kind.PER_RUN]
 
 CONFLICTS = [
     Conflict(LINES, ["active", *_under(CLUSTER)]),

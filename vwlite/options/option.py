@@ -2,7 +2,6 @@
 
 import math
 import os
-from enum import Enum
 
 from vwlite.core.errors import UsageError
 from vwlite.core.typing import Any, NamedTuple, TypeVar
@@ -11,8 +10,8 @@ Value = TypeVar("Value")
 FLOAT32_MAX = 3.4028234e38
 
 
-class Kind(Enum):
-    """Says what becomes of an option in a saved model."""
+class Kind:
+    """Says what becomes of an option in a saved model. `enum` would be slow to import."""
 
     FIXED = "fixed"  # stored; given again, it must agree
     TUNABLE = "tunable"  # stored; given again, it overrides
@@ -23,7 +22,7 @@ class Section(NamedTuple):
     """Calling a section declares an option under its heading in --help and the flag reference."""
 
     title: str
-    kind: Kind
+    kind: str
     stored_if_set: bool = False
 
     def __call__(self, default: Value, help: str, **details: Any) -> Value:
@@ -36,7 +35,7 @@ class Option(NamedTuple):
     default: Any
     help: str
     section: str
-    kind: Kind
+    kind: str
     name: str = ""  # this and the next two come from its annotation in Config
     type: type = str  # of one value
     repeats: bool = False

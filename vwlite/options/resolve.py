@@ -39,7 +39,7 @@ def resolve_config(given: Options, stored: Options | None = None) -> Config:
     kept = _parse(stored or {})
     for name, value in values.items():
         option = OPTIONS[name]
-        if option.kind is Kind.FIXED and (name in kept or (kept and option.stored_if_set)):
+        if option.kind == Kind.FIXED and (name in kept or (kept and option.stored_if_set)):
             values[name] = kept.get(name, option.default)
             _check_agreement(name, value, values[name])
     config = Config(**kept | values, given=frozenset(values), decided=frozenset(kept | values))

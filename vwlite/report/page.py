@@ -106,7 +106,7 @@ def _description(model: Model, stats: RunStats, summary: Summary) -> str:
 def _settings(config: Config) -> Iterator[tuple[str, str, str]]:
     """Yield each telling option's flag and value, and a short form of the value if it is long."""
     for name, option in OPTIONS.items():
-        is_rate = name in config.rule.options and option.kind is Kind.TUNABLE
+        is_rate = name in config.rule.options and option.kind == Kind.TUNABLE
         value = getattr(config, name)
         is_telling = (is_rate and value) or name in ("bit_precision", "loss_function")
         if name not in ("report", "action_rows") and (

@@ -37,7 +37,7 @@ def options_of(parameters: Mapping[str, Any]) -> dict[str, Any]:
     if learner not in LEARNERS:
         raise UsageError(f"learner must be one of {', '.join(LEARNERS)}, not {learner!r}")
     for name in others.keys() & OPTIONS.keys():
-        if name in (*PARAMETERS, *_NOT_FOR_OPTIONS) or OPTIONS[name].kind is Kind.PER_RUN:
+        if name in (*PARAMETERS, *_NOT_FOR_OPTIONS) or OPTIONS[name].kind == Kind.PER_RUN:
             raise UsageError(f"{name} does not work among an estimator's options")
     flag = {} if learner == DEFAULT_RULE else {learner: True}
     return {**given, **others, **flag, **QUIET, "holdout_off": True}

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.backlog import Backlog
-from vwlite.core.batch import Batch, Role
+from vwlite.core.batch import BAD, Batch
 from vwlite.formats.model_files import model_from_bytes, snapshot_to_bytes
 from vwlite.formats.prediction_values import PredictionValues
 from vwlite.inspection.named_weights import NamedWeights
@@ -63,7 +63,7 @@ def checked_batches(
     blocks = (Block(load, 0, is_unread=True) for load in loaders_of(config, data))
     for batch, *_ in labelled(load_in_order(blocks, (), thread_count(config)), labels, weights):
         preprocessor.process(batch)
-        if (bad := batch.find(Role.BAD, 0, len(batch))) < len(batch):
+        if (bad := batch.find(BAD, 0, len(batch))) < len(batch):
             BAD_ROWS.handle(batch, bad)
         yield batch
 

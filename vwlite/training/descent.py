@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from vwlite.callbacks import Callbacks, plural
-from vwlite.core.batch import Batch, Role
+from vwlite.core.batch import HELD_OUT, Batch
 from vwlite.core.errors import UsageError
 from vwlite.core.limits import describe_bytes, require_memory
 from vwlite.loader.bad_lines import BadLinePolicy
@@ -122,7 +122,7 @@ class DescentTrainer(Trainer):
         scorer = Trainer(self.model, Callbacks())
         silent = BadLinePolicy(skips=True, max_shown=0)  # the final model reports a bad line
         for batch, (start, stop) in self._kept.items():
-            first = batch.find(Role.HELD_OUT, start, stop)
+            first = batch.find(HELD_OUT, start, stop)
             train_rows(scorer.predict, Chunk.of(batch).rows(first, stop), silent)
         scorer.finish_pass(validation)
         return scorer.stats.passes.losses[0]

@@ -20,7 +20,7 @@ from vwlite.training.start import warn_about_options
 from vwlite.training.trainer import Trainer
 
 OUTPUTS = ("final_regressor", "readable_model", "export_vw")
-STORED = [name for name, option in OPTIONS.items() if option.kind is not Kind.PER_RUN]
+STORED = [name for name, option in OPTIONS.items() if option.kind != Kind.PER_RUN]
 # The state does not depend on these.
 MAY_DIFFER = (
     *("id", "sparse_weights", "random_seed", "class_values", "negative_label"),
@@ -54,7 +54,7 @@ def _base(config: Config, shared: Config) -> Packed:
     if config.initial_regressor is None:
         return Packed.of(Model.blank(shared))
     with open_snapshot(config.initial_regressor) as snapshot:
-        fixed = [name for name in STORED if OPTIONS[name].kind is Kind.FIXED]
+        fixed = [name for name in STORED if OPTIONS[name].kind == Kind.FIXED]
         _check_fit(snapshot.settings, shared, fixed, config.merge[0])
         model = Model.restore(snapshot, shared, fixed=False)
     close_batch(model)

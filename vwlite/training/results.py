@@ -1,15 +1,18 @@
 """The outcome of a job, and the files that are written from it."""
 
 from contextlib import ExitStack
+from functools import cached_property
 
 from vwlite.core.files import AtomicOutput
-from vwlite.core.typing import Any
+from vwlite.core.typing import TYPE_CHECKING, Any
 from vwlite.formats.model_files import write_snapshot
-from vwlite.inspection.findings import Findings
 from vwlite.metrics.run_stats import RunStats
 from vwlite.metrics.summary import Summary, metrics_record, summarise
 from vwlite.options.config import MODEL_OUTPUTS
 from vwlite.training.trainer import Trainer
+
+if TYPE_CHECKING:
+    from vwlite.inspection.findings import Findings
 
 Ranking = tuple[list[str], list[list[str]]]  # of a sweep: column titles, and rows
 
@@ -20,7 +23,13 @@ class Outcome:
         self.stats = trainer.stats  # those to report
         self.summary = summary
         self.ranking = ranking
-        self.findings = Findings()
+
+    @cached_property
+    def findings(self) -> "Findings":
+        """There are none, until a job that has inspected its model sets them."""
+        from vwlite.inspection.findings import Findings  # most runs need not import it
+
+        return Findings()
 
     def measure_by(self, stats: RunStats) -> None:
         """Report the held-out figures of another model, in place of those on learned rows."""
@@ -53,11 +62,12 @@ def write_results(outcome: Outcome) -> None:
         with AtomicOutput(config.report) as output:
             run = trainer.model, outcome.stats, outcome.summary
             output.write(report_page(*run, outcome.ranking, outcome.findings).encode())
-    _write_models(trainer, outcome.findings)
+    _write_models(outcome)
 
 
-def _write_models(trainer: Trainer, findings: Findings) -> None:
+def _write_models(outcome: Outcome) -> None:
     """Write all the model files before renaming any, and rename -f last."""
+    trainer = outcome.trainer
     paths = trainer.config.paths(MODEL_OUTPUTS)
     if not paths:
         return
@@ -74,12 +84,12 @@ def _write_models(trainer: Trainer, findings: Findings) -> None:
             elif name == "weights_table":
                 from vwlite.formats.tables.writer import write_table  # likewise
 
-                weights = findings.weights
+                weights = outcome.findings.weights
                 assert weights is not None  # that option has them collected
                 write_table(output, weights.headings, weights.rows(trainer.model.fixed()))
             else:
                 from vwlite.inspection.readable import write_readable  # likewise
 
-                shown = findings.names if name == "invert_hash" else None
+                shown = outcome.findings.names if name == "invert_hash" else None
                 write_readable(trainer.model, trainer.passes_done, output, shown)
             output.flush(to_disk=True)

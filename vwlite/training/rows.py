@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 
-from vwlite.core.batch import Role
+from vwlite.core.batch import SAVE_COMMAND
 from vwlite.loader.bad_lines import BadLinePolicy
 from vwlite.loader.chunks import Chunk
 
@@ -18,7 +18,7 @@ def steps(
     """Work through a chunk, and yield the row reached after each step and each `save` line."""
     batch, row, stop, _, has_save_lines = chunk
     while row < stop:
-        next_save = batch.find(Role.SAVE_COMMAND, row, stop) if has_save_lines else stop
+        next_save = batch.find(SAVE_COMMAND, row, stop) if has_save_lines else stop
         while row < next_save:
             row = step(chunk.rows(row, next_save), bad_lines)
             yield row

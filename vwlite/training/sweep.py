@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.backlog import Backlog
-from vwlite.core.batch import Fault
+from vwlite.core.batch import OVERFLOW, TOO_MANY_FEATURES, TOO_MANY_INTERACTIONS
 from vwlite.core.errors import UsageError
 from vwlite.core.limits import require_memory
 from vwlite.core.predictions import Predictions
@@ -28,9 +28,9 @@ from vwlite.training.validation import Validation
 LATE = "late progressive loss"
 LATE_SHARE = 0.5  # of the examples
 FAILURES = {
-    Fault.OVERFLOW: "diverged",
-    Fault.TOO_MANY_FEATURES: "had too many features",
-    Fault.TOO_MANY_INTERACTIONS: "had too many interactions",
+    OVERFLOW: "diverged",
+    TOO_MANY_FEATURES: "had too many features",
+    TOO_MANY_INTERACTIONS: "had too many interactions",
 }
 CANDIDATE_BYTES = 128 << 10  # beside its table and its histograms
 HISTOGRAM_BYTES = 384 << 10  # at its largest
@@ -126,7 +126,7 @@ class Sweep:
                 bad_lines.handle(batch, reached, each.fault)
                 return reached + 1
             line = batch.describe(each.reached)["line"]
-            each.failure = f"{FAILURES[Fault(each.fault)]} at line {line}"
+            each.failure = f"{FAILURES[each.fault]} at line {line}"
             self._callbacks.notice(f"{each.flags} {each.failure}, and drops out")
         return stop
 

@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from vwlite.callbacks import Callbacks
-from vwlite.core.batch import Role
+from vwlite.core.batch import BAD
 from vwlite.core.errors import DataError
 from vwlite.loader.bad_lines import BadLine, BadLinePolicy
 from vwlite.loader.data_loader import DataLoader
@@ -25,7 +25,7 @@ class Validation:
         with closing(loader.read_pass()) as chunks:
             for batch, row, stop, *_ in chunks:
                 callbacks.check_for_stop()
-                while (row := batch.find(Role.BAD, row, stop)) < stop:
+                while (row := batch.find(BAD, row, stop)) < stop:
                     bad_lines.handle(batch, row)
                     row += 1
         self._overflows: list[BadLine] = []  # which only scoring finds

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from vwlite.callbacks import Callbacks
-from vwlite.core.batch import Batch, Role
+from vwlite.core.batch import BAD, Batch
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.faults import describe_fault
 from vwlite.core.limits import MAX_ACTIONS
@@ -130,7 +130,7 @@ def _packed_rows(config: Config, table: Table) -> str:
     rows, lines = Batch(), 0
     for load in batch_loaders(_table_config(config), table):
         batch = load()
-        if (bad := batch.find(Role.BAD, 0, len(batch))) < len(batch):
+        if (bad := batch.find(BAD, 0, len(batch))) < len(batch):
             facts = batch.describe(bad)
             problem = describe_fault(batch, bad, facts["fault"])
             raise DataError(f"{table.name}:{lines + facts['line']}:{facts['column']}: {problem}")

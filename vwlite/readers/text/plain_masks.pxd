@@ -7,8 +7,9 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.bytes cimport inlined_bint, inlined_void
 from vwlite.core.text_lanes cimport (
-    LANES, Words, above, any_set, equal, excess_bytes, inlined_words, lane_bits, lane_numbers,
-    load_words, mask_bytes, previous_lanes, shift_right, splat_word, store_byte_bits, store_words,
+    LANES, Words, above, any_set, either, equal, excess_bytes, inlined_words, lane_bits,
+    lane_numbers, load_words, mask_bytes, previous_lanes, shift_right, splat_word, store_byte_bits,
+    store_words,
 )
 
 
@@ -25,8 +26,8 @@ cdef inline inlined_void mark_bytes(
     while at < 8 * windows:
         words = load_words(text + 8 * at)
         controls = mask_bytes(excess_bytes(words, splat_word(0x1f1f1f1fu)), 0)
-        blanks = mask_bytes(words, c" ") | mask_bytes(words, c"\n")
-        store_byte_bits(<uint8_t*>masks.breaks + at, controls | mask_bytes(words, c"|"))
+        blanks = either(mask_bytes(words, c" "), mask_bytes(words, c"\n"))
+        store_byte_bits(<uint8_t*>masks.breaks + at, either(controls, mask_bytes(words, c"|")))
         store_byte_bits(<uint8_t*>masks.ends + at, blanks)
         at += LANES // 2
 

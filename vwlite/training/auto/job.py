@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from vwlite.callbacks import Callbacks, plural, printable
-from vwlite.core.batch import Batch, Role
+from vwlite.core.batch import BAD, Batch
 from vwlite.core.errors import UsageError
 from vwlite.loader.bad_lines import BadLinePolicy
 from vwlite.loader.data_loader import DataLoader
@@ -89,7 +89,7 @@ def draw_sample(config: Config, callbacks: Callbacks, replays: Replays) -> Sampl
     def batches() -> Iterator[tuple[Batch, int]]:
         with closing(loader.read_pass()) as chunks:
             for batch, _, stop, *_ in chunks:
-                if (bad := batch.find(Role.BAD, 0, stop)) < stop:
+                if (bad := batch.find(BAD, 0, stop)) < stop:
                     bad_lines.handle(batch, bad)
                 yield batch, stop
 
