@@ -68,13 +68,15 @@ cdef class Histogram:
 
     cdef int rebuild(self, size_t place_count, int dropped_bits) except -1 nogil:
         cdef Bin* old = self.places
-        cdef size_t old_count = self.place_count
+        cdef size_t old_count = 0
         self.places = empty_places(place_count)
+        for at in range(self.place_count):  # closed up first, as a branch could not be predicted
+            old[old_count] = old[at]
+            old_count += old[at].weight != 0
         self.place_count, self.count = place_count, 0
         self.shift += dropped_bits
         for at in range(old_count):
-            if old[at].weight:
-                self.put(old[at].key >> dropped_bits, old[at].weight, old[at].total)
+            self.put(old[at].key >> dropped_bits, old[at].weight, old[at].total)
         free(old)
 
     cdef double width_of(self, uint32_t key) noexcept:
