@@ -10,7 +10,10 @@ UNUSED = {
     *("tempfile", "typing", "vwlite.core.faults", "vwlite.inspection.findings"),
     *("vwlite.loader.shuffle", "vwlite.training.resume", "vwlite.training.sweep"),
 }
-FOR_FILES = {"binascii", "enum", "isal", "json", "re", "vwlite.formats.native", "vwlite.readers.cache"}
+FOR_FILES = {
+    *("binascii", "enum", "isal", "json", "re"),
+    *("vwlite.formats.native", "vwlite.readers.cache"),
+}
 
 
 @pytest.mark.parametrize(("flags", "also_unused"), [("", FOR_FILES), ("-f m -p p -c", set())])
