@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 from pathlib import Path
 from statistics import geometric_mean
@@ -72,7 +73,8 @@ def write_wide_table(path: Path) -> None:
 
 def measure_sizes(inputs: Path) -> None:
     if not (inputs / "wide.csv").exists():
-        write_wide_table(inputs / "wide.csv")
+        with ProcessPoolExecutor(1) as apart:  # a child's peak memory starts from its parent's
+            apart.submit(write_wide_table, inputs / "wide.csv").result()
     write_if_absent(inputs / "quarter.csv", islice(lines_of(inputs / "clicks.csv"), 250_001))
     print_header("`--auto` on", "Seconds", "Peak MiB", "Held-out loss")
     for name, flags in {
