@@ -3,11 +3,16 @@
 #include "text_lanes.h"
 
 #if LANES == 16
+PRIMITIVE __m512i places_of(uint64_t bits) { /* as bytes */
+    __m512i all = V(lane_numbers() * 0x04040404u + 0x03020100u);
+    return _mm512_mask_compress_epi8(all, bits, all);
+}
+PRIMITIVE words_t first_places(__m512i places) { return (words_t)_mm512_cvtepu8_epi32(_mm512_castsi512_si128(places)); }
+
 PRIMITIVE void list_bits(uint32_t *out, uint64_t bits, uint32_t offset, int most) {
-    __m512i places = V(lane_numbers() * 0x04040404u + 0x03020100u);
-    places = _mm512_mask_compress_epi8(places, bits, places);
+    __m512i places = places_of(bits);
     for (int at = 0;; places = _mm512_alignr_epi32(places, places, 4)) {
-        store_words(out + at, (words_t)_mm512_cvtepu8_epi32(_mm512_castsi512_si128(places)) + offset);
+        store_words(out + at, first_places(places) + offset);
         if (__builtin_expect((at += 16) >= most, 1)) break;
     }
 }
@@ -66,8 +71,17 @@ PRIMITIVE size_t list_windows(uint32_t *out, const uint64_t *masks, size_t windo
 }
 #else
 PRIMITIVE size_t list_windows(uint32_t *out, const uint64_t *masks, size_t windows, uint32_t *counts) {
-    size_t count = 0;
-    for (int at = 0, most = 0; at < windows; count += count_ones(masks[at++])) {
+    size_t count = 0, at = 0;
+#if LANES == 16 /* For as long as the tokens are long, half a vector holds a window's. */
+    for (words_t offset = {0}; at < windows && count_ones(masks[at]) <= 8; offset += 64) {
+        uint64_t bits = masks[at];
+        if (counts) counts[at] = count;
+        words_t places = first_places(places_of(bits)) + offset;
+        _mm256_storeu_si256((__m256i *)(out + count), _mm512_castsi512_si256(V(places)));
+        count += count_ones(bits), at++;
+    }
+#endif
+    for (int most = 0; at < windows; count += count_ones(masks[at++])) {
         if (counts) counts[at] = count;
         if (most < count_ones(masks[at])) most = count_ones(masks[at]);
         list_bits(out + count, masks[at], 64 * at, most);

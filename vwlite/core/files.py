@@ -10,7 +10,6 @@ from contextlib import contextmanager, suppress
 
 from vwlite.core.errors import OutputError, UsageError
 from vwlite.core.paths import check_is_local, descriptor_of, is_special
-from vwlite.core.temporary import create_beside
 from vwlite.core.typing import TYPE_CHECKING, BinaryIO, Self
 
 if TYPE_CHECKING:
@@ -112,6 +111,8 @@ class AtomicOutput(Output):
             return super()._open()
         self._target = os.path.realpath(self.path)  # a symbolic link stays a link
         _make_parent(self._target)
+        from vwlite.core.temporary import create_beside  # a run may write no file
+
         self._temporary, file = create_beside(self._target, self._like)
         return file
 

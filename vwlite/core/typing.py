@@ -7,7 +7,17 @@ real names. At run time, most of them need only exist.
 TYPE_CHECKING = False
 
 if TYPE_CHECKING:
-    from typing import Any, BinaryIO, Generic, NamedTuple, NoReturn, Protocol, Self, TypeVar
+    from typing import (
+        Any,
+        BinaryIO,
+        Generic,
+        NamedTuple,
+        NoReturn,
+        Protocol,
+        Self,
+        TypeVar,
+        dataclass_transform,
+    )
 else:
     from collections import namedtuple
 
@@ -15,6 +25,9 @@ else:
 
     def TypeVar(_name):
         return object
+
+    def dataclass_transform():
+        return lambda cls: cls
 
     class Generic:
         def __class_getitem__(cls, _parameters):
@@ -41,4 +54,5 @@ __all__ = [
     "Protocol",
     "Self",
     "TypeVar",
+    "dataclass_transform",
 ]

@@ -2,7 +2,8 @@
 
 import math
 
-from vwlite.core.typing import TYPE_CHECKING, Any, NamedTuple
+from vwlite.core.record import Record
+from vwlite.core.typing import TYPE_CHECKING, Any
 from vwlite.metrics.diagnostics import diagnostics
 from vwlite.metrics.evaluation import ClassFigures, Figure
 from vwlite.metrics.run_stats import RunStats
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from vwlite.metrics.off_policy import OffPolicy
 
 
-class Summary(NamedTuple):
+class Summary(Record):
     examples: int
     passes: int
     weight: float

@@ -686,7 +686,8 @@ def _collect_options() -> dict[str, Option]:
         if isinstance(option := vars(Config)[attribute], Option):
             name = attribute.removesuffix("_")  # which a keyword of Python's needs
             types = getattr(annotation, "__args__", [annotation])  # with `...` if it repeats
-            options[name] = option._replace(name=name, type=types[0], repeats=... in types)
+            option.name, option.type, option.repeats = name, types[0], ... in types
+            options[name] = option
             delattr(Config, attribute)
             setattr(Config, name, option.default)
     return options

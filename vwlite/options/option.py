@@ -4,7 +4,8 @@ import math
 import os
 
 from vwlite.core.errors import UsageError
-from vwlite.core.typing import Any, NamedTuple, TypeVar
+from vwlite.core.record import Record
+from vwlite.core.typing import Any, TypeVar
 
 Value = TypeVar("Value")
 FLOAT32_MAX = 3.4028234e38
@@ -18,7 +19,7 @@ class Kind:
     PER_RUN = "per run"  # not stored
 
 
-class Section(NamedTuple):
+class Section(Record):
     """Calling a section declares an option under its heading in --help and the flag reference."""
 
     title: str
@@ -31,7 +32,7 @@ class Section(NamedTuple):
         return Option(default, help, self.title, **details)  # type: ignore[return-value]
 
 
-class Option(NamedTuple):
+class Option(Record):
     default: Any
     help: str
     section: str

@@ -1,13 +1,13 @@
 """The settings that parsers and the column hasher need, and the syntax of two of them."""
 
 from vwlite.core.errors import UsageError
-from vwlite.core.typing import NamedTuple
+from vwlite.core.record import Record
 from vwlite.options.config import Config
 from vwlite.options.groups import DEFAULT_GROUP, WILDCARD, group_bytes
 from vwlite.registry.tasks import TaskSpec
 
 
-class ParserSettings(NamedTuple):
+class ParserSettings(Record):
     """These decide the batch that some input becomes. Config has each field by the same name."""
 
     hash: str
@@ -33,7 +33,7 @@ class ParserSettings(NamedTuple):
 
     @classmethod
     def of(cls, config: Config) -> "ParserSettings":
-        return cls._make(getattr(config, name) for name in cls._fields)
+        return cls(**{name: getattr(config, name) for name in cls.__annotations__})
 
 
 def redefined_groups(arguments: tuple[str, ...]) -> bytes:

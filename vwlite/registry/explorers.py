@@ -1,9 +1,9 @@
 """The explorers: how a bandit turns its policies' scores into a probability for each action."""
 
-from vwlite.core.typing import NamedTuple
+from vwlite.core.record import Record
 
 
-class ExplorerSpec(NamedTuple):
+class ExplorerSpec(Record):
     kernel: str  # a subclass of Explorer
     options: tuple[str, ...] = ()  # those that it reads
     cost_types: tuple[str, ...] = ()  # the only ones that it takes, if it does not take all

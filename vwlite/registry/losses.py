@@ -1,9 +1,9 @@
 """The loss functions."""
 
-from vwlite.core.typing import NamedTuple
+from vwlite.core.record import Record
 
 
-class LossSpec(NamedTuple):
+class LossSpec(Record):
     options: tuple[str, ...] = ()  # which no other loss reads
     classifies: bool = False  # its labels are -1 and 1
     is_squared: bool = False  # so the best constant is the mean label

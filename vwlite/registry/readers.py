@@ -1,16 +1,16 @@
 """The input formats: how each is recognised, where it may be cut, and what parses it."""
 
-from vwlite.core.typing import NamedTuple
+from vwlite.core.record import Record
 
 
-class Framing(NamedTuple):
+class Framing(Record):
     """These import paths say where input may be cut into blocks, shards or the daemon's turns."""
 
     cutter: str = ""  # a class like LineCutter; without one, a file is never cut
     correct_cut: str = ""  # a function that moves a cut back, if the cutter can be mistaken
 
 
-class ReaderSpec(NamedTuple):
+class ReaderSpec(Record):
     name: str  # also that of the flag that chooses it
     suffixes: tuple[str, ...]
     framing: Framing

@@ -1,9 +1,9 @@
 """The update rules, which the manual and the messages call learners."""
 
-from vwlite.core.typing import NamedTuple
+from vwlite.core.record import Record
 
 
-class RuleSpec(NamedTuple):
+class RuleSpec(Record):
     name: str  # also the flag that chooses it
     kernel: str  # a subclass of Rule, which names a cell's fields
     options: tuple[str, ...]  # those that it reads and some rule does not; its rate comes first

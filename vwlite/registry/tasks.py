@@ -1,10 +1,10 @@
 """The tasks: what the label of an example is, and what is predicted for it."""
 
-from vwlite.core.typing import NamedTuple
+from vwlite.core.record import Record
 from vwlite.registry.explorers import EXPLORER_OPTIONS
 
 
-class LabelKind(NamedTuple):
+class LabelKind(Record):
     checker: str  # a subclass of LabelChecker
     has_classes: bool  # its words name the classes 1, 2, 3, ..., and not the sides -1 and 1
     vw_type: str  # the name of its LabelType in Python
@@ -13,7 +13,7 @@ class LabelKind(NamedTuple):
     is_logged: bool = False  # it is an action that was taken, with its cost and probability
 
 
-class PredictionKind(NamedTuple):
+class PredictionKind(Record):
     """Each field is the import path of code that shows or measures predictions."""
 
     lines: str  # a subclass of PredictionLines, for -p and -r
@@ -24,7 +24,7 @@ class PredictionKind(NamedTuple):
     is_softmax: bool = False  # that is how its scores become probabilities
 
 
-class TaskSpec(NamedTuple):
+class TaskSpec(Record):
     kernel: str  # a subclass of Task
     labels: LabelKind
     predictions: PredictionKind
