@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -14,6 +15,8 @@ FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fsigned-char"]
 FLAGS += ["-Wno-psabi", "-Wno-attributes"]
 EXTRA_FLAGS = os.environ.get("VWLITE_EXTRA_FLAGS", "").split()  # such as sanitizers
 FLAGS += EXTRA_FLAGS
+# With half as many segments to map, a module loads sooner, and a run loads over thirty.
+LINK_FLAGS = ["-Wl,-z,noseparate-code"] * (sys.platform == "linux") + EXTRA_FLAGS
 AVX2_FLAGS = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt", "-mprfchw"]
 AVX512_FLAGS = [f"-mavx512{part}" for part in ("f", "bw", "dq", "vl", "vbmi", "vbmi2")]
 VECTOR_BUILDS = {  # the flags of each, and the headers whose users gain by it
@@ -35,9 +38,9 @@ def portable_builds():
         depends=["vwlite/core/neon.h"],  # which only other headers name
         libraries=["m"],  # unlinked, glibc gives a slower, older expf
         extra_compile_args=FLAGS,
-        extra_link_args=EXTRA_FLAGS,
+        extra_link_args=LINK_FLAGS,
     )
-    shared = Extension(SHARED, [], extra_compile_args=FLAGS, extra_link_args=EXTRA_FLAGS)
+    shared = Extension(SHARED, [], extra_compile_args=FLAGS, extra_link_args=LINK_FLAGS)
     return cythonize(
         [modules, shared],
         shared_utility_qualified_name=SHARED,
@@ -61,7 +64,7 @@ def vector_build(portable, name, flags):
         libraries=portable.libraries,
         depends=portable.depends,
         extra_compile_args=FLAGS + flags,
-        extra_link_args=EXTRA_FLAGS,
+        extra_link_args=LINK_FLAGS,
     )
 
 
