@@ -2,8 +2,7 @@
 
 import math
 
-from vwlite.core.record import Record
-from vwlite.core.typing import TYPE_CHECKING, Any
+from vwlite.core.typing import TYPE_CHECKING, Any, NamedTuple
 from vwlite.metrics.diagnostics import diagnostics
 from vwlite.metrics.evaluation import ClassFigures, Figure
 from vwlite.metrics.run_stats import RunStats
@@ -13,7 +12,7 @@ if TYPE_CHECKING:
     from vwlite.metrics.off_policy import OffPolicy
 
 
-class Summary(Record):
+class Summary(NamedTuple):
     examples: int
     passes: int
     weight: float

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from vwlite.core.errors import DataError
-from vwlite.core.record import Record
+from vwlite.core.typing import NamedTuple
 from vwlite.registry.readers import PARQUET
 
 PARQUET_MAGIC = b"PAR1"
@@ -13,7 +13,7 @@ NULL_VALUE = "__HIVE_DEFAULT_PARTITION__"
 TABLE_LOGS = ("_delta_log", ".hoodie", "metadata/version-hint.text")  # Delta Lake, Hudi, Iceberg
 
 
-class Partition(Record):
+class Partition(NamedTuple):
     """This column has one value in all of a file."""
 
     name: str

@@ -1,9 +1,10 @@
 """The input formats: how each is recognised, where it may be cut, and what parses it."""
 
 from vwlite.core.record import Record
+from vwlite.core.typing import NamedTuple
 
 
-class Framing(Record):
+class Framing(NamedTuple):
     """These import paths say where input may be cut into blocks, shards or the daemon's turns."""
 
     cutter: str = ""  # a class like LineCutter; without one, a file is never cut
