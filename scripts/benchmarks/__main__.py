@@ -1,30 +1,16 @@
-import multiprocessing
 import tempfile
-from importlib import import_module
 from pathlib import Path
 
 import click
 
 from benchmarks import scenarios
+from benchmarks.calls import call, call_apart
 
 SUITES = (
     *("sweep", "stages", "peers", "scaling", "matrix", "descent", "serving", "cluster"),
     *("named_rows", "events", "tuning", "long_stream", "quality"),
 )
 NAMES = [scenario.name for scenario in scenarios.SCENARIOS]
-
-
-def call(module: str, function: str, *arguments: object) -> None:
-    getattr(import_module(f"benchmarks.{module}"), function)(*arguments)
-
-
-def call_apart(*arguments: object) -> None:
-    """In a process of its own: a child's peak memory starts from its parent's."""
-    process = multiprocessing.get_context("fork").Process(target=call, args=arguments)
-    process.start()
-    process.join()
-    if process.exitcode:
-        raise SystemExit(1)
 
 
 @click.command()

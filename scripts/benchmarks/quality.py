@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 from pathlib import Path
 from statistics import geometric_mean
@@ -12,6 +11,7 @@ from time import perf_counter
 import numpy as np
 
 from benchmarks import quality_peers
+from benchmarks.calls import call_apart
 from benchmarks.derived_inputs import lines_of
 from benchmarks.files import write_if_absent
 from benchmarks.quality_sets import SETS, DataSet, split
@@ -73,8 +73,7 @@ def write_wide_table(path: Path) -> None:
 
 def measure_sizes(inputs: Path) -> None:
     if not (inputs / "wide.csv").exists():
-        with ProcessPoolExecutor(1) as apart:  # a child's peak memory starts from its parent's
-            apart.submit(write_wide_table, inputs / "wide.csv").result()
+        call_apart("quality", "write_wide_table", inputs / "wide.csv")
     write_if_absent(inputs / "quarter.csv", islice(lines_of(inputs / "clicks.csv"), 250_001))
     print_header("`--auto` on", "Seconds", "Peak MiB", "Held-out loss")
     for name, flags in {

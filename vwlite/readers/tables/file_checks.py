@@ -5,9 +5,7 @@ from vwlite.options.config import Config
 from vwlite.readers.formats import paths_of
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import is_rereadable
-from vwlite.readers.tables.binding import (
-    kept_positions,
-)
+from vwlite.readers.tables.binding import kept_positions
 from vwlite.readers.tables.reader import open_table
 from vwlite.readers.tables.schema_warnings import table_warnings
 
