@@ -16,11 +16,21 @@ FOR_FILES = {
 }
 
 
-@pytest.mark.parametrize(("flags", "also_unused"), [("", FOR_FILES), ("-f m -p p -c", set())])
-def test_a_plain_run_leaves_out_heavy_modules(flags, also_unused):
-    arguments = f"--ftrl -q ab -d {write('d', '1 |a x |b y')} {flags}"
+def imported_by(arguments):
     lines = vwlite_process(arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()
     imported = [line.rpartition("|")[2].strip() for line in lines if line.startswith("import time")]
-    ours = set(imported[imported.index("site") :])  # an environment may import anything
+    return set(imported[imported.index("site") :])  # an environment may import anything
+
+
+@pytest.mark.parametrize(("flags", "also_unused"), [("", FOR_FILES), ("-f m -p p -c", set())])
+def test_a_plain_run_leaves_out_heavy_modules(flags, also_unused):
+    ours = imported_by(f"--ftrl -q ab -d {write('d', '1 |a x |b y')} {flags}")
     assert "vwlite.training.run" in ours
     assert not ours & (UNUSED | also_unused)
+
+
+@pytest.mark.parametrize("name", ["t.csv.gz", "t.csv.zst", "t.parquet"])
+def test_a_table_of_predictions_needs_no_heavy_module(name):
+    ours = imported_by(f"-d {write('d', '1 | x')} --predictions_table {name}")
+    assert "vwlite.training.prediction_table" in ours
+    assert not ours & {"numpy", "pyarrow", "xopen"}
