@@ -32,8 +32,8 @@ def test_scores_are_printed_as_printf_does():
 
 def test_class_scores_are_printed_as_printf_does():
     rng = np.random.default_rng(0)
-    values = (10 ** rng.uniform(-7, 8, 5000)).astype(np.float32).tolist()
-    values += [1, 0.5, 100, 999999.5, 0.099999994]
+    values = (10 ** rng.uniform(-19, 8, 5000)).astype(np.float32).tolist()
+    values += [1, 0.5, 100, 999999.5, 0.099999994, 0.01, 1e-4, 9.999996e-5, 1e-5, 2.0**-9, 1.5e-12]
     vwlite(
         f"--oaa 2 --sgd -l 0.5 --power_t 0 --noconstant -d {write('d', '1 | a')} -f m"
     )  # weights 1 and -1

@@ -1,6 +1,7 @@
 # printf's %.6f and %g for float32, several times faster. Each writes at most NUMBER_ROOM bytes and
 # returns the end of what it wrote. A float32 times a power of ten up to 1e12 is exact in a double,
-# so rounding that product gives printf's digits.
+# so rounding that product gives printf's digits. Up to 1e22 it is not exact, but trying every
+# float32 shows that the digits are the same.
 
 from libc.math cimport fabs, signbit
 from libc.stdint cimport int64_t, uint32_t, uint64_t
@@ -68,11 +69,40 @@ cdef inline char* put_prediction(char* out, float x) noexcept nogil:
     return end - 7 if x - x == 0 and (fabs(x) >= 1e9 or x == <int64_t>x) else end
 
 
+cdef inline char* before_zeros(char* end) noexcept nogil:
+    """Return the end of a number without its fraction's last zeros, or the point if all were."""
+    while end[-1] == c"0":
+        end -= 1
+    return end - (end[-1] == c".")
+
+
+cdef inline char* put_small(char* out, float x) noexcept nogil:
+    """Write a number between 1e-17 and 0.1 in size as %g does. Many probabilities are such."""
+    cdef double scale = 1e6
+    cdef int zeros = 0  # after the point
+    while fabs(x) * scale < 99999.95:
+        scale, zeros = scale * 10, zeros + 1
+    out[0] = c"-"
+    out += x < 0
+    cdef uint32_t digits = nearest_whole(fabs(x) * scale), power = zeros + 1
+    if zeros < 4:
+        end = put_millionths(out + 1 + zeros, digits)
+        memcpy(out, b"0.000", 2 + zeros)
+        return before_zeros(end)
+    end = put_millionths(out, digits)
+    out[0], out[1] = out[1], c"."
+    end = before_zeros(end)
+    end[0], end[1], end[2], end[3] = c"e", c"-", c"0" + power // 10, c"0" + power % 10
+    return end + 4
+
+
 cdef inline char* put_general(char* out, float x) noexcept nogil:
     """Write a number as %g does."""
     cdef double size = fabs(x), scale = 1
     cdef int decimals = 0
-    if not 1e-4 <= size < 999999:
+    if 1e-17 < size < 0.1:
+        return put_small(out, x)
+    if not 0.1 <= size < 999999:
         if size == 0 and not signbit(x):
             return put_whole(out, 0)
         return out + snprintf(out, NUMBER_ROOM, b"%g", x)
