@@ -1,4 +1,5 @@
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 
 cdef extern from "bytes.h" nogil:
@@ -15,3 +16,35 @@ cdef extern from "bytes.h" nogil:
     bint unlikely(bint condition)  # Cython's own macro
     void prefetch(const void* at)
     void prefetch_output(const void* end)
+
+
+cdef inline uint64_t flag_below(uint64_t word, uint8_t limit) noexcept nogil:
+    """Set the top bit of the first byte below a limit of up to 128, and perhaps of later ones."""
+    return word - 0x0101010101010101ull * limit & ~word & 0x8080808080808080ull
+
+
+cdef inline uint64_t flag_equal(uint64_t word, uint8_t byte) noexcept nogil:
+    """Set the top bit of the first byte that is the given one, and perhaps of later ones."""
+    return flag_below(word ^ 0x0101010101010101ull * byte, 1)
+
+
+cdef inline size_t find_byte(const uint8_t* text, size_t size, uint8_t byte) noexcept nogil:
+    """Return the offset of the first such byte, or else `size`. For a short text this is quicker
+    than memchr, but it reads whole words, so the text must lie in a Buffer."""
+    cdef size_t at = 0
+    while at < size:
+        if found := flag_equal(load_u64(text + at), byte):
+            return min(at + (trailing_zeros(found) >> 3), size)
+        at += 8
+    return size
+
+
+cdef inline uint8_t* put_short(uint8_t* out, const uint8_t* text, size_t size) noexcept nogil:
+    """Copy a text from one Buffer to another, and return its new end. For a short text this is
+    quicker than memcpy, but it may overwrite 16 bytes from that end on."""
+    cdef size_t at = 0
+    while True:
+        memcpy(out + at, text + at, 16)
+        at += 16
+        if at >= size:
+            return out + size

@@ -2,9 +2,9 @@
 # then its Spelling, and then its text.
 
 from libc.stdint cimport uint8_t
-from libc.string cimport memchr
 
 from vwlite.core.batch cimport Batch, Row
+from vwlite.core.bytes cimport find_byte
 
 
 cdef enum Spelling:
@@ -13,8 +13,7 @@ cdef enum Spelling:
 
 
 cdef inline size_t up_to_next_cell(const uint8_t* text, size_t size) noexcept nogil:
-    cdef const uint8_t* found = <const uint8_t*>memchr(text, 0, size) if size else NULL
-    return found - text if found else size
+    return find_byte(text, size, 0)
 
 
 cdef inline size_t own_tag_size(Batch batch, const Row* row) noexcept nogil:

@@ -1,4 +1,4 @@
-"""Rows as a Parquet file, uncompressed, with a page for each column of each part.
+"""Rows as a Parquet file, uncompressed, with a page for each column of each row group.
 
 Importing pyarrow takes as long as predicting a million rows, so it writes only a table that keeps
 the types of Parquet input, which has loaded it already. Fields are numbered as in parquet.thrift.
@@ -7,7 +7,7 @@ the types of Parquet input, which has loaded it already. Fields are numbered as 
 from vwlite.core.files import Output
 from vwlite.core.typing import Any
 from vwlite.formats.tables.heading import FLOATS, TEXTS, Heading
-from vwlite.formats.tables.plain_values import PhysicalType, plain_values
+from vwlite.formats.tables.plain_page import PhysicalType, PlainPage
 from vwlite.formats.tables.rows import Rows
 from vwlite.formats.tables.thrift import Long, encoded, varint
 from vwlite.formats.tables.writer import TableWriter
@@ -34,51 +34,45 @@ def parquet_writer(output: Output, headings: tuple[Heading, ...]) -> TableWriter
 
 class _PlainWriter:
     def __init__(self, output: Output, headings: tuple[Heading, ...]) -> None:
-        self._output, self._offset = output, len(MAGIC)
-        self._columns = [(each.name, int(_TYPES[each.type]), bytearray()) for each in headings]
+        self._output = output
+        self._columns = [(each.name, PlainPage(_TYPES[each.type])) for each in headings]
         self._groups: list[dict[int, Any]] = []
         self._rows = 0  # of the group at hand
         output.write(MAGIC)
 
     def write(self, rows: Rows) -> None:
-        for at, (_, kind, pages) in enumerate(self._columns if len(rows) else ()):
-            present, values = plain_values(rows, at, kind)
-            levels = varint(len(present) << 1 | 1) + bytes(present)  # as one bit-packed run
-            size = 4 + len(levels) + len(values)
-            header = {1: DATA_PAGE, 2: size, 3: size, 5: {1: len(rows), 2: PLAIN, 3: RLE, 4: RLE}}
-            pages += encoded(header) + len(levels).to_bytes(4, "little") + levels
-            pages += memoryview(values)
+        for at, (_, page) in enumerate(self._columns):
+            page.add(rows, at)
         self._rows += len(rows)
-        if sum(len(pages) for _, _, pages in self._columns) >= GROUP_BYTES:
+        if sum(len(page.present) + len(page.values) for _, page in self._columns) >= GROUP_BYTES:
             self._write_group()
 
     def _write_group(self) -> None:
-        chunks, first, rows = [], self._offset, Long(self._rows)
-        for name, kind, pages in self._columns:
-            start, size = Long(self._offset), Long(len(pages))
-            facts = {
-                1: kind,
-                2: [PLAIN, RLE],
-                3: [name],
-                4: UNCOMPRESSED,
-                5: rows,
-                6: size,
-                7: size,
-            }
-            chunks.append({2: start, 3: {**facts, 9: start}})
-            self._output.write(bytes(pages))
-            self._offset += size
-            pages.clear()
-        self._groups.append({1: chunks, 2: Long(self._offset - first), 3: rows})
+        chunks, first, rows = [], self._output.size, Long(self._rows)
+        for name, page in self._columns:
+            start = Long(self._output.size)
+            self._write_page(page)
+            size = Long(self._output.size - start)
+            facts = {1: int(page.kind), 2: [PLAIN, RLE], 3: [name], 4: UNCOMPRESSED, 5: rows}
+            chunks.append({2: start, 3: {**facts, 6: size, 7: size, 9: start}})
+        self._groups.append({1: chunks, 2: Long(self._output.size - first), 3: rows})
         self._rows = 0
+
+    def _write_page(self, page: PlainPage) -> None:
+        levels = varint(len(page.present) << 1 | 1) + bytes(page.present)  # one bit-packed run
+        size = 4 + len(levels) + len(page.values)
+        header = {1: DATA_PAGE, 2: size, 3: size, 5: {1: self._rows, 2: PLAIN, 3: RLE, 4: RLE}}
+        self._output.write(encoded(header) + len(levels).to_bytes(4, "little") + levels)
+        self._output.write(memoryview(page.values))
+        page.clear()
 
     def finish(self) -> None:
         if self._rows:
             self._write_group()
         schema: list[dict[int, Any]] = [{4: "schema", 5: len(self._columns)}]
-        for name, kind, _ in self._columns:
-            is_text = kind == PhysicalType.BYTE_ARRAY
-            schema.append({1: kind, 3: OPTIONAL, 4: name, **({6: UTF8} if is_text else {})})
+        for name, page in self._columns:
+            annotation = {6: UTF8} if page.kind == PhysicalType.BYTE_ARRAY else {}
+            schema.append({1: int(page.kind), 3: OPTIONAL, 4: name, **annotation})
         rows = Long(sum(group[3] for group in self._groups))
         footer = encoded({1: 1, 2: schema, 3: rows, 4: self._groups, 6: "vwlite"})
         self._output.write(footer + len(footer).to_bytes(4, "little") + MAGIC)

@@ -1,6 +1,8 @@
 from libc.math cimport isnan
+from libc.stdint cimport uint8_t
 
 from vwlite.core.buffer cimport Buffer
+from vwlite.core.bytes cimport put_short
 
 
 cdef enum CellKind:
@@ -20,7 +22,7 @@ cdef class Rows:
     cdef readonly tuple headings
     cdef size_t width
     cdef Buffer cells  # row by row
-    cdef Buffer text
+    cdef Buffer text  # of the cells, each followed by a NUL
 
     cdef inline size_t count(self) noexcept nogil:
         return self.cells.size // sizeof(Cell) // self.width
@@ -34,12 +36,15 @@ cdef class Rows:
             EMPTY if isnan(number) else FLOAT, number, 0, 0
         )
 
-    cdef inline int add_text(self, const void* text, size_t size, CellKind kind) except -1 nogil:
+    cdef inline int add_text(self, const uint8_t* text, size_t size, CellKind kind) except -1 nogil:
+        """The text must lie in a Buffer, unless it is empty."""
         cdef size_t start = self.text.size
-        self.text.append(text, size)
+        if size:
+            put_short(self.text.extend(size), text, size)
         return self.end_text(start, kind)
 
     cdef inline int end_text(self, size_t start, CellKind kind) except -1 nogil:
         """Add a cell of what has been appended to `text` from an offset on."""
         cdef size_t size = self.text.size - start
+        self.text.extend(1)[0] = 0
         (<Cell*>self.cells.extend(sizeof(Cell)))[0] = Cell(kind if size else EMPTY, 0, start, size)

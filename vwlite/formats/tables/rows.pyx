@@ -18,8 +18,8 @@ cdef class Rows:
         """Return a row of the columns' names."""
         cdef Rows rows = Rows(headings)
         for heading in headings:
-            name = heading.name.encode(errors="replace")
-            rows.add_text(<char*>name, len(name), TEXT)
+            name = Buffer(heading.name.encode(errors="replace"))
+            rows.add_text(name.data, name.size, TEXT)
         return rows
 
     def __len__(self):

@@ -3,9 +3,10 @@
 from libc.math cimport fabsf
 from libc.stdint cimport uint8_t
 from libc.stdio cimport snprintf
-from libc.string cimport memchr, memcpy
+from libc.string cimport memchr
 
-from vwlite.core.kept_cells cimport BARE, QUOTED
+from vwlite.core.bytes cimport put_short
+from vwlite.core.kept_cells cimport BARE, QUOTED, up_to_next_cell
 from vwlite.readers.tables.cells cimport (
     BARE_MARK, Cells, CellView, Text, number_cell, raw_cell, trimmed_cell
 )
@@ -40,22 +41,23 @@ cdef class KeptCells:
 cdef inline int append_cell(Text text, uint8_t spelling, Buffer out) except -1 nogil:
     cdef uint8_t* cell = out.extend(2 + text.size) + 2
     cell[-2], cell[-1] = 0, spelling
-    memcpy(cell, text.start, text.size)
-    for at in range(text.size if memchr(cell, 0, text.size) else 0):
+    put_short(cell, text.start, text.size)[0] = 0  # which ends a number, and is not counted in
+    for at in range(up_to_next_cell(text.start, text.size), text.size):
         cell[at] = cell[at] or c" "
 
 
-cdef int append_number(CellView view, size_t row, DecimalMark mark, Buffer out) except -1 nogil:
+cdef inline int append_number(
+    CellView view, size_t row, DecimalMark mark, Buffer out
+) except -1 nogil:
     """Keep a plain number as it is written. Write any other, such as `$1,200`, as it is read."""
     cdef Text text = trimmed_cell(view, row)
     cdef char[NUMBER_ROOM] plain
     cdef float value
-    cdef size_t size = min(text.size, NUMBER_ROOM - 4)
-    memcpy(plain, text.start, size)
-    plain[size] = plain[size + 1] = 0
-    if number_cell(view, row, mark, &value) != FINITE:
-        text.size = 0
-    elif number_size(<uint8_t*>plain) != text.size or (mark == COMMA and memchr(plain, c".", size)):
+    append_cell(text, BARE, out)
+    cdef const uint8_t* copy = out.data + out.size - text.size
+    if number_size(copy) == text.size and not (mark == COMMA and memchr(copy, c".", text.size)):
+        return 0
+    out.size -= text.size
+    if number_cell(view, row, mark, &value) == FINITE:
         digits = <int>(7 if fabsf(value) < 1e7 else 10)
-        text = Text(<uint8_t*>plain, snprintf(plain, NUMBER_ROOM, b"%.*g", digits, <double>value))
-    return append_cell(text, BARE, out)
+        out.append(plain, snprintf(plain, NUMBER_ROOM, b"%.*g", digits, <double>value))

@@ -2,7 +2,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.batch cimport Batch, Fault, Row
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport load_u64, trailing_zeros
+from vwlite.core.bytes cimport flag_equal, load_u64, trailing_zeros
 from vwlite.readers.tokens.labels cimport LabelReader
 from vwlite.readers.tokens.names cimport Hashing
 from vwlite.readers.tokens.vocabulary cimport Vocabulary
@@ -50,9 +50,7 @@ cdef inline uint32_t name_end(const Cursor* cursor) noexcept nogil:
     """Return the offset of the token's first colon, or else of its end."""
     cdef uint32_t at = cursor.start
     while at < cursor.mark[0]:
-        word = load_u64(cursor.text + at) ^ 0x3a3a3a3a3a3a3a3aull
-        word = word - 0x0101010101010101ull & ~word & 0x8080808080808080ull  # its first zero byte
-        if word:
+        if word := flag_equal(load_u64(cursor.text + at), c":"):
             return min(at + (trailing_zeros(word) >> 3), cursor.mark[0])
         at += 8
     return cursor.mark[0]

@@ -10,7 +10,8 @@ from libc.string cimport memset
 from vwlite.core.batch cimport CONSTANT_HASH, NO_FAULT, UNLABELLED, Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport (
-    inlined_bint, inlined_uint32, load_u32, load_u64, prefetch_output, trailing_zeros, unlikely
+    flag_equal, inlined_bint, inlined_uint32, load_u32, load_u64, prefetch_output, trailing_zeros,
+    unlikely,
 )
 from vwlite.core.text_lanes cimport LANES, byte_bits, splat, splat_word, store, store_words
 from vwlite.readers.text.lines cimport Cursor, LineParser
@@ -168,8 +169,7 @@ cdef inline inlined_bint add_segments(
 
 cdef inline inlined_uint32 through_space(const uint8_t* text, uint64_t* word) noexcept nogil:
     """Load the bytes up to and with a space, and count them. With none among eight, give 0."""
-    cdef uint64_t ones = 0x0101010101010101ull, flipped = load_u64(text) ^ ones * c" "
-    cdef uint64_t spaces = flipped - ones & ~flipped & ones << 7
+    cdef uint64_t spaces = flag_equal(load_u64(text), c" ")
     word[0] = load_u64(text) & (spaces ^ spaces - 1) if spaces else 0
     return (trailing_zeros(spaces) >> 3) + 1 if spaces else 0
 

@@ -91,3 +91,4 @@ cdef inline Reading read_number(const uint8_t* text, size_t size, float* value) 
 
 
 cdef Reading read_any(const uint8_t* text, size_t size, float* value) noexcept nogil
+cdef double read_double(const uint8_t* text, size_t size) noexcept nogil

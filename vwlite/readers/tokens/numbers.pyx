@@ -51,6 +51,19 @@ cdef Reading read_any(const uint8_t* text, size_t size, float* value) noexcept n
     return FINITE if isfinite(value[0]) else TOO_LARGE
 
 
+cdef double read_double(const uint8_t* text, size_t size) noexcept nogil:
+    """Read a text that is known to be a number, as Python's float does."""
+    cdef bint negative = text[0] == c"-"
+    cdef uint64_t mantissa = 0
+    cdef uint32_t whole = take_few_digits(text + negative, &mantissa), decimals = 0
+    cdef bint has_point = text[negative + whole] == c"."
+    if has_point:
+        decimals = take_digits(text + negative + whole + 1, &mantissa)
+    if negative + whole + has_point + decimals != size or whole + decimals > 15:
+        return strtod_l(<const char*>text, NULL, C_LOCALE)
+    return mantissa / POWERS_OF_TEN[decimals] * (1 - 2 * negative)  # of two exact doubles
+
+
 cdef inline uint32_t take_few_digits(const uint8_t* text, uint64_t* number) noexcept nogil:
     """Do as `take_digits` does, but a byte at a time, which is quicker for one or two."""
     cdef uint32_t count = 0

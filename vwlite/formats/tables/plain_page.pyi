@@ -1,0 +1,19 @@
+from enum import IntEnum
+
+from vwlite.core.buffer import Buffer
+from vwlite.formats.tables.rows import Rows
+
+class PhysicalType(IntEnum):
+    BOOLEAN = 0
+    INT64 = 2
+    FLOAT = 4
+    DOUBLE = 5
+    BYTE_ARRAY = 6
+
+class PlainPage:
+    kind: PhysicalType
+    present: Buffer
+    values: Buffer
+    def __init__(self, kind: PhysicalType) -> None: ...
+    def clear(self) -> None: ...
+    def add(self, rows: Rows, column: int) -> None: ...
