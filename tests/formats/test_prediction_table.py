@@ -10,7 +10,8 @@ import pandas as pd
 import polars as pl
 import pyarrow.parquet as pq
 import pytest
-from scipy.special import expit
+from scipy.special import expit, softmax
+from xopen import xopen
 
 from tests.support import ROOT, assert_same_predictions, numbers, vwlite, vwlite_process, write
 from vwlite.formats.tables import parquet
@@ -22,12 +23,13 @@ def read(path):
     if ".parquet" in path:
         return pd.read_parquet(path)
     if ".jsonl" in path:
-        return pd.read_json(path, lines=True)
+        with xopen(path) as file:
+            return pd.read_json(file, lines=True)
     return pd.read_csv(path, sep="\t" if ".tsv" in path else ",")
 
 
 @pytest.mark.parametrize(
-    "suffix", ["csv", "tsv", "jsonl", "parquet", "csv.gz", "tsv.xz", "csv.bz2"]
+    "suffix", ["csv", "tsv", "jsonl", "parquet", "csv.gz", "tsv.xz", "csv.bz2", "jsonl.zst"]
 )
 def test_two_words_have_their_word_their_probability_and_the_kept_columns(suffix):
     vwlite(f"{VISITS} --label clicked --drop id --cross site,ad -f m")
@@ -59,6 +61,37 @@ def test_the_top_classes_are_those_of_the_probabilities(flags):
     assert list(table["class_2"]) == list(words[order[:, 1]])
     expected = np.take_along_axis(probabilities, order[:, :2], 1)
     assert_same_predictions(table[["probability_1", "probability_2"]].to_numpy(), expected)
+
+
+@pytest.mark.parametrize("classes", [3, 8, 19])
+@pytest.mark.parametrize(
+    ("flags", "shares_of"),
+    [
+        ("--multinomial", lambda scores: softmax(scores, axis=1)),
+        ("--loss_function logistic", expit),
+        ("", lambda scores: np.clip((scores + 1) / 2, 0, 1)),
+    ],
+)
+def test_every_class_is_ranked_by_its_score_in_every_build(classes, flags, shares_of):
+    rng = random.Random(classes)
+    labels = [rng.randint(1, classes) for _ in range(300)]
+    write("d", "".join(f"{each} | a{each} b{rng.randrange(9)}\n" for each in labels))
+    vwlite(f"-d d --oaa {classes} --noconstant {flags} -f m")
+    write("new", "| unseen\n" + "".join(f"| a{each}:{rng.randint(1, 60)} b1\n" for each in labels))
+    run = f"-d new -t -i m --top_classes {classes} --predictions_table"
+    vwlite(f"{run} t.csv --scores -p p")
+    vwlite_process(f"{run} portable.csv", env={"VWLITE_SIMD": "off"})
+    assert Path("t.csv").read_text() == Path("portable.csv").read_text()
+
+    table, scores = read("t.csv"), numbers("p")
+    order = table.filter(like="class_").to_numpy() - 1
+    assert (np.sort(order) == np.arange(classes)).all()
+    assert list(order[0]) == list(range(classes))  # equal scores keep the classes' order
+    assert (np.diff(np.take_along_axis(scores, order, 1)) <= 0).all()
+    shares = np.take_along_axis(shares_of(scores), order, 1)
+    shares[shares.sum(1) == 0] = 1
+    expected = shares / shares.sum(1, keepdims=True)
+    assert_same_predictions(table.filter(like="probability_").to_numpy(), expected)
 
 
 @pytest.mark.parametrize("flags", ["--standardize_label", "--loss_function poisson --link poisson"])
@@ -94,6 +127,33 @@ def test_any_text_comes_back_from_json_and_parquet():
     for name in ("t.jsonl", "t.parquet"):
         vwlite(f"d.csv --label y --drop note --predictions_table {name} --with_columns note")
         assert list(read(name)["note"]) == texts
+
+
+@pytest.mark.parametrize("special", [*',;"\\\n\t\x01é', ""])
+def test_a_special_character_is_found_at_any_place_in_a_cell(special):
+    texts = [
+        "x" * before + special + "y" * after for before in range(1, 19) for after in (1, 7, 17)
+    ]
+    pd.DataFrame({"y": 1, "note": texts, "next": ",'\"é"}).to_csv("d.csv", index=False)
+    run = "d.csv --label y --drop note,next --with_columns note,next --predictions_table"
+    for name in ("t.csv", "t.tsv", "t.jsonl", "t.parquet"):
+        vwlite(f"{run} {name}")
+        assert list(read(name)["note"]) == texts
+    is_quoted = special not in ("\\", "é", "")
+    assert Path("t.csv").read_text().count('\n"x') == len(texts) * is_quoted
+
+
+def test_a_plain_number_keeps_its_spelling_and_in_parquet_its_nearest_double():
+    rng = random.Random(0)
+    values = [rng.uniform(-1, 1) * 10 ** rng.randint(-3, 18) for _ in range(3000)]
+    texts = [f"{value:.{rng.randint(0, 20)}{rng.choice('fffe')}}" for value in values]
+    cells = [*texts, "+5", "007", '"$1,200"', "NA"]
+    write("d.csv", "y,x\n" + "".join(f"1,{cell}\n" for cell in cells))
+    for name in ("t.csv", "t.parquet"):
+        vwlite(f"d.csv --label y --numeric x --with_columns x --predictions_table {name}")
+    written = pd.read_csv("t.csv", dtype=str, na_filter=False)["x"]
+    assert list(written) == [*texts, "5", "7", "1200", ""]
+    assert pl.read_parquet("t.parquet")["x"].to_list() == [*map(float, texts), 5, 7, 1200, None]
 
 
 def test_parquets_types_are_kept():

@@ -23,4 +23,3 @@ cdef class PredictionColumns:
 
 
 cdef float probability_of(float score, bint is_logistic) noexcept nogil
-cdef void rank(const float* scores, size_t count, uint32_t* best, size_t wanted) noexcept nogil

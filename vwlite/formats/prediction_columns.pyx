@@ -8,6 +8,9 @@ from libc.stdint cimport uint8_t
 from vwlite.core.batch cimport BAD, SAVE_COMMAND
 from vwlite.core.kept_cells cimport BARE, own_tag_size, up_to_next_cell
 from vwlite.formats.tables.rows cimport BARE_TEXT, TEXT
+from vwlite.tasks.class_scores cimport (
+    LOG_ODDS, LOGITS, MEAN_LABELS, ScoreScale, put_probabilities, rank
+)
 
 from vwlite.core.errors import UsageError
 from vwlite.formats.tables.heading import FLOATS, TEXTS, Heading
@@ -133,11 +136,12 @@ cdef class ScoreColumns(PredictionColumns):
 cdef class ClassColumns(PredictionColumns):
     """Gives the winning class, and then any likeliest ones with their probabilities."""
 
-    cdef bint is_softmax, is_logistic
+    cdef ScoreScale scale
 
     def __init__(self, config):
-        self.is_softmax = config.task.predictions.is_softmax
-        self.is_logistic = config.loss_function == "logistic"
+        self.scale = LOG_ODDS if config.loss_function == "logistic" else MEAN_LABELS
+        if config.task.predictions.is_softmax:
+            self.scale = LOGITS
         self.top_count = min(config.top_classes or 0, config.classes)
         names = [*class_words(config), "0"]
         own = [("prediction", True), *ranked_columns(self.top_count)]
@@ -145,23 +149,17 @@ cdef class ClassColumns(PredictionColumns):
 
     cdef void put_expected(self, float* out, Predictions predictions, size_t row) noexcept nogil:
         cdef const float* scores = predictions.scores_of(row)
-        cdef float total = 0, top = scores[<size_t>predictions.of(row).score]
-        for at in range(self.width):
-            out[at] = (
-                expf(scores[at] - top) if self.is_softmax
-                else probability_of(scores[at], self.is_logistic)
-            )
-            total += out[at]
-        for at in range(self.width):
-            out[at] = out[at] / total if total > 0 else 1.0 / self.width
+        put_probabilities(
+            out, scores, self.width, self.scale, scores[<size_t>predictions.of(row).score]
+        )
 
     cdef int add_own(
         self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
     ) except -1 nogil:
-        cdef uint32_t* best = <uint32_t*>scratch.room((self.top_count + 1) * sizeof(uint32_t))
         self.add_class(rows, <uint32_t>predictions.of(row).score, predictions, row)
-        if self.top_count:
-            rank(predictions.scores_of(row), self.width, best, self.top_count)
+        if not self.top_count:
+            return 0
+        best = rank(predictions.scores_of(row), self.width, self.top_count, scratch)
         for position in best[:self.top_count]:
             self.add_class(rows, position, predictions, row)
             rows.add_float(expected[position])
@@ -176,17 +174,6 @@ cdef class ClassColumns(PredictionColumns):
 cdef float probability_of(float score, bint is_logistic) noexcept nogil:
     """Under squared loss, a score between -1 and 1 is the label's mean."""
     return 1 / (1 + expf(-score)) if is_logistic else min(max((score + 1) / 2, 0), 1)
-
-
-cdef void rank(const float* scores, size_t count, uint32_t* best, size_t wanted) noexcept nogil:
-    """List the positions of the highest scores, with the first of equals ahead."""
-    cdef size_t at
-    for position in range(count):
-        at = min(position, wanted)
-        while at and scores[position] > scores[best[at - 1]]:
-            best[at] = best[at - 1]
-            at -= 1
-        best[at] = position
 
 
 def ranked_columns(count):

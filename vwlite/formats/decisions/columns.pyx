@@ -11,8 +11,9 @@ from vwlite.core.predictions cimport Choice, Predictions
 from vwlite.core.row_labels cimport labels_of
 from vwlite.core.splitmix cimport draw_below, scramble
 from vwlite.formats.number_text cimport append_whole
-from vwlite.formats.prediction_columns cimport PredictionColumns, probability_of, rank
+from vwlite.formats.prediction_columns cimport PredictionColumns, probability_of
 from vwlite.formats.tables.rows cimport BARE_TEXT, TEXT, Rows
+from vwlite.tasks.class_scores cimport rank
 
 from vwlite.formats.prediction_columns import ranked_columns
 from vwlite.formats.tables.heading import TEXTS
@@ -119,7 +120,6 @@ cdef class LabelSetColumns(PredictionColumns):
     cdef int add_own(
         self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
     ) except -1 nogil:
-        cdef uint32_t* best = <uint32_t*>scratch.room((self.top_count + 1) * sizeof(uint32_t))
         cdef const uint32_t* ends = <uint32_t*>self.names.ends.data
         cdef size_t start = rows.text.size
         for at in range(self.width):
@@ -127,8 +127,9 @@ cdef class LabelSetColumns(PredictionColumns):
                 rows.text.append(b",", rows.text.size > start)
                 rows.text.append(self.names.text.data + ends[at], ends[at + 1] - ends[at])
         rows.end_text(start, TEXT)
-        if self.top_count:
-            rank(predictions.scores_of(row), self.width, best, self.top_count)
+        if not self.top_count:
+            return 0
+        best = rank(predictions.scores_of(row), self.width, self.top_count, scratch)
         for position in best[:self.top_count]:
             self.add_name(rows, position)
             rows.add_float(expected[position])
