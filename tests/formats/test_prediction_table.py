@@ -63,7 +63,7 @@ def test_the_top_classes_are_those_of_the_probabilities(flags):
     assert_same_predictions(table[["probability_1", "probability_2"]].to_numpy(), expected)
 
 
-@pytest.mark.parametrize("classes", [3, 8, 19])
+@pytest.mark.parametrize("classes", [3, 8, 77])
 @pytest.mark.parametrize(
     ("flags", "shares_of"),
     [
@@ -85,6 +85,9 @@ def test_every_class_is_ranked_by_its_score_in_every_build(classes, flags, share
 
     table, scores = read("t.csv"), numbers("p")
     order = table.filter(like="class_").to_numpy() - 1
+    for count in (1, 2, 3):  # for which most classes are passed over unsorted
+        vwlite(f"-d new -t -i m --top_classes {count} --predictions_table few.csv")
+        pd.testing.assert_frame_equal(read("few.csv"), table.iloc[:, : 1 + 2 * count])
     assert (np.sort(order) == np.arange(classes)).all()
     assert list(order[0]) == list(range(classes))  # equal scores keep the classes' order
     assert (np.diff(np.take_along_axis(scores, order, 1)) <= 0).all()

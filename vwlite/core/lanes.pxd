@@ -3,8 +3,6 @@
 
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 
-from vwlite.core.bytes cimport trailing_zeros
-
 
 cdef enum:
     LANES = 8
@@ -56,11 +54,3 @@ cdef extern from "lanes.h" nogil:
     Lanes load_first_fields(const float* cells, int stride)  # of adjacent cells of 1, 4 or 8 floats
     # The four halves of two adjacent entries at each offset. Each entry is read whole.
     void load_entries(const volatile uint64_t* table, const uint32_t* offsets, Words* halves)
-
-
-cdef inline uint32_t first_reaching(const float* scores, float level) noexcept nogil:
-    """Return the first position whose score is at least the level. There must be one."""
-    cdef uint32_t at = 0
-    while not (found := lane_bits(~greater(splat(level), load(scores + at)))):
-        at += LANES
-    return at + trailing_zeros(found)

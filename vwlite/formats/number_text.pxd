@@ -9,6 +9,8 @@ from libc.stdio cimport snprintf
 from libc.string cimport memcpy
 
 from vwlite.core.buffer cimport Buffer
+from vwlite.core.bytes cimport load_u32
+from vwlite.readers.tokens.numbers cimport POWERS_OF_TEN
 
 
 cdef enum:
@@ -78,16 +80,16 @@ cdef inline char* before_zeros(char* end) noexcept nogil:
 
 cdef inline char* put_small(char* out, float x) noexcept nogil:
     """Write a number between 1e-17 and 0.1 in size as %g does. Many probabilities are such."""
-    cdef double scale = 1e6
-    cdef int zeros = 0  # after the point
-    while fabs(x) * scale < 99999.95:
-        scale, zeros = scale * 10, zeros + 1
+    cdef int halvings = 126 - (load_u32(&x) >> 23 & 0xff)
+    cdef int zeros = halvings * 1233 >> 12  # after the point, or one fewer: log10(2) is 1233/4096
+    zeros += fabs(x) * POWERS_OF_TEN[6 + zeros] < 99999.95
     out[0] = c"-"
     out += x < 0
-    cdef uint32_t digits = nearest_whole(fabs(x) * scale), power = zeros + 1
+    cdef uint32_t digits = nearest_whole(fabs(x) * POWERS_OF_TEN[6 + zeros]), power = zeros + 1
     if zeros < 4:
+        memcpy(out, b"0.00", 4)
         end = put_millionths(out + 1 + zeros, digits)
-        memcpy(out, b"0.000", 2 + zeros)
+        out[1 + zeros], out[1] = c"0", c"."
         return before_zeros(end)
     end = put_millionths(out, digits)
     out[0], out[1] = out[1], c"."

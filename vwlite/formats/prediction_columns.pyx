@@ -7,7 +7,7 @@ from libc.stdint cimport uint8_t
 
 from vwlite.core.batch cimport BAD, SAVE_COMMAND
 from vwlite.core.kept_cells cimport BARE, own_tag_size, up_to_next_cell
-from vwlite.formats.tables.rows cimport BARE_TEXT, TEXT
+from vwlite.formats.tables.rows cimport BARE_TEXT, TEXT, Cell
 from vwlite.tasks.class_scores cimport (
     LOG_ODDS, LOGITS, MEAN_LABELS, ScoreScale, put_probabilities, rank
 )
@@ -44,6 +44,7 @@ cdef class PredictionColumns:
         cdef Buffer expected = Buffer(self.width * sizeof(float)), scratch = Buffer()
         predictions.examples.check_rows(start, stop)
         with nogil:
+            rows.cells.room((stop - start) * rows.width * sizeof(Cell))
             for row in range(start, stop):
                 role = predictions.of(row).role
                 if role != SAVE_COMMAND:

@@ -1,10 +1,11 @@
 """The probabilities and the order of an example's classes, from their scores."""
 
-from libc.float cimport FLT_MAX
 from libc.math cimport INFINITY
+from libc.stdint cimport uint64_t
 
+from vwlite.core.bytes cimport trailing_zeros
 from vwlite.core.lanes cimport (
-    LANES, Lanes, Mask, absolute, choose, first_lanes, first_reaching, greater, larger, load,
+    LANES, Lanes, Mask, absolute, choose, first_lanes, greater, lane_bits, larger, load,
     smaller, splat, store, sum_lanes, where,
 )
 from vwlite.rules.arithmetic cimport exponential
@@ -21,44 +22,67 @@ cdef void put_probabilities(
         totals = totals + where(class_lanes(vector, count), shares)
     cdef float total = sum_lanes(totals)
     for vector in range(vector_count(count)):
-        shares = load(out + vector * LANES) / splat(total) if total > 0 else splat(1.0 / count)
+        shares = load(out + vector * LANES) * splat(1 / total) if total > 0 else splat(1.0 / count)
         store(out + vector * LANES, shares)
 
 
 cdef inline Lanes unnormalised(Lanes scores, ScoreScale scale, float top) noexcept nogil:
     if scale == MEAN_LABELS:
         return smaller(larger((scores + splat(1)) * splat(0.5), splat(0)), splat(1))
-    cdef Lanes size = absolute(scores - splat(top) if scale == LOGITS else scores)
-    cdef Lanes odds = where(greater(splat(87), size), splat(1) / exponential(size))  # below 1
+    cdef Lanes odds = exponential(absolute(scores - splat(top) if scale == LOGITS else scores))
+    cdef Lanes one = where(greater(splat(1e37), odds), splat(1))  # or 0, where `odds` levels off
     if scale == LOGITS:
-        return odds
-    return choose(greater(scores, splat(0)), splat(1), odds) / (splat(1) + odds)
+        return one / odds
+    return choose(greater(scores, splat(0)), odds, one) / (splat(1) + odds)
 
 
 cdef uint32_t* rank(
     const float* scores, size_t count, size_t wanted, Buffer scratch
 ) except NULL nogil:
     """List the positions of the highest scores in `scratch`, with the first of equals ahead."""
-    cdef float* left = <float*>scratch.room((count + LANES + wanted) * sizeof(float))
-    cdef uint32_t* best = <uint32_t*>left + count + LANES
-    for vector in range(vector_count(count)):
-        finite = larger(load(scores + vector * LANES), splat(-FLT_MAX))  # so above a taken one
-        store(left + vector * LANES, choose(class_lanes(vector, count), finite, splat(-INFINITY)))
-    for place in range(wanted):
-        best[place] = first_reaching(left, highest(left, count))
-        left[best[place]] = -INFINITY
+    cdef uint32_t* best = <uint32_t*>scratch.room((wanted + 1 + count + LANES) * sizeof(uint32_t))
+    cdef uint32_t* candidates = best + wanted + 1
+    cdef size_t at
+    for seen in range(list_reaching(candidates, scores, count, floor_of(scores, count, wanted))):
+        at = min(seen, wanted)
+        while at and scores[candidates[seen]] > scores[best[at - 1]]:
+            best[at] = best[at - 1]
+            at -= 1
+        best[at] = candidates[seen]
     return best
 
 
-cdef inline float highest(const float* scores, size_t count) noexcept nogil:
-    cdef Lanes tops = load(scores)
+cdef inline float floor_of(const float* scores, size_t count, size_t wanted) noexcept nogil:
+    """Return a level that at least `wanted` scores reach, and seldom many more. It is the
+    highest of the lanes' tops that so many of those tops reach."""
+    cdef Lanes tops = splat(-INFINITY), reached_by = splat(0)
     cdef float[LANES] top
-    for vector in range(1, vector_count(count)):
-        tops = larger(tops, load(scores + vector * LANES))
+    cdef float floor = -INFINITY
+    for vector in range(vector_count(count)):
+        tops = choose(class_lanes(vector, count), larger(load(scores + vector * LANES), tops), tops)
     store(top, tops)
-    for lane in range(1, <int>LANES):
-        top[0] = max(top[0], top[lane])
-    return top[0]
+    for lane in range(<int>LANES):
+        reached_by = reached_by + where(~greater(tops, splat(top[lane])), splat(1))
+    store(top, choose(greater(splat(wanted), reached_by), splat(-INFINITY), tops))
+    for lane in range(<int>LANES):
+        floor = max(floor, top[lane])
+    return floor
+
+
+cdef inline size_t list_reaching(
+    uint32_t* out, const float* scores, size_t count, float level
+) noexcept nogil:
+    """List the positions of the scores that reach a level, and count them."""
+    cdef size_t found = 0
+    cdef uint64_t bits = 0
+    for vector in range(vector_count(count)):
+        reaches = class_lanes(vector, count) & ~greater(splat(level), load(scores + vector * LANES))
+        bits |= <uint64_t>lane_bits(reaches) << vector % 8 * LANES
+        if vector % 8 == 7 or vector + 1 == vector_count(count):  # each such loop mispredicts once
+            while bits:
+                out[found] = vector // 8 * 64 + trailing_zeros(bits)
+                found, bits = found + 1, bits & bits - 1
+    return found
 
 
 cdef inline size_t vector_count(size_t count) noexcept nogil:

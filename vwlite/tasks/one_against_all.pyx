@@ -4,7 +4,8 @@ takes eight classes at a time in the lanes of its vectors."""
 from libc.math cimport isnan
 from libc.string cimport memcpy
 
-from vwlite.core.lanes cimport first_lanes, first_reaching, load, splat, store, where
+from vwlite.core.bytes cimport trailing_zeros
+from vwlite.core.lanes cimport first_lanes, greater, lane_bits, load, splat, store, where
 from vwlite.core.predictions cimport Predictions
 from vwlite.tasks.gathering cimport copy_outputs
 from vwlite.tasks.task cimport LOGISTIC, apply_link
@@ -121,3 +122,11 @@ cdef class OneAgainstAll(Task):
         if self.probabilities:
             for position in range(self.classes):
                 outputs[position] = outputs[position] / total if total > 0 else 1.0 / self.classes
+
+
+cdef inline uint32_t first_reaching(const float* scores, float level) noexcept nogil:
+    """Return the first position whose score is at least the level. There must be one."""
+    cdef uint32_t at = 0
+    while not (found := lane_bits(~greater(splat(level), load(scores + at)))):
+        at += MAX_OUTPUTS
+    return at + trailing_zeros(found)
