@@ -4,6 +4,7 @@ import io
 import os
 import random
 import re
+import resource
 import shlex
 import subprocess
 import sys
@@ -67,6 +68,14 @@ def vwlite_process(arguments, status=0, stdin=b"", env=None, **options):
     )
     decoded = (stream.decode(errors="replace") for stream in (done.stderr, done.stdout))
     return Result(done.returncode, *decoded).expecting(status)
+
+
+def capped(limit, size):
+    """Arguments for `vwlite_process`. A limit on files would leave cached bytecode cut short."""
+    return {
+        "preexec_fn": lambda: resource.setrlimit(limit, (size, size)),
+        "env": {"PYTHONDONTWRITEBYTECODE": "1"},
+    }
 
 
 def wait_until(condition):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.models import same_files
-from tests.support import COMMAND, random_lines, vwlite, vwlite_process, write
+from tests.support import COMMAND, capped, random_lines, vwlite, vwlite_process, write
 
 RESULTS = ["--readable_model", "--invert_hash", "--export_vw", "--metrics_file", "--report"]
 OUTPUTS = ["-f", "-p", "-r", "--cache_file", *RESULTS]
@@ -19,10 +19,6 @@ OUTPUTS = ["-f", "-p", "-r", "--cache_file", *RESULTS]
 @pytest.fixture(autouse=True)
 def _data():
     write("d", "".join(random_lines(2000)))
-
-
-def capped(limit, size):
-    return {"preexec_fn": lambda: resource.setrlimit(limit, (size, size))}
 
 
 @pytest.mark.parametrize("option", OUTPUTS)

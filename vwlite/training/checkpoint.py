@@ -9,6 +9,7 @@ from vwlite.core.errors import DataError, ModelError, OutputError, VwliteError
 from vwlite.core.files import remove_if_present
 from vwlite.core.typing import Any
 from vwlite.formats.model_files import ScratchModel, open_snapshot, save_snapshot
+from vwlite.loader.chunks import thread_count
 from vwlite.loader.data_loader import DataLoader
 from vwlite.options.config import Config
 from vwlite.training.outputs import checkpoint_path
@@ -110,7 +111,8 @@ class Checkpoints:
 
     def open_prediction_files(self) -> PredictionFiles:
         """Open -p and -r as they were at the checkpoint."""
-        files = PredictionFiles(self._trainer.config, self.position.output_sizes)
+        config = self._trainer.config
+        files = PredictionFiles(config, self.position.output_sizes, thread_count(config) > 1)
         for option, text in files.unwritten.items():
             text += bytes.fromhex(self.position.unwritten.get(option, ""))
         return files
@@ -132,7 +134,10 @@ class Checkpoints:
         except (VwliteError, MemoryError) as failure:
             error.add_note(f"No checkpoint was written: {str(failure) or 'out of memory'}")
             return
-        remedy = "run the same command with --resume" + self._input_to_give(loader)
+        remedy = "run the same command with --resume"
+        if self._trainer.config.predictions_table is not None:  # which cannot be resumed
+            remedy += " and without --predictions_table"
+        remedy += self._input_to_give(loader)
         if isinstance(error, DataError):
             remedy = f"repair the input and {remedy}"
         error.add_note(f"The work so far is in {self._path}. To go on, {remedy}.")

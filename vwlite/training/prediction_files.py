@@ -31,8 +31,13 @@ class PredictionFiles(PredictionText):
     the text that is still `unwritten`.
     """
 
-    def __init__(self, config: Config, sizes: Mapping[str, int] | None = None) -> None:
-        """Open the files, keeping the first `sizes` bytes of each from before a checkpoint."""
+    def __init__(
+        self, config: Config, sizes: Mapping[str, int] | None = None, in_background: bool = False
+    ) -> None:
+        """Open the files, keeping the first `sizes` bytes of each from before a checkpoint.
+
+        A table that is written `in_background` may lag behind `flush`, though not behind `close`.
+        """
         super().__init__(config)
         self.written = {option: (sizes or {}).get(option, 0) for option in self._formatters}
         self._outputs = {
@@ -43,7 +48,7 @@ class PredictionFiles(PredictionText):
         if config.predictions_table is not None:
             from vwlite.training.prediction_table import PredictionTable  # most runs need not
 
-            self._table = PredictionTable(config, config.predictions_table)
+            self._table = PredictionTable(config, config.predictions_table, in_background)
 
     def continued(self, config: Config) -> "PredictionFiles":
         """Return a writer of another model's predictions to the same files."""

@@ -1,8 +1,10 @@
 """The file of --predictions_table."""
 
 from vwlite.core.files import Output
+from vwlite.core.paths import is_special
 from vwlite.core.predictions import Predictions
 from vwlite.formats.prediction_columns import prediction_columns
+from vwlite.formats.tables.background import BackgroundWriter
 from vwlite.formats.tables.rows import Rows
 from vwlite.formats.tables.writer import open_writer
 from vwlite.options.config import Config
@@ -11,10 +13,13 @@ from vwlite.options.config import Config
 class PredictionTable:
     """As with -p, only `flush` and `close` write, so that a failure never interrupts learning."""
 
-    def __init__(self, config: Config, path: str) -> None:
+    def __init__(self, config: Config, path: str, in_background: bool) -> None:
         self._columns = prediction_columns(config)
         self._output = Output(path)
         self._writer = open_writer(self._output, self._columns.headings)
+        # A thread that is stuck on a full pipe could not be interrupted.
+        if in_background and not is_special(path):
+            self._writer = BackgroundWriter(self._writer, self._output)
         self._unwritten: list[Rows] = []
 
     def add(self, predictions: Predictions, start: int, stop: int) -> None:

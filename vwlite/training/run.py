@@ -67,6 +67,7 @@ class Run:
             with self.checkpointing_on_failure():
                 self._redo_failed_writes()
                 run_passes(trainable, self._run_pass, callbacks, self._validation, self._after_pass)
+                self._files.close()  # the end of a table is written only now, and may fail
         trainer = trainable.leader
         summary = summarise(trainer.model, trainer.stats, self._bad_lines.skipped)
         trainer.return_to_best()

@@ -1,0 +1,67 @@
+"""A table that is written on its own thread is whole, prompt, and never fails unnoticed."""
+
+import resource
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tests.models import same_files
+from tests.support import COMMAND, capped, vwlite, vwlite_process, wait_until, write
+
+ROWS = 300_000  # of several blocks
+
+
+def write_lines(end=""):
+    return write("d", "".join(f"{row % 7} 'r{row}| a{row % 1000}\n" for row in range(ROWS)) + end)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "csv.gz", "parquet"])
+def test_the_file_is_that_of_one_thread(suffix):
+    run = f"-d {write_lines()} --with_columns tag --predictions_table"
+    vwlite(f"{run} one.{suffix} --threads 1")
+    vwlite(f"{run} three.{suffix} --threads 3")
+    read = pd.read_parquet if suffix == "parquet" else pd.read_csv
+    pd.testing.assert_frame_equal(read(f"one.{suffix}"), read(f"three.{suffix}"))
+    assert list(read(f"three.{suffix}")["tag"]) == [f"r{row}" for row in range(ROWS)]
+
+
+def test_the_rows_before_a_bad_line_are_written():
+    vwlite(f"-d {write_lines('1 | a:1e99')} --threads 2 --predictions_table t.csv.gz", status=1)
+    assert len(pd.read_csv("t.csv.gz")) == ROWS
+
+
+@pytest.mark.parametrize("suffix", ["csv", "csv.gz", "parquet"])
+@pytest.mark.parametrize("share", [0.1, 0.999])
+def test_a_failed_write_fails_the_run_and_keeps_what_was_learned(suffix, share):
+    run, table = f"-d {write_lines()} --threads 2 -b 8", f"--predictions_table t.{suffix}"
+    vwlite(f"{run} {table} -f whole")
+    most = int(Path(f"t.{suffix}").stat().st_size * share)
+    limit = capped(resource.RLIMIT_FSIZE, most)
+    errors = vwlite_process(f"{run} {table} -f m", status=1, **limit).stderr
+    assert errors.count(f"cannot write t.{suffix}") == 1
+    assert "--resume and without --predictions_table" in errors
+    vwlite(f"{run} -f m --resume")
+    assert same_files("m", "whole")
+
+
+def test_a_column_that_changes_its_type_fails_the_run():
+    pd.DataFrame({"y": [1.0, 2.0], "id": [1, 2], "x": 1}).to_parquet("a.parquet")
+    pd.DataFrame({"y": [1.0], "id": ["word"], "x": 1}).to_parquet("b.parquet")
+    flags = "--label y --drop id --with_columns id --threads 2 --predictions_table t.parquet"
+    assert "another type" in vwlite(f"a.parquet b.parquet {flags}", status=1).stderr
+    assert list(pd.read_parquet("t.parquet")["id"]) == [1, 2]
+
+
+def test_a_live_pipe_is_answered_before_it_sends_more():
+    arguments = ["--vw_text", "--threads", "2", "--quiet", "--predictions_table", "t.csv"]
+    with subprocess.Popen(COMMAND + arguments, stdin=subprocess.PIPE, bufsize=0) as process:
+        for lines in (2, 3, 4):
+            process.stdin.write(b"1 | a\n")
+            wait_until(lambda lines=lines: line_count(Path("t.csv")) == lines)
+    assert process.returncode == 0
+
+
+def line_count(path):
+    return path.read_text().count("\n") if path.exists() else 0
