@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import COMMAND, numbers, random_lines, vw, vwlite, vwlite_process, write
-from tests.training.test_faults import capped
+from tests.support import COMMAND, capped, numbers, random_lines, vw, vwlite, vwlite_process, write
 
 OPTIONS = ["--readable_model", "--invert_hash"]
 BOTH = "--quiet --readable_model {0}.r --invert_hash {0}.i"

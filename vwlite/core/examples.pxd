@@ -28,8 +28,10 @@ cdef class Examples:
             raise IndexError(start, stop)
 
     cdef inline size_t feature_count(self) noexcept nogil:
+        if self.start == self.stop:
+            return 0
         cdef const Extent* last = self.extent(self.stop - 1)
-        return last.start + last.count if self.start < self.stop else 0
+        return last.start + last.count
 
     cdef inline Extent* extent(self, size_t row) noexcept nogil:
         return <Extent*>self.extents.data + (row - self.start)
