@@ -16,13 +16,16 @@ from benchmarks.timing import VWLITE, print_header, print_row, time_command
 
 MOST_TABLE_RATIO, MOST_MICROSECONDS, LEAST_RATE = 1.5, 30, 200_000
 ROWS, COPIES = 5000, 40
+TABLES = ["t.csv", "t.csv.gz", "t.csv.zst", "t.parquet"]
 
 
-def measure_tables(data: Path, folder: Path, repeats: int) -> None:
+def measure_tables(
+    data: Path, training: str, outputs: list[str], folder: Path, repeats: int
+) -> None:
     run = f"{VWLITE} -d {shlex.quote(str(data))} --quiet"
-    time_command(f"{run} {CSV_ROLES} {FLAGS} -f model", folder)
-    print_header("--predictions_table", "seconds", "over -p", "required")
-    for output in ("t.csv", "t.csv --with_columns click,C0", "t.csv.gz", "t.parquet"):
+    time_command(f"{run} {training} {FLAGS} -f model", folder)
+    print_header(f"--predictions_table, {data.name}", "seconds", "over -p", "required")
+    for output in outputs:
         pairs = [
             [
                 time_command(f"{run} -t -i model {flags}", folder).seconds
@@ -53,7 +56,11 @@ def measure_rows(data: Path, roles: str, folder: Path, repeats: int) -> None:
 
 def measure(inputs: Path, repeats: int) -> None:
     with tempfile.TemporaryDirectory() as name:
-        measure_tables(inputs / "clicks.csv", folder := Path(name), repeats)
+        outputs = [*TABLES, *(f"{table} --with_columns click,C0" for table in TABLES)]
+        outputs += ["t.csv.bz2", "t.csv.xz", "t.csv --with_columns all"]
+        measure_tables(inputs / "clicks.csv", CSV_ROLES, outputs, folder := Path(name), repeats)
+        outputs = [f"{table} --top_classes 3" for table in TABLES]
+        measure_tables(inputs / "intents.vw", "--oaa 77", outputs, folder, repeats)
         print_header("µs a dict", "predict", "predict_table", "learn", "daemon, rows a second")
         measure_rows(inputs / "clicks.csv", CSV_ROLES, folder, repeats)
         if public := os.environ.get("VWLITE_DATA"):
