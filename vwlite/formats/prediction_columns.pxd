@@ -19,7 +19,10 @@ cdef class PredictionColumns:
         self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
     ) except -1 nogil
     cdef int add_kept(self, Rows rows, Predictions predictions, size_t row) except -1 nogil
-    cdef int add_name(self, Rows rows, uint32_t number) except -1 nogil
+
+    cdef inline int add_name(self, Rows rows, uint32_t number) except -1 nogil:
+        cdef const uint32_t* ends = <uint32_t*>self.names.ends.data + number
+        return rows.add_text(self.names.text.data + ends[0], ends[1] - ends[0], self.name_kind)
 
 
 cdef float probability_of(float score, bint is_logistic) noexcept nogil

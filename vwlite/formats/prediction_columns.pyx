@@ -89,10 +89,6 @@ cdef class PredictionColumns:
             else:
                 rows.add_float(NAN)
 
-    cdef int add_name(self, Rows rows, uint32_t number) except -1 nogil:
-        cdef const uint32_t* ends = <uint32_t*>self.names.ends.data + number
-        return rows.add_text(self.names.text.data + ends[0], ends[1] - ends[0], self.name_kind)
-
 
 cdef class ScoreColumns(PredictionColumns):
     """Gives a number, or one of two sides with the probability of the positive one."""

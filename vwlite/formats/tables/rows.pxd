@@ -1,5 +1,5 @@
 from libc.math cimport isnan
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport put_short
@@ -15,7 +15,7 @@ cdef enum CellKind:
 cdef struct Cell:
     CellKind kind
     float number
-    size_t start, size  # of its text
+    uint32_t start, size  # of its text
 
 
 cdef class Rows:
@@ -47,4 +47,7 @@ cdef class Rows:
         """Add a cell of what has been appended to `text` from an offset on."""
         cdef size_t size = self.text.size - start
         self.text.extend(1)[0] = 0
+        if self.text.size >> 32:
+            with gil:
+                raise MemoryError
         (<Cell*>self.cells.extend(sizeof(Cell)))[0] = Cell(kind if size else EMPTY, 0, start, size)

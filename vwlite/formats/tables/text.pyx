@@ -19,7 +19,7 @@ def separated(Rows rows not None, uint8_t separator):
         out.room(rows.text.size + rows.cells.size // 2)
         for row in range(rows.count()):
             for cell in rows.cell(row, 0)[:width]:
-                at = out.room(2 * cell.size + NUMBER_ROOM)
+                at = out.room(2 * <size_t>cell.size + NUMBER_ROOM)
                 if cell.kind == FLOAT:
                     at = put_float(at, cell.number)
                 elif cell.kind != EMPTY:
@@ -110,7 +110,7 @@ cdef inline size_t count_digits(const uint8_t* text, size_t start, size_t size) 
 cdef inline int append_json(
     uint8_t before, const Cell* cell, Buffer texts, Buffer out
 ) except -1 nogil:
-    cdef uint8_t* at = out.room(1 + 6 * cell.size + NUMBER_ROOM) + 1
+    cdef uint8_t* at = out.room(1 + 6 * <size_t>cell.size + NUMBER_ROOM) + 1
     at[-1] = before
     if cell.kind == FLOAT:
         at = put_float(at, cell.number)
