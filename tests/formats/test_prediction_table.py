@@ -104,6 +104,11 @@ def test_a_number_is_in_the_labels_units(flags):
     assert_same_predictions(read("t.csv")[["prediction"]].to_numpy(), numbers("p"))
 
 
+def test_a_name_that_is_only_a_suffix_is_compressed_too():
+    vwlite(f"{VISITS} --label clicked --predictions_table .gz")
+    assert pd.read_csv(".gz", compression="gzip").shape == (2000, 2)
+
+
 def test_a_skipped_row_keeps_its_place():
     write("d.csv", "y,id,x\n1,a,1\n1,b,oops\n2,c,3\n")
     flags = "--label y --drop id --numeric x --skip_bad_lines --with_columns id"

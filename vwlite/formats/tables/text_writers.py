@@ -1,6 +1,5 @@
 """Rows as a file of text, compressed if its suffix says so."""
 
-import os
 from abc import ABC, abstractmethod
 
 from vwlite.core.buffer import Buffer
@@ -17,8 +16,8 @@ class _TextWriter(ABC):
         self._output, self._path = output, output.path.lower()
         self._compressor: Compressor | None = None
         if is_compressed(self._path):
-            self._path, suffix = os.path.splitext(self._path)
-            self._compressor = COMPRESSORS[suffix]()
+            self._path, _, suffix = self._path.rpartition(".")
+            self._compressor = COMPRESSORS[f".{suffix}"]()
 
     @abstractmethod
     def _format(self, rows: Rows) -> Buffer: ...
