@@ -28,15 +28,16 @@ cdef inline uint64_t flag_equal(uint64_t word, uint8_t byte) noexcept nogil:
     return flag_below(word ^ 0x0101010101010101ull * byte, 1)
 
 
-cdef inline size_t find_byte(const uint8_t* text, size_t size, uint8_t byte) noexcept nogil:
-    """Return the offset of the first such byte, or else `size`. For a short text this is quicker
-    than memchr, but it reads whole words, so the text must lie in a Buffer."""
-    cdef size_t at = 0
-    while at < size:
+cdef inline size_t find_byte(
+    const uint8_t* text, size_t at, size_t end, uint8_t byte
+) noexcept nogil:
+    """Return the offset of the first such byte from `at` on, or else `end`. For a short text this
+    is quicker than memchr, but it reads whole words, so the text must lie in a Buffer."""
+    while at < end:
         if found := flag_equal(load_u64(text + at), byte):
-            return min(at + (trailing_zeros(found) >> 3), size)
+            return min(at + (trailing_zeros(found) >> 3), end)
         at += 8
-    return size
+    return end
 
 
 cdef inline uint8_t* put_short(uint8_t* out, const uint8_t* text, size_t size) noexcept nogil:

@@ -13,7 +13,7 @@ cdef enum Spelling:
 
 
 cdef inline size_t up_to_next_cell(const uint8_t* text, size_t size) noexcept nogil:
-    return find_byte(text, size, 0)
+    return find_byte(text, 0, size, 0)
 
 
 cdef inline size_t own_tag_size(Batch batch, const Row* row) noexcept nogil:

@@ -52,11 +52,7 @@ class Pipeline(Generic[Draft, Result]):
     def results(self) -> Generator[Result, None, None]:
         """Yield the results in order. Closing the generator stops the threads."""
         try:
-            try:
-                for thread in (self._drawer, *self._workers):
-                    thread.start()
-            except RuntimeError as error:
-                raise MemoryError from error
+            start_threads(self._drawer, *self._workers)
             while (outcome := self._next_outcome()) is not None:
                 if isinstance(outcome, BaseException):
                     raise outcome
@@ -139,6 +135,15 @@ class Pipeline(Generic[Draft, Result]):
         with self._lock:
             self._outcomes[self._drawn] = failure
             self._has_news.notify()
+
+
+def start_threads(*threads: threading.Thread) -> None:
+    """A thread that cannot start has usually found no room for its stack."""
+    try:
+        for thread in threads:
+            thread.start()
+    except RuntimeError as error:
+        raise MemoryError from error
 
 
 def map_ahead(

@@ -115,12 +115,7 @@ cdef inline char* put_general(char* out, float x) noexcept nogil:
     out[0] = c"-"
     out = put_whole(out + (x < 0), digits // whole)
     digits %= whole
-    if digits == 0:
-        return out
-    while digits % 10 == 0:
-        digits //= 10
-        decimals -= 1
-    return put_fraction(out, digits, decimals)
+    return before_zeros(put_fraction(out, digits, decimals)) if digits else out
 
 
 cdef inline int append_whole(Buffer out, uint64_t number) except -1 nogil:

@@ -40,7 +40,7 @@ cdef uint32_t* rank(
     const float* scores, size_t count, size_t wanted, Buffer scratch
 ) except NULL nogil:
     """List the positions of the highest scores in `scratch`, with the first of equals ahead."""
-    cdef uint32_t* best = <uint32_t*>scratch.room((wanted + 1 + count + LANES) * sizeof(uint32_t))
+    cdef uint32_t* best = <uint32_t*>scratch.room((wanted + 1 + count) * sizeof(uint32_t))
     cdef uint32_t* candidates = best + wanted + 1
     cdef size_t at
     for seen in range(list_reaching(candidates, scores, count, floor_of(scores, count, wanted))):

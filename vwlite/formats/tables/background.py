@@ -4,6 +4,7 @@ from queue import Queue
 from threading import Thread
 
 from vwlite.core.files import Output
+from vwlite.core.pipeline import start_threads
 from vwlite.formats.tables.rows import Rows
 from vwlite.formats.tables.writer import TableWriter
 
@@ -18,10 +19,7 @@ class BackgroundWriter:
         self._parts: Queue[Rows | None] = Queue(MOST_WAITING)
         self._failure: Exception | None = None
         self._thread = Thread(target=self._work, daemon=True)
-        try:
-            self._thread.start()
-        except RuntimeError as error:
-            raise MemoryError from error
+        start_threads(self._thread)
 
     def write(self, rows: Rows) -> None:
         self._raise_failure()

@@ -2,7 +2,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.batch cimport Batch, Fault, Row
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport flag_equal, load_u64, trailing_zeros
+from vwlite.core.bytes cimport find_byte
 from vwlite.readers.tokens.labels cimport LabelReader
 from vwlite.readers.tokens.names cimport Hashing
 from vwlite.readers.tokens.vocabulary cimport Vocabulary
@@ -48,12 +48,7 @@ cdef inline bint fail(Cursor* cursor, Fault fault, uint32_t start, uint32_t end)
 
 cdef inline uint32_t name_end(const Cursor* cursor) noexcept nogil:
     """Return the offset of the token's first colon, or else of its end."""
-    cdef uint32_t at = cursor.start
-    while at < cursor.mark[0]:
-        if word := flag_equal(load_u64(cursor.text + at), c":"):
-            return min(at + (trailing_zeros(word) >> 3), cursor.mark[0])
-        at += 8
-    return cursor.mark[0]
+    return find_byte(cursor.text, cursor.start, cursor.mark[0], c":")
 
 
 cdef class LineParser:
