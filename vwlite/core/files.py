@@ -35,6 +35,9 @@ class Output:
         if self.size and not is_special(self.path):
             os.truncate(self.path, self.size)
             return open(self.path, "ab")
+        if os.path.isfile(self.path):  # ext4 writes out a file that was emptied when it is closed
+            open(self.path, "wb").close()
+            return open(self.path, "ab")
         return open(self.path, "wb")
 
     @contextmanager
