@@ -18,7 +18,8 @@ class PredictionTable:
         self._output = Output(path)
         self._writer = open_writer(self._output, self._columns.headings)
         # A thread that is stuck on a full pipe could not be interrupted.
-        if in_background and not is_special(path):
+        self._in_background = in_background and not is_special(path)
+        if self._in_background:
             self._writer = BackgroundWriter(self._writer, self._output)
         self._unwritten: list[Rows] = []
 
@@ -29,7 +30,8 @@ class PredictionTable:
         unwritten, self._unwritten = self._unwritten, []
         for rows in unwritten:
             self._writer.write(rows)
-        self._output.flush()
+        if not self._in_background:  # that thread flushes, and this one would wait for its write
+            self._output.flush()
 
     def close(self) -> None:
         with self._output:
