@@ -167,6 +167,8 @@ def table(rng):
         flags = "--csv --label y " + rng.choice(["", "--text t --ngram 2", "--bucket n --tag t"])
         flags += rng.choice(["", "", " --date c", " --numeric c --missing oslo --mark_missing"])
         flags += rng.choice(["", "", " --piecewise all --char_ngrams t --text_norm 1", " --auto"])
+        if "--auto" not in flags and rng.random() < 0.3:
+            flags += f" --with_columns all --predictions_table t.{rng.choice(['csv', 'parquet'])}"
     flags += rng.choice(["", " --skip_bad_lines", " --invert_hash /dev/null"])
     return mutate("".join(lines).encode(), rng), f"-d case {flags} -p /dev/null"
 

@@ -12,10 +12,16 @@ cdef extern from "bytes.h" nogil:
     uint64_t load_u64(const void* at)
     uint32_t rotate_left(uint32_t word, int by)
     int trailing_zeros(uint64_t word)
+    int leading_zeros "__builtin_clzll" (uint64_t word)  # of a word that is not 0
     int count_ones(uint64_t word)
     bint unlikely(bint condition)  # Cython's own macro
     void prefetch(const void* at)
     void prefetch_output(const void* end)
+
+
+cdef inline uint64_t first_bits(size_t count) noexcept nogil:
+    """Set the lowest `count` bits, of which there must be at least one."""
+    return <uint64_t>-1 >> 64 - min(count, <size_t>64)
 
 
 cdef inline uint64_t flag_below(uint64_t word, uint8_t limit) noexcept nogil:

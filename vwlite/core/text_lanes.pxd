@@ -3,6 +3,8 @@
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
+from vwlite.core.bytes cimport prefetch_output
+
 
 cdef extern from "text_lanes.h" nogil:
     enum:
@@ -59,3 +61,29 @@ cdef extern from "text_lanes.h" nogil:
     uint64_t byte_bits(const uint8_t* text, uint8_t byte)  # this one
     # A tab, CR, LF or bar. Any other control byte makes `controls` non-zero.
     uint64_t break_bits(const uint8_t* text, uint64_t* controls)
+
+
+cdef inline inlined_words splat_byte(uint8_t byte) noexcept nogil:
+    return splat_word(0x01010101u * byte)
+
+
+cdef inline uint64_t bits_below(const uint8_t* text, uint8_t limit) noexcept nogil:
+    """Return a bit for each of 64 bytes that is below a limit."""
+    cdef uint8_t[64] shortfall
+    for at in range(<size_t>64 // sizeof(Words)):
+        words = load_words(text + at * sizeof(Words))
+        store_words(shortfall + at * sizeof(Words), excess_bytes(splat_byte(limit), words))
+    return ~byte_bits(shortfall, 0)
+
+
+cdef inline uint8_t* put_replaced(
+    uint8_t* out, const uint8_t* text, size_t size, uint8_t old, uint8_t new
+) noexcept nogil:
+    """Copy a text from one Buffer to another, with one byte for another. Return its new end, from
+    which on a vector may be overwritten."""
+    for at in range((size + sizeof(Words) - 1) // sizeof(Words)):
+        words = load_words(text + at * sizeof(Words))
+        words ^= bytes_equal(words, old) & splat_byte(old ^ new)
+        store_words(out + at * sizeof(Words), words)
+        prefetch_output(out + at * sizeof(Words))
+    return out + size

@@ -8,7 +8,7 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.predictions import Predictions
 from vwlite.formats.prediction_columns import prediction_columns
 from vwlite.formats.prediction_lines import line_formatter
-from vwlite.formats.tables.text import json_lines
+from vwlite.formats.tables.json_lines import json_lines
 from vwlite.loader.bad_lines import BadLine
 from vwlite.options.config import Config
 from vwlite.readers.formats import line_format

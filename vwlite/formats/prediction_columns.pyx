@@ -3,11 +3,10 @@
 import re
 
 from libc.math cimport NAN, expf
-from libc.stdint cimport uint8_t
 
 from vwlite.core.batch cimport BAD, SAVE_COMMAND
-from vwlite.core.kept_cells cimport BARE, own_tag_size, up_to_next_cell
-from vwlite.formats.tables.rows cimport BARE_TEXT, TEXT, Cell
+from vwlite.core.kept_cells cimport own_tag_size
+from vwlite.formats.tables.rows cimport BARE_TEXT, JOINED, TEXT, Cell
 from vwlite.tasks.class_scores cimport (
     LOG_ODDS, LOGITS, MEAN_LABELS, ScoreScale, put_probabilities, rank
 )
@@ -42,18 +41,21 @@ cdef class PredictionColumns:
     def format(self, Predictions predictions not None, size_t start, size_t stop):
         cdef Rows rows = Rows(self.headings)
         cdef Buffer expected = Buffer(self.width * sizeof(float)), scratch = Buffer()
+        cdef size_t own_count = len(self.headings) - self.kept_count
         predictions.examples.check_rows(start, stop)
+        if self.kept_count and not self.keeps_tag:
+            rows.join_kept(self.kept_count, predictions.examples.batch.tags)
         with nogil:
             rows.cells.room((stop - start) * rows.width * sizeof(Cell))
             for row in range(start, stop):
                 role = predictions.of(row).role
-                if role != SAVE_COMMAND:
+                if role != SAVE_COMMAND and self.kept_count:
                     self.add_kept(rows, predictions, row)
                 if role < SAVE_COMMAND:
                     if self.top_count or self.width == 1:
                         self.put_expected(<float*>expected.data, predictions, row)
                     self.add_own(rows, <float*>expected.data, predictions, row, scratch)
-                for _ in range(rows.width - self.kept_count if role == BAD else 0):
+                for _ in range(own_count if role == BAD else 0):
                     rows.add_float(NAN)
         return rows
 
@@ -75,19 +77,11 @@ cdef class PredictionColumns:
 
     cdef int add_kept(self, Rows rows, Predictions predictions, size_t row) except -1 nogil:
         source = predictions.examples.batch.row(row)
-        cdef const uint8_t* at = predictions.examples.batch.tags.data + source.tag_start
-        cdef const uint8_t* end = at + source.tag_size
-        cdef size_t size = own_tag_size(predictions.examples.batch, source)
-        if self.keeps_tag and self.kept_count:  # a bad line has what is wrong with it there
-            return rows.add_text(at, 0 if source.role == BAD else size, TEXT)
-        at += size
-        for _ in range(self.kept_count):
-            if at < end:
-                size = up_to_next_cell(at + 2, end - at - 2)
-                rows.add_text(at + 2, size, BARE_TEXT if at[1] == BARE else TEXT)
-                at += 2 + size
-            else:
-                rows.add_float(NAN)
+        if not self.keeps_tag:
+            return rows.add(Cell(JOINED, True, 0, source.tag_start, source.tag_size))
+        # A bad line has what is wrong with it there.
+        size = 0 if source.role == BAD else own_tag_size(predictions.examples.batch, source)
+        return rows.add_text(predictions.examples.batch.tags.data + source.tag_start, size, TEXT)
 
 
 cdef class ScoreColumns(PredictionColumns):

@@ -32,13 +32,14 @@ cdef class PlainPage:
         self.present.size = self.values.size = self.row_count = self.value_count = 0
 
     def add(self, Rows rows not None, size_t column):
+        rows.split()
         with nogil:
             for row in range(rows.count() if column < rows.width else 0):
                 cell = rows.cell(row, column)
                 append_bit(self.present, self.row_count, cell.kind != EMPTY)
                 self.row_count += 1
                 if cell.kind != EMPTY:
-                    self.add_value(cell, rows.text.data + cell.start)
+                    self.add_value(cell, rows.text_of(cell))
                     self.value_count += 1
 
     cdef inline int add_value(self, const Cell* cell, const uint8_t* text) except -1 nogil:

@@ -1,5 +1,5 @@
 from libc.math cimport isnan
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport put_short
@@ -10,19 +10,27 @@ cdef enum CellKind:
     FLOAT
     TEXT
     BARE_TEXT  # that JSON writes as it stands, such as a whole number
+    JOINED  # a row's tag with all its kept cells
 
 
 cdef struct Cell:
-    CellKind kind
+    uint16_t kind  # a CellKind
+    uint16_t is_kept  # its text lies in the Rows' `kept`, and not in `text`
     float number
     uint32_t start, size  # of its text
 
 
 cdef class Rows:
     cdef readonly tuple headings
-    cdef size_t width
+    cdef size_t width  # in cells
+    cdef size_t joined_count  # of the columns that share each row's first cell, until `split`
     cdef Buffer cells  # row by row
     cdef Buffer text  # of the cells, each followed by a NUL
+    cdef Buffer kept  # likewise, but borrowed: a batch's tags, as in `core/kept_cells.pxd`
+
+    cdef int join_kept(self, size_t count, Buffer tags) except -1
+    cdef int split(self) except -1
+    cdef int split_cell(self, const Cell* joined, Cell* out, Buffer scratch) except -1 nogil
 
     cdef inline size_t count(self) noexcept nogil:
         return self.cells.size // sizeof(Cell) // self.width
@@ -30,11 +38,15 @@ cdef class Rows:
     cdef inline const Cell* cell(self, size_t row, size_t column) noexcept nogil:
         return <Cell*>self.cells.data + row * self.width + column
 
+    cdef inline const uint8_t* text_of(self, const Cell* cell) noexcept nogil:
+        return (self.kept.data if cell.is_kept else self.text.data) + cell.start
+
+    cdef inline int add(self, Cell cell) except -1 nogil:
+        (<Cell*>self.cells.extend(sizeof(Cell)))[0] = cell
+
     cdef inline int add_float(self, float number) except -1 nogil:
         """NaN is an empty cell."""
-        (<Cell*>self.cells.extend(sizeof(Cell)))[0] = Cell(
-            EMPTY if isnan(number) else FLOAT, number, 0, 0
-        )
+        return self.add(Cell(EMPTY if isnan(number) else FLOAT, False, number, 0, 0))
 
     cdef inline int add_text(self, const uint8_t* text, size_t size, CellKind kind) except -1 nogil:
         """The text must lie in a Buffer, unless it is empty."""
@@ -50,4 +62,4 @@ cdef class Rows:
         if self.text.size >> 32:
             with gil:
                 raise MemoryError
-        (<Cell*>self.cells.extend(sizeof(Cell)))[0] = Cell(kind if size else EMPTY, 0, start, size)
+        return self.add(Cell(kind if size else EMPTY, False, 0, start, size))

@@ -4,6 +4,12 @@ import json
 
 from libc.math cimport NAN
 from libc.stdint cimport int64_t
+from libc.string cimport memcpy
+
+from vwlite.core.bit_lists cimport list_bits
+from vwlite.core.bytes cimport count_ones, first_bits
+from vwlite.core.kept_cells cimport BARE, Kept, kept_after_tag
+from vwlite.core.text_lanes cimport byte_bits
 
 
 cdef class Rows:
@@ -11,7 +17,8 @@ cdef class Rows:
         if not headings:
             raise ValueError("a table needs a column")
         self.headings, self.width = headings, len(headings)
-        self.cells, self.text = Buffer(), Buffer()
+        self.cells = Buffer()
+        self.text = self.kept = Buffer()
 
     @staticmethod
     def header(tuple headings not None):
@@ -25,8 +32,46 @@ cdef class Rows:
     def __len__(self):
         return self.count()
 
+    cdef int join_kept(self, size_t count, Buffer tags) except -1:
+        """Take one JOINED cell for the first columns of each row, which CSV writes at once."""
+        self.joined_count, self.width = count, self.width - count + 1
+        self.kept = tags if tags.size else Buffer(1)  # so that even empty cells point somewhere
+
+    cdef int split(self) except -1:
+        """Give each column its own cell. The text stays where it is."""
+        if not self.joined_count:
+            return 0
+        cdef size_t count = self.count(), width = len(self.headings)
+        cdef Buffer cells = Buffer(), scratch = Buffer()
+        with nogil:
+            out = <Cell*>cells.extend(count * width * sizeof(Cell))
+            for row in range(count):
+                self.split_cell(self.cell(row, 0), out, scratch)
+                memcpy(out + self.joined_count, self.cell(row, 1), (self.width - 1) * sizeof(Cell))
+                out += width
+        self.cells, self.width, self.joined_count = cells, width, 0
+
+    cdef int split_cell(self, const Cell* joined, Cell* out, Buffer scratch) except -1 nogil:
+        cdef size_t at = 0, found = 0, count = self.joined_count
+        cdef Kept kept = kept_after_tag(self.text_of(joined), joined.size, count)
+        cdef uint32_t* ends = <uint32_t*>scratch.room((count + 64) * sizeof(uint32_t))
+        cdef uint32_t start = kept.text - self.kept.data
+        cdef int most = 0
+        while at < kept.size and found < count:
+            bits = byte_bits(kept.text + at, 0) & first_bits(kept.size - at)
+            most = max(most, count_ones(bits))
+            list_bits(ends + found, bits, start + at, most)
+            found, at = found + count_ones(bits), at + 64
+        for column in range(min(found, count)):
+            kind, size = BARE_TEXT if kept.spellings[column] == BARE else TEXT, ends[column] - start
+            out[column] = Cell(kind if size else EMPTY, True, 0, start, size)
+            start += size + 1
+        for column in range(found, count):
+            out[column] = Cell(EMPTY, True, 0, 0, 0)
+
     def floats(self, size_t column):
         """Return a column in Arrow's two buffers for float32. An empty cell also holds NaN."""
+        self.split()
         cdef Buffer filled = Buffer(self.count() // 8 + 1)
         cdef Buffer numbers = Buffer(self.count() * sizeof(float))
         for row in range(self.count() if column < self.width else 0):
@@ -37,31 +82,33 @@ cdef class Rows:
 
     def texts(self, size_t column):
         """Return a column in the three buffers of Arrow's large strings."""
+        self.split()
         cdef Buffer filled = Buffer(self.count() // 8 + 1), text = Buffer()
         cdef Buffer offsets = Buffer((self.count() + 1) * sizeof(int64_t))
         with nogil:
             for row in range(self.count() if column < self.width else 0):
                 cell = self.cell(row, column)
                 filled.data[row // 8] |= (cell.size > 0) << row % 8
-                text.append(self.text.data + cell.start, cell.size)
+                text.append(self.text_of(cell), cell.size)
                 (<int64_t*>offsets.data)[row + 1] = text.size
         return filled, offsets, text
 
     def records(self):
         """Return a dict for each row."""
         names = [heading.name for heading in self.headings]
-        columns = [self.values(column) for column in range(self.width)]
+        columns = [self.values(column) for column in range(len(names))]
         return [dict(zip(names, row)) for row in zip(*columns)]
 
     def values(self, size_t column):
         """Return a column as Python values."""
+        self.split()
         cdef list values = []
         for row in range(self.count() if column < self.width else 0):
             cell = self.cell(row, column)
             if cell.kind < TEXT:
                 values.append(cell.number if cell.kind == FLOAT else None)
             else:
-                text = (self.text.data + cell.start)[:cell.size].decode(errors="replace")
+                text = self.text_of(cell)[:cell.size].decode(errors="replace")
                 values.append(text if cell.kind == TEXT else bare_value(text))
         return values
 

@@ -6,8 +6,9 @@ from vwlite.core.buffer import Buffer
 from vwlite.core.files import Output
 from vwlite.formats.tables.compressors import COMPRESSORS, Compressor
 from vwlite.formats.tables.heading import Heading
+from vwlite.formats.tables.json_lines import json_lines
 from vwlite.formats.tables.rows import Rows
-from vwlite.formats.tables.text import json_lines, separated
+from vwlite.formats.tables.separated import separated
 from vwlite.readers.streams import is_compressed
 
 

@@ -110,6 +110,8 @@ cdef class BatchBuilder:
         self.batch.spans.room(rows * self.fields.count * sizeof(Span))
         self.batch.hashes.room(features * sizeof(uint32_t))
         self.batch.values.room(features * sizeof(float))
+        if self.kept is not None:
+            self.batch.tags.room(self.batch.byte_count + rows * (1 + self.kept.count))  # a guess
         for index in range(rows):
             if index % BLOCK_ROWS == 0:
                 self.row_block.read(index, min(rows - index, <size_t>BLOCK_ROWS), self.batch)

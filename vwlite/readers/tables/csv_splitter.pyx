@@ -9,7 +9,7 @@ from libc.string cimport memchr, memcpy
 
 from vwlite.core.bit_lists cimport list_bits
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport count_ones
+from vwlite.core.bytes cimport count_ones, first_bits
 from vwlite.core.text_lanes cimport Words, any_set, byte_bits, equal, load_words, splat_word
 from vwlite.readers.tables.cells cimport Cells, CellView
 from vwlite.readers.tokens.utf8 cimport decode
@@ -235,10 +235,6 @@ cdef inline bint is_padding(
 ) noexcept nogil:
     """Return whether a space is before a cell, or else is not the last before the next cell."""
     return at[0] == c" " and (at == cell or (at + 1 < end and at[1] in b" \r\n"))
-
-
-cdef inline uint64_t first_bits(size_t count) noexcept nogil:
-    return <uint64_t>-1 >> 64 - min(count, <size_t>64)
 
 
 def split_unchecked(bytes lines not None, str separator not None, bint is_aligned=False):

@@ -1,12 +1,13 @@
 """Copying the cells of --with_columns to a row, in the form of `core/kept_cells.pxd`."""
 
 from libc.math cimport fabsf
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdio cimport snprintf
 from libc.string cimport memchr
 
-from vwlite.core.bytes cimport put_short
+from vwlite.core.bytes cimport count_ones, first_bits, leading_zeros, put_short
 from vwlite.core.kept_cells cimport BARE, QUOTED, up_to_next_cell
+from vwlite.core.text_lanes cimport HAS_VECTORS, bits_below, byte_bits, put_replaced
 from vwlite.readers.tables.cells cimport (
     BARE_MARK, Cells, CellView, Text, number_cell, raw_cell, trimmed_cell
 )
@@ -17,47 +18,136 @@ from vwlite.readers.tokens.numbers cimport FINITE
 
 cdef enum:
     NUMBER_ROOM = 32
+    SHORTEST_RUN = 3  # columns
 
 
 cdef class KeptCells:
+    """A run of columns that lie side by side in the input is copied at once, where it can be."""
+
     def __init__(self, cells, bytes are_numbers not None, DecimalMark mark):
-        self.cells, self.are_numbers, self.mark = list(cells), Buffer(are_numbers), mark
-        self.views, self.count = Buffer(), len(are_numbers)
-        for each, _ in zip(self.cells, are_numbers, strict=True):
-            self.views.append(&(<Cells?>each).view, sizeof(CellView))
+        self.cells, self.mark, self.count = list(cells), mark, len(are_numbers)
+        if len(self.cells) != len(are_numbers):
+            raise ValueError("each column needs its spelling")
+        self.spellings = Buffer(bytes([BARE if each else QUOTED for each in are_numbers]))
+        self.columns = Buffer(self.count * sizeof(Column))
+        for at in reversed(range(self.count)):
+            column = self.column(at)
+            column[0] = Column((<Cells?>self.cells[at]).view, at + 1, at + 1)
+            if at + 1 < self.count and is_next(column[1].view, column.view):
+                column.run_end = column[1].run_end
+                if are_numbers[at + 1] == are_numbers[at]:
+                    column.spelling_end = column[1].spelling_end
 
     cdef int append(self, size_t row, Buffer out) except -1 nogil:
-        for at in range(self.count):
-            view = (<CellView*>self.views.data)[at]
-            text = raw_cell(view, row)
-            if self.are_numbers.data[at]:
-                append_number(view, row, self.mark, out)
-            elif view.gap and text.start[text.size] == BARE_MARK:
-                append_cell(text, BARE, out)
-            else:
-                append_cell(trimmed_cell(view, row), QUOTED, out)
+        cdef size_t first = 0, spellings = out.size + 1
+        out.extend(1 + self.count)[0] = 0
+        put_short(out.data + spellings, self.spellings.data, self.count)
+        while first < self.count:
+            stop = self.column(first).run_end
+            if stop - first < SHORTEST_RUN or not self.append_run(first, stop, row, out):
+                for at in range(first, stop):
+                    spelling = self.append_cell(at, row, out)
+                    out.data[spellings + at] = spelling
+            first = stop
+
+    cdef inline int append_cell(self, size_t column, size_t row, Buffer out) except 0 nogil:
+        """Return the cell's spelling. Keep a plain number as it is written, and write any other,
+        such as `$1,200`, as it is read."""
+        cdef CellView view = self.column(column).view
+        cdef Text text = trimmed_cell(view, row)
+        cdef uint8_t* copy = out.room(text.size + NUMBER_ROOM)
+        put_short(copy, text.start, text.size)[0] = 0
+        if self.spellings.data[column] == BARE:
+            if number_size(copy) != text.size or (
+                self.mark == COMMA and memchr(copy, c".", text.size)
+            ):
+                text.size = put_number(copy, view, row, self.mark)
+            out.size += text.size + 1
+            return BARE
+        for at in range(up_to_next_cell(text.start, text.size), text.size):
+            copy[at] = copy[at] or c" "
+        out.size += text.size + 1
+        text = raw_cell(view, row)
+        return BARE if view.gap and text.start[text.size] == BARE_MARK else QUOTED
+
+    cdef inline bint append_run(
+        self, size_t first, size_t stop, size_t row, Buffer out
+    ) except -1 nogil:
+        """Do as `append_cell` does for each column, if it would leave every one as it is."""
+        cdef CellView view = self.column(first).view
+        cdef const uint32_t* bounds = view.bounds + row * view.stride
+        cdef size_t count = stop - first, size = bounds[count] - bounds[0] - 1
+        cdef const uint8_t* text = view.content + bounds[0]
+        cdef uint8_t separator = view.content[bounds[1] - 1]
+        if not HAS_VECTORS or count_plain_cells(text, size, separator) != count:
+            return False
+        cdef size_t at = 0
+        while at < count:
+            end = self.column(first + at).spelling_end - first
+            if self.spellings.data[first + at] == BARE and not are_plain_numbers(
+                view.content + bounds[at], bounds[end] - bounds[at] - 1, separator, self.mark
+            ):
+                return False
+            at = end
+        put_replaced(out.extend(size + 1), text, size, separator, 0)[0] = 0
+        return True
 
 
-cdef inline int append_cell(Text text, uint8_t spelling, Buffer out) except -1 nogil:
-    cdef uint8_t* cell = out.extend(2 + text.size) + 2
-    cell[-2], cell[-1] = 0, spelling
-    put_short(cell, text.start, text.size)[0] = 0  # which ends a number, and is not counted in
-    for at in range(up_to_next_cell(text.start, text.size), text.size):
-        cell[at] = cell[at] or c" "
+cdef inline bint is_next(CellView view, CellView before) noexcept nogil:
+    return before.gap and view.bounds == before.bounds + 1
 
 
-cdef inline int append_number(
-    CellView view, size_t row, DecimalMark mark, Buffer out
-) except -1 nogil:
-    """Keep a plain number as it is written. Write any other, such as `$1,200`, as it is read."""
-    cdef Text text = trimmed_cell(view, row)
-    cdef char[NUMBER_ROOM] plain
+cdef inline size_t count_plain_cells(
+    const uint8_t* text, size_t size, uint8_t separator
+) noexcept nogil:
+    """Count the cells that a separator makes of a text. Return 0 if there is a NUL or a BARE_MARK,
+    or a blank at either end of a cell."""
+    cdef uint64_t first_start = 1
+    cdef size_t count = 1
+    for window in range((size + 63) // 64):
+        start, inside = text + 64 * window, first_bits(size - 64 * window)
+        ends = byte_bits(start, separator) & inside
+        if blanks := bits_below(start, c" " + 1) & ~ends & inside:
+            edges = ends << 1 | first_start | byte_bits(start + 1, separator)
+            if blanks & (edges | byte_bits(start, 0)):
+                return 0
+        first_start, count = ends >> 63, count + count_ones(ends)
+    cdef bint ends_in_blank = text[size - 1] <= c" " and text[size - 1] != separator
+    return 0 if ends_in_blank or BARE_MARK in (separator, text[size]) else count
+
+
+cdef inline bint are_plain_numbers(
+    const uint8_t* text, size_t size, uint8_t separator, DecimalMark mark
+) noexcept nogil:
+    """Return whether each cell is empty, or a number as JSON writes one, with no exponent."""
+    cdef const uint8_t* end = text + size
+    while text <= end:  # each window begins with a cell, so nothing is carried between them
+        ends = byte_bits(text, separator)
+        if end - text < 64:
+            ends = ends & first_bits(end - text + 1) | 1ull << end - text
+        if not ends:
+            return False
+        digits = bits_below(text, c"9" + 1) & ~bits_below(text, c"0") & ~ends
+        signs = byte_bits(text, c"-") & (ends << 1 | 1)
+        firsts = ends << 1 | 1 | signs << 1
+        points = byte_bits(text, c".") & ~firsts if mark != COMMA else 0
+        unusual = (
+            ~(digits | ends | (signs | points) & digits >> 1)  # each needs a digit after it
+            | byte_bits(text, c"0") & firsts & digits >> 1  # a leading zero
+            | (points << 1) + digits & points  # a second point, which the carry reaches
+        )
+        taken = 64 - leading_zeros(ends)
+        if unusual & first_bits(taken):
+            return False
+        text += taken
+    return True
+
+
+cdef uint32_t put_number(uint8_t* out, CellView view, size_t row, DecimalMark mark) noexcept nogil:
+    """Write the number that a cell is read as, if any, and then a NUL. Return the size."""
     cdef float value
-    append_cell(text, BARE, out)
-    cdef const uint8_t* copy = out.data + out.size - text.size
-    if number_size(copy) == text.size and not (mark == COMMA and memchr(copy, c".", text.size)):
+    out[0] = 0
+    if number_cell(view, row, mark, &value) != FINITE:
         return 0
-    out.size -= text.size
-    if number_cell(view, row, mark, &value) == FINITE:
-        digits = <int>(7 if fabsf(value) < 1e7 else 10)
-        out.append(plain, snprintf(plain, NUMBER_ROOM, b"%.*g", digits, <double>value))
+    digits = <int>(7 if fabsf(value) < 1e7 else 10)
+    return snprintf(<char*>out, NUMBER_ROOM, b"%.*g", digits, <double>value)

@@ -19,6 +19,7 @@ from vwlite.readers.tables.table import Table
 from vwlite.registry import load
 
 CACHED_SETTINGS = ("hash", "hash_seed", "redefine", "label_names", "with_columns", *LAYOUT_SETTINGS)
+KEPT_FORM = 2  # of `core/kept_cells.pxd`, so that a cache with any other is rebuilt
 
 
 class TableReader(Reader):
@@ -35,6 +36,8 @@ class TableReader(Reader):
             for name in CACHED_SETTINGS
             if getattr(config, name) or not (name in OPTIONS and OPTIONS[name].stored_if_set)
         } | common_settings(config)
+        if config.with_columns:
+            self.settings["kept_form"] = KEPT_FORM
 
     def blocks(self) -> Iterator[Block]:
         config, callbacks = self._config, self._callbacks

@@ -1,0 +1,129 @@
+"""The cells of --with_columns, which are copied many at a time, against a twin that takes one."""
+
+import csv
+import itertools
+import json
+import random
+import re
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from tests.support import vwlite, vwlite_process, write
+
+JSON_NUMBER = r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?"
+SIGNED_NUMBER = r"[-+]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
+RESPELLED = {"007": "7", "-01.5": "-1.5", "+5": "5", ".5": "0.5", "-.5": "-0.5", "5.": "5"}
+RESPELLED |= {"00": "0", " 3": "3", "3 ": "3", "NA": "", "?": ""}
+ODD_NUMBERS = [*RESPELLED, "1e-3", "0." + "3" * 70]
+ODD_TEXTS = ["=1", "@a", "+a", "-a", "-", "-1", "+1.5", "-1-1", "a=b", "a b", " a", "a ", "a\0b"]
+ODD_TEXTS += ["a,b", "a;b", "a\tb", "a\nb", 'a"b', "é", "a\x01b", "x" * 130, "$1", " ", "a\0"]
+
+
+def random_cell(rng, is_number, odd_share):
+    if rng.random() < odd_share:
+        return rng.choice(ODD_NUMBERS if is_number else ODD_TEXTS)
+    if rng.random() < 0.1:
+        return ""
+    if is_number:
+        return f"{rng.uniform(-1, 1) * 10 ** rng.randint(0, 6):.{rng.randint(0, 9)}f}"
+    return "".join(rng.choices("abc0_", k=rng.randint(1, 12)))
+
+
+def kept_text(cell, is_number):
+    if is_number:
+        return RESPELLED.get(cell, cell)
+    return cell.strip("".join(map(chr, range(33)))).replace("\0", " ")
+
+
+def as_field(text):
+    is_formula = text.startswith(tuple("=@+-")) and not re.fullmatch(SIGNED_NUMBER, text)
+    field = "'" * is_formula + text.replace('"', '""')
+    return f'"{field}"' if re.search(r'[\x00-\x1f",;]', text) else field
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_wide_table_comes_back_in_every_format_and_build(seed):
+    rng = random.Random(seed)
+    are_numbers = [kind for _ in range(9) for kind in [rng.random() < 0.5] * rng.randint(1, 9)]
+    names = [f"{'n' if kind else 't'}{at}" for at, kind in enumerate(are_numbers)]
+    rows = [[random_cell(rng, kind, 0.02) for kind in are_numbers] for _ in range(1500)]
+    with open("d.csv", "w", newline="") as file:
+        writer = csv.writer(file, delimiter=",\t;"[seed % 3], lineterminator="\r\n"[seed % 2 :])
+        writer.writerows([["y", *names], *([1, *row] for row in rows)])
+    kept = [at for at in range(len(names)) if seed < 6 or rng.random() < 0.8]
+    expected = [[kept_text(row[at], are_numbers[at]) for at in kept] for row in rows]
+    roles = " ".join(f"--{'numeric' if name[0] == 'n' else 'drop'} {name}" for name in names)
+    columns = ",".join(names[at] for at in kept)
+    run = f"d.csv --label y {roles} -l 0 --with_columns {columns} --predictions_table"
+
+    vwlite(f"{run} t.csv")
+    vwlite_process(f"{run} t.tsv", env={"VWLITE_SIMD": ["off", "avx2"][seed // 3 % 2]})
+    for name, separator in (("t.csv", ","), ("t.tsv", "\t")):
+        lines = "".join(separator.join([*map(as_field, row), "0"]) + "\n" for row in expected)
+        assert Path(name).read_text().split("\n", 1)[1].split("\n") == lines.split("\n")
+
+    vwlite(f"{run} t.jsonl")
+    vwlite(f"{run} t.parquet")
+    kinds = [float if are_numbers[at] else str for at in kept]
+    values = [
+        (*(kind(text) if text else None for kind, text in zip(kinds, row, strict=True)), 0)
+        for row in expected
+    ]
+    lines = Path("t.jsonl").read_text().splitlines()
+    assert [tuple(json.loads(line).values()) for line in lines] == values
+    assert pl.read_parquet("t.parquet").rows() == values
+
+
+@pytest.mark.parametrize("padding", [0, 57, 61])
+def test_only_a_number_that_json_allows_is_left_as_it_is(padding):
+    cells = ["".join(each) for size in range(6) for each in itertools.product("-.01", repeat=size)]
+    before = "0." + "1" * padding if padding else "1"
+    write("d.csv", "y,a,b,c\n" + "".join(f"1,{before},{cell},2\n" for cell in cells))
+    run = "d.csv --label y --numeric a,b,c --skip_bad_lines --predictions_table"
+    vwlite(f"{run} run.csv --with_columns a,b,c")
+    vwlite(f"{run} apart.csv --with_columns c,b,a")
+    together, apart = (
+        pl.read_csv(name, infer_schema_length=0)["b"].fill_null("").to_list()
+        for name in ("run.csv", "apart.csv")
+    )
+    assert together == apart
+    for cell, text in zip(cells, together, strict=True):
+        assert (text == cell) == bool(re.fullmatch(f"({JSON_NUMBER})?", cell))
+
+
+@pytest.mark.parametrize(("cell", "field"), [(" a", "a"), ("a ", "a"), ("=a", "'=a")])
+def test_the_ends_of_a_cell_are_found_at_any_place_in_a_row(cell, field):
+    befores = ["x" * size for size in range(1, 140)]
+    write("d.csv", "y,a,b,c\n" + "".join(f"1,{before},{cell},z\n" for before in befores))
+    vwlite("d.csv --label y -l 0 --with_columns a,b,c --predictions_table t.csv")
+    assert Path("t.csv").read_text().splitlines()[1:] == [f"{x},{field},z,0" for x in befores]
+
+
+def test_a_point_that_groups_thousands_is_not_kept_as_a_decimal_one():
+    write("d.csv", "y;a;b;c\n" + "1;1,5;2,5;3,5\n" * 9 + "1;1.200;2;3\n")
+    vwlite("d.csv --label y --with_columns a,b,c --predictions_table t.csv")
+    assert pl.read_csv("t.csv").drop("prediction").rows()[-2:] == [(1.5, 2.5, 3.5), (1200, 2, 3)]
+
+
+def test_json_keeps_whether_each_value_was_a_string():
+    rows = [
+        {"y": 1, "a": a, "b": b, "c": c}
+        for a, b, c in itertools.product(["x", "1", "p,q", 1, True], repeat=3)
+    ]
+    write("d.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    vwlite("d.jsonl --label y --drop a,b,c --with_columns a,b,c --predictions_table t.jsonl")
+    written = map(json.loads, Path("t.jsonl").read_text().splitlines())
+    assert [repr(list(row.values())[:3]) for row in written] == [
+        repr(list(row.values())[1:]) for row in rows
+    ]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_line_that_never_became_cells_has_empty_ones(suffix):
+    write("d.csv", "y,a,b,c\n" + "1,p,q,r\n" * 9 + "1,short\n")
+    vwlite(f"d.csv --label y --skip_bad_lines --with_columns a,b,c --predictions_table t.{suffix}")
+    table = (pl.read_csv if suffix == "csv" else pl.read_parquet)(f"t.{suffix}")
+    assert table.row(8)[:3] == ("p", "q", "r")
+    assert table.row(9) == (None,) * table.width

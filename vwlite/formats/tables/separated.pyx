@@ -1,0 +1,118 @@
+"""Rows as CSV or TSV."""
+
+from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memset, strlen
+
+from vwlite.core.buffer cimport Buffer
+from vwlite.core.bytes cimport count_ones, first_bits, prefetch, put_short, trailing_zeros
+from vwlite.core.kept_cells cimport BARE, Kept, kept_after_tag, up_to_next_cell
+from vwlite.core.text_lanes cimport HAS_VECTORS, bits_below, byte_bits, put_replaced
+from vwlite.formats.number_text cimport NUMBER_ROOM
+from vwlite.formats.tables.cell_text cimport is_plain, put_bytes, put_float
+from vwlite.formats.tables.rows cimport EMPTY, FLOAT, JOINED, Rows
+from vwlite.readers.tokens.numbers cimport is_digit
+
+
+def separated(Rows rows not None, uint8_t separator):
+    cdef Buffer out = Buffer()
+    cdef size_t width = rows.width, joined = rows.joined_count
+    with nogil:
+        out.room(rows.text.size + rows.cells.size // 2 + (rows.kept.size if joined else 0))
+        for row in range(rows.count()):
+            cells = rows.cell(row, 0)
+            for column in range(width):
+                cell = cells + column
+                at = out.room(3 * <size_t>cell.size + joined + NUMBER_ROOM)
+                if cell.kind == FLOAT:
+                    at = put_float(at, cell.number)
+                elif cell.kind == JOINED:
+                    at = put_joined(at, rows.text_of(cell), cell.size, joined, separator)
+                elif cell.kind != EMPTY:
+                    at = put_field(at, rows.text_of(cell), cell.size)
+                elif width == 1:  # a blank line would be no row
+                    at = put_bytes(at, b'""', 2)
+                at[0] = separator
+                out.size = at + 1 - out.data
+            out.data[out.size - 1] = c"\n"
+    return out
+
+
+cdef inline uint8_t* put_joined(
+    uint8_t* out, const uint8_t* tag, size_t tag_size, size_t count, uint8_t separator
+) noexcept nogil:
+    cdef Kept kept = kept_after_tag(tag, tag_size, count)
+    cdef size_t at = 0
+    if kept.size == 0:
+        return <uint8_t*>memset(out, separator, count) + count - 1
+    if HAS_VECTORS and are_plain(kept):
+        return put_replaced(out, kept.text, kept.size, 0, separator) - 1
+    while at < kept.size:
+        if size := up_to_next_cell(kept.text + at, kept.size - at):
+            out = put_field(out, kept.text + at, size)
+        out, at = put_bytes(out, <char*>&separator, 1), at + size + 1
+    return out - 1
+
+
+cdef inline bint are_plain(Kept kept) noexcept nogil:
+    """Return whether `put_field` would leave each cell as it is."""
+    cdef const uint8_t* spellings = kept.spellings
+    cdef uint64_t first_start = 1
+    for window in range((kept.size + 63) // 64):
+        start, inside = kept.text + 64 * window, first_bits(kept.size - 64 * window)
+        prefetch(start + 2048)
+        ends = byte_bits(start, 0)
+        if byte_bits(start, c";") & inside:
+            return False
+        marks = bits_below(start, c".") | byte_bits(start, c"=") | byte_bits(start, c"@")
+        marks &= ~ends & inside  # all else that calls for quotes, or may begin a formula
+        if marks and marks & (
+            bits_below(start, c" ") | byte_bits(start, c'"') | byte_bits(start, c",")
+        ):
+            return False
+        doubtful = (ends << 1 | first_start) & marks
+        while doubtful:
+            cell = start + trailing_zeros(doubtful)
+            spelling = spellings[count_ones(ends & (doubtful ^ doubtful - 1))]
+            if spelling != BARE and is_formula(cell, strlen(<const char*>cell)):
+                return False
+            doubtful &= doubtful - 1
+        first_start, spellings = ends >> 63, spellings + count_ones(ends)
+    return True
+
+
+cdef inline uint8_t* put_field(uint8_t* out, const uint8_t* text, size_t size) noexcept nogil:
+    """A spreadsheet may split at any usual separator, so each of them calls for quotes."""
+    cdef bint is_guarded = is_formula(text, size), is_quoted = not is_plain(text, size, c",", c";")
+    if not (is_quoted or is_guarded):
+        return put_short(out, text, size)
+    out = put_bytes(out, b'"', is_quoted)
+    out = put_bytes(out, b"'", is_guarded)
+    for at in range(size):
+        out[0] = out[1] = text[at]
+        out += 1 + (text[at] == c'"')
+    return put_bytes(out, b'"', is_quoted)
+
+
+cdef inline bint is_formula(const uint8_t* text, size_t size) noexcept nogil:
+    """Return whether a spreadsheet might run the text. A signed number is no formula."""
+    cdef size_t at = 0
+    while at < size - 1 and text[at] <= c" ":
+        at += 1
+    if text[at] not in b"+-":
+        return text[at] in b"=@" or text[0] in b"\t\r"
+    cdef size_t digits = count_digits(text, at + 1, size)
+    at += 1 + digits
+    if at < size and text[at] == c".":
+        digits += count_digits(text, at + 1, size)
+        at += 1 + count_digits(text, at + 1, size)
+    if at < size and text[at] in b"eE" and is_digit(text[size - 1]):
+        at += 1 + (text[at + 1] in b"+-")
+        at += count_digits(text, at, size)
+    return at < size or digits == 0
+
+
+cdef inline size_t count_digits(const uint8_t* text, size_t start, size_t size) noexcept nogil:
+    cdef size_t at = start
+    while at < size and is_digit(text[at]):
+        at += 1
+    return at - start
