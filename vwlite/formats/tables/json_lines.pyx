@@ -12,13 +12,13 @@ from vwlite.formats.tables.rows cimport BARE_TEXT, FLOAT, TEXT, Cell, Rows
 
 def json_lines(Rows rows not None):
     cdef Rows header = Rows.header(rows.headings)
-    cdef Buffer out = Buffer()
-    rows.split()
+    cdef Buffer out = Buffer(), scratch = Buffer()
     with nogil:
         for row in range(rows.count()):
-            for column in range(rows.width):
+            cells = rows.split_rows(row, 1, scratch)
+            for column in range(header.width):
                 append_json(c"," if column else c"{", header, header.cell(0, column), out)
-                append_json(c":", rows, rows.cell(row, column), out)
+                append_json(c":", rows, cells + column, out)
             out.append(b"}\n", 2)
     return out
 

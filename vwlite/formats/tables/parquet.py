@@ -7,7 +7,7 @@ the types of Parquet input, which has loaded it already. Fields are numbered as 
 from vwlite.core.files import Output
 from vwlite.core.typing import Any
 from vwlite.formats.tables.heading import FLOATS, TEXTS, Heading
-from vwlite.formats.tables.plain_page import PhysicalType, PlainPage
+from vwlite.formats.tables.plain_page import PhysicalType, PlainPage, add_rows
 from vwlite.formats.tables.rows import Rows
 from vwlite.formats.tables.thrift import Long, encoded, varint
 from vwlite.formats.tables.writer import TableWriter
@@ -41,8 +41,7 @@ class _PlainWriter:
         output.write(MAGIC)
 
     def write(self, rows: Rows) -> None:
-        for at, (_, page) in enumerate(self._columns):
-            page.add(rows, at)
+        add_rows([page for _, page in self._columns], rows)
         self._rows += len(rows)
         if sum(len(page.present) + len(page.values) for _, page in self._columns) >= GROUP_BYTES:
             self._write_group()

@@ -7,7 +7,7 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from vwlite.core.bit_lists cimport list_bits
-from vwlite.core.bytes cimport count_ones, first_bits
+from vwlite.core.bytes cimport count_ones, first_bits, prefetch
 from vwlite.core.kept_cells cimport BARE, Kept, kept_after_tag
 from vwlite.core.text_lanes cimport byte_bits
 
@@ -41,23 +41,33 @@ cdef class Rows:
         """Give each column its own cell. The text stays where it is."""
         if not self.joined_count:
             return 0
-        cdef size_t count = self.count(), width = len(self.headings)
-        cdef Buffer cells = Buffer(), scratch = Buffer()
+        cdef Buffer cells = Buffer()
         with nogil:
-            out = <Cell*>cells.extend(count * width * sizeof(Cell))
-            for row in range(count):
-                self.split_cell(self.cell(row, 0), out, scratch)
-                memcpy(out + self.joined_count, self.cell(row, 1), (self.width - 1) * sizeof(Cell))
-                out += width
-        self.cells, self.width, self.joined_count = cells, width, 0
+            self.split_rows(0, self.count(), cells)
+        self.cells, self.width, self.joined_count = cells, len(self.headings), 0
 
-    cdef int split_cell(self, const Cell* joined, Cell* out, Buffer scratch) except -1 nogil:
+    cdef const Cell* split_rows(self, size_t start, size_t count, Buffer out) except NULL nogil:
+        """Return some rows with a cell for each column, which replace `out` if they are joined."""
+        if not self.joined_count:
+            return self.cell(start, 0)
+        cdef size_t own = self.width - 1, width = self.joined_count + own
+        out.size = 0
+        out.extend(count * width * sizeof(Cell))
+        ends = <uint32_t*>out.room((self.joined_count + 64) * sizeof(uint32_t))
+        cells = <Cell*>out.data
+        for row in range(start, start + count):
+            self.split_cell(self.cell(row, 0), cells, ends)
+            memcpy(cells + self.joined_count, self.cell(row, 1), own * sizeof(Cell))
+            cells += width
+        return <Cell*>out.data
+
+    cdef inline void split_cell(self, const Cell* joined, Cell* out, uint32_t* ends) noexcept nogil:
         cdef size_t at = 0, found = 0, count = self.joined_count
         cdef Kept kept = kept_after_tag(self.text_of(joined), joined.size, count)
-        cdef uint32_t* ends = <uint32_t*>scratch.room((count + 64) * sizeof(uint32_t))
         cdef uint32_t start = kept.text - self.kept.data
         cdef int most = 0
         while at < kept.size and found < count:
+            prefetch(kept.text + at + 2048)  # of later rows, which another core wrote
             bits = byte_bits(kept.text + at, 0) & first_bits(kept.size - at)
             most = max(most, count_ones(bits))
             list_bits(ends + found, bits, start + at, most)

@@ -59,7 +59,7 @@ cdef inline bint are_plain(Kept kept) noexcept nogil:
     cdef uint64_t first_start = 1
     for window in range((kept.size + 63) // 64):
         start, inside = kept.text + 64 * window, first_bits(kept.size - 64 * window)
-        prefetch(start + 2048)
+        prefetch(start + 2048)  # of later rows, which another core wrote
         ends = byte_bits(start, 0)
         if byte_bits(start, c";") & inside:
             return False
