@@ -56,8 +56,8 @@ def measure_rows(data: Path, roles: str, folder: Path, repeats: int) -> None:
 
 def measure(inputs: Path, repeats: int) -> None:
     with tempfile.TemporaryDirectory() as name:
-        outputs = [*TABLES, *(f"{table} --with_columns click,C0" for table in TABLES)]
-        outputs += ["t.csv.bz2", "t.csv.xz", "t.csv --with_columns all"]
+        kept = ["", " --with_columns click,C0", " --with_columns all"]
+        outputs = [*(table + each for each in kept for table in TABLES), "t.csv.bz2", "t.csv.xz"]
         measure_tables(inputs / "clicks.csv", CSV_ROLES, outputs, folder := Path(name), repeats)
         outputs = [f"{table} --top_classes 3" for table in TABLES]
         measure_tables(inputs / "intents.vw", "--oaa 77", outputs, folder, repeats)
