@@ -40,7 +40,8 @@ def _zstandard() -> Compressor:
     else:
         from backports import zstd
 
-    return zstd.ZstdCompressor(1)
+    names = zstd.CompressionParameter  # a small window stays in the cache, and rows are short
+    return zstd.ZstdCompressor(options={names.compression_level: 1, names.window_log: 17})
 
 
 COMPRESSORS: dict[str, Callable[[], Compressor]] = {
