@@ -63,7 +63,7 @@ def test_the_top_classes_are_those_of_the_probabilities(flags):
     assert_same_predictions(table[["probability_1", "probability_2"]].to_numpy(), expected)
 
 
-@pytest.mark.parametrize("classes", [3, 8, 77])
+@pytest.mark.parametrize("classes", [3, 8, 77, 150])
 @pytest.mark.parametrize(
     ("flags", "shares_of"),
     [

@@ -1,9 +1,9 @@
 from libc.stdint cimport uint32_t
 
-from vwlite.core.buffer cimport Buffer
 from vwlite.core.predictions cimport Predictions
 from vwlite.formats.tables.rows cimport CellKind, Rows
 from vwlite.readers.tokens.vocabulary cimport Vocabulary
+from vwlite.tasks.class_scores cimport ClassScores, ScoreScale
 
 
 cdef class PredictionColumns:
@@ -13,10 +13,13 @@ cdef class PredictionColumns:
     cdef bint keeps_tag
     cdef Vocabulary names
     cdef CellKind name_kind
+    cdef ScoreScale scale
 
-    cdef void put_expected(self, float* out, Predictions predictions, size_t row) noexcept nogil
+    cdef float expected_of(
+        self, Predictions predictions, size_t row, size_t output, ClassScores classes
+    ) except? -1 nogil
     cdef int add_own(
-        self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
+        self, Rows rows, Predictions predictions, size_t row, ClassScores classes
     ) except -1 nogil
     cdef int add_kept(self, Rows rows, Predictions predictions, size_t row) except -1 nogil
 

@@ -5,11 +5,10 @@ import re
 from libc.math cimport NAN, expf
 
 from vwlite.core.batch cimport BAD, SAVE_COMMAND
+from vwlite.core.buffer cimport Buffer
 from vwlite.core.kept_cells cimport own_tag_size
 from vwlite.formats.tables.rows cimport BARE_TEXT, JOINED, TEXT, Cell
-from vwlite.tasks.class_scores cimport (
-    LOG_ODDS, LOGITS, MEAN_LABELS, ScoreScale, put_probabilities, rank
-)
+from vwlite.tasks.class_scores cimport LOG_ODDS, LOGITS, MEAN_LABELS
 
 from vwlite.core.errors import UsageError
 from vwlite.formats.tables.heading import FLOATS, TEXTS, Heading
@@ -40,7 +39,7 @@ cdef class PredictionColumns:
 
     def format(self, Predictions predictions not None, size_t start, size_t stop):
         cdef Rows rows = Rows(self.headings)
-        cdef Buffer expected = Buffer(self.width * sizeof(float)), scratch = Buffer()
+        cdef ClassScores classes = ClassScores(predictions, stop, self.scale, self.top_count)
         cdef size_t own_count = len(self.headings) - self.kept_count
         predictions.examples.check_rows(start, stop)
         if self.kept_count and not self.keeps_tag:
@@ -52,9 +51,7 @@ cdef class PredictionColumns:
                 if role != SAVE_COMMAND and self.kept_count:
                     self.add_kept(rows, predictions, row)
                 if role < SAVE_COMMAND:
-                    if self.top_count or self.width == 1:
-                        self.put_expected(<float*>expected.data, predictions, row)
-                    self.add_own(rows, <float*>expected.data, predictions, row, scratch)
+                    self.add_own(rows, predictions, row, classes)
                 for _ in range(own_count if role == BAD else 0):
                     rows.add_float(NAN)
         return rows
@@ -62,16 +59,21 @@ cdef class PredictionColumns:
     def expected(self, Predictions predictions not None, size_t start, size_t stop):
         """Return the `measure` of each output of each row, as float32."""
         cdef Buffer out = Buffer()
+        cdef ClassScores classes = ClassScores(predictions, stop, self.scale, 0)
         predictions.examples.check_rows(start, stop)
         for row in range(start, stop):
-            self.put_expected(<float*>out.extend(self.width * sizeof(float)), predictions, row)
+            outputs = <float*>out.extend(self.width * sizeof(float))
+            for output in range(self.width):
+                outputs[output] = self.expected_of(predictions, row, output, classes)
         return out
 
-    cdef void put_expected(self, float* out, Predictions predictions, size_t row) noexcept nogil:
-        pass
+    cdef float expected_of(
+        self, Predictions predictions, size_t row, size_t output, ClassScores classes
+    ) except? -1 nogil:
+        return 0
 
     cdef int add_own(
-        self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
+        self, Rows rows, Predictions predictions, size_t row, ClassScores classes
     ) except -1 nogil:
         pass
 
@@ -103,21 +105,22 @@ cdef class ScoreColumns(PredictionColumns):
         own = [("prediction", True), (measure, False), *ranked_columns(self.top_count)]
         super().__init__(config, own, side_words(config), measure)
 
-    cdef void put_expected(self, float* out, Predictions predictions, size_t row) noexcept nogil:
+    cdef float expected_of(
+        self, Predictions predictions, size_t row, size_t output, ClassScores classes
+    ) except? -1 nogil:
         cdef float score = predictions.of(row).score
         if self.is_probability:
-            out[0] = probability_of(score, self.is_logistic)
-        else:
-            out[0] = expf(score) if self.is_count else score
+            return probability_of(score, self.is_logistic)
+        return expf(score) if self.is_count else score
 
     cdef int add_own(
-        self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
+        self, Rows rows, Predictions predictions, size_t row, ClassScores classes
     ) except -1 nogil:
         cdef float score = predictions.of(row).score
         cdef bint is_positive
         if self.has_sides:
             self.add_name(rows, score > 0)
-        rows.add_float(expected[0])
+        rows.add_float(self.expected_of(predictions, row, 0, classes))
         for at in range(self.top_count):
             is_positive = (score > 0) == (at == 0)
             self.add_name(rows, is_positive)
@@ -126,8 +129,6 @@ cdef class ScoreColumns(PredictionColumns):
 
 cdef class ClassColumns(PredictionColumns):
     """Gives the winning class, and then any likeliest ones with their probabilities."""
-
-    cdef ScoreScale scale
 
     def __init__(self, config):
         self.scale = LOG_ODDS if config.loss_function == "logistic" else MEAN_LABELS
@@ -138,22 +139,21 @@ cdef class ClassColumns(PredictionColumns):
         own = [("prediction", True), *ranked_columns(self.top_count)]
         super().__init__(config, own, names, "probability")
 
-    cdef void put_expected(self, float* out, Predictions predictions, size_t row) noexcept nogil:
-        cdef const float* scores = predictions.scores_of(row)
-        put_probabilities(
-            out, scores, self.width, self.scale, scores[<size_t>predictions.of(row).score]
-        )
+    cdef float expected_of(
+        self, Predictions predictions, size_t row, size_t output, ClassScores classes
+    ) except? -1 nogil:
+        classes.move_to(row)
+        return classes.probability(row, output)
 
     cdef int add_own(
-        self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
+        self, Rows rows, Predictions predictions, size_t row, ClassScores classes
     ) except -1 nogil:
         self.add_class(rows, <uint32_t>predictions.of(row).score, predictions, row)
-        if not self.top_count:
-            return 0
-        best = rank(predictions.scores_of(row), self.width, self.top_count, scratch)
-        for position in best[:self.top_count]:
+        for rank in range(self.top_count):
+            classes.move_to(row)
+            position = classes.ranked(row, rank)
             self.add_class(rows, position, predictions, row)
-            rows.add_float(expected[position])
+            rows.add_float(classes.probability(row, position))
 
     cdef inline int add_class(
         self, Rows rows, uint32_t position, Predictions predictions, size_t row

@@ -23,7 +23,7 @@ cdef inline inlined_lanes shrink(Lanes x, Lanes by) noexcept nogil:
 
 
 cdef inline inlined_lanes exponential(Lanes x) noexcept nogil:
-    """Return exp(x) for x >= 0, within two units in the last place, levelling off at exp(88).
+    """Return exp(x) for x >= -80, within two units in the last place, levelling off at exp(88).
 
     x = n ln 2 + r with |r| <= ln(2)/2, and exp(r) comes from its Taylor series. ln 2 is split
     so that n times its first part is exact.

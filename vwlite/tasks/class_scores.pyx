@@ -1,93 +1,92 @@
-"""The probabilities and the order of an example's classes, from their scores."""
+"""The probabilities and the order of examples' classes, from their scores."""
 
 from libc.math cimport INFINITY
-from libc.stdint cimport uint64_t
 
-from vwlite.core.bytes cimport trailing_zeros
+from vwlite.core.bytes cimport prefetch
 from vwlite.core.lanes cimport (
-    LANES, Lanes, Mask, absolute, choose, first_lanes, greater, lane_bits, larger, load,
-    smaller, splat, store, sum_lanes, where,
+    LANES, Lanes, Words, any_set, choose, choose_words, greater, larger, load_fields,
+    smaller, splat, splat_word, where,
 )
 from vwlite.rules.arithmetic cimport exponential
 
 
-cdef void put_probabilities(
-    float* out, const float* scores, size_t count, ScoreScale scale, float top
+cdef class ClassScores:
+    """Works on a block of rows at once, with a row in each lane, so that no row waits on a branch.
+
+    Call `move_to` before asking about a row.
+    """
+
+    def __init__(
+        self, Predictions predictions not None, size_t stop, ScoreScale scale, size_t wanted
+    ):
+        self.predictions, self.last_row = predictions, stop - 1
+        self.scale, self.wanted, self.vectors = scale, wanted, Buffer()
+
+    cdef int read_block(self, size_t start) except -1 nogil:
+        cdef size_t count = self.predictions.classes, padded = count + 3  # they are loaded in fours
+        cdef size_t[BLOCK_ROWS] offsets
+        cdef Lanes* scores = <Lanes*>self.vectors.room((padded + 2 * self.wanted) * sizeof(Lanes))
+        cdef Lanes* tops = scores + padded
+        self.start, self.stop = start, start + BLOCK_ROWS
+        self.probabilities, self.best = <float*>scores, <uint32_t*>(tops + self.wanted)
+        for lane in range(<size_t>LANES):
+            offsets[lane] = min(lane, self.last_row - start) * count
+        cdef const float* rows = self.predictions.scores_of(start)
+        for four in range(padded // 4):
+            load_fields(rows + 4 * four, offsets, scores + 4 * four)
+            prefetch(rows + LANES * (count + 4 * four))  # the next block, 32 scores at each step
+            prefetch(rows + LANES * (count + 4 * four + 2))
+        if self.wanted:
+            rank(<Words*>self.best, tops, self.wanted, scores, count)
+        if self.scale != UNSHARED:
+            make_probabilities(scores, count, self.scale)
+
+
+cdef void rank(
+    Words* best, Lanes* tops, size_t wanted, const Lanes* scores, size_t count
 ) noexcept nogil:
-    """Write probabilities that sum to 1. `top` is the highest score."""
-    cdef Lanes totals = splat(0)
-    for vector in range(vector_count(count)):
-        shares = unnormalised(load(scores + vector * LANES), scale, top)
-        store(out + vector * LANES, shares)
-        totals = totals + where(class_lanes(vector, count), shares)
-    cdef float total = sum_lanes(totals)
-    for vector in range(vector_count(count)):
-        shares = load(out + vector * LANES) * splat(1 / total) if total > 0 else splat(1.0 / count)
-        store(out + vector * LANES, shares)
+    """Insert each class into every lane's list of the highest scores and their positions."""
+    for at in range(wanted):
+        tops[at], best[at] = splat(-INFINITY), splat_word(0)
+    for position in range(count):
+        score = moved_score = scores[position]
+        moved = splat_word(position)
+        # Among the first classes, this test would be mispredicted too often to pay.
+        if position > 32 * wanted and not any_set(greater(score, tops[wanted - 1])):
+            continue
+        for at in range(wanted):
+            top, holder = tops[at], best[at]
+            is_ahead = greater(score, top)
+            tops[at], moved_score = larger(moved_score, top), smaller(moved_score, top)
+            best[at] = choose_words(is_ahead, moved, holder)
+            moved = choose_words(is_ahead, holder, moved)
 
 
-cdef inline Lanes unnormalised(Lanes scores, ScoreScale scale, float top) noexcept nogil:
+cdef void make_probabilities(Lanes* scores, size_t count, ScoreScale scale) noexcept nogil:
+    """Replace the scores with probabilities that sum to 1."""
+    cdef Lanes total = splat(0), part = splat(0)
     if scale == MEAN_LABELS:
-        return smaller(larger((scores + splat(1)) * splat(0.5), splat(0)), splat(1))
-    cdef Lanes odds = exponential(absolute(scores - splat(top) if scale == LOGITS else scores))
-    cdef Lanes one = where(greater(splat(1e37), odds), splat(1))  # or 0, where `odds` levels off
-    if scale == LOGITS:
-        return one / odds
-    return choose(greater(scores, splat(0)), odds, one) / (splat(1) + odds)
+        for at in range(count):
+            scores[at] = smaller(larger((scores[at] + splat(1)) * splat(0.5), splat(0)), splat(1))
+    else:
+        make_shares(scores, count, scale == LOGITS)
+    for at in range(count):
+        part = part + scores[at]
+        if at % 16 == 15 or at == count - 1:  # added one by one, small shares would be lost
+            total, part = total + part, splat(0)
+    has_shares = greater(total, splat(0))
+    for at in range(count):
+        scores[at] = choose(has_shares, scores[at] * (splat(1) / total), splat(1.0 / count))
 
 
-cdef uint32_t* rank(
-    const float* scores, size_t count, size_t wanted, Buffer scratch
-) except NULL nogil:
-    """List the positions of the highest scores in `scratch`, with the first of equals ahead."""
-    cdef uint32_t* best = <uint32_t*>scratch.room((wanted + 1 + count) * sizeof(uint32_t))
-    cdef uint32_t* candidates = best + wanted + 1
-    cdef size_t at
-    for seen in range(list_reaching(candidates, scores, count, floor_of(scores, count, wanted))):
-        at = min(seen, wanted)
-        while at and scores[candidates[seen]] > scores[best[at - 1]]:
-            best[at] = best[at - 1]
-            at -= 1
-        best[at] = candidates[seen]
-    return best
-
-
-cdef inline float floor_of(const float* scores, size_t count, size_t wanted) noexcept nogil:
-    """Return a level that at least `wanted` scores reach, and seldom many more. It is the
-    highest of the lanes' tops that so many of those tops reach."""
-    cdef Lanes tops = splat(-INFINITY), reached_by = splat(0)
-    cdef float[LANES] top
-    cdef float floor = -INFINITY
-    for vector in range(vector_count(count)):
-        tops = choose(class_lanes(vector, count), larger(load(scores + vector * LANES), tops), tops)
-    store(top, tops)
-    for lane in range(<int>LANES):
-        reached_by = reached_by + where(~greater(tops, splat(top[lane])), splat(1))
-    store(top, choose(greater(splat(wanted), reached_by), splat(-INFINITY), tops))
-    for lane in range(<int>LANES):
-        floor = max(floor, top[lane])
-    return floor
-
-
-cdef inline size_t list_reaching(
-    uint32_t* out, const float* scores, size_t count, float level
-) noexcept nogil:
-    """List the positions of the scores that reach a level, and count them."""
-    cdef size_t found = 0
-    cdef uint64_t bits = 0
-    for vector in range(vector_count(count)):
-        reaches = class_lanes(vector, count) & ~greater(splat(level), load(scores + vector * LANES))
-        bits |= <uint64_t>lane_bits(reaches) << vector % 8 * LANES
-        if vector % 8 == 7 or vector + 1 == vector_count(count):  # each such loop mispredicts once
-            while bits:
-                out[found] = vector // 8 * 64 + trailing_zeros(bits)
-                found, bits = found + 1, bits & bits - 1
-    return found
-
-
-cdef inline size_t vector_count(size_t count) noexcept nogil:
-    return (count + LANES - 1) // LANES
-
-
-cdef inline Mask class_lanes(size_t vector, size_t count) noexcept nogil:
-    return first_lanes(min(count - vector * LANES, <size_t>LANES))
+cdef inline void make_shares(Lanes* scores, size_t count, bint is_softmax) noexcept nogil:
+    """Replace each score with its sigmoid, or else with exp(score - top). Each stage is a loop of
+    its own, so that the processor overlaps several of its steps."""
+    cdef Lanes top = scores[0] if is_softmax else splat(0)
+    for at in range(count if is_softmax else 0):
+        top = larger(scores[at], top)
+    for at in range(count):
+        scores[at] = exponential(larger(top - scores[at], splat(-80)))
+    for at in range(count):
+        one = where(greater(splat(1e37), scores[at]), splat(1))  # or 0, where exp levels off
+        scores[at] = one / (scores[at] + splat(not is_softmax))

@@ -5,7 +5,6 @@ import os
 from libc.math cimport NAN
 from libc.stdint cimport uint32_t, uint64_t
 
-from vwlite.core.buffer cimport Buffer
 from vwlite.core.choices cimport sample
 from vwlite.core.predictions cimport Choice, Predictions
 from vwlite.core.row_labels cimport labels_of
@@ -13,7 +12,7 @@ from vwlite.core.splitmix cimport draw_below, scramble
 from vwlite.formats.number_text cimport append_whole
 from vwlite.formats.prediction_columns cimport PredictionColumns, probability_of
 from vwlite.formats.tables.rows cimport BARE_TEXT, TEXT, Rows
-from vwlite.tasks.class_scores cimport rank
+from vwlite.tasks.class_scores cimport ClassScores
 
 from vwlite.formats.prediction_columns import ranked_columns
 from vwlite.formats.tables.heading import TEXTS
@@ -59,7 +58,7 @@ cdef class ActionColumns(PredictionColumns):
         super().__init__(config, own, [*config.action_words, *map(str, spare)])
 
     cdef int add_own(
-        self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
+        self, Rows rows, Predictions predictions, size_t row, ClassScores classes
     ) except -1 nogil:
         cdef const Choice* choices = predictions.choices_of(row)
         cdef size_t count = predictions.examples.action_count(row)
@@ -93,10 +92,9 @@ cdef class CostColumns(PredictionColumns):
         super().__init__(config, [("prediction", True)])
 
     cdef int add_own(
-        self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
+        self, Rows rows, Predictions predictions, size_t row, ClassScores classes
     ) except -1 nogil:
-        classes = labels_of(predictions, row).keys
-        return add_whole(rows, classes[predictions.of(row).truth])
+        return add_whole(rows, labels_of(predictions, row).keys[predictions.of(row).truth])
 
 
 cdef class LabelSetColumns(PredictionColumns):
@@ -113,12 +111,13 @@ cdef class LabelSetColumns(PredictionColumns):
         joined = self.headings[at]._replace(type=TEXTS)
         self.headings = (*self.headings[:at], joined, *self.headings[at + 1:])
 
-    cdef void put_expected(self, float* out, Predictions predictions, size_t row) noexcept nogil:
-        for at in range(self.width):
-            out[at] = probability_of(predictions.scores_of(row)[at], self.is_logistic)
+    cdef float expected_of(
+        self, Predictions predictions, size_t row, size_t output, ClassScores classes
+    ) except? -1 nogil:
+        return probability_of(predictions.scores_of(row)[output], self.is_logistic)
 
     cdef int add_own(
-        self, Rows rows, const float* expected, Predictions predictions, size_t row, Buffer scratch
+        self, Rows rows, Predictions predictions, size_t row, ClassScores classes
     ) except -1 nogil:
         cdef const uint32_t* ends = <uint32_t*>self.names.ends.data
         cdef size_t start = rows.text.size
@@ -127,9 +126,8 @@ cdef class LabelSetColumns(PredictionColumns):
                 rows.text.append(b",", rows.text.size > start)
                 rows.text.append(self.names.text.data + ends[at], ends[at + 1] - ends[at])
         rows.end_text(start, TEXT)
-        if not self.top_count:
-            return 0
-        best = rank(predictions.scores_of(row), self.width, self.top_count, scratch)
-        for position in best[:self.top_count]:
+        for rank in range(self.top_count):
+            classes.move_to(row)
+            position = classes.ranked(row, rank)
             self.add_name(rows, position)
-            rows.add_float(expected[position])
+            rows.add_float(self.expected_of(predictions, row, position, classes))

@@ -9,7 +9,7 @@ from vwlite.core.kept_cells cimport BARE, Kept, kept_after_tag, up_to_next_cell
 from vwlite.core.text_lanes cimport HAS_VECTORS, bits_below, byte_bits, put_replaced
 from vwlite.formats.number_text cimport NUMBER_ROOM
 from vwlite.formats.tables.cell_text cimport is_plain, put_bytes, put_float
-from vwlite.formats.tables.rows cimport EMPTY, FLOAT, JOINED, Rows
+from vwlite.formats.tables.rows cimport BARE_TEXT, EMPTY, FLOAT, JOINED, Rows
 from vwlite.readers.tokens.numbers cimport is_digit
 
 
@@ -27,6 +27,8 @@ def separated(Rows rows not None, uint8_t separator):
                     at = put_float(at, cell.number)
                 elif cell.kind == JOINED:
                     at = put_joined(at, rows.text_of(cell), cell.size, joined, separator)
+                elif cell.kind == BARE_TEXT and not cell.is_kept:  # such as the number of a class
+                    at = put_short(at, rows.text_of(cell), cell.size)
                 elif cell.kind != EMPTY:
                     at = put_field(at, rows.text_of(cell), cell.size)
                 elif width == 1:  # a blank line would be no row
