@@ -57,6 +57,7 @@ def test_short_flags_may_share_a_word_and_two_dashes_end_the_flags():
         ("--l1 nan", "a number"),
         ("--l2 1e39", "a number"),
         ("--holdout_period 0", "at least 2"),
+        *((f"--{task} 1", "at least 2") for task in ("oaa", "multilabel_oaa", "csoaa", "cbify")),
         ("--loss_function log", "one of squared"),
         ("--ftrl --coin", "different learners"),
         ("--ftrl --sgd", "different learners"),

@@ -333,10 +333,10 @@ class Config:
 
     multilabel_oaa: int | None = COSTS(
         None, "Learn N classes, of which an example may have several, as in `0,2,5`.",
-        at_least=1, at_most=MAX_CLASSES)
+        at_least=2, at_most=MAX_CLASSES)
     csoaa: int | None = COSTS(
         None, "Choose the cheapest of N classes, from labels such as `1:0.5 2:0`.",
-        at_least=1, at_most=MAX_CLASSES)
+        at_least=2, at_most=MAX_CLASSES)
     csoaa_ldf: str = COSTS(
         "", "Choose the cheapest line of an event: by regression (m), or classification (mc).",
         choices=("", "m", "multiline", "mc", "multiline-classifier"))
@@ -360,7 +360,7 @@ class Config:
     rank_all: bool = BANDITS(
         False, "Without exploration, predict every action's score.", kind=Kind.TUNABLE)
     cbify: int | None = BANDITS(
-        None, "Simulate a bandit, on labels that are N classes.", at_least=1, at_most=MAX_ACTIONS)
+        None, "Simulate a bandit, on labels that are N classes.", at_least=2, at_most=MAX_ACTIONS)
     cbify_cs: bool = BANDITS(False, "Simulate it on the labels of --csoaa.", kind=Kind.TUNABLE)
     loss0: float = BANDITS(0.0, "The simulated cost of the right class.", kind=Kind.TUNABLE)
     loss1: float = BANDITS(1.0, "The cost of a wrong class under --cbify.", kind=Kind.TUNABLE)
