@@ -21,8 +21,8 @@ ODD_TEXTS = ["=1", "@a", "+a", "-a", "-", "-1", "+1.5", "-1-1", "a=b", "a b", " 
 ODD_TEXTS += ["a,b", "a;b", "a\tb", "a\nb", 'a"b', "é", "a\x01b", "x" * 130, "$1", " ", "a\0"]
 
 
-def random_cell(rng, is_number, odd_share):
-    if rng.random() < odd_share:
+def random_cell(rng, is_number):
+    if rng.random() < 0.02:
         return rng.choice(ODD_NUMBERS if is_number else ODD_TEXTS)
     if rng.random() < 0.1:
         return ""
@@ -48,7 +48,7 @@ def test_a_wide_table_comes_back_in_every_format_and_build(seed):
     rng = random.Random(seed)
     are_numbers = [kind for _ in range(9) for kind in [rng.random() < 0.5] * rng.randint(1, 9)]
     names = [f"{'n' if kind else 't'}{at}" for at, kind in enumerate(are_numbers)]
-    rows = [[random_cell(rng, kind, 0.02) for kind in are_numbers] for _ in range(1500)]
+    rows = [[random_cell(rng, kind) for kind in are_numbers] for _ in range(1500)]
     with open("d.csv", "w", newline="") as file:
         writer = csv.writer(file, delimiter=",\t;"[seed % 3], lineterminator="\r\n"[seed % 2 :])
         writer.writerows([["y", *names], *([1, *row] for row in rows)])

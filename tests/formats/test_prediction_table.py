@@ -85,7 +85,7 @@ def test_every_class_is_ranked_by_its_score_in_every_build(classes, flags, share
 
     table, scores = read("t.csv"), numbers("p")
     order = table.filter(like="class_").to_numpy() - 1
-    for count in (1, 2, 3):  # for which most classes are passed over unsorted
+    for count in (1, 2, 3):  # for which later classes may be passed over unsorted
         vwlite(f"-d new -t -i m --top_classes {count} --predictions_table few.csv")
         pd.testing.assert_frame_equal(read("few.csv"), table.iloc[:, : 1 + 2 * count])
     assert (np.sort(order) == np.arange(classes)).all()

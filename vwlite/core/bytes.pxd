@@ -46,6 +46,10 @@ cdef inline size_t find_byte(
     return end
 
 
+cdef inline uint8_t* put_bytes(uint8_t* out, const void* source, size_t size) noexcept nogil:
+    return <uint8_t*>memcpy(out, source, size) + size
+
+
 cdef inline uint8_t* put_short(uint8_t* out, const uint8_t* text, size_t size) noexcept nogil:
     """Copy a text from one Buffer to another, and return its new end. For a short text this is
     quicker than memcpy, but it may overwrite 16 bytes from that end on."""

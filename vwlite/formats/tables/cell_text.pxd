@@ -2,14 +2,9 @@
 
 from libc.math cimport fabsf
 from libc.stdint cimport uint8_t, uint64_t
-from libc.string cimport memcpy
 
 from vwlite.core.bytes cimport flag_below, flag_equal, load_u64, trailing_zeros
 from vwlite.formats.number_text cimport put_general, put_prediction
-
-
-cdef inline uint8_t* put_bytes(uint8_t* out, const char* text, size_t size) noexcept nogil:
-    return <uint8_t*>memcpy(out, text, size) + size
 
 
 cdef inline uint8_t* put_float(uint8_t* out, float number) noexcept nogil:

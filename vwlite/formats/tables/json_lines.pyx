@@ -4,9 +4,9 @@ from libc.stdint cimport uint8_t
 from libc.stdio cimport snprintf
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport put_short
+from vwlite.core.bytes cimport put_bytes, put_short
 from vwlite.formats.number_text cimport NUMBER_ROOM
-from vwlite.formats.tables.cell_text cimport is_plain, put_bytes, put_float
+from vwlite.formats.tables.cell_text cimport is_plain, put_float
 from vwlite.formats.tables.rows cimport BARE_TEXT, FLOAT, TEXT, Cell, Rows
 
 
@@ -49,5 +49,5 @@ cdef inline uint8_t* put_string(uint8_t* out, const uint8_t* text, size_t size) 
             out += snprintf(<char*>out, 8, b"\\u%04x", byte)
         else:
             out = put_bytes(out, b"\\", byte == c'"' or byte == c"\\")
-            out = put_bytes(out, <char*>&byte, 1)
+            out = put_bytes(out, &byte, 1)
     return put_bytes(out, b'"', 1)

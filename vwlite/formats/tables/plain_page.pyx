@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport load_u64, put_short
+from vwlite.core.bytes cimport load_u64, put_bytes, put_short
 from vwlite.formats.tables.rows cimport EMPTY, Cell, Rows
 from vwlite.readers.tokens.numbers cimport read_double, take_digits
 from vwlite.readers.tokens.utf8 cimport decode
@@ -90,12 +90,12 @@ cdef inline uint8_t* put_value(
     if kind == BYTE_ARRAY:
         return put_string(out, text, cell.size)
     if kind == FLOAT:
-        return <uint8_t*>memcpy(out, &cell.number, sizeof(float)) + sizeof(float)
+        return put_bytes(out, &cell.number, sizeof(float))
     if kind == INT64:
         whole = read_whole(text)
-        return <uint8_t*>memcpy(out, &whole, sizeof(whole)) + sizeof(whole)
+        return put_bytes(out, &whole, sizeof(whole))
     number = read_double(text, cell.size)
-    return <uint8_t*>memcpy(out, &number, sizeof(number)) + sizeof(number)
+    return put_bytes(out, &number, sizeof(number))
 
 
 cdef inline int64_t read_whole(const uint8_t* text) noexcept nogil:
@@ -109,7 +109,7 @@ cdef inline uint8_t* put_string(uint8_t* out, const uint8_t* text, uint32_t size
     """A tag or a feature's name need not be UTF-8, so any byte that is not becomes a `?`."""
     cdef uint32_t character
     cdef size_t at = 0
-    cdef uint8_t* copy = <uint8_t*>memcpy(out, &size, sizeof(size)) + sizeof(size)
+    cdef uint8_t* copy = put_bytes(out, &size, sizeof(size))
     put_short(copy, text, size)
     while at < size and not (load_u64(text + at) | load_u64(text + at + 8)) & 0x8080808080808080ull:
         at += 16

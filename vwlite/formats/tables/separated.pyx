@@ -4,11 +4,13 @@ from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memset, strlen
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport count_ones, first_bits, prefetch, put_short, trailing_zeros
+from vwlite.core.bytes cimport (
+    count_ones, first_bits, prefetch, put_bytes, put_short, trailing_zeros
+)
 from vwlite.core.kept_cells cimport BARE, Kept, kept_after_tag, up_to_next_cell
 from vwlite.core.text_lanes cimport HAS_VECTORS, bits_below, byte_bits, put_replaced
 from vwlite.formats.number_text cimport NUMBER_ROOM
-from vwlite.formats.tables.cell_text cimport is_plain, put_bytes, put_float
+from vwlite.formats.tables.cell_text cimport is_plain, put_float
 from vwlite.formats.tables.rows cimport BARE_TEXT, EMPTY, FLOAT, JOINED, Rows
 from vwlite.readers.tokens.numbers cimport is_digit
 
@@ -51,7 +53,7 @@ cdef inline uint8_t* put_joined(
     while at < kept.size:
         if size := up_to_next_cell(kept.text + at, kept.size - at):
             out = put_field(out, kept.text + at, size)
-        out, at = put_bytes(out, <char*>&separator, 1), at + size + 1
+        out, at = put_bytes(out, &separator, 1), at + size + 1
     return out - 1
 
 

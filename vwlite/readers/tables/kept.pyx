@@ -128,8 +128,9 @@ cdef inline bint are_plain_numbers(
         if not ends:
             return False
         digits = bits_below(text, c"9" + 1) & ~bits_below(text, c"0") & ~ends
-        signs = byte_bits(text, c"-") & (ends << 1 | 1)
-        firsts = ends << 1 | 1 | signs << 1
+        starts = ends << 1 | 1
+        signs = byte_bits(text, c"-") & starts
+        firsts = starts | signs << 1
         points = byte_bits(text, c".") & ~firsts if mark != COMMA else 0
         unusual = (
             ~(digits | ends | (signs | points) & digits >> 1)  # each needs a digit after it

@@ -6,7 +6,7 @@ from libc.stdio cimport snprintf
 from libc.string cimport memcpy, memset
 
 from vwlite.core.batch cimport Span
-from vwlite.core.bytes cimport load_u32, prefetch, trailing_zeros, unlikely
+from vwlite.core.bytes cimport first_bits, load_u32, prefetch, trailing_zeros, unlikely
 from vwlite.core.murmur cimport murmur
 from vwlite.core.text_lanes cimport (
     LANES, Words, lane_numbers, load_text, load_words, splat_word, store_words
@@ -87,7 +87,7 @@ cdef class RowBlock:
         self, size_t field, size_t first, size_t count, uint32_t* hashes, float* values
     ) noexcept nogil:
         cdef uint32_t hash = self.fields.at(field).hash
-        cdef uint64_t unread = <uint64_t>-1 >> 64 - count
+        cdef uint64_t unread = first_bits(count)
         cdef CellLanes cells
         for row in range(count):
             hashes[row] = hash
@@ -106,7 +106,7 @@ cdef class RowBlock:
         self, size_t field, size_t first, size_t count, uint32_t* hashes, float* values
     ) except -1 nogil:
         cdef const Field* column = self.fields.at(field)
-        cdef uint64_t unread = <uint64_t>-1 >> 64 - count
+        cdef uint64_t unread = first_bits(count)
         cdef uint32_t[BLOCK_ROWS] ends
         cdef uint32_t start = 0
         cdef CellLanes cells
