@@ -76,6 +76,22 @@ def test_a_wide_table_comes_back_in_every_format_and_build(seed):
     assert pl.read_parquet("t.parquet").rows() == values
 
 
+@pytest.mark.parametrize("build", ["", "avx2", "off"])
+def test_parquet_has_the_very_double_that_python_reads(build):
+    rng = random.Random(0)
+    cells = ["0", "-0", "-0.0", "99999999", "-99999999", "0.000001", "1e5", "-1.5E-3", "16777217"]
+    cells += [
+        f"{rng.uniform(-1, 1) * 10 ** rng.randint(0, 10):.{rng.randint(0, 8)}f}"
+        for _ in range(5000)
+    ]
+    lines = [f"1,{cell}" if at % 50 else f"1,{cell}\n1,2,3" for at, cell in enumerate(cells)]
+    write("d.csv", "\n".join(["y,a", *lines, ""]))
+    run = "d.csv --label y -l 0 --skip_bad_lines --with_columns a --predictions_table t.parquet"
+    vwlite_process(run, env={"VWLITE_SIMD": build})
+    kept = pl.read_parquet("t.parquet").drop_nulls("prediction")["a"]
+    assert [value.hex() for value in kept] == [float(cell).hex() for cell in cells]
+
+
 @pytest.mark.parametrize("padding", [0, 57, 61])
 def test_only_a_number_that_json_allows_is_left_as_it_is(padding):
     cells = ["".join(each) for size in range(6) for each in itertools.product("-.01", repeat=size)]

@@ -15,7 +15,7 @@ def json_lines(Rows rows not None):
     cdef Buffer out = Buffer(), scratch = Buffer()
     with nogil:
         for row in range(rows.count()):
-            cells = rows.split_rows(row, 1, scratch)
+            cells = rows.split_row(row, scratch)
             for column in range(header.width):
                 append_json(c"," if column else c"{", header, header.cell(0, column), out)
                 append_json(c":", rows, cells + column, out)

@@ -1,11 +1,16 @@
 """The columns of Rows in Parquet's PLAIN encoding."""
 
+from libc.math cimport isnan
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport load_u64, put_bytes, put_short
-from vwlite.formats.tables.rows cimport EMPTY, Cell, Rows
+from vwlite.core.bytes cimport (
+    count_ones, load_u32, load_u64, prefetch_output, put_bytes, put_short, trailing_zeros
+)
+from vwlite.formats.tables.rows cimport EMPTY, Rows
+from vwlite.readers.tables.cells cimport CellView, raw_cell
+from vwlite.readers.tables.vector_cells cimport CellLanes, find_cells, read_double_cells
 from vwlite.readers.tokens.numbers cimport read_double, take_digits
 from vwlite.readers.tokens.utf8 cimport decode
 
@@ -36,41 +41,64 @@ cdef class PlainPage:
     def clear(self):
         self.present.size = self.values.size = self.row_count = self.value_count = 0
 
-    cdef int add(self, Rows rows, const Cell* cell, size_t count, size_t stride) except -1 nogil:
-        """Add a column's cells in up to BLOCK_ROWS rows."""
-        cdef PhysicalType kind = self.kind
-        cdef uint64_t present = 0, truths = 0
-        cdef size_t size = 0, found = 0
+    cdef int add_cells(self, Rows rows, size_t column, size_t first, size_t count) except -1 nogil:
+        """Add a column that has its own cell in each of up to BLOCK_ROWS rows."""
+        cdef uint32_t[2 * BLOCK_ROWS + 2] bounds
+        cdef uint64_t present = 0
         for row in range(count):
-            size += cell[row * stride].size + sizeof(double)
-        cdef uint8_t* out = self.values.room(size)
-        for row in range(count):
-            if cell.kind != EMPTY:
-                if kind == BOOLEAN:
-                    truths |= <uint64_t>(rows.text_of(cell)[0] == c"t") << found
-                else:
-                    out = put_value(out, kind, cell, rows.text_of(cell))
-                present, found = present | 1ull << row, found + 1
-            cell += stride
-        self.values.size = out - self.values.data
-        if kind == BOOLEAN:
-            append_bits(self.values, self.value_count, truths, found)
+            cell = rows.cell(first + row, column)
+            bounds[2 * row], bounds[2 * row + 1] = cell.start, cell.start + cell.size + 1
+            if self.kind == FLOAT and cell.kind != EMPTY:
+                self.values.append(&cell.number, sizeof(float))
+                present |= 1ull << row
+        if self.kind == FLOAT:
+            return self.add_present(present, count)
+        text = rows.kept.data if rows.cell(first, column).is_kept else rows.text.data
+        return self.add_texts(CellView(text, &bounds[0], 2, 1), count)
+
+    cdef int add_texts(self, CellView view, size_t count) except -1 nogil:
+        """Add up to BLOCK_ROWS cells of text, as the column's type."""
+        cdef uint64_t present = 0
+        cdef size_t size = 0
+        for row in reversed(range(count)):
+            text = raw_cell(view, row)
+            present, size = 2 * present + (text.size > 0), size + text.size
+        cdef size_t found = count_ones(present)
+        if self.kind == BYTE_ARRAY:
+            put_strings(self.values.extend(size + found * sizeof(uint32_t)), view, present)
+        elif self.kind == DOUBLE:
+            put_doubles(<double*>self.values.extend(found * sizeof(double)), view, present, count)
+        elif self.kind == INT64:
+            put_wholes(<int64_t*>self.values.extend(found * sizeof(int64_t)), view, present)
+        else:
+            append_bits(self.values, self.value_count, truths(view, present), found)
+        return self.add_present(present, count)
+
+    cdef inline int add_present(self, uint64_t present, size_t count) except -1 nogil:
         append_bits(self.present, self.row_count, present, count)
-        self.row_count, self.value_count = self.row_count + count, self.value_count + found
+        self.row_count += count
+        self.value_count += count_ones(present)
 
 
 def add_rows(list pages not None, Rows rows not None):
     """Add each column of some rows to its page, a block at a time so that the cells stay cached."""
+    cdef size_t width = len(pages), kept = rows.joined_count
     cdef Buffer borrowed = Buffer(), scratch = Buffer()
-    cdef size_t width = len(rows.headings)
     for page, _ in zip(pages, rows.headings, strict=True):
         (<void**>borrowed.extend(sizeof(void*)))[0] = <void*><PlainPage?>page
+    page_at = <void**>borrowed.data
+    bounds = <uint32_t*>scratch.room((BLOCK_ROWS * (kept + 1) + 64) * sizeof(uint32_t))
     with nogil:
         for block in range((rows.count() + BLOCK_ROWS - 1) // BLOCK_ROWS):
-            count = min(rows.count() - block * BLOCK_ROWS, <size_t>BLOCK_ROWS)
-            cells = rows.split_rows(block * BLOCK_ROWS, count, scratch)
-            for column in range(width):
-                (<PlainPage>(<void**>borrowed.data)[column]).add(rows, cells + column, count, width)
+            first = block * BLOCK_ROWS
+            count = min(rows.count() - first, <size_t>BLOCK_ROWS)
+            for row in range(count if kept else 0):
+                rows.find_kept(first + row, bounds + row * (kept + 1))
+            for at in range(kept):
+                view = CellView(rows.kept.data, bounds + at, kept + 1, 1)
+                (<PlainPage>page_at[at]).add_texts(view, count)
+            for at in range(kept, width):
+                (<PlainPage>page_at[at]).add_cells(rows, at + rows.width - width, first, count)
 
 
 cdef inline int append_bits(Buffer out, size_t held, uint64_t bits, size_t count) except -1 nogil:
@@ -82,39 +110,63 @@ cdef inline int append_bits(Buffer out, size_t held, uint64_t bits, size_t count
     out.size = (held + count + 7) // 8
 
 
-cdef inline uint8_t* put_value(
-    uint8_t* out, PhysicalType kind, const Cell* cell, const uint8_t* text
+cdef inline size_t take_row(uint64_t* rows) noexcept nogil:
+    cdef size_t row = trailing_zeros(rows[0])
+    rows[0] &= rows[0] - 1
+    return row
+
+
+cdef inline uint64_t truths(CellView view, uint64_t rows) noexcept nogil:
+    cdef uint64_t bits = 0
+    for at in range(count_ones(rows)):
+        bits |= <uint64_t>(raw_cell(view, take_row(&rows)).start[0] == c"t") << at
+    return bits
+
+
+cdef inline void put_wholes(int64_t* out, CellView view, uint64_t rows) noexcept nogil:
+    cdef uint64_t digits
+    for at in range(count_ones(rows)):
+        text, digits = raw_cell(view, take_row(&rows)).start, 0
+        take_digits(text + (text[0] == c"-"), &digits)
+        out[at] = -digits if text[0] == c"-" else digits
+
+
+cdef inline void put_doubles(
+    double* out, CellView view, uint64_t rows, size_t count
 ) noexcept nogil:
-    cdef int64_t whole
-    cdef double number
-    if kind == BYTE_ARRAY:
-        return put_string(out, text, cell.size)
-    if kind == FLOAT:
-        return put_bytes(out, &cell.number, sizeof(float))
-    if kind == INT64:
-        whole = read_whole(text)
-        return put_bytes(out, &whole, sizeof(whole))
-    number = read_double(text, cell.size)
-    return put_bytes(out, &number, sizeof(number))
+    cdef double[64] values
+    cdef CellLanes cells
+    cdef bint are_read = find_cells(view, 0, count, &cells)
+    if are_read:
+        read_double_cells(&cells, values)
+    for at in range(count_ones(rows)):
+        row = take_row(&rows)
+        if not are_read or isnan(values[row]):
+            text = raw_cell(view, row)
+            values[row] = read_double(text.start, text.size)
+        out[at] = values[row]
+        prefetch_output(out + at)
 
 
-cdef inline int64_t read_whole(const uint8_t* text) noexcept nogil:
-    cdef bint negative = text[0] == c"-"
-    cdef uint64_t digits = 0
-    take_digits(text + negative, &digits)
-    return <int64_t>digits * (1 - 2 * negative)
+cdef inline void put_strings(uint8_t* out, CellView view, uint64_t rows) noexcept nogil:
+    cdef uint8_t* end = out
+    cdef uint64_t bits = 0
+    while rows:
+        text = raw_cell(view, take_row(&rows))
+        end = put_short(put_bytes(end, &text.size, sizeof(uint32_t)), text.start, text.size)
+        prefetch_output(end)
+    for word in range(<size_t>(end - out + 7) // 8):
+        bits |= load_u64(out + 8 * word)
+    while bits & 0x8080808080808080ull and out < end:
+        out = replace_invalid(out + sizeof(uint32_t), load_u32(out))
 
 
-cdef inline uint8_t* put_string(uint8_t* out, const uint8_t* text, uint32_t size) noexcept nogil:
+cdef inline uint8_t* replace_invalid(uint8_t* text, size_t size) noexcept nogil:
     """A tag or a feature's name need not be UTF-8, so any byte that is not becomes a `?`."""
     cdef uint32_t character
-    cdef size_t at = 0
-    cdef uint8_t* copy = put_bytes(out, &size, sizeof(size))
-    put_short(copy, text, size)
-    while at < size and not (load_u64(text + at) | load_u64(text + at + 8)) & 0x8080808080808080ull:
-        at += 16
-    while at < size:
-        step = decode(text + at, text + size, &character)
-        copy[at] = text[at] if step else c"?"
-        at += step or 1
-    return copy + size
+    cdef uint8_t* end = text + size
+    while text < end:
+        step = decode(text, end, &character)
+        text[0] = text[0] if step else c"?"
+        text += step or 1
+    return end

@@ -30,8 +30,8 @@ cdef class Rows:
 
     cdef int join_kept(self, size_t count, Buffer tags) except -1
     cdef int split(self) except -1
-    cdef const Cell* split_rows(self, size_t start, size_t count, Buffer out) except NULL nogil
-    cdef inline void split_cell(self, const Cell* joined, Cell* out, uint32_t* ends) noexcept nogil
+    cdef const Cell* split_row(self, size_t row, Buffer out) except NULL nogil
+    cdef const uint8_t* find_kept(self, size_t row, uint32_t* bounds) noexcept nogil
 
     cdef inline size_t count(self) noexcept nogil:
         return self.cells.size // sizeof(Cell) // self.width

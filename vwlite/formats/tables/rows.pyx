@@ -35,34 +35,39 @@ cdef class Rows:
     cdef int join_kept(self, size_t count, Buffer tags) except -1:
         """Take one JOINED cell for the first columns of each row, which CSV writes at once."""
         self.joined_count, self.width = count, self.width - count + 1
-        self.kept = tags if tags.size else Buffer(1)  # so that even empty cells point somewhere
+        self.kept = tags if tags.size > count else Buffer(count)  # where empty cells may point
 
     cdef int split(self) except -1:
         """Give each column its own cell. The text stays where it is."""
         if not self.joined_count:
             return 0
-        cdef Buffer cells = Buffer()
+        cdef Buffer cells = Buffer(), scratch = Buffer()
+        cdef size_t width = len(self.headings)
         with nogil:
-            self.split_rows(0, self.count(), cells)
-        self.cells, self.width, self.joined_count = cells, len(self.headings), 0
+            for row in range(self.count()):
+                cells.append(self.split_row(row, scratch), width * sizeof(Cell))
+        self.cells, self.width, self.joined_count = cells, width, 0
 
-    cdef const Cell* split_rows(self, size_t start, size_t count, Buffer out) except NULL nogil:
-        """Return some rows with a cell for each column, which replace `out` if they are joined."""
+    cdef const Cell* split_row(self, size_t row, Buffer out) except NULL nogil:
+        """Return a row with a cell for each column. It may lie in the spare room of `out`."""
         if not self.joined_count:
-            return self.cell(start, 0)
-        cdef size_t own = self.width - 1, width = self.joined_count + own
-        out.size = 0
-        out.extend(count * width * sizeof(Cell))
-        ends = <uint32_t*>out.room((self.joined_count + 64) * sizeof(uint32_t))
-        cells = <Cell*>out.data
-        for row in range(start, start + count):
-            self.split_cell(self.cell(row, 0), cells, ends)
-            memcpy(cells + self.joined_count, self.cell(row, 1), own * sizeof(Cell))
-            cells += width
-        return <Cell*>out.data
+            return self.cell(row, 0)
+        cdef size_t own = self.width - 1, count = self.joined_count
+        cells = <Cell*>out.room((count + own) * sizeof(Cell) + (count + 64) * sizeof(uint32_t))
+        bounds = <uint32_t*>(cells + count + own)
+        spellings = self.find_kept(row, bounds)
+        for at in range(count):
+            kind = BARE_TEXT if spellings[at] == BARE else TEXT
+            size = bounds[at + 1] - bounds[at] - 1
+            cells[at] = Cell(kind if size else EMPTY, True, 0, bounds[at], size)
+        memcpy(cells + count, self.cell(row, 1), own * sizeof(Cell))
+        return cells
 
-    cdef inline void split_cell(self, const Cell* joined, Cell* out, uint32_t* ends) noexcept nogil:
+    cdef const uint8_t* find_kept(self, size_t row, uint32_t* bounds) noexcept nogil:
+        """List where each of a row's kept cells starts, and where one more would. The list needs
+        64 spare places. Return the cells' spellings."""
         cdef size_t at = 0, found = 0, count = self.joined_count
+        cdef const Cell* joined = self.cell(row, 0)
         cdef Kept kept = kept_after_tag(self.text_of(joined), joined.size, count)
         cdef uint32_t start = kept.text - self.kept.data
         cdef int most = 0
@@ -70,14 +75,14 @@ cdef class Rows:
             prefetch(kept.text + at + 2048)  # of later rows, which another core wrote
             bits = byte_bits(kept.text + at, 0) & first_bits(kept.size - at)
             most = max(most, count_ones(bits))
-            list_bits(ends + found, bits, start + at, most)
+            list_bits(bounds + 1 + found, bits, start + at + 1, most)
             found, at = found + count_ones(bits), at + 64
-        for column in range(min(found, count)):
-            kind, size = BARE_TEXT if kept.spellings[column] == BARE else TEXT, ends[column] - start
-            out[column] = Cell(kind if size else EMPTY, True, 0, start, size)
-            start += size + 1
-        for column in range(found, count):
-            out[column] = Cell(EMPTY, True, 0, 0, 0)
+        if found >= count:
+            bounds[0] = start
+            return kept.spellings
+        for column in range(count + 1):  # a line that never became cells has empty ones
+            bounds[column] = column
+        return self.kept.data
 
     def floats(self, size_t column):
         """Return a column in Arrow's two buffers for float32. An empty cell also holds NaN."""

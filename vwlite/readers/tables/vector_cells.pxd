@@ -6,13 +6,15 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.bytes cimport inlined_bint, load_u32
 from vwlite.core.text_lanes cimport (
-    HAS_VECTORS, LANES, Mask, Words, above, any_set, equal, inlined_words, is_finite, lane_bits,
-    lane_numbers, least_words, load_text, shift_left, splat, splat_word, store, store_words,
-    where_words,
+    HAS_VECTORS, LANES, Mask, Words, above, any_set, equal, greatest_words, inlined_words,
+    is_finite, lane_bits, lane_numbers, least_words, load_text, shift_left, splat, splat_word,
+    store, store_words, where_words,
 )
 from vwlite.readers.tables.cells cimport CellView, Text
 from vwlite.readers.tokens.vector_names cimport LONGEST_IN_LANES, absorb, absorb_text, avalanche
-from vwlite.readers.tokens.vector_numbers cimport LOOK_BACK, Numbers, load_numbers, read_numbers
+from vwlite.readers.tokens.vector_numbers cimport (
+    LOOK_BACK, Numbers, load_numbers, read_doubles, read_numbers
+)
 
 
 cdef enum:
@@ -56,6 +58,16 @@ cdef inline uint64_t read_number_cells(const CellLanes* cells, float* values) no
         store(values + at * LANES, numbers[at].values)
         unread |= <uint64_t>lane_bits(~is_finite(numbers[at].values)) << at * LANES
     return unread
+
+
+cdef inline void read_double_cells(const CellLanes* cells, double* values) noexcept nogil:
+    """Store the numbers of cells that may lie in any order, and NaN for each one passed over."""
+    cdef Numbers numbers
+    for at in range(cells.vectors):
+        ends = greatest_words(cells.ends[at], splat_word(LOOK_BACK))
+        sizes = where_words(equal(ends, cells.ends[at]), ends - cells.starts[at])
+        load_numbers(cells.text, <uint32_t*>&ends, sizes, &numbers)
+        read_doubles(&numbers, values + at * LANES)
 
 
 cdef inline uint64_t hash_category_cells(

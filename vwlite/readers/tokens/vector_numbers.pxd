@@ -2,14 +2,14 @@
 # token as words, and does to them what numbers.pxd does to one.
 
 from libc.math cimport NAN
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t
 
 from vwlite.core.bytes cimport inlined_void
 from vwlite.core.text_lanes cimport (
-    Lanes, Mask, Words, above, any_set, as_floats, as_lanes, as_words, bytes_equal, choose,
+    LANES, Lanes, Mask, Words, above, any_set, as_floats, as_lanes, as_words, bytes_equal, choose,
     choose_words, divide_as_doubles, equal, excess_bytes, four_digits, greatest_bytes,
-    greatest_words, inlined_lanes, inlined_words, least_words, load_text, look_up_lanes,
-    shift_left, shift_right, splat, splat_word, where_words,
+    greatest_words, inlined_words, least_words, load_text, look_up_lanes, shift_left, shift_right,
+    splat, splat_word, store, store_words, where_words,
 )
 from vwlite.readers.tokens.numbers cimport WHOLE_POWERS_OF_TEN
 
@@ -39,6 +39,7 @@ cdef inline inlined_void read_numbers(Numbers* numbers, size_t count) noexcept n
     """Fill in the values of some loaded vectors. A number of another shape stays NaN."""
     cdef Mask has_short = is_short(splat_word(0), 9)
     cdef Words longest = splat_word(0)
+    cdef Lanes divisor
     for at in range(count):
         has_short = has_short | is_short(numbers[at].sizes, 9)  # a minus may be the ninth byte
         longest = greatest_words(longest, numbers[at].sizes)
@@ -52,8 +53,22 @@ cdef inline inlined_void read_numbers(Numbers* numbers, size_t count) noexcept n
     for at in range(count if any_set(has_short) else 0):
         sizes = numbers[at].sizes
         if any_set(is_short(sizes, 8)):
-            values = as_lanes(as_words(read_short(numbers[at].words, sizes)) | numbers[at].signs)
+            values = as_floats(split_short(numbers[at].words, sizes, &divisor)) / divisor
+            values = as_lanes(as_words(values) | numbers[at].signs)
             numbers[at].values = choose(is_short(sizes, 8), values, numbers[at].values)
+
+
+cdef inline inlined_void read_doubles(Numbers* numbers, double* values) noexcept nogil:
+    """Store the short numbers of a loaded vector, and NaN for any others."""
+    cdef int32_t[LANES] mantissas
+    cdef float[LANES] divisors
+    cdef Lanes divisor
+    take_minus(numbers)
+    store_words(mantissas, split_short(numbers.words, numbers.sizes, &divisor))
+    divisor = as_lanes(as_words(divisor) | numbers.signs)
+    store(divisors, choose(is_short(numbers.sizes, 8), divisor, splat(NAN)))
+    for lane in range(LANES):
+        values[lane] = mantissas[lane] / <double>divisors[lane]
 
 
 cdef inline Mask is_short(Words sizes, uint32_t most) noexcept nogil:
@@ -75,8 +90,11 @@ cdef inline inlined_void take_minus(Numbers* numbers) noexcept nogil:
     numbers.signs = where_words(is_negative, splat_word(0x80000000u))
 
 
-cdef inline inlined_lanes read_short(const Words* last, Words sizes) noexcept nogil:
-    """Read up to 8 bytes of digits, with at most one point."""
+cdef inline inlined_words split_short(
+    const Words* last, Words sizes, Lanes* divisor
+) noexcept nogil:
+    """Read up to 8 bytes of digits, with at most one point, as a whole number over a power of
+    ten. That is NaN for any other text."""
     cdef Words front = last_digits(last[2], sizes - splat_word(4))
     cdef Words back = last_digits(last[3], sizes)
     cdef Words ones = splat_word(0x01010101u)
@@ -95,9 +113,8 @@ cdef inline inlined_lanes read_short(const Words* last, Words sizes) noexcept no
     )
 
     cdef Words decimals = ((~moved_front & ones) + (~moved_back & ones)) * ones >> 24
-    cdef Words mantissa = four_digits(front) * splat_word(10000) + four_digits(back)
-    cdef Lanes divisor = as_floats(look_up_lanes(WHOLE_POWERS_OF_TEN, decimals))
-    return choose(sound, as_floats(mantissa) / divisor, splat(NAN))
+    divisor[0] = choose(sound, as_floats(look_up_lanes(WHOLE_POWERS_OF_TEN, decimals)), splat(NAN))
+    return four_digits(front) * splat_word(10000) + four_digits(back)
 
 
 cdef inline uint32_t first_decimals(const Numbers* numbers, size_t count) noexcept nogil:
