@@ -1,6 +1,7 @@
 """--predictions_table, against -p and against pandas' reading of what it writes."""
 
 import csv
+import itertools
 import json
 import random
 from pathlib import Path
@@ -226,3 +227,20 @@ def test_parquet_may_be_empty_or_have_tags_that_are_not_utf8():
     write("d", b"1 'n\xc3\xa9\xff\xc3| a\n1 | a")
     vwlite("-d d --with_columns tag --predictions_table t.parquet")
     assert pl.read_parquet("t.parquet")["tag"].to_list() == ["né??", None]
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "jsonl"])
+def test_a_format_that_must_be_utf8_gets_a_question_mark_for_each_other_byte(suffix):
+    edges = b"a\x80\x8f\x90\x9f\xa0\xbf\xc0\xc2\xdf\xe0\xed\xee\xf0\xf4\xf5"
+    tags = [bytes(each) for each in itertools.product(edges, repeat=4)]
+    write("d", b"".join(b"1 '" + tag + b"| a\n" for tag in tags))
+    vwlite(f"-d d --with_columns tag --predictions_table t.{suffix}")
+    table = (pl.read_parquet if suffix == "parquet" else pl.read_ndjson)(f"t.{suffix}")
+    escaped = (tag.decode(errors="surrogateescape") for tag in tags)
+    assert table["tag"].to_list() == [text.encode(errors="replace").decode() for text in escaped]
+
+
+def test_a_cell_with_a_surrogate_pair_leaves_parquet_readable():
+    write("d.csv", b"y,a\n1,x\xed\xa0\xbd\xed\xb8\x80\n0,\xf0\x9f\x98\x80\n")
+    vwlite("d.csv --label y --with_columns a --predictions_table t.parquet")
+    assert pl.read_parquet("t.parquet")["a"].to_list() == ["x??????", "\U0001f600"]

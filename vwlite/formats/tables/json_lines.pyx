@@ -8,6 +8,7 @@ from vwlite.core.bytes cimport put_bytes, put_short
 from vwlite.formats.number_text cimport NUMBER_ROOM
 from vwlite.formats.tables.cell_text cimport is_plain, put_float
 from vwlite.formats.tables.rows cimport BARE_TEXT, FLOAT, TEXT, Cell, Rows
+from vwlite.readers.tokens.utf8 cimport has_high_bytes, replace_invalid
 
 
 def json_lines(Rows rows not None):
@@ -20,6 +21,8 @@ def json_lines(Rows rows not None):
                 append_json(c"," if column else c"{", header, header.cell(0, column), out)
                 append_json(c":", rows, cells + column, out)
             out.append(b"}\n", 2)
+        if has_high_bytes(out.data, out.size):
+            replace_invalid(out.data, out.size)
     return out
 
 

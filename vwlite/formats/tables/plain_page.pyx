@@ -6,13 +6,13 @@ from libc.string cimport memcpy
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport (
-    count_ones, load_u32, load_u64, prefetch_output, put_bytes, put_short, trailing_zeros
+    count_ones, load_u32, prefetch_output, put_bytes, put_short, trailing_zeros
 )
 from vwlite.formats.tables.rows cimport EMPTY, Rows
 from vwlite.readers.tables.cells cimport CellView, raw_cell
 from vwlite.readers.tables.vector_cells cimport CellLanes, find_cells, read_double_cells
 from vwlite.readers.tokens.numbers cimport read_double, take_digits
-from vwlite.readers.tokens.utf8 cimport decode
+from vwlite.readers.tokens.utf8 cimport has_high_bytes, replace_invalid
 
 
 cdef enum:
@@ -150,23 +150,10 @@ cdef inline void put_doubles(
 
 cdef inline void put_strings(uint8_t* out, CellView view, uint64_t rows) noexcept nogil:
     cdef uint8_t* end = out
-    cdef uint64_t bits = 0
     while rows:
         text = raw_cell(view, take_row(&rows))
         end = put_short(put_bytes(end, &text.size, sizeof(uint32_t)), text.start, text.size)
         prefetch_output(end)
-    for word in range(<size_t>(end - out + 7) // 8):
-        bits |= load_u64(out + 8 * word)
-    while bits & 0x8080808080808080ull and out < end:
-        out = replace_invalid(out + sizeof(uint32_t), load_u32(out))
-
-
-cdef inline uint8_t* replace_invalid(uint8_t* text, size_t size) noexcept nogil:
-    """A tag or a feature's name need not be UTF-8, so any byte that is not becomes a `?`."""
-    cdef uint32_t character
-    cdef uint8_t* end = text + size
-    while text < end:
-        step = decode(text, end, &character)
-        text[0] = text[0] if step else c"?"
-        text += step or 1
-    return end
+    if has_high_bytes(out, end - out):  # a reader refuses the whole file for one that is not UTF-8
+        while out < end:
+            out = replace_invalid(out + sizeof(uint32_t), load_u32(out))

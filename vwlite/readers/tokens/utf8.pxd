@@ -1,8 +1,11 @@
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from vwlite.core.bytes cimport load_u64
 
 
 cdef inline int decode(const uint8_t* text, const uint8_t* end, uint32_t* character) noexcept nogil:
-    """The size of the character at `text`, or 0 if what is there is not UTF-8."""
+    """Return the size of the character at `text`, or 0 if what is there is not UTF-8. This lets
+    through surrogates and overlong forms, which some databases export."""
     cdef int size = 2 + (text[0] >= 0xe0) + (text[0] >= 0xf0)
     character[0] = text[0]
     if text[0] < 0x80:
@@ -17,11 +20,35 @@ cdef inline int decode(const uint8_t* text, const uint8_t* end, uint32_t* charac
     return size if character[0] <= 0x10ffff else 0
 
 
+cdef inline int encoded_size(uint32_t character) noexcept nogil:
+    return 1 + (character >= 0x80) + (character >= 0x800) + (character >= 0x10000)
+
+
 cdef inline int encode(uint32_t character, uint8_t* out) noexcept nogil:
     """Gives the number of bytes written."""
-    cdef int size = 1 + (character >= 0x80) + (character >= 0x800) + (character >= 0x10000)
+    cdef int size = encoded_size(character)
     for at in range(size - 1, 0, -1):
         out[at] = 0x80 | character & 0x3f
         character >>= 6
     out[0] = character if size == 1 else 0xf00 >> size | character
     return size
+
+
+cdef inline bint has_high_bytes(const uint8_t* text, size_t size) noexcept nogil:
+    """Return whether a byte is above 127 in a text of a Buffer, or in the rest of its last word."""
+    cdef uint64_t bits = 0
+    for word in range((size + 7) // 8):
+        bits |= load_u64(text + 8 * word)
+    return bits & 0x8080808080808080ull != 0
+
+
+cdef inline uint8_t* replace_invalid(uint8_t* text, size_t size) noexcept nogil:
+    """Put a `?` for each byte that is not strictly UTF-8, and return the text's end."""
+    cdef uint32_t character
+    cdef uint8_t* end = text + size
+    while text < end:
+        step = decode(text, end, &character)
+        if step != encoded_size(character) or character >> 11 == 0x1b:  # a surrogate
+            text[0], step = c"?", 1
+        text += step
+    return end
