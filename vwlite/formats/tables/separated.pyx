@@ -48,8 +48,8 @@ cdef inline uint8_t* put_joined(
     cdef size_t at = 0
     if kept.size == 0:
         return <uint8_t*>memset(out, separator, count) + count - 1
-    if HAS_VECTORS and are_plain(kept):
-        return put_replaced(out, kept.text, kept.size, 0, separator) - 1
+    if HAS_VECTORS and put_plain(out, kept, separator):
+        return out + kept.size - 1
     while at < kept.size:
         if size := up_to_next_cell(kept.text + at, kept.size - at):
             out = put_field(out, kept.text + at, size)
@@ -57,13 +57,14 @@ cdef inline uint8_t* put_joined(
     return out - 1
 
 
-cdef inline bint are_plain(Kept kept) noexcept nogil:
-    """Return whether `put_field` would leave each cell as it is."""
+cdef inline bint put_plain(uint8_t* out, Kept kept, uint8_t separator) noexcept nogil:
+    """Copy the cells, and return whether `put_field` would have left each as it is."""
     cdef const uint8_t* spellings = kept.spellings
     cdef uint64_t first_start = 1
     for window in range((kept.size + 63) // 64):
         start, inside = kept.text + 64 * window, first_bits(kept.size - 64 * window)
         prefetch(start + 2048)  # of later rows, which another core wrote
+        put_replaced(out + 64 * window, start, 64, 0, separator)
         ends = byte_bits(start, 0)
         if byte_bits(start, c";") & inside:
             return False

@@ -79,7 +79,7 @@ cdef class KeptCells:
         cdef size_t count = stop - first, size = bounds[count] - bounds[0] - 1
         cdef const uint8_t* text = view.content + bounds[0]
         cdef uint8_t separator = view.content[bounds[1] - 1]
-        if not HAS_VECTORS or count_plain_cells(text, size, separator) != count:
+        if not HAS_VECTORS or put_plain_cells(out.room(size + 1), text, size, separator) != count:
             return False
         cdef size_t at = 0
         while at < count:
@@ -89,7 +89,7 @@ cdef class KeptCells:
             ):
                 return False
             at = end
-        put_replaced(out.extend(size + 1), text, size, separator, 0)[0] = 0
+        out.extend(size + 1)[size] = 0
         return True
 
 
@@ -97,15 +97,16 @@ cdef inline bint is_next(CellView view, CellView before) noexcept nogil:
     return before.gap and view.bounds == before.bounds + 1
 
 
-cdef inline size_t count_plain_cells(
-    const uint8_t* text, size_t size, uint8_t separator
+cdef inline size_t put_plain_cells(
+    uint8_t* out, const uint8_t* text, size_t size, uint8_t separator
 ) noexcept nogil:
-    """Count the cells that a separator makes of a text. Return 0 if there is a NUL or a BARE_MARK,
-    or a blank at either end of a cell."""
+    """Copy a text with a NUL for each separator, and count its cells. Return 0 if there is a NUL
+    or a BARE_MARK, or a blank at either end of a cell."""
     cdef uint64_t first_start = 1
     cdef size_t count = 1
     for window in range((size + 63) // 64):
         start, inside = text + 64 * window, first_bits(size - 64 * window)
+        put_replaced(out + 64 * window, start, 64, separator, 0)
         ends = byte_bits(start, separator) & inside
         if blanks := bits_below(start, c" " + 1) & ~ends & inside:
             edges = ends << 1 | first_start | byte_bits(start + 1, separator)
