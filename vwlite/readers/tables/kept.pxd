@@ -17,7 +17,6 @@ cdef class KeptCells:
     cdef DecimalMark mark
 
     cdef int append(self, size_t row, Buffer out) except -1 nogil
-    cdef inline int append_cell(self, size_t column, size_t row, Buffer out) except 0 nogil
     cdef inline bint append_run(
         self, size_t first, size_t stop, size_t row, Buffer out
     ) except -1 nogil

@@ -5,7 +5,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdio cimport snprintf
 from libc.string cimport memchr
 
-from vwlite.core.bytes cimport count_ones, first_bits, leading_zeros, put_short
+from vwlite.core.bytes cimport count_ones, find_byte, first_bits, leading_zeros, put_short, unlikely
 from vwlite.core.kept_cells cimport BARE, QUOTED, up_to_next_cell
 from vwlite.core.text_lanes cimport HAS_VECTORS, bits_below, byte_bits, put_replaced
 from vwlite.readers.tables.cells cimport (
@@ -39,41 +39,27 @@ cdef class KeptCells:
                     column.spelling_end = column[1].spelling_end
 
     cdef int append(self, size_t row, Buffer out) except -1 nogil:
-        cdef size_t first = 0, spellings = out.size + 1
-        out.extend(1 + self.count)[0] = 0
-        put_short(out.data + spellings, self.spellings.data, self.count)
-        while first < self.count:
-            stop = self.column(first).run_end
-            if stop - first < SHORTEST_RUN or not self.append_run(first, stop, row, out):
-                for at in range(first, stop):
-                    spelling = self.append_cell(at, row, out)
-                    out.data[spellings + at] = spelling
-            first = stop
-
-    cdef inline int append_cell(self, size_t column, size_t row, Buffer out) except 0 nogil:
-        """Return the cell's spelling. Keep a plain number as it is written, and write any other,
-        such as `$1,200`, as it is read."""
-        cdef CellView view = self.column(column).view
-        cdef Text text = trimmed_cell(view, row)
-        cdef uint8_t* copy = out.room(text.size + NUMBER_ROOM)
-        put_short(copy, text.start, text.size)[0] = 0
-        if self.spellings.data[column] == BARE:
-            if number_size(copy) != text.size or (
-                self.mark == COMMA and memchr(copy, c".", text.size)
-            ):
-                text.size = put_number(copy, view, row, self.mark)
-            out.size += text.size + 1
-            return BARE
-        for at in range(up_to_next_cell(text.start, text.size), text.size):
-            copy[at] = copy[at] or c" "
-        out.size += text.size + 1
-        text = raw_cell(view, row)
-        return BARE if view.gap and text.start[text.size] == BARE_MARK else QUOTED
+        cdef size_t count = self.count, at = 0, run_end = 0, spellings = out.size + 1
+        cdef const Column* columns = self.column(0)
+        out.extend(1 + count)[0] = 0
+        put_short(out.data + spellings, self.spellings.data, count)
+        while at < count:
+            if at == run_end:
+                run_end = columns[at].run_end
+                if run_end - at >= SHORTEST_RUN and self.append_run(at, run_end, row, out):
+                    at = run_end
+                    continue
+            view = columns[at].view
+            if out.data[spellings + at] == BARE:
+                append_number(view, row, self.mark, out)
+            elif append_text(view, row, out) == BARE:
+                out.data[spellings + at] = BARE
+            at += 1
 
     cdef inline bint append_run(
         self, size_t first, size_t stop, size_t row, Buffer out
     ) except -1 nogil:
-        """Do as `append_cell` does for each column, if it would leave every one as it is."""
+        """Append some columns at once, if every cell would be left as it is."""
         cdef CellView view = self.column(first).view
         cdef const uint32_t* bounds = view.bounds + row * view.stride
         cdef size_t count = stop - first, size = bounds[count] - bounds[0] - 1
@@ -91,6 +77,29 @@ cdef class KeptCells:
             at = end
         out.extend(size + 1)[size] = 0
         return True
+
+
+cdef inline int append_number(
+    CellView view, size_t row, DecimalMark mark, Buffer out
+) except -1 nogil:
+    """Keep a plain number as it is written, and any other, such as `$1,200`, as it is read."""
+    cdef Text text = trimmed_cell(view, row)
+    cdef uint8_t* copy = out.room(text.size + NUMBER_ROOM)
+    put_short(copy, text.start, text.size)[0] = 0
+    if unlikely(number_size(copy) != text.size or mark == COMMA and memchr(copy, c".", text.size)):
+        text.size = put_number(copy, view, row, mark)
+    out.size += text.size + 1
+
+
+cdef inline int append_text(CellView view, size_t row, Buffer out) except 0 nogil:
+    """Return the cell's spelling."""
+    cdef Text text = trimmed_cell(view, row), raw = raw_cell(view, row)
+    cdef uint8_t* copy = out.extend(text.size + 1)
+    put_short(copy, text.start, text.size)[0] = 0
+    cdef size_t at = up_to_next_cell(text.start, text.size)
+    while unlikely(at < text.size):
+        copy[at], at = c" ", find_byte(text.start, at + 1, text.size, 0)
+    return BARE if view.gap and raw.start[raw.size] == BARE_MARK else QUOTED
 
 
 cdef inline bint is_next(CellView view, CellView before) noexcept nogil:
