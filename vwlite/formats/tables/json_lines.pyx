@@ -12,34 +12,45 @@ from vwlite.readers.tokens.utf8 cimport has_high_bytes, replace_invalid
 
 
 def json_lines(Rows rows not None):
-    cdef Rows header = Rows.header(rows.headings)
+    cdef Rows keys = keys_of(rows.headings)
     cdef Buffer out = Buffer(), scratch = Buffer()
     with nogil:
         for row in range(rows.count()):
             cells = rows.split_row(row, scratch)
-            for column in range(header.width):
-                append_json(c"," if column else c"{", header, header.cell(0, column), out)
-                append_json(c":", rows, cells + column, out)
+            for column in range(keys.width):
+                key, cell = keys.cell(0, column), cells + column
+                at = put_short(out.room(key.size + most_size(cell)), keys.text_of(key), key.size)
+                out.size = put_value(at, rows, cell) - out.data
             out.append(b"}\n", 2)
         if has_high_bytes(out.data, out.size):
             replace_invalid(out.data, out.size)
     return out
 
 
-cdef inline int append_json(
-    uint8_t before, Rows rows, const Cell* cell, Buffer out
-) except -1 nogil:
-    cdef uint8_t* at = out.room(1 + 6 * <size_t>cell.size + NUMBER_ROOM) + 1
-    at[-1] = before
+cdef Rows keys_of(tuple headings):
+    """Return a row of what comes before each column's value, such as `,"name":`."""
+    cdef Rows names = Rows.header(headings), keys = Rows(headings)
+    for column in range(names.width):
+        name, start = names.cell(0, column), keys.text.size
+        at = keys.text.room(2 + most_size(name))
+        at = put_value(put_bytes(at, <char*>b"," if column else <char*>b"{", 1), names, name)
+        keys.text.size = put_bytes(at, b":", 1) - keys.text.data
+        keys.end_text(start, BARE_TEXT)
+    return keys
+
+
+cdef inline size_t most_size(const Cell* cell) noexcept nogil:
+    return 6 * <size_t>cell.size + NUMBER_ROOM
+
+
+cdef inline uint8_t* put_value(uint8_t* out, Rows rows, const Cell* cell) noexcept nogil:
     if cell.kind == FLOAT:
-        at = put_float(at, cell.number)
-    elif cell.kind == TEXT:
-        at = put_string(at, rows.text_of(cell), cell.size)
-    elif cell.kind == BARE_TEXT:
-        at = put_short(at, rows.text_of(cell), cell.size)
-    else:
-        at = put_bytes(at, b"null", 4)
-    out.size = at - out.data
+        return put_float(out, cell.number)
+    if cell.kind == TEXT:
+        return put_string(out, rows.text_of(cell), cell.size)
+    if cell.kind == BARE_TEXT:
+        return put_short(out, rows.text_of(cell), cell.size)
+    return put_bytes(out, b"null", 4)
 
 
 cdef inline uint8_t* put_string(uint8_t* out, const uint8_t* text, size_t size) noexcept nogil:
