@@ -1,12 +1,13 @@
 """The file of --predictions_table."""
 
-from vwlite.core.files import Output
+from functools import partial
+
 from vwlite.core.paths import is_special
 from vwlite.core.predictions import Predictions
 from vwlite.formats.prediction_columns import prediction_columns
-from vwlite.formats.tables.background import BackgroundWriter
+from vwlite.formats.tables.background import BackgroundFile
 from vwlite.formats.tables.rows import Rows
-from vwlite.formats.tables.writer import open_writer
+from vwlite.formats.tables.writer import TableFile
 from vwlite.options.config import Config
 
 
@@ -15,12 +16,9 @@ class PredictionTable:
 
     def __init__(self, config: Config, path: str, in_background: bool) -> None:
         self._columns = prediction_columns(config)
-        self._output = Output(path)
-        self._writer = open_writer(self._output, self._columns.headings)
-        # A thread that is stuck on a full pipe could not be interrupted.
-        self._in_background = in_background and not is_special(path)
-        if self._in_background:
-            self._writer = BackgroundWriter(self._writer, self._output)
+        open_file = partial(TableFile, path, self._columns.headings)
+        in_background &= not is_special(path)  # a thread stuck on a full pipe cannot be interrupted
+        self._file = BackgroundFile(open_file) if in_background else open_file()
         self._unwritten: list[Rows] = []
 
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
@@ -29,10 +27,7 @@ class PredictionTable:
     def flush(self) -> None:
         unwritten, self._unwritten = self._unwritten, []
         for rows in unwritten:
-            self._writer.write(rows)
-        if not self._in_background:  # that thread flushes, and this one would wait for its write
-            self._output.flush()
+            self._file.write(rows)
 
     def close(self) -> None:
-        with self._output:
-            self._writer.finish()
+        self._file.close()

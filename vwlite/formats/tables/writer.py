@@ -35,6 +35,22 @@ def open_writer(output: Output, headings: tuple[Heading, ...]) -> TableWriter:
     return writer
 
 
+class TableFile:
+    """Each part reaches the file at once, as no more rows may come for a while."""
+
+    def __init__(self, path: str, headings: tuple[Heading, ...]) -> None:
+        self._output = Output(path)
+        self._writer = open_writer(self._output, headings)
+
+    def write(self, rows: Rows) -> None:
+        self._writer.write(rows)
+        self._output.flush()
+
+    def close(self) -> None:
+        with self._output:
+            self._writer.finish()
+
+
 def write_table(output: Output, headings: tuple[Heading, ...], parts: Iterable[Rows]) -> None:
     writer = open_writer(output, headings)
     for rows in parts:
