@@ -201,6 +201,13 @@ def test_refusals(flags, words):
     assert words in vwlite(f"{VISITS} --label clicked {flags}", status=2).stderr
 
 
+@pytest.mark.parametrize("columns", ["1", "1-2"])
+def test_a_column_without_a_name_cannot_be_kept(columns):
+    write("d.csv", ",y,a\n0,1,p\n1,0,q\n")
+    run = vwlite(f"d.csv --label y --with_columns {columns} --predictions_table t.csv", status=2)
+    assert "column 1 has no name" in run.stderr
+
+
 def test_p_points_here_when_it_is_named_like_a_table():
     assert "--predictions_table" in vwlite(f"{VISITS} --label clicked -p p.csv").stderr
     assert numbers("p.csv").shape == (2000, 1)

@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import partial
 
 from vwlite.callbacks import Callbacks
-from vwlite.core.errors import DataError
+from vwlite.core.errors import DataError, UsageError
 from vwlite.options.columns import (
     ACTION_PREFIX,
     CONTEXT_PREFIX,
@@ -130,6 +130,8 @@ def _kept_columns(config: Config, replays: Replays) -> tuple[str]:
             if not found and reference == "all":
                 found = [at for at, name in enumerate(names) if name]
             check_found("with_columns", reference, found, table, names)
+            for at in (at for at in found if not names[at]):
+                raise UsageError(f"--with_columns: column {at + 1} has no name; give it a heading")
             kept += found
     return (joined_names([(headings or names)[at] for at in kept]),)
 

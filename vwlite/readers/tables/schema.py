@@ -116,7 +116,7 @@ def check_found(
     if not found:
         from difflib import get_close_matches  # slow to import
 
-        close = get_close_matches(column_name(reference), names, n=1)
+        close = get_close_matches(column_name(reference), [*filter(None, names)], n=1)
         hint = f"did you mean {close[0]}?" if close else f"it has {list_names(names)}"
         if "*" in reference:
             hint = "for many columns, give a range of their positions, such as 3-9"
