@@ -59,3 +59,12 @@ cdef inline uint8_t* put_short(uint8_t* out, const uint8_t* text, size_t size) n
         at += 16
         if at >= size:
             return out + size
+
+
+cdef inline uint8_t* put_varint(uint8_t* at, uint64_t number) noexcept nogil:
+    """Write a number seven bits at a time, the lowest first, in at most ten bytes."""
+    while number >= 128:
+        at[0] = number & 127 | 128
+        at, number = at + 1, number >> 7
+    at[0] = number
+    return at + 1

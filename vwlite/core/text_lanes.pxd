@@ -76,14 +76,12 @@ cdef inline uint64_t bits_below(const uint8_t* text, uint8_t limit) noexcept nog
     return ~byte_bits(shortfall, 0)
 
 
-cdef inline uint8_t* put_replaced(
-    uint8_t* out, const uint8_t* text, size_t size, uint8_t old, uint8_t new
+cdef inline void copy_replacing(
+    uint8_t* out, const uint8_t* text, uint8_t old, uint8_t new
 ) noexcept nogil:
-    """Copy a text from one Buffer to another, with one byte for another. Return its new end, from
-    which on a vector may be overwritten."""
-    for at in range((size + sizeof(Words) - 1) // sizeof(Words)):
+    """Copy 64 bytes, with one byte for another."""
+    for at in range(<size_t>64 // sizeof(Words)):
         words = load_words(text + at * sizeof(Words))
         words ^= bytes_equal(words, old) & splat_byte(old ^ new)
         store_words(out + at * sizeof(Words), words)
         prefetch_output(out + at * sizeof(Words))
-    return out + size

@@ -12,7 +12,7 @@ from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from vwlite.core.batch cimport BAD, CONSTANT_HASH, FAULT_COUNT, NO_FAULT, Span
-from vwlite.core.bytes cimport inlined_bint, load_u32, prefetch_output, trailing_zeros
+from vwlite.core.bytes cimport inlined_bint, load_u32, prefetch_output, put_varint, trailing_zeros
 from vwlite.core.lanes cimport LANES, Lanes, equal, lane_bits, load_words, splat, store, store_words
 
 
@@ -85,14 +85,6 @@ def decode(Buffer encoded not None, uint64_t sources=2**32, uint32_t constant=CO
         raise ValueError("only some of its features have names")
     batch.byte_count = encoded.size
     return batch
-
-
-cdef inline uint8_t* put_varint(uint8_t* at, uint64_t number) noexcept nogil:
-    while number >= 128:
-        at[0] = number & 127 | 128
-        at, number = at + 1, number >> 7
-    at[0] = number
-    return at + 1
 
 
 cdef inline uint8_t* put(uint8_t* at, const void* source, size_t size) noexcept nogil:

@@ -8,7 +8,7 @@ from vwlite.core.bytes cimport put_bytes, put_short
 from vwlite.formats.number_text cimport NUMBER_ROOM
 from vwlite.formats.tables.cell_text cimport is_plain, put_float
 from vwlite.formats.tables.rows cimport BARE_TEXT, FLOAT, TEXT, Cell, Rows
-from vwlite.readers.tokens.utf8 cimport has_high_bytes, replace_invalid
+from vwlite.readers.tokens.utf8 cimport replace_invalid
 
 
 def json_lines(Rows rows not None):
@@ -22,8 +22,7 @@ def json_lines(Rows rows not None):
                 at = put_short(out.room(key.size + most_size(cell)), keys.text_of(key), key.size)
                 out.size = put_value(at, rows, cell) - out.data
             out.append(b"}\n", 2)
-        if has_high_bytes(out.data, out.size):
-            replace_invalid(out.data, out.size)
+        replace_invalid(out.data, out.size)
     return out
 
 

@@ -43,18 +43,23 @@ cdef class PlainPage:
 
     cdef int add_cells(self, Rows rows, size_t column, size_t first, size_t count) except -1 nogil:
         """Add a column that has its own cell in each of up to BLOCK_ROWS rows."""
+        if self.kind == FLOAT:
+            return self.add_floats(rows, column, first, count)
         cdef uint32_t[2 * BLOCK_ROWS + 2] bounds
-        cdef uint64_t present = 0
         for row in range(count):
             cell = rows.cell(first + row, column)
             bounds[2 * row], bounds[2 * row + 1] = cell.start, cell.start + cell.size + 1
-            if self.kind == FLOAT and cell.kind != EMPTY:
-                self.values.append(&cell.number, sizeof(float))
-                present |= 1ull << row
-        if self.kind == FLOAT:
-            return self.add_present(present, count)
         text = rows.kept.data if rows.cell(first, column).is_kept else rows.text.data
         return self.add_texts(CellView(text, &bounds[0], 2, 1), count)
+
+    cdef int add_floats(self, Rows rows, size_t column, size_t first, size_t count) except -1 nogil:
+        cdef uint64_t present = 0
+        for row in range(count):
+            cell = rows.cell(first + row, column)
+            if cell.kind != EMPTY:
+                self.values.append(&cell.number, sizeof(float))
+                present |= 1ull << row
+        return self.add_present(present, count)
 
     cdef int add_texts(self, CellView view, size_t count) except -1 nogil:
         """Add up to BLOCK_ROWS cells of text, as the column's type."""

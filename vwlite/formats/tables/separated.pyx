@@ -8,7 +8,7 @@ from vwlite.core.bytes cimport (
     count_ones, first_bits, prefetch, put_bytes, put_short, trailing_zeros
 )
 from vwlite.core.kept_cells cimport BARE, Kept, kept_after_tag, up_to_next_cell
-from vwlite.core.text_lanes cimport HAS_VECTORS, bits_below, byte_bits, put_replaced
+from vwlite.core.text_lanes cimport HAS_VECTORS, bits_below, byte_bits, copy_replacing
 from vwlite.formats.number_text cimport NUMBER_ROOM
 from vwlite.formats.tables.cell_text cimport is_plain, put_float
 from vwlite.formats.tables.rows cimport BARE_TEXT, EMPTY, FLOAT, JOINED, Rows
@@ -64,7 +64,7 @@ cdef inline bint put_plain(uint8_t* out, Kept kept, uint8_t separator) noexcept 
     for window in range((kept.size + 63) // 64):
         start, inside = kept.text + 64 * window, first_bits(kept.size - 64 * window)
         prefetch(start + 2048)  # of later rows, which another core wrote
-        put_replaced(out + 64 * window, start, 64, 0, separator)
+        copy_replacing(out + 64 * window, start, 0, separator)
         ends = byte_bits(start, 0)
         if byte_bits(start, c";") & inside:
             return False

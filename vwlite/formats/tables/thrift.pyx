@@ -3,6 +3,7 @@
 from libc.stdint cimport uint8_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
+from vwlite.core.bytes cimport put_varint
 
 
 class Long(int):
@@ -46,6 +47,5 @@ cdef int append_value(Buffer out, value) except -1:
 
 
 cdef int append_varint(Buffer out, uint64_t number) except -1:
-    while number >= 0x80:
-        out.extend(1)[0], number = number & 0x7f | 0x80, number >> 7
-    out.extend(1)[0] = number
+    end = put_varint(out.room(10), number)
+    out.size = end - out.data

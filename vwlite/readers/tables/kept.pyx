@@ -7,7 +7,7 @@ from libc.string cimport memchr
 
 from vwlite.core.bytes cimport count_ones, find_byte, first_bits, leading_zeros, put_short, unlikely
 from vwlite.core.kept_cells cimport BARE, QUOTED, up_to_next_cell
-from vwlite.core.text_lanes cimport HAS_VECTORS, bits_below, byte_bits, put_replaced
+from vwlite.core.text_lanes cimport HAS_VECTORS, bits_below, byte_bits, copy_replacing
 from vwlite.readers.tables.cells cimport (
     BARE_MARK, Cells, CellView, Text, number_cell, raw_cell, trimmed_cell
 )
@@ -115,7 +115,7 @@ cdef inline size_t put_plain_cells(
     cdef size_t count = 1
     for window in range((size + 63) // 64):
         start, inside = text + 64 * window, first_bits(size - 64 * window)
-        put_replaced(out + 64 * window, start, 64, separator, 0)
+        copy_replacing(out + 64 * window, start, separator, 0)
         ends = byte_bits(start, separator) & inside
         if blanks := bits_below(start, c" " + 1) & ~ends & inside:
             edges = ends << 1 | first_start | byte_bits(start + 1, separator)

@@ -5,7 +5,7 @@ from libc.string cimport memcmp, memcpy
 
 from vwlite.core.bytes cimport inlined_bint, load_u64, trailing_zeros, unlikely
 from vwlite.readers.tokens.numbers cimport is_digit
-from vwlite.readers.tokens.utf8 cimport decode, encode
+from vwlite.readers.tokens.utf8 cimport decode, encode, is_surrogate
 
 
 cdef enum:
@@ -145,7 +145,7 @@ cdef inline bint read_escape(Json* json, uint32_t* character) noexcept nogil:
     json.at += 6
     if character[0] >> 10 == 0x36 and read_code(json.at, &low) and low >> 10 == 0x37:
         character[0], json.at = 0x10000 + ((character[0] & 0x3ff) << 10 | low & 0x3ff), json.at + 6
-    elif character[0] >> 11 == 0x1b:  # half of a surrogate pair, which UTF-8 cannot hold
+    elif is_surrogate(character[0]):
         character[0] = c"?"
     return True
 

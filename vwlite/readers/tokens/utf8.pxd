@@ -20,6 +20,11 @@ cdef inline int decode(const uint8_t* text, const uint8_t* end, uint32_t* charac
     return size if character[0] <= 0x10ffff else 0
 
 
+cdef inline bint is_surrogate(uint32_t character) noexcept nogil:
+    """Return whether this is half of a surrogate pair, which UTF-8 cannot hold."""
+    return character >> 11 == 0x1b
+
+
 cdef inline int encoded_size(uint32_t character) noexcept nogil:
     return 1 + (character >= 0x80) + (character >= 0x800) + (character >= 0x10000)
 
@@ -43,12 +48,15 @@ cdef inline bint has_high_bytes(const uint8_t* text, size_t size) noexcept nogil
 
 
 cdef inline uint8_t* replace_invalid(uint8_t* text, size_t size) noexcept nogil:
-    """Put a `?` for each byte that is not strictly UTF-8, and return the text's end."""
+    """In a text of a Buffer, put a `?` for each byte that is not strictly UTF-8. Return its end."""
     cdef uint32_t character
     cdef uint8_t* end = text + size
     while text < end:
+        if not has_high_bytes(text, 8):
+            text += 8
+            continue
         step = decode(text, end, &character)
-        if step != encoded_size(character) or character >> 11 == 0x1b:  # a surrogate
+        if step != encoded_size(character) or is_surrogate(character):
             text[0], step = c"?", 1
         text += step
     return end
