@@ -98,6 +98,21 @@ def test_every_class_is_ranked_by_its_score_in_every_build(classes, flags, share
     assert_same_predictions(table.filter(like="probability_").to_numpy(), expected)
 
 
+@pytest.mark.parametrize("classes", [128, 129, 700])
+@pytest.mark.parametrize("count", [16, 17, 64, 128])
+def test_many_top_classes_with_ties_are_in_the_order_of_a_stable_sort(classes, count):
+    rng = np.random.default_rng(classes + count)
+    labels = rng.integers(1, classes + 1, 300)
+    write("d", "".join(f"{each} | a{each % 3}\n" for each in labels))
+    # Every score is a multiple of the rate, so many are equal and the rest differ in print.
+    vwlite(f"-d d --oaa {classes} --sgd --power_t 0 -l {2**-10} --loss_function hinge -f m")
+    values = rng.integers(-5, 6, (21, 3))
+    write("new", "".join("| a0:{} a1:{} a2:{}\n".format(*row) for row in values))
+    vwlite(f"-d new -t -i m --scores -p p --top_classes {count} --predictions_table t.csv")
+    expected = np.argsort(-numbers("p"), kind="stable")[:, :count]
+    assert (read("t.csv").filter(like="class_").to_numpy() - 1).tolist() == expected.tolist()
+
+
 @pytest.mark.parametrize("flags", ["--standardize_label", "--loss_function poisson --link poisson"])
 def test_a_number_is_in_the_labels_units(flags):
     vwlite(f"{VISITS} --label seen --drop id {flags} -l 0.01 -f m")

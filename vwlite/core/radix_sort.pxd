@@ -2,6 +2,7 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from vwlite.core.buffer cimport Buffer
+from vwlite.core.bytes cimport load_u32
 
 
 cdef enum:
@@ -11,6 +12,12 @@ cdef enum:
 
 cdef struct Keyed:
     uint32_t key, place
+
+
+cdef inline uint32_t ascending_key(float value) noexcept nogil:
+    value += <float>0  # -0 becomes 0
+    cdef uint32_t bits = load_u32(&value)
+    return bits ^ (-(bits >> 31) | 0x80000000u)
 
 
 cdef inline Buffer sorted_by_key(Buffer items, int bits):
@@ -28,11 +35,12 @@ cdef inline Buffer sorted_by_key(Buffer items, int bits):
 
 cdef inline void sort_by_digit(
     const Keyed* items, Keyed* ordered, size_t count, int shift, int width
-) noexcept:
+) noexcept nogil:
+    """Equal digits keep their order."""
     cdef uint32_t[DIGITS + 1] starts
     cdef uint32_t mask = (1 << width) - 1
     cdef Keyed item
-    memset(starts, 0, sizeof(starts))
+    memset(starts, 0, (mask + 2) * sizeof(uint32_t))
     for item in items[:count]:
         starts[(item.key >> shift & mask) + 1] += 1
     for digit in range(mask):

@@ -1,6 +1,6 @@
 from libc.stdint cimport uint32_t, uint64_t
 
-from vwlite.core.bytes cimport load_u32
+from vwlite.core.radix_sort cimport ascending_key
 
 
 cdef enum:
@@ -24,9 +24,7 @@ cdef struct Bin:
 cdef inline uint32_t rank_of(float value) noexcept nogil:
     """Return a key that ascends with the value. Subtracting 1 puts 0 and 0.5 last in their bins,
     so that no bin straddles the line between two classes."""
-    value += <float>0  # -0 becomes 0
-    cdef uint32_t bits = load_u32(&value)
-    return (bits ^ (-(bits >> 31) | 0x80000000u)) - 1u
+    return ascending_key(value) - 1u
 
 
 cdef class Histogram:

@@ -20,7 +20,7 @@ cdef class ClassScores:
     cdef size_t wanted  # of the best classes
     cdef size_t start, stop  # of the block at hand
     cdef size_t last_row
-    cdef Buffer vectors
+    cdef Buffer vectors, scratch
     cdef float* probabilities  # a vector for each class
     cdef uint32_t* best  # a vector for each rank
 

@@ -1,13 +1,11 @@
 """The probabilities and the order of examples' classes, from their scores."""
 
-from libc.math cimport INFINITY
-
 from vwlite.core.bytes cimport prefetch
 from vwlite.core.lanes cimport (
-    LANES, Lanes, Words, any_set, choose, choose_words, greater, larger, load_fields,
-    smaller, splat, splat_word, where,
+    LANES, Lanes, Words, choose, greater, larger, load_fields, smaller, splat, where
 )
 from vwlite.rules.arithmetic cimport exponential
+from vwlite.tasks.ranking cimport rank_classes
 
 
 cdef class ClassScores:
@@ -20,15 +18,15 @@ cdef class ClassScores:
         self, Predictions predictions not None, size_t stop, ScoreScale scale, size_t wanted
     ):
         self.predictions, self.last_row = predictions, stop - 1
-        self.scale, self.wanted, self.vectors = scale, wanted, Buffer()
+        self.scale, self.wanted = scale, wanted
+        self.vectors, self.scratch = Buffer(), Buffer()
 
     cdef int read_block(self, size_t start) except -1 nogil:
         cdef size_t count = self.predictions.classes, padded = count + 3  # they are loaded in fours
         cdef size_t[BLOCK_ROWS] offsets
-        cdef Lanes* scores = <Lanes*>self.vectors.room((padded + 2 * self.wanted) * sizeof(Lanes))
-        cdef Lanes* tops = scores + padded
+        cdef Lanes* scores = <Lanes*>self.vectors.room((padded + self.wanted) * sizeof(Lanes))
         self.start, self.stop = start, start + BLOCK_ROWS
-        self.probabilities, self.best = <float*>scores, <uint32_t*>(tops + self.wanted)
+        self.probabilities, self.best = <float*>scores, <uint32_t*>(scores + padded)
         for lane in range(<size_t>LANES):
             offsets[lane] = min(lane, self.last_row - start) * count
         cdef const float* rows = self.predictions.scores_of(start)
@@ -37,29 +35,9 @@ cdef class ClassScores:
             prefetch(rows + LANES * (count + 4 * four))  # the next block, 32 scores at each step
             prefetch(rows + LANES * (count + 4 * four + 2))
         if self.wanted:
-            rank(<Words*>self.best, tops, self.wanted, scores, count)
+            rank_classes(<Words*>self.best, self.wanted, scores, count, self.scratch)
         if self.scale != UNSHARED:
             make_probabilities(scores, count, self.scale)
-
-
-cdef void rank(
-    Words* best, Lanes* tops, size_t wanted, const Lanes* scores, size_t count
-) noexcept nogil:
-    """Insert each class into every lane's list of the highest scores and their positions."""
-    for at in range(wanted):
-        tops[at], best[at] = splat(-INFINITY), splat_word(0)
-    for position in range(count):
-        score = moved_score = scores[position]
-        moved = splat_word(position)
-        # Among the first classes, this test would be mispredicted too often to pay.
-        if position > 32 * wanted and not any_set(greater(score, tops[wanted - 1])):
-            continue
-        for at in range(wanted):
-            top, holder = tops[at], best[at]
-            is_ahead = greater(score, top)
-            tops[at], moved_score = larger(moved_score, top), smaller(moved_score, top)
-            best[at] = choose_words(is_ahead, moved, holder)
-            moved = choose_words(is_ahead, holder, moved)
 
 
 cdef void make_probabilities(Lanes* scores, size_t count, ScoreScale scale) noexcept nogil:
