@@ -78,7 +78,7 @@ def test_links_folders_modes_and_fifos():
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
-@pytest.mark.parametrize("option", ["-f", "-p", "-r", *RESULTS])
+@pytest.mark.parametrize("option", ["-f", "-p", "-r", "--predictions_table", *RESULTS])
 def test_a_full_device(option):
     assert (
         "cannot write /dev/full: No space left"
@@ -183,6 +183,11 @@ def test_a_million_sparse_weights_fit_300_mb():
         "".join(f"1 | {' '.join(f'f{row}_{at}' for at in range(100))}\n" for row in range(10_000)),
     )
     assert peak_mib("--coin -b 32 --sparse_weights -d d -f m") < 280
+
+
+def test_a_wide_table_of_short_lines_is_not_held_in_memory():
+    write("d", "".join(f"{row % 500 + 1} | a\n" for row in range(20_000)))
+    assert peak_mib("-d d --oaa 500 -b 12 --top_classes 500 --predictions_table /dev/null") < 150
 
 
 def test_a_line_of_100_mb_works():

@@ -60,11 +60,13 @@ class PredictionFiles(PredictionText):
 
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
         super().add(predictions, start, stop)
-        if self._table:
-            self._table.add(predictions, start, stop)
-        if sum(map(len, self.unwritten.values())) >= WRITE_BYTES:
-            with suppress(OutputError, BrokenPipeError):
+        try:
+            if self._table and not self._failure:
+                self._table.add(predictions, start, stop)
+            if sum(map(len, self.unwritten.values())) >= WRITE_BYTES:
                 self.flush()
+        except (OutputError, BrokenPipeError) as error:
+            self._failure = error
 
     def flush(self, to_disk: bool = False) -> None:
         if self._failure:
@@ -75,8 +77,6 @@ class PredictionFiles(PredictionText):
                 output.flush(to_disk)
                 self.written[option] += len(self.unwritten[option])
                 self.unwritten[option].clear()
-            if self._table:
-                self._table.flush()
         except (OutputError, BrokenPipeError) as error:
             self._failure = error
             raise

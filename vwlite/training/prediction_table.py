@@ -6,28 +6,21 @@ from vwlite.core.paths import is_special
 from vwlite.core.predictions import Predictions
 from vwlite.formats.prediction_columns import prediction_columns
 from vwlite.formats.tables.background import BackgroundFile
-from vwlite.formats.tables.rows import Rows
 from vwlite.formats.tables.writer import TableFile
 from vwlite.options.config import Config
 
 
 class PredictionTable:
-    """As with -p, only `flush` and `close` write, so that a failure never interrupts learning."""
+    """Writes rows as soon as they are predicted, since a batch of wide ones can be very large."""
 
     def __init__(self, config: Config, path: str, in_background: bool) -> None:
         self._columns = prediction_columns(config)
         open_file = partial(TableFile, path, self._columns.headings)
         in_background &= not is_special(path)  # a thread stuck on a full pipe cannot be interrupted
         self._file = BackgroundFile(open_file) if in_background else open_file()
-        self._unwritten: list[Rows] = []
 
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
-        self._unwritten.append(self._columns.format(predictions, start, stop))
-
-    def flush(self) -> None:
-        unwritten, self._unwritten = self._unwritten, []
-        for rows in unwritten:
-            self._file.write(rows)
+        self._file.write(self._columns.format(predictions, start, stop))
 
     def close(self) -> None:
         self._file.close()
