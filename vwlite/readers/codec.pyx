@@ -12,7 +12,9 @@ from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from vwlite.core.batch cimport BAD, CONSTANT_HASH, FAULT_COUNT, NO_FAULT, Span
-from vwlite.core.bytes cimport inlined_bint, load_u32, prefetch_output, put_varint, trailing_zeros
+from vwlite.core.bytes cimport (
+    inlined_bint, load_u32, prefetch_output, put_bytes, put_varint, trailing_zeros
+)
 from vwlite.core.lanes cimport LANES, Lanes, equal, lane_bits, load_words, splat, store, store_words
 
 
@@ -88,9 +90,7 @@ def decode(Buffer encoded not None, uint64_t sources=2**32, uint32_t constant=CO
 
 
 cdef inline uint8_t* put(uint8_t* at, const void* source, size_t size) noexcept nogil:
-    if size:  # or the source may be NULL
-        memcpy(at, source, size)
-    return at + size
+    return put_bytes(at, source, size) if size else at  # an empty source may be NULL
 
 
 cdef int encode_row(

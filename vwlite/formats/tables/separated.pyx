@@ -12,6 +12,7 @@ from vwlite.core.text_lanes cimport HAS_VECTORS, bits_below, byte_bits, copy_rep
 from vwlite.formats.number_text cimport NUMBER_ROOM
 from vwlite.formats.tables.cell_text cimport is_plain, put_float
 from vwlite.formats.tables.rows cimport BARE_TEXT, EMPTY, FLOAT, JOINED, Rows
+from vwlite.readers.tokens.json cimport past_digits
 from vwlite.readers.tokens.numbers cimport is_digit
 
 
@@ -105,19 +106,11 @@ cdef inline bint is_formula(const uint8_t* text, size_t size) noexcept nogil:
         at += 1
     if text[at] not in b"+-":
         return text[at] in b"=@" or text[0] in b"\t\r"
-    cdef size_t digits = count_digits(text, at + 1, size)
-    at += 1 + digits
-    if at < size and text[at] == c".":
-        digits += count_digits(text, at + 1, size)
-        at += 1 + count_digits(text, at + 1, size)
-    if at < size and text[at] in b"eE" and is_digit(text[size - 1]):
-        at += 1 + (text[at + 1] in b"+-")
-        at += count_digits(text, at, size)
-    return at < size or digits == 0
-
-
-cdef inline size_t count_digits(const uint8_t* text, size_t start, size_t size) noexcept nogil:
-    cdef size_t at = start
-    while at < size and is_digit(text[at]):
-        at += 1
-    return at - start
+    cdef const uint8_t* end = past_digits(text + at + 1)  # the NUL after the cell ends any number
+    cdef bint has_digits = is_digit(text[at + 1])
+    if end[0] == c".":
+        has_digits |= is_digit(end[1])
+        end = past_digits(end + 1)
+    if end[0] in b"eE" and is_digit(text[size - 1]):
+        end = past_digits(end + 1 + (end[1] in b"+-"))
+    return end < text + size or not has_digits
