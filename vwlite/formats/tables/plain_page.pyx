@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport (
-    count_ones, load_u32, prefetch_output, put_bytes, put_short, trailing_zeros
+    count_ones, load_u32, prefetch, prefetch_output, put_bytes, put_short, trailing_zeros
 )
 from vwlite.formats.tables.rows cimport EMPTY, Rows
 from vwlite.readers.tables.cells cimport CellView, raw_cell
@@ -48,17 +48,21 @@ cdef class PlainPage:
         cdef uint32_t[2 * BLOCK_ROWS + 2] bounds
         for row in range(count):
             cell = rows.cell(first + row, column)
+            prefetch(cell + BLOCK_ROWS * rows.width)  # of the next block, which another core wrote
             bounds[2 * row], bounds[2 * row + 1] = cell.start, cell.start + cell.size + 1
         text = rows.kept.data if rows.cell(first, column).is_kept else rows.text.data
         return self.add_texts(CellView(text, &bounds[0], 2, 1), count)
 
     cdef int add_floats(self, Rows rows, size_t column, size_t first, size_t count) except -1 nogil:
         cdef uint64_t present = 0
+        cdef float* out = <float*>self.values.room(count * sizeof(float))
+        cdef size_t found = 0
         for row in range(count):
             cell = rows.cell(first + row, column)
             if cell.kind != EMPTY:
-                self.values.append(&cell.number, sizeof(float))
+                out[found], found = cell.number, found + 1
                 present |= 1ull << row
+        self.values.size += found * sizeof(float)
         return self.add_present(present, count)
 
     cdef int add_texts(self, CellView view, size_t count) except -1 nogil:
