@@ -161,15 +161,16 @@ def test_a_table_beyond_memory_is_refused_with_its_size(flags):
     assert "--sparse_weights" in result.stderr
 
 
-def peak_mib(arguments):
+def peak_of(command):
     """Through a small parent, since a child's peak starts from its parent's."""
     script = "import os, sys; child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:])\n"
-    script += "print(os.wait4(child, 0)[2].ru_maxrss)"
-    done = subprocess.run(
-        [COMMAND[0], "-c", script, *COMMAND, *arguments.split()], capture_output=True, check=True
-    )
-    assert b"finished run" in done.stderr
+    script += "_, status, usage = os.wait4(child, 0); print(usage.ru_maxrss); sys.exit(status > 0)"
+    done = subprocess.run([COMMAND[0], "-c", script, *command], capture_output=True, check=True)
     return int(done.stdout) / 1024
+
+
+def peak_mib(arguments):
+    return peak_of([*COMMAND, *arguments.split()])
 
 
 def test_a_small_job_commits_little_whatever_the_bits():
@@ -188,6 +189,12 @@ def test_a_million_sparse_weights_fit_300_mb():
 def test_a_wide_table_of_short_lines_is_not_held_in_memory():
     write("d", "".join(f"{row % 500 + 1} | a\n" for row in range(20_000)))
     assert peak_mib("-d d --oaa 500 -b 12 --top_classes 500 --predictions_table /dev/null") < 150
+
+
+def test_a_table_in_python_takes_no_memory_for_the_classes_that_it_leaves_out():
+    script = "import vwlite; model = vwlite.Workspace('--oaa 60000 --quiet')\n"
+    script += "assert len(model.predict_table(['| a'] * 8000)) == 8000"
+    assert peak_of([COMMAND[0], "-c", script]) < 130
 
 
 def test_a_line_of_100_mb_works():
