@@ -59,7 +59,7 @@ def measure(inputs: Path, repeats: int) -> None:
         kept = ["", " --with_columns click,C0", " --with_columns all"]
         outputs = [*(table + each for each in kept for table in TABLES), "t.csv.bz2", "t.csv.xz"]
         measure_tables(inputs / "clicks.csv", CSV_ROLES, outputs, folder := Path(name), repeats)
-        outputs = [f"{table} --top_classes 3" for table in TABLES]
+        outputs = [f"{table} --top_classes {count}" for count in (3, 10) for table in TABLES]
         measure_tables(inputs / "intents.vw", "--oaa 77", outputs, folder, repeats)
         print_header("µs a dict", "predict", "predict_table", "learn", "daemon, rows a second")
         measure_rows(inputs / "clicks.csv", CSV_ROLES, folder, repeats)
