@@ -161,16 +161,18 @@ def test_a_table_beyond_memory_is_refused_with_its_size(flags):
     assert "--sparse_weights" in result.stderr
 
 
-def peak_of(command):
-    """Through a small parent, since a child's peak starts from its parent's."""
+def run_for_peak(command):
+    """Return MiB and stderr. A small parent runs it, as a child's peak starts from its parent's."""
     script = "import os, sys; child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:])\n"
     script += "_, status, usage = os.wait4(child, 0); print(usage.ru_maxrss); sys.exit(status > 0)"
     done = subprocess.run([COMMAND[0], "-c", script, *command], capture_output=True, check=True)
-    return int(done.stdout) / 1024
+    return int(done.stdout) / 1024, done.stderr
 
 
 def peak_mib(arguments):
-    return peak_of([*COMMAND, *arguments.split()])
+    peak, stderr = run_for_peak([*COMMAND, *arguments.split()])
+    assert b"finished run" in stderr
+    return peak
 
 
 def test_a_small_job_commits_little_whatever_the_bits():
@@ -194,7 +196,8 @@ def test_a_wide_table_of_short_lines_is_not_held_in_memory():
 def test_a_table_in_python_takes_no_memory_for_the_classes_that_it_leaves_out():
     script = "import vwlite; model = vwlite.Workspace('--oaa 60000 --quiet')\n"
     script += "assert len(model.predict_table(['| a'] * 8000)) == 8000"
-    assert peak_of([COMMAND[0], "-c", script]) < 130
+    peak, _ = run_for_peak([COMMAND[0], "-c", script])
+    assert peak < 130
 
 
 def test_a_line_of_100_mb_works():
