@@ -120,6 +120,21 @@ def test_a_number_is_in_the_labels_units(flags):
     assert_same_predictions(read("t.csv")[["prediction"]].to_numpy(), numbers("p"))
 
 
+@pytest.mark.parametrize("build", ["", "avx2", "off"])
+def test_numbers_are_printed_as_printf_does_in_every_build(build):
+    rng = np.random.default_rng(0)
+    short = [digits * 10.0**-power for digits in (1, 1.5, 1.25, 1.00001) for power in range(20)]
+    edges = np.float32([*short, 0.999999, 0.9999995, 0.09999995, 9.999995e-5, 9.999995e-10])
+    near = [np.nextafter(edges, np.float32(side)) for side in (0, 2)]
+    signed = rng.choice([-1, 1, 1, 1], 5000) * 10 ** rng.uniform(-19, 3, 5000)
+    scores = rng.permutation(np.float32([0, *edges, *near[0], *near[1], *signed])).tolist()
+    write("d", "".join(f"0 0 {score!r} |\n" for score in scores))  # a base is then the prediction
+    flags = "--min_prediction -1e9 --max_prediction 1e9 --predictions_table t.csv"
+    vwlite_process(f"-t -d d {flags}", env={"VWLITE_SIMD": build})
+    expected = [f"{x:g}" if abs(x) < 0.1 or x == int(x) else f"{x:.6f}" for x in scores]
+    assert [row.rpartition(",")[2] for row in Path("t.csv").read_text().split()[1:]] == expected
+
+
 def test_a_name_that_is_only_a_suffix_is_compressed_too():
     vwlite(f"{VISITS} --label clicked --predictions_table .gz")
     assert pd.read_csv(".gz", compression="gzip").shape == (2000, 2)
@@ -132,6 +147,39 @@ def test_a_skipped_row_keeps_its_place():
     table = read("t.csv")
     assert list(table["id"]) == ["a", "b", "c"]
     assert list(table["prediction"].isna()) == [False, True, False]
+
+
+@pytest.mark.parametrize("kept", ["", "--with_columns id,y"])
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+@pytest.mark.parametrize("classes", ["red,green,blue", "-7,0,123456789012", "12345678,5,60"])
+def test_skipped_rows_leave_their_top_classes_empty_and_the_others_in_place(classes, suffix, kept):
+    rng = random.Random(0)
+    rows = [(rng.choice(classes.split(",")), rng.random() < 0.2) for _ in range(300)]
+    lines = [f"{y},r{at},{y},{'oops' if is_bad else 1}\n" for at, (y, is_bad) in enumerate(rows)]
+    flags = "--label y --drop id --categorical hint --numeric x --skip_bad_lines"
+    write("d.csv", "".join(["y,id,hint,x\n", *lines]))
+    vwlite(f"d.csv {flags} --oaa 3 --named_labels={classes} --multinomial -f m")
+    vwlite(f"d.csv -t -i m --skip_bad_lines {kept} --top_classes 3 --predictions_table t.{suffix}")
+    load = {"csv": pl.read_csv, "jsonl": pl.read_ndjson, "parquet": pl.read_parquet}[suffix]
+    found = load(f"t.{suffix}").drop("id", "y", strict=False).rows()
+    for (y, is_bad), (winner, *ranked) in zip(rows, found, strict=True):
+        if is_bad:
+            assert {winner, *ranked} == {None}
+        else:
+            assert str(winner) == str(ranked[0]) == y
+            assert {*map(str, ranked[::2])} == {*classes.split(",")}
+            assert sum(ranked[1::2]) == pytest.approx(1, abs=2e-6)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+def test_an_event_with_few_actions_leaves_the_later_ranks_empty(suffix):
+    counts = [3, 1, 4, 2, 1, 3]
+    write("d", "\n".join("".join(f"| a{at}\n" for at in range(count)) for count in counts))
+    vwlite(f"-t -d d --cb_explore_adf --top_classes 3 --predictions_table t.{suffix}")
+    table, is_filled = read(f"t.{suffix}"), np.arange(3) < np.array(counts)[:, None]
+    assert (table.filter(like="class_").notna().to_numpy() == is_filled).all()
+    expected = np.where(is_filled, 1 / np.array(counts)[:, None], np.nan)  # as none is better
+    np.testing.assert_allclose(table.filter(like="probability_"), expected, atol=1e-6)
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers():

@@ -45,12 +45,17 @@ cdef inline char* put_fraction(char* out, uint64_t number, int digits) noexcept 
     return out + 1 + digits
 
 
-cdef inline char* put_millionths(char* out, uint32_t number) noexcept nogil:
-    """Do as `put_fraction` does with six digits, but split three pairs of them in one word."""
+cdef inline uint64_t six_digits(uint32_t number) noexcept nogil:
+    """Return the digits of a number below a million, a byte each and the first lowest."""
     cdef uint64_t two = number // 10000u, four = number // 100u  # of the first digits
     cdef uint64_t pairs = two | four - 100 * two << 16 | number - 100 * four << 32
     cdef uint64_t tens = pairs * 103 >> 10 & 0x000f000f000full  # n * 103 >> 10 is n // 10 below 179
-    cdef uint64_t text = (tens | pairs - 10 * tens << 8 | 0x303030303030ull) << 8 | c"."
+    return tens | pairs - 10 * tens << 8
+
+
+cdef inline char* put_millionths(char* out, uint32_t number) noexcept nogil:
+    """Do as `put_fraction` does with six digits, but in one word."""
+    cdef uint64_t text = (six_digits(number) | 0x303030303030ull) << 8 | c"."
     memcpy(out, &text, sizeof(text))
     return out + 7
 
@@ -78,11 +83,16 @@ cdef inline char* before_zeros(char* end) noexcept nogil:
     return end - (end[-1] == c".")
 
 
+cdef inline int zeros_after_point(float x) noexcept nogil:
+    """Count them in a number between 1e-17 and 1 in size, once it is rounded to six digits."""
+    cdef int halvings = 126 - (load_u32(&x) >> 23 & 0xff)
+    cdef int zeros = halvings * 1233 >> 12  # or one too few: log10(2) is 1233/4096
+    return zeros + (fabs(x) * POWERS_OF_TEN[6 + zeros] < 99999.95)
+
+
 cdef inline char* put_small(char* out, float x) noexcept nogil:
     """Write a number between 1e-17 and 0.1 in size as %g does. Many probabilities are such."""
-    cdef int halvings = 126 - (load_u32(&x) >> 23 & 0xff)
-    cdef int zeros = halvings * 1233 >> 12  # after the point, or one fewer: log10(2) is 1233/4096
-    zeros += fabs(x) * POWERS_OF_TEN[6 + zeros] < 99999.95
+    cdef int zeros = zeros_after_point(x)
     out[0] = c"-"
     out += x < 0
     cdef uint32_t digits = nearest_whole(fabs(x) * POWERS_OF_TEN[6 + zeros]), power = zeros + 1

@@ -1,8 +1,7 @@
 from libc.stdint cimport uint32_t
 
 from vwlite.core.predictions cimport Predictions
-from vwlite.formats.tables.rows cimport CellKind, Rows
-from vwlite.readers.tokens.vocabulary cimport Vocabulary
+from vwlite.formats.tables.rows cimport Cell, Rows
 from vwlite.tasks.class_scores cimport ClassScores, ScoreScale
 
 
@@ -11,8 +10,7 @@ cdef class PredictionColumns:
     cdef readonly str measure  # what `expected` gives
     cdef size_t kept_count, width, top_count
     cdef bint keeps_tag
-    cdef Vocabulary names
-    cdef CellKind name_kind
+    cdef Rows names  # of the classes, a row for each
     cdef ScoreScale scale
 
     cdef float expected_of(
@@ -24,8 +22,7 @@ cdef class PredictionColumns:
     cdef int add_kept(self, Rows rows, Predictions predictions, size_t row) except -1 nogil
 
     cdef inline int add_name(self, Rows rows, uint32_t number) except -1 nogil:
-        cdef const uint32_t* ends = <uint32_t*>self.names.ends.data + number
-        return rows.add_text(self.names.text.data + ends[0], ends[1] - ends[0], self.name_kind)
+        return rows.add((<Cell*>self.names.cells.data)[number])
 
 
 cdef float probability_of(float score, bint is_logistic) noexcept nogil

@@ -2,15 +2,16 @@
 
 import re
 
-from libc.math cimport NAN, expf
+from libc.math cimport expf
 
 from vwlite.core.batch cimport BAD, SAVE_COMMAND
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.kept_cells cimport own_tag_size
-from vwlite.formats.tables.rows cimport BARE_TEXT, JOINED, TEXT, Cell
+from vwlite.formats.tables.rows cimport BARE_TEXT, JOINED, KEPT, NAMES, TEXT, CellKind
 from vwlite.tasks.class_scores cimport LOG_ODDS, LOGITS, MEAN_LABELS
 
 from vwlite.core.errors import UsageError
+from vwlite.core.hashing import utf8
 from vwlite.formats.tables.heading import FLOATS, TEXTS, Heading
 from vwlite.formats.tables.kept_headings import kept_headings
 from vwlite.options.labels import class_words, side_words
@@ -27,8 +28,8 @@ cdef class PredictionColumns:
     def __init__(self, config, own, class_names=(), str measure="prediction"):
         """`own` gives the names of the subclass's columns, each with whether it holds a class."""
         self.measure = measure
-        self.names, kind = Vocabulary(class_names), _type_of(class_names)
-        self.name_kind = TEXT if kind is TEXTS else BARE_TEXT
+        kind = _type_of(class_names)
+        self.names = shared_names(class_names, TEXT if kind is TEXTS else BARE_TEXT)
         self.width, self.keeps_tag = config.classes, not config.columns or config.vw_text
         kept, taken = kept_headings(config), {name for name, _ in own}
         self.kept_count = len(kept)
@@ -40,20 +41,22 @@ cdef class PredictionColumns:
     def format(self, Predictions predictions not None, size_t start, size_t stop):
         cdef Rows rows = Rows(self.headings)
         cdef ClassScores classes = ClassScores(predictions, stop, self.scale, self.top_count)
-        cdef size_t own_count = len(self.headings) - self.kept_count
         predictions.examples.check_rows(start, stop)
+        rows.names = self.names.text
         if self.kept_count and not self.keeps_tag:
             rows.join_kept(self.kept_count, predictions.examples.batch.tags)
         with nogil:
-            rows.cells.room((stop - start) * rows.width * sizeof(Cell))
+            rows.cells.room((stop - start) * rows.cell_count * sizeof(Cell))
+            rows.numbers.room((stop - start) * rows.float_count * sizeof(float))
             for row in range(start, stop):
                 role = predictions.of(row).role
-                if role != SAVE_COMMAND and self.kept_count:
+                if role == SAVE_COMMAND:
+                    continue
+                if self.kept_count:
                     self.add_kept(rows, predictions, row)
-                if role < SAVE_COMMAND:
+                if role != BAD:
                     self.add_own(rows, predictions, row, classes)
-                for _ in range(own_count if role == BAD else 0):
-                    rows.add_float(NAN)
+                rows.end_row()
         return rows
 
     def expected(self, Predictions predictions not None, size_t start, size_t stop):
@@ -80,7 +83,7 @@ cdef class PredictionColumns:
     cdef int add_kept(self, Rows rows, Predictions predictions, size_t row) except -1 nogil:
         source = predictions.examples.batch.row(row)
         if not self.keeps_tag:
-            return rows.add(Cell(JOINED, True, 0, source.tag_start, source.tag_size))
+            return rows.add(Cell(JOINED, KEPT, source.tag_start, source.tag_size))
         # A bad line has what is wrong with it there.
         size = 0 if source.role == BAD else own_tag_size(predictions.examples.batch, source)
         return rows.add_text(predictions.examples.batch.tags.data + source.tag_start, size, TEXT)
@@ -165,6 +168,17 @@ cdef class ClassColumns(PredictionColumns):
 cdef float probability_of(float score, bint is_logistic) noexcept nogil:
     """Under squared loss, a score between -1 and 1 is the label's mean."""
     return 1 / (1 + expf(-score)) if is_logistic else min(max((score + 1) / 2, 0), 1)
+
+
+cdef Rows shared_names(words, CellKind kind):
+    """Return cells that any Rows may copy, once it borrows their text as its `names`."""
+    cdef Rows names = Rows((Heading("name"),))
+    for word in words:
+        text = Buffer(utf8(word))
+        names.add_text(text.data, text.size, kind)
+        (<Cell*>names.cell(names.count, 0)).source = NAMES
+        names.end_row()
+    return names
 
 
 def ranked_columns(count):

@@ -56,3 +56,4 @@ cdef class NamedWeights(SlotNames):
                 if outputs > 1:
                     rows.add_text(classes.text.data + ends[at], ends[at + 1] - ends[at], TEXT)
                 rows.add_float(weight)
+                rows.end_row()

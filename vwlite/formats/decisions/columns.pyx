@@ -2,7 +2,6 @@
 
 import os
 
-from libc.math cimport NAN
 from libc.stdint cimport uint32_t, uint64_t
 
 from vwlite.core.choices cimport sample
@@ -70,8 +69,6 @@ cdef class ActionColumns(PredictionColumns):
         for at in range(min(self.top_count, count)):
             self.add_action(rows, choices[at].action)
             rows.add_float(choices[at].value if self.explores else at == 0)
-        for _ in range(2 * count, 2 * self.top_count):
-            rows.add_float(NAN)
 
     cdef float uniform(self) noexcept nogil:
         cdef uint64_t drawn = draw_below(1 << 24, &self.random_state)
@@ -119,12 +116,12 @@ cdef class LabelSetColumns(PredictionColumns):
     cdef int add_own(
         self, Rows rows, Predictions predictions, size_t row, ClassScores classes
     ) except -1 nogil:
-        cdef const uint32_t* ends = <uint32_t*>self.names.ends.data
         cdef size_t start = rows.text.size
         for at in range(self.width):
             if predictions.scores_of(row)[at] > 0:
                 rows.text.append(b",", rows.text.size > start)
-                rows.text.append(self.names.text.data + ends[at], ends[at + 1] - ends[at])
+                name = self.names.cell(at, 0)
+                rows.text.append(rows.text_of(name), name.size)
         rows.end_text(start, TEXT)
         for rank in range(self.top_count):
             classes.move_to(row)

@@ -1,17 +1,8 @@
 # What the formats of text share in writing a cell.
 
-from libc.math cimport fabsf
 from libc.stdint cimport uint8_t, uint64_t
 
 from vwlite.core.bytes cimport flag_below, flag_equal, load_u64, trailing_zeros
-from vwlite.formats.number_text cimport put_general, put_prediction
-
-
-cdef inline uint8_t* put_float(uint8_t* out, float number) noexcept nogil:
-    """Write a number as -p does, unless that would leave fewer than six digits of it."""
-    if fabsf(number) >= 0.1:
-        return <uint8_t*>put_prediction(<char*>out, number)
-    return <uint8_t*>put_general(<char*>out, number)
 
 
 cdef inline bint is_plain(

@@ -6,12 +6,12 @@ from libc.string cimport memcpy
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport (
-    count_ones, load_u32, prefetch, prefetch_output, put_bytes, put_short, trailing_zeros
+    count_ones, load_u32, load_u64, prefetch, prefetch_output, put_bytes, put_short, trailing_zeros
 )
 from vwlite.formats.tables.rows cimport EMPTY, Rows
 from vwlite.readers.tables.cells cimport CellView, raw_cell
 from vwlite.readers.tables.vector_cells cimport CellLanes, find_cells, read_double_cells
-from vwlite.readers.tokens.numbers cimport read_double, take_digits
+from vwlite.readers.tokens.numbers cimport read_double, take_digits, value_of_digits
 from vwlite.readers.tokens.utf8 cimport has_high_bytes, replace_invalid
 
 
@@ -41,32 +41,45 @@ cdef class PlainPage:
     def clear(self):
         self.present.size = self.values.size = self.row_count = self.value_count = 0
 
-    cdef int add_cells(self, Rows rows, size_t column, size_t first, size_t count) except -1 nogil:
+    cdef int add_cells(self, Rows rows, size_t place, size_t first, size_t count) except -1 nogil:
         """Add a column that has its own cell in each of up to BLOCK_ROWS rows."""
-        if self.kind == FLOAT:
-            return self.add_floats(rows, column, first, count)
-        cdef uint32_t[2 * BLOCK_ROWS + 2] bounds
+        cdef uint64_t present = 0, truths = 0
+        cdef size_t start = self.values.size
         for row in range(count):
-            cell = rows.cell(first + row, column)
-            prefetch(cell + BLOCK_ROWS * rows.width)  # of the next block, which another core wrote
-            bounds[2 * row], bounds[2 * row + 1] = cell.start, cell.start + cell.size + 1
-        text = rows.kept.data if rows.cell(first, column).is_kept else rows.text.data
-        return self.add_texts(CellView(text, &bounds[0], 2, 1), count)
+            cell = rows.cell(first + row, place)
+            prefetch(cell + BLOCK_ROWS * rows.cell_count)  # the next block: another core wrote it
+            if cell.kind == EMPTY:
+                continue
+            text = rows.text_of(cell)
+            if self.kind == INT64:
+                (<int64_t*>self.values.extend(sizeof(int64_t)))[0] = whole_of(text, cell.size)
+            elif self.kind == BYTE_ARRAY:
+                put_string(self.values.extend(sizeof(uint32_t) + cell.size), text, cell.size)
+            elif self.kind == DOUBLE:
+                (<double*>self.values.extend(sizeof(double)))[0] = read_double(text, cell.size)
+            else:
+                truths |= <uint64_t>(text[0] == c"t") << count_ones(present)
+            present |= 1ull << row
+        if self.kind == BYTE_ARRAY:
+            replace_invalid_strings(self.values.data + start, self.values.data + self.values.size)
+        elif self.kind == BOOLEAN:
+            append_bits(self.values, self.value_count, truths, count_ones(present))
+        return self.add_present(present, count)
 
-    cdef int add_floats(self, Rows rows, size_t column, size_t first, size_t count) except -1 nogil:
+    cdef int add_floats(self, Rows rows, size_t place, size_t first, size_t count) except -1 nogil:
         cdef uint64_t present = 0
         cdef float* out = <float*>self.values.room(count * sizeof(float))
         cdef size_t found = 0
         for row in range(count):
-            cell = rows.cell(first + row, column)
-            if cell.kind != EMPTY:
-                out[found], found = cell.number, found + 1
+            number = rows.number(first + row, place)
+            if not isnan(number):
+                out[found], found = number, found + 1
                 present |= 1ull << row
         self.values.size += found * sizeof(float)
         return self.add_present(present, count)
 
-    cdef int add_texts(self, CellView view, size_t count) except -1 nogil:
-        """Add up to BLOCK_ROWS cells of text, as the column's type."""
+    cdef int add_kept(self, CellView view, size_t count) except -1 nogil:
+        """Add up to BLOCK_ROWS kept cells, which are strings or doubles."""
         cdef uint64_t present = 0
         cdef size_t size = 0
         for row in reversed(range(count)):
@@ -75,12 +88,8 @@ cdef class PlainPage:
         cdef size_t found = count_ones(present)
         if self.kind == BYTE_ARRAY:
             put_strings(self.values.extend(size + found * sizeof(uint32_t)), view, present)
-        elif self.kind == DOUBLE:
-            put_doubles(<double*>self.values.extend(found * sizeof(double)), view, present, count)
-        elif self.kind == INT64:
-            put_wholes(<int64_t*>self.values.extend(found * sizeof(int64_t)), view, present)
         else:
-            append_bits(self.values, self.value_count, truths(view, present), found)
+            put_doubles(<double*>self.values.extend(found * sizeof(double)), view, present, count)
         return self.add_present(present, count)
 
     cdef inline int add_present(self, uint64_t present, size_t count) except -1 nogil:
@@ -98,16 +107,21 @@ def add_rows(list pages not None, Rows rows not None):
     page_at = <void**>borrowed.data
     bounds = <uint32_t*>scratch.room((BLOCK_ROWS * (kept + 1) + 64) * sizeof(uint32_t))
     with nogil:
-        for block in range((rows.count() + BLOCK_ROWS - 1) // BLOCK_ROWS):
+        for block in range((rows.count + BLOCK_ROWS - 1) // BLOCK_ROWS):
             first = block * BLOCK_ROWS
-            count = min(rows.count() - first, <size_t>BLOCK_ROWS)
+            count = min(rows.count - first, <size_t>BLOCK_ROWS)
             for row in range(count if kept else 0):
                 rows.find_kept(first + row, bounds + row * (kept + 1))
             for at in range(kept):
                 view = CellView(rows.kept.data, bounds + at, kept + 1, 1)
-                (<PlainPage>page_at[at]).add_texts(view, count)
+                (<PlainPage>page_at[at]).add_kept(view, count)
             for at in range(kept, width):
-                (<PlainPage>page_at[at]).add_cells(rows, at + rows.width - width, first, count)
+                place = rows.column(at).place
+                if rows.column(at).is_float:
+                    (<PlainPage>page_at[at]).add_floats(rows, place, first, count)
+                else:
+                    place -= kept - 1 if kept else 0  # since they share one cell
+                    (<PlainPage>page_at[at]).add_cells(rows, place, first, count)
 
 
 cdef inline int append_bits(Buffer out, size_t held, uint64_t bits, size_t count) except -1 nogil:
@@ -125,19 +139,12 @@ cdef inline size_t take_row(uint64_t* rows) noexcept nogil:
     return row
 
 
-cdef inline uint64_t truths(CellView view, uint64_t rows) noexcept nogil:
-    cdef uint64_t bits = 0
-    for at in range(count_ones(rows)):
-        bits |= <uint64_t>(raw_cell(view, take_row(&rows)).start[0] == c"t") << at
-    return bits
-
-
-cdef inline void put_wholes(int64_t* out, CellView view, uint64_t rows) noexcept nogil:
-    cdef uint64_t digits
-    for at in range(count_ones(rows)):
-        text, digits = raw_cell(view, take_row(&rows)).start, 0
-        take_digits(text + (text[0] == c"-"), &digits)
-        out[at] = -digits if text[0] == c"-" else digits
+cdef inline int64_t whole_of(const uint8_t* text, size_t size) noexcept nogil:
+    cdef uint64_t digits = 0
+    if size <= 8 and text[0] != c"-":
+        return value_of_digits(load_u64(text), size)
+    take_digits(text + (text[0] == c"-"), &digits)
+    return -digits if text[0] == c"-" else digits
 
 
 cdef inline void put_doubles(
@@ -161,8 +168,17 @@ cdef inline void put_strings(uint8_t* out, CellView view, uint64_t rows) noexcep
     cdef uint8_t* end = out
     while rows:
         text = raw_cell(view, take_row(&rows))
-        end = put_short(put_bytes(end, &text.size, sizeof(uint32_t)), text.start, text.size)
+        end = put_string(end, text.start, text.size)
         prefetch_output(end)
-    if has_high_bytes(out, end - out):  # a reader refuses the whole file for one that is not UTF-8
-        while out < end:
-            out = replace_invalid(out + sizeof(uint32_t), load_u32(out))
+    replace_invalid_strings(out, end)
+
+
+cdef inline uint8_t* put_string(uint8_t* out, const uint8_t* text, uint32_t size) noexcept nogil:
+    return put_short(put_bytes(out, &size, sizeof(size)), text, size)
+
+
+cdef inline void replace_invalid_strings(uint8_t* at, const uint8_t* end) noexcept nogil:
+    """A reader refuses the whole file for one string that is not UTF-8."""
+    if has_high_bytes(at, end - at):
+        while at < end:
+            at = replace_invalid(at + sizeof(uint32_t), load_u32(at))

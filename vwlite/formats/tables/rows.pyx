@@ -2,7 +2,7 @@
 
 import json
 
-from libc.math cimport NAN
+from libc.math cimport isnan
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
@@ -11,30 +11,39 @@ from vwlite.core.bytes cimport count_ones, first_bits, prefetch
 from vwlite.core.kept_cells cimport BARE, Kept, kept_after_tag
 from vwlite.core.text_lanes cimport byte_bits
 
+from vwlite.formats.tables.heading import FLOATS, Heading
+
 
 cdef class Rows:
     def __init__(self, tuple headings not None):
         if not headings:
             raise ValueError("a table needs a column")
-        self.headings, self.width = headings, len(headings)
-        self.cells = Buffer()
-        self.text = self.kept = Buffer()
+        self.headings, self.columns = headings, Buffer()
+        self.numbers, self.cells = Buffer(), Buffer()
+        self.text = self.kept = self.names = Buffer()
+        for heading in headings:
+            column = <Column*>self.columns.extend(sizeof(Column))
+            column.is_float = heading.type is FLOATS
+            column.place = self.float_count if column.is_float else self.cell_count
+            self.float_count += column.is_float
+            self.cell_count += not column.is_float
 
     @staticmethod
     def header(tuple headings not None):
         """Return a row of the columns' names."""
-        cdef Rows rows = Rows(headings)
+        cdef Rows rows = Rows((Heading("name"),) * len(headings))
         for heading in headings:
             name = Buffer(heading.name.encode(errors="replace"))
             rows.add_text(name.data, name.size, TEXT)
+        rows.end_row()
         return rows
 
     def __len__(self):
-        return self.count()
+        return self.count
 
     cdef int join_kept(self, size_t count, Buffer tags) except -1:
         """Take one JOINED cell for the first columns of each row, which CSV writes at once."""
-        self.joined_count, self.width = count, self.width - count + 1
+        self.joined_count, self.cell_count = count, self.cell_count - count + 1
         self.kept = tags if tags.size > count else Buffer(count)  # where empty cells may point
 
     cdef int split(self) except -1:
@@ -42,24 +51,24 @@ cdef class Rows:
         if not self.joined_count:
             return 0
         cdef Buffer cells = Buffer(), scratch = Buffer()
-        cdef size_t width = len(self.headings)
+        cdef size_t width = len(self.headings) - self.float_count
         with nogil:
-            for row in range(self.count()):
+            for row in range(self.count):
                 cells.append(self.split_row(row, scratch), width * sizeof(Cell))
-        self.cells, self.width, self.joined_count = cells, width, 0
+        self.cells, self.cell_count, self.joined_count = cells, width, 0
 
-    cdef const Cell* split_row(self, size_t row, Buffer out) except NULL nogil:
-        """Return a row with a cell for each column. It may lie in the spare room of `out`."""
+    cdef const Cell* split_row(self, size_t row, Buffer out) except? NULL nogil:
+        """Return a row's cells, none of them JOINED. They may lie in the spare room of `out`."""
         if not self.joined_count:
             return self.cell(row, 0)
-        cdef size_t own = self.width - 1, count = self.joined_count
+        cdef size_t own = self.cell_count - 1, count = self.joined_count
         cells = <Cell*>out.room((count + own) * sizeof(Cell) + (count + 64) * sizeof(uint32_t))
         bounds = <uint32_t*>(cells + count + own)
         spellings = self.find_kept(row, bounds)
         for at in range(count):
             kind = BARE_TEXT if spellings[at] == BARE else TEXT
             size = bounds[at + 1] - bounds[at] - 1
-            cells[at] = Cell(kind if size else EMPTY, True, 0, bounds[at], size)
+            cells[at] = Cell(kind if size else EMPTY, KEPT, bounds[at], size)
         memcpy(cells + count, self.cell(row, 1), own * sizeof(Cell))
         return cells
 
@@ -86,23 +95,23 @@ cdef class Rows:
 
     def floats(self, size_t column):
         """Return a column in Arrow's two buffers for float32. An empty cell also holds NaN."""
-        self.split()
-        cdef Buffer filled = Buffer(self.count() // 8 + 1)
-        cdef Buffer numbers = Buffer(self.count() * sizeof(float))
-        for row in range(self.count() if column < self.width else 0):
-            cell = self.cell(row, column)
-            filled.data[row // 8] |= (cell.kind == FLOAT) << row % 8
-            (<float*>numbers.data)[row] = cell.number if cell.kind == FLOAT else NAN
+        cdef size_t place = self.place_of(column, True)
+        cdef Buffer filled = Buffer(self.count // 8 + 1)
+        cdef Buffer numbers = Buffer(self.count * sizeof(float))
+        for row in range(self.count):
+            number = (<float*>numbers.data)[row] = self.number(row, place)
+            filled.data[row // 8] |= (not isnan(number)) << row % 8
         return filled, numbers
 
     def texts(self, size_t column):
         """Return a column in the three buffers of Arrow's large strings."""
+        cdef size_t place = self.place_of(column, False)
         self.split()
-        cdef Buffer filled = Buffer(self.count() // 8 + 1), text = Buffer()
-        cdef Buffer offsets = Buffer((self.count() + 1) * sizeof(int64_t))
+        cdef Buffer filled = Buffer(self.count // 8 + 1), text = Buffer()
+        cdef Buffer offsets = Buffer((self.count + 1) * sizeof(int64_t))
         with nogil:
-            for row in range(self.count() if column < self.width else 0):
-                cell = self.cell(row, column)
+            for row in range(self.count):
+                cell = self.cell(row, place)
                 filled.data[row // 8] |= (cell.size > 0) << row % 8
                 text.append(self.text_of(cell), cell.size)
                 (<int64_t*>offsets.data)[row + 1] = text.size
@@ -116,17 +125,25 @@ cdef class Rows:
 
     def values(self, size_t column):
         """Return a column as Python values."""
+        cdef bint is_float = self.headings[column].type is FLOATS
+        cdef size_t place = self.place_of(column, is_float)
+        if is_float:
+            return [float_value(self.number(row, place)) for row in range(self.count)]
         self.split()
-        cdef list values = []
-        for row in range(self.count() if column < self.width else 0):
-            cell = self.cell(row, column)
-            if cell.kind < TEXT:
-                values.append(cell.number if cell.kind == FLOAT else None)
-            else:
-                text = self.text_of(cell)[:cell.size].decode(errors="replace")
-                values.append(text if cell.kind == TEXT else bare_value(text))
-        return values
+        return [cell_value(self, self.cell(row, place)) for row in range(self.count)]
+
+    cdef Py_ssize_t place_of(self, size_t column, bint is_float) except -1:
+        if (self.headings[column].type is FLOATS) != is_float:
+            raise TypeError(f"the column {self.headings[column].name} has another type")
+        return self.column(column).place
 
 
-cdef bare_value(str text):
+cdef float_value(float number):
+    return None if isnan(number) else number
+
+
+cdef cell_value(Rows rows, const Cell* cell):
+    cdef str text = rows.text_of(cell)[:cell.size].decode(errors="replace") if cell.size else ""
+    if cell.kind != BARE_TEXT:
+        return text or None
     return int(text) if text.isdigit() else float(text) if "inf" in text[:4] else json.loads(text)

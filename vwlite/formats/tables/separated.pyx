@@ -10,36 +10,51 @@ from vwlite.core.bytes cimport (
 from vwlite.core.kept_cells cimport BARE, Kept, kept_after_tag, up_to_next_cell
 from vwlite.core.text_lanes cimport HAS_VECTORS, bits_below, byte_bits, copy_replacing
 from vwlite.formats.number_text cimport NUMBER_ROOM
-from vwlite.formats.tables.cell_text cimport is_plain, put_float
-from vwlite.formats.tables.rows cimport BARE_TEXT, EMPTY, FLOAT, JOINED, Rows
+from vwlite.formats.tables.cell_text cimport is_plain
+from vwlite.formats.tables.float_text cimport FloatTexts, put_next_float, start_floats
+from vwlite.formats.tables.rows cimport BARE_TEXT, EMPTY, JOINED, KEPT, Cell, Rows
 from vwlite.readers.tokens.json cimport past_digits
 from vwlite.readers.tokens.numbers cimport is_digit
 
 
 def separated(Rows rows not None, uint8_t separator):
     cdef Buffer out = Buffer()
-    cdef size_t width = rows.width, joined = rows.joined_count
+    cdef size_t joined = rows.joined_count, width = rows.cell_count + rows.float_count
+    cdef FloatTexts floats
     with nogil:
-        out.room(rows.text.size + rows.cells.size // 2 + (rows.kept.size if joined else 0))
-        for row in range(rows.count()):
-            cells = rows.cell(row, 0)
+        out.room(rows.text.size + 4 * rows.numbers.size + (rows.kept.size if joined else 0))
+        start_floats(&floats, rows.numbers)
+        columns = rows.column(joined - 1 if joined else 0)
+        for row in range(rows.count):
+            cell = rows.cell(row, 0)
+            at = start = out.room(most_size(rows, row))
             for column in range(width):
-                cell = cells + column
-                at = out.room(3 * <size_t>cell.size + joined + NUMBER_ROOM)
-                if cell.kind == FLOAT:
-                    at = put_float(at, cell.number)
-                elif cell.kind == JOINED:
-                    at = put_joined(at, rows.text_of(cell), cell.size, joined, separator)
-                elif cell.kind == BARE_TEXT and not cell.is_kept:  # such as the number of a class
-                    at = put_short(at, rows.text_of(cell), cell.size)
-                elif cell.kind != EMPTY:
-                    at = put_field(at, rows.text_of(cell), cell.size)
-                elif width == 1:  # a blank line would be no row
-                    at = put_bytes(at, b'""', 2)
-                at[0] = separator
-                out.size = at + 1 - out.data
-            out.data[out.size - 1] = c"\n"
+                if columns[column].is_float:
+                    at = put_next_float(at, &floats)
+                else:
+                    at, cell = put_cell(at, rows, cell, separator), cell + 1
+                at = put_bytes(at, &separator, 1)
+            if at == start + 1:  # a blank line would be no row
+                at = put_bytes(start, b'""\n', 3)
+            at[-1], out.size = c"\n", at - out.data
     return out
+
+
+cdef inline size_t most_size(Rows rows, size_t row) noexcept nogil:
+    cdef size_t size = rows.float_count * NUMBER_ROOM + rows.joined_count
+    for place in range(rows.cell_count):
+        size += 3 * <size_t>rows.cell(row, place).size + 4
+    return size
+
+
+cdef inline uint8_t* put_cell(
+    uint8_t* out, Rows rows, const Cell* cell, uint8_t separator
+) noexcept nogil:
+    if cell.kind == BARE_TEXT and cell.source != KEPT:  # such as the number of a class
+        return put_short(out, rows.text_of(cell), cell.size)
+    if cell.kind == JOINED:
+        return put_joined(out, rows.text_of(cell), cell.size, rows.joined_count, separator)
+    return out if cell.kind == EMPTY else put_field(out, rows.text_of(cell), cell.size)
 
 
 cdef inline uint8_t* put_joined(
