@@ -26,27 +26,34 @@ cdef struct Text:
 cdef struct FloatTexts:
     const float* numbers
     size_t count, written
-    uint64_t[BLOCK] starts, rests, sizes  # of the block's Texts; a size of 0 marks no fraction
+    size_t block_start, block_stop  # among the numbers
+    uint64_t[BLOCK] starts, rests, sizes  # of the block's Texts
 
 
 cdef inline void start_floats(FloatTexts* texts, Buffer numbers) noexcept nogil:
     texts.numbers, texts.count = <float*>numbers.data, numbers.size // sizeof(float)
-    texts.written = 0
+    texts.written = texts.block_start = texts.block_stop = 0
 
 
 cdef inline uint8_t* put_next_float(uint8_t* out, FloatTexts* texts) noexcept nogil:
     """Write at most NUMBER_ROOM bytes, or nothing for NaN."""
-    cdef const float* number = texts.numbers + texts.written
-    cdef size_t at = texts.written % BLOCK
-    if at == 0:
-        spell_fractions(texts, number, min(texts.count - texts.written, <size_t>BLOCK))
+    cdef size_t at = texts.written
+    cdef float number = texts.numbers[at]
     texts.written += 1
-    if texts.sizes[at]:
-        put_bytes(put_bytes(out, &texts.starts[at], 8), &texts.rests[at], 8)
-        return out + texts.sizes[at]
-    if fabsf(number[0]) >= 0.1:
-        return <uint8_t*>put_prediction(<char*>out, number[0])
-    return out if isnan(number[0]) else <uint8_t*>put_general(<char*>out, number[0])
+    if not is_fraction(number):
+        if fabsf(number) >= 0.1:
+            return <uint8_t*>put_prediction(<char*>out, number)
+        return out if isnan(number) else <uint8_t*>put_general(<char*>out, number)
+    if at >= texts.block_stop:
+        texts.block_start, texts.block_stop = at, min(at + BLOCK, texts.count)
+        spell_fractions(texts, texts.numbers + at, texts.block_stop - at)
+    at -= texts.block_start
+    put_bytes(put_bytes(out, &texts.starts[at], 8), &texts.rests[at], 8)
+    return out + texts.sizes[at]
+
+
+cdef inline bint is_fraction(float number) noexcept nogil:
+    return (number > <float>1e-17) & (number < <float>0.999999)
 
 
 cdef inline void spell_fractions(
@@ -56,8 +63,7 @@ cdef inline void spell_fractions(
     cdef float[BLOCK] fractions  # with 0.5 for any other number
     cdef uint32_t[BLOCK] zeros, rounded
     for at in range(count):
-        number = numbers[at]
-        fractions[at] = number if (number > <float>1e-17) & (number < <float>0.999999) else 0.5
+        fractions[at] = numbers[at] if is_fraction(numbers[at]) else 0.5
     for at in range(count):
         zeros[at] = zeros_after_point(fractions[at])
         rounded[at] = nearest_whole(fractions[at] * POWERS_OF_TEN[6 + zeros[at]])
@@ -67,8 +73,7 @@ cdef inline void spell_fractions(
         plain = plain_text(digits, shown, min(zeros[at], 3u))
         scientific = scientific_text(digits, shown, zeros[at] + 1)
         text = plain if zeros[at] < 4 else scientific
-        out.starts[at], out.rests[at] = text.start, text.rest
-        out.sizes[at] = text.size if fractions[at] == numbers[at] else 0
+        out.starts[at], out.rests[at], out.sizes[at] = text.start, text.rest, text.size
 
 
 cdef inline uint64_t count_to_last_nonzero(uint64_t digits) noexcept nogil:
