@@ -33,4 +33,4 @@ def test_a_plain_run_leaves_out_heavy_modules(flags, also_unused):
 def test_a_table_of_predictions_needs_no_heavy_module(name):
     ours = imported_by(f"-d {write('d', '1 | x')} --predictions_table {name}")
     assert "vwlite.training.prediction_table" in ours
-    assert not ours & {"numpy", "pyarrow", "xopen"}
+    assert not ours & {"numpy", "pyarrow", "xopen", "vwlite.readers.tables"}

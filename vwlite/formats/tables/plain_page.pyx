@@ -8,8 +8,8 @@ from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport (
     count_ones, load_u32, load_u64, prefetch, prefetch_output, put_bytes, put_short, trailing_zeros
 )
+from vwlite.core.cell_view cimport CellView, raw_cell
 from vwlite.formats.tables.rows cimport EMPTY, Rows
-from vwlite.readers.tables.cells cimport CellView, raw_cell
 from vwlite.readers.tables.vector_cells cimport CellLanes, find_cells, read_double_cells
 from vwlite.readers.tokens.numbers cimport read_double, take_digits, value_of_digits
 from vwlite.readers.tokens.utf8 cimport has_high_bytes, replace_invalid

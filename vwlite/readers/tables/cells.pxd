@@ -3,6 +3,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport load_u64, unlikely
+from vwlite.core.cell_view cimport CellView, Text, raw_cell
 from vwlite.readers.tables.displayed cimport COMMA, DecimalMark
 from vwlite.readers.tokens.numbers cimport (
     FINITE, MALFORMED, MISSING, TOO_LARGE, Reading, read_number
@@ -11,19 +12,6 @@ from vwlite.readers.tokens.numbers cimport (
 
 cdef enum:
     BARE_MARK = 0  # in the gap after a cell that JSON gave as no string
-
-
-cdef struct Text:
-    const uint8_t* start  # 16 bytes past its end may be read
-    uint32_t size  # 0 for a missing value
-
-
-# Passed by value, so that loops keep it in registers.
-cdef struct CellView:
-    const uint8_t* content  # text, or doubles
-    const uint32_t* bounds  # where a cell starts, then where the next does; NULL for doubles
-    size_t stride  # from one row's bounds to the next's
-    uint32_t gap  # bytes between cells
 
 
 cdef class Cells:
@@ -37,11 +25,6 @@ cdef bint is_missing(Text text) noexcept nogil
 cdef Text usual_spelling(Text text) noexcept nogil
 cdef Reading read_unusual(Text text, DecimalMark mark, float* value) noexcept nogil
 cdef Reading read_copy(Text text, bint decimal_comma, float* value) noexcept nogil
-
-
-cdef inline Text raw_cell(CellView view, size_t row) noexcept nogil:
-    cdef const uint32_t* bounds = view.bounds + row * view.stride
-    return Text(view.content + bounds[0], bounds[1] - bounds[0] - view.gap)
 
 
 cdef inline Text trimmed_cell(CellView view, size_t row) noexcept nogil:

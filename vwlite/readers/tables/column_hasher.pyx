@@ -7,12 +7,11 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.batch cimport DESCRIBED, LABELLED, NO_CLASS, SAVE_COMMAND, Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
+from vwlite.core.cell_view cimport CellView, Text
 from vwlite.readers.tokens.labels cimport LabelReader, Word
 from vwlite.readers.tokens.names cimport hash_name
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, Reading
-from vwlite.readers.tables.cells cimport (
-    Cells, CellView, Text, category_cell, number_cell, text_cell, trimmed_cell
-)
+from vwlite.readers.tables.cells cimport Cells, category_cell, number_cell, text_cell, trimmed_cell
 from vwlite.readers.tables.displayed cimport DecimalMark
 from vwlite.readers.tables.fields cimport TEXT, Field, Fields
 from vwlite.readers.tables.kept cimport KeptCells

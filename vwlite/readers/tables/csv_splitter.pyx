@@ -10,8 +10,9 @@ from libc.string cimport memchr, memcpy
 from vwlite.core.bit_lists cimport list_bits
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones, first_bits
+from vwlite.core.cell_view cimport CellView
 from vwlite.core.text_lanes cimport Words, any_set, byte_bits, equal, load_words, splat_word
-from vwlite.readers.tables.cells cimport Cells, CellView
+from vwlite.readers.tables.cells cimport Cells
 from vwlite.readers.tokens.utf8 cimport decode
 
 from vwlite.readers.tables.table import Layout

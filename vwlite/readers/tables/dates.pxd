@@ -1,4 +1,4 @@
-from vwlite.readers.tables.cells cimport Text
+from vwlite.core.cell_view cimport Text
 
 
 cpdef enum DateOrder:  # of a file

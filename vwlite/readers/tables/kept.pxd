@@ -1,5 +1,5 @@
 from vwlite.core.buffer cimport Buffer
-from vwlite.readers.tables.cells cimport CellView
+from vwlite.core.cell_view cimport CellView
 from vwlite.readers.tables.displayed cimport DecimalMark
 
 

@@ -6,11 +6,10 @@ from libc.stdio cimport snprintf
 from libc.string cimport memchr
 
 from vwlite.core.bytes cimport count_ones, find_byte, first_bits, leading_zeros, put_short, unlikely
+from vwlite.core.cell_view cimport CellView, Text, raw_cell
 from vwlite.core.kept_cells cimport BARE, QUOTED, up_to_next_cell
 from vwlite.core.text_lanes cimport HAS_VECTORS, bits_below, byte_bits, copy_replacing
-from vwlite.readers.tables.cells cimport (
-    BARE_MARK, Cells, CellView, Text, number_cell, raw_cell, trimmed_cell
-)
+from vwlite.readers.tables.cells cimport BARE_MARK, Cells, number_cell, trimmed_cell
 from vwlite.readers.tables.displayed cimport COMMA
 from vwlite.readers.tokens.json cimport number_size
 from vwlite.readers.tokens.numbers cimport FINITE

@@ -7,7 +7,8 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memchr, memcpy, memset
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.readers.tables.cells cimport BARE_MARK, Cells, CellView, plain_spaces
+from vwlite.core.cell_view cimport CellView
+from vwlite.readers.tables.cells cimport BARE_MARK, Cells, plain_spaces
 from vwlite.readers.tables.keys cimport NO_COLUMN, KeyList, Keys
 from vwlite.readers.tokens cimport json
 from vwlite.readers.tokens.json cimport Json, Kind, Token

@@ -1,8 +1,9 @@
 """A row's logged label, from its action, its cost or reward, and its propensity."""
 
 from vwlite.core.batch cimport LABELLED
+from vwlite.core.cell_view cimport Text
 from vwlite.core.lists cimport add_logged
-from vwlite.readers.tables.cells cimport Text, category_cell, number_cell
+from vwlite.readers.tables.cells cimport category_cell, number_cell
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, Reading
 
 

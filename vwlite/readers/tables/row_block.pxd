@@ -2,8 +2,8 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from vwlite.core.batch cimport Batch
 from vwlite.core.buffer cimport Buffer
+from vwlite.core.cell_view cimport CellView
 from vwlite.readers.tokens.numbers cimport Reading
-from vwlite.readers.tables.cells cimport CellView
 from vwlite.readers.tables.dates cimport DateOrder, Instant
 from vwlite.readers.tables.displayed cimport DecimalMark
 from vwlite.readers.tables.fields cimport Fields

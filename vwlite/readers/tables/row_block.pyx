@@ -7,12 +7,13 @@ from libc.string cimport memcpy, memset
 
 from vwlite.core.batch cimport Span
 from vwlite.core.bytes cimport first_bits, load_u32, prefetch, trailing_zeros, unlikely
+from vwlite.core.cell_view cimport Text
 from vwlite.core.murmur cimport murmur
 from vwlite.core.text_lanes cimport (
     LANES, Words, lane_numbers, load_text, load_words, splat_word, store_words
 )
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, WORD
-from vwlite.readers.tables.cells cimport Cells, Text, category_cell, lacks_quantity, number_cell
+from vwlite.readers.tables.cells cimport Cells, category_cell, lacks_quantity, number_cell
 from vwlite.readers.tables.dates cimport read_date
 from vwlite.readers.tables.displayed cimport COMMA
 from vwlite.readers.tables.fields cimport (

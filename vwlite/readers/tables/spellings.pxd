@@ -1,6 +1,6 @@
 from libc.stdint cimport uint8_t
 
-from vwlite.readers.tables.cells cimport Text
+from vwlite.core.cell_view cimport Text
 
 
 cdef enum:
