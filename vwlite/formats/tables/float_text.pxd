@@ -18,7 +18,7 @@ cdef enum:
     BLOCK = 64
 
 
-cdef struct Text:
+cdef struct FloatText:
     uint64_t start, rest  # its first eight bytes, and the others
     uint64_t size
 
@@ -27,7 +27,7 @@ cdef struct FloatTexts:
     const float* numbers
     size_t count, written
     size_t block_start, block_stop  # among the numbers
-    uint64_t[BLOCK] starts, rests, sizes  # of the block's Texts
+    uint64_t[BLOCK] starts, rests, sizes  # each FloatText of the block, by field
 
 
 cdef inline void start_floats(FloatTexts* texts, Buffer numbers) noexcept nogil:
@@ -84,17 +84,20 @@ cdef inline uint64_t count_to_last_nonzero(uint64_t digits) noexcept nogil:
     return count
 
 
-cdef inline Text plain_text(uint64_t digits, uint64_t shown, uint64_t zeros) noexcept nogil:
+cdef inline FloatText plain_text(uint64_t digits, uint64_t shown, uint64_t zeros) noexcept nogil:
     """Spell a number such as 0.00125, by laying its digits over 0.0000000000."""
     cdef uint64_t shift = 8 * (2 + zeros)
     cdef uint64_t start = 0x3030303030302e30ull | digits << shift
-    return Text(start, 0x30303030 | digits >> 64 - shift, 2 + zeros + shown)
+    return FloatText(start, 0x30303030 | digits >> 64 - shift, 2 + zeros + shown)
 
 
-cdef inline Text scientific_text(uint64_t digits, uint64_t shown, uint64_t power) noexcept nogil:
+cdef inline FloatText scientific_text(
+    uint64_t digits, uint64_t shown, uint64_t power
+) noexcept nogil:
     """Spell a number such as 1.25e-05, by laying its digits over 0.00000 and e-00."""
     cdef uint64_t size = shown + min(shown - 1, 1ull), unused = 64 - 8 * size  # 1e-05 has no point
     cdef uint64_t mantissa = 0x30303030302e30ull | digits & 0xff | digits >> 8 << 16
     cdef uint64_t power_digits = power << 8 if power < 10 else power - 10 << 8 | 1
     cdef uint64_t exponent = 0x30302d65 | power_digits << 16
-    return Text(mantissa << unused >> unused | exponent << 8 * size, exponent >> unused, size + 4)
+    cdef uint64_t start = mantissa << unused >> unused | exponent << 8 * size
+    return FloatText(start, exponent >> unused, size + 4)
