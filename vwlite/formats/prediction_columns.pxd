@@ -1,7 +1,7 @@
 from libc.stdint cimport uint32_t
 
 from vwlite.core.predictions cimport Predictions
-from vwlite.formats.tables.rows cimport Cell, Rows
+from vwlite.formats.tables.rows cimport Rows
 from vwlite.tasks.class_scores cimport ClassScores, ScoreScale
 
 
@@ -22,7 +22,7 @@ cdef class PredictionColumns:
     cdef int add_kept(self, Rows rows, Predictions predictions, size_t row) except -1 nogil
 
     cdef inline int add_name(self, Rows rows, uint32_t number) except -1 nogil:
-        return rows.add((<Cell*>self.names.cells.data)[number])
+        return rows.add(self.names.cell(number, 0)[0])
 
 
 cdef float probability_of(float score, bint is_logistic) noexcept nogil

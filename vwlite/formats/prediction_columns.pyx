@@ -7,7 +7,7 @@ from libc.math cimport expf
 from vwlite.core.batch cimport BAD, SAVE_COMMAND
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.kept_cells cimport own_tag_size
-from vwlite.formats.tables.rows cimport BARE_TEXT, JOINED, KEPT, NAMES, TEXT, CellKind
+from vwlite.formats.tables.rows cimport BARE_TEXT, JOINED, KEPT, NAMES, TEXT, Cell, CellKind
 from vwlite.tasks.class_scores cimport LOG_ODDS, LOGITS, MEAN_LABELS
 
 from vwlite.core.errors import UsageError

@@ -125,8 +125,8 @@ cdef class Rows:
 
     def values(self, size_t column):
         """Return a column as Python values."""
-        cdef bint is_float = self.headings[column].type is FLOATS
-        cdef size_t place = self.place_of(column, is_float)
+        cdef bint is_float = self.headings[column].type is FLOATS  # which also checks the index
+        cdef size_t place = self.column(column).place
         if is_float:
             return [float_value(self.number(row, place)) for row in range(self.count)]
         self.split()
@@ -143,7 +143,9 @@ cdef float_value(float number):
 
 
 cdef cell_value(Rows rows, const Cell* cell):
-    cdef str text = rows.text_of(cell)[:cell.size].decode(errors="replace") if cell.size else ""
-    if cell.kind != BARE_TEXT:
-        return text or None
+    if cell.kind == EMPTY:
+        return None
+    cdef str text = rows.text_of(cell)[:cell.size].decode(errors="replace")
+    if cell.kind == TEXT:
+        return text
     return int(text) if text.isdigit() else float(text) if "inf" in text[:4] else json.loads(text)
