@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from scipy.special import expit, softmax
@@ -264,11 +265,73 @@ def test_refusals(flags, words):
     assert words in vwlite(f"{VISITS} --label clicked {flags}", status=2).stderr
 
 
-@pytest.mark.parametrize("columns", ["1", "1-2"])
-def test_a_column_without_a_name_cannot_be_kept(columns):
-    write("d.csv", ",y,a\n0,1,p\n1,0,q\n")
-    run = vwlite(f"d.csv --label y --with_columns {columns} --predictions_table t.csv", status=2)
-    assert "column 1 has no name" in run.stderr
+def kept_cells(path, columns):
+    """Return each kept column's cells by its heading, from a model that reads only `a`."""
+    vwlite(f"{write('train.csv', 'y,a' + chr(10) + '2,p' + chr(10) + '3,q')} --label y -f m")
+    vwlite(f"{path} -t -i m --with_columns {columns} --predictions_table t.csv")
+    *kept, own = zip(*csv.reader(Path("t.csv").read_text().splitlines()), strict=True)
+    assert own[0] == "prediction"
+    assert len({column[0] for column in [*kept, own]}) == len(kept) + 1
+    return {heading: "".join(cells) for heading, *cells in kept}
+
+
+@pytest.mark.parametrize(
+    ("header", "columns", "expected"),
+    [
+        (",a,z", "1", {"column_1": "ef"}),
+        (",a,z", "column_1", {"column_1": "ef"}),
+        (",a,z", "all", {"column_1": "ef", "a": "pq", "z": "uv"}),
+        (",a,column_1", "1,3", {"column_1_": "ef", "column_1": "uv"}),
+        ("id,a,id", "3", {"id_3": "uv"}),
+        ("id,a,id", "id_3", {"id_3": "uv"}),
+        ("id,a,ID", "id", {"id_1": "ef", "id_3": "uv"}),
+        ("prediction,a,z", "1", {"input_prediction": "ef"}),
+        (
+            "prediction,a,input_prediction",
+            "1,3",
+            {"input_input_prediction": "ef", "input_prediction": "uv"},
+        ),
+    ],
+)
+def test_a_kept_column_gets_a_heading_of_its_own(header, columns, expected):
+    assert kept_cells(write("d.csv", f"{header}\ne,p,u\nf,q,v\n"), columns) == expected
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_headings_give_the_columns_at_the_positions_asked_for(seed):
+    rng = random.Random(seed)
+    names = ["", "id", "ID", "id_2", "column_3", "prediction", "input_prediction", "g|id", "my id"]
+    header, cells = ["a", *rng.choices(names, k=7)], "pqrstuvw"
+    positions = rng.sample(range(8), rng.randint(1, 8))
+    path = write("d.csv", f"{','.join(header)}\n{','.join(cells)}\n")
+    kept = kept_cells(path, ",".join(str(at + 1) for at in positions))
+    assert list(kept.values()) == [cells[at] for at in positions]
+
+
+def test_keys_that_differ_in_case_are_both_kept():
+    path = write("d.jsonl", '{"id": "e", "a": "p", "ID": "u"}\n')
+    assert kept_cells(path, "id") == {"id_1": "e", "id_3": "u"}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_the_index_that_pandas_saves_can_be_kept(suffix):
+    getattr(pd.DataFrame({"a": ["p", "q", "p"]}, index=[7, 3, 5]), f"to_{suffix}")(f"d.{suffix}")
+    index = "column_1" if suffix == "csv" else "column_2"
+    assert kept_cells(f"d.{suffix}", "all") == {index: "735", "a": "pqp"}
+
+
+def test_a_later_file_that_repeats_a_kept_heading_is_refused():
+    write("one.csv", "id,y,a\ne,1,p\n")
+    write("two.csv", "id,y,a,id\ne,1,p,u\n")
+    flags = "--label y --drop id --with_columns id --predictions_table t.csv"
+    assert "id_1, y, a, id_4" in vwlite(f"one.csv two.csv {flags}", status=1).stderr
+
+
+def test_parquet_columns_of_one_name_are_refused_when_they_are_kept():
+    pq.write_table(pa.table([["e"], [1], ["p"], ["u"]], ["id", "y", "a", "id"]), "d.parquet")
+    flags = "d.parquet --label y --drop id --predictions_table t.csv"
+    vwlite(flags)
+    assert "more than one column id" in vwlite(f"{flags} --with_columns 1", status=1).stderr
 
 
 def test_p_points_here_when_it_is_named_like_a_table():

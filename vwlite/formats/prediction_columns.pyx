@@ -13,7 +13,7 @@ from vwlite.tasks.class_scores cimport LOG_ODDS, LOGITS, MEAN_LABELS
 from vwlite.core.errors import UsageError
 from vwlite.core.hashing import utf8
 from vwlite.formats.tables.heading import FLOATS, TEXTS, Heading
-from vwlite.formats.tables.kept_headings import kept_headings
+from vwlite.formats.tables.kept_headings import kept_headings, renamed_apart
 from vwlite.options.labels import class_words, side_words
 from vwlite.registry import load
 
@@ -31,11 +31,10 @@ cdef class PredictionColumns:
         kind = _type_of(class_names)
         self.names = shared_names(class_names, TEXT if kind is TEXTS else BARE_TEXT)
         self.width, self.keeps_tag = config.classes, not config.columns or config.vw_text
-        kept, taken = kept_headings(config), {name for name, _ in own}
+        kept = renamed_apart(kept_headings(config), {name for name, _ in own})
         self.kept_count = len(kept)
         self.headings = (
-            *[each._replace(name="input_" * (each.name in taken) + each.name) for each in kept],
-            *[Heading(name, kind if is_class else FLOATS) for name, is_class in own],
+            *kept, *[Heading(name, kind if is_class else FLOATS) for name, is_class in own]
         )
 
     def format(self, Predictions predictions not None, size_t start, size_t stop):

@@ -20,6 +20,17 @@ def kept_headings(config: Config) -> list[Heading]:
     ]
 
 
+def renamed_apart(kept: list[Heading], own_names: set[str]) -> list[Heading]:
+    """Prefix each heading that is one of `own_names`, until no other column has its name."""
+    taken, renamed = own_names | {each.name for each in kept}, []
+    for name, kind in kept:
+        if name in own_names:
+            while name in taken:
+                name = f"input_{name}"
+        renamed.append(Heading(name, kind))
+    return renamed
+
+
 def _own_types(config: Config, path: str) -> list[object]:
     from pyarrow import types  # only Parquet needs these
 

@@ -125,11 +125,22 @@ def _wanted(config: Config, table: Table, columns: dict[int, Column]) -> Selecti
     return {at: forms.get(column.role) or table.verbatim(at) for at, column in columns.items()}
 
 
+def distinct_names(names: list[str]) -> list[str]:
+    """Add its position to a name that is empty or shared, so that it finds just one column."""
+    positions, distinct = positions_by_name(names), names.copy()
+    for at, name in enumerate(names):
+        if not name or len(positions[name.casefold()]) > 1:
+            distinct[at] = f"{name or 'column'}_{at + 1}"
+            while distinct[at].casefold() in positions:
+                distinct[at] += "_"
+    return distinct
+
+
 def kept_positions(config: Config, table: Table) -> list[int]:
     """Return where the table has the columns of --with_columns."""
     if not config.with_columns:
         return []
-    names = bound_names(schema_of(config), table)
+    names = distinct_names(bound_names(schema_of(config), table))
     finder = ColumnFinder(names)
     for name in (name for name in kept_names(config) if not finder.find_name(name)):
         raise DataError(f"{table.name} has no column {name} to keep; it has {list_names(names)}")

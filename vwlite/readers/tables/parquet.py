@@ -8,6 +8,7 @@ from itertools import accumulate
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
+from vwlite.core.errors import DataError
 from vwlite.options.columns import column_name
 from vwlite.options.config import Config
 from vwlite.readers.datasets import Partition
@@ -52,6 +53,9 @@ class ParquetTable(TypedTable):
 
     def _slices(self, positions: list[int]) -> Iterator[Slice]:
         names = [self.header[at] for at in dict.fromkeys(positions) if at not in self._partitions]
+        for name in names:
+            if len(self._schema.get_all_field_indices(name)) > 1:  # pyarrow reads columns by name
+                raise DataError(f"{self.name} has more than one column {name}; rename one")
         with reporting_damage(self.name):
             for batch, byte_count in self._batches(names, len(positions)):
                 yield Slice(len(batch), byte_count, partial(self._columns, batch, positions))

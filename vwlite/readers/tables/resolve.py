@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import partial
 
 from vwlite.callbacks import Callbacks
-from vwlite.core.errors import DataError, UsageError
+from vwlite.core.errors import DataError
 from vwlite.options.columns import (
     ACTION_PREFIX,
     CONTEXT_PREFIX,
@@ -23,6 +23,7 @@ from vwlite.readers.tables import actions
 from vwlite.readers.tables.binding import (
     bound_names,
     conventions_of,
+    distinct_names,
     list_names,
     names_of,
 )
@@ -118,22 +119,23 @@ def _names_interactions(config: Config) -> bool:
 
 
 def _kept_columns(config: Config, replays: Replays) -> tuple[str]:
-    """Return --with_columns by the table's own headings, with no position, range or `all`."""
+    """Return --with_columns as a heading for each column, with no position, range or `all`."""
     with open_table(config, paths_of(config)[0], replays.preview) as table:
         if not table.width:
             return (joined_names(kept_names(config)),)
         names = bound_names(schema_of(config), table)
-        finder, headings = ColumnFinder(names), table.header if names == names_of(table) else None
+        distinct = distinct_names(names)
+        finder, distinct_finder = ColumnFinder(names), ColumnFinder(distinct)
         kept: list[int] = []
         for reference in references(config.with_columns, finder):
-            found = finder.find(reference)
+            found = finder.find(reference) or distinct_finder.find_name(reference)
             if not found and reference == "all":
-                found = [at for at, name in enumerate(names) if name]
-            check_found("with_columns", reference, found, table, names)
-            for at in (at for at in found if not names[at]):
-                raise UsageError(f"--with_columns: column {at + 1} has no name; give it a heading")
+                found = range(table.width)
+            check_found("with_columns", reference, found, table, distinct)
             kept += found
-    return (joined_names([(headings or names)[at] for at in kept]),)
+        headings = table.header if table.header and names == names_of(table) else names
+    shown = [headings[at] if names[at] == distinct[at] else distinct[at] for at in kept]
+    return (joined_names(shown),)
 
 
 def _description(config: Config) -> Iterator[str]:
