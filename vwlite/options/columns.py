@@ -161,6 +161,19 @@ def kept_names(config: Config) -> list[str]:
     return list({column_name(name).casefold(): name for name in names}.values())
 
 
+def kept_from_schema(config: Config) -> list[str]:
+    """Return --with_columns for rows that come from no file, so that `all` and positions can only
+    mean the named columns of the model's table."""
+    schema, names = schema_of(config), []
+    for reference in kept_names(config):
+        if schema.finder.find_name(reference):
+            names.append(reference)  # as it was spelled, since a schema's names are in lower case
+            continue
+        found = range(len(schema)) if reference == "all" else schema.finder.find(reference)
+        names += [schema[at].name for at in found if schema[at].name] or [reference]
+    return names
+
+
 def group_of(namespace: str) -> int:
     """Return the group of a namespace, as an option or a view names it."""
     return DEFAULT_GROUP if namespace.startswith(DEFAULT_NAMESPACE) else utf8(namespace)[0]

@@ -5,7 +5,7 @@ from contextlib import closing
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
 from vwlite.core.typing import Any
-from vwlite.options.columns import kept_names
+from vwlite.options.columns import joined_names, kept_from_schema, kept_names
 from vwlite.options.config import OPTIONS, Config, Options
 from vwlite.options.resolve import resolve_config
 from vwlite.readers import formats
@@ -52,6 +52,8 @@ def with_schema(
     is_known = is_named or (
         config.columns and not (reads_input and _asks_for_preview(config, spec))
     )
+    if is_known and config.with_columns and not reads_input:
+        return given | {"with_columns": (joined_names(kept_from_schema(config)),)}
     if is_known and not (replays and config.with_columns):
         return given
     if not config.columns and "columns" in (stored or {}):

@@ -146,8 +146,34 @@ def test_a_line_with_an_unknown_namespace_is_warned_of(expected):
     assert "no such column" not in vwlite(f"-t -i m {write('d.vw', '|site a')}").stderr
 
 
-def test_the_daemon_answers_with_the_columns_of_the_table(expected):
-    options = "-t -i m --with_columns id"
+@pytest.mark.parametrize("columns", ["all", "1-3", "id,4"])
+def test_all_and_positions_keep_what_they_do_from_the_models_file(expected, columns):
+    vwlite(f"{VISITS} -t -i m --with_columns {columns} --predictions_table t.csv")
+    table, model = pd.read_csv("t.csv"), Workspace(i="m", with_columns=columns)
+    for answers in (model.predict_table(FRAME), pd.DataFrame(model.predict_table(ROWS))):
+        assert list(answers) == list(table)
+        assert cells_but_the_probability(answers) == cells_but_the_probability(table)
+
+
+def cells_but_the_probability(frame):
+    return frame.drop(columns="probability").astype(object).fillna("").to_numpy().tolist()
+
+
+def test_a_kept_key_is_spelled_as_it_was_asked_for(expected):
+    answer = Workspace(i="m", with_columns="ID,requestId").predict_table(ROWS[0] | {"requestId": 7})
+    assert (answer["ID"], answer["requestId"]) == ("v1", 7)
+
+
+def test_all_keeps_the_columns_of_a_new_models_first_rows():
+    model = Workspace(label="y", drop="id", with_columns="all")
+    model.learn([{"id": "e", "y": 2, "a": "p"}, {"id": "f", "y": 3, "a": "q"}])
+    answer = pickle.loads(pickle.dumps(model)).predict_table({"id": "g", "a": "q"})
+    assert answer == {"id": "g", "y": None, "a": "q", "prediction": answer["prediction"]}
+
+
+@pytest.mark.parametrize("columns", ["id", "id,2-3"])
+def test_the_daemon_answers_with_the_columns_of_the_table(expected, columns):
+    options = f"-t -i m --with_columns {columns}"
     vwlite(f"{VISITS} {options} --predictions_table t.jsonl")
     with serving(options) as daemon:
         assert daemon.exchange(as_lines(ROWS)) == Path("t.jsonl").read_text()
