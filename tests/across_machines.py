@@ -56,6 +56,15 @@ def cases():
     )
 
 
+def table_flags(flags, number):
+    """Ask for a table of predictions, in each format in turn, with as many columns as suit."""
+    suffix = ("csv", "tsv", "jsonl", "parquet")[number % 4]
+    kept = ["--with_columns", "all"] if "--csv" in flags else []
+    ranked = ["--top_classes", "3"] if "--oaa" in flags or "topic" in flags else []
+    seed = ["--random_seed", "1"]  # or a bandit's drawn actions would differ
+    return ["--predictions_table", f"{number}.{suffix}", *kept, *ranked, *seed]
+
+
 def commands(folder):
     for number, (flags, text) in enumerate(cases()):
         common = ["-d", write(folder / str(number), text), "--quiet", "--skip_bad_lines"]
@@ -68,6 +77,7 @@ def commands(folder):
             *common,
             "-p",
             f"{number}.t",
+            *table_flags(flags, number),
         ]
 
 
