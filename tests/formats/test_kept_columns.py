@@ -5,6 +5,7 @@ import itertools
 import json
 import random
 import re
+from decimal import Decimal
 from pathlib import Path
 
 import polars as pl
@@ -90,6 +91,35 @@ def test_parquet_has_the_very_double_that_python_reads(build):
     vwlite_process(run, env={"VWLITE_SIMD": build})
     kept = pl.read_parquet("t.parquet").drop_nulls("prediction")["a"]
     assert [value.hex() for value in kept] == [float(cell).hex() for cell in cells]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_number_keeps_every_digit_however_it_is_displayed(seed):
+    rng, swap = random.Random(seed), str.maketrans(",.", ".,") if seed % 2 else {}
+    forms = ["{:,f}", "{:+f}", "{:025f}", "{:,f} €", "{:f}"]
+    values = [
+        Decimal(rng.randint(-(10**18), 10**18)).scaleb(-rng.choice([0, 2, 6])) for _ in range(300)
+    ]
+    cells = [rng.choice(forms).format(value) for value in values]
+    odd = {
+        "(1,234,567.89)": "-1234567.89",
+        "12.3456789%": "0.123456789",
+        "+1.23456789e5": "123456.789",
+    }
+    odd |= {"TRUE": "1", "false": "0", "-000": "0", "5.e1": "50"}
+    lines = [f"1;{cell.translate(swap)}\n" for cell in [*cells, *odd]]
+    write("d.csv", "y;a\n" + "".join(lines))
+    flags = "--decimal_comma" if swap else ""
+    vwlite(f"d.csv --label y --numeric a {flags} -l 0 --with_columns a --predictions_table t.jsonl")
+    lines = Path("t.jsonl").read_text().splitlines()
+    kept = [json.loads(line, parse_float=Decimal)["a"] for line in lines]
+    assert kept == [*values, *map(Decimal, odd.values())]
+
+
+def test_parquet_keeps_its_own_numbers_beside_text_that_has_decimal_commas():
+    pl.DataFrame({"y": [1, 2], "a": ["1,25", "2,5"], "b": [0.5, 1.125]}).write_parquet("d.parquet")
+    vwlite("d.parquet --label y --numeric a,b -l 0 --with_columns a,b --predictions_table t.csv")
+    assert pl.read_csv("t.csv").drop("prediction").rows() == [(1.25, 0.5), (2.5, 1.125)]
 
 
 @pytest.mark.parametrize("padding", [0, 57, 61])

@@ -12,7 +12,7 @@ from vwlite.readers.tokens.labels cimport LabelReader, Word
 from vwlite.readers.tokens.names cimport hash_name
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, Reading
 from vwlite.readers.tables.cells cimport Cells, category_cell, number_cell, text_cell, trimmed_cell
-from vwlite.readers.tables.displayed cimport DecimalMark
+from vwlite.readers.tables.displayed cimport POINT, DecimalMark
 from vwlite.readers.tables.fields cimport TEXT, Field, Fields
 from vwlite.readers.tables.kept cimport KeptCells
 from vwlite.readers.tables.logged cimport LoggedCells
@@ -33,6 +33,7 @@ cdef class ColumnHasher:
     cdef dict columns
     cdef dict head  # the positions of the label, weight and tag
     cdef Fields fields
+    cdef tuple kept  # positions
     cdef bytes keeps_numbers  # whether each kept column is one of numbers
     cdef Vocabulary label_words, action_words
     cdef LabelReader label_reader  # or None
@@ -54,6 +55,7 @@ cdef class ColumnHasher:
             self.action_words = Vocabulary(settings.action_words)
         self.label_reader = label_reader(settings)
         are_words = bool(words or settings.task.labels.reader)
+        self.kept = tuple(kept)
         self.keeps_numbers = bytes(
             [at in columns and holds_numbers(columns[at], are_words) for at in kept]
         )
@@ -97,7 +99,8 @@ cdef class BatchBuilder:
         if hasher.action_words is not None:
             self.logged = LoggedCells(hasher.settings, hasher.action_words, head, hasher.mark)
         if chunk.kept:
-            self.kept = KeptCells(chunk.kept, hasher.keeps_numbers, hasher.mark)
+            marks = [mark_of(chunk.cells.get(at), hasher.mark) for at in hasher.kept]
+            self.kept = KeptCells(chunk.kept, hasher.keeps_numbers, marks)
         self.faults = chunk.faults[::-1]
         self.add_faults(0)
 
@@ -254,3 +257,8 @@ cdef class BatchBuilder:
             else:
                 self.batch.reject(DESCRIBED, column, <char*>problem, len(problem))
         self.next_fault_line = self.faults[-1][0] if self.faults else <size_t>-1
+
+
+cdef DecimalMark mark_of(Cells cells, DecimalMark of_texts):
+    """Arrow writes the numbers of a typed column with a point, whatever the file's texts have."""
+    return POINT if cells is not None and cells.view.bounds == NULL else of_texts

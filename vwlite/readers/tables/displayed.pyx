@@ -6,35 +6,39 @@ from vwlite.readers.tokens.numbers cimport WORD, is_digit, read_number
 from vwlite.readers.tables.rest cimport Rest, take
 
 
-cdef enum:
-    LONGEST = 64  # bytes
-
-
 cdef Reading read_displayed(
     const uint8_t* text, size_t size, DecimalMark mark, float* value
 ) noexcept nogil:
     """Read a number, or return WORD. A percentage is a share of 1."""
-    cdef uint8_t[LONGEST + 24] plain
+    cdef uint8_t[PLAIN_ROOM] plain
+    memset(plain, 0, sizeof(plain))
+    cdef size_t length = put_undecorated(plain, text, size, mark)
+    return read_number(plain, length, value) if length else WORD
+
+
+cdef size_t put_undecorated(
+    uint8_t* out, const uint8_t* text, size_t size, DecimalMark mark
+) noexcept nogil:
+    """Write a number's sign, digits and point, with `e-2` for a percentage, in PLAIN_ROOM bytes.
+    Return the length, or 0 if the text is no number."""
     cdef Rest rest = Rest(text, text + size)
-    cdef size_t length = 0
     if size > LONGEST or (mark == COMMA and text[0] == c"$"):  # dollars go with a decimal point
-        return WORD
+        return 0
     cdef bint is_bracketed = size > 2 and text[0] == c"(" and text[size - 1] == c")"
     rest.at, rest.end = rest.at + is_bracketed, rest.end - is_bracketed
     cdef int minuses = is_bracketed + take_minus(&rest)
     cdef int units = take_currency(&rest)
     minuses += take_minus(&rest)
-    memset(plain, 0, sizeof(plain))
-    plain[0] = c"-"
-    length = copy_digits(&rest, mark, &plain[1])
+    if minuses > 1:
+        return 0
+    out[0] = c"-"
+    cdef size_t length = copy_digits(&rest, mark, out + minuses)
     take_space(&rest)
     if take(&rest, b"%"):
-        memcpy(&plain[1 + length], b"e-2", 3)
+        memcpy(out + minuses + length, b"e-2", 3)
         length, units = length and length + 3, units + 1
     units += take_currency(&rest)
-    if length == 0 or rest.at != rest.end or minuses > 1 or units > 1:
-        return WORD
-    return read_number(&plain[1 - minuses], length + minuses, value)
+    return minuses + length if length and rest.at == rest.end and units <= 1 else 0
 
 
 cdef size_t copy_digits(Rest* rest, DecimalMark mark, uint8_t* out) noexcept nogil:

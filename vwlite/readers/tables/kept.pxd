@@ -5,6 +5,7 @@ from vwlite.readers.tables.displayed cimport DecimalMark
 
 cdef struct Column:
     CellView view
+    DecimalMark mark
     size_t run_end  # past the last of the columns that follow this one in the input too
     size_t spelling_end  # likewise, while they also have its spelling
 
@@ -14,7 +15,6 @@ cdef class KeptCells:
     cdef Buffer columns
     cdef Buffer spellings  # BARE for a column of numbers
     cdef size_t count
-    cdef DecimalMark mark
 
     cdef int append(self, size_t row, Buffer out) except -1 nogil
     cdef inline bint append_run(

@@ -1,6 +1,5 @@
 """Copying the cells of --with_columns to a row, in the form of `core/kept_cells.pxd`."""
 
-from libc.math cimport fabsf
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdio cimport snprintf
 from libc.string cimport memchr
@@ -9,10 +8,10 @@ from vwlite.core.bytes cimport count_ones, find_byte, first_bits, leading_zeros,
 from vwlite.core.cell_view cimport CellView, Text, raw_cell
 from vwlite.core.kept_cells cimport BARE, QUOTED, up_to_next_cell
 from vwlite.core.text_lanes cimport HAS_VECTORS, bits_below, byte_bits, copy_replacing
-from vwlite.readers.tables.cells cimport BARE_MARK, Cells, number_cell, trimmed_cell
-from vwlite.readers.tables.displayed cimport COMMA
+from vwlite.readers.tables.cells cimport BARE_MARK, Cells, number_cell, read_copy, trimmed_cell
+from vwlite.readers.tables.displayed cimport COMMA, PLAIN_ROOM, put_undecorated
 from vwlite.readers.tokens.json cimport number_size
-from vwlite.readers.tokens.numbers cimport FINITE
+from vwlite.readers.tokens.numbers cimport FINITE, is_digit, read_double
 
 
 cdef enum:
@@ -23,15 +22,15 @@ cdef enum:
 cdef class KeptCells:
     """A run of columns that lie side by side in the input is copied at once, where it can be."""
 
-    def __init__(self, cells, bytes are_numbers not None, DecimalMark mark):
-        self.cells, self.mark, self.count = list(cells), mark, len(are_numbers)
+    def __init__(self, cells, bytes are_numbers not None, list marks not None):
+        self.cells, self.count = list(cells), len(are_numbers)
         if len(self.cells) != len(are_numbers):
             raise ValueError("each column needs its spelling")
         self.spellings = Buffer(bytes([BARE if each else QUOTED for each in are_numbers]))
         self.columns = Buffer(self.count * sizeof(Column))
         for at in reversed(range(self.count)):
             column = self.column(at)
-            column[0] = Column((<Cells?>self.cells[at]).view, at + 1, at + 1)
+            column[0] = Column((<Cells?>self.cells[at]).view, marks[at], at + 1, at + 1)
             if at + 1 < self.count and is_next(column[1].view, column.view):
                 column.run_end = column[1].run_end
                 if are_numbers[at + 1] == are_numbers[at]:
@@ -50,7 +49,7 @@ cdef class KeptCells:
                     continue
             view = columns[at].view
             if out.data[spellings + at] == BARE:
-                append_number(view, row, self.mark, out)
+                append_number(view, row, columns[at].mark, out)
             elif append_text(view, row, out) == BARE:
                 out.data[spellings + at] = BARE
             at += 1
@@ -68,9 +67,9 @@ cdef class KeptCells:
             return False
         cdef size_t at = 0
         while at < count:
-            end = self.column(first + at).spelling_end - first
+            end, mark = self.column(first + at).spelling_end - first, self.column(first + at).mark
             if self.spellings.data[first + at] == BARE and not are_plain_numbers(
-                view.content + bounds[at], bounds[end] - bounds[at] - 1, separator, self.mark
+                view.content + bounds[at], bounds[end] - bounds[at] - 1, separator, mark
             ):
                 return False
             at = end
@@ -81,7 +80,7 @@ cdef class KeptCells:
 cdef inline int append_number(
     CellView view, size_t row, DecimalMark mark, Buffer out
 ) except -1 nogil:
-    """Keep a plain number as it is written, and any other, such as `$1,200`, as it is read."""
+    """Keep a plain number as it is written, and make any other, such as `$1,200`, plain."""
     cdef Text text = trimmed_cell(view, row)
     cdef uint8_t* copy = out.room(text.size + NUMBER_ROOM)
     put_short(copy, text.start, text.size)[0] = 0
@@ -154,10 +153,39 @@ cdef inline bint are_plain_numbers(
 
 
 cdef uint32_t put_number(uint8_t* out, CellView view, size_t row, DecimalMark mark) noexcept nogil:
-    """Write the number that a cell is read as, if any, and then a NUL. Return the size."""
+    """Write a cell's number, if any, as JSON would, and then a NUL. Return the size.
+
+    It keeps the cell's own digits, since the float32 that is learned has only seven or so.
+    """
+    cdef Text text = trimmed_cell(view, row)
+    cdef uint8_t[PLAIN_ROOM] plain
     cdef float value
     out[0] = 0
     if number_cell(view, row, mark, &value) != FINITE:
         return 0
-    digits = <int>(7 if fabsf(value) < 1e7 else 10)
-    return snprintf(<char*>out, NUMBER_ROOM, b"%.*g", digits, <double>value)
+    if read_copy(text, mark == COMMA, &value) == FINITE:
+        return put_as_json(out, text)
+    cdef size_t size = put_undecorated(plain, text.start, text.size, mark)
+    if size == 0:  # a truth value
+        return snprintf(<char*>out, NUMBER_ROOM, b"%d", <int>value)
+    plain[size] = 0
+    if memchr(plain, c"e", size):  # a percentage
+        return snprintf(<char*>out, NUMBER_ROOM, b"%.15g", read_double(plain, size))
+    return put_as_json(out, Text(&plain[0], size))
+
+
+cdef uint32_t put_as_json(uint8_t* out, Text number) noexcept nogil:
+    """Leave out a plus and leading zeros, and give a decimal mark digits on both sides or none."""
+    cdef size_t at = number.start[0] in b"+-", size = number.start[0] == c"-"
+    out[0] = c"-"
+    while at < number.size and number.start[at] == c"0":
+        at += 1
+    if at == number.size or not is_digit(number.start[at]):
+        out[size], size = c"0", size + 1
+    for at in range(at, number.size):
+        if number.start[at] not in b".,":
+            out[size], size = number.start[at], size + 1
+        elif at + 1 < number.size and is_digit(number.start[at + 1]):
+            out[size], size = c".", size + 1
+    out[size] = 0
+    return size
