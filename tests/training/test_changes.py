@@ -1,5 +1,6 @@
 """A model of -i takes new columns, crosses and classes, and keeps what it has learned."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -113,6 +114,35 @@ def test_new_classes_are_learned_beside_the_old(name, header, line, flags, more,
     vwlite(f"{rows(labels)} -i m --oaa 5 -f m")
     vwlite(f"{name} -t -i m -p p")
     assert Path("p").read_text().split()[:5] == labels
+
+
+def class_outputs(model):
+    """Return all that a model says of the classes of d.csv."""
+    run = f"d.csv -t -i {model} --predictions_table t.csv --top_classes 9 --metrics_file j"
+    vwlite(f"{run} -p p")
+    table, loss = pd.read_csv("t.csv"), json.loads(Path("j").read_text()).get("log_loss", 0)
+    words, winners = table.select_dtypes(exclude="number"), Path("p").read_text()
+    vwlite(f"d.csv -t -i {model} --probabilities -p p")
+    shares = np.column_stack([table.select_dtypes("number"), numbers("p")[:, :3]])
+    assert not numbers("p")[:, 3:].any()
+    return [words.to_dict(), winners], np.append(shares, loss)
+
+
+@pytest.mark.parametrize("flags", ["", "--loss_function logistic", "--multinomial"])
+def test_room_for_more_words_changes_no_prediction(flags):
+    table("d.csv", FRAME.dropna())
+    vwlite(f"d.csv --label device --drop seen --oaa 3 {flags} -f m")
+    vwlite("-d /dev/null -i m --oaa 20 -f roomy")
+    (words, figures), (roomy_words, roomy_figures) = class_outputs("m"), class_outputs("roomy")
+    assert roomy_words == words
+    assert_same_predictions(roomy_figures, figures)
+
+
+def test_a_softmax_learns_its_words_alike_whatever_room_it_has():
+    table("d.csv", FRAME.dropna())
+    for count in (3, 20):
+        vwlite(f"d.csv --label device --drop seen --oaa {count} --multinomial --ftrl -f m{count}")
+    assert_same_predictions(class_outputs("m20")[1], class_outputs("m3")[1])
 
 
 @pytest.mark.parametrize(

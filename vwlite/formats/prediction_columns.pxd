@@ -8,7 +8,7 @@ from vwlite.tasks.class_scores cimport ClassScores, ScoreScale
 cdef class PredictionColumns:
     cdef readonly tuple headings
     cdef readonly str measure  # what `expected` gives
-    cdef size_t kept_count, width, top_count
+    cdef size_t kept_count, width, known_classes, top_count
     cdef bint keeps_tag
     cdef Rows names  # of the classes, a row for each
     cdef ScoreScale scale

@@ -27,7 +27,7 @@ cdef class PredictionColumns:
 
     def __init__(self, config, own, class_names=(), str measure="prediction"):
         """`own` gives the names of the subclass's columns, each with whether it holds a class."""
-        self.measure = measure
+        self.measure, self.known_classes = measure, config.known_classes
         kind = _type_of(class_names)
         self.names = shared_names(class_names, TEXT if kind is TEXTS else BARE_TEXT)
         self.width, self.keeps_tag = config.classes, not config.columns or config.vw_text
@@ -39,7 +39,9 @@ cdef class PredictionColumns:
 
     def format(self, Predictions predictions not None, size_t start, size_t stop):
         cdef Rows rows = Rows(self.headings)
-        cdef ClassScores classes = ClassScores(predictions, stop, self.scale, self.top_count)
+        cdef ClassScores classes = ClassScores(
+            predictions, stop, self.scale, self.known_classes, self.top_count
+        )
         predictions.examples.check_rows(start, stop)
         rows.names = self.names.text
         if self.kept_count and not self.keeps_tag:
@@ -61,7 +63,7 @@ cdef class PredictionColumns:
     def expected(self, Predictions predictions not None, size_t start, size_t stop):
         """Return the `measure` of each output of each row, as float32."""
         cdef Buffer out = Buffer()
-        cdef ClassScores classes = ClassScores(predictions, stop, self.scale, 0)
+        cdef ClassScores classes = ClassScores(predictions, stop, self.scale, self.known_classes, 0)
         predictions.examples.check_rows(start, stop)
         for row in range(start, stop):
             outputs = <float*>out.extend(self.width * sizeof(float))
@@ -136,7 +138,7 @@ cdef class ClassColumns(PredictionColumns):
         self.scale = LOG_ODDS if config.loss_function == "logistic" else MEAN_LABELS
         if config.task.predictions.is_softmax:
             self.scale = LOGITS
-        self.top_count = min(config.top_classes or 0, config.classes)
+        self.top_count = min(config.top_classes or 0, config.known_classes)
         names = [*class_words(config), "0"]
         own = [("prediction", True), *ranked_columns(self.top_count)]
         super().__init__(config, own, names, "probability")

@@ -221,13 +221,13 @@ HISTOGRAMS = ("labels", "negatives", "positives", "residuals")
 
 cdef class ClassCounts(Counts):
     cdef Buffer weights  # float64: by true class, by predicted class, of hits, then the confusion
-    cdef size_t classes
+    cdef size_t classes, known_classes
     cdef bint keeps_confusion, has_probabilities
     cdef readonly bint has_log_loss
 
     def __init__(self, config):
         super().__init__(config)
-        self.classes = config.classes
+        self.classes, self.known_classes = config.classes, config.known_classes
         self.keeps_confusion = config.report is not None and self.classes <= MOST_CONFUSED_CLASSES
         self.has_probabilities = config.probabilities
         # Making the probabilities takes an exponential for each class, so only a file calls for it.
@@ -269,9 +269,9 @@ cdef class ClassCounts(Counts):
             return predictions.outputs_of(row)[truth]
         cdef const float* scores = predictions.scores_of(row)
         cdef double total = 0
-        for position in range(self.classes):
+        for position in range(self.known_classes):
             total += 1 / (1 + expf(-scores[position]))
-        return 1 / (1 + expf(-scores[truth])) / total if total > 0 else 1.0 / self.classes
+        return 1 / (1 + expf(-scores[truth])) / total if total > 0 else 1.0 / self.known_classes
 
     def table(self):
         """Return rows of weights by class: true, predicted, hit, and any confusion matrix."""

@@ -27,6 +27,7 @@ _TASK_SETTINGS = (
     *("outputs", "link", "probabilities", "binary", "classweight", "logistic_labels"),
     *("testonly", "min_prediction", "max_prediction", "label_mean", "label_scale"),
     *("task", "classes", "first_label", "output_bits", "bit_precision", "rule", "l1", "l2"),
+    "known_classes",
 )
 _BANDIT_SETTINGS = (  # of any bandit, although some only an explorer reads
     *(*EXPLORER_OPTIONS, *INTERACTIONS, "explorer", "cost_range", "random_seed"),

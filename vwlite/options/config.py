@@ -607,6 +607,11 @@ class Config:
         return list(self.label_words) if self.task.labels.has_classes else []
 
     @property
+    def known_classes(self) -> int:
+        """Return how many classes can be predicted. Any after them are room for new words."""
+        return min(len(self.label_names), self.classes) or self.classes
+
+    @property
     def classifies(self) -> bool:
         """Return whether the single output stands for two classes."""
         return self.binary or self.loss.classifies

@@ -17,6 +17,7 @@ cdef enum:
 cdef class ClassScores:
     cdef Predictions predictions
     cdef ScoreScale scale
+    cdef size_t known  # classes; those after them have no probability and no rank
     cdef size_t wanted  # of the best classes
     cdef size_t start, stop  # of the block at hand
     cdef size_t last_row

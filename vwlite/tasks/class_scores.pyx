@@ -15,10 +15,11 @@ cdef class ClassScores:
     """
 
     def __init__(
-        self, Predictions predictions not None, size_t stop, ScoreScale scale, size_t wanted
+        self, Predictions predictions not None, size_t stop, ScoreScale scale, size_t known,
+        size_t wanted,
     ):
         self.predictions, self.last_row = predictions, stop - 1
-        self.scale, self.wanted = scale, wanted
+        self.scale, self.known, self.wanted = scale, known, wanted
         self.vectors, self.scratch = Buffer(), Buffer()
 
     cdef int read_block(self, size_t start) except -1 nogil:
@@ -35,9 +36,11 @@ cdef class ClassScores:
             prefetch(rows + LANES * (count + 4 * four))  # the next block, 32 scores at each step
             prefetch(rows + LANES * (count + 4 * four + 2))
         if self.wanted:
-            rank_classes(<Words*>self.best, self.wanted, scores, count, self.scratch)
+            rank_classes(<Words*>self.best, self.wanted, scores, self.known, self.scratch)
         if self.scale != UNSHARED:
-            make_probabilities(scores, count, self.scale)
+            make_probabilities(scores, self.known, self.scale)
+            for spare in range(self.known, count):
+                scores[spare] = splat(0)
 
 
 cdef void make_probabilities(Lanes* scores, size_t count, ScoreScale scale) noexcept nogil:

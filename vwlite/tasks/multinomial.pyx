@@ -30,12 +30,12 @@ cdef class Multinomial(OneAgainstAll):
         cdef const float* scores = predictions.scores_of(predictions.row_of(prediction))
         cdef uint32_t winner = 0
         cdef float others = 0  # the odds of all other classes against the winner
-        for position in range(self.classes):
+        for position in range(self.known_classes):
             if not isfinite(scores[position]):
                 return False
             winner = position if scores[position] > scores[winner] else winner
         cdef float top = scores[winner]
-        for position in range(self.classes):
+        for position in range(self.known_classes):
             others += expf(scores[position] - top) if position != winner else 0
         prediction.truth = self.position_of(row)
         surprise = top - scores[prediction.truth] + <float>log1p(others)
@@ -49,7 +49,8 @@ cdef class Multinomial(OneAgainstAll):
         prediction.raw = winner
         cdef float* probabilities = predictions.outputs_of(predictions.row_of(prediction))
         for position in range(self.classes if self.links_classes else 0):
-            probabilities[position] = expf(scores[position] - top) / (1 + others)
+            share = expf(scores[position] - top) if position < self.known_classes else 0
+            probabilities[position] = share / (1 + others)
         return True
 
     cdef const float* find_log_odds(
@@ -57,8 +58,11 @@ cdef class Multinomial(OneAgainstAll):
     ) noexcept nogil:
         cdef float* log_odds = <float*>self.log_odds.data
         cdef float lead
-        for position in range(self.classes):
+        for position in range(self.known_classes):
             lead = scores[position] - scores[winner]
             log_odds[position] = lead - logf(<float>1 + max(others - expf(lead), <float>0))
+        # A spare class takes no share, but learns to be unlikely, ready for a rare new word.
+        for position in range(self.known_classes, self.classes):
+            log_odds[position] = scores[position] - scores[winner] - logf(<float>1 + others)
         log_odds[winner] = -logf(max(others, <float>1e-30))
         return log_odds

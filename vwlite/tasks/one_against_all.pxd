@@ -14,6 +14,7 @@ cdef inline bint is_labelled(const Row* row) noexcept nogil:
 cdef class OneAgainstAll(Task):
     cdef bint probabilities
     cdef uint32_t first_label
+    cdef size_t known_classes
 
     cdef bint learn_classes(
         self, Example* example, const float* scores, const Row* row

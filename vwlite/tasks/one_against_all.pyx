@@ -2,7 +2,7 @@
 takes eight classes at a time in the lanes of its vectors."""
 
 from libc.math cimport isnan
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from vwlite.core.bytes cimport trailing_zeros
 from vwlite.core.lanes cimport first_lanes, greater, lane_bits, load, splat, store, where
@@ -19,7 +19,7 @@ cdef class OneAgainstAll(Task):
     def __init__(self, config, Rule rule not None):
         super().__init__(config, rule)
         self.probabilities = config.probabilities
-        self.first_label = config.first_label
+        self.first_label, self.known_classes = config.first_label, config.known_classes
 
     cdef void score(
         self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
@@ -39,7 +39,7 @@ cdef class OneAgainstAll(Task):
     ) except -1 nogil:
         cdef float* scores = predictions.scores_of(predictions.row_of(prediction))
         cdef float top = scores[0]
-        for position in range(self.classes):
+        for position in range(self.known_classes):
             if isnan(scores[position]):
                 return False
             top = max(top, scores[position])
@@ -113,15 +113,17 @@ cdef class OneAgainstAll(Task):
         return True
 
     cdef void link_scores(self, const float* scores, float* outputs) noexcept nogil:
+        cdef size_t count = self.known_classes if self.probabilities else self.classes
         cdef float total = 0
-        for position in range(self.classes):
+        for position in range(count):
             outputs[position] = apply_link(
                 LOGISTIC if self.probabilities else self.link, scores[position]
             )
             total += outputs[position]
         if self.probabilities:
-            for position in range(self.classes):
-                outputs[position] = outputs[position] / total if total > 0 else 1.0 / self.classes
+            for position in range(count):
+                outputs[position] = outputs[position] / total if total > 0 else 1.0 / count
+            memset(outputs + count, 0, (self.classes - count) * sizeof(float))
 
 
 cdef inline uint32_t first_reaching(const float* scores, float level) noexcept nogil:

@@ -101,7 +101,7 @@ cdef class LabelSetColumns(PredictionColumns):
 
     def __init__(self, config):
         self.is_logistic = config.loss_function == "logistic"
-        self.top_count = min(config.top_classes or 0, config.classes)
+        self.top_count = min(config.top_classes or 0, config.known_classes)
         own = [("prediction", True), *ranked_columns(self.top_count)]
         super().__init__(config, own, class_words(config), "probability")
         at = self.kept_count
