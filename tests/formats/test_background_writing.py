@@ -46,11 +46,11 @@ def test_a_failed_write_fails_the_run_and_keeps_what_was_learned(suffix, share):
     assert same_files("m", "whole")
 
 
-def test_a_column_that_changes_its_type_fails_the_run():
+def test_a_value_that_its_columns_type_cannot_hold_fails_the_run():
     pd.DataFrame({"y": [1.0, 2.0], "id": [1, 2], "x": 1}).to_parquet("a.parquet")
-    pd.DataFrame({"y": [1.0], "id": ["word"], "x": 1}).to_parquet("b.parquet")
+    pd.DataFrame({"y": [1.0], "id": [2**64 - 1], "x": 1}).to_parquet("b.parquet")
     flags = "--label y --drop id --with_columns id --threads 2 --predictions_table t.parquet"
-    assert "another type" in vwlite(f"a.parquet b.parquet {flags}", status=1).stderr
+    assert "does not fit" in vwlite(f"a.parquet b.parquet {flags}", status=1).stderr
     assert list(pd.read_parquet("t.parquet")["id"]) == [1, 2]
 
 

@@ -229,6 +229,42 @@ def test_a_plain_number_keeps_its_spelling_and_in_parquet_its_nearest_double():
     assert pl.read_parquet("t.parquet")["x"].to_list() == [*map(float, texts), 5, 7, 1200, None]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (pa.array([1]), pa.array(["007"]), ["1", "007"]),
+        (pa.array([0.5], pa.float32()), pa.array([123456789.123]), [0.5, 123456789.123]),
+        (pa.array([1], pa.int8()), pa.array([2**60 + 1]), [1, 2**60 + 1]),
+        (pa.array([1]), pa.array([1.5]), [1.0, 1.5]),
+        (pa.nulls(1), pa.array([7]), [None, 7]),
+    ],
+)
+def test_a_kept_column_takes_a_type_that_holds_it_in_every_file(first, second, expected):
+    for name, column in (("one", first), ("two", second)):
+        pq.write_table(pa.table({"y": [1], "a": ["p"], "c": column}), f"{name}.parquet")
+    flags = "--label y --drop c --with_columns c --predictions_table t.parquet"
+    vwlite(f"one.parquet two.parquet {flags}")
+    assert pq.read_table("t.parquet")["c"].to_pylist() == expected
+
+
+def test_a_kept_column_is_text_if_a_later_file_has_no_types():
+    pq.write_table(pa.table({"y": [1], "a": ["p"], "c": [1]}), "one.parquet")
+    write("two.csv", "y,a,c\n1,p,007\n")
+    vwlite("one.parquet two.csv --label y --drop c --with_columns c --predictions_table t.parquet")
+    assert pq.read_table("t.parquet")["c"].to_pylist() == ["1", "007"]
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "ns"])
+def test_a_duration_is_kept_in_seconds_and_a_list_is_refused(unit):
+    wait = pa.array([90, 3600], pa.duration("s")).cast(pa.duration(unit))
+    columns = {"y": [1, 2], "a": ["p", "q"], "wait": wait, "tags": [["a"], ["b"]]}
+    pq.write_table(pa.table(columns), "d.parquet")
+    run = "d.parquet --label y --drop wait,tags --predictions_table t.csv --with_columns"
+    vwlite(f"{run} wait")
+    assert list(read("t.csv")["wait"]) == [90, 3600]
+    assert "leave it out of --with_columns" in vwlite(f"{run} all", status=1).stderr
+
+
 def test_parquets_types_are_kept():
     times = pd.to_datetime(["2024-03-01 10:30", "2024-03-02 00:00"])
     source = pd.DataFrame({"y": [1.0, 2.0], "id": [2**62 + 1, 7], "at": times, "x": [0.1, None]})

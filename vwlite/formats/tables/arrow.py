@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 
 from vwlite.core.errors import DataError
 from vwlite.core.files import Output
-from vwlite.formats.tables.heading import FLOATS, Heading
+from vwlite.formats.tables.heading import FLOATS, TEXTS, Heading
 from vwlite.formats.tables.rows import Rows
 
 
@@ -33,6 +33,20 @@ class ArrowWriter:
     def finish(self) -> None:
         with self._file, self._writer:
             self._write_group()
+
+
+def kept_type(kinds: Iterable[pa.DataType]) -> object:
+    """Return the type that holds a column of each of some types, if its text can become that."""
+    schemas = [pa.schema({"column": kind}) for kind in kinds]
+    try:
+        [kind] = pa.unify_schemas(schemas, promote_options="permissive").types
+    except (pa.ArrowInvalid, pa.ArrowTypeError):
+        return TEXTS
+    can_return = (
+        *(pa.types.is_integer, pa.types.is_float32, pa.types.is_float64, pa.types.is_boolean),
+        *(pa.types.is_decimal, pa.types.is_date, pa.types.is_timestamp),
+    )
+    return kind if any(test(kind) for test in can_return) else TEXTS
 
 
 def _record_batch(rows: Rows) -> pa.RecordBatch:
@@ -62,6 +76,4 @@ def _column(rows: Rows, at: int, kind: pa.DataType) -> pa.Array:
         return texts if kind == texts.type else texts.cast(kind)
     except pa.ArrowInvalid as error:
         name = rows.headings[at].name
-        raise DataError(
-            f"the column {name} has another type than in the first file: {error}"
-        ) from None
+        raise DataError(f"the column {name} has a value that does not fit: {error}") from None

@@ -10,8 +10,9 @@ from vwlite.readers.streams import open_raw
 def kept_headings(config: Config) -> list[Heading]:
     """A column keeps its type from Parquet. Otherwise it is text, unless it is read as numbers."""
     names, schema = kept_names(config), schema_of(config)
-    if names and config.data and format_of(config, path := paths_of(config)[0]).has_types:
-        return list(map(Heading, names, _own_types(config, path)))
+    paths = paths_of(config) if names and config.data else []
+    if paths and all(format_of(config, path).has_types for path in paths):
+        return list(map(Heading, names, _own_types(config, paths)))
     has_words = bool(config.label_names or config.label_words or config.task.labels.reader)
     numbers = {at for at, column in enumerate(schema) if holds_numbers(column, has_words)}
     return [
@@ -31,16 +32,13 @@ def renamed_apart(kept: list[Heading], own_names: set[str]) -> list[Heading]:
     return renamed
 
 
-def _own_types(config: Config, path: str) -> list[object]:
-    from pyarrow import types  # only Parquet needs these
-
+def _own_types(config: Config, paths: list[str]) -> list[object]:
+    from vwlite.formats.tables.arrow import kept_type  # only Parquet needs these
     from vwlite.readers.tables.binding import kept_positions
     from vwlite.readers.tables.reader import open_table
 
-    can_return = (  # from their text
-        *(types.is_integer, types.is_float32, types.is_float64, types.is_boolean),
-        *(types.is_decimal, types.is_date, types.is_timestamp),
-    )
-    with open_table(config, path, open_raw, paths_of(config)) as table:
-        kinds = list(map(table.arrow_type, kept_positions(config, table)))  # type: ignore[attr-defined]
-    return [kind if any(test(kind) for test in can_return) else TEXTS for kind in kinds]
+    found = set()
+    for path in paths:
+        with open_table(config, path, open_raw, [path]) as table:
+            found.add(tuple(map(table.arrow_type, kept_positions(config, table))))  # type: ignore[attr-defined]
+    return list(map(kept_type, zip(*found, strict=True)))

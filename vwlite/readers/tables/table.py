@@ -90,8 +90,10 @@ class Table(ABC):
         return ColumnType(holds_numbers=None)
 
     def verbatim(self, position: int) -> ReadAs:
-        """Return how to read a column for output. By value, an id in a float is written in full."""
-        return ReadAs(False, by_value=math.isfinite(self.column_type(position).exact_up_to))
+        """Return how to read a column for output. By value, an id in a float is written in full,
+        and a duration in seconds."""
+        kind = self.column_type(position)
+        return ReadAs(False, by_value=kind.has_unit or math.isfinite(kind.exact_up_to))
 
     def may_hold_commas(self) -> bool:
         """Return False if a quick test shows that no cell of the sample has a comma."""

@@ -24,6 +24,7 @@ from vwlite.readers.tables.table import (
 CHUNK_CELLS = 1 << 17
 CHUNK_BYTES = 2 << 20
 LEAST_ROWS = 256  # of short cells; with fewer, the Python work for each column would show
+WITH_DROP = "with --drop"  # how a column is left out of learning
 
 
 class Slice(NamedTuple):
@@ -61,10 +62,13 @@ class TypedTable(Table):
     def _chunk(self, rows: Slice, wanted: Selection, kept: Sequence[int]) -> TableChunk:
         lines, columns = Buffer(array("I", range(1, rows.rows + 1))), rows.columns()
         cells = self._cleaned(self._cells(wanted, columns[: len(wanted)]))
-        texts = self._cells({at: self.verbatim(at) for at in kept}, columns[len(wanted) :])
+        forms = {at: self.verbatim(at) for at in kept}
+        texts = self._cells(forms, columns[len(wanted) :], "of --with_columns")
         return TableChunk(cells, lines, [], rows.rows, rows.byte_count, list(texts.values()))
 
-    def _cells(self, wanted: Selection, columns: Sequence[pa.Array]) -> dict[int, Cells]:
+    def _cells(
+        self, wanted: Selection, columns: Sequence[pa.Array], way_out: str = WITH_DROP
+    ) -> dict[int, Cells]:
         cells = {}
         for position, column in zip(wanted, columns, strict=True):
             try:
@@ -72,13 +76,13 @@ class TypedTable(Table):
             except MemoryError:
                 raise
             except pa.ArrowException:
-                raise self._unusable(position, str(column.type)) from None
+                raise self._unusable(position, str(column.type), way_out) from None
         return cells
 
-    def _unusable(self, position: int, content: str) -> DataError:
+    def _unusable(self, position: int, content: str, way_out: str = WITH_DROP) -> DataError:
         return DataError(
             f"{self.name}: the column {self.header[position]!r} holds {content}, "
-            "which is neither numbers nor text; leave it out with --drop"
+            f"which is neither numbers nor text; leave it out {way_out}"
         )
 
 
