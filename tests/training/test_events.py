@@ -81,9 +81,9 @@ TASKS = {
     "--cb_explore_adf -q sa": "",
     "--cb_adf --cb_type dr": "",
     "--cb_explore 3 --cover 2": f"--sparse_weights {NAMES}",
-    "--cbify 3": NAMES,
-    "--csoaa 3": "",
-    "--csoaa_ldf mc": "",
+    "--cbify 3": f"--top_classes {NAMES}",
+    "--csoaa 3": "--top_classes",
+    "--csoaa_ldf mc": "--top_classes",
     "--multilabel_oaa 3": "",
 }
 REFUSED = "--auto --coord_descent --binary --classweight --confidence --audit --oaa"
@@ -100,7 +100,8 @@ FEATURES = [
         "--raw_predictions r",
     ),
     *("--readable_model w", "--invert_hash w", "--top_features 3", "--top_columns 3"),
-    *("--weights_table w.csv", "--predictions_table t.csv --top_classes 2", "--export_vw w"),
+    *("--weights_table w.csv", "--predictions_table t.csv", "--export_vw w"),
+    "--top_classes 2 --predictions_table t.csv",
     *("--predict_only_model", "--metrics_file j", "--report page.html", "--loss_function quantile"),
 ]
 

@@ -99,8 +99,8 @@ cdef class ScoreColumns(PredictionColumns):
         self.has_sides, self.is_logistic = config.has_two_sides, config.loss_function == "logistic"
         self.is_count = config.loss_function == "poisson"
         self.is_probability = self.has_sides and (self.is_logistic or config.loss.is_squared)
-        if config.top_classes and not self.is_probability:
-            raise UsageError("--top_classes needs a model that gives classes their probabilities")
+        if not self.is_probability:
+            refuse_top_classes(config)
         if not self.has_sides:
             super().__init__(config, [("prediction", False)])
             return
@@ -135,6 +135,8 @@ cdef class ClassColumns(PredictionColumns):
     """Gives the winning class, and then any likeliest ones with their probabilities."""
 
     def __init__(self, config):
+        if config.task.decides:  # so its scores are costs
+            refuse_top_classes(config)
         self.scale = LOG_ODDS if config.loss_function == "logistic" else MEAN_LABELS
         if config.task.predictions.is_softmax:
             self.scale = LOGITS
@@ -180,6 +182,11 @@ cdef Rows shared_names(words, CellKind kind):
         (<Cell*>names.cell(names.count, 0)).source = NAMES
         names.end_row()
     return names
+
+
+def refuse_top_classes(config):
+    if config.top_classes:
+        raise UsageError("--top_classes needs a model that gives classes their probabilities")
 
 
 def ranked_columns(count):

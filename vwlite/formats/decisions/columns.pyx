@@ -13,7 +13,7 @@ from vwlite.formats.prediction_columns cimport PredictionColumns, probability_of
 from vwlite.formats.tables.rows cimport BARE_TEXT, TEXT, Rows
 from vwlite.tasks.class_scores cimport ClassScores
 
-from vwlite.formats.prediction_columns import ranked_columns
+from vwlite.formats.prediction_columns import ranked_columns, refuse_top_classes
 from vwlite.formats.tables.heading import TEXTS
 from vwlite.options.labels import class_words
 
@@ -86,6 +86,7 @@ cdef class CostColumns(PredictionColumns):
     """Gives the class of an event's winning line."""
 
     def __init__(self, config):
+        refuse_top_classes(config)
         super().__init__(config, [("prediction", True)])
 
     cdef int add_own(
