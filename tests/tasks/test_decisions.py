@@ -274,6 +274,26 @@ def test_sets_of_labels_are_alike_in_every_format():
     assert set(Path("t.csv").read_text().partition("\n")[2]) >= set(names)
 
 
+def test_a_set_never_holds_a_class_that_has_no_word():
+    write("d.csv", "x,tags\n" + "1,a\n2,b\n" * 200)
+    vwlite("d.csv --label tags --multilabel_oaa 4 --loss_function logistic -f m")
+    run = f"{write('far.csv', 'x' + chr(10) + '-5')} -t -i m"
+    vwlite(f"{run} -p p --predictions_table t.csv")
+    assert (Path("p").read_text().split(), Path("t.csv").read_text()) == (["a"], "prediction\na\n")
+    vwlite(f"{run} -p p --probabilities")
+    assert Path("p").read_text().split()[2:] == ["2:0", "3:0"]
+
+
+@pytest.mark.parametrize(
+    "flags", ["--action a --reward r --propensity uniform --cb_explore", "--label a --cbify"]
+)
+def test_a_policy_with_more_actions_than_words_is_warned_of(flags):
+    write("d.csv", "a,r,x\nA,1,p\nB,0,q\n")
+    assert "only 2 of the 4 actions" in vwlite(f"d.csv {flags} 4 -f m").stderr
+    assert "only 2 of the 4 actions" in vwlite("d.csv -t -i m").stderr
+    assert "have a word" not in vwlite(f"d.csv {flags} 2").stderr
+
+
 def test_the_metrics_of_sets_are_scikit_learns():
     rows = label_sets()
     text = " / ".join(f"{','.join(map(str, y))} | {' '.join(map(str, x))}" for y, x in rows)

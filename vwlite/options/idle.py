@@ -53,6 +53,12 @@ def _idle_for_decisions(config: Config) -> Iterator[str]:
     idle = {"link", "constant"} if task.decides else set()
     if task.explores:
         idle |= config.explorer.unused_options
+    named = len(config.action_words or config.label_names)
+    if task.has_policies and 0 < named < config.classes:
+        yield (
+            f"only {named} of the {config.classes} actions of --{task.class_option} have a word, "
+            "and the policy can choose the others too; they are shown as numbers"
+        )
     explorer = config.explorer_option
     if config.predict_only_model and config.explorer.needs_state:
         yield (

@@ -1,6 +1,6 @@
 """Any number of K classes at once, each learned against its own absence."""
 
-from libc.math cimport isnan
+from libc.math cimport INFINITY, isnan
 
 from vwlite.core.batch cimport Row
 from vwlite.core.lists cimport Pairs
@@ -32,6 +32,8 @@ cdef class Multilabel(OneAgainstAll):
         if example.is_learned:
             if not self.update_classes(example, scores, truths, row.weight, False):
                 return False
+        for spare in range(self.known_classes, self.classes):
+            scores[spare] = -INFINITY
         wrong = truths.count
         for position in range(self.classes):
             wrong += scores[position] > 0
@@ -40,5 +42,6 @@ cdef class Multilabel(OneAgainstAll):
         prediction.loss = row.weight * wrong if is_labelled(row) else 0
         for position in range(self.classes if self.probabilities else 0):
             score = clip(scores[position], self.limits)
-            predictions.outputs_of(index)[position] = apply_link(LOGISTIC, score)
+            chance = apply_link(LOGISTIC, score) if position < self.known_classes else 0
+            predictions.outputs_of(index)[position] = chance
         return True
