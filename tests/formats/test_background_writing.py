@@ -5,6 +5,8 @@ import subprocess
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tests.models import same_files
@@ -46,12 +48,14 @@ def test_a_failed_write_fails_the_run_and_keeps_what_was_learned(suffix, share):
     assert same_files("m", "whole")
 
 
-def test_a_value_that_its_columns_type_cannot_hold_fails_the_run():
-    pd.DataFrame({"y": [1.0, 2.0], "id": [1, 2], "x": 1}).to_parquet("a.parquet")
-    pd.DataFrame({"y": [1.0], "id": [2**64 - 1], "x": 1}).to_parquet("b.parquet")
+def test_a_value_that_cannot_be_written_fails_the_run():
+    for name, seconds in (("a", [1, 2]), ("b", [10**12])):  # Arrow cannot read a five-digit year
+        ones = [1.0] * len(seconds)
+        columns = {"y": ones, "id": pa.array(seconds, pa.timestamp("s")), "x": ones}
+        pq.write_table(pa.table(columns), f"{name}.parquet")
     flags = "--label y --drop id --with_columns id --threads 2 --predictions_table t.parquet"
     assert "does not fit" in vwlite(f"a.parquet b.parquet {flags}", status=1).stderr
-    assert list(pd.read_parquet("t.parquet")["id"]) == [1, 2]
+    assert list(pd.read_parquet("t.parquet")["id"].dt.second) == [1, 2]
 
 
 def test_a_live_pipe_is_answered_before_it_sends_more():

@@ -235,7 +235,8 @@ def test_a_plain_number_keeps_its_spelling_and_in_parquet_its_nearest_double():
         (pa.array([1]), pa.array(["007"]), ["1", "007"]),
         (pa.array([0.5], pa.float32()), pa.array([123456789.123]), [0.5, 123456789.123]),
         (pa.array([1], pa.int8()), pa.array([2**60 + 1]), [1, 2**60 + 1]),
-        (pa.array([1]), pa.array([1.5]), [1.0, 1.5]),
+        (pa.array([2**60 + 1]), pa.array([1.5]), [str(2**60 + 1), "1.5"]),
+        (pa.array([-1]), pa.array([2**64 - 1], pa.uint64()), ["-1", str(2**64 - 1)]),
         (pa.nulls(1), pa.array([7]), [None, 7]),
     ],
 )

@@ -10,6 +10,7 @@ from vwlite.options.config import Config
 from vwlite.options.groups import DEFAULT_GROUP
 
 LOG_ROLES = ("action", "reward", "cost_column", "propensity")
+FOR_TRAINING = ("label", "weight", *LOG_ROLES)
 HEAD_ROLES = ("label", "weight", "tag", *LOG_ROLES)
 FEATURE_ROLES = ("numeric", "categorical", "text", "bucket", "date")
 DATE_PARTS = ("weekday", "month", "hour")  # the further columns that a date gives
@@ -163,13 +164,14 @@ def kept_names(config: Config) -> list[str]:
 
 def kept_from_schema(config: Config) -> list[str]:
     """Return --with_columns for rows that come from no file, so that `all` and positions can only
-    mean the named columns of the model's table."""
+    mean the named columns of the model's table. `all` is those that a row to score would have."""
     schema, names = schema_of(config), []
+    to_score = [at for at, column in enumerate(schema) if column.role not in FOR_TRAINING]
     for reference in kept_names(config):
         if schema.finder.find_name(reference):
             names.append(reference)  # as it was spelled, since a schema's names are in lower case
             continue
-        found = range(len(schema)) if reference == "all" else schema.finder.find(reference)
+        found = to_score if reference == "all" else schema.finder.find(reference)
         names += [schema[at].name for at in found if schema[at].name] or [reference]
     return names
 

@@ -1,5 +1,6 @@
 """Predictions in the forms that a Workspace returns them in."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -49,11 +50,16 @@ class TableAnswers:
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
         self._parts.append(self._columns.format(predictions, start, stop))
 
-    def like(self, rows: Any) -> Any:
-        """Return a dict for each item of a list, or a frame for a frame."""
-        if isinstance(rows, list):
-            return [record for part in self._parts for record in part.records()]
+    def records(self) -> list[dict[str, Any]]:
+        return [record for part in self._parts for record in part.records()]
+
+    def like(self, frame: Any, kept: Mapping[int, Any]) -> Any:
+        """Return a frame of the same library. `kept` has its Arrow columns by their positions."""
         from vwlite.formats.tables.arrow import frame_like  # dicts need no pyarrow
 
-        frame = frame_like(rows, self._columns.headings, self._parts)
-        return frame.set_axis(rows.index) if hasattr(rows, "iloc") else frame
+        answers = frame_like(frame, self._columns.headings, self._parts, list(kept.values()))
+        if not hasattr(frame, "iloc"):
+            return answers
+        for at, position in enumerate(kept):  # from Arrow, integers with gaps would be floats
+            answers.isetitem(at, frame.iloc[:, position].array.copy())
+        return answers.set_axis(frame.index)

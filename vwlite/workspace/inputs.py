@@ -45,6 +45,8 @@ def is_file(rows: Any) -> bool:
 
 
 def table_of(rows: Any) -> Table:
+    if isinstance(rows, Table):
+        return rows
     if isinstance(rows, list):
         _check_are_named(rows)
         return DictTable("the first rows", rows)

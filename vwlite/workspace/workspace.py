@@ -21,6 +21,7 @@ from vwlite.options.config import OPTIONS, WITHOUT_NAMES
 from vwlite.options.conflicts import check_conflicts
 from vwlite.options.keywords import rewording_errors
 from vwlite.options.labels import ClassIndex
+from vwlite.readers.tables.binding import kept_positions
 from vwlite.training.explaining import can_read_again, inspect_files
 from vwlite.workspace import inputs
 from vwlite.workspace.answers import TableAnswers
@@ -77,8 +78,16 @@ class Workspace(BaseWorkspace):
         list, and a data frame for a data frame."""
         one = self._inputs.one(rows)
         listed = inputs.listed(rows) if one is None else [one]
-        table = self._observe(listed, lambda: TableAnswers(self._table_columns())).like(listed)
-        return table if one is None else next(iter(table), None)
+        if isinstance(listed, list):
+            records = self._observe(listed, self._table_answers).records()
+            return records if one is None else next(iter(records), None)
+        table: Any = inputs.table_of(listed)  # here, so that its columns are converted only once
+        answers = self._observe(table, self._table_answers)
+        kept = {at: table.arrow_column(at) for at in kept_positions(self._config, table)}
+        return answers.like(listed, kept)
+
+    def _table_answers(self) -> TableAnswers:
+        return TableAnswers(self._table_columns())
 
     def scores(self, event: Any, /) -> list[float]:
         """Return a bandit's score for each action of one example. The least is the best."""

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -150,13 +151,27 @@ def test_a_line_with_an_unknown_namespace_is_warned_of(expected):
 def test_all_and_positions_keep_what_they_do_from_the_models_file(expected, columns):
     vwlite(f"{VISITS} -t -i m --with_columns {columns} --predictions_table t.csv")
     table, model = pd.read_csv("t.csv"), Workspace(i="m", with_columns=columns)
-    for answers in (model.predict_table(FRAME), pd.DataFrame(model.predict_table(ROWS))):
+    table, unlabelled = (
+        table.drop(columns="clicked", errors="ignore"),
+        FRAME.drop(columns="clicked"),
+    )
+    for answers in (model.predict_table(unlabelled), pd.DataFrame(model.predict_table(ROWS))):
         assert list(answers) == list(table)
         assert cells_but_the_probability(answers) == cells_but_the_probability(table)
 
 
 def cells_but_the_probability(frame):
     return frame.drop(columns="probability").astype(object).fillna("").to_numpy().tolist()
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_frames_kept_columns_come_back_as_they_were(expected, library):
+    key = pd.array([2**60 + 1, None], "Int64") if library is pd else [2**60 + 1, None]
+    own = {"key": key, "code": ["AB ", ""], "day": [date(2024, 3, 1), None]}
+    frame = library.DataFrame({**FRAME.head(2).to_dict("list"), **own})
+    kept = ["seen", *own]
+    answers = Workspace(i="m", with_columns=",".join(kept)).predict_table(frame)
+    assert answers[kept].equals(frame[kept])
 
 
 def test_a_kept_key_is_spelled_as_it_was_asked_for(expected):
@@ -168,7 +183,7 @@ def test_all_keeps_the_columns_of_a_new_models_first_rows():
     model = Workspace(label="y", drop="id", with_columns="all")
     model.learn([{"id": "e", "y": 2, "a": "p"}, {"id": "f", "y": 3, "a": "q"}])
     answer = pickle.loads(pickle.dumps(model)).predict_table({"id": "g", "a": "q"})
-    assert answer == {"id": "g", "y": None, "a": "q", "prediction": answer["prediction"]}
+    assert answer == {"id": "g", "a": "q", "prediction": answer["prediction"]}
 
 
 @pytest.mark.parametrize("columns", ["id", "id,2-3"])

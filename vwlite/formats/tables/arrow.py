@@ -1,6 +1,7 @@
 """Rows through pyarrow: as a data frame, or as Parquet of any types."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any
 
 import pyarrow as pa
@@ -36,13 +37,16 @@ class ArrowWriter:
 
 
 def kept_type(kinds: Iterable[pa.DataType]) -> object:
-    """Return the type that holds a column of each of some types, if its text can become that."""
-    schemas = [pa.schema({"column": kind}) for kind in kinds]
-    try:
-        [kind] = pa.unify_schemas(schemas, promote_options="permissive").types
-    except (pa.ArrowInvalid, pa.ArrowTypeError):
-        return TEXTS
-    can_return = (
+    """Return the type in which to keep a column that has these types in different files.
+
+    Only widths are reconciled, because a double cannot hold every integer, and text can.
+    """
+    distinct = set(kinds) - {pa.null()}
+    families = (pa.types.is_signed_integer, pa.types.is_unsigned_integer, pa.types.is_floating)
+    if len(distinct) > 1 and any(all(map(is_in, distinct)) for is_in in families):
+        distinct = {max(distinct, key=attrgetter("bit_width"))}
+    kind = distinct.pop() if len(distinct) == 1 else pa.null()
+    can_return = (  # from their text
         *(pa.types.is_integer, pa.types.is_float32, pa.types.is_float64, pa.types.is_boolean),
         *(pa.types.is_decimal, pa.types.is_date, pa.types.is_timestamp),
     )
@@ -55,9 +59,16 @@ def _record_batch(rows: Rows) -> pa.RecordBatch:
     return pa.RecordBatch.from_arrays(columns, schema=schema)
 
 
-def frame_like(frame: Any, headings: tuple[Heading, ...], parts: Iterable[Rows]) -> Any:
-    """Return the rows as a pandas or Polars frame if `frame` is one, and else as Arrow's."""
+def frame_like(
+    frame: Any, headings: tuple[Heading, ...], parts: Iterable[Rows], kept: Sequence[pa.Array] = ()
+) -> Any:
+    """Return the rows as a pandas or Polars frame if `frame` is one, and else as Arrow's.
+
+    The frame's own `kept` columns replace the first ones, so that they keep their types.
+    """
     table = pa.Table.from_batches(map(_record_batch, parts), pa.schema(headings))
+    for at, column in enumerate(kept):
+        table = table.set_column(at, headings[at].name, column)
     if hasattr(frame, "iloc"):
         return table.to_pandas()
     return type(frame)(table) if hasattr(frame, "to_series") else table

@@ -7,6 +7,7 @@ from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError
 from vwlite.options.columns import (
     FEATURE_ROLES,
+    FOR_TRAINING,
     LOG_ROLES,
     Column,
     ColumnFinder,
@@ -21,8 +22,6 @@ from vwlite.readers.settings import ParserSettings
 from vwlite.readers.tables.column_hasher import ColumnHasher
 from vwlite.readers.tables.conventions import Conventions
 from vwlite.readers.tables.table import AS_NUMBERS, ReadAs, Selection, Table
-
-FOR_TRAINING = ("label", "weight", *LOG_ROLES)
 
 
 def names_of(table: Table) -> list[str]:

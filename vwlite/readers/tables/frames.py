@@ -32,9 +32,15 @@ class FrameTable(TypedTable):
         self._converted: dict[int, Any] = {}
         self._mixed: set[int] = set()
 
+    def __len__(self) -> int:
+        return self._rows
+
     def column_type(self, position: int) -> ColumnType:
         kind = self._column(position).type
         return ColumnType(holds_numbers=None) if position in self._mixed else column_type_of(kind)
+
+    def arrow_column(self, position: int) -> pa.Array:
+        return self._column(position).slice(0, self._rows)
 
     def _slices(self, positions: list[int]) -> Iterator[Slice]:
         columns = list(map(self._column, positions))
