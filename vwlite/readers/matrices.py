@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import sparray, spmatrix
 
 from vwlite.core.batch import Batch
 from vwlite.core.errors import UsageError
@@ -14,7 +13,10 @@ from vwlite.core.hashing import hash_namespace
 from vwlite.options.config import Config
 from vwlite.readers.arrays import matrix_batch
 
-Matrix: TypeAlias = NDArray[np.generic] | sparray | spmatrix
+if TYPE_CHECKING:  # data frames lead here too, and must not need SciPy
+    from scipy.sparse import sparray, spmatrix
+
+Matrix: TypeAlias = "NDArray[np.generic] | sparray | spmatrix"
 
 BATCH_VALUES = 1 << 17  # smaller costs more Python; larger overflows a core's own cache
 MOST_ROWS = 1 << 14
