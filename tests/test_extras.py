@@ -41,7 +41,7 @@ run("--cluster local:1")
 START = """
 import sys
 
-class Absent:
+class Absent:  # pyarrow would take a None in sys.modules for pandas itself
     def find_spec(self, name, *_):
         if name in {absent}:
             raise ModuleNotFoundError(name, name=name)
