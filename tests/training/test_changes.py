@@ -1,6 +1,8 @@
 """A model of -i takes new columns, crosses and classes, and keeps what it has learned."""
 
 import json
+import re
+from base64 import b64decode
 from pathlib import Path
 
 import numpy as np
@@ -136,6 +138,50 @@ def test_room_for_more_words_changes_no_prediction(flags):
     (words, figures), (roomy_words, roomy_figures) = class_outputs("m"), class_outputs("roomy")
     assert roomy_words == words
     assert_same_predictions(roomy_figures, figures)
+
+
+def chart_texts(report):
+    charts = re.findall(r'base64,([^"]+)', Path(report).read_text())
+    return [re.findall(r">([^<>]+)</text>", b64decode(chart).decode()) for chart in charts]
+
+
+def explanations(model):
+    """Return all that a model says of the features and columns of d.csv."""
+    run = f"d.csv -t -i {model} --top_features 50 --top_columns 9 --weights_table w.csv --quiet"
+    lists = vwlite(f"{run} --report r.html")
+    shown = chart_texts("r.html")
+    assert any("predicted class" in texts for texts in shown)
+    return lists.stdout + lists.stderr, Path("w.csv").read_text(), shown
+
+
+@pytest.mark.parametrize("flags", ["--loss_function logistic", "--multinomial"])
+def test_room_for_more_words_changes_no_explanation(flags):
+    table("d.csv", FRAME.dropna().assign(number=lambda frame: frame.index % 7))
+    vwlite(f"d.csv --label device --drop seen --oaa 3 {flags} -f m")
+    vwlite("-d /dev/null -i m --oaa 20 -f roomy")
+    assert explanations("roomy") == explanations("m")
+
+
+def test_a_spare_class_is_not_listed_under_a_word_that_is_its_number():
+    write("d.csv", "y,x\n" + "red,a\ngreen,b\n5,c\n" * 20)
+    vwlite("d.csv --label y --oaa 6 --weights_table w.csv")
+    weights = pd.read_csv("w.csv")
+    assert set(weights["class"]) == {"red", "green", "5"}
+    assert not weights.duplicated(["feature", "class"]).any()
+
+
+def test_a_lone_word_keeps_its_column_among_the_weights():
+    vwlite(f"{write('d.csv', 'y,x' + chr(10) + 'red,a')} --label y --oaa 3 --weights_table w.csv")
+    weights = pd.read_csv("w.csv")
+    assert set(weights["class"]) == {"red"}
+    assert (weights["weight"] > 0).all()
+
+
+def test_a_policys_confusion_matrix_has_the_spare_actions_which_it_can_choose():
+    write("d.csv", "y,x\n" + "a,p\nb,q\n" * 200)
+    vwlite("d.csv --label y --cbify 4 --epsilon 0.5 --report r.html")
+    (texts,) = (each for each in chart_texts("r.html") if "predicted class" in each)
+    assert texts[:4] == ["a", "b", "3", "4"]
 
 
 def test_a_softmax_learns_its_words_alike_whatever_room_it_has():

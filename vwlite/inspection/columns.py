@@ -80,7 +80,8 @@ def effects_of(model: Model, sample: Sample, ranked: list[TopColumn]) -> Iterato
         if len(grid := _grid(seen)) > 1:
             changed = (with_number(few, number, value) for value in grid)
             means = np.array([_mean_prediction(model, columns, batch) for batch in changed]).T
-            moved = np.sort(np.argsort(-np.ptp(means, axis=1))[:MOST_CURVES])
+            ranges = np.ptp(means[: config.known_classes], axis=1)
+            moved = np.sort(np.argsort(-ranges)[:MOST_CURVES])
             names = ClassIndex(config, model.task.last_class).names if len(means) > 1 else [""]
             curves = {names[at]: means[at].tolist() for at in moved}
             deciles = np.quantile(seen, np.linspace(0.1, 0.9, 9)).tolist()

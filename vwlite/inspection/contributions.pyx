@@ -28,7 +28,7 @@ cdef class Contributions:
     def __init__(self, config, WeightTable table not None, title_of):
         """Take a fixed model's table. `title_of` names what `Lineage.sources` returns."""
         self.tracer, self.table = Tracer(config, constant=False), table
-        self.title_of, self.outputs = title_of, config.classes
+        self.title_of, self.outputs = title_of, config.known_classes
         self.numbers, self.keys, self.number_by_key = {}, SlotIndex(), Buffer()
         self.sums, self.touched = Buffer(), Buffer()
 

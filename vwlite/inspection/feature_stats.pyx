@@ -50,7 +50,7 @@ cdef class FeatureStats:
     def __init__(self, config, WeightTable finished=None, size_t capacity=1 << 20):
         """Count only the features in `finished`, the table of a fixed model, if it is given."""
         self.tracer = Tracer(config, constant=False)
-        self.finished, self.capacity, self.classes = finished, capacity, config.classes
+        self.finished, self.capacity, self.classes = finished, capacity, config.known_classes
         self.index, self.entries, self.names = SlotIndex(), Buffer(), Buffer()
         self.is_exact = True
 

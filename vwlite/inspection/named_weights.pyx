@@ -21,18 +21,20 @@ cdef class NamedWeights(SlotNames):
     """Names features by their whole hashes, so that all those which share a slot are listed."""
 
     cdef readonly tuple headings
+    cdef bint has_classes
 
     def __init__(self, config):
         super().__init__(config)
         self.tracer, self.key_mask = Tracer(config, constant=True), UINT32_MAX
-        classes = [Heading("class")] if config.classes > 1 else []
+        self.has_classes = config.classes > 1
+        classes = [Heading("class")] if self.has_classes else []
         self.headings = (Heading("feature"), *classes, Heading("weight", FLOATS))
 
     def rows(self, model):
         """Yield Rows of a fixed model's weights in the label's units, but for those that are 0."""
         config = model.config
         cdef Vocabulary classes = Vocabulary(class_words(config, model.task.last_class))
-        cdef size_t first, outputs = config.classes, step = ROWS_AT_A_TIME // outputs + 1
+        cdef size_t first, outputs = config.known_classes, step = ROWS_AT_A_TIME // outputs + 1
         cdef double unit = config.label_scale or 1
         cdef double mean = config.label_mean if config.label_scale else 0
         for first in range(0, self.index.count, step):
@@ -53,7 +55,7 @@ cdef class NamedWeights(SlotNames):
             weight = table.cell(slot + at, False)[0] * unit + mean * (hash == CONSTANT_HASH)
             if weight:
                 rows.add_text(self.names.data + name[0], name[1] - name[0], TEXT)
-                if outputs > 1:
+                if self.has_classes:
                     rows.add_text(classes.text.data + ends[at], ends[at + 1] - ends[at], TEXT)
                 rows.add_float(weight)
                 rows.end_row()

@@ -66,7 +66,9 @@ class ClassEvaluation(Evaluation):
 
         true, _, hits, *confusion = self.counts.table()
         if confusion:
-            yield charts.confusion(confusion, ClassIndex(self.config, model.task.last_class).names)
+            known = self.config.known_classes
+            names = ClassIndex(self.config, model.task.last_class).names[:known]
+            yield charts.confusion([row[:known] for row in confusion[:known]], names)
         else:
             yield charts.recalls([hit / all for hit, all in zip(hits, true, strict=True) if all])
 

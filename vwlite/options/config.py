@@ -609,6 +609,8 @@ class Config:
     @property
     def known_classes(self) -> int:
         """Return how many classes can be predicted. Any after them are room for new words."""
+        if self.task.has_policies:  # which explore every action, with a word or without
+            return self.classes
         return min(len(self.label_names), self.classes) or self.classes
 
     @property
