@@ -229,6 +229,21 @@ def test_a_plain_number_keeps_its_spelling_and_in_parquet_its_nearest_double():
     assert pl.read_parquet("t.parquet")["x"].to_list() == [*map(float, texts), 5, 7, 1200, None]
 
 
+@pytest.mark.parametrize("whole", [2**53 + 1, -(2**53) - 1, 10**17 - 1, 2**64 - 1, 10**30 + 1])
+def test_parquet_refuses_to_round_a_whole_number(whole):
+    write("d.csv", "y,id\n" + "1,5\n" * 100 + f"1,{whole}\n")
+    run = "d.csv -t --label y --with_columns id --predictions_table"
+    error = vwlite(f"{run} t.parquet --numeric id", status=1).stderr
+    assert (
+        f"the column id is read as numbers, and a Parquet double would round its {whole}" in error
+    )
+    assert set(read("t.parquet")["id"]) <= {5}
+    vwlite(f"{run} t.parquet --drop id")
+    assert read("t.parquet")["id"].iloc[-1] == str(whole)
+    vwlite(f"{run} t.jsonl --numeric id")
+    assert json.loads(Path("t.jsonl").read_text().splitlines()[-1])["id"] == whole
+
+
 @pytest.mark.parametrize(
     ("first", "second", "expected"),
     [

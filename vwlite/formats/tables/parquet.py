@@ -35,24 +35,24 @@ def parquet_writer(output: Output, headings: tuple[Heading, ...]) -> TableWriter
 class _PlainWriter:
     def __init__(self, output: Output, headings: tuple[Heading, ...]) -> None:
         self._output = output
-        self._columns = [(each.name, PlainPage(_TYPES[each.type])) for each in headings]
+        self._pages = [PlainPage(each.name, _TYPES[each.type]) for each in headings]
         self._groups: list[dict[int, Any]] = []
         self._rows = 0  # of the group at hand
         output.write(MAGIC)
 
     def write(self, rows: Rows) -> None:
-        add_rows([page for _, page in self._columns], rows)
+        add_rows(self._pages, rows)
         self._rows += len(rows)
-        if sum(len(page.present) + len(page.values) for _, page in self._columns) >= GROUP_BYTES:
+        if sum(len(page.present) + len(page.values) for page in self._pages) >= GROUP_BYTES:
             self._write_group()
 
     def _write_group(self) -> None:
         chunks, first, rows = [], self._output.size, Long(self._rows)
-        for name, page in self._columns:
+        for page in self._pages:
             start = Long(self._output.size)
             self._write_page(page)
             size = Long(self._output.size - start)
-            facts = {1: int(page.kind), 2: [PLAIN, RLE], 3: [name], 4: UNCOMPRESSED, 5: rows}
+            facts = {1: int(page.kind), 2: [PLAIN, RLE], 3: [page.name], 4: UNCOMPRESSED, 5: rows}
             chunks.append({2: start, 3: {**facts, 6: size, 7: size, 9: start}})
         self._groups.append({1: chunks, 2: Long(self._output.size - first), 3: rows})
         self._rows = 0
@@ -68,10 +68,10 @@ class _PlainWriter:
     def finish(self) -> None:
         if self._rows:
             self._write_group()
-        schema: list[dict[int, Any]] = [{4: "schema", 5: len(self._columns)}]
-        for name, page in self._columns:
+        schema: list[dict[int, Any]] = [{4: "schema", 5: len(self._pages)}]
+        for page in self._pages:
             annotation = {6: UTF8} if page.kind == PhysicalType.BYTE_ARRAY else {}
-            schema.append({1: int(page.kind), 3: OPTIONAL, 4: name, **annotation})
+            schema.append({1: int(page.kind), 3: OPTIONAL, 4: page.name, **annotation})
         rows = Long(sum(group[3] for group in self._groups))
         footer = encoded({1: 1, 2: schema, 3: rows, 4: self._groups, 6: "vwlite"})
         self._output.write(footer + len(footer).to_bytes(4, "little") + MAGIC)

@@ -1,22 +1,26 @@
 """The columns of Rows in Parquet's PLAIN encoding."""
 
-from libc.math cimport isnan
+from libc.math cimport fabs, isnan
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.stdio cimport snprintf
+from libc.string cimport memcmp, memcpy
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport (
     count_ones, load_u32, load_u64, prefetch, prefetch_output, put_bytes, put_short, trailing_zeros
 )
-from vwlite.core.cell_view cimport CellView, raw_cell
+from vwlite.core.cell_view cimport CellView, Text, raw_cell
 from vwlite.formats.tables.rows cimport EMPTY, Rows
 from vwlite.readers.tables.vector_cells cimport CellLanes, find_cells, read_double_cells
 from vwlite.readers.tokens.numbers cimport read_double, take_digits, value_of_digits
 from vwlite.readers.tokens.utf8 cimport has_high_bytes, replace_invalid
 
+from vwlite.core.errors import DataError
+
 
 cdef enum:
     BLOCK_ROWS = 56  # whose bits fit in a word, after those of a byte that is partly filled
+    WHOLE_ROOM = 312  # for the greatest double's digits, with a sign and a NUL
 
 
 cpdef enum PhysicalType:
@@ -30,13 +34,14 @@ cpdef enum PhysicalType:
 cdef class PlainPage:
     """Gathers the cells of one column."""
 
+    cdef readonly str name
     cdef readonly PhysicalType kind
     cdef readonly Buffer present  # a bit for each row, which says whether it has a value
     cdef readonly Buffer values
     cdef size_t row_count, value_count
 
-    def __init__(self, PhysicalType kind):
-        self.kind, self.present, self.values = kind, Buffer(), Buffer()
+    def __init__(self, str name, PhysicalType kind):
+        self.name, self.kind, self.present, self.values = name, kind, Buffer(), Buffer()
 
     def clear(self):
         self.present.size = self.values.size = self.row_count = self.value_count = 0
@@ -56,7 +61,7 @@ cdef class PlainPage:
             elif self.kind == BYTE_ARRAY:
                 put_string(self.values.extend(sizeof(uint32_t) + cell.size), text, cell.size)
             elif self.kind == DOUBLE:
-                (<double*>self.values.extend(sizeof(double)))[0] = read_double(text, cell.size)
+                (<double*>self.values.extend(sizeof(double)))[0] = self.double_of(Text(text, cell.size))
             else:
                 truths |= <uint64_t>(text[0] == c"t") << count_ones(present)
             present |= 1ull << row
@@ -89,8 +94,34 @@ cdef class PlainPage:
         if self.kind == BYTE_ARRAY:
             put_strings(self.values.extend(size + found * sizeof(uint32_t)), view, present)
         else:
-            put_doubles(<double*>self.values.extend(found * sizeof(double)), view, present, count)
+            self.add_doubles(view, present, count)
         return self.add_present(present, count)
+
+    cdef inline int add_doubles(self, CellView view, uint64_t rows, size_t count) except -1 nogil:
+        cdef double* out = <double*>self.values.extend(count_ones(rows) * sizeof(double))
+        cdef double[64] values
+        cdef CellLanes cells
+        cdef bint are_read = find_cells(view, 0, count, &cells)
+        if are_read:
+            read_double_cells(&cells, values)
+        for at in range(count_ones(rows)):
+            row = take_row(&rows)
+            if not are_read or isnan(values[row]):
+                values[row] = self.double_of(raw_cell(view, row))
+            out[at] = values[row]
+            prefetch_output(out + at)
+
+    cdef inline double double_of(self, Text text) except? -1 nogil:
+        """Refuse to round a whole number, since a rounded id would join the wrong row or none."""
+        cdef double value = read_double(text.start, text.size)
+        if fabs(value) >= 1ull << 53 and is_rounded_whole(text, value):
+            with gil:
+                raise DataError(
+                    f"the column {self.name} is read as numbers, and a Parquet double would round "
+                    f"its {text.start[:text.size].decode()}; write .csv or .jsonl, or --drop the "
+                    "column, which keeps it as text"
+                )
+        return value
 
     cdef inline int add_present(self, uint64_t present, size_t count) except -1 nogil:
         append_bits(self.present, self.row_count, present, count)
@@ -147,21 +178,13 @@ cdef inline int64_t whole_of(const uint8_t* text, size_t size) noexcept nogil:
     return -digits if text[0] == c"-" else digits
 
 
-cdef inline void put_doubles(
-    double* out, CellView view, uint64_t rows, size_t count
-) noexcept nogil:
-    cdef double[64] values
-    cdef CellLanes cells
-    cdef bint are_read = find_cells(view, 0, count, &cells)
-    if are_read:
-        read_double_cells(&cells, values)
-    for at in range(count_ones(rows)):
-        row = take_row(&rows)
-        if not are_read or isnan(values[row]):
-            text = raw_cell(view, row)
-            values[row] = read_double(text.start, text.size)
-        out[at] = values[row]
-        prefetch_output(out + at)
+cdef bint is_rounded_whole(Text text, double value) noexcept nogil:
+    cdef char[WHOLE_ROOM] exact
+    for at in range(text.size):
+        if text.start[at] in b".eE":
+            return False
+    cdef size_t size = snprintf(exact, WHOLE_ROOM, b"%.0f", value)
+    return size != text.size or memcmp(exact, text.start, size) != 0
 
 
 cdef inline void put_strings(uint8_t* out, CellView view, uint64_t rows) noexcept nogil:
