@@ -61,7 +61,8 @@ cdef class PlainPage:
             elif self.kind == BYTE_ARRAY:
                 put_string(self.values.extend(sizeof(uint32_t) + cell.size), text, cell.size)
             elif self.kind == DOUBLE:
-                (<double*>self.values.extend(sizeof(double)))[0] = self.double_of(Text(text, cell.size))
+                value = self.double_of(Text(text, cell.size))
+                (<double*>self.values.extend(sizeof(double)))[0] = value
             else:
                 truths |= <uint64_t>(text[0] == c"t") << count_ones(present)
             present |= 1ull << row
