@@ -154,18 +154,21 @@ cdef class ClassColumns(PredictionColumns):
     cdef int add_own(
         self, Rows rows, Predictions predictions, size_t row, ClassScores classes
     ) except -1 nogil:
-        self.add_class(rows, <uint32_t>predictions.of(row).score, predictions, row)
-        for rank in range(self.top_count):
-            classes.move_to(row)
+        cdef size_t count = self.top_count
+        # The position whose class is written as 0, which has the last name, or else none.
+        cdef uint32_t zero = self.width - 1 if predictions.of(row).zero_is_last else self.width
+        cdef uint32_t position = <uint32_t>predictions.of(row).score
+        self.add_name(rows, position + (position == zero))
+        if count == 0:
+            return 0
+        classes.move_to(row)
+        cdef const Cell* names = self.names.cell(0, 0)
+        cells = <Cell*>rows.cells.extend(count * sizeof(Cell))
+        numbers = <float*>rows.numbers.extend(count * sizeof(float))
+        for rank in range(count):
             position = classes.ranked(row, rank)
-            self.add_class(rows, position, predictions, row)
-            rows.add_float(classes.probability(row, position))
-
-    cdef inline int add_class(
-        self, Rows rows, uint32_t position, Predictions predictions, size_t row
-    ) except -1 nogil:
-        cdef bint is_zero = predictions.of(row).zero_is_last and position == self.width - 1
-        return self.add_name(rows, position + is_zero)
+            cells[rank] = names[position + (position == zero)]
+            numbers[rank] = classes.probability(row, position)
 
 
 cdef float probability_of(float score, bint is_logistic) noexcept nogil:

@@ -1,6 +1,7 @@
 from enum import IntEnum
 
 from vwlite.core.buffer import Buffer
+from vwlite.formats.tables.dictionary import Dictionary
 from vwlite.formats.tables.rows import Rows
 
 class PhysicalType(IntEnum):
@@ -10,12 +11,13 @@ class PhysicalType(IntEnum):
     DOUBLE = 5
     BYTE_ARRAY = 6
 
-class PlainPage:
+class ColumnChunk:
     name: str
     kind: PhysicalType
     present: Buffer
-    values: Buffer
+    size: int
     def __init__(self, name: str, kind: PhysicalType) -> None: ...
     def clear(self) -> None: ...
+    def encode(self, dictionary: Dictionary) -> tuple[Buffer, int, Buffer | None]: ...
 
-def add_rows(pages: list[PlainPage], rows: Rows) -> None: ...
+def add_rows(chunks: list[ColumnChunk], rows: Rows) -> None: ...

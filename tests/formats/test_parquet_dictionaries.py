@@ -1,0 +1,87 @@
+"""The dictionaries of a Parquet table of predictions, as pyarrow and Polars read them."""
+
+import random
+
+import polars as pl
+import pyarrow.parquet as pq
+import pytest
+
+from tests.support import vwlite, write
+from vwlite.formats.tables import parquet
+
+
+def write_table(texts=None, numbers=None):
+    """Keep a column of texts and one of numbers, each given as cells."""
+    columns = (texts or [""] * len(numbers), numbers or [""] * len(texts))
+    rows = (f"1,{text},{number}\n" for text, number in zip(*columns, strict=True))
+    write("d.csv", "y,text,number\n" + "".join(rows))
+    vwlite(
+        "d.csv --label y --drop text --numeric number --with_columns text,number -t "
+        "--predictions_table t.parquet"
+    )
+
+
+def column(name):
+    values = pq.read_table("t.parquet")[name].to_pylist()
+    assert pl.read_parquet("t.parquet")[name].to_list() == values
+    return values
+
+
+def has_dictionaries(at):
+    facts = pq.read_metadata("t.parquet")
+    groups = map(facts.row_group, range(facts.num_row_groups))
+    return [group.column(at).has_dictionary_page for group in groups]
+
+
+def first_dictionary(name):
+    """pyarrow would shorten a dictionary with duplicates, and so misread the later entries."""
+    texts = pq.read_table("t.parquet", read_dictionary=[name])[name]
+    assert texts.to_pylist() == column(name)
+    return texts.chunk(0).dictionary.to_pylist()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_repeated_cells_of_any_size_come_back(seed, monkeypatch):
+    monkeypatch.setattr(parquet, "GROUP_BYTES", 1000)
+    rng = random.Random(seed)
+    letters, longest = rng.choice(["ab", "ab7-é日"]), rng.choice([3, 8, 9, 40])
+    words = ["".join(rng.choices(letters, k=rng.randint(1, longest))) for _ in range(150)]
+    figures = [f"{rng.uniform(-9, 9):.{rng.choice([0, 1, 3, 12])}f}" for _ in range(150)]
+    empty = [""] * rng.choice([0, 1, 150])
+    texts, numbers = (rng.choices(each + empty, k=30_000) for each in (words, figures))
+    write_table(texts, numbers)
+    assert has_dictionaries(0)[0]
+    assert has_dictionaries(1)[0]
+    assert column("text") == [text or None for text in texts]
+    assert list(map(repr, column("number"))) == [
+        repr(float(number) if number else None) for number in numbers
+    ]
+
+
+@pytest.mark.parametrize("distinct", [1, 2, 256, 257, 65_536, 65_537])
+def test_an_index_is_wide_enough_for_the_last_entry(distinct):
+    texts = [f"k{at}" for at in range(distinct)] * 2
+    write_table(texts)
+    assert has_dictionaries(0) == [True]
+    assert first_dictionary("text") == texts[:distinct]
+    assert column("text") == texts
+
+
+def test_texts_that_differ_only_in_invalid_bytes_share_an_entry():
+    tags = [b"a\xff", b"a?", b"a\xfe", b"b", b"long_enough\xff", b"long_enough?", b"the_very_last"]
+    write("d", b"".join(b"1 '" + tag + b"| a\n" for tag in tags * 30))
+    vwlite("-d d --with_columns tag --predictions_table t.parquet")
+    distinct = ["a?", "b", "long_enough?", "the_very_last"]
+    assert first_dictionary("tag") == distinct
+    assert column("tag") == [distinct[at] for at in (0, 0, 0, 1, 2, 2, 3)] * 30
+
+
+def test_a_column_goes_without_a_dictionary_once_it_stops_repeating(monkeypatch):
+    monkeypatch.setattr(parquet, "GROUP_BYTES", 1000)
+    numbers = [at % 5 if at < 100_000 else at for at in range(250_000)]
+    texts = [f"row {number}" for number in numbers]
+    write_table(texts, numbers)
+    for at in range(2):
+        assert has_dictionaries(at)[0]
+        assert not has_dictionaries(at)[-1]
+    assert (column("text"), column("number")) == (texts, numbers)

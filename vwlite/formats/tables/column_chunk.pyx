@@ -1,0 +1,229 @@
+"""The columns of a Parquet row group, gathered from Rows."""
+
+from libc.math cimport fabs, isnan
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdio cimport snprintf
+from libc.string cimport memcmp, memcpy, memmove
+
+from vwlite.core.buffer cimport Buffer
+from vwlite.core.bytes cimport count_ones, first_bits, load_u64, prefetch, trailing_zeros
+from vwlite.core.cell_view cimport CellView, Text, raw_cell
+from vwlite.formats.tables.dictionary cimport Dictionary
+from vwlite.formats.tables.rows cimport EMPTY, Cell, Rows
+from vwlite.formats.tables.string_keys cimport key_of, put_strings, store_short_keys
+from vwlite.readers.tables.vector_cells cimport CellLanes, find_cells, read_double_cells
+from vwlite.readers.tokens.numbers cimport read_double, take_digits, value_of_digits
+
+from vwlite.core.errors import DataError
+
+
+cdef enum:
+    BLOCK_ROWS = 56  # whose bits fit in a word, after those of a byte that is partly filled
+    WHOLE_ROOM = 312  # for the greatest double's digits, with a sign and a NUL
+
+
+cpdef enum PhysicalType:
+    BOOLEAN = 0
+    INT64 = 2
+    FLOAT = 4
+    DOUBLE = 5
+    BYTE_ARRAY = 6
+
+
+cdef class ColumnChunk:
+    """Gathers the cells of one column."""
+
+    cdef readonly str name
+    cdef readonly PhysicalType kind
+    cdef readonly Buffer present  # a bit for each row, which says whether it has a value
+    cdef Buffer values  # in the PLAIN encoding, but strings are as in `string_keys.pxd`
+    cdef Buffer long_texts
+    cdef size_t row_count, value_count
+    cdef bint uses_dictionary
+
+    def __init__(self, str name, PhysicalType kind):
+        self.name, self.kind, self.uses_dictionary = name, kind, kind in (INT64, DOUBLE, BYTE_ARRAY)
+        self.present, self.values, self.long_texts = Buffer(), Buffer(), Buffer()
+
+    @property
+    def size(self):
+        return self.present.size + self.values.size + self.long_texts.size
+
+    def clear(self):
+        self.present.size = self.values.size = self.long_texts.size = 0
+        self.row_count = self.value_count = 0
+
+    def encode(self, Dictionary dictionary not None):
+        """Return the values in the PLAIN encoding, their count, and None; or else the distinct
+        values, their count, and the indices. A column that seldom repeats is not tried again."""
+        cdef Buffer values = self.values, indices = None, strings = Buffer()
+        cdef size_t count = self.value_count
+        cdef bint has_strings = self.kind == BYTE_ARRAY
+        if count and self.uses_dictionary:
+            distinct = dictionary.build(values, self.long_texts if has_strings else None)
+            self.uses_dictionary = 4 * distinct <= 3 * count
+            if self.uses_dictionary:
+                values, count, indices = dictionary.entries, distinct, dictionary.packed_indices()
+        if has_strings:
+            put_strings(strings, <uint64_t*>values.data, count, self.long_texts)
+        return strings if has_strings else values, count, indices
+
+    cdef int add_cells(self, Rows rows, size_t place, size_t first, size_t count) except -1 nogil:
+        """Add a column that has its own cell in each of up to BLOCK_ROWS rows."""
+        cdef uint64_t present = 0, truths = 0
+        cdef uint64_t* out = <uint64_t*>self.values.room(count * sizeof(uint64_t))
+        cdef const Cell* cells = rows.cell(first, place)
+        cdef size_t stride = rows.cell_count, found = 0
+        cdef PhysicalType kind = self.kind
+        for row in range(count):
+            cell = cells + row * stride
+            prefetch(cell + BLOCK_ROWS * stride)  # the next block: another core wrote it
+            if cell.kind == EMPTY:
+                continue
+            text = Text(rows.text_of(cell), cell.size)
+            if kind == INT64:
+                out[found] = whole_of(text.start, text.size)
+            elif kind == BOOLEAN:
+                truths |= <uint64_t>(text.start[0] == c"t") << found
+            else:
+                out[found] = self.value_of(text)
+            present, found = present | 1ull << row, found + 1
+        if kind == BOOLEAN:
+            append_bits(self.values, self.value_count, truths, found)
+        else:
+            self.values.size += found * sizeof(uint64_t)
+        return self.add_present(present, count)
+
+    cdef int add_floats(self, Rows rows, size_t place, size_t first, size_t count) except -1 nogil:
+        cdef uint64_t present = 0
+        cdef float* out = <float*>self.values.room(count * sizeof(float))
+        cdef size_t found = 0
+        for row in range(count):
+            number = rows.number(first + row, place)
+            if not isnan(number):
+                out[found], found = number, found + 1
+                present |= 1ull << row
+        self.values.size += found * sizeof(float)
+        return self.add_present(present, count)
+
+    cdef int add_kept(self, CellView view, size_t count) except -1 nogil:
+        """Add up to BLOCK_ROWS kept cells, which are strings or doubles."""
+        cdef CellLanes cells
+        cdef CellLanes* lanes = &cells if find_cells(view, 0, count, &cells) else NULL
+        cdef uint64_t* out = <uint64_t*>self.values.room(64 * sizeof(uint64_t))
+        for line in range(BLOCK_ROWS // 8):  # the next block's, which have left the cache
+            prefetch(out + BLOCK_ROWS + 8 * line)
+        cdef uint64_t present = first_bits(count), unread = present
+        if lanes and self.kind == BYTE_ARRAY:
+            unread &= store_short_keys(lanes, out)
+        elif lanes:
+            read_double_cells(lanes, <double*>out)
+            unread &= nan_bits(<double*>out, count)
+        while unread:
+            row = take_row(&unread)
+            text = raw_cell(view, row)
+            if text.size == 0:
+                present ^= 1ull << row
+            else:
+                value = self.value_of(text)
+                memcpy(out + row, &value, sizeof(value))
+        self.values.size += keep_rows(out, present) * sizeof(uint64_t)
+        return self.add_present(present, count)
+
+    cdef inline uint64_t value_of(self, Text text) except? 1 nogil:
+        """Return a string's key, or a double's bits."""
+        if self.kind == BYTE_ARRAY:
+            return key_of(text, self.long_texts)
+        cdef double number = self.double_of(text)
+        return load_u64(&number)
+
+    cdef inline double double_of(self, Text text) except? -1 nogil:
+        """Refuse to round a whole number, since a rounded id would join the wrong row or none."""
+        cdef double value = read_double(text.start, text.size)
+        if fabs(value) >= 1ull << 53 and is_rounded_whole(text, value):
+            with gil:
+                raise DataError(
+                    f"the column {self.name} is read as numbers, and a Parquet double would round "
+                    f"its {text.start[:text.size].decode()}; write .csv or .jsonl, or --drop the "
+                    "column, which keeps it as text"
+                )
+        return value
+
+    cdef inline int add_present(self, uint64_t present, size_t count) except -1 nogil:
+        append_bits(self.present, self.row_count, present, count)
+        self.row_count += count
+        self.value_count += count_ones(present)
+
+
+def add_rows(list chunks not None, Rows rows not None):
+    """Add each column of some rows to its chunk, in blocks so that the cells stay cached."""
+    cdef size_t width = len(chunks), kept = rows.joined_count
+    cdef Buffer borrowed = Buffer(), scratch = Buffer()
+    for chunk, _ in zip(chunks, rows.headings, strict=True):
+        (<void**>borrowed.extend(sizeof(void*)))[0] = <void*><ColumnChunk?>chunk
+    chunk_at = <void**>borrowed.data
+    bounds = <uint32_t*>scratch.room((BLOCK_ROWS * (kept + 1) + 64) * sizeof(uint32_t))
+    with nogil:
+        for block in range((rows.count + BLOCK_ROWS - 1) // BLOCK_ROWS):
+            first = block * BLOCK_ROWS
+            count = min(rows.count - first, <size_t>BLOCK_ROWS)
+            for row in range(count if kept else 0):
+                rows.find_kept(first + row, bounds + row * (kept + 1))
+            for at in range(kept):
+                view = CellView(rows.kept.data, bounds + at, kept + 1, 1)
+                (<ColumnChunk>chunk_at[at]).add_kept(view, count)
+            for at in range(kept, width):
+                place = rows.column(at).place
+                if rows.column(at).is_float:
+                    (<ColumnChunk>chunk_at[at]).add_floats(rows, place, first, count)
+                else:
+                    place -= kept - 1 if kept else 0  # since they share one cell
+                    (<ColumnChunk>chunk_at[at]).add_cells(rows, place, first, count)
+
+
+cdef inline int append_bits(Buffer out, size_t held, uint64_t bits, size_t count) except -1 nogil:
+    """Add some bits to those that a buffer holds."""
+    out.size = held // 8
+    cdef uint8_t* last = out.room(sizeof(bits))
+    bits = bits << held % 8 | (last[0] if held % 8 else 0)
+    memcpy(last, &bits, sizeof(bits))
+    out.size = (held + count + 7) // 8
+
+
+cdef inline uint64_t nan_bits(const double* values, size_t count) noexcept nogil:
+    cdef uint64_t bits = 0
+    for row in range(count):
+        bits |= <uint64_t>(isnan(values[row]) != 0) << row
+    return bits
+
+
+cdef inline size_t keep_rows(uint64_t* values, uint64_t rows) noexcept nogil:
+    """Close up the values of some rows, and count them."""
+    cdef size_t count = count_ones(rows)
+    if rows & rows + 1:  # there is a gap
+        for at in range(count):
+            memmove(values + at, values + take_row(&rows), sizeof(uint64_t))
+    return count
+
+
+cdef inline size_t take_row(uint64_t* rows) noexcept nogil:
+    cdef size_t row = trailing_zeros(rows[0])
+    rows[0] &= rows[0] - 1
+    return row
+
+
+cdef inline int64_t whole_of(const uint8_t* text, size_t size) noexcept nogil:
+    cdef uint64_t digits = 0
+    if size <= 8 and text[0] != c"-":
+        return value_of_digits(load_u64(text), size)
+    take_digits(text + (text[0] == c"-"), &digits)
+    return -digits if text[0] == c"-" else digits
+
+
+cdef bint is_rounded_whole(Text text, double value) noexcept nogil:
+    cdef char[WHOLE_ROOM] exact
+    for at in range(text.size):
+        if text.start[at] in b".eE":
+            return False
+    cdef size_t size = snprintf(exact, WHOLE_ROOM, b"%.0f", value)
+    return size != text.size or memcmp(exact, text.start, size) != 0

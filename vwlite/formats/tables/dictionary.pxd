@@ -1,0 +1,15 @@
+from libc.stdint cimport uint32_t, uint64_t
+
+from vwlite.core.buffer cimport Buffer
+
+
+cdef class Dictionary:
+    cdef Buffer entries  # the distinct keys, in the order in which they first came
+    cdef Buffer indices  # each key's place among them, as a uint32_t
+    cdef Buffer slots  # a hash table of those places, in which 0 is also an empty slot
+    cdef int shift  # from a hash to its slot
+
+    cdef size_t build(self, Buffer keys, Buffer long_texts) except 0
+    cdef int add_block(self, const uint64_t* keys, size_t count, Buffer long_texts) except -1 nogil
+    cdef uint32_t index_of(self, uint64_t key, Buffer long_texts) noexcept nogil
+    cdef Buffer packed_indices(self)

@@ -1,0 +1,112 @@
+"""Parquet's dictionary encoding: a column's distinct values, and each row's place among them."""
+
+from libc.stdint cimport uint8_t
+from libc.string cimport memcmp, memcpy, memset
+
+from vwlite.core.bytes cimport first_bits, leading_zeros, load_u64, prefetch, put_varint
+from vwlite.core.cell_view cimport Text
+from vwlite.formats.tables.string_keys cimport LONG, long_text
+
+
+cdef enum:
+    BLOCK_KEYS = 128
+
+
+cdef class Dictionary:
+    """One serves each column in turn, so that its table stays in the cache."""
+
+    def __init__(self):
+        self.entries, self.indices, self.slots = Buffer(), Buffer(), Buffer()
+
+    cdef size_t build(self, Buffer keys, Buffer long_texts) except 0:
+        """Start afresh with one or more keys, and return how many are distinct. They are strings
+        if there are `long_texts`, and otherwise any words of 64 bits."""
+        cdef size_t count = keys.size // sizeof(uint64_t)
+        self.shift = leading_zeros(count) - 1  # so that under half of the slots are filled
+        self.slots.size = self.entries.size = self.indices.size = 0
+        cdef size_t size = sizeof(uint32_t) << 64 - self.shift
+        with nogil:
+            memset(self.slots.extend(size), 0, size)
+            self.entries.room(keys.size)
+            self.entries.append(keys.data, sizeof(uint64_t))
+            for block in range((count + BLOCK_KEYS - 1) // BLOCK_KEYS):
+                first = block * BLOCK_KEYS
+                size = min(count - first, <size_t>BLOCK_KEYS)
+                self.add_block(<uint64_t*>keys.data + first, size, long_texts)
+        return self.entries.size // sizeof(uint64_t)
+
+    cdef int add_block(self, const uint64_t* keys, size_t count, Buffer long_texts) except -1 nogil:
+        """Most keys are in the first slot that is tried. Those are found without a branch."""
+        cdef uint32_t* indices = <uint32_t*>self.indices.extend(count * sizeof(uint32_t))
+        cdef const uint32_t* slots = <uint32_t*>self.slots.data
+        cdef const uint64_t* entries = <uint64_t*>self.entries.data
+        cdef uint8_t[BLOCK_KEYS] misses
+        cdef size_t missed = 0
+        cdef int shift = self.shift
+        for line in range(BLOCK_KEYS // 8):
+            prefetch(keys + 2 * BLOCK_KEYS + 8 * line)
+        for at in range(count):
+            key = keys[at]
+            index = indices[at] = slots[mixed(key) >> shift]
+            misses[missed] = at
+            missed += entries[index] != key
+        for at in range(missed):
+            indices[misses[at]] = self.index_of(keys[misses[at]], long_texts)
+
+    cdef uint32_t index_of(self, uint64_t key, Buffer long_texts) noexcept nogil:
+        """Find a key, or add it. The first entry needs no slot, as every empty one leads to it."""
+        cdef uint32_t* slots = <uint32_t*>self.slots.data
+        cdef uint64_t* entries = <uint64_t*>self.entries.data
+        cdef bint is_long = long_texts is not None and key & LONG
+        cdef Text text = long_text(key, long_texts) if is_long else Text(NULL, 0)
+        cdef size_t slot = (hash_text(text) if is_long else mixed(key)) >> self.shift
+        while True:
+            entry = entries[slots[slot]]
+            if entry == key or is_long and has_text(entry, text, long_texts):
+                return slots[slot]
+            if slots[slot] == 0:
+                break
+            slot = slot + 1 & ~0ull >> self.shift
+        slots[slot] = self.entries.size // sizeof(uint64_t)
+        entries[slots[slot]] = key
+        self.entries.size += sizeof(uint64_t)
+        return slots[slot]
+
+    cdef Buffer packed_indices(self):
+        """Return them as one bit-packed run. Each takes whole bytes, which is much the quickest."""
+        cdef size_t eights = (self.indices.size // sizeof(uint32_t) + 7) // 8
+        cdef size_t distinct = self.entries.size // sizeof(uint64_t)
+        cdef size_t width = 1 if distinct <= 1 << 8 else 2 if distinct <= 1 << 16 else 4
+        memset(self.indices.room(8 * sizeof(uint32_t)), 0, 8 * sizeof(uint32_t))
+        cdef const uint32_t* indices = <uint32_t*>self.indices.data
+        cdef Buffer out = Buffer(bytes([8 * width]))
+        cdef uint8_t* run = put_varint(out.room(10 + 8 * eights * width), eights << 1 | 1)
+        out.size = run + 8 * eights * width - out.data
+        if width == 1:
+            for at in range(8 * eights):
+                run[at] = indices[at]
+        elif width == 2:
+            for at in range(8 * eights):
+                memcpy(run + 2 * at, indices + at, 2)
+        else:
+            memcpy(run, indices, 8 * eights * width)
+        return out
+
+
+cdef inline uint64_t mixed(uint64_t word) noexcept nogil:
+    """Return a word whose high bits depend on all of this one's, by Fibonacci hashing."""
+    return (word ^ word >> 32) * 0x9e3779b97f4a7c15ull
+
+
+cdef inline uint64_t hash_text(Text text) noexcept nogil:
+    cdef uint64_t state = text.size
+    for at in range(<size_t>(text.size + 7) // 8):
+        state = mixed(state ^ load_u64(text.start + 8 * at) & first_bits(8 * (text.size - 8 * at)))
+    return state
+
+
+cdef inline bint has_text(uint64_t key, Text text, Buffer long_texts) noexcept nogil:
+    if not key & LONG:
+        return False
+    cdef Text own = long_text(key, long_texts)
+    return own.size == text.size and memcmp(own.start, text.start, text.size) == 0
