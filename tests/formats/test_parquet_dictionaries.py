@@ -58,13 +58,18 @@ def test_repeated_cells_of_any_size_come_back(seed, monkeypatch):
     ]
 
 
-@pytest.mark.parametrize("distinct", [1, 2, 256, 257, 65_536, 65_537])
-def test_an_index_is_wide_enough_for_the_last_entry(distinct):
-    texts = [f"k{at}" for at in range(distinct)] * 2
+@pytest.mark.parametrize(
+    ("distinct", "width"), [(1, 1), (2, 1), (256, 1), (257, 2), (65_536, 2), (65_537, 3)]
+)
+def test_an_index_has_the_fewest_bytes_that_hold_the_last_entry(distinct, width):
+    texts = [f"k{at}" for at in range(distinct)] * max(2, 1000 // distinct)
     write_table(texts)
     assert has_dictionaries(0) == [True]
     assert first_dictionary("text") == texts[:distinct]
     assert column("text") == texts
+    chunk = pq.read_metadata("t.parquet").row_group(0).column(0)
+    end = chunk.dictionary_page_offset + chunk.total_compressed_size
+    assert (end - chunk.data_page_offset) // len(texts) == width
 
 
 def test_texts_that_differ_only_in_invalid_bytes_share_an_entry():

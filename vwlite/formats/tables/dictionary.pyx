@@ -73,10 +73,11 @@ cdef class Dictionary:
         return slots[slot]
 
     cdef Buffer packed_indices(self):
-        """Return them as one bit-packed run. Each takes whole bytes, which is much the quickest."""
+        """Return them as one bit-packed run. Whole bytes are the quickest to write, and each index
+        takes no more of them than it needs, since fastparquet misreads a width of four."""
         cdef size_t eights = (self.indices.size // sizeof(uint32_t) + 7) // 8
         cdef size_t distinct = self.entries.size // sizeof(uint64_t)
-        cdef size_t width = 1 if distinct <= 1 << 8 else 2 if distinct <= 1 << 16 else 4
+        cdef size_t width = (71 - leading_zeros(distinct - 1 | 1)) // 8
         memset(self.indices.room(8 * sizeof(uint32_t)), 0, 8 * sizeof(uint32_t))
         cdef const uint32_t* indices = <uint32_t*>self.indices.data
         cdef Buffer out = Buffer(bytes([8 * width]))
@@ -89,7 +90,8 @@ cdef class Dictionary:
             for at in range(8 * eights):
                 memcpy(run + 2 * at, indices + at, 2)
         else:
-            memcpy(run, indices, 8 * eights * width)
+            for at in range(8 * eights):
+                memcpy(run + width * at, indices + at, sizeof(uint32_t))
         return out
 
 
