@@ -9,7 +9,7 @@ cdef class Dictionary:
     cdef Buffer slots  # a hash table of those places, in which 0 is also an empty slot
     cdef int shift  # from a hash to its slot
 
-    cdef size_t build(self, Buffer keys, Buffer long_texts) except 0
+    cdef size_t build(self, Buffer keys, Buffer long_texts) except 0 nogil
     cdef int add_block(self, const uint64_t* keys, size_t count, Buffer long_texts) except -1 nogil
     cdef uint32_t index_of(self, uint64_t key, Buffer long_texts) noexcept nogil
-    cdef Buffer packed_indices(self)
+    cdef int put_indices(self, Buffer out) except -1 nogil

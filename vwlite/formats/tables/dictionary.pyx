@@ -18,21 +18,20 @@ cdef class Dictionary:
     def __init__(self):
         self.entries, self.indices, self.slots = Buffer(), Buffer(), Buffer()
 
-    cdef size_t build(self, Buffer keys, Buffer long_texts) except 0:
-        """Start afresh with one or more keys, and return how many are distinct. They are strings
-        if there are `long_texts`, and otherwise any words of 64 bits."""
+    cdef size_t build(self, Buffer keys, Buffer long_texts) except 0 nogil:
+        """Start afresh with one or more keys, and return how many are distinct. They are as in
+        `string_keys.pxd` if there are any long texts, and otherwise any words of 64 bits."""
         cdef size_t count = keys.size // sizeof(uint64_t)
         self.shift = leading_zeros(count) - 1  # so that under half of the slots are filled
         self.slots.size = self.entries.size = self.indices.size = 0
         cdef size_t size = sizeof(uint32_t) << 64 - self.shift
-        with nogil:
-            memset(self.slots.extend(size), 0, size)
-            self.entries.room(keys.size)
-            self.entries.append(keys.data, sizeof(uint64_t))
-            for block in range((count + BLOCK_KEYS - 1) // BLOCK_KEYS):
-                first = block * BLOCK_KEYS
-                size = min(count - first, <size_t>BLOCK_KEYS)
-                self.add_block(<uint64_t*>keys.data + first, size, long_texts)
+        memset(self.slots.extend(size), 0, size)
+        self.entries.room(keys.size)
+        self.entries.append(keys.data, sizeof(uint64_t))
+        for block in range((count + BLOCK_KEYS - 1) // BLOCK_KEYS):
+            first = block * BLOCK_KEYS
+            size = min(count - first, <size_t>BLOCK_KEYS)
+            self.add_block(<uint64_t*>keys.data + first, size, long_texts)
         return self.entries.size // sizeof(uint64_t)
 
     cdef int add_block(self, const uint64_t* keys, size_t count, Buffer long_texts) except -1 nogil:
@@ -57,7 +56,7 @@ cdef class Dictionary:
         """Find a key, or add it. The first entry needs no slot, as every empty one leads to it."""
         cdef uint32_t* slots = <uint32_t*>self.slots.data
         cdef uint64_t* entries = <uint64_t*>self.entries.data
-        cdef bint is_long = long_texts is not None and key & LONG
+        cdef bint is_long = long_texts.size and key & LONG
         cdef Text text = long_text(key, long_texts) if is_long else Text(NULL, 0)
         cdef size_t slot = (hash_text(text) if is_long else mixed(key)) >> self.shift
         while True:
@@ -72,15 +71,15 @@ cdef class Dictionary:
         self.entries.size += sizeof(uint64_t)
         return slots[slot]
 
-    cdef Buffer packed_indices(self):
-        """Return them as one bit-packed run. Whole bytes are the quickest to write, and each index
+    cdef int put_indices(self, Buffer out) except -1 nogil:
+        """Append them as one bit-packed run. Whole bytes are the quickest to write, and each index
         takes no more of them than it needs, since fastparquet misreads a width of four."""
         cdef size_t eights = (self.indices.size // sizeof(uint32_t) + 7) // 8
         cdef size_t distinct = self.entries.size // sizeof(uint64_t)
         cdef size_t width = (71 - leading_zeros(distinct - 1 | 1)) // 8
         memset(self.indices.room(8 * sizeof(uint32_t)), 0, 8 * sizeof(uint32_t))
         cdef const uint32_t* indices = <uint32_t*>self.indices.data
-        cdef Buffer out = Buffer(bytes([8 * width]))
+        out.extend(1)[0] = 8 * width
         cdef uint8_t* run = put_varint(out.room(10 + 8 * eights * width), eights << 1 | 1)
         out.size = run + 8 * eights * width - out.data
         if width == 1:
@@ -92,7 +91,6 @@ cdef class Dictionary:
         else:
             for at in range(8 * eights):
                 memcpy(run + width * at, indices + at, sizeof(uint32_t))
-        return out
 
 
 cdef inline uint64_t mixed(uint64_t word) noexcept nogil:

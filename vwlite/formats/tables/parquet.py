@@ -7,9 +7,8 @@ the types of Parquet input, which has loaded it already. Fields are numbered as 
 from vwlite.core.buffer import Buffer
 from vwlite.core.files import Output
 from vwlite.core.typing import Any
-from vwlite.formats.tables.column_chunk import ColumnChunk, PhysicalType, add_rows
-from vwlite.formats.tables.dictionary import Dictionary
 from vwlite.formats.tables.heading import FLOATS, TEXTS, Heading
+from vwlite.formats.tables.row_group import ColumnChunk, PhysicalType, RowGroup
 from vwlite.formats.tables.rows import Rows
 from vwlite.formats.tables.thrift import Long, encoded, varint
 from vwlite.formats.tables.writer import TableWriter
@@ -39,51 +38,55 @@ def parquet_writer(output: Output, headings: tuple[Heading, ...]) -> TableWriter
 class _DirectWriter:
     def __init__(self, output: Output, headings: tuple[Heading, ...]) -> None:
         self._output = output
-        self._chunks = [ColumnChunk(each.name, _TYPES[each.type]) for each in headings]
-        self._dictionary = Dictionary()
+        self._group = RowGroup(ColumnChunk(each.name, _TYPES[each.type]) for each in headings)
+        self._pages = Buffer()  # of a whole group, since one large write is quicker than many
         self._groups: list[dict[int, Any]] = []
         self._rows = 0  # of the group at hand
         output.write(MAGIC)
 
     def write(self, rows: Rows) -> None:
-        add_rows(self._chunks, rows)
+        self._group.add(rows)
         self._rows += len(rows)
-        if sum(chunk.size for chunk in self._chunks) >= GROUP_BYTES:
+        if self._group.size() >= GROUP_BYTES:
             self._write_group()
 
     def _write_group(self) -> None:
-        start = self._output.size
-        chunks = [self._write_chunk(chunk) for chunk in self._chunks]
-        self._groups.append({1: chunks, 2: Long(self._output.size - start), 3: Long(self._rows)})
-        self._rows = 0
+        rows, self._rows = self._rows, 0
+        self._group.encode()
+        self._pages.resize(0)
+        chunks = [self._add_chunk(chunk, rows) for chunk in self._group.chunks]
+        self._output.write(memoryview(self._pages))
+        self._groups.append({1: chunks, 2: Long(len(self._pages)), 3: Long(rows)})
 
-    def _write_chunk(self, chunk: ColumnChunk) -> dict[int, Any]:
-        """Write a column's data page, after any dictionary. Return what the footer says of them."""
-        values, count, indices = chunk.encode(self._dictionary)
-        start = Long(self._output.size)
+    def _add_chunk(self, chunk: ColumnChunk, rows: int) -> dict[int, Any]:
+        """Add a column's data page, after any dictionary. Return what the footer says of them."""
+        start, values = self._offset(), chunk.values
         encodings, offsets = [PLAIN, RLE], {9: start}
-        if indices is not None:
-            self._write_page(DICTIONARY_PAGE, {7: {1: count, 2: PLAIN}}, b"", values)
+        if chunk.indices:
+            self._add_page(DICTIONARY_PAGE, {7: {1: chunk.value_count, 2: PLAIN}}, b"", values)
             encodings.insert(0, RLE_DICTIONARY)
-            values, offsets = indices, {9: Long(self._output.size), 11: start}
+            values, offsets = chunk.indices, {9: self._offset(), 11: start}
         levels = varint(len(chunk.present) << 1 | 1) + bytes(chunk.present)  # one bit-packed run
-        header = {5: {1: self._rows, 2: encodings[0], 3: RLE, 4: RLE}}
-        self._write_page(DATA_PAGE, header, len(levels).to_bytes(4, "little") + levels, values)
+        header = {5: {1: rows, 2: encodings[0], 3: RLE, 4: RLE}}
+        self._add_page(DATA_PAGE, header, len(levels).to_bytes(4, "little") + levels, values)
         chunk.clear()
-        size = Long(self._output.size - start)
-        facts = {1: int(chunk.kind), 2: encodings, 3: [chunk.name], 4: UNCOMPRESSED}
-        return {2: start, 3: {**facts, 5: Long(self._rows), 6: size, 7: size, **offsets}}
+        size = Long(self._offset() - start)
+        facts = {1: int(chunk.kind), 2: encodings, 3: [chunk.name], 4: UNCOMPRESSED, 5: Long(rows)}
+        return {2: start, 3: {**facts, 6: size, 7: size, **offsets}}
 
-    def _write_page(self, kind: int, header: dict[int, Any], levels: bytes, values: Buffer) -> None:
+    def _add_page(self, kind: int, header: dict[int, Any], levels: bytes, values: Buffer) -> None:
         size = len(levels) + len(values)
-        self._output.write(encoded({1: kind, 2: size, 3: size, **header}) + levels)
-        self._output.write(memoryview(values))
+        self._pages.add(encoded({1: kind, 2: size, 3: size, **header}) + levels)
+        self._pages.add(values)
+
+    def _offset(self) -> Long:
+        return Long(self._output.size + len(self._pages))
 
     def finish(self) -> None:
         if self._rows:
             self._write_group()
-        schema: list[dict[int, Any]] = [{4: "schema", 5: len(self._chunks)}]
-        for chunk in self._chunks:
+        schema: list[dict[int, Any]] = [{4: "schema", 5: len(self._group.chunks)}]
+        for chunk in self._group.chunks:
             annotation = {6: UTF8} if chunk.kind == PhysicalType.BYTE_ARRAY else {}
             schema.append({1: int(chunk.kind), 3: OPTIONAL, 4: chunk.name, **annotation})
         rows = Long(sum(group[3] for group in self._groups))

@@ -1,4 +1,4 @@
-"""The columns of a Parquet row group, gathered from Rows."""
+"""A Parquet row group: its columns are gathered from Rows, and then encoded."""
 
 from libc.math cimport fabs, isnan
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
@@ -36,37 +36,35 @@ cdef class ColumnChunk:
     cdef readonly str name
     cdef readonly PhysicalType kind
     cdef readonly Buffer present  # a bit for each row, which says whether it has a value
-    cdef Buffer values  # in the PLAIN encoding, but strings are as in `string_keys.pxd`
+    cdef readonly Buffer values  # in the PLAIN encoding, though strings are keys until `encode`
+    cdef readonly Buffer indices  # empty, unless `encode` has left only the distinct values
+    cdef readonly size_t value_count
     cdef Buffer long_texts
-    cdef size_t row_count, value_count
+    cdef size_t row_count
     cdef bint uses_dictionary
 
     def __init__(self, str name, PhysicalType kind):
         self.name, self.kind, self.uses_dictionary = name, kind, kind in (INT64, DOUBLE, BYTE_ARRAY)
-        self.present, self.values, self.long_texts = Buffer(), Buffer(), Buffer()
-
-    @property
-    def size(self):
-        return self.present.size + self.values.size + self.long_texts.size
+        self.present, self.values = Buffer(), Buffer()
+        self.indices, self.long_texts = Buffer(), Buffer()
 
     def clear(self):
-        self.present.size = self.values.size = self.long_texts.size = 0
+        self.present.size = self.values.size = self.indices.size = self.long_texts.size = 0
         self.row_count = self.value_count = 0
 
-    def encode(self, Dictionary dictionary not None):
-        """Return the values in the PLAIN encoding, their count, and None; or else the distinct
-        values, their count, and the indices. A column that seldom repeats is not tried again."""
-        cdef Buffer values = self.values, indices = None, strings = Buffer()
-        cdef size_t count = self.value_count
-        cdef bint has_strings = self.kind == BYTE_ARRAY
-        if count and self.uses_dictionary:
-            distinct = dictionary.build(values, self.long_texts if has_strings else None)
-            self.uses_dictionary = 4 * distinct <= 3 * count
+    cdef int encode(self, Dictionary dictionary, Buffer scratch) except -1 nogil:
+        """Use a dictionary until a group comes in which under a quarter of the values repeat."""
+        if self.value_count and self.uses_dictionary:
+            distinct = dictionary.build(self.values, self.long_texts)
+            self.uses_dictionary = 4 * distinct <= 3 * self.value_count
             if self.uses_dictionary:
-                values, count, indices = dictionary.entries, distinct, dictionary.packed_indices()
-        if has_strings:
-            put_strings(strings, <uint64_t*>values.data, count, self.long_texts)
-        return strings if has_strings else values, count, indices
+                dictionary.put_indices(self.indices)
+                self.values.size, self.value_count = 0, distinct
+                self.values.append(dictionary.entries.data, dictionary.entries.size)
+        if self.kind == BYTE_ARRAY:
+            scratch.append(self.values.data, self.values.size)
+            scratch.size = self.values.size = 0
+            put_strings(self.values, <uint64_t*>scratch.data, self.value_count, self.long_texts)
 
     cdef int add_cells(self, Rows rows, size_t place, size_t first, size_t count) except -1 nogil:
         """Add a column that has its own cell in each of up to BLOCK_ROWS rows."""
@@ -155,30 +153,59 @@ cdef class ColumnChunk:
         self.value_count += count_ones(present)
 
 
-def add_rows(list chunks not None, Rows rows not None):
-    """Add each column of some rows to its chunk, in blocks so that the cells stay cached."""
-    cdef size_t width = len(chunks), kept = rows.joined_count
-    cdef Buffer borrowed = Buffer(), scratch = Buffer()
-    for chunk, _ in zip(chunks, rows.headings, strict=True):
-        (<void**>borrowed.extend(sizeof(void*)))[0] = <void*><ColumnChunk?>chunk
-    chunk_at = <void**>borrowed.data
-    bounds = <uint32_t*>scratch.room((BLOCK_ROWS * (kept + 1) + 64) * sizeof(uint32_t))
-    with nogil:
-        for block in range((rows.count + BLOCK_ROWS - 1) // BLOCK_ROWS):
-            first = block * BLOCK_ROWS
-            count = min(rows.count - first, <size_t>BLOCK_ROWS)
-            for row in range(count if kept else 0):
-                rows.find_kept(first + row, bounds + row * (kept + 1))
-            for at in range(kept):
-                view = CellView(rows.kept.data, bounds + at, kept + 1, 1)
-                (<ColumnChunk>chunk_at[at]).add_kept(view, count)
-            for at in range(kept, width):
-                place = rows.column(at).place
-                if rows.column(at).is_float:
-                    (<ColumnChunk>chunk_at[at]).add_floats(rows, place, first, count)
-                else:
-                    place -= kept - 1 if kept else 0  # since they share one cell
-                    (<ColumnChunk>chunk_at[at]).add_cells(rows, place, first, count)
+cdef class RowGroup:
+    """Each step takes all the columns, since giving up the GIL for each one would cost more."""
+
+    cdef readonly tuple chunks
+    cdef Buffer borrowed  # the chunks again, for use without the GIL
+    cdef Buffer scratch
+    cdef Dictionary dictionary
+
+    def __init__(self, chunks):
+        self.chunks, self.borrowed, self.scratch = tuple(chunks), Buffer(), Buffer()
+        self.dictionary = Dictionary()
+        for chunk in self.chunks:
+            (<void**>self.borrowed.extend(sizeof(void*)))[0] = <void*><ColumnChunk?>chunk
+
+    def size(self):
+        """Return the bytes that have been gathered."""
+        cdef ColumnChunk chunk
+        cdef size_t size = 0
+        for chunk in self.chunks:
+            size += chunk.present.size + chunk.values.size + chunk.long_texts.size
+        return size
+
+    def add(self, Rows rows not None):
+        """Add each column of some rows to its chunk, in blocks so that the cells stay cached."""
+        cdef size_t width = len(self.chunks), kept = rows.joined_count
+        if width != <size_t>len(rows.headings):
+            raise ValueError("the rows have other columns")
+        chunk_at = <void**>self.borrowed.data
+        bounds = <uint32_t*>self.scratch.room((BLOCK_ROWS * (kept + 1) + 64) * sizeof(uint32_t))
+        with nogil:
+            for block in range((rows.count + BLOCK_ROWS - 1) // BLOCK_ROWS):
+                first = block * BLOCK_ROWS
+                count = min(rows.count - first, <size_t>BLOCK_ROWS)
+                for row in range(count if kept else 0):
+                    rows.find_kept(first + row, bounds + row * (kept + 1))
+                for at in range(kept):
+                    view = CellView(rows.kept.data, bounds + at, kept + 1, 1)
+                    (<ColumnChunk>chunk_at[at]).add_kept(view, count)
+                for at in range(kept, width):
+                    place = rows.column(at).place
+                    if rows.column(at).is_float:
+                        (<ColumnChunk>chunk_at[at]).add_floats(rows, place, first, count)
+                    else:
+                        place -= kept - 1 if kept else 0  # since they share one cell
+                        (<ColumnChunk>chunk_at[at]).add_cells(rows, place, first, count)
+
+    def encode(self):
+        """Make each chunk ready to be written. It must be cleared before more rows are added."""
+        cdef size_t width = len(self.chunks)
+        chunk_at = <void**>self.borrowed.data
+        with nogil:
+            for at in range(width):
+                (<ColumnChunk>chunk_at[at]).encode(self.dictionary, self.scratch)
 
 
 cdef inline int append_bits(Buffer out, size_t held, uint64_t bits, size_t count) except -1 nogil:

@@ -1,7 +1,7 @@
+from collections.abc import Iterable
 from enum import IntEnum
 
 from vwlite.core.buffer import Buffer
-from vwlite.formats.tables.dictionary import Dictionary
 from vwlite.formats.tables.rows import Rows
 
 class PhysicalType(IntEnum):
@@ -15,9 +15,15 @@ class ColumnChunk:
     name: str
     kind: PhysicalType
     present: Buffer
-    size: int
+    values: Buffer
+    indices: Buffer
+    value_count: int
     def __init__(self, name: str, kind: PhysicalType) -> None: ...
     def clear(self) -> None: ...
-    def encode(self, dictionary: Dictionary) -> tuple[Buffer, int, Buffer | None]: ...
 
-def add_rows(chunks: list[ColumnChunk], rows: Rows) -> None: ...
+class RowGroup:
+    chunks: tuple[ColumnChunk, ...]
+    def __init__(self, chunks: Iterable[ColumnChunk]) -> None: ...
+    def size(self) -> int: ...
+    def add(self, rows: Rows) -> None: ...
+    def encode(self) -> None: ...
