@@ -40,8 +40,8 @@ class _DirectWriter:
         self._output = output
         self._group = RowGroup(ColumnChunk(each.name, _TYPES[each.type]) for each in headings)
         self._pages = Buffer()  # of a whole group, since one large write is quicker than many
-        self._groups: list[dict[int, Any]] = []
-        self._rows = 0  # of the group at hand
+        self._groups: list[bytes] = []  # for the footer; as dicts they would fill much memory
+        self._rows = self._written_rows = 0  # of the group at hand, and of those before it
         output.write(MAGIC)
 
     def write(self, rows: Rows) -> None:
@@ -56,7 +56,8 @@ class _DirectWriter:
         self._pages.resize(0)
         chunks = [self._add_chunk(chunk, rows) for chunk in self._group.chunks]
         self._output.write(memoryview(self._pages))
-        self._groups.append({1: chunks, 2: Long(len(self._pages)), 3: Long(rows)})
+        self._groups.append(encoded({1: chunks, 2: Long(len(self._pages)), 3: Long(rows)}))
+        self._written_rows += rows
 
     def _add_chunk(self, chunk: ColumnChunk, rows: int) -> dict[int, Any]:
         """Add a column's data page, after any dictionary. Return what the footer says of them."""
@@ -89,6 +90,6 @@ class _DirectWriter:
         for chunk in self._group.chunks:
             annotation = {6: UTF8} if chunk.kind == PhysicalType.BYTE_ARRAY else {}
             schema.append({1: int(chunk.kind), 3: OPTIONAL, 4: chunk.name, **annotation})
-        rows = Long(sum(group[3] for group in self._groups))
+        rows = Long(self._written_rows)
         footer = encoded({1: 1, 2: schema, 3: rows, 4: self._groups, 6: "vwlite"})
         self._output.write(footer + len(footer).to_bytes(4, "little") + MAGIC)

@@ -10,7 +10,8 @@ class Long(int):
     """An i64. Any other int is an i32."""
 
 
-cdef dict TYPES = {int: 5, Long: 6, str: 8, list: 9, dict: 12}  # a dict is a struct, by field
+# A dict is a struct, by field, and bytes are a struct that has been encoded already.
+cdef dict TYPES = {int: 5, Long: 6, str: 8, list: 9, dict: 12, bytes: 12}
 
 
 def varint(uint64_t number):
@@ -33,6 +34,8 @@ cdef int append_value(Buffer out, value) except -1:
     elif isinstance(value, str):
         append_varint(out, len(text := value.encode(errors="replace")))
         out.add(text)
+    elif isinstance(value, bytes):
+        out.add(value)
     elif isinstance(value, list):
         out.extend(1)[0] = min(len(value), 15) << 4 | TYPES[type(value[0]) if value else dict]
         if len(value) >= 15:
