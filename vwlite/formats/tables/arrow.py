@@ -12,10 +12,12 @@ from vwlite.core.files import Output
 from vwlite.formats.tables.heading import FLOATS, TEXTS, Heading
 from vwlite.formats.tables.rows import Rows
 
+GROUP_BYTES = 8 << 20
+
 
 class ArrowWriter:
-    def __init__(self, output: Output, headings: tuple[Heading, ...], group_bytes: int) -> None:
-        self._file, self._group_bytes = output.as_file(), group_bytes
+    def __init__(self, output: Output, headings: tuple[Heading, ...]) -> None:
+        self._file = output.as_file()
         self._writer = pq.ParquetWriter(self._file, pa.schema(headings))
         self._batches: list[pa.RecordBatch] = []
         self._bytes = 0
@@ -23,7 +25,7 @@ class ArrowWriter:
     def write(self, rows: Rows) -> None:
         self._batches.append(batch := _record_batch(rows))
         self._bytes += batch.get_total_buffer_size()
-        if self._bytes >= self._group_bytes:
+        if self._bytes >= GROUP_BYTES:
             self._write_group()
 
     def _write_group(self) -> None:

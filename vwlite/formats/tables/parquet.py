@@ -13,7 +13,7 @@ from vwlite.formats.tables.rows import Rows
 from vwlite.formats.tables.thrift import Long, encoded, varint
 from vwlite.formats.tables.writer import TableWriter
 
-GROUP_BYTES = 8 << 20  # in memory, before they are encoded
+GROUP_BYTES = 4 << 20  # before encoding; more makes a smaller file, but a longer wait at the end
 MAGIC = b"PAR1"
 PLAIN, RLE, RLE_DICTIONARY = 0, 3, 8
 DATA_PAGE, DICTIONARY_PAGE = 0, 2
@@ -32,7 +32,7 @@ def parquet_writer(output: Output, headings: tuple[Heading, ...]) -> TableWriter
         return _DirectWriter(output, headings)
     from vwlite.formats.tables.arrow import ArrowWriter
 
-    return ArrowWriter(output, headings, GROUP_BYTES)
+    return ArrowWriter(output, headings)
 
 
 class _DirectWriter:
