@@ -13,7 +13,7 @@ from vwlite.core.text_lanes cimport (
     splat_word, store_words,
 )
 from vwlite.readers.tables.vector_cells cimport CellLanes
-from vwlite.readers.tokens.utf8 cimport replace_invalid
+from vwlite.readers.tokens.utf8 cimport high_bits, replace_invalid
 
 
 cdef enum:
@@ -45,10 +45,6 @@ cdef inline uint64_t short_key(Text text) noexcept nogil:
 
 cdef inline uint64_t padding(uint32_t size) noexcept nogil:
     return ~0ull << 4 * size << 4 * size  # C has no shift by 64
-
-
-cdef inline uint64_t high_bits(uint64_t word) noexcept nogil:
-    return word & 0x8080808080808080ull
 
 
 cdef inline uint64_t store_short_keys(const CellLanes* cells, uint64_t* keys) noexcept nogil:

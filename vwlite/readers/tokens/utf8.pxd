@@ -39,12 +39,9 @@ cdef inline int encode(uint32_t character, uint8_t* out) noexcept nogil:
     return size
 
 
-cdef inline bint has_high_bytes(const uint8_t* text, size_t size) noexcept nogil:
-    """Return whether a byte is above 127 in a text of a Buffer, or in the rest of its last word."""
-    cdef uint64_t bits = 0
-    for word in range((size + 7) // 8):
-        bits |= load_u64(text + 8 * word)
-    return bits & 0x8080808080808080ull != 0
+cdef inline uint64_t high_bits(uint64_t word) noexcept nogil:
+    """Return the top bit of each byte, which is 0 in ASCII."""
+    return word & 0x8080808080808080ull
 
 
 cdef inline uint8_t* replace_invalid(uint8_t* text, size_t size) noexcept nogil:
@@ -52,7 +49,7 @@ cdef inline uint8_t* replace_invalid(uint8_t* text, size_t size) noexcept nogil:
     cdef uint32_t character
     cdef uint8_t* end = text + size
     while text < end:
-        if not has_high_bytes(text, 8):
+        if not high_bits(load_u64(text)):
             text += 8
             continue
         step = decode(text, end, &character)
