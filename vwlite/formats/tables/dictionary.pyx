@@ -1,4 +1,4 @@
-"""Parquet's dictionary encoding: a column's distinct values, and each row's place among them."""
+"""A Parquet dictionary: a column's distinct values, and each row's place among them."""
 
 from libc.stdint cimport uint8_t
 from libc.string cimport memcmp, memcpy, memset
