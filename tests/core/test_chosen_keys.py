@@ -55,3 +55,15 @@ def test_label_words_of_every_length_are_told_apart():
     vwlite(f"--oaa {len(words)} --named_labels {','.join(words)} --noconstant -d d -f m")
     vwlite("-t -i m -d d -p p")
     assert same_files("p", write("words", "".join(f"{word}\n" for word in words)))
+
+
+def test_a_parquet_dictionary_has_a_random_hash_that_does_not_show_in_the_file(draws):
+    def count_draws(table):
+        draws.clear()
+        vwlite(f"-d d --with_columns tag --predictions_table {table}")
+        return draws.count(8)
+
+    write("d", "".join(f"1 '{'a' * (at % 15)}{at % 700}| a\n" for at in range(9000)))
+    count_draws("first.parquet")  # which may also load modules that draw
+    assert count_draws("second.parquet") == count_draws("t.csv") + 1
+    assert same_files("first.parquet", "second.parquet")

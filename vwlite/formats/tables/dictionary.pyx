@@ -3,9 +3,12 @@
 from libc.stdint cimport uint8_t
 from libc.string cimport memcmp, memcpy, memset
 
-from vwlite.core.bytes cimport first_bits, leading_zeros, load_u64, prefetch, put_varint
+from vwlite.core.bytes cimport leading_zeros, prefetch, put_varint
 from vwlite.core.cell_view cimport Text
+from vwlite.core.keyed_hash cimport hash_number, hash_text
 from vwlite.formats.tables.string_keys cimport LONG, long_text
+
+import os
 
 
 cdef enum:
@@ -17,14 +20,15 @@ cdef class Dictionary:
 
     def __init__(self):
         self.entries, self.indices, self.slots = Buffer(), Buffer(), Buffer()
+        self.multiplier = int.from_bytes(os.urandom(8)) | 1
 
     cdef size_t build(self, Buffer keys, Buffer long_texts) except 0 nogil:
         """Start afresh with one or more keys, and return how many are distinct. They are as in
         `string_keys.pxd` if there are any long texts, and otherwise any words of 64 bits."""
         cdef size_t count = keys.size // sizeof(uint64_t)
-        self.shift = leading_zeros(count) - 1  # so that under half of the slots are filled
+        self.mask = ~0ull >> leading_zeros(2 * count)  # so that under half of the slots are filled
         self.slots.size = self.entries.size = self.indices.size = 0
-        cdef size_t size = sizeof(uint32_t) << 64 - self.shift
+        cdef size_t size = (self.mask + 1) * sizeof(uint32_t)
         memset(self.slots.extend(size), 0, size)
         self.entries.room(keys.size)
         self.entries.append(keys.data, sizeof(uint64_t))
@@ -40,13 +44,13 @@ cdef class Dictionary:
         cdef const uint32_t* slots = <uint32_t*>self.slots.data
         cdef const uint64_t* entries = <uint64_t*>self.entries.data
         cdef uint8_t[BLOCK_KEYS] misses
-        cdef size_t missed = 0
-        cdef int shift = self.shift
+        cdef size_t missed = 0, mask = self.mask
+        cdef uint64_t multiplier = self.multiplier
         for line in range(BLOCK_KEYS // 8):
             prefetch(keys + 2 * BLOCK_KEYS + 8 * line)
         for at in range(count):
             key = keys[at]
-            index = indices[at] = slots[mixed(key) >> shift]
+            index = indices[at] = slots[hash_number(key, multiplier) & mask]
             misses[missed] = at
             missed += entries[index] != key
         for at in range(missed):
@@ -58,14 +62,17 @@ cdef class Dictionary:
         cdef uint64_t* entries = <uint64_t*>self.entries.data
         cdef bint is_long = long_texts.size and key & LONG
         cdef Text text = long_text(key, long_texts) if is_long else Text(NULL, 0)
-        cdef size_t slot = (hash_text(text) if is_long else mixed(key)) >> self.shift
+        cdef size_t slot = self.mask & (
+            hash_text(text.start, text.size, self.multiplier) if is_long
+            else hash_number(key, self.multiplier)
+        )
         while True:
             entry = entries[slots[slot]]
             if entry == key or is_long and has_text(entry, text, long_texts):
                 return slots[slot]
             if slots[slot] == 0:
                 break
-            slot = slot + 1 & ~0ull >> self.shift
+            slot = slot + 1 & self.mask
         slots[slot] = self.entries.size // sizeof(uint64_t)
         entries[slots[slot]] = key
         self.entries.size += sizeof(uint64_t)
@@ -82,7 +89,7 @@ cdef class Dictionary:
         out.extend(1)[0] = 8 * width
         cdef uint8_t* run = put_varint(out.room(10 + 8 * eights * width), eights << 1 | 1)
         out.size = run + 8 * eights * width - out.data
-        if width == 1:
+        if width == 1:  # a loop of a fixed width is vectorized
             for at in range(8 * eights):
                 run[at] = indices[at]
         elif width == 2:
@@ -91,18 +98,6 @@ cdef class Dictionary:
         else:
             for at in range(8 * eights):
                 memcpy(run + width * at, indices + at, sizeof(uint32_t))
-
-
-cdef inline uint64_t mixed(uint64_t word) noexcept nogil:
-    """Return a word whose high bits depend on all of this one's, by Fibonacci hashing."""
-    return (word ^ word >> 32) * 0x9e3779b97f4a7c15ull
-
-
-cdef inline uint64_t hash_text(Text text) noexcept nogil:
-    cdef uint64_t state = text.size
-    for at in range(<size_t>(text.size + 7) // 8):
-        state = mixed(state ^ load_u64(text.start + 8 * at) & first_bits(8 * (text.size - 8 * at)))
-    return state
 
 
 cdef inline bint has_text(uint64_t key, Text text, Buffer long_texts) noexcept nogil:

@@ -2,7 +2,7 @@
 
 from libc.string cimport memcmp
 
-from vwlite.core.bytes cimport load_u32
+from vwlite.core.keyed_hash cimport hash_text
 
 import os
 
@@ -27,24 +27,10 @@ cdef class Vocabulary:
         """It holds the word's number, or 0. The word must lie in a Buffer."""
         cdef uint32_t* buckets = <uint32_t*>self.buckets.data
         cdef const uint32_t* ends = <uint32_t*>self.ends.data
-        cdef uint32_t at = keyed_hash(word, size, self.multiplier) & self.mask
+        cdef uint32_t at = hash_text(word, size, self.multiplier) & self.mask
         while buckets[at]:
             start = ends[buckets[at] - 1]
             if ends[buckets[at]] == start + size and not memcmp(self.text.data + start, word, size):
                 break
             at = (at + 1) & self.mask
         return buckets + at
-
-
-cdef inline uint32_t keyed_hash(
-    const uint8_t* word, uint32_t size, uint64_t multiplier
-) noexcept nogil:
-    """Return a hash that depends on a random multiplier, so that no list of words can be chosen to
-    collide. MurmurHash would not do: some words collide under all of its seeds."""
-    cdef uint64_t state = (size + 1ull) * multiplier
-    cdef const uint8_t* tail = word + (size & ~3u)
-    while word < tail:
-        state = (state ^ state >> 32 ^ load_u32(word)) * multiplier
-        word += 4
-    state = (state ^ state >> 32 ^ (load_u32(tail) & ((1u << 8 * (size & 3u)) - 1u))) * multiplier
-    return (state ^ state >> 32) * multiplier >> 32
