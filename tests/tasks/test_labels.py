@@ -53,6 +53,46 @@ def test_under_t_a_placeholder_is_passed_over(flags, label):
     assert len(Path("p").read_text().splitlines()) == 2
 
 
+@pytest.mark.parametrize(
+    ("flags", "header", "line", "labels"),
+    [
+        ("-d d.vw", "", "{} | {}", ("0,1", "2", "999")),
+        ("-d d.vw --named_labels a,b,c", "", "{} | {}", ("a,b", "c", "new")),
+        ("-d d.libsvm", "", "{} {}:1", ("0,1", "2", "3")),
+        ("-d d --fasttext --named_labels a,b,c", "", "__label__{} {}", ("a,b", "c", "new")),
+        ("-d d.csv --label y", "y,x\n", '"{}",{}', ("a,b", "c", "new")),
+        ("-d d.jsonl --label y", "", '{{"y": "{}", "x": {}}}', ("a,b", "c", "new")),
+    ],
+)
+def test_under_t_a_set_with_an_unknown_class_is_passed_over(flags, header, line, labels):
+    def run(options, *sets):
+        parted = [each.replace(",", " __label__") if "fast" in flags else each for each in sets]
+        rows = [line.format(each, 1 + at % 2) for at, each in enumerate(parted)]
+        write(flags.split()[1], header + "\n".join(rows))
+        return vwlite(f"{flags} {options}")
+
+    pair, single, unknown = labels
+    run("--multilabel_oaa 3 -f m", *(pair, single) * 10)
+    known = run("-t -i m", pair, single)
+    run("-t -i m -p expected --probabilities", pair, single, *[pair] * 3)
+    mixed = (pair, single, unknown, f"{unknown},{single}", f"{single},{unknown}")
+    result = run("-t -i m", *mixed)
+    assert "predicted 3 examples as unlabelled" in result.stderr
+    assert result.loss == known.loss
+    run("-t -i m -p p --probabilities -c", *mixed)
+    assert Path("p").read_text() == Path("expected").read_text()
+    assert "the label is not one of" in vwlite(f"{flags} -i m -c", status=1).stderr
+    assert f"'{unknown}' is not a class" in vwlite(f"{flags} -i m", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "known", "unknown"), [("--csoaa 3", "1:1", "7:1"), ("--cb 3", "1:1:0.5", "7:1:0.5")]
+)
+def test_under_t_an_unknown_choice_is_still_a_bad_line(flags, known, unknown):
+    vwlite(f"{flags} -d {write('d', f'{known} | a')} -f m")
+    assert "t:1:1: " in vwlite(f"-t -i m -d {write('t', f'{unknown} | a')}", status=1).stderr
+
+
 def test_classes_from_zero_are_remembered():
     write("d", "1 | a\n2 | b\n0 | c\n" * 20)
     vwlite("--oaa 3 -d d -f m")

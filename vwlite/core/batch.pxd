@@ -71,7 +71,7 @@ cdef enum:
     LIST_GROUP = 0x0a  # of the spans that `lists.pxd` describes; no name begins with a line end
     FAULT_COUNT = BAD_CLASS_LIST + 1
     CONSTANT_PLACE = 1  # in a batch that holds places
-    NO_CLASS = -2  # the label of a number that is not among --named_labels or a table's words
+    NO_CLASS = -2  # stands for a label that is not among the model's classes or a table's words
 
 
 cdef struct Row:

@@ -54,7 +54,9 @@ _MESSAGES = {
         "the label {label} is not a class of this model; check --indexing, or raise --oaa, "
         "which works with -i too"
     ),
-    "UNNAMED_CLASS": "the label is a number, and not one of --named_labels or the table's words",
+    "UNNAMED_CLASS": (
+        "the label is not one of --named_labels, the table's words or the model's classes"
+    ),
     "MIXED_INDEXING": (
         "the class {label}: classes count from 0 or from 1, but both 0 and K occur; "
         "raise --oaa by one"

@@ -97,6 +97,13 @@ cdef class ListLabels(LabelChecker):
         pass
 
 
+cdef class SetLabels(ListLabels):
+    """Sets of classes. Under -t, the reader marks one that has a class that the model lacks."""
+
+    cdef Fault check(self, Batch batch, Row* row) noexcept nogil:
+        return UNNAMED_CLASS if row.label == NO_CLASS else NO_FAULT
+
+
 cdef class LoggedLabels(ListLabels):
     """A label's note is 0, or says which of the event's lines, from 1, has an odd id."""
 

@@ -70,7 +70,7 @@ COST_LINES = LabelKind(
     "vwlite.readers.tokens.labels:CostLine",
 )
 LABEL_SETS = LabelKind(
-    "vwlite.loader.labels:ListLabels",
+    "vwlite.loader.labels:SetLabels",
     True,
     "MULTILABEL",
     "vwlite.readers.tokens.labels:ClassList",

@@ -7,8 +7,8 @@ from libc.string cimport memchr, memcmp, memcpy
 
 from vwlite.core.batch cimport (
     BAD_ACTION, BAD_CLASS_LIST, BAD_COST, BAD_COST_LABEL, BAD_LOGGED_LABEL, BAD_PROBABILITY,
-    BAD_SHARED, LABELLED, LIST_GROUP, NO_FAULT, REPEATED_CLASS, SOME_COSTS, UNKNOWN_CLASS,
-    UNLABELLED,
+    BAD_SHARED, LABELLED, LIST_GROUP, NO_CLASS, NO_FAULT, REPEATED_CLASS, SOME_COSTS,
+    UNKNOWN_CLASS, UNLABELLED,
 )
 from vwlite.core.bytes cimport load_u32, load_u64
 from vwlite.core.lists cimport LABELS, add_logged, add_pair
@@ -156,6 +156,12 @@ cdef class CostList(LabelReader):
 cdef class ClassList(LabelReader):
     """Reads classes from 0, joined by commas. It lists their positions, rising and each once."""
 
+    cdef bint takes_any_label
+
+    def __init__(self, settings):
+        super().__init__(settings)
+        self.takes_any_label = settings.testonly
+
     cdef Fault read(self, Word* text, Batch batch, Row* row) except? SECOND_LABEL nogil:
         cdef Word rest = text[0], whole, other
         if not next_word(&rest, &whole):
@@ -177,12 +183,18 @@ cdef class ClassList(LabelReader):
 
     cdef Fault add(self, Word* word, Batch batch, Row* row) except? SECOND_LABEL nogil:
         cdef uint32_t number
-        if not self.read_class(word[0], &number):
+        if self.read_class(word[0], &number):
+            add_pair(batch, number - (self.names is not None), 1, self.keeps_names)
+        elif self.takes_any_label:
+            row.role, row.label = LABELLED, NO_CLASS
+        else:
             return UNKNOWN_CLASS
-        add_pair(batch, number - (self.names is not None), 1, self.keeps_names)
         return NO_FAULT
 
     cdef Fault close(self, Batch batch, Row* row) except? SECOND_LABEL nogil:
+        if row.label == NO_CLASS:  # the loss on only the known classes would flatter the model
+            batch.drop_features(row.first_feature)
+            return NO_FAULT
         cdef uint32_t* classes = <uint32_t*>batch.hashes.data + row.first_feature
         cdef size_t kept = 0, count = batch.feature_count() - row.first_feature
         if count:
