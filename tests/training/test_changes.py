@@ -118,6 +118,59 @@ def test_new_classes_are_learned_beside_the_old(name, header, line, flags, more,
     assert Path("p").read_text().split()[:5] == labels
 
 
+@pytest.mark.parametrize("learner", ["", "--ftrl", "--pistol"])
+@pytest.mark.parametrize("more", [4, 9])
+def test_more_labels_keep_every_score_and_all_the_state(learner, more):
+    def chances(model):
+        vwlite(f"d -t -i {model} --probabilities -p p")
+        return [line.split()[:3] for line in Path("p").read_text().splitlines()]
+
+    write("d", "".join(f"{row % 3},{row % 2} | a{row % 5} b{row % 6}\n" for row in range(200)))
+    vwlite(f"d --multilabel_oaa 3 -b 12 --loss_function logistic {learner} -f m")
+    said = vwlite(f"-d /dev/null -i m --multilabel_oaa {more} -f more").stderr
+    assert f"{more} classes for 3" in said
+    assert chances("more") == chances("m")
+    vwlite("d -i m -f m")
+    vwlite("d -i more -f more")
+    assert chances("more") == chances("m")
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "line", "flags", "more", "labels"),
+    [
+        ("d.csv", "y,x\n", "{0};{1},{0}x\n", "--label y", "", "abcde"),
+        ("d", "", "__label__{0} __label__{1} {0}x\n", "--fasttext", "", "abcde"),
+        ("d", "", "{0},{1} | {0}x\n", "--named_labels a,b,c", "--named_labels a,b,c,d,e", "abcde"),
+        ("d", "", "{0},{1} | {0}x\n", "", "", "01234"),
+    ],
+)
+def test_new_labels_are_learned_beside_the_old(name, header, line, flags, more, labels):
+    def rows(words):
+        return write(name, header + "".join(line.format(each, labels[0]) for each in words * 30))
+
+    vwlite(f"{rows(labels[:3])} {flags} --multilabel_oaa 3 -f m")
+    vwlite(f"{rows(labels[3:])} -i m --multilabel_oaa 5 {more} -f m")
+    vwlite(f"{rows(labels)} -i m --multilabel_oaa 5 -f m")
+    vwlite(f"{name} -t -i m -p p")
+    predicted = [set(each.split(",")) for each in Path("p").read_text().split()[:5]]
+    assert predicted == [{labels[0], each} for each in labels]
+
+
+@pytest.mark.parametrize(
+    ("old", "label", "new"),
+    [
+        ("--oaa 3", "1", "--multilabel_oaa 5"),
+        ("--multilabel_oaa 3", "1", "--oaa 5"),
+        ("--multilabel_oaa 3", "1", "--multilabel_oaa 2"),
+        ("--multilabel_oaa 3", "1", "--multilabel_oaa 5 -t"),
+        ("--csoaa 3", "1:1", "--csoaa 5"),
+    ],
+)
+def test_no_other_count_of_classes_changes_a_model(old, label, new):
+    vwlite(f"{write('d', f'{label} | a')} {old} -f m")
+    assert "changed the model" not in vwlite(f"d -i m {new}", status=2).stderr
+
+
 def class_outputs(model):
     """Return all that a model says of the classes of d.csv."""
     run = f"d.csv -t -i {model} --predictions_table t.csv --top_classes 9 --metrics_file j"

@@ -93,7 +93,8 @@ _MESSAGES = {
     "BAD_COST_LABEL": "the label {token} is not class:cost, or a class alone for prediction",
     "SOME_COSTS": "only some of the classes have a cost; give each one, or none",
     "UNKNOWN_CLASS": (
-        "{token} is not a class of this model; check their count, --indexing and --named_labels"
+        "{token} is not a class of this model; check their count, --indexing and --named_labels. "
+        "For sets of classes, a larger --multilabel_oaa works with -i too"
     ),
     "REPEATED_CLASS": (
         "a class comes twice in one example; if these are two, put an empty line between them"

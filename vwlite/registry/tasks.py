@@ -30,6 +30,7 @@ class TaskSpec(Record):
     predictions: PredictionKind
     options: tuple[str, ...] = ()  # those that it reads and some task does not
     class_option: str = ""  # the option that sets the number of classes or actions, if any does
+    can_add_classes: bool = False  # with -i, that option may be larger than the model's
     only_trains: bool = False  # under -t, its flag is ignored
     loss: str = ""  # the only one that it takes, if it does not take all
     is_stepwise: bool = False  # it may take many steps of the rule for one example
@@ -150,10 +151,16 @@ TASKS = {  # by the flag that chooses each; of flags that go together, the first
         CLASS._replace(evaluation="vwlite.metrics.classes:SoftmaxEvaluation", is_softmax=True),
         _CLASS_OPTIONS,
         "oaa",
+        can_add_classes=True,
         loss="logistic",
     ),
     "oaa": TaskSpec(
-        "vwlite.tasks.one_against_all:OneAgainstAll", CLASS_LABELS, CLASS, _CLASS_OPTIONS, "oaa"
+        "vwlite.tasks.one_against_all:OneAgainstAll",
+        CLASS_LABELS,
+        CLASS,
+        _CLASS_OPTIONS,
+        "oaa",
+        can_add_classes=True,
     ),
     "multilabel_oaa": TaskSpec(
         "vwlite.tasks.multilabel:Multilabel",
@@ -161,6 +168,7 @@ TASKS = {  # by the flag that chooses each; of flags that go together, the first
         LABEL_SET,
         ("named_labels", "probabilities"),
         "multilabel_oaa",
+        can_add_classes=True,
     ),
     "csoaa": TaskSpec(
         "vwlite.tasks.costs:CostsByClass",
@@ -196,3 +204,4 @@ TASKS = {  # by the flag that chooses each; of flags that go together, the first
         only_trains=True,
     ),
 }
+GROWING_OPTIONS = {task.class_option for task in TASKS.values() if task.can_add_classes}

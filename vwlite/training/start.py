@@ -16,9 +16,10 @@ from vwlite.options.resolve import check_given, resolve_config
 from vwlite.readers.opening import with_schema
 from vwlite.readers.replay import Replays
 from vwlite.registry.losses import LOSS_OF_LINK
+from vwlite.registry.tasks import GROWING_OPTIONS
 from vwlite.training.trainer import Trainer
 
-CHANGEABLE = (*ROLES, "cross", "oaa")  # with -i, these may differ from the model's
+CHANGEABLE = (*ROLES, "cross", *GROWING_OPTIONS)  # with -i, these may differ from the model's
 
 
 def start_model(

@@ -17,6 +17,7 @@ from vwlite.readers.replay import Replays
 from vwlite.readers.streams import check_readable, is_rereadable
 from vwlite.readers.tables.reader import open_table
 from vwlite.readers.tables.table import Table
+from vwlite.registry.tasks import GROWING_OPTIONS
 from vwlite.training.changes.classes import with_more_classes
 from vwlite.training.changes.columns import changed_schema, without_columns
 
@@ -101,7 +102,7 @@ class ModelChange:
         given = {
             name: value
             for name, value in self.given.items()
-            if name not in (*ROLES, "cross", "oaa", "named_labels")
+            if name not in (*ROLES, "cross", *GROWING_OPTIONS, "named_labels")
         }
         config = resolve_config(given, self.snapshot.settings).replace(stream_layout=self._layout)
         paths = paths_of(config)
@@ -130,12 +131,16 @@ class ModelChange:
 
     def _add_classes(self) -> None:
         stored, asked = self._stored, self._asked
-        if stored.task.decides or asked.task.decides or not 1 < stored.outputs < asked.outputs:
+        option = stored.task.class_option
+        can_grow = stored.task.can_add_classes and asked.task.class_option == option
+        if not (can_grow and stored.outputs < asked.outputs):
             return
-        grown = stored.replace(**{stored.task.class_option: asked.outputs})
+        grown = stored.replace(**{option: asked.outputs})
         bits = stored.bit_precision + grown.output_bits - stored.output_bits
         more = f", and -b {bits} to keep every weight" if bits > stored.bit_precision else ""
-        self._note(f"--oaa {asked.outputs}", f"{asked.outputs} classes for {stored.outputs}{more}")
+        self._note(
+            f"--{option} {asked.outputs}", f"{asked.outputs} classes for {stored.outputs}{more}"
+        )
         self.snapshot = with_more_classes(self.snapshot, stored, grown.replace(bit_precision=bits))
         if asked.bit_precision == stored.bit_precision:
             self.given.pop("bit_precision", None)
