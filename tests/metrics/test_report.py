@@ -40,6 +40,11 @@ def test_the_charts_suit_the_task(labels, flags, titles):
     assert list(charts(report(random_lines(300, labels), flags))) == ["Learning curve", *titles]
 
 
+def test_a_run_that_only_predicts_has_no_learning_curve():
+    report(lines := random_lines(300, "real"), "-f m")
+    assert list(charts(report(lines, "-t -i m"))) == ["Loss along the input", "Residuals"]
+
+
 def test_a_sweep_is_ranked():
     assert "<td>--l2 0.001</td>" in report(random_lines(100, "real"), "--sweep l2=0,0.001")
 

@@ -22,7 +22,9 @@ LONGEST_NAME = 18
 Points = Sequence[tuple[float, float]]
 
 
-def learning_curve(points: Sequence[tuple[float, float, float]], constant: float | None) -> Chart:
+def loss_curve(
+    title: str, points: Sequence[tuple[float, float, float]], constant: float | None
+) -> Chart:
     examples, average, recent = zip(*points, strict=True)
     axes = _axes("examples", "loss")
     axes.plot(examples, recent, color=PALE_BLUE, label="recent")
@@ -32,7 +34,7 @@ def learning_curve(points: Sequence[tuple[float, float, float]], constant: float
     axes.set_xscale("log")
     axes.tick_params(which="minor", labelbottom=False)
     axes.legend(frameon=False)
-    return _chart("Learning curve", axes)
+    return _chart(title, axes)
 
 
 def holdout_losses(losses: Sequence[float | None], best_pass: int) -> Chart:

@@ -120,7 +120,8 @@ def _settings(config: Config) -> Iterator[tuple[str, str, str]]:
 
 def _charts(model: Model, stats: RunStats, constant_loss: float | None) -> Iterator[Chart]:
     if points := list(curve_points(stats.metrics.curve.state)):
-        yield charts.learning_curve(points, constant_loss)
+        title = "Loss along the input" if model.config.testonly else "Learning curve"
+        yield charts.loss_curve(title, points, constant_loss)
     if (best_pass := stats.passes.best_pass) is not None:
         yield charts.holdout_losses(stats.passes.losses, best_pass)
     if stats.metrics.counts.sums["examples"]:
