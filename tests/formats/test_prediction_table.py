@@ -308,7 +308,7 @@ def test_kept_columns_leave_the_other_outputs_alone_and_survive_a_cache():
     ("flags", "words"),
     [
         ("--predictions_table t.xlsx", "writes .csv"),
-        ("--predictions_table t.parquet.gz", "compressed inside"),
+        ("--predictions_table t.parquet.gz", "compressed as a whole"),
         ("--predictions_table t.csv --with_columns sight", "did you mean site"),
         ("--predictions_table t.csv --top_classes 2 --loss_function hinge", "probabilities"),
     ],

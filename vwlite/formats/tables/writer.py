@@ -26,7 +26,8 @@ def check_table_path(option: str, path: str) -> None:
         raise UsageError(f"{option} writes .csv, .tsv, .jsonl or .parquet, and not {path}")
     if is_compressed(path) and not spec.can_stream:
         raise UsageError(
-            f"{option}: {spec.name} is compressed inside, so end {path} in .{spec.name}"
+            f"{option}: readers cannot open a {spec.name} file that is compressed as a whole, "
+            f"so end {path} in .{spec.name}"
         )
 
 
