@@ -81,7 +81,7 @@ def test_under_t_a_set_with_an_unknown_class_is_passed_over(flags, header, line,
     assert result.loss == known.loss
     run("-t -i m -p p --probabilities -c", *mixed)
     assert Path("p").read_text() == Path("expected").read_text()
-    assert "the label is not one of" in vwlite(f"{flags} -i m -c", status=1).stderr
+    assert "or the model's classes" in vwlite(f"{flags} -i m -c", status=1).stderr
     assert f"'{unknown}' is not a class" in vwlite(f"{flags} -i m", status=1).stderr
 
 

@@ -55,7 +55,8 @@ _MESSAGES = {
         "which works with -i too"
     ),
     "UNNAMED_CLASS": (
-        "the label is not one of --named_labels, the table's words or the model's classes"
+        "the label is a number where the model has words, "
+        "or else is not one of --named_labels or the model's classes"
     ),
     "MIXED_INDEXING": (
         "the class {label}: classes count from 0 or from 1, but both 0 and K occur; "
