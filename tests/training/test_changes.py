@@ -168,7 +168,10 @@ def test_new_labels_are_learned_beside_the_old(name, header, line, flags, more, 
 )
 def test_no_other_count_of_classes_changes_a_model(old, label, new):
     vwlite(f"{write('d', f'{label} | a')} {old} -f m")
-    assert "changed the model" not in vwlite(f"d -i m {new}", status=2).stderr
+    said = vwlite(f"d -i m {new}", status=2).stderr
+    assert said.startswith(f"error: {new.split()[0]} ")
+    assert "disagrees with the model" in said
+    assert "changed the model" not in said
 
 
 def class_outputs(model):
