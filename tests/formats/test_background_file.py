@@ -1,11 +1,13 @@
-"""A failure on the thread that writes a table reaches the caller, who never waits for ever."""
+"""A failure to write a table reaches the caller, and leaves the backlog's other items alone."""
 
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
+from vwlite.core.backlog import MOST_WAITING, Backlog
 from vwlite.core.errors import OutputError
-from vwlite.formats.tables.background import MOST_WAITING, BackgroundFile
+from vwlite.formats.tables.background import BackgroundFile
 
 PARTS = 3 * MOST_WAITING
 
@@ -31,11 +33,13 @@ class FailingFile:
     [("open", ["open"]), (1, ["open", 0, 1, "close"]), ("close", ["open", *range(PARTS), "close"])],
 )
 def test_nothing_is_written_after_a_failure_and_an_open_file_is_closed(failing_step, steps):
-    file = FailingFile(failing_step)
-    background = BackgroundFile(lambda: file.take("open"))
+    file, backlog, others = FailingFile(failing_step), Backlog(), []
+    background = BackgroundFile(lambda: file.take("open"), backlog)
     for part in range(PARTS):
+        backlog.add(partial(others.append, part))
         with suppress(OutputError):
             background.write(part)
     with pytest.raises(OutputError, match=f"cannot {failing_step}"):
         background.close()
     assert file.steps == steps
+    assert others == list(range(PARTS))

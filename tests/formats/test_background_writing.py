@@ -1,4 +1,4 @@
-"""A table that is written on its own thread is whole, prompt, and never fails unnoticed."""
+"""A table that is written by other threads is whole, prompt, and never fails unnoticed."""
 
 import resource
 import subprocess

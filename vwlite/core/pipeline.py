@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 
+from vwlite.core.backlog import Backlog
 from vwlite.core.typing import Generic, TypeVar
 
 Draft = TypeVar("Draft")
@@ -22,6 +23,9 @@ class Pipeline(Generic[Draft, Result]):
     A job is some work, and whether it is *light*: whether it holds no input until it is begun.
     What the work returns goes through `in_turn` in the jobs' order, on the thread that finds that
     its turn has come. No turn comes after a failure.
+
+    The same threads work off the `backlog` that the caller makes of the results, and no result is
+    handed over while that is long. A further thread for it would only contend with these for cores.
     """
 
     def __init__(
@@ -30,8 +34,10 @@ class Pipeline(Generic[Draft, Result]):
         in_turn: Callable[[Draft], Result],
         threads: int,
         while_waiting: Callable[[], None],
+        backlog: Backlog | None = None,
     ) -> None:
         self._in_turn, self._while_waiting = in_turn, while_waiting
+        self._backlog = backlog or Backlog()
         self._most_begun = self._depth = threads + 2
         self._unstarted: deque[Callable[[], Draft]] = deque()
         self._drawn = self._begun = self._turn = self._handed_over = 0  # counts of jobs
@@ -52,7 +58,7 @@ class Pipeline(Generic[Draft, Result]):
     def results(self) -> Generator[Result, None, None]:
         """Yield the results in order. Closing the generator stops the threads."""
         try:
-            start_threads(self._drawer, *self._workers)
+            _start_threads(self._drawer, *self._workers)
             while (outcome := self._next_outcome()) is not None:
                 if isinstance(outcome, BaseException):
                     raise outcome
@@ -68,9 +74,15 @@ class Pipeline(Generic[Draft, Result]):
 
     def _next_outcome(self) -> Result | BaseException | None:
         with self._lock:
-            number = self._handed_over
-            while number not in self._outcomes:
-                if self._can_begin():
+            number, backlog = self._handed_over, self._backlog
+            if backlog.needs_help:
+                self._has_work.notify()
+            while number not in self._outcomes or backlog.is_long:
+                # Leave a short backlog to any workers, since an item can take longer than a job.
+                prefers_job = self._workers and self._can_begin() and not backlog.is_long
+                if backlog.needs_help and not prefers_job:
+                    self._help_backlog()
+                elif self._can_begin():
                     self._run_one()
                 elif not self._has_news.wait(_POLL_SECONDS):
                     self._while_waiting()
@@ -99,6 +111,14 @@ class Pipeline(Generic[Draft, Result]):
             self._turn += not isinstance(outcome, BaseException)
             self._has_news.notify()
 
+    def _help_backlog(self) -> None:
+        self._lock.release()
+        try:
+            self._backlog.help()
+        finally:
+            self._lock.acquire()
+        self._has_news.notify()
+
     def _attempt(self, work: Callable[[], Value]) -> Value | BaseException:
         self._lock.release()
         try:
@@ -111,7 +131,9 @@ class Pipeline(Generic[Draft, Result]):
     def _work(self) -> None:
         with self._lock:
             while not self._closed:
-                if self._can_begin():
+                if self._backlog.needs_help:
+                    self._help_backlog()
+                elif self._can_begin():
                     self._run_one()
                 else:
                     self._has_work.wait()
@@ -137,7 +159,7 @@ class Pipeline(Generic[Draft, Result]):
             self._has_news.notify()
 
 
-def start_threads(*threads: threading.Thread) -> None:
+def _start_threads(*threads: threading.Thread) -> None:
     """A thread that cannot start has usually found no room for its stack."""
     try:
         for thread in threads:

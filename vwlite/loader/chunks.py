@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import partial
 
+from vwlite.core.backlog import Backlog
 from vwlite.core.batch import SAVE_COMMAND, Batch
 from vwlite.core.errors import DataError
 from vwlite.core.limits import usable_cores
@@ -60,18 +61,17 @@ def load_in_order(
     threads: int,
     names: Sequence[str] = (),
     while_waiting: Callable[[], None] = lambda: None,
-    also: Callable[[], None] = lambda: None,
+    backlog: Backlog | None = None,
     in_turn: Callable[[Chunk], Chunk] = lambda chunk: chunk,
 ) -> Chunks:
     """Yield a chunk for each block, with its lines counted from the start of its source.
 
-    `names` are those of the sources. A thread calls `also` before it loads a batch. The chunks go
+    `names` are those of the sources. The threads also help with the `backlog`. The chunks go
     through `in_turn` one at a time and in order, but in advance and on any thread.
     """
     lines: dict[int, int] = {}
 
     def load(block: Block) -> tuple[int | None, Chunk]:
-        also()
         return block.source, Chunk.of(block.load(), models)
 
     def place(loaded: tuple[int | None, Chunk]) -> Chunk:
@@ -86,7 +86,7 @@ def load_in_order(
             yield from (place(load(block)) for block in blocks)
         else:
             jobs = ((partial(load, block), block.is_unread) for block in blocks)
-            yield from Pipeline(jobs, place, threads, while_waiting).results()
+            yield from Pipeline(jobs, place, threads, while_waiting, backlog).results()
     except BrokenInput as error:
         line = lines.get(error.source, 0) + 1
         raise DataError(f"{names[error.source]}:{line}:1: {error}") from error

@@ -186,8 +186,8 @@ class DataLoader:
     ) -> Chunks:
         """Load and prepare blocks on the run's threads."""
         threads, check = thread_count(self.config), self.callbacks.check_for_stop
-        names, also = self.reader.names, self.backlog.help
-        return load_in_order(blocks, models, threads, names, check, also, in_turn)
+        names = self.reader.names
+        return load_in_order(blocks, models, threads, names, check, self.backlog, in_turn)
 
     @property
     def has_partial_cache(self) -> bool:

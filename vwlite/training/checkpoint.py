@@ -4,12 +4,12 @@ import os
 from contextlib import suppress
 from functools import partial
 
+from vwlite.core.backlog import Backlog
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError, ModelError, OutputError, VwliteError
 from vwlite.core.files import remove_if_present
 from vwlite.core.typing import Any
 from vwlite.formats.model_files import ScratchModel, open_snapshot, save_snapshot
-from vwlite.loader.chunks import thread_count
 from vwlite.loader.data_loader import DataLoader
 from vwlite.options.config import Config
 from vwlite.training.outputs import checkpoint_path
@@ -109,10 +109,9 @@ class Checkpoints:
         self.position.output_sizes = {name: files.written[name] for name in kept}
         self.position.unwritten = {name: text.hex() for name, text in kept.items()}
 
-    def open_prediction_files(self) -> PredictionFiles:
+    def open_prediction_files(self, backlog: Backlog) -> PredictionFiles:
         """Open -p and -r as they were at the checkpoint."""
-        config = self._trainer.config
-        files = PredictionFiles(config, self.position.output_sizes, thread_count(config) > 1)
+        files = PredictionFiles(self._trainer.config, self.position.output_sizes, backlog)
         for option, text in files.unwritten.items():
             text += bytes.fromhex(self.position.unwritten.get(option, ""))
         return files

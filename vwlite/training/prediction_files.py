@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 
+from vwlite.core.backlog import Backlog
 from vwlite.core.errors import OutputError
 from vwlite.core.files import Output
 from vwlite.core.predictions import Predictions
@@ -32,11 +33,14 @@ class PredictionFiles(PredictionText):
     """
 
     def __init__(
-        self, config: Config, sizes: Mapping[str, int] | None = None, in_background: bool = False
+        self,
+        config: Config,
+        sizes: Mapping[str, int] | None = None,
+        backlog: Backlog | None = None,
     ) -> None:
         """Open the files, keeping the first `sizes` bytes of each from before a checkpoint.
 
-        A table that is written `in_background` may lag behind `flush`, though not behind `close`.
+        A table that is left to a `backlog` may lag behind `flush`, though not behind `close`.
         """
         super().__init__(config)
         self.written = {option: (sizes or {}).get(option, 0) for option in self._formatters}
@@ -48,7 +52,7 @@ class PredictionFiles(PredictionText):
         if config.predictions_table is not None:
             from vwlite.training.prediction_table import PredictionTable  # most runs need not
 
-            self._table = PredictionTable(config, config.predictions_table, in_background)
+            self._table = PredictionTable(config, config.predictions_table, backlog)
 
     def continued(self, config: Config) -> "PredictionFiles":
         """Return a writer of another model's predictions to the same files."""

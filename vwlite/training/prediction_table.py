@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from vwlite.core.backlog import Backlog
 from vwlite.core.paths import is_special
 from vwlite.core.predictions import Predictions
 from vwlite.formats.prediction_columns import prediction_columns
@@ -13,11 +14,12 @@ from vwlite.options.config import Config
 class PredictionTable:
     """Writes rows as soon as they are predicted, since a batch of wide ones can be very large."""
 
-    def __init__(self, config: Config, path: str, in_background: bool) -> None:
+    def __init__(self, config: Config, path: str, backlog: Backlog | None) -> None:
         self._columns = prediction_columns(config)
         open_file = partial(TableFile, path, self._columns.headings)
-        in_background &= not is_special(path)  # a thread stuck on a full pipe cannot be interrupted
-        self._file = BackgroundFile(open_file) if in_background else open_file()
+        if is_special(path):  # a thread stuck on a full pipe cannot be interrupted
+            backlog = None
+        self._file = BackgroundFile(open_file, backlog) if backlog else open_file()
 
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
         self._file.write(self._columns.format(predictions, start, stop))

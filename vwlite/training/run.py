@@ -60,7 +60,7 @@ class Run:
             cleanup.callback(self.loader.close)
             if self._is_resumed:
                 self._resumed_chunks = cleanup.enter_context(closing(self._find_place()))
-            self._files = self._checkpoints.open_prediction_files()
+            self._files = self._checkpoints.open_prediction_files(self.loader.backlog)
             cleanup.callback(self._files.close)
             trainable.leader.observers.append(self._files)
             callbacks.can_wait = self._checkpoints.is_enabled

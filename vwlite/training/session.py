@@ -46,8 +46,7 @@ class Session:
         blocks: Iterable[Block] = (Block(load, 0, is_unread=is_listed) for load in loaders)
         blocks = list(blocks) if is_listed else blocks
         models, backlog = self.trainer.models, self.trainer.stats.backlog
-        also = backlog.help if backlog else lambda: None
-        return load_in_order(blocks, models, thread_count(self.config), also=also)
+        return load_in_order(blocks, models, thread_count(self.config), backlog=backlog)
 
     def process(self, chunk: Chunk, learn: bool) -> None:
         """Learn or predict every row, for the trainer's observers to see."""

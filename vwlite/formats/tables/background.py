@@ -1,49 +1,49 @@
-"""Opening, encoding, compressing and writing a table on a thread of its own."""
+"""Opening, encoding, compressing and writing a table on whichever thread helps with a backlog."""
 
 from collections.abc import Callable
-from contextlib import closing
-from queue import Queue
-from threading import Thread
+from functools import partial
 
-from vwlite.core.pipeline import start_threads
+from vwlite.core.backlog import Backlog
 from vwlite.formats.tables.rows import Rows
 from vwlite.formats.tables.writer import TableFile
 
-MOST_WAITING = 4  # parts of the table
-
 
 class BackgroundFile:
-    """A failure is raised by a later `write`, or else by `close`.
+    """A failure is raised by a later `write`, or else by `close`. It is kept from the backlog,
+    whose other items must go on so that what was learned can be saved.
 
-    The thread also opens the file, since emptying a large old one takes a while.
+    The opening is left to the backlog too, since emptying a large old file takes a while.
     """
 
-    def __init__(self, open_file: Callable[[], TableFile]) -> None:
-        self._parts: Queue[Rows | None] = Queue(MOST_WAITING)
+    def __init__(self, open_file: Callable[[], TableFile], backlog: Backlog) -> None:
+        self._backlog = backlog
+        self._file: TableFile | None = None
         self._failure: Exception | None = None
-        self._thread = Thread(target=self._work, args=(open_file,), daemon=True)
-        start_threads(self._thread)
+        backlog.add(partial(self._open, open_file))
 
     def write(self, rows: Rows) -> None:
         self._raise_failure()
-        self._parts.put(rows)
+        self._backlog.add(partial(self._write, rows))
 
     def close(self) -> None:
-        self._parts.put(None)
-        self._thread.join()
+        self._backlog.finish()
+        if self._file:  # even after a failure, so that the rows before it can be read
+            self._file.close()
         self._raise_failure()
 
     def _raise_failure(self) -> None:
         if self._failure:
             raise self._failure
 
-    def _work(self, open_file: Callable[[], TableFile]) -> None:
-        parts = iter(self._parts.get, None)
+    def _open(self, open_file: Callable[[], TableFile]) -> None:
         try:
-            with closing(open_file()) as file:  # so that the rows before a failure can be read
-                for rows in parts:
-                    file.write(rows)
+            self._file = open_file()
         except Exception as error:
             self._failure = error
-        for _ in parts:  # or a `write` could wait for ever
-            pass
+
+    def _write(self, rows: Rows) -> None:
+        try:
+            if self._file and not self._failure:
+                self._file.write(rows)
+        except Exception as error:
+            self._failure = error
