@@ -22,3 +22,9 @@ cdef inline uint32_t hash_text(
 cdef inline uint32_t hash_number(uint64_t number, uint64_t multiplier) noexcept nogil:
     number *= multiplier
     return (number ^ number >> 32) * multiplier >> 32
+
+
+cdef inline uint64_t random_multiplier() except 0:
+    from os import urandom
+
+    return int.from_bytes(urandom(8)) | 1

@@ -1,12 +1,11 @@
 """A text's two groups of features: its words with their adjacent pairs, and their character
 n-grams. Bojanowski et al., "Enriching Word Vectors with Subword Information", TACL 2017."""
 
-import os
-
 from libc.math cimport sqrtf
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
+from vwlite.core.keyed_hash cimport random_multiplier
 from vwlite.core.murmur cimport murmur
 from vwlite.features.ngrams cimport NGRAM_MULTIPLIER
 
@@ -15,7 +14,7 @@ cdef enum:
     MOST_SPELLED = 1 << 20  # bytes of a text's words that give character n-grams
 
 # No text can make the searches for repeats long. Results do not depend on it.
-cdef uint64_t MULTIPLIER = int.from_bytes(os.urandom(8)) | 1
+cdef uint64_t MULTIPLIER = random_multiplier()
 
 
 cdef class TextFeatures:

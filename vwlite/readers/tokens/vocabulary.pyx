@@ -2,9 +2,7 @@
 
 from libc.string cimport memcmp
 
-from vwlite.core.keyed_hash cimport hash_text
-
-import os
+from vwlite.core.keyed_hash cimport hash_text, random_multiplier
 
 from vwlite.core.hashing import utf8
 
@@ -14,7 +12,7 @@ cdef class Vocabulary:
         cdef uint32_t number, end = 0
         words = list(map(utf8, words))
         self.mask = (1 << (2 * len(words)).bit_length()) - 1
-        self.multiplier = int.from_bytes(os.urandom(8), "little") | 1
+        self.multiplier = random_multiplier()
         self.text = Buffer(b"".join(words))
         self.buckets = Buffer((self.mask + 1) * sizeof(uint32_t))
         self.ends = Buffer(sizeof(uint32_t))
