@@ -24,6 +24,13 @@ cdef inline uint64_t first_bits(size_t count) noexcept nogil:
     return <uint64_t>-1 >> 64 - min(count, <size_t>64)
 
 
+cdef inline size_t take_lowest_bit(uint64_t* bits) noexcept nogil:
+    """Clear the lowest bit that is set, and return its place."""
+    cdef size_t place = trailing_zeros(bits[0])
+    bits[0] &= bits[0] - 1
+    return place
+
+
 cdef inline uint64_t flag_below(uint64_t word, uint8_t limit) noexcept nogil:
     """Set the top bit of the first byte below a limit of up to 128, and perhaps of later ones."""
     return word - 0x0101010101010101ull * limit & ~word & 0x8080808080808080ull

@@ -3,7 +3,7 @@
 from libc.stdint cimport uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport count_ones, trailing_zeros
+from vwlite.core.bytes cimport count_ones, take_lowest_bit
 from vwlite.core.radix_sort cimport Keyed, sorted_by_key
 from vwlite.core.table cimport WeightTable, used_cells
 
@@ -74,8 +74,7 @@ cdef class UsedSlots:
         while word < self.bitmap.size // sizeof(uint64_t) and count < CHUNK:
             used = (<uint64_t*>self.bitmap.data)[word]
             while used:
-                slots[count] = word * 64 + trailing_zeros(used)
-                used &= used - 1
+                slots[count] = word * 64 + take_lowest_bit(&used)
                 count += 1
             word += 1
         chunk.size = count * sizeof(uint32_t)

@@ -3,16 +3,14 @@
 from libc.stdint cimport uint8_t
 from libc.string cimport memcmp, memcpy, memset
 
-from vwlite.core.bytes cimport leading_zeros, prefetch, put_varint
+from vwlite.core.bytes cimport leading_zeros, prefetch, put_varint, take_lowest_bit
 from vwlite.core.cell_view cimport Text
-from vwlite.core.keyed_hash cimport hash_number, hash_text
+from vwlite.core.keyed_hash cimport hash_number, hash_text, random_multiplier
 from vwlite.formats.tables.string_keys cimport LONG, long_text
-
-import os
 
 
 cdef enum:
-    BLOCK_KEYS = 128
+    BLOCK_KEYS = 64  # a bit for each fits in a word
 
 
 cdef class Dictionary:
@@ -20,7 +18,7 @@ cdef class Dictionary:
 
     def __init__(self):
         self.entries, self.indices, self.slots = Buffer(), Buffer(), Buffer()
-        self.multiplier = int.from_bytes(os.urandom(8)) | 1
+        self.multiplier = random_multiplier()
 
     cdef size_t build(self, Buffer keys, Buffer long_texts) except 0 nogil:
         """Start afresh with one or more keys, and return how many are distinct. They are as in
@@ -39,22 +37,27 @@ cdef class Dictionary:
         return self.entries.size // sizeof(uint64_t)
 
     cdef int add_block(self, const uint64_t* keys, size_t count, Buffer long_texts) except -1 nogil:
-        """Most keys are in the first slot that is tried. Those are found without a branch."""
+        """Most keys are in the first slot that is tried. Those are found without a branch, in
+        short loops that the compiler can vectorize."""
         cdef uint32_t* indices = <uint32_t*>self.indices.extend(count * sizeof(uint32_t))
         cdef const uint32_t* slots = <uint32_t*>self.slots.data
         cdef const uint64_t* entries = <uint64_t*>self.entries.data
-        cdef uint8_t[BLOCK_KEYS] misses
-        cdef size_t missed = 0, mask = self.mask
-        cdef uint64_t multiplier = self.multiplier
+        cdef uint32_t[BLOCK_KEYS] first_slots
+        cdef uint64_t[BLOCK_KEYS] found
+        cdef size_t mask = self.mask
+        cdef uint64_t multiplier = self.multiplier, misses = 0
         for line in range(BLOCK_KEYS // 8):
-            prefetch(keys + 2 * BLOCK_KEYS + 8 * line)
+            prefetch(keys + 4 * BLOCK_KEYS + 8 * line)
         for at in range(count):
-            key = keys[at]
-            index = indices[at] = slots[hash_number(key, multiplier) & mask]
-            misses[missed] = at
-            missed += entries[index] != key
-        for at in range(missed):
-            indices[misses[at]] = self.index_of(keys[misses[at]], long_texts)
+            first_slots[at] = hash_number(keys[at], multiplier) & mask
+        for at in range(count):
+            index = indices[at] = slots[first_slots[at]]
+            found[at] = entries[index]
+        for at in range(count):
+            misses |= <uint64_t>(found[at] != keys[at]) << at
+        while misses:
+            at = take_lowest_bit(&misses)
+            indices[at] = self.index_of(keys[at], long_texts)
 
     cdef uint32_t index_of(self, uint64_t key, Buffer long_texts) noexcept nogil:
         """Find a key, or add it. The first entry needs no slot, as every empty one leads to it."""

@@ -6,7 +6,7 @@ from libc.stdio cimport snprintf
 from libc.string cimport memcmp, memcpy, memmove
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport count_ones, first_bits, load_u64, prefetch, trailing_zeros
+from vwlite.core.bytes cimport count_ones, first_bits, load_u64, prefetch, take_lowest_bit
 from vwlite.core.cell_view cimport CellView, Text, raw_cell
 from vwlite.formats.tables.dictionary cimport Dictionary
 from vwlite.formats.tables.rows cimport EMPTY, Cell, Rows
@@ -104,8 +104,9 @@ cdef class ColumnChunk:
         self.values.size += found * sizeof(float)
         return self.add_present(present, count)
 
-    cdef int add_kept(self, CellView view, size_t count) except -1 nogil:
+    cdef int add_kept(self, Rows rows, const uint32_t* bounds, size_t count) except -1 nogil:
         """Add up to BLOCK_ROWS kept cells, which are strings or doubles."""
+        cdef CellView view = CellView(rows.kept.data, bounds, rows.joined_count + 1, 1)
         cdef CellLanes cells
         cdef CellLanes* lanes = &cells if find_cells(view, 0, count, &cells) else NULL
         cdef uint64_t* out = <uint64_t*>self.values.room(64 * sizeof(uint64_t))
@@ -118,7 +119,7 @@ cdef class ColumnChunk:
             read_double_cells(lanes, <double*>out)
             unread &= nan_bits(<double*>out, count)
         while unread:
-            row = take_row(&unread)
+            row = take_lowest_bit(&unread)
             text = raw_cell(view, row)
             if text.size == 0:
                 present ^= 1ull << row
@@ -189,8 +190,7 @@ cdef class RowGroup:
                 for row in range(count if kept else 0):
                     rows.find_kept(first + row, bounds + row * (kept + 1))
                 for at in range(kept):
-                    view = CellView(rows.kept.data, bounds + at, kept + 1, 1)
-                    (<ColumnChunk>chunk_at[at]).add_kept(view, count)
+                    (<ColumnChunk>chunk_at[at]).add_kept(rows, bounds + at, count)
                 for at in range(kept, width):
                     place = rows.column(at).place
                     if rows.column(at).is_float:
@@ -229,14 +229,8 @@ cdef inline size_t keep_rows(uint64_t* values, uint64_t rows) noexcept nogil:
     cdef size_t count = count_ones(rows)
     if rows & rows + 1:  # there is a gap
         for at in range(count):
-            memmove(values + at, values + take_row(&rows), sizeof(uint64_t))
+            memmove(values + at, values + take_lowest_bit(&rows), sizeof(uint64_t))
     return count
-
-
-cdef inline size_t take_row(uint64_t* rows) noexcept nogil:
-    cdef size_t row = trailing_zeros(rows[0])
-    rows[0] &= rows[0] - 1
-    return row
 
 
 cdef inline int64_t whole_of(const uint8_t* text, size_t size) noexcept nogil:
