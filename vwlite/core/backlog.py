@@ -40,11 +40,9 @@ class Backlog:
 
     def help(self) -> None:
         """Do the next item, unless another thread is doing one."""
-        if self._lock.acquire(blocking=False):
-            try:
+        if self.needs_help:
+            with self._lock:  # a bare `acquire` would stay locked if an interrupt came just after
                 self._do_next()
-            finally:
-                self._lock.release()
 
     def _do_next(self) -> None:
         try:
