@@ -1,6 +1,8 @@
 """A table that is written by other threads is whole, prompt, and never fails unnoticed."""
 
+import itertools
 import resource
+import signal
 import subprocess
 from pathlib import Path
 
@@ -11,6 +13,9 @@ import pytest
 
 from tests.models import same_files
 from tests.support import COMMAND, capped, vwlite, vwlite_process, wait_until, write
+from vwlite.core.files import Output
+from vwlite.formats.tables import parquet
+from vwlite.readers.text import line_blocks
 
 ROWS = 300_000  # of several blocks
 
@@ -46,6 +51,29 @@ def test_a_failed_write_fails_the_run_and_keeps_what_was_learned(suffix, share):
     assert "--resume and without --predictions_table" in errors
     vwlite(f"{run} -f m --resume")
     assert same_files("m", "whole")
+
+
+@pytest.mark.parametrize("suffix", ["csv", "csv.gz", "parquet"])
+@pytest.mark.parametrize("interrupted_write", [1, 2, 3])
+def test_an_interrupt_during_a_write_leaves_a_readable_start(
+    suffix, interrupted_write, monkeypatch
+):
+    real, calls = Output.write, itertools.count(1)
+
+    def interrupting(output, content):
+        if next(calls) == interrupted_write:
+            signal.raise_signal(signal.SIGINT)
+        real(output, content)
+
+    monkeypatch.setattr(Output, "write", interrupting)
+    monkeypatch.setattr(parquet, "GROUP_BYTES", 1000)
+    monkeypatch.setattr(line_blocks, "BLOCK_BYTES", 100_000)
+    run = f"-d {write_lines()} --with_columns tag --threads 1 --predictions_table t.{suffix}"
+    vwlite(run, status=130)
+    tags = list((pd.read_parquet if suffix == "parquet" else pd.read_csv)(f"t.{suffix}")["tag"])
+    assert tags == [f"r{row}" for row in range(len(tags))]
+    assert len(tags) < ROWS
+    assert tags or interrupted_write == 1  # which is the header
 
 
 def test_a_value_that_cannot_be_written_fails_the_run():

@@ -54,6 +54,11 @@ class PredictionFiles(PredictionText):
 
             self._table = PredictionTable(config, config.predictions_table, backlog)
 
+    @property
+    def has_table_file(self) -> bool:
+        """Return whether an interrupt in the middle of a write could leave a file unreadable."""
+        return self._table is not None and self._table.is_file
+
     def continued(self, config: Config) -> "PredictionFiles":
         """Return a writer of another model's predictions to the same files."""
         from copy import copy  # most runs need not import it

@@ -17,9 +17,8 @@ class PredictionTable:
     def __init__(self, config: Config, path: str, backlog: Backlog | None) -> None:
         self._columns = prediction_columns(config)
         open_file = partial(TableFile, path, self._columns.headings)
-        if is_special(path):  # a thread stuck on a full pipe cannot be interrupted
-            backlog = None
-        self._file = BackgroundFile(open_file, backlog) if backlog else open_file()
+        self.is_file = not is_special(path)  # a thread stuck on a full pipe cannot be interrupted
+        self._file = BackgroundFile(open_file, backlog) if backlog and self.is_file else open_file()
 
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
         self._file.write(self._columns.format(predictions, start, stop))

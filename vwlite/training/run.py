@@ -63,7 +63,7 @@ class Run:
             self._files = self._checkpoints.open_prediction_files(self.loader.backlog)
             cleanup.callback(self._files.close)
             trainable.leader.observers.append(self._files)
-            callbacks.can_wait = self._checkpoints.is_enabled
+            callbacks.can_wait = self._checkpoints.is_enabled or self._files.has_table_file
             with self.checkpointing_on_failure():
                 self._redo_failed_writes()
                 run_passes(trainable, self._run_pass, callbacks, self._validation, self._after_pass)
