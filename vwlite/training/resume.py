@@ -33,7 +33,8 @@ def resumed_pass(
         rest.close()
         raise DataError(
             "cannot resume: the input that the checkpoint had learned has changed, or the options "
-            "for holdout or shuffling have; restore them, or run without --resume to start afresh"
+            "for holdout, shuffling or --with_columns have; restore them, or run without --resume "
+            "to start afresh"
         )
     if trainer.passes_done:
         _, _, rest = _skip_rows(read_pass(trainer.passes_done), position.rows)
