@@ -4,7 +4,7 @@ from libc.math cimport INFINITY, isfinite
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy, memmove
 
-from vwlite.core.bytes cimport prefetch, trailing_zeros
+from vwlite.core.bytes cimport prefetch, take_lowest_bit
 from vwlite.core.radix_sort cimport Keyed
 from vwlite.core.slot_index cimport KEYS_AHEAD
 
@@ -146,7 +146,7 @@ cdef class WeightTable:
         for first in range(0, self.cell_count, 64):
             used = used_cells(self, first)
             while used:
-                place, used = first + trailing_zeros(used), used & used - 1
+                place = first + take_lowest_bit(&used)
                 slot = slot_at(self, place)
                 item = (<Buffer>parts[slot >> self.bits - part_bits]).extend(sizeof(Keyed))
                 (<Keyed*>item)[0] = Keyed(slot, place)

@@ -6,7 +6,7 @@ from libc.stdio cimport snprintf
 from libc.string cimport memcpy, memset
 
 from vwlite.core.batch cimport Span
-from vwlite.core.bytes cimport first_bits, load_u32, prefetch, trailing_zeros, unlikely
+from vwlite.core.bytes cimport first_bits, load_u32, prefetch, take_lowest_bit, unlikely
 from vwlite.core.cell_view cimport Text
 from vwlite.core.murmur cimport murmur
 from vwlite.core.text_lanes cimport (
@@ -96,7 +96,7 @@ cdef class RowBlock:
         if is_plain and find_cells(self.view(field), first, count, &cells):
             unread &= read_number_cells(&cells, values)
         while unread:
-            at, unread = trailing_zeros(unread), unread & unread - 1
+            at = take_lowest_bit(&unread)
             reading = self.take_number(field, first + at, values + at)
             if reading == MISSING and self.fields.marks_missing:
                 hashes[at], values[at] = self.fields.at(field).missing_hash, 1
@@ -119,7 +119,7 @@ cdef class RowBlock:
         if unread:
             self.format_names(field, first, unread, ends)
         while unread:
-            at, unread = trailing_zeros(unread), unread & unread - 1
+            at = take_lowest_bit(&unread)
             hashes[at] = murmur(self.names.data + start, ends[at] - start, column.span.namespace)
             values[at], start = ends[at] > start, ends[at]
 
@@ -175,7 +175,7 @@ cdef class RowBlock:
         cdef bint is_missing
         self.names.size = 0
         while rows:
-            at, rows = trailing_zeros(rows), rows & rows - 1
+            at = take_lowest_bit(&rows)
             text = Text(&spelled[0], 0)
             is_missing = False
             if role == CATEGORICAL:

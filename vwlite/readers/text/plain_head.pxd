@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.batch cimport LABELLED, Batch, Row
-from vwlite.core.bytes cimport inlined_bint, trailing_zeros, unlikely
+from vwlite.core.bytes cimport inlined_bint, take_lowest_bit, trailing_zeros, unlikely
 from vwlite.core.text_lanes cimport byte_bits
 from vwlite.readers.text.head cimport MOST_WORDS, Words, is_save_tag, read_head, read_long_head
 from vwlite.readers.text.lines cimport Cursor, LineParser
@@ -52,11 +52,9 @@ cdef inline inlined_bint find_words(
         while starts:
             if started == MOST_WORDS:
                 return False
-            words.starts[started], started = at + trailing_zeros(starts), started + 1
-            starts &= starts - 1
+            words.starts[started], started = at + take_lowest_bit(&starts), started + 1
         while ends:
-            words.ends[words.count] = at + trailing_zeros(ends)
+            words.ends[words.count] = at + take_lowest_bit(&ends)
             words.count += 1
-            ends &= ends - 1
         at += 64
     return True
