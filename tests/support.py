@@ -1,11 +1,13 @@
 """Running vwlite and VW, comparing them, and making up data."""
 
 import io
+import itertools
 import os
 import random
 import re
 import resource
 import shlex
+import signal
 import subprocess
 import sys
 import time
@@ -83,6 +85,22 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.005)
+
+
+def interrupt():
+    signal.raise_signal(signal.SIGINT)
+
+
+def on_call(patch, owner, name, number, act, counts=lambda *_: True):
+    """Have `act` run ahead of a method, from the given call of it on."""
+    real, calls = getattr(owner, name), itertools.count(1)
+
+    def method(*arguments):
+        if counts(*arguments) and next(calls) >= number:
+            act()
+        return real(*arguments)
+
+    patch.setattr(owner, name, method)
 
 
 def vw(arguments):

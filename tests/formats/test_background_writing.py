@@ -1,9 +1,8 @@
 """A table that is written by other threads is whole, prompt, and never fails unnoticed."""
 
-import itertools
 import resource
-import signal
 import subprocess
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +11,16 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.models import same_files
-from tests.support import COMMAND, capped, vwlite, vwlite_process, wait_until, write
+from tests.support import (
+    COMMAND,
+    capped,
+    interrupt,
+    on_call,
+    vwlite,
+    vwlite_process,
+    wait_until,
+    write,
+)
 from vwlite.core.files import Output
 from vwlite.formats.tables import parquet
 from vwlite.readers.text import line_blocks
@@ -58,14 +66,7 @@ def test_a_failed_write_fails_the_run_and_keeps_what_was_learned(suffix, share):
 def test_an_interrupt_during_a_write_leaves_a_readable_start(
     suffix, interrupted_write, monkeypatch
 ):
-    real, calls = Output.write, itertools.count(1)
-
-    def interrupting(output, content):
-        if next(calls) == interrupted_write:
-            signal.raise_signal(signal.SIGINT)
-        real(output, content)
-
-    monkeypatch.setattr(Output, "write", interrupting)
+    on_call(monkeypatch, Output, "write", interrupted_write, cache(interrupt))  # so only once
     monkeypatch.setattr(parquet, "GROUP_BYTES", 1000)
     monkeypatch.setattr(line_blocks, "BLOCK_BYTES", 100_000)
     run = f"-d {write_lines()} --with_columns tag --threads 1 --predictions_table t.{suffix}"

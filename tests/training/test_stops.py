@@ -17,7 +17,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.models import same_files
-from tests.support import random_lines, vwlite, wait_until, write
+from tests.support import interrupt, on_call, random_lines, vwlite, wait_until, write
 from vwlite.core.errors import OutputError
 from vwlite.core.files import Output
 from vwlite.model.model import Model
@@ -135,24 +135,8 @@ def fail_to_write():
     raise OutputError("the disk is full")
 
 
-def interrupt():
-    signal.raise_signal(signal.SIGINT)
-
-
 def signal_main_thread(number):
     signal.pthread_kill(threading.main_thread().ident, number)
-
-
-def on_call(patch, owner, name, number, act, counts=lambda *_: True):
-    """Have `act` run ahead of a method, from the given call of it on."""
-    real, calls = getattr(owner, name), itertools.count(1)
-
-    def method(*arguments):
-        if counts(*arguments) and next(calls) >= number:
-            act()
-        return real(*arguments)
-
-    patch.setattr(owner, name, method)
 
 
 @jobs("file", "pipe")
