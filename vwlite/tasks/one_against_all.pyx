@@ -1,11 +1,13 @@
 """K classes, as K outputs with labels -1 and 1. A feature's K cells are adjacent, so a rule
 takes eight classes at a time in the lanes of its vectors."""
 
-from libc.math cimport isnan
+from libc.math cimport NAN, isnan
 from libc.string cimport memcpy, memset
 
 from vwlite.core.bytes cimport trailing_zeros
-from vwlite.core.lanes cimport first_lanes, greater, lane_bits, load, splat, store, where
+from vwlite.core.lanes cimport (
+    Lanes, any_nan, first_lanes, greater, lane_bits, larger, load, splat, store, where
+)
 from vwlite.core.predictions cimport Predictions
 from vwlite.tasks.gathering cimport copy_outputs
 from vwlite.tasks.task cimport LOGISTIC, apply_link
@@ -38,11 +40,9 @@ cdef class OneAgainstAll(Task):
         self, Example* example, const Row* row, Prediction* prediction, Predictions predictions
     ) except -1 nogil:
         cdef float* scores = predictions.scores_of(predictions.row_of(prediction))
-        cdef float top = scores[0]
-        for position in range(self.known_classes):
-            if isnan(scores[position]):
-                return False
-            top = max(top, scores[position])
+        cdef float top = top_score(scores, self.known_classes)
+        if isnan(top):
+            return False
         before, highest = self.limits, first_reaching(scores, top)
         prediction.truth = self.position_of(row)
         if example.is_learned and not self.learn_classes(example, scores, row):
@@ -124,6 +124,25 @@ cdef class OneAgainstAll(Task):
             for position in range(count):
                 outputs[position] = outputs[position] / total if total > 0 else 1.0 / count
             memset(outputs + count, 0, (self.classes - count) * sizeof(float))
+
+
+cdef inline float top_score(const float* scores, size_t count) noexcept nogil:
+    """Return the highest of some scores, or NaN if any is."""
+    cdef Lanes tops = splat(scores[0])
+    cdef size_t whole = count - count % MAX_OUTPUTS
+    for vector in range(count // MAX_OUTPUTS):
+        some = load(scores + vector * MAX_OUTPUTS)
+        if any_nan(some):
+            return NAN
+        tops = larger(some, tops)
+    cdef float top = scores[0]
+    for lane in range(MAX_OUTPUTS if whole else 0):
+        top = max(top, (<float*>&tops)[lane])
+    for position in range(whole, count):
+        if isnan(scores[position]):
+            return NAN
+        top = max(top, scores[position])
+    return top
 
 
 cdef inline uint32_t first_reaching(const float* scores, float level) noexcept nogil:
