@@ -183,25 +183,27 @@ cdef class BatchBuilder:
         return number_cell(view, index, self.hasher.mark, value)
 
     cdef inline bint read_label(self, size_t index, Row* row) noexcept nogil:
-        cdef Reading reading = self.read_number(self.labels.view, index, &row.label)
+        """Words come first, since finding that a word is no number takes longer."""
         cdef int number = 0
         if self.hasher.label_words is not None:
             word = category_cell(self.labels.view, index)
-            if reading == MISSING:  # but a model may have a class called NA
+            if word.size == 0:  # but a model may have a class called NA
                 word = trimmed_cell(self.labels.view, index)
             number = self.hasher.label_words.bucket_for(word.start, word.size)[0]
-        if reading == MISSING and number == 0:
-            row.label = 0
-            return True
-        row.role = LABELLED
-        if self.hasher.label_words is None:
-            return reading == FINITE
-        if number == 0 and reading == FINITE and (row.label == 0 or row.label == 1):
-            number = self.hasher.truth_numbers[<int>row.label]
         if number == 0:
-            row.label = NO_CLASS  # perhaps a placeholder, which -t passes over
-            return reading == FINITE or self.hasher.takes_any_label
-        row.label = number if self.hasher.has_classes else 2 * number - 3
+            reading = self.read_number(self.labels.view, index, &row.label)
+            if reading == MISSING:
+                row.label = 0
+                return True
+            row.role = LABELLED
+            if self.hasher.label_words is None:
+                return reading == FINITE
+            if reading == FINITE and (row.label == 0 or row.label == 1):
+                number = self.hasher.truth_numbers[<int>row.label]
+            if number == 0:
+                row.label = NO_CLASS  # perhaps a placeholder, which -t passes over
+                return reading == FINITE or self.hasher.takes_any_label
+        row.role, row.label = LABELLED, number if self.hasher.has_classes else 2 * number - 3
         return True
 
     cdef bint read_list(self, size_t index, Row* row) except -1 nogil:
