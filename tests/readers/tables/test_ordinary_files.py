@@ -110,6 +110,33 @@ def test_columns_aligned_by_spaces():
     assert predictions(aligned, name="d.data") == predictions(clean)
 
 
+def test_a_second_space_ends_an_empty_cell_where_spaces_separate():
+    rows = [("y", "a", "b"), *((at % 3, "u" * (at % 2), at) for at in range(30))]
+    spaced, clean = ("".join(f"{y}{gap}{a}{gap}{b}\n" for y, a, b in rows) for gap in " ,")
+    assert predictions(spaced, "--csv_separator ' '") == predictions(clean)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("separator", ",;\t")
+def test_blanks_after_separators(separator, line_end):
+    rng = random.Random(0)
+
+    def word():
+        return "".join(rng.choices("ab_", k=rng.choice([0, 1, 5, 30, 31, 32, 33, 100])))
+
+    def scored(blanks):
+        lines = (
+            row[0] + "".join(separator + rng.choice(blanks) + cell for cell in row[1:]) + line_end
+            for row in rows
+        )
+        flags = "--categorical a,b,c --with_columns all --predictions_table t.csv"
+        return predictions("".join(lines), flags), Path("t.csv").read_text()
+
+    rows = [["a", "y", "b", "x", "c"]]
+    rows += [[word(), str(at % 3), word(), str(AMOUNTS[at]), word()] for at in range(200)]
+    assert scored([" "]) == scored(["", " ", " ", "   "]) == scored([""])
+
+
 def test_an_unknown_label_word_is_only_counted_when_testing():
     predictions("x,y\n1,low\n5,high\n", "-f m")
     write("new.csv", "x,y\n1,low.\n5,high.\n")

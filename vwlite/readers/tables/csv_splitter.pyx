@@ -9,7 +9,7 @@ from libc.string cimport memchr, memcpy
 
 from vwlite.core.bit_lists cimport list_bits
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport count_ones, first_bits
+from vwlite.core.bytes cimport count_ones, first_bits, unlikely
 from vwlite.core.cell_view cimport CellView
 from vwlite.core.text_lanes cimport Words, any_set, byte_bits, equal, load_words, splat_word
 from vwlite.readers.tables.cells cimport Cells
@@ -21,6 +21,7 @@ from vwlite.readers.tables.table import Layout
 cdef enum:
     LONGEST_QUOTED_ROW = 16 << 20  # bytes
     SPARE_BOUNDS = 72  # that `list_bits` may write past a row's
+    SHORT_CELL = 32  # bytes, which are copied without a call or a mispredicted loop
     NO_BREAK_SPACE = 0xa0  # which comes with pasted text, and is read as a space
 
 cdef enum Verdict:
@@ -126,6 +127,8 @@ cdef class Records:
             record = Record(line_end + 1, 1, self.width, VALID)
             if not self.copy_plain(start, line_end, ends):
                 record = self.copy_any(start, end, ends, True)
+            elif start[ends[0] - self.content.size] == c" " and self.separator != c" ":
+                self.copy_without_blanks(start, ends)
             if record.verdict == UNFINISHED and not is_last and end - start < LONGEST_QUOTED_ROW:
                 break
             if record.verdict == UNFINISHED or record.verdict == STRAY_QUOTE:
@@ -168,6 +171,21 @@ cdef class Records:
         out[size] = line[size]
         ends[count] = self.content.size + size + 1
         return count + 1 == self.width
+
+    cdef void copy_without_blanks(self, const uint8_t* line, uint32_t* ends) noexcept nogil:
+        """Copy a plain row such as `a, b, c` again, without one blank after each separator.
+        Whatever reads a cell would trim it, but would leave its quickest path to do so."""
+        cdef const uint8_t* source = line - self.content.size
+        cdef uint8_t* content = self.content.data
+        cdef uint32_t start = ends[0], written = ends[0]
+        for column in range(1, self.width):
+            start += source[start] == c" "
+            end = ends[column]
+            memcpy(content + written, source + start, SHORT_CELL)
+            if unlikely(end - start > SHORT_CELL):
+                memcpy(content + written, source + start, end - start)
+            start, written = end, written + end - start
+            ends[column] = written
 
     cdef Record copy_any(
         self, const uint8_t* at, const uint8_t* end, uint32_t* ends, bint is_strict
