@@ -22,9 +22,11 @@ static inline int count_ones(uint64_t w) { return __builtin_popcountll(w); }
 /* Into the second-level cache, which can wait on many more lines at once than the first. Without
  * the empty statement, GCC drops a loop that does nothing else. */
 static inline void prefetch(const void *at) { __builtin_prefetch(at, 0, 2); __asm__ volatile(""); }
-/* Begin to take over the memory some way past a list's end. Another core has often read it last,
- * and stores alone would wait for it a few lines at a time. */
-static inline void prefetch_output(const void *end) { __builtin_prefetch((const char *)end + 1536, 1); __asm__ volatile(""); }
+/* Begin to take over memory that will be written. Another core has often read it last, and stores
+ * alone would wait for it a few lines at a time. */
+static inline void prefetch_to_write(const void *at) { __builtin_prefetch(at, 1); __asm__ volatile(""); }
+/* Likewise, some way past a list's end. */
+static inline void prefetch_output(const void *end) { prefetch_to_write((const char *)end + 1536); }
 /* Whether a vector of this word is best made by SPLAT_CONSTANT. GCC would build a constant in three
  * instructions at each use. As a float, it is one load. */
 #if defined __AVX2__ && !defined __clang__

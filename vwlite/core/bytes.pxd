@@ -16,6 +16,7 @@ cdef extern from "bytes.h" nogil:
     int count_ones(uint64_t word)
     bint unlikely(bint condition)  # Cython's own macro
     void prefetch(const void* at)
+    void prefetch_to_write(const void* at)
     void prefetch_output(const void* end)
 
 

@@ -9,7 +9,7 @@ from libc.string cimport memchr, memcpy
 
 from vwlite.core.bit_lists cimport list_bits
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport count_ones, first_bits, unlikely
+from vwlite.core.bytes cimport count_ones, first_bits, prefetch_output, unlikely
 from vwlite.core.cell_view cimport CellView
 from vwlite.core.text_lanes cimport Words, any_set, byte_bits, equal, load_words, splat_word
 from vwlite.readers.tables.cells cimport Cells
@@ -165,6 +165,8 @@ cdef class Records:
             most = max(most, count_ones(separators))
             list_bits(ends + count, separators, self.content.size + at + 1, most)
             memcpy(out + at, line + at, 64)
+            prefetch_output(out + at)
+            prefetch_output(ends + count)
             count, at = count + count_ones(separators), at + 64
         if unusual or any_set(~equal(seen & splat_word(0x80808080u), splat_word(0))):
             return False

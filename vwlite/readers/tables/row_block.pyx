@@ -6,7 +6,9 @@ from libc.stdio cimport snprintf
 from libc.string cimport memcpy, memset
 
 from vwlite.core.batch cimport Span
-from vwlite.core.bytes cimport first_bits, load_u32, prefetch, take_lowest_bit, unlikely
+from vwlite.core.bytes cimport (
+    first_bits, load_u32, prefetch, prefetch_to_write, take_lowest_bit, unlikely
+)
 from vwlite.core.cell_view cimport Text
 from vwlite.core.murmur cimport murmur
 from vwlite.core.text_lanes cimport (
@@ -75,9 +77,9 @@ cdef class RowBlock:
         """Fetch one field's share of where these rows will be added, and of the next rows' text.
         Both are seldom in the cache, and fetching them all at once would mean waiting."""
         cdef CellView view = self.view(0)
-        prefetch_part(batch.hashes.data + batch.hashes.size, BLOCK_ROWS * sizeof(uint32_t), field)
-        prefetch_part(batch.values.data + batch.values.size, BLOCK_ROWS * sizeof(float), field)
-        prefetch_part(batch.spans.data + batch.spans.size, BLOCK_ROWS * sizeof(Span), field)
+        prefetch_room(batch.hashes, BLOCK_ROWS * sizeof(uint32_t), field)
+        prefetch_room(batch.values, BLOCK_ROWS * sizeof(float), field)
+        prefetch_room(batch.spans, BLOCK_ROWS * sizeof(Span), field)
         if view.stride > 1:  # a column that lies alone is read in order, which needs no help
             last = view.bounds + (first + count - 1) * view.stride
             size = last[0] - view.bounds[first * view.stride]
@@ -265,6 +267,12 @@ cdef inline Text name_of(Fields fields, const Field* column) noexcept nogil:
 cdef inline void prefetch_part(const void* start, size_t part_size, size_t part) noexcept nogil:
     for line in range((part_size + 63) // 64):
         prefetch(<const uint8_t*>start + part * part_size + 64 * line)
+
+
+cdef inline void prefetch_room(Buffer out, size_t part_size, size_t part) noexcept nogil:
+    """Do as `prefetch_part` does, for the memory that will be added to a buffer."""
+    for line in range(part_size // 64):
+        prefetch_to_write(out.data + out.size + part * part_size + 64 * line)
 
 
 cdef inline void copy_padded(uint8_t* target, Text text) noexcept nogil:
