@@ -19,7 +19,8 @@ class Compressor(Protocol):
 def _gzip() -> Compressor:
     from isal import isal_zlib
 
-    return isal_zlib.compressobj(1, wbits=16 + isal_zlib.MAX_WBITS)  # 16 asks for gzip's framing
+    # Among digits, a far match costs more time and bits than it saves, so the window is 8 KiB.
+    return isal_zlib.compressobj(1, wbits=16 + 13)  # 16 asks for gzip's framing
 
 
 def _bzip2() -> Compressor:
