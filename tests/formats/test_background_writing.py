@@ -21,6 +21,7 @@ from tests.support import (
     wait_until,
     write,
 )
+from vwlite.core.errors import OutputError
 from vwlite.core.files import Output
 from vwlite.formats.tables import parquet
 from vwlite.readers.text import line_blocks
@@ -85,6 +86,35 @@ def test_a_value_that_cannot_be_written_fails_the_run():
     flags = "--label y --drop id --with_columns id --threads 2 --predictions_table t.parquet"
     assert "does not fit" in vwlite(f"a.parquet b.parquet {flags}", status=1).stderr
     assert list(pd.read_parquet("t.parquet")["id"].dt.second) == [1, 2]
+
+
+@pytest.mark.parametrize("group_bytes", [1000, 1 << 30])
+def test_a_row_that_parquet_would_round_leaves_a_readable_start(group_bytes, monkeypatch):
+    monkeypatch.setattr(parquet, "GROUP_BYTES", group_bytes)
+    ids = [*range(ROWS), 2**53 + 1]
+    write("d.csv", "y,a,id,b\n" + "".join(f"1,u,{each},v\n" for each in ids))
+    flags = "--label y --numeric id -l 0 --with_columns all --predictions_table t.parquet"
+    assert "would round" in vwlite(f"d.csv {flags}", status=1).stderr
+    table = pd.read_parquet("t.parquet")
+    assert 0 < len(table) < ROWS
+    assert list(table["id"]) == ids[: len(table)]
+    assert set(table["a"] + table["b"]) == {"uv"}
+
+
+def test_a_group_that_was_not_written_is_left_out_of_the_footer(monkeypatch):
+    def refuse():
+        if failures:
+            raise failures.pop()
+
+    failures = [OutputError("the disk is full")]  # and then some space is freed
+    monkeypatch.setattr(parquet, "GROUP_BYTES", 1000)
+    monkeypatch.setattr(line_blocks, "BLOCK_BYTES", 100_000)
+    on_call(monkeypatch, Output, "write", 3, refuse)
+    run = f"-d {write_lines()} --with_columns tag --threads 1 --predictions_table t.parquet"
+    assert "the disk is full" in vwlite(run, status=1).stderr
+    assert pq.read_metadata("t.parquet").num_row_groups == 1
+    tags = list(pd.read_parquet("t.parquet")["tag"])
+    assert tags == [f"r{row}" for row in range(len(tags))]
 
 
 def test_a_live_pipe_is_answered_before_it_sends_more():

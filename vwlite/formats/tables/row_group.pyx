@@ -22,33 +22,16 @@ cdef enum:
     WHOLE_ROOM = 312  # for the greatest double's digits, with a sign and a NUL
 
 
-cpdef enum PhysicalType:
-    BOOLEAN = 0
-    INT64 = 2
-    FLOAT = 4
-    DOUBLE = 5
-    BYTE_ARRAY = 6
-
-
 cdef class ColumnChunk:
     """Gathers the cells of one column."""
 
-    cdef readonly str name
-    cdef readonly PhysicalType kind
-    cdef readonly Buffer present  # a bit for each row, which says whether it has a value
-    cdef readonly Buffer values  # in the PLAIN encoding, though strings are keys until `encode`
-    cdef readonly Buffer indices  # empty, unless `encode` has left only the distinct values
-    cdef readonly size_t value_count
-    cdef Buffer long_texts
-    cdef size_t row_count
-    cdef bint uses_dictionary
-
     def __init__(self, str name, PhysicalType kind):
         self.name, self.kind, self.uses_dictionary = name, kind, kind in (INT64, DOUBLE, BYTE_ARRAY)
+        self.encoded_name = Buffer(name.encode(errors="replace"))
         self.present, self.values = Buffer(), Buffer()
         self.indices, self.long_texts = Buffer(), Buffer()
 
-    def clear(self):
+    cdef void clear(self) noexcept nogil:
         self.present.size = self.values.size = self.indices.size = self.long_texts.size = 0
         self.row_count = self.value_count = 0
 
@@ -157,11 +140,6 @@ cdef class ColumnChunk:
 cdef class RowGroup:
     """Each step takes all the columns, since giving up the GIL for each one would cost more."""
 
-    cdef readonly tuple chunks
-    cdef Buffer borrowed  # the chunks again, for use without the GIL
-    cdef Buffer scratch
-    cdef Dictionary dictionary
-
     def __init__(self, chunks):
         self.chunks, self.borrowed, self.scratch = tuple(chunks), Buffer(), Buffer()
         self.dictionary = Dictionary()
@@ -181,7 +159,6 @@ cdef class RowGroup:
         cdef size_t width = len(self.chunks), kept = rows.joined_count
         if width != <size_t>len(rows.headings):
             raise ValueError("the rows have other columns")
-        chunk_at = <void**>self.borrowed.data
         bounds = <uint32_t*>self.scratch.room((BLOCK_ROWS * (kept + 1) + 64) * sizeof(uint32_t))
         with nogil:
             for block in range((rows.count + BLOCK_ROWS - 1) // BLOCK_ROWS):
@@ -190,22 +167,19 @@ cdef class RowGroup:
                 for row in range(count if kept else 0):
                     rows.find_kept(first + row, bounds + row * (kept + 1))
                 for at in range(kept):
-                    (<ColumnChunk>chunk_at[at]).add_kept(rows, bounds + at, count)
+                    (<ColumnChunk>self.chunk(at)).add_kept(rows, bounds + at, count)
                 for at in range(kept, width):
                     place = rows.column(at).place
                     if rows.column(at).is_float:
-                        (<ColumnChunk>chunk_at[at]).add_floats(rows, place, first, count)
+                        (<ColumnChunk>self.chunk(at)).add_floats(rows, place, first, count)
                     else:
                         place -= kept - 1 if kept else 0  # since they share one cell
-                        (<ColumnChunk>chunk_at[at]).add_cells(rows, place, first, count)
+                        (<ColumnChunk>self.chunk(at)).add_cells(rows, place, first, count)
+        self.row_count += rows.count
 
-    def encode(self):
-        """Make each chunk ready to be written. It must be cleared before more rows are added."""
-        cdef size_t width = len(self.chunks)
-        chunk_at = <void**>self.borrowed.data
-        with nogil:
-            for at in range(width):
-                (<ColumnChunk>chunk_at[at]).encode(self.dictionary, self.scratch)
+    cdef int encode(self, size_t column) except -1 nogil:
+        """Make a chunk ready to be written. It must be cleared before more rows are added."""
+        return (<ColumnChunk>self.chunk(column)).encode(self.dictionary, self.scratch)
 
 
 cdef inline int append_bits(Buffer out, size_t held, uint64_t bits, size_t count) except -1 nogil:

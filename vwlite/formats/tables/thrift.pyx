@@ -1,54 +1,43 @@
 """Thrift's compact protocol, as far as Parquet's page headers and footer need it."""
 
-from libc.stdint cimport uint8_t, uint64_t
-
-from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport put_varint
 
 
-class Long(int):
-    """An i64. Any other int is an i32."""
-
-
-# A dict is a struct, by field, and bytes are a struct that has been encoded already.
-cdef dict TYPES = {int: 5, Long: 6, str: 8, list: 9, dict: 12, bytes: 12}
-
-
-def varint(uint64_t number):
-    cdef Buffer out = Buffer()
-    append_varint(out, number)
-    return bytes(out)
-
-
-def encoded(value):
+cdef class Thrift(Buffer):
     """No number may be negative, and a struct's fields must rise by at most 15 at a time."""
-    cdef Buffer out = Buffer()
-    append_value(out, value)
-    return bytes(out)
 
+    cdef int add_i32(self, int field, uint64_t number) except -1 nogil:
+        self.start_field(field, I32)
+        return self.add_varint(2 * number)
 
-cdef int append_value(Buffer out, value) except -1:
-    cdef uint8_t last = 0, field
-    if isinstance(value, int):
-        append_varint(out, 2 * <uint64_t>value)
-    elif isinstance(value, str):
-        append_varint(out, len(text := value.encode(errors="replace")))
-        out.add(text)
-    elif isinstance(value, bytes):
-        out.add(value)
-    elif isinstance(value, list):
-        out.extend(1)[0] = min(len(value), 15) << 4 | TYPES[type(value[0]) if value else dict]
-        if len(value) >= 15:
-            append_varint(out, len(value))
-        for each in value:
-            append_value(out, each)
-    else:
-        for field, each in value.items():
-            out.extend(1)[0], last = field - last << 4 | TYPES[type(each)], field
-            append_value(out, each)
-        out.extend(1)[0] = 0
+    cdef int add_i64(self, int field, uint64_t number) except -1 nogil:
+        self.start_field(field, I64)
+        return self.add_varint(2 * number)
 
+    cdef int add_string(self, int field, Buffer text) except -1 nogil:
+        self.start_field(field, STRING)
+        self.add_varint(text.size)
+        return self.append(text.data, text.size)
 
-cdef int append_varint(Buffer out, uint64_t number) except -1:
-    end = put_varint(out.room(10), number)
-    out.size = end - out.data
+    cdef int start_list(self, int field, Type of_items, size_t count) except -1 nogil:
+        self.start_field(field, LIST)
+        self.extend(1)[0] = min(count, 15u) << 4 | of_items
+        return self.add_varint(count) if count >= 15 else 0
+
+    cdef int open_struct(self, int field) except -1 nogil:
+        self.start_field(field, STRUCT)
+        self.last_fields <<= 8
+
+    cdef int close_struct(self) except -1 nogil:
+        self.extend(1)[0] = 0
+        self.last_fields >>= 8
+
+    cdef int add_varint(self, uint64_t number) except -1 nogil:
+        end = put_varint(self.room(10), number)
+        self.size = end - self.data
+
+    cdef int start_field(self, int field, Type type) except -1 nogil:
+        if field != NO_FIELD:
+            step = field - <uint8_t>self.last_fields
+            self.extend(1)[0] = step << 4 | type
+            self.last_fields += step
