@@ -44,6 +44,14 @@ def test_a_date_gives_its_day_weekday_month_and_hour(spelling):
     assert_same_predictions("ours", "twin")
 
 
+@pytest.mark.parametrize(("separator", "case"), [(";", str), ("; ", str.upper)])
+@pytest.mark.parametrize("spelling", sorted({*SPELLINGS, "%d%b%Y", "%b-%Y", "%b %Y"} - {"%Y%m%d"}))
+def test_a_column_of_dates_is_noticed(spelling, separator, case):
+    rows = [("y", "day"), *((str(y), case(f"{at:{spelling}}")) for y, at in instants(True))]
+    write("d.csv", "".join(separator.join(row) + "\n" for row in rows))
+    assert "holds dates" in vwlite("d.csv --label y").stderr
+
+
 @pytest.mark.parametrize("kind", [pa.date32(), pa.timestamp("s"), pa.timestamp("ns")])
 def test_typed_dates_mean_the_same(kind):
     labels, times = zip(*(rows := list(instants(kind != pa.date32()))), strict=True)

@@ -10,6 +10,7 @@ DATED_SHARE = 0.9  # of the cells; the rest are then bad lines
 VARIED_SHARE = 0.2  # of the cells that must differ for phrases to be text, and not categories
 MANY_PHRASES = 1000  # which are text whatever their share
 UNIQUE_SHARE = 0.995
+SIGN_OF_DATE = rb"\d[-/.: ]|[a-z] \d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 UNSPACED = re.compile(r"[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff\U00020000-\U0003ffff]")
 
 
@@ -30,7 +31,7 @@ def automatic_role(role: str, heading: str, cells: Cells) -> str:
 
 
 def are_dates(cells: Cells) -> bool:
-    if not re.search(rb"\d[-/.: ]|[a-z] \d", cells.joined(INSPECTED_ROWS)):  # to spare most columns
+    if not re.search(SIGN_OF_DATE, cells.joined(INSPECTED_ROWS).lower()):  # to spare most columns
         return False
     stats = date_stats(cells)
     return stats.dates >= DATED_SHARE * stats.present > 0
