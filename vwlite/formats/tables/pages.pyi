@@ -1,8 +1,6 @@
 from vwlite.core.files import Output
 from vwlite.formats.tables.row_group import RowGroup
 
-MAGIC: bytes
-
 class PageWriter:
     def __init__(self, output: Output, group: RowGroup) -> None: ...
     def write_group(self) -> None: ...

@@ -138,7 +138,7 @@ cdef class ColumnChunk:
 
 
 cdef class RowGroup:
-    """Each step takes all the columns, since giving up the GIL for each one would cost more."""
+    """It holds all the columns, since giving up the GIL for each one would cost more."""
 
     def __init__(self, chunks):
         self.chunks, self.borrowed, self.scratch = tuple(chunks), Buffer(), Buffer()
