@@ -69,6 +69,16 @@ cdef inline uint8_t* put_short(uint8_t* out, const uint8_t* text, size_t size) n
             return out + size
 
 
+cdef inline void copy_padded(
+    uint8_t* out, const uint8_t* text, size_t size, size_t usual
+) noexcept nogil:
+    """Copy a text, with no call or loop if its size is at most a constant `usual`. That many bytes
+    are read and written in any case."""
+    memcpy(out, text, usual)
+    if unlikely(size > usual):
+        memcpy(out, text, size)
+
+
 cdef inline uint8_t* put_varint(uint8_t* at, uint64_t number) noexcept nogil:
     """Write a number seven bits at a time, the lowest first, in at most ten bytes."""
     while number >= 128:

@@ -9,7 +9,7 @@ from libc.string cimport memchr, memcpy
 
 from vwlite.core.bit_lists cimport list_bits
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport count_ones, first_bits, prefetch_output, unlikely
+from vwlite.core.bytes cimport copy_padded, count_ones, first_bits, prefetch_output
 from vwlite.core.cell_view cimport CellView
 from vwlite.core.text_lanes cimport Words, any_set, byte_bits, equal, load_words, splat_word
 from vwlite.readers.tables.cells cimport Cells
@@ -183,9 +183,7 @@ cdef class Records:
         for column in range(1, self.width):
             start += source[start] == c" "
             end = ends[column]
-            memcpy(content + written, source + start, SHORT_CELL)
-            if unlikely(end - start > SHORT_CELL):
-                memcpy(content + written, source + start, end - start)
+            copy_padded(content + written, source + start, end - start, SHORT_CELL)
             start, written = end, written + end - start
             ends[column] = written
 

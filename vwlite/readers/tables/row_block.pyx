@@ -3,11 +3,11 @@
 from libc.math cimport fabsf, log, truncf
 from libc.stdint cimport uint8_t
 from libc.stdio cimport snprintf
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from vwlite.core.batch cimport Span
 from vwlite.core.bytes cimport (
-    first_bits, load_u32, prefetch, prefetch_to_write, take_lowest_bit, unlikely
+    copy_padded, first_bits, load_u32, prefetch, prefetch_to_write, take_lowest_bit, unlikely
 )
 from vwlite.core.cell_view cimport Text
 from vwlite.core.murmur cimport murmur
@@ -29,6 +29,7 @@ from vwlite.readers.tables.vector_cells cimport (
 
 cdef enum:
     LONGEST_BUCKET = 16  # bytes
+    SHORT_NAME = 16  # bytes, which can be read from any Text
 
 # Each is padded, as a Text must be.
 cdef const char* MISSING_NAME = b"NA                "
@@ -194,8 +195,8 @@ cdef class RowBlock:
             if is_missing and self.fields.marks_missing:
                 text = Text(<const uint8_t*>MISSING_NAME, 2)
             out = self.names.room(name.size + text.size)
-            copy_padded(out, name)
-            copy_padded(out + name.size, text)
+            copy_padded(out, name.start, name.size, SHORT_NAME)
+            copy_padded(out + name.size, text.start, text.size, SHORT_NAME)
             self.names.size += name.size + text.size if text.size else 0
             ends[at] = self.names.size
         replace_delimiters(self.names.data, self.names.size)
@@ -273,13 +274,6 @@ cdef inline void prefetch_room(Buffer out, size_t part_size, size_t part) noexce
     """Do as `prefetch_part` does, for the memory that will be added to a buffer."""
     for line in range(part_size // 64):
         prefetch_to_write(out.data + out.size + part * part_size + 64 * line)
-
-
-cdef inline void copy_padded(uint8_t* target, Text text) noexcept nogil:
-    """Copy short text without a call, by touching up to 16 bytes past both its ends."""
-    memcpy(target, text.start, 16)
-    if unlikely(text.size > 16):
-        memcpy(target, text.start, text.size)
 
 
 cdef inline void replace_delimiters(uint8_t* text, size_t size) noexcept nogil:
