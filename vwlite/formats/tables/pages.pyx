@@ -7,6 +7,7 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memcpy
 
 from vwlite.core.buffer cimport Buffer
+from vwlite.formats.tables.dictionary cimport Dictionary
 from vwlite.formats.tables.row_group cimport ColumnChunk, PhysicalType, RowGroup
 from vwlite.formats.tables.thrift cimport I32, NO_FIELD, STRING, STRUCT, Thrift
 
@@ -34,6 +35,8 @@ cdef class PageWriter:
 
     cdef object output
     cdef RowGroup group
+    cdef Dictionary dictionary
+    cdef Buffer scratch
     cdef Thrift pages  # of a whole group, since one large write is quicker than many
     cdef Thrift levels  # of a page: which rows have a value
     cdef Thrift entry  # what the footer will say of the group at hand
@@ -43,6 +46,7 @@ cdef class PageWriter:
 
     def __init__(self, output, RowGroup group not None):
         self.output, self.group = output, group
+        self.dictionary, self.scratch = Dictionary(), Buffer()
         self.pages, self.levels, self.entry, self.entries = Thrift(), Thrift(), Thrift(), Buffer()
         output.write(MAGIC)
 
@@ -57,7 +61,6 @@ cdef class PageWriter:
             self.entry.open_struct(NO_FIELD)
             self.entry.start_list(1, STRUCT, width)
             for column in range(width):
-                self.group.encode(column)
                 self.add_chunk(<ColumnChunk>self.group.chunk(column))
             self.entry.add_i64(2, self.pages.size)
             self.entry.add_i64(3, self.rows)
@@ -69,12 +72,12 @@ cdef class PageWriter:
 
     cdef int add_chunk(self, ColumnChunk chunk) except -1 nogil:
         """Add a column's data page, after any dictionary, and clear the chunk."""
-        cdef size_t start = self.pages.size
+        cdef size_t start = self.pages.size, data_start = start
+        chunk.encode(self.dictionary, self.scratch)
         if chunk.indices.size:
             self.open_header(DICTIONARY_PAGE, chunk.values.size, chunk.value_count, PLAIN)
             self.close_header(chunk.values)
-        cdef size_t data_start = self.pages.size
-        if chunk.indices.size:
+            data_start = self.pages.size
             self.add_data_page(chunk.present, RLE_DICTIONARY, chunk.indices)
         else:
             self.add_data_page(chunk.present, PLAIN, chunk.values)

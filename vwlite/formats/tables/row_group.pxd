@@ -40,9 +40,6 @@ cdef class RowGroup:
     cdef Buffer borrowed  # the chunks again, for use without the GIL
     cdef size_t row_count  # some chunks have more if `add` has failed, but those are not written
     cdef Buffer scratch
-    cdef Dictionary dictionary
-
-    cdef int encode(self, size_t column) except -1 nogil
 
     cdef inline void* chunk(self, size_t column) noexcept nogil:
         return (<void**>self.borrowed.data)[column]

@@ -142,7 +142,6 @@ cdef class RowGroup:
 
     def __init__(self, chunks):
         self.chunks, self.borrowed, self.scratch = tuple(chunks), Buffer(), Buffer()
-        self.dictionary = Dictionary()
         for chunk in self.chunks:
             (<void**>self.borrowed.extend(sizeof(void*)))[0] = <void*><ColumnChunk?>chunk
 
@@ -176,10 +175,6 @@ cdef class RowGroup:
                         place -= kept - 1 if kept else 0  # since they share one cell
                         (<ColumnChunk>self.chunk(at)).add_cells(rows, place, first, count)
         self.row_count += rows.count
-
-    cdef int encode(self, size_t column) except -1 nogil:
-        """Make a chunk ready to be written. It must be cleared before more rows are added."""
-        return (<ColumnChunk>self.chunk(column)).encode(self.dictionary, self.scratch)
 
 
 cdef inline int append_bits(Buffer out, size_t held, uint64_t bits, size_t count) except -1 nogil:
