@@ -184,27 +184,30 @@ cdef class BatchBuilder:
 
     cdef inline bint read_label(self, size_t index, Row* row) noexcept nogil:
         """Words come first, since finding that a word is no number takes longer."""
-        cdef int number = 0
         if self.hasher.label_words is not None:
             word = category_cell(self.labels.view, index)
             if word.size == 0:  # but a model may have a class called NA
                 word = trimmed_cell(self.labels.view, index)
-            number = self.hasher.label_words.bucket_for(word.start, word.size)[0]
-        if number == 0:
-            reading = self.read_number(self.labels.view, index, &row.label)
-            if reading == MISSING:
-                row.label = 0
+            if self.take_word(self.hasher.label_words.bucket_for(word.start, word.size)[0], row):
                 return True
-            row.role = LABELLED
-            if self.hasher.label_words is None:
-                return reading == FINITE
-            if reading == FINITE and (row.label == 0 or row.label == 1):
-                number = self.hasher.truth_numbers[<int>row.label]
-            if number == 0:
-                row.label = NO_CLASS  # perhaps a placeholder, which -t passes over
-                return reading == FINITE or self.hasher.takes_any_label
-        row.role, row.label = LABELLED, number if self.hasher.has_classes else 2 * number - 3
-        return True
+        cdef Reading reading = self.read_number(self.labels.view, index, &row.label)
+        if reading == MISSING:
+            row.label = 0
+            return True
+        row.role = LABELLED
+        if self.hasher.label_words is None:
+            return reading == FINITE
+        if reading == FINITE and (row.label == 0 or row.label == 1):
+            if self.take_word(self.hasher.truth_numbers[<int>row.label], row):
+                return True
+        row.label = NO_CLASS  # perhaps a placeholder, which -t passes over
+        return reading == FINITE or self.hasher.takes_any_label
+
+    cdef inline bint take_word(self, int number, Row* row) noexcept nogil:
+        """Label a row with the word of a number, unless that is 0. Return whether it did."""
+        if number:
+            row.role, row.label = LABELLED, number if self.hasher.has_classes else 2 * number - 3
+        return number != 0
 
     cdef bint read_list(self, size_t index, Row* row) except -1 nogil:
         """Read a label through the task's reader, or else reject the row."""
