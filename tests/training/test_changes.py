@@ -96,6 +96,19 @@ def test_more_classes_keep_every_score_and_all_the_state(learner, more):
         assert_same_predictions(scores("more", "d")[:, :3], scores("m", "d"))
 
 
+def predict_after_growing(task, name, header, line, flags, more, labels):
+    """Learn three labels, then two more, then all five. Return what is predicted for each."""
+
+    def rows(words):
+        return write(name, header + "".join(line.format(each, labels[0]) for each in words * 30))
+
+    vwlite(f"{rows(labels[:3])} {flags} {task} 3 -f m")
+    vwlite(f"{rows(labels[3:])} -i m {task} 5 {more} -f m")
+    vwlite(f"{rows(labels)} -i m {task} 5 -f m")
+    vwlite(f"{name} -t -i m -p p")
+    return Path("p").read_text().split()[:5]
+
+
 @pytest.mark.parametrize(
     ("name", "header", "line", "flags", "more", "labels"),
     [
@@ -107,15 +120,9 @@ def test_more_classes_keep_every_score_and_all_the_state(learner, more):
     ],
 )
 def test_new_classes_are_learned_beside_the_old(name, header, line, flags, more, labels):
-    def rows(words):
-        return write(name, header + "".join(map(line.format, words * 30)))
-
     labels = labels.split()
-    vwlite(f"{rows(labels[:3])} {flags} --oaa 3 --ftrl -f m")
-    vwlite(f"{rows(labels[3:])} -i m --oaa 5 {more} -f m")
-    vwlite(f"{rows(labels)} -i m --oaa 5 -f m")
-    vwlite(f"{name} -t -i m -p p")
-    assert Path("p").read_text().split()[:5] == labels
+    predicted = predict_after_growing("--oaa", name, header, line, f"{flags} --ftrl", more, labels)
+    assert predicted == labels
 
 
 @pytest.mark.parametrize("learner", ["", "--ftrl", "--pistol"])
@@ -145,14 +152,8 @@ def test_more_labels_keep_every_score_and_all_the_state(learner, more):
     ],
 )
 def test_new_labels_are_learned_beside_the_old(name, header, line, flags, more, labels):
-    def rows(words):
-        return write(name, header + "".join(line.format(each, labels[0]) for each in words * 30))
-
-    vwlite(f"{rows(labels[:3])} {flags} --multilabel_oaa 3 -f m")
-    vwlite(f"{rows(labels[3:])} -i m --multilabel_oaa 5 {more} -f m")
-    vwlite(f"{rows(labels)} -i m --multilabel_oaa 5 -f m")
-    vwlite(f"{name} -t -i m -p p")
-    predicted = [set(each.split(",")) for each in Path("p").read_text().split()[:5]]
+    lines = predict_after_growing("--multilabel_oaa", name, header, line, flags, more, labels)
+    predicted = [set(each.split(",")) for each in lines]
     assert predicted == [{labels[0], each} for each in labels]
 
 
