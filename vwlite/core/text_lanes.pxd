@@ -67,6 +67,20 @@ cdef inline inlined_words splat_byte(uint8_t byte) noexcept nogil:
     return splat_word(0x01010101u * byte)
 
 
+cdef inline void transpose(
+    const void* lines, size_t line_stride, size_t count, uint32_t* vectors, size_t vector_stride
+) noexcept nogil:
+    """Make a vector of the first words of LANES lines, another of their second words, and so on.
+    The count of words is rounded up to four, and the strides are in words."""
+    cdef uint32_t[LANES] offsets
+    cdef Words[4] words
+    store_words(offsets, lane_numbers() * splat_word(line_stride * sizeof(uint32_t)))
+    for four in range((count + 3) // 4):
+        load_text(<uint8_t*>lines + 4 * four * sizeof(uint32_t), offsets, words)
+        for at in range(4):
+            store_words(vectors + (4 * four + at) * vector_stride, words[at])
+
+
 cdef inline uint64_t bits_below(const uint8_t* text, uint8_t limit) noexcept nogil:
     """Return a bit for each of 64 bytes that is below a limit."""
     cdef uint8_t[64] shortfall

@@ -57,29 +57,36 @@ cdef class Dictionary:
             misses |= <uint64_t>(found[at] != keys[at]) << at
         while misses:
             at = take_lowest_bit(&misses)
-            indices[at] = self.index_of(keys[at], long_texts)
+            if long_texts.size and keys[at] & LONG:
+                indices[at] = self.index_of_long(keys[at], long_texts)
+            else:
+                indices[at] = self.index_of(keys[at], first_slots[at])
 
-    cdef uint32_t index_of(self, uint64_t key, Buffer long_texts) noexcept nogil:
+    cdef inline uint32_t index_of(self, uint64_t key, size_t slot) noexcept nogil:
         """Find a key, or add it. The first entry needs no slot, as every empty one leads to it."""
-        cdef uint32_t* slots = <uint32_t*>self.slots.data
-        cdef uint64_t* entries = <uint64_t*>self.entries.data
-        cdef bint is_long = long_texts.size and key & LONG
-        cdef Text text = long_text(key, long_texts) if is_long else Text(NULL, 0)
-        cdef size_t slot = self.mask & (
-            hash_text(text.start, text.size, self.multiplier) if is_long
-            else hash_number(key, self.multiplier)
-        )
-        while True:
-            entry = entries[slots[slot]]
-            if entry == key or is_long and has_text(entry, text, long_texts):
-                return slots[slot]
+        cdef const uint32_t* slots = <uint32_t*>self.slots.data
+        while (<uint64_t*>self.entries.data)[slots[slot]] != key:
             if slots[slot] == 0:
-                break
+                return self.add_entry(key, slot)
             slot = slot + 1 & self.mask
-        slots[slot] = self.entries.size // sizeof(uint64_t)
-        entries[slots[slot]] = key
-        self.entries.size += sizeof(uint64_t)
         return slots[slot]
+
+    cdef uint32_t index_of_long(self, uint64_t key, Buffer long_texts) noexcept nogil:
+        """Do likewise by the text, since each copy of a long one has a key of its own."""
+        cdef const uint32_t* slots = <uint32_t*>self.slots.data
+        cdef Text text = long_text(key, long_texts)
+        cdef size_t slot = hash_text(text.start, text.size, self.multiplier) & self.mask
+        while not has_text((<uint64_t*>self.entries.data)[slots[slot]], text, long_texts):
+            if slots[slot] == 0:
+                return self.add_entry(key, slot)
+            slot = slot + 1 & self.mask
+        return slots[slot]
+
+    cdef inline uint32_t add_entry(self, uint64_t key, size_t slot) noexcept nogil:
+        cdef uint32_t index = self.entries.size // sizeof(uint64_t)
+        self.entries.size += sizeof(uint64_t)
+        (<uint64_t*>self.entries.data)[index], (<uint32_t*>self.slots.data)[slot] = key, index
+        return index
 
     cdef int put_indices(self, Buffer out) except -1 nogil:
         """Append them as one bit-packed run. Whole bytes are the quickest to write, and each index

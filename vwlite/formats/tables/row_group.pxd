@@ -29,7 +29,7 @@ cdef class ColumnChunk:
     cdef int encode(self, Dictionary dictionary, Buffer scratch) except -1 nogil
     cdef int add_cells(self, Rows rows, size_t place, size_t first, size_t count) except -1 nogil
     cdef int add_floats(self, Rows rows, size_t place, size_t first, size_t count) except -1 nogil
-    cdef int add_kept(self, Rows rows, const uint32_t* bounds, size_t count) except -1 nogil
+    cdef int add_kept(self, Rows rows, const uint32_t* starts, size_t count) except -1 nogil
     cdef uint64_t value_of(self, Text text) except? 1 nogil
     cdef double double_of(self, Text text) except? -1 nogil
     cdef int add_present(self, uint64_t present, size_t count) except -1 nogil

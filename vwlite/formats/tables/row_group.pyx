@@ -7,18 +7,19 @@ from libc.string cimport memcmp, memcpy, memmove
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones, first_bits, load_u64, prefetch, take_lowest_bit
-from vwlite.core.cell_view cimport CellView, Text, raw_cell
+from vwlite.core.cell_view cimport Text
+from vwlite.core.text_lanes cimport HAS_VECTORS, LANES, load_words, splat_word, transpose
 from vwlite.formats.tables.dictionary cimport Dictionary
 from vwlite.formats.tables.rows cimport EMPTY, Cell, Rows
 from vwlite.formats.tables.string_keys cimport key_of, put_strings, store_short_keys
-from vwlite.readers.tables.vector_cells cimport CellLanes, find_cells, read_double_cells
+from vwlite.readers.tables.vector_cells cimport CellLanes, read_double_cells
 from vwlite.readers.tokens.numbers cimport read_double, take_digits, value_of_digits
 
 from vwlite.core.errors import DataError
 
 
 cdef enum:
-    BLOCK_ROWS = 56  # whose bits fit in a word, after those of a byte that is partly filled
+    BLOCK_ROWS = 64  # each has a bit in a word, and they fill whole vectors
     WHOLE_ROOM = 312  # for the greatest double's digits, with a sign and a NUL
 
 
@@ -87,23 +88,25 @@ cdef class ColumnChunk:
         self.values.size += found * sizeof(float)
         return self.add_present(present, count)
 
-    cdef int add_kept(self, Rows rows, const uint32_t* bounds, size_t count) except -1 nogil:
-        """Add up to BLOCK_ROWS kept cells, which are strings or doubles."""
-        cdef CellView view = CellView(rows.kept.data, bounds, rows.joined_count + 1, 1)
+    cdef int add_kept(self, Rows rows, const uint32_t* starts, size_t count) except -1 nogil:
+        """Add a column's kept cells, as `find_starts` lists them. They are strings or doubles."""
+        cdef const uint32_t* nexts = starts + BLOCK_ROWS
         cdef CellLanes cells
-        cdef CellLanes* lanes = &cells if find_cells(view, 0, count, &cells) else NULL
-        cdef uint64_t* out = <uint64_t*>self.values.room(64 * sizeof(uint64_t))
+        cells.text, cells.vectors = rows.kept.data, (count + LANES - 1) // LANES
+        for at in range(cells.vectors):
+            cells.starts[at] = load_words(starts + at * LANES)
+            cells.ends[at] = load_words(nexts + at * LANES) - splat_word(1)
+        cdef uint64_t* out = <uint64_t*>self.values.room(BLOCK_ROWS * sizeof(uint64_t))
         for line in range(BLOCK_ROWS // 8):  # the next block's, which have left the cache
             prefetch(out + BLOCK_ROWS + 8 * line)
         cdef uint64_t present = first_bits(count), unread = present
-        if lanes and self.kind == BYTE_ARRAY:
-            unread &= store_short_keys(lanes, out)
-        elif lanes:
-            read_double_cells(lanes, <double*>out)
-            unread &= nan_bits(<double*>out, count)
+        if HAS_VECTORS and self.kind == BYTE_ARRAY:
+            unread &= store_short_keys(&cells, out)
+        elif HAS_VECTORS:
+            unread &= read_double_cells(&cells, <double*>out)
         while unread:
             row = take_lowest_bit(&unread)
-            text = raw_cell(view, row)
+            text = Text(cells.text + starts[row], nexts[row] - starts[row] - 1)
             if text.size == 0:
                 present ^= 1ull << row
             else:
@@ -158,15 +161,13 @@ cdef class RowGroup:
         cdef size_t width = len(self.chunks), kept = rows.joined_count
         if width != <size_t>len(rows.headings):
             raise ValueError("the rows have other columns")
-        bounds = <uint32_t*>self.scratch.room((BLOCK_ROWS * (kept + 1) + 64) * sizeof(uint32_t))
         with nogil:
             for block in range((rows.count + BLOCK_ROWS - 1) // BLOCK_ROWS):
                 first = block * BLOCK_ROWS
                 count = min(rows.count - first, <size_t>BLOCK_ROWS)
-                for row in range(count if kept else 0):
-                    rows.find_kept(first + row, bounds + row * (kept + 1))
+                starts = find_starts(rows, first, count, self.scratch) if kept else NULL
                 for at in range(kept):
-                    (<ColumnChunk>self.chunk(at)).add_kept(rows, bounds + at, count)
+                    (<ColumnChunk>self.chunk(at)).add_kept(rows, starts + at * BLOCK_ROWS, count)
                 for at in range(kept, width):
                     place = rows.column(at).place
                     if rows.column(at).is_float:
@@ -177,20 +178,28 @@ cdef class RowGroup:
         self.row_count += rows.count
 
 
+cdef inline const uint32_t* find_starts(
+    Rows rows, size_t first, size_t count, Buffer scratch
+) except NULL nogil:
+    """List where the kept cells of some rows start, with BLOCK_ROWS places for each column and for
+    one more. The last row is repeated to fill a vector."""
+    cdef size_t width = rows.joined_count + 1, size = (width + 3) * BLOCK_ROWS
+    starts = <uint32_t*>scratch.room((size + LANES * width + 64) * sizeof(uint32_t))
+    cdef uint32_t* bounds = starts + size
+    for vector in range((count + LANES - 1) // LANES):
+        for lane in range(<size_t>LANES):
+            rows.find_kept(first + min(vector * LANES + lane, count - 1), bounds + lane * width)
+        transpose(bounds, width, width, starts + vector * LANES, BLOCK_ROWS)
+    return starts
+
+
 cdef inline int append_bits(Buffer out, size_t held, uint64_t bits, size_t count) except -1 nogil:
     """Add some bits to those that a buffer holds."""
-    out.size = held // 8
-    cdef uint8_t* last = out.room(sizeof(bits))
-    bits = bits << held % 8 | (last[0] if held % 8 else 0)
-    memcpy(last, &bits, sizeof(bits))
+    out.room(2 * sizeof(bits))
+    cdef uint64_t* last = <uint64_t*>out.data + held // 64
+    last[0] = bits << held % 64 | (last[0] if held % 64 else 0)
+    last[1] = bits >> 1 >> 63 - held % 64  # C has no shift by 64
     out.size = (held + count + 7) // 8
-
-
-cdef inline uint64_t nan_bits(const double* values, size_t count) noexcept nogil:
-    cdef uint64_t bits = 0
-    for row in range(count):
-        bits |= <uint64_t>(isnan(values[row]) != 0) << row
-    return bits
 
 
 cdef inline size_t keep_rows(uint64_t* values, uint64_t rows) noexcept nogil:

@@ -11,9 +11,7 @@ from vwlite.core.bytes cimport (
 )
 from vwlite.core.cell_view cimport Text
 from vwlite.core.murmur cimport murmur
-from vwlite.core.text_lanes cimport (
-    LANES, Words, lane_numbers, load_text, load_words, splat_word, store_words
-)
+from vwlite.core.text_lanes cimport LANES, Words, load_words, store_words, transpose
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, WORD
 from vwlite.readers.tables.cells cimport Cells, category_cell, lacks_quantity, number_cell
 from vwlite.readers.tables.dates cimport read_date
@@ -68,8 +66,8 @@ cdef class RowBlock:
                     self.hash_categories(field, first, count, hashes[lane], values[lane])
                 for row in range(count):
                     self.has_gaps[row] |= values[lane][row] == 0
-            transpose(hashes, count, <uint32_t*>self.hashes.data + start, stride)
-            transpose(values, count, <uint32_t*>self.values.data + start, stride)
+            transpose(hashes, BLOCK_ROWS, count, <uint32_t*>self.hashes.data + start, stride)
+            transpose(values, BLOCK_ROWS, count, <uint32_t*>self.values.data + start, stride)
             start += LANES
 
     cdef inline void prefetch_share(
@@ -246,19 +244,6 @@ cdef inline void copy_vectors(void* target, const void* source, size_t size) noe
     while at < size:
         store_words(<uint8_t*>target + at, load_words(<const uint8_t*>source + at))
         at += sizeof(Words)
-
-
-cdef inline void transpose(
-    const void* columns, size_t count, uint32_t* rows, size_t stride
-) noexcept nogil:
-    """Lay out a column of BLOCK_ROWS words for each lane as a vector in each of some rows."""
-    cdef uint32_t[LANES] offsets
-    cdef Words[4] words
-    store_words(offsets, lane_numbers() * splat_word(BLOCK_ROWS * sizeof(uint32_t)))
-    for four in range((count + 3) // 4):
-        load_text(<uint8_t*>columns + 4 * four * sizeof(uint32_t), offsets, words)
-        for at in range(4):
-            store_words(rows + (4 * four + at) * stride, words[at])
 
 
 cdef inline Text name_of(Fields fields, const Field* column) noexcept nogil:

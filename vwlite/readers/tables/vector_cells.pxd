@@ -60,14 +60,14 @@ cdef inline uint64_t read_number_cells(const CellLanes* cells, float* values) no
     return unread
 
 
-cdef inline void read_double_cells(const CellLanes* cells, double* values) noexcept nogil:
-    """Store the numbers of cells that may lie in any order, and NaN for each one passed over."""
-    cdef Numbers numbers
+cdef inline uint64_t read_double_cells(const CellLanes* cells, double* values) noexcept nogil:
+    """Do likewise in double precision, for cells that may lie in any order."""
+    cdef Numbers[MOST_VECTORS] numbers
     for at in range(cells.vectors):
         ends = greatest_words(cells.ends[at], splat_word(LOOK_BACK))
         sizes = where_words(equal(ends, cells.ends[at]), ends - cells.starts[at])
-        load_numbers(cells.text, <uint32_t*>&ends, sizes, &numbers)
-        read_doubles(&numbers, values + at * LANES)
+        load_numbers(cells.text, <uint32_t*>&ends, sizes, numbers + at)
+    return read_doubles(numbers, cells.vectors, values)
 
 
 cdef inline uint64_t hash_category_cells(

@@ -2,14 +2,14 @@
 # token as words, and does to them what numbers.pxd does to one.
 
 from libc.math cimport NAN
-from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from vwlite.core.bytes cimport inlined_void
 from vwlite.core.text_lanes cimport (
     LANES, Lanes, Mask, Words, above, any_set, as_floats, as_lanes, as_words, bytes_equal, choose,
     choose_words, divide_as_doubles, equal, excess_bytes, four_digits, greatest_bytes,
-    greatest_words, inlined_words, least_words, load_text, look_up_lanes, shift_left, shift_right,
-    splat, splat_word, store, store_words, where_words,
+    greatest_words, inlined_words, is_finite, lane_bits, least_words, load_text, look_up_lanes,
+    shift_left, shift_right, splat, splat_word, where_words,
 )
 from vwlite.readers.tokens.numbers cimport WHOLE_POWERS_OF_TEN
 
@@ -23,7 +23,7 @@ cdef struct Numbers:
     Words words[4]  # their last sixteen bytes
     Words sizes
     Words signs  # of short ones, as a float has them
-    Words mantissa  # of scientific ones
+    Words mantissa
     Lanes divisors[2]  # two, so that floats hold them exactly
     Lanes values
 
@@ -58,17 +58,23 @@ cdef inline inlined_void read_numbers(Numbers* numbers, size_t count) noexcept n
             numbers[at].values = choose(is_short(sizes, 8), values, numbers[at].values)
 
 
-cdef inline inlined_void read_doubles(Numbers* numbers, double* values) noexcept nogil:
-    """Store the short numbers of a loaded vector, and NaN for any others."""
-    cdef int32_t[LANES] mantissas
-    cdef float[LANES] divisors
+cdef inline uint64_t read_doubles(Numbers* numbers, size_t count, double* values) noexcept nogil:
+    """Store the short numbers of some loaded vectors, and return a bit for each of the others."""
+    cdef uint64_t unread = 0
     cdef Lanes divisor
-    take_minus(numbers)
-    store_words(mantissas, split_short(numbers.words, numbers.sizes, &divisor))
-    divisor = as_lanes(as_words(divisor) | numbers.signs)
-    store(divisors, choose(is_short(numbers.sizes, 8), divisor, splat(NAN)))
-    for lane in range(LANES):
-        values[lane] = mantissas[lane] / <double>divisors[lane]
+    for at in range(count):
+        take_minus(numbers + at)
+    for at in range(count):
+        sizes = numbers[at].sizes
+        numbers[at].mantissa = split_short(numbers[at].words, sizes, &divisor)
+        divisor = as_lanes(as_words(divisor) | numbers[at].signs)
+        numbers[at].divisors[0] = divisor
+        unread |= <uint64_t>lane_bits(~(is_short(sizes, 8) & is_finite(divisor))) << at * LANES
+    for at in range(count):
+        mantissas, divisors = <int32_t*>&numbers[at].mantissa, <float*>numbers[at].divisors
+        for lane in range(<size_t>LANES):
+            values[at * LANES + lane] = mantissas[lane] / <double>divisors[lane]
+    return unread
 
 
 cdef inline Mask is_short(Words sizes, uint32_t most) noexcept nogil:
