@@ -65,5 +65,6 @@ def test_a_parquet_dictionary_has_a_random_hash_that_does_not_show_in_the_file(d
 
     write("d", "".join(f"1 '{'a' * (at % 15)}{at % 700}| a\n" for at in range(9000)))
     count_draws("first.parquet")  # which may also load modules that draw
-    assert count_draws("second.parquet") == count_draws("t.csv") + 1
+    # One is for the dictionary, and one for the long texts of each of the two columns.
+    assert count_draws("second.parquet") == count_draws("t.csv") + 3
     assert same_files("first.parquet", "second.parquet")

@@ -1,6 +1,7 @@
 """The dictionaries of a Parquet table of predictions, as pyarrow and Polars read them."""
 
 import random
+import string
 
 import polars as pl
 import pyarrow.parquet as pq
@@ -70,6 +71,26 @@ def test_an_index_has_the_fewest_bytes_that_hold_the_last_entry(distinct, width)
     chunk = pq.read_metadata("t.parquet").row_group(0).column(0)
     end = chunk.dictionary_page_offset + chunk.total_compressed_size
     assert (end - chunk.data_page_offset) // len(texts) == width
+
+
+@pytest.mark.parametrize("size", [9, 16, 17, 25, 32, 33, 40, 41, 49])
+def test_long_texts_that_differ_in_any_one_byte_are_told_apart(size):
+    """Each column varies one byte, in enough ways that some of its texts meet in the hash table."""
+    letters = (string.ascii_letters + string.digits) * 2
+    columns = {
+        f"c{at}": [("_" * at + letter).ljust(size, "_") for letter in letters] for at in range(size)
+    }
+    pl.DataFrame(columns).with_columns(y=1).write_csv("d.csv")
+    vwlite("d.csv --label y --categorical all --with_columns all -t --predictions_table t.parquet")
+    assert has_dictionaries(0) == [True]
+    assert pq.read_table("t.parquet", columns=[*columns]).to_pydict() == columns
+
+
+def test_a_long_text_that_repeats_among_distinct_ones_is_written_out_each_time():
+    texts = [f"t{at}" if at % 5 else "long " * 200 + "text" for at in range(3000)]
+    write_table(texts)
+    assert has_dictionaries(0) == [False]
+    assert column("text") == texts
 
 
 def test_texts_that_differ_only_in_invalid_bytes_share_an_entry():

@@ -18,6 +18,7 @@ static inline int trailing_zeros(uint64_t w) { return __builtin_ia32_tzcnt_u64(w
 #else
 static inline int trailing_zeros(uint64_t w) { return w ? __builtin_ctzll(w) : 64; }
 #endif
+static inline uint64_t folded_product(uint64_t a, uint64_t b) { __uint128_t p = (__uint128_t)a * b; return p ^ p >> 64; }
 static inline int count_ones(uint64_t w) { return __builtin_popcountll(w); }
 /* Into the second-level cache, which can wait on many more lines at once than the first. Without
  * the empty statement, GCC drops a loop that does nothing else. */

@@ -13,6 +13,7 @@ cdef extern from "bytes.h" nogil:
     uint32_t rotate_left(uint32_t word, int by)
     int trailing_zeros(uint64_t word)
     int leading_zeros "__builtin_clzll" (uint64_t word)  # of a word that is not 0
+    uint64_t folded_product(uint64_t a, uint64_t b)  # the two halves of its 128 bits, xored
     int count_ones(uint64_t word)
     bint unlikely(bint condition)  # Cython's own macro
     void prefetch(const void* at)
@@ -23,6 +24,12 @@ cdef extern from "bytes.h" nogil:
 cdef inline uint64_t first_bits(size_t count) noexcept nogil:
     """Set the lowest `count` bits, of which there must be at least one."""
     return <uint64_t>-1 >> 64 - min(count, <size_t>64)
+
+
+cdef inline uint64_t first_bytes(size_t count) noexcept nogil:
+    """Set every bit of the lowest `count` bytes, of which there may be none."""
+    count = min(count, <size_t>8)
+    return ~(~0ull << 4 * count << 4 * count)  # C has no shift by 64
 
 
 cdef inline size_t take_lowest_bit(uint64_t* bits) noexcept nogil:

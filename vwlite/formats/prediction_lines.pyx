@@ -67,9 +67,9 @@ cdef class PredictionLines:
 
     cdef int put_class(self, Buffer out, uint32_t position, uint32_t label) except -1 nogil:
         """Append the name of the class at a position, or its label if it has no name."""
-        cdef const uint32_t* ends = <uint32_t*>self.names.ends.data + position
-        if (position + 1) * sizeof(uint32_t) < self.names.ends.size:
-            return out.append(self.names.text.data + ends[0], ends[1] - ends[0])
+        if position < self.names.count:
+            name = self.names.word(position + 1)
+            return out.append(name.start, name.size)
         return append_whole(out, label)
 
 

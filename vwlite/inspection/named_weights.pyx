@@ -50,12 +50,12 @@ cdef class NamedWeights(SlotNames):
         cdef uint32_t hash = (<uint32_t*>self.index.keys.data)[number]
         cdef uint32_t slot = hash << self.tracer.output_bits & self.tracer.mask
         cdef const size_t* name = <size_t*>self.ends.data + number
-        cdef const uint32_t* ends = <uint32_t*>classes.ends.data
         for at in range(outputs):
             weight = table.cell(slot + at, False)[0] * unit + mean * (hash == CONSTANT_HASH)
             if weight:
                 rows.add_text(self.names.data + name[0], name[1] - name[0], TEXT)
                 if self.has_classes:
-                    rows.add_text(classes.text.data + ends[at], ends[at + 1] - ends[at], TEXT)
+                    word = classes.word(at + 1)
+                    rows.add_text(word.start, word.size, TEXT)
                 rows.add_float(weight)
                 rows.end_row()

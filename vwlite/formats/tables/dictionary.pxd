@@ -10,9 +10,7 @@ cdef class Dictionary:
     cdef size_t mask  # from a hash to its slot
     cdef uint64_t multiplier  # of the hash
 
-    cdef size_t build(self, Buffer keys, Buffer long_texts) except 0 nogil
-    cdef int add_block(self, const uint64_t* keys, size_t count, Buffer long_texts) except -1 nogil
+    cdef size_t build(self, Buffer keys) except 0 nogil
+    cdef int add_block(self, const uint64_t* keys, size_t count) except -1 nogil
     cdef uint32_t index_of(self, uint64_t key, size_t slot) noexcept nogil
-    cdef uint32_t index_of_long(self, uint64_t key, Buffer long_texts) noexcept nogil
-    cdef uint32_t add_entry(self, uint64_t key, size_t slot) noexcept nogil
     cdef int put_indices(self, Buffer out) except -1 nogil

@@ -4,6 +4,7 @@ from vwlite.core.buffer cimport Buffer
 from vwlite.core.cell_view cimport Text
 from vwlite.formats.tables.dictionary cimport Dictionary
 from vwlite.formats.tables.rows cimport Rows
+from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
 
 cpdef enum PhysicalType:
@@ -21,7 +22,8 @@ cdef class ColumnChunk:
     cdef Buffer present  # a bit for each row, which says whether it has a value
     cdef Buffer values  # in the PLAIN encoding, though strings are keys until `encode`
     cdef Buffer indices  # empty, unless `encode` has left only the distinct values
-    cdef Buffer long_texts
+    cdef Vocabulary long_texts
+    cdef size_t long_size  # of those in the PLAIN encoding, with their repeats
     cdef size_t row_count, value_count
     cdef bint uses_dictionary
 

@@ -11,9 +11,10 @@ from vwlite.core.cell_view cimport Text
 from vwlite.core.text_lanes cimport HAS_VECTORS, LANES, load_words, splat_word, transpose
 from vwlite.formats.tables.dictionary cimport Dictionary
 from vwlite.formats.tables.rows cimport EMPTY, Cell, Rows
-from vwlite.formats.tables.string_keys cimport key_of, put_strings, store_short_keys
+from vwlite.formats.tables.string_keys cimport LONG, key_of, put_strings, store_short_keys
 from vwlite.readers.tables.vector_cells cimport CellLanes, read_double_cells
 from vwlite.readers.tokens.numbers cimport read_double, take_digits, value_of_digits
+from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
 from vwlite.core.errors import DataError
 
@@ -30,16 +31,17 @@ cdef class ColumnChunk:
         self.name, self.kind, self.uses_dictionary = name, kind, kind in (INT64, DOUBLE, BYTE_ARRAY)
         self.encoded_name = Buffer(name.encode(errors="replace"))
         self.present, self.values = Buffer(), Buffer()
-        self.indices, self.long_texts = Buffer(), Buffer()
+        self.indices, self.long_texts = Buffer(), Vocabulary()
 
     cdef void clear(self) noexcept nogil:
-        self.present.size = self.values.size = self.indices.size = self.long_texts.size = 0
-        self.row_count = self.value_count = 0
+        self.present.size = self.values.size = self.indices.size = 0
+        self.row_count = self.value_count = self.long_size = 0
+        self.long_texts.clear()
 
     cdef int encode(self, Dictionary dictionary, Buffer scratch) except -1 nogil:
         """Use a dictionary until a group comes in which under a quarter of the values repeat."""
         if self.value_count and self.uses_dictionary:
-            distinct = dictionary.build(self.values, self.long_texts)
+            distinct = dictionary.build(self.values)
             self.uses_dictionary = 4 * distinct <= 3 * self.value_count
             if self.uses_dictionary:
                 dictionary.put_indices(self.indices)
@@ -48,7 +50,9 @@ cdef class ColumnChunk:
         if self.kind == BYTE_ARRAY:
             scratch.append(self.values.data, self.values.size)
             scratch.size = self.values.size = 0
-            put_strings(self.values, <uint64_t*>scratch.data, self.value_count, self.long_texts)
+            out = self.values.room(self.value_count * (sizeof(uint32_t) + 8) + self.long_size)
+            end = put_strings(out, <uint64_t*>scratch.data, self.value_count, self.long_texts)
+            self.values.size = end - out
 
     cdef int add_cells(self, Rows rows, size_t place, size_t first, size_t count) except -1 nogil:
         """Add a column that has its own cell in each of up to BLOCK_ROWS rows."""
@@ -117,10 +121,12 @@ cdef class ColumnChunk:
 
     cdef inline uint64_t value_of(self, Text text) except? 1 nogil:
         """Return a string's key, or a double's bits."""
-        if self.kind == BYTE_ARRAY:
-            return key_of(text, self.long_texts)
-        cdef double number = self.double_of(text)
-        return load_u64(&number)
+        if self.kind != BYTE_ARRAY:
+            number = self.double_of(text)
+            return load_u64(&number)
+        cdef uint64_t key = key_of(text, self.long_texts, self.uses_dictionary)
+        self.long_size += sizeof(uint32_t) + text.size if key & LONG else 0
+        return key
 
     cdef inline double double_of(self, Text text) except? -1 nogil:
         """Refuse to round a whole number, since a rounded id would join the wrong row or none."""
@@ -153,7 +159,7 @@ cdef class RowGroup:
         cdef ColumnChunk chunk
         cdef size_t size = 0
         for chunk in self.chunks:
-            size += chunk.present.size + chunk.values.size + chunk.long_texts.size
+            size += chunk.present.size + chunk.values.size + chunk.long_size
         return size
 
     def add(self, Rows rows not None):

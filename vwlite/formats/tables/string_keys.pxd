@@ -1,12 +1,11 @@
 # A string as one 64-bit key, so that a column can be gathered and compared a word at a time.
 #
-# A short key is up to eight ASCII bytes, padded with 0xff. Any other text is copied to a Buffer of
-# long texts, after its size, and its key is the byte LONG with the copy's offset above it.
+# A short key is up to eight ASCII bytes, padded with 0xff. Any other text is put in a Vocabulary
+# of long texts, and its key is the byte LONG with the text's number above it.
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport load_u32, load_u64, put_bytes, put_short, trailing_zeros
+from vwlite.core.bytes cimport first_bytes, load_u64, put_bytes, put_short, trailing_zeros
 from vwlite.core.cell_view cimport Text
 from vwlite.core.text_lanes cimport (
     LANES, Words, above, equal, lane_bits, load_text, shift_left, shift_right, splat_byte,
@@ -14,37 +13,37 @@ from vwlite.core.text_lanes cimport (
 )
 from vwlite.readers.tables.vector_cells cimport CellLanes
 from vwlite.readers.tokens.utf8 cimport high_bits, replace_invalid
+from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
 
 cdef enum:
     LONG = 0x80
 
 
-cdef inline uint64_t key_of(Text text, Buffer long_texts) except? 0 nogil:
-    """The text must lie in a Buffer. A byte that is not UTF-8 becomes a `?`, because a reader
-    would refuse the whole file for it."""
+cdef inline uint64_t key_of(Text text, Vocabulary long_texts, bint is_compared) except? 0 nogil:
+    """Equal texts get equal keys if they will be compared. The text must lie in a Buffer.
+
+    A byte that is not UTF-8 becomes a `?`, because a reader would refuse the whole file for it.
+    """
     if is_short(text):
         return short_key(text)
-    cdef size_t offset = long_texts.size, size = sizeof(uint32_t) + text.size
-    cdef uint8_t* copy = put_bytes(long_texts.room(size), &text.size, sizeof(uint32_t))
-    put_short(copy, text.start, text.size)
-    replace_invalid(copy, text.size)
-    if is_short(Text(copy, text.size)):  # by now, and equal texts need keys of the same form
-        return short_key(Text(copy, text.size))
-    long_texts.size += size
-    return offset << 8 | LONG
+    cdef uint64_t number = long_texts.bucket_for(text.start, text.size)[0] if is_compared else 0
+    if number == 0:
+        copy = long_texts.text.room(text.size)
+        put_short(copy, text.start, text.size)
+        replace_invalid(copy, text.size)
+        if is_short(Text(copy, text.size)):  # by now
+            return short_key(Text(copy, text.size))
+        number = long_texts.find_or_take(text.size) if is_compared else long_texts.take(text.size)
+    return number << 8 | LONG
 
 
 cdef inline bint is_short(Text text) noexcept nogil:
-    return text.size <= 8 and not high_bits(load_u64(text.start) & ~padding(text.size))
+    return text.size <= 8 and not high_bits(load_u64(text.start) & first_bytes(text.size))
 
 
 cdef inline uint64_t short_key(Text text) noexcept nogil:
-    return load_u64(text.start) | padding(text.size)
-
-
-cdef inline uint64_t padding(uint32_t size) noexcept nogil:
-    return ~0ull << 4 * size << 4 * size  # C has no shift by 64
+    return load_u64(text.start) | ~first_bytes(text.size)
 
 
 cdef inline uint64_t store_short_keys(const CellLanes* cells, uint64_t* keys) noexcept nogil:
@@ -68,19 +67,13 @@ cdef inline uint64_t store_short_keys(const CellLanes* cells, uint64_t* keys) no
     return others
 
 
-cdef inline Text long_text(uint64_t key, Buffer long_texts) noexcept nogil:
-    cdef const uint8_t* size = long_texts.data + (key >> 8)
-    return Text(size + sizeof(uint32_t), load_u32(size))
-
-
-cdef inline int put_strings(
-    Buffer out, const uint64_t* keys, size_t count, Buffer long_texts
-) except -1 nogil:
-    """Append the texts of some keys that lie in a Buffer, each after its size."""
-    cdef uint8_t* end = out.room(count * (sizeof(uint32_t) + sizeof(uint64_t)) + long_texts.size)
+cdef inline uint8_t* put_strings(
+    uint8_t* out, const uint64_t* keys, size_t count, Vocabulary long_texts
+) noexcept nogil:
+    """Write the texts of some keys that lie in a Buffer, each after its size."""
     for at in range(count):
         text = Text(<uint8_t*>(keys + at), trailing_zeros(high_bits(keys[at])) >> 3)
         if keys[at] & LONG:
-            text = long_text(keys[at], long_texts)
-        end = put_short(put_bytes(end, &text.size, sizeof(uint32_t)), text.start, text.size)
-    out.size = end - out.data
+            text = long_texts.word(keys[at] >> 8)
+        out = put_short(put_bytes(out, &text.size, sizeof(uint32_t)), text.start, text.size)
+    return out
