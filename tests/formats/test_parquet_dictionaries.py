@@ -60,17 +60,19 @@ def test_repeated_cells_of_any_size_come_back(seed, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("distinct", "width"), [(1, 1), (2, 1), (256, 1), (257, 2), (65_536, 2), (65_537, 3)]
+    ("distinct", "bits"),
+    [(1, 1), *((2**bits, bits) for bits in range(1, 17)), (3, 2), (257, 9), (65_537, 24)],
 )
-def test_an_index_has_the_fewest_bytes_that_hold_the_last_entry(distinct, width):
-    texts = [f"k{at}" for at in range(distinct)] * max(2, 1000 // distinct)
+def test_an_index_has_the_bits_that_its_dictionary_needs(distinct, bits):
+    """A column without gaps needs no further bit for each row."""
+    texts = [f"k{at}" for at in range(distinct)] * max(2, 2000 // distinct) + ["k0"]
     write_table(texts)
     assert has_dictionaries(0) == [True]
     assert first_dictionary("text") == texts[:distinct]
     assert column("text") == texts
     chunk = pq.read_metadata("t.parquet").row_group(0).column(0)
     end = chunk.dictionary_page_offset + chunk.total_compressed_size
-    assert (end - chunk.data_page_offset) // len(texts) == width
+    assert 8 * (end - chunk.data_page_offset) // len(texts) == bits
 
 
 @pytest.mark.parametrize("size", [9, 16, 17, 25, 32, 33, 40, 41, 49])

@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memset
 
-from vwlite.core.bytes cimport leading_zeros, prefetch, put_varint, take_lowest_bit
+from vwlite.core.bytes cimport leading_zeros, prefetch, put_bytes, put_varint, take_lowest_bit
 from vwlite.core.keyed_hash cimport hash_number, random_multiplier
 
 
@@ -74,22 +74,33 @@ cdef class Dictionary:
         return slots[slot]
 
     cdef int put_indices(self, Buffer out) except -1 nogil:
-        """Append them as one bit-packed run. Whole bytes are the quickest to write, and each index
-        takes no more of them than it needs, since fastparquet misreads a width of four."""
+        """Append them as one bit-packed run. The rare ones of over 16 bits take whole bytes, but
+        no more than they need, since fastparquet misreads a width of four."""
         cdef size_t eights = (self.indices.size // sizeof(uint32_t) + 7) // 8
         cdef size_t distinct = self.entries.size // sizeof(uint64_t)
-        cdef size_t width = (71 - leading_zeros(distinct - 1 | 1)) // 8
+        cdef size_t bits = 64 - leading_zeros(distinct - 1 | 1)
+        bits = bits if bits <= 16 else (bits + 7) // 8 * 8
         memset(self.indices.room(8 * sizeof(uint32_t)), 0, 8 * sizeof(uint32_t))
         cdef const uint32_t* indices = <uint32_t*>self.indices.data
-        out.extend(1)[0] = 8 * width
-        cdef uint8_t* run = put_varint(out.room(10 + 8 * eights * width), eights << 1 | 1)
-        out.size = run + 8 * eights * width - out.data
-        if width == 1:  # a loop of a fixed width is vectorized
-            for at in range(8 * eights):
-                run[at] = indices[at]
-        elif width == 2:
-            for at in range(8 * eights):
-                memcpy(run + 2 * at, indices + at, 2)
+        out.extend(1)[0] = bits
+        cdef uint8_t* run = put_varint(out.room(10 + eights * bits), eights << 1 | 1)
+        out.size = run + eights * bits - out.data
+        if bits <= 16:
+            for eight in range(eights):
+                put_eight(run + bits * eight, indices + 8 * eight, bits)
         else:
             for at in range(8 * eights):
-                memcpy(run + width * at, indices + at, sizeof(uint32_t))
+                memcpy(run + bits // 8 * at, indices + at, sizeof(uint32_t))
+
+
+cdef inline void put_eight(uint8_t* out, const uint32_t* indices, size_t bits) noexcept nogil:
+    """Write sixteen bytes, which begin with eight indices of up to sixteen bits."""
+    cdef uint64_t later = joined_four(indices + 4, bits)
+    cdef uint64_t low = joined_four(indices, bits) | later << 2 * bits << 2 * bits  # perhaps by 64
+    cdef uint64_t high = later >> 64 - 4 * bits
+    put_bytes(put_bytes(out, &low, sizeof(low)), &high, sizeof(high))
+
+
+cdef inline uint64_t joined_four(const uint32_t* indices, size_t bits) noexcept nogil:
+    cdef uint64_t later = indices[2] | indices[3] << bits
+    return indices[0] | indices[1] << bits | later << 2 * bits

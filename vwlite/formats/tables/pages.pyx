@@ -73,24 +73,31 @@ cdef class PageWriter:
     cdef int add_chunk(self, ColumnChunk chunk) except -1 nogil:
         """Add a column's data page, after any dictionary, and clear the chunk."""
         cdef size_t start = self.pages.size, data_start = start
+        self.encode_levels(chunk)
         chunk.encode(self.dictionary, self.scratch)
         if chunk.indices.size:
             self.open_header(DICTIONARY_PAGE, chunk.values.size, chunk.value_count, PLAIN)
             self.close_header(chunk.values)
             data_start = self.pages.size
-            self.add_data_page(chunk.present, RLE_DICTIONARY, chunk.indices)
+            self.add_data_page(RLE_DICTIONARY, chunk.indices)
         else:
-            self.add_data_page(chunk.present, PLAIN, chunk.values)
+            self.add_data_page(PLAIN, chunk.values)
         self.list_chunk(chunk, start, data_start)
         chunk.clear()
 
-    cdef int add_data_page(self, Buffer present, Encoding encoding, Buffer values) except -1 nogil:
+    cdef int encode_levels(self, ColumnChunk chunk) except -1 nogil:
         self.levels.size = 0
         self.levels.extend(sizeof(uint32_t))
-        self.levels.add_varint(present.size << 1 | 1)  # one bit-packed run
-        self.levels.append(present.data, present.size)
+        if chunk.value_count == chunk.row_count:
+            self.levels.add_varint(self.rows << 1)  # one run of a repeated level
+            self.levels.extend(1)[0] = 1
+        else:
+            self.levels.add_varint(chunk.present.size << 1 | 1)  # one bit-packed run
+            self.levels.append(chunk.present.data, chunk.present.size)
         cdef uint32_t size = self.levels.size - sizeof(uint32_t)
         memcpy(self.levels.data, &size, sizeof(size))
+
+    cdef int add_data_page(self, Encoding encoding, Buffer values) except -1 nogil:
         self.open_header(DATA_PAGE, self.levels.size + values.size, self.rows, encoding)
         self.pages.add_i32(3, RLE)
         self.pages.add_i32(4, RLE)
