@@ -2,7 +2,7 @@ from libc.math cimport isfinite, isnan
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport load_u64, unlikely
+from vwlite.core.bytes cimport first_bytes, load_u64, unlikely
 from vwlite.core.cell_view cimport CellView, Text, raw_cell
 from vwlite.readers.tables.displayed cimport COMMA, DecimalMark
 from vwlite.readers.tokens.numbers cimport (
@@ -68,6 +68,6 @@ cdef inline Reading number_cell(
     if text.size >= 8 or mark == COMMA:
         reading = read_copy(text, mark == COMMA, value)
     else:
-        alone[0], alone[1], alone[2] = load_u64(text.start) & (1ull << 8 * text.size) - 1, 0, 0
+        alone[0], alone[1], alone[2] = load_u64(text.start) & first_bytes(text.size), 0, 0
         reading = read_number(<uint8_t*>alone, text.size, value)
     return read_unusual(text, mark, value) if reading >= MALFORMED else reading
