@@ -104,6 +104,15 @@ def test_texts_that_differ_only_in_invalid_bytes_share_an_entry():
     assert column("tag") == [distinct[at] for at in (0, 0, 0, 1, 2, 2, 3)] * 30
 
 
+@pytest.mark.parametrize(("prefix", "most"), [("k", 750), ("a long category ", 500)])
+def test_long_texts_must_repeat_more_than_short_ones_to_get_a_dictionary(prefix, most):
+    for distinct in (most, most + 1):
+        texts = [f"{prefix}{at % distinct}" for at in range(1000)]
+        write_table(texts)
+        assert has_dictionaries(0) == [distinct == most]
+        assert column("text") == texts
+
+
 def test_a_column_goes_without_a_dictionary_once_it_stops_repeating(monkeypatch):
     monkeypatch.setattr(parquet, "GROUP_BYTES", 1000)
     numbers = [at % 5 if at < 100_000 else at for at in range(250_000)]

@@ -39,10 +39,13 @@ cdef class ColumnChunk:
         self.long_texts.clear()
 
     cdef int encode(self, Dictionary dictionary, Buffer scratch) except -1 nogil:
-        """Use a dictionary until a group comes in which under a quarter of the values repeat."""
+        """Use a dictionary until a group comes in which under a quarter of the values repeat, or
+        over half are new long texts. So many of those are slow to look up, as they miss the cache.
+        """
         if self.value_count and self.uses_dictionary:
             distinct = dictionary.build(self.values)
             self.uses_dictionary = 4 * distinct <= 3 * self.value_count
+            self.uses_dictionary &= self.long_texts.count <= self.value_count // 2
             if self.uses_dictionary:
                 dictionary.put_indices(self.indices)
                 self.values.size, self.value_count = 0, distinct
