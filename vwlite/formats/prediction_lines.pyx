@@ -67,7 +67,7 @@ cdef class PredictionLines:
 
     cdef int put_class(self, Buffer out, uint32_t position, uint32_t label) except -1 nogil:
         """Append the name of the class at a position, or its label if it has no name."""
-        if position < self.names.count:
+        if position < self.names.count():
             name = self.names.word(position + 1)
             return out.append(name.start, name.size)
         return append_whole(out, label)

@@ -45,7 +45,7 @@ cdef class ColumnChunk:
         if self.value_count and self.uses_dictionary:
             distinct = dictionary.build(self.values)
             self.uses_dictionary = 4 * distinct <= 3 * self.value_count
-            self.uses_dictionary &= self.long_texts.count <= self.value_count // 2
+            self.uses_dictionary &= self.long_texts.count() <= self.value_count // 2
             if self.uses_dictionary:
                 dictionary.put_indices(self.indices)
                 self.values.size, self.value_count = 0, distinct

@@ -32,7 +32,7 @@ cdef class Vocabulary:
 
     cdef uint32_t find_or_take(self, uint32_t size) except 0 nogil:
         """Do as `take` does, unless the word is known, and give it a bucket."""
-        if <size_t>self.count * BUCKETS_A_WORD > self.mask:
+        if self.count() * BUCKETS_A_WORD > self.mask:
             self.fill_buckets()
         cdef uint32_t* bucket = self.bucket_for(self.text.data + self.text.size, size)
         if bucket[0] == 0:
@@ -40,14 +40,14 @@ cdef class Vocabulary:
         return bucket[0]
 
     cdef int fill_buckets(self) except -1 nogil:
-        self.mask = ~0ull >> leading_zeros(<uint64_t>self.count * BUCKETS_A_WORD | 63)
+        self.mask = ~0ull >> leading_zeros(self.count() * BUCKETS_A_WORD | 63)
         cdef size_t size = (self.mask + 1ull) * sizeof(uint32_t)
         self.buckets.size = 0
         memset(self.buckets.extend(size), 0, size)
-        for number in range(1, self.count + 1):
+        for number in range(1, self.count() + 1):
             word = self.word(number)
             self.bucket_for(word.start, word.size)[0] = number
 
     cdef void clear(self) noexcept nogil:
-        self.text.size, self.ends.size, self.count = 0, sizeof(uint32_t), 0
+        self.text.size, self.ends.size = 0, sizeof(uint32_t)
         memset(self.buckets.data, 0, self.buckets.size)
