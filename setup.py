@@ -35,7 +35,7 @@ def portable_builds():
         "*",
         ["vwlite/**/*.pyx"],
         include_dirs=["vwlite/core"],
-        depends=["vwlite/core/neon.h"],  # which only other headers name
+        depends=["vwlite/core/halves.h", "vwlite/core/neon.h"],  # which only other headers name
         libraries=["m"],  # unlinked, glibc gives a slower, older expf
         extra_compile_args=FLAGS,
         extra_link_args=LINK_FLAGS,

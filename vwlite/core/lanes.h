@@ -3,6 +3,7 @@
 #pragma once
 #include <math.h>
 #include "bytes.h"
+#include "halves.h"
 
 #define PRIMITIVE static inline ALWAYS_INLINE
 #define CELL(lane) (table + offsets[lane])
@@ -32,6 +33,8 @@ PRIMITIVE mask_t first_lanes(int count) {
     static const int32_t ramp[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
     return *(const mask_t *)(ramp + 8 - count);
 }
+PRIMITIVE mask_t equal(words_t a, words_t b) { return COMPARED(mask_t, uint32_t, a, ==, b); }
+PRIMITIVE mask_t is_nan(lanes_t x) { return COMPARED(mask_t, float, x, !=, x); }
 PRIMITIVE lanes_t where(mask_t m, lanes_t a) { return (lanes_t)((mask_t)a & m); }
 PRIMITIVE lanes_t absolute(lanes_t x) { return (lanes_t)((words_t)x & splat_word(0x7fffffffu)); }
 PRIMITIVE lanes_t times_sign(lanes_t x, lanes_t of) {
@@ -143,15 +146,16 @@ PRIMITIVE void store_fields(float *table, const size_t *offsets, const lanes_t *
 
 #else
 PRIMITIVE lanes_t choose(mask_t m, lanes_t a, lanes_t b) {
-    return (lanes_t)(((mask_t)a & m >> 31) | ((mask_t)b & ~m >> 31));
+    return (lanes_t)((mask_t)b ^ (((mask_t)a ^ (mask_t)b) & m >> 31));
 }
-PRIMITIVE mask_t greater(lanes_t a, lanes_t b) {
-    mask_t m;
-    EACH_LANE m[lane] = -(a[lane] > b[lane]);
-    return m;
-}
+PRIMITIVE mask_t greater(lanes_t a, lanes_t b) { return COMPARED(mask_t, float, a, >, b); }
+#ifdef __SSE2__
+PRIMITIVE lanes_t larger(lanes_t a, lanes_t b) { return BY_HALVES(lanes_t, _mm_max_ps, __m128, a, b); }
+PRIMITIVE lanes_t smaller(lanes_t a, lanes_t b) { return BY_HALVES(lanes_t, _mm_min_ps, __m128, a, b); }
+#else
 PRIMITIVE lanes_t larger(lanes_t a, lanes_t b) { return choose(greater(a, b), a, b); }
 PRIMITIVE lanes_t smaller(lanes_t a, lanes_t b) { return choose(greater(b, a), a, b); }
+#endif
 PRIMITIVE lanes_t root(lanes_t x) { EACH_LANE x[lane] = sqrtf(x[lane]); return x; }
 
 PRIMITIVE float sum_lanes(lanes_t x) {
@@ -186,14 +190,6 @@ PRIMITIVE void load_entries(const volatile uint64_t *table, const uint32_t *offs
         halves[2 * at][lane] = entry, halves[2 * at + 1][lane] = entry >> 32;
     }
 }
-#endif
-
-#ifdef __aarch64__
-PRIMITIVE mask_t equal(words_t a, words_t b) { return BY_HALVES(mask_t, vceqq_u32, uint32x4_t, a, b); }
-PRIMITIVE mask_t is_nan(lanes_t x) { return ~BY_HALVES(mask_t, vceqq_f32, float32x4_t, x, x); }
-#else
-PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }
-PRIMITIVE mask_t is_nan(lanes_t x) { return x != x; }
 #endif
 
 PRIMITIVE int any_set(mask_t m) { return lane_bits(m); }

@@ -1,13 +1,7 @@
-/* What the NEON forms of lanes.h and text_lanes.h share. A vector of eight lanes is two registers,
- * and a compiler would do most operations on a whole one a lane at a time. */
+/* What the NEON forms of lanes.h and text_lanes.h share. */
 #pragma once
 #include <arm_neon.h>
-
-#define HALF(type, x, half) (((union { __typeof__(x) whole; type halves[2]; }){x}).halves[half])
-#define JOINED(type, low, high) (((union { __typeof__(low) halves[2]; type whole; }){{low, high}}).whole)
-/* Apply an intrinsic to each half of two vectors, which it takes as `half_type`. */
-#define BY_HALVES(type, intrinsic, half_type, a, b) \
-    JOINED(type, intrinsic(HALF(half_type, a, 0), HALF(half_type, b, 0)), intrinsic(HALF(half_type, a, 1), HALF(half_type, b, 1)))
+#include "halves.h"
 
 static inline uint32_t sign_bits(uint32x4_t low, uint32x4_t high) {
     const int32x4_t places = {0, 1, 2, 3};

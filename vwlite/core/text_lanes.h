@@ -3,6 +3,7 @@
  * lanes.h has a fixed width, and shares some names with this file, so no module can use both. */
 #pragma once
 #include "bytes.h"
+#include "halves.h"
 
 #ifdef __AVX512VBMI2__
 #define LANES 16
@@ -56,13 +57,8 @@ PRIMITIVE words_t lane_numbers(void) {
 #define HAS_VECTORS 0
 #endif
 
-#ifdef __aarch64__
-PRIMITIVE words_t bytes_above(words_t a, words_t b) { return BY_HALVES(words_t, vcgtq_s8, int8x16_t, a, b); }
-PRIMITIVE words_t bytes_equal(words_t x, int8_t byte) { return BY_HALVES(words_t, vceqq_s8, int8x16_t, x, (bytes_t){0} + byte); }
-#else
-PRIMITIVE words_t bytes_above(words_t a, words_t b) { return (words_t)((bytes_t)a > (bytes_t)b); }
-PRIMITIVE words_t bytes_equal(words_t x, int8_t byte) { return (words_t)((bytes_t)x == byte); }
-#endif
+PRIMITIVE words_t bytes_above(words_t a, words_t b) { return COMPARED(words_t, int8_t, a, >, b); }
+PRIMITIVE words_t bytes_equal(words_t x, int8_t byte) { return COMPARED(words_t, int8_t, x, ==, (bytes_t){0} + byte); }
 
 #if LANES == 16 /* AVX-512 */
 typedef __mmask16 mask_t;
@@ -128,13 +124,8 @@ PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
 typedef signed_words_t mask_t;
 typedef words_t byte_mask_t;
 
-#ifdef __aarch64__
-PRIMITIVE mask_t above(words_t a, words_t b) { return BY_HALVES(mask_t, vcgtq_s32, int32x4_t, a, b); }
-PRIMITIVE mask_t equal(words_t a, words_t b) { return BY_HALVES(mask_t, vceqq_u32, uint32x4_t, a, b); }
-#else
-PRIMITIVE mask_t above(words_t a, words_t b) { return (mask_t)a > (mask_t)b; }
-PRIMITIVE mask_t equal(words_t a, words_t b) { return a == b; }
-#endif
+PRIMITIVE mask_t above(words_t a, words_t b) { return COMPARED(mask_t, int32_t, a, >, b); }
+PRIMITIVE mask_t equal(words_t a, words_t b) { return COMPARED(mask_t, uint32_t, a, ==, b); }
 PRIMITIVE words_t where_words(mask_t m, words_t a) { return (words_t)m & a; }
 PRIMITIVE byte_mask_t mask_bytes(words_t x, int8_t byte) { return bytes_equal(x, byte); }
 PRIMITIVE byte_mask_t either(byte_mask_t a, byte_mask_t b) { return a | b; }
@@ -180,15 +171,6 @@ PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *
 
 PRIMITIVE uint64_t top_bits(words_t low, words_t high) {
     return (uint32_t)_mm256_movemask_epi8(V(low)) | (uint64_t)_mm256_movemask_epi8(V(high)) << 32;
-}
-
-PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
-    return top_bits(bytes_equal(load_words(text), byte), bytes_equal(load_words(text + 32), byte));
-}
-
-PRIMITIVE void store_byte_bits(void *bits, words_t flags) {
-    uint32_t word = _mm256_movemask_epi8(V(flags));
-    memcpy(bits, &word, 4);
 }
 
 PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
@@ -246,26 +228,6 @@ PRIMITIVE uint64_t top_bits(words_t low, words_t high) {
     return ((uint64x2_t)vpaddq_u8(fours, fours))[0];
 }
 
-PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
-    return top_bits(bytes_equal(load_words(text), byte), bytes_equal(load_words(text + 32), byte));
-}
-
-PRIMITIVE void store_byte_bits(void *bits, words_t flags) {
-    uint32_t word = top_bits(flags, flags);
-    memcpy(bits, &word, 4);
-}
-
-PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
-    words_t found[2], others = {0};
-    for (int half = 0; half < 2; half++) {
-        words_t x = load_words(text + 32 * half);
-        found[half] = bytes_equal(x, '\t') | bytes_equal(x, '\n') | bytes_equal(x, '\r') | bytes_equal(x, '|');
-        others |= bytes_equal(x & 0xe0e0e0e0u, 0) & ~found[half];
-    }
-    *controls |= vmaxvq_u32(HALF(uint32x4_t, others, 0) | HALF(uint32x4_t, others, 1));
-    return top_bits(found[0], found[1]);
-}
-
 #else /* portable */
 PRIMITIVE uint32_t lane_bits(mask_t m) {
     uint32_t bits = 0;
@@ -296,35 +258,41 @@ PRIMITIVE void load_text(const uint8_t *text, const uint32_t *offsets, words_t *
     EACH_LANE for (int at = 0; at < 4; at++) words[at][lane] = load_u32(text + offsets[lane] + 4 * at);
 }
 
-/* The multiplication gathers the low bits of eight bytes into the top byte. */
-PRIMITIVE uint64_t eight_bits(const uint8_t *flags) { return load_u64(flags) * 0x0102040810204080u >> 56; }
-
-PRIMITIVE uint64_t gather_bits(const uint8_t *flags) {
-    uint64_t bits = 0;
-    for (int i = 0; i < 64; i += 8) bits |= eight_bits(flags + i) << i;
-    return bits;
+#ifdef __SSE2__
+PRIMITIVE uint64_t half_bits(words_t x, int half) { return _mm_movemask_epi8(HALF(__m128i, x, half)); }
+#else
+/* The multiplication gathers the top bits of eight bytes into the top byte. */
+PRIMITIVE uint64_t eight_bits(uint64_t bytes) { return (bytes & 0x8080808080808080u) * 0x0002040810204081u >> 56; }
+PRIMITIVE uint64_t half_bits(words_t x, int half) {
+    const uint8_t *bytes = (const uint8_t *)&x + 16 * half;
+    return eight_bits(load_u64(bytes)) | eight_bits(load_u64(bytes + 8)) << 8;
 }
+#endif
+
+PRIMITIVE uint64_t top_bits(words_t low, words_t high) {
+    return half_bits(low, 0) | half_bits(low, 1) << 16 | half_bits(high, 0) << 32 | half_bits(high, 1) << 48;
+}
+#endif
 
 PRIMITIVE uint64_t byte_bits(const uint8_t *text, uint8_t byte) {
-    uint8_t found[64];
-    for (int i = 0; i < 64; i++) found[i] = text[i] == byte;
-    return gather_bits(found);
+    return top_bits(bytes_equal(load_words(text), byte), bytes_equal(load_words(text + 32), byte));
 }
 
 PRIMITIVE void store_byte_bits(void *bits, words_t flags) {
-    flags &= 0x01010101u;
-    for (int i = 0; i < 4; i++) ((uint8_t *)bits)[i] = eight_bits((uint8_t *)&flags + 8 * i);
+    uint32_t word = top_bits(flags, flags);
+    memcpy(bits, &word, 4);
 }
 
+#ifndef __AVX2__
 PRIMITIVE uint64_t break_bits(const uint8_t *text, uint64_t *controls) {
-    uint8_t found[64], control = 0;
-    for (int i = 0; i < 64; i++) {
-        uint8_t c = text[i];
-        found[i] = (c == '\t') | (c == '\n') | (c == '\r') | (c == '|');
-        control |= (c < ' ') & !found[i];
+    words_t found[2], others = {0};
+    for (int half = 0; half < 2; half++) {
+        words_t x = load_words(text + 32 * half);
+        found[half] = bytes_equal(x, '\t') | bytes_equal(x, '\n') | bytes_equal(x, '\r') | bytes_equal(x, '|');
+        others |= bytes_equal(x & 0xe0e0e0e0u, 0) & ~found[half];
     }
-    *controls |= control;
-    return gather_bits(found);
+    *controls |= top_bits(others, others);
+    return top_bits(found[0], found[1]);
 }
 #endif
 #endif
