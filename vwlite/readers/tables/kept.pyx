@@ -7,7 +7,7 @@ from libc.string cimport memchr
 from vwlite.core.bytes cimport count_ones, find_byte, first_bits, leading_zeros, put_short, unlikely
 from vwlite.core.cell_view cimport CellView, Text, raw_cell
 from vwlite.core.kept_cells cimport BARE, QUOTED, up_to_next_cell
-from vwlite.core.text_lanes cimport HAS_VECTORS, bits_below, byte_bits, copy_replacing
+from vwlite.core.text_lanes cimport bits_below, byte_bits, copy_replacing
 from vwlite.readers.tables.cells cimport BARE_MARK, Cells, number_cell, read_copy, trimmed_cell
 from vwlite.readers.tables.displayed cimport COMMA, PLAIN_ROOM, put_undecorated
 from vwlite.readers.tokens.json cimport number_size
@@ -63,7 +63,7 @@ cdef class KeptCells:
         cdef size_t count = stop - first, size = bounds[count] - bounds[0] - 1
         cdef const uint8_t* text = view.content + bounds[0]
         cdef uint8_t separator = view.content[bounds[1] - 1]
-        if not HAS_VECTORS or put_plain_cells(out.room(size + 1), text, size, separator) != count:
+        if put_plain_cells(out.room(size + 1), text, size, separator) != count:
             return False
         cdef size_t at = 0
         while at < count:
