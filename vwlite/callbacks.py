@@ -69,6 +69,11 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def list_names(names: list[str], most: int = 12, longest: int | None = 60) -> str:
+    listed = ", ".join(name[:longest] for name in names[:most])
+    return f"{listed} and {len(names) - most} more" if len(names) > most else listed
+
+
 def printable(text: object) -> str:
     """Return the text with control characters and undecodable bytes as escapes."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))

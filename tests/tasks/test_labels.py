@@ -49,6 +49,7 @@ def test_under_t_a_placeholder_is_passed_over(flags, label):
     vwlite(f"{flags} -d {write('d', f'{label} | a')} -f m")
     result = vwlite(f"-t -i m -p p -d {write('t', f'999 | a{chr(10)}{label} | a')}")
     assert "predicted 1 example as unlabelled" in result.stderr
+    assert ("its own labels are 'a', 'b'\n" in result.stderr) == (label == "b")
     assert result.loss == vwlite("-t -i m -d d").loss
     assert len(Path("p").read_text().splitlines()) == 2
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from vwlite.callbacks import Callbacks, plural
+from vwlite.callbacks import Callbacks, list_names, plural
 from vwlite.core.errors import DataError
 from vwlite.loader.input_counts import InputCounts
 from vwlite.options.config import Config
@@ -61,9 +61,11 @@ def _input_warnings(config: Config, counts: InputCounts, skipped_lines: int) -> 
             "the labelled line is the logged action, whatever its id"
         )
     if counts.unusable_labels:
+        words = list_names([repr(word) for word in config.label_names or config.label_words])
         yield (
             f"predicted {plural(counts.unusable_labels, 'example')} as unlabelled, "
             "because the model cannot take the label"
+            + (f"; its own labels are {words}" if words else "")
         )
     if counts.classless and not config.testonly:
         yield f"did not learn from {plural(counts.classless, 'example')}: to --oaa, -1 is no label"

@@ -391,6 +391,17 @@ def test_two_words_in_vw_text_and_placeholders_in_their_place():
     assert "b.csv:2:1: the label is a number" in vwlite("-i m -d b.csv", status=1).stderr
 
 
+@pytest.mark.parametrize("flags", ["", "--oaa 2"])
+def test_the_warning_about_respelled_labels_lists_the_models_words(flags):
+    write("a.csv", "y,c\n" + "ham,h\nspam,s\n" * 20)
+    vwlite(f"-d a.csv --label y -f m {flags}")
+    write("b.csv", "y,c\nham.,h\nspam.,s\n")
+    assert vwlite("-t -i m -d b.csv --quiet").stderr == (
+        "warning: predicted 2 examples as unlabelled, because the model cannot take the label; "
+        "its own labels are 'ham', 'spam'\n"
+    )
+
+
 def test_a_dropped_column_can_tag_the_predictions():
     write("a.csv", "id,y,c\nfirst,1,a\nsecond,2,b\n")
     vwlite("-d a.csv --label y --drop id -f m")

@@ -4,7 +4,7 @@ import binascii
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from vwlite.callbacks import Callbacks
+from vwlite.callbacks import Callbacks, list_names
 from vwlite.core.batch import BAD, Batch
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.faults import describe_fault
@@ -14,7 +14,7 @@ from vwlite.options.config import Config
 from vwlite.readers import codec
 from vwlite.readers.formats import format_by_name
 from vwlite.readers.streams import check_readable, is_rereadable, open_raw
-from vwlite.readers.tables.binding import batch_loaders, bind, list_names, names_of
+from vwlite.readers.tables.binding import batch_loaders, bind, names_of
 from vwlite.readers.tables.keyed_table import DictTable
 from vwlite.readers.tables.reader import open_table
 from vwlite.readers.tables.schema import infer_schema, references

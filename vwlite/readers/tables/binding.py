@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
+from vwlite.callbacks import list_names
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError
 from vwlite.options.columns import (
@@ -34,11 +35,6 @@ def names_of(table: Table) -> list[str]:
 @lru_cache(maxsize=1)  # a run asks several times for each file, and its files are mostly alike
 def _column_names(header: tuple[str, ...]) -> list[str]:
     return ["" if name.startswith("__index_level_") else column_name(name) for name in header]
-
-
-def list_names(names: list[str], most: int = 12, longest: int | None = 60) -> str:
-    listed = ", ".join(name[:longest] for name in names[:most])
-    return f"{listed} and {len(names) - most} more" if len(names) > most else listed
 
 
 def bound_names(schema: Schema, table: Table) -> list[str]:

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any, BinaryIO, cast
 
+from vwlite.callbacks import list_names
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError
 from vwlite.core.limits import MAX_LINE_BYTES
 from vwlite.options.config import Config
 from vwlite.readers.datasets import Partition
 from vwlite.readers.streams import ByteStream, reporting_damage
-from vwlite.readers.tables.binding import list_names
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.keyed_rows import OPTIONAL, DictRows, JsonRows, KeyedRows
 from vwlite.readers.tables.keys import Keys

@@ -7,6 +7,7 @@ a word the same number.
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 
+from vwlite.callbacks import list_names
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.limits import MAX_ACTIONS
 from vwlite.options.columns import Column, column_name
@@ -15,7 +16,7 @@ from vwlite.options.labels import ordered_sides
 from vwlite.readers.formats import paths_of, takes_logistic_for_two_words
 from vwlite.readers.replay import Replays
 from vwlite.readers.tables import actions
-from vwlite.readers.tables.binding import bind, list_names, names_of
+from vwlite.readers.tables.binding import bind, names_of
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.reader import open_table
 from vwlite.readers.tables.table import AS_TEXT, SAVE_LINE, Table

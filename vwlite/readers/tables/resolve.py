@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 
-from vwlite.callbacks import Callbacks
+from vwlite.callbacks import Callbacks, list_names
 from vwlite.core.errors import DataError
 from vwlite.options.columns import (
     ACTION_PREFIX,
@@ -24,7 +24,6 @@ from vwlite.readers.tables.binding import (
     bound_names,
     conventions_of,
     distinct_names,
-    list_names,
     names_of,
 )
 from vwlite.readers.tables.file_checks import check_files, is_dataset

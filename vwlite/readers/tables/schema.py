@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from vwlite.callbacks import list_names
 from vwlite.core.errors import DataError, UsageError
 from vwlite.options.columns import (
     FEATURE_ROLES,
@@ -15,7 +16,7 @@ from vwlite.options.columns import (
 )
 from vwlite.options.config import UNIFORM, Config
 from vwlite.readers.tables import schema_warnings
-from vwlite.readers.tables.binding import list_names, names_of
+from vwlite.readers.tables.binding import names_of
 from vwlite.readers.tables.cells import ColumnStats
 from vwlite.readers.tables.roles import automatic_role
 from vwlite.readers.tables.spellings import has_other_spellings

@@ -5,9 +5,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from vwlite.callbacks import list_names
 from vwlite.options.columns import Column, schema_of
 from vwlite.options.config import Config
-from vwlite.readers.tables.binding import bind, bound_names, list_names
+from vwlite.readers.tables.binding import bind, bound_names
 from vwlite.readers.tables.cells import Cells, ColumnStats
 from vwlite.readers.tables.roles import are_dates, is_unspaced, looks_like_identifier, mean_words
 from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
