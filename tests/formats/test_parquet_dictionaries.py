@@ -9,6 +9,7 @@ import pytest
 
 from tests.support import vwlite, write
 from vwlite.formats.tables import parquet
+from vwlite.readers.tables import csv_table
 
 
 def write_table(texts=None, numbers=None):
@@ -122,3 +123,16 @@ def test_a_column_goes_without_a_dictionary_once_it_stops_repeating(monkeypatch)
         assert has_dictionaries(at)[0]
         assert not has_dictionaries(at)[-1]
     assert (column("text"), column("number")) == (texts, numbers)
+
+
+@pytest.mark.parametrize(("distinct", "wait"), [(1, 0), (500, 64)])
+def test_a_column_gets_a_dictionary_again_once_it_repeats(distinct, wait, monkeypatch):
+    """A row group has some hundreds of rows, so the first is all but empty, or else full."""
+    monkeypatch.setattr(parquet, "GROUP_BYTES", 1)
+    monkeypatch.setattr(csv_table, "BLOCK_BYTES", 4000)
+    texts = [f"text number {at}" for at in range(distinct)] + [""] * 1000
+    texts += ["the usual text"] * 30_000
+    write_table(texts, ["1"] * len(texts))
+    assert has_dictionaries(0).index(True) == 1 + wait
+    assert all(has_dictionaries(0)[1 + wait :])
+    assert column("text") == [text or None for text in texts]

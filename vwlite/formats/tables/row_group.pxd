@@ -25,7 +25,7 @@ cdef class ColumnChunk:
     cdef Vocabulary long_texts
     cdef size_t long_size  # of those in the PLAIN encoding, with their repeats
     cdef size_t row_count, value_count
-    cdef bint uses_dictionary
+    cdef size_t plain_groups  # still to be written before a dictionary is tried
 
     cdef void clear(self) noexcept nogil
     cdef int encode(self, Dictionary dictionary, Buffer scratch) except -1 nogil

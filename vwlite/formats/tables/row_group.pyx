@@ -1,7 +1,7 @@
 """A Parquet row group: its columns are gathered from Rows, and then encoded."""
 
 from libc.math cimport fabs, isnan
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport SIZE_MAX, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdio cimport snprintf
 from libc.string cimport memcmp, memcpy, memmove
 
@@ -21,6 +21,7 @@ from vwlite.core.errors import DataError
 
 cdef enum:
     BLOCK_ROWS = 64  # each has a bit in a word, and they fill whole vectors
+    MOST_PLAIN_GROUPS = 64  # after a dictionary that did not pay
     WHOLE_ROOM = 312  # for the greatest double's digits, with a sign and a NUL
 
 
@@ -28,7 +29,8 @@ cdef class ColumnChunk:
     """Gathers the cells of one column."""
 
     def __init__(self, str name, PhysicalType kind):
-        self.name, self.kind, self.uses_dictionary = name, kind, kind in (INT64, DOUBLE, BYTE_ARRAY)
+        self.name, self.kind = name, kind
+        self.plain_groups = 0 if kind in (INT64, DOUBLE, BYTE_ARRAY) else SIZE_MAX
         self.encoded_name = Buffer(name.encode(errors="replace"))
         self.present, self.values = Buffer(), Buffer()
         self.indices, self.long_texts = Buffer(), Vocabulary()
@@ -39,17 +41,19 @@ cdef class ColumnChunk:
         self.long_texts.clear()
 
     cdef int encode(self, Dictionary dictionary, Buffer scratch) except -1 nogil:
-        """Use a dictionary until a group comes in which under a quarter of the values repeat, or
-        over half are new long texts. So many of those are slow to look up, as they miss the cache.
-        """
-        if self.value_count and self.uses_dictionary:
+        """Use a dictionary unless under a quarter of the values repeat, or over half are new long
+        texts. So many of those are slow to look up, as they miss the cache."""
+        cdef size_t count = self.value_count
+        if self.plain_groups:
+            self.plain_groups -= 1
+        elif count:
             distinct = dictionary.build(self.values)
-            self.uses_dictionary = 4 * distinct <= 3 * self.value_count
-            self.uses_dictionary &= self.long_texts.count() <= self.value_count // 2
-            if self.uses_dictionary:
+            if 4 * distinct <= 3 * count and self.long_texts.count() <= count // 2:
                 dictionary.put_indices(self.indices)
                 self.values.size, self.value_count = 0, distinct
                 self.values.append(dictionary.entries.data, dictionary.entries.size)
+            else:  # a column that was mostly empty cost little to try, so is soon tried again
+                self.plain_groups = MOST_PLAIN_GROUPS * count // self.row_count
         if self.kind == BYTE_ARRAY:
             scratch.append(self.values.data, self.values.size)
             scratch.size = self.values.size = 0
@@ -127,7 +131,7 @@ cdef class ColumnChunk:
         if self.kind != BYTE_ARRAY:
             number = self.double_of(text)
             return load_u64(&number)
-        cdef uint64_t key = key_of(text, self.long_texts, self.uses_dictionary)
+        cdef uint64_t key = key_of(text, self.long_texts, self.plain_groups == 0)
         self.long_size += sizeof(uint32_t) + text.size if key & LONG else 0
         return key
 
