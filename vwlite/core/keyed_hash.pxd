@@ -1,7 +1,8 @@
 # Hashes that depend on a random odd multiplier, so that no list of keys can be chosen to collide.
 # MurmurHash would not do: some words collide under all of its seeds.
 #
-# Texts are compared here too, by the same words that are hashed.
+# Texts are compared here too, by the same words that are hashed. A text must lie in a Buffer, since
+# eight bytes are read of even an empty one.
 
 from libc.stdint cimport uint32_t, uint64_t
 

@@ -13,12 +13,12 @@ cdef inline uint32_t mix(uint32_t state, uint32_t word) noexcept nogil:
     return rotate_left(state ^ scramble(word), 13) * 5u + 0xe6546b64u
 
 
-cdef inline uint32_t first_bytes(uint32_t word, uint32_t count) noexcept nogil:
+cdef inline uint32_t masked_to_bytes(uint32_t word, uint32_t count) noexcept nogil:
     return word & ((1u << 8 * count) - 1u)
 
 
 cdef inline inlined_uint32 finish(uint32_t state, uint32_t tail, uint32_t size) noexcept nogil:
-    state ^= scramble(first_bytes(tail, size & 3u)) ^ size
+    state ^= scramble(masked_to_bytes(tail, size & 3u)) ^ size
     state = (state ^ state >> 16) * 0x85ebca6bu
     state = (state ^ state >> 13) * 0xc2b2ae35u
     return state ^ state >> 16
@@ -41,7 +41,7 @@ cdef inline inlined_uint32 murmur_joined(
     cdef uint32_t left = first_size & 3u, at = 0
     while first < tail:
         seed, first = mix(seed, load_u32(first)), first + 4
-    cdef uint32_t word = first_bytes(load_u32(tail), left) | load_u32(second) << 8 * left
+    cdef uint32_t word = masked_to_bytes(load_u32(tail), left) | load_u32(second) << 8 * left
     while at + 4 <= left + second_size:
         at += 4
         seed, word = mix(seed, word), load_u32(second + at - left)

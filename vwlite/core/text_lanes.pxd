@@ -67,7 +67,7 @@ cdef inline inlined_words splat_byte(uint8_t byte) noexcept nogil:
     return splat_word(0x01010101u * byte)
 
 
-cdef inline void transpose(
+cdef inline void transpose_lines(
     const void* lines, size_t line_stride, size_t count, uint32_t* vectors, size_t vector_stride
 ) noexcept nogil:
     """Make a vector of the first words of LANES lines, another of their second words, and so on.

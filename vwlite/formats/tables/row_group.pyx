@@ -8,7 +8,7 @@ from libc.string cimport memcmp, memcpy, memmove
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones, first_bits, load_u64, prefetch, take_lowest_bit
 from vwlite.core.cell_view cimport Text
-from vwlite.core.text_lanes cimport HAS_VECTORS, LANES, load_words, splat_word, transpose
+from vwlite.core.text_lanes cimport HAS_VECTORS, LANES, load_words, splat_word, transpose_lines
 from vwlite.formats.tables.dictionary cimport Dictionary
 from vwlite.formats.tables.rows cimport EMPTY, Cell, Rows
 from vwlite.formats.tables.string_keys cimport LONG, key_of, put_strings, store_short_keys
@@ -202,7 +202,7 @@ cdef inline const uint32_t* find_starts(
     for vector in range((count + LANES - 1) // LANES):
         for lane in range(<size_t>LANES):
             rows.find_kept(first + min(vector * LANES + lane, count - 1), bounds + lane * width)
-        transpose(bounds, width, width, starts + vector * LANES, BLOCK_ROWS)
+        transpose_lines(bounds, width, width, starts + vector * LANES, BLOCK_ROWS)
     return starts
 
 

@@ -11,7 +11,7 @@ from vwlite.core.bytes cimport (
 )
 from vwlite.core.cell_view cimport Text
 from vwlite.core.murmur cimport murmur
-from vwlite.core.text_lanes cimport LANES, Words, load_words, store_words, transpose
+from vwlite.core.text_lanes cimport LANES, Words, load_words, store_words, transpose_lines
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, WORD
 from vwlite.readers.tables.cells cimport Cells, category_cell, lacks_quantity, number_cell
 from vwlite.readers.tables.dates cimport read_date
@@ -66,8 +66,8 @@ cdef class RowBlock:
                     self.hash_categories(field, first, count, hashes[lane], values[lane])
                 for row in range(count):
                     self.has_gaps[row] |= values[lane][row] == 0
-            transpose(hashes, BLOCK_ROWS, count, <uint32_t*>self.hashes.data + start, stride)
-            transpose(values, BLOCK_ROWS, count, <uint32_t*>self.values.data + start, stride)
+            transpose_lines(hashes, BLOCK_ROWS, count, <uint32_t*>self.hashes.data + start, stride)
+            transpose_lines(values, BLOCK_ROWS, count, <uint32_t*>self.values.data + start, stride)
             start += LANES
 
     cdef inline void prefetch_share(
