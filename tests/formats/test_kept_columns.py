@@ -173,3 +173,16 @@ def test_a_line_that_never_became_cells_has_empty_ones(suffix):
     table = (pl.read_csv if suffix == "csv" else pl.read_parquet)(f"t.{suffix}")
     assert table.row(8)[:3] == ("p", "q", "r")
     assert table.row(9) == (None,) * table.width
+
+
+@pytest.mark.parametrize(("kept", "names"), [("all", "a,b,c"), ("3-4", "b,c"), ("c", "c")])
+def test_an_empty_file_does_not_decide_the_kept_columns(kept, names):
+    write("d.csv", "y,a,b,c\n1,p,q,r\n")
+    vwlite("d.csv --label y -f m")
+    write("empty.csv", "")
+    run = f"-t -i m --with_columns {kept} --predictions_table"
+    vwlite(f"{run} alone.csv d.csv")
+    vwlite(f"{run} after.csv empty.csv d.csv")
+    assert Path("after.csv").read_text() == Path("alone.csv").read_text()
+    vwlite(f"{run} none.csv empty.csv")
+    assert Path("none.csv").read_text().startswith(f"{names},prediction")

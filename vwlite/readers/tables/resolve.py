@@ -12,7 +12,7 @@ from vwlite.options.columns import (
     ROLES,
     ColumnFinder,
     joined_names,
-    kept_names,
+    kept_from_schema,
     schema_of,
 )
 from vwlite.options.config import INTERACTIONS, LONG_NAMES, Config
@@ -57,7 +57,7 @@ def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> di
         with closing(label_cells(config, replays)) as labels:
             found["label_words"] = tuple(all_class_words(config, labels))
     if config.with_columns:
-        found["with_columns"] = _kept_columns(config.replace(**found), replays)
+        found["with_columns"] = (joined_names(_kept_columns(config.replace(**found), replays)),)
     config = config.replace(**found)
     check_files(config, callbacks, replays)
     for line in _description(config):
@@ -117,24 +117,28 @@ def _names_interactions(config: Config) -> bool:
     return not names.isdisjoint([*INTERACTIONS, "cross"])
 
 
-def _kept_columns(config: Config, replays: Replays) -> tuple[str]:
+def _kept_columns(config: Config, replays: Replays) -> list[str]:
     """Return --with_columns as a heading for each column, with no position, range or `all`."""
-    with open_table(config, paths_of(config)[0], replays.preview) as table:
-        if not table.width:
-            return (joined_names(kept_names(config)),)
-        names = bound_names(schema_of(config), table)
-        distinct = distinct_names(names)
-        finder, distinct_finder = ColumnFinder(names), ColumnFinder(distinct)
-        kept: list[int] = []
-        for reference in references(config.with_columns, finder):
-            found = finder.find(reference) or distinct_finder.find_name(reference)
-            if not found and reference == "all":
-                found = range(table.width)
-            check_found("with_columns", reference, found, table, distinct)
-            kept += found
-        headings = table.header if table.header and names == names_of(table) else names
-    shown = [headings[at] if names[at] == distinct[at] else distinct[at] for at in kept]
-    return (joined_names(shown),)
+    for path in paths_of(config):
+        with open_table(config, path, replays.preview) as table:
+            if table.width:
+                return _kept_from_table(config, table)
+    return kept_from_schema(config)
+
+
+def _kept_from_table(config: Config, table: Table) -> list[str]:
+    names = bound_names(schema_of(config), table)
+    distinct = distinct_names(names)
+    finder, distinct_finder = ColumnFinder(names), ColumnFinder(distinct)
+    kept: list[int] = []
+    for reference in references(config.with_columns, finder):
+        found = finder.find(reference) or distinct_finder.find_name(reference)
+        if not found and reference == "all":
+            found = range(table.width)
+        check_found("with_columns", reference, found, table, distinct)
+        kept += found
+    headings = table.header if table.header and names == names_of(table) else names
+    return [headings[at] if names[at] == distinct[at] else distinct[at] for at in kept]
 
 
 def _description(config: Config) -> Iterator[str]:
