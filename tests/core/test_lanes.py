@@ -1,4 +1,4 @@
-"""The primitives that have a plain C form, which no build for x86-64 or ARM would otherwise run."""
+"""The primitives that have a plain C form, which no build for x86-64 would otherwise run."""
 
 import ctypes
 import os

@@ -106,10 +106,6 @@ PRIMITIVE lanes_t choose(mask_t m, lanes_t a, lanes_t b) {
 #define CHOSEN(half) vbslq_f32(vcltzq_s32(HALF(int32x4_t, m, half)), HALF(float32x4_t, a, half), HALF(float32x4_t, b, half))
     return JOINED(lanes_t, CHOSEN(0), CHOSEN(1));
 }
-PRIMITIVE mask_t greater(lanes_t a, lanes_t b) { return BY_HALVES(mask_t, vcgtq_f32, float32x4_t, a, b); }
-/* NEON's own maximum and minimum treat NaN and -0 otherwise than the other forms. */
-PRIMITIVE lanes_t larger(lanes_t a, lanes_t b) { return choose(greater(a, b), a, b); }
-PRIMITIVE lanes_t smaller(lanes_t a, lanes_t b) { return choose(greater(b, a), a, b); }
 PRIMITIVE lanes_t root(lanes_t x) { return JOINED(lanes_t, vsqrtq_f32(HALF(float32x4_t, x, 0)), vsqrtq_f32(HALF(float32x4_t, x, 1))); }
 
 PRIMITIVE float sum_lanes(lanes_t x) {
@@ -148,14 +144,6 @@ PRIMITIVE void store_fields(float *table, const size_t *offsets, const lanes_t *
 PRIMITIVE lanes_t choose(mask_t m, lanes_t a, lanes_t b) {
     return (lanes_t)((mask_t)b ^ (((mask_t)a ^ (mask_t)b) & m >> 31));
 }
-PRIMITIVE mask_t greater(lanes_t a, lanes_t b) { return COMPARED(mask_t, float, a, >, b); }
-#ifdef __SSE2__
-PRIMITIVE lanes_t larger(lanes_t a, lanes_t b) { return BY_HALVES(lanes_t, _mm_max_ps, __m128, a, b); }
-PRIMITIVE lanes_t smaller(lanes_t a, lanes_t b) { return BY_HALVES(lanes_t, _mm_min_ps, __m128, a, b); }
-#else
-PRIMITIVE lanes_t larger(lanes_t a, lanes_t b) { return choose(greater(a, b), a, b); }
-PRIMITIVE lanes_t smaller(lanes_t a, lanes_t b) { return choose(greater(b, a), a, b); }
-#endif
 PRIMITIVE lanes_t root(lanes_t x) { EACH_LANE x[lane] = sqrtf(x[lane]); return x; }
 
 PRIMITIVE float sum_lanes(lanes_t x) {
@@ -190,6 +178,17 @@ PRIMITIVE void load_entries(const volatile uint64_t *table, const uint32_t *offs
         halves[2 * at][lane] = entry, halves[2 * at + 1][lane] = entry >> 32;
     }
 }
+#endif
+
+#ifndef __AVX2__
+PRIMITIVE mask_t greater(lanes_t a, lanes_t b) { return COMPARED(mask_t, float, a, >, b); }
+#ifdef __SSE2__
+PRIMITIVE lanes_t larger(lanes_t a, lanes_t b) { return BY_HALVES(lanes_t, _mm_max_ps, __m128, a, b); }
+PRIMITIVE lanes_t smaller(lanes_t a, lanes_t b) { return BY_HALVES(lanes_t, _mm_min_ps, __m128, a, b); }
+#else /* NEON's own maximum and minimum treat NaN and -0 otherwise than the other forms. */
+PRIMITIVE lanes_t larger(lanes_t a, lanes_t b) { return choose(greater(a, b), a, b); }
+PRIMITIVE lanes_t smaller(lanes_t a, lanes_t b) { return choose(greater(b, a), a, b); }
+#endif
 #endif
 
 PRIMITIVE int any_set(mask_t m) { return lane_bits(m); }
