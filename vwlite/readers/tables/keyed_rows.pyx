@@ -13,6 +13,7 @@ from vwlite.readers.tables.keys cimport NO_COLUMN, KeyList, Keys
 from vwlite.readers.tokens cimport json
 from vwlite.readers.tokens.json cimport Json, Kind, Token
 
+from vwlite.callbacks import list_names
 from vwlite.readers.tables.table import SAVE_LINE
 from vwlite.readers.tables.values import text_of
 
@@ -129,9 +130,8 @@ cdef class KeyedRows:
             if (<Member*>self.members.data)[at].kind == json.INVALID
             and self.uses.data[at] == NEEDED
         ]
-        more = f" and {len(absent) - 12} more" if len(absent) > 12 else ""
         problem = (
-            f"the row has no column {', '.join(absent[:12])}{more}, which the model needs; "
+            f"the row has no column {list_names(absent, longest=None)}, which the model needs; "
             "give a missing value as null or None"
         )
         self.faults.append((self.line_count, 1, problem))
