@@ -1,13 +1,12 @@
 """Why the input may give a poor model, judged by its start. Only a poor model calls for this."""
 
 from collections.abc import Iterator
-from contextlib import closing
 
 from vwlite.options.config import Config
 from vwlite.readers.formats import format_of, paths_of
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import is_rereadable
-from vwlite.readers.text.line_blocks import previewed_lines
+from vwlite.readers.text.line_blocks import first_lines
 
 INSPECTED_BYTES = 1 << 12
 LARGE = 100  # a number that is far from the scale for which the rates are set
@@ -15,17 +14,16 @@ LARGE = 100  # a number that is far from the scale for which the rates are set
 
 def likely_causes(config: Config) -> list[str]:
     """Return a clause for each cause, with the flag that removes it."""
-    path = paths_of(config)[0]
-    if not is_rereadable(path) or config.task.decides:  # the remedies are not for those tasks
+    paths = list(filter(is_rereadable, paths_of(config)))
+    if not paths or config.task.decides:  # the remedies are not for those tasks
         return []
-    if not format_of(config, path).is_table:
-        return list(_in_lines(config, path))
-    return [] if config.auto else list(_in_table(config, path))
+    if not format_of(config, paths[0]).is_table:
+        return list(_in_lines(config, paths))
+    return [] if config.auto else list(_in_table(config, paths))
 
 
-def _in_lines(config: Config, path: str) -> Iterator[str]:
-    with closing(previewed_lines(config, Replays(), [path])) as texts:
-        text = next(texts, b"")[:INSPECTED_BYTES]
+def _in_lines(config: Config, paths: list[str]) -> Iterator[str]:
+    text = first_lines(config, Replays(), paths)[:INSPECTED_BYTES]
     features = [word for line in text.splitlines() for word in _features(line)]
     bare = [word for word in features if b"." in word and not word.strip(b"+-.0123456789e")]
     if 2 * len(bare) > len(features):
@@ -43,13 +41,14 @@ def _features(line: bytes) -> list[bytes]:
     return [word for segment in segments for word in segment.partition(b" ")[2].split()]
 
 
-def _in_table(config: Config, path: str) -> Iterator[str]:
+def _in_table(config: Config, paths: list[str]) -> Iterator[str]:
     from vwlite.readers.tables import roles  # lines need not wait for these
     from vwlite.readers.tables.binding import bind
-    from vwlite.readers.tables.reader import open_table
+    from vwlite.readers.tables.reader import first_with_rows, open_table
     from vwlite.readers.tables.table import AS_TEXT
 
-    with open_table(config, path, Replays().preview) as table:
+    replays = Replays()
+    with open_table(config, first_with_rows(config, paths, replays), replays.preview) as table:
         columns = bind(config, table) if table.width else {}
         sample = table.sample(dict.fromkeys(columns, AS_TEXT))
     found: dict[str, str] = {}  # the first column of each kind

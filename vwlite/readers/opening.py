@@ -1,7 +1,5 @@
 """Opening a run's input, and resolving the options that depend on what it holds."""
 
-from contextlib import closing
-
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
 from vwlite.core.typing import Any
@@ -12,7 +10,7 @@ from vwlite.readers import formats
 from vwlite.readers.blocks import Reader
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import check_readable, standard_input_has_data
-from vwlite.readers.text.line_blocks import LineReader, previewed_lines
+from vwlite.readers.text.line_blocks import LineReader, first_lines
 from vwlite.registry.readers import LIBSVM, VW_TEXT, ReaderSpec
 
 # The code for tables and caches is imported where it is needed, so that text does not wait for it.
@@ -96,11 +94,10 @@ def _unnamed_format(config: Config, replays: Replays) -> str | None:
     may_be_text = formats.table_options_given(config) == ["positive"] and not config.columns
     if not (may_be_libsvm or may_be_text) or formats.flagged_format(config):
         return None
-    path = formats.paths_of(config)[0]
-    if formats.format_by_name(path):
+    paths = formats.paths_of(config)
+    if formats.format_by_name(paths[0]):
         return None
-    with closing(previewed_lines(config, replays, [path])) as texts:
-        start = next(texts, b"")
+    start = first_lines(config, replays, paths)
     if may_be_libsvm:
         return None if b"|" in start else LIBSVM.name
     return None if b"_label" in start.lower() else VW_TEXT.name

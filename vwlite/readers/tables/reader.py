@@ -81,3 +81,16 @@ def open_table(
         table = load(spec.parser)(config, name, stream, partitions)
         table.set_missing(config.missing)
         yield table
+
+
+def first_with_rows(config: Config, paths: list[str], replays: Replays) -> str:
+    """Return the file that stands for them all, since the parts of a job's output are often empty.
+    If none has a row, it is the first with a header."""
+    with_header = []
+    for path in paths if len(paths) > 1 else ():
+        with open_table(config, path, replays.preview) as table:
+            if table.width:
+                if any(len(load_chunk().lines) for load_chunk in table.chunks({})):
+                    return path
+                with_header.append(path)
+    return (with_header or paths)[0]

@@ -35,7 +35,7 @@ from vwlite.readers.tables.label_words import (
     label_options,
     logged_actions,
 )
-from vwlite.readers.tables.reader import open_table
+from vwlite.readers.tables.reader import first_with_rows, open_table
 from vwlite.readers.tables.schema import (
     check_found,
     infer_schema,
@@ -65,16 +65,11 @@ def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> di
     return found
 
 
-def _has_rows(config: Config, path: str, replays: Replays) -> bool:
-    with open_table(config, path, replays.preview) as table:
-        return bool(table.width) and any(len(load().lines) for load in table.chunks({}))
-
-
 def _first_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dict[str, object]:
     paths = paths_of(config)
     dataset = paths if is_dataset(config, paths) else []
-    with_rows = (path for path in paths if len(paths) > 1 and _has_rows(config, path, replays))
-    with open_table(config, next(with_rows, paths[0]), replays.preview, dataset) as table:
+    first = first_with_rows(config, paths, replays)
+    with open_table(config, first, replays.preview, dataset) as table:
         if not table.width:
             raise DataError(f"there is no table to learn from: {table.name} is empty")
         return schema_for(config, table, partial(label_cells, replays=replays), callbacks)
@@ -119,11 +114,9 @@ def _names_interactions(config: Config) -> bool:
 
 def _kept_columns(config: Config, replays: Replays) -> list[str]:
     """Return --with_columns as a heading for each column, with no position, range or `all`."""
-    for path in paths_of(config):
-        with open_table(config, path, replays.preview) as table:
-            if table.width:
-                return _kept_from_table(config, table)
-    return kept_from_schema(config)
+    first = first_with_rows(config, paths_of(config), replays)
+    with open_table(config, first, replays.preview) as table:
+        return _kept_from_table(config, table) if table.width else kept_from_schema(config)
 
 
 def _kept_from_table(config: Config, table: Table) -> list[str]:

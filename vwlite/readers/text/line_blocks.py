@@ -4,6 +4,7 @@ import io
 import os
 import stat
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from functools import partial
 
 from vwlite.callbacks import Callbacks
@@ -192,6 +193,15 @@ def previewed_lines(
                 yield from map(bytes, texts)
             except BrokenInput as error:
                 raise DataError(f"{streams.display_name(path)}: {error}") from error
+
+
+def first_lines(config: Config, replays: Replays, paths: Sequence[str]) -> bytes:
+    """Return the start of the first file that has more than blanks there."""
+    for path in paths:
+        with closing(previewed_lines(config, replays, [path])) as texts:
+            if (text := next(texts, b"")).strip():
+                return text
+    return b""
 
 
 def _streamed(

@@ -15,7 +15,7 @@ from vwlite.options.views import View
 from vwlite.readers.formats import common_format, paths_of
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import check_readable, is_rereadable
-from vwlite.readers.tables.reader import open_table
+from vwlite.readers.tables.reader import first_with_rows, open_table
 from vwlite.readers.tables.table import Table
 from vwlite.registry.tasks import GROWING_OPTIONS
 from vwlite.training.changes.classes import with_more_classes
@@ -112,7 +112,8 @@ class ModelChange:
             return
         check_readable(*paths)
         dataset = list(filter(is_rereadable, paths))
-        with open_table(config, paths[0], self._replays.preview, dataset) as table:
+        first = first_with_rows(config, paths, self._replays)
+        with open_table(config, first, self._replays.preview, dataset) as table:
             yield table if table.width else None
 
     def _add_crosses(self) -> None:
