@@ -45,11 +45,9 @@ class Model:
             )
         self.config = config
         self.rule = rule
-        spec = config.task
-        names = (*_TASK_SETTINGS, *spec.options, *_BANDIT_SETTINGS * spec.has_policies)
-        self.task: Task = load(spec.kernel)(config.select(*names), rule)
+        self.task = _new_task(config, rule)
         plan, actions = FeaturePlan(config, constant=not rule.has_bias), None
-        if spec.has_actions:
+        if config.task.has_actions:
             from vwlite.model.actions import actions_of  # most runs need not import it
 
             actions = actions_of(config, plan)
@@ -87,6 +85,14 @@ class Model:
         if not fixed and (snapshot.predict_only or not same_loss):
             model._widen_for_loss()
         return model
+
+    def name_classes(self, words: tuple[str, ...]) -> None:
+        """Take the words of more or fewer classes. Unlike `restore`, it copies no table."""
+        self.config = self.config.replace(label_words=words)
+        old, new = self.task, _new_task(self.config, self.rule)
+        new.least_label, new.greatest_label = old.least_label, old.greatest_label
+        memoryview(new.counters)[:] = bytes(old.counters)
+        self.task, new.last_class = new, old.last_class
 
     def _widen_for_loss(self) -> None:
         if self.config.loss.links:
@@ -159,6 +165,13 @@ def new_rule(config: Config) -> Rule:
     settings = config.select(*_RULE_SETTINGS, *spec.options, *spec.variants, *config.loss.options)
     rule: Rule = load(spec.kernel)(settings)
     return rule
+
+
+def _new_task(config: Config, rule: Rule) -> Task:
+    spec = config.task
+    names = (*_TASK_SETTINGS, *spec.options, *_BANDIT_SETTINGS * spec.has_policies)
+    task: Task = load(spec.kernel)(config.select(*names), rule)
+    return task
 
 
 def _rule_with_scalars(snapshot: Snapshot, config: Config) -> Rule:

@@ -614,6 +614,11 @@ class Config:
         return min(len(self.label_names), self.classes) or self.classes
 
     @property
+    def has_spare_classes(self) -> bool:
+        """Return whether the classes have words from the data, and there is room for more."""
+        return 0 < len(self.label_words) < self.classes
+
+    @property
     def classifies(self) -> bool:
         """Return whether the single output stands for two classes."""
         return self.binary or self.loss.classifies

@@ -1,5 +1,7 @@
 """How labels, their words, and the positions of classes among a model's outputs correspond."""
 
+from collections.abc import Iterable
+
 from vwlite.core.errors import UsageError
 from vwlite.options.config import Config
 
@@ -29,6 +31,11 @@ def ordered_sides(words: list[str], positive: str) -> list[str]:
     if not named:
         raise UsageError(f"--positive must be {words[0]!r} or {words[1]!r}")
     return sorted(words, key=lambda word: word == named[0])
+
+
+def extended_words(config: Config, words: Iterable[str]) -> tuple[str, ...]:
+    """Return the classes' words, and then as many new ones as there is room for."""
+    return tuple(dict.fromkeys([*config.label_words, *words]))[: config.classes]
 
 
 def side_words(config: Config) -> list[str]:

@@ -64,8 +64,14 @@ class PredictionFiles(PredictionText):
         from copy import copy  # most runs need not import it
 
         other = copy(self)
-        other._formatters = line_formatters(config, follow_audit=False)
+        other.follow(config)
         return other
+
+    def follow(self, config: Config) -> None:
+        """Format the predictions from now on as another config asks."""
+        if self._table:
+            self._table.follow(config)
+        self._formatters = line_formatters(config, follow_audit=False)
 
     def add(self, predictions: Predictions, start: int, stop: int) -> None:
         super().add(predictions, start, stop)

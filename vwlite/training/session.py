@@ -76,6 +76,13 @@ class Session:
             for warning in self.trainer.model.expander.action_warnings():
                 self.trainer.callbacks.warn(warning)
 
+    def name_classes(self, words: tuple[str, ...]) -> None:
+        """Give the classes these words from now on. Parsers of the old ones must be replaced."""
+        if self.files:  # first, as it may refuse
+            self.files.follow(self.config.replace(label_words=words))
+        self.trainer.name_classes(words)
+        self.config, self._predictor = self.trainer.config, None
+
     def _flush(self) -> None:
         if self.files:
             self.files.flush()

@@ -124,6 +124,12 @@ class Trainer:
         for observer in self.observers:
             observer.add(predictions, start, stop)
 
+    def name_classes(self, words: tuple[str, ...]) -> None:
+        self.model.name_classes(words)
+        self.config, counted = self.model.config, self.stats.state
+        self.stats = RunStats(self.config, self.model.totals)
+        self.stats.restore(counted)
+
     def finish_pass(self, validation: Validation | None = None) -> None:
         if self.model.task.can_learn:
             self.model.rule.finish_pass()

@@ -15,6 +15,7 @@ from vwlite.loader.bad_lines import BadLineError
 from vwlite.loader.chunks import Chunk
 from vwlite.options.config import ALL_OUTPUTS, Config
 from vwlite.options.keywords import rewording_errors
+from vwlite.options.labels import extended_words
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.tables.label_words import labels_in
 from vwlite.readers.tables.resolve import schema_for
@@ -53,15 +54,26 @@ class BaseWorkspace:
         self._messages, self._lock = opening.Messages(has_flags), threading.RLock()
 
     def _adopt(self, session: Session, is_saved: bool = False) -> None:
-        self._session, self._config = session, session.config
-        self._awaits_columns = opening.awaits_columns(self._config)
-        self._inputs = inputs.inputs_of(self._config, self._messages)
-        self._answers = Answers(self._config)
-        self._columns: PredictionColumns | None = None
-        session.trainer.observers.append(self._answers.values)
+        self._session = session
+        self._follow_config()
         self._lifetime = Lifetime(session, is_saved, self._lock)
         if self._lifetime.writes_files:  # as in VW, dropping it unfinished still writes them
             weakref.finalize(self, self._lifetime.finish_unless_failed)
+
+    def _follow_config(self) -> None:
+        self._config = config = self._session.config
+        self._awaits_columns = opening.awaits_columns(config)
+        self._has_spare_classes = config.has_spare_classes  # which is slow to ask on each call
+        self._inputs = inputs.inputs_of(config, self._messages)
+        self._answers = Answers(config)
+        self._columns: PredictionColumns | None = None
+        self._session.trainer.observers.append(self._answers.values)
+
+    def _name_classes(self, words: tuple[str, ...]) -> None:
+        if words != self._config.label_words:
+            self._session.name_classes(words)
+            self._session.trainer.observers.remove(self._answers.values)
+            self._follow_config()
 
     def _process(self, rows: Any, learn: bool) -> Buffer:
         try:
@@ -106,12 +118,17 @@ class BaseWorkspace:
             cause = "is finished" if self._lifetime.is_finished else "was opened with -t"
             cause = cause if self._config.rule.is_online else f"has {self._config.rule.title}"
             raise UsageError(f"this Workspace {cause}, so it can only predict")
+        words = self._config.label_words
         try:
+            if self._has_spare_classes and not inputs.is_file(rows):
+                self._name_classes(extended_words(self._config, self._inputs.label_words(rows)))
             values = self._run(rows, learn=True)
         except BaseException as error:
             # A bad line by itself changes nothing, and callers often skip it and go on.
-            is_one = isinstance(rows, list) and len(rows) == 1
-            self._lifetime.note_learning(is_one and isinstance(error, DataError))
+            is_harmless = isinstance(rows, list) and len(rows) == 1 and isinstance(error, DataError)
+            if is_harmless:
+                self._name_classes(words)
+            self._lifetime.note_learning(is_harmless)
             raise
         self._lifetime.note_learning(is_whole=True)
         return values

@@ -16,11 +16,14 @@ from vwlite.core.limits import MAX_LINE_BYTES
 from vwlite.options.config import Config
 from vwlite.readers.formats import line_format
 from vwlite.readers.tables.binding import batch_loaders
+from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.keyed_table import DictTable
+from vwlite.readers.tables.label_words import labels_in, words_in
 from vwlite.readers.tables.named_rows import NamedRows
 from vwlite.readers.tables.schema_warnings import table_warnings
 from vwlite.readers.tables.table import Table
 from vwlite.readers.text.framing import join_lines
+from vwlite.readers.text.label_words import distinct_labels
 from vwlite.readers.text.line_blocks import BLOCK_BYTES, build_parser
 
 CELLS_AT_A_TIME = 1 << 17
@@ -81,18 +84,30 @@ class Inputs:
     def loaders(self, rows: Any, learn: bool) -> Loaders:
         raise NotImplementedError
 
+    def label_words(self, rows: Any) -> Iterator[str]:
+        """Yield the words of the labels, in order of first appearance, and perhaps again."""
+        raise NotImplementedError
+
     def file_loaders(self, file: IO[Any]) -> Iterator[Callable[[], Batch]]:
         raise UsageError(_TABLE_FILE)
 
 
 class Lines(Inputs):
     def __init__(self, config: Config, callbacks: Callbacks) -> None:
-        self._parser, self._cutter = build_parser(config, line_format(config), callbacks)
+        self._format = line_format(config)
+        self._parser, self._cutter = build_parser(config, self._format, callbacks)
 
-    def loaders(self, rows: Any, learn: bool) -> Loaders:
+    def _blocks(self, rows: Any) -> list[Buffer]:
         if not isinstance(rows, list) or (rows and isinstance(rows[0], dict)):
             raise UsageError(_NOT_A_TABLE)
-        return [partial(self._parser.parse, block) for block in join_lines(rows, BLOCK_BYTES)]
+        return join_lines(rows, BLOCK_BYTES)
+
+    def loaders(self, rows: Any, learn: bool) -> Loaders:
+        return [partial(self._parser.parse, block) for block in self._blocks(rows)]
+
+    def label_words(self, rows: Any) -> Iterator[str]:
+        for block in self._blocks(rows):
+            yield from distinct_labels(bytes(block), self._format)
 
     def file_loaders(self, file: IO[Any]) -> Iterator[Callable[[], Batch]]:
         text = Buffer()
@@ -124,11 +139,11 @@ class Records(Lines):
             raise DataError(f"a call takes one record, not {len(rows)}{_FOR_MANY}")
         return rows[0]
 
-    def loaders(self, rows: Any, learn: bool) -> Loaders:
+    def _blocks(self, rows: Any) -> list[Buffer]:
         if not isinstance(rows, list):
             raise UsageError(_NOT_A_TABLE)
         texts = (json.dumps(row) if isinstance(row, dict) else _as_text(row) for row in rows)
-        return super().loaders([text.replace("\n", " ") for text in texts], learn)
+        return super()._blocks([text.replace("\n", " ") for text in texts])
 
 
 class Events(Lines):
@@ -194,9 +209,23 @@ class TableRows(Inputs):
     def loaders(self, rows: Any, learn: bool) -> Loaders:
         if not isinstance(rows, list):
             return self._of_table(table_of(rows), self._config.replace(testonly=not learn))
+        convert = (self._to_learn if learn else self._to_predict).convert
+        return [partial(convert, part) for part in self._parts(rows)]
+
+    def _parts(self, rows: list[Any]) -> list[list[Any]]:
         _check_are_named(rows)
-        convert, step = (self._to_learn if learn else self._to_predict).convert, self._step
-        return [partial(convert, rows[at : at + step]) for at in range(0, len(rows), step)]
+        step = self._step
+        return [rows[at : at + step] for at in range(0, len(rows), step)]
+
+    def label_words(self, rows: Any) -> Iterator[str]:
+        parts: Iterator[Cells]
+        if isinstance(rows, list):
+            parts = map(self._to_learn.labels, self._parts(rows))
+        else:
+            (table := table_of(rows)).set_missing(self._config.missing)
+            parts = labels_in(self._config, table)
+        for cells in parts:
+            yield from words_in(self._config, cells)
 
     def _of_table(self, table: Table, config: Config) -> Loaders:
         table.set_missing(config.missing)

@@ -113,19 +113,19 @@ def _label_position(config: Config, table: Table) -> int | None:
 
 def _are_words(config: Config, first: Cells) -> bool:
     if config.task.labels.has_several:
-        return not all(word.replace(" ", "").isdigit() for word in _words_in(config, first))
+        return not all(word.replace(" ", "").isdigit() for word in words_in(config, first))
     stats = first.stats()
     return bool(config.positive) or 2 * stats.numbers < stats.present
 
 
-def _words_in(config: Config, cells: Cells) -> list[str]:
+def words_in(config: Config, cells: Cells) -> list[str]:
     if not config.task.labels.has_several:
         return cells.categories()
     return [word for cell in cells.categories() for word in listed_words(cell)]
 
 
 def all_class_words(config: Config, labels: Iterable[Cells]) -> list[str]:
-    parts = (_words_in(config, cells) for cells in labels)
+    parts = (words_in(config, cells) for cells in labels)
     return _collect_words(config.label_words, parts, config.classes)
 
 

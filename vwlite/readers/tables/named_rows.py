@@ -14,6 +14,7 @@ from vwlite.options.columns import (
 )
 from vwlite.options.config import Config
 from vwlite.readers.settings import ParserSettings
+from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.column_hasher import ColumnHasher
 from vwlite.readers.tables.conventions import Conventions
 from vwlite.readers.tables.keyed_rows import NEEDED, OPTIONAL, DictRows, JsonRows, KeyedRows
@@ -33,6 +34,7 @@ class NamedRows:
         header += [name for name in kept if not finder.find_name(name)]
         finder = ColumnFinder(list(map(column_name, header)))
         self._wanted, self._kept = list(columns), [finder.find_name(name)[0] for name in kept]
+        self._label = next((at for at, each in columns.items() if each.role == "label"), 0)
         needed = (*FEATURE_ROLES, "label", *LOG_ROLES) if needs_label else FEATURE_ROLES
         uses = bytes(NEEDED if each.role in needed else OPTIONAL for each in columns.values())
         self._keys, self._uses = Keys(header), uses.ljust(len(header), b"\0")
@@ -47,6 +49,11 @@ class NamedRows:
     def convert(self, rows: list[Any]) -> Batch:
         """Read some dicts."""
         return self._batch(DictRows(self._keys, self._uses, rows))
+
+    def labels(self, rows: list[Any]) -> Cells:
+        """Return the label cells of some dicts."""
+        split = DictRows(self._keys, self._uses, rows)
+        return chunk_of(split, [self._label], (), self._missing).cells[self._label]
 
     def _batch(self, rows: KeyedRows) -> Batch:
         return self._hasher.hash(chunk_of(rows, self._wanted, self._kept, self._missing))

@@ -53,7 +53,7 @@ def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> di
         found = _first_schema(config, callbacks, replays)
     elif config.action and not (config.testonly or has_action_features):
         found = logged_actions(config, partial(label_cells, replays=replays))
-    elif 0 < len(config.label_words) < config.classes and not config.testonly:
+    elif config.has_spare_classes and not config.testonly:
         with closing(label_cells(config, replays)) as labels:
             found["label_words"] = tuple(all_class_words(config, labels))
     if config.with_columns:

@@ -1,8 +1,6 @@
 """What the labels ask for: a number, two sides, or some classes."""
 
 import math
-import os
-import re
 from collections.abc import Generator
 from contextlib import closing
 from typing import Any, NamedTuple
@@ -12,6 +10,7 @@ from vwlite.options.config import Config
 from vwlite.options.labels import ordered_sides
 from vwlite.readers.formats import format_of, paths_of
 from vwlite.readers.replay import Replays
+from vwlite.readers.text.label_words import distinct_labels
 from vwlite.readers.text.line_blocks import previewed_lines
 
 MOST_NUMBERED_CLASSES = 1000  # more distinct numbers than this are a quantity
@@ -101,10 +100,7 @@ def _in_table(config: Config, replays: Replays) -> Generator[Found, None, None]:
 
 def _in_lines(config: Config, replays: Replays) -> Generator[Found, None, None]:
     paths = paths_of(config)
-    pattern = re.compile(format_of(config, paths[0]).label_pattern)
+    spec = format_of(config, paths[0])
     for text in previewed_lines(config, replays, paths):
-        found = pattern.findall(b"\n" + text.removeprefix(b"\xef\xbb\xbf"))
-        words = list(map(os.fsdecode, dict.fromkeys(found)))
-        for word in (word for word in words if "\N{NO-BREAK SPACE}" in word):
-            raise DataError(f"the label {word[:60]!r} has a no-break space; use an ordinary one")
+        words = distinct_labels(text, spec)
         yield words, sum(1 if math.isfinite(_number(word)) else -1 for word in words)

@@ -10,6 +10,7 @@ from vwlite.features.plan import FeaturePlan
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.columns import FEATURE_ROLES, ROLES, Column, joined_names, schema_of
 from vwlite.options.config import Config, Options
+from vwlite.options.labels import extended_words
 from vwlite.options.resolve import given_config, resolve_config
 from vwlite.options.views import View
 from vwlite.readers.formats import common_format, paths_of
@@ -152,12 +153,12 @@ class ModelChange:
 
     def complete(self, config: Config, callbacks: Callbacks) -> Config:
         """Add what must be read from all the input, and say what has changed."""
-        has_room = 0 < len(config.label_words) < config.classes
-        if has_room and self._reads_input and not (config.columns or config.testonly):
+        learns_lines = self._reads_input and not (config.columns or config.testonly)
+        if config.has_spare_classes and learns_lines:
             from vwlite.training.auto.labels import Labels  # a table finds its own
 
-            words = dict.fromkeys([*config.label_words, *Labels.read(config, self._replays).words])
-            config = config.replace(label_words=tuple(words)[: config.classes])
+            words = Labels.read(config, self._replays).words
+            config = config.replace(label_words=extended_words(config, words))
         numbers = [each.name for each in self._new_columns if each.role in ("numeric", "date")]
         if numbers and config.view:
             config = config.replace(view=(*config.view, *self._curves(config, numbers, callbacks)))

@@ -1,0 +1,134 @@
+"""A Workspace with room for more classes finds their words in the rows that it learns."""
+
+import json
+import pickle
+import random
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tests.support import vwlite, write
+from vwlite import DataError, UsageError, Workspace
+
+RNG = random.Random(0)
+WORDS = [RNG.choice("abc" if at < 200 else "eadbc") for at in range(400)]
+FRAME = pd.DataFrame({"y": WORDS, "x": [RNG.choice([word, word, "?"]) for word in WORDS]})
+OLD, NEW = FRAME[:200], FRAME[200:]
+
+
+def dicts(frame):
+    return frame.to_dict("records")
+
+
+def one_by_one(workspace, rows):
+    for row in rows:
+        workspace.learn(row)
+
+
+WAYS = {
+    "frame": Workspace.learn,
+    "list": lambda workspace, frame: workspace.learn(dicts(frame)),
+    "dicts": lambda workspace, frame: one_by_one(workspace, dicts(frame)),
+}
+
+
+def outputs(model):
+    FRAME.to_csv("all.csv", index=False)
+    vwlite(f"all.csv -t -i {model} --predictions_table t.csv -r r")
+    return Path("t.csv").read_text(), Path("r").read_text()
+
+
+def old_model(flags="--oaa 3"):
+    OLD.to_csv("old.csv", index=False)
+    vwlite(f"old.csv --label y {flags} -f m")
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("learner", ["", "--ftrl --loss_function logistic", "--coin"])
+@pytest.mark.parametrize("task", ["--oaa", "--multilabel_oaa"])
+def test_a_model_grows_as_under_the_command(task, learner, way):
+    old_model(f"{task} 3 {learner}")
+    NEW.to_csv("new.csv", index=False)
+    vwlite(f"new.csv -i m {task} 6 -f twin")
+    with Workspace(f"-i m {task} 6 -f own") as workspace:
+        WAYS[way](workspace, NEW)
+    assert outputs("own") == outputs("twin")
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("task", ["--oaa 5", "--cbify 5 --epsilon 0.5"])
+def test_a_new_model_needs_only_one_class_in_its_first_rows(task, way):
+    FRAME.to_csv("all.csv", index=False)
+    vwlite(f"all.csv --label y {task} -f twin")
+    with Workspace(f"--label y {task} -f own") as workspace:
+        workspace.learn(dicts(FRAME)[0])
+        WAYS[way](workspace, FRAME[1:])
+    assert outputs("own") == outputs("twin")
+
+
+def test_a_softmax_that_is_handed_a_frame_grows_as_under_the_command():
+    old_model("--oaa 3 --multinomial")
+    NEW.to_csv("new.csv", index=False)
+    vwlite("new.csv -i m --oaa 6 -f twin")
+    with Workspace("-i m --oaa 6 -f own") as workspace:
+        workspace.learn(NEW)
+    assert outputs("own") == outputs("twin")
+
+
+@pytest.mark.parametrize(
+    ("flags", "line"),
+    [
+        ("--fasttext", "__label__{} {}"),
+        ("--vw_text", "{} | {}"),
+        ("--json", '{{"_label": "{}", "x": "{}"}}'),
+    ],
+)
+def test_lines_bring_new_classes_too(flags, line):
+    old, new = ([line.format(*row) for row in part.to_numpy()] for part in (OLD, NEW))
+    write("old", "\n".join(old))
+    write("new", "\n".join(new))
+    vwlite(f"old {flags} --find_classes -f m")
+    vwlite(f"new {flags} -i m --oaa 5 -f twin")
+    with Workspace(f"{flags} -i m --oaa 5 -f own") as workspace:
+        one_by_one(workspace, new)
+    for model in ("own", "twin"):
+        vwlite(f"new {flags} -t -i {model} -p {model}.p -r {model}.r")
+    assert set(Path("own.p").read_text().split()) == set("abcde")
+    assert Path("own.r").read_text() == Path("twin.r").read_text()
+
+
+def test_totals_files_and_answers_carry_on():
+    old_model()
+    files = "-p p --predictions_table t.csv --metrics_file j"
+    with Workspace(f"-i m --oaa 5 {files}") as workspace:
+        said = [*workspace.learn(OLD), *workspace.learn(NEW)]
+        copy = pickle.loads(pickle.dumps(workspace))
+    assert set(said) == set("abcde")
+    assert Path("p").read_text().split() == pd.read_csv("t.csv")["prediction"].tolist() == said
+    metrics = json.loads(Path("j").read_text())
+    assert metrics["accuracy"] == pytest.approx((FRAME["y"] == said).mean())
+    assert workspace.get_weighted_examples() == len(FRAME)
+    for each in (workspace, copy):
+        assert each.predict({"x": "d"}) == each.predict_table({"x": "d"})["prediction"] == "d"
+
+
+def test_only_a_row_that_is_learned_takes_the_room():
+    workspace = Workspace("--label y --oaa 2")
+    workspace.learn({"y": "a", "x": 1})
+    workspace.predict({"y": "predicted", "x": 1})
+    for bad in ({"y": "bad", "x": "one"}, {"y": "bad"}):
+        with pytest.raises(DataError, match="column x"):
+            workspace.learn(bad)
+    workspace.learn([{"y": None, "x": 2}, {"y": "b", "x": 2}])
+    with pytest.raises(DataError, match="'c' is not one of the 2 classes"):
+        workspace.learn({"y": "c", "x": 3})
+
+
+def test_a_class_that_would_change_a_tables_columns_is_refused():
+    old_model()
+    with Workspace("-i m --oaa 5 --predictions_table t.csv --top_classes 4") as workspace:
+        workspace.learn(OLD)
+        with pytest.raises(UsageError, match="would change the columns"):
+            workspace.learn(NEW)
+    assert pd.read_csv("t.csv").shape == (len(OLD), 1 + 2 * 3)
