@@ -265,6 +265,11 @@ def test_a_table_of_predictions_waits_for_the_first_rows():
     assert len(rows) == 2
 
 
+def test_an_option_that_needs_a_file_says_so():
+    with pytest.raises(UsageError, match=r"passes does not work with .* unless it is given data$"):
+        Workspace(passes=2)
+
+
 def test_names_are_refused_where_the_command_refuses_them():
     with pytest.raises(UsageError, match="top_columns does not work with --cb"):
         Workspace("--cb 4").top_columns(rows=["1:1:0.5 | a"])

@@ -171,9 +171,10 @@ def _conditions(config: Config, front_end: str | None) -> dict[str, str]:
     """Return the conditions that hold, each with the words that a message has for it."""
     rule, has_file = config.rule, front_end == WORKSPACE and (config.data or config.cache_file)
     task, task_flag = config.task, f"--{config.task_option}"
+    without_file = f"{WORKSPACE} unless it is given -d" if front_end == WORKSPACE else front_end
     conditions = [
         (LINES, front_end, front_end),
-        (NO_FILE, front_end and not has_file, front_end),
+        (NO_FILE, front_end and not has_file, without_file),
         (WORKSPACE, front_end == WORKSPACE, WORKSPACE),
         (SERVER, front_end == SERVER, SERVER),
         (OFFLINE, config.solves_in_rounds, rule.title),
