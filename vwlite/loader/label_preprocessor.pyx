@@ -11,6 +11,7 @@ from vwlite.core.batch cimport (
 from vwlite.core.buffer cimport Buffer
 from vwlite.loader.labels cimport LabelChecker
 
+from vwlite.callbacks import list_names
 from vwlite.core.errors import UsageError
 from vwlite.loader.input_counts import InputCounts
 from vwlite.options.labels import label_values
@@ -117,9 +118,12 @@ def _class_weights(config, zero_is_negative):
     for item in ",".join(config.classweight).split(",") if config.classweight else []:
         import re  # most runs need not import it
 
-        label, _, factor = item.rpartition(":")
-        label = values.get(label, label)
+        word, _, factor = item.rpartition(":")
+        label = values.get(word, word)
         if not re.fullmatch(CLASS_WEIGHT, f"{label}:{factor}"):
+            if values and word and re.fullmatch(CLASS_WEIGHT, f"1:{factor}"):
+                words = list_names(list(map(repr, values)))
+                raise UsageError(f"--classweight has {word!r}, but the labels are {words}")
             raise UsageError(f"--classweight takes label:factor, as in -1:3,1:0.5, not {item!r}")
         factors[-1 if zero_is_negative and int(label) == 0 else int(label)] = float(factor)
     return factors

@@ -72,7 +72,9 @@ def awaits_columns(config: Config) -> bool:
 def open_session(given: Options, callbacks: Callbacks) -> Session:
     """Return a session that has no files to read."""
     if awaits_columns(given_config(given)):
-        return session_of(Model.blank(resolve_config(given)), callbacks)
+        # This model never gets a row. Those two options mean nothing until the columns are known.
+        config = resolve_config(given).replace(classweight=(), action_words=())
+        return session_of(Model.blank(config), callbacks)
     return session_of(start_model_for_rows(given, callbacks, WORKSPACE), callbacks)
 
 

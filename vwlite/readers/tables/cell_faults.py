@@ -8,7 +8,6 @@ from vwlite.readers.tables.conventions import Conventions
 from vwlite.readers.tables.displayed import DecimalMark
 
 LONGEST_QUOTED = 60
-_UNKNOWN_ACTION = "; every logged row needs one, and --action_table can add it"
 
 
 def describe_cell(
@@ -22,7 +21,7 @@ def describe_cell(
         return f"the importance {shown} in the column {column.name} is not a number of 0 or more"
     place = f"{shown} in the column {column.name}"
     if column.role == "action":
-        return f"{place} is not one of the {len(settings.action_words)} actions{_UNKNOWN_ACTION}"
+        return f"{place} {_unknown_action(settings)}"
     if column.role == "propensity":
         return f"{place} is not a probability above 0 and at most 1"
     if column.role in LOG_ROLES and not cell.strip():
@@ -59,6 +58,15 @@ def _date_problem(cell: str, conventions: Conventions) -> str:
         "can be read in two ways; give --date_order dmy if the day is first, "
         "or --date_order mdy if the month is"
     )
+
+
+def _unknown_action(settings: ParserSettings) -> str:
+    problem = f"is not one of the {len(settings.action_words)} actions; every logged row needs one"
+    if settings.task.is_multiline:
+        return f"{problem}, and --action_table can add it"
+    if len(settings.action_words) < settings.classes:
+        return f"{problem}, and --action_words can list them all"
+    return f"{problem}, and --{settings.task.class_option} must count them all"
 
 
 def _unknown_word(settings: ParserSettings, cell: str, words: list[str]) -> str:

@@ -147,5 +147,8 @@ def _two_words(config: Config, first: Cells, labels: Iterable[Cells]) -> list[st
             "give --find_classes or --auto, or spell two of them one way each"
         )
     if len(words) < 2:
-        raise DataError(f"every label is {words[0] if words else ''!r}; learning takes two words")
+        raise DataError(
+            f"every label is {words[0] if words else ''!r}; learning takes two words. If the "
+            "other comes later, list both in --label_words, with the positive one last"
+        )
     return ordered_sides(words, config.positive)

@@ -1,4 +1,4 @@
-"""A Workspace with room for more classes finds their words in the rows that it learns."""
+"""A Workspace meets words of classes and actions that its model or its first rows lacked."""
 
 import json
 import pickle
@@ -132,3 +132,57 @@ def test_a_class_that_would_change_a_tables_columns_is_refused():
         with pytest.raises(UsageError, match="would change the columns"):
             workspace.learn(NEW)
     assert pd.read_csv("t.csv").shape == (len(OLD), 1 + 2 * 3)
+
+
+def test_two_words_can_be_listed_before_the_rows_show_both():
+    rows = [{"y": side, "x": f"x{side}"} for side in [True, False] * 5]
+    with pytest.raises(DataError, match="list both in label_words"):
+        Workspace(label="y").learn(rows[0])
+    listed, twin = Workspace(label="y", label_words=["false", "true"]), Workspace(label="y")
+    one_by_one(listed, rows)
+    twin.learn(rows)
+    assert listed.predict_table(rows) == twin.predict_table(rows)
+
+
+LOG = [{"ad": ad, "won": int(ad == "b"), "x": "u"} for ad in "abc" * 5]
+LOG_FLAGS = "--action ad --reward won --propensity uniform"
+
+
+@pytest.mark.parametrize("task", ["--cb_explore_adf", "--cb_explore 3"])
+def test_actions_can_be_listed_before_the_rows_show_them(task):
+    flags = f"{task} {LOG_FLAGS}"
+    listed, twin = Workspace(flags, action_words=list("abc")), Workspace(flags)
+    one_by_one(listed, LOG)
+    twin.learn(LOG)
+    assert listed.scores({"x": "u"}) == twin.scores({"x": "u"})
+
+
+@pytest.mark.parametrize(
+    ("task", "remedy"),
+    [
+        ("--cb_explore_adf", "--action_table can add it"),
+        ("--cb_explore 3", "--action_words can list them all"),
+        ("--cb_explore 2", "--cb_explore must count them all"),
+    ],
+)
+def test_an_unknown_action_is_refused_with_a_remedy_that_suits_the_task(task, remedy):
+    workspace = Workspace(f"{task} {LOG_FLAGS}")
+    workspace.learn(LOG[:2])
+    with pytest.raises(DataError, match=remedy):
+        workspace.learn(LOG[2])
+
+
+def test_a_class_weight_for_an_unknown_word_lists_the_known_ones():
+    with pytest.raises(UsageError, match="has 'c', but the labels are 'a'"):
+        Workspace(label="y", oaa=3, classweight="c:2").learn({"y": "a", "x": 1})
+    with pytest.raises(UsageError, match="takes label:factor"):
+        Workspace(label="y", oaa=3, classweight="a:two").learn({"y": "a", "x": 1})
+
+
+def test_a_class_weight_may_name_a_word_of_the_first_rows():
+    FRAME.to_csv("all.csv", index=False)
+    flags = "--label y --oaa 5 --classweight d:3"
+    vwlite(f"all.csv {flags} -f twin")
+    with Workspace(f"{flags} -f own") as workspace:
+        workspace.learn(FRAME)
+    assert outputs("own") == outputs("twin")
