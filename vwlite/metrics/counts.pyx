@@ -284,11 +284,13 @@ cdef class ClassCounts(Counts):
         cdef size_t at
         positions = array("I", [at for at in range(self.weights.size // 8) if weights[at]])
         nonzero = array("d", [weights[at] for at in positions])
-        return {**super().state, "positions": pack(positions), "nonzero": pack(nonzero)}
+        table = {"positions": pack(positions), "nonzero": pack(nonzero)}
+        return {**super().state, **table, "has_log_loss": self.has_log_loss}
 
     def merge(self, state):
         super().merge(state)
-        if self.sums.examples and not self.sums.log_loss:  # it was not kept from the start
+        was_kept = state.get("has_log_loss", self.sums.log_loss)  # older checkpoints do not say
+        if state["sums"]["examples"] and not was_kept:
             self.has_log_loss = False
         weights = memoryview(self.weights).cast("d")
         if "weights" in state:  # an older checkpoint lists them all
