@@ -1,5 +1,6 @@
 """Finding the words of the labels in lines, before a parser can be built that knows them."""
 
+import json
 import os
 import re
 
@@ -11,6 +12,15 @@ def distinct_labels(text: bytes, spec: ReaderSpec) -> list[str]:
     """Return them in order of first appearance. The text must be whole lines."""
     found = re.findall(spec.label_pattern, b"\n" + text.removeprefix(b"\xef\xbb\xbf"))
     words = list(map(os.fsdecode, dict.fromkeys(found)))
+    if spec.has_records:
+        words = list(map(_unescaped, words))
     for word in (word for word in words if "\N{NO-BREAK SPACE}" in word):
         raise DataError(f"the label {word[:60]!r} has a no-break space; use an ordinary one")
     return words
+
+
+def _unescaped(word: str) -> str:
+    try:
+        return str(json.loads(f'"{word}"'))
+    except ValueError:  # the parser will say what is wrong, and where
+        return word
