@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
@@ -211,6 +212,9 @@ def _saved_classes(config: Config, count: int) -> Array | None:
     except ValueError:
         raise ModelError("the model's --class_values are not JSON") from None
     words = list(label_values(config))
+    if values and type(values[0]) in (int, float):
+        with suppress(ValueError):  # classes that were added since may be numbers too
+            values += map(type(values[0]), words[len(values) :])
     return np.array(values) if len(values) == count and words in ([], _words(values)) else None
 
 
