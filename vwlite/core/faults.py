@@ -23,7 +23,10 @@ _MESSAGES = {
         "the label {token} is not a number; remove a header row, write decimals with a point, "
         "and list labels that are words in --named_labels"
     ),
-    "UNKNOWN_LABEL": "the label {token} is not one of --named_labels",
+    "UNKNOWN_LABEL": (
+        "the label {token} is not one of --named_labels, or of the words that were found; to add "
+        "a class, train on a file that has it, under a large enough --oaa"
+    ),
     "BAD_IMPORTANCE": (
         "the importance {token} is not a number of 0 or more; a tag begins with a quote (')"
     ),

@@ -43,6 +43,8 @@ def describe_cell(
         )
     else:
         problem = f"is not a number; if it means that there is none, give --missing {shown}"
+        if column.role == "label":
+            problem += ", and if the labels are words, list them in --label_words"
     other_role = "" if column.role in HEAD_ROLES else f", or train with --categorical {column.name}"
     return f"{place} {problem}{other_role}"
 

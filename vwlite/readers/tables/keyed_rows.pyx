@@ -23,6 +23,12 @@ cpdef enum:  # the uses of a column; 0 is that it is not learned from, and may h
     NEEDED = 2  # a row without its key is a bad one
 
 
+cdef const char* NESTED = (
+    b"the column {} holds a list or an object; join its items as text, with commas between labels, "
+    b"or leave it out with --drop"
+)
+
+
 cdef struct Member:
     Token token
     Kind kind  # INVALID if the row lacks it
@@ -83,9 +89,7 @@ cdef class KeyedRows:
         if member.kind != json.INVALID:
             return self.add_fault(position, b"the row has the column {} twice")
         if kind >= json.OBJECT and self.uses.data[position]:
-            return self.add_fault(
-                position, b"the column {} holds a list or an object; leave it out with --drop"
-            )
+            return self.add_fault(position, NESTED)
         member[0] = Member(token, kind)
         return True
 

@@ -82,7 +82,7 @@ class TypedTable(Table):
     def _unusable(self, position: int, content: str, way_out: str = WITH_DROP) -> DataError:
         return DataError(
             f"{self.name}: the column {self.header[position]!r} holds {content}, "
-            f"which is neither numbers nor text; leave it out {way_out}"
+            f"which is neither numbers nor text; convert it, or leave it out {way_out}"
         )
 
 
