@@ -1,15 +1,19 @@
 """A Workspace meets words of classes and actions that its model or its first rows lacked."""
 
 import json
+import math
 import pickle
 import random
 from pathlib import Path
 
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 from tests.support import vwlite, write
 from vwlite import DataError, UsageError, Workspace
+from vwlite.sklearn import VWClassifier
 
 RNG = random.Random(0)
 WORDS = [RNG.choice("abc" if at < 200 else "eadbc") for at in range(400)]
@@ -125,6 +129,62 @@ def test_only_a_row_that_is_learned_takes_the_room():
         workspace.learn({"y": "c", "x": 3})
 
 
+@pytest.mark.parametrize("bad", [0, 1])
+@pytest.mark.parametrize("kind", [list, pd.DataFrame, pl.DataFrame, pa.Table.from_pylist])
+def test_a_bad_row_and_those_after_it_take_no_room(kind, bad):
+    workspace = Workspace("--label y --oaa 4 --top_classes 4")
+    workspace.learn({"y": "a", "x": 1})
+    rows = [{"y": word, "x": "one" if at == bad else "1"} for at, word in enumerate("bcd")]
+    with pytest.raises(DataError, match=f"row {bad}: 'one'"):
+        workspace.learn(kind(rows))
+    answer = workspace.predict_table({"x": 1})
+    assert {word for name, word in answer.items() if "class" in name} == set("ab"[: bad + 1])
+
+
+def test_the_first_prediction_is_already_a_word():
+    assert Workspace("--label y --oaa 3").predict({"y": "a", "x": 1}) == "a"
+
+
+def test_the_log_loss_outlives_a_start_with_one_class():
+    workspace = Workspace("--label y --oaa 3 --loss_function logistic --probabilities")
+    workspace.learn({"y": "a", "x": "a"})
+    chances = workspace.learn([{"y": "b", "x": "b"}])
+    assert workspace.metrics()["log_loss"] == pytest.approx(-math.log(chances[0, 1]) / 2)
+
+
+def test_a_word_with_an_escape_is_found_in_json():
+    records = [{"_label": word, "x": word} for word in ["thé", "café", "eau"] * 9]
+    write("d.json", "\n".join(map(json.dumps, records)))
+    vwlite("d.json --json --find_classes -f m")
+    vwlite("d.json --json -t -i m -p p")
+    assert Path("p").read_text().split() == [each["_label"] for each in records]
+
+
+@pytest.mark.parametrize(("new", "classes"), [(5, [5, 10, 20, 30]), ("x", ["10", "20", "30", "x"])])
+def test_an_estimators_classes_stay_numbers_if_the_new_one_is(new, classes):
+    VWClassifier().fit(
+        pd.DataFrame({"x": [*"abc"] * 9}), pd.Series([10, 20, 30] * 9, name="y")
+    ).save("m")
+    with Workspace("-i m --oaa 4 -f m") as workspace:
+        workspace.learn([{"x": "d", "y": new}] * 9)
+    loaded = VWClassifier.load("m")
+    assert loaded.classes_.tolist() == classes
+    assert loaded.predict(pd.DataFrame({"x": ["d"]})).tolist() == [new]
+
+
+@pytest.mark.parametrize(
+    ("flags", "rows"),
+    [
+        ("--label y", [{"y": None, "x": "a"}, *({"y": word, "x": word} for word in "abc")]),
+        ("--fasttext", [f"__label__{word} {word}" for word in "abc"]),
+    ],
+)
+def test_one_listed_word_is_enough_to_find_the_others(flags, rows):
+    workspace = Workspace(f"{flags} --oaa 3 --label_words a")
+    one_by_one(workspace, rows * 9)
+    assert [each["prediction"] for each in workspace.predict_table(rows[-3:])] == [*"abc"]
+
+
 def test_a_class_that_would_change_a_tables_columns_is_refused():
     old_model()
     with Workspace("-i m --oaa 5 --predictions_table t.csv --top_classes 4") as workspace:
@@ -138,7 +198,7 @@ def test_two_words_can_be_listed_before_the_rows_show_both():
     rows = [{"y": side, "x": f"x{side}"} for side in [True, False] * 5]
     with pytest.raises(DataError, match="list both in label_words"):
         Workspace(label="y").learn(rows[0])
-    listed, twin = Workspace(label="y", label_words=["false", "true"]), Workspace(label="y")
+    listed, twin = Workspace(label="y", label_words=[False, True]), Workspace(label="y")
     one_by_one(listed, rows)
     twin.learn(rows)
     assert listed.predict_table(rows) == twin.predict_table(rows)
@@ -186,3 +246,10 @@ def test_a_class_weight_may_name_a_word_of_the_first_rows():
     with Workspace(f"{flags} -f own") as workspace:
         workspace.learn(FRAME)
     assert outputs("own") == outputs("twin")
+
+
+def test_no_rows_decide_nothing():
+    workspace = Workspace("--label y --oaa 5")
+    with pytest.raises(DataError, match="the input is empty"):
+        workspace.learn([])
+    assert len(workspace.learn(FRAME)) == len(FRAME)

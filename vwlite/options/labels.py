@@ -33,9 +33,13 @@ def ordered_sides(words: list[str], positive: str) -> list[str]:
     return sorted(words, key=lambda word: word == named[0])
 
 
-def extended_words(config: Config, words: Iterable[str]) -> tuple[str, ...]:
-    """Return the classes' words, and then as many new ones as there is room for."""
-    return tuple(dict.fromkeys([*config.label_words, *words]))[: config.classes]
+def collect_words(known: Iterable[str], parts: Iterable[list[str]], most: int) -> tuple[str, ...]:
+    """Return up to `most` words in order of first appearance, reading no further than needed."""
+    words = dict.fromkeys(known)
+    remaining = iter(parts)
+    while len(words) < most and (part := next(remaining, None)) is not None:
+        words |= dict.fromkeys(part)
+    return tuple(words)[:most]
 
 
 def side_words(config: Config) -> list[str]:

@@ -15,7 +15,7 @@ from vwlite.loader.bad_lines import BadLineError
 from vwlite.loader.chunks import Chunk
 from vwlite.options.config import ALL_OUTPUTS, Config
 from vwlite.options.keywords import rewording_errors
-from vwlite.options.labels import extended_words
+from vwlite.options.labels import collect_words
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.tables.label_words import labels_in
 from vwlite.readers.tables.resolve import schema_for
@@ -69,7 +69,9 @@ class BaseWorkspace:
         self._columns: PredictionColumns | None = None
         self._session.trainer.observers.append(self._answers.values)
 
-    def _name_classes(self, words: tuple[str, ...]) -> None:
+    def _name_classes(self, known: tuple[str, ...], rows: Any) -> None:
+        """Give the classes the known words, and then any others of the rows' labels."""
+        words = collect_words(known, self._inputs.label_words(rows), self._config.classes)
         if words != self._config.label_words:
             self._session.name_classes(words)
             self._session.trainer.observers.remove(self._answers.values)
@@ -118,23 +120,21 @@ class BaseWorkspace:
             cause = "is finished" if self._lifetime.is_finished else "was opened with -t"
             cause = cause if self._config.rule.is_online else f"has {self._config.rule.title}"
             raise UsageError(f"this Workspace {cause}, so it can only predict")
-        words = self._config.label_words
         try:
-            if self._has_spare_classes and not inputs.is_file(rows):
-                self._name_classes(extended_words(self._config, self._inputs.label_words(rows)))
             values = self._run(rows, learn=True)
         except BaseException as error:
             # A bad line by itself changes nothing, and callers often skip it and go on.
-            is_harmless = isinstance(rows, list) and len(rows) == 1 and isinstance(error, DataError)
-            if is_harmless:
-                self._name_classes(words)
-            self._lifetime.note_learning(is_harmless)
+            is_one = isinstance(rows, list) and len(rows) == 1
+            self._lifetime.note_learning(is_one and isinstance(error, DataError))
             raise
         self._lifetime.note_learning(is_whole=True)
         return values
 
     def _run(self, rows: Any, learn: bool) -> Buffer:
         session, is_file = self._session, type(rows) is not list and inputs.is_file(rows)
+        known = self._config.label_words
+        if takes_words := learn and self._has_spare_classes and not is_file:
+            self._name_classes(known, rows)
         loaders = self._inputs.file_loaders(rows) if is_file else self._inputs.loaders(rows, learn)
         values = self._answers.values.reset(0 if is_file else len(rows))
         try:
@@ -144,6 +144,8 @@ class BaseWorkspace:
                 for chunk in session.load(loaders):
                     session.process(chunk, learn)
         except BadLineError as error:
+            if takes_words:  # the rows that were not learned give their classes back
+                self._name_classes(known, inputs.first_rows(rows, error.bad_line.line - 1))
             has_learned = learn and error.bad_line.line > 1 and (is_file or len(rows) > 1)
             note = f" (the {self._inputs.noun} before it have been learned, and none after it)"
             raise DataError(f"{error}{note if has_learned else ''}") from None

@@ -43,6 +43,10 @@ def listed(rows: Any) -> Any:
     return [rows] if isinstance(rows, _ONE_ROW) else list(rows)
 
 
+def first_rows(rows: Any, count: int) -> Any:
+    return getattr(rows, "iloc", rows)[:count]
+
+
 def is_file(rows: Any) -> bool:
     return isinstance(rows, io.IOBase)
 
@@ -52,7 +56,7 @@ def table_of(rows: Any) -> Table:
         return rows
     if isinstance(rows, list):
         _check_are_named(rows)
-        return DictTable("the first rows", rows)
+        return DictTable("the input", rows)
     if is_file(rows):
         raise UsageError(_TABLE_FILE)
     require_extra("tables")
@@ -84,8 +88,8 @@ class Inputs:
     def loaders(self, rows: Any, learn: bool) -> Loaders:
         raise NotImplementedError
 
-    def label_words(self, rows: Any) -> Iterator[str]:
-        """Yield the words of the labels, in order of first appearance, and perhaps again."""
+    def label_words(self, rows: Any) -> Iterator[list[str]]:
+        """Yield the words of the labels in each part of the rows."""
         raise NotImplementedError
 
     def file_loaders(self, file: IO[Any]) -> Iterator[Callable[[], Batch]]:
@@ -105,9 +109,9 @@ class Lines(Inputs):
     def loaders(self, rows: Any, learn: bool) -> Loaders:
         return [partial(self._parser.parse, block) for block in self._blocks(rows)]
 
-    def label_words(self, rows: Any) -> Iterator[str]:
+    def label_words(self, rows: Any) -> Iterator[list[str]]:
         for block in self._blocks(rows):
-            yield from distinct_labels(bytes(block), self._format)
+            yield distinct_labels(bytes(block), self._format)
 
     def file_loaders(self, file: IO[Any]) -> Iterator[Callable[[], Batch]]:
         text = Buffer()
@@ -217,7 +221,7 @@ class TableRows(Inputs):
         step = self._step
         return [rows[at : at + step] for at in range(0, len(rows), step)]
 
-    def label_words(self, rows: Any) -> Iterator[str]:
+    def label_words(self, rows: Any) -> Iterator[list[str]]:
         parts: Iterator[Cells]
         if isinstance(rows, list):
             parts = map(self._to_learn.labels, self._parts(rows))
@@ -225,7 +229,7 @@ class TableRows(Inputs):
             (table := table_of(rows)).set_missing(self._config.missing)
             parts = labels_in(self._config, table)
         for cells in parts:
-            yield from words_in(self._config, cells)
+            yield words_in(self._config, cells)
 
     def _of_table(self, table: Table, config: Config) -> Loaders:
         table.set_missing(config.missing)

@@ -57,7 +57,8 @@ class Workspace(BaseWorkspace):
         """
         if (one := self._inputs.one(rows)) is None:
             return self.predict_many(rows)
-        prediction = self._answers.one(self._process([one], learn=False))
+        values = self._process([one], learn=False)  # first, as the classes may get new words
+        prediction = self._answers.one(values)
         if example := _first_example(rows):
             example.prediction = prediction
         return prediction

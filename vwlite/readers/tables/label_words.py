@@ -12,7 +12,7 @@ from vwlite.core.errors import DataError, UsageError
 from vwlite.core.limits import MAX_ACTIONS
 from vwlite.options.columns import Column, column_name
 from vwlite.options.config import Config
-from vwlite.options.labels import ordered_sides
+from vwlite.options.labels import collect_words, ordered_sides
 from vwlite.readers.formats import paths_of, takes_logistic_for_two_words
 from vwlite.readers.replay import Replays
 from vwlite.readers.tables import actions
@@ -29,7 +29,7 @@ def logged_actions(config: Config, all_labels: AllLabels) -> dict[str, object]:
     """Return the options for the model's actions, and any others that the log has."""
     most = MAX_ACTIONS + 1 if config.has_action_rows else config.classes
     with closing(all_labels(config)) as labels:
-        words = _collect_words(config.action_words, (each.categories() for each in labels), most)
+        words = collect_words(config.action_words, (each.categories() for each in labels), most)
     if not words:
         raise DataError(f"there is no action in the column {config.action}; give --action_table")
     return actions.bare_actions(config, words)
@@ -124,23 +124,14 @@ def words_in(config: Config, cells: Cells) -> list[str]:
     return [word for cell in cells.categories() for word in listed_words(cell)]
 
 
-def all_class_words(config: Config, labels: Iterable[Cells]) -> list[str]:
+def all_class_words(config: Config, labels: Iterable[Cells]) -> tuple[str, ...]:
     parts = (words_in(config, cells) for cells in labels)
-    return _collect_words(config.label_words, parts, config.classes)
-
-
-def _collect_words(known: Iterable[str], parts: Iterable[list[str]], most: int) -> list[str]:
-    """Return up to `most` words in order of first appearance, reading no further than needed."""
-    words = dict.fromkeys(known)
-    remaining = iter(parts)
-    while len(words) < most and (part := next(remaining, None)) is not None:
-        words |= dict.fromkeys(part)
-    return list(words)[:most]
+    return collect_words(config.label_words, parts, config.classes)
 
 
 def _two_words(config: Config, first: Cells, labels: Iterable[Cells]) -> list[str]:
     """Return the negative word, then the positive one."""
-    words = sorted(_collect_words(first.categories(), (each.categories() for each in labels), 2))
+    words = sorted(collect_words(first.categories(), (each.categories() for each in labels), 2))
     if len(seen := first.categories()) > 2:
         raise UsageError(
             f"the labels are {len(seen)} or more words ({list_names(list(map(repr, seen)))}); "

@@ -55,7 +55,7 @@ def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> di
         found = logged_actions(config, partial(label_cells, replays=replays))
     elif config.has_spare_classes and not config.testonly:
         with closing(label_cells(config, replays)) as labels:
-            found["label_words"] = tuple(all_class_words(config, labels))
+            found["label_words"] = all_class_words(config, labels)
     if config.with_columns:
         found["with_columns"] = (joined_names(_kept_columns(config.replace(**found), replays)),)
     config = config.replace(**found)
@@ -70,8 +70,6 @@ def _first_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dic
     dataset = paths if is_dataset(config, paths) else []
     first = first_with_rows(config, paths, replays)
     with open_table(config, first, replays.preview, dataset) as table:
-        if not table.width:
-            raise DataError(f"there is no table to learn from: {table.name} is empty")
         return schema_for(config, table, partial(label_cells, replays=replays), callbacks)
 
 
@@ -79,6 +77,8 @@ def schema_for(
     config: Config, table: Table, all_labels: AllLabels, callbacks: Callbacks
 ) -> dict[str, object]:
     """Return the options that a new model's first table decides."""
+    if not table.width:
+        raise DataError(f"there is no table to learn from: {table.name} is empty")
     warnings: list[str] = []
     action_roles = None
     if config.action_table:

@@ -10,7 +10,7 @@ from vwlite.features.plan import FeaturePlan
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.columns import FEATURE_ROLES, ROLES, Column, joined_names, schema_of
 from vwlite.options.config import Config, Options
-from vwlite.options.labels import extended_words
+from vwlite.options.labels import collect_words
 from vwlite.options.resolve import given_config, resolve_config
 from vwlite.options.views import View
 from vwlite.readers.formats import common_format, paths_of
@@ -157,8 +157,9 @@ class ModelChange:
         if config.has_spare_classes and learns_lines:
             from vwlite.training.auto.labels import Labels  # a table finds its own
 
-            words = Labels.read(config, self._replays).words
-            config = config.replace(label_words=extended_words(config, words))
+            found = Labels.read(config, self._replays).words
+            words = collect_words(config.label_words, [found], config.classes)
+            config = config.replace(label_words=words)
         numbers = [each.name for each in self._new_columns if each.role in ("numeric", "date")]
         if numbers and config.view:
             config = config.replace(view=(*config.view, *self._curves(config, numbers, callbacks)))
