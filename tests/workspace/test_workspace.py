@@ -265,6 +265,13 @@ def test_a_table_of_predictions_waits_for_the_first_rows():
     assert len(rows) == 2
 
 
+def test_a_false_item_of_a_list_is_left_out():
+    own, twin = Workspace(q=["ab", False]), Workspace(q="ab")
+    for each in (own, twin):
+        each.learn("1 |a x |b y")
+    assert (own.weights == twin.weights).all()
+
+
 def test_an_option_that_needs_a_file_says_so():
     with pytest.raises(UsageError, match=r"passes does not work with .* unless it is given data$"):
         Workspace(passes=2)

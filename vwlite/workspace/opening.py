@@ -52,8 +52,8 @@ def _as_flags(keywords: Options) -> Iterator[str]:
         name = LONG_NAMES.get(keyword, keyword.removesuffix("_"))
         takes_value = name in OPTIONS and OPTIONS[name].type is not bool
         for value in values if isinstance(values, list | tuple) else [values]:
-            if isinstance(value, bool) and takes_value and value is not values:
-                yield f"--{name}={str(value).lower()}"  # a word in a list, as a table spells it
+            if isinstance(value, bool) and name == "label_words" and value is not values:
+                yield f"--{name}={str(value).lower()}"  # as a table spells it
             elif value is True and not takes_value:
                 yield f"--{name}"
             elif value is False and name in OPTIONS and f"--no_{name}" in flags_of(OPTIONS[name]):
