@@ -160,6 +160,11 @@ def test_a_word_with_an_escape_is_found_in_json():
     assert Path("p").read_text().split() == [each["_label"] for each in records]
 
 
+def test_half_of_a_surrogate_pair_in_a_label_is_a_bad_line():
+    write("d.json", "\n".join(json.dumps({"_label": word}) for word in ["a", "b", "\ud800"]))
+    assert "d.json:3:" in vwlite("d.json --json --find_classes", status=1).stderr
+
+
 @pytest.mark.parametrize(("new", "classes"), [(5, [5, 10, 20, 30]), ("x", ["10", "20", "30", "x"])])
 def test_an_estimators_classes_stay_numbers_if_the_new_one_is(new, classes):
     VWClassifier().fit(

@@ -21,6 +21,7 @@ def distinct_labels(text: bytes, spec: ReaderSpec) -> list[str]:
 
 def _unescaped(word: str) -> str:
     try:
-        return str(json.loads(f'"{word}"'))
+        text: str = json.loads(f'"{word}"')
+        return text.encode().decode()  # which refuses half of a surrogate pair
     except ValueError:  # the parser will say what is wrong, and where
         return word
