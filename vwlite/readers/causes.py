@@ -44,11 +44,10 @@ def _features(line: bytes) -> list[bytes]:
 def _in_table(config: Config, paths: list[str]) -> Iterator[str]:
     from vwlite.readers.tables import roles  # lines need not wait for these
     from vwlite.readers.tables.binding import bind
-    from vwlite.readers.tables.reader import first_with_rows, open_table
+    from vwlite.readers.tables.reader import preview_first_table
     from vwlite.readers.tables.table import AS_TEXT
 
-    replays = Replays()
-    with open_table(config, first_with_rows(config, paths, replays), replays.preview) as table:
+    with preview_first_table(config, paths, Replays()) as table:
         columns = bind(config, table) if table.width else {}
         sample = table.sample(dict.fromkeys(columns, AS_TEXT))
     found: dict[str, str] = {}  # the first column of each kind

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
@@ -83,9 +83,15 @@ def open_table(
         yield table
 
 
-def first_with_rows(config: Config, paths: list[str], replays: Replays) -> str:
-    """Return the file that stands for them all, since the parts of a job's output are often empty.
-    If none has a row, it is the first with a header."""
+def preview_first_table(
+    config: Config, paths: list[str], replays: Replays, dataset: Sequence[str] = ()
+) -> AbstractContextManager[Table]:
+    """Open the first file that has rows, since the parts of a job's output are often empty. If none
+    has any, open the first with a header."""
+    return open_table(config, _first_with_rows(config, paths, replays), replays.preview, dataset)
+
+
+def _first_with_rows(config: Config, paths: list[str], replays: Replays) -> str:
     with_header = []
     for path in paths if len(paths) > 1 else ():
         with open_table(config, path, replays.preview) as table:

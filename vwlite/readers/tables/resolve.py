@@ -35,7 +35,7 @@ from vwlite.readers.tables.label_words import (
     label_options,
     logged_actions,
 )
-from vwlite.readers.tables.reader import first_with_rows, open_table
+from vwlite.readers.tables.reader import preview_first_table
 from vwlite.readers.tables.schema import (
     check_found,
     infer_schema,
@@ -68,8 +68,7 @@ def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> di
 def _first_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dict[str, object]:
     paths = paths_of(config)
     dataset = paths if is_dataset(config, paths) else []
-    first = first_with_rows(config, paths, replays)
-    with open_table(config, first, replays.preview, dataset) as table:
+    with preview_first_table(config, paths, replays, dataset) as table:
         return schema_for(config, table, partial(label_cells, replays=replays), callbacks)
 
 
@@ -114,8 +113,7 @@ def _names_interactions(config: Config) -> bool:
 
 def _kept_columns(config: Config, replays: Replays) -> list[str]:
     """Return --with_columns as a heading for each column, with no position, range or `all`."""
-    first = first_with_rows(config, paths_of(config), replays)
-    with open_table(config, first, replays.preview) as table:
+    with preview_first_table(config, paths_of(config), replays) as table:
         return _kept_from_table(config, table) if table.width else kept_from_schema(config)
 
 

@@ -16,7 +16,7 @@ from vwlite.options.views import View
 from vwlite.readers.formats import common_format, paths_of
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import check_readable, is_rereadable
-from vwlite.readers.tables.reader import first_with_rows, open_table
+from vwlite.readers.tables.reader import preview_first_table
 from vwlite.readers.tables.table import Table
 from vwlite.registry.tasks import GROWING_OPTIONS
 from vwlite.training.changes.classes import with_more_classes
@@ -113,8 +113,7 @@ class ModelChange:
             return
         check_readable(*paths)
         dataset = list(filter(is_rereadable, paths))
-        first = first_with_rows(config, paths, self._replays)
-        with open_table(config, first, self._replays.preview, dataset) as table:
+        with preview_first_table(config, paths, self._replays, dataset) as table:
             yield table if table.width else None
 
     def _add_crosses(self) -> None:
