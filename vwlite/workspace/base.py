@@ -107,8 +107,7 @@ class BaseWorkspace:
     def _find_columns(self, rows: Any) -> None:
         if self._lifetime.is_finished:
             raise UsageError("this Workspace was finished before it had any rows")
-        table = inputs.table_of(rows)
-        table.set_missing(self._config.missing)
+        table = inputs.table_of(rows, self._config)
         config = resolve_config(self._given)
         found = schema_for(config, table, partial(labels_in, table=table), self._messages)
         session = opening.open_session({**self._given, **found}, self._messages)

@@ -51,9 +51,16 @@ def is_file(rows: Any) -> bool:
     return isinstance(rows, io.IOBase)
 
 
-def table_of(rows: Any) -> Table:
+def table_of(rows: Any, config: Config) -> Table:
+    """Return the rows as `open_table` would a file's. A Table has come from here already."""
     if isinstance(rows, Table):
         return rows
+    table = _new_table(rows)
+    table.set_missing(config.missing)
+    return table
+
+
+def _new_table(rows: Any) -> Table:
     if isinstance(rows, list):
         _check_are_named(rows)
         return DictTable("the input", rows)
@@ -212,7 +219,8 @@ class TableRows(Inputs):
 
     def loaders(self, rows: Any, learn: bool) -> Loaders:
         if not isinstance(rows, list):
-            return self._of_table(table_of(rows), self._config.replace(testonly=not learn))
+            config = self._config.replace(testonly=not learn)
+            return self._of_table(table_of(rows, config), config)
         convert = (self._to_learn if learn else self._to_predict).convert
         return [partial(convert, part) for part in self._parts(rows)]
 
@@ -226,13 +234,11 @@ class TableRows(Inputs):
         if isinstance(rows, list):
             parts = map(self._to_learn.labels, self._parts(rows))
         else:
-            (table := table_of(rows)).set_missing(self._config.missing)
-            parts = labels_in(self._config, table)
+            parts = labels_in(self._config, table_of(rows, self._config))
         for cells in parts:
             yield words_in(self._config, cells)
 
     def _of_table(self, table: Table, config: Config) -> Loaders:
-        table.set_missing(config.missing)
         for warning in table_warnings(config, table, learns=not config.testonly):
             self._callbacks.warn(warning)
         return list(batch_loaders(config, table))
