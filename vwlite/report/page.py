@@ -19,6 +19,7 @@ from vwlite.model.model import Model
 from vwlite.options.columns import schema_of
 from vwlite.options.config import OPTIONS, Config
 from vwlite.options.option import Kind
+from vwlite.report.wording import Wording
 
 FEWEST_IN_A_POINT = 20  # examples; the loss of fewer is noise that would set the chart's scale
 LONGEST_SETTING = 160  # characters; a longer value is folded away
@@ -36,11 +37,13 @@ def report_page(
     metrics = [(title, *map(_figure, figure)) for title, figure in figures.items()]
     labels = [column.name for column in schema_of(config) if column.role in PREDICTED]
     source = ", ".join(map(os.path.basename, config.data)) or config.cache_file or "standard input"
+    wording = Wording(config)
     features = [
-        (name, f"{weight:+.6g}", f"{count:,}") for name, weight, count, _ in findings.top_features
+        (wording.feature(name), f"{weight:+.6g}", f"{count:,}")
+        for name, weight, count, _ in findings.top_features
     ]
     return _render(
-        title=f"{labels[0]} in {source}" if labels else source,
+        title=f"{wording.column(labels[0])} in {source}" if labels else source,
         verdict=summary.off_policy.verdict() if summary.off_policy else _verdict(loss),
         meaning=evaluation.in_words(summary.metrics) if summary.metrics else "",
         description=_description(model, stats, summary),
@@ -48,9 +51,10 @@ def report_page(
         metrics=(("metric", "model", "best constant"), metrics),
         policies=summary.off_policy.table() if summary.off_policy else ((), ()),
         charts=list(_charts(model, stats, loss.constant if loss else None)),
-        columns=findings.top_columns,
+        columns=[(wording.column(name), share) for name, _, share in findings.top_columns],
         features=(("feature", "weight", "count"), features),
-        effects=list(_effect_charts(findings.effects)),
+        has_curves=bool(config.view),
+        effects=[(wording.column(name), image) for name, image in _effect_charts(findings.effects)],
         sample=f"{findings.sampled_rows:,} {'actions' if config.task.is_multiline else 'rows'}",
         classes=(CLASS_TITLES, [each.cells() for each in summary.classes]),
         sweep=ranking,
