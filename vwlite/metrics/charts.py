@@ -4,6 +4,7 @@ import io
 import warnings
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -18,6 +19,9 @@ from vwlite.metrics.off_policy import OffPolicy
 BLUE, PALE_BLUE, GREY, ORANGE = "#2563a8", "#a9c7e8", "#7b8794", "#d9822b"
 MOST_NAMED_CLASSES = 25
 LONGEST_NAME = 18
+MOST_INTERVALS = 8  # between the numbers along an axis
+DIGIT_WIDTH, LEFT_MARGIN = 0.09, 1.2  # inches, at most
+EFFECT_WIDTH, LEGEND_ROW = 3.7, 0.2  # inches
 
 Points = Sequence[tuple[float, float]]
 
@@ -33,7 +37,7 @@ def loss_curve(
         axes.axhline(constant, color=GREY, linestyle="--", linewidth=1, label="best constant")
     axes.set_xscale("log")
     axes.tick_params(which="minor", labelbottom=False)
-    axes.legend(frameon=False)
+    _legend(axes, ncols=3)
     return _chart(title, axes)
 
 
@@ -41,9 +45,9 @@ def holdout_losses(losses: Sequence[float | None], best_pass: int) -> Chart:
     values = np.array(losses, dtype=float)
     axes = _axes("pass", "holdout loss")
     axes.plot(range(1, len(values) + 1), values, color=BLUE, marker=".")
-    axes.plot(best_pass + 1, values[best_pass], "o", color=ORANGE, label="best")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.legend(frameon=False)
+    axes.plot(best_pass + 1, values[best_pass], "o", color=ORANGE, label="best pass")
+    _space_ticks(axes, whole=True)
+    _legend(axes)
     return _chart("Holdout loss by pass", axes)
 
 
@@ -76,6 +80,7 @@ def residuals(points: Points) -> Chart:
     edges = np.linspace(low - margin, high + margin, 42).tolist()
     axes.hist(np.clip(values, low, high), bins=edges, weights=shares, color=BLUE)
     axes.axvline(0, color=GREY, linestyle="--", linewidth=1)
+    _space_ticks(axes)
     return _chart("Residuals", axes)
 
 
@@ -111,6 +116,7 @@ def policy_values(found: OffPolicy) -> Chart:
             axes.plot(estimate.snips, place, "o", color=colour)
     axes.set_yticks(range(len(found.estimates)), list(found.estimates))
     axes.set_ylim(len(found.estimates) - 0.5, -0.5)
+    _space_ticks(axes)
     return _chart("Each policy, with its 95% interval", axes)
 
 
@@ -122,7 +128,7 @@ def effect(
     deciles: Sequence[float],
     limits: tuple[float, float],
 ) -> Chart:
-    axes = _axes("", f"mean {measure}", height=2.5, width=3.7)
+    axes = _axes("", f"mean {measure}", height=2.5, width=EFFECT_WIDTH)
     colours = (BLUE, ORANGE, "#3b8c5a", "#9a4fa8", GREY)
     lines = [
         axes.plot(values, curve, color=colour)[0]
@@ -131,12 +137,33 @@ def effect(
     axes.update_datalim([(values[0], limit) for limit in limits])
     marks = [each for each in deciles if values[0] <= each <= values[-1]]
     axes.vlines(marks, 0, 0.04, GREY, linewidth=1, transform=axes.get_xaxis_transform())
-    axes.xaxis.set_major_locator(MaxNLocator(5))
+    _space_ticks(axes, whole=all(value % 1 == 0 for value in values))
     if len(curves) > 1:
         names = [_shortened(printable(name)) for name in curves]
-        for text in axes.legend(lines, names, frameon=False, fontsize=8).get_texts():
-            text.set_parse_math(False)
+        across = int(EFFECT_WIDTH / DIGIT_WIDTH / (max(map(len, names)) + 2))
+        _legend(axes, handles=lines, labels=names, ncols=across, fontsize=8, handlelength=1)
     return _chart(column, axes)
+
+
+def _space_ticks(axes: Axes, whole: bool = False) -> None:
+    """Number the axis across as closely as fits. matplotlib allows for only a few digits."""
+    width, (low, high) = _figure_of(axes).get_figwidth() - LEFT_MARGIN, axes.get_xlim()
+    for intervals in range(MOST_INTERVALS, 1, -1):
+        locator = MaxNLocator(intervals, steps=[1, 2, 3, 5, 10], integer=whole, min_n_ticks=1)
+        axes.xaxis.set_major_locator(locator)
+        longest = max(len(label.get_text()) for label in axes.get_xticklabels())
+        if np.diff(locator())[0] / (high - low) * width >= (longest + 1) * DIGIT_WIDTH:
+            return
+
+
+def _legend(axes: Axes, **options: Any) -> None:
+    """Put it beneath the chart, where it covers no curve and cannot be taken for a point."""
+    figure = _figure_of(axes)
+    texts = figure.legend(loc="outside lower center", frameon=False, **options).get_texts()
+    for text in texts:
+        text.set_parse_math(False)
+    rows = -(-len(texts) // options.get("ncols", 1))
+    figure.set_figheight(figure.get_figheight() + LEGEND_ROW * rows)
 
 
 def _shortened(name: str) -> str:
@@ -156,9 +183,14 @@ def _unit_square(across: str, up: str) -> Axes:
     return axes
 
 
-def _chart(title: str, axes: Axes) -> Chart:
-    figure, svg = axes.get_figure(root=True), io.BytesIO()
+def _figure_of(axes: Axes) -> Figure:
+    figure = axes.get_figure(root=True)
     assert figure
+    return figure
+
+
+def _chart(title: str, axes: Axes) -> Chart:
+    figure, svg = _figure_of(axes), io.BytesIO()
     # Text is left for the browser to draw, so a glyph that matplotlib's font lacks is no loss.
     # A fixed salt and no date make the same run give the same page.
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "vwlite"}), warnings.catch_warnings():

@@ -1,0 +1,83 @@
+"""What a browser would draw, measured in the charts' SVG."""
+
+import random
+import re
+from base64 import b64decode
+from itertools import pairwise
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+
+from vwlite.metrics import charts
+
+LEAST_GAP = 4  # points, which is a little over a space
+
+
+def groups(chart, prefix):
+    svg = ElementTree.fromstring(b64decode(chart[1]))
+    return [each for each in svg.iter() if each.get("id", "").startswith(prefix)]
+
+
+def texts(chart, prefix):
+    return [text for group in groups(chart, prefix) for text in group.findall(".//{*}text")]
+
+
+def width_of(text):
+    font = FontProperties(size=float(re.search(r"([\d.]+)px", text.get("style"))[1]))
+    return text_to_path.get_text_width_height_descent(text.text, font, ismath=False)[0]
+
+
+def effect(values, names=("",), height=1.0):
+    curves = {name: np.linspace(0, height, len(values)) for name in names}
+    return charts.effect("x", "prediction", values, curves, [], (-height, height))
+
+
+def ranges():
+    rng = random.Random(0)
+    yield from [(-160_000, 235_000), (-0.00016, 0.00023), (-350_000, -100_000), (-122.3, -121.2)]
+    for _ in range(8):
+        scale = 10 ** rng.uniform(-5, 6)
+        low = scale * rng.choice([-1, -0.4, 0, 30, -300])
+        yield low, low + scale
+
+
+@pytest.mark.parametrize(("low", "high"), list(ranges()))
+def test_the_numbers_along_an_axis_stay_apart(low, high):
+    values = np.linspace(low, high, 50)
+    for chart in charts.residuals([(each, 1) for each in values]), effect(values, height=3e5):
+        labels = texts(chart, "xtick")
+        assert len(labels) >= 2
+        for left, right in pairwise(labels):
+            between = float(right.get("x")) - float(left.get("x"))
+            assert between - (width_of(left) + width_of(right)) / 2 >= LEAST_GAP
+
+
+@pytest.mark.parametrize("last", [1, 3, 6, 23])
+def test_a_column_of_whole_numbers_is_marked_at_whole_numbers(last):
+    labels = texts(effect(np.arange(last + 1.0)), "xtick")
+    assert len(labels) >= 2
+    assert all(each.text.isdigit() for each in labels)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda: effect([0, 1], "ABCDE"),
+        lambda: effect([0, 1], [f"{n}_card_payment_not_recognised" for n in range(5)]),
+        lambda: effect([0, 1], [f"{n}_PAYMENT" for n in range(5)]),
+        lambda: charts.loss_curve("", [(1, 1, 1), (10, 0, 0)], 0.5),
+        lambda: charts.holdout_losses([3, 1, 2], 1),
+    ],
+)
+def test_a_legend_is_whole_and_covers_no_curve(draw):
+    chart = draw()
+    svg = ElementTree.fromstring(b64decode(chart[1]))
+    plot = svg.find(".//{*}clipPath/{*}rect")
+    names = texts(chart, "legend")
+    assert names
+    for name in names:
+        assert float(name.get("y")) > float(plot.get("y")) + float(plot.get("height"))
+        assert 0 < float(name.get("x")) < float(svg.get("viewBox").split()[2]) - width_of(name)
