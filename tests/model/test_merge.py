@@ -316,6 +316,52 @@ def test_models_that_do_not_fit_are_refused(first, second, named):
     assert not Path("merged").exists()
 
 
+def table_model(name, flags):
+    rows = "".join(f"{n % 2},{n % 3},c{n % 5},d{n % 7}\n" for n in range(40))
+    write("d.csv", "y,a,b,c\n" + rows)
+    vwlite(f"-d d.csv {flags} -f {name}")
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["--label y --drop c,b", "--label 1 --drop 3-4", "--label Y --drop b --drop c --numeric a"],
+)
+def test_the_same_roles_merge_however_they_were_spelled(flags):
+    table_model("first", "--label y --drop b,c")
+    table_model("same", "--label y --drop b,c --examples 30")
+    table_model("other", f"{flags} --examples 30")
+    for name in ("same", "other"):
+        vwlite(f"--merge first --merge {name} -f {name}.merged")
+    assert same_files("same.merged", "other.merged")
+
+
+def test_changed_models_merge_whatever_steps_led_to_their_columns():
+    table_model("old", "--label y")
+    table_model("base", "-i old --drop b,c")
+    table_model("step", "-i old --drop b")
+    table_model("stepwise", "-i step --drop c")
+    assert "models merged = 2" in vwlite("--merge base --merge stepwise -f merged").stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "difference"),
+    [
+        ("--categorical a", "its --columns has 'categorical:a' where that one's has 'numeric:a'"),
+        ("--cross a,b", "its --cross has 'a,b' where that one's has nothing"),
+        (
+            "--mark_missing -b 19",
+            "its --mark_missing is on, and that one's not given; "
+            "its --bit_precision is 19, and that one's 18",
+        ),
+    ],
+)
+def test_a_refusal_names_just_what_differs(flags, difference):
+    table_model("first", "--label y")
+    table_model("second", f"--label y {flags}")
+    message = vwlite("--merge first --merge second -f merged", status=1).stderr
+    assert message == f"error: second: it does not fit with first: {difference}\n"
+
+
 def test_classes_from_0_and_from_1_do_not_merge():
     for label in (0, 3):
         vwlite(f"--oaa 3 -d {write('a.vw', f'{label} | x')} -f {label}")

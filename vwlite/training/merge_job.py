@@ -11,6 +11,7 @@ from vwlite.metrics.summary import summarise
 from vwlite.model.merging.delta import ModelDelta, close_batch, combine, delta_of, in_a_tree, merged
 from vwlite.model.merging.packed import Packed
 from vwlite.model.model import Model, with_rule_defaults
+from vwlite.options.columns import ROLES
 from vwlite.options.config import OPTIONS, Config, Options
 from vwlite.options.option import Kind
 from vwlite.options.resolve import check_given, resolve_config
@@ -20,12 +21,18 @@ from vwlite.training.start import warn_about_options
 from vwlite.training.trainer import Trainer
 
 OUTPUTS = ("final_regressor", "readable_model", "export_vw")
-STORED = [name for name, option in OPTIONS.items() if option.kind != Kind.PER_RUN]
-# The state does not depend on these.
+# The state does not depend on these. A role's option is one of many ways to spell `columns`.
 MAY_DIFFER = (
+    *ROLES,
     *("id", "sparse_weights", "random_seed", "class_values", "negative_label"),
     *("header", "bare_quotes", "line_format", "thousands_comma", "date_order", "missing"),
 )
+COMPARED = [
+    name
+    for name, option in OPTIONS.items()
+    if option.kind != Kind.PER_RUN and name not in MAY_DIFFER
+]
+MOST_LISTED = 4  # of an option's values, in a message
 
 
 def run_merge(given: Options, callbacks: Callbacks) -> None:
@@ -54,7 +61,7 @@ def _base(config: Config, shared: Config) -> Packed:
     if config.initial_regressor is None:
         return Packed.of(Model.blank(shared))
     with open_snapshot(config.initial_regressor) as snapshot:
-        fixed = [name for name in STORED if OPTIONS[name].kind == Kind.FIXED]
+        fixed = [name for name in COMPARED if OPTIONS[name].kind == Kind.FIXED]
         _check_fit(snapshot.settings, shared, fixed, config.merge[0])
         model = Model.restore(snapshot, shared, fixed=False)
     close_batch(model)
@@ -65,14 +72,13 @@ def _deltas(
     paths: tuple[str, ...], base: Packed, shared: Config, callbacks: Callbacks
 ) -> Iterator[ModelDelta]:
     """Yield each model's difference from the base, loading one model at a time."""
-    compared = [name for name in STORED if name not in MAY_DIFFER]
     last_classes = {base.rest.last_class}
     digests = set()
     for path in paths:
         with open_snapshot(path) as snapshot:
             if snapshot.predict_only:
                 raise ModelError("it was saved with --predict_only_model, so has no state to merge")
-            _check_fit(snapshot.settings, shared, compared, paths[0])
+            _check_fit(snapshot.settings, shared, COMPARED, paths[0])
             last_classes.add(snapshot.last_class)
             if len(last_classes - {-1}) > 1:
                 raise ModelError("one model counts its classes from 0, and another from 1")
@@ -97,14 +103,36 @@ def _check_fit(settings: Options, shared: Config, names: list[str], first: str) 
         raise ModelError(
             f"its learner is {theirs.rule.name}, and that of {first} {shared.rule.name}"
         )
-    for name in names:
-        own, other = getattr(theirs, name), getattr(shared, name)
-        if own != other and name == "label_words" and shared.label_names:
-            raise ModelError(
-                f"its classes are not in the order of {first}'s; "
-                "train every part with the same --named_labels"
-            )
-        if own != other:
-            raise ModelError(
-                f"it does not fit with {first}: its --{name} is {own!r}, and that one's {other!r}"
-            )
+    differing = [name for name in names if getattr(theirs, name) != getattr(shared, name)]
+    if "label_words" in differing and shared.label_names:
+        raise ModelError(
+            f"its classes are not in the order of {first}'s; "
+            "train every part with the same --named_labels"
+        )
+    if differing:
+        differences = (_difference(name, theirs, shared) for name in differing)
+        raise ModelError(f"it does not fit with {first}: {'; '.join(differences)}")
+
+
+def _difference(name: str, config: Config, first: Config) -> str:
+    own, other = getattr(config, name), getattr(first, name)
+    if not OPTIONS[name].repeats:
+        return f"its --{name} is {_spelled(own)}, and that one's {_spelled(other)}"
+    common = {*own} & {*other}
+    only_own, only_other = (
+        [each for each in values if each not in common] for values in (own, other)
+    )
+    if not (only_own or only_other):
+        return f"its --{name} has the same values in another order"
+    return f"its --{name} has {_listed(only_own)} where that one's has {_listed(only_other)}"
+
+
+def _spelled(value: object) -> str:
+    return (
+        "on" if value is True else "not given" if value is False or value is None else repr(value)
+    )
+
+
+def _listed(values: list[object]) -> str:
+    more = f" and {len(values) - MOST_LISTED} more" if len(values) > MOST_LISTED else ""
+    return (", ".join(map(repr, values[:MOST_LISTED])) or "nothing") + more
