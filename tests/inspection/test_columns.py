@@ -38,6 +38,41 @@ def test_the_weights_give_the_scores_and_the_columns_importance(learner):
     assert [each.effect for each in found.top_columns] == pytest.approx(list(expected), rel=1e-4)
 
 
+def two_tags(rows=600):
+    """`both` raises the chance of either tag, and `side` of one at the other's expense."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(rows, 2)).round(3), columns=["both", "side"])
+    has = {
+        tag: 3 * frame["both"] + sign * frame["side"] > rng.logistic(size=rows)
+        for tag, sign in (("a", 1), ("b", -1))
+    }
+    return frame.assign(y=[str([tag for tag in has if has[tag][at]]) for at in range(rows)])
+
+
+def test_what_several_labels_share_counts_in_full():
+    (frame := two_tags()).to_csv("d.csv", index=False)
+    flags = "--label y --multilabel_oaa 2 --loss_function logistic --weights_table w.csv"
+    found = job(f"d.csv {flags} --top_columns 2 --top_features 2").findings
+    weights = pd.read_csv("w.csv").groupby("feature")["weight"]
+    for name, column, feature in zip(
+        ("both", "side"), found.top_columns, found.top_features, strict=True
+    ):
+        sizes = weights.get_group(f"{name}^{name}").abs() * frame[name].std(ddof=0)
+        assert column[:2] == (name, pytest.approx(np.sqrt((sizes**2).mean()), rel=1e-4))
+        assert feature.effect == pytest.approx(sizes.max(), rel=1e-4)
+
+
+def test_each_of_several_labels_has_its_curve():
+    (frame := two_tags(300)).to_csv("d.csv", index=False)
+    flags = "--label y --multilabel_oaa 2 --named_labels a,b --loss_function logistic"
+    effect, _ = job(f"d.csv {flags} --report r.html -f m").findings.effects
+    model = Workspace(i="m", probabilities=True)
+    expected = [model.predict(frame.assign(both=each)).mean(axis=0) for each in effect.values]
+    assert np.transpose([effect.curves["a"], effect.curves["b"]]) == pytest.approx(
+        np.array(expected), rel=1e-4
+    )
+
+
 def test_features_that_share_a_slot_are_all_listed_with_their_classes():
     vwlite(f"{VISITS} --label site --oaa 4 --drop id -b 4 --weights_table w.csv")
     weights = pd.read_csv("w.csv")

@@ -135,7 +135,7 @@ cdef class ClassColumns(PredictionColumns):
     """Gives the winning class, and then any likeliest ones with their probabilities."""
 
     def __init__(self, config):
-        if config.task.decides:  # so its scores are costs
+        if config.task.scores_costs:
             refuse_top_classes(config)
         self.scale = LOG_ODDS if config.loss_function == "logistic" else MEAN_LABELS
         if config.task.predictions.is_softmax:

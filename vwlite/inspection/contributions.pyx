@@ -21,6 +21,7 @@ cdef class Contributions:
     cdef SlotIndex keys
     cdef Buffer number_by_key  # uint32, in the order of `keys`
     cdef size_t outputs, rows
+    cdef bint are_rivals
     cdef Buffer sums  # float64. Each source has, by output, the row's contribution and the total;
     # then the total of squares, and whether the row has touched it.
     cdef Buffer touched  # uint32: the sources in the row at hand
@@ -29,6 +30,7 @@ cdef class Contributions:
         """Take a fixed model's table. `title_of` names what `Lineage.sources` returns."""
         self.tracer, self.table = Tracer(config, constant=False), table
         self.title_of, self.outputs = title_of, config.known_classes
+        self.are_rivals = config.has_rival_classes
         self.numbers, self.keys, self.number_by_key = {}, SlotIndex(), Buffer()
         self.sums, self.touched = Buffer(), Buffer()
 
@@ -67,9 +69,9 @@ cdef class Contributions:
         return (<uint32_t*>self.number_by_key.data)[key - 1]
 
     cdef void close_source(self, double* sums) noexcept:
-        """What all classes share decides nothing, so it is taken away."""
+        """What rival classes share decides nothing, so it is taken away."""
         cdef double shared = 0
-        for output in range(self.outputs if self.outputs > 1 else 0):
+        for output in range(self.outputs if self.are_rivals else 0):
             shared += sums[output] / self.outputs
         for output in range(self.outputs):
             sums[self.outputs + output] += sums[output] - shared

@@ -2,7 +2,7 @@
 
 import heapq
 
-from libc.math cimport fabs, ilogb, sqrt
+from libc.math cimport ilogb, sqrt
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 from libc.string cimport memcmp, memset
 
@@ -42,6 +42,7 @@ cdef class FeatureStats:
     cdef Tracer tracer
     cdef WeightTable finished
     cdef size_t capacity, classes
+    cdef bint are_rivals
     cdef uint64_t examples
     cdef SlotIndex index
     cdef Buffer entries  # in the index's order
@@ -52,7 +53,7 @@ cdef class FeatureStats:
         self.tracer = Tracer(config, constant=False)
         self.finished, self.capacity, self.classes = finished, capacity, config.known_classes
         self.index, self.entries, self.names = SlotIndex(), Buffer(), Buffer()
-        self.is_exact = True
+        self.is_exact, self.are_rivals = True, config.has_rival_classes
 
     def add(self, Batch batch not None, size_t start, size_t stop):
         with nogil:
@@ -177,8 +178,8 @@ cdef class FeatureStats:
         return sqrt(max(entry.squares / self.examples - mean * mean, 0.0))
 
     cdef double weight_size(self, Rule rule, uint32_t slot, uint32_t* position) except -1:
-        """Return the size of a weight. What all classes share decides nothing, so for classes
-        return the greatest distance from their mean, and set `position` to that class's."""
+        """Return the greatest size among the classes' weights, and set `position` to that class's.
+        What rival classes share decides nothing, so theirs are measured from their mean."""
         cdef double weight, total = 0, low = 0, high = 0
         cdef uint32_t at, lowest = 0, highest = 0
         for at in range(self.classes):
@@ -188,6 +189,6 @@ cdef class FeatureStats:
                 low, lowest = weight, at
             if at == 0 or weight > high:
                 high, highest = weight, at
-        cdef double mean = total / self.classes
+        cdef double mean = total / self.classes if self.are_rivals else 0
         position[0] = highest if high - mean >= mean - low else lowest
-        return fabs(total) if self.classes == 1 else max(high - mean, mean - low)
+        return max(high - mean, mean - low)

@@ -132,7 +132,7 @@ class Inspection:
             stats = FeatureStats(_with_names(model))
             stats.add(sample.batch, 0, len(sample))
             found = found._replace(top_features=rank_features(stats, model, SHOWN_UNASKED))
-        if config.task.decides:  # it has no mean prediction to draw
+        if config.task.scores_costs:  # it has no mean prediction to draw
             return found
         return found._replace(effects=list(effects_of(fixed, sample, ranked)))
 

@@ -629,6 +629,11 @@ class Config:
         return self.classifies or bool(self.label_words and not self.task.labels.has_classes)
 
     @property
+    def has_rival_classes(self) -> bool:
+        """Return whether one class of several wins, so that what their scores share is idle."""
+        return self.known_classes > 1 and not self.task.labels.has_several
+
+    @property
     def takes_named_rows(self) -> bool:
         """Return whether the daemon or a Workspace is handed rows by column name, and not lines."""
         return bool(self.columns or self.label or self.action) and not self.vw_text

@@ -46,6 +46,11 @@ class TaskSpec(Record):
         return bool(self.labels.reader) or self.has_policies
 
     @property
+    def scores_costs(self) -> bool:
+        """Return whether the lowest score wins, as it does for costs and bandits."""
+        return self.decides and not self.labels.has_several
+
+    @property
     def has_actions(self) -> bool:
         """Return whether an example is scored as a row for each of its actions."""
         return self.is_multiline or self.has_policies
