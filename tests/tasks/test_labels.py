@@ -1,5 +1,6 @@
 """What labels mean, and which are refused."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -166,3 +167,42 @@ def test_confidence_takes_the_slope_at_0():
     assert found[1] == pytest.approx(
         0.126733 / (0.125 / (4 + 2**2 / 2) ** 0.5 * 1.2**0.5), rel=1e-4
     )
+
+
+def tagged_rows(none):
+    tags = ["a", "a;b", none, "b", none]
+    return write("d.csv", "x,y\n" + "".join(f"x{n % 7},{tags[n % 5]}\n" for n in range(100)))
+
+
+@pytest.mark.parametrize(
+    ("none", "flags"),
+    [
+        *(("[]", learner) for learner in ("", "--ftrl", "--coin", "--adagrad", "--decay_sgd")),
+        (" [ ] ", "-c --passes 2 --holdout_off --shuffle"),
+    ],
+)
+def test_an_empty_list_is_learned_as_none_of_the_classes(none, flags):
+    flags = f"--label y --multilabel_oaa 3 --named_labels a,b,other {flags}"
+    for name, cell in (("none", none), ("other", "other")):
+        vwlite(f"{tagged_rows(cell)} {flags} -k -f m --metrics_file {name}.json")
+        vwlite("d.csv -t -i m -r r")
+        rows = [line.split()[:2] for line in Path("r").read_text().splitlines()]
+        write(name, str(rows))
+    assert same_files("none", "other")
+    own, expected = (json.loads(Path(f"{name}.json").read_text()) for name in ("none", "other"))
+    assert own["classes"][:2] == expected["classes"][:2]
+    assert own["measured_examples"] == expected["measured_examples"]
+
+
+def test_an_empty_cell_among_sets_of_labels_is_warned_of():
+    flags = "--label y --multilabel_oaa 2"
+    assert "took 40 rows with an empty label" in vwlite(f"{tagged_rows('')} {flags}").stderr
+    assert "empty label" not in vwlite(f"{tagged_rows('[]')} {flags} -f m").stderr
+    assert "empty label" not in vwlite(f"{tagged_rows('unknown')} -t -i m").stderr
+    assert "empty label" not in vwlite([write("d.csv", "x\nx1\n"), "-t", "-i", "m"]).stderr
+
+
+def test_rows_that_all_have_no_class_can_be_measured():
+    vwlite(f"{tagged_rows('[]')} --label y --multilabel_oaa 2 -f m")
+    write("d.csv", "x,y\nx2,[]\n")
+    assert "precision at 1 = 0.0" in vwlite("d.csv -t -i m --report r.html").stderr

@@ -15,6 +15,10 @@ class InputCounts(NamedTuple):
     odd_id_line: int = 0  # or 0 for none, or -1 for one that is not known
     class_weights: tuple[tuple[int, bool], ...] = ()  # each label, and whether a row has had it
 
+    @property
+    def unlabelled(self) -> int:
+        return self.examples - self.labelled - self.unusable_labels
+
     def merge(self, other: "InputCounts") -> "InputCounts":
         *sums, _, _ = (own + theirs for own, theirs in zip(self, other, strict=True))  # type: ignore[operator]
         seen = dict(self.class_weights)

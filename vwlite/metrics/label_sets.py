@@ -30,7 +30,8 @@ class LabelSetEvaluation(Evaluation):
             for k in TOP_COUNTS
             if k <= len(true)
         }
-        labels = sum(true)
+        if not (labels := sum(true)):
+            return found
         constant_f1 = max(  # of always predicting the k commonest
             2 * right / (labels + k * weight) for k, right in enumerate(accumulate(commonest), 1)
         )

@@ -84,7 +84,7 @@ cdef class OneAgainstAll(Task):
     cdef bint update_outputs(
         self, Example* example, float* scores, Pairs truths, float weight, bint keeps_scores
     ) except -1 nogil:
-        """Take the rule's step. Truths that have no keys give a label for every position."""
+        """Take the rule's step. Truths with values but no keys give a label for every position."""
         cdef Update update
         cdef size_t first = 0, taken = 0
         update.limits, update.weight = self.limits, weight
@@ -92,7 +92,7 @@ cdef class OneAgainstAll(Task):
         while first < self.classes:
             self.focus(example, first)
             store(update.labels, splat(-1))
-            if truths.keys == NULL:
+            if truths.keys == NULL and truths.values != NULL:
                 memcpy(update.labels, truths.values + first, example.outputs * sizeof(float))
             while taken < truths.count and truths.keys[taken] - first < MAX_OUTPUTS:
                 update.labels[truths.keys[taken] - first] = 1

@@ -67,6 +67,12 @@ def _input_warnings(config: Config, counts: InputCounts, skipped_lines: int) -> 
             "because the model cannot take the label"
             + (f"; its own labels are {words}" if words else "")
         )
+    is_table_of_sets = config.task.labels.has_several and config.takes_named_rows
+    if is_table_of_sets and counts.labelled and (empty := counts.unlabelled):
+        yield (
+            f"took {plural(empty, 'row')} with an empty label as unlabelled; "
+            "write [] for a row that has none of the classes"
+        )
     if counts.classless and not config.testonly:
         yield f"did not learn from {plural(counts.classless, 'example')}: to --oaa, -1 is no label"
     if counts.with_base and config.rule.ignores_weights:

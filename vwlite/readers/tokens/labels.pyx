@@ -176,6 +176,8 @@ cdef class ClassList(LabelReader):
 
     cdef Fault read_cell(self, Word* text, Batch batch, Row* row) except? SECOND_LABEL nogil:
         cdef Word rest = text[0]
+        if memchr(rest.start, c"[", rest.size):  # even `[]`, which says that the row has no class
+            row.role = LABELLED
         while next_listed(&rest, text, self.names is None):
             if fault := self.add(text, batch, row):
                 return fault
