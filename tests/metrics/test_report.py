@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.support import random_lines, vwlite, vwlite_process, write
+from vwlite import Workspace
 
 MARKUP = "<i>$x^$&猫"
 CHROMIUM_FLAGS = (
@@ -51,6 +52,21 @@ def test_a_sweep_is_ranked():
 
 def test_a_run_without_labels_has_no_charts():
     assert not charts(report(["| a\n"], "-t"))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("how", ["", "--cluster local:1", "python"])
+def test_rows_that_the_figures_leave_out_are_on_the_page(how):
+    report(lines := random_lines(50, 3), "--oaa 3 -f m")
+    lines = [*lines, "4 | a\n", "4 | b\n", "1 | a:1e99\n"]
+    if how == "python":
+        with Workspace("-t -i m --skip_bad_lines --report r.html") as model:
+            model.predict(lines)
+    else:
+        report(lines, f"-t -i m --skip_bad_lines {how}")
+    page = Path("r.html").read_text()
+    assert "Warning: skipped 1 bad line in all" in page
+    assert "Warning: predicted 2 examples as unlabelled" in page
 
 
 def test_labels_stay_text():

@@ -64,12 +64,12 @@ class Dataset:
         if report.is_last:
             self._counts = self._counts.merge(report.input_counts)
 
-    def check_first_pass(self, trainer: Trainer) -> None:
+    def check_first_pass(self, trainer: Trainer) -> list[str]:
         if self._save_commands:
             self._callbacks.warn(
                 f"on a cluster, {plural(self._save_commands, 'save line')} saved nothing"
             )
-        check_first_pass(
+        return check_first_pass(
             trainer, self._counts, self.skipped_lines, self._callbacks, self._unmatched or []
         )
 

@@ -40,6 +40,7 @@ class ClusterRun:
         self._last_class = trainer.model.task.last_class
         self._totals = ClusterTotals(trainer)
         self._data = Dataset(config, shards, workers, callbacks)
+        self._input_warnings: list[str] = []
         self._validation = None
         if config.validation:
             config = validation_config(config)
@@ -61,7 +62,9 @@ class ClusterRun:
         run_pass = self._predict_pass if config.testonly else self._learn_pass
         with closing(PredictionFiles(config)) as self._files:
             run_passes(trainer, run_pass, self._callbacks, after_pass=self._after_pass)
-        summary = summarise(trainer.model, trainer.stats, self._data.skipped_lines)
+        summary = summarise(
+            trainer.model, trainer.stats, self._data.skipped_lines, self._input_warnings
+        )
         trainer.return_to_best()
         return summary
 
@@ -154,4 +157,4 @@ class ClusterRun:
 
     def _after_pass(self) -> None:
         if self._trainer.passes_done == 1:
-            self._data.check_first_pass(self._trainer)
+            self._input_warnings = self._data.check_first_pass(self._trainer)

@@ -1,6 +1,7 @@
 """The figures that close a run: VW's summary, the metrics after it, and --metrics_file."""
 
 import math
+from collections.abc import Sequence
 
 from vwlite.core.typing import TYPE_CHECKING, Any, NamedTuple
 from vwlite.metrics.diagnostics import diagnostics
@@ -23,12 +24,15 @@ class Summary(NamedTuple):
     loss_lines: list[str]  # those that the kind of prediction adds to the average loss
     queries: int | None
     skipped_lines: int
+    input_warnings: Sequence[str]  # that were given after the first pass
     metrics: dict[str, Figure]  # by title
     classes: list[ClassFigures]
     off_policy: "OffPolicy | None"
 
 
-def summarise(model: Model, stats: RunStats, skipped_lines: int = 0) -> Summary:
+def summarise(
+    model: Model, stats: RunStats, skipped_lines: int = 0, input_warnings: Sequence[str] = ()
+) -> Summary:
     state, evaluation = stats.tally.state, stats.metrics.evaluation
     totals, counts = state["run"], evaluation.counts
     is_measured = counts.detailed and counts.sums["examples"]
@@ -43,6 +47,7 @@ def summarise(model: Model, stats: RunStats, skipped_lines: int = 0) -> Summary:
         loss_lines=list(evaluation.summary_lines(state)),
         queries=getattr(model.task, "queries", None),
         skipped_lines=skipped_lines,
+        input_warnings=input_warnings,
         metrics=evaluation.figures() if is_measured else {},
         classes=evaluation.by_class(model) if is_measured else [],
         off_policy=evaluation.off_policy(),

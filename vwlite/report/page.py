@@ -47,7 +47,7 @@ def report_page(
         verdict=summary.off_policy.verdict() if summary.off_policy else _verdict(loss),
         meaning=evaluation.in_words(summary.metrics) if summary.metrics else "",
         description=_description(model, stats, summary),
-        warnings=diagnostics(model, stats),
+        warnings=[*summary.input_warnings, *diagnostics(model, stats)],
         metrics=(("metric", "model", "best constant"), metrics),
         policies=summary.off_policy.table() if summary.off_policy else ((), ()),
         charts=list(_charts(model, stats, loss.constant if loss else None)),

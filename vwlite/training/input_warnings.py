@@ -15,19 +15,28 @@ def check_first_pass(
     skipped_lines: int,
     callbacks: Callbacks,
     unmatched: Sequence[str] | None = None,
-) -> None:
+) -> list[str]:
     """Warn of what was odd in the input, and raise DataError if there was nothing to learn.
+    Return the warnings about its rows, which the report repeats.
 
     `unmatched` is the warnings about interactions, if other processes did the expanding.
     """
     config, state = trainer.config, trainer.stats.tally.state
-    for warning in _input_warnings(config, counts, skipped_lines):
+    about_rows = list(_input_warnings(config, counts, skipped_lines))
+    for warning in about_rows:
         callbacks.warn(warning)
     if state["run"]["examples"]:
         for warning in trainer.model.expander.warnings() if unmatched is None else unmatched:
             callbacks.warn(warning)
-    if config.testonly:
-        return
+    if not config.testonly:
+        _check_learning(trainer, counts, skipped_lines, callbacks)
+    return about_rows
+
+
+def _check_learning(
+    trainer: Trainer, counts: InputCounts, skipped_lines: int, callbacks: Callbacks
+) -> None:
+    config, state = trainer.config, trainer.stats.tally.state
     if not (state["run"]["labelled_weight"] and state["lifetime"]["labelled_weight"]):
         cause = _why_nothing_was_learned(trainer, counts, skipped_lines)
         problem = f"there is no labelled example to learn from: {cause}"

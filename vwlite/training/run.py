@@ -47,6 +47,7 @@ class Run:
             config.skip_bad_lines, self.loader.locate, callbacks
         )
         self._bad_lines.skipped = checkpoints.position.skipped_lines
+        self._input_warnings: list[str] = []
         self._is_resumed = resumed is not None
         self._resumed_chunks: Chunks | None = None
         # The failures after which the model would agree with the position that a checkpoint has.
@@ -69,7 +70,9 @@ class Run:
                 run_passes(trainable, self._run_pass, callbacks, self._validation, self._after_pass)
                 self._files.close()  # the end of a table is written only now, and may fail
         trainer = trainable.leader
-        summary = summarise(trainer.model, trainer.stats, self._bad_lines.skipped)
+        summary = summarise(
+            trainer.model, trainer.stats, self._bad_lines.skipped, self._input_warnings
+        )
         trainer.return_to_best()
         self._checkpoints.position.is_trained = True
         return summary
@@ -171,7 +174,8 @@ class Run:
     def _after_pass(self) -> None:
         if self._trainable.passes_done == 1:
             counts, skipped = self.loader.preprocessor.counts, self._bad_lines.skipped
-            check_first_pass(self._trainable.leader, counts, skipped, self._callbacks)
+            leader = self._trainable.leader
+            self._input_warnings = check_first_pass(leader, counts, skipped, self._callbacks)
         self._recoverable = FAILURES
         self._flush()  # coordinate descent makes its predictions only now
         if self._validation:

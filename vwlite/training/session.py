@@ -114,12 +114,13 @@ class Session:
         """End the pass and write the files that the options name, as the command does."""
         trainer, config, skipped = self.trainer, self.config, self.bad_lines.skipped
         self.finish_pass()
+        warnings = []
         try:
             # The check also keeps a blank model from replacing -f.
             if config.testonly or self.has_learned or config.paths(MODEL_OUTPUTS):
                 counts = (self._predicting if config.testonly else self._learning).counts
-                check_first_pass(trainer, counts, skipped, trainer.callbacks)
-            outcome = Outcome(trainer, summarise(trainer.model, trainer.stats, skipped))
+                warnings = check_first_pass(trainer, counts, skipped, trainer.callbacks)
+            outcome = Outcome(trainer, summarise(trainer.model, trainer.stats, skipped, warnings))
             self._flush()
             self.close()
             write_results(outcome)
