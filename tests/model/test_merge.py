@@ -359,7 +359,7 @@ def test_a_refusal_names_just_what_differs(flags, difference):
     table_model("first", "--label y")
     table_model("second", f"--label y {flags}")
     message = vwlite("--merge first --merge second -f merged", status=1).stderr
-    assert message == f"error: second: it does not fit with first: {difference}\n"
+    assert message.startswith(f"error: second: it does not fit with first: {difference}; parts fit")
 
 
 def test_classes_from_0_and_from_1_do_not_merge():

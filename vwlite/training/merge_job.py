@@ -111,7 +111,10 @@ def _check_fit(settings: Options, shared: Config, names: list[str], first: str) 
         )
     if differing:
         differences = (_difference(name, theirs, shared) for name in differing)
-        raise ModelError(f"it does not fit with {first}: {'; '.join(differences)}")
+        raise ModelError(
+            f"it does not fit with {first}: {'; '.join(differences)}; "
+            "parts fit if they all go on from one model, with -i"
+        )
 
 
 def _difference(name: str, config: Config, first: Config) -> str:
