@@ -13,6 +13,7 @@ from vwlite.loader.bad_lines import BadLineError, BadLinePolicy
 from vwlite.loader.chunks import Chunk, thread_count
 from vwlite.loader.rows import append_rows
 from vwlite.loader.sample import Rows, Sample
+from vwlite.metrics.history import LearningCurve
 from vwlite.metrics.run_stats import RunStats
 from vwlite.metrics.summary import average_loss
 from vwlite.model.model import Model
@@ -73,11 +74,15 @@ def batches(sample: Sample, rows: Rows, held_out: bool = False) -> Iterator[Batc
 
 
 class CrossValidation(Trainer):
-    """A model for each fold, with one set of statistics. `model` is that of the fold at hand."""
+    """A model and a learning curve for each fold, with one set of the other statistics."""
 
     def __init__(self, config: Config, folds: int) -> None:
         self.fold_models = [Model.blank(config) for _ in range(folds)]
+        self._curves = [LearningCurve() for _ in range(folds)]
         super().__init__(self.fold_models[-1], Callbacks())
+
+    def move_to(self, fold: int) -> None:
+        self.model, self.stats.metrics.curve = self.fold_models[fold], self._curves[fold]
 
     def finish_pass(self, validation: Validation | None = None) -> None:
         for model in self.fold_models[:-1]:
@@ -119,8 +124,8 @@ class Fitter:
         random = np.random.default_rng(config.random_seed)
 
         def run_pass() -> None:
-            for model, (learned, held_out) in zip(trainer.fold_models, self.folds, strict=True):
-                trainer.model = model
+            for fold, (learned, held_out) in enumerate(self.folds):
+                trainer.move_to(fold)
                 self._learn(trainer, batches(sample, random.permutation(learned)))
                 self._learn(trainer, batches(sample, held_out, held_out=True))
 
