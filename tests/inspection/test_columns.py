@@ -90,6 +90,20 @@ def test_a_numbers_effect_is_the_mean_prediction_with_it_set():
     assert effect.curves[""] == pytest.approx(expected, rel=1e-4)
 
 
+def test_a_dates_curve_is_its_trend_with_the_weekday_and_month_as_they_are():
+    days = pd.Series(pd.date_range("2024-01-01", periods=300))
+    frame = pd.DataFrame({"day": days.where(days.index % 9 > 0), "y": days.index / 300})
+    frame.to_csv("d.csv", index=False)
+    flags = "--label y --date day --view day@linear:19800,100,19000,21000 --weights_table w.csv"
+    flags += " --min_prediction -9 --max_prediction 9"
+    [effect] = job(f"d.csv {flags} --report r.html").findings.effects
+    weight = pd.read_csv("w.csv").set_index("feature")["weight"]["day@linear^per_100"]
+    assert (effect.column, effect.is_date) == ("day", True)
+    assert 19723 <= effect.values[0] < effect.values[-1] < 19723 + 300
+    slopes = np.diff(effect.curves[""]) / np.diff(effect.values)
+    assert slopes == pytest.approx(weight / 100, rel=1e-3)
+
+
 def test_a_workspace_has_the_commands_findings_as_data():
     vwlite(f"{FLAGS} --top_columns 3 --top_features 4 --metrics_file m.json")
     expected = json.loads(Path("m.json").read_text())

@@ -30,9 +30,9 @@ def width_of(text):
     return text_to_path.get_text_width_height_descent(text.text, font, ismath=False)[0]
 
 
-def effect(values, names=("",), height=1.0):
+def effect(values, names=("",), height=1.0, is_date=False):
     curves = {name: np.linspace(0, height, len(values)) for name in names}
-    return charts.effect("x", "prediction", values, curves, [], (-height, height))
+    return charts.effect("x", "prediction", values, curves, [], is_date, (-height, height))
 
 
 def ranges():
@@ -53,6 +53,27 @@ def test_the_numbers_along_an_axis_stay_apart(low, high):
         for left, right in pairwise(labels):
             between = float(right.get("x")) - float(left.get("x"))
             assert between - (width_of(left) + width_of(right)) / 2 >= LEAST_GAP
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "shown"),
+    [
+        (19783, 19833, "2024-03-01 2024-03-26 2024-04-20"),
+        (19783.2, 19790.3, "2024-03-01 2024-03-05 2024-03-08"),
+        (19783.25, 19783.75, "2024-03-01 06:00 2024-03-01 12:00 2024-03-01 18:00"),
+        (0.25, 0.5, "06:00 09:00 12:00"),
+        (-719162, 2932896, "0001-01-01 5000-07-02 9999-12-31"),
+    ],
+)
+def test_dates_are_marked_as_dates(first, last, shown):
+    labels = texts(effect([first, last], is_date=True), "xtick")
+    assert [each.text for each in labels] == shown.split()
+
+
+@pytest.mark.parametrize("examples", [[5], [20, 40, 55], [20, 900], [20, 2000]])
+def test_the_learning_curve_of_few_examples_is_numbered(examples):
+    chart = charts.loss_curve("", [(each, 1, 1) for each in examples], None)
+    assert len(texts(chart, "xtick")) >= min(len(examples), 2)
 
 
 @pytest.mark.parametrize("last", [1, 3, 6, 23])

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -9,8 +10,10 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.inspection.test_top_features import job
 from tests.support import random_lines, vwlite, vwlite_process, write
 from vwlite import Workspace
+from vwlite.report.page import curve_points
 
 MARKUP = "<i>$x^$&猫"
 CHROMIUM_FLAGS = (
@@ -22,6 +25,10 @@ CHROMIUM_FLAGS = (
 def report(lines, flags):
     vwlite(f"{write('d.vw', ''.join(lines))} {flags} --quiet --report r.html")
     return Path("r.html").read_text()
+
+
+def labelled_lines(count, scale=1):
+    return [f"{scale * (n % 7) / 2} | a{n % 5}\n" for n in range(count)]
 
 
 def charts(page):
@@ -67,6 +74,63 @@ def test_rows_that_the_figures_leave_out_are_on_the_page(how):
     page = Path("r.html").read_text()
     assert "Warning: skipped 1 bad line in all" in page
     assert "Warning: predicted 2 examples as unlabelled" in page
+
+
+@pytest.mark.parametrize(("flags", "positive"), [("", "stayed"), ("--positive left", "left")])
+def test_the_page_says_which_class_a_positive_weight_stands_for(flags, positive):
+    rows = "".join(f"{['stayed', 'left'][n % 2]},{n % 2}\n" for n in range(200))
+    write("d.csv", "y,complained\n" + rows)
+    vwlite(f"d.csv --label y {flags} --report r.html")
+    page = Path("r.html").read_text()
+    assert f"A positive weight makes “{positive}” likelier." in page
+    assert f"mean prediction for “{positive}”" in page
+    assert ("<td>complained</td><td>+" in page) == (positive == "left")
+
+
+@pytest.mark.parametrize(
+    ("line", "flags"),
+    [
+        ("1 | a", "--oaa 3"),
+        ("0,1 | a", "--multilabel_oaa 2"),
+        ("1:0 |a b\n2:1 |a c\n", "--csoaa_ldf mc"),
+    ],
+)
+def test_other_tasks_have_no_positive_class(line, flags):
+    assert "positive class" not in report([f"{line}\n"] * 5, f"{flags} --loss_function logistic")
+
+
+def test_the_page_says_when_scores_are_costs():
+    assert "is a cost" in report(["1:0 2:1 | a\n", "1:1 2:0 | b\n"], "--csoaa 2")
+    assert "is a cost" not in report(["0 | a\n", "1 | b\n"], "--multilabel_oaa 2")
+
+
+def test_figures_on_few_examples_carry_a_caution():
+    assert "only 99 labelled examples," in report(labelled_lines(99), "")
+    assert "only 10 labelled examples," in report(labelled_lines(100), "--passes 2")
+    assert "largely chance" not in report(labelled_lines(100), "")
+
+
+@pytest.mark.parametrize("scale", [1e-7, 1, 3e4, 1e9])
+def test_the_metrics_keep_their_digits_at_any_scale(scale):
+    page = report(labelled_lines(200, scale), "--metrics_file m.json")
+    expected = json.loads(Path("m.json").read_text())
+    for title, key in (("average loss", "average_loss"), ("RMSE", "rmse")):
+        shown = re.search(f"<td>{title}</td><td>(.*?)</td>", page)[1]
+        assert float(shown.replace(",", "")) == pytest.approx(expected[key], rel=1e-4, abs=0)
+        assert len(shown) <= 15
+
+
+def test_of_many_classes_the_weakest_are_in_view():
+    page = report(random_lines(600, 30), "--oaa 30 --metrics_file m.json")
+    classes = sorted(json.loads(Path("m.json").read_text())["classes"], key=lambda each: each["f1"])
+    weakest = page.partition("with the lowest F1")[2].partition("By class")[0]
+    assert re.findall("<tr><td>(.*?)<", weakest) == [each["name"] for each in classes[:10]]
+
+
+def test_the_learning_curve_of_auto_is_that_of_one_fold():
+    outcome = job(f"{write('d.vw', ''.join(labelled_lines(200)))} --auto --report r.html")
+    *_, (examples, _, _) = curve_points(outcome.stats.metrics.curve.state)
+    assert examples == 180 * len(outcome.stats.passes.losses)
 
 
 def test_labels_stay_text():

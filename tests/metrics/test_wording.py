@@ -29,7 +29,7 @@ def table(header=""):
         ("", {"size", "city=a*b", "note: my", "note: pin"}),
         ("--cross size,city", {"size * city=a*b"}),
         ("--word_pairs note", {"note: my card"}),
-        ("--char_ngrams note", {"note: card", "note has the letters card"}),
+        ("--char_ngrams note", {"note: card", "note: ca…", "note: …ard…", "note: …rd"}),
         ("--view size@4:0,3 --view size@exact", {"size near 0", "size near 3", "size is 2"}),
         ("--view size@linear:1,2,0,3 --cross size@linear,city", {"size per 2 * city=c"}),
     ],
@@ -70,3 +70,18 @@ def test_a_star_or_a_caret_in_a_heading_is_kept():
     flags = "--label y --drop note --view m^2@4:0,3 --cross m^2@4,city*"
     *_, features = listed(flags, table("y,m^2,city*,note\n"))
     assert {"m^2 near 3", "city*=a*b", "m^2 near 3 * city*=c"} <= features
+
+
+@pytest.mark.parametrize(
+    ("view", "expected"),
+    [
+        ("4:19783,19786.5", {"day near 2024-03-01", "day near 2024-03-04 12:00", "day missing"}),
+        ("exact", {"day is 2024-03-02"}),
+        ("linear:19785,2,19783,19790", {"day per 2 days"}),
+    ],
+)
+def test_a_date_is_shown_as_one(view, expected):
+    rows = "".join(f"{n % 3},{f'2024-03-0{n % 6}' if n % 6 else ''}\n" for n in range(60))
+    flags = f"--label y --date day --mark_missing --view day@{view}"
+    *_, features = listed(flags, write("d.csv", "y,day\n" + rows))
+    assert expected <= features

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from vwlite.callbacks import ProgressRow, printable
-from vwlite.metrics.evaluation import CLASS_TITLES, ClassFigures
+from vwlite.metrics.evaluation import CLASS_TITLES, ClassFigures, weakest_classes
 from vwlite.metrics.summary import Summary
 from vwlite.options.config import OPTIONS, Config
 from vwlite.options.option import Kind
@@ -13,7 +13,6 @@ from vwlite.training.results import Outcome
 TABLE_HEADER = """\
 average  since         example        example        current        current  current
 loss     last          counter         weight          label        predict features"""
-MOST_CLASSES = 20  # that are all listed
 
 
 def preamble(config: Config, sources: Sequence[str]) -> Iterator[str]:
@@ -94,11 +93,10 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         policy_last = [[*row[1:], row[0]] for row in (titles, *rows)]
         yield from ["", *_aligned(policy_last), summary.off_policy.verdict()]
     if len(classes := summary.classes) > 2:  # two say little more than the lines above
-        if len(classes) > MOST_CLASSES:
-            yield from ["", f"the {MOST_CLASSES // 2} of {len(classes)} classes with the lowest F1"]
-            classes = sorted(classes, key=lambda each: each.f1)[: MOST_CLASSES // 2]
-        else:
-            yield ""
+        yield ""
+        if weakest := weakest_classes(classes):
+            yield f"the {len(weakest)} of {len(classes)} classes with the lowest F1"
+            classes = weakest
         yield from _aligned([[*CLASS_TITLES[1:], "class"], *(_class_row(each) for each in classes)])
 
 

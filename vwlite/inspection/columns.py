@@ -29,6 +29,7 @@ SHOWN_QUANTILES = np.linspace(0.01, 0.99, 21)
 class _Number(NamedTuple):
     name: str
     encoding: NumberEncoding
+    is_date: bool
 
 
 def rank_columns(model: Model, sample: Sample) -> list[TopColumn]:
@@ -73,10 +74,11 @@ def effects_of(model: Model, sample: Sample, ranked: list[TopColumn]) -> Iterato
     columns = prediction_columns(config.replace(with_columns=(), top_classes=None))
     rows, _, hashes, values = feature_arrays(sample.batch)
     few = sample.at_most(EFFECT_ROWS, EFFECT_FEATURES).batch
-    for name, number in _numbers(config, ranked)[:MOST_EFFECTS]:
+    for name, number, is_date in _numbers(config, ranked)[:MOST_EFFECTS]:
         is_own = hashes == number.hash
         seen = np.bincount(rows[is_own], values[is_own], len(sample)).astype(float)
         seen = np.delete(seen, rows[hashes == number.missing_hash])
+        seen = seen[seen != 0] if is_date else seen  # an empty cell is not a day in 1970
         if len(grid := _grid(seen)) > 1:
             changed = (with_number(few, number, value) for value in grid)
             means = np.array([_mean_prediction(model, columns, batch) for batch in changed]).T
@@ -85,18 +87,21 @@ def effects_of(model: Model, sample: Sample, ranked: list[TopColumn]) -> Iterato
             names = ClassIndex(config, model.task.last_class).names if len(means) > 1 else [""]
             curves = {names[at]: means[at].tolist() for at in moved}
             deciles = np.quantile(seen, np.linspace(0.1, 0.9, 9)).tolist()
-            yield Effect(name, columns.measure, grid.tolist(), curves, deciles)
+            yield Effect(name, columns.measure, grid.tolist(), curves, deciles, is_date)
 
 
 def _numbers(config: Config, ranked: list[TopColumn]) -> list[_Number]:
     """Return the numbers in the order in which they first matter, alone or in a cross."""
-    columns = [column for column in schema_of(config) if column.role == "numeric"]
+    columns = [column for column in schema_of(config) if column.role in ("numeric", "date")]
     columns = columns if config.columns else [View.parse(each).column for each in config.view]
     by_title = {_title(column): column for column in columns}
     order = dict.fromkeys(name for each in ranked for name in each.column.split(" * "))
     shared = (title for title, column in by_title.items() if column.namespace in order)
     titles = [title for title in dict.fromkeys([*order, *shared]) if title in by_title]
-    return [_Number(title, number_encoding(config, by_title[title])) for title in titles]
+    return [
+        _Number(title, number_encoding(config, by_title[title]), by_title[title].role == "date")
+        for title in titles
+    ]
 
 
 def _grid(seen: NDArray[np.floating]) -> NDArray[np.floating]:

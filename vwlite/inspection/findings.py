@@ -28,6 +28,7 @@ class Effect(NamedTuple):
     values: list[float]
     curves: dict[str, list[float]]  # by class, or under "" for a single output
     deciles: list[float]  # of the column
+    is_date: bool  # so that its values are days since 1970
 
 
 class Findings(NamedTuple):

@@ -35,8 +35,11 @@ def loss_curve(
     axes.plot(examples, average, color=BLUE, label="average so far", marker="o", markevery=[-1])
     if constant is not None:
         axes.axhline(constant, color=GREY, linestyle="--", linewidth=1, label="best constant")
-    axes.set_xscale("log")
-    axes.tick_params(which="minor", labelbottom=False)
+    if examples[-1] >= 100 * examples[0]:  # so that two powers of ten are marked
+        axes.set_xscale("log")
+        axes.tick_params(which="minor", labelbottom=False)
+    else:
+        _space_ticks(axes, whole=True)
     _legend(axes, ncols=3)
     return _chart(title, axes)
 
@@ -126,6 +129,7 @@ def effect(
     values: Sequence[float],
     curves: Mapping[str, Sequence[float]],
     deciles: Sequence[float],
+    is_date: bool,
     limits: tuple[float, float],
 ) -> Chart:
     axes = _axes("", f"mean {measure}", height=2.5, width=EFFECT_WIDTH)
@@ -137,12 +141,23 @@ def effect(
     axes.update_datalim([(values[0], limit) for limit in limits])
     marks = [each for each in deciles if values[0] <= each <= values[-1]]
     axes.vlines(marks, 0, 0.04, GREY, linewidth=1, transform=axes.get_xaxis_transform())
-    _space_ticks(axes, whole=all(value % 1 == 0 for value in values))
+    if is_date:  # matplotlib's own dates fail near 9999-12-31, which tables use for "never"
+        days = np.linspace(values[0], values[-1], 3)
+        days = np.round(days) if days[-1] - days[0] >= len(days) else days
+        axes.set_xticks(days, [shown_date(each).replace(" ", "\n") for each in days], fontsize=8)
+    else:
+        _space_ticks(axes, whole=all(value % 1 == 0 for value in values))
     if len(curves) > 1:
         names = [_shortened(printable(name)) for name in curves]
         across = int(EFFECT_WIDTH / DIGIT_WIDTH / (max(map(len, names)) + 2))
         _legend(axes, handles=lines, labels=names, ncols=across, fontsize=8, handlelength=1)
     return _chart(column, axes)
+
+
+def shown_date(days: float) -> str:
+    """Spell a date's number, the days since 1970. A time with no date falls on the first."""
+    date, time = str(np.datetime64(round(days * 24 * 60), "m")).split("T")
+    return time if 0 <= days < 1 else f"{date} {time}".removesuffix(" 00:00")
 
 
 def _space_ticks(axes: Axes, whole: bool = False) -> None:

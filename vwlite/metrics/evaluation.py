@@ -20,6 +20,7 @@ class Figure(NamedTuple):
 
 
 CLASS_TITLES = ("class", "precision", "recall", "F1", "examples")
+MOST_CLASSES = 20  # that are all listed
 
 
 class ClassFigures(NamedTuple):
@@ -37,6 +38,13 @@ class ClassFigures(NamedTuple):
     def cells(self) -> list[str]:
         shares = ("n.a." if each is None else f"{each:.3f}" for each in self[1:4])
         return [self.name, *shares, f"{self.weight:,.0f}"]
+
+
+def weakest_classes(classes: list[ClassFigures]) -> list[ClassFigures]:
+    """Return those with the lowest F1, if there are too many to list them all."""
+    if len(classes) <= MOST_CLASSES:
+        return []
+    return sorted(classes, key=lambda each: each.f1)[: MOST_CLASSES // 2]
 
 
 class Evaluation:

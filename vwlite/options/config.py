@@ -625,8 +625,9 @@ class Config:
 
     @property
     def has_two_sides(self) -> bool:
-        """Return whether it does, or the labels are two words under any loss."""
-        return self.classifies or bool(self.label_words and not self.task.labels.has_classes)
+        """Return whether the label is a number that is so used, or one of two words."""
+        is_number = not (self.task.labels.has_classes or self.task.decides)
+        return is_number and (self.classifies or bool(self.label_words))
 
     @property
     def has_rival_classes(self) -> bool:

@@ -11,13 +11,14 @@ from vwlite import __version__
 from vwlite.callbacks import plural, printable
 from vwlite.inspection.findings import Effect, Findings
 from vwlite.metrics import charts
-from vwlite.metrics.diagnostics import LEAST_GAIN, diagnostics
-from vwlite.metrics.evaluation import CLASS_TITLES, Chart, Figure
+from vwlite.metrics.diagnostics import LEAST_GAIN, MANY_TO_JUDGE, diagnostics
+from vwlite.metrics.evaluation import CLASS_TITLES, Chart, Figure, weakest_classes
 from vwlite.metrics.run_stats import RunStats
 from vwlite.metrics.summary import Summary
 from vwlite.model.model import Model
 from vwlite.options.columns import schema_of
 from vwlite.options.config import OPTIONS, Config
+from vwlite.options.labels import side_words
 from vwlite.options.option import Kind
 from vwlite.report.wording import Wording
 
@@ -37,6 +38,7 @@ def report_page(
     metrics = [(title, *map(_figure, figure)) for title, figure in figures.items()]
     labels = [column.name for column in schema_of(config) if column.role in PREDICTED]
     source = ", ".join(map(os.path.basename, config.data)) or config.cache_file or "standard input"
+    measured = int(stats.metrics.counts.sums["examples"])
     wording = Wording(config)
     features = [
         (wording.feature(name), f"{weight:+.6g}", f"{count:,}")
@@ -45,6 +47,7 @@ def report_page(
     return _render(
         title=f"{wording.column(labels[0])} in {source}" if labels else source,
         verdict=summary.off_policy.verdict() if summary.off_policy else _verdict(loss),
+        few_examples=plural(measured, "labelled example") if 0 < measured < MANY_TO_JUDGE else "",
         meaning=evaluation.in_words(summary.metrics) if summary.metrics else "",
         description=_description(model, stats, summary),
         warnings=[*summary.input_warnings, *diagnostics(model, stats)],
@@ -53,17 +56,21 @@ def report_page(
         charts=list(_charts(model, stats, loss.constant if loss else None)),
         columns=[(wording.column(name), share) for name, _, share in findings.top_columns],
         features=(("feature", "weight", "count"), features),
+        positive=side_words(config)[1] if config.has_two_sides else "",
+        scores_costs=config.task.scores_costs,
         has_curves=bool(config.view),
         effects=[(wording.column(name), image) for name, image in _effect_charts(findings.effects)],
         sample=f"{findings.sampled_rows:,} {'actions' if config.task.is_multiline else 'rows'}",
         classes=(CLASS_TITLES, [each.cells() for each in summary.classes]),
+        weakest=(CLASS_TITLES, [each.cells() for each in weakest_classes(summary.classes)]),
         sweep=ranking,
         settings=list(_settings(config)),
     )
 
 
 def _figure(number: float) -> str:
-    return f"{number:.6f}" if abs(number) < 100 else f"{number:,.1f}"
+    """Give six significant digits or so, whatever the scale of the label."""
+    return f"{number:,.0f}" if 1e4 <= abs(number) < 1e12 else f"{number:#,.6g}"
 
 
 def _verdict(loss: Figure | None) -> str:

@@ -1,8 +1,11 @@
 """The names of columns and features, for a reader who does not know VW's notation."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 from vwlite.features.encoding import CHARACTERS
+from vwlite.metrics.charts import shown_date
 from vwlite.options.columns import feature_schema
 from vwlite.options.config import Config
 from vwlite.options.views import View
@@ -15,19 +18,21 @@ class Wording:
 
     def __init__(self, config: Config) -> None:
         self._is_table = bool(config.columns)
-        # By namespace: what to write in its place, and which character joins its features' words.
-        self._phrases: dict[str, tuple[str, str]] = {}
-        for view in map(View.parse, config.view):
-            self._phrases[view.namespace] = f"{self.column(view.source.removeprefix('|'))} ", "_"
-        parts = (part for column in feature_schema(config) for part in column.parts)
+        self._by_namespace: dict[str, Callable[[str], str]] = {}  # each rewords one of its features
+        parts = [part for column in feature_schema(config) for part in column.parts]
         for part in (each for each in parts if "|" not in each.name):
             title = self.column(part.name)
             if part.role == "text":
-                self._phrases[part.namespace] = f"{title}: ", "^"
-                self._phrases[part.namespace + CHARACTERS] = f"{title} has the letters ", ""
-            else:  # its features already begin with its name
-                self._phrases[part.namespace] = title.removesuffix(part.name), ""
-        marked = sorted((each for each in self._phrases if {*each} & {"*", "^"}), key=len)
+                self._by_namespace[part.namespace] = partial(_words, title)
+                self._by_namespace[part.namespace + CHARACTERS] = partial(_characters, title)
+            else:
+                self._by_namespace[part.namespace] = partial(_cell, title, part.name)
+        dates = {part.name for part in parts if part.role == "date"}
+        for view in map(View.parse, config.view):
+            reword = _date_view if view.source in dates else _view
+            title = self.column(view.source.removeprefix("|"))
+            self._by_namespace[view.namespace] = partial(reword, title)
+        marked = sorted((each for each in self._by_namespace if {*each} & {"*", "^"}), key=len)
         choices = "".join(f"{re.escape(each)}|" for each in reversed(marked))
         self._namespace = re.compile(rf"(^|\*)({choices}[^*^]*)\^")
 
@@ -44,9 +49,33 @@ class Wording:
         return first + "".join(map(self._part, rest[::3], rest[1::3], rest[2::3])) + space + notes
 
     def _part(self, star: str, namespace: str, feature: str) -> str:
-        if namespace not in self._phrases:
-            return f"{star}{namespace}^{feature}"
-        phrase, joint = self._phrases[namespace]
-        if joint and feature != joint:
-            feature = feature.replace(joint, " ")
-        return (star and STAR) + phrase + feature
+        if reword := self._by_namespace.get(namespace):
+            return (star and STAR) + reword(feature)
+        return f"{star}{namespace}^{feature}"
+
+
+def _cell(title: str, name: str, feature: str) -> str:
+    return title.removesuffix(name) + feature  # which begins with its column's name
+
+
+def _words(title: str, feature: str) -> str:
+    return f"{title}: {feature if feature == '^' else feature.replace('^', ' ')}"
+
+
+def _characters(title: str, feature: str) -> str:
+    """Show with dots where the word goes on. In the feature, brackets show where it ends."""
+    feature = feature[1:] if feature.startswith("<") else f"…{feature}"
+    return f"{title}: {feature[:-1] if feature.endswith('>') else f'{feature}…'}"
+
+
+def _view(title: str, feature: str) -> str:
+    return f"{title} {feature.replace('_', ' ')}"
+
+
+def _date_view(title: str, feature: str) -> str:
+    relation, _, number = feature.partition("_")
+    if relation == "per":
+        return f"{title} per {number} days"
+    if re.fullmatch(r"-?\d+(\.\d+)?", number):  # unless it is missing, or the name is cut short
+        return f"{title} {relation} {shown_date(float(number))}"
+    return _view(title, feature)
