@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.models import same_files, weights
-from tests.support import numbers, random_lines, vwlite, write
+from tests.support import numbers, random_lines, vwlite, vwlite_process, write
 
 
 @pytest.mark.parametrize("flags", ["--loss_function logistic", "--loss_function hinge", "--binary"])
@@ -200,6 +200,12 @@ def test_an_empty_cell_among_sets_of_labels_is_warned_of():
     assert "empty label" not in vwlite(f"{tagged_rows('[]')} {flags} -f m").stderr
     assert "empty label" not in vwlite(f"{tagged_rows('unknown')} -t -i m").stderr
     assert "empty label" not in vwlite([write("d.csv", "x\nx1\n"), "-t", "-i", "m"]).stderr
+
+
+def test_the_rows_before_a_checkpoint_are_not_taken_for_empty_labels():
+    flags, text = "--label y --multilabel_oaa 2 -f m", Path(tagged_rows("[]")).read_text()
+    assert "--resume" in vwlite_process(flags, stdin=text + "one cell\n", status=1).stderr
+    assert "took 1 row with" in vwlite_process(f"{flags} --resume", stdin=text + "x1,\n").stderr
 
 
 def test_rows_that_all_have_no_class_can_be_measured():

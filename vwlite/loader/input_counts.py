@@ -6,6 +6,7 @@ from vwlite.core.typing import NamedTuple
 class InputCounts(NamedTuple):
     examples: int = 0
     labelled: int = 0
+    unlabelled: int = 0  # of the rows read by this run, where `examples` includes any before it
     missing_values: int = 0
     labels_as_tags: int = 0  # as in `1|a`
     unusable_labels: int = 0  # under -t, where they are passed over
@@ -14,10 +15,6 @@ class InputCounts(NamedTuple):
     skipped_records: int = 0
     odd_id_line: int = 0  # or 0 for none, or -1 for one that is not known
     class_weights: tuple[tuple[int, bool], ...] = ()  # each label, and whether a row has had it
-
-    @property
-    def unlabelled(self) -> int:
-        return self.examples - self.labelled - self.unusable_labels
 
     def merge(self, other: "InputCounts") -> "InputCounts":
         *sums, _, _ = (own + theirs for own, theirs in zip(self, other, strict=True))  # type: ignore[operator]

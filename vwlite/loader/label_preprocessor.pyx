@@ -26,7 +26,7 @@ cdef class LabelPreprocessor:
     cdef Buffer weighed  # for each pair, a byte that says whether a row has had its label
     cdef public uint64_t position  # in the pass; bad rows take none
     cdef uint64_t labelled, missing_values, labels_as_tags, unusable_labels, with_base
-    cdef uint64_t skipped_records
+    cdef uint64_t unlabelled, skipped_records
 
     def __init__(self, config, int last_class=-1, bint holds_out_all=False):
         self.checker = load(config.task.labels.checker)(config, last_class)
@@ -43,7 +43,7 @@ cdef class LabelPreprocessor:
     def counts(self):
         labels = map(int, memoryview(self.class_weights).cast("f")[::2])
         return InputCounts(
-            self.position, self.labelled, self.missing_values, self.labels_as_tags,
+            self.position, self.labelled, self.unlabelled, self.missing_values, self.labels_as_tags,
             self.unusable_labels, self.checker.classless, self.with_base, self.skipped_records,
             self.checker.odd_id_line,
             tuple(zip(labels, map(bool, bytes(self.weighed)))),
@@ -69,6 +69,7 @@ cdef class LabelPreprocessor:
         while index < batch.size() and self.position < self.limit:
             row = batch.row(index)
             index += 1
+            self.unlabelled += row.role == UNLABELLED
             if row.role == LABELLED or row.role == HELD_OUT:
                 row.role = LABELLED
                 self.check(batch, row)

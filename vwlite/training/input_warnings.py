@@ -77,9 +77,9 @@ def _input_warnings(config: Config, counts: InputCounts, skipped_lines: int) -> 
             + (f"; its own labels are {words}" if words else "")
         )
     is_table_of_sets = config.task.labels.has_several and config.takes_named_rows
-    if is_table_of_sets and counts.labelled and (empty := counts.unlabelled):
+    if is_table_of_sets and counts.labelled and counts.unlabelled:
         yield (
-            f"took {plural(empty, 'row')} with an empty label as unlabelled; "
+            f"took {plural(counts.unlabelled, 'row')} with an empty label as unlabelled; "
             "write [] for a row that has none of the classes"
         )
     if counts.classless and not config.testonly:
