@@ -135,6 +135,12 @@ def test_nothing_to_learn_is_an_error_and_the_old_model_stays(text, cause):
     assert "warning: there is no labelled example" in vwlite("-i m -d d").stderr
 
 
+@pytest.mark.parametrize("flags", ["", "--multilabel_oaa 2 --named_labels a,b"])
+def test_a_table_without_labels_is_not_told_to_write_vw_text(flags):
+    write("d.csv", "x,y\n1,\n2,\n")
+    assert "cell of the label is empty" in vwlite(f"d.csv --label y {flags}", status=1).stderr
+
+
 def test_each_side_of_the_range_is_fixed_alone():
     write("d", "5 | a\n" * 30 + "-5 | b\n" * 30)
     for flags, expected in (("--min_prediction -1", (-1, 5)), ("--max_prediction 1", (-5, 1))):

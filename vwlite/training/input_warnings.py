@@ -106,6 +106,8 @@ def _why_nothing_was_learned(trainer: Trainer, counts: InputCounts, skipped_line
         return "every labelled example is held out, has importance 0, or was only predicted"
     if counts.labelled:
         return "--active asked for no label; raise --mellowness"
+    if counts.examples and trainer.config.takes_named_rows:
+        return "every cell of the label is empty; fill them, or use -t to predict"
     if counts.examples:
         return "put a label before the first '|', or use -t to predict"
     return "every line is bad" if skipped_lines else "the input is empty"
