@@ -1,13 +1,12 @@
 """What a model makes of each column: how much it matters, and a number's effect."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vwlite.core.batch import Batch
-from vwlite.features.encoding import CHARACTERS, NumberEncoding, number_encoding
+from vwlite.features.encoding import CHARACTERS, number_encoding
 from vwlite.formats.prediction_columns import PredictionColumns, prediction_columns
 from vwlite.inspection.contributions import Contributions
 from vwlite.inspection.findings import Effect, TopColumn
@@ -24,12 +23,6 @@ MOST_EFFECTS = 12
 MOST_CURVES = 5  # of an effect: those of the classes that it moves most
 EFFECT_ROWS, EFFECT_FEATURES = 400, 20_000  # over which an effect is averaged
 SHOWN_QUANTILES = np.linspace(0.01, 0.99, 21)
-
-
-class _Number(NamedTuple):
-    name: str
-    encoding: NumberEncoding
-    is_date: bool
 
 
 def rank_columns(model: Model, sample: Sample) -> list[TopColumn]:
@@ -74,7 +67,8 @@ def effects_of(model: Model, sample: Sample, ranked: list[TopColumn]) -> Iterato
     columns = prediction_columns(config.replace(with_columns=(), top_classes=None))
     rows, _, hashes, values = feature_arrays(sample.batch)
     few = sample.at_most(EFFECT_ROWS, EFFECT_FEATURES).batch
-    for name, number, is_date in _numbers(config, ranked)[:MOST_EFFECTS]:
+    for column in _numbers(config, ranked)[:MOST_EFFECTS]:
+        number, is_date = number_encoding(config, column), column.role == "date"
         is_own = hashes == number.hash
         seen = np.bincount(rows[is_own], values[is_own], len(sample)).astype(float)
         seen = np.delete(seen, rows[hashes == number.missing_hash])
@@ -87,21 +81,17 @@ def effects_of(model: Model, sample: Sample, ranked: list[TopColumn]) -> Iterato
             names = ClassIndex(config, model.task.last_class).names if len(means) > 1 else [""]
             curves = {names[at]: means[at].tolist() for at in moved}
             deciles = np.quantile(seen, np.linspace(0.1, 0.9, 9)).tolist()
-            yield Effect(name, columns.measure, grid.tolist(), curves, deciles, is_date)
+            yield Effect(_title(column), columns.measure, grid.tolist(), curves, deciles, is_date)
 
 
-def _numbers(config: Config, ranked: list[TopColumn]) -> list[_Number]:
+def _numbers(config: Config, ranked: list[TopColumn]) -> list[Column]:
     """Return the numbers in the order in which they first matter, alone or in a cross."""
     columns = [column for column in schema_of(config) if column.role in ("numeric", "date")]
     columns = columns if config.columns else [View.parse(each).column for each in config.view]
     by_title = {_title(column): column for column in columns}
     order = dict.fromkeys(name for each in ranked for name in each.column.split(" * "))
     shared = (title for title, column in by_title.items() if column.namespace in order)
-    titles = [title for title in dict.fromkeys([*order, *shared]) if title in by_title]
-    return [
-        _Number(title, number_encoding(config, by_title[title]), by_title[title].role == "date")
-        for title in titles
-    ]
+    return [by_title[title] for title in dict.fromkeys([*order, *shared]) if title in by_title]
 
 
 def _grid(seen: NDArray[np.floating]) -> NDArray[np.floating]:

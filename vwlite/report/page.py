@@ -38,7 +38,7 @@ def report_page(
     metrics = [(title, *map(_figure, figure)) for title, figure in figures.items()]
     labels = [column.name for column in schema_of(config) if column.role in PREDICTED]
     source = ", ".join(map(os.path.basename, config.data)) or config.cache_file or "standard input"
-    measured = int(stats.metrics.counts.sums["examples"])
+    counted = int(stats.metrics.counts.sums["examples"])
     wording = Wording(config)
     features = [
         (wording.feature(name), f"{weight:+.6g}", f"{count:,}")
@@ -47,9 +47,9 @@ def report_page(
     return _render(
         title=f"{wording.column(labels[0])} in {source}" if labels else source,
         verdict=summary.off_policy.verdict() if summary.off_policy else _verdict(loss),
-        few_examples=plural(measured, "labelled example") if 0 < measured < MANY_TO_JUDGE else "",
+        few_examples=plural(counted, "labelled example") if 0 < counted < MANY_TO_JUDGE else "",
         meaning=evaluation.in_words(summary.metrics) if summary.metrics else "",
-        description=_description(model, stats, summary),
+        description=_description(model, stats, summary, counted),
         warnings=[*summary.input_warnings, *diagnostics(model, stats)],
         metrics=(("metric", "model", "best constant"), metrics),
         policies=summary.off_policy.table() if summary.off_policy else ((), ()),
@@ -97,9 +97,8 @@ def _finalize(value: object) -> object:
     return printable(value) if type(value) is str else value
 
 
-def _description(model: Model, stats: RunStats, summary: Summary) -> str:
+def _description(model: Model, stats: RunStats, summary: Summary, counted: int) -> str:
     config, best_pass = model.config, stats.passes.best_pass
-    counted = stats.metrics.counts.sums["examples"]
     measured = f"{summary.off_policy.examples if summary.off_policy else counted:,}"
     if best_pass is not None:
         passes = len(stats.passes.losses)

@@ -131,9 +131,9 @@ def _difference(name: str, config: Config, first: Config) -> str:
 
 
 def _spelled(value: object) -> str:
-    return (
-        "on" if value is True else "not given" if value is False or value is None else repr(value)
-    )
+    if value is None or value is False:
+        return "not given"
+    return "on" if value is True else repr(value)
 
 
 def _listed(values: list[object]) -> str:
