@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from hashlib import sha256
 
-from vwlite.callbacks import Callbacks
+from vwlite.callbacks import Callbacks, list_names
 from vwlite.core.errors import ModelError, UsageError
 from vwlite.core.files import check_outputs
 from vwlite.formats.model_files import open_snapshot
@@ -137,5 +137,4 @@ def _spelled(value: object) -> str:
 
 
 def _listed(values: list[object]) -> str:
-    more = f" and {len(values) - MOST_LISTED} more" if len(values) > MOST_LISTED else ""
-    return (", ".join(map(repr, values[:MOST_LISTED])) or "nothing") + more
+    return list_names(list(map(repr, values)), MOST_LISTED, longest=None) or "nothing"
