@@ -69,10 +69,11 @@ cdef class LabelPreprocessor:
         while index < batch.size() and self.position < self.limit:
             row = batch.row(index)
             index += 1
-            self.unlabelled += row.role == UNLABELLED
             if row.role == LABELLED or row.role == HELD_OUT:
                 row.role = LABELLED
                 self.check(batch, row)
+            elif row.role == UNLABELLED:
+                self.unlabelled += 1
             self.position += row.role != BAD
             self.labelled += row.role == LABELLED
             if row.role == LABELLED and self.is_held_out():
