@@ -9,7 +9,7 @@ from vwlite.core.batch import Batch
 from vwlite.features.encoding import CHARACTERS, number_encoding
 from vwlite.formats.prediction_columns import PredictionColumns, prediction_columns
 from vwlite.inspection.contributions import Contributions
-from vwlite.inspection.findings import Effect, TopColumn
+from vwlite.inspection.findings import STAR, Effect, TopColumn
 from vwlite.loader.rows import feature_arrays, with_number
 from vwlite.loader.sample import Sample
 from vwlite.model.model import Model
@@ -31,7 +31,7 @@ def rank_columns(model: Model, sample: Sample) -> list[TopColumn]:
 
     def title_of(sources: list[tuple[int, bytes]]) -> str:
         names = (titles.get(seed) or _namespace_in(config, name, seed) for seed, name in sources)
-        return " * ".join(sorted(names))
+        return STAR.join(sorted(names))
 
     contributions = Contributions(config.replace(top_columns=1), model.rule.table, title_of)
     contributions.add(sample.batch)
@@ -43,14 +43,10 @@ def rank_columns(model: Model, sample: Sample) -> list[TopColumn]:
 
 def _titles(config: Config) -> dict[int, str]:
     """Return the column behind each namespace that the options know of, by its hash."""
-    titles = {view.namespace: _title(view.column) for view in map(View.parse, config.view)}
+    titles = {view.namespace: view.column.title for view in map(View.parse, config.view)}
     for column in feature_schema(config):
         titles |= {part.namespace: column.name.partition("|")[0] for part in column.parts}
     return {namespace_seed(config, name): title for name, title in titles.items()}
-
-
-def _title(column: Column) -> str:
-    return column.name.removeprefix("|")
 
 
 def _namespace_in(config: Config, feature: bytes, seed: int) -> str:
@@ -81,15 +77,15 @@ def effects_of(model: Model, sample: Sample, ranked: list[TopColumn]) -> Iterato
             names = ClassIndex(config, model.task.last_class).names if len(means) > 1 else [""]
             curves = {names[at]: means[at].tolist() for at in moved}
             deciles = np.quantile(seen, np.linspace(0.1, 0.9, 9)).tolist()
-            yield Effect(_title(column), columns.measure, grid.tolist(), curves, deciles, is_date)
+            yield Effect(column.title, columns.measure, grid.tolist(), curves, deciles, is_date)
 
 
 def _numbers(config: Config, ranked: list[TopColumn]) -> list[Column]:
     """Return the numbers in the order in which they first matter, alone or in a cross."""
     columns = [column for column in schema_of(config) if column.role in ("numeric", "date")]
     columns = columns if config.columns else [View.parse(each).column for each in config.view]
-    by_title = {_title(column): column for column in columns}
-    order = dict.fromkeys(name for each in ranked for name in each.column.split(" * "))
+    by_title = {column.title: column for column in columns}
+    order = dict.fromkeys(name for each in ranked for name in each.column.split(STAR))
     shared = (title for title, column in by_title.items() if column.namespace in order)
     return [by_title[title] for title in dict.fromkeys([*order, *shared]) if title in by_title]
 

@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from vwlite.inspection.named_weights import NamedWeights
     from vwlite.inspection.slot_names import SlotNames
 
+STAR = " * "  # between the parts of a cross
+
 
 class TopFeature(NamedTuple):
     feature: str

@@ -39,6 +39,11 @@ class Column(NamedTuple):
         return self.name.rpartition("|")[2]
 
     @property
+    def title(self) -> str:
+        """Return the name without the mark of the default namespace."""
+        return self.name.removeprefix(DEFAULT_NAMESPACE)
+
+    @property
     def parts(self) -> list["Column"]:
         """Return the columns of features that this one gives. A date's have their part as role."""
         parts = DATE_PARTS if self.role == "date" else ()

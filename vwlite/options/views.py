@@ -29,7 +29,7 @@ class View(NamedTuple):
     @property
     def namespace(self) -> str:
         """Return the name of the namespace that its features are in."""
-        return f"{self.source.removeprefix('|').replace('|', '^')}@{self.kind}"
+        return f"{self.column.title.replace('|', '^')}@{self.kind}"
 
     @classmethod
     def parse(cls, text: str) -> "View":

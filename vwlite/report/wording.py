@@ -5,12 +5,11 @@ from collections.abc import Callable
 from functools import partial
 
 from vwlite.features.encoding import CHARACTERS
+from vwlite.inspection.findings import STAR
 from vwlite.metrics.charts import shown_date
 from vwlite.options.columns import feature_schema
 from vwlite.options.config import Config
 from vwlite.options.views import View
-
-STAR = " * "  # between the parts of a cross
 
 
 class Wording:
@@ -30,8 +29,7 @@ class Wording:
         dates = {part.name for part in parts if part.role == "date"}
         for view in map(View.parse, config.view):
             reword = _date_view if view.source in dates else _view
-            title = self.column(view.source.removeprefix("|"))
-            self._by_namespace[view.namespace] = partial(reword, title)
+            self._by_namespace[view.namespace] = partial(reword, self.column(view.column.title))
         marked = sorted((each for each in self._by_namespace if {*each} & {"*", "^"}), key=len)
         choices = "".join(f"{re.escape(each)}|" for each in reversed(marked))
         self._namespace = re.compile(rf"(^|\*)({choices}[^*^]*)\^")
