@@ -153,6 +153,10 @@ def holds_numbers(column: Column, has_label_words: bool) -> bool:
     return column.role in ("numeric", "bucket", "weight", "reward", "cost_column", "propensity")
 
 
+def takes_lists(config: Config, role: str) -> bool:
+    return role == "text" or (role == "label" and config.task.labels.has_several)
+
+
 def listed_names(argument: str) -> list[str]:
     return [name.strip().replace(ESCAPED_COMMA, ",") for name in argument.split(",")]
 

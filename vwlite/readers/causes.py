@@ -43,13 +43,12 @@ def _features(line: bytes) -> list[bytes]:
 
 def _in_table(config: Config, paths: list[str]) -> Iterator[str]:
     from vwlite.readers.tables import roles  # lines need not wait for these
-    from vwlite.readers.tables.binding import bind
+    from vwlite.readers.tables.binding import as_text, bind
     from vwlite.readers.tables.reader import preview_first_table
-    from vwlite.readers.tables.table import AS_TEXT
 
     with preview_first_table(config, paths, Replays()) as table:
         columns = bind(config, table) if table.width else {}
-        sample = table.sample(dict.fromkeys(columns, AS_TEXT))
+        sample = table.sample({at: as_text(config, each.role) for at, each in columns.items()})
     found: dict[str, str] = {}  # the first column of each kind
     for at, (role, name, _) in columns.items():
         if role == "categorical" and roles.are_dates(sample[at]):

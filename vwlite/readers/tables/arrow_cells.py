@@ -34,15 +34,38 @@ def column_type_of(kind: pa.DataType) -> ColumnType:
 def cells_of(column: pa.Array, form: ReadAs) -> Cells:
     """Convert a column. Raise an ArrowException if it holds neither numbers nor text."""
     column = _plain(column, form.by_value)
+    if form.takes_lists and _is_list(column.type):
+        column = _list_text(column, form.by_value)
     if form.as_numbers and _is_number(column.type):
         column = column if column.type == DOUBLE else column.cast(DOUBLE, safe=False)
         column = column.fill_null(math.nan) if column.null_count else column
         return Cells(_items(column, len(column)))
-    column = _text_by_value(column) if form.by_value else column.cast(pa.large_string())
+    column = _text(column, form.by_value)
     column = column.fill_null("") if column.null_count else column
     if not len(column):
         return Cells(b"", bytes(8))
     return Cells(column.buffers()[2] or b"", _items(column, len(column) + 1))
+
+
+def _text(column: pa.Array, by_value: bool) -> pa.Array:
+    return _text_by_value(column) if by_value else column.cast(pa.large_string())
+
+
+def _list_text(column: pa.Array, by_value: bool) -> pa.Array:
+    """Spell each list as `list_text` does, except that a missing item leaves its comma."""
+    import pyarrow.compute as compute
+
+    def between(first: str, texts: pa.Array, last: str) -> pa.Array:
+        before, after, nothing = pa.array([first, last, ""], pa.large_string())
+        return compute.binary_join_element_wise(before, texts, after, nothing)
+
+    items = _plain(compute.list_flatten(column), by_value)
+    quote = "" if _is_number(items.type) else '"'
+    texts = between(quote, _text(items, by_value), quote).fill_null("")
+    sizes = compute.list_value_length(column).fill_null(0).cast(pa.int64())
+    starts = compute.cumulative_sum(pa.concat_arrays([pa.array([0]), sizes]))
+    lists = pa.LargeListArray.from_arrays(starts, texts, mask=column.is_null())
+    return between("[", compute.binary_join(lists, pa.scalar(",", pa.large_string())), "]")
 
 
 def _items(column: pa.Array, count: int) -> pa.Buffer:
@@ -57,6 +80,10 @@ def _is_number(kind: pa.DataType) -> bool:
         or pa.types.is_boolean(kind)
         or pa.types.is_decimal(kind)
     )
+
+
+def _is_list(kind: pa.DataType) -> bool:
+    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
 
 
 def _extension(kind: pa.DataType) -> str:

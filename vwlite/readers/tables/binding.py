@@ -17,6 +17,7 @@ from vwlite.options.columns import (
     kept_names,
     positions_by_name,
     schema_of,
+    takes_lists,
 )
 from vwlite.options.config import Config
 from vwlite.readers.settings import ParserSettings
@@ -117,7 +118,16 @@ def _wanted(config: Config, table: Table, columns: dict[int, Column]) -> Selecti
         **dict.fromkeys(("weight", "reward", "cost_column", "propensity"), AS_NUMBERS),
         "label": ReadAs(as_numbers=not has_words),
     }
-    return {at: forms.get(column.role) or table.verbatim(at) for at, column in columns.items()}
+    return {
+        at: (forms.get(column.role) or table.verbatim(at))._replace(
+            takes_lists=takes_lists(config, column.role)
+        )
+        for at, column in columns.items()
+    }
+
+
+def as_text(config: Config, role: str) -> ReadAs:
+    return ReadAs(as_numbers=False, takes_lists=takes_lists(config, role))
 
 
 def distinct_names(names: list[str]) -> list[str]:

@@ -7,6 +7,7 @@ from vwlite.readers.tables.keys import Keys
 
 OPTIONAL: int
 NEEDED: int
+TAKES_LISTS: int
 
 class KeyedRows:
     size: int

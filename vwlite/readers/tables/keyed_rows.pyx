@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport memchr, memcpy, memset
+from libc.string cimport memchr, memcpy, memmove, memset
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.cell_view cimport CellView
@@ -14,19 +14,20 @@ from vwlite.readers.tokens cimport json
 from vwlite.readers.tokens.json cimport Json, Kind, Token
 
 from vwlite.callbacks import list_names
-from vwlite.readers.tables.table import SAVE_LINE
-from vwlite.readers.tables.values import text_of
+from vwlite.readers.tables.table import SAVE_LINE, USES_OF_LISTS
+from vwlite.readers.tables.values import list_text, text_of
 
 
 cpdef enum:  # the uses of a column; 0 is that it is not learned from, and may hold anything
     OPTIONAL = 1
     NEEDED = 2  # a row without its key is a bad one
+    TAKES_LISTS = 4  # beside either of those
 
 
-cdef const char* NESTED = (
-    b"the column {} holds a list or an object; join its items as text, with commas between labels, "
-    b"or leave it out with --drop"
-)
+cdef bytes NESTED_PROBLEM = (
+    f"the column {{}} holds a list or an object; leave it out with --drop; {USES_OF_LISTS}"
+).encode()
+cdef const char* NESTED = NESTED_PROBLEM
 
 
 cdef struct Member:
@@ -81,6 +82,9 @@ cdef class KeyedRows:
         memset(self.members.data, 0, self.members.size)
         self.line_count += 1
 
+    cdef inline bint takes_lists(self, int position) noexcept nogil:
+        return position != NO_COLUMN and self.uses.data[position] & TAKES_LISTS
+
     cdef inline bint add_member(self, int position, Token token, Kind kind) except -1 nogil:
         """Return False if that makes the row a bad one."""
         if position == NO_COLUMN:
@@ -99,7 +103,7 @@ cdef class KeyedRows:
         cdef size_t size = self.width
         for at in range(self.width):
             if members[at].kind == json.INVALID:
-                if uses[at] == NEEDED:
+                if uses[at] & NEEDED:
                     return self.add_absence()
                 self.were_absent.data[at] = uses[at]
             if members[at].kind == json.NULL_VALUE or members[at].kind == json.NAN_VALUE:
@@ -132,7 +136,7 @@ cdef class KeyedRows:
             self.keys.header[at]
             for at in range(self.width)
             if (<Member*>self.members.data)[at].kind == json.INVALID
-            and self.uses.data[at] == NEEDED
+            and self.uses.data[at] & NEEDED
         ]
         problem = (
             f"the row has no column {list_names(absent, longest=None)}, which the model needs; "
@@ -177,10 +181,12 @@ cdef class JsonRows(KeyedRows):
         json.open_record(state)
         while json.next_member(state, &is_first, &key):
             kind = json.read_value(state, &value)
-            if not json.skip_rest(state, kind, 1):
-                break
-            if kind >= json.OBJECT:
+            if kind == json.ARRAY and self.takes_lists(self.position_of(key)):
+                kind = read_list(state, &value)
+            elif json.skip_rest(state, kind, 1) and kind >= json.OBJECT:
                 value.size = state.at - value.start
+            if state.problem:
+                break
             if not self.add_member(self.position_of(key), value, kind):
                 return 0
         if json.close_record(state):
@@ -196,6 +202,30 @@ cdef class JsonRows(KeyedRows):
             position = self.keys.look_up(key.start, key.size)
             self.listed = self.keys.listed
         return position
+
+
+cdef Kind read_list(Json* state, Token* text) noexcept nogil:
+    """Read the rest of an array as a text like that of `list_text`, which is no longer than the
+    array. Return STRING, or the kind of an item that is not plain."""
+    cdef uint8_t* out = state.decoded
+    cdef Token item
+    cdef bint is_first = True
+    text.start, out[0], out = out, c"[", out + 1
+    while json.has_more(state, &is_first, c"]"):
+        state.decoded = out + 1  # where the item's text belongs, if it is a string
+        kind = json.read_value(state, &item)
+        if kind >= json.OBJECT:
+            return kind
+        if kind not in (json.INVALID, json.NULL_VALUE, json.NAN_VALUE):
+            quotes = <size_t>(kind == json.STRING)
+            memmove(out + quotes, item.start, item.size)
+            if quotes:
+                out[0] = out[1 + item.size] = c'"'
+            out += item.size + 2 * quotes + 1
+            out[-1] = c","
+    out -= out[-1] == c","
+    out[0], state.decoded, text.size = c"]", out + 1, out + 1 - text.start
+    return json.STRING
 
 
 cdef class DictRows(KeyedRows):
@@ -222,10 +252,11 @@ cdef class DictRows(KeyedRows):
                 text, kind = value, json.STRING
             elif type(value) is int and abs(value) >> 64 == 0 or type(value) is float:
                 text, kind = repr(value), json.NUMBER if value == value else json.NAN_VALUE
-            elif (text := text_of(value)) is None:
-                text, kind = "", json.OBJECT
             else:
-                kind = json.STRING
+                text = text_of(value)
+                if text is None and self.takes_lists(position):
+                    text = list_text(value)
+                text, kind = ("", json.OBJECT) if text is None else (text, json.STRING)
             texts.append(text)
             token.start = <const uint8_t*>PyUnicode_AsUTF8AndSize(text, &size)
             token.size = size

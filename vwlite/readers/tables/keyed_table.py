@@ -15,7 +15,7 @@ from vwlite.options.config import Config
 from vwlite.readers.datasets import Partition
 from vwlite.readers.streams import ByteStream, reporting_damage
 from vwlite.readers.tables.cells import Cells
-from vwlite.readers.tables.keyed_rows import OPTIONAL, DictRows, JsonRows, KeyedRows
+from vwlite.readers.tables.keyed_rows import OPTIONAL, TAKES_LISTS, DictRows, JsonRows, KeyedRows
 from vwlite.readers.tables.keys import Keys
 from vwlite.readers.tables.table import (
     MOST_SAMPLE_BYTES,
@@ -69,11 +69,19 @@ class KeyedTable(Table):
         return self._first_rows(Keys(self.header), bytes(self.width))
 
     def sample(self, wanted: Selection) -> dict[int, Cells]:
+        if any(form.takes_lists for form in wanted.values()):  # which `_sampled` leaves unread
+            rows = self._first_rows(Keys(self.header), self._uses(wanted))
+            return self._cleaned(rows.columns(wanted))
         return self._cleaned(self._sampled.columns(wanted)) if wanted else {}
 
+    def _uses(self, wanted: Selection) -> bytes:
+        uses = bytearray(self.width)
+        for at, form in wanted.items():
+            uses[at] = OPTIONAL | TAKES_LISTS * form.takes_lists
+        return bytes(uses)
+
     def chunks(self, wanted: Selection, kept: Sequence[int] = ()) -> Loaders:
-        keys = Keys(self.header, self._warn_of_late_key)
-        uses = bytes(OPTIONAL * (at in wanted) for at in range(self.width))
+        keys, uses = Keys(self.header, self._warn_of_late_key), self._uses(wanted)
 
         def load(split: Split) -> TableChunk:
             rows = split(keys, uses)

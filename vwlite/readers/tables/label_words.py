@@ -16,10 +16,10 @@ from vwlite.options.labels import collect_words, ordered_sides
 from vwlite.readers.formats import paths_of, takes_logistic_for_two_words
 from vwlite.readers.replay import Replays
 from vwlite.readers.tables import actions
-from vwlite.readers.tables.binding import bind, names_of
+from vwlite.readers.tables.binding import as_text, bind, names_of
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.reader import open_table
-from vwlite.readers.tables.table import AS_TEXT, SAVE_LINE, Table
+from vwlite.readers.tables.table import SAVE_LINE, Table
 from vwlite.readers.tokens.labels import listed_words
 
 AllLabels = Callable[[Config], Generator[Cells, None, None]]  # yields all of them, as text
@@ -96,8 +96,8 @@ def labels_in(config: Config, table: Table) -> Generator[Cells, None, None]:
     at, lines = _label_position(config, table), 0
     if at is None:
         return
-    form = AS_TEXT._replace(by_value=bool(config.action) and config.categories_by_value)
-    for load in table.chunks({at: form}):
+    by_value = bool(config.action) and config.categories_by_value
+    for load in table.chunks({at: as_text(config, "label")._replace(by_value=by_value)}):
         chunk = load()
         yield chunk.cells[at]
         for line, column, problem in chunk.faults:
@@ -133,9 +133,12 @@ def _two_words(config: Config, first: Cells, labels: Iterable[Cells]) -> list[st
     """Return the negative word, then the positive one."""
     words = sorted(collect_words(first.categories(), (each.categories() for each in labels), 2))
     if len(seen := first.categories()) > 2:
+        advice = "give --find_classes or --auto, or spell two of them one way each"
+        if all(word.startswith("[") for word in seen):
+            advice = "for lists of classes, give --multilabel_oaa and the most classes there can be"
         raise UsageError(
             f"the labels are {len(seen)} or more words ({list_names(list(map(repr, seen)))}); "
-            "give --find_classes or --auto, or spell two of them one way each"
+            + advice
         )
     if len(words) < 2:
         raise DataError(

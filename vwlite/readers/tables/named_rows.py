@@ -11,13 +11,21 @@ from vwlite.options.columns import (
     column_name,
     kept_names,
     schema_of,
+    takes_lists,
 )
 from vwlite.options.config import Config
 from vwlite.readers.settings import ParserSettings
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.column_hasher import ColumnHasher
 from vwlite.readers.tables.conventions import Conventions
-from vwlite.readers.tables.keyed_rows import NEEDED, OPTIONAL, DictRows, JsonRows, KeyedRows
+from vwlite.readers.tables.keyed_rows import (
+    NEEDED,
+    OPTIONAL,
+    TAKES_LISTS,
+    DictRows,
+    JsonRows,
+    KeyedRows,
+)
 from vwlite.readers.tables.keyed_table import chunk_of
 from vwlite.readers.tables.keys import Keys
 from vwlite.readers.tables.table import MissingWords
@@ -36,7 +44,11 @@ class NamedRows:
         self._wanted, self._kept = list(columns), [finder.find_name(name)[0] for name in kept]
         self._label = next((at for at, each in columns.items() if each.role == "label"), 0)
         needed = (*FEATURE_ROLES, "label", *LOG_ROLES) if needs_label else FEATURE_ROLES
-        uses = bytes(NEEDED if each.role in needed else OPTIONAL for each in columns.values())
+        uses = bytes(
+            (NEEDED if each.role in needed else OPTIONAL)
+            | TAKES_LISTS * takes_lists(config, each.role)
+            for each in columns.values()
+        )
         self._keys, self._uses = Keys(header), uses.ljust(len(header), b"\0")
         self._missing = MissingWords(config.missing) if config.missing else None
         settings, conventions = ParserSettings.of(config), Conventions.stored_in(config)

@@ -96,5 +96,6 @@ class ParquetTable(TypedTable):
         return [
             at
             for at, column in enumerate(map(schema.column, range(len(schema))))
-            if column.physical_type == "BYTE_ARRAY" and column.path in wanted
+            if (column.physical_type == "BYTE_ARRAY" and column.path in wanted)
+            or (column.max_repetition_level and column.path.rsplit(".", 2)[0] in wanted)  # a list
         ]

@@ -21,6 +21,7 @@ from vwlite.readers.formats import paths_of
 from vwlite.readers.replay import Replays
 from vwlite.readers.tables import actions
 from vwlite.readers.tables.binding import (
+    as_text,
     bound_names,
     conventions_of,
     distinct_names,
@@ -42,7 +43,7 @@ from vwlite.readers.tables.schema import (
     needs_categories_by_value,
     references,
 )
-from vwlite.readers.tables.table import AS_TEXT, Table
+from vwlite.readers.tables.table import Table
 
 
 def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> dict[str, object]:
@@ -85,7 +86,7 @@ def schema_for(
     schema = infer_schema(config, table, warnings.append)
     config = config.replace(columns=tuple(map(str, schema)))
     at = next((at for at, column in enumerate(schema) if column.role == "label"), None)
-    first = None if at is None else table.sample({at: AS_TEXT})[at]
+    first = None if at is None else table.sample({at: as_text(config, "label")})[at]
     check_label(config, table, schema, first)
     found: dict[str, object] = {"columns": config.columns}
     if "categories_by_value" not in config.given and needs_categories_by_value(table, schema):

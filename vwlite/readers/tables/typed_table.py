@@ -15,6 +15,7 @@ from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.table import (
     MOST_SAMPLE_BYTES,
     SAMPLE_ROWS,
+    USES_OF_LISTS,
     Loaders,
     Selection,
     Table,
@@ -62,7 +63,7 @@ class TypedTable(Table):
     def _chunk(self, rows: Slice, wanted: Selection, kept: Sequence[int]) -> TableChunk:
         lines, columns = Buffer(array("I", range(1, rows.rows + 1))), rows.columns()
         cells = self._cleaned(self._cells(wanted, columns[: len(wanted)]))
-        forms = {at: self.verbatim(at) for at in kept}
+        forms = {at: self.verbatim(at)._replace(takes_lists=True) for at in kept}
         texts = self._cells(forms, columns[len(wanted) :], "of --with_columns")
         return TableChunk(cells, lines, [], rows.rows, rows.byte_count, list(texts.values()))
 
@@ -80,9 +81,11 @@ class TypedTable(Table):
         return cells
 
     def _unusable(self, position: int, content: str, way_out: str = WITH_DROP) -> DataError:
+        is_list = way_out == WITH_DROP and "list" in content
         return DataError(
             f"{self.name}: the column {self.header[position]!r} holds {content}, "
             f"which is neither numbers nor text; convert it, or leave it out {way_out}"
+            + (f"; {USES_OF_LISTS}" if is_list else "")
         )
 
 

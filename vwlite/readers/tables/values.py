@@ -1,5 +1,7 @@
 """A Python value as the text that a CSV file would hold for it."""
 
+from typing import Any
+
 MISSING_OBJECTS = ("None", "<NA>", "NaT")  # as `str` spells them; `nan` is missing in any text
 COMPOUND_TYPES = (list, tuple, set, dict, complex)
 
@@ -12,3 +14,18 @@ def text_of(value: object) -> str | None:
     if isinstance(value, COMPOUND_TYPES) or getattr(value, "ndim", 0) > 0:
         return None
     return "" if str(value) in MISSING_OBJECTS else str(value)
+
+
+def list_text(value: Any) -> str | None:
+    """Return None for anything but a list of numbers and texts. Missing items are left out."""
+    if not isinstance(value, list | tuple | set) and getattr(value, "ndim", 0) != 1:
+        return None
+    texts = []
+    for item in sorted(value, key=str) if isinstance(value, set) else value:  # alike in every run
+        if (text := text_of(item)) is None:
+            return None
+        if isinstance(item, str | bytes):
+            texts.append(f'"{text}"')
+        elif text not in ("", "nan"):
+            texts.append(text)
+    return f"[{','.join(texts)}]"

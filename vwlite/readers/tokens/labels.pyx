@@ -24,6 +24,10 @@ def label_reader(settings):
     return load(path)(settings) if path else None
 
 
+cdef enum:
+    LONGEST_QUOTED = 1024  # bytes, so that quotes that never close take linear time
+
+
 cdef class LabelReader:
     """Adds a label to an open row that has no feature yet, as `core/lists.pxd` describes."""
 
@@ -232,18 +236,56 @@ cdef inline bint next_word(Word* rest, Word* word) noexcept nogil:
 
 
 cdef bint next_listed(Word* rest, Word* word, bint parts_at_spaces) noexcept nogil:
-    """Take the next item of a list such as `a, b`, `a;b`, `a|b` or `['a', 'b']`."""
+    """Take the next item of a list such as `a, b`, `a;b`, `a|b`, `['a', 'b']` or `['a' 'b']`."""
+    while rest.size:
+        if size := quoted_size(rest[0]):
+            word[0] = trimmed(Word(rest.start + 1, size - 2))
+        elif rest.start[0] <= c" " or rest.start[0] in b",;|[]'\"":
+            size, word.size = 1, 0
+        else:
+            size = bare_size(rest[0], parts_at_spaces)
+            word[0] = Word(rest.start, size)
+        rest[0] = Word(rest.start + size, rest.size - size)
+        if word.size:
+            return True
+    return False
+
+
+cdef size_t quoted_size(Word text) noexcept nogil:
+    """Return the size of a quoted item with its quotes, or 0. A quote that is followed by more of
+    the item, as in `"12" pizza"`, does not end it."""
+    if text.start[0] not in b"'\"":
+        return 0
+    for end in range(1, min(text.size, <size_t>LONGEST_QUOTED)):
+        if text.start[end] == text.start[0]:
+            after = end + 1
+            while after < text.size and text.start[after] <= c" ":
+                after += 1
+            if after == text.size or text.start[after] in b",;|]":
+                return end + 1
+            if after > end + 1 and text.start[after] in b"'\"":  # as numpy parts its items
+                return end + 1
+    return 0
+
+
+cdef size_t bare_size(Word text, bint parts_at_spaces) noexcept nogil:
+    """Return the size of an item without quotes, less any blanks or brackets at its end."""
     cdef size_t size = 0
-    while rest.size and rest.start[0] in b" ,;|[]'\"":
-        rest[0] = Word(rest.start + 1, rest.size - 1)
-    while size < rest.size and rest.start[size] not in b",;|":
-        if parts_at_spaces and rest.start[size] == c" ":
+    for at in range(text.size):
+        byte = text.start[at]
+        if byte in b",;|" or parts_at_spaces and byte <= c" ":
             break
-        size += 1
-    word[0], rest[0] = Word(rest.start, size), Word(rest.start + size, rest.size - size)
-    while word.size and word.start[word.size - 1] in b" []'\"":
-        word.size -= 1
-    return word.size
+        if byte > c" " and byte not in b"[]'\"":
+            size = at + 1
+    return size
+
+
+cdef inline Word trimmed(Word text) noexcept nogil:
+    while text.size and text.start[0] <= c" ":
+        text = Word(text.start + 1, text.size - 1)
+    while text.size and text.start[text.size - 1] <= c" ":
+        text.size -= 1
+    return text
 
 
 cdef inline Word take_until(Word* rest, uint8_t separator) noexcept nogil:
