@@ -116,10 +116,12 @@ cdef class Batch:
     cdef public uint64_t missing_values
     cdef public uint64_t labels_as_tags  # as in `1|a`
     cdef public uint64_t skipped_records  # of dsjson, which stand for no example
+    cdef bytes unknown_label  # the first that became NO_CLASS, or None; a cache does not keep it
 
     cdef int reject(
         self, Fault fault, uint32_t column, const void* token, size_t size
     ) except -1 nogil
+    cdef int mark_unknown(self, Row* row, const uint8_t* label, size_t size) except -1 nogil
     cdef int reserve(self, size_t times) except -1 nogil
 
     cdef inline size_t size(self) noexcept nogil:

@@ -29,6 +29,13 @@ cdef class Batch:
         row.role, row.fault, row.column = BAD, fault, column
         self.close_row(row)
 
+    cdef int mark_unknown(self, Row* row, const uint8_t* label, size_t size) except -1 nogil:
+        """Give a row a label that the model lacks, perhaps a placeholder that -t passes over."""
+        row.role, row.label = LABELLED, NO_CLASS
+        if self.unknown_label is None:
+            with gil:
+                self.unknown_label = label[:min(size, <size_t>LONGEST_TOKEN)]
+
     cdef int reserve(self, size_t times) except -1 nogil:
         """Make room for so many times as much again, to spare the copies of growing by steps."""
         self.rows.room(times * self.rows.size)

@@ -15,9 +15,12 @@ class InputCounts(NamedTuple):
     skipped_records: int = 0
     odd_id_line: int = 0  # or 0 for none, or -1 for one that is not known
     class_weights: tuple[tuple[int, bool], ...] = ()  # each label, and whether a row has had it
+    unknown_label: str = ""  # the first word that the model lacks, unless a cache hid it
 
     def merge(self, other: "InputCounts") -> "InputCounts":
-        *sums, _, _ = (own + theirs for own, theirs in zip(self, other, strict=True))  # type: ignore[operator]
+        *sums, _, _, _ = (own + theirs for own, theirs in zip(self, other, strict=True))  # type: ignore[operator]
         seen = dict(self.class_weights)
         both = tuple((label, was or seen.get(label, False)) for label, was in other.class_weights)
-        return InputCounts._make([*sums, -bool(self.odd_id_line or other.odd_id_line), both])
+        odd_id_line = -bool(self.odd_id_line or other.odd_id_line)
+        unknown_label = self.unknown_label or other.unknown_label
+        return InputCounts._make([*sums, odd_id_line, both, unknown_label])

@@ -27,6 +27,7 @@ cdef class LabelPreprocessor:
     cdef public uint64_t position  # in the pass; bad rows take none
     cdef uint64_t labelled, missing_values, labels_as_tags, unusable_labels, with_base
     cdef uint64_t unlabelled, skipped_records
+    cdef bytes unknown_label  # the first, or None
 
     def __init__(self, config, int last_class=-1, bint holds_out_all=False):
         self.checker = load(config.task.labels.checker)(config, last_class)
@@ -47,6 +48,7 @@ cdef class LabelPreprocessor:
             self.unusable_labels, self.checker.classless, self.with_base, self.skipped_records,
             self.checker.odd_id_line,
             tuple(zip(labels, map(bool, bytes(self.weighed)))),
+            (self.unknown_label or b"").decode(errors="replace"),
         )
 
     @property
@@ -65,6 +67,7 @@ cdef class LabelPreprocessor:
             self.missing_values += batch.missing_values
             self.labels_as_tags += batch.labels_as_tags
             self.skipped_records += batch.skipped_records
+            self.unknown_label = self.unknown_label or batch.unknown_label
         # This keeps the GIL, since to hand it over would take longer.
         while index < batch.size() and self.position < self.limit:
             row = batch.row(index)

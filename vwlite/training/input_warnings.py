@@ -74,6 +74,7 @@ def _input_warnings(config: Config, counts: InputCounts, skipped_lines: int) -> 
         yield (
             f"predicted {plural(counts.unusable_labels, 'example')} as unlabelled, "
             "because the model cannot take the label"
+            + (f", such as {counts.unknown_label!r}" if counts.unknown_label else "")
             + (f"; its own labels are {words}" if words else "")
         )
     is_table_of_sets = config.task.labels.has_several and config.takes_named_rows

@@ -397,9 +397,25 @@ def test_the_warning_about_respelled_labels_lists_the_models_words(flags):
     vwlite(f"-d a.csv --label y -f m {flags}")
     write("b.csv", "y,c\nham.,h\nspam.,s\n")
     assert vwlite("-t -i m -d b.csv --quiet").stderr == (
-        "warning: predicted 2 examples as unlabelled, because the model cannot take the label; "
-        "its own labels are 'ham', 'spam'\n"
+        "warning: predicted 2 examples as unlabelled, because the model cannot take the label, "
+        "such as 'ham.'; its own labels are 'ham', 'spam'\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("flags", "name", "known", "unknown"),
+    [
+        ("--named_labels a,b --oaa 2", "d.vw", "a | x\n", "odd | x\n"),
+        ("--named_labels a,b --multilabel_oaa 2", "d.vw", "a | x\n", "a,odd | x\n"),
+        ("--fasttext", "d.txt", "__label__a x\n__label__b y\n", "__label__odd x\n"),
+        ("--label y --multilabel_oaa 2", "d.csv", "y,c\na;b,x\n", "a;odd,x\n"),
+    ],
+)
+def test_the_warning_about_unknown_labels_shows_the_first(flags, name, known, unknown):
+    vwlite(f"{write(name, known)} {flags} -f m")
+    write(name, known + unknown + unknown.replace("odd", "later"))
+    form = flags if flags == "--fasttext" else ""
+    assert "cannot take the label, such as 'odd';" in vwlite(f"{name} {form} -t -i m").stderr
 
 
 def test_a_dropped_column_can_tag_the_predictions():

@@ -5,7 +5,7 @@
 
 from libc.stdint cimport uint8_t, uint32_t
 
-from vwlite.core.batch cimport DESCRIBED, LABELLED, NO_CLASS, SAVE_COMMAND, Batch, Row, Span
+from vwlite.core.batch cimport DESCRIBED, LABELLED, SAVE_COMMAND, Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.cell_view cimport CellView, Text
 from vwlite.readers.tokens.labels cimport LabelReader, Word
@@ -182,7 +182,7 @@ cdef class BatchBuilder:
     cdef inline Reading read_number(self, CellView view, size_t index, float* value) noexcept nogil:
         return number_cell(view, index, self.hasher.mark, value)
 
-    cdef inline bint read_label(self, size_t index, Row* row) noexcept nogil:
+    cdef inline bint read_label(self, size_t index, Row* row) except -1 nogil:
         """Words come first, since finding that a word is no number takes longer."""
         if self.hasher.label_words is not None:
             word = category_cell(self.labels.view, index)
@@ -200,7 +200,8 @@ cdef class BatchBuilder:
         if reading == FINITE and (row.label == 0 or row.label == 1):
             if self.take_word(self.hasher.truth_numbers[<int>row.label], row):
                 return True
-        row.label = NO_CLASS  # perhaps a placeholder, which -t passes over
+        word = trimmed_cell(self.labels.view, index)
+        self.batch.mark_unknown(row, word.start, word.size)
         return reading == FINITE or self.hasher.takes_any_label
 
     cdef inline bint take_word(self, int number, Row* row) noexcept nogil:

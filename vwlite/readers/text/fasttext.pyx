@@ -27,7 +27,7 @@ cdef class FasttextParser(LineParser):
         while True:
             word, size = cursor.text + cursor.start, cursor.mark[0] - cursor.start
             if is_label(cursor):
-                if self.labels is None and not self.read_only_label(cursor, row):
+                if self.labels is None and not self.read_only_label(cursor, batch, row):
                     return False
             elif size:
                 batch.add_feature(hash_name(word, size, self.default_seed, cursor.hashing), 1)
@@ -41,10 +41,10 @@ cdef class FasttextParser(LineParser):
                 return fail(cursor, LONE_CR, cursor.mark[0], cursor.mark[0])
             step_over(cursor)
 
-    cdef bint read_only_label(self, Cursor* cursor, Row* row) noexcept nogil:
+    cdef bint read_only_label(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
         if row.role != UNLABELLED:
             return fail(cursor, SEVERAL_LABELS, cursor.start, cursor.mark[0])
-        return self.read_label(cursor, cursor.start + PREFIX_SIZE, cursor.mark[0], row)
+        return self.read_label(cursor, cursor.start + PREFIX_SIZE, cursor.mark[0], batch, row)
 
     cdef bint read_labels(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil:
         """Look ahead for all the line's labels, which must come before its features."""

@@ -73,7 +73,7 @@ cdef inline inlined_bint read_head(
         batch.tags.append(cursor.text + tag, words.ends[numbers] - tag)
     if numbers > 3:
         return fail(cursor, LONG_HEAD, words.starts[3], words.ends[3])
-    if numbers > 0 and not parser.read_label(cursor, words.starts[0], words.ends[0], row):
+    if numbers > 0 and not parser.read_label(cursor, words.starts[0], words.ends[0], batch, row):
         return False
     if numbers > 1 and not read_word(cursor, words, 1, &row.weight, BAD_IMPORTANCE):
         return False

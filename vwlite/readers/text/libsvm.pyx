@@ -31,7 +31,7 @@ cdef class LibsvmParser(LineParser):
                 if not may_be_label:
                     return fail(cursor, BAD_PAIR, cursor.start, cursor.mark[0])
                 if not (
-                    self.read_label(cursor, cursor.start, cursor.mark[0], row)
+                    self.read_label(cursor, cursor.start, cursor.mark[0], batch, row)
                     if self.labels is None
                     else self.read_list(cursor, cursor.start, cursor.mark[0], batch, row)
                 ):

@@ -69,8 +69,8 @@ cdef class LineParser:
     cdef bint is_comment(self, const Cursor* cursor) noexcept nogil
     cdef bint parse_row(self, Cursor* cursor, Batch batch, Row* row) except -1 nogil
     cdef bint read_label(
-        self, Cursor* cursor, uint32_t start, uint32_t end, Row* row
-    ) noexcept nogil
+        self, Cursor* cursor, uint32_t start, uint32_t end, Batch batch, Row* row
+    ) except -1 nogil
     cdef bint read_list(
         self, Cursor* cursor, uint32_t start, uint32_t end, Batch batch, Row* row
     ) except -1 nogil

@@ -6,7 +6,7 @@ from libc.errno cimport EINTR, errno
 from libc.string cimport memchr, memmove, memset
 from posix.unistd cimport pread
 
-from vwlite.core.batch cimport BAD_LABEL, INFINITE, LABELLED, NO_CLASS, NUL_BYTE, UNKNOWN_LABEL
+from vwlite.core.batch cimport BAD_LABEL, INFINITE, LABELLED, NUL_BYTE, UNKNOWN_LABEL
 from vwlite.core.buffer cimport SLACK
 from vwlite.core.bytes cimport load_u32
 from vwlite.readers.tokens.vector_numbers cimport LOOK_BACK
@@ -130,8 +130,8 @@ cdef class LineParser:
         return False
 
     cdef bint read_label(
-        self, Cursor* cursor, uint32_t start, uint32_t end, Row* row
-    ) noexcept nogil:
+        self, Cursor* cursor, uint32_t start, uint32_t end, Batch batch, Row* row
+    ) except -1 nogil:
         cdef const uint8_t* word = cursor.text + start
         cdef Reading reading = read_number(word, end - start, &row.label)
         cdef int number
@@ -142,12 +142,12 @@ cdef class LineParser:
                 row.label = 2 * number - 3
                 return True
             if self.prefers_words or (reading != FINITE and self.takes_any_label):
-                row.label = NO_CLASS
+                batch.mark_unknown(row, word, end - start)
                 return True
         elif self.label_names is not None:
             row.label = self.label_names.bucket_for(word, end - start)[0]
             if row.label == 0 and (reading == FINITE or self.takes_any_label):
-                row.label = NO_CLASS  # perhaps a placeholder, which -t can pass over
+                batch.mark_unknown(row, word, end - start)
             return row.label != 0 or fail(cursor, UNKNOWN_LABEL, start, end)
         if reading == FINITE:
             return True

@@ -192,7 +192,7 @@ cdef class ClassList(LabelReader):
         if self.read_class(word[0], &number):
             add_pair(batch, number - (self.names is not None), 1, self.keeps_names)
         elif self.takes_any_label:
-            row.role, row.label = LABELLED, NO_CLASS
+            batch.mark_unknown(row, word.start, word.size)
         else:
             return UNKNOWN_CLASS
         return NO_FAULT
