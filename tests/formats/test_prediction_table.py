@@ -271,9 +271,9 @@ def test_a_kept_column_is_text_if_a_later_file_has_no_types():
 
 
 @pytest.mark.parametrize("unit", ["s", "ms", "ns"])
-def test_a_duration_is_kept_in_seconds_and_a_list_is_refused(unit):
+def test_a_duration_is_kept_in_seconds_and_a_struct_is_refused(unit):
     wait = pa.array([90, 3600], pa.duration("s")).cast(pa.duration(unit))
-    columns = {"y": [1, 2], "a": ["p", "q"], "wait": wait, "tags": [["a"], ["b"]]}
+    columns = {"y": [1, 2], "a": ["p", "q"], "wait": wait, "tags": [{"a": 1}, {"a": 2}]}
     pq.write_table(pa.table(columns), "d.parquet")
     run = "d.parquet --label y --drop wait,tags --predictions_table t.csv --with_columns"
     vwlite(f"{run} wait")
