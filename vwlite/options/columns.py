@@ -147,9 +147,9 @@ def _with_tag(schema: Schema, reference: str) -> Schema:
     return Schema(untagged)
 
 
-def holds_numbers(column: Column, has_label_words: bool) -> bool:
+def holds_numbers(column: Column, has_text_labels: bool) -> bool:
     if column.role == "label":
-        return not has_label_words
+        return not has_text_labels
     return column.role in ("numeric", "bucket", "weight", "reward", "cost_column", "propensity")
 
 

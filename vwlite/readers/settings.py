@@ -15,7 +15,8 @@ class ParserSettings(Record):
     affix: str
     redefine: tuple[str, ...]
     label_names: list[str]  # of the classes; empty unless the labels are classes
-    label_words: tuple[str, ...]
+    known_labels: list[str]
+    has_text_labels: bool
     named_labels: str
     reads_names: bool
     categories_by_value: bool

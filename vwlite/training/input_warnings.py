@@ -70,7 +70,7 @@ def _input_warnings(config: Config, counts: InputCounts, skipped_lines: int) -> 
             "the labelled line is the logged action, whatever its id"
         )
     if counts.unusable_labels:
-        words = list_names([repr(word) for word in config.label_names or config.label_words])
+        words = list_names(list(map(repr, config.known_labels)))
         yield (
             f"predicted {plural(counts.unusable_labels, 'example')} as unlabelled, "
             "because the model cannot take the label"

@@ -109,14 +109,13 @@ def conventions_of(config: Config, table: Table, reads_label: bool = True) -> Co
 
 def _wanted(config: Config, table: Table, columns: dict[int, Column]) -> Selection:
     by_value = config.categories_by_value
-    has_words = config.label_names or config.label_words or config.task.labels.reader
     forms = {
         **dict.fromkeys(("numeric", "bucket"), ReadAs(as_numbers=True, by_value=by_value)),
         **dict.fromkeys(
             ("categorical", "text", "date", "action"), ReadAs(as_numbers=False, by_value=by_value)
         ),
         **dict.fromkeys(("weight", "reward", "cost_column", "propensity"), AS_NUMBERS),
-        "label": ReadAs(as_numbers=not has_words),
+        "label": ReadAs(as_numbers=not config.has_text_labels),
     }
     return {
         at: (forms.get(column.role) or table.verbatim(at))._replace(

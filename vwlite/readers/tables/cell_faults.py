@@ -15,7 +15,7 @@ def describe_cell(
 ) -> str:
     # repr keeps control bytes in the user's data from reaching a terminal.
     shown = repr(cell if len(cell) <= LONGEST_QUOTED else cell[:LONGEST_QUOTED] + "...")
-    if column.role == "label" and (words := settings.label_names or list(settings.label_words)):
+    if column.role == "label" and (words := settings.known_labels):
         return f"the label {shown} {_unknown_word(settings, cell, words)}"
     if column.role == "weight":
         return f"the importance {shown} in the column {column.name} is not a number of 0 or more"

@@ -49,15 +49,14 @@ cdef class ColumnHasher:
         self.has_classes, self.keeps_names = bool(settings.label_names), settings.reads_names
         self.head = {each.role: at for at, each in columns.items() if each.role in HEAD_ROLES}
         self.fields = Fields(settings, columns)
-        if words := settings.label_names or settings.label_words:
+        if words := settings.known_labels:
             self.label_words = Vocabulary(words)
         if settings.action_words:
             self.action_words = Vocabulary(settings.action_words)
         self.label_reader = label_reader(settings)
-        are_words = bool(words or settings.task.labels.reader)
         self.kept = tuple(kept)
         self.keeps_numbers = bytes(
-            [at in columns and holds_numbers(columns[at], are_words) for at in kept]
+            [at in columns and holds_numbers(columns[at], settings.has_text_labels) for at in kept]
         )
         if sorted(words) == ["false", "true"]:
             self.truth_numbers = [words.index("false") + 1, words.index("true") + 1]

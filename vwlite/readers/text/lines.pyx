@@ -35,7 +35,7 @@ cdef class LineParser:
         self.has_classes = bool(settings.label_names)
         self.prefers_words = bool(settings.positive) and not settings.columns
         self.takes_any_label = settings.testonly
-        if names := settings.label_names or settings.label_words:
+        if names := settings.known_labels:
             self.label_names = Vocabulary(names)
         if settings.task.labels.reader:
             from vwlite.readers.tokens.labels import label_reader
