@@ -40,8 +40,8 @@ class TextDialect:
 class JsonDialect:
     """Takes a table's rows as JSON objects, and answers with the rows of --predictions_table."""
 
-    def __init__(self, config: Config) -> None:
-        self._rows, self.cutter = NamedRows(config), LineCutter()
+    def __init__(self, config: Config, callbacks: Callbacks) -> None:
+        self._rows, self.cutter = NamedRows(config, callbacks), LineCutter()
         self._columns = prediction_columns(config)
 
     def parse(self, lines: Buffer) -> Batch:
@@ -61,4 +61,4 @@ Dialect = TextDialect | JsonDialect
 
 
 def dialect_of(config: Config, callbacks: Callbacks) -> Dialect:
-    return JsonDialect(config) if config.takes_named_rows else TextDialect(config, callbacks)
+    return (JsonDialect if config.takes_named_rows else TextDialect)(config, callbacks)

@@ -147,14 +147,15 @@ def _with_tag(schema: Schema, reference: str) -> Schema:
     return Schema(untagged)
 
 
-def holds_numbers(column: Column, has_text_labels: bool) -> bool:
-    if column.role == "label":
+def is_numbered(schema: Sequence[Column], first: int = 1) -> bool:
+    """Return whether the columns are named by their positions, as they are without a header."""
+    return all(column.name == str(at) for at, column in enumerate(schema, first))
+
+
+def holds_numbers(role: str, has_text_labels: bool) -> bool:
+    if role == "label":
         return not has_text_labels
-    return column.role in ("numeric", "bucket", "weight", "reward", "cost_column", "propensity")
-
-
-def takes_lists(config: Config, role: str) -> bool:
-    return role == "text" or (role == "label" and config.task.labels.has_several)
+    return role in ("numeric", "bucket", "weight", "reward", "cost_column", "propensity")
 
 
 def listed_names(argument: str) -> list[str]:

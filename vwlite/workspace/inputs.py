@@ -211,11 +211,11 @@ class TableRows(Inputs):
 
     @cached_property
     def _to_learn(self) -> NamedRows:
-        return NamedRows(self._config, needs_label=True)
+        return NamedRows(self._config, self._callbacks, needs_label=True)
 
     @cached_property
     def _to_predict(self) -> NamedRows:
-        return NamedRows(self._config.replace(testonly=True))
+        return NamedRows(self._config.replace(testonly=True), self._callbacks)
 
     def loaders(self, rows: Any, learn: bool) -> Loaders:
         if not isinstance(rows, list):

@@ -255,7 +255,8 @@ def test_a_model_of_the_release_keeps_its_predictions():
     shutil.copytree(ROOT / "tests" / "fixtures" / "typed_columns", ".", dirs_exist_ok=True)
     vwlite("-t -i typed.model -d typed.parquet -p out")
     assert Path("out").read_text() == Path("typed.scores").read_text()
-    found = VWRegressor.load("typed.model").predict(pd.read_parquet("typed.parquet"))
+    with pytest.warns(UserWarning, match="wait holds durations"):
+        found = VWRegressor.load("typed.model").predict(pd.read_parquet("typed.parquet"))
     assert_same_predictions(found[:, None], "typed.scores")
 
 

@@ -2,12 +2,15 @@
 
 import json
 import pickle
+import warnings
 from datetime import date
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -124,6 +127,77 @@ def test_a_workspace_learns_as_the_command_does(expected, rows):
     model.learn(ROWS[-1])
     assert_same_predictions(np.array(found), numbers("progressive")[:-1, 0])
     assert_same_predictions(model.predict(rows), expected)
+
+
+@pytest.mark.parametrize(
+    ("values", "role"),
+    [
+        ([Decimal("1.50"), Decimal("100.00"), Decimal("0.00")], "categorical"),
+        (pd.to_timedelta([1500, 60_000, None], "ms"), ""),
+        (pd.to_timedelta([1500, 2000, None], "ms"), "numeric"),
+        (pd.PeriodIndex(["2024-01", "2024-02", None], freq="M"), ""),
+    ],
+    ids=["decimals", "durations", "seconds", "months"],
+)
+def test_a_typed_value_means_the_same_in_a_frame_and_a_dict(values, role):
+    frame = pd.DataFrame({"c": list(values) * 50, "y": [1, -1, 0.5] * 50})
+    forms = [frame, frame.to_dict("records"), pa.Table.from_pandas(frame)]
+    forms += [] if frame["c"].dtype == "period[M]" else [forms[2].to_pylist()]
+    found = []
+    for learned in forms:
+        model = Workspace(label="y", **{role: "c"} if role else {})
+        model.learn(learned)
+        found += [model.predict(rows)[:3].tolist() for rows in forms]
+    assert all(each == found[0] for each in found)
+    assert len(set(found[0])) == 3
+
+
+def test_periods_for_a_model_of_their_text_are_warned_of():
+    months = pd.DataFrame({"c": pd.PeriodIndex(["2024-01", "2024-02"], freq="M"), "y": [1, 2]})
+    months.to_csv("d.csv", index=False)
+    with pytest.warns(UserWarning, match="c holds durations or periods"):
+        Workspace(d="d.csv", label="y").predict(months)
+
+
+def test_keys_from_0_are_refused_by_a_model_of_a_table_without_a_header():
+    write("d.csv", "1,2,3\n2,1,0\n")
+    vwlite("d.csv --no_header --label 3 -f m")
+    model, frame = Workspace(i="m", t=True), pd.read_csv("d.csv", header=None)
+    with pytest.raises(DataError, match="numbered from 1"):
+        model.predict(frame.to_dict("records"))
+    assert model.predict({1: 1, "2": 2}) == model.predict(frame)[0]
+    with serving("-t -i m") as daemon:
+        client = daemon.connect()
+        for _ in range(5):  # by when the key is among those that are looked up without Python
+            assert "numbered from 1" in client.ask('{"0": 1, "1": 2, "2": 3}')
+        assert "prediction" in client.ask('{"1": 1, "2": 2}')
+
+
+def test_a_new_key_is_warned_of_once_and_only_in_learning():
+    model = Workspace(label="y", drop="id")
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        model.learn({"id": 1, "x": 1, "y": 1})
+        model.predict({"x": 1, "w": 1})
+        model.learn([{"x": 1, "y": 1, "Z": 1, "ID": 2}, {"x": 1, "y": 1, "v": 1}])
+    assert [str(each.message)[:27] for each in caught] == ["a row has the new column z,"]
+
+
+def test_a_kept_column_that_neither_the_model_nor_a_row_has_is_warned_of_once(expected):
+    model = Workspace(i="m", with_columns="idd,clicked,request")
+    row = {key: value for key, value in ROWS[0].items() if key != "clicked"} | {"request": 1}
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        assert [model.predict_table(row)["idd"] for _ in range(2)] == [None, None]
+    assert [str(each.message)[:24] for each in caught] == ["a row has no column idd "]
+
+
+def test_a_key_may_change_its_case_from_row_to_row(expected):
+    rows = [
+        {(key.upper() if at % 2 else key): row[key] for key in row} for at, row in enumerate(ROWS)
+    ]
+    vwlite(f"{write('d.jsonl', as_lines(rows))} {ROLES} -f json.model")
+    assert same_files("json.model", "m")
+    both = write("both.jsonl", '{"y": 1, "t": 1, "T": 2}\n')
+    assert "differ only in case" in vwlite(f"{both} --label y", status=1).stderr
 
 
 def test_a_workspace_names_what_a_row_lacks(expected):

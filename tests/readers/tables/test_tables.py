@@ -388,7 +388,7 @@ def test_two_words_in_vw_text_and_placeholders_in_their_place():
     assert vwlite("-t -i m -d a.vw").loss == vwlite("-t -i m -d a.csv").loss
     write("b.csv", "y,c\n0,s\n1,h\n")
     assert "predicted 2 examples as unlabelled" in vwlite("-t -i m -d b.csv").stderr
-    assert "b.csv:2:1: the label is a number" in vwlite("-i m -d b.csv", status=1).stderr
+    assert "b.csv:2:1: the label '0' is neither" in vwlite("-i m -d b.csv", status=1).stderr
 
 
 @pytest.mark.parametrize("flags", ["", "--oaa 2"])

@@ -13,7 +13,9 @@ def kept_headings(config: Config) -> list[Heading]:
     paths = paths_of(config) if names and config.data else []
     if paths and all(format_of(config, path).has_types for path in paths):
         return list(map(Heading, names, _own_types(config, paths)))
-    numbers = {at for at, each in enumerate(schema) if holds_numbers(each, config.has_text_labels)}
+    numbers = {
+        at for at, each in enumerate(schema) if holds_numbers(each.role, config.has_text_labels)
+    }
     return [
         Heading(name, "float64" if numbers.intersection(schema.finder.find_name(name)) else TEXTS)
         for name in names

@@ -14,16 +14,17 @@ from vwlite.options.columns import (
     ColumnFinder,
     Schema,
     column_name,
+    holds_numbers,
+    is_numbered,
     kept_names,
     positions_by_name,
     schema_of,
-    takes_lists,
 )
 from vwlite.options.config import Config
 from vwlite.readers.settings import ParserSettings
 from vwlite.readers.tables.column_hasher import ColumnHasher
 from vwlite.readers.tables.conventions import Conventions
-from vwlite.readers.tables.table import AS_NUMBERS, ReadAs, Selection, Table
+from vwlite.readers.tables.table import ReadAs, Selection, Table
 
 
 def names_of(table: Table) -> list[str]:
@@ -40,10 +41,9 @@ def _column_names(header: tuple[str, ...]) -> list[str]:
 
 def bound_names(schema: Schema, table: Table) -> list[str]:
     """Return the name by which the schema knows each of the table's columns."""
-    names, known = names_of(table), [column.name for column in schema]
-    is_numbered = all(name == str(at) for at, name in enumerate(known, 1))
+    names, known = names_of(table), {column.name for column in schema}
     # Numbers stand for positions, unless the table's own header has them.
-    if table.header is None or (is_numbered and not set(names) <= set(known)):
+    if table.header is None or (is_numbered(schema) and not set(names) <= known):
         return _by_order(schema, table)
     return names
 
@@ -108,25 +108,23 @@ def conventions_of(config: Config, table: Table, reads_label: bool = True) -> Co
 
 
 def _wanted(config: Config, table: Table, columns: dict[int, Column]) -> Selection:
-    by_value = config.categories_by_value
-    forms = {
-        **dict.fromkeys(("numeric", "bucket"), ReadAs(as_numbers=True, by_value=by_value)),
-        **dict.fromkeys(
-            ("categorical", "text", "date", "action"), ReadAs(as_numbers=False, by_value=by_value)
-        ),
-        **dict.fromkeys(("weight", "reward", "cost_column", "propensity"), AS_NUMBERS),
-        "label": ReadAs(as_numbers=not config.has_text_labels),
-    }
+    forms = {role: form_of(config, role) for role in {column.role for column in columns.values()}}
     return {
-        at: (forms.get(column.role) or table.verbatim(at))._replace(
-            takes_lists=takes_lists(config, column.role)
-        )
+        at: table.verbatim(at) if column.role == "tag" else forms[column.role]
         for at, column in columns.items()
     }
 
 
+def form_of(config: Config, role: str) -> ReadAs:
+    return ReadAs(
+        as_numbers=holds_numbers(role, config.has_text_labels),
+        by_value=config.categories_by_value and role in (*FEATURE_ROLES, "action"),
+        takes_lists=role == "text" or (role == "label" and config.task.labels.has_several),
+    )
+
+
 def as_text(config: Config, role: str) -> ReadAs:
-    return ReadAs(as_numbers=False, takes_lists=takes_lists(config, role))
+    return form_of(config, role)._replace(as_numbers=False)
 
 
 def distinct_names(names: list[str]) -> list[str]:

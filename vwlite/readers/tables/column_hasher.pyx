@@ -56,7 +56,7 @@ cdef class ColumnHasher:
         self.label_reader = label_reader(settings)
         self.kept = tuple(kept)
         self.keeps_numbers = bytes(
-            [at in columns and holds_numbers(columns[at], settings.has_text_labels) for at in kept]
+            [at in columns and holds_numbers(columns[at].role, settings.has_text_labels) for at in kept]
         )
         if sorted(words) == ["false", "true"]:
             self.truth_numbers = [words.index("false") + 1, words.index("true") + 1]
@@ -201,7 +201,7 @@ cdef class BatchBuilder:
                 return True
         word = trimmed_cell(self.labels.view, index)
         self.batch.mark_unknown(row, word.start, word.size)
-        return reading == FINITE or self.hasher.takes_any_label
+        return self.hasher.takes_any_label
 
     cdef inline bint take_word(self, int number, Row* row) noexcept nogil:
         """Label a row with the word of a number, unless that is 0. Return whether it did."""

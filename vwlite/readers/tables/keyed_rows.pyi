@@ -8,6 +8,7 @@ from vwlite.readers.tables.keys import Keys
 OPTIONAL: int
 NEEDED: int
 TAKES_LISTS: int
+BY_VALUE: int
 
 class KeyedRows:
     size: int

@@ -15,19 +15,24 @@ from vwlite.readers.tokens.json cimport Json, Kind, Token
 
 from vwlite.callbacks import list_names
 from vwlite.readers.tables.table import SAVE_LINE, USES_OF_LISTS
-from vwlite.readers.tables.values import list_text, text_of
+from vwlite.readers.tables.values import list_text, text_by_value, text_of
 
 
 cpdef enum:  # the uses of a column; 0 is that it is not learned from, and may hold anything
     OPTIONAL = 1
     NEEDED = 2  # a row without its key is a bad one
-    TAKES_LISTS = 4  # beside either of those
+    TAKES_LISTS = 4  # this and the next go beside either of those, and are as in ReadAs
+    BY_VALUE = 8
 
 
 cdef bytes NESTED_PROBLEM = (
     f"the column {{}} holds a list or an object; leave it out with --drop; {USES_OF_LISTS}"
 ).encode()
 cdef const char* NESTED = NESTED_PROBLEM
+cdef const char* COUNTS_FROM_ZERO = (
+    b"the row has the key 0, but the model's table had no header, so its columns are numbered "
+    b"from 1; add 1 to each key"
+)
 
 
 cdef struct Member:
@@ -61,7 +66,7 @@ cdef class KeyedRows:
 
     @property
     def absent(self):
-        """Return the positions of the optional columns that some row lacked."""
+        """Return the positions of the columns that some good row lacked."""
         return {at for at in range(self.width) if self.were_absent.data[at]}
 
     def columns(self, positions):
@@ -82,13 +87,13 @@ cdef class KeyedRows:
         memset(self.members.data, 0, self.members.size)
         self.line_count += 1
 
-    cdef inline bint takes_lists(self, int position) noexcept nogil:
-        return position != NO_COLUMN and self.uses.data[position] & TAKES_LISTS
+    cdef inline uint8_t use_of(self, int position) noexcept nogil:
+        return self.uses.data[position] if position >= 0 else 0
 
     cdef inline bint add_member(self, int position, Token token, Kind kind) except -1 nogil:
         """Return False if that makes the row a bad one."""
-        if position == NO_COLUMN:
-            return True
+        if position < 0:
+            return position == NO_COLUMN or self.add_fault(0, COUNTS_FROM_ZERO)
         cdef Member* member = <Member*>self.members.data + position
         if member.kind != json.INVALID:
             return self.add_fault(position, b"the row has the column {} twice")
@@ -105,7 +110,7 @@ cdef class KeyedRows:
             if members[at].kind == json.INVALID:
                 if uses[at] & NEEDED:
                     return self.add_absence()
-                self.were_absent.data[at] = uses[at]
+                self.were_absent.data[at] = True
             if members[at].kind == json.NULL_VALUE or members[at].kind == json.NAN_VALUE:
                 members[at].token.size = 0
             size += members[at].token.size
@@ -181,7 +186,7 @@ cdef class JsonRows(KeyedRows):
         json.open_record(state)
         while json.next_member(state, &is_first, &key):
             kind = json.read_value(state, &value)
-            if kind == json.ARRAY and self.takes_lists(self.position_of(key)):
+            if kind == json.ARRAY and self.use_of(self.position_of(key)) & TAKES_LISTS:
                 kind = read_list(state, &value)
             elif json.skip_rest(state, kind, 1) and kind >= json.OBJECT:
                 value.size = state.at - value.start
@@ -253,8 +258,8 @@ cdef class DictRows(KeyedRows):
             elif type(value) is int and abs(value) >> 64 == 0 or type(value) is float:
                 text, kind = repr(value), json.NUMBER if value == value else json.NAN_VALUE
             else:
-                text = text_of(value)
-                if text is None and self.takes_lists(position):
+                text = text_by_value(value) if self.use_of(position) & BY_VALUE else text_of(value)
+                if text is None and self.use_of(position) & TAKES_LISTS:
                     text = list_text(value)
                 text, kind = ("", json.OBJECT) if text is None else (text, json.STRING)
             texts.append(text)

@@ -11,28 +11,44 @@ from vwlite.callbacks import list_names
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError
 from vwlite.core.limits import MAX_LINE_BYTES
+from vwlite.options.columns import column_name
 from vwlite.options.config import Config
 from vwlite.readers.datasets import Partition
 from vwlite.readers.streams import ByteStream, reporting_damage
 from vwlite.readers.tables.cells import Cells
-from vwlite.readers.tables.keyed_rows import OPTIONAL, TAKES_LISTS, DictRows, JsonRows, KeyedRows
+from vwlite.readers.tables.keyed_rows import (
+    BY_VALUE,
+    OPTIONAL,
+    TAKES_LISTS,
+    DictRows,
+    JsonRows,
+    KeyedRows,
+)
 from vwlite.readers.tables.keys import Keys
 from vwlite.readers.tables.table import (
     MOST_SAMPLE_BYTES,
     SAMPLE_ROWS,
+    ColumnType,
     Loaders,
     MissingWords,
+    ReadAs,
     Selection,
     Table,
     TableChunk,
 )
+from vwlite.readers.tables.values import text_of, type_of
 from vwlite.readers.text.framing import LineCutter
 
 BLOCK_BYTES = 512 << 10
 CHUNK_CELLS = 1 << 20  # since a short line has a cell in every column
 MOST_KEYS = 10_000
+TYPED_ROWS = 100  # of dicts, whose values are looked at in Python
 
 Split = Callable[[Keys, bytes], KeyedRows]  # takes the use of each column
+
+
+def use_of(form: ReadAs, presence: int = OPTIONAL) -> int:
+    return presence | TAKES_LISTS * form.takes_lists | BY_VALUE * form.by_value
 
 
 def chunk_of(
@@ -57,7 +73,12 @@ class KeyedTable(Table):
         rows = first_rows(Keys([], add), b"")
         for line, column, problem in () if len(rows) else rows.faults[:1]:
             raise DataError(f"{name}:{line}:{column}: {problem}")
-        self.name, self.header, self.width = name, list(found), len(found)
+        header = _one_spelling_each(list(found))
+        if len(header) < len(found) and len(first_rows(Keys(header), bytes(len(header)))) < len(
+            rows
+        ):
+            header = list(found)  # some row has two spellings, so they are different columns
+        self.name, self.header, self.width = name, header, len(header)
         self._first_rows, self._has_warned = first_rows, set[str]()
 
     @abstractmethod
@@ -75,17 +96,14 @@ class KeyedTable(Table):
         return self._cleaned(self._sampled.columns(wanted)) if wanted else {}
 
     def _uses(self, wanted: Selection) -> bytes:
-        uses = bytearray(self.width)
-        for at, form in wanted.items():
-            uses[at] = OPTIONAL | TAKES_LISTS * form.takes_lists
-        return bytes(uses)
+        return bytes(use_of(wanted[at]) if at in wanted else 0 for at in range(self.width))
 
     def chunks(self, wanted: Selection, kept: Sequence[int] = ()) -> Loaders:
         keys, uses = Keys(self.header, self._warn_of_late_key), self._uses(wanted)
 
         def load(split: Split) -> TableChunk:
             rows = split(keys, uses)
-            if absent := [self.header[at] for at in sorted(rows.absent)]:
+            if absent := [self.header[at] for at in sorted(rows.absent) if uses[at]]:
                 problem = f"rows that lack the key {list_names(absent)}, which is taken as missing"
                 self._warn_once("absent", f"{self.name} has {problem}")
             return chunk_of(rows, list(wanted), kept, self.missing)
@@ -137,9 +155,29 @@ class DictTable(KeyedTable):
         self._rows = rows
         super().__init__(name, partial(DictRows, rows=rows[:SAMPLE_ROWS]))
 
+    def column_type(self, position: int) -> ColumnType:
+        return type_of(self._values.get(self.header[position]))
+
+    @cached_property
+    def _values(self) -> dict[str, object]:
+        """Return a value for each key of the first rows, and not a missing one if there is any."""
+        return {
+            str(key): value
+            for row in self._rows[:TYPED_ROWS]
+            for key, value in row.items()
+            if text_of(value) not in ("", "nan")
+        }
+
     def _splits(self, most_rows: int) -> Iterator[Split]:
         for start in range(0, len(self._rows), most_rows):
             yield partial(DictRows, rows=self._rows[start : start + most_rows])
+
+
+def _one_spelling_each(keys: list[str]) -> list[str]:
+    first: dict[str, str] = {}
+    for key in keys:
+        first.setdefault(column_name(key).casefold(), key)
+    return list(first.values())
 
 
 def _parts(text: bytes, most_lines: int) -> Iterator[memoryview]:

@@ -6,6 +6,7 @@ from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
 cdef enum:
     NO_COLUMN = -1
+    ZERO_KEY = -3  # where it shows that the keys count from 0, and the columns from 1
 
 
 cdef class KeyList(Vocabulary):

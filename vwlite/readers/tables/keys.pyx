@@ -21,10 +21,12 @@ cdef class KeyList(Vocabulary):
 cdef class Keys:
     """A key is matched to the header as a file's heading is, whatever its case and spacing."""
 
-    def __init__(self, list header not None, on_unknown=None):
+    def __init__(self, list header not None, on_unknown=None, bint refuses_zero=False):
         """`on_unknown` is called with a key that matches nothing, perhaps more than once."""
         self.header, self.on_unknown = header, on_unknown
         self.by_name = {column_name(key).casefold(): at for at, key in enumerate(header)}
+        if refuses_zero:
+            self.by_name["0"] = ZERO_KEY
         self.by_key = {key: at for at, key in enumerate(header) if key.isprintable()}
         self.listed = KeyList(self.by_key)
 

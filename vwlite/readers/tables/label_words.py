@@ -10,7 +10,7 @@ from contextlib import closing
 from vwlite.callbacks import list_names
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.limits import MAX_ACTIONS
-from vwlite.options.columns import Column, column_name
+from vwlite.options.columns import Column, column_name, is_numbered
 from vwlite.options.config import Config
 from vwlite.options.labels import collect_words, ordered_sides
 from vwlite.readers.formats import paths_of, takes_logistic_for_two_words
@@ -67,10 +67,7 @@ def check_label(config: Config, table: Table, schema: list[Column], first: Cells
             + list_names(names_of(table))
         )
     [name] = [column.name for column in schema if column.role == "label"]
-    is_numbered = any(
-        all(column.name == str(at) for at, column in enumerate(schema, start)) for start in (0, 1)
-    )
-    if table.header is None or not table.layout or is_numbered:
+    if table.header is None or not table.layout or is_numbered(schema) or is_numbered(schema, 0):
         return
     if config.task.labels.reader:  # whose cells are neither one word nor one number
         return
@@ -96,8 +93,7 @@ def labels_in(config: Config, table: Table) -> Generator[Cells, None, None]:
     at, lines = _label_position(config, table), 0
     if at is None:
         return
-    by_value = bool(config.action) and config.categories_by_value
-    for load in table.chunks({at: as_text(config, "label")._replace(by_value=by_value)}):
+    for load in table.chunks({at: as_text(config, "action" if config.action else "label")}):
         chunk = load()
         yield chunk.cells[at]
         for line, column, problem in chunk.faults:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from vwlite.callbacks import Callbacks
 from vwlite.core.batch import Batch
 from vwlite.core.buffer import Buffer
 from vwlite.options.columns import (
@@ -9,25 +10,26 @@ from vwlite.options.columns import (
     LOG_ROLES,
     ColumnFinder,
     column_name,
+    is_numbered,
     kept_names,
     schema_of,
-    takes_lists,
 )
 from vwlite.options.config import Config
 from vwlite.readers.settings import ParserSettings
+from vwlite.readers.tables.binding import form_of
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.column_hasher import ColumnHasher
 from vwlite.readers.tables.conventions import Conventions
 from vwlite.readers.tables.keyed_rows import (
     NEEDED,
     OPTIONAL,
-    TAKES_LISTS,
     DictRows,
     JsonRows,
     KeyedRows,
 )
-from vwlite.readers.tables.keyed_table import chunk_of
+from vwlite.readers.tables.keyed_table import chunk_of, use_of
 from vwlite.readers.tables.keys import Keys
+from vwlite.readers.tables.schema_warnings import warning_about_new_columns
 from vwlite.readers.tables.table import MissingWords
 
 
@@ -35,8 +37,9 @@ class NamedRows:
     """A row must have every column of features, since a misspelt key would else pass for a missing
     value. Any other keys are passed over."""
 
-    def __init__(self, config: Config, needs_label: bool = False) -> None:
-        columns = dict(enumerate(each for each in schema_of(config) if each.role != "drop"))
+    def __init__(self, config: Config, callbacks: Callbacks, needs_label: bool = False) -> None:
+        schema, self._warn = schema_of(config), callbacks.warn
+        columns = dict(enumerate(each for each in schema if each.role != "drop"))
         header, kept = [column.name for column in columns.values()], kept_names(config)
         finder = ColumnFinder(header.copy())
         header += [name for name in kept if not finder.find_name(name)]
@@ -44,12 +47,14 @@ class NamedRows:
         self._wanted, self._kept = list(columns), [finder.find_name(name)[0] for name in kept]
         self._label = next((at for at, each in columns.items() if each.role == "label"), 0)
         needed = (*FEATURE_ROLES, "label", *LOG_ROLES) if needs_label else FEATURE_ROLES
-        uses = bytes(
-            (NEEDED if each.role in needed else OPTIONAL)
-            | TAKES_LISTS * takes_lists(config, each.role)
+        self._uses = bytes(
+            use_of(form_of(config, each.role), NEEDED if each.role in needed else OPTIONAL)
             for each in columns.values()
-        )
-        self._keys, self._uses = Keys(header), uses.ljust(len(header), b"\0")
+        ).ljust(len(header), b"\0")
+        self._finder, self._warns_of_new = schema.finder, needs_label
+        self._keys = Keys(header, self._note_key, refuses_zero=is_numbered(schema))
+        # A kept column that the model's table lacked may be misspelt. Each is warned of once.
+        self._unproven = {at: header[at] for at in self._kept if not self._is_known(header[at])}
         self._missing = MissingWords(config.missing) if config.missing else None
         settings, conventions = ParserSettings.of(config), Conventions.stored_in(config)
         self._hasher = ColumnHasher(settings, columns, conventions, self._kept)
@@ -68,4 +73,15 @@ class NamedRows:
         return chunk_of(split, [self._label], (), self._missing).cells[self._label]
 
     def _batch(self, rows: KeyedRows) -> Batch:
+        for at in rows.absent if self._unproven else ():
+            if name := self._unproven.pop(at, None):
+                self._warn(f"a row has no column {name} for --with_columns, so that is left empty")
         return self._hasher.hash(chunk_of(rows, self._wanted, self._kept, self._missing))
+
+    def _is_known(self, key: str) -> bool:
+        return bool(self._finder.find_name(key))
+
+    def _note_key(self, key: str) -> None:
+        if self._warns_of_new and (name := column_name(key)) and not self._is_known(name):
+            self._warns_of_new = False
+            self._warn(warning_about_new_columns("a row", [name]))

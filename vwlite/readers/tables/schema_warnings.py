@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from vwlite.callbacks import list_names
-from vwlite.options.columns import Column, schema_of
+from vwlite.options.columns import FEATURE_ROLES, Column, schema_of
 from vwlite.options.config import Config
 from vwlite.readers.tables.binding import bind, bound_names
 from vwlite.readers.tables.cells import Cells, ColumnStats
@@ -40,7 +40,10 @@ def table_warnings(
     config: Config, table: Table, learns: bool, reads_label: bool = True
 ) -> list[str]:
     """Return the warnings about a table that is given to a model whose schema is settled."""
-    found = list(_warnings_about_digits(table, bind(config, table, reads_label)))
+    columns = bind(config, table, reads_label)
+    found = list(_warnings_about_digits(table, columns))
+    if not config.categories_by_value:
+        found += _warnings_about_units(table, columns)
     return [*found, *warnings_about_new_columns(config, table)] if learns else found
 
 
@@ -54,11 +57,24 @@ def warnings_about_new_columns(config: Config, table: Table) -> Iterator[str]:
         if name.casefold() not in known and at not in table.incidental
     ]
     if new:
-        yield (
-            f"{table.name} has the new column{'s' if len(new) > 1 else ''} {list_names(new)}, "
-            "which the model passes over; give each its role, as in "
-            f"--categorical {new[0][:60]}, or --drop {new[0][:60]}"
-        )
+        yield warning_about_new_columns(table.name, new)
+
+
+def warning_about_new_columns(holder: str, new: list[str]) -> str:
+    return (
+        f"{holder} has the new column{'s' if len(new) > 1 else ''} {list_names(new)}, "
+        "which the model passes over; give each its role, as in "
+        f"--categorical {new[0][:60]}, or --drop {new[0][:60]}"
+    )
+
+
+def _warnings_about_units(table: Table, columns: dict[int, Column]) -> Iterator[str]:
+    for at, column in columns.items():
+        if column.role in FEATURE_ROLES and table.column_type(at).has_unit:
+            yield (
+                f"the column {column.name} holds durations or periods, which this model reads as "
+                "bare counts; if it was trained on their text, convert the column to that text"
+            )
 
 
 def _warnings_about_digits(table: Table, columns: dict[int, Column]) -> Iterator[str]:

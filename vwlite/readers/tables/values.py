@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from vwlite.readers.tables.table import ColumnType
+
 MISSING_OBJECTS = ("None", "<NA>", "NaT")  # as `str` spells them; `nan` is missing in any text
 COMPOUND_TYPES = (list, tuple, set, dict, complex)
+DURATIONS = ("timedelta", "Timedelta")  # types go by name, so that their modules need not be loaded
 
 
 def text_of(value: object) -> str | None:
@@ -29,3 +32,20 @@ def list_text(value: Any) -> str | None:
         elif text not in ("", "nan"):
             texts.append(text)
     return f"[{','.join(texts)}]"
+
+
+def type_of(value: object) -> ColumnType:
+    """Describe a value as `column_type_of` would a frame's column of such values."""
+    if (kind := type(value).__name__) in (*DURATIONS, "Period"):
+        return ColumnType(holds_numbers=False, has_unit=True)
+    return ColumnType(holds_numbers=None, has_scale=kind == "Decimal")
+
+
+def text_by_value(value: Any) -> str | None:
+    """Do as `text_of` does, but give a duration in seconds and a decimal no trailing zeros."""
+    if (kind := type(value).__name__) in DURATIONS:
+        return repr(value / type(value)(seconds=1))
+    if kind == "Decimal":
+        whole, _, fraction = f"{value:f}".partition(".")
+        return f"{whole}.{fraction}".rstrip("0").rstrip(".")
+    return text_of(value)
