@@ -281,6 +281,33 @@ def test_a_duration_is_kept_in_seconds_and_a_struct_is_refused(unit):
     assert "leave it out of --with_columns" in vwlite(f"{run} all", status=1).stderr
 
 
+@pytest.mark.parametrize("source", ["d.csv", "d.jsonl", "d.parquet"])
+@pytest.mark.parametrize(
+    ("labels", "flags"),
+    [(["True", "FALSE"], ""), (["2", "4"], "--positive 4"), (["10", "-20", "30"], "--find_classes")],
+)
+def test_a_kept_label_can_be_compared_with_the_prediction(labels, flags, source):
+    y = [labels[at * at % 7 % len(labels)] for at in range(200)]
+    frame = pd.DataFrame({"id": "a", "x": [f"x{each}" for each in y], "y": y, "z": "b", "w": "c"})
+    frame.to_csv("d.csv", index=False)
+    vwlite(f"d.csv --label y {flags} -f m")
+    frame.loc[[3, 70], "y"] = [None, "unknown"]
+    frame.to_csv("d.csv", index=False)
+    frame.to_json("d.jsonl", orient="records", lines=True)
+    frame.to_parquet("d.parquet")
+    for name in ("t.csv", "t.jsonl", "t.parquet"):
+        vwlite(f"{source} -t -i m --with_columns all --predictions_table {name}")
+        table = read(name)
+        assert list(table.index[table["y"] != table["prediction"]]) == [3, 70]
+        assert list(table.index[table["y"].isna()]) == [3, 70]
+
+
+def test_no_label_is_told_from_a_skipped_row():
+    write("d.csv", "x,y\n" + "1,a\n-1,[]\n" * 20 + "bad,a\n")
+    vwlite("d.csv --label y --multilabel_oaa 2 --skip_bad_lines --predictions_table t.parquet")
+    assert list(read("t.parquet")["prediction"].fillna("skipped"))[-3:] == ["a", "[]", "skipped"]
+
+
 def test_parquets_types_are_kept():
     times = pd.to_datetime(["2024-03-01 10:30", "2024-03-02 00:00"])
     source = pd.DataFrame({"y": [1.0, 2.0], "id": [2**62 + 1, 7], "at": times, "x": [0.1, None]})

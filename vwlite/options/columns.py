@@ -13,6 +13,7 @@ LOG_ROLES = ("action", "reward", "cost_column", "propensity")
 FOR_TRAINING = ("label", "weight", *LOG_ROLES)
 HEAD_ROLES = ("label", "weight", "tag", *LOG_ROLES)
 FEATURE_ROLES = ("numeric", "categorical", "text", "bucket", "date")
+NUMBER_ROLES = ("numeric", "bucket", "weight", "reward", "cost_column", "propensity")
 DATE_PARTS = ("weekday", "month", "hour")  # the further columns that a date gives
 ROLES = (*HEAD_ROLES, "drop", *FEATURE_ROLES)  # each is also the option that gives it
 DEFAULT_NAMESPACE = "|"  # as an option names it
@@ -150,12 +151,6 @@ def _with_tag(schema: Schema, reference: str) -> Schema:
 def is_numbered(schema: Sequence[Column], first: int = 1) -> bool:
     """Return whether the columns are named by their positions, as they are without a header."""
     return all(column.name == str(at) for at, column in enumerate(schema, first))
-
-
-def holds_numbers(role: str, has_text_labels: bool) -> bool:
-    if role == "label":
-        return not has_text_labels
-    return role in ("numeric", "bucket", "weight", "reward", "cost_column", "propensity")
 
 
 def listed_names(argument: str) -> list[str]:

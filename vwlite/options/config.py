@@ -612,11 +612,6 @@ class Config:
         return self.label_names or list(self.label_words)
 
     @property
-    def has_text_labels(self) -> bool:
-        """Return whether a table's label is read as text, and not as one number."""
-        return bool(self.known_labels or self.task.labels.reader)
-
-    @property
     def known_classes(self) -> int:
         """Return how many classes can be predicted. Any after them are room for new words."""
         if self.task.has_policies:  # which explore every action, with a word or without

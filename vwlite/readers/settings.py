@@ -16,7 +16,6 @@ class ParserSettings(Record):
     redefine: tuple[str, ...]
     label_names: list[str]  # of the classes; empty unless the labels are classes
     known_labels: list[str]
-    has_text_labels: bool
     named_labels: str
     reads_names: bool
     categories_by_value: bool

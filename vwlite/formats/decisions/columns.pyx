@@ -123,6 +123,8 @@ cdef class LabelSetColumns(PredictionColumns):
                 rows.text.append(b",", rows.text.size > start)
                 name = self.names.cell(at, 0)
                 rows.text.append(rows.text_of(name), name.size)
+        if rows.text.size == start:  # as in the input, where an empty cell is an unknown label
+            rows.text.append(b"[]", 2)
         rows.end_text(start, TEXT)
         for rank in range(self.top_count):
             classes.move_to(row)

@@ -1,25 +1,26 @@
 """The headings of the input's columns that --with_columns keeps."""
 
 from vwlite.formats.tables.heading import TEXTS, Heading
-from vwlite.options.columns import holds_numbers, kept_names, schema_of
+from vwlite.options.columns import kept_names, schema_of
 from vwlite.options.config import Config
 from vwlite.readers.formats import format_of, paths_of
 from vwlite.readers.streams import open_raw
+from vwlite.readers.tables.kept_types import type_of_kept
+
+_TYPES: dict[type, object] = {float: "float64", bool: "bool", str: TEXTS}
 
 
 def kept_headings(config: Config) -> list[Heading]:
-    """A column keeps its type from Parquet. Otherwise it is text, unless it is read as numbers."""
+    """A column keeps its type from Parquet, and otherwise has the one that its role gives it."""
     names, schema = kept_names(config), schema_of(config)
+    roles = [next((schema[at].role for at in schema.finder.find_name(name)), "") for name in names]
+    types = [_TYPES[type_of_kept(config, role)] for role in roles]
     paths = paths_of(config) if names and config.data else []
     if paths and all(format_of(config, path).has_types for path in paths):
-        return list(map(Heading, names, _own_types(config, paths)))
-    numbers = {
-        at for at, each in enumerate(schema) if holds_numbers(each.role, config.has_text_labels)
-    }
-    return [
-        Heading(name, "float64" if numbers.intersection(schema.finder.find_name(name)) else TEXTS)
-        for name in names
-    ]
+        for at, own in enumerate(_own_types(config, paths)):
+            if own is not TEXTS or roles[at] != "label":
+                types[at] = own
+    return list(map(Heading, names, types))
 
 
 def renamed_apart(kept: list[Heading], own_names: set[str]) -> list[Heading]:

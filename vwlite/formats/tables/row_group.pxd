@@ -1,4 +1,4 @@
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.cell_view cimport Text
@@ -32,6 +32,9 @@ cdef class ColumnChunk:
     cdef int add_cells(self, Rows rows, size_t place, size_t first, size_t count) except -1 nogil
     cdef int add_floats(self, Rows rows, size_t place, size_t first, size_t count) except -1 nogil
     cdef int add_kept(self, Rows rows, const uint32_t* starts, size_t count) except -1 nogil
+    cdef int add_truths(
+        self, const uint8_t* text, const uint32_t* starts, size_t count
+    ) except -1 nogil
     cdef uint64_t value_of(self, Text text) except? 1 nogil
     cdef double double_of(self, Text text) except? -1 nogil
     cdef int add_present(self, uint64_t present, size_t count) except -1 nogil

@@ -100,8 +100,10 @@ cdef class ColumnChunk:
         return self.add_present(present, count)
 
     cdef int add_kept(self, Rows rows, const uint32_t* starts, size_t count) except -1 nogil:
-        """Add a column's kept cells, as `find_starts` lists them. They are strings or doubles."""
+        """Add a column's kept cells, as `find_starts` lists them."""
         cdef const uint32_t* nexts = starts + BLOCK_ROWS
+        if self.kind == BOOLEAN:
+            return self.add_truths(rows.kept.data, starts, count)
         cdef CellLanes cells
         cells.text, cells.vectors = rows.kept.data, (count + LANES - 1) // LANES
         for at in range(cells.vectors):
@@ -124,6 +126,17 @@ cdef class ColumnChunk:
                 value = self.value_of(text)
                 memcpy(out + row, &value, sizeof(value))
         self.values.size += keep_rows(out, present) * sizeof(uint64_t)
+        return self.add_present(present, count)
+
+    cdef int add_truths(
+        self, const uint8_t* text, const uint32_t* starts, size_t count
+    ) except -1 nogil:
+        cdef uint64_t present = 0, truths = 0
+        for row in range(count):
+            if starts[BLOCK_ROWS + row] - starts[row] > 1:
+                truths |= <uint64_t>(text[starts[row]] == c"t") << count_ones(present)
+                present |= 1ull << row
+        append_bits(self.values, self.value_count, truths, count_ones(present))
         return self.add_present(present, count)
 
     cdef inline uint64_t value_of(self, Text text) except? 1 nogil:

@@ -10,11 +10,11 @@ from vwlite.options.columns import (
     FEATURE_ROLES,
     FOR_TRAINING,
     LOG_ROLES,
+    NUMBER_ROLES,
     Column,
     ColumnFinder,
     Schema,
     column_name,
-    holds_numbers,
     is_numbered,
     kept_names,
     positions_by_name,
@@ -116,8 +116,9 @@ def _wanted(config: Config, table: Table, columns: dict[int, Column]) -> Selecti
 
 
 def form_of(config: Config, role: str) -> ReadAs:
+    has_words = config.known_labels or config.task.labels.reader
     return ReadAs(
-        as_numbers=holds_numbers(role, config.has_text_labels),
+        as_numbers=not has_words if role == "label" else role in NUMBER_ROLES,
         by_value=config.categories_by_value and role in (*FEATURE_ROLES, "action"),
         takes_lists=role == "text" or (role == "label" and config.task.labels.has_several),
     )

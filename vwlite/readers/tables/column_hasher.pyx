@@ -20,8 +20,9 @@ from vwlite.readers.tables.row_block cimport BLOCK_ROWS, RowBlock
 from vwlite.readers.tables.words cimport next_word
 from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
-from vwlite.options.columns import HEAD_ROLES, holds_numbers
+from vwlite.options.columns import HEAD_ROLES
 from vwlite.readers.tables.cell_faults import describe_cell
+from vwlite.readers.tables.kept_types import type_of_kept
 from vwlite.readers.tables.table import SAVE_LINE
 from vwlite.readers.tokens.labels import label_reader
 
@@ -34,7 +35,7 @@ cdef class ColumnHasher:
     cdef dict head  # the positions of the label, weight and tag
     cdef Fields fields
     cdef tuple kept  # positions
-    cdef bytes keeps_numbers  # whether each kept column is one of numbers
+    cdef list kept_types
     cdef Vocabulary label_words, action_words
     cdef LabelReader label_reader  # or None
     cdef bint has_classes, keeps_names, takes_any_label
@@ -55,9 +56,9 @@ cdef class ColumnHasher:
             self.action_words = Vocabulary(settings.action_words)
         self.label_reader = label_reader(settings)
         self.kept = tuple(kept)
-        self.keeps_numbers = bytes(
-            [at in columns and holds_numbers(columns[at].role, settings.has_text_labels) for at in kept]
-        )
+        self.kept_types = [
+            type_of_kept(settings, columns[at].role) if at in columns else str for at in kept
+        ]
         if sorted(words) == ["false", "true"]:
             self.truth_numbers = [words.index("false") + 1, words.index("true") + 1]
 
@@ -99,7 +100,7 @@ cdef class BatchBuilder:
             self.logged = LoggedCells(hasher.settings, hasher.action_words, head, hasher.mark)
         if chunk.kept:
             marks = [mark_of(chunk.cells.get(at), hasher.mark) for at in hasher.kept]
-            self.kept = KeptCells(chunk.kept, hasher.keeps_numbers, marks)
+            self.kept = KeptCells(chunk.kept, hasher.kept_types, marks)
         self.faults = chunk.faults[::-1]
         self.add_faults(0)
 

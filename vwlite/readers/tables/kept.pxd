@@ -6,6 +6,7 @@ from vwlite.readers.tables.displayed cimport DecimalMark
 cdef struct Column:
     CellView view
     DecimalMark mark
+    bint holds_truths
     size_t run_end  # past the last of the columns that follow this one in the input too
     size_t spelling_end  # likewise, while they also have its spelling
 
@@ -13,7 +14,7 @@ cdef struct Column:
 cdef class KeptCells:
     cdef list cells  # which own the views
     cdef Buffer columns
-    cdef Buffer spellings  # BARE for a column of numbers
+    cdef Buffer spellings  # BARE for a column of numbers or truth values
     cdef size_t count
 
     cdef int append(self, size_t row, Buffer out) except -1 nogil

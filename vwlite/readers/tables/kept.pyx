@@ -9,7 +9,7 @@ from vwlite.core.cell_view cimport CellView, Text, raw_cell
 from vwlite.core.kept_cells cimport BARE, QUOTED, up_to_next_cell
 from vwlite.core.text_lanes cimport bits_below, byte_bits, copy_replacing
 from vwlite.readers.tables.cells cimport BARE_MARK, Cells, number_cell, read_copy, trimmed_cell
-from vwlite.readers.tables.displayed cimport COMMA, PLAIN_ROOM, put_undecorated
+from vwlite.readers.tables.displayed cimport COMMA, PLAIN_ROOM, POINT, put_undecorated
 from vwlite.readers.tokens.json cimport number_size
 from vwlite.readers.tokens.numbers cimport FINITE, is_digit, read_double
 
@@ -22,18 +22,19 @@ cdef enum:
 cdef class KeptCells:
     """A run of columns that lie side by side in the input is copied at once, where it can be."""
 
-    def __init__(self, cells, bytes are_numbers not None, list marks not None):
-        self.cells, self.count = list(cells), len(are_numbers)
-        if len(self.cells) != len(are_numbers):
-            raise ValueError("each column needs its spelling")
-        self.spellings = Buffer(bytes([BARE if each else QUOTED for each in are_numbers]))
+    def __init__(self, cells, list types not None, list marks not None):
+        self.cells, self.count = list(cells), len(types)
+        if len(self.cells) != len(types):
+            raise ValueError("each column needs its type")
+        self.spellings = Buffer(bytes([QUOTED if each is str else BARE for each in types]))
         self.columns = Buffer(self.count * sizeof(Column))
         for at in reversed(range(self.count)):
             column = self.column(at)
-            column[0] = Column((<Cells?>self.cells[at]).view, marks[at], at + 1, at + 1)
-            if at + 1 < self.count and is_next(column[1].view, column.view):
+            view = (<Cells?>self.cells[at]).view
+            column[0] = Column(view, marks[at], types[at] is bool, at + 1, at + 1)
+            if at + 1 < self.count and is_next(column + 1, column):
                 column.run_end = column[1].run_end
-                if are_numbers[at + 1] == are_numbers[at]:
+                if types[at + 1] is types[at]:
                     column.spelling_end = column[1].spelling_end
 
     cdef int append(self, size_t row, Buffer out) except -1 nogil:
@@ -48,7 +49,9 @@ cdef class KeptCells:
                     at = run_end
                     continue
             view = columns[at].view
-            if out.data[spellings + at] == BARE:
+            if columns[at].holds_truths:
+                append_truth(view, row, out)
+            elif out.data[spellings + at] == BARE:
                 append_number(view, row, columns[at].mark, out)
             elif append_text(view, row, out) == BARE:
                 out.data[spellings + at] = BARE
@@ -89,6 +92,14 @@ cdef inline int append_number(
     out.size += text.size + 1
 
 
+cdef inline int append_truth(CellView view, size_t row, Buffer out) except -1 nogil:
+    """Keep `True`, `0` and the like as JSON spells them, and leave anything else empty."""
+    cdef float value
+    if number_cell(view, row, POINT, &value) != FINITE or value not in (0, 1):
+        return out.append(b"", 1)
+    return out.append(b"true", 5) if value else out.append(b"false", 6)
+
+
 cdef inline int append_text(CellView view, size_t row, Buffer out) except 0 nogil:
     """Return the cell's spelling."""
     cdef Text text = trimmed_cell(view, row), raw = raw_cell(view, row)
@@ -100,8 +111,11 @@ cdef inline int append_text(CellView view, size_t row, Buffer out) except 0 nogi
     return BARE if view.gap and raw.start[raw.size] == BARE_MARK else QUOTED
 
 
-cdef inline bint is_next(CellView view, CellView before) noexcept nogil:
-    return before.gap and view.bounds == before.bounds + 1
+cdef inline bint is_next(const Column* column, const Column* before) noexcept nogil:
+    """Return whether the two can be in one run. Truth values never are, as they are respelled."""
+    if column.holds_truths or before.holds_truths:
+        return False
+    return before.view.gap and column.view.bounds == before.view.bounds + 1
 
 
 cdef inline size_t put_plain_cells(

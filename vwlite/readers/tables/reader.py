@@ -19,7 +19,7 @@ from vwlite.readers.tables.table import Table
 from vwlite.registry import load
 
 CACHED_SETTINGS = ("hash", "hash_seed", "redefine", "label_names", "with_columns", *LAYOUT_SETTINGS)
-KEPT_FORM = 2  # of `core/kept_cells.pxd`, so that a cache with any other is rebuilt
+KEPT_FORM = 3  # of `core/kept_cells.pxd`, so that a cache with any other is rebuilt
 
 
 class TableReader(Reader):
