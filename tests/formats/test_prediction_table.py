@@ -284,7 +284,11 @@ def test_a_duration_is_kept_in_seconds_and_a_struct_is_refused(unit):
 @pytest.mark.parametrize("source", ["d.csv", "d.jsonl", "d.parquet"])
 @pytest.mark.parametrize(
     ("labels", "flags"),
-    [(["True", "FALSE"], ""), (["2", "4"], "--positive 4"), (["10", "-20", "30"], "--find_classes")],
+    [
+        (["True", "FALSE"], ""),
+        (["2", "4"], "--positive 4"),
+        (["10", "-20", "30"], "--find_classes"),
+    ],
 )
 def test_a_kept_label_can_be_compared_with_the_prediction(labels, flags, source):
     y = [labels[at * at % 7 % len(labels)] for at in range(200)]

@@ -4,8 +4,8 @@ from vwlite.formats.tables.heading import TEXTS, Heading
 from vwlite.options.columns import kept_names, schema_of
 from vwlite.options.config import Config
 from vwlite.readers.formats import format_of, paths_of
+from vwlite.readers.kept_types import type_of_kept
 from vwlite.readers.streams import open_raw
-from vwlite.readers.tables.kept_types import type_of_kept
 
 _TYPES: dict[type, object] = {float: "float64", bool: "bool", str: TEXTS}
 

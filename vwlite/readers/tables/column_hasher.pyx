@@ -21,8 +21,8 @@ from vwlite.readers.tables.words cimport next_word
 from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
 from vwlite.options.columns import HEAD_ROLES
+from vwlite.readers.kept_types import type_of_kept
 from vwlite.readers.tables.cell_faults import describe_cell
-from vwlite.readers.tables.kept_types import type_of_kept
 from vwlite.readers.tables.table import SAVE_LINE
 from vwlite.readers.tokens.labels import label_reader
 
