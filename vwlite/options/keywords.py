@@ -13,6 +13,7 @@ from vwlite.options.config import LONG_NAMES, OPTIONS
 
 _FLAG = re.compile(r"(?<![^\s(])(?:--(\w+)|-([a-zA-Z])\b)(?: ([^\s(]*[^\s,;:()]))?")
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_TAKE_COLUMNS = (*ROLES, "cross", "piecewise", "char_ngrams")
 _PROSE = (  # which may follow a flag, and is no value
     *("and", "or", "if", "is", "it", "in", "to", "with", "for", "does", "needs", "takes"),
     *("must", "both", "names", "disagrees", "cannot", "has", "lists", "never"),
@@ -45,7 +46,7 @@ def with_keywords(message: str, spell: Spell = _as_keyword) -> str:
 def _value_of(name: str, word: str) -> str:
     """Return the word as Python would write it, or nothing if it is no value of the option."""
     option = OPTIONS[name]
-    if word in option.choices or (name in (*ROLES, "cross") and word not in _PROSE):
+    if word in option.choices or (name in _TAKE_COLUMNS and word not in _PROSE):
         return repr(word)
     is_number = option.type in (int, float) and word[0].isdigit()
     return word if is_number or word[0] == "'" == word[-1] else ""

@@ -19,6 +19,7 @@ from vwlite.formats.prediction_values import UnlinkedScores
 from vwlite.options.config import Config
 from vwlite.options.labels import ClassIndex, label_values
 from vwlite.sklearn.estimator import Array, Estimator, Names, Seed
+from vwlite.sklearn.messages import warn_with_parameters
 from vwlite.sklearn.session import ArraySession
 
 _NOT_SHARED = ("self", "class_weight")
@@ -123,6 +124,16 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         order = np.argsort(self._positions())  # the model's own, in which the command breaks ties
         chosen = scores[:, 0] > 0 if scores.shape[1] == 1 else scores[:, : len(order)].argmax(1)
         return np.asarray(self.classes_[order[chosen.astype(int)]])
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy."""
+        accuracy = float(super().score(X, y, sample_weight))
+        if self.classes_.tolist() == [-1, 1] and (np.asarray(y, object) == 0).any():
+            warn_with_parameters(
+                "y holds 0, which counts as wrong, since the classes are -1 and 1; "
+                "load a model of 0 and 1 with classes=[0, 1]"
+            )
+        return accuracy
 
     def _is_logistic(self) -> bool:
         return (self.loss_function or self._default_loss() or "logistic") == "logistic"

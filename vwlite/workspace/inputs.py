@@ -209,6 +209,13 @@ class TableRows(Inputs):
         self._config, self._callbacks = config, callbacks
         self._step = CELLS_AT_A_TIME // (len(config.columns) + 1) + 1
 
+    def one(self, rows: Any) -> Any:
+        """A pandas Series is a frame's row, unless it holds rows itself."""
+        if isinstance(rows, _ONE_ROW):
+            return rows
+        is_series = hasattr(rows, "iloc") and rows.ndim == 1 and len(rows)
+        return rows.to_dict() if is_series and not isinstance(rows.iloc[0], Mapping) else None
+
     @cached_property
     def _to_learn(self) -> NamedRows:
         return NamedRows(self._config, self._callbacks, needs_label=True)

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from vwlite.callbacks import Callbacks
@@ -29,6 +29,7 @@ CALL_OPTIONS = (
     *("predict_only_model", "vw_text", "json", "dsjson", "with_columns", "top_classes"),
 )
 _SAVING_OPTIONS = ("final_regressor", "readable_model", "export_vw", "allow_save_paths")
+_PAIRED_BY = {"classweight": ":", "sweep": "="}  # the options that take a dict
 
 
 def given_options(text: str, words: Sequence[str], keywords: Options) -> dict[str, Any]:
@@ -51,7 +52,7 @@ def _as_flags(keywords: Options) -> Iterator[str]:
     for keyword, values in keywords.items():
         name = LONG_NAMES.get(keyword, keyword.removesuffix("_"))
         takes_value = name in OPTIONS and OPTIONS[name].type is not bool
-        for value in values if isinstance(values, list | tuple) else [values]:
+        for value in _uses_of(name, values):
             if isinstance(value, bool) and name == "label_words" and value is not values:
                 yield f"--{name}={str(value).lower()}"  # as a table spells it
             elif value is True and not takes_value:
@@ -60,6 +61,26 @@ def _as_flags(keywords: Options) -> Iterator[str]:
                 yield f"--no_{name}"
             elif value is not None and value is not False:
                 yield f"--{name}={os.fsdecode(value) if isinstance(value, bytes) else value}"
+
+
+def _uses_of(name: str, values: Any) -> list[Any]:
+    """Return the value for each use of an option, with any parts joined as the command has them."""
+    if hasattr(values, "columns"):
+        raise UsageError(
+            f"--{name} takes no data frame; hand the frame to `learn`, or for --auto, save it as "
+            "Parquet or use vwlite.sklearn"
+        )
+    if isinstance(values, Mapping) and name in _PAIRED_BY:
+        return [f"{_joined(key)}{_PAIRED_BY[name]}{_joined(each)}" for key, each in values.items()]
+    if isinstance(values, list | tuple):
+        return [_joined(each) if isinstance(each, list | tuple) else each for each in values]
+    return [values]
+
+
+def _joined(parts: Any) -> str:
+    if isinstance(parts, list | tuple):
+        return ",".join(map(_joined, parts))
+    return str(parts).lower() if isinstance(parts, bool) else str(parts)
 
 
 def reads_files(given: Options) -> bool:

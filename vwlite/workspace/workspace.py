@@ -192,6 +192,16 @@ class Workspace(BaseWorkspace):
             return inspection.findings(model)
 
     @property
+    def classes(self) -> list[str | int]:
+        """Return the class for each place in a prediction that has a value for every class."""
+        with self._lock:
+            config, last_class = self._config, self._session.trainer.model.task.last_class
+        if not config.task.labels.has_classes:
+            return []
+        words = config.label_names
+        return [*words, *sorted(ClassIndex(config, last_class).labels)[len(words) :]]
+
+    @property
     def weights(self) -> NDArray[np.float32]:
         """Return a read-only copy of the weights, indexed by `vwlite.hash_feature`."""
         count = self.num_weights()

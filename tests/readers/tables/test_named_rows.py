@@ -200,6 +200,14 @@ def test_a_key_may_change_its_case_from_row_to_row(expected):
     assert "differ only in case" in vwlite(f"{both} --label y", status=1).stderr
 
 
+def test_a_series_is_one_row_unless_it_holds_rows(expected):
+    model = Workspace(i="m", t=True)
+    assert model.predict(FRAME.iloc[7]) == model.predict(ROWS[7])
+    assert_same_predictions(model.predict(pd.Series(ROWS)), expected)
+    with pytest.raises(DataError, match=r"collect\(\)"):
+        model.predict(pl.scan_csv(VISITS))
+
+
 def test_a_workspace_names_what_a_row_lacks(expected):
     model = Workspace(i="m")
     with pytest.raises(DataError, match="row 1: the row has no column ad, seen"):

@@ -89,6 +89,8 @@ def frame_table(name: str, frame: Any) -> FrameTable:
         return FrameTable(name, header, len(frame), lambda at: frame.iloc[:, at])
     if hasattr(frame, "to_series"):
         return FrameTable(name, frame.columns, len(frame), partial(_polars_column, frame))
+    if type(frame).__name__ == "LazyFrame":
+        raise DataError(f"{name} is lazy, and has no rows yet; give what its collect() returns")
     try:  # older versions of Arrow crash in copying a table of their own that has string views
         table = frame if isinstance(frame, pa.Table) else pa.table(frame)
     except (pa.ArrowException, TypeError, ValueError) as error:
