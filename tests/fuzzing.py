@@ -179,8 +179,15 @@ def json_table(rng):
         {"y": at % 2, "n": rng.random(), "c": rng.choice(values), "o": [{"a": rng.choice(values)}]}
         for at in range(rng.randint(1, rng.choice([3, 150])))
     ]
+    task = rng.choice(["", "--label_words false,true", "--multilabel_oaa 20 --text c"])
+    for row in rows:
+        if "multilabel" in task:
+            row |= {key: rng.sample(values, rng.randrange(4)) for key in "yc"}
+        elif task:
+            row["y"] = rng.choice([True, "FALSE", None])
     content = "".join(json.dumps(row, ensure_ascii=rng.random() < 0.5) + "\n" for row in rows)
-    flags = f"--json --label y --drop o --with_columns all {rng.choice(['', '--skip_bad_lines'])}"
+    flags = f"--json --label y {task} --drop o --with_columns all"
+    flags += rng.choice(["", " --skip_bad_lines"])
     flags += " --predictions_table " + rng.choice(["t.csv", "t.jsonl", "t.parquet"])
     flags += rng.choice(["", " --top_columns 3 --weights_table w.csv"])
     return mutate(content.encode(), rng), f"-d case {flags}"
