@@ -66,7 +66,7 @@ cdef class KeyedRows:
 
     @property
     def absent(self):
-        """Return the positions of the columns that some good row lacked."""
+        """Return the positions of the columns that some row lacked."""
         return {at for at in range(self.width) if self.were_absent.data[at]}
 
     def columns(self, positions):

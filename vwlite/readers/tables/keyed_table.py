@@ -73,12 +73,8 @@ class KeyedTable(Table):
         rows = first_rows(Keys([], add), b"")
         for line, column, problem in () if len(rows) else rows.faults[:1]:
             raise DataError(f"{name}:{line}:{column}: {problem}")
-        header = _one_spelling_each(list(found))
-        if len(header) < len(found) and len(first_rows(Keys(header), bytes(len(header)))) < len(
-            rows
-        ):
-            header = list(found)  # some row has two spellings, so they are different columns
-        self.name, self.header, self.width = name, header, len(header)
+        self.name, self.header = name, _columns_of(list(found), first_rows, len(rows))
+        self.width = len(self.header)
         self._first_rows, self._has_warned = first_rows, set[str]()
 
     @abstractmethod
@@ -173,11 +169,14 @@ class DictTable(KeyedTable):
             yield partial(DictRows, rows=self._rows[start : start + most_rows])
 
 
-def _one_spelling_each(keys: list[str]) -> list[str]:
-    first: dict[str, str] = {}
+def _columns_of(keys: list[str], first_rows: Split, row_count: int) -> list[str]:
+    """Take keys that differ only in case or spacing as one column, unless a row has two of them."""
+    spellings: dict[str, str] = {}
     for key in keys:
-        first.setdefault(column_name(key).casefold(), key)
-    return list(first.values())
+        spellings.setdefault(column_name(key).casefold(), key)
+    if len(merged := list(spellings.values())) == len(keys):
+        return keys
+    return merged if len(first_rows(Keys(merged), bytes(len(merged)))) == row_count else keys
 
 
 def _parts(text: bytes, most_lines: int) -> Iterator[memoryview]:

@@ -20,13 +20,7 @@ from vwlite.readers.tables.binding import form_of
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.column_hasher import ColumnHasher
 from vwlite.readers.tables.conventions import Conventions
-from vwlite.readers.tables.keyed_rows import (
-    NEEDED,
-    OPTIONAL,
-    DictRows,
-    JsonRows,
-    KeyedRows,
-)
+from vwlite.readers.tables.keyed_rows import NEEDED, OPTIONAL, DictRows, JsonRows, KeyedRows
 from vwlite.readers.tables.keyed_table import chunk_of, use_of
 from vwlite.readers.tables.keys import Keys
 from vwlite.readers.tables.schema_warnings import warning_about_new_columns
