@@ -24,9 +24,7 @@ from vwlite.readers.tables.table import ReadAs
 from vwlite.readers.tokens.labels import listed_words
 
 OPTIONS = "--label tags --text words --multilabel_oaa 4 --loss_function logistic"
-NAMES = st.text("ab é😀'\",;|[]\\", min_size=1).map(str.strip).filter(
-    lambda name: name and not any(f'"{each}' in name.replace(" ", "") for each in "'\",;|]")
-)  # fmt: skip
+NAMES = st.text("ab é😀'\",;|[]\\u0", min_size=1).map(str.strip)
 
 
 def some_rows(classes):
@@ -110,7 +108,8 @@ def test_every_table_gives_back_the_items_of_a_list(lists):
         cells_of(column, ReadAs(as_numbers=False, takes_lists=True)),
     ):
         assert [listed_words(cells[at]) for at in range(len(rows))] == expected
-        assert [bool(cells[at]) for at in range(len(rows))] == [r["a"] is not None for r in rows]
+        found = [json.loads(cells[at] or "null") for at in range(len(rows))]
+        assert found == [each and [name for name in each if name is not None] for each in lists[1:]]
 
 
 @pytest.mark.parametrize(
@@ -120,7 +119,18 @@ def test_every_table_gives_back_the_items_of_a_list(lists):
         ("['Food, Drink', \"kids' toys\"]", ["Food, Drink", "kids' toys"]),
         ("[ a , b;c|d ]", ["a", "b", "c", "d"]),
         ("rock 'n' roll, '90s", ["rock 'n' roll", "90s"]),
+        ("'70s, '80s, rockin'", ["70s", "80s", "rockin"]),
         ("['', ' a ']", ["a"]),
+        (r'["caf\u00e9 \ud83d\ude00", "a\"b\\", null]', ["café 😀", 'a"b\\']),
+        (r"['it\'s', None, 'None', nan]", ["it's", "None"]),
+        ("[None 'a' None None]", ["a"]),
+        ("None; TRUE; 7.0; 7.5", ["None", "true", "7", "7.5"]),
+        ("[0. 12.]", ["0", "12"]),
+        ("('a', 'b')", ["a", "b"]),
+        ("(a) b, c (d)", ["(a) b", "c (d)"]),
+        ('{a,"b c",NULL}', ["a", "b c"]),
+        ("[OC];[NSFW]", ["OC", "NSFW"]),
+        ("['open, b]", ["open, b"]),
     ],
 )
 def test_the_items_of_a_cell(cell, names):
@@ -151,3 +161,32 @@ def test_a_list_is_kept_from_parquet_as_text(rows):
     vwlite(f"{as_parquet(rows)} -t -i plain.model --predictions_table t.jsonl --with_columns tags")
     kept = [json.loads(line)["tags"] for line in Path("t.jsonl").read_text().splitlines()]
     assert [each and json.loads(each) for each in kept] == [row["tags"] for row in rows]
+
+
+@pytest.mark.parametrize("items", [[0.0, 2.0, float("nan")], [True, False], ["a", 1, None]])
+def test_items_are_spelled_alike_by_every_route(items):
+    rows = [{"tags": items[at:], "words": items[: at + 1]} for at in range(2)] * 9
+    frame = pd.DataFrame([*rows, {"tags": items, "words": ""}])
+    rows = frame.to_dict("records")
+    models = [Workspace(OPTIONS, probabilities=True) for _ in range(2)]
+    models[0].learn(frame)
+    models[1].learn(rows)
+    models.append(Workspace(OPTIONS, probabilities=True, d=as_json(rows)))
+    for model in models:
+        assert model.classes == models[0].classes
+        assert np.array_equal(model.predict(frame), models[0].predict(rows))
+
+
+def test_a_frames_sets_are_sorted():
+    model = Workspace(OPTIONS)
+    model.learn(pd.DataFrame({"tags": [set("dbca")], "words": [frozenset("ab")]}))
+    assert model.classes == ["a", "b", "c", "d"]
+
+
+def test_a_kept_list_or_object_comes_back_as_one():
+    row = {"tags": ['a"b', "c"], "words": ["w"], "extra": {"k": [1, None]}}
+    options = f"{OPTIONS} --drop extra --with_columns all"
+    vwlite(f"{as_json([row])} {options} --predictions_table t.jsonl -f m")
+    assert json.loads(Path("t.jsonl").read_text()).items() >= row.items()
+    model = Workspace(i="m", with_columns="tags,words,extra")
+    assert model.predict_table(row | {"extra": {"k": np.array([1, None])}}).items() >= row.items()

@@ -150,6 +150,7 @@ def test_a_typed_value_means_the_same_in_a_frame_and_a_dict(values, role):
         found += [model.predict(rows)[:3].tolist() for rows in forms]
     assert all(each == found[0] for each in found)
     assert len(set(found[0])) == 3
+    assert model.predict({"c": frame["c"].to_numpy()[0]}) == found[0][0]
 
 
 def test_periods_for_a_model_of_their_text_are_warned_of():
@@ -197,7 +198,8 @@ def test_a_key_may_change_its_case_from_row_to_row(expected):
     vwlite(f"{write('d.jsonl', as_lines(rows))} {ROLES} -f json.model")
     assert same_files("json.model", "m")
     both = write("both.jsonl", '{"y": 1, "t": 1, "T": 2}\n')
-    assert "differ only in case" in vwlite(f"{both} --label y", status=1).stderr
+    assert "t twice" in vwlite(f"{both} --label y", status=1).stderr
+    vwlite(f"{both} --label y --drop t")
 
 
 def test_a_series_is_one_row_unless_it_holds_rows(expected):

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.table import ColumnType, ReadAs
+from vwlite.readers.tables.values import CONTROLS
 
 DOUBLE = pa.float64()
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -52,18 +53,24 @@ def _text(column: pa.Array, by_value: bool) -> pa.Array:
 
 
 def _list_text(column: pa.Array, by_value: bool) -> pa.Array:
-    """Spell each list as `list_text` does, except that a missing item leaves its comma."""
+    """Spell each list as `list_text` does."""
     import pyarrow.compute as compute
 
     def between(first: str, texts: pa.Array, last: str) -> pa.Array:
         before, after, nothing = pa.array([first, last, ""], pa.large_string())
         return compute.binary_join_element_wise(before, texts, after, nothing)
 
+    def totals_before(counts: pa.Array) -> pa.Array:
+        return compute.cumulative_sum(pa.concat_arrays([pa.array([0]), counts.cast(pa.int64())]))
+
     items = _plain(compute.list_flatten(column), by_value)
-    quote = "" if _is_number(items.type) else '"'
-    texts = between(quote, _text(items, by_value), quote).fill_null("")
-    sizes = compute.list_value_length(column).fill_null(0).cast(pa.int64())
-    starts = compute.cumulative_sum(pa.concat_arrays([pa.array([0]), sizes]))
+    is_present = compute.invert(items.is_null(nan_is_null=True))
+    texts = _text(items, by_value).filter(is_present)
+    if not _is_number(items.type):
+        texts = compute.replace_substring_regex(texts, CONTROLS, " ")
+        texts = between('"', compute.replace_substring_regex(texts, r'(["\\])', r"\\\1"), '"')
+    starts = totals_before(compute.list_value_length(column).fill_null(0))
+    starts = totals_before(is_present).take(starts)
     lists = pa.LargeListArray.from_arrays(starts, texts, mask=column.is_null())
     return between("[", compute.binary_join(lists, pa.scalar(",", pa.large_string())), "]")
 

@@ -15,7 +15,7 @@ from vwlite.readers.matrices import Matrix
 from vwlite.readers.tables.arrow_cells import column_type_of, size_of, without_views
 from vwlite.readers.tables.table import ColumnType
 from vwlite.readers.tables.typed_table import Slice, TypedTable, pandas_index, rows_per_chunk
-from vwlite.readers.tables.values import MISSING_OBJECTS, text_of
+from vwlite.readers.tables.values import MISSING_OBJECTS, is_list, item_texts, text_of
 
 
 class FrameTable(TypedTable):
@@ -73,6 +73,8 @@ class FrameTable(TypedTable):
             raise
         except (pa.ArrowException, OverflowError, TypeError, ValueError):
             pass
+        if (lists := _as_lists(values)) is not None:
+            return lists
         self._mixed.add(position)
         return pa.array([self._text(position, value) for value in values], pa.large_string())
 
@@ -115,11 +117,25 @@ def matrix_table(name: str, matrix: Matrix, header: list[str]) -> FrameTable:
 
 
 def _is_coerced(column: pa.Array, values: Any) -> bool:
-    """Return whether Arrow forced dates, times with and without zones, or numbers into one type."""
-    if not pa.types.is_temporal(column.type) or getattr(values, "dtype", "O") != "O":
+    """Return whether Arrow forced dates, times with and without zones, or numbers into one type,
+    or gave sets an order that differs from run to run."""
+    if getattr(values, "dtype", "O") != "O":
         return False
+    if not pa.types.is_temporal(column.type):
+        return pa.types.is_list(column.type) and set in map(type, values)
     present = compress(values, column.is_valid().to_pylist())
     return len({(type(each), getattr(each, "tzinfo", None) is None) for each in present}) > 1
+
+
+def _as_lists(values: Any) -> pa.Array | None:
+    """Convert a column of lists whose items have several types. Return None for any other."""
+    lists = []
+    for value in values:
+        texts = item_texts(value) if is_list(value) else None
+        if texts is None and text_of(value) not in ("", "nan"):
+            return None
+        lists.append(texts)
+    return pa.array(lists, pa.list_(pa.large_string())) if any(lists) else None
 
 
 def _polars_column(frame: Any, position: int) -> Any:

@@ -9,6 +9,7 @@ OPTIONAL: int
 NEEDED: int
 TAKES_LISTS: int
 BY_VALUE: int
+KEPT: int
 
 class KeyedRows:
     size: int

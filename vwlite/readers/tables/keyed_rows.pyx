@@ -4,25 +4,28 @@ from collections.abc import Mapping
 
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport memchr, memcpy, memmove, memset
+from libc.string cimport memchr, memcpy, memset
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.cell_view cimport CellView
 from vwlite.readers.tables.cells cimport BARE_MARK, Cells, plain_spaces
 from vwlite.readers.tables.keys cimport NO_COLUMN, KeyList, Keys
 from vwlite.readers.tokens cimport json
+from vwlite.readers.tokens.class_lists cimport size_without_point
 from vwlite.readers.tokens.json cimport Json, Kind, Token
+from vwlite.readers.tokens.utf8 cimport encode
 
 from vwlite.callbacks import list_names
 from vwlite.readers.tables.table import SAVE_LINE, USES_OF_LISTS
-from vwlite.readers.tables.values import list_text, text_by_value, text_of
+from vwlite.readers.tables.values import json_text, list_text, text_by_value, text_of
 
 
-cpdef enum:  # the uses of a column; 0 is that it is not learned from, and may hold anything
+cpdef enum:  # the uses of a column, which can be combined; with none, it may hold anything
     OPTIONAL = 1
     NEEDED = 2  # a row without its key is a bad one
-    TAKES_LISTS = 4  # this and the next go beside either of those, and are as in ReadAs
+    TAKES_LISTS = 4  # this and the next are as in ReadAs
     BY_VALUE = 8
+    KEPT = 16  # by --with_columns
 
 
 cdef bytes NESTED_PROBLEM = (
@@ -95,9 +98,9 @@ cdef class KeyedRows:
         if position < 0:
             return position == NO_COLUMN or self.add_fault(0, COUNTS_FROM_ZERO)
         cdef Member* member = <Member*>self.members.data + position
-        if member.kind != json.INVALID:
-            return self.add_fault(position, b"the row has the column {} twice")
-        if kind >= json.OBJECT and self.uses.data[position]:
+        if member.kind != json.INVALID and self.uses.data[position]:
+            return self.add_fault(position, b"the row has the column {} twice (case is ignored)")
+        if kind >= json.OBJECT and self.uses.data[position] & (OPTIONAL | NEEDED):
             return self.add_fault(position, NESTED)
         member[0] = Member(token, kind)
         return True
@@ -185,14 +188,14 @@ cdef class JsonRows(KeyedRows):
         state.at = line
         json.open_record(state)
         while json.next_member(state, &is_first, &key):
-            kind = json.read_value(state, &value)
-            if kind == json.ARRAY and self.use_of(self.position_of(key)) & TAKES_LISTS:
+            position, kind = self.position_of(key), json.read_value(state, &value)
+            if kind == json.ARRAY and self.use_of(position) & TAKES_LISTS:
                 kind = read_list(state, &value)
             elif json.skip_rest(state, kind, 1) and kind >= json.OBJECT:
                 value.size = state.at - value.start
             if state.problem:
                 break
-            if not self.add_member(self.position_of(key), value, kind):
+            if not self.add_member(position, value, kind):
                 return 0
         if json.close_record(state):
             return self.close_row()
@@ -210,27 +213,38 @@ cdef class JsonRows(KeyedRows):
 
 
 cdef Kind read_list(Json* state, Token* text) noexcept nogil:
-    """Read the rest of an array as a text like that of `list_text`, which is no longer than the
-    array. Return STRING, or the kind of an item that is not plain."""
+    """Read the rest of an array as `list_text` would spell it, which is no longer than the array.
+    Return FLAT_ARRAY, or the kind of an item that is nested."""
     cdef uint8_t* out = state.decoded
     cdef Token item
     cdef bint is_first = True
     text.start, out[0], out = out, c"[", out + 1
     while json.has_more(state, &is_first, c"]"):
-        state.decoded = out + 1  # where the item's text belongs, if it is a string
+        json.peek(state)
+        start, state.decoded = state.at, out
         kind = json.read_value(state, &item)
         if kind >= json.OBJECT:
             return kind
         if kind not in (json.INVALID, json.NULL_VALUE, json.NAN_VALUE):
-            quotes = <size_t>(kind == json.STRING)
-            memmove(out + quotes, item.start, item.size)
-            if quotes:
-                out[0] = out[1 + item.size] = c'"'
-            out += item.size + 2 * quotes + 1
-            out[-1] = c","
+            out = put_item(out, start, start + size_without_point(Token(start, state.at - start)))
     out -= out[-1] == c","
     out[0], state.decoded, text.size = c"]", out + 1, out + 1 - text.start
-    return json.STRING
+    return json.FLAT_ARRAY
+
+
+cdef uint8_t* put_item(uint8_t* out, const uint8_t* start, const uint8_t* end) noexcept nogil:
+    """Copy a sound value and add a comma. Only a quote and a backslash stay escaped."""
+    cdef Json text = Json(start, NULL, NULL)
+    cdef uint32_t character
+    while text.at < end:
+        if text.at[0] == c"\\" and json.read_escape(&text, &character):
+            out[0] = c"\\"
+            out += character == c'"' or character == c"\\"
+            out += encode(max(character, <uint32_t>c" "), out)
+        else:
+            out[0], out, text.at = text.at[0], out + 1, text.at + 1
+    out[0] = c","
+    return out + 1
 
 
 cdef class DictRows(KeyedRows):
@@ -258,13 +272,19 @@ cdef class DictRows(KeyedRows):
             elif type(value) is int and abs(value) >> 64 == 0 or type(value) is float:
                 text, kind = repr(value), json.NUMBER if value == value else json.NAN_VALUE
             else:
-                text = text_by_value(value) if self.use_of(position) & BY_VALUE else text_of(value)
-                if text is None and self.use_of(position) & TAKES_LISTS:
-                    text = list_text(value)
-                text, kind = ("", json.OBJECT) if text is None else (text, json.STRING)
+                text, kind = spelled(value, self.use_of(position))
             texts.append(text)
             token.start = <const uint8_t*>PyUnicode_AsUTF8AndSize(text, &size)
             token.size = size
             if not self.add_member(position, token, kind):
                 return 0
         return self.close_row()
+
+
+cdef tuple spelled(value, uint8_t use):
+    """Return a value's text and its Kind."""
+    if (text := text_by_value(value) if use & BY_VALUE else text_of(value)) is not None:
+        return text, json.STRING
+    if use & TAKES_LISTS and (text := list_text(value)) is not None:
+        return text, json.FLAT_ARRAY
+    return json_text(value) if use & KEPT else "", json.OBJECT

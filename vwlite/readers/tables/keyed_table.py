@@ -3,7 +3,7 @@
 import codecs
 from abc import abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any, BinaryIO, cast
 
@@ -18,6 +18,8 @@ from vwlite.readers.streams import ByteStream, reporting_damage
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.keyed_rows import (
     BY_VALUE,
+    KEPT,
+    NEEDED,
     OPTIONAL,
     TAKES_LISTS,
     DictRows,
@@ -31,7 +33,6 @@ from vwlite.readers.tables.table import (
     ColumnType,
     Loaders,
     MissingWords,
-    ReadAs,
     Selection,
     Table,
     TableChunk,
@@ -47,8 +48,16 @@ TYPED_ROWS = 100  # of dicts, whose values are looked at in Python
 Split = Callable[[Keys, bytes], KeyedRows]  # takes the use of each column
 
 
-def use_of(form: ReadAs, presence: int = OPTIONAL) -> int:
-    return presence | TAKES_LISTS * form.takes_lists | BY_VALUE * form.by_value
+def uses_of(
+    width: int, wanted: Selection, kept: Sequence[int] = (), needed: Collection[int] = ()
+) -> bytes:
+    uses = bytearray(width)
+    for at, form in wanted.items():
+        uses[at] = NEEDED if at in needed else OPTIONAL
+        uses[at] |= TAKES_LISTS * form.takes_lists | BY_VALUE * form.by_value
+    for at in kept:
+        uses[at] |= KEPT
+    return bytes(uses)
 
 
 def chunk_of(
@@ -63,18 +72,17 @@ class KeyedTable(Table):
     header: list[str]
 
     def __init__(self, name: str, first_rows: Split) -> None:
-        found: dict[str, None] = {}
+        found: dict[str, str] = {}  # the first spelling of each key
 
         def add(key: str) -> None:
-            found[key] = None
+            found.setdefault(column_name(key).casefold(), key)
             if len(found) > MOST_KEYS:
                 raise DataError(f"{name} has more than {MOST_KEYS:,} keys, which is the limit")
 
         rows = first_rows(Keys([], add), b"")
         for line, column, problem in () if len(rows) else rows.faults[:1]:
             raise DataError(f"{name}:{line}:{column}: {problem}")
-        self.name, self.header = name, _columns_of(list(found), first_rows, len(rows))
-        self.width = len(self.header)
+        self.name, self.header, self.width = name, list(found.values()), len(found)
         self._first_rows, self._has_warned = first_rows, set[str]()
 
     @abstractmethod
@@ -87,19 +95,16 @@ class KeyedTable(Table):
 
     def sample(self, wanted: Selection) -> dict[int, Cells]:
         if any(form.takes_lists for form in wanted.values()):  # which `_sampled` leaves unread
-            rows = self._first_rows(Keys(self.header), self._uses(wanted))
+            rows = self._first_rows(Keys(self.header), uses_of(self.width, wanted))
             return self._cleaned(rows.columns(wanted))
         return self._cleaned(self._sampled.columns(wanted)) if wanted else {}
 
-    def _uses(self, wanted: Selection) -> bytes:
-        return bytes(use_of(wanted[at]) if at in wanted else 0 for at in range(self.width))
-
     def chunks(self, wanted: Selection, kept: Sequence[int] = ()) -> Loaders:
-        keys, uses = Keys(self.header, self._warn_of_late_key), self._uses(wanted)
+        keys, uses = Keys(self.header, self._warn_of_late_key), uses_of(self.width, wanted, kept)
 
         def load(split: Split) -> TableChunk:
             rows = split(keys, uses)
-            if absent := [self.header[at] for at in sorted(rows.absent) if uses[at]]:
+            if absent := [self.header[at] for at in sorted(rows.absent) if at in wanted]:
                 problem = f"rows that lack the key {list_names(absent)}, which is taken as missing"
                 self._warn_once("absent", f"{self.name} has {problem}")
             return chunk_of(rows, list(wanted), kept, self.missing)
@@ -167,16 +172,6 @@ class DictTable(KeyedTable):
     def _splits(self, most_rows: int) -> Iterator[Split]:
         for start in range(0, len(self._rows), most_rows):
             yield partial(DictRows, rows=self._rows[start : start + most_rows])
-
-
-def _columns_of(keys: list[str], first_rows: Split, row_count: int) -> list[str]:
-    """Take keys that differ only in case or spacing as one column, unless a row has two of them."""
-    spellings: dict[str, str] = {}
-    for key in keys:
-        spellings.setdefault(column_name(key).casefold(), key)
-    if len(merged := list(spellings.values())) == len(keys):
-        return keys
-    return merged if len(first_rows(Keys(merged), bytes(len(merged)))) == row_count else keys
 
 
 def _parts(text: bytes, most_lines: int) -> Iterator[memoryview]:

@@ -20,8 +20,8 @@ from vwlite.readers.tables.binding import form_of
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.column_hasher import ColumnHasher
 from vwlite.readers.tables.conventions import Conventions
-from vwlite.readers.tables.keyed_rows import NEEDED, OPTIONAL, DictRows, JsonRows, KeyedRows
-from vwlite.readers.tables.keyed_table import chunk_of, use_of
+from vwlite.readers.tables.keyed_rows import DictRows, JsonRows, KeyedRows
+from vwlite.readers.tables.keyed_table import chunk_of, uses_of
 from vwlite.readers.tables.keys import Keys
 from vwlite.readers.tables.schema_warnings import warning_about_new_columns
 from vwlite.readers.tables.table import MissingWords
@@ -40,11 +40,10 @@ class NamedRows:
         finder = ColumnFinder(list(map(column_name, header)))
         self._wanted, self._kept = list(columns), [finder.find_name(name)[0] for name in kept]
         self._label = next((at for at, each in columns.items() if each.role == "label"), 0)
-        needed = (*FEATURE_ROLES, "label", *LOG_ROLES) if needs_label else FEATURE_ROLES
-        self._uses = bytes(
-            use_of(form_of(config, each.role), NEEDED if each.role in needed else OPTIONAL)
-            for each in columns.values()
-        ).ljust(len(header), b"\0")
+        roles = (*FEATURE_ROLES, "label", *LOG_ROLES) if needs_label else FEATURE_ROLES
+        needed = {at for at, each in columns.items() if each.role in roles}
+        forms = {at: form_of(config, each.role) for at, each in columns.items()}
+        self._uses = uses_of(len(header), forms, self._kept, needed)
         self._finder, self._warns_of_new = schema.finder, needs_label
         self._keys = Keys(header, self._note_key, refuses_zero=is_numbered(schema))
         # A kept column that the model's table lacked may be misspelt. Each is warned of once.

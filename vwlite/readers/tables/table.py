@@ -12,14 +12,17 @@ from vwlite.readers.tokens.vocabulary import Vocabulary
 
 SAMPLE_ROWS = 10_000
 MOST_SAMPLE_BYTES = 64 << 20
-USES_OF_LISTS = "a plain list can be a column of --text, or the label of --multilabel_oaa"
+USES_OF_LISTS = (
+    "a list that has only texts and numbers can be a column of --text, or the label "
+    "of --multilabel_oaa"
+)
 SAVE_LINE = "save"  # in place of a problem, for a line that is that command
 
 
 class ReadAs(NamedTuple):
     as_numbers: bool
     by_value: bool = False  # without regard to its type's unit, scale or exponents
-    takes_lists: bool = False  # of numbers or texts, each as the text ["a","b"]
+    takes_lists: bool = False  # each as a JSON array, with no escapes but \" and \\
 
 
 AS_NUMBERS, AS_TEXT = ReadAs(as_numbers=True), ReadAs(as_numbers=False)

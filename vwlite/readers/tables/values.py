@@ -1,12 +1,17 @@
 """A Python value as the text that a CSV file would hold for it."""
 
+import json
+import re
 from typing import Any
 
 from vwlite.readers.tables.table import ColumnType
 
 MISSING_OBJECTS = ("None", "<NA>", "NaT")  # as `str` spells them; `nan` is missing in any text
-COMPOUND_TYPES = (list, tuple, set, dict, complex)
-DURATIONS = ("timedelta", "Timedelta")  # types go by name, so that their modules need not be loaded
+COMPOUND_TYPES = (list, tuple, set, frozenset, dict, complex)
+# Types go by name, so that their modules need not be loaded.
+DURATIONS = ("timedelta", "Timedelta", "timedelta64")
+_BARE = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?|true|false")
+_CONTROL = re.compile(CONTROLS := r"[\x00-\x1f]")
 
 
 def text_of(value: object) -> str | None:
@@ -19,19 +24,46 @@ def text_of(value: object) -> str | None:
     return "" if str(value) in MISSING_OBJECTS else str(value)
 
 
-def list_text(value: Any) -> str | None:
-    """Return None for anything but a list of numbers and texts. Missing items are left out."""
-    if not isinstance(value, list | tuple | set) and getattr(value, "ndim", 0) != 1:
-        return None
+def is_list(value: object) -> bool:
+    return isinstance(value, list | tuple | set | frozenset) or getattr(value, "ndim", 0) == 1
+
+
+def item_texts(values: Any) -> list[str] | None:
+    """Return the texts of a list's items but the missing ones, or None if it is nested."""
     texts = []
-    for item in sorted(value, key=str) if isinstance(value, set) else value:  # alike in every run
+    for item in _in_order(values):
         if (text := text_of(item)) is None:
             return None
         if isinstance(item, str | bytes):
-            texts.append(f'"{text}"')
-        elif text not in ("", "nan"):
             texts.append(text)
-    return f"[{','.join(texts)}]"
+        elif text not in ("", "nan"):
+            texts.append(text.lower() if text in ("True", "False") else text.removesuffix(".0"))
+    return texts
+
+
+def list_text(value: object) -> str | None:
+    """Return a list of texts and numbers as a JSON array, or None for any other value."""
+    if not is_list(value) or (texts := item_texts(value)) is None:
+        return None
+    are_numbers = not any(isinstance(item, str | bytes) for item in _in_order(value))
+    if are_numbers and all(map(_BARE.fullmatch, texts)):
+        return f"[{','.join(texts)}]"
+    return json_text([_CONTROL.sub(" ", text) for text in texts])
+
+
+def json_text(value: object) -> str:
+    def plain(other: Any) -> object:
+        return _in_order(other) if is_list(other) else getattr(other, "tolist", other.__str__)()
+
+    text = json.dumps(
+        value, default=plain, skipkeys=True, ensure_ascii=False, separators=(",", ":")
+    )
+    return text.encode(errors="replace").decode()
+
+
+def _in_order(values: Any) -> list[object]:
+    """A set is sorted, so that every run finds the same."""
+    return sorted(values, key=str) if isinstance(values, set | frozenset) else list(values)
 
 
 def type_of(value: object) -> ColumnType:
@@ -44,7 +76,8 @@ def type_of(value: object) -> ColumnType:
 def text_by_value(value: Any) -> str | None:
     """Do as `text_of` does, but give a duration in seconds and a decimal no trailing zeros."""
     if (kind := type(value).__name__) in DURATIONS:
-        return repr(value / type(value)(seconds=1))
+        second = type(value)(1, "s") if kind == "timedelta64" else type(value)(seconds=1)
+        return repr(float(value / second))
     if kind == "Decimal":
         whole, _, fraction = f"{value:f}".partition(".")
         return f"{whole}.{fraction}".rstrip("0").rstrip(".")

@@ -20,6 +20,7 @@ cdef enum Kind:
     FALSE_VALUE
     NULL_VALUE
     NAN_VALUE  # which is no JSON, but Python writes it
+    FLAT_ARRAY  # which a table has read as one cell
     OBJECT
     ARRAY
 

@@ -10,8 +10,11 @@ from vwlite.core.batch cimport (
     BAD_SHARED, LABELLED, LIST_GROUP, NO_CLASS, NO_FAULT, REPEATED_CLASS, SOME_COSTS,
     UNKNOWN_CLASS, UNLABELLED,
 )
+from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport load_u32, load_u64
 from vwlite.core.lists cimport LABELS, add_logged, add_pair
+from vwlite.readers.tokens.class_lists cimport Items, items_of, next_item
+from vwlite.readers.tokens.json cimport Token
 from vwlite.readers.tokens.names cimport STRINGS, hash_name
 from vwlite.readers.tokens.numbers cimport FINITE, read_number, take_digits
 
@@ -22,10 +25,6 @@ def label_reader(settings):
     """Return the reader that the task needs, or None if its labels are plain."""
     path = settings.task.labels.reader
     return load(path)(settings) if path else None
-
-
-cdef enum:
-    LONGEST_QUOTED = 1024  # bytes, so that quotes that never close take linear time
 
 
 cdef class LabelReader:
@@ -46,7 +45,7 @@ cdef class LabelReader:
         return self.close(batch, row)
 
     cdef Fault read_cell(self, Word* text, Batch batch, Row* row) except? SECOND_LABEL nogil:
-        """Read a label as a table may hold it."""
+        """Read a label as a table may hold it, from a copy that may be rewritten."""
         return self.read(text, batch, row)
 
     cdef Fault add(self, Word* word, Batch batch, Row* row) except? SECOND_LABEL nogil:
@@ -179,10 +178,12 @@ cdef class ClassList(LabelReader):
         return self.close(batch, row)
 
     cdef Fault read_cell(self, Word* text, Batch batch, Row* row) except? SECOND_LABEL nogil:
-        cdef Word rest = text[0]
-        if memchr(rest.start, c"[", rest.size):  # even `[]`, which says that the row has no class
+        cdef Items items = items_of(<uint8_t*>text.start, text.size, self.names is None)
+        cdef Token item
+        if items.is_list:  # even `[]`, which says that the row has no class
             row.role = LABELLED
-        while next_listed(&rest, text, self.names is None):
+        while next_item(&items, &item):
+            text[0] = Word(item.start, item.size)
             if fault := self.add(text, batch, row):
                 return fault
         return self.close(batch, row)
@@ -216,11 +217,13 @@ cdef class ClassList(LabelReader):
 
 def listed_words(str cell not None):
     """Return the classes that a table's cell lists by name."""
-    cdef bytes text = cell.encode()
-    cdef Word word, rest = Word(text, len(text))
+    cdef Buffer text = Buffer(cell.encode())
+    text.room(1)[0] = 0
+    cdef Items items = items_of(text.data, text.size, False)
+    cdef Token item
     found = []
-    while next_listed(&rest, &word, False):
-        found.append((<const char*>word.start)[:word.size].decode())
+    while next_item(&items, &item):
+        found.append(item.start[:item.size].decode())
     return found
 
 
@@ -233,59 +236,6 @@ cdef inline bint next_word(Word* rest, Word* word) noexcept nogil:
     if size:
         word[0], rest[0] = Word(rest.start, size), Word(rest.start + size, rest.size - size)
     return size
-
-
-cdef bint next_listed(Word* rest, Word* word, bint parts_at_spaces) noexcept nogil:
-    """Take the next item of a list such as `a, b`, `a;b`, `a|b`, `['a', 'b']` or `['a' 'b']`."""
-    while rest.size:
-        if size := quoted_size(rest[0]):
-            word[0] = trimmed(Word(rest.start + 1, size - 2))
-        elif rest.start[0] <= c" " or rest.start[0] in b",;|[]'\"":
-            size, word.size = 1, 0
-        else:
-            size = bare_size(rest[0], parts_at_spaces)
-            word[0] = Word(rest.start, size)
-        rest[0] = Word(rest.start + size, rest.size - size)
-        if word.size:
-            return True
-    return False
-
-
-cdef size_t quoted_size(Word text) noexcept nogil:
-    """Return the size of a quoted item with its quotes, or 0. A quote that is followed by more of
-    the item, as in `"12" pizza"`, does not end it."""
-    if text.start[0] not in b"'\"":
-        return 0
-    for end in range(1, min(text.size, <size_t>LONGEST_QUOTED)):
-        if text.start[end] == text.start[0]:
-            after = end + 1
-            while after < text.size and text.start[after] <= c" ":
-                after += 1
-            if after == text.size or text.start[after] in b",;|]":
-                return end + 1
-            if after > end + 1 and text.start[after] in b"'\"":  # as numpy parts its items
-                return end + 1
-    return 0
-
-
-cdef size_t bare_size(Word text, bint parts_at_spaces) noexcept nogil:
-    """Return the size of an item without quotes, less any blanks or brackets at its end."""
-    cdef size_t size = 0
-    for at in range(text.size):
-        byte = text.start[at]
-        if byte in b",;|" or parts_at_spaces and byte <= c" ":
-            break
-        if byte > c" " and byte not in b"[]'\"":
-            size = at + 1
-    return size
-
-
-cdef inline Word trimmed(Word text) noexcept nogil:
-    while text.size and text.start[0] <= c" ":
-        text = Word(text.start + 1, text.size - 1)
-    while text.size and text.start[text.size - 1] <= c" ":
-        text.size -= 1
-    return text
 
 
 cdef inline Word take_until(Word* rest, uint8_t separator) noexcept nogil:
