@@ -11,7 +11,7 @@ from vwlite.callbacks import list_names
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import DataError
 from vwlite.core.limits import MAX_LINE_BYTES
-from vwlite.options.columns import column_name
+from vwlite.options.columns import column_name, positions_by_name
 from vwlite.options.config import Config
 from vwlite.readers.datasets import Partition
 from vwlite.readers.streams import ByteStream, reporting_damage
@@ -72,17 +72,18 @@ class KeyedTable(Table):
     header: list[str]
 
     def __init__(self, name: str, first_rows: Split) -> None:
-        found: dict[str, str] = {}  # the first spelling of each key
+        found: dict[str, None] = {}
 
         def add(key: str) -> None:
-            found.setdefault(column_name(key).casefold(), key)
+            found[key] = None
             if len(found) > MOST_KEYS:
                 raise DataError(f"{name} has more than {MOST_KEYS:,} keys, which is the limit")
 
         rows = first_rows(Keys([], add), b"")
         for line, column, problem in () if len(rows) else rows.faults[:1]:
             raise DataError(f"{name}:{line}:{column}: {problem}")
-        self.name, self.header, self.width = name, list(found.values()), len(found)
+        self.name, self.header = name, _columns_of(list(found), first_rows)
+        self.width = len(self.header)
         self._first_rows, self._has_warned = first_rows, set[str]()
 
     @abstractmethod
@@ -172,6 +173,17 @@ class DictTable(KeyedTable):
     def _splits(self, most_rows: int) -> Iterator[Split]:
         for start in range(0, len(self._rows), most_rows):
             yield partial(DictRows, rows=self._rows[start : start + most_rows])
+
+
+def _columns_of(keys: list[str], first_rows: Split) -> list[str]:
+    """Take keys that differ only in case or spacing as one column, unless every row has one of
+    those spellings, so that some row has two."""
+    names = positions_by_name(list(map(column_name, keys)))
+    if len(names) == len(keys):
+        return keys
+    absent = first_rows(Keys(keys), bytes(len(keys))).absent
+    repeats = {at for each in names.values() if absent.issuperset(each) for at in each[1:]}
+    return [key for at, key in enumerate(keys) if at not in repeats]
 
 
 def _parts(text: bytes, most_lines: int) -> Iterator[memoryview]:
