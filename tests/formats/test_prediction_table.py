@@ -286,6 +286,7 @@ def test_a_duration_is_kept_in_seconds_and_a_struct_is_refused(unit):
     ("labels", "flags"),
     [
         (["True", "FALSE"], ""),
+        (["True", "FALSE"], "--oaa 2"),
         (["2", "4"], "--positive 4"),
         (["10", "-20", "30"], "--find_classes"),
     ],

@@ -1,5 +1,6 @@
 """Options as the values that a Python program has, and the classes that its arrays stand for."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -17,6 +18,12 @@ VISITS = ROOT / "data" / "visits.csv"
     [
         ("--cross site,ad --cross ad,device", {"cross": [("site", "ad"), ["ad", "device"]]}),
         ("--classweight yes:3 --classweight no:0.5", {"classweight": {"yes": 3, "no": 0.5}}),
+        (
+            "--sweep l=1,2 --sweep l2=0.0,0.5",
+            {"sweep": {"l": range(1, 3), "l2": np.array([0, 0.5])}},
+        ),
+        ("--missing news --missing sport", {"missing": {"sport", "news"}}),
+        ("--categorical seen --categorical ad", {"categorical": pd.Index(["seen", "ad"])}),
         ("--sweep l2=0.1,0 --sweep l=1", {"sweep": {"l2": [0.1, 0], "l": 1}}),
     ],
 )

@@ -1,7 +1,5 @@
 """Predictions as the rows of a table: in the label's own words or units, beside the input's."""
 
-import re
-
 from libc.math cimport expf
 
 from vwlite.core.batch cimport BAD, SAVE_COMMAND
@@ -12,9 +10,9 @@ from vwlite.tasks.class_scores cimport LOG_ODDS, LOGITS, MEAN_LABELS
 
 from vwlite.core.errors import UsageError
 from vwlite.core.hashing import utf8
-from vwlite.formats.tables.heading import FLOATS, TEXTS, Heading
+from vwlite.formats.tables.heading import FLOATS, TEXTS, TYPES, Heading
 from vwlite.formats.tables.kept_headings import kept_headings, renamed_apart
-from vwlite.options.labels import class_words, side_words
+from vwlite.options.labels import class_words, side_words, type_of_words
 from vwlite.registry import load
 
 
@@ -28,7 +26,7 @@ cdef class PredictionColumns:
     def __init__(self, config, own, class_names=(), str measure="prediction"):
         """`own` gives the names of the subclass's columns, each with whether it holds a class."""
         self.measure, self.known_classes = measure, config.known_classes
-        kind = _type_of(class_names)
+        kind = TYPES[type_of_words(class_names)]
         self.names = shared_names(class_names, TEXT if kind is TEXTS else BARE_TEXT)
         self.width, self.keeps_tag = config.classes, not config.columns or config.vw_text
         kept = renamed_apart(kept_headings(config), {name for name, _ in own})
@@ -141,7 +139,7 @@ cdef class ClassColumns(PredictionColumns):
         if config.task.predictions.is_softmax:
             self.scale = LOGITS
         self.top_count = min(config.top_classes or 0, config.known_classes)
-        names = [*class_words(config), "0"]
+        names = class_words(config) + ([] if config.label_names else ["0"])
         own = [("prediction", True), *ranked_columns(self.top_count)]
         super().__init__(config, own, names, "probability")
 
@@ -195,9 +193,3 @@ def refuse_top_classes(config):
 def ranked_columns(count):
     names = ("class", "probability")
     return [(f"{name}_{at}", name == "class") for at in range(1, count + 1) for name in names]
-
-
-def _type_of(words):
-    if all([re.fullmatch(r"0|-?[1-9][0-9]{0,17}", word) for word in words]):
-        return "int64"
-    return "bool" if {*words} == {"true", "false"} else TEXTS

@@ -1,6 +1,6 @@
 """How labels, their words, and the positions of classes among a model's outputs correspond."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from vwlite.core.errors import UsageError
 from vwlite.options.config import Config
@@ -72,3 +72,12 @@ def class_words(config: Config, last_class: int = -1) -> list[str]:
     """Return the name of the class at each position, as the data writes it."""
     words = config.label_names
     return [*words, *ClassIndex(config, last_class).names[len(words) :]]
+
+
+def type_of_words(words: Sequence[str]) -> type:
+    """Return int, bool or str: the type in which a table of predictions gives such classes."""
+    import re  # most runs need not import it
+
+    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", word) for word in words):
+        return int
+    return bool if {*words} == {"true", "false"} else str

@@ -2,6 +2,7 @@
 
 from vwlite.options.columns import NUMBER_ROLES
 from vwlite.options.config import Config
+from vwlite.options.labels import type_of_words
 from vwlite.readers.settings import ParserSettings
 
 MOST_DIGITS = 15  # that a double always holds
@@ -12,14 +13,9 @@ def type_of_kept(settings: Config | ParserSettings, role: str) -> type:
     compared."""
     if role != "label":
         return float if role in NUMBER_ROLES else str
-    words, labels = settings.known_labels, settings.task.labels
-    if labels.reader:
+    if settings.task.labels.reader:
         return str
-    if {*words} == {"true", "false"} and not labels.has_classes:
+    kind = type_of_words(words := settings.known_labels)
+    if kind is bool and settings.classes <= len(words):  # or the spare classes go by number
         return bool
-    return float if all(map(_is_whole, words)) else str
-
-
-def _is_whole(word: str) -> bool:
-    digits = word.removeprefix("-")
-    return digits.isdecimal() and len(digits) <= MOST_DIGITS and word == str(int(word))
+    return float if kind is int and all(len(word) <= MOST_DIGITS for word in words) else str

@@ -213,8 +213,15 @@ class TableRows(Inputs):
         """A pandas Series is a frame's row, unless it holds rows itself."""
         if isinstance(rows, _ONE_ROW):
             return rows
-        is_series = hasattr(rows, "iloc") and rows.ndim == 1 and len(rows)
-        return rows.to_dict() if is_series and not isinstance(rows.iloc[0], Mapping) else None
+        is_series = hasattr(rows, "iloc") and rows.ndim == 1
+        if not is_series or all(isinstance(each, Mapping) for each in rows):
+            return None
+        if rows.dtype == "float64" and rows.abs().max() > 2**53:
+            self._callbacks.warn(
+                "the row holds floats beyond 2^53, so pandas may have rounded an id in it; "
+                "give a frame, or the dicts of its to_dict('records')"
+            )
+        return rows.to_dict()
 
     @cached_property
     def _to_learn(self) -> NamedRows:

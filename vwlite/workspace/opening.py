@@ -16,6 +16,7 @@ from vwlite.options.config import LONG_NAMES, OPTIONS, PREDICTION_OUTPUTS, Confi
 from vwlite.options.conflicts import WORKSPACE
 from vwlite.options.keywords import warn_the_caller, with_keywords
 from vwlite.options.resolve import check_given, given_config, resolve_config
+from vwlite.readers.tables.values import in_order, is_list
 from vwlite.training.outputs import check_run_outputs
 from vwlite.training.prediction_files import PredictionFiles
 from vwlite.training.results import Outcome
@@ -72,14 +73,14 @@ def _uses_of(name: str, values: Any) -> list[Any]:
         )
     if isinstance(values, Mapping) and name in _PAIRED_BY:
         return [f"{_joined(key)}{_PAIRED_BY[name]}{_joined(each)}" for key, each in values.items()]
-    if isinstance(values, list | tuple):
-        return [_joined(each) if isinstance(each, list | tuple) else each for each in values]
-    return [values]
+    if not is_list(values):
+        return [values]
+    return [_joined(each) if is_list(each) else each for each in in_order(values)]
 
 
 def _joined(parts: Any) -> str:
-    if isinstance(parts, list | tuple):
-        return ",".join(map(_joined, parts))
+    if is_list(parts):
+        return ",".join(map(_joined, in_order(parts)))
     return str(parts).lower() if isinstance(parts, bool) else str(parts)
 
 

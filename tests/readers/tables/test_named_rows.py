@@ -198,14 +198,19 @@ def test_a_key_may_change_its_case_from_row_to_row(expected):
     vwlite(f"{write('d.jsonl', as_lines(rows))} {ROLES} -f json.model")
     assert same_files("json.model", "m")
     both = write("both.jsonl", '{"y": 1, "t": 1, "T": 2}\n')
-    assert "t twice" in vwlite(f"{both} --label y", status=1).stderr
-    vwlite(f"{both} --label y --drop t")
+    assert "differ only in case" in vwlite(f"{both} --label y", status=1).stderr
+    write("mixed.jsonl", as_lines([rows[0] | {"k": 1, "K": 2}, *rows[1:]]))
+    vwlite("mixed.jsonl -t -i m -p mixed.p")
+    assert same_files("mixed.p", "p")
 
 
 def test_a_series_is_one_row_unless_it_holds_rows(expected):
     model = Workspace(i="m", t=True)
     assert model.predict(FRAME.iloc[7]) == model.predict(ROWS[7])
     assert_same_predictions(model.predict(pd.Series(ROWS)), expected)
+    model = Workspace(label="y", categorical="id")
+    with pytest.warns(UserWarning, match="may have rounded an id"):
+        model.learn(pd.DataFrame({"id": [2**60 + 1], "y": [0.5]}).iloc[0])
     with pytest.raises(DataError, match=r"collect\(\)"):
         model.predict(pl.scan_csv(VISITS))
 

@@ -605,3 +605,20 @@ def test_unchecked_rows_are_those_that_pythons_csv_reads(text):
             expected.append([cell.encode() for cell in cells])
     found = [cells for cells, _ in split_unchecked(f"{text}\n".encode(), ",")]
     assert list(filter(any, found)) == list(filter(any, expected))
+
+
+def test_a_width_that_may_lack_the_label_or_a_dropped_column_is_warned_of():
+    write("a.csv", "1,2,3,4\n0,5,6,7\n")
+    vwlite("a.csv --no_header --label 1 -f whole")
+    vwlite("a.csv -i whole --drop 4 -f m")
+    write("b.csv", "1,2,3\n")
+    assert "lacks the dropped column 4 instead" in vwlite("b.csv -t -i m").stderr
+    assert "instead" not in vwlite("a.csv -t -i m").stderr + vwlite("b.csv -t -i whole").stderr
+
+
+def test_an_absent_column_is_told_how_to_go():
+    write("a.csv", "y,a,b\n1,2,3\n")
+    vwlite("a.csv --label y -f m")
+    write("b.csv", "y,a\n1,2\n")
+    assert "give --drop b" in vwlite("b.csv -i m", status=1).stderr
+    vwlite("b.csv -i m --drop b")

@@ -3,6 +3,7 @@
 from vwlite.core.typing import Any, NamedTuple
 
 FLOATS, TEXTS = "float32", "large_string"
+TYPES: dict[type, object] = {float: "float64", int: "int64", bool: "bool", str: TEXTS}
 
 
 class Heading(NamedTuple):

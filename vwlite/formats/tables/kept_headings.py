@@ -1,20 +1,18 @@
 """The headings of the input's columns that --with_columns keeps."""
 
-from vwlite.formats.tables.heading import TEXTS, Heading
+from vwlite.formats.tables.heading import TEXTS, TYPES, Heading
 from vwlite.options.columns import kept_names, schema_of
 from vwlite.options.config import Config
 from vwlite.readers.formats import format_of, paths_of
 from vwlite.readers.kept_types import type_of_kept
 from vwlite.readers.streams import open_raw
 
-_TYPES: dict[type, object] = {float: "float64", bool: "bool", str: TEXTS}
-
 
 def kept_headings(config: Config) -> list[Heading]:
     """A column keeps its type from Parquet, and otherwise has the one that its role gives it."""
     names, schema = kept_names(config), schema_of(config)
     roles = [next((schema[at].role for at in schema.finder.find_name(name)), "") for name in names]
-    types = [_TYPES[type_of_kept(config, role)] for role in roles]
+    types = [TYPES[type_of_kept(config, role)] for role in roles]
     paths = paths_of(config) if names and config.data else []
     if paths and all(format_of(config, path).has_types for path in paths):
         for at, own in enumerate(_own_types(config, paths)):

@@ -41,11 +41,14 @@ def _column_names(header: tuple[str, ...]) -> list[str]:
 
 def bound_names(schema: Schema, table: Table) -> list[str]:
     """Return the name by which the schema knows each of the table's columns."""
-    names, known = names_of(table), {column.name for column in schema}
-    # Numbers stand for positions, unless the table's own header has them.
-    if table.header is None or (is_numbered(schema) and not set(names) <= known):
-        return _by_order(schema, table)
-    return names
+    return _by_order(schema, table) if goes_by_order(schema, table) else names_of(table)
+
+
+def goes_by_order(schema: Schema, table: Table) -> bool:
+    """Numbers in a schema stand for positions, unless the table's own header has them."""
+    if table.header is None:
+        return True
+    return is_numbered(schema) and not set(names_of(table)) <= {each.name for each in schema}
 
 
 def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Column]:
@@ -70,6 +73,8 @@ def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Co
     if absent:
         only_for_training = all(column.role in FOR_TRAINING for column in absent)
         hint = "; to predict without it, use -t" if only_for_training else ""
+        if config.initial_regressor and absent[0].role in FEATURE_ROLES:
+            hint = f"; if it is gone for good, give --drop {absent[0].name[:60]}"
         raise DataError(
             f"{table.name} has no column {list_names([column.name for column in absent])}, "
             f"which the model needs; it has {list_names(names)}{hint}"

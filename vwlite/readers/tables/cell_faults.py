@@ -82,5 +82,5 @@ def _unknown_word(settings: ParserSettings, cell: str, words: list[str]) -> str:
         return f"is not one of the {len(words)} classes; did you mean {close[0]!r}?"
     if settings.named_labels:
         return "is not one of --named_labels"
-    remedy = "train on a file that has it, under a large enough --oaa"
+    remedy = "to add it, train on with -i and a larger --oaa"
     return f"is not one of the {len(words)} classes; {remedy}"

@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Iterator
 
 from vwlite.callbacks import list_names
-from vwlite.options.columns import FEATURE_ROLES, Column, schema_of
+from vwlite.options.columns import FEATURE_ROLES, Column, Schema, schema_of
 from vwlite.options.config import Config
-from vwlite.readers.tables.binding import bind, bound_names
+from vwlite.readers.tables.binding import bind, bound_names, goes_by_order
 from vwlite.readers.tables.cells import Cells, ColumnStats
 from vwlite.readers.tables.roles import are_dates, is_unspaced, looks_like_identifier, mean_words
 from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
@@ -42,6 +42,7 @@ def table_warnings(
     """Return the warnings about a table that is given to a model whose schema is settled."""
     columns = bind(config, table, reads_label)
     found = list(_warnings_about_digits(table, columns))
+    found += _warnings_about_width(schema_of(config), table)
     if not config.categories_by_value:
         found += _warnings_about_units(table, columns)
     return [*found, *warnings_about_new_columns(config, table)] if learns else found
@@ -66,6 +67,17 @@ def warning_about_new_columns(holder: str, new: list[str]) -> str:
         "which the model passes over; give each its role, as in "
         f"--categorical {new[0][:60]}, or --drop {new[0][:60]}"
     )
+
+
+def _warnings_about_width(schema: Schema, table: Table) -> Iterator[str]:
+    """Yield a warning if columns without names may lack the dropped ones, and not the label."""
+    dropped = [column.name for column in schema if column.role == "drop"]
+    if dropped and table.width == len(schema) - len(dropped) and goes_by_order(schema, table):
+        yield (
+            f"{table.name} has {table.width} columns without names, so it is read as having no "
+            f"label; if it lacks the dropped column {list_names(dropped)} instead, its "
+            "predictions are wrong, so put that back"
+        )
 
 
 def _warnings_about_units(table: Table, columns: dict[int, Column]) -> Iterator[str]:

@@ -7,7 +7,8 @@ from typing import Any
 from vwlite.readers.tables.table import ColumnType
 
 MISSING_OBJECTS = ("None", "<NA>", "NaT")  # as `str` spells them; `nan` is missing in any text
-COMPOUND_TYPES = (list, tuple, set, frozenset, dict, complex)
+LIST_TYPES = (list, tuple, set, frozenset, range)
+COMPOUND_TYPES = (*LIST_TYPES, dict, complex)
 # Types go by name, so that their modules need not be loaded.
 DURATIONS = ("timedelta", "Timedelta", "timedelta64")
 _BARE = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?|true|false")
@@ -25,13 +26,13 @@ def text_of(value: object) -> str | None:
 
 
 def is_list(value: object) -> bool:
-    return isinstance(value, list | tuple | set | frozenset) or getattr(value, "ndim", 0) == 1
+    return isinstance(value, LIST_TYPES) or getattr(value, "ndim", 0) == 1
 
 
 def item_texts(values: Any) -> list[str] | None:
     """Return the texts of a list's items but the missing ones, or None if it is nested."""
     texts = []
-    for item in _in_order(values):
+    for item in in_order(values):
         if (text := text_of(item)) is None:
             return None
         if isinstance(item, str | bytes):
@@ -45,7 +46,7 @@ def list_text(value: object) -> str | None:
     """Return a list of texts and numbers as a JSON array, or None for any other value."""
     if not is_list(value) or (texts := item_texts(value)) is None:
         return None
-    are_numbers = not any(isinstance(item, str | bytes) for item in _in_order(value))
+    are_numbers = not any(isinstance(item, str | bytes) for item in in_order(value))
     if are_numbers and all(map(_BARE.fullmatch, texts)):
         return f"[{','.join(texts)}]"
     return json_text([_CONTROL.sub(" ", text) for text in texts])
@@ -53,7 +54,7 @@ def list_text(value: object) -> str | None:
 
 def json_text(value: object) -> str:
     def plain(other: Any) -> object:
-        return _in_order(other) if is_list(other) else getattr(other, "tolist", other.__str__)()
+        return in_order(other) if is_list(other) else getattr(other, "tolist", other.__str__)()
 
     text = json.dumps(
         value, default=plain, skipkeys=True, ensure_ascii=False, separators=(",", ":")
@@ -61,7 +62,7 @@ def json_text(value: object) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _in_order(values: Any) -> list[object]:
+def in_order(values: Any) -> list[object]:
     """A set is sorted, so that every run finds the same."""
     return sorted(values, key=str) if isinstance(values, set | frozenset) else list(values)
 
