@@ -163,7 +163,9 @@ def test_a_list_is_kept_from_parquet_as_text(rows):
     assert [each and json.loads(each) for each in kept] == [row["tags"] for row in rows]
 
 
-@pytest.mark.parametrize("items", [[0.0, 2.0, float("nan")], [True, False], ["a", 1, None]])
+@pytest.mark.parametrize(
+    "items", [[0.0, 2.0, float("nan")], [True, False], ["a", 1, None], ["1", "2"]]
+)
 def test_items_are_spelled_alike_by_every_route(items):
     rows = [{"tags": items[at:], "words": items[: at + 1]} for at in range(2)] * 9
     frame = pd.DataFrame([*rows, {"tags": items, "words": ""}])

@@ -132,7 +132,7 @@ def test_a_workspace_learns_as_the_command_does(expected, rows):
 @pytest.mark.parametrize(
     ("values", "role"),
     [
-        ([Decimal("1.50"), Decimal("100.00"), Decimal("0.00")], "categorical"),
+        ([Decimal("1.50"), Decimal("100.00"), Decimal("-0.00")], "categorical"),
         (pd.to_timedelta([1500, 60_000, None], "ms"), ""),
         (pd.to_timedelta([1500, 2000, None], "ms"), "numeric"),
         (pd.PeriodIndex(["2024-01", "2024-02", None], freq="M"), ""),

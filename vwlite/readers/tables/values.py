@@ -80,6 +80,6 @@ def text_by_value(value: Any) -> str | None:
         second = type(value)(1, "s") if kind == "timedelta64" else type(value)(seconds=1)
         return repr(float(value / second))
     if kind == "Decimal":
-        whole, _, fraction = f"{value:f}".partition(".")
+        whole, _, fraction = f"{value or 0:f}".partition(".")  # Arrow has no -0
         return f"{whole}.{fraction}".rstrip("0").rstrip(".")
     return text_of(value)

@@ -59,6 +59,7 @@ cdef inline void take_quoted(Items* items, Token* item) noexcept nogil:
             item.start = out
         else:
             out[-1] = c" "
+    out[0] = c" "  # so that digits do not run on into what was moved
     items.at, items.parts_at_spaces = <uint8_t*>text.at + 1, True
 
 
