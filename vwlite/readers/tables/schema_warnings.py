@@ -42,7 +42,8 @@ def table_warnings(
     """Return the warnings about a table that is given to a model whose schema is settled."""
     columns = bind(config, table, reads_label)
     found = list(_warnings_about_digits(table, columns))
-    found += _warnings_about_width(schema_of(config), table)
+    if reads_label:
+        found += _warnings_about_width(schema_of(config), table)
     if not config.categories_by_value:
         found += _warnings_about_units(table, columns)
     return [*found, *warnings_about_new_columns(config, table)] if learns else found
