@@ -7,6 +7,7 @@ from typing import Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
+from vwlite.core.python_lists import in_order, is_list
 from vwlite.formats.model_files import model_from_snapshot
 from vwlite.loader.bad_lines import BadLine, BadLinePolicy
 from vwlite.metrics.diagnostics import diagnostics
@@ -16,7 +17,6 @@ from vwlite.options.config import LONG_NAMES, OPTIONS, PREDICTION_OUTPUTS, Confi
 from vwlite.options.conflicts import WORKSPACE
 from vwlite.options.keywords import warn_the_caller, with_keywords
 from vwlite.options.resolve import check_given, given_config, resolve_config
-from vwlite.readers.tables.values import in_order, is_list
 from vwlite.training.outputs import check_run_outputs
 from vwlite.training.prediction_files import PredictionFiles
 from vwlite.training.results import Outcome

@@ -5,8 +5,8 @@ import math
 import pyarrow as pa
 
 from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tables.list_values import CONTROLS
 from vwlite.readers.tables.table import ColumnType, ReadAs
-from vwlite.readers.tables.values import CONTROLS
 
 DOUBLE = pa.float64()
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}

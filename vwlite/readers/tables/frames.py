@@ -11,11 +11,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from vwlite.core.errors import DataError
+from vwlite.core.python_lists import is_list
 from vwlite.readers.matrices import Matrix
 from vwlite.readers.tables.arrow_cells import column_type_of, size_of, without_views
+from vwlite.readers.tables.list_values import item_texts
 from vwlite.readers.tables.table import ColumnType
 from vwlite.readers.tables.typed_table import Slice, TypedTable, pandas_index, rows_per_chunk
-from vwlite.readers.tables.values import MISSING_OBJECTS, is_list, item_texts, text_of
+from vwlite.readers.tables.values import MISSING_OBJECTS, text_of
 
 
 class FrameTable(TypedTable):

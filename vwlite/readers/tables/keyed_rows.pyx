@@ -9,15 +9,15 @@ from libc.string cimport memchr, memcpy, memset
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.cell_view cimport CellView
 from vwlite.readers.tables.cells cimport BARE_MARK, Cells, plain_spaces
+from vwlite.readers.tables.json_arrays cimport read_list
 from vwlite.readers.tables.keys cimport NO_COLUMN, KeyList, Keys
 from vwlite.readers.tokens cimport json
-from vwlite.readers.tokens.class_lists cimport size_without_point
 from vwlite.readers.tokens.json cimport Json, Kind, Token
-from vwlite.readers.tokens.utf8 cimport encode
 
 from vwlite.callbacks import list_names
+from vwlite.readers.tables.list_values import json_text, list_text
 from vwlite.readers.tables.table import SAVE_LINE, USES_OF_LISTS
-from vwlite.readers.tables.values import json_text, list_text, text_by_value, text_of
+from vwlite.readers.tables.values import text_by_value, text_of
 
 
 cpdef enum:  # the uses of a column, which can be combined; with none, it may hold anything
@@ -210,41 +210,6 @@ cdef class JsonRows(KeyedRows):
             position = self.keys.look_up(key.start, key.size)
             self.listed = self.keys.listed
         return position
-
-
-cdef Kind read_list(Json* state, Token* text) noexcept nogil:
-    """Read the rest of an array as `list_text` would spell it, which is no longer than the array.
-    Return FLAT_ARRAY, or the kind of an item that is nested."""
-    cdef uint8_t* out = state.decoded
-    cdef Token item
-    cdef bint is_first = True
-    text.start, out[0], out = out, c"[", out + 1
-    while json.has_more(state, &is_first, c"]"):
-        json.peek(state)
-        start, state.decoded = state.at, out
-        kind = json.read_value(state, &item)
-        if kind >= json.OBJECT:
-            return kind
-        if kind not in (json.INVALID, json.NULL_VALUE, json.NAN_VALUE):
-            out = put_item(out, start, start + size_without_point(Token(start, state.at - start)))
-    out -= out[-1] == c","
-    out[0], state.decoded, text.size = c"]", out + 1, out + 1 - text.start
-    return json.FLAT_ARRAY
-
-
-cdef uint8_t* put_item(uint8_t* out, const uint8_t* start, const uint8_t* end) noexcept nogil:
-    """Copy a sound value and add a comma. Only a quote and a backslash stay escaped."""
-    cdef Json text = Json(start, NULL, NULL)
-    cdef uint32_t character
-    while text.at < end:
-        if text.at[0] == c"\\" and json.read_escape(&text, &character):
-            out[0] = c"\\"
-            out += character == c'"' or character == c"\\"
-            out += encode(max(character, <uint32_t>c" "), out)
-        else:
-            out[0], out, text.at = text.at[0], out + 1, text.at + 1
-    out[0] = c","
-    return out + 1
 
 
 cdef class DictRows(KeyedRows):

@@ -66,7 +66,7 @@ def needs_categories_by_value(table: Table, schema: list[Column]) -> bool:
     features = [at for at, column in enumerate(schema) if column.role in FEATURE_ROLES]
     categories = [at for at in features if schema[at].role == "categorical"]
     categories += [at for at, column in enumerate(schema) if column.role == "action"]
-    if any(table.column_type(at).has_unit for at in (*features, *categories)):
+    if any(table.column_type(at).has_unit for at in {*features, *categories}):
         return True
     if any(table.column_type(at).has_scale for at in categories):
         return True
