@@ -2,10 +2,10 @@
 # PostgreSQL writes one. Only a list has quotes, escapes and missing items.
 
 from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport memcmp, strlen
+from libc.string cimport memcmp
 
 from vwlite.readers.tokens.json cimport Json, Token, read_escape
-from vwlite.readers.tokens.numbers cimport is_digit
+from vwlite.readers.tokens.numbers cimport is_digit, spells
 from vwlite.readers.tokens.utf8 cimport encode
 
 
@@ -73,23 +73,14 @@ cdef inline void take_bare(Items* items, Token* item) noexcept nogil:
         elif items.parts_at_spaces or items.is_list and items.at[1] in b"'\"":
             break
         items.at += 1
-    if is_word(item, b"none") or is_word(item, b"null") or is_word(item, b"nan"):
+    cdef const uint8_t* end = start + item.size
+    if spells(start, end, b"none") or spells(start, end, b"null") or spells(start, end, b"nan"):
         item.size = 0 if items.is_list else item.size
-    elif is_word(item, b"true") or is_word(item, b"false"):
+    elif spells(start, end, b"true") or spells(start, end, b"false"):
         for at in range(item.size):
             start[at] |= 0x20
     else:
         item.size = size_without_point(item[0])
-
-
-cdef inline bint is_word(const Token* item, const char* word) noexcept nogil:
-    """Compare in any letter case."""
-    if item.size != strlen(word):
-        return False
-    for at in range(item.size):
-        if item.start[at] | 0x20 != word[at]:
-            return False
-    return True
 
 
 cdef inline size_t size_without_point(Token text) noexcept nogil:

@@ -4,6 +4,7 @@
 # that cannot continue a number.
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport strlen, strncasecmp
 
 from vwlite.core.bytes cimport inlined_bint, inlined_uint32, load_u64, trailing_zeros
 
@@ -92,3 +93,9 @@ cdef inline Reading read_number(const uint8_t* text, size_t size, float* value) 
 
 cdef Reading read_any(const uint8_t* text, size_t size, float* value) noexcept nogil
 cdef double read_double(const uint8_t* text, size_t size) noexcept nogil
+
+
+cdef inline bint spells(const uint8_t* text, const uint8_t* end, const char* word) noexcept nogil:
+    """Return whether the text is the word, in any letter case."""
+    cdef size_t size = end - text
+    return size == strlen(word) and strncasecmp(<const char*>text, word, size) == 0

@@ -1,7 +1,6 @@
 """The numbers that the inlined reader of `numbers.pxd` passes over."""
 
 from libc.math cimport isfinite
-from libc.string cimport strncasecmp
 
 
 cdef extern from "<locale.h>" nogil:
@@ -24,9 +23,9 @@ cdef Reading read_any(const uint8_t* text, size_t size, float* value) noexcept n
     cdef bint negative = size and text[0] == c"-"
     text += negative or (size and text[0] == c"+")
     if text == end or not is_digit(text[text[0] == c"." and text + 1 < end]):
-        if spells(text, end, b"inf", 3) or spells(text, end, b"infinity", 8):
+        if spells(text, end, b"inf") or spells(text, end, b"infinity"):
             return TOO_LARGE
-        return MISSING if spells(text, end, b"nan", 3) else WORD
+        return MISSING if spells(text, end, b"nan") else WORD
 
     cdef uint64_t mantissa = 0, power = 0
     cdef uint32_t whole = take_few_digits(text, &mantissa), decimals = 0, power_digits = 0
@@ -70,12 +69,6 @@ cdef inline uint32_t take_few_digits(const uint8_t* text, uint64_t* number) noex
     while is_digit(text[count]):
         number[0], count = 10 * number[0] + (text[count] - c"0"), count + 1
     return count
-
-
-cdef inline bint spells(
-    const uint8_t* text, const uint8_t* end, const char* word, int size
-) noexcept nogil:
-    return end - text == size and strncasecmp(<const char*>text, word, size) == 0
 
 
 cdef inline bint round_near(uint64_t mantissa, int exponent, float* value) noexcept nogil:
