@@ -121,11 +121,14 @@ def _wanted(config: Config, table: Table, columns: dict[int, Column]) -> Selecti
 
 
 def form_of(config: Config, role: str) -> ReadAs:
-    has_words = config.known_labels or config.task.labels.reader
+    if role == "label":
+        labels = config.task.labels
+        has_words = config.known_labels or labels.reader
+        return ReadAs(as_numbers=not has_words, takes_lists=labels.has_several)
     return ReadAs(
-        as_numbers=not has_words if role == "label" else role in NUMBER_ROLES,
+        as_numbers=role in NUMBER_ROLES,
         by_value=config.categories_by_value and role in (*FEATURE_ROLES, "action"),
-        takes_lists=role == "text" or (role == "label" and config.task.labels.has_several),
+        takes_lists=role == "text",
     )
 
 

@@ -17,7 +17,7 @@ from vwlite.readers.tables.arrow_cells import column_type_of, size_of, without_v
 from vwlite.readers.tables.list_values import item_texts
 from vwlite.readers.tables.table import ColumnType
 from vwlite.readers.tables.typed_table import Slice, TypedTable, pandas_index, rows_per_chunk
-from vwlite.readers.tables.values import MISSING_OBJECTS, text_of
+from vwlite.readers.tables.values import MISSING_OBJECTS, MISSING_TEXTS, text_of
 
 
 class FrameTable(TypedTable):
@@ -134,7 +134,7 @@ def _as_lists(values: Any) -> pa.Array | None:
     lists = []
     for value in values:
         texts = item_texts(value) if is_list(value) else None
-        if texts is None and text_of(value) not in ("", "nan"):
+        if texts is None and text_of(value) not in MISSING_TEXTS:
             return None
         lists.append(texts)
     return pa.array(lists, pa.list_(pa.large_string())) if any(lists) else None

@@ -37,7 +37,7 @@ from vwlite.readers.tables.table import (
     Table,
     TableChunk,
 )
-from vwlite.readers.tables.values import text_of, type_of
+from vwlite.readers.tables.values import MISSING_TEXTS, text_of, type_of
 from vwlite.readers.text.framing import LineCutter
 
 BLOCK_BYTES = 512 << 10
@@ -167,7 +167,7 @@ class DictTable(KeyedTable):
             str(key): value
             for row in self._rows[:TYPED_ROWS]
             for key, value in row.items()
-            if text_of(value) not in ("", "nan")
+            if text_of(value) not in MISSING_TEXTS
         }
 
     def _splits(self, most_rows: int) -> Iterator[Split]:

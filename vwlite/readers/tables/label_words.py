@@ -127,8 +127,9 @@ def all_class_words(config: Config, labels: Iterable[Cells]) -> tuple[str, ...]:
 
 def _two_words(config: Config, first: Cells, labels: Iterable[Cells]) -> list[str]:
     """Return the negative word, then the positive one."""
-    words = sorted(collect_words(first.categories(), (each.categories() for each in labels), 2))
-    if len(seen := first.categories()) > 2:
+    seen = first.categories()
+    words = sorted(collect_words(seen, (each.categories() for each in labels), 2))
+    if len(seen) > 2:
         advice = "give --find_classes or --auto, or spell two of them one way each"
         if all(word.startswith("[") for word in seen):
             advice = "for lists of classes, give --multilabel_oaa and the most classes there can be"

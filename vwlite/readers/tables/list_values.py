@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from vwlite.core.python_lists import in_order, is_list
-from vwlite.readers.tables.values import text_of
+from vwlite.readers.tables.values import MISSING_TEXTS, text_of
 
 CONTROLS = r"[\x00-\x1f]"
 _BARE = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?|true|false")
@@ -20,16 +20,16 @@ def item_texts(values: Any) -> list[str] | None:
             return None
         if isinstance(item, str | bytes):
             texts.append(text)
-        elif text not in ("", "nan"):
+        elif text not in MISSING_TEXTS:
             texts.append(text.lower() if text in ("True", "False") else text.removesuffix(".0"))
     return texts
 
 
-def list_text(value: object) -> str | None:
+def list_text(value: Any) -> str | None:
     """Return a list of texts and numbers as a JSON array, or None for any other value."""
     if not is_list(value) or (texts := item_texts(value)) is None:
         return None
-    are_numbers = not any(isinstance(item, str | bytes) for item in in_order(value))
+    are_numbers = not any(isinstance(item, str | bytes) for item in value)
     if are_numbers and all(map(_BARE.fullmatch, texts)):
         return f"[{','.join(texts)}]"
     return json_text([_CONTROL.sub(" ", text) for text in texts])

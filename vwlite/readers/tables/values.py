@@ -6,6 +6,7 @@ from vwlite.core.python_lists import LIST_TYPES
 from vwlite.readers.tables.table import ColumnType
 
 MISSING_OBJECTS = ("None", "<NA>", "NaT")  # as `str` spells them; `nan` is missing in any text
+MISSING_TEXTS = ("", "nan")  # as `text_of` spells them
 COMPOUND_TYPES = (*LIST_TYPES, dict, complex)
 # Types go by name, so that their modules need not be loaded.
 DURATIONS = ("timedelta", "Timedelta", "timedelta64")
