@@ -18,9 +18,11 @@ class InputCounts(NamedTuple):
     unknown_label: str = ""  # the first word that the model lacks, unless a cache hid it
 
     def merge(self, other: "InputCounts") -> "InputCounts":
-        *sums, _, _, _ = (own + theirs for own, theirs in zip(self, other, strict=True))  # type: ignore[operator]
+        sums = (own + theirs for own, theirs in zip(self, other, strict=True))  # type: ignore[operator]
         seen = dict(self.class_weights)
         both = tuple((label, was or seen.get(label, False)) for label, was in other.class_weights)
-        odd_id_line = -bool(self.odd_id_line or other.odd_id_line)
-        unknown_label = self.unknown_label or other.unknown_label
-        return InputCounts._make([*sums, odd_id_line, both, unknown_label])
+        return InputCounts._make(sums)._replace(
+            odd_id_line=-bool(self.odd_id_line or other.odd_id_line),
+            class_weights=both,
+            unknown_label=self.unknown_label or other.unknown_label,
+        )

@@ -53,9 +53,9 @@ def _as_flags(keywords: Options) -> Iterator[str]:
     for keyword, values in keywords.items():
         name = LONG_NAMES.get(keyword, keyword.removesuffix("_"))
         takes_value = name in OPTIONS and OPTIONS[name].type is not bool
-        for value in _uses_of(name, values):
+        for value in _values_of(name, values):
             if isinstance(value, bool) and name == "label_words" and value is not values:
-                yield f"--{name}={str(value).lower()}"  # as a table spells it
+                yield f"--{name}={_joined(value)}"
             elif value is True and not takes_value:
                 yield f"--{name}"
             elif value is False and name in OPTIONS and f"--no_{name}" in flags_of(OPTIONS[name]):
@@ -64,7 +64,7 @@ def _as_flags(keywords: Options) -> Iterator[str]:
                 yield f"--{name}={os.fsdecode(value) if isinstance(value, bytes) else value}"
 
 
-def _uses_of(name: str, values: Any) -> list[Any]:
+def _values_of(name: str, values: Any) -> list[Any]:
     """Return the value for each use of an option, with any parts joined as the command has them."""
     if hasattr(values, "columns"):
         raise UsageError(
@@ -81,7 +81,7 @@ def _uses_of(name: str, values: Any) -> list[Any]:
 def _joined(parts: Any) -> str:
     if is_list(parts):
         return ",".join(map(_joined, in_order(parts)))
-    return str(parts).lower() if isinstance(parts, bool) else str(parts)
+    return str(parts).lower() if isinstance(parts, bool) else str(parts)  # as a table has it
 
 
 def reads_files(given: Options) -> bool:

@@ -8,7 +8,7 @@ from vwlite.readers.tokens.json cimport Json, Kind, Token
 from vwlite.readers.tokens.utf8 cimport encode
 
 
-cdef inline Kind read_list(Json* state, Token* text) noexcept nogil:
+cdef inline Kind read_flat_array(Json* state, Token* text) noexcept nogil:
     """Read the rest of an array as `list_text` would spell it, which is no longer than the array.
     Return FLAT_ARRAY, or the kind of an item that is nested."""
     cdef uint8_t* out = state.decoded

@@ -9,7 +9,7 @@ from libc.string cimport memchr, memcpy, memset
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.cell_view cimport CellView
 from vwlite.readers.tables.cells cimport BARE_MARK, Cells, plain_spaces
-from vwlite.readers.tables.json_arrays cimport read_list
+from vwlite.readers.tables.json_arrays cimport read_flat_array
 from vwlite.readers.tables.keys cimport NO_COLUMN, KeyList, Keys
 from vwlite.readers.tokens cimport json
 from vwlite.readers.tokens.json cimport Json, Kind, Token
@@ -190,7 +190,7 @@ cdef class JsonRows(KeyedRows):
         while json.next_member(state, &is_first, &key):
             position, kind = self.position_of(key), json.read_value(state, &value)
             if kind == json.ARRAY and self.use_of(position) & TAKES_LISTS:
-                kind = read_list(state, &value)
+                kind = read_flat_array(state, &value)
             elif json.skip_rest(state, kind, 1) and kind >= json.OBJECT:
                 value.size = state.at - value.start
             if state.problem:
