@@ -6,8 +6,8 @@ from libc.string cimport memset
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.lanes cimport (
-    LANES, Lanes, Words, any_set, choose_words, greater, lane_bits, larger, smaller, splat,
-    splat_word,
+    LANES, Lanes, Words, any_set, greater, lane_bits, larger, smaller, splat, splat_word,
+    where_words,
 )
 from vwlite.core.radix_sort cimport Keyed, ascending_key, sort_by_digit
 
@@ -15,6 +15,15 @@ from vwlite.core.radix_sort cimport Keyed, ascending_key, sort_by_digit
 cdef enum:  # up to either of these, inserting is quicker than sorting
     FEW_WANTED = 16
     FEW_CLASSES = 128
+
+cdef enum:
+    TOGETHER = 3  # classes, which are as many as the registers hold
+
+
+cdef struct Insertion:
+    Lanes score  # of the new class
+    Lanes moved_score  # of that class, or else of the last one that it has displaced
+    Words moved  # the position that goes with that score
 
 
 cdef inline int rank_classes(
@@ -32,20 +41,41 @@ cdef inline void rank_by_inserting(
     Words* best, Lanes* tops, size_t wanted, const Lanes* scores, size_t count
 ) noexcept nogil:
     """Insert each class into every lane's list of the highest scores and their positions."""
+    cdef uint32_t[TOGETHER] waiting
+    cdef size_t filled = 0
     for at in range(wanted):
         tops[at], best[at] = splat(-INFINITY), splat_word(0)
     for position in range(count):
-        score = moved_score = scores[position]
-        moved = splat_word(position)
         # Among the first classes, this test would be mispredicted too often to pay.
-        if position > 32 * wanted and not any_set(greater(score, tops[wanted - 1])):
-            continue
-        for at in range(wanted):
-            top, holder = tops[at], best[at]
-            is_ahead = greater(score, top)
-            tops[at], moved_score = larger(moved_score, top), smaller(moved_score, top)
-            best[at] = choose_words(is_ahead, moved, holder)
-            moved = choose_words(is_ahead, holder, moved)
+        if position <= 32 * wanted or any_set(greater(scores[position], tops[wanted - 1])):
+            waiting[filled], filled = position, filled + 1
+        if filled == TOGETHER or position == count - 1:
+            insert_together(best, tops, min(wanted, position + 1), scores, waiting, filled)
+            filled = 0
+
+
+cdef inline void insert_together(
+    Words* best, Lanes* tops, size_t ranks, const Lanes* scores, const uint32_t* positions,
+    size_t count,
+) noexcept nogil:
+    """Take up to TOGETHER classes down the lists, so that each rank is loaded and stored once."""
+    cdef Insertion[TOGETHER] group
+    for member in range(<size_t>TOGETHER):
+        position = positions[member] if member < count else 0
+        score = scores[position] if member < count else splat(-INFINITY)
+        group[member] = Insertion(score, score, splat_word(position))
+    for at in range(ranks):
+        top, holder = tops[at], best[at]
+        for member in range(<size_t>TOGETHER):
+            insert_at(&group[member], &top, &holder)
+        tops[at], best[at] = top, holder
+
+
+cdef inline void insert_at(Insertion* new, Lanes* top, Words* holder) noexcept nogil:
+    """Where the new class is ahead of one rank, swap that with what is being moved down."""
+    swap = where_words(greater(new.score, top[0]), new.moved ^ holder[0])
+    top[0], new.moved_score = larger(new.moved_score, top[0]), smaller(new.moved_score, top[0])
+    holder[0], new.moved = holder[0] ^ swap, new.moved ^ swap
 
 
 cdef inline Lanes cutoff(
