@@ -9,7 +9,7 @@ from libc.stdio cimport snprintf
 from libc.string cimport memcpy
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport load_u32
+from vwlite.core.bytes cimport load_u32, load_u64
 from vwlite.readers.tokens.numbers cimport POWERS_OF_TEN
 
 
@@ -19,7 +19,8 @@ cdef enum:
 
 cdef inline uint64_t nearest_whole(double x) noexcept nogil:
     """Round 0 <= x < 2**51, with ties to even. Adding 2**52 leaves no bits for a fraction."""
-    return <int64_t>((x + 4503599627370496.0) - 4503599627370496.0)
+    x += 4503599627370496.0
+    return load_u64(&x) & (1ull << 52) - 1
 
 
 cdef inline char* put_whole(char* out, uint64_t number) noexcept nogil:
@@ -83,16 +84,21 @@ cdef inline char* before_zeros(char* end) noexcept nogil:
     return end - (end[-1] == c".")
 
 
-cdef inline int zeros_after_point(float x) noexcept nogil:
-    """Count them in a number between 1e-17 and 1 in size, once it is rounded to six digits."""
+cdef inline int fewest_zeros(float x) noexcept nogil:
+    """Count the zeros after the point in a number between 1e-17 and 1 in size, or one too few."""
     cdef int halvings = 126 - (load_u32(&x) >> 23 & 0xff)
-    cdef int zeros = halvings * 1233 >> 12  # or one too few: log10(2) is 1233/4096
-    return zeros + (fabs(x) * POWERS_OF_TEN[6 + zeros] < 99999.95)
+    return halvings * 1233 >> 12  # log10(2) is 1233/4096
+
+
+cdef inline bint lacks_a_digit(double scaled) noexcept nogil:
+    """Return whether a number stays below 100000 when it is rounded to six digits."""
+    return scaled < 99999.95
 
 
 cdef inline char* put_small(char* out, float x) noexcept nogil:
     """Write a number between 1e-17 and 0.1 in size as %g does. Many probabilities are such."""
-    cdef int zeros = zeros_after_point(x)
+    cdef int zeros = fewest_zeros(x)
+    zeros += lacks_a_digit(fabs(x) * POWERS_OF_TEN[6 + zeros])
     out[0] = c"-"
     out += x < 0
     cdef uint32_t digits = nearest_whole(fabs(x) * POWERS_OF_TEN[6 + zeros]), power = zeros + 1

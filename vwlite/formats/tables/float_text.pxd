@@ -9,7 +9,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport put_bytes
 from vwlite.formats.number_text cimport (
-    nearest_whole, put_general, put_prediction, six_digits, zeros_after_point
+    fewest_zeros, lacks_a_digit, nearest_whole, put_general, put_prediction, six_digits
 )
 from vwlite.readers.tokens.numbers cimport POWERS_OF_TEN
 
@@ -59,17 +59,21 @@ cdef inline bint is_fraction(float number) noexcept nogil:
 cdef inline void spell_fractions(
     FloatTexts* out, const float* numbers, size_t count
 ) noexcept nogil:
-    """The step that looks in a table has its own loop, as it would keep the others scalar."""
-    cdef float[BLOCK] fractions  # with 0.5 for any other number
+    """The step that looks in a table has its own loop, as it would keep the others scalar. Any
+    number that is no fraction gets a text that is never used."""
+    cdef double[BLOCK] scales
     cdef uint32_t[BLOCK] zeros, rounded
     for at in range(count):
-        fractions[at] = numbers[at] if is_fraction(numbers[at]) else 0.5
+        zeros[at] = min(<uint32_t>fewest_zeros(numbers[at]), 16u)
     for at in range(count):
-        zeros[at] = zeros_after_point(fractions[at])
-        rounded[at] = nearest_whole(fractions[at] * POWERS_OF_TEN[6 + zeros[at]])
+        scales[at] = POWERS_OF_TEN[6 + zeros[at]]
+    for at in range(count):
+        is_short = lacks_a_digit(numbers[at] * scales[at])
+        zeros[at] += is_short
+        rounded[at] = nearest_whole(numbers[at] * (scales[at] * (1 + 9 * is_short)))
     for at in range(count):
         digits = six_digits(rounded[at])
-        shown = count_to_last_nonzero(digits) if fractions[at] < <float>0.1 else 6
+        shown = count_to_last_nonzero(digits) if numbers[at] < <float>0.1 else 6
         plain = plain_text(digits, shown, min(zeros[at], 3u))
         scientific = scientific_text(digits, shown, zeros[at] + 1)
         text = plain if zeros[at] < 4 else scientific
