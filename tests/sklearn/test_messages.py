@@ -22,6 +22,7 @@ def test_the_parameters_are_the_estimators():
         ("with --loss_function logistic, and", "with loss_function='logistic', and"),
         ("raise --cd_rounds or --l2, or go on with -i", "raise options['cd_rounds'] or l2="),
         ("give --link identity", "give options={'link': 'identity'}"),
+        ("if it is a mark, give --decimal_comma", "if it is a mark, convert the column to numbers"),
         ("from -1 to 1, like '--x'", "from -1 to 1, like '--x'"),
     ],
 )

@@ -53,10 +53,7 @@ def _under(*sections: Section, but: Sequence[str] = ()) -> list[str]:
     return [name for name, each in OPTIONS.items() if each.section in titles and name not in but]
 
 
-_FILE_ONLY = (
-    *("header", "csv_no_file_header", "csv_header", "csv_separator", "bare_quotes"),
-    "decimal_comma",
-)
+_FILE_ONLY = ("header", "csv_no_file_header", "csv_header", "csv_separator", "bare_quotes")
 _CHECKPOINTS = ("checkpoint_every", "resume")
 _ONE_MODEL_ONLY = (
     *("testonly", "predictions", "raw_predictions", "audit", "confidence", "active"),

@@ -17,6 +17,7 @@ _PHRASES = {  # for what has no parameter
     "--tune": "compare each learner= with GridSearchCV",
     ", or go on with -i": "",
     "; to predict without it, use -t": "",
+    "give --decimal_comma": "convert the column to numbers",
     "--oaa": "more than two classes",
 }
 

@@ -26,7 +26,7 @@ from vwlite.training.trainer import Trainer
 
 # Those per-run options that shape the calls, and name no file.
 CALL_OPTIONS = (
-    *("testonly", "probabilities", "scores", "threads", "skip_bad_lines"),
+    *("testonly", "probabilities", "scores", "threads", "skip_bad_lines", "decimal_comma"),
     *("predict_only_model", "vw_text", "json", "dsjson", "with_columns", "top_classes"),
 )
 _SAVING_OPTIONS = ("final_regressor", "readable_model", "export_vw", "allow_save_paths")

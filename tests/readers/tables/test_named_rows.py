@@ -153,6 +153,41 @@ def test_a_typed_value_means_the_same_in_a_frame_and_a_dict(values, role):
     assert model.predict({"c": frame["c"].to_numpy()[0]}) == found[0][0]
 
 
+@pytest.mark.parametrize("missing", ["", "--missing none"])
+def test_decimal_commas_in_strings_leave_true_numbers_as_they_are(missing):
+    plain = [{"y": at % 5, "a": at / 4, "b": 1.125 + at} for at in range(40)]
+    mixed = [row | {"a": f"{row['a']:.2f}".replace(".", ",")} for row in plain]
+    vwlite(f"{write('plain.jsonl', as_lines(plain))} --label y --numeric a {missing} -f m")
+    run = "-t -i m --with_columns a,b --predictions_table"
+    vwlite(f"plain.jsonl {run} plain.csv")
+    vwlite(f"{write('mixed.jsonl', as_lines(mixed))} {run} mixed.csv")
+    table = pd.read_csv("plain.csv")
+    pd.testing.assert_frame_equal(pd.read_csv("mixed.csv"), table)
+
+    with pytest.raises(DataError, match="give decimal_comma=True"):
+        Workspace(i="m").predict(mixed)
+    model = pickle.loads(pickle.dumps(Workspace(i="m", decimal_comma=True)))
+    for kind in (float, np.float32, Decimal):
+        rows = [row | {"b": kind(row["b"])} for row in mixed]
+        assert_same_predictions(model.predict(rows), table["prediction"])
+    with serving("-t -i m --decimal_comma") as daemon:
+        answers = daemon.exchange(as_lines(mixed)).splitlines()
+    served = np.array([json.loads(answer)["prediction"] for answer in answers])
+    assert_same_predictions(served, table["prediction"])
+
+
+@pytest.mark.parametrize(
+    ("value", "kept"),
+    [
+        *((np.int64(7), 7), (np.float32(1.5), 1.5), (np.float64("nan"), None), ("7", "7")),
+        *((False, False), (np.True_, True), (date(2024, 3, 1), "2024-03-01")),
+    ],
+)
+def test_a_kept_value_comes_back_as_json_would_have_it(expected, value, kept):
+    answer = Workspace(i="m", with_columns="id").predict_table(ROWS[0] | {"id": value})
+    assert (answer["id"], type(answer["id"])) == (kept, type(kept))
+
+
 def test_periods_for_a_model_of_their_text_are_warned_of():
     months = pd.DataFrame({"c": pd.PeriodIndex(["2024-01", "2024-02"], freq="M"), "y": [1, 2]})
     months.to_csv("d.csv", index=False)

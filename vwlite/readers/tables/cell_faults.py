@@ -35,7 +35,7 @@ def describe_cell(
     elif not conventions.mark and re.fullmatch(r"\D{0,3}[1-9]\d{0,2},\d{3}\D{0,3}", cell):
         return (
             f"{place} can be read in two ways; give --thousands_comma if the comma parts "
-            "thousands, or --decimal_comma if it is a decimal mark"
+            "thousands, or give --decimal_comma if it is a decimal mark"
         )
     elif conventions.mark != DecimalMark.COMMA and re.fullmatch(r"\D{0,3}\d*,\d+\D{0,3}", cell):
         problem = (

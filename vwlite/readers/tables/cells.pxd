@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport first_bytes, load_u64, unlikely
 from vwlite.core.cell_view cimport CellView, Text, raw_cell
-from vwlite.readers.tables.displayed cimport COMMA, DecimalMark
+from vwlite.readers.tables.displayed cimport COMMA, POINT, DecimalMark
 from vwlite.readers.tokens.numbers cimport (
     FINITE, MALFORMED, MISSING, TOO_LARGE, Reading, read_number
 )
@@ -55,6 +55,16 @@ cdef inline bint lacks_quantity(Text text) noexcept nogil:
     return text.size == 0 or (text.size == 1 and text.start[0] == c"?")
 
 
+cdef inline bint is_bare(CellView view, size_t row) noexcept nogil:
+    cdef Text raw = raw_cell(view, row)
+    return view.gap and raw.start[raw.size] == BARE_MARK
+
+
+cdef inline DecimalMark own_mark(CellView view, size_t row, DecimalMark of_texts) noexcept nogil:
+    """A number of JSON or of Python has a point, whatever the strings beside it have."""
+    return POINT if of_texts == COMMA and is_bare(view, row) else of_texts
+
+
 cdef inline Reading number_cell(
     CellView view, size_t row, DecimalMark mark, float* value
 ) noexcept nogil:
@@ -65,6 +75,7 @@ cdef inline Reading number_cell(
     cdef Text text = text_cell(view, row)
     if text.size == 0:
         return MISSING
+    mark = own_mark(view, row, mark)
     if text.size >= 8 or mark == COMMA:
         reading = read_copy(text, mark == COMMA, value)
     else:

@@ -4,7 +4,7 @@ from libc.math cimport NAN, fabsf, truncf
 from libc.stdint cimport int64_t
 from libc.string cimport memchr, memcmp, memcpy, memset, strncasecmp
 
-from vwlite.readers.tables.displayed cimport POINT, read_displayed
+from vwlite.readers.tables.displayed cimport read_displayed
 from vwlite.readers.tokens.numbers cimport WORD, is_digit
 from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
@@ -126,8 +126,11 @@ cdef class Cells:
                 text, plain = raw_cell(self.view, row), category_cell(self.view, row)
                 if not (plain.size and words.bucket_for(plain.start, plain.size)[0]):
                     content.append(text.start, text.size)
+                content.append(text.start + text.size, self.view.gap)  # which may be a BARE_MARK
                 (<int64_t*>offsets.extend(sizeof(int64_t)))[0] = content.size
-        return Cells(content, offsets)
+        copy = Cells(content, offsets)
+        copy.view.gap = self.view.gap
+        return copy
 
 
 cdef void plain_spaces(uint8_t* text, uint32_t* bounds, size_t count) noexcept nogil:

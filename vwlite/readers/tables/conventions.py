@@ -24,8 +24,11 @@ class Conventions(NamedTuple):
     @classmethod
     def stored_in(cls, config: Config) -> "Conventions":
         """Return those of the model's own table, for rows that come with no others to judge by."""
+        order = _order_named(config.date_order)
+        if config.decimal_comma:
+            return cls(DecimalMark.COMMA, order, False)
         mark = DecimalMark.POINT if config.thousands_comma else DecimalMark.UNKNOWN_MARK
-        return cls(mark, _order_named(config.date_order), config.thousands_comma)
+        return cls(mark, order, config.thousands_comma)
 
     @property
     def options(self) -> dict[str, object]:

@@ -5,10 +5,12 @@ from libc.stdio cimport snprintf
 from libc.string cimport memchr
 
 from vwlite.core.bytes cimport count_ones, find_byte, first_bits, leading_zeros, put_short, unlikely
-from vwlite.core.cell_view cimport CellView, Text, raw_cell
+from vwlite.core.cell_view cimport CellView, Text
 from vwlite.core.kept_cells cimport BARE, QUOTED, up_to_next_cell
 from vwlite.core.text_lanes cimport bits_below, byte_bits, copy_replacing
-from vwlite.readers.tables.cells cimport BARE_MARK, Cells, number_cell, read_copy, trimmed_cell
+from vwlite.readers.tables.cells cimport (
+    BARE_MARK, Cells, is_bare, number_cell, own_mark, read_copy, trimmed_cell
+)
 from vwlite.readers.tables.displayed cimport COMMA, PLAIN_ROOM, POINT, put_undecorated
 from vwlite.readers.tokens.json cimport number_size
 from vwlite.readers.tokens.numbers cimport FINITE, is_digit, read_double
@@ -102,13 +104,13 @@ cdef inline int append_truth(CellView view, size_t row, Buffer out) except -1 no
 
 cdef inline int append_text(CellView view, size_t row, Buffer out) except 0 nogil:
     """Return the cell's spelling."""
-    cdef Text text = trimmed_cell(view, row), raw = raw_cell(view, row)
+    cdef Text text = trimmed_cell(view, row)
     cdef uint8_t* copy = out.extend(text.size + 1)
     put_short(copy, text.start, text.size)[0] = 0
     cdef size_t at = up_to_next_cell(text.start, text.size)
     while unlikely(at < text.size):
         copy[at], at = c" ", find_byte(text.start, at + 1, text.size, 0)
-    return BARE if view.gap and raw.start[raw.size] == BARE_MARK else QUOTED
+    return BARE if is_bare(view, row) else QUOTED
 
 
 cdef inline bint is_next(const Column* column, const Column* before) noexcept nogil:
@@ -177,6 +179,7 @@ cdef uint32_t put_number(uint8_t* out, CellView view, size_t row, DecimalMark ma
     out[0] = 0
     if number_cell(view, row, mark, &value) != FINITE:
         return 0
+    mark = own_mark(view, row, mark)
     if read_copy(text, mark == COMMA, &value) == FINITE:
         return put_as_json(out, text)
     cdef size_t size = put_undecorated(plain, text.start, text.size, mark)

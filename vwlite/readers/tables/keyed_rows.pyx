@@ -15,9 +15,9 @@ from vwlite.readers.tokens cimport json
 from vwlite.readers.tokens.json cimport Json, Kind, Token
 
 from vwlite.callbacks import list_names
-from vwlite.readers.tables.list_values import json_text, list_text
+from vwlite.readers.tables.list_values import BARE_VALUE, TRUTHS, json_text, list_text
 from vwlite.readers.tables.table import SAVE_LINE, USES_OF_LISTS
-from vwlite.readers.tables.values import text_by_value, text_of
+from vwlite.readers.tables.values import MISSING_TEXTS, text_by_value, text_of
 
 
 cpdef enum:  # the uses of a column, which can be combined; with none, it may hold anything
@@ -249,7 +249,12 @@ cdef class DictRows(KeyedRows):
 cdef tuple spelled(value, uint8_t use):
     """Return a value's text and its Kind."""
     if (text := text_by_value(value) if use & BY_VALUE else text_of(value)) is not None:
-        return text, json.STRING
+        if isinstance(value, (str, bytes)):
+            return text, json.STRING
+        if text in MISSING_TEXTS:
+            return text, json.NULL_VALUE
+        text = TRUTHS.get(text, text)
+        return text, json.NUMBER if BARE_VALUE.fullmatch(text) else json.STRING
     if use & TAKES_LISTS and (text := list_text(value)) is not None:
         return text, json.FLAT_ARRAY
     return json_text(value) if use & KEPT else "", json.OBJECT

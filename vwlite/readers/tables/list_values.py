@@ -8,7 +8,8 @@ from vwlite.core.python_lists import in_order, is_list
 from vwlite.readers.tables.values import MISSING_TEXTS, text_of
 
 CONTROLS = r"[\x00-\x1f]"
-_BARE = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?|true|false")
+TRUTHS = {"True": "true", "False": "false"}
+BARE_VALUE = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]\d+)?|true|false")  # in JSON
 _CONTROL = re.compile(CONTROLS)
 
 
@@ -21,7 +22,7 @@ def item_texts(values: Any) -> list[str] | None:
         if isinstance(item, str | bytes):
             texts.append(text)
         elif text not in MISSING_TEXTS:
-            texts.append(text.lower() if text in ("True", "False") else text.removesuffix(".0"))
+            texts.append(TRUTHS.get(text, text).removesuffix(".0"))
     return texts
 
 
@@ -30,7 +31,7 @@ def list_text(value: Any) -> str | None:
     if not is_list(value) or (texts := item_texts(value)) is None:
         return None
     are_numbers = not any(isinstance(item, str | bytes) for item in value)
-    if are_numbers and all(map(_BARE.fullmatch, texts)):
+    if are_numbers and all(map(BARE_VALUE.fullmatch, texts)):
         return f"[{','.join(texts)}]"
     return json_text([_CONTROL.sub(" ", text) for text in texts])
 
