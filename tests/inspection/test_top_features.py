@@ -132,6 +132,7 @@ def test_a_saved_model_needs_data_that_it_knows():
     vwlite(f"-d {write('d', '1 | a')} -f m")
     for data in ("/dev/null", write("other", "1 | b")):
         assert "nothing to list" in vwlite(f"-t -i m -d {data} --top_features 3").stderr
+    assert "varies from row to row" in vwlite("-t -i m -d d --top_columns 3").stderr
 
 
 def test_a_full_census_keeps_the_common_features():

@@ -113,9 +113,10 @@ class Inspection:
         lists = {"top_features": found.top_features, "top_columns": found.top_columns}
         for name, listed in (lists | {"weights_table": self._rows}).items():
             if config.is_set(name) and not listed:
+                varying = " that varies from row to row" * (name == "top_columns")
                 self._callbacks.warn(
                     f"--{name} has nothing to list: names and counts come from the input, "
-                    "and no feature in it has a weight"
+                    f"and no feature in it{varying} has a weight"
                 )
         return found
 
