@@ -22,6 +22,7 @@ from vwlite import DataError, UsageError, Workspace
 from vwlite.core.buffer import Buffer
 from vwlite.readers.tables.keyed_rows import JsonRows
 from vwlite.readers.tables.keys import Keys
+from vwlite.sklearn import VWRegressor
 
 VISITS = ROOT / "data" / "visits.csv"
 FRAME = pd.read_csv(VISITS)
@@ -207,6 +208,16 @@ def test_keys_from_0_are_refused_by_a_model_of_a_table_without_a_header():
         for _ in range(5):  # by when the key is among those that are looked up without Python
             assert "numbered from 1" in client.ask('{"0": 1, "1": 2, "2": 3}')
         assert "prediction" in client.ask('{"1": 1, "2": 2}')
+
+
+def test_pandas_numbers_without_the_column_0_are_not_taken_for_positions_from_1():
+    write("d.csv", "1,2,3,7\n2,1,0,8\n5,0,4,9\n")
+    vwlite("d.csv --no_header --label 1 --drop 4 -f m")
+    vwlite("d.csv -t -i m -p p")
+    features = pd.read_csv("d.csv", header=None).drop(columns=0)
+    with pytest.warns(UserWarning, match="read as having no label"):
+        assert_same_predictions(Workspace(i="m").predict(features), numbers("p")[:, 0])
+    assert_same_predictions(VWRegressor.load("m").predict(features), numbers("p")[:, 0])
 
 
 def test_a_new_key_is_warned_of_once_and_only_in_learning():

@@ -45,10 +45,14 @@ def bound_names(schema: Schema, table: Table) -> list[str]:
 
 
 def goes_by_order(schema: Schema, table: Table) -> bool:
-    """Numbers in a schema stand for positions, unless the table's own header has them."""
+    """Numbers in a schema stand for positions, unless the table's own header has them. What is
+    left of pandas' numbers without the column 0 only looks like them."""
     if table.header is None:
         return True
-    return is_numbered(schema) and not set(names_of(table)) <= {each.name for each in schema}
+    if not is_numbered(schema):
+        return False
+    names, known = names_of(table), [each.name for each in schema]
+    return not set(names) <= set(known) or (table.may_count_from_zero and names == known[:-1])
 
 
 def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Column]:
