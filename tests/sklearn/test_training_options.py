@@ -53,6 +53,40 @@ def test_class_weights_are_sample_weights(weights):
     assert_same_predictions(found.decision_function(X), twin.decision_function(X))
 
 
+@pytest.mark.parametrize("is_balanced", [False, True])
+@pytest.mark.parametrize(
+    "classes", [["no", "yes"], [0, 1], [-3, -1], [0, 1, 2], ["2", "1,5", "a:b"], [False, True]]
+)
+def test_a_saved_model_learns_on_with_its_class_weights(classes, is_balanced):
+    y = np.array(classes)[np.minimum(np.arange(len(X)) % 5, len(classes) - 1)]
+    weights = "balanced" if is_balanced else {classes[1]: 0.3, classes[0]: 5}
+    model = VWClassifier(class_weight=weights).fit(X, y)
+    model.save("m")
+    by_row = compute_sample_weight(weights, y) if is_balanced else [weights.get(c, 1) for c in y]
+    expected = VWClassifier().fit(X, y, by_row).partial_fit(X, y, sample_weight=by_row)
+    for each in (model, VWClassifier.load("m")):
+        found = each.partial_fit(X, y).decision_function(X)
+        assert_same_predictions(found, expected.decision_function(X))
+    with pytest.raises(UsageError, match="give only one"):
+        VWClassifier.load("m").set_params(class_weight=weights).partial_fit(X, y)
+
+
+def test_balanced_weights_cannot_come_from_a_part_of_the_rows():
+    with pytest.raises(UsageError, match="start with fit"):
+        VWClassifier(class_weight="balanced").partial_fit(X, Y, ["no", "yes"])
+
+
+def test_partial_fit_says_what_it_passes_over():
+    (frame := FRAME.drop(columns="id").assign(w=2)).to_csv("d.csv", index=False)
+    vwlite("d.csv --label clicked --weight w -f m")
+    model, rows = VWClassifier.load("m"), frame.drop(columns="clicked")
+    with pytest.warns(UserWarning, match="in the column w, .* give them as sample_weight"):
+        model.partial_fit(rows, Y)
+    with pytest.warns(UserWarning, match="new column z, .* call fit again") as caught:
+        model.partial_fit(rows.assign(z=1), Y, sample_weight=rows["w"])
+    assert not any("sample_weight" in str(each.message) for each in caught)
+
+
 @pytest.mark.parametrize(
     ("label", "options"), [("clicked", {}), ("ad", {}), ("ad", {"multinomial": True})]
 )

@@ -30,6 +30,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     classes_: Array
     _class_labels: Array  # what the model calls each of `classes_`
+    _class_factors: Array | None = None  # what `class_weight` last gave each of them
 
     def __init__(
         self,
@@ -94,15 +95,36 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model that the command takes with -i, and from which `load` gets `classes_`."""
         check_is_fitted(self)
-        model, config = self._model, self._model.config
-        values = self.classes_[np.argsort(self._class_labels)].tolist()
-        if all(isinstance(value, str | int | float) for value in values):
-            as_json = tuple(map(json.dumps, values))
-            implied = list(label_values(config)) or sorted(self._class_labels.tolist())
-            if as_json != (config.class_values or tuple(map(json.dumps, implied))):
-                snapshot = model.trainer.snapshot()
-                model = ArraySession(model_from_snapshot(snapshot, {"class_values": as_json}))
+        model = self._model
+        if options := self._option_for_classes() | self._option_for_factors():
+            model = ArraySession(model_from_snapshot(model.trainer.snapshot(), options))
         model.save(os.fspath(path))
+
+    def _option_for_classes(self) -> dict[str, Any]:
+        """Return what a saved model needs to give `classes_` back, unless it has that already."""
+        config, values = self._model.config, self.classes_[np.argsort(self._class_labels)].tolist()
+        if not all(isinstance(value, str | int | float) for value in values):
+            return {}
+        as_json = tuple(map(json.dumps, values))
+        implied = list(label_values(config)) or sorted(self._class_labels.tolist())
+        is_stored = as_json == (config.class_values or tuple(map(json.dumps, implied)))
+        return {} if is_stored else {"class_values": as_json}
+
+    def _option_for_factors(self) -> dict[str, Any]:
+        """Return `class_weight` as --classweight, so that a saved model learns on with it."""
+        if self._class_factors is None:
+            return {}
+        # A comma would end the word, and a bare number may be another class's word.
+        words = {
+            at: word for word, at in label_values(self._model.config).items() if "," not in word
+        }
+        pairs = zip(self._class_labels.tolist(), self._class_factors, strict=True)
+        items = tuple(
+            f"{words.get(label, f'{label:+}')}:{np.format_float_positional(factor, trim='-')}"
+            for label, factor in pairs
+            if factor != 1
+        )
+        return {"classweight": items} if items else {}
 
     @available_if(Estimator._is_online)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
@@ -194,26 +216,36 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def _weighted(self, targets: Array, weights: Array, is_whole: bool) -> Array:
         if self.class_weight is None:
+            self._class_factors = None
             return weights
-        places, classes = np.searchsorted(self.classes_, targets), self.classes_.tolist()
+        if (self.options or {}).get("classweight"):  # as a loaded model has its `class_weight`
+            raise UsageError("class_weight would apply on top of --classweight, so give only one")
+        places = np.searchsorted(self.classes_, targets)
         if isinstance(self.class_weight, Mapping):
-            if unknown := [each for each in self.class_weight if each not in classes]:
-                raise UsageError(f"class_weight has {unknown[0]!r}, which is not among {classes}")
-            factors = np.array([self.class_weight.get(each, 1) for each in classes], float)
-            if not (np.isfinite(factors) & (factors >= 0)).all():
-                raise UsageError("class_weight must give each class a number of 0 or more")
-        elif self.class_weight == "balanced" and is_whole:
-            totals = np.bincount(places, weights, len(classes))
-            factors = totals.sum() / len(classes) / np.where(totals, totals, 1)
-        else:
-            raise UsageError("class_weight must be a dict or, but for partial_fit, 'balanced'")
-        return np.asarray(weights * factors[places], np.float32)
+            self._class_factors = _given_factors(self.class_weight, self.classes_.tolist())
+        elif self.class_weight != "balanced":
+            raise UsageError("class_weight must be a dict or 'balanced'")
+        elif is_whole:
+            totals = np.bincount(places, weights, len(self.classes_))
+            self._class_factors = totals.sum() / len(totals) / np.where(totals, totals, 1)
+        elif self._class_factors is None:
+            raise UsageError("class_weight='balanced' needs all the rows, so start with fit")
+        return np.asarray(weights * self._class_factors[places], np.float32)
 
     def _labels(self, targets: Array) -> Array:
         places = np.searchsorted(self.classes_[:-1], targets)
         if len(unknown := targets[self.classes_[places] != targets]):
             raise DataError(f"y holds {unknown.tolist()[0]!r}, which is not among the classes")
         return self._class_labels.astype(np.float32)[places]
+
+
+def _given_factors(class_weight: Mapping[Any, float], classes: list[Any]) -> Array:
+    if unknown := [each for each in class_weight if each not in classes]:
+        raise UsageError(f"class_weight has {unknown[0]!r}, which is not among {classes}")
+    factors = np.array([class_weight.get(each, 1) for each in classes], float)
+    if not (np.isfinite(factors) & (factors >= 0)).all():
+        raise UsageError("class_weight must give each class a number of 0 or more")
+    return factors
 
 
 def _saved_classes(config: Config, count: int) -> Array | None:

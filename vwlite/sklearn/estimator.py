@@ -24,7 +24,7 @@ from vwlite.sklearn.coefficients import coefficients, intercepts
 from vwlite.sklearn.messages import errors_with_parameters, warn_with_parameters
 from vwlite.sklearn.options import AUTO, options_of, parameters_of, pass_options
 from vwlite.sklearn.session import QUIET, ArraySession
-from vwlite.sklearn.tables import as_table, is_frame, with_schema
+from vwlite.sklearn.tables import as_table, is_frame, weight_column, with_schema
 
 Array = NDArray[Any]
 Seed = int | np.random.RandomState | None
@@ -171,6 +171,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             if self._model.config.testonly:
                 raise ModelError("the model was saved with its weights alone, and cannot learn")
             self._model.warn_about_columns(data, learns=True)
+            if sample_weight is None and (column := weight_column(self._model.config, data)):
+                warn_with_parameters(
+                    f"the model was trained with the importances in the column {column}, which "
+                    "an estimator passes over; give them as sample_weight"
+                )
             labels = self._labels(targets)
             self._model.learn(data, labels, self._weighted(targets, weights, is_whole=False))
         self._model.is_learning_on = True

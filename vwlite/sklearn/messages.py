@@ -18,6 +18,7 @@ _PHRASES = {  # for what has no parameter
     ", or go on with -i": "",
     "; to predict without it, use -t": "",
     "give --decimal_comma": "convert the column to numbers",
+    "give each its role": "call fit again, and give each its role",
     "--oaa": "more than two classes",
 }
 

@@ -10,7 +10,7 @@ from vwlite.core.extras import require_extra
 from vwlite.options.columns import Column, column_name
 from vwlite.options.config import Config
 from vwlite.readers.matrices import canonical_matrix
-from vwlite.readers.tables.binding import conventions_of
+from vwlite.readers.tables.binding import bind, conventions_of
 from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
 from vwlite.readers.tables.table import Table
 from vwlite.sklearn.messages import warn_with_parameters
@@ -36,6 +36,12 @@ def as_table(X: Any, names: Any) -> Table:
     elif not np.ma.isMaskedArray(X):
         X = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
     return matrix_table("X", X, list(names))
+
+
+def weight_column(config: Config, data: Any) -> str | None:
+    """Return the name of the column that the command took importances from, if X has it."""
+    columns = bind(config, data, reads_label=False) if config.weight else {}
+    return next((each.name for each in columns.values() if each.role == "weight"), None)
 
 
 def with_schema(config: Config, table: Table, y: Any) -> Config:
