@@ -268,3 +268,20 @@ def test_ignored_columns_are_not_crossed():
     write("d.csv", "a,b,y\n" + "".join(f"a{a},b{b},{a ^ b}\n" for a, b in rows))
     assert "a*b" in vwlite("-d d.csv --label y --auto").stderr
     assert "a*b" not in vwlite("-d d.csv --label y --auto --ignore b").stderr
+
+
+@pytest.mark.parametrize("codes", [["01", "02", "03"], ["00", "01"], ["1.10", "2.5", "3"]])
+def test_classes_that_are_codes_keep_their_spelling(codes):
+    write("d.csv", "x,y\n" + "".join(f"c{code},{code}\n" for code in codes) * 20)
+    vwlite("d.csv --label y --find_classes -f m")
+    model = Workspace(i="m")
+    assert [model.predict_table({"x": f"c{code}"})["prediction"] for code in codes] == codes
+
+
+@pytest.mark.parametrize("codes", [["1.1", "1.10", "2"], ["01", "1", "2", "3"]])
+def test_two_spellings_of_a_number_are_classes_only_if_they_are_listed(codes):
+    write("d.csv", "x,y\n" + "".join(f"c{code},{code}\n" for code in codes))
+    said = vwlite("d.csv --label y --find_classes", status=1).stderr
+    assert f"{codes[0]!r} and {codes[1]!r} are one number" in said
+    vwlite(f"d.csv --label y --named_labels {','.join(codes)} --oaa {len(codes)} -f m")
+    assert Workspace(i="m").classes == codes

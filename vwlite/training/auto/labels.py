@@ -1,6 +1,7 @@
 """What the labels ask for: a number, two sides, or some classes."""
 
 import math
+import re
 from collections.abc import Generator
 from contextlib import closing
 from typing import Any, NamedTuple
@@ -63,24 +64,34 @@ class Labels(NamedTuple):
             return {"label_words": self.words}
         if count == 1 and config.classes == 1:
             raise DataError(f"every label is {self.words[0]!r}; learning takes two different ones")
-        if self.count_classes and config.classes == 1:
+        are_plain = not any(
+            re.match(r"0\d", word) for word in self.words
+        )  # unlike codes such as 01
+        if self.count_classes and are_plain and config.classes == 1:
             return {"oaa": count, "indexing": int(self.numbers[0])}
         if count > 2 or config.classes > 1:
             if config.positive:
                 raise UsageError(f"--positive takes one of two labels, and there are {count}")
-            words = sorted(self._spellings(), key=_number) if self.are_numbers else self.words
+            words = self._spellings() if self.are_numbers else self.words
             return {"oaa": config.classes if config.classes > 1 else count, "label_words": words}
         loss = {} if config.rule.default_loss else {"loss_function": "logistic"}
-        if self.are_numbers and self.numbers in ([0, 1], [-1, 1]) and not config.positive:
+        are_sides = self.are_numbers and are_plain and self.numbers in ([0, 1], [-1, 1])
+        if are_sides and not config.positive:
             return loss
-        words = sorted(self._spellings(), key=_number) if self.are_numbers else sorted(self.words)
+        words = self._spellings() if self.are_numbers else sorted(self.words)
         words = ordered_sides(words, config.positive)
         return loss | {"label_words": words} | ({} if config.columns else {"positive": words[1]})
 
     def _spellings(self) -> list[str]:
-        """Return the first spelling of each number."""
-        firsts = {_number(word): word for word in reversed(self.words)}
-        return [word for number, word in firsts.items() if math.isfinite(number)]
+        """Return the spelling of each number, in rising order."""
+        spellings: dict[float, str] = {}
+        for word in (word for word in self.words if math.isfinite(_number(word))):
+            if (first := spellings.setdefault(_number(word), word)) != word:
+                raise DataError(
+                    f"the labels {first!r} and {word!r} are one number; spell them alike or, if "
+                    "they are different classes, list all the classes in --named_labels, with --oaa"
+                )
+        return [spellings[number] for number in sorted(spellings)]
 
 
 def _number(word: str) -> float:
