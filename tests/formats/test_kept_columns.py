@@ -39,7 +39,7 @@ def kept_text(cell, is_number):
 
 
 def as_field(text):
-    is_formula = text.startswith(tuple("=@+-")) and not re.fullmatch(SIGNED_NUMBER, text)
+    is_formula = text.startswith(tuple("=@+-")) and not re.fullmatch(f"-|{SIGNED_NUMBER}", text)
     field = "'" * is_formula + text.replace('"', '""')
     return f'"{field}"' if re.search(r'[\x00-\x1f",;]', text) else field
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from vwlite.core.errors import UsageError
 from vwlite.options.config import Config
 
+MOST_DIGITS = 15  # that a double always holds
+_PLAIN_DECIMAL = r"0|-?[1-9][0-9]*|-?(0|[1-9][0-9]*)\.[0-9]*[1-9]"  # with no other such spelling
 _CONTROLS = (*range(0x09), *range(0x0A, 0x20), *range(0x7F, 0xA0), 0x2028, 0x2029)  # but the tab
 
 
@@ -75,9 +77,11 @@ def class_words(config: Config, last_class: int = -1) -> list[str]:
 
 
 def type_of_words(words: Sequence[str]) -> type:
-    """Return int, bool or str: the type in which a table of predictions gives such classes."""
+    """Return int, float, bool or str: the type that a table of predictions gives such classes."""
     import re  # most runs need not import it
 
     if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", word) for word in words):
         return int
+    if all(re.fullmatch(_PLAIN_DECIMAL, word) and len(word) <= MOST_DIGITS for word in words):
+        return float
     return bool if {*words} == {"true", "false"} else str

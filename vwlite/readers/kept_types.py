@@ -2,10 +2,8 @@
 
 from vwlite.options.columns import NUMBER_ROLES
 from vwlite.options.config import Config
-from vwlite.options.labels import type_of_words
+from vwlite.options.labels import MOST_DIGITS, type_of_words
 from vwlite.readers.settings import ParserSettings
-
-MOST_DIGITS = 15  # that a double always holds
 
 
 def type_of_kept(settings: Config | ParserSettings, role: str) -> type:
@@ -18,4 +16,5 @@ def type_of_kept(settings: Config | ParserSettings, role: str) -> type:
     kind = type_of_words(words := settings.known_labels)
     if kind is bool and settings.classes <= len(words):  # or the spare classes go by number
         return bool
-    return float if kind is int and all(len(word) <= MOST_DIGITS for word in words) else str
+    are_exact = all(len(word) <= MOST_DIGITS for word in words)
+    return float if kind in (int, float) and are_exact else str

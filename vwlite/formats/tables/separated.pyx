@@ -115,11 +115,12 @@ cdef inline uint8_t* put_field(uint8_t* out, const uint8_t* text, size_t size) n
 
 
 cdef inline bint is_formula(const uint8_t* text, size_t size) noexcept nogil:
-    """Return whether a spreadsheet might run the text. A signed number is no formula."""
+    """Return whether a spreadsheet might run the text. A signed number is no formula, and nor
+    is the lone dash that often stands for no value."""
     cdef size_t at = 0
     while at < size - 1 and text[at] <= c" ":
         at += 1
-    if text[at] not in b"+-":
+    if text[at] not in b"+-" or (size == 1 and text[0] == c"-"):
         return text[at] in b"=@" or text[0] in b"\t\r"
     cdef const uint8_t* end = past_digits(text + at + 1)  # the NUL after the cell ends any number
     cdef bint has_digits = is_digit(text[at + 1])
