@@ -2,6 +2,7 @@
 
 import json
 import re
+import warnings
 from base64 import b64decode
 from pathlib import Path
 
@@ -273,3 +274,14 @@ def test_new_classes_are_found_in_a_pipe():
     vwlite(f"-d {more} -i m --oaa 3 -f from_file")
     vwlite_process("-i m --oaa 3 -f from_pipe", stdin=Path(more).read_bytes())
     assert same_files("from_file", "from_pipe")
+
+
+def test_a_misspelt_drop_is_warned_of_where_no_file_would_show_it():
+    vwlite(f"{table('d.csv', FRAME)} {FLAGS} -f m")
+    with pytest.warns(UserWarning, match="retires no column of the model; did you mean device"):
+        Workspace(i="m", drop="devise")
+    with pytest.warns(UserWarning, match="retires no column of the model; it has"):
+        Workspace(i="m", t=True, drop="phone")
+    with warnings.catch_warnings(action="error"):
+        Workspace(i="m", t=True, drop="device")
+        Workspace(i="m", drop="comment").learn(FRAME.iloc[0].to_dict() | {"comment": "new"})

@@ -20,7 +20,7 @@ from vwlite.readers.tables.reader import preview_first_table
 from vwlite.readers.tables.table import Table
 from vwlite.registry.tasks import GROWING_OPTIONS
 from vwlite.training.changes.classes import with_more_classes
-from vwlite.training.changes.columns import changed_schema, without_columns
+from vwlite.training.changes.columns import changed_schema, warnings_about_drops, without_columns
 
 
 class ModelChange:
@@ -45,6 +45,7 @@ class ModelChange:
             stream_layout,
         )
         self._notices: list[str] = []
+        self._warnings: list[str] = []
         self._new_columns: list[Column] = []
         if snapshot.settings.get("columns"):
             self._change_columns()
@@ -78,6 +79,8 @@ class ModelChange:
             del self.given[role]
         with self._first_table() as table:
             new = changed_schema(old, roles, table, adds_others=not self._asked.testonly)
+            if not table:  # which would have refused a misspelt name
+                self._warnings += warnings_about_drops(old, new, self._asked.testonly)
         retired = [
             was for was, now in zip(old, new, strict=False) if was.role != now.role == "drop"
         ]
@@ -164,6 +167,8 @@ class ModelChange:
             config = config.replace(view=(*config.view, *self._curves(config, numbers, callbacks)))
         for notice in self._notices:
             callbacks.notice(notice)
+        for warning in self._warnings:
+            callbacks.warn(warning)
         return config
 
     def _curves(self, config: Config, names: list[str], callbacks: Callbacks) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from vwlite.callbacks import list_names, printable
 from vwlite.core.errors import UsageError
 from vwlite.core.typing import Any
 from vwlite.features.plan import FeaturePlan
@@ -72,6 +73,19 @@ def _changed(schema: Schema, old: Column, new: Column) -> Column:
         f"--{new.role} {new.name} disagrees with the model, whose {held.role} column is "
         f"{held.name}{remedy if {held.role, new.role}.isdisjoint(['label', *LOG_ROLES]) else ''}"
     )
+
+
+def warnings_about_drops(old: Schema, new: list[Column], testonly: bool) -> Iterator[str]:
+    """Yield a warning for each --drop of a column that the model lacks, if it seems a mistake.
+    In training, that is also the way to pass over a new column."""
+    names = [column.name for column in old if column.role != "drop"]
+    for name in (column.name for column in new[len(old) :] if column.role == "drop"):
+        from difflib import get_close_matches  # slow to import
+
+        close = get_close_matches(name, names, n=1, cutoff=0.8)
+        if close or testonly:
+            hint = f"did you mean {close[0]}?" if close else f"it has {list_names(names)}"
+            yield printable(f"--drop {name[:60]} retires no column of the model; {hint}")
 
 
 def without_columns(config: Config, retired: list[Column]) -> dict[str, Any]:
