@@ -362,6 +362,21 @@ def test_a_refusal_names_just_what_differs(flags, difference):
     assert message.startswith(f"error: second: it does not fit with first: {difference}; parts fit")
 
 
+def test_the_remedies_for_parts_that_changed_their_base_work():
+    vwlite(write("old.csv", "y,x\na,1\nb,2\n") + " --label y --oaa 2 -f old")
+    files = [write(f"{new}.csv", f"y,x\na,1\n{new},2\n") for new in "cd"]
+    merge = "--merge c.csv.model --merge d.csv.model -f merged"
+    for each in files:
+        vwlite(f"{each} -i old --oaa 4 -f {each}.model")
+    assert "--label_words for each class" in vwlite(merge, status=1).stderr
+    change = "--oaa 4 " + " ".join(f"--label_words {word}" for word in "abcd")
+    for each in files:
+        vwlite(f"{each} -i old {change} -f {each}.model")
+    assert "any change that they made" in vwlite(f"-i old {merge}", status=1).stderr
+    vwlite(f"-d /dev/null -i old {change} -f base")
+    assert "models merged = 2" in vwlite(f"-i base {merge}").stderr
+
+
 def test_classes_from_0_and_from_1_do_not_merge():
     for label in (0, 3):
         vwlite(f"--oaa 3 -d {write('a.vw', f'{label} | x')} -f {label}")

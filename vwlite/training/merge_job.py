@@ -33,6 +33,8 @@ COMPARED = [
     if option.kind != Kind.PER_RUN and name not in MAY_DIFFER
 ]
 MOST_LISTED = 4  # of an option's values, in a message
+FOR_PARTS = "parts fit if they all go on from one model, with -i"
+FOR_BASE = "-i must be the model that the parts went on from, with any change that they made to it"
 
 
 def run_merge(given: Options, callbacks: Callbacks) -> None:
@@ -62,7 +64,7 @@ def _base(config: Config, shared: Config) -> Packed:
         return Packed.of(Model.blank(shared))
     with open_snapshot(config.initial_regressor) as snapshot:
         fixed = [name for name in COMPARED if OPTIONS[name].kind == Kind.FIXED]
-        _check_fit(snapshot.settings, shared, fixed, config.merge[0])
+        _check_fit(snapshot.settings, shared, fixed, config.merge[0], FOR_BASE)
         model = Model.restore(snapshot, shared, fixed=False)
     close_batch(model)
     return Packed.of(model)
@@ -78,7 +80,7 @@ def _deltas(
         with open_snapshot(path) as snapshot:
             if snapshot.predict_only:
                 raise ModelError("it was saved with --predict_only_model, so has no state to merge")
-            _check_fit(snapshot.settings, shared, COMPARED, paths[0])
+            _check_fit(snapshot.settings, shared, COMPARED, paths[0], FOR_PARTS)
             last_classes.add(snapshot.last_class)
             if len(last_classes - {-1}) > 1:
                 raise ModelError("one model counts its classes from 0, and another from 1")
@@ -97,7 +99,9 @@ def _deltas(
         digests.add(digest)
 
 
-def _check_fit(settings: Options, shared: Config, names: list[str], first: str) -> None:
+def _check_fit(
+    settings: Options, shared: Config, names: list[str], first: str, remedy: str
+) -> None:
     theirs = with_rule_defaults(resolve_config({}, settings))
     if theirs.rule.name != shared.rule.name:
         raise ModelError(
@@ -107,14 +111,12 @@ def _check_fit(settings: Options, shared: Config, names: list[str], first: str) 
     if "label_words" in differing and shared.label_names:
         raise ModelError(
             f"its classes are not in the order of {first}'s; "
-            "train every part with the same --named_labels"
+            "train every part with the same --named_labels or, if they go on from a model "
+            "without that, with --label_words for each class in turn"
         )
     if differing:
         differences = (_difference(name, theirs, shared) for name in differing)
-        raise ModelError(
-            f"it does not fit with {first}: {'; '.join(differences)}; "
-            "parts fit if they all go on from one model, with -i"
-        )
+        raise ModelError(f"it does not fit with {first}: {'; '.join(differences)}; {remedy}")
 
 
 def _difference(name: str, config: Config, first: Config) -> str:
