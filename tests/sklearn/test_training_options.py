@@ -64,11 +64,34 @@ def test_a_saved_model_learns_on_with_its_class_weights(classes, is_balanced):
     model.save("m")
     by_row = compute_sample_weight(weights, y) if is_balanced else [weights.get(c, 1) for c in y]
     expected = VWClassifier().fit(X, y, by_row).partial_fit(X, y, sample_weight=by_row)
-    for each in (model, VWClassifier.load("m")):
+    for each in (
+        model,
+        VWClassifier.load("m"),
+        VWClassifier.load("m").set_params(class_weight=weights),
+    ):
         found = each.partial_fit(X, y).decision_function(X)
         assert_same_predictions(found, expected.decision_function(X))
+
+
+def test_class_weights_pass_between_the_command_and_an_estimator():
+    vwlite(f"{VISITS} --label clicked --drop id --classweight yes:3 -f m")
+    model = VWClassifier.load("m")
+    assert model.class_weight == {"no": 1, "yes": 3}
+    assert "classweight" not in model.options
+    model.save("saved")
+    vwlite(f"{VISITS} -i saved -f m")
+    vwlite(f"{VISITS} -t -i m -p p")
+    assert_same_predictions(model.partial_fit(X, Y).decision_function(X), numbers("p")[:, 0])
+    vwlite("-d /dev/null -i m --predict_only_model -f small")
+    assert_same_predictions(VWClassifier.load("small").decision_function(X), numbers("p")[:, 0])
     with pytest.raises(UsageError, match="give only one"):
-        VWClassifier.load("m").set_params(class_weight=weights).partial_fit(X, y)
+        model.set_params(options={"classweight": "yes:3"}).fit(X, Y)
+
+
+def test_parts_that_were_each_balanced_merge():
+    for name, rows in {"a": slice(200), "b": slice(200, None)}.items():
+        VWClassifier(class_weight="balanced").fit(X[rows], Y[rows]).save(name)
+    assert "models merged = 2" in vwlite("--merge a --merge b -f m").stderr
 
 
 def test_balanced_weights_cannot_come_from_a_part_of_the_rows():

@@ -36,7 +36,7 @@ cdef class LabelPreprocessor:
             self.holdout_after = config.holdout_after
             self.holdout_period = 0 if config.holdout_after else config.holdout_period
         self.limit = config.examples or 2**64 - 1
-        factors = _class_weights(config, self.checker.zero_is_negative)
+        factors = class_factors(config, self.checker.zero_is_negative)
         self.class_weights = Buffer(array("f", [each for pair in factors.items() for each in pair]))
         self.weighed = Buffer(len(factors))
 
@@ -117,7 +117,7 @@ cdef class LabelPreprocessor:
 CLASS_WEIGHT = r"[+-]?\d{1,9}:(\d{1,9}\.?\d*|\.\d+)([eE][+-]?\d)?"
 
 
-def _class_weights(config, zero_is_negative):
+def class_factors(config, zero_is_negative):
     """Return the factor that --classweight gives each label."""
     values, factors = label_values(config), {}
     for item in ",".join(config.classweight).split(",") if config.classweight else []:

@@ -16,11 +16,12 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.formats.model_files import model_from_snapshot
 from vwlite.formats.prediction_values import UnlinkedScores
+from vwlite.loader.label_preprocessor import class_factors
 from vwlite.options.config import Config
 from vwlite.options.labels import ClassIndex, label_values
 from vwlite.sklearn.estimator import Array, Estimator, Names, Seed
 from vwlite.sklearn.messages import warn_with_parameters
-from vwlite.sklearn.session import ArraySession
+from vwlite.sklearn.session import QUIET, ArraySession
 
 _NOT_SHARED = ("self", "class_weight")
 
@@ -90,15 +91,29 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
             found = np.array([by_word[word] for word in words] or sorted(classes))
         order = np.argsort(found)
         estimator.classes_, estimator._class_labels = found[order], labels[order]
+        if config.classweight:
+            estimator._take_class_weight(config)
         return estimator
+
+    def _take_class_weight(self, config: Config) -> None:
+        """Move --classweight from the model to the parameter, so that it never applies twice."""
+        by_label = class_factors(config, zero_is_negative=not config.task.labels.has_classes)
+        factors = [by_label.get(label, 1.0) for label in self._class_labels.tolist()]
+        self._class_factors = np.array(factors)
+        self.class_weight = dict(zip(self.classes_.tolist(), factors, strict=True))
+        others = {
+            name: each for name, each in (self.options or {}).items() if name != "classweight"
+        }
+        self.options, self._model = others or None, self._model_with({"classweight": ()})
+
+    def _model_with(self, options: dict[str, Any]) -> ArraySession:
+        return ArraySession(model_from_snapshot(self._model.trainer.snapshot(), options | QUIET))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model that the command takes with -i, and from which `load` gets `classes_`."""
         check_is_fitted(self)
-        model = self._model
-        if options := self._option_for_classes() | self._option_for_factors():
-            model = ArraySession(model_from_snapshot(model.trainer.snapshot(), options))
-        model.save(os.fspath(path))
+        options = self._option_for_classes() | self._option_for_factors()
+        (self._model_with(options) if options else self._model).save(os.fspath(path))
 
     def _option_for_classes(self) -> dict[str, Any]:
         """Return what a saved model needs to give `classes_` back, unless it has that already."""
@@ -114,16 +129,9 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """Return `class_weight` as --classweight, so that a saved model learns on with it."""
         if self._class_factors is None:
             return {}
-        # A comma would end the word, and a bare number may be another class's word.
-        words = {
-            at: word for word, at in label_values(self._model.config).items() if "," not in word
-        }
+        words = {label: word for word, label in label_values(self._model.config).items()}
         pairs = zip(self._class_labels.tolist(), self._class_factors, strict=True)
-        items = tuple(
-            f"{words.get(label, f'{label:+}')}:{np.format_float_positional(factor, trim='-')}"
-            for label, factor in pairs
-            if factor != 1
-        )
+        items = tuple(_item(label, words.get(label), each) for label, each in pairs if each != 1)
         return {"classweight": items} if items else {}
 
     @available_if(Estimator._is_online)  # type: ignore[untyped-decorator]
@@ -214,11 +222,11 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         self._class_labels = np.arange(count) + 1
         return options | {"oaa": count, "label_words": words}
 
-    def _weighted(self, targets: Array, weights: Array, is_whole: bool) -> Array:
+    def _weighted(self, config: Config, targets: Array, weights: Array, is_whole: bool) -> Array:
         if self.class_weight is None:
             self._class_factors = None
             return weights
-        if (self.options or {}).get("classweight"):  # as a loaded model has its `class_weight`
+        if config.classweight:
             raise UsageError("class_weight would apply on top of --classweight, so give only one")
         places = np.searchsorted(self.classes_, targets)
         if isinstance(self.class_weight, Mapping):
@@ -246,6 +254,13 @@ def _given_factors(class_weight: Mapping[Any, float], classes: list[Any]) -> Arr
     if not (np.isfinite(factors) & (factors >= 0)).all():
         raise UsageError("class_weight must give each class a number of 0 or more")
     return factors
+
+
+def _item(label: int, word: str | None, factor: float) -> str:
+    """Spell an item of --classweight."""
+    if word and "," in word:  # which would end it; and a plain number may be another class's word
+        word = f"{label:+03}"
+    return f"{word or label}:{np.format_float_positional(abs(factor), trim='-')}"
 
 
 def _saved_classes(config: Config, count: int) -> Array | None:

@@ -123,7 +123,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             raise DataError("every sample weight is zero, so there is nothing to learn from")
         for_targets = self._target_options(targets)
         config = self._config_for(data, y, for_targets, pass_options(vars(self), len(targets)))
-        labels, weights = self._labels(targets), self._weighted(targets, weights, is_whole=True)
+        labels = self._labels(targets)
+        weights = self._weighted(config, targets, weights, is_whole=True)
         if config.auto:
             from vwlite.sklearn.auto import chosen_session
 
@@ -177,13 +178,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                     "an estimator passes over; give them as sample_weight"
                 )
             labels = self._labels(targets)
-            self._model.learn(data, labels, self._weighted(targets, weights, is_whole=False))
+            weights = self._weighted(self._model.config, targets, weights, is_whole=False)
+            self._model.learn(data, labels, weights)
         self._model.is_learning_on = True
         if self._model.is_check_due():
             self._model.check_model(data)
         return self
 
-    def _weighted(self, targets: Array, weights: Array, is_whole: bool) -> Array:
+    def _weighted(self, config: Config, targets: Array, weights: Array, is_whole: bool) -> Array:
         """Return the rows' importances. They are `is_whole` if no other rows will follow."""
         return weights
 

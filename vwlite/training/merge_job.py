@@ -24,7 +24,7 @@ OUTPUTS = ("final_regressor", "readable_model", "export_vw")
 # The state does not depend on these. A role's option is one of many ways to spell `columns`.
 MAY_DIFFER = (
     *ROLES,
-    *("id", "sparse_weights", "random_seed", "class_values", "negative_label"),
+    *("id", "sparse_weights", "random_seed", "class_values", "classweight", "negative_label"),
     *("header", "bare_quotes", "line_format", "thousands_comma", "date_order", "missing"),
 )
 COMPARED = [
