@@ -122,6 +122,12 @@ def test_parquet_keeps_its_own_numbers_beside_text_that_has_decimal_commas():
     assert pl.read_csv("t.csv").drop("prediction").rows() == [(1.25, 0.5), (2.5, 1.125)]
 
 
+def test_a_label_of_decimal_words_is_kept_beside_decimal_commas():
+    write("d.csv", "y;a\n0.5;0,5\n1.125;1,5\n2.5;2,5\n")
+    vwlite("d.csv --label y --find_classes --with_columns y,a --predictions_table t.csv")
+    assert pl.read_csv("t.csv").drop("prediction").rows() == [(0.5, 0.5), (1.125, 1.5), (2.5, 2.5)]
+
+
 @pytest.mark.parametrize("padding", [0, 57, 61])
 def test_only_a_number_that_json_allows_is_left_as_it_is(padding):
     cells = ["".join(each) for size in range(6) for each in itertools.product("-.01", repeat=size)]

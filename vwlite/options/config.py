@@ -138,10 +138,10 @@ class Config:
         False, "In tab-separated text that could be read either way, keep quotes as text.",
         shown_default="found in the file", kind=Kind.TUNABLE, stored_if_set=True)
     decimal_comma: bool = TABLES(
-        False, "Read 1,234 as a fraction, where nothing else in the file shows that it is one.",
+        False, "Read 1,234 as a fraction, where nothing else in the input shows it is one.",
         kind=Kind.PER_RUN)
     thousands_comma: bool = TABLES(
-        False, "Read 1,234 as a whole number, where nothing else in the file shows that it is one.",
+        False, "Read 1,234 as a whole number, where nothing else in the input shows it is one.",
         kind=Kind.TUNABLE, stored_if_set=True)
 
     testonly: bool = OUTPUT(False, "Predict only; learn nothing.", short="t")

@@ -171,6 +171,7 @@ def test_decimal_commas_in_strings_leave_true_numbers_as_they_are(missing):
     for kind in (float, np.float32, Decimal):
         rows = [row | {"b": kind(row["b"])} for row in mixed]
         assert_same_predictions(model.predict(rows), table["prediction"])
+    assert model.predict({"a": 0, "b": Decimal("1.2E-7")}) == model.predict({"a": 0, "b": 1.2e-7})
     with serving("-t -i m --decimal_comma") as daemon:
         answers = daemon.exchange(as_lines(mixed)).splitlines()
     served = np.array([json.loads(answer)["prediction"] for answer in answers])
@@ -182,6 +183,7 @@ def test_decimal_commas_in_strings_leave_true_numbers_as_they_are(missing):
     [
         *((np.int64(7), 7), (np.float32(1.5), 1.5), (np.float64("nan"), None), ("7", "7")),
         *((False, False), (np.True_, True), (date(2024, 3, 1), "2024-03-01")),
+        (Decimal("12345678901234567.80"), "12345678901234567.80"),
     ],
 )
 def test_a_kept_value_comes_back_as_json_would_have_it(expected, value, kept):
@@ -210,14 +212,17 @@ def test_keys_from_0_are_refused_by_a_model_of_a_table_without_a_header():
         assert "prediction" in client.ask('{"1": 1, "2": 2}')
 
 
-def test_pandas_numbers_without_the_column_0_are_not_taken_for_positions_from_1():
+@pytest.mark.parametrize("library", [pd.DataFrame, pl.from_pandas, pa.Table.from_pandas])
+@pytest.mark.parametrize("drop", ["", "--drop 4"])
+def test_pandas_numbers_without_the_column_0_are_not_taken_for_positions_from_1(library, drop):
     write("d.csv", "1,2,3,7\n2,1,0,8\n5,0,4,9\n")
-    vwlite("d.csv --no_header --label 1 --drop 4 -f m")
+    vwlite(f"d.csv --no_header --label 1 {drop} -f m")
     vwlite("d.csv -t -i m -p p")
-    features = pd.read_csv("d.csv", header=None).drop(columns=0)
-    with pytest.warns(UserWarning, match="read as having no label"):
-        assert_same_predictions(Workspace(i="m").predict(features), numbers("p")[:, 0])
-    assert_same_predictions(VWRegressor.load("m").predict(features), numbers("p")[:, 0])
+    features = library(pd.read_csv("d.csv", header=None).drop(columns=0))
+    for model in (Workspace(i="m"), VWRegressor.load("m")):
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            assert_same_predictions(model.predict(features), numbers("p")[:, 0])
+        assert any("if they count from 1" in str(each.message) for each in caught) == bool(drop)
 
 
 def test_a_new_key_is_warned_of_once_and_only_in_learning():

@@ -45,14 +45,20 @@ def bound_names(schema: Schema, table: Table) -> list[str]:
 
 
 def goes_by_order(schema: Schema, table: Table) -> bool:
-    """Numbers in a schema stand for positions, unless the table's own header has them. What is
-    left of pandas' numbers without the column 0 only looks like them."""
+    """Numbers in a schema stand for positions, unless the table's own header has them."""
     if table.header is None:
         return True
-    if not is_numbered(schema):
+    if counts_from_zero(schema, table):
+        return True
+    return is_numbered(schema) and not set(names_of(table)) <= {each.name for each in schema}
+
+
+def counts_from_zero(schema: Schema, table: Table) -> bool:
+    """Return whether the header is what pandas' own numbers become once a label in the column 0
+    is taken out. That only looks like the schema's numbers, which count from 1."""
+    if table.header is None or schema[0].role != "label" or not is_numbered(schema):
         return False
-    names, known = names_of(table), [each.name for each in schema]
-    return not set(names) <= set(known) or (table.may_count_from_zero and names == known[:-1])
+    return names_of(table) == [each.name for each in schema][:-1]
 
 
 def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Column]:

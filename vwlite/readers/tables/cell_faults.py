@@ -31,7 +31,7 @@ def describe_cell(
     elif column.role == "date":
         problem = _date_problem(cell, conventions)
     elif conventions.mark == DecimalMark.COMMA and re.fullmatch(r"\D{0,3}[\d,]*\.\d+\D{0,3}", cell):
-        problem = "has a point, but this file has decimal commas; write every number alike"
+        problem = "has a point, but the input has decimal commas; write every number alike"
     elif not conventions.mark and re.fullmatch(r"\D{0,3}[1-9]\d{0,2},\d{3}\D{0,3}", cell):
         return (
             f"{place} can be read in two ways; give --thousands_comma if the comma parts "

@@ -99,7 +99,7 @@ cdef class BatchBuilder:
         if hasher.action_words is not None:
             self.logged = LoggedCells(hasher.settings, hasher.action_words, head, hasher.mark)
         if chunk.kept:
-            marks = [mark_of(chunk.cells.get(at), hasher.mark) for at in hasher.kept]
+            marks = [mark_of(hasher, at, chunk.cells.get(at)) for at in hasher.kept]
             self.kept = KeptCells(chunk.kept, hasher.kept_types, marks)
         self.faults = chunk.faults[::-1]
         self.add_faults(0)
@@ -265,6 +265,9 @@ cdef class BatchBuilder:
         self.next_fault_line = self.faults[-1][0] if self.faults else <size_t>-1
 
 
-cdef DecimalMark mark_of(Cells cells, DecimalMark of_texts):
-    """Arrow writes the numbers of a typed column with a point, whatever the file's texts have."""
-    return POINT if cells is not None and cells.view.bounds == NULL else of_texts
+cdef DecimalMark mark_of(ColumnHasher hasher, size_t position, Cells cells):
+    """Whatever the file's texts have, there is a point in the numbers of a typed column, which
+    Arrow writes, and in any label's words that are kept as numbers."""
+    is_typed = cells is not None and cells.view.bounds == NULL
+    is_worded = hasher.label_words is not None and hasher.head.get("label") == position
+    return POINT if is_typed or is_worded else hasher.mark

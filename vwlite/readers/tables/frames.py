@@ -90,9 +90,7 @@ def frame_table(name: str, frame: Any) -> FrameTable:
     """Open a pandas, Polars or Arrow table."""
     if hasattr(frame, "iloc"):
         header = list(map(str, frame.columns))
-        opened = FrameTable(name, header, len(frame), lambda at: frame.iloc[:, at])
-        opened.may_count_from_zero = frame.columns.dtype.kind == "i"
-        return opened
+        return FrameTable(name, header, len(frame), lambda at: frame.iloc[:, at])
     if hasattr(frame, "to_series"):
         return FrameTable(name, frame.columns, len(frame), partial(_polars_column, frame))
     if type(frame).__name__ == "LazyFrame":

@@ -249,7 +249,8 @@ cdef class DictRows(KeyedRows):
 cdef tuple spelled(value, uint8_t use):
     """Return a value's text and its Kind."""
     if (text := text_by_value(value) if use & BY_VALUE else text_of(value)) is not None:
-        if isinstance(value, (str, bytes)):
+        is_exact = use == KEPT and type(value).__name__ == "Decimal"  # a float would round it
+        if is_exact or isinstance(value, (str, bytes)):
             return text, json.STRING
         if text in MISSING_TEXTS:
             return text, json.NULL_VALUE

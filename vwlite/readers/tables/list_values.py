@@ -9,7 +9,7 @@ from vwlite.readers.tables.values import MISSING_TEXTS, text_of
 
 CONTROLS = r"[\x00-\x1f]"
 TRUTHS = {"True": "true", "False": "false"}
-BARE_VALUE = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]\d+)?|true|false")  # in JSON
+BARE_VALUE = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]\d+)?|true|false")  # in JSON
 _CONTROL = re.compile(CONTROLS)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from vwlite.callbacks import list_names
 from vwlite.options.columns import FEATURE_ROLES, Column, Schema, schema_of
 from vwlite.options.config import Config
-from vwlite.readers.tables.binding import bind, bound_names, goes_by_order
+from vwlite.readers.tables.binding import bind, bound_names, counts_from_zero, goes_by_order
 from vwlite.readers.tables.cells import Cells, ColumnStats
 from vwlite.readers.tables.roles import are_dates, is_unspaced, looks_like_identifier, mean_words
 from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
@@ -42,8 +42,10 @@ def table_warnings(
     """Return the warnings about a table that is given to a model whose schema is settled."""
     columns = bind(config, table, reads_label)
     found = list(_warnings_about_digits(table, columns))
-    if reads_label:
-        found += _warnings_about_width(schema_of(config), table)
+    if counts_from_zero(schema := schema_of(config), table):
+        found += _warnings_about_numbering(schema, table)
+    elif reads_label:
+        found += _warnings_about_width(schema, table)
     if not config.categories_by_value:
         found += _warnings_about_units(table, columns)
     return [*found, *warnings_about_new_columns(config, table)] if learns else found
@@ -68,6 +70,16 @@ def warning_about_new_columns(holder: str, new: list[str]) -> str:
         "which the model passes over; give each its role, as in "
         f"--categorical {new[0][:60]}, or --drop {new[0][:60]}"
     )
+
+
+def _warnings_about_numbering(schema: Schema, table: Table) -> Iterator[str]:
+    """Yield a warning if the table would also do with its numbers read as the schema's own."""
+    if schema[-1].role not in FEATURE_ROLES:
+        yield (
+            f"{table.name} has the columns 1 to {table.width}, which are read as pandas numbers "
+            "them, from 0 and without the label; if they count from 1 instead, its predictions "
+            f"are wrong, so put the column {len(schema)} back"
+        )
 
 
 def _warnings_about_width(schema: Schema, table: Table) -> Iterator[str]:

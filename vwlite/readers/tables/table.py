@@ -79,7 +79,6 @@ class MissingWords:
 class Table(ABC):
     name: str  # for messages
     header: list[str] | None
-    may_count_from_zero: bool = False  # its header is of integers, as pandas makes up for a file
     width: int = 0  # 0 if the input is empty
     layout: Layout | None = None  # only text has one, and its columns have no types
     incidental: Collection[int] = ()  # the columns that are dropped unless an option names them

@@ -64,10 +64,8 @@ class Labels(NamedTuple):
             return {"label_words": self.words}
         if count == 1 and config.classes == 1:
             raise DataError(f"every label is {self.words[0]!r}; learning takes two different ones")
-        are_plain = not any(
-            re.match(r"0\d", word) for word in self.words
-        )  # unlike codes such as 01
-        if self.count_classes and are_plain and config.classes == 1:
+        are_codes = any(re.match(r"0\d", word) for word in self.words)  # which keep their zeros
+        if self.count_classes and not are_codes and config.classes == 1:
             return {"oaa": count, "indexing": int(self.numbers[0])}
         if count > 2 or config.classes > 1:
             if config.positive:
@@ -75,8 +73,8 @@ class Labels(NamedTuple):
             words = self._spellings() if self.are_numbers else self.words
             return {"oaa": config.classes if config.classes > 1 else count, "label_words": words}
         loss = {} if config.rule.default_loss else {"loss_function": "logistic"}
-        are_sides = self.are_numbers and are_plain and self.numbers in ([0, 1], [-1, 1])
-        if are_sides and not config.positive:
+        are_sides = self.are_numbers and self.numbers in ([0, 1], [-1, 1])
+        if are_sides and not (are_codes or config.positive):
             return loss
         words = self._spellings() if self.are_numbers else sorted(self.words)
         words = ordered_sides(words, config.positive)
