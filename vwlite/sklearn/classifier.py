@@ -16,9 +16,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.formats.model_files import model_from_snapshot
 from vwlite.formats.prediction_values import UnlinkedScores
-from vwlite.loader.label_preprocessor import class_factors
 from vwlite.options.config import Config
 from vwlite.options.labels import ClassIndex, label_values
+from vwlite.sklearn.class_weights import factors_as_option, given_factors, stored_factors
 from vwlite.sklearn.estimator import Array, Estimator, Names, Seed
 from vwlite.sklearn.messages import warn_with_parameters
 from vwlite.sklearn.session import QUIET, ArraySession
@@ -97,13 +97,10 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def _take_class_weight(self, config: Config) -> None:
         """Move --classweight from the model to the parameter, so that it never applies twice."""
-        by_label = class_factors(config, zero_is_negative=not config.task.labels.has_classes)
-        factors = [by_label.get(label, 1.0) for label in self._class_labels.tolist()]
-        self._class_factors = np.array(factors)
-        self.class_weight = dict(zip(self.classes_.tolist(), factors, strict=True))
-        others = {
-            name: each for name, each in (self.options or {}).items() if name != "classweight"
-        }
+        factors = self._class_factors = stored_factors(config, self._class_labels)
+        self.class_weight = dict(zip(self.classes_.tolist(), factors.tolist(), strict=True))
+        others = dict(self.options or {})
+        del others["classweight"]
         self.options, self._model = others or None, self._model_with({"classweight": ()})
 
     def _model_with(self, options: dict[str, Any]) -> ArraySession:
@@ -112,7 +109,11 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model that the command takes with -i, and from which `load` gets `classes_`."""
         check_is_fitted(self)
-        options = self._option_for_classes() | self._option_for_factors()
+        options = self._option_for_classes()
+        if self._class_factors is not None:  # so that the model learns on with them
+            options |= factors_as_option(
+                self._model.config, self._class_labels, self._class_factors
+            )
         (self._model_with(options) if options else self._model).save(os.fspath(path))
 
     def _option_for_classes(self) -> dict[str, Any]:
@@ -124,15 +125,6 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         implied = list(label_values(config)) or sorted(self._class_labels.tolist())
         is_stored = as_json == (config.class_values or tuple(map(json.dumps, implied)))
         return {} if is_stored else {"class_values": as_json}
-
-    def _option_for_factors(self) -> dict[str, Any]:
-        """Return `class_weight` as --classweight, so that a saved model learns on with it."""
-        if self._class_factors is None:
-            return {}
-        words = {label: word for word, label in label_values(self._model.config).items()}
-        pairs = zip(self._class_labels.tolist(), self._class_factors, strict=True)
-        items = tuple(_item(label, words.get(label), each) for label, each in pairs if each != 1)
-        return {"classweight": items} if items else {}
 
     @available_if(Estimator._is_online)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
@@ -230,7 +222,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
             raise UsageError("class_weight would apply on top of --classweight, so give only one")
         places = np.searchsorted(self.classes_, targets)
         if isinstance(self.class_weight, Mapping):
-            self._class_factors = _given_factors(self.class_weight, self.classes_.tolist())
+            self._class_factors = given_factors(self.class_weight, self.classes_.tolist())
         elif self.class_weight != "balanced":
             raise UsageError("class_weight must be a dict or 'balanced'")
         elif is_whole:
@@ -245,22 +237,6 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         if len(unknown := targets[self.classes_[places] != targets]):
             raise DataError(f"y holds {unknown.tolist()[0]!r}, which is not among the classes")
         return self._class_labels.astype(np.float32)[places]
-
-
-def _given_factors(class_weight: Mapping[Any, float], classes: list[Any]) -> Array:
-    if unknown := [each for each in class_weight if each not in classes]:
-        raise UsageError(f"class_weight has {unknown[0]!r}, which is not among {classes}")
-    factors = np.array([class_weight.get(each, 1) for each in classes], float)
-    if not (np.isfinite(factors) & (factors >= 0)).all():
-        raise UsageError("class_weight must give each class a number of 0 or more")
-    return factors
-
-
-def _item(label: int, word: str | None, factor: float) -> str:
-    """Spell an item of --classweight."""
-    if word and "," in word:  # which would end it; and a plain number may be another class's word
-        word = f"{label:+03}"
-    return f"{word or label}:{np.format_float_positional(abs(factor), trim='-')}"
 
 
 def _saved_classes(config: Config, count: int) -> Array | None:
