@@ -255,7 +255,15 @@ cdef tuple spelled(value, uint8_t use):
         if text in MISSING_TEXTS:
             return text, json.NULL_VALUE
         text = TRUTHS.get(text, text)
-        return text, json.NUMBER if BARE_VALUE.fullmatch(text) else json.STRING
+        return text, json.NUMBER if is_bare_value(text) else json.STRING
     if use & TAKES_LISTS and (text := list_text(value)) is not None:
         return text, json.FLAT_ARRAY
     return json_text(value) if use & KEPT else "", json.OBJECT
+
+
+cdef bint is_bare_value(str text) except -1:
+    """The pattern is slow, and only an exponent, `true` or `false` needs it."""
+    if "e" in text or "E" in text:
+        return BARE_VALUE.fullmatch(text) is not None
+    cdef bytes padded = text.encode() + b"\0"  # the scanner looks one byte past a number's end
+    return json.number_size(padded) == <size_t>len(text)

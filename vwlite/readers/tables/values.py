@@ -7,6 +7,7 @@ from vwlite.readers.tables.table import ColumnType
 
 MISSING_OBJECTS = ("None", "<NA>", "NaT")  # as `str` spells them; `nan` is missing in any text
 MISSING_TEXTS = ("", "nan")  # as `text_of` spells them
+TEXT_TYPES = (str, bytes)  # a union would be built anew for every value
 COMPOUND_TYPES = (*LIST_TYPES, dict, complex)
 # Types go by name, so that their modules need not be loaded.
 DURATIONS = ("timedelta", "Timedelta", "timedelta64")
@@ -14,12 +15,12 @@ DURATIONS = ("timedelta", "Timedelta", "timedelta64")
 
 def text_of(value: object) -> str | None:
     """Return None for a value that is neither a number nor text, such as a list."""
-    if isinstance(value, str | bytes):
+    if isinstance(value, TEXT_TYPES):
         encoded = value.encode(errors="replace") if isinstance(value, str) else value
         return encoded.decode(errors="replace")
     if isinstance(value, COMPOUND_TYPES) or getattr(value, "ndim", 0) > 0:
         return None
-    return "" if str(value) in MISSING_OBJECTS else str(value)
+    return "" if (text := str(value)) in MISSING_OBJECTS else text
 
 
 def type_of(value: object) -> ColumnType:
