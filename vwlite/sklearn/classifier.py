@@ -14,14 +14,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from vwlite.core.errors import DataError, ModelError, UsageError
-from vwlite.formats.model_files import model_from_snapshot
 from vwlite.formats.prediction_values import UnlinkedScores
 from vwlite.options.config import Config
 from vwlite.options.labels import ClassIndex, label_values
 from vwlite.sklearn.class_weights import factors_as_option, given_factors, stored_factors
 from vwlite.sklearn.estimator import Array, Estimator, Names, Seed
 from vwlite.sklearn.messages import warn_with_parameters
-from vwlite.sklearn.session import QUIET, ArraySession
 
 _NOT_SHARED = ("self", "class_weight")
 
@@ -101,10 +99,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         self.class_weight = dict(zip(self.classes_.tolist(), factors.tolist(), strict=True))
         others = dict(self.options or {})
         del others["classweight"]
-        self.options, self._model = others or None, self._model_with({"classweight": ()})
-
-    def _model_with(self, options: dict[str, Any]) -> ArraySession:
-        return ArraySession(model_from_snapshot(self._model.trainer.snapshot(), options | QUIET))
+        self.options, self._model = others or None, self._model.with_options({"classweight": ()})
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model that the command takes with -i, and from which `load` gets `classes_`."""
@@ -114,7 +109,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
             options |= factors_as_option(
                 self._model.config, self._class_labels, self._class_factors
             )
-        (self._model_with(options) if options else self._model).save(os.fspath(path))
+        (self._model.with_options(options) if options else self._model).save(os.fspath(path))
 
     def _option_for_classes(self) -> dict[str, Any]:
         """Return what a saved model needs to give `classes_` back, unless it has that already."""

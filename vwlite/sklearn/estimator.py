@@ -135,8 +135,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         model.fit(data, labels, weights)
         self._model, self.n_iter_ = model, model.trainer.passes_done
         if model.config.holds_out:  # which `partial_fit` must not do
-            options = {**QUIET, "threads": config.threads}
-            self._model = ArraySession(model_from_snapshot(model.trainer.snapshot(), options))
+            self._model = model.with_options({"threads": config.threads})
         if not config.auto:
             model.check_model(data)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from vwlite.callbacks import Callbacks
 from vwlite.core.backlog import Backlog
 from vwlite.core.batch import BAD, Batch
-from vwlite.formats.model_files import model_from_bytes, snapshot_to_bytes
+from vwlite.formats.model_files import model_from_bytes, model_from_snapshot, snapshot_to_bytes
 from vwlite.formats.prediction_values import PredictionValues
 from vwlite.inspection.named_weights import NamedWeights
 from vwlite.loader.bad_lines import BadLinePolicy
@@ -78,6 +78,10 @@ class ArraySession(Session):
         self._next_check: float = FIRST_CHECK
         self.is_learning_on = False  # so a copy of its weights would soon be out of date
         self._lock = threading.Lock()
+
+    def with_options(self, options: dict[str, Any]) -> "ArraySession":
+        """Return a session with a copy of the model. It keeps only the options that are stored."""
+        return ArraySession(model_from_snapshot(self.trainer.snapshot(), options | QUIET))
 
     def _chunks(self, data: Any) -> Chunks:
         return self.load(loaders_of(self.config, data))
