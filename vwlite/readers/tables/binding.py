@@ -46,9 +46,7 @@ def bound_names(schema: Schema, table: Table) -> list[str]:
 
 def goes_by_order(schema: Schema, table: Table) -> bool:
     """Numbers in a schema stand for positions, unless the table's own header has them."""
-    if table.header is None:
-        return True
-    if counts_from_zero(schema, table):
+    if table.header is None or counts_from_zero(schema, table):
         return True
     return is_numbered(schema) and not set(names_of(table)) <= {each.name for each in schema}
 

@@ -23,7 +23,7 @@ class Conventions(NamedTuple):
 
     @classmethod
     def stored_in(cls, config: Config) -> "Conventions":
-        """Return those of the model's own table, for rows that come with no others to judge by."""
+        """Return those that the model or the options give, for rows with no others to judge by."""
         order = _order_named(config.date_order)
         if config.decimal_comma:
             return cls(DecimalMark.COMMA, order, False)
