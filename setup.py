@@ -20,9 +20,10 @@ LINK_FLAGS = ["-Wl,-z,noseparate-code"] * (sys.platform == "linux") + EXTRA_FLAG
 AVX2_FLAGS = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt", "-mprfchw"]
 AVX512_FLAGS = [f"-mavx512{part}" for part in ("f", "bw", "dq", "vl", "vbmi", "vbmi2")]
 VECTOR_BUILDS = {  # the flags of each, and the headers whose users gain by it
-    "avx2": (AVX2_FLAGS, {"lanes.h", "text_lanes.h"}),
-    "avx512": (AVX2_FLAGS + AVX512_FLAGS, {"text_lanes.h"}),
+    "avx2": (AVX2_FLAGS, {"lanes.h", "wide_lanes.h"}),
+    "avx512": (AVX2_FLAGS + AVX512_FLAGS, {"wide_lanes.h"}),
 }
+INNER_HEADERS = ("float_lanes", "halves", "neon")  # which only other headers name
 SHARED = "vwlite.core._cython"  # Cython's own support code, which is then compiled only once
 DIRECTIVES = {"language_level": 3, "cdivision": True, "binding": False, "auto_pickle": False}
 DIRECTIVES |= {"infer_types": True}  # an undeclared local takes the C type of what it is given
@@ -35,7 +36,7 @@ def portable_builds():
         "*",
         ["vwlite/**/*.pyx"],
         include_dirs=["vwlite/core"],
-        depends=["vwlite/core/halves.h", "vwlite/core/neon.h"],  # which only other headers name
+        depends=[f"vwlite/core/{name}.h" for name in INNER_HEADERS],
         libraries=["m"],  # unlinked, glibc gives a slower, older expf
         extra_compile_args=FLAGS,
         extra_link_args=LINK_FLAGS,

@@ -16,7 +16,7 @@ def builds(monkeypatch):
         monkeypatch.setattr("sysconfig.get_platform", lambda: platform)
         for name in ("ARCHFLAGS", "VWLITE_ONLY_BUILD"):
             monkeypatch.setenv(name, environment.get(name, ""))
-        module = Extension("text.parser", [write("parser.c", "")], depends=["text_lanes.h"])
+        module = Extension("text.parser", [write("parser.c", "")], depends=["wide_lanes.h"])
         return {each.name: each.extra_compile_args for each in builds_of(module)}
 
     return for_machine

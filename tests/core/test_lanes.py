@@ -38,7 +38,7 @@ def test_the_second_of_two_numbers_is_chosen_unless_the_first_is_beyond_it(form)
 
 def test_a_text_has_a_bit_for_each_byte_that_is_sought(form):
     body = "uint64_t *y = out; y[0] = byte_bits(in, 0xe9), y[1] = break_bits(in, y + 2);"
-    probe, rng = compiled("text_lanes.h", body, form), np.random.default_rng(0)
+    probe, rng = compiled("wide_lanes.h", body, form), np.random.default_rng(0)
     for _ in range(300):
         text = rng.choice(np.uint8([*b"\t\n\r| a\x7f\x80\x89\xe9\xfc\xff"]), 64)
         text[rng.integers(64)] = rng.integers(64)

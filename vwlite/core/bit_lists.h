@@ -1,6 +1,6 @@
 /* From bit masks to lists of the places of their set bits. */
 #pragma once
-#include "text_lanes.h"
+#include "wide_lanes.h"
 
 #if LANES == 16
 PRIMITIVE __m512i places_of(uint64_t bits) { /* as bytes */

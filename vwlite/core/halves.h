@@ -1,4 +1,4 @@
-/* What lanes.h and text_lanes.h share for processors without AVX2. There a vector of eight lanes is two
+/* What lanes.h and wide_lanes.h share for processors without AVX2. There a vector of eight lanes is two
  * registers. A compiler does arithmetic on each of them, but would compare a lane at a time. */
 #pragma once
 #ifdef __SSE2__ /* which every x86-64 has */

@@ -35,14 +35,9 @@ PRIMITIVE mask_t first_lanes(int count) {
 }
 PRIMITIVE mask_t equal(words_t a, words_t b) { return COMPARED(mask_t, uint32_t, a, ==, b); }
 PRIMITIVE mask_t is_nan(lanes_t x) { return COMPARED(mask_t, float, x, !=, x); }
-PRIMITIVE lanes_t where(mask_t m, lanes_t a) { return (lanes_t)((mask_t)a & m); }
 PRIMITIVE lanes_t absolute(lanes_t x) { return (lanes_t)((words_t)x & splat_word(0x7fffffffu)); }
 PRIMITIVE lanes_t times_sign(lanes_t x, lanes_t of) {
     return (lanes_t)((words_t)x ^ ((words_t)of & splat_word(0x80000000u)));
-}
-/* 2 to the power of whole numbers from -126 to 127. */
-PRIMITIVE lanes_t power_of_two(lanes_t n) {
-    return (lanes_t)((__builtin_convertvector(n, mask_t) + 127) << 23);
 }
 PRIMITIVE lanes_t power(lanes_t x, float exponent) {
     EACH_LANE x[lane] = powf(x[lane], exponent);
@@ -53,9 +48,6 @@ PRIMITIVE lanes_t power(lanes_t x, float exponent) {
 #include <immintrin.h>
 
 PRIMITIVE lanes_t choose(mask_t m, lanes_t a, lanes_t b) { return _mm256_blendv_ps(b, a, (__m256)m); }
-PRIMITIVE mask_t greater(lanes_t a, lanes_t b) { return (mask_t)_mm256_cmp_ps(a, b, _CMP_GT_OQ); }
-PRIMITIVE lanes_t larger(lanes_t a, lanes_t b) { return _mm256_max_ps(a, b); }
-PRIMITIVE lanes_t smaller(lanes_t a, lanes_t b) { return _mm256_min_ps(a, b); }
 PRIMITIVE lanes_t root(lanes_t x) { return _mm256_sqrt_ps(x); }
 
 PRIMITIVE float sum_lanes(lanes_t x) {
@@ -180,17 +172,6 @@ PRIMITIVE void load_entries(const volatile uint64_t *table, const uint32_t *offs
 }
 #endif
 
-#ifndef __AVX2__
-PRIMITIVE mask_t greater(lanes_t a, lanes_t b) { return COMPARED(mask_t, float, a, >, b); }
-#ifdef __SSE2__
-PRIMITIVE lanes_t larger(lanes_t a, lanes_t b) { return BY_HALVES(lanes_t, _mm_max_ps, __m128, a, b); }
-PRIMITIVE lanes_t smaller(lanes_t a, lanes_t b) { return BY_HALVES(lanes_t, _mm_min_ps, __m128, a, b); }
-#else /* NEON's own maximum and minimum treat NaN and -0 otherwise than the other forms. */
-PRIMITIVE lanes_t larger(lanes_t a, lanes_t b) { return choose(greater(a, b), a, b); }
-PRIMITIVE lanes_t smaller(lanes_t a, lanes_t b) { return choose(greater(b, a), a, b); }
-#endif
-#endif
-
 PRIMITIVE int any_set(mask_t m) { return lane_bits(m); }
 PRIMITIVE words_t choose_words(mask_t m, words_t a, words_t b) { return (words_t)choose(m, (lanes_t)a, (lanes_t)b); }
 PRIMITIVE mask_t mask_of(uint32_t bits) {
@@ -216,3 +197,5 @@ PRIMITIVE lanes_t load_first_fields(const float *cells, int stride) {
 PRIMITIVE lanes_t load_field(const float *table, const size_t *offsets) {
     return (lanes_t){*CELL(0), *CELL(1), *CELL(2), *CELL(3), *CELL(4), *CELL(5), *CELL(6), *CELL(7)};
 }
+
+#include "float_lanes.h"

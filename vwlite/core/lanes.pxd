@@ -38,7 +38,6 @@ cdef extern from "lanes.h" nogil:
     Lanes times_sign(Lanes x, Lanes of)
     Lanes root(Lanes x)
     Lanes power(Lanes x, float exponent)
-    Lanes power_of_two(Lanes n)
 
     float sum_lanes(Lanes x)  # always in the same order
     uint32_t lane_bits(Mask mask)  # bit k is lane k's top bit

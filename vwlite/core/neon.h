@@ -1,4 +1,4 @@
-/* What the NEON forms of lanes.h and text_lanes.h share. */
+/* What the NEON forms of lanes.h and wide_lanes.h share. */
 #pragma once
 #include <arm_neon.h>
 #include "halves.h"

@@ -1,8 +1,9 @@
 """PiSTOL: Orabona, "Simultaneous Model Selection and Optimization through Parameter-free
 Stochastic Learning", NIPS 2014."""
 
+from vwlite.core.exponential cimport exponential
 from vwlite.core.lanes cimport Lanes, absolute, any_nan, larger, root, smaller, splat
-from vwlite.rules.arithmetic cimport exponential, guarded_ratio, nan_unless_finite
+from vwlite.rules.arithmetic cimport guarded_ratio, nan_unless_finite
 from vwlite.rules.ftrl_family cimport FtrlFamily
 from vwlite.rules.example cimport Example, Update
 from vwlite.rules.feature_iterator cimport (

@@ -10,15 +10,13 @@ cdef enum ScoreScale:
     LOG_ODDS  # of each class against the rest
     MEAN_LABELS  # from -1 to 1, likewise
 
-cdef enum:
-    BLOCK_ROWS = 8  # one for each lane
-
 
 cdef class ClassScores:
     cdef Predictions predictions
     cdef ScoreScale scale
     cdef size_t known  # classes; those after them have no probability and no rank
     cdef size_t wanted  # of the best classes
+    cdef size_t block_rows  # one for each lane; the modules that ask may have been built for fewer
     cdef size_t start, stop  # of the block at hand
     cdef size_t last_row
     cdef Buffer vectors, scratch
@@ -31,8 +29,8 @@ cdef class ClassScores:
         return 0 if self.start <= row < self.stop else self.read_block(row)
 
     cdef inline float probability(self, size_t row, size_t position) noexcept nogil:
-        return self.probabilities[position * BLOCK_ROWS + row - self.start]
+        return self.probabilities[position * self.block_rows + row - self.start]
 
     cdef inline uint32_t ranked(self, size_t row, size_t rank) noexcept nogil:
         """Return the position of a class. The first of equals is ahead."""
-        return self.best[rank * BLOCK_ROWS + row - self.start]
+        return self.best[rank * self.block_rows + row - self.start]

@@ -1,11 +1,13 @@
 """The probabilities and the order of examples' classes, from their scores."""
 
+from libc.stdint cimport uint8_t
+
 from vwlite.core.bytes cimport prefetch
-from vwlite.core.lanes cimport (
-    LANES, Lanes, Words, choose, greater, larger, load_fields, smaller, splat, where
+from vwlite.core.exponential cimport exponential
+from vwlite.core.wide_lanes cimport (
+    LANES, Lanes, Words, choose, greater, larger, load_text, smaller, splat, where
 )
-from vwlite.rules.arithmetic cimport exponential
-from vwlite.tasks.ranking cimport rank_classes
+from vwlite.tasks.ranking cimport rank_classes, room_for_vectors
 
 
 cdef class ClassScores:
@@ -20,21 +22,21 @@ cdef class ClassScores:
     ):
         self.predictions, self.last_row = predictions, stop - 1
         self.scale, self.known, self.wanted = scale, known, wanted
-        self.vectors, self.scratch = Buffer(), Buffer()
+        self.vectors, self.scratch, self.block_rows = Buffer(), Buffer(), LANES
 
     cdef int read_block(self, size_t start) except -1 nogil:
         cdef size_t count = self.predictions.classes, padded = count + 3  # they are loaded in fours
-        cdef size_t[BLOCK_ROWS] offsets
-        cdef Lanes* scores = <Lanes*>self.vectors.room((padded + self.wanted) * sizeof(Lanes))
-        self.start, self.stop = start, start + BLOCK_ROWS
+        cdef uint32_t[LANES] offsets
+        cdef Lanes* scores = room_for_vectors(self.vectors, padded + self.wanted)
+        self.start, self.stop = start, start + LANES
         self.probabilities, self.best = <float*>scores, <uint32_t*>(scores + padded)
         for lane in range(<size_t>LANES):
-            offsets[lane] = min(lane, self.last_row - start) * count
+            offsets[lane] = min(lane, self.last_row - start) * count * sizeof(float)
         cdef const float* rows = self.predictions.scores_of(start)
         for four in range(padded // 4):
-            load_fields(rows + 4 * four, offsets, scores + 4 * four)
-            prefetch(rows + LANES * (count + 4 * four))  # the next block, 32 scores at each step
-            prefetch(rows + LANES * (count + 4 * four + 2))
+            load_text(<uint8_t*>(rows + 4 * four), offsets, <Words*>scores + 4 * four)
+            for line in range(LANES // 4):  # as much of the next block
+                prefetch(rows + LANES * (count + 4 * four) + 16 * line)
         if self.wanted:
             rank_classes(<Words*>self.best, self.wanted, scores, self.known, self.scratch)
         if self.scale != UNSHARED:

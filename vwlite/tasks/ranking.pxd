@@ -5,11 +5,11 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.lanes cimport (
+from vwlite.core.radix_sort cimport Keyed, ascending_key, sort_by_digit
+from vwlite.core.wide_lanes cimport (
     LANES, Lanes, Words, any_set, greater, lane_bits, larger, smaller, splat, splat_word,
     where_words,
 )
-from vwlite.core.radix_sort cimport Keyed, ascending_key, sort_by_digit
 
 
 cdef enum:  # up to either of these, inserting is quicker than sorting
@@ -26,11 +26,17 @@ cdef struct Insertion:
     Words moved  # the position that goes with that score
 
 
+cdef inline Lanes* room_for_vectors(Buffer buffer, size_t count) except NULL nogil:
+    """A vector must lie at a multiple of its size."""
+    cdef size_t start = <size_t>buffer.room((count + 1) * sizeof(Lanes))
+    return <Lanes*>(start + -start % sizeof(Lanes))
+
+
 cdef inline int rank_classes(
     Words* best, size_t wanted, const Lanes* scores, size_t count, Buffer scratch
 ) except -1 nogil:
     """Fill `best` with the positions of the `wanted` highest of `count` scores, in order."""
-    tops = <Lanes*>scratch.room(wanted * sizeof(Lanes))
+    tops = room_for_vectors(scratch, wanted)
     if wanted <= FEW_WANTED or count <= FEW_CLASSES:
         rank_by_inserting(best, tops, wanted, scores, count)
     else:

@@ -7,7 +7,7 @@ from vwlite.core.bytes cimport leading_zeros, prefetch, put_bytes, put_varint, t
 from vwlite.core.keyed_hash cimport hash_number, random_multiplier
 
 
-cdef extern from "text_lanes.h":  # which gives this module its vector builds
+cdef extern from "wide_lanes.h":  # which gives this module its vector builds
     pass
 
 

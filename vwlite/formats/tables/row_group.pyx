@@ -8,7 +8,7 @@ from libc.string cimport memcmp, memcpy, memmove
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones, first_bits, load_u64, prefetch, take_lowest_bit
 from vwlite.core.cell_view cimport Text
-from vwlite.core.text_lanes cimport HAS_VECTORS, LANES, load_words, splat_word, transpose_lines
+from vwlite.core.wide_lanes cimport HAS_VECTORS, LANES, load_words, splat_word, transpose_lines
 from vwlite.formats.tables.dictionary cimport Dictionary
 from vwlite.formats.tables.rows cimport EMPTY, Cell, Rows
 from vwlite.formats.tables.string_keys cimport LONG, key_of, put_strings, store_short_keys

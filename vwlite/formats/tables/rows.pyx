@@ -9,7 +9,7 @@ from libc.string cimport memcpy
 from vwlite.core.bit_lists cimport list_bits
 from vwlite.core.bytes cimport count_ones, first_bits, prefetch
 from vwlite.core.kept_cells cimport BARE, Kept, kept_after_tag
-from vwlite.core.text_lanes cimport byte_bits
+from vwlite.core.wide_lanes cimport byte_bits
 
 from vwlite.formats.tables.heading import FLOATS, Heading
 

@@ -8,7 +8,7 @@ from vwlite.core.bytes cimport (
     count_ones, first_bits, prefetch, put_bytes, put_short, trailing_zeros
 )
 from vwlite.core.kept_cells cimport BARE, Kept, kept_after_tag, up_to_next_cell
-from vwlite.core.text_lanes cimport bits_below, byte_bits, copy_replacing
+from vwlite.core.wide_lanes cimport bits_below, byte_bits, copy_replacing
 from vwlite.formats.number_text cimport NUMBER_ROOM
 from vwlite.formats.tables.cell_text cimport is_plain
 from vwlite.formats.tables.float_text cimport FloatTexts, put_next_float, start_floats

@@ -7,7 +7,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.bytes cimport first_bytes, load_u64, put_bytes, put_short, trailing_zeros
 from vwlite.core.cell_view cimport Text
-from vwlite.core.text_lanes cimport (
+from vwlite.core.wide_lanes cimport (
     LANES, Words, above, equal, lane_bits, load_text, shift_left, shift_right, splat_byte,
     splat_word, store_words,
 )

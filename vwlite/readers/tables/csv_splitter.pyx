@@ -11,7 +11,7 @@ from vwlite.core.bit_lists cimport list_bits
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport copy_padded, count_ones, first_bits, prefetch_output
 from vwlite.core.cell_view cimport CellView
-from vwlite.core.text_lanes cimport Words, any_set, byte_bits, equal, load_words, splat_word
+from vwlite.core.wide_lanes cimport Words, any_set, byte_bits, equal, load_words, splat_word
 from vwlite.readers.tables.cells cimport Cells
 from vwlite.readers.tokens.utf8 cimport decode
 

@@ -7,7 +7,7 @@ from libc.string cimport memchr
 from vwlite.core.bytes cimport count_ones, find_byte, first_bits, leading_zeros, put_short, unlikely
 from vwlite.core.cell_view cimport CellView, Text
 from vwlite.core.kept_cells cimport BARE, QUOTED, up_to_next_cell
-from vwlite.core.text_lanes cimport bits_below, byte_bits, copy_replacing
+from vwlite.core.wide_lanes cimport bits_below, byte_bits, copy_replacing
 from vwlite.readers.tables.cells cimport (
     BARE_MARK, Cells, is_bare, number_cell, own_mark, read_copy, trimmed_cell
 )

@@ -11,7 +11,7 @@ from vwlite.core.bytes cimport (
 )
 from vwlite.core.cell_view cimport Text
 from vwlite.core.murmur cimport murmur
-from vwlite.core.text_lanes cimport LANES, Words, load_words, store_words, transpose_lines
+from vwlite.core.wide_lanes cimport LANES, Words, load_words, store_words, transpose_lines
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, WORD
 from vwlite.readers.tables.cells cimport Cells, category_cell, lacks_quantity, number_cell
 from vwlite.readers.tables.dates cimport read_date

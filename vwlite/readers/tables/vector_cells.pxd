@@ -6,7 +6,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.bytes cimport inlined_bint, load_u32
 from vwlite.core.cell_view cimport CellView, Text
-from vwlite.core.text_lanes cimport (
+from vwlite.core.wide_lanes cimport (
     HAS_VECTORS, LANES, Mask, Words, above, any_set, equal, greatest_words, inlined_words,
     is_finite, lane_bits, lane_numbers, least_words, load_text, shift_left, splat, splat_word,
     store, store_words, where_words,

@@ -6,7 +6,7 @@ from vwlite.core.batch cimport (
     AFFIX_GROUP, BAD_VALUE, DEFAULT_GROUP, INFINITE, LONE_CR, SAVE_COMMAND, Batch, Row
 )
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.text_lanes cimport HAS_VECTORS
+from vwlite.core.wide_lanes cimport HAS_VECTORS
 from vwlite.readers.text.head cimport is_save_tag, parse_head
 from vwlite.readers.text.lines cimport (
     Cursor, LineParser, at_line_end, delimiter, fail, is_blank, name_end, step_over

@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memchr
 
 from vwlite.core.bytes cimport inlined_void, trailing_zeros, unlikely
-from vwlite.core.text_lanes cimport (
+from vwlite.core.wide_lanes cimport (
     Words, above, any_set, bytes_equal, choose_words, equal, greatest_bytes, inlined_words,
     lane_bits, least_words, load_text, splat_word,
 )

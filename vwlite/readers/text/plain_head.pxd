@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.batch cimport LABELLED, Batch, Row
 from vwlite.core.bytes cimport inlined_bint, take_lowest_bit, trailing_zeros, unlikely
-from vwlite.core.text_lanes cimport byte_bits
+from vwlite.core.wide_lanes cimport byte_bits
 from vwlite.readers.text.head cimport MOST_WORDS, Words, is_save_tag, read_head, read_long_head
 from vwlite.readers.text.lines cimport Cursor, LineParser
 from vwlite.readers.tokens.numbers cimport FINITE, read_number

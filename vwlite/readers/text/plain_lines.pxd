@@ -13,7 +13,7 @@ from vwlite.core.bytes cimport (
     flag_equal, inlined_bint, inlined_uint32, load_u32, load_u64, prefetch_output, trailing_zeros,
     unlikely,
 )
-from vwlite.core.text_lanes cimport LANES, byte_bits, splat, splat_word, store, store_words
+from vwlite.core.wide_lanes cimport LANES, byte_bits, splat, splat_word, store, store_words
 from vwlite.readers.text.lines cimport Cursor, LineParser
 from vwlite.readers.text.plain_head cimport read_plain_head
 from vwlite.readers.text.plain_scanner cimport Tokens, scan_plain, tokens_up_to

@@ -6,7 +6,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.bytes cimport inlined_bint, inlined_void
-from vwlite.core.text_lanes cimport (
+from vwlite.core.wide_lanes cimport (
     LANES, Words, above, any_set, either, equal, excess_bytes, inlined_words, lane_bits,
     lane_numbers, load_words, mask_bytes, previous_lanes, shift_right, splat_word, store_byte_bits,
     store_words,

@@ -6,7 +6,7 @@ from libc.string cimport memset
 from vwlite.core.bit_lists cimport list_filled_windows, list_windows
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones
-from vwlite.core.text_lanes cimport LANES, load_words, splat_word, store_words
+from vwlite.core.wide_lanes cimport LANES, load_words, splat_word, store_words
 from vwlite.readers.text.plain_masks cimport Masks, mark_bodies, mark_bytes, mark_ends
 
 

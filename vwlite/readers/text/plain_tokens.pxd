@@ -6,7 +6,7 @@ from libc.string cimport memchr
 
 from vwlite.core.batch cimport Batch
 from vwlite.core.bytes cimport inlined_bint, inlined_void, prefetch_output, trailing_zeros, unlikely
-from vwlite.core.text_lanes cimport (
+from vwlite.core.wide_lanes cimport (
     LANES, Lanes, Mask, above, any_set, choose, is_finite, is_zero, lane_bits, load, load_text,
     load_words, splat_word, store, store_words,
 )

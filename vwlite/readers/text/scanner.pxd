@@ -7,7 +7,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from vwlite.core.bit_lists cimport list_bits
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport count_ones
-from vwlite.core.text_lanes cimport break_bits, byte_bits
+from vwlite.core.wide_lanes cimport break_bits, byte_bits
 
 
 cdef inline bint scan(

@@ -4,7 +4,7 @@
 from libc.stdint cimport uint8_t, uint32_t
 
 from vwlite.core.bytes cimport inlined_void, trailing_zeros, unlikely
-from vwlite.core.text_lanes cimport (
+from vwlite.core.wide_lanes cimport (
     LANES, Mask, Words, above, any_set, bytes_equal, bytes_where_above, choose_words, equal,
     excess_bytes, four_digits, greatest_words, inlined_words, lane_bits, least_words, load_text,
     load_words, look_up_lanes, shift_left, shift_right, splat_word, store_words, where_words,

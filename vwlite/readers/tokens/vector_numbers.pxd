@@ -5,7 +5,7 @@ from libc.math cimport NAN
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from vwlite.core.bytes cimport inlined_void
-from vwlite.core.text_lanes cimport (
+from vwlite.core.wide_lanes cimport (
     LANES, Lanes, Mask, Words, above, any_set, as_floats, as_lanes, as_words, bytes_equal, choose,
     choose_words, divide_as_doubles, equal, excess_bytes, four_digits, greatest_bytes,
     greatest_words, inlined_words, is_finite, lane_bits, least_words, load_text, look_up_lanes,

@@ -1,12 +1,12 @@
-# Vectors for parsing text, as wide as the build allows. Declaring them as scalars gives them
-# Cython's arithmetic operators; both operands must be vectors, so a scalar goes through `splat`.
+# Vectors that are as wide as the build allows. Declaring them as scalars gives them Cython's
+# arithmetic operators; both operands must be vectors, so a scalar goes through `splat`.
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from vwlite.core.bytes cimport prefetch_output
 
 
-cdef extern from "text_lanes.h" nogil:
+cdef extern from "wide_lanes.h" nogil:
     enum:
         LANES  # 8 or 16
     const bint HAS_VECTORS
@@ -30,6 +30,7 @@ cdef extern from "text_lanes.h" nogil:
     Lanes as_floats(Words x)  # the same numbers, below 2**31
 
     Mask above(Words a, Words b)  # taken as signed
+    Mask greater(Lanes a, Lanes b)
     Mask equal(Words a, Words b)
     Mask is_finite(Lanes x)
     Mask is_zero(Lanes x)
@@ -37,9 +38,12 @@ cdef extern from "text_lanes.h" nogil:
     bint any_set(Mask mask)
     Lanes choose(Mask mask, Lanes if_set, Lanes otherwise)
     Words choose_words(Mask mask, Words if_set, Words otherwise)
-    Words where_words(Mask mask, Words if_set)  # and 0 elsewhere
+    Lanes where(Mask mask, Lanes if_set)  # and 0 elsewhere
+    Words where_words(Mask mask, Words if_set)
     Words previous_lanes(Words x, Words before)  # the first lane gets the last of `before`
 
+    Lanes larger(Lanes a, Lanes b)  # b if either is NaN
+    Lanes smaller(Lanes a, Lanes b)  # likewise
     Words least_words(Words a, Words b)  # taken as signed
     Words greatest_words(Words a, Words b)
     Words shift_left(Words x, Words by)  # 0 if by 32 or more

@@ -1,4 +1,4 @@
-/* Vector primitives for parsing text: sixteen lanes in AVX-512, and eight in AVX2, NEON or portable C.
+/* Vector primitives for text and for blocks of rows: sixteen lanes in AVX-512, and eight in the other forms.
  * On x86-64, every module that includes this file is compiled three times; see setup.py. The learner's
  * lanes.h has a fixed width, and shares some names with this file, so no module can use both. */
 #pragma once
@@ -301,3 +301,5 @@ PRIMITIVE mask_t is_finite(lanes_t x) { return above(splat_word(0x7f800000), (wo
 PRIMITIVE mask_t is_zero(lanes_t x) { return equal((words_t)x << 1, splat_word(0)); }
 PRIMITIVE int any_set(mask_t m) { return lane_bits(m) != 0; }
 PRIMITIVE lanes_t choose(mask_t m, lanes_t a, lanes_t b) { return (lanes_t)choose_words(m, (words_t)a, (words_t)b); }
+
+#include "float_lanes.h"
