@@ -14,7 +14,7 @@ PARTS = 3 * MOST_WAITING
 
 class FailingFile:
     def __init__(self, failing_step):
-        self.steps, self.failing_step = [], failing_step
+        self.steps, self.failing_step, self.encoded = [], failing_step, []
 
     def take(self, step):
         self.steps.append(step)
@@ -22,7 +22,13 @@ class FailingFile:
             raise OutputError(f"cannot {step}")
         return self
 
-    write = take
+    def encode(self, rows):
+        self.encoded.append(rows)
+        yield rows
+
+    def write_parts(self, parts):
+        for part in parts:
+            self.take(part)
 
     def close(self):
         self.take("close")
@@ -43,3 +49,16 @@ def test_nothing_is_written_after_a_failure_and_an_open_file_is_closed(failing_s
         background.close()
     assert file.steps == steps
     assert others == list(range(PARTS))
+
+
+def test_the_caller_encodes_only_while_the_backlog_is_behind():
+    file, backlog = FailingFile(None), Backlog()
+    background = BackgroundFile(lambda: file.take("open"), backlog)
+    backlog.help()
+    for part in range(MOST_WAITING):
+        background.write(part)
+    assert 0 not in file.encoded
+    assert MOST_WAITING - 1 in file.encoded
+    background.close()
+    assert sorted(file.encoded) == list(range(MOST_WAITING))
+    assert file.steps == ["open", *range(MOST_WAITING), "close"]

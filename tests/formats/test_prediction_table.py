@@ -17,6 +17,7 @@ from xopen import xopen
 
 from tests.support import ROOT, assert_same_predictions, numbers, vwlite, vwlite_process, write
 from vwlite.formats.tables import parquet
+from vwlite.formats.tables.text_writers import PART_CELLS
 
 VISITS, TEST = ROOT / "data" / "visits.csv", ROOT / "data" / "visits_test.csv"
 
@@ -82,8 +83,9 @@ def test_every_class_is_ranked_by_its_score_in_every_build(classes, flags, share
     write("new", "| unseen\n" + "".join(f"| a{each}:{rng.randint(1, 60)} b1\n" for each in labels))
     run = f"-d new -t -i m --top_classes {classes} --predictions_table"
     vwlite(f"{run} t.csv --scores -p p")
-    vwlite_process(f"{run} portable.csv", env={"VWLITE_SIMD": "off"})
-    assert Path("t.csv").read_text() == Path("portable.csv").read_text()
+    for build in ("avx2", "off"):
+        vwlite_process(f"{run} other.csv", env={"VWLITE_SIMD": build})
+        assert Path("t.csv").read_text() == Path("other.csv").read_text()
 
     table, scores = read("t.csv"), numbers("p")
     order = table.filter(like="class_").to_numpy() - 1
@@ -134,6 +136,16 @@ def test_numbers_are_printed_as_printf_does_in_every_build(build):
     vwlite_process(f"-t -d d {flags}", env={"VWLITE_SIMD": build})
     expected = [f"{x:g}" if abs(x) < 0.1 or x == int(x) else f"{x:.6f}" for x in scores]
     assert [row.rpartition(",")[2] for row in Path("t.csv").read_text().split()[1:]] == expected
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv.gz", "t.jsonl", "t.jsonl.zst"])
+def test_text_that_is_written_in_many_parts_has_every_row_in_order(name):
+    rows = np.arange(3 * PART_CELLS)
+    write("d", "".join(f"0 0 {row / len(rows)} r{row}|\n" for row in rows))
+    vwlite(f"-t -d d --max_prediction 1 --with_columns tag --predictions_table {name}")
+    table = read(name)
+    assert list(table["tag"]) == [f"r{row}" for row in rows]
+    np.testing.assert_allclose(table["prediction"], rows / len(rows), atol=1e-6)
 
 
 def test_a_name_that_is_only_a_suffix_is_compressed_too():

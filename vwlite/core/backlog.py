@@ -18,6 +18,10 @@ class Backlog:
         self._failure: Exception | None = None
 
     @property
+    def is_behind(self) -> bool:
+        return len(self._items) > LONG // 2
+
+    @property
     def is_long(self) -> bool:
         return len(self._items) > LONG
 

@@ -48,7 +48,8 @@ class JsonDialect:
         return self._rows.parse(lines)
 
     def replies(self, predictions: Predictions, start: int, stop: int) -> Buffer:
-        return json_lines(self._columns.format(predictions, start, stop))
+        rows = self._columns.format(predictions, start, stop)
+        return json_lines(rows, 0, len(rows))
 
     def error(self, message: str) -> bytes:
         return json.dumps({"error": message}, separators=(",", ":")).encode() + b"\n"

@@ -1,6 +1,6 @@
 """Rows through pyarrow: as a data frame, or as Parquet of any types."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -22,9 +22,12 @@ class ArrowWriter:
         self._batches: list[pa.RecordBatch] = []
         self._bytes = 0
 
-    def write(self, rows: Rows) -> None:
-        self._batches.append(batch := _record_batch(rows))
-        self._bytes += batch.get_total_buffer_size()
+    def encode(self, rows: Rows) -> Iterator[pa.RecordBatch]:
+        yield _record_batch(rows)
+
+    def write(self, part: pa.RecordBatch) -> None:
+        self._batches.append(part)
+        self._bytes += part.get_total_buffer_size()
         if self._bytes >= GROUP_BYTES:
             self._write_group()
 

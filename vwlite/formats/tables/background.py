@@ -1,9 +1,10 @@
 """Opening, encoding, compressing and writing a table on whichever thread helps with a backlog."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from vwlite.core.backlog import Backlog
+from vwlite.core.typing import Any
 from vwlite.formats.tables.rows import Rows
 from vwlite.formats.tables.writer import TableFile
 
@@ -22,8 +23,11 @@ class BackgroundFile:
         backlog.add(partial(self._open, open_file))
 
     def write(self, rows: Rows) -> None:
+        """If the backlog has fallen behind, as it does when it compresses, spare it encoding."""
         self._raise_failure()
-        self._backlog.add(partial(self._write, rows))
+        parts = self._encode(rows)
+        is_spared = self._file and self._backlog.is_behind
+        self._backlog.add(partial(self._write, list(parts) if is_spared else parts))
 
     def close(self) -> None:
         self._backlog.finish()
@@ -41,9 +45,13 @@ class BackgroundFile:
         except Exception as error:
             self._failure = error
 
-    def _write(self, rows: Rows) -> None:
+    def _encode(self, rows: Rows) -> Iterator[Any]:
+        if self._file:  # by the time that the first part is asked for
+            yield from self._file.encode(rows)
+
+    def _write(self, parts: Iterable[Any]) -> None:
         try:
             if self._file and not self._failure:
-                self._file.write(rows)
+                self._file.write_parts(parts)
         except Exception as error:
             self._failure = error

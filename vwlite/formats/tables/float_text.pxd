@@ -6,11 +6,11 @@
 from libc.math cimport fabsf, isnan
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from vwlite.core.buffer cimport Buffer
 from vwlite.core.bytes cimport put_bytes
 from vwlite.formats.number_text cimport (
     fewest_zeros, lacks_a_digit, nearest_whole, put_general, put_prediction, six_digits
 )
+from vwlite.formats.tables.rows cimport Rows
 from vwlite.readers.tokens.numbers cimport POWERS_OF_TEN
 
 
@@ -30,8 +30,11 @@ cdef struct FloatTexts:
     uint64_t[BLOCK] starts, rests, sizes  # each FloatText of the block, by field
 
 
-cdef inline void start_floats(FloatTexts* texts, Buffer numbers) noexcept nogil:
-    texts.numbers, texts.count = <float*>numbers.data, numbers.size // sizeof(float)
+cdef inline void start_floats(
+    FloatTexts* texts, Rows rows, size_t start, size_t stop
+) noexcept nogil:
+    texts.numbers = <float*>rows.numbers.data + start * rows.float_count
+    texts.count = (stop - start) * rows.float_count
     texts.written = texts.block_start = texts.block_stop = 0
 
 

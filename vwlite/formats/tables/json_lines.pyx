@@ -12,13 +12,14 @@ from vwlite.formats.tables.rows cimport BARE_TEXT, TEXT, Cell, Rows
 from vwlite.readers.tokens.utf8 cimport replace_invalid
 
 
-def json_lines(Rows rows not None):
+def json_lines(Rows rows not None, size_t start, size_t stop):
+    rows.check_rows(start, stop)
     cdef Rows keys = keys_of(rows.headings)
     cdef Buffer out = Buffer(), scratch = Buffer()
     cdef FloatTexts floats
     with nogil:
-        start_floats(&floats, rows.numbers)
-        for row in range(rows.count):
+        start_floats(&floats, rows, start, stop)
+        for row in range(start, stop):
             cell = rows.split_row(row, scratch)
             for column in range(keys.cell_count):
                 key, is_float = keys.cell(0, column), rows.column(column).is_float

@@ -4,6 +4,8 @@ Importing pyarrow takes as long as predicting a million rows, so it writes only 
 the types of Parquet input, which has loaded it already.
 """
 
+from collections.abc import Iterator
+
 from vwlite.core.files import Output
 from vwlite.formats.tables.heading import FLOATS, TEXTS, Heading
 from vwlite.formats.tables.pages import PageWriter
@@ -34,8 +36,11 @@ class _DirectWriter:
         self._group = RowGroup(ColumnChunk(each.name, _TYPES[each.type]) for each in headings)
         self._pages = PageWriter(output, self._group)
 
-    def write(self, rows: Rows) -> None:
-        self._group.add(rows)
+    def encode(self, rows: Rows) -> Iterator[Rows]:
+        yield rows  # since how a column is encoded depends on the rows before
+
+    def write(self, part: Rows) -> None:
+        self._group.add(part)
         if self._group.size() >= GROUP_BYTES:
             self._pages.write_group()
 

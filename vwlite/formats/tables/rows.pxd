@@ -47,6 +47,10 @@ cdef class Rows:
     cdef const uint8_t* find_kept(self, size_t row, uint32_t* bounds) noexcept nogil
     cdef Py_ssize_t place_of(self, size_t column, bint is_float) except -1
 
+    cdef inline int check_rows(self, size_t start, size_t stop) except -1:
+        if not start <= stop <= self.count:
+            raise IndexError(start, stop)
+
     cdef inline const Column* column(self, size_t at) noexcept nogil:
         return <Column*>self.columns.data + at
 

@@ -17,33 +17,35 @@ from vwlite.readers.tokens.json cimport past_digits
 from vwlite.readers.tokens.numbers cimport is_digit
 
 
-def separated(Rows rows not None, uint8_t separator):
+def separated(Rows rows not None, size_t start, size_t stop, uint8_t separator):
+    rows.check_rows(start, stop)
     cdef Buffer out = Buffer()
     cdef size_t joined = rows.joined_count, width = rows.cell_count + rows.float_count
     cdef FloatTexts floats
     with nogil:
-        out.room(rows.text.size + 4 * rows.numbers.size + (rows.kept.size if joined else 0))
-        start_floats(&floats, rows.numbers)
-        columns = rows.column(joined - 1 if joined else 0)
-        for row in range(rows.count):
-            cell = rows.cell(row, 0)
-            at = start = out.room(most_size(rows, row))
+        start_floats(&floats, rows, start, stop)
+        columns, cell = rows.column(joined - 1 if joined else 0), rows.cell(start, 0)
+        at = out.room(most_size(rows, cell, stop - start))
+        for _ in range(start, stop):
+            line = at
             for column in range(width):
                 if columns[column].is_float:
                     at = put_next_float(at, &floats)
                 else:
                     at, cell = put_cell(at, rows, cell, separator), cell + 1
                 at = put_bytes(at, &separator, 1)
-            if at == start + 1:  # a blank line would be no row
-                at = put_bytes(start, b'""\n', 3)
-            at[-1], out.size = c"\n", at - out.data
+            if at == line + 1:  # a blank line would be no row
+                at = put_bytes(line, b'""\n', 3)
+            at[-1] = c"\n"
+        out.size = at - out.data
     return out
 
 
-cdef inline size_t most_size(Rows rows, size_t row) noexcept nogil:
-    cdef size_t size = rows.float_count * NUMBER_ROOM + rows.joined_count
-    for place in range(rows.cell_count):
-        size += 3 * <size_t>rows.cell(row, place).size + 4
+cdef inline size_t most_size(Rows rows, const Cell* cells, size_t count) noexcept nogil:
+    """Return the most bytes that some rows can take."""
+    cdef size_t size = count * (rows.float_count * NUMBER_ROOM + rows.joined_count)
+    for at in range(count * rows.cell_count):
+        size += 3 * <size_t>cells[at].size + 4
     return size
 
 

@@ -1,10 +1,10 @@
 """Writing a table to a file, in the format that its suffix names, or else as CSV."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from vwlite.core.errors import UsageError
 from vwlite.core.files import Output
-from vwlite.core.typing import Protocol
+from vwlite.core.typing import Any, Protocol
 from vwlite.formats.tables.heading import Heading
 from vwlite.formats.tables.rows import Rows
 from vwlite.readers.formats import format_by_name
@@ -14,7 +14,10 @@ from vwlite.registry.readers import CSV
 
 
 class TableWriter(Protocol):
-    def write(self, rows: Rows) -> None: ...
+    def encode(self, rows: Rows) -> Iterator[Any]:
+        """Yield the rows as parts for `write`. Another thread may be writing meanwhile."""
+
+    def write(self, part: Any) -> None: ...
 
     def finish(self) -> None:
         """Write whatever ends the table. The output stays open."""
@@ -37,14 +40,21 @@ def open_writer(output: Output, headings: tuple[Heading, ...]) -> TableWriter:
 
 
 class TableFile:
-    """Each part reaches the file at once, as no more rows may come for a while."""
+    """What is written reaches the file at once, as no more rows may come for a while."""
 
     def __init__(self, path: str, headings: tuple[Heading, ...]) -> None:
         self._output = Output(path)
         self._writer = open_writer(self._output, headings)
 
     def write(self, rows: Rows) -> None:
-        self._writer.write(rows)
+        self.write_parts(self.encode(rows))
+
+    def encode(self, rows: Rows) -> Iterator[Any]:
+        return self._writer.encode(rows)
+
+    def write_parts(self, parts: Iterable[Any]) -> None:
+        for part in parts:
+            self._writer.write(part)
         self._output.flush()
 
     def close(self) -> None:
@@ -52,8 +62,9 @@ class TableFile:
             self._writer.finish()
 
 
-def write_table(output: Output, headings: tuple[Heading, ...], parts: Iterable[Rows]) -> None:
+def write_table(output: Output, headings: tuple[Heading, ...], blocks: Iterable[Rows]) -> None:
     writer = open_writer(output, headings)
-    for rows in parts:
-        writer.write(rows)
+    for rows in blocks:
+        for part in writer.encode(rows):
+            writer.write(part)
     writer.finish()
