@@ -285,3 +285,83 @@ def test_a_misspelt_drop_is_warned_of_where_no_file_would_show_it():
     with warnings.catch_warnings(action="error"):
         Workspace(i="m", t=True, drop="device")
         Workspace(i="m", drop="comment").learn(FRAME.iloc[0].to_dict() | {"comment": "new"})
+
+
+def messages(seed, count=600):
+    """Return rows whose label follows from the text alone."""
+    rng = np.random.default_rng(seed)
+    labels = rng.choice(["ham", "spam"], count)
+    words = {"ham": ["lunch", "later", "mum", "home"], "spam": ["winner", "prize", "cash", "now"]}
+    texts = [" ".join(rng.choice([*words[each], "the", "you"], 8)) for each in labels]
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 99, count), "D")
+    sizes = rng.integers(20, 90, count)
+    return pd.DataFrame({"y": labels, "msg": texts, "sent": days, "size": sizes, "b": sizes * 999})
+
+
+@pytest.mark.parametrize(
+    ("training", "change"),
+    [
+        ("--auto", "--numeric size"),
+        ("--auto", "--date sent"),
+        ("--ftrl --ftrl_alpha 1", "--numeric b"),
+        ("--ftrl --ftrl_alpha 1", "--date sent"),
+    ],
+)
+def test_a_new_number_does_not_swamp_a_model_that_has_no_curves(training, change):
+    vwlite(f"{table('old.csv', messages(0)[['y', 'msg']])} --label y --text msg {training} -f m")
+    assert "a new curve" in vwlite(f"{table('few.csv', messages(1, 15))} -i m {change} -f m").stderr
+    assert vwlite(f"{table('test.csv', messages(2))} -t -i m").figure("AUC") > 0.98
+
+
+def test_a_small_number_stays_bare_in_a_model_whose_features_were_not_chosen():
+    vwlite(f"{table('old.csv', messages(0)[['y', 'msg']])} --label y --text msg -f m")
+    vwlite(f"{table('new.csv', messages(1))} -i m --numeric size -f m")
+    assert "view" not in metadata("m", "settings")
+
+
+@pytest.mark.parametrize(
+    ("training", "again"), [("--auto", ""), ("--char_ngrams msg", "--char_ngrams msg")]
+)
+def test_a_text_that_is_added_again_predicts_as_before(training, again):
+    frame = messages(0)[["y", "msg"]].assign(other="a b c")
+    data, unlabelled = table("d.csv", frame), table("u.csv", frame.assign(y=None))
+    vwlite(f"{data} --label y --text msg,other {training} -f m")
+    vwlite(f"{unlabelled} -i m --drop msg -f changed")
+    for notices in (True, False):
+        said = vwlite(f"{unlabelled} -i changed --text msg {again} -f changed").stderr
+        assert ("added --char_ngrams msg" in said) == notices
+        assert_same_predictions(scores("changed", data), scores("m", data))
+
+
+def test_a_text_that_the_model_has_cannot_gain_pairs_beside_a_new_one():
+    frame = messages(0)[["y", "msg"]]
+    vwlite(f"{table('old.csv', frame)} --label y --text msg -f m")
+    run = f"{table('new.csv', frame.assign(other='a b'))} -i m --text other --word_pairs msg"
+    assert "in the run that adds a column" in vwlite(run, status=2).stderr
+
+
+def test_a_column_of_a_bandits_actions_is_added_and_retired_as_if_it_were_missing():
+    rng = np.random.default_rng(0)
+    log = pd.DataFrame({"site": rng.choice([*"abc"], 400), "ad": rng.choice([*"xyz"], 400)})
+    table("log.csv", log.assign(won=rng.integers(0, 2, 400), p=1 / 3))
+    ads = pd.DataFrame({"ad": [*"xyz"], "theme": [*"sst"], "kind": [*"uvv"]})
+    full, blank = table("full.csv", ads), table("blank.csv", ads.assign(kind=None))
+    less = table("less.csv", ads.drop(columns="kind"))
+    new = "log.csv --action ad --reward won --propensity p --ftrl -b 24 --cross site,theme"
+
+    def policy(flags):
+        vwlite(f"log.csv -t {flags} -r r")
+        return Path("r").read_text()
+
+    vwlite(f"{new} --action_table {full} --cross site,kind -f m")
+    said = vwlite(f"log.csv -t -i m --action_table {less} --drop kind -f retired").stderr
+    assert "retired the cross site,kind" in said
+    assert policy("-i retired") == policy(f"-i m --action_table {blank}") != policy("-i m")
+    assert "--action_table too" in vwlite("log.csv -i m --drop kind", status=2).stderr
+
+    vwlite(f"{new} --action_table {less} -f m")
+    vwlite(f"{new} --action_table {blank} --categorical kind -f twin")
+    for _ in range(2):
+        vwlite(f"log.csv -i m --action_table {full} --categorical site,kind -f m")
+        vwlite(f"log.csv -i twin --action_table {full} -f twin")
+    assert policy("-i m") == policy("-i twin")

@@ -124,7 +124,11 @@ def feature_schema(config: Config) -> Schema:
     if not config.action_columns:
         return schema_of(config)
     own = (column for column in schema_of(config) if column.role != "action")
-    return Schema([*own, *_schema(tuple(config.action_columns), "", ACTION_PREFIX)])
+    return Schema([*own, *action_schema(config)])
+
+
+def action_schema(config: Config) -> Schema:
+    return _schema(tuple(config.action_columns), "", ACTION_PREFIX)
 
 
 @lru_cache(maxsize=4)  # every file and every --cross asks for it

@@ -57,5 +57,6 @@ def _in_table(config: Config, paths: list[str]) -> Iterator[str]:
             if not config.char_ngrams:
                 found.setdefault("the text in {0} has no spaces (--char_ngrams {0})", name)
         elif role == "numeric" and not config.view and sample[at].stats().greatest > LARGE:
-            found.setdefault("the numbers in {0} are far from 0 (--piecewise all)", name)
+            remedy = "start a new model, with " if config.initial_regressor else ""
+            found.setdefault(f"the numbers in {{0}} are far from 0 ({remedy}--piecewise all)", name)
     yield from (clause.format(name) for clause, name in found.items())

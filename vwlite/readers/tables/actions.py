@@ -10,7 +10,7 @@ from vwlite.core.errors import DataError, UsageError
 from vwlite.core.faults import describe_fault
 from vwlite.core.limits import MAX_ACTIONS
 from vwlite.options.columns import FEATURE_ROLES, ColumnFinder, joined_names, schema_of
-from vwlite.options.config import Config
+from vwlite.options.config import Config, Options
 from vwlite.readers import codec
 from vwlite.readers.formats import format_by_name
 from vwlite.readers.streams import check_readable, is_rereadable, open_raw
@@ -26,26 +26,31 @@ _INHERITED = (
     *("hash", "hash_seed", "redefine", "encoding", "missing", "mark_missing"),
     *("categories_by_value", "decimal_comma", "thousands_comma", "date_order"),
 )
+Roles = dict[str, tuple[str, ...]]
 TOO_MANY = f"more than {MAX_ACTIONS:,} actions, which is the limit; check --action"
 
 
-def split_roles(config: Config, log: Table) -> tuple[Config, dict[str, tuple[str, ...]]]:
-    """Return the options less the columns that only the actions' table has, and those by role."""
-    with _opened(config) as table:
-        theirs, own = ColumnFinder(names_of(table)), ColumnFinder(names_of(log))
+def split_roles(
+    roles: Options, log_names: Sequence[str], action_names: Sequence[str]
+) -> tuple[Roles, Roles]:
+    """Part what the options of features' roles name between the log and the actions' table."""
+    theirs, own = ColumnFinder(action_names), ColumnFinder(log_names)
     kept, moved = {}, {}
-    for role in _ROLES:
-        named = references(getattr(config, role), own)
+    for role in filter(roles.__contains__, _ROLES):
+        named = references(roles[role], own)
         moved[role] = tuple(joined_names([each]) for each in named if theirs.find_name(each))
         kept[role] = tuple(
             joined_names([each]) for each in named if own.find(each) or not theirs.find_name(each)
         )
-    return config.replace(**kept), moved
+    return kept, moved
 
 
-def first_actions(
-    config: Config, roles: dict[str, tuple[str, ...]], callbacks: Callbacks
-) -> dict[str, object]:
+def action_table_names(config: Config) -> list[str]:
+    with _opened(config) as table:
+        return names_of(table)
+
+
+def first_actions(config: Config, roles: Roles, callbacks: Callbacks) -> dict[str, object]:
     """Return the options that a new model's --action_table decides."""
     key = _key(config)
     with _opened(config) as table:

@@ -82,7 +82,10 @@ def schema_for(
     warnings: list[str] = []
     action_roles = None
     if config.action_table:
-        config, action_roles = actions.split_roles(config, table)
+        roles = {role: getattr(config, role) for role in ROLES}
+        names = actions.action_table_names(config)
+        log_roles, action_roles = actions.split_roles(roles, names_of(table), names)
+        config = config.replace(**log_roles)
     schema = infer_schema(config, table, warnings.append)
     config = config.replace(columns=tuple(map(str, schema)))
     at = next((at for at, column in enumerate(schema) if column.role == "label"), None)

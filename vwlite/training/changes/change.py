@@ -3,16 +3,23 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vwlite.callbacks import Callbacks, printable
+from vwlite.callbacks import Callbacks, list_names, printable
 from vwlite.core.errors import UsageError
 from vwlite.core.typing import Any
 from vwlite.features.plan import FeaturePlan
 from vwlite.model.snapshot import Snapshot
-from vwlite.options.columns import FEATURE_ROLES, ROLES, Column, joined_names, schema_of
+from vwlite.options.columns import (
+    FEATURE_ROLES,
+    ROLES,
+    Column,
+    Schema,
+    action_schema,
+    joined_names,
+    schema_of,
+)
 from vwlite.options.config import Config, Options
 from vwlite.options.labels import collect_words
 from vwlite.options.resolve import given_config, resolve_config
-from vwlite.options.views import View
 from vwlite.readers.formats import common_format, paths_of
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import check_readable, is_rereadable
@@ -20,7 +27,18 @@ from vwlite.readers.tables.reader import preview_first_table
 from vwlite.readers.tables.table import Table
 from vwlite.registry.tasks import GROWING_OPTIONS
 from vwlite.training.changes.classes import with_more_classes
-from vwlite.training.changes.columns import changed_schema, warnings_about_drops, without_columns
+from vwlite.training.changes.columns import (
+    changed_action_schema,
+    changed_schema,
+    warnings_about_drops,
+    without_columns,
+)
+from vwlite.training.changes.new_features import (
+    TEXT_OPTIONS,
+    curves,
+    in_need_of_curves,
+    text_option,
+)
 
 
 class ModelChange:
@@ -47,14 +65,21 @@ class ModelChange:
         self._notices: list[str] = []
         self._warnings: list[str] = []
         self._new_columns: list[Column] = []
+        self._to_curve: list[str] = []
         if snapshot.settings.get("columns"):
             self._change_columns()
+            self._add_text_features()
         self._add_crosses()
         self._add_classes()
 
     @property
     def _stored(self) -> Config:
         return resolve_config({}, self.snapshot.settings)
+
+    @property
+    def _untagged(self) -> Config:
+        """Return the stored options less --tag, which may name a column that is now in use."""
+        return self._stored.replace(tag="")
 
     def _store(self, settings: Options) -> None:
         self.snapshot = self.snapshot._replace(settings={**self.snapshot.settings, **settings})
@@ -67,8 +92,8 @@ class ModelChange:
         self._notices.append(printable(f"changed the model: {notice}"))
 
     def _change_columns(self) -> None:
-        stored, old = self._stored, schema_of(self._stored.replace(tag=""))
-        roles = {
+        stored, old = self._stored, schema_of(self._untagged)
+        roles: Options = {
             role: getattr(self._asked, role)
             for role in ROLES
             if role in self.given and getattr(self._asked, role) != getattr(stored, role)
@@ -78,27 +103,57 @@ class ModelChange:
         for role in roles.keys() - {"tag"}:
             del self.given[role]
         with self._first_table() as table:
+            if stored.action_columns:
+                roles = self._change_action_columns(roles, table)
             new = changed_schema(old, roles, table, adds_others=not self._asked.testonly)
             if not table:  # which would have refused a misspelt name
                 self._warnings += warnings_about_drops(old, new, self._asked.testonly)
+            self._new_columns = self._note_columns(old, new)
+            if new != list(old):
+                self._store(_role_options(new))
+            self._to_curve = in_need_of_curves(self._untagged, self._new_columns, table)
+
+    def _change_action_columns(self, roles: Options, log: Table | None) -> Options:
+        """Apply the roles that name columns of a bandit's actions, and return the log's."""
+        stored = self._stored.replace(action_table=self._asked.action_table)
+        roles, new = changed_action_schema(stored, roles, log)
+        self._note_columns(action_schema(stored), new)
+        self._store({"action_columns": tuple(map(str, new))})
+        return roles
+
+    def _note_columns(self, old: Schema, new: list[Column]) -> list[Column]:
+        """Say what differs, and retire what is made of a dropped column. Return the added ones."""
         retired = [
             was for was, now in zip(old, new, strict=False) if was.role != now.role == "drop"
         ]
         for column in retired:
             self._note(f"--drop {column.name}", f"retired the column {column.name}", False)
         known = set(old)
-        self._new_columns = [each for each in new if each.role != "drop" and each not in known]
-        for role, name, _ in self._new_columns:
+        added = [each for each in new if each.role != "drop" and each not in known]
+        for role, name, _ in added:
             self._note(f"--{role} {name}", f"added the {role} column {name}")
-        if new == list(old):
-            return
+        if retired:
+            self._retire_features(retired)
+        return added
+
+    def _retire_features(self, retired: list[Column]) -> None:
+        stored = self._stored
         left = without_columns(stored, retired)
         for cross in sorted(set(stored.cross) - set(left["cross"])):
-            self._notices.append(printable(f"changed the model: retired the cross {cross}"))
+            self._note(f"--cross {cross}", f"retired the cross {cross}", False)
         for name in self.given.keys() & left.keys():
             if getattr(self._asked, name) == getattr(stored, name):
                 del self.given[name]
-        self._store(left | _role_options(new))
+        self._store(left)
+
+    def _add_text_features(self) -> None:
+        stored = self._untagged
+        for option in TEXT_OPTIONS:
+            asked = getattr(self._asked, option) if self.given.pop(option, None) else ()
+            names = text_option(option, stored, asked, self._new_columns)
+            for name in names[len(getattr(stored, option)) :]:
+                self._note(f"--{option} {name}", f"added --{option} {name}")
+            self._store({option: names})
 
     @contextmanager
     def _first_table(self) -> Iterator[Table | None]:
@@ -106,7 +161,7 @@ class ModelChange:
         given = {
             name: value
             for name, value in self.given.items()
-            if name not in (*ROLES, "cross", *GROWING_OPTIONS, "named_labels")
+            if name not in (*ROLES, *TEXT_OPTIONS, "cross", *GROWING_OPTIONS, "named_labels")
         }
         config = resolve_config(given, self.snapshot.settings).replace(stream_layout=self._layout)
         paths = paths_of(config)
@@ -162,27 +217,17 @@ class ModelChange:
             found = Labels.read(config, self._replays).words
             words = collect_words(config.label_words, [found], config.classes)
             config = config.replace(label_words=words)
-        numbers = [each.name for each in self._new_columns if each.role in ("numeric", "date")]
-        if numbers and config.view:
-            config = config.replace(view=(*config.view, *self._curves(config, numbers, callbacks)))
+        if names := self._to_curve:
+            if not self._reads_input or (config.cache_file and not config.data):
+                raise UsageError(f"the curve of {names[0]} is chosen from data, so add it with -d")
+            views = curves(config, names, callbacks, self._replays)
+            config = config.replace(view=(*config.view, *views))
+            self._note("--view", f"gave {list_names(names)} a new curve, from the rows of this run")
         for notice in self._notices:
             callbacks.notice(notice)
         for warning in self._warnings:
             callbacks.warn(warning)
         return config
-
-    def _curves(self, config: Config, names: list[str], callbacks: Callbacks) -> list[str]:
-        """The rate of a model with views suits features of about 1, and not bare numbers."""
-        from vwlite.training.auto.contents import Contents  # these bring numpy
-        from vwlite.training.auto.job import draw_sample
-        from vwlite.training.auto.views import as_option, ladder
-
-        if not self._reads_input or (config.cache_file and not config.data):
-            raise UsageError(f"the curve of {names[0]} is chosen from data, so add it with -d")
-        contents = Contents(config, draw_sample(config, callbacks, self._replays))
-        has_views = {View.parse(each).source for each in config.view}
-        numbers = [contents.number(name) for name in names if name not in has_views]
-        return as_option([view for number in numbers for view in ladder(number)[:2]])
 
 
 def _role_options(schema: list[Column]) -> dict[str, Any]:

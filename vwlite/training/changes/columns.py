@@ -12,15 +12,19 @@ from vwlite.options.columns import (
     Column,
     ColumnFinder,
     Schema,
+    action_schema,
     column_name,
+    feature_schema,
     named_namespace,
     schema_of,
 )
 from vwlite.options.config import Config, Options
 from vwlite.options.views import View
+from vwlite.readers.tables import actions
 from vwlite.readers.tables.binding import names_of
 from vwlite.readers.tables.schema import check_found, references
 from vwlite.readers.tables.table import Table
+from vwlite.training.changes.new_features import TEXT_OPTIONS
 
 
 def changed_schema(
@@ -36,6 +40,22 @@ def changed_schema(
             wanted[name.casefold()] = Column(role, name, schema[0].prefix)
     kept = [_changed(schema, each, wanted.pop(each.name.casefold(), each)) for each in schema]
     return kept + [_changed(schema, each._replace(role="drop"), each) for each in wanted.values()]
+
+
+def changed_action_schema(
+    config: Config, roles: Options, log: Table | None
+) -> tuple[Options, list[Column]]:
+    """Return the roles less what only a bandit's actions have, and those actions' new schema."""
+    old = action_schema(config)
+    log_names = [*(names_of(log) if log else ()), *(each.name for each in schema_of(config))]
+    names = [each.name for each in old]
+    names += actions.action_table_names(config) if config.action_table else []
+    log_roles, action_roles = actions.split_roles(roles, log_names, names)
+    new = changed_schema(old, action_roles, None, adds_others=False)
+    if new != list(old) and not config.action_table:
+        name = next(each.name for each in new if each not in old)
+        raise UsageError(f"{name} is a column of the actions, so give their --action_table too")
+    return {**roles, **log_roles}, new
 
 
 def _names(
@@ -98,10 +118,12 @@ def without_columns(config: Config, retired: list[Column]) -> dict[str, Any]:
             for each in getattr(config, name)
             if named_namespace(name, each, schema) in left.namespaces
         )
-        for name in ("word_pairs", "char_ngrams")
+        for name in TEXT_OPTIONS
     }
     options["view"] = tuple(each for each in config.view if View.parse(each).source not in sources)
     after = config.replace(**options, columns=tuple(map(str, left)), cross=(), tag="")
+    of_actions = (column for column in action_schema(config) if column.name not in sources)
+    after = after.replace(action_columns=tuple(map(str, of_actions)))
     gone = _namespaces(config) - _namespaces(after)
     plan = FeaturePlan(config, constant=False)
     crosses = (each for each in config.cross if gone.isdisjoint(plan.crossed_names(each, config)))
@@ -110,5 +132,5 @@ def without_columns(config: Config, retired: list[Column]) -> dict[str, Any]:
 
 def _namespaces(config: Config) -> set[bytes]:
     encoding = FeaturePlan(config, constant=False).encoding
-    own = map(str.encode, schema_of(config).namespaces)
+    own = map(str.encode, feature_schema(config).namespaces)
     return {*own, *(encoding.namespaces if encoding else ())}
