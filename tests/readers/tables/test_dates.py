@@ -61,6 +61,16 @@ def test_typed_dates_mean_the_same(kind):
     assert_same_predictions("ours", "twin")
 
 
+@pytest.mark.parametrize("unit", [timedelta(seconds=1), timedelta(milliseconds=1)])
+def test_counts_since_1970_mean_the_same(unit):
+    rows = [(0.5, datetime(1980, 1, 1)), *(row for row in instants(True) if row[1].year >= 1980)]
+    counts = (f"{y},{(at - datetime(1970, 1, 1)) // unit}\n" for y, at in rows)
+    write("d.csv", "y,day\n" + "".join(counts))
+    vwlite(f"d.csv --label y --date day {FLAGS} ours")
+    write_twin(rows)
+    assert_same_predictions("ours", "twin")
+
+
 def test_an_ambiguous_order_is_asked_for():
     write("d.csv", "y,day\n1,01/02/2024\n2,03/04/2024\n")
     said = vwlite("d.csv --label y --date day", status=1).stderr
@@ -80,7 +90,18 @@ def test_a_model_remembers_the_order_for_a_file_that_does_not_show_it():
     assert Path("one").read_text() == Path("iso").read_text()
 
 
-@pytest.mark.parametrize("cell", ["2023-02-29", "2024-13-01", "2024-03-01 25:00", "soon", "45360"])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2023-02-29",
+        "2024-13-01",
+        "2024-03-01 25:00",
+        "soon",
+        "45360",
+        "202403011030",
+        "311220241030",
+    ],
+)
 def test_what_is_no_date_is_a_bad_line(cell):
     write("d.csv", f"y,day\n1,2024-02-29\n2,\n3,{cell}\n")
     assert f"d.csv:4:2: {cell!r}" in vwlite("d.csv --label y --date day", status=1).stderr

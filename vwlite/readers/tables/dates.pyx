@@ -32,6 +32,7 @@ cdef extern from * nogil:
 
 cdef enum:
     DAY = 86400  # seconds
+    START_OF_1980 = 3652 * DAY
 
 
 cdef struct Part:  # of a date
@@ -75,8 +76,10 @@ cdef bint read_date(Text text, DateOrder order, Instant* instant) noexcept nogil
         if count == 1 and rest.at < rest.end and rest.at[0] == c".":
             order = DMY  # wherever points are used
         skip_separators(&rest)
-    if count == 1 and parts[0].digits in (10, 13) and rest.at == rest.end:
-        seconds = parts[0].value / (1e3 if parts[0].digits == 13 else 1.0)
+    if count == 1 and parts[0].digits in (9, 10, 12, 13) and rest.at == rest.end:
+        seconds = parts[0].value / (1e3 if parts[0].digits >= 12 else 1.0)
+        if parts[0].digits in (9, 12) and seconds < START_OF_1980:
+            return False  # it may be a date and time without separators, such as 202403011030
     elif count and not find_day(parts, count, order, &day):
         return False
     elif rest.at < rest.end or count == 0:
