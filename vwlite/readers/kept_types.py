@@ -5,15 +5,18 @@ from vwlite.options.config import Config
 from vwlite.options.labels import MOST_DIGITS, type_of_words
 from vwlite.readers.settings import ParserSettings
 
+PREDICTED_ROLES = ("label", "action")
+
 
 def type_of_kept(settings: Config | ParserSettings, role: str) -> type:
-    """Return float, bool or str. A label's words go as the prediction does, so that the two can be
-    compared."""
-    if role != "label":
+    """Return float, bool or str. The words of a label or an action go as the prediction does, so
+    that the two can be compared."""
+    if role not in PREDICTED_ROLES:
         return float if role in NUMBER_ROLES else str
-    if settings.task.labels.reader:
+    if role == "label" and settings.task.labels.reader:
         return str
-    kind = type_of_words(words := settings.known_labels)
+    words = settings.known_labels if role == "label" else settings.action_words
+    kind = type_of_words(words)
     if kind is bool and settings.classes <= len(words):  # or the spare classes go by number
         return bool
     are_exact = all(len(word) <= MOST_DIGITS for word in words)

@@ -231,3 +231,14 @@ def test_bounds_that_need_state_warn_of_a_model_without_it():
     assert "as if it had learned nothing" in vwlite("-d log.csv -t -i m --regcb").stderr
     saving = vwlite(f"-d log.csv {ROLES} --regcb -f m --predict_only_model")
     assert "drops the state that --regcb needs" in saving.stderr
+
+
+@pytest.mark.parametrize("words", [("7", "13"), ("true", "false"), ("07", "13"), ("hat", "cap")])
+@pytest.mark.parametrize("flags", ["", "--cb 2"])
+def test_a_kept_action_can_be_compared_with_the_prediction(words, flags):
+    write("log.csv", LOG.replace("hat", words[0]).replace("cap", words[1]))
+    for name in ("t.jsonl", "t.parquet"):
+        vwlite(f"log.csv {ROLES} {flags} --with_columns item --predictions_table {name}")
+    rows = list(map(json.loads, Path("t.jsonl").read_text().splitlines()))
+    for table in (rows, pd.read_parquet("t.parquet").to_dict("records")):
+        assert table[0]["prediction"] in {row["item"] for row in table[:3]}

@@ -4,7 +4,7 @@ from vwlite.formats.tables.heading import TEXTS, TYPES, Heading
 from vwlite.options.columns import kept_names, schema_of
 from vwlite.options.config import Config
 from vwlite.readers.formats import format_of, paths_of
-from vwlite.readers.kept_types import type_of_kept
+from vwlite.readers.kept_types import PREDICTED_ROLES, type_of_kept
 from vwlite.readers.streams import open_raw
 
 
@@ -16,7 +16,7 @@ def kept_headings(config: Config) -> list[Heading]:
     paths = paths_of(config) if names and config.data else []
     if paths and all(format_of(config, path).has_types for path in paths):
         for at, own in enumerate(_own_types(config, paths)):
-            if own is not TEXTS or roles[at] != "label":
+            if own is not TEXTS or roles[at] not in PREDICTED_ROLES:
                 types[at] = own
     return list(map(Heading, names, types))
 
