@@ -86,6 +86,7 @@ def metrics_record(model: Model, stats: RunStats, summary: Summary) -> dict[str,
         "best_constant": {key: value for key, value in constants.items() if math.isfinite(value)},
         **({"classes": [each._asdict() for each in summary.classes]} if summary.classes else {}),
         **({"off_policy": summary.off_policy.record()} if summary.off_policy else {}),
+        "input_warnings": list(summary.input_warnings),
         "warnings": diagnostics(model, stats),
     }
 

@@ -387,7 +387,10 @@ def test_two_words_in_vw_text_and_placeholders_in_their_place():
     write("a.vw", "spam |c c=s\nham |c c=h\n1 |c c=s\n-1 |c c=h\n")
     assert vwlite("-t -i m -d a.vw").loss == vwlite("-t -i m -d a.csv").loss
     write("b.csv", "y,c\n0,s\n1,h\n")
-    assert "predicted 2 examples as unlabelled" in vwlite("-t -i m -d b.csv").stderr
+    said = vwlite("-t -i m -d b.csv --metrics_file j").stderr
+    assert "predicted 2 examples as unlabelled" in said
+    [warning] = json.loads(Path("j").read_text())["input_warnings"]
+    assert f"warning: {warning}\n" in said
     assert "b.csv:2:1: the label '0' is neither" in vwlite("-i m -d b.csv", status=1).stderr
 
 
