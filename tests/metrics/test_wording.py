@@ -30,6 +30,7 @@ def table(header=""):
         ("--cross size,city", {"size * city=a*b"}),
         ("--word_pairs note", {"note: my card"}),
         ("--char_ngrams note", {"note: card", "note: ca…", "note: …ard…", "note: …rd"}),
+        ("--char_ngrams note", {"note: pin", "note: pin (its letters)"}),
         ("--view size@4:0,3 --view size@exact", {"size near 0", "size near 3", "size is 2"}),
         ("--view size@linear:1,2,0,3 --cross size@linear,city", {"size per 2 * city=c"}),
     ],

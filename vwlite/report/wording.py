@@ -62,6 +62,8 @@ def _words(title: str, feature: str) -> str:
 
 def _characters(title: str, feature: str) -> str:
     """Show with dots where the word goes on. In the feature, brackets show where it ends."""
+    if feature.startswith("<") and feature.endswith(">"):  # the word itself is a feature too
+        return f"{title}: {feature[1:-1]} (its letters)"
     feature = feature[1:] if feature.startswith("<") else f"…{feature}"
     return f"{title}: {feature[:-1] if feature.endswith('>') else f'{feature}…'}"
 
