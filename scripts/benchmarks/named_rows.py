@@ -4,9 +4,11 @@ import json
 import os
 import shlex
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
+import numpy as np
 import pandas as pd
 
 import vwlite
@@ -42,16 +44,24 @@ def measure_rows(data: Path, roles: str, folder: Path, repeats: int) -> None:
     model = folder / "model"
     vwlite.Workspace(f"{FLAGS} {roles}", data=data, examples=100_000, f=model).finish()
     rows = pd.read_csv(data, nrows=ROWS).to_dict("records")
-    workspace = vwlite.Workspace(i=model)
-    calls = [
-        median(microseconds_a_line(call, rows, len(rows)) for _ in range(repeats))
-        for call in (workspace.predict, workspace.predict_table, workspace.learn)
-    ]
     text = "".join(json.dumps(row) + "\n" for row in rows).encode() * COPIES
     with daemon(f"-t -i {shlex.quote(str(model))} --quiet") as port:
         rate = median(pipelined_rate(port, text) for _ in range(repeats))
-    is_missed = "avazu" in data.name and (max(calls) > MOST_MICROSECONDS or rate < LEAST_RATE)
-    print_row(data.name, *(f"{each:.1f}" for each in calls), f"{rate:,.0f}{' MISSED' * is_missed}")
+    has_targets = "avazu" in data.name
+    daemon_cell = f"{rate:,.0f}{' MISSED' * (has_targets and rate < LEAST_RATE)}"
+    print_row(data.name, *call_cells(model, rows, repeats, has_targets), daemon_cell)
+    numpy_rows = [
+        {name: np.int64(value) if type(value) is int else value for name, value in row.items()}
+        for row in rows
+    ]
+    print_row("with numpy's integers", *call_cells(model, numpy_rows, repeats, has_targets), "")
+
+
+def call_cells(model: Path, rows: list[dict], repeats: int, has_target: bool) -> Iterator[str]:
+    workspace = vwlite.Workspace(i=model)
+    for call in (workspace.predict, workspace.predict_table, workspace.learn):
+        took = median(microseconds_a_line(call, rows, len(rows)) for _ in range(repeats))
+        yield f"{took:.1f}{' MISSED' * (has_target and took > MOST_MICROSECONDS)}"
 
 
 def measure(inputs: Path, repeats: int) -> None:
