@@ -20,7 +20,7 @@ from tests.support import (
     vwlite_process,
     write,
 )
-from vwlite import UsageError, Workspace
+from vwlite import DataError, UsageError, Workspace
 
 FRAME = pd.read_csv(ROOT / "data" / "visits.csv").drop(columns="id")
 FLAGS = "--label clicked --ftrl -b 24"
@@ -365,3 +365,13 @@ def test_a_column_of_a_bandits_actions_is_added_and_retired_as_if_it_were_missin
         vwlite(f"log.csv -i m --action_table {full} --categorical site,kind -f m")
         vwlite(f"log.csv -i twin --action_table {full} -f twin")
     assert policy("-i m") == policy("-i twin")
+
+
+def test_a_column_in_a_frames_index_is_not_taken_to_be_gone():
+    vwlite(f"{table('d.csv', FRAME)} {FLAGS} -f m")
+    indexed = FRAME.rename(columns=str.title).set_index("Site")
+    with pytest.raises(DataError, match="reset_index") as raised:
+        Workspace(i="m").predict(indexed)
+    assert "drop" not in str(raised.value)
+    with pytest.raises(UsageError, match="reset_index"):
+        Workspace(label="clicked", categorical="site").learn(indexed)

@@ -24,7 +24,7 @@ from vwlite.options.config import Config
 from vwlite.readers.settings import ParserSettings
 from vwlite.readers.tables.column_hasher import ColumnHasher
 from vwlite.readers.tables.conventions import Conventions
-from vwlite.readers.tables.table import ReadAs, Selection, Table
+from vwlite.readers.tables.table import IN_THE_INDEX, ReadAs, Selection, Table
 
 
 def names_of(table: Table) -> list[str]:
@@ -83,6 +83,8 @@ def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Co
         hint = "; to predict without it, use -t" if only_for_training else ""
         if config.initial_regressor and absent[0].role in FEATURE_ROLES:
             hint = f"; if it is gone for good, give --drop {absent[0].name[:60]}"
+        if absent[0].name in map(column_name, table.index):
+            hint = f"; {IN_THE_INDEX}"
         raise DataError(
             f"{table.name} has no column {list_names([column.name for column in absent])}, "
             f"which the model needs; it has {list_names(names)}{hint}"

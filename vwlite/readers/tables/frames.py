@@ -90,17 +90,19 @@ def frame_table(name: str, frame: Any) -> FrameTable:
     """Open a pandas, Polars or Arrow table."""
     if hasattr(frame, "iloc"):
         header = list(map(str, frame.columns))
-        return FrameTable(name, header, len(frame), lambda at: frame.iloc[:, at])
+        table = FrameTable(name, header, len(frame), lambda at: frame.iloc[:, at])
+        table.index = list(map(str, filter(None, getattr(frame.index, "names", ()))))
+        return table
     if hasattr(frame, "to_series"):
         return FrameTable(name, frame.columns, len(frame), partial(_polars_column, frame))
     if type(frame).__name__ == "LazyFrame":
         raise DataError(f"{name} is lazy, and has no rows yet; give what its collect() returns")
     try:  # older versions of Arrow crash in copying a table of their own that has string views
-        table = frame if isinstance(frame, pa.Table) else pa.table(frame)
+        arrow = frame if isinstance(frame, pa.Table) else pa.table(frame)
     except (pa.ArrowException, TypeError, ValueError) as error:
         raise DataError(f"{name} must be a pandas, Polars or Arrow table: {error}") from error
     return FrameTable(
-        name, table.schema.names, len(table), table.column, pandas_index(table.schema)
+        name, arrow.schema.names, len(arrow), arrow.column, pandas_index(arrow.schema)
     )
 
 

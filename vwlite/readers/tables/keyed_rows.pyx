@@ -29,7 +29,8 @@ cpdef enum:  # the uses of a column, which can be combined; with none, it may ho
 
 
 cdef bytes NESTED_PROBLEM = (
-    f"the column {{}} holds a list or an object; leave it out with --drop; {USES_OF_LISTS}"
+    "the column {} holds a list or an object; give each row as an object of its own, or leave the "
+    f"column out with --drop; {USES_OF_LISTS}"
 ).encode()
 cdef const char* NESTED = NESTED_PROBLEM
 cdef const char* COUNTS_FROM_ZERO = (

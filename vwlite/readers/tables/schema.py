@@ -20,7 +20,7 @@ from vwlite.readers.tables.binding import names_of
 from vwlite.readers.tables.cells import ColumnStats
 from vwlite.readers.tables.roles import automatic_role
 from vwlite.readers.tables.spellings import has_other_spellings
-from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
+from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, IN_THE_INDEX, Table
 
 CONVENTIONS = {"_label": "label", "_tag": "tag"}
 NUMERIC_SHARE = 0.9  # of a column's cells; the rest are then bad lines, and not categories
@@ -119,6 +119,8 @@ def check_found(
 
         close = get_close_matches(column_name(reference), [*filter(None, names)], n=1)
         hint = f"did you mean {close[0]}?" if close else f"it has {list_names(names)}"
+        if column_name(reference) in map(column_name, table.index):
+            hint = IN_THE_INDEX
         if "*" in reference:
             hint = "for many columns, give a range of their positions, such as 3-9"
         raise UsageError(f"--{role} {reference}: {table.name} has no such column; {hint}")

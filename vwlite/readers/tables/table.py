@@ -16,6 +16,7 @@ USES_OF_LISTS = (
     "a list that has only texts and numbers can be a column of --text, or the label "
     "of --multilabel_oaa"
 )
+IN_THE_INDEX = "it is in the frame's index, so give what reset_index() returns"
 SAVE_LINE = "save"  # in place of a problem, for a line that is that command
 
 
@@ -82,6 +83,7 @@ class Table(ABC):
     width: int = 0  # 0 if the input is empty
     layout: Layout | None = None  # only text has one, and its columns have no types
     incidental: Collection[int] = ()  # the columns that are dropped unless an option names them
+    index: Collection[str] = ()  # the names in a pandas frame's index, which is not read
     missing: MissingWords | None = None
     warn: Callable[[str], None] | None = None  # of what only its later rows show
 
