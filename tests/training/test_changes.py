@@ -303,7 +303,7 @@ def messages(seed, count=600):
     [
         ("--auto", "--numeric size"),
         ("--auto", "--date sent"),
-        ("--ftrl --ftrl_alpha 1", "--numeric b"),
+        ("--ftrl --ftrl_alpha 1", "--numeric b --piecewise b"),
         ("--ftrl --ftrl_alpha 1", "--date sent"),
     ],
 )
@@ -311,12 +311,59 @@ def test_a_new_number_does_not_swamp_a_model_that_has_no_curves(training, change
     vwlite(f"{table('old.csv', messages(0)[['y', 'msg']])} --label y --text msg {training} -f m")
     assert "a new curve" in vwlite(f"{table('few.csv', messages(1, 15))} -i m {change} -f m").stderr
     assert vwlite(f"{table('test.csv', messages(2))} -t -i m").figure("AUC") > 0.98
+    assert "changed" not in vwlite(f"few.csv -i m {change} -f m").stderr
 
 
-def test_a_small_number_stays_bare_in_a_model_whose_features_were_not_chosen():
-    vwlite(f"{table('old.csv', messages(0)[['y', 'msg']])} --label y --text msg -f m")
-    vwlite(f"{table('new.csv', messages(1))} -i m --numeric size -f m")
+@pytest.mark.parametrize(
+    ("training", "change", "remedy"),
+    [
+        ("--ftrl", "--numeric size", None),
+        ("--ftrl", "--numeric b", "--piecewise b"),
+        ("--sgd", "--numeric b", "--piecewise b"),
+        ("--coin", "--numeric b", None),
+        ("", "--numeric b --date sent", None),
+        ("--ftrl --multilabel_oaa 2", "--numeric b", "--bucket b"),
+        ("--ftrl --multilabel_oaa 2", "--date sent", "--categorical sent"),
+    ],
+)
+def test_a_number_that_stays_bare_is_warned_of_if_its_size_matters(training, change, remedy):
+    vwlite(f"{table('old.csv', messages(0)[['y', 'msg']])} --label y --text msg {training} -f m")
+    said = vwlite(f"{table('new.csv', messages(1, 15))} -i m {change} -f m").stderr
     assert "view" not in metadata("m", "settings")
+    assert re.findall(r"may swamp.*add it with (--\w+ \w+)", said) == [remedy] * bool(remedy)
+
+
+@pytest.mark.parametrize("value", [199, None])
+def test_a_number_that_does_not_vary_is_not_given_a_flat_curve(value):
+    vwlite(f"{table('old.csv', messages(0)[['y', 'size']])} --label y --piecewise all -f m")
+    run = f"{table('new.csv', messages(1).assign(b=value, sent='2024-03-01'))} -i m"
+    assert "does not vary" in vwlite(f"{run} --numeric b", status=1).stderr
+    vwlite(f"{run} --date sent")
+
+
+@pytest.mark.parametrize("flags", ["--piecewise size", "--numeric b --piecewise all"])
+def test_a_number_that_has_been_learned_bare_cannot_gain_a_curve(flags):
+    vwlite(f"{table('old.csv', messages(0)[['y', 'size']])} --label y -f m")
+    said = vwlite(f"{table('new.csv', messages(1))} -i m {flags}", status=2).stderr
+    assert "without --piecewise for size" in said
+
+
+@pytest.mark.parametrize(
+    ("training", "change"),
+    [
+        ("--categorical size,msg,b", "--drop msg"),
+        ("--text msg,n|a,n|b --word_pairs msg --word_pairs n|b", "--drop msg,n|b"),
+        ("--view size@4:20,50,90 --drop b", "--numeric size,new"),
+    ],
+)
+def test_the_first_command_with_a_change_added_can_run_every_day(training, change):
+    frame = messages(0).drop(columns="sent").assign(**{"n|a": "a b", "n|b": "c d"})
+    vwlite(f"{table('old.csv', frame)} --label y {training} -f m")
+    daily = (
+        f"{table('d.csv', frame.assign(new=frame['b']))} --label y {training} {change} -i m -f m"
+    )
+    assert "changed the model" in vwlite(daily).stderr
+    assert "changed the model" not in vwlite(daily).stderr
 
 
 @pytest.mark.parametrize(
@@ -337,7 +384,7 @@ def test_a_text_that_the_model_has_cannot_gain_pairs_beside_a_new_one():
     frame = messages(0)[["y", "msg"]]
     vwlite(f"{table('old.csv', frame)} --label y --text msg -f m")
     run = f"{table('new.csv', frame.assign(other='a b'))} -i m --text other --word_pairs msg"
-    assert "in the run that adds a column" in vwlite(run, status=2).stderr
+    assert "a column that the run adds" in vwlite(run, status=2).stderr
 
 
 def test_a_column_of_a_bandits_actions_is_added_and_retired_as_if_it_were_missing():

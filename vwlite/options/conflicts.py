@@ -85,7 +85,9 @@ CONFLICTS = [
     Conflict(NO_FILE, [*_CHECKPOINTS, "save_per_pass", *SHOW_NAMES, *CHOICES]),
     Conflict("testonly", CHOICES, "a model needs no flags to predict"),
     Conflict(
-        "initial_regressor", CHOICES, "the model keeps its choices, so train on with -i alone"
+        "initial_regressor",
+        [name for name in CHOICES if name != "piecewise"],
+        "the model keeps its choices, so train on with -i alone",
     ),
     Conflict("cluster", CHOICES, "choose on one machine, on a part of the data, and go on with -i"),
     Conflict("cluster", ["encoding"], "convert the files to UTF-8"),

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 
+from vwlite.core.typing import TYPE_CHECKING
 from vwlite.options.config import Config
 from vwlite.readers.formats import format_of, paths_of
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import is_rereadable
 from vwlite.readers.text.line_blocks import first_lines
+
+if TYPE_CHECKING:
+    from vwlite.readers.tables.cells import Cells
 
 INSPECTED_BYTES = 1 << 12
 LARGE = 100  # a number that is far from the scale for which the rates are set
@@ -20,6 +24,10 @@ def likely_causes(config: Config) -> list[str]:
     if not format_of(config, paths[0]).is_table:
         return list(_in_lines(config, paths))
     return [] if config.auto else list(_in_table(config, paths))
+
+
+def is_far_from_zero(cells: "Cells") -> bool:
+    return cells.stats().greatest > LARGE
 
 
 def _in_lines(config: Config, paths: list[str]) -> Iterator[str]:
@@ -56,7 +64,7 @@ def _in_table(config: Config, paths: list[str]) -> Iterator[str]:
         elif role in ("categorical", "text") and roles.is_unspaced(sample[at]):
             if not config.char_ngrams:
                 found.setdefault("the text in {0} has no spaces (--char_ngrams {0})", name)
-        elif role == "numeric" and not config.view and sample[at].stats().greatest > LARGE:
-            remedy = "start a new model, with " if config.initial_regressor else ""
-            found.setdefault(f"the numbers in {{0}} are far from 0 ({remedy}--piecewise all)", name)
+        elif role == "numeric" and not config.view and is_far_from_zero(sample[at]):
+            which = "{0}, in the run that adds it" if config.initial_regressor else "all"
+            found.setdefault(f"the numbers in {{0}} are far from 0 (--piecewise {which})", name)
     yield from (clause.format(name) for clause, name in found.items())

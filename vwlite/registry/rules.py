@@ -21,6 +21,7 @@ class RuleSpec(Record):
     has_sensitivity: bool = False  # which --confidence and --active need
     ignores_weights: bool = False  # it learns from fresh bets, and not from the stored score
     sets_weights_first: bool = False  # a step sets the weights, and then scores by them
+    scale_free_option: str = ""  # under this, it learns alike from features of any size
     lazy_options: tuple[str, ...] = ()  # under these, it rounds a score unlike its saved weights do
 
     @property
@@ -64,6 +65,7 @@ _SPECS = [
         maxima=("scale",),
         merge="vwlite.model.merging.strategies:Gradient",
         variants=GRADIENT_FLAGS,
+        scale_free_option="normalized",
         lazy_options=("l2",),
         is_tuned_by_default=True,
         is_in_vw=True,
@@ -87,6 +89,7 @@ _SPECS = [
         scalars=("norm_sum", "norm_weight"),
         maxima=("scale", "steepest"),
         merge="vwlite.model.merging.strategies:Coin",
+        scale_free_option="coin",
         is_tuned_by_default=True,
         is_in_vw=True,
         has_sensitivity=True,

@@ -30,7 +30,7 @@ def _makes_choices(given: Options) -> bool:
     config = check_given(given)
     has_words = config.has_word_labels or bool(config.positive and not config.label)
     is_new = not (config.initial_regressor or config.testonly)
-    return any(map(config.is_set, CHOICES)) or (has_words and is_new)
+    return is_new and (any(map(config.is_set, CHOICES)) or has_words)
 
 
 def _run_job(given: Options, callbacks: Callbacks, replays: Replays) -> Outcome:

@@ -19,7 +19,7 @@ from vwlite.registry.losses import LOSS_OF_LINK
 from vwlite.registry.tasks import GROWING_OPTIONS
 from vwlite.training.trainer import Trainer
 
-CHANGEABLE = (*ROLES, "cross", *GROWING_OPTIONS)  # with -i, these may differ from the model's
+CHANGEABLE = (*ROLES, "cross", "piecewise", *GROWING_OPTIONS)  # these may change a model of -i
 
 
 def start_model(

@@ -25,6 +25,7 @@ _ROLES = ("drop", *FEATURE_ROLES)
 _INHERITED = (
     *("hash", "hash_seed", "redefine", "encoding", "missing", "mark_missing"),
     *("categories_by_value", "decimal_comma", "thousands_comma", "date_order"),
+    "initial_regressor",  # for the advice on a column that is gone
 )
 Roles = dict[str, tuple[str, ...]]
 TOO_MANY = f"more than {MAX_ACTIONS:,} actions, which is the limit; check --action"

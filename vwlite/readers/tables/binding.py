@@ -84,7 +84,7 @@ def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Co
         if config.initial_regressor and absent[0].role in FEATURE_ROLES:
             hint = f"; if it is gone for good, give --drop {absent[0].name[:60]}"
         if absent[0].name in map(column_name, table.index):
-            hint = f"; {IN_THE_INDEX}"
+            hint = f"; {absent[0].name[:60]} {IN_THE_INDEX}"
         raise DataError(
             f"{table.name} has no column {list_names([column.name for column in absent])}, "
             f"which the model needs; it has {list_names(names)}{hint}"

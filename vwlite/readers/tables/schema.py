@@ -120,7 +120,7 @@ def check_found(
         close = get_close_matches(column_name(reference), [*filter(None, names)], n=1)
         hint = f"did you mean {close[0]}?" if close else f"it has {list_names(names)}"
         if column_name(reference) in map(column_name, table.index):
-            hint = IN_THE_INDEX
+            hint = f"it {IN_THE_INDEX}"
         if "*" in reference:
             hint = "for many columns, give a range of their positions, such as 3-9"
         raise UsageError(f"--{role} {reference}: {table.name} has no such column; {hint}")

@@ -16,7 +16,7 @@ USES_OF_LISTS = (
     "a list that has only texts and numbers can be a column of --text, or the label "
     "of --multilabel_oaa"
 )
-IN_THE_INDEX = "it is in the frame's index, so give what reset_index() returns"
+IN_THE_INDEX = "is in the frame's index, so give what reset_index() returns"
 SAVE_LINE = "save"  # in place of a problem, for a line that is that command
 
 

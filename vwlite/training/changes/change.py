@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vwlite.callbacks import Callbacks, list_names, printable
+from vwlite.callbacks import Callbacks, printable
 from vwlite.core.errors import UsageError
 from vwlite.core.typing import Any
 from vwlite.features.plan import FeaturePlan
@@ -38,6 +38,7 @@ from vwlite.training.changes.new_features import (
     curves,
     in_need_of_curves,
     text_option,
+    warnings_about_size,
 )
 
 
@@ -65,10 +66,12 @@ class ModelChange:
         self._notices: list[str] = []
         self._warnings: list[str] = []
         self._new_columns: list[Column] = []
-        self._to_curve: list[str] = []
+        self._to_curve: list[Column] = []
         if snapshot.settings.get("columns"):
             self._change_columns()
             self._add_text_features()
+        elif self._asked.piecewise and self._asked.initial_regressor:
+            raise UsageError("with -i, --piecewise is only for a column that a table's model gains")
         self._add_crosses()
         self._add_classes()
 
@@ -93,14 +96,15 @@ class ModelChange:
 
     def _change_columns(self) -> None:
         stored, old = self._stored, schema_of(self._untagged)
+        given = {role: getattr(self._asked, role) for role in ROLES if role in self.given}
         roles: Options = {
-            role: getattr(self._asked, role)
-            for role in ROLES
-            if role in self.given and getattr(self._asked, role) != getattr(stored, role)
+            role: each for role, each in given.items() if each != getattr(stored, role)
         }
         if not roles:
+            self._plan_curves(None)
             return
-        for role in roles.keys() - {"tag"}:
+        roles = {**roles, "drop": given.get("drop", ())}  # which overrides the others every day
+        for role in given.keys() - {"tag"}:
             del self.given[role]
         with self._first_table() as table:
             if stored.action_columns:
@@ -111,7 +115,16 @@ class ModelChange:
             self._new_columns = self._note_columns(old, new)
             if new != list(old):
                 self._store(_role_options(new))
-            self._to_curve = in_need_of_curves(self._untagged, self._new_columns, table)
+            self._plan_curves(table)
+
+    def _plan_curves(self, table: Table | None) -> None:
+        stored, added = self._untagged, self._new_columns
+        if set(self._asked.view) <= set(stored.view):
+            self.given.pop("view", None)
+        piecewise = self._asked.piecewise if self._asked.initial_regressor else ()  # or it resumes
+        self._to_curve = in_need_of_curves(stored, piecewise, added)
+        bare = [each for each in added if each not in self._to_curve]
+        self._warnings += map(printable, warnings_about_size(stored, bare, table))
 
     def _change_action_columns(self, roles: Options, log: Table | None) -> Options:
         """Apply the roles that name columns of a bandit's actions, and return the log's."""
@@ -148,7 +161,7 @@ class ModelChange:
 
     def _add_text_features(self) -> None:
         stored = self._untagged
-        for option in TEXT_OPTIONS:
+        for option in () if stored.task.decides else TEXT_OPTIONS:  # which refuses them later
             asked = getattr(self._asked, option) if self.given.pop(option, None) else ()
             names = text_option(option, stored, asked, self._new_columns)
             for name in names[len(getattr(stored, option)) :]:
@@ -161,7 +174,8 @@ class ModelChange:
         given = {
             name: value
             for name, value in self.given.items()
-            if name not in (*ROLES, *TEXT_OPTIONS, "cross", *GROWING_OPTIONS, "named_labels")
+            if name
+            not in (*ROLES, *TEXT_OPTIONS, "view", "cross", *GROWING_OPTIONS, "named_labels")
         }
         config = resolve_config(given, self.snapshot.settings).replace(stream_layout=self._layout)
         paths = paths_of(config)
@@ -217,17 +231,23 @@ class ModelChange:
             found = Labels.read(config, self._replays).words
             words = collect_words(config.label_words, [found], config.classes)
             config = config.replace(label_words=words)
-        if names := self._to_curve:
-            if not self._reads_input or (config.cache_file and not config.data):
-                raise UsageError(f"the curve of {names[0]} is chosen from data, so add it with -d")
-            views = curves(config, names, callbacks, self._replays)
-            config = config.replace(view=(*config.view, *views))
-            self._note("--view", f"gave {list_names(names)} a new curve, from the rows of this run")
+        if self._to_curve:
+            config = config.replace(view=(*config.view, *self._new_views(config, callbacks)))
         for notice in self._notices:
             callbacks.notice(notice)
         for warning in self._warnings:
             callbacks.warn(warning)
         return config
+
+    def _new_views(self, config: Config, callbacks: Callbacks) -> Iterator[str]:
+        if not self._reads_input or (config.cache_file and not config.data):
+            raise UsageError(
+                f"the curve of {self._to_curve[0].name} is chosen from data, so add that column "
+                "in a run that learns from a file"
+            )
+        for views in curves(config, self._to_curve, callbacks, self._replays):
+            self._note("--view", f"gave {views[0].source} a new curve, from the rows of this run")
+            yield from map(str, views)
 
 
 def _role_options(schema: list[Column]) -> dict[str, Any]:

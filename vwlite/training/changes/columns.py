@@ -7,6 +7,7 @@ from vwlite.core.errors import UsageError
 from vwlite.core.typing import Any
 from vwlite.features.plan import FeaturePlan
 from vwlite.options.columns import (
+    DEFAULT_NAMESPACE,
     FEATURE_ROLES,
     LOG_ROLES,
     Column,
@@ -112,14 +113,7 @@ def without_columns(config: Config, retired: list[Column]) -> dict[str, Any]:
     """Return the options of features, less what is made of some columns."""
     schema, sources = schema_of(config), {column.name for column in retired}
     left = Schema([column for column in schema if column.name not in sources])
-    options = {
-        name: tuple(
-            each
-            for each in getattr(config, name)
-            if named_namespace(name, each, schema) in left.namespaces
-        )
-        for name in TEXT_OPTIONS
-    }
+    options = {name: tuple(_texts_left(name, config, left)) for name in TEXT_OPTIONS}
     options["view"] = tuple(each for each in config.view if View.parse(each).source not in sources)
     after = config.replace(**options, columns=tuple(map(str, left)), cross=(), tag="")
     of_actions = (column for column in action_schema(config) if column.name not in sources)
@@ -128,6 +122,15 @@ def without_columns(config: Config, retired: list[Column]) -> dict[str, Any]:
     plan = FeaturePlan(config, constant=False)
     crosses = (each for each in config.cross if gone.isdisjoint(plan.crossed_names(each, config)))
     return options | {"cross": tuple(crosses)}
+
+
+def _texts_left(option: str, config: Config, left: Schema) -> Iterator[str]:
+    """A column stands for its whole namespace, in which other columns may be left."""
+    schema = schema_of(config)
+    for name in getattr(config, option):
+        if (namespace := named_namespace(option, name, schema)) in left.namespaces:
+            is_gone = schema.finder.find_name(name) and not left.finder.find_name(name)
+            yield (namespace or DEFAULT_NAMESPACE) if is_gone else name
 
 
 def _namespaces(config: Config) -> set[bytes]:

@@ -1,64 +1,118 @@
 """What is made of a column that a model gains: a number's curve, and a text's n-grams."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from vwlite.callbacks import Callbacks
-from vwlite.core.errors import UsageError
-from vwlite.options.columns import Column, named_namespace, schema_of
+from vwlite.core.errors import DataError, UsageError
+from vwlite.options.columns import Column, listed_names, named_namespace, schema_of
 from vwlite.options.config import Config
 from vwlite.options.views import View
-from vwlite.readers.causes import LARGE
+from vwlite.readers.causes import is_far_from_zero
 from vwlite.readers.replay import Replays
 from vwlite.readers.tables.binding import bound_names
 from vwlite.readers.tables.table import AS_TEXT, Table
 
 TEXT_OPTIONS = ("word_pairs", "char_ngrams")
+QUANTITIES = ("numeric", "date")  # the roles that can have a curve
 
 
-def _has_chosen_features(config: Config) -> bool:
-    """A model does not store --auto or --piecewise, but both mark a table's missing cells."""
-    return bool(config.view or config.mark_missing)
+def _is_scale_free(config: Config) -> bool:
+    option = config.rule.scale_free_option
+    return bool(option and config.is_set(option))
 
 
-def in_need_of_curves(config: Config, added: list[Column], table: Table | None) -> list[str]:
-    """Return the new numbers that would swamp what has been learned, if they were left bare.
-    A rate that was chosen suits features of about 1, and no rate suits a count of days."""
-    if config.task.decides:  # such a task has no curves
+def in_need_of_curves(
+    config: Config, piecewise: Sequence[str], added: list[Column]
+) -> list[Column]:
+    """Return the new columns that get a curve. A rate that --auto has chosen suits features of
+    about 1, and no rate suits a count of days. --auto is not stored, but marks missing cells."""
+    if config.task.decides:  # curves are not chosen for such a task
         return []
-    numbers = [each.name for each in added if each.role == "numeric"]
-    if numbers and not _has_chosen_features(config):
-        names = bound_names(schema_of(config), table) if table else []
-        wanted = {at: AS_TEXT for at, name in enumerate(names) if name in numbers}
-        sample = table.sample(wanted) if table else {}
-        numbers = [names[at] for at, cells in sample.items() if cells.stats().greatest > LARGE]
-    return numbers + [each.name for each in added if each.role == "date"]
+    asked = _asked_for_curves(config, piecewise, added)
+    return [
+        each
+        for each in added
+        if (each.role in QUANTITIES and (config.view or config.mark_missing or each in asked))
+        or (each.role == "date" and not _is_scale_free(config))
+    ]
 
 
-def curves(config: Config, names: list[str], callbacks: Callbacks, replays: Replays) -> list[str]:
-    """Return views for some numbers, from all the input."""
+def _asked_for_curves(config: Config, piecewise: Sequence[str], added: list[Column]) -> set[Column]:
+    schema, curved = schema_of(config), {View.parse(each).source for each in config.view}
+    asked = set()
+    for reference in (name for item in piecewise for name in listed_names(item)):
+        found = (
+            schema if reference == "all" else [schema[at] for at in schema.finder.find(reference)]
+        )
+        if reference != "all" and not any(each.role in (*QUANTITIES, "drop") for each in found):
+            raise UsageError(f"--piecewise {reference}: the model has no such number")
+        for column in (each for each in found if each.role in QUANTITIES):
+            if column not in added and column.name not in curved:
+                raise UsageError(_only_when_added("piecewise", column.name))
+            asked.add(column)
+    return asked
+
+
+def _only_when_added(option: str, name: str) -> str:
+    return (
+        f"--{option} disagrees with the model, which was trained without --{option} for {name}; "
+        "give it only for a column that the run adds, or --drop that one and then add it again"
+    )
+
+
+def warnings_about_size(config: Config, bare: list[Column], table: Table | None) -> Iterator[str]:
+    """Yield a warning for each new number whose size will swamp what has been learned."""
+    if _is_scale_free(config):
+        return
+    names = bound_names(schema_of(config), table) if table and bare else []
+    for role, name, _ in bare:
+        wanted = {names.index(name): AS_TEXT} if role == "numeric" and name in names else {}
+        sample = table.sample(wanted) if table and wanted else {}
+        if role == "date" or any(map(is_far_from_zero, sample.values())):
+            other_way = "categorical" if role == "date" else "bucket"
+            remedy = f"--{other_way} {name}" if config.task.decides else f"--piecewise {name} too"
+            yield (
+                f"the numbers in the new column {name} are far from 0, and may swamp what has been "
+                f"learned; to prevent that, add it with {remedy}"
+            )
+
+
+def curves(
+    config: Config, columns: list[Column], callbacks: Callbacks, replays: Replays
+) -> Iterator[list[View]]:
+    """Yield the views of each column, which are chosen from all the input."""
     from vwlite.training.auto.contents import Contents  # these bring numpy
     from vwlite.training.auto.job import draw_sample
-    from vwlite.training.auto.views import as_option, ladder
+    from vwlite.training.auto.views import ladder
 
     contents = Contents(config, draw_sample(config, callbacks, replays))
-    has_views = {View.parse(each).source for each in config.view}
-    numbers = [contents.number(name) for name in names if name not in has_views]
-    return as_option([view for number in numbers for view in ladder(number)[:2]])
+    for role, name, _ in columns:
+        views = list(dict.fromkeys(ladder(contents.number(name))[:2]))
+        # Later dates would lie past the curve's end in any case.
+        if role != "date" and not views[0].kind.isdecimal():
+            raise DataError(
+                f"the new column {name} does not vary in this run's rows, so no curve can be "
+                "chosen; add it in a run whose rows show its range"
+            )
+        yield views
 
 
 def text_option(
     option: str, config: Config, wanted: Sequence[str], added: list[Column]
 ) -> tuple[str, ...]:
     """Return one of TEXT_OPTIONS, with any new columns that are to have it. Those are the ones
-    asked for, or else every text if --auto has made such features of the model's other texts."""
+    that are wanted or, in a model of --auto, every text."""
     schema, own = schema_of(config), getattr(config, option)
     had = {named_namespace(option, name, schema) for name in own}
-    if not wanted and config.text_norm and config.mark_missing:
-        wanted = [column.name for column in added if column.role == "text"]
-    more = {named_namespace(option, name, schema): name for name in wanted}
-    for namespace in more.keys() - had - {column.namespace for column in added}:
-        raise UsageError(
-            f"--{option} {more[namespace]} disagrees with the model, which was trained without "
-            f"--{option} for that column; it can be given in the run that adds a column"
-        )
+    old_texts = {each.namespace for each in schema if each.role == "text" and each not in added}
+    if not wanted and config.text_norm and config.mark_missing and old_texts <= had:
+        wanted = [each.name for each in added if each.role == "text"]
+    may_gain = {each.namespace for each in added if each.role in ("text", "categorical")}
+    more = {}
+    for name in wanted:
+        if any(schema[at].role == "drop" for at in schema.finder.find(name)):
+            continue
+        if (namespace := named_namespace(option, name, schema)) not in had | may_gain:
+            raise UsageError(_only_when_added(option, name))
+        more[namespace] = name
     return (*own, *(name for namespace, name in more.items() if namespace not in had))
