@@ -161,3 +161,13 @@ def test_one_row_is_read_by_the_conventions_of_the_training_frame(learner):
     frame = pd.concat([frame] * 20)
     model = VWRegressor(learner, numeric="price", options={"date": "day"}).fit(frame, [1, 2] * 20)
     assert model.predict(frame[:1])[0] == model.predict(frame)[0]
+
+
+@pytest.mark.parametrize("kind", [pd.Index, pd.Series, np.array, set, dict.fromkeys])
+def test_names_of_columns_may_come_in_any_kind_of_list(kind):
+    X = pd.DataFrame(np.random.default_rng(0).integers(0, 4, (300, 3)), columns=[*"abc"])
+    y, names = X["a"] * X["b"] % 3, kind(["a", "b"])
+    names = names.keys() if isinstance(names, dict) else names
+    found = VWRegressor(categorical=names, cross=[names]).fit(X, y).predict(X)
+    expected = VWRegressor(categorical=["a", "b"], cross="a,b").fit(X, y).predict(X)
+    assert found.tolist() == expected.tolist()

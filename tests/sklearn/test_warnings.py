@@ -1,5 +1,6 @@
 """The estimators give the command's warnings, and name parameters in them."""
 
+import pickle
 import re
 import warnings
 
@@ -96,3 +97,17 @@ def test_categories_that_are_meant_as_such(X):
     assert said(VWClassifier().fit, frame, X[:, 0] > 0) == []
     [warning] = said(VWClassifier().fit, frame.assign(user_id=codes), X[:, 0] > 0)
     assert "categorical='user_id'" in warning
+
+
+@pytest.mark.parametrize("start", ["fit", "partial_fit", "load"])
+@pytest.mark.parametrize("change", [{"ftrl_alpha": 1.0}, {"numeric": np.array(["a", "b"])}])
+def test_a_parameter_that_partial_fit_passes_over_is_warned_of_once(X, start, change):
+    X, y = pd.DataFrame(X, columns=[*"abc"]), X[:, 0] > 0
+    model = VWClassifier("ftrl", ftrl_alpha=0.5, numeric=X.columns, class_weight={True: 2})
+    model.partial_fit(X, y, [False, True]) if start == "partial_fit" else model.fit(X, y)
+    model.save("m")
+    model = VWClassifier.load("m") if start == "load" else pickle.loads(pickle.dumps(model))
+    assert not said(model.set_params(passes=3).partial_fit, X, y)
+    [warning] = said(model.set_params(**change).partial_fit, X, y)
+    assert f"the new {next(iter(change))} does nothing" in warning
+    assert not said(model.partial_fit, X, y)

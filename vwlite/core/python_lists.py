@@ -2,7 +2,7 @@
 
 from typing import Any
 
-LIST_TYPES = (list, tuple, set, frozenset, range)
+LIST_TYPES: tuple[type, ...] = (list, tuple, set, frozenset, range, type({}.keys()))
 
 
 def is_list(value: object) -> bool:
@@ -12,3 +12,14 @@ def is_list(value: object) -> bool:
 def in_order(values: Any) -> list[object]:
     """A set is sorted, so that every run finds the same."""
     return sorted(values, key=str) if isinstance(values, set | frozenset) else list(values)
+
+
+def each_use(values: Any) -> list[Any]:
+    """Return the value for each use of an option, with any parts joined as the command has them."""
+    return [joined(each) if is_list(each) else each for each in in_order(values)]
+
+
+def joined(parts: Any) -> str:
+    if is_list(parts):
+        return ",".join(map(joined, in_order(parts)))
+    return str(parts).lower() if isinstance(parts, bool) else str(parts)  # as a table has it

@@ -13,6 +13,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
+from vwlite.callbacks import list_names
 from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.formats.prediction_values import UnlinkedScores
 from vwlite.options.config import Config
@@ -100,6 +101,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         others = dict(self.options or {})
         del others["classweight"]
         self.options, self._model = others or None, self._model.with_options({"classweight": ()})
+        self._note_parameters()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model that the command takes with -i, and from which `load` gets `classes_`."""
@@ -230,7 +232,11 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _labels(self, targets: Array) -> Array:
         places = np.searchsorted(self.classes_[:-1], targets)
         if len(unknown := targets[self.classes_[places] != targets]):
-            raise DataError(f"y holds {unknown.tolist()[0]!r}, which is not among the classes")
+            raise DataError(
+                f"y holds {unknown.tolist()[0]!r}, which is not among the classes "
+                f"({list_names(list(map(repr, self.classes_.tolist())))}); if a saved model spells "
+                "them otherwise, give `load` yours as classes="
+            )
         return self._class_labels.astype(np.float32)[places]
 
 

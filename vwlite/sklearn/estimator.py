@@ -22,7 +22,7 @@ from vwlite.readers.tables.table import Table
 from vwlite.registry.rules import RULES
 from vwlite.sklearn.coefficients import coefficients, intercepts
 from vwlite.sklearn.messages import errors_with_parameters, warn_with_parameters
-from vwlite.sklearn.options import AUTO, options_of, parameters_of, pass_options
+from vwlite.sklearn.options import AUTO, READ_ONCE, options_of, parameters_of, pass_options
 from vwlite.sklearn.session import QUIET, ArraySession
 from vwlite.sklearn.tables import as_table, is_frame, weight_column, with_schema
 
@@ -38,6 +38,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     """
 
     _model: ArraySession
+    _parameters_read: dict[str, Any] | None = None  # when the model began; an older pickle has none
 
     def __init__(
         self,
@@ -134,6 +135,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             model.warn_about_columns(data, learns=True)
         model.fit(data, labels, weights)
         self._model, self.n_iter_ = model, model.trainer.passes_done
+        self._note_parameters()
         if model.config.holds_out:  # which `partial_fit` must not do
             self._model = model.with_options({"threads": config.threads})
         if not config.auto:
@@ -160,6 +162,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             raise UsageError(f"a model of --{config.task_option} needs a vwlite.Workspace")
         estimator = cls(**parameters_of(config))
         estimator._model = ArraySession(loaded)
+        estimator._note_parameters()
         return estimator
 
     def _partial_fit(self, X: Any, y: Any, sample_weight: Any, classes: Any = None) -> Self:
@@ -168,6 +171,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             if not self.__sklearn_is_fitted__():
                 options = self._target_options(targets if classes is None else classes)
                 self._model = _new_session(self._config_for(data, y, options, {}))
+                self._note_parameters()
+            self._warn_of_new_parameters()
             if self._model.config.testonly:
                 raise ModelError("the model was saved with its weights alone, and cannot learn")
             self._model.warn_about_columns(data, learns=True)
@@ -183,6 +188,18 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if self._model.is_check_due():
             self._model.check_model(data)
         return self
+
+    def _note_parameters(self) -> None:
+        self._parameters_read = {name: getattr(self, name) for name in READ_ONCE}
+
+    def _warn_of_new_parameters(self) -> None:
+        for name, old in (self._parameters_read or {}).items():
+            if (new := getattr(self, name)) is not old and not np.array_equal(new, old):
+                warn_with_parameters(
+                    f"partial_fit keeps the model's first parameters, so the new {name} does "
+                    "nothing; call fit, or save the model and change it in a Workspace"
+                )
+        self._note_parameters()
 
     def _weighted(self, config: Config, targets: Array, weights: Array, is_whole: bool) -> Array:
         """Return the rows' importances. They are `is_whole` if no other rows will follow."""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from vwlite.core.errors import DataError, UsageError
+from vwlite.core.python_lists import each_use, is_list
 from vwlite.options.config import OPTIONS, Config
 from vwlite.options.option import Kind
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES
@@ -16,6 +17,12 @@ from vwlite.sklearn.session import QUIET
 AUTO = "auto"
 LEARNERS = (AUTO, *RULES)
 MOST_PASSES = 100  # under early stopping, if `passes` is left at 1
+# These are the parameters that only a new model reads.
+READ_ONCE = (
+    "learner",
+    "options",
+    *(name for name in PARAMETERS if name not in ("passes", "shuffle")),
+)
 
 # These options are set by `y`, `sample_weight`, `learner` or a method.
 _NOT_FOR_OPTIONS = (
@@ -40,7 +47,9 @@ def options_of(parameters: Mapping[str, Any]) -> dict[str, Any]:
         if name in (*PARAMETERS, *_NOT_FOR_OPTIONS) or OPTIONS[name].kind == Kind.PER_RUN:
             raise UsageError(f"{name} does not work among an estimator's options")
     flag = {} if learner == DEFAULT_RULE else {learner: True}
-    return {**given, **others, **flag, **QUIET, "holdout_off": True}
+    given |= others
+    lists = {name: each_use(value) for name, value in given.items() if is_list(value)}
+    return {**given, **lists, **flag, **QUIET, "holdout_off": True}
 
 
 def pass_options(parameters: Mapping[str, Any], rows: int) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
-from vwlite.core.python_lists import in_order, is_list
+from vwlite.core.python_lists import each_use, is_list, joined
 from vwlite.formats.model_files import model_from_snapshot
 from vwlite.loader.bad_lines import BadLine, BadLinePolicy
 from vwlite.metrics.diagnostics import diagnostics
@@ -55,7 +55,7 @@ def _as_flags(keywords: Options) -> Iterator[str]:
         takes_value = name in OPTIONS and OPTIONS[name].type is not bool
         for value in _values_of(name, values):
             if isinstance(value, bool) and name == "label_words" and value is not values:
-                yield f"--{name}={_joined(value)}"
+                yield f"--{name}={joined(value)}"
             elif value is True and not takes_value:
                 yield f"--{name}"
             elif value is False and name in OPTIONS and f"--no_{name}" in flags_of(OPTIONS[name]):
@@ -65,23 +65,15 @@ def _as_flags(keywords: Options) -> Iterator[str]:
 
 
 def _values_of(name: str, values: Any) -> list[Any]:
-    """Return the value for each use of an option, with any parts joined as the command has them."""
+    """Return the value for each use of a keyword's option."""
     if hasattr(values, "columns"):
         raise UsageError(
             f"--{name} takes no data frame; hand the frame to `learn`, or for --auto, save it as "
             "Parquet or use vwlite.sklearn"
         )
     if isinstance(values, Mapping) and name in _PAIRED_BY:
-        return [f"{_joined(key)}{_PAIRED_BY[name]}{_joined(each)}" for key, each in values.items()]
-    if not is_list(values):
-        return [values]
-    return [_joined(each) if is_list(each) else each for each in in_order(values)]
-
-
-def _joined(parts: Any) -> str:
-    if is_list(parts):
-        return ",".join(map(_joined, in_order(parts)))
-    return str(parts).lower() if isinstance(parts, bool) else str(parts)  # as a table has it
+        return [f"{joined(key)}{_PAIRED_BY[name]}{joined(each)}" for key, each in values.items()]
+    return each_use(values) if is_list(values) else [values]
 
 
 def reads_files(given: Options) -> bool:
@@ -105,12 +97,16 @@ def open_session(given: Options, callbacks: Callbacks) -> Session:
 def session_after(outcome: Outcome, callbacks: Callbacks) -> Session:
     """Return a session with the model that a job has ended with."""
     trainer = outcome.trainer
-    for warning in diagnostics(trainer.model, outcome.stats):
-        callbacks.warn(warning)
+    warn_of_model(outcome, callbacks)
     options = options_set(trainer.config, (*CALL_OPTIONS, *_SAVING_OPTIONS))
     options |= {"testonly": True} if trainer.config.solves_in_rounds else {}
     model = model_from_snapshot(trainer.snapshot(), options)
     return session_of(model, callbacks, trainer.stats.tally.state)
+
+
+def warn_of_model(outcome: Outcome, callbacks: Callbacks) -> None:
+    for warning in diagnostics(outcome.trainer.model, outcome.stats):
+        callbacks.warn(warning)
 
 
 def session_of(model: Model, callbacks: Callbacks, tally: dict[str, Any] | None = None) -> Session:
