@@ -422,3 +422,25 @@ def test_a_column_in_a_frames_index_is_not_taken_to_be_gone():
     assert "drop" not in str(raised.value)
     with pytest.raises(UsageError, match="reset_index"):
         Workspace(label="clicked", categorical="site").learn(indexed)
+
+
+def test_a_number_that_was_constant_at_first_is_learned_once_it_varies():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": rng.normal(size=2000), "flag": rng.integers(0, 2, 2000)})
+    frame["y"] = frame["a"] + 3 * frame["flag"]
+    vwlite(f"{table('first.csv', frame[frame['flag'] == 0])} --label y --auto -f m")
+    vwlite(f"{table('later.csv', frame)} -i m -f m")
+    assert vwlite("later.csv -t -i m").figure(r"R\^2") > 0.95
+
+
+def test_a_day_that_ruins_a_model_is_warned_of_in_python_too():
+    x = np.random.default_rng(0).normal(size=2000)
+    frame = pd.DataFrame({"x": x, "y": 1000 * x})
+    vwlite(f"{table('first.csv', frame)} --label y --auto -f m")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        with Workspace(i="m") as workspace:
+            workspace.learn(frame)
+    advice = "loses to a constant.*check that this data is like"
+    with pytest.warns(UserWarning, match=advice), Workspace(i="m") as workspace:
+        workspace.learn(frame[:200].assign(y=x[:200]))

@@ -27,6 +27,7 @@ CROWDED_SHARE = 0.5  # of the slots; by then every other feature shares its slot
 ROOMY_LOAD = 1 / 8  # features to a slot
 SAMPLED_SLOTS = 1024
 NO_BETTER = "the model is no better than a constant prediction"
+CHECK_THE_DATA = "check that this data is like that which it was trained on"
 
 
 Check = Callable[[Model, RunStats], Iterator[str]]
@@ -129,9 +130,11 @@ def _causes(config: Config, evaluation: Evaluation) -> list[str]:
 def _advice(config: Config, evaluation: Evaluation) -> str:
     """Name the likely causes of a poor model, or else what to try."""
     if config.testonly:
-        return "check that this data is like that which it was trained on"
+        return CHECK_THE_DATA
     if causes := _causes(config, evaluation):
         return ", and ".join(causes) + ("; try --auto" if _or_auto(config) else "")
+    if config.initial_regressor and not config.sweeps:
+        return f"{CHECK_THE_DATA}, or {_remedy(config)}"
     return _remedy(config) + _or_auto(config)
 
 
@@ -142,7 +145,8 @@ def _remedy(config: Config) -> str:
         return "try another --l2 or --l1"
     if config.tune:
         solvable = config.loss_function == "logistic" or config.loss.is_squared
-        other = "try --coord_descent, or " if solvable and not config.task.decides else ""
+        is_open = not (config.task.decides or config.initial_regressor)
+        other = "try --coord_descent, or " if solvable and is_open else ""
         return f"no rate that was tried does better; {other}check that the features tell the label"
     if config.sweep:
         return "sweep other values, or try --tune"

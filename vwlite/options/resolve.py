@@ -187,7 +187,10 @@ def _class_problems(config: Config) -> Iterator[str]:
     words = config.label_words
     counts = range(1, config.classes + 1) if config.task.labels.has_classes else [2]
     if words and (len(words) not in counts or len(set(words) - {""}) < len(words)):
-        yield f"--label_words must be different words: two, or at most as many as {flag} says"
+        yield (
+            f"--label_words must be different words: two, or at most as many as {flag} says; "
+            "give the flag once for each"
+        )
     if len(set(names)) < len(names) or "" in names:
         yield "--named_labels must list different, non-empty names"
     if names and config.indexing == 0:

@@ -9,6 +9,7 @@ import weakref
 from vwlite.core.errors import VwliteError
 from vwlite.options.config import ALL_OUTPUTS
 from vwlite.training.session import Session
+from vwlite.workspace.opening import warn_of_model
 
 
 class Lifetime:
@@ -51,10 +52,12 @@ class Lifetime:
                 )
         elif self._session.has_learned or not self._is_saved:
             try:
-                self._session.finish()
+                outcome = self._session.finish()
             except VwliteError as error:
                 self._failure = error  # so that trying again does not seem to succeed
                 raise
+            if self._session.has_learned and self._session.config.takes_named_rows:
+                warn_of_model(outcome, outcome.trainer.callbacks)
 
     def abandon(self) -> None:
         """End without writing any file but the predictions so far."""

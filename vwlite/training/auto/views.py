@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from vwlite.options.option import FLOAT32_MAX
 from vwlite.options.views import EXACT, LINEAR, View
 from vwlite.training.auto.contents import Number
 
@@ -19,11 +20,15 @@ def linear_view(number: Number) -> View:
     values = number.values[~np.isnan(number.values)].astype(np.float64)
     if not len(values):
         return empty_view(number)
+    low, high = float(values.min()), float(values.max())
+    if low == high:  # it gives no feature yet, but needs room in case later rows differ
+        room = max(abs(low), 1)
+        limits = max(low - room, -FLOAT32_MAX), min(high + room, FLOAT32_MAX)
+        return View(number.name, LINEAR, (low, room, *limits))
     centre = values.mean() if 2 * np.count_nonzero(values) > len(values) else 0.0
     present = values if centre else values[values != 0]
-    scale = float(np.float32(np.sqrt(np.mean((present - centre) ** 2)))) if len(present) else 0.0
-    low, high = values.min(), values.max()
-    return View(number.name, LINEAR, (low if low == high else centre, scale or 1, low, high))
+    scale = float(np.float32(np.sqrt(np.mean((present - centre) ** 2))))
+    return View(number.name, LINEAR, (centre, scale or 1, low, high))
 
 
 def ladder(number: Number) -> list[View]:
