@@ -51,7 +51,7 @@ def measure_rows(data: Path, roles: str, folder: Path, repeats: int) -> None:
     daemon_cell = f"{rate:,.0f}{' MISSED' * (has_targets and rate < LEAST_RATE)}"
     print_row(data.name, *call_cells(model, rows, repeats, has_targets), daemon_cell)
     numpy_rows = [
-        {name: np.int64(value) if type(value) is int else value for name, value in row.items()}
+        {name: np.array(value)[()] if type(value) is int else value for name, value in row.items()}
         for row in rows
     ]
     print_row("with numpy's integers", *call_cells(model, numpy_rows, repeats, has_targets), "")
