@@ -16,10 +16,10 @@ def in_order(values: Any) -> list[object]:
 
 def each_use(values: Any) -> list[Any]:
     """Return the value for each use of an option, with any parts joined as the command has them."""
-    return [joined(each) if is_list(each) else each for each in in_order(values)]
+    return [comma_joined(each) if is_list(each) else each for each in in_order(values)]
 
 
-def joined(parts: Any) -> str:
+def comma_joined(parts: Any) -> str:
     if is_list(parts):
-        return ",".join(map(joined, in_order(parts)))
+        return ",".join(map(comma_joined, in_order(parts)))
     return str(parts).lower() if isinstance(parts, bool) else str(parts)  # as a table has it

@@ -171,8 +171,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             if not self.__sklearn_is_fitted__():
                 options = self._target_options(targets if classes is None else classes)
                 self._model = _new_session(self._config_for(data, y, options, {}))
-                self._note_parameters()
-            self._warn_of_new_parameters()
+            else:
+                self._warn_of_new_parameters()
+            self._note_parameters()
             if self._model.config.testonly:
                 raise ModelError("the model was saved with its weights alone, and cannot learn")
             self._model.warn_about_columns(data, learns=True)
@@ -199,7 +200,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                     f"partial_fit keeps the model's first parameters, so the new {name} does "
                     "nothing; call fit, or save the model and change it in a Workspace"
                 )
-        self._note_parameters()
 
     def _weighted(self, config: Config, targets: Array, weights: Array, is_whole: bool) -> Array:
         """Return the rows' importances. They are `is_whole` if no other rows will follow."""

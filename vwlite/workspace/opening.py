@@ -7,7 +7,7 @@ from typing import Any
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import UsageError
-from vwlite.core.python_lists import each_use, is_list, joined
+from vwlite.core.python_lists import comma_joined, each_use, is_list
 from vwlite.formats.model_files import model_from_snapshot
 from vwlite.loader.bad_lines import BadLine, BadLinePolicy
 from vwlite.metrics.diagnostics import diagnostics
@@ -55,7 +55,7 @@ def _as_flags(keywords: Options) -> Iterator[str]:
         takes_value = name in OPTIONS and OPTIONS[name].type is not bool
         for value in _values_of(name, values):
             if isinstance(value, bool) and name == "label_words" and value is not values:
-                yield f"--{name}={joined(value)}"
+                yield f"--{name}={comma_joined(value)}"
             elif value is True and not takes_value:
                 yield f"--{name}"
             elif value is False and name in OPTIONS and f"--no_{name}" in flags_of(OPTIONS[name]):
@@ -72,7 +72,10 @@ def _values_of(name: str, values: Any) -> list[Any]:
             "Parquet or use vwlite.sklearn"
         )
     if isinstance(values, Mapping) and name in _PAIRED_BY:
-        return [f"{joined(key)}{_PAIRED_BY[name]}{joined(each)}" for key, each in values.items()]
+        return [
+            f"{comma_joined(key)}{_PAIRED_BY[name]}{comma_joined(each)}"
+            for key, each in values.items()
+        ]
     return each_use(values) if is_list(values) else [values]
 
 

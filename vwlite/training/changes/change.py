@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 from vwlite.callbacks import Callbacks, printable
 from vwlite.core.errors import UsageError
@@ -67,15 +68,17 @@ class ModelChange:
         self._warnings: list[str] = []
         self._new_columns: list[Column] = []
         self._to_curve: list[Column] = []
+        # Without -i, the run resumes, and its curves were chosen before it began.
+        self._piecewise = self._asked.piecewise if self._asked.initial_regressor else ()
         if snapshot.settings.get("columns"):
             self._change_columns()
             self._add_text_features()
-        elif self._asked.piecewise and self._asked.initial_regressor:
+        elif self._piecewise:
             raise UsageError("with -i, --piecewise is only for a column that a table's model gains")
         self._add_crosses()
         self._add_classes()
 
-    @property
+    @cached_property
     def _stored(self) -> Config:
         return resolve_config({}, self.snapshot.settings)
 
@@ -85,7 +88,11 @@ class ModelChange:
         return self._stored.replace(tag="")
 
     def _store(self, settings: Options) -> None:
-        self.snapshot = self.snapshot._replace(settings={**self.snapshot.settings, **settings})
+        self._adopt(self.snapshot._replace(settings={**self.snapshot.settings, **settings}))
+
+    def _adopt(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        vars(self).pop("_stored", None)
 
     def _note(self, flag: str, notice: str, needs_training: bool = True) -> None:
         asked = self._asked
@@ -121,8 +128,7 @@ class ModelChange:
         stored, added = self._untagged, self._new_columns
         if set(self._asked.view) <= set(stored.view):
             self.given.pop("view", None)
-        piecewise = self._asked.piecewise if self._asked.initial_regressor else ()  # or it resumes
-        self._to_curve = in_need_of_curves(stored, piecewise, added)
+        self._to_curve = in_need_of_curves(stored, self._piecewise, added)
         bare = [each for each in added if each not in self._to_curve]
         self._warnings += map(printable, warnings_about_size(stored, bare, table))
 
@@ -166,7 +172,7 @@ class ModelChange:
             names = text_option(option, stored, asked, self._new_columns)
             for name in names[len(getattr(stored, option)) :]:
                 self._note(f"--{option} {name}", f"added --{option} {name}")
-            self._store({option: names})
+                self._store({option: names})
 
     @contextmanager
     def _first_table(self) -> Iterator[Table | None]:
@@ -214,7 +220,7 @@ class ModelChange:
         self._note(
             f"--{option} {asked.outputs}", f"{asked.outputs} classes for {stored.outputs}{more}"
         )
-        self.snapshot = with_more_classes(self.snapshot, stored, grown.replace(bit_precision=bits))
+        self._adopt(with_more_classes(self.snapshot, stored, grown.replace(bit_precision=bits)))
         if asked.bit_precision == stored.bit_precision:
             self.given.pop("bit_precision", None)
         if stored.named_labels:
@@ -239,15 +245,15 @@ class ModelChange:
             callbacks.warn(warning)
         return config
 
-    def _new_views(self, config: Config, callbacks: Callbacks) -> Iterator[str]:
+    def _new_views(self, config: Config, callbacks: Callbacks) -> list[str]:
         if not self._reads_input or (config.cache_file and not config.data):
             raise UsageError(
                 f"the curve of {self._to_curve[0].name} is chosen from data, so add that column "
                 "in a run that learns from a file"
             )
-        for views in curves(config, self._to_curve, callbacks, self._replays):
-            self._note("--view", f"gave {views[0].source} a new curve, from the rows of this run")
-            yield from map(str, views)
+        for column in self._to_curve:
+            self._note("--view", f"gave {column.name} a new curve, from the rows of this run")
+        return curves(config, self._to_curve, callbacks, self._replays)
 
 
 def _role_options(schema: list[Column]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, UsageError
 from vwlite.options.columns import Column, listed_names, named_namespace, schema_of
 from vwlite.options.config import Config
-from vwlite.options.views import View
+from vwlite.options.views import LINEAR, View
 from vwlite.readers.causes import is_far_from_zero
 from vwlite.readers.replay import Replays
 from vwlite.readers.tables.binding import bound_names
@@ -28,7 +28,7 @@ def in_need_of_curves(
     about 1, and no rate suits a count of days. --auto is not stored, but marks missing cells."""
     if config.task.decides:  # curves are not chosen for such a task
         return []
-    asked = _asked_for_curves(config, piecewise, added)
+    asked = _asked_for_curves(config, piecewise, added) if piecewise else set()
     return [
         each
         for each in added
@@ -64,11 +64,10 @@ def warnings_about_size(config: Config, bare: list[Column], table: Table | None)
     """Yield a warning for each new number whose size will swamp what has been learned."""
     if _is_scale_free(config):
         return
-    names = bound_names(schema_of(config), table) if table and bare else []
+    numbers = {each.name for each in bare if each.role == "numeric"}
+    large = _far_from_zero(config, numbers, table) if table and numbers else set()
     for role, name, _ in bare:
-        wanted = {names.index(name): AS_TEXT} if role == "numeric" and name in names else {}
-        sample = table.sample(wanted) if table and wanted else {}
-        if role == "date" or any(map(is_far_from_zero, sample.values())):
+        if role == "date" or name in large:
             other_way = "categorical" if role == "date" else "bucket"
             remedy = f"--{other_way} {name}" if config.task.decides else f"--piecewise {name} too"
             yield (
@@ -77,24 +76,31 @@ def warnings_about_size(config: Config, bare: list[Column], table: Table | None)
             )
 
 
+def _far_from_zero(config: Config, numbers: set[str], table: Table) -> set[str]:
+    names = bound_names(schema_of(config), table)
+    sample = table.sample({at: AS_TEXT for at, name in enumerate(names) if name in numbers})
+    return {names[at] for at, cells in sample.items() if is_far_from_zero(cells)}
+
+
 def curves(
     config: Config, columns: list[Column], callbacks: Callbacks, replays: Replays
-) -> Iterator[list[View]]:
-    """Yield the views of each column, which are chosen from all the input."""
+) -> list[str]:
+    """Return the views of some columns, which are chosen from all the input."""
     from vwlite.training.auto.contents import Contents  # these bring numpy
     from vwlite.training.auto.job import draw_sample
-    from vwlite.training.auto.views import ladder
+    from vwlite.training.auto.views import as_option, ladder
 
     contents = Contents(config, draw_sample(config, callbacks, replays))
+    views = []
     for role, name, _ in columns:
-        views = list(dict.fromkeys(ladder(contents.number(name))[:2]))
+        views += ladder(contents.number(name))[:2]
         # Later dates would lie past the curve's end in any case.
-        if role != "date" and not views[0].kind.isdecimal():
+        if role != "date" and views[-1].kind == LINEAR:
             raise DataError(
                 f"the new column {name} does not vary in this run's rows, so no curve can be "
                 "chosen; add it in a run whose rows show its range"
             )
-        yield views
+    return as_option(views)
 
 
 def text_option(
