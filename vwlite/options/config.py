@@ -473,6 +473,7 @@ class Config:
     given: frozenset[str] = frozenset()  # the options that the user named in this run
     decided: frozenset[str] = frozenset()  # those, and the ones that came from a model
     needs_names: bool = False  # of the features, although no option shows them
+    added_columns: tuple[str, ...] = ()  # which this run has added to the model of -i
     is_action_table: bool = False  # the input is that, and `columns` is its schema
     byte_range: tuple[int, int] | None = None  # of the one file, where a shard is read
     stream_layout: Mapping[str, Any] | None = None  # of the table that a resumed stream began as

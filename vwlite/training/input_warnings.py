@@ -1,12 +1,24 @@
-"""Warnings about a run's input: bad lines, dropped values and missing labels."""
+"""Warnings about a run's input: bad lines, dropped values, missing labels and new categories."""
 
 from collections.abc import Iterator, Sequence
 
 from vwlite.callbacks import Callbacks, list_names, plural
 from vwlite.core.errors import DataError
+from vwlite.core.typing import TYPE_CHECKING
 from vwlite.loader.input_counts import InputCounts
 from vwlite.options.config import Config
 from vwlite.training.trainer import Trainer
+
+if TYPE_CHECKING:
+    from vwlite.metrics.category_check import CategoryCheck
+
+
+def category_check(config: Config, callbacks: Callbacks) -> "CategoryCheck | None":
+    if not config.columns:
+        return None
+    from vwlite.metrics.category_check import CategoryCheck  # only a table's model needs it
+
+    return CategoryCheck(config, callbacks.warn)
 
 
 def check_first_pass(

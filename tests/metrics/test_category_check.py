@@ -1,0 +1,147 @@
+"""A trained model says when a column's common categories are ones that it has not learned."""
+
+import json
+import random
+import re
+import warnings
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import vwlite as library
+from tests.daemon.daemons import serving
+from tests.support import real_data, vwlite, vwlite_process, write
+from vwlite.sklearn import VWClassifier
+
+SAID = "has no weight for the category in the column"
+ROLES = "--label y --categorical member,user"
+
+
+def rows_of(count, seed):
+    rng = random.Random(seed)
+    return pd.DataFrame(
+        {
+            "y": rng.choice([0, 1]),
+            "member": rng.choice(["yes", "no"]),
+            "city": rng.choice(["Oslo", "Rome", "Lima"]),
+            "user": f"u{rng.getrandbits(40)}",
+            "size": rng.random(),
+        }
+        for _ in range(count)
+    )
+
+
+TRAIN, TEST = rows_of(400, seed=1), rows_of(300, seed=2)
+MISSPELT = TEST.assign(member=TEST.member.str.title())
+
+
+def saved(frame, path="d.csv"):
+    return write(path, frame.to_csv(index=False))
+
+
+def train(flags=""):
+    assert SAID not in vwlite(f"{saved(TRAIN)} {ROLES} -f m {flags}").stderr
+
+
+def said_by(act):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        act()
+    return [str(each.message) for each in caught if SAID in str(each.message)]
+
+
+@pytest.mark.parametrize("use", ["-t", "-f next"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        *("", "--ftrl -b 24", "--coin", "--pistol", "--sparse_weights", "--oaa 3", "--auto"),
+        *("--cross member,city", "--hash_seed 7", "--loss_function hinge", "--coord_descent"),
+    ],
+)
+def test_a_misspelt_column_is_named_once_and_new_ids_are_not(flags, use):
+    train(flags)
+    assert SAID not in vwlite(f"{saved(TEST)} -i m {use}").stderr
+    said = vwlite(f"{saved(MISSPELT)} -i m {use} --metrics_file m.json").stderr
+    assert said.count(f"{SAID} member;") == said.count(SAID) == 1
+    assert SAID in json.loads(Path("m.json").read_text())["input_warnings"][-1]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_columns_named_are_those_where_most_rows_repeat_an_unknown_category(seed):
+    rng = random.Random(seed)
+    train("-b 24")
+    rows = rows_of(rng.choice([49, 50, 200, 1500]), seed + 10)
+    for name in ("member", "city", "user"):
+        share, kinds = rng.uniform(0.3, 0.9), rng.choice([1, 5, 100])
+        rows[name] = [f"x{rng.randrange(kinds)}" if rng.random() < share else c for c in rows[name]]
+    first = rows[:1000]
+    expected = [
+        name
+        for name in ("member", "city", "user")
+        if 2 * (first[name].duplicated() & ~first[name].isin(TRAIN[name])).sum() > len(first) >= 50
+    ]
+    said = vwlite(f"{saved(rows)} -t -i m").stderr
+    named = re.findall(f"{SAID}s? (.*?);", said)
+    assert named == [", ".join(expected)] * bool(expected)
+
+
+@pytest.mark.parametrize(
+    "flags", ["--ftrl --l1 1000", "--ignore m", "--keep c", "--ignore_linear m -q mc"]
+)
+def test_a_column_that_the_options_leave_without_weights_is_not_named(flags):
+    train(flags)
+    assert SAID not in vwlite(f"{saved(TEST)} -t -i m").stderr
+
+
+def test_a_column_that_the_run_adds_is_not_named():
+    train()
+    more = MISSPELT.assign(plan="gold")
+    assert f"{SAID} member;" in vwlite(f"{saved(more)} -i m --categorical plan").stderr
+    workspace = library.Workspace(i="m", categorical="plan")
+    assert not said_by(lambda: workspace.learn(TEST.assign(plan="gold")))
+
+
+def test_a_pipe_is_checked():
+    train()
+    assert SAID in vwlite_process("-t -i m", stdin=MISSPELT.to_csv(index=False)).stderr
+
+
+def test_dicts_are_checked_as_they_come():
+    train()
+    workspace, rows = library.Workspace(i="m"), MISSPELT.to_dict("records")
+    assert not said_by(lambda: list(map(workspace.predict, rows[:49])))
+    assert len(said_by(lambda: list(map(workspace.predict, rows[49:])))) == 1
+
+
+def test_a_new_workspace_is_checked_only_once_it_has_learned():
+    workspace = library.Workspace(ROLES)
+    assert not said_by(lambda: (workspace.predict(TRAIN), workspace.learn(TRAIN)))
+    assert said_by(lambda: workspace.predict(MISSPELT))
+
+
+def test_an_estimator_checks_each_frame():
+    model = VWClassifier()
+    assert not said_by(lambda: model.fit(TRAIN.drop(columns="y"), TRAIN.y))
+    assert not said_by(lambda: model.predict(TEST.drop(columns="y")))
+    assert said_by(lambda: model.predict(MISSPELT.drop(columns="y")))
+
+
+def test_the_daemon_checks_its_first_rows():
+    train()
+    with serving("-t -i m") as daemon:
+        daemon.exchange(MISSPELT.to_json(orient="records", lines=True))
+        assert daemon.log.count(f"{SAID} member;") == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "roles"),
+    [("amazon_access", "--label action"), ("avazu", "--label click --drop id")],
+)
+def test_real_rows_are_named_only_when_their_codes_are_respelled(name, roles):
+    rows = pd.read_csv(real_data(f"{name}.csv.gz"), dtype=str)
+    vwlite(f"{saved(rows[:-1000])} {roles} --categorical all -f m")
+    assert SAID not in vwlite(f"{saved(rows[-1000:])} -t -i m").stderr
+    last = rows.columns[-2]
+    respelled = rows[-1000:].assign(**{last: rows[last] + ",0"})
+    assert f"{SAID} {last.lower()};" in vwlite(f"{saved(respelled)} -t -i m").stderr
