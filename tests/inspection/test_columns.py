@@ -33,9 +33,22 @@ def test_the_weights_give_the_scores_and_the_columns_importance(learner):
     parts = contributions(weights)
     vwlite(f"{VISITS} -t -i m -r r")
     assert_same_predictions(parts.sum(axis=1).to_numpy() + weights["Constant"], numbers("r")[:, 0])
-    expected = parts.std(ddof=0).sort_values(ascending=False)
+    effects = parts.std(ddof=0)
+    expected = pd.DataFrame({"effect": effects, "share": effects / effects.sum()})
+    expected["with_crosses"] = expected["share"]
+    expected.loc[["ad", "site"], "with_crosses"] += expected["share"]["ad * site"] / 2
+    expected = expected.sort_values("with_crosses", ascending=False)
     assert [each.column for each in found.top_columns] == list(expected.index)
-    assert [each.effect for each in found.top_columns] == pytest.approx(list(expected), rel=1e-4)
+    assert np.array([each[1:] for each in found.top_columns]) == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_column_that_is_only_crossed_is_listed_by_its_crosses():
+    said = vwlite(f"{VISITS} --label clicked --keep sa -q sa --ignore_linear a --top_columns 9")
+    table = said.stderr.partition("with crosses  column\n")[2].splitlines()
+    shares = {line.split(None, 4)[4]: line.replace("%", "").split()[2:4] for line in table}
+    crossed = sum(float(share) for name, (share, _) in shares.items() if "ad * " in name)
+    assert list(map(float, shares["ad"])) == [0, pytest.approx(crossed / 2, abs=0.1)]
+    assert "with crosses" not in vwlite(f"{VISITS} --label clicked --top_columns 9").stderr
 
 
 def two_tags(rows=600):

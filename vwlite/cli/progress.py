@@ -112,10 +112,12 @@ def closing_tables(outcome: Outcome) -> Iterator[str]:
     config = outcome.trainer.config
     meaning = "effect: how far each moves the score, as a standard deviation"
     if config.top_columns and (columns := outcome.findings.top_columns):
-        rows = [["rank", "effect", "share", "column"]] + [
-            [str(rank), f"{effect:.4g}", f"{share:.1%}", printable(name)]
-            for rank, (name, effect, share) in enumerate(columns, 1)
+        rows = [["rank", "effect", "share", "with crosses", "column"]] + [
+            [str(rank), f"{effect:.4g}", f"{share:.1%}", f"{whole:.1%}", printable(name)]
+            for rank, (name, effect, share, whole) in enumerate(columns, 1)
         ]
+        if all(each.share == each.with_crosses for each in columns):
+            rows = [[*row[:3], row[4]] for row in rows]
         yield from ["", f"top columns ({meaning})", *_aligned(rows)]
     if config.top_features and (features := outcome.findings.top_features):
         rows = [["rank", "effect", "weight", "count", "feature"]] + [

@@ -37,8 +37,21 @@ def rank_columns(model: Model, sample: Sample) -> list[TopColumn]:
     contributions.add(sample.batch)
     effects = {name: each for name, each in contributions.deviations().items() if each}
     total, unit = sum(effects.values()), config.label_scale or 1
-    ranked = sorted(effects.items(), key=lambda item: -item[1])
-    return [TopColumn(name, effect * unit, effect / total) for name, effect in ranked]
+    ranked = sorted(_with_crosses(effects).items(), key=lambda item: -item[1])
+    return [
+        TopColumn(name, effects.get(name, 0.0) * unit, effects.get(name, 0) / total, whole / total)
+        for name, whole in ranked
+    ]
+
+
+def _with_crosses(effects: dict[str, float]) -> dict[str, float]:
+    """Return the effects, with each cross's also divided equally among its columns."""
+    wholes = effects.copy()
+    for name, effect in effects.items():
+        columns = name.split(STAR) if STAR in name else []
+        for column in columns:
+            wholes[column] = wholes.get(column, 0) + effect / len(columns)
+    return wholes
 
 
 def _titles(config: Config) -> dict[int, str]:

@@ -22,6 +22,7 @@ class TopColumn(NamedTuple):
     column: str  # or a namespace, or a cross of them
     effect: float  # the standard deviation of what it adds to the score
     share: float  # of all the effects
+    with_crosses: float  # the share, with an equal part of that of each cross that a column is in
 
 
 class Effect(NamedTuple):

@@ -54,7 +54,7 @@ def report_page(
         metrics=(("metric", "model", "best constant"), metrics),
         policies=summary.off_policy.table() if summary.off_policy else ((), ()),
         charts=list(_charts(model, stats, loss.constant if loss else None)),
-        columns=[(wording.column(name), share) for name, _, share in findings.top_columns],
+        columns=[(wording.column(each.column), each.with_crosses) for each in findings.top_columns],
         features=(("feature", "weight", "count"), features),
         positive=side_words(config)[1] if config.has_two_sides else "",
         scores_costs=config.task.scores_costs,
