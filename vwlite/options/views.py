@@ -31,6 +31,11 @@ class View(NamedTuple):
         """Return the name of the namespace that its features are in."""
         return f"{self.column.title.replace('|', '^')}@{self.kind}"
 
+    @property
+    def ends(self) -> tuple[float, ...]:
+        """Return the least and the greatest value that it tells apart, if it has such limits."""
+        return self.numbers[2:] if self.kind == LINEAR else self.numbers[:1] + self.numbers[-1:]
+
     @classmethod
     def parse(cls, text: str) -> "View":
         name, _, listed = text.partition(":")

@@ -1,4 +1,4 @@
-"""Warnings about a run's input: bad lines, dropped values, missing labels and new categories."""
+"""Warnings about a run's input: bad lines, dropped values, missing labels and drift."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,19 +6,20 @@ from vwlite.callbacks import Callbacks, list_names, plural
 from vwlite.core.errors import DataError
 from vwlite.core.typing import TYPE_CHECKING
 from vwlite.loader.input_counts import InputCounts
+from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.training.trainer import Trainer
 
 if TYPE_CHECKING:
-    from vwlite.metrics.category_check import CategoryCheck
+    from vwlite.metrics.drift_check import DriftCheck
 
 
-def category_check(config: Config, callbacks: Callbacks) -> "CategoryCheck | None":
-    if not config.columns:
+def drift_check(model: Model, callbacks: Callbacks) -> "DriftCheck | None":
+    if not model.config.columns:
         return None
-    from vwlite.metrics.category_check import CategoryCheck  # only a table's model needs it
+    from vwlite.metrics.drift_check import DriftCheck  # only a table's model needs it
 
-    return CategoryCheck(config, callbacks.warn)
+    return DriftCheck(model, callbacks.warn)
 
 
 def check_first_pass(

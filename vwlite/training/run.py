@@ -13,7 +13,7 @@ from vwlite.loader.label_preprocessor import LabelPreprocessor
 from vwlite.metrics.summary import Summary, summarise
 from vwlite.readers.blocks import Reader
 from vwlite.training.checkpoint import Checkpoints, needs_whole_stream
-from vwlite.training.input_warnings import category_check, check_first_pass
+from vwlite.training.input_warnings import check_first_pass, drift_check
 from vwlite.training.outputs import check_run_outputs, save_on_command, save_pass
 from vwlite.training.passes import run_passes
 from vwlite.training.rows import steps
@@ -50,7 +50,7 @@ class Run:
         self._input_warnings: list[str] = []
         self._is_resumed = resumed is not None
         is_trained = config.initial_regressor and not self._is_resumed
-        self._categories = category_check(config, callbacks) if is_trained else None
+        self._drift = drift_check(trainable.leader.model, callbacks) if is_trained else None
         self._resumed_chunks: Chunks | None = None
         # The failures after which the model would agree with the position that a checkpoint has.
         self._recoverable: tuple[type[BaseException], ...] = FAILURES
@@ -149,8 +149,8 @@ class Run:
 
     def _learn(self, chunk: Chunk, bad_lines: BadLinePolicy) -> None:
         checkpoints, (batch, start, stop, *_) = self._checkpoints, chunk
-        if self._categories:
-            self._categories.add(self._trainable.leader.model, batch, start, stop)
+        if self._drift:
+            self._drift.add(self._trainable.leader.model, batch, start, stop)
         while start < stop:
             rows = chunk.rows(start, min(stop, start + checkpoints.rows_until_due))
             self._recoverable = ()
@@ -180,7 +180,7 @@ class Run:
             counts, skipped = self.loader.preprocessor.counts, self._bad_lines.skipped
             leader = self._trainable.leader
             self._input_warnings = check_first_pass(leader, counts, skipped, self._callbacks)
-            self._input_warnings += self._categories.warnings if self._categories else []
+            self._input_warnings += self._drift.warnings if self._drift else []
         self._recoverable = FAILURES
         self._flush()  # coordinate descent makes its predictions only now
         if self._validation:

@@ -13,7 +13,7 @@ from vwlite.metrics.summary import summarise
 from vwlite.model.model import Model
 from vwlite.options.config import MODEL_OUTPUTS
 from vwlite.readers.blocks import Block
-from vwlite.training.input_warnings import category_check, check_first_pass
+from vwlite.training.input_warnings import check_first_pass, drift_check
 from vwlite.training.outputs import save_on_command
 from vwlite.training.prediction_files import PredictionFiles
 from vwlite.training.results import Outcome, write_results
@@ -39,7 +39,7 @@ class Session:
         self._predicting = LabelPreprocessor(config.replace(testonly=True), last_class)
         self._predictor: Model | None = None
         self._has_warned_of_tags = self._has_checked_actions = False
-        self._categories = category_check(config, trainer.callbacks)
+        self._drift = drift_check(trainer.model, trainer.callbacks)
         self._came_trained = trainer.model.task.is_fixed or any(trainer.model.totals.values())
 
     def load(self, loaders: Iterable[Callable[[], Batch]]) -> Chunks:
@@ -65,8 +65,8 @@ class Session:
                     "a line like '1|a' is not learned: a word that touches the '|' is a tag; "
                     "put a space after a label"
                 )
-        if self._categories and (self._came_trained or (not learn and self.has_learned)):
-            self._categories.add(self.trainer.model, chunk.batch, chunk.start, chunk.stop)
+        if self._drift and (self._came_trained or (not learn and self.has_learned)):
+            self._drift.add(self.trainer.model, chunk.batch, chunk.start, chunk.stop)
         (self._learning if learn else self._predicting).process(chunk.batch)
         step = self.trainer.learn if learn else self.trainer.predict
         try:
@@ -124,7 +124,7 @@ class Session:
             if config.testonly or self.has_learned or config.paths(MODEL_OUTPUTS):
                 counts = (self._predicting if config.testonly else self._learning).counts
                 warnings = check_first_pass(trainer, counts, skipped, trainer.callbacks)
-            warnings += self._categories.warnings if self._categories else []
+            warnings += self._drift.warnings if self._drift else []
             outcome = Outcome(trainer, summarise(trainer.model, trainer.stats, skipped, warnings))
             self._flush()
             self.close()

@@ -1,4 +1,4 @@
-"""A trained model says when a column's common categories are ones that it has not learned."""
+"""A trained model says when most of a column's first rows are unlike those that it has learned."""
 
 import json
 import random
@@ -100,6 +100,26 @@ def test_a_column_that_the_run_adds_is_not_named():
     assert f"{SAID} member;" in vwlite(f"{saved(more)} -i m --categorical plan").stderr
     workspace = library.Workspace(i="m", categorical="plan")
     assert not said_by(lambda: workspace.learn(TEST.assign(plan="gold")))
+
+
+@pytest.mark.parametrize("flags", ["--piecewise size --mark_missing", "--view size@linear:0,1,0,1"])
+@pytest.mark.parametrize(("changed", "is_named"), [(150, False), (151, True)])
+@pytest.mark.parametrize("value", [-0.5, 250])
+def test_a_number_is_named_if_most_rows_are_past_its_curve(flags, changed, is_named, value):
+    train(flags)
+    rows = TEST.assign(size=([value] * changed + [0.5, None] * 75)[: len(TEST)])
+    said = vwlite(f"{saved(rows)} -t -i m").stderr
+    found = re.findall(r"range that the model knows for the column size \((\S+) to (\S+)\)", said)
+    ends = (TRAIN["size"].min(), TRAIN["size"].max()) if "piecewise" in flags else (0, 1)
+    assert [tuple(map(float, each)) for each in found] == [pytest.approx(ends, 1e-5)] * is_named
+
+
+def test_later_dates_and_numbers_without_a_curve_are_not_named():
+    days = pd.date_range("2024-01-01", periods=700)
+    saved(TRAIN.assign(day=days[:400]))
+    vwlite(f"d.csv {ROLES} --date day --piecewise day -f m")
+    later = TEST.assign(day=days[400:], size=TEST["size"] + 5)
+    assert "first rows" not in vwlite(f"{saved(later)} -t -i m").stderr
 
 
 def test_a_pipe_is_checked():
