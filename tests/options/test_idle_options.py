@@ -112,3 +112,8 @@ def test_calibration_is_that_of_the_predictions_written():
     assert found == pytest.approx(numbers("p").sum() / positives, rel=1e-5)
     assert found > 2
     assert "calibration" not in vwlite("d.vw --link poisson").stderr
+
+
+def test_a_table_without_features_is_told_of_its_columns():
+    data = write("d.csv", "y,x\n1,5\n2,6\n")
+    assert "each column is dropped" in vwlite(f"{data} --label y --drop x").stderr

@@ -341,6 +341,20 @@ def test_a_number_that_does_not_vary_is_not_given_a_flat_curve(value):
     vwlite(f"{run} --date sent")
 
 
+def test_a_curve_needs_labelled_rows():
+    vwlite(f"{table('old.csv', messages(0)[['y', 'size']])} --label y --piecewise all -f m")
+    unlabelled = table("new.csv", messages(1).assign(y=None))
+    assert "choose a number's curve" in vwlite(f"{unlabelled} -i m --date sent", status=1).stderr
+
+
+@pytest.mark.parametrize("count", [99, 100])
+def test_a_column_that_is_added_with_few_rows_gets_a_warning(count):
+    vwlite(f"{table('first.csv', FRAME.drop(columns='device'))} {FLAGS} -f m")
+    run = f"{table('second.csv', FRAME[:count])} -i m --categorical device -f m"
+    assert ("weights for device come from only 99 rows" in vwlite(run).stderr) == (count == 99)
+    assert "from only" not in vwlite(run).stderr
+
+
 @pytest.mark.parametrize("flags", ["--piecewise size", "--numeric b --piecewise all"])
 def test_a_number_that_has_been_learned_bare_cannot_gain_a_curve(flags):
     vwlite(f"{table('old.csv', messages(0)[['y', 'size']])} --label y -f m")

@@ -43,8 +43,8 @@ _MESSAGES = {
     "BAD_PAIR": "{token} is not a libsvm pair such as 12:0.5; for VW text use --vw_text",
     "NOT_BINARY": (
         "the label {label} is not 1, -1 or 0, as logistic loss, hinge loss and --binary need; "
-        "if it is the positive one of two, give --positive {label}; for more classes use --oaa, "
-        "and for soft labels --logistic_min and --logistic_max"
+        "a new model can take it as the positive one of two with --positive {label}, as one of "
+        "more classes with --oaa, or as a soft label with --logistic_min and --logistic_max"
     ),
     "MIXED_NEGATIVES": (
         "the label {label}: both -1 and 0 occur as labels; use one of them for the negative class"

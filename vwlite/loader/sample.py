@@ -33,7 +33,10 @@ class Sample:
         for batch, stop in batches:
             sampler.offer(batch, np.flatnonzero(row_arrays(batch)[1][:stop]))
         if not sampler.population:
-            raise DataError("there is no labelled example to learn from")
+            raise DataError(
+                "there is no labelled example to learn from, and so none from which to choose "
+                "a number's curve or the settings of --auto"
+            )
         return sampler.sample()
 
     def least_rows(self, rows: int, features: int) -> Rows:

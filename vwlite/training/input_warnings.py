@@ -13,6 +13,8 @@ from vwlite.training.trainer import Trainer
 if TYPE_CHECKING:
     from vwlite.metrics.drift_check import DriftCheck
 
+FEW_FOR_A_COLUMN = 100  # labelled rows
+
 
 def drift_check(model: Model, callbacks: Callbacks) -> "DriftCheck | None":
     if not model.config.columns:
@@ -57,7 +59,10 @@ def _check_learning(
             raise DataError(problem)
         callbacks.warn(problem)
     elif not _has_features(trainer):
-        callbacks.warn("no example has a feature; they follow a space, as in '1 | price:3'")
+        hint = "they follow a space, as in '1 | price:3'"
+        if config.takes_named_rows:
+            hint = "each column is dropped, empty or 0; give one a role, such as --numeric NAME"
+        callbacks.warn(f"no example has a feature; {hint}")
     if config.holds_out and trainer.stats.passes.best_pass is None and state["labelled"]:
         callbacks.warn("the holdout set is empty, so every pass runs and the last is kept")
 
@@ -106,6 +111,12 @@ def _input_warnings(config: Config, counts: InputCounts, skipped_lines: int) -> 
     for label, was_met in counts.class_weights:
         if counts.labelled and not (was_met or config.testonly):
             yield f"--classweight does nothing for the label {label}, which no example learned has"
+    if config.added_columns and 0 < counts.labelled < FEW_FOR_A_COLUMN:
+        yield (
+            f"the weights for {list_names(list(config.added_columns))} come from only "
+            f"{plural(counts.labelled, 'row')}, so the model may predict worse than before until "
+            "it has learned some hundreds more"
+        )
     if counts.labels_as_tags and not config.testonly:
         yield (
             f"did not learn from {plural(counts.labels_as_tags, 'line')} like '1|a': "

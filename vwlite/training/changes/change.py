@@ -237,7 +237,8 @@ class ModelChange:
             found = Labels.read(config, self._replays).words
             words = collect_words(config.label_words, [found], config.classes)
             config = config.replace(label_words=words)
-        config = config.replace(added_columns=tuple(each.name for each in self._new_columns))
+        added = tuple(each.name for each in self._new_columns if each.role in FEATURE_ROLES)
+        config = config.replace(added_columns=added)
         if self._to_curve:
             config = config.replace(view=(*config.view, *self._new_views(config, callbacks)))
         for notice in self._notices:
