@@ -6,9 +6,12 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from tests.models import metadata
 from tests.support import assert_same_predictions, vw, vwlite, write
+from vwlite import Workspace
 
 LEARNER = "--ftrl -b 24 --loss_function logistic"
 KNOTS = [-2, 0, 1, 5]
@@ -66,6 +69,35 @@ def test_an_absent_number_is_zero_unless_it_is_marked_as_missing():
         "--view x@3:-2,0,1,5",
         [f"{at % 2 * 2 - 1} |v {[hats('x', 3), 'x1', 'none'][at % 3]}\n" for at in range(60)],
     )
+
+
+def test_an_imputed_number_has_that_values_features_and_stays_marked():
+    cells = ["x:3", "", "x=NA"]
+    twins = [hats("x", 3), "x1", f"{hats('x', 2)} none"]
+    assert_means(
+        [f"{at % 2 * 2 - 1} |x {cells[at % 3]}\n" for at in range(60)],
+        "--view x@impute:2 --view x@3:-2,0,1,5",
+        [f"{at % 2 * 2 - 1} |v {twins[at % 3]}\n" for at in range(60)],
+    )
+    assert "needs another view of x" in vwlite("ours.vw --view x@impute:2", status=2).stderr
+
+
+@pytest.mark.parametrize("flags", ["--auto", "--piecewise all", "-i old --numeric x"])
+@pytest.mark.parametrize("missing", [0, 19, 20])
+def test_a_number_that_is_hardly_ever_missing_is_imputed_as_its_median(flags, missing):
+    frame = pd.DataFrame(numbers_and_labels(301 + missing), columns=["y", "x", "z"])
+    frame["y"] = frame["x"] ** 2 + 100
+    frame.loc[301:, "x"] = None
+    frame.drop(columns="x").to_csv("old.csv", index=False)
+    frame.to_csv("d.csv", index=False)
+    vwlite("old.csv --label y --piecewise all -f old")
+    vwlite(f"d.csv --label y {flags} -f m")
+    imputed = [each for each in metadata("m", "settings")["view"] if "x@impute" in each]
+    assert imputed == [f"x@impute:{frame['x'].median():g}"] * (missing < 20)
+    if not missing:
+        rows = [{"x": x, "z": 0} for x in (None, frame["x"].median())]
+        absent, usual = Workspace(i="m").predict(rows)
+        assert absent == usual
 
 
 def texts(words):

@@ -1,11 +1,12 @@
 """From a batch to one whose numbers are replaced by their views, and whose texts by their groups.
 
-A number that a row lacks is 0, as everywhere, unless the row has the feature `name=NA`.
+A number that a row lacks is 0, as everywhere, unless the row has the feature `name=NA`. If the
+number is then imputed, that feature stays.
 """
 
 from array import array
 
-from libc.math cimport NAN, isnan
+from libc.math cimport isnan
 from libc.stdint cimport uint8_t, uint32_t
 from libc.stdio cimport snprintf
 from libc.string cimport memset
@@ -41,6 +42,7 @@ cdef class Encoder:
     cdef SlotIndex number_index, text_index  # by a feature's hash, and by a namespace's
     cdef SlotIndex with_numbers  # the namespaces; unlike a category's, their look-ups are foreseen
     cdef Buffer targets  # uint32 for each key of the first: twice its number, plus 1 if missing
+    cdef Buffer imputed  # a float for each number, which is NaN if it stays missing
     cdef Buffer views, texts
 
     def __init__(self, encoding):
@@ -51,6 +53,7 @@ cdef class Encoder:
         self.number_index, self.text_index = SlotIndex(), SlotIndex()
         self.with_numbers = SlotIndex()
         self.targets, self.views, self.texts = Buffer(), Buffer(), Buffer()
+        self.imputed = Buffer(array("f", [number.imputed for number in encoding.numbers]))
         for at, number in enumerate(encoding.numbers):
             for target, hash in enumerate([number.hash, number.missing_hash], 2 * at):
                 if self.number_index.add(hash) * sizeof(target) > self.targets.size:
@@ -121,8 +124,12 @@ cdef class Encoder:
             for at in range(first - span.count, first):
                 if has_numbers and (key := self.number_index.find(hashes[at])):
                     target = (<uint32_t*>self.targets.data)[key - 1]
-                    numbers[target // 2] += NAN if target % 2 else values[at]
-                    continue
+                    if target % 2 == 0:
+                        numbers[target // 2] += values[at]
+                        continue
+                    numbers[target // 2] += (<float*>self.imputed.data)[target // 2]
+                    if isnan(numbers[target // 2]):
+                        continue
                 out.add_feature(hashes[at], values[at])
                 if self.keeps_names:
                     source.put_name(at, 0, out.names)

@@ -1,8 +1,10 @@
 """The options that turn numbers and texts into other features, as plain data for the encoder."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from vwlite.core.errors import UsageError
 from vwlite.core.hashing import hash_name, utf8
 from vwlite.options.columns import (
     MISSING_SUFFIX,
@@ -12,7 +14,7 @@ from vwlite.options.columns import (
     schema_of,
 )
 from vwlite.options.config import Config
-from vwlite.options.views import View
+from vwlite.options.views import IMPUTE, View
 
 CHARACTERS = "@chars"  # after a text's namespace, that of its character n-grams
 
@@ -28,6 +30,7 @@ class NumberEncoding(NamedTuple):
     seed: int  # of its namespace
     group: int
     views: list[tuple[View, Namespace]]
+    imputed: float  # what its views take a missing value for, or else NaN
 
 
 class TextEncoding(NamedTuple):
@@ -65,7 +68,9 @@ def _numbers(config: Config) -> Iterator[NumberEncoding]:
     by_source: dict[str, list[View]] = {}
     for view in map(View.parse, config.view):
         by_source.setdefault(view.source, []).append(view)
-    for views in by_source.values():
+    for source, views in by_source.items():
+        if all(view.kind == IMPUTE for view in views):
+            raise UsageError(f"--view {views[0]} needs another view of {source}")
         yield number_encoding(config, views[0].column, views)
 
 
@@ -75,8 +80,10 @@ def number_encoding(config: Config, column: Column, views: Sequence[View] = ()) 
         hash_name(utf8(column.feature + suffix), own.seed, config.hash == "all")
         for suffix in ("", MISSING_SUFFIX)
     )
-    made = [(view, _namespace(config, view.namespace)) for view in views]
-    return NumberEncoding(next(hashes), next(hashes), own.seed, (own.name or b" ")[0], made)
+    made = [(view, _namespace(config, view.namespace)) for view in views if view.kind != IMPUTE]
+    imputed = next((view.numbers[0] for view in views if view.kind == IMPUTE), math.nan)
+    group = (own.name or b" ")[0]
+    return NumberEncoding(next(hashes), next(hashes), own.seed, group, made, imputed)
 
 
 def _texts(config: Config) -> Iterator[TextEncoding]:

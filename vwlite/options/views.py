@@ -8,7 +8,9 @@ from vwlite.core.errors import UsageError
 from vwlite.core.typing import NamedTuple
 from vwlite.options.columns import Column
 
-EXACT, LINEAR = "exact", "linear"  # any other kind is hats, named by about how many there are
+# Any other kind is hats, named by about how many there are. An imputing view makes no features: it
+# has the value that the number's other views take a missing one for.
+EXACT, LINEAR, IMPUTE = "exact", "linear", "impute"
 MOST_KNOTS = 1025
 
 
@@ -48,7 +50,8 @@ class View(NamedTuple):
         if not (source and all(map(math.isfinite, numbers)) and view._has_its_numbers()):
             raise UsageError(
                 f"--view takes NAME@N:KNOT,KNOT,... with 2 to {MOST_KNOTS} rising knots, "
-                f"NAME@exact or NAME@linear:CENTRE,SCALE,LOW,HIGH, not {text[:60]!r}"
+                "NAME@exact, NAME@linear:CENTRE,SCALE,LOW,HIGH or NAME@impute:VALUE, "
+                f"not {text[:60]!r}"
             )
         return view
 
@@ -56,6 +59,8 @@ class View(NamedTuple):
         numbers = self.numbers
         if self.kind == EXACT:
             return not numbers
+        if self.kind == IMPUTE:
+            return len(numbers) == 1
         if self.kind == LINEAR:
             return len(numbers) == 4 and numbers[1] > 0 and numbers[2] <= numbers[3]
         rises = all(low < high for low, high in pairwise(numbers))

@@ -17,6 +17,7 @@ from vwlite.loader.sample import Sample
 from vwlite.model.model import with_rule_defaults
 from vwlite.options.config import OPTIONS, WITHOUT_NAMES, Config, Options
 from vwlite.options.resolve import resolve_config
+from vwlite.options.views import IMPUTE, View
 from vwlite.readers.arrays import label_rows
 from vwlite.readers.opening import open_reader, with_schema
 from vwlite.readers.replay import Replays
@@ -136,7 +137,7 @@ def _flags(options: Options, asked: Options) -> Iterator[str]:
 
 def _choices_in_words(options: Options, asked: Options) -> Iterator[str]:
     yield " ".join(_flags(options, asked))
-    if views := options.get("view"):
+    if views := [each for each in options.get("view", ()) if View.parse(each).kind != IMPUTE]:
         yield f"{plural(len(views), 'view')} of numbers"
     if len(words := options.get("label_words", ())) == 2 and "oaa" not in options:
         yield f"{words[1]!r} as the positive label"

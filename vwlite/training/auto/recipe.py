@@ -30,7 +30,14 @@ from vwlite.training.auto.fitting import (
 )
 from vwlite.training.auto.screening import Screening
 from vwlite.training.auto.story import Story
-from vwlite.training.auto.views import RUNGS, as_option, empty_view, ladder, linear_view
+from vwlite.training.auto.views import (
+    RUNGS,
+    as_option,
+    empty_view,
+    imputing_views,
+    ladder,
+    linear_view,
+)
 
 RATE, RATE_FOR_TEXT = 0.1, 3.0  # of ftrl, from which the climb starts
 TEXT_NORMS = (3.0, 1.0, 10.0)  # beside other columns, whose rate is lower
@@ -132,8 +139,8 @@ class Recipe:
     def follow(self) -> Choice:
         config = self._config
         if not (config.auto or config.find_crosses):
-            curves = [view for number in self._numbers for view in ladder(number)]
-            return Choice(joined(self._given, {"view": as_option(curves)}))
+            curves = list(map(ladder, self._numbers))
+            return Choice(joined(self._given, {"view": self._view_option(curves)}))
         self._fitter = fitter = self._make_fitter()
         story = Story(self._callbacks, fitter)
         fit, views = self._choose_views(story)
@@ -227,11 +234,15 @@ class Recipe:
     def _features(self, views: Sequence[Sequence[View]]) -> dict[str, Any]:
         options: dict[str, Any] = {}
         if views:
-            options["view"] = as_option([view for own in views for view in own])
+            options["view"] = self._view_option(views)
         if self._has_text:
             texts, norm = self._contents.texts, TEXT_NORMS[0] if self._contents.namespaces else 1.0
             options |= {"word_pairs": texts, "char_ngrams": texts, "text_norm": norm}
         return options
+
+    def _view_option(self, ladders: Sequence[Sequence[View]]) -> list[str]:
+        imputing = imputing_views(self._numbers, ladders) if self._config.mark_missing else []
+        return as_option([*(view for own in ladders for view in own), *imputing])
 
     def _climb(self, title: str, options: Options) -> Fit:
         rule = self._config.rule

@@ -1,13 +1,16 @@
 """Choosing a number's views from its values."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 from vwlite.options.option import FLOAT32_MAX
-from vwlite.options.views import EXACT, LINEAR, View
+from vwlite.options.views import EXACT, IMPUTE, LINEAR, View
 from vwlite.training.auto.contents import Number
 
 INTERVALS = (4, 16, 64)  # between the knots on each rung of the ladder
 RUNGS = len(INTERVALS) + 1
+FEWEST_MISSING = 20  # rows, from which a curve can learn what a missing value means
 
 
 def empty_view(number: Number) -> View:
@@ -47,6 +50,18 @@ def ladder(number: Number) -> list[View]:
     # Values that recur may be codes, which only look like quantities.
     recurs = INTERVALS[-1] + 1 < len(distinct) <= len(values) / 2 and not number.is_date
     return [*views, View(number.name, EXACT) if recurs else views[-1]]
+
+
+def imputing_views(numbers: Iterable[Number], ladders: Iterable[Sequence[View]]) -> list[View]:
+    """Return a view for each curve whose number is hardly ever missing. A curve holds a part of the
+    intercept, which a missing value would lose until it had learned its own."""
+    views = []
+    for number, own in zip(numbers, ladders, strict=True):
+        present = number.values[~np.isnan(number.values)]
+        if own[0].kind != LINEAR and len(number.values) - len(present) < FEWEST_MISSING:
+            usual = present.max() if number.is_date else np.quantile(present, 0.5, method="lower")
+            views.append(View(number.name, IMPUTE, (float(usual),)))
+    return views
 
 
 def as_option(views: list[View]) -> list[str]:

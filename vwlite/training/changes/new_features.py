@@ -88,18 +88,19 @@ def curves(
     """Return the views of some columns, which are chosen from all the input."""
     from vwlite.training.auto.contents import Contents  # these bring numpy
     from vwlite.training.auto.job import draw_sample
-    from vwlite.training.auto.views import as_option, ladder
+    from vwlite.training.auto.views import as_option, imputing_views, ladder
 
     contents = Contents(config, draw_sample(config, callbacks, replays))
     views = []
     for role, name, _ in columns:
-        views += ladder(contents.number(name))[:2]
+        curve = ladder(number := contents.number(name, role == "date"))[:2]
         # Later dates would lie past the curve's end in any case.
-        if role != "date" and views[-1].kind == LINEAR:
+        if role != "date" and curve[-1].kind == LINEAR:
             raise DataError(
                 f"the new column {name} does not vary in this run's rows, so no curve can be "
                 "chosen; add it in a run whose rows show its range"
             )
+        views += [*curve, *(imputing_views([number], [curve]) if config.mark_missing else ())]
     return as_option(views)
 
 
