@@ -147,6 +147,49 @@ def test_an_estimator_checks_each_frame():
     assert said_by(lambda: model.predict(MISSPELT.drop(columns="y")))
 
 
+@pytest.mark.parametrize("use", ["learn", "predict", "predict_table"])
+def test_a_workspace_checks_each_large_batch_and_names_each_column_once(use):
+    train()
+    act = getattr(library.Workspace(i="m"), use)
+    assert not said_by(lambda: [act(TEST) for _ in range(5)])
+    assert [f"{SAID} member;" in each for each in said_by(lambda: act(MISSPELT))] == [True]
+    both = MISSPELT.assign(member=TEST.member.str.upper(), city=TEST.city.str.upper())
+    assert [f"{SAID} city;" in each for each in said_by(lambda: act(both))] == [True]
+
+
+def test_an_estimator_that_learns_in_parts_checks_the_later_ones():
+    def learn(rows):
+        return said_by(lambda: model.partial_fit(rows.drop(columns="y"), rows.y, classes=[0, 1]))
+
+    model = VWClassifier()
+    assert not learn(TRAIN[:1]) + learn(TRAIN) + learn(TEST)
+    assert said_by(lambda: model.predict(MISSPELT.drop(columns="y")))
+    assert learn(MISSPELT)
+
+
+def test_rows_that_are_predicted_and_then_learned_may_have_new_ids():
+    train()
+    workspace, rows = library.Workspace(i="m"), TEST.to_dict("records")
+    rows += rows[:30]
+    assert not said_by(lambda: [(workspace.predict(row), workspace.learn(row)) for row in rows])
+
+
+@pytest.mark.parametrize("column", ["member", "size", "count", "day"])
+@pytest.mark.parametrize("flags", ["", "--piecewise size,day", "--piecewise size --oaa 2"])
+@pytest.mark.parametrize("empty_in_training", [0, 30])
+def test_a_column_is_named_if_most_rows_lack_it_and_none_did(column, flags, empty_in_training):
+    def filled(rows, empty):
+        rows = rows.assign(count=rows.index, day=pd.to_datetime(rows.index, unit="D"))
+        return saved(rows.assign(**{column: rows[column].mask(rows.index < empty)}))
+
+    roles = "--bucket count --date day --mark_missing --coin"
+    vwlite(f"{filled(TRAIN, empty_in_training)} {ROLES} {roles} {flags} -f m")
+    assert "first rows" not in vwlite(f"{filled(TEST, 150)} -t -i m").stderr
+    said = vwlite(f"{filled(TEST, 151)} -t -i m").stderr
+    is_named = not empty_in_training
+    assert said.count(f"no value in the column {column},") == said.count("first rows") == is_named
+
+
 def test_the_daemon_checks_its_first_rows():
     train()
     with serving("-t -i m") as daemon:

@@ -1,12 +1,13 @@
 """A check that a trained model can use most of what each column holds in a table's first rows.
 
-It cannot use a category that has no weight, or tell apart numbers past the end of a curve. New
-categories are usual, but they are rarely common, so only their repeats count. Ids thus pass however
-many are new, and a collision of hashes can only hide a category.
+It cannot use a category or a mark of a missing value that has no weight, or tell apart numbers past
+the end of a curve. New categories are usual, but they are rarely common, so only their repeats
+count. Ids thus pass however many are new, and a collision of hashes can only hide a category.
 """
 
 from collections import Counter
 
+from libc.math cimport INFINITY, NAN, isnan
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcmp
 
@@ -14,9 +15,11 @@ from vwlite.core.batch cimport Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.slot_index cimport SlotIndex
 from vwlite.core.table cimport WeightTable
+from vwlite.features.views cimport hash_of_point
 
 from vwlite.callbacks import list_names
-from vwlite.options.columns import namespace_seed, schema_of
+from vwlite.core.hashing import hash_name, utf8
+from vwlite.options.columns import MISSING_SUFFIX, namespace_seed, schema_of
 
 
 cdef enum:
@@ -25,14 +28,34 @@ cdef enum:
     MOST_OUTPUTS = 64  # a common category has a weight for one of so many classes
 
 
+cdef enum Drift:
+    UNKNOWN_CATEGORY
+    UNKNOWN_MISSING
+    PAST_CURVE
+    NO_DRIFT
+
+
+WARNINGS = (  # for each kind of drift
+    "in most of the first rows, the model has no weight for the category in {}; unless these "
+    "categories are new, spell them as they were in training",
+    "most of the first rows have no value in {}, and the model has not learned from such rows; "
+    "check that the input is complete",
+    "most of the first rows are outside the range that the model knows for {}, and are taken to be "
+    "at its end; check the units, or train a new model on rows like these",
+)
+
+
 cdef struct Watched:  # a column
-    bint is_number
-    uint32_t hash  # of the number, and not of the feature that marks it as missing
+    bint is_category, has_warned
+    uint32_t missing_hash  # of `name=NA`
+    uint32_t missing_weight_hash  # of the feature that a missing value is learned as
     float low, high  # the ends of its curve
-    uint32_t drifted_rows
+    uint32_t[<int>NO_DRIFT + 1] rows  # with each kind of drift
 
 
 cdef class DriftCheck:
+    """It warns of each column at most once."""
+
     cdef readonly list warnings
     cdef object warn
     cdef list titles  # of the watched columns
@@ -40,33 +63,45 @@ cdef class DriftCheck:
     cdef SlotIndex seeds  # of their namespaces, in that order
     cdef SlotIndex unknown  # the hashes of the categories that were found to have no weight
     cdef size_t rows_checked
+    cdef bint has_weights  # for all the features that it knows
 
     def __init__(self, model, warn):
         self.warnings, self.warn, self.titles = [], warn, []
         self.columns, self.seeds, self.unknown = Buffer(), SlotIndex(), SlotIndex()
         config, encoding = model.config, model.expander.plan.encoding
         # Under L1, or where features are crossed with actions, a known category may have no weight.
-        has_weights = not (config.l1 or config.task.has_actions)
+        self.has_weights = not (config.l1 or config.task.has_actions)
+        roles = ("categorical", *(("numeric", "bucket", "date") if config.mark_missing else ()))
         numbers = {number.seed: number for number in (encoding.numbers if encoding else ())}
         for column in lone_columns(config):
             seed = namespace_seed(config, column.namespace)
-            if column.role == "categorical" and has_weights:
-                self.watch(column, seed, Watched(False, 0, 0, 0, 0))
-            elif column.role == "numeric" and seed in numbers:
-                number = numbers[seed]
-                ends = {end for view, _ in number.views for end in view.ends}
-                if len(ends) > 1:
-                    self.watch(column, seed, Watched(True, number.hash, min(ends), max(ends), 0))
+            if (column.role in roles or seed in numbers) and not self.seeds.find(seed):
+                self.watch(column, seed, numbers.get(seed))
 
-    cdef int watch(self, column, uint32_t seed, Watched watched) except -1:
-        if not self.seeds.find(seed):
-            self.seeds.add(seed)
-            self.titles.append(column.title[:60])
-            self.columns.append(&watched, sizeof(watched))
+    cdef int watch(self, column, uint32_t seed, number) except -1:
+        cdef uint32_t missing = hash_name(utf8(column.feature + MISSING_SUFFIX), seed)
+        cdef Watched watched = Watched(
+            column.role == "categorical", False, missing, missing, -INFINITY, INFINITY, [0, 0, 0, 0]
+        )
+        if number and isnan(number.imputed):
+            watched.missing_weight_hash = hash_of_point(NAN, number.views[0][1].seed)
+        if number and column.role == "numeric":
+            ends = {end for view, _ in number.views for end in view.ends}
+            if len(ends) > 1:
+                watched.low, watched.high = min(ends), max(ends)
+        self.seeds.add(seed)
+        self.titles.append(column.title[:60])
+        self.columns.append(&watched, sizeof(watched))
+
+    def restart(self):
+        """Take the rows that come next for the first."""
+        self.rows_checked, self.unknown = 0, SlotIndex()
+        for at in range(self.seeds.count):
+            self.column(at).rows = [0, 0, 0, 0]
 
     def add(self, model, Batch batch not None, size_t start, size_t stop):
         """Look at some rows that the model is about to learn or predict."""
-        if self.rows_checked == MOST_ROWS or self.warnings or batch.holds_places():
+        if self.rows_checked == MOST_ROWS or not self.titles or batch.holds_places():
             return
         cdef WeightTable table = model.rule.table
         cdef bytes ignored = model.expander.plan.ignored
@@ -74,7 +109,11 @@ cdef class DriftCheck:
         for index in range(start, min(stop, batch.size(), start + MOST_ROWS - self.rows_checked)):
             self.add_row(batch, batch.row(index), table, ignored, only_crossed)
         if self.rows_checked >= LEAST_ROWS:
-            self.conclude()
+            for drift in range(<int>NO_DRIFT):
+                self.warn_of(<Drift>drift)
+
+    cdef inline Watched* column(self, size_t at) noexcept:
+        return <Watched*>self.columns.data + at
 
     cdef int add_row(
         self, Batch batch, const Row* row, WeightTable table, const uint8_t* ignored,
@@ -88,39 +127,30 @@ cdef class DriftCheck:
             number = self.seeds.find(span.namespace)
             if number == 0 or ignored[span.group]:
                 continue
-            column = <Watched*>self.columns.data + number - 1
-            if column.is_number:
-                is_outside = value < column.low or value > column.high
-                column.drifted_rows += is_outside and hash == column.hash
-            elif not (only_crossed[span.group] or has_weight(table, hash)):
-                column.drifted_rows += self.unknown.find(hash) != 0
+            column, drift = self.column(number - 1), NO_DRIFT
+            has_weights = self.has_weights and not only_crossed[span.group]
+            if hash == column.missing_hash:
+                if has_weights and not has_weight(table, column.missing_weight_hash):
+                    drift = UNKNOWN_MISSING
+            elif value < column.low or value > column.high:
+                drift = PAST_CURVE
+            elif column.is_category and has_weights and not has_weight(table, hash):
+                drift = UNKNOWN_CATEGORY if self.unknown.find(hash) else NO_DRIFT
                 self.unknown.add(hash)
+            column.rows[<int>drift] += 1
         self.rows_checked += 1
 
-    cdef int conclude(self) except -1:
-        cdef list categories = [], numbers = []
+    cdef int warn_of(self, Drift drift) except -1:
+        cdef list names = []
         for at in range(self.seeds.count):
-            column = <Watched*>self.columns.data + at
-            if 2 * column.drifted_rows <= self.rows_checked:
-                continue
-            if column.is_number:
-                numbers.append(f"{self.titles[at]} ({column.low:g} to {column.high:g})")
-            else:
-                categories.append(self.titles[at])
-        if categories:
-            self.warnings.append(
-                f"in most of the first rows, the model has no weight for the category in "
-                f"{the_columns(categories)}; unless these categories are new, spell them as they "
-                "were in training"
-            )
-        if numbers:
-            self.warnings.append(
-                f"most of the first rows are outside the range that the model knows for "
-                f"{the_columns(numbers)}, and are taken to be at its end; check the units, or "
-                "train a new model on rows like these"
-            )
-        for warning in self.warnings:
-            self.warn(warning)
+            column = self.column(at)
+            if 2 * column.rows[<int>drift] > self.rows_checked and not column.has_warned:
+                column.has_warned = True
+                ends = f" ({column.low:g} to {column.high:g})" if drift == PAST_CURVE else ""
+                names.append(self.titles[at] + ends)
+        if names:
+            self.warnings.append(WARNINGS[<int>drift].format(the_columns(names)))
+            self.warn(self.warnings[-1])
 
 
 cdef list lone_columns(config):

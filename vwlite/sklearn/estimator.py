@@ -184,6 +184,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                 )
             labels = self._labels(targets)
             weights = self._weighted(self._model.config, targets, weights, is_whole=False)
+            self._model.start_batch(len(labels))
             self._model.learn(data, labels, weights)
         self._model.is_learning_on = True
         if self._model.is_check_due():

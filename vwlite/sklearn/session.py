@@ -131,6 +131,7 @@ class ArraySession(Session):
         model = self.trainer.model if self.is_learning_on and not is_lazy else self.predictor
         session, kept = ArraySession(model), kind(self.config)
         session.trainer.observers.append(kept)
+        session._is_trained = True
         with nullcontext() if model.task.is_fixed else self._lock:
             for chunk in session._chunks(data):
                 session.process(chunk, learn=False)

@@ -20,6 +20,8 @@ from vwlite.training.results import Outcome, write_results
 from vwlite.training.rows import steps
 from vwlite.training.trainer import Trainer
 
+FEWEST_IN_A_BATCH = 100  # rows, for a check for drift of its own
+
 
 class Session:
     """Gives a trainer its label checks, bad-line policy and outputs, but no reader."""
@@ -40,7 +42,7 @@ class Session:
         self._predictor: Model | None = None
         self._has_warned_of_tags = self._has_checked_actions = False
         self._drift = drift_check(trainer.model, trainer.callbacks)
-        self._came_trained = trainer.model.task.is_fixed or any(trainer.model.totals.values())
+        self._is_trained = trainer.model.task.is_fixed or any(trainer.model.totals.values())
 
     def load(self, loaders: Iterable[Callable[[], Batch]]) -> Chunks:
         """Yield a chunk for each loader's batch. Lines count from the first batch."""
@@ -49,6 +51,12 @@ class Session:
         blocks = list(blocks) if is_listed else blocks
         models, backlog = self.trainer.models, self.trainer.stats.backlog
         return load_in_order(blocks, models, thread_count(self.config), backlog=backlog)
+
+    def start_batch(self, size: float) -> None:
+        """Take note that a caller hands over so many rows at once, which may be of a new source."""
+        if self._drift and size >= FEWEST_IN_A_BATCH:
+            self._is_trained |= self._learning.counts.labelled >= FEWEST_IN_A_BATCH
+            self._drift.restart()
 
     def process(self, chunk: Chunk, learn: bool) -> None:
         """Learn or predict every row, for the trainer's observers to see."""
@@ -65,7 +73,7 @@ class Session:
                     "a line like '1|a' is not learned: a word that touches the '|' is a tag; "
                     "put a space after a label"
                 )
-        if self._drift and (self._came_trained or (not learn and self.has_learned)):
+        if self._drift and (self._is_trained or (not learn and self.has_learned)):
             self._drift.add(self.trainer.model, chunk.batch, chunk.start, chunk.stop)
         (self._learning if learn else self._predicting).process(chunk.batch)
         step = self.trainer.learn if learn else self.trainer.predict

@@ -5,6 +5,7 @@ import threading
 import weakref
 from collections.abc import Callable, Sequence
 from functools import partial
+from math import inf
 from typing import Any, Self, TypeVar
 
 from vwlite.core.buffer import Buffer
@@ -136,6 +137,7 @@ class BaseWorkspace:
             self._name_classes(known, rows)
         loaders = self._inputs.file_loaders(rows) if is_file else self._inputs.loaders(rows, learn)
         values = self._answers.values.reset(0 if is_file else len(rows))
+        session.start_batch(inf if is_file else len(rows))
         try:
             if type(loaders) is list and len(loaders) == 1:  # parsing ahead would only slow it
                 session.process(Chunk.of(loaders[0]()), learn)
