@@ -54,8 +54,10 @@ def test_a_retired_column_is_as_if_it_were_missing_and_takes_its_crosses():
     assert "retired the cross ad,device" in said
     blank = table("blank.csv", FRAME.assign(device=None))
     assert_same_predictions(scores("retired", without), scores("m", blank))
+    assert said.count("part of the intercept") == 1
     for _ in range(2):
-        vwlite(f"{without} -i m -f m {FLAGS} --cross site,ad --drop device")
+        said = vwlite(f"{without} -i m -f m {FLAGS} --cross site,ad --drop device").stderr
+        assert "intercept" not in said
 
 
 def test_a_new_cross_starts_from_the_old_weights_and_is_added_once():
@@ -282,8 +284,10 @@ def test_a_misspelt_drop_is_warned_of_where_no_file_would_show_it():
         Workspace(i="m", drop="devise")
     with pytest.warns(UserWarning, match="retires no column of the model; it has"):
         Workspace(i="m", t=True, drop="phone")
-    with warnings.catch_warnings(action="error"):
+    with pytest.warns(UserWarning, match="part of the intercept") as caught:
         Workspace(i="m", t=True, drop="device")
+    assert len(caught) == 1
+    with warnings.catch_warnings(action="error"):
         Workspace(i="m", drop="comment").learn(FRAME.iloc[0].to_dict() | {"comment": "new"})
 
 

@@ -153,6 +153,11 @@ class ModelChange:
             self._note(f"--{role} {name}", f"added the {role} column {name}")
         if retired:
             self._retire_features(retired)
+        if self._asked.testonly and any(each.role in FEATURE_ROLES for each in retired):
+            self._warnings.append(
+                "a column holds a part of the intercept, so without it all the predictions may be "
+                "too high or too low; to correct that, --drop it in a run that trains"
+            )
         return added
 
     def _retire_features(self, retired: list[Column]) -> None:
