@@ -114,6 +114,30 @@ def test_a_number_is_named_if_most_rows_are_past_its_curve(flags, changed, is_na
     assert [tuple(map(float, each)) for each in found] == [pytest.approx(ends, 1e-5)] * is_named
 
 
+@pytest.mark.parametrize(("ends", "is_named"), [("0.1,1", True), ("-2,-1", True), ("0,1", False)])
+@pytest.mark.parametrize("value", [0, None])
+def test_a_number_that_has_become_zero_is_named_if_its_curve_lacks_that(ends, is_named, value):
+    train(f"--view size@1:{ends}")
+    said = vwlite(f"{saved(TEST.assign(size=value))} -t -i m").stderr
+    assert ("knows for the column size" in said) == is_named
+
+
+def test_an_ignored_number_and_bad_lines_are_not_taken_for_zeros():
+    train("--piecewise size --ignore s")
+    assert "first rows" not in vwlite(f"{saved(TEST)} -t -i m").stderr
+    train("--piecewise size")
+    mostly_bad = TEST.assign(size=[0.5, "big", "big"] * 100)
+    assert "first rows" not in vwlite(f"{saved(mostly_bad)} -t -i m --skip_bad_lines").stderr
+
+
+def test_a_column_is_named_again_for_another_kind_of_drift():
+    train("--mark_missing")
+    workspace = library.Workspace(i="m")
+    assert said_by(lambda: workspace.predict(MISSPELT))
+    with pytest.warns(UserWarning, match="no value in the column member"):
+        workspace.predict(TEST.assign(member=None))
+
+
 def test_later_dates_and_numbers_without_a_curve_are_not_named():
     days = pd.date_range("2024-01-01", periods=700)
     saved(TRAIN.assign(day=days[:400]))

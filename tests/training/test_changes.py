@@ -355,7 +355,7 @@ def test_a_curve_needs_labelled_rows():
 def test_a_column_that_is_added_with_few_rows_gets_a_warning(count):
     vwlite(f"{table('first.csv', FRAME.drop(columns='device'))} {FLAGS} -f m")
     run = f"{table('second.csv', FRAME[:count])} -i m --categorical device -f m"
-    assert ("weights for device come from only 99 rows" in vwlite(run).stderr) == (count == 99)
+    assert ("learns device from only 99 rows" in vwlite(run).stderr) == (count == 99)
     assert "from only" not in vwlite(run).stderr
 
 

@@ -11,7 +11,7 @@ from libc.math cimport INFINITY, NAN, isnan
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcmp
 
-from vwlite.core.batch cimport Batch, Row, Span
+from vwlite.core.batch cimport SAVE_COMMAND, Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.slot_index cimport SlotIndex
 from vwlite.core.table cimport WeightTable
@@ -46,18 +46,17 @@ WARNINGS = (  # for each kind of drift
 
 
 cdef struct Watched:  # a column
-    bint is_category, has_warned
+    bint is_category
     uint32_t missing_hash  # of `name=NA`
     uint32_t missing_weight_hash  # of the feature that a missing value is learned as
     float low, high  # the ends of its curve
-    uint32_t[<int>NO_DRIFT + 1] rows  # with each kind of drift
+    uint32_t[<int>NO_DRIFT + 1] rows  # that have a feature of it, with each kind of drift
 
 
 cdef class DriftCheck:
-    """It warns of each column at most once."""
-
     cdef readonly list warnings
     cdef object warn
+    cdef set warned  # the column's position and the kind of drift, so that neither is repeated
     cdef list titles  # of the watched columns
     cdef Buffer columns  # a Watched for each
     cdef SlotIndex seeds  # of their namespaces, in that order
@@ -66,7 +65,7 @@ cdef class DriftCheck:
     cdef bint has_weights  # for all the features that it knows
 
     def __init__(self, model, warn):
-        self.warnings, self.warn, self.titles = [], warn, []
+        self.warnings, self.warn, self.warned, self.titles = [], warn, set(), []
         self.columns, self.seeds, self.unknown = Buffer(), SlotIndex(), SlotIndex()
         config, encoding = model.config, model.expander.plan.encoding
         # Under L1, or where features are crossed with actions, a known category may have no weight.
@@ -81,7 +80,7 @@ cdef class DriftCheck:
     cdef int watch(self, column, uint32_t seed, number) except -1:
         cdef uint32_t missing = hash_name(utf8(column.feature + MISSING_SUFFIX), seed)
         cdef Watched watched = Watched(
-            column.role == "categorical", False, missing, missing, -INFINITY, INFINITY, [0, 0, 0, 0]
+            column.role == "categorical", missing, missing, -INFINITY, INFINITY, [0, 0, 0, 0]
         )
         if number and isnan(number.imputed):
             watched.missing_weight_hash = hash_of_point(NAN, number.views[0][1].seed)
@@ -107,7 +106,8 @@ cdef class DriftCheck:
         cdef bytes ignored = model.expander.plan.ignored
         cdef bytes only_crossed = model.expander.plan.ignored_linear
         for index in range(start, min(stop, batch.size(), start + MOST_ROWS - self.rows_checked)):
-            self.add_row(batch, batch.row(index), table, ignored, only_crossed)
+            if batch.row(index).role < SAVE_COMMAND:
+                self.add_row(batch, batch.row(index), table, ignored, only_crossed)
         if self.rows_checked >= LEAST_ROWS:
             for drift in range(<int>NO_DRIFT):
                 self.warn_of(<Drift>drift)
@@ -125,11 +125,13 @@ cdef class DriftCheck:
             value = (<float*>batch.values.data)[feature]
             feature += span.count
             number = self.seeds.find(span.namespace)
-            if number == 0 or ignored[span.group]:
+            if number == 0:
                 continue
             column, drift = self.column(number - 1), NO_DRIFT
             has_weights = self.has_weights and not only_crossed[span.group]
-            if hash == column.missing_hash:
+            if ignored[span.group]:
+                pass
+            elif hash == column.missing_hash:
                 if has_weights and not has_weight(table, column.missing_weight_hash):
                     drift = UNKNOWN_MISSING
             elif value < column.low or value > column.high:
@@ -140,12 +142,19 @@ cdef class DriftCheck:
             column.rows[<int>drift] += 1
         self.rows_checked += 1
 
+    cdef size_t rows_with(self, const Watched* column, Drift drift) noexcept:
+        """A number that is 0 makes no feature, so such rows are those that were not counted."""
+        if drift != PAST_CURVE or column.low <= 0 <= column.high:
+            return column.rows[<int>drift]
+        return self.rows_checked - column.rows[<int>UNKNOWN_MISSING] - column.rows[<int>NO_DRIFT]
+
     cdef int warn_of(self, Drift drift) except -1:
         cdef list names = []
         for at in range(self.seeds.count):
             column = self.column(at)
-            if 2 * column.rows[<int>drift] > self.rows_checked and not column.has_warned:
-                column.has_warned = True
+            is_common = 2 * self.rows_with(column, drift) > self.rows_checked
+            if is_common and (at, drift) not in self.warned:
+                self.warned.add((at, drift))
                 ends = f" ({column.low:g} to {column.high:g})" if drift == PAST_CURVE else ""
                 names.append(self.titles[at] + ends)
         if names:

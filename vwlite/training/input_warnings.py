@@ -113,9 +113,9 @@ def _input_warnings(config: Config, counts: InputCounts, skipped_lines: int) -> 
             yield f"--classweight does nothing for the label {label}, which no example learned has"
     if config.added_columns and 0 < counts.labelled < FEW_FOR_A_COLUMN:
         yield (
-            f"the weights for {list_names(list(config.added_columns))} come from only "
-            f"{plural(counts.labelled, 'row')}, so the model may predict worse than before until "
-            "it has learned some hundreds more"
+            f"this run learns {list_names(list(config.added_columns))} from only "
+            f"{plural(counts.labelled, 'row')}; with a new column, the model may predict worse "
+            "than before until it has learned some hundreds more"
         )
     if counts.labels_as_tags and not config.testonly:
         yield (
