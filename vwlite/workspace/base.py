@@ -90,15 +90,19 @@ class BaseWorkspace:
 
     def _observe(self, rows: Any, new_observer: Callable[[], AnObserver]) -> AnObserver:
         """Predict some rows for an observer, which is made once the model's columns are known."""
-        with self._lock, rewording_errors(self._messages.reword):
-            if self._awaits_columns:
-                self._find_columns(rows)
-            observers = self._session.trainer.observers
-            observers.append(observer := new_observer())
-            try:
-                self._run(rows, learn=False)
-            finally:
-                observers.remove(observer)
+        try:
+            with self._lock:
+                if self._awaits_columns:
+                    self._find_columns(rows)
+                observers = self._session.trainer.observers
+                observers.append(observer := new_observer())
+                try:
+                    self._run(rows, learn=False)
+                finally:
+                    observers.remove(observer)
+        except VwliteError:
+            with rewording_errors(self._messages.reword):  # as above
+                raise
         return observer
 
     def _table_columns(self) -> PredictionColumns:

@@ -191,6 +191,18 @@ def test_a_kept_value_comes_back_as_json_would_have_it(expected, value, kept):
     assert (answer["id"], type(answer["id"])) == (kept, type(kept))
 
 
+@pytest.mark.parametrize("code", np.typecodes["AllInteger"])
+def test_a_numpy_integer_means_what_a_python_one_does(expected, code):
+    model, limits = Workspace(i="m", with_columns="id"), np.iinfo(code)
+    for value in (limits.min, 3, limits.max):
+        plain, typed = (
+            model.predict_table(ROWS[0] | dict.fromkeys(["id", "site", "seen"], each))
+            for each in (value, limits.dtype.type(value))
+        )
+        assert typed == plain
+        assert typed["id"] == value
+
+
 def test_periods_for_a_model_of_their_text_are_warned_of():
     months = pd.DataFrame({"c": pd.PeriodIndex(["2024-01", "2024-02"], freq="M"), "y": [1, 2]})
     months.to_csv("d.csv", index=False)

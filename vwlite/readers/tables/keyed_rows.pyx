@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
+from cpython.object cimport Py_TYPE
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport memchr, memcpy, memset
+from libc.string cimport memchr, memcpy, memset, strncmp
 
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.cell_view cimport CellView
@@ -237,6 +238,8 @@ cdef class DictRows(KeyedRows):
                 text, kind = value, json.STRING
             elif type(value) is int and abs(value) >> 64 == 0 or type(value) is float:
                 text, kind = repr(value), json.NUMBER if value == value else json.NAN_VALUE
+            elif is_numpy_integer(value):
+                text, kind = repr(int(value)), json.NUMBER
             else:
                 text, kind = spelled(value, self.use_of(position))
             texts.append(text)
@@ -245,6 +248,12 @@ cdef class DictRows(KeyedRows):
             if not self.add_member(position, token, kind):
                 return 0
         return self.close_row()
+
+
+cdef inline bint is_numpy_integer(value) noexcept:
+    """The type goes by name, so that numpy need not be loaded."""
+    cdef const char* name = Py_TYPE(value).tp_name
+    return strncmp(name, "numpy.int", 9) == 0 or strncmp(name, "numpy.uint", 10) == 0
 
 
 cdef tuple spelled(value, uint8_t use):
