@@ -28,6 +28,7 @@ from vwlite.workspace.answers import Answers
 from vwlite.workspace.lifetime import Lifetime
 
 AnObserver = TypeVar("AnObserver", bound=Observer)
+Result = TypeVar("Result")
 
 
 class BaseWorkspace:
@@ -78,32 +79,30 @@ class BaseWorkspace:
             self._session.trainer.observers.remove(self._answers.values)
             self._follow_config()
 
-    def _process(self, rows: Any, learn: bool) -> Buffer:
+    def _process(self, rows: Any, work: Callable[[Any], Result]) -> Result:
+        """Do some work on rows under the lock, once the model's columns are known."""
         try:
             with self._lock:
                 if self._awaits_columns:
                     self._find_columns(rows)
-                return self._learn(rows) if learn else self._run(rows, learn=False)
+                return work(rows)
         except VwliteError:
             with rewording_errors(self._messages.reword):  # which would slow every call
                 raise
 
     def _observe(self, rows: Any, new_observer: Callable[[], AnObserver]) -> AnObserver:
         """Predict some rows for an observer, which is made once the model's columns are known."""
-        try:
-            with self._lock:
-                if self._awaits_columns:
-                    self._find_columns(rows)
-                observers = self._session.trainer.observers
-                observers.append(observer := new_observer())
-                try:
-                    self._run(rows, learn=False)
-                finally:
-                    observers.remove(observer)
-        except VwliteError:
-            with rewording_errors(self._messages.reword):  # as above
-                raise
-        return observer
+
+        def predict(rows: Any) -> AnObserver:
+            observers = self._session.trainer.observers
+            observers.append(observer := new_observer())
+            try:
+                self._run(rows)
+            finally:
+                observers.remove(observer)
+            return observer
+
+        return self._process(rows, predict)
 
     def _table_columns(self) -> PredictionColumns:
         self._columns = self._columns or prediction_columns(self._config)
@@ -134,14 +133,15 @@ class BaseWorkspace:
         self._lifetime.note_learning(is_whole=True)
         return values
 
-    def _run(self, rows: Any, learn: bool) -> Buffer:
+    def _run(self, rows: Any, learn: bool = False) -> Buffer:
         session, is_file = self._session, type(rows) is not list and inputs.is_file(rows)
         known = self._config.label_words
         if takes_words := learn and self._has_spare_classes and not is_file:
             self._name_classes(known, rows)
         loaders = self._inputs.file_loaders(rows) if is_file else self._inputs.loaders(rows, learn)
-        values = self._answers.values.reset(0 if is_file else len(rows))
-        session.start_batch(inf if is_file else len(rows))
+        values = self._answers.values.reset(count := 0 if is_file else len(rows))
+        if count != 1:  # a call for one row is kept as short as can be
+            session.start_batch(inf if is_file else count)
         try:
             if type(loaders) is list and len(loaders) == 1:  # parsing ahead would only slow it
                 session.process(Chunk.of(loaders[0]()), learn)

@@ -45,7 +45,7 @@ class Workspace(BaseWorkspace):
         list or a data frame, and return the prediction made for each row before it was learned."""
         if (one := self._inputs.one(rows)) is None:
             return self.learn_many(rows)
-        values = self._process([one], learn=True)
+        values = self._process([one], self._learn)
         if example := _first_example(rows):
             example.prediction = self._answers.one(values)
         return None
@@ -57,7 +57,7 @@ class Workspace(BaseWorkspace):
         """
         if (one := self._inputs.one(rows)) is None:
             return self.predict_many(rows)
-        values = self._process([one], learn=False)  # first, as the classes may get new words
+        values = self._process([one], self._run)  # first, as the classes may get new words
         prediction = self._answers.one(values)
         if example := _first_example(rows):
             example.prediction = prediction
@@ -66,12 +66,12 @@ class Workspace(BaseWorkspace):
     def learn_many(self, rows: Iterable[Any] | IO[Any], /) -> Any:
         """Learn from examples of any kind, or from an open file of them. Return the predictions
         made before learning, as an array or, for events, a list of arrays."""
-        values = self._process(rows if inputs.is_file(rows) else inputs.listed(rows), learn=True)
+        values = self._process(rows if inputs.is_file(rows) else inputs.listed(rows), self._learn)
         return self._answers.many(values)
 
     def predict_many(self, rows: Iterable[Any] | IO[Any], /) -> Any:
         """Do as `learn_many` does, but learn nothing."""
-        values = self._process(rows if inputs.is_file(rows) else inputs.listed(rows), learn=False)
+        values = self._process(rows if inputs.is_file(rows) else inputs.listed(rows), self._run)
         return self._answers.many(values)
 
     def predict_table(self, rows: Any, /) -> Any:

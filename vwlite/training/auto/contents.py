@@ -25,6 +25,11 @@ class Number(NamedTuple):
     values: NDArray[np.float32]  # in the inspected rows; NaN where it is missing
     is_date: bool = False
 
+    @property
+    def present(self) -> NDArray[np.float32]:
+        """Return the values that are not missing."""
+        return self.values[~np.isnan(self.values)]
+
 
 class Contents:
     """A table's come from its schema. Those of other input are found from the features."""

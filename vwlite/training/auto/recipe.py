@@ -265,5 +265,7 @@ class Recipe:
 
 
 def _is_rising_date(number: Number) -> bool:
-    present = number.values[~np.isnan(number.values) & number.is_date]
+    if not number.is_date:
+        return False
+    present = number.present
     return len(present) > 1 and present[0] < present[-1] and bool((np.diff(present) >= 0).all())

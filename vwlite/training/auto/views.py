@@ -20,7 +20,7 @@ def empty_view(number: Number) -> View:
 
 def linear_view(number: Number) -> View:
     """Return the view that standardises a number. A mostly absent one stays so, to stay sparse."""
-    values = number.values[~np.isnan(number.values)].astype(np.float64)
+    values = number.present.astype(np.float64)
     if not len(values):
         return empty_view(number)
     low, high = float(values.min()), float(values.max())
@@ -36,7 +36,7 @@ def linear_view(number: Number) -> View:
 
 def ladder(number: Number) -> list[View]:
     """Return a view for each rung, from coarse to fine. Where two would coincide, one repeats."""
-    values = np.sort(number.values[~np.isnan(number.values)])
+    values = np.sort(number.present)
     distinct = np.unique(values)
     if len(distinct) < 2:
         return [linear_view(number)] * RUNGS
@@ -57,8 +57,10 @@ def imputing_views(numbers: Iterable[Number], ladders: Iterable[Sequence[View]])
     intercept, which a missing value would lose until it had learned its own."""
     views = []
     for number, own in zip(numbers, ladders, strict=True):
-        present = number.values[~np.isnan(number.values)]
-        if own[0].kind != LINEAR and len(number.values) - len(present) < FEWEST_MISSING:
+        if own[0].kind == LINEAR:
+            continue
+        present = number.present
+        if len(number.values) - len(present) < FEWEST_MISSING:
             usual = present.max() if number.is_date else np.quantile(present, 0.5, method="lower")
             views.append(View(number.name, IMPUTE, (float(usual),)))
     return views
