@@ -155,7 +155,8 @@ def table(rng):
     rows = range(rng.randint(1, rng.choice([12, 12, 150])))  # the first 64 are read one by one
     if rng.random() < 0.3:
         lines = [f"{rng.choice([-1, 1])} {row + 1}:0.5 20:{rng.random()}\n" for row in rows]
-        flags = "--libsvm"
+        lines += rng.choice([[], ["1 3:nan 20:NaN\n"]])
+        flags = "--libsvm" + rng.choice(["", " --mark_missing", " --piecewise all"])
     else:
         words = ["oslo", "NA", "", "two words", "né", *rng.choice([[], ['"a, ""b""\nc"']])]
         words += rng.choice([[], ["$1,234.5", "(1 000,5 €)", "1-Mar-24 10:30 PM", "2024-02-29"]])

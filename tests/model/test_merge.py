@@ -350,8 +350,8 @@ def test_changed_models_merge_whatever_steps_led_to_their_columns():
         ("--cross a,b", "its --cross has 'a,b' where that one's has nothing"),
         (
             "--mark_missing -b 19",
-            "its --mark_missing is on, and that one's not given; "
-            "its --bit_precision is 19, and that one's 18",
+            "its --bit_precision is 19, and that one's 18; "
+            "its --mark_missing is on, and that one's not given",
         ),
     ],
 )

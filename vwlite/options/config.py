@@ -112,8 +112,6 @@ class Config:
     missing: tuple[str, ...] = TABLES(
         (), "A further way in which a cell says that it is missing.", metavar="WORD",
         kind=Kind.TUNABLE, stored_if_set=True)
-    mark_missing: bool = TABLES(
-        False, "Give a missing cell a feature of its own.", stored_if_set=True)
     positive: str = TABLES(
         "", "Which of two label words is positive.", metavar="WORD",
         shown_default="the later in sorted order")
@@ -202,6 +200,9 @@ class Config:
     hash_seed: int = FEATURES(0, "The seed of the hash.", at_least=0, at_most=2**32 - 1)
     chain_hash: bool = FEATURES(
         False, "In VW's JSON, hash a string as name:text, and not joined to its key.",
+        stored_if_set=True)
+    mark_missing: bool = FEATURES(
+        False, "Give a missing cell, or a number that is nan, a feature of its own.",
         stored_if_set=True)
     noconstant: bool = FEATURES(False, "Add no constant feature.")
     quadratic: tuple[str, ...] = FEATURES(

@@ -4,6 +4,10 @@ from numpy.typing import NDArray
 from vwlite.core.batch import Batch
 
 def matrix_batch(
-    offsets: NDArray[int64], indices: NDArray[int32], values: NDArray[floating], seed: int
+    offsets: NDArray[int64],
+    indices: NDArray[int32],
+    values: NDArray[floating],
+    seed: int,
+    marks_missing: bool,
 ) -> Batch: ...
 def label_rows(batch: Batch, labels: NDArray[float32], weights: NDArray[float32]) -> None: ...

@@ -3,10 +3,11 @@
 cimport cython
 from libc.float cimport FLT_MAX
 from libc.math cimport fabsf, isfinite, isnan
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport strlen
 
 from vwlite.core.batch cimport BAD, DEFAULT_GROUP, DESCRIBED, LABELLED, Batch, Row
+from vwlite.readers.tokens.names cimport hash_missing
 
 
 cdef const char* TOO_LARGE = b"the number is infinite or beyond float32 (3.4e38)"
@@ -14,7 +15,7 @@ cdef const char* TOO_LARGE = b"the number is infinite or beyond float32 (3.4e38)
 
 def matrix_batch(
     const int64_t[::1] offsets, const int32_t[::1] indices, const cython.floating[::1] values,
-    uint32_t seed,
+    uint32_t seed, bint marks_missing,
 ):
     """Return a batch of CSR rows, each as if it were a libsvm line."""
     cdef Py_ssize_t index, start, rows = len(offsets) - 1, count = min(len(indices), len(values))
@@ -27,12 +28,14 @@ def matrix_batch(
             start = offsets[index]
             if not 0 <= start <= offsets[index + 1] <= count:
                 raise ValueError("the sparse matrix's offsets do not fit its values")
-            add_row(batch, &indices[start], &values[start], offsets[index + 1] - start, seed)
+            size = offsets[index + 1] - start
+            add_row(batch, &indices[start], &values[start], size, seed, marks_missing)
     return batch
 
 
 cdef inline int add_row(
-    Batch batch, const int32_t* indices, const cython.floating* given, size_t count, uint32_t seed
+    Batch batch, const int32_t* indices, const cython.floating* given, size_t count, uint32_t seed,
+    bint marks_missing,
 ) except -1 nogil:
     cdef Row* row = batch.open_row(batch.size() + 1)
     cdef uint32_t* hashes = <uint32_t*>batch.hashes.room(count * sizeof(uint32_t))
@@ -47,14 +50,26 @@ cdef inline int add_row(
         if isfinite(values[at]):
             hashes[kept], values[kept] = hashes[at], values[at]
             kept += values[kept] != 0
-        elif isnan(values[at]):
-            batch.missing_values += 1
-        else:
+        elif not isnan(values[at]):
             return batch.reject(DESCRIBED, indices[at] + 1, TOO_LARGE, strlen(TOO_LARGE))
+        elif marks_missing:
+            hashes[kept], values[kept] = hash_missing_column(indices[at], seed), 1
+            kept += 1
+        else:
+            batch.missing_values += 1
     batch.hashes.size += kept * sizeof(uint32_t)
     batch.values.size += kept * sizeof(float)
     batch.add_span(seed, DEFAULT_GROUP, kept)
     batch.close_row(row)
+
+
+cdef uint32_t hash_missing_column(uint32_t column, uint32_t seed) noexcept nogil:
+    cdef uint8_t[14] digits = [0] * 14  # ten, and the four bytes that the hash reads past them
+    cdef uint32_t start = 10
+    while column or start == 10:
+        start -= 1
+        digits[start], column = c"0" + column % 10, column // 10
+    return hash_missing(&digits[start], 10 - start, seed)
 
 
 def label_rows(Batch batch not None, const float[::1] labels, const float[::1] weights):

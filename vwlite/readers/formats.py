@@ -22,7 +22,7 @@ from vwlite.registry.readers import (
 TABLE_OPTIONS = (
     *(*ROLES, "positive", "columns", "categories_by_value", "bare_quotes"),
     *("header", "csv_no_file_header", "csv_header", "csv_separator", "decimal_comma"),
-    *("thousands_comma", "date_order", "missing", "mark_missing"),
+    *("thousands_comma", "date_order", "missing"),
 )
 LAYOUT_SETTINGS = (  # how a table's cells become a row, which its cache records
     *("columns", "label_words", "tag", "header", "csv_header", "csv_separator", "decimal_comma"),
@@ -35,7 +35,8 @@ def common_settings(config: Config) -> dict[str, object]:
     """Return those settings that shape the batches of any format, as a cache records them."""
     reader = config.task.labels.reader.rpartition(":")[2]
     labels = reader and f"{reader} {config.classes} {config.class_indexing}"
-    rare = {"encoding": config.encoding, "chain_hash": config.chain_hash, "labels": labels}
+    rare = {name: getattr(config, name) for name in ("encoding", "chain_hash", "mark_missing")}
+    rare["labels"] = labels
     return {"wants_names": config.reads_names} | {name: each for name, each in rare.items() if each}
 
 

@@ -23,7 +23,7 @@ def chosen_session(config: Config, data: Any, labels: Floats, weights: Floats) -
         del given["passes"]
     if config.columns:
         given |= {name: getattr(config, name) for name in _FROM_THE_FRAME if config.is_set(name)}
-        given.setdefault("mark_missing", True)
+    given.setdefault("mark_missing", True)
     reading = resolve_config(given).replace(needs_names=spells_words(config))
     batches = checked_batches(
         reading, LabelPreprocessor(with_rule_defaults(config)), data, labels, weights

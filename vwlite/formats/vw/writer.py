@@ -33,6 +33,8 @@ def check_export(config: Config) -> list[str]:
             "--export_vw: VW's --csv names features otherwise, so give VW each row as text, "
             "as in '|age age:31 |city city=Paris'; see docs/vw-models.md"
         )
+    if config.mark_missing:
+        warnings.append("--export_vw: VW drops a value of nan, so give it 'age=NA' for 'age:nan'")
     if config.label_words and not config.task.labels.has_classes:
         negative, positive = config.label_words
         warnings.append(f"--export_vw: to VW, the label {negative!r} is -1 and {positive!r} is 1")

@@ -8,7 +8,7 @@ from vwlite.core.murmur cimport murmur
 from vwlite.readers.text.lines cimport (
     Cursor, LineParser, at_line_end, delimiter, fail, is_blank, name_end, step_over
 )
-from vwlite.readers.tokens.names cimport ALL
+from vwlite.readers.tokens.names cimport ALL, hash_missing
 from vwlite.readers.tokens.numbers cimport FINITE, MISSING, TOO_LARGE, read_number, take_digits
 
 
@@ -63,12 +63,16 @@ cdef class LibsvmParser(LineParser):
             return fail(
                 cursor, INFINITE if reading == TOO_LARGE else BAD_PAIR, start, cursor.mark[0]
             )
-        if reading == MISSING:
-            batch.missing_values += 1
-        elif value != 0:
-            seed, hashes_all = self.default_seed, <bint>(self.hashing == ALL)
+        seed, hashes_all = self.default_seed, <bint>(self.hashing == ALL)
+        if reading == FINITE and value != 0:
             batch.add_feature(murmur(index, size, seed) if hashes_all else number + seed, value)
-            if self.keeps_names:
-                batch.names.append(index, size)
-                batch.end_name()
+        elif reading == MISSING and self.marks_missing:
+            batch.add_feature(hash_missing(index, size, seed), 1)
+        else:
+            batch.missing_values += reading == MISSING
+            return True
+        if self.keeps_names:
+            batch.names.append(index, size)
+            batch.names.append(b"=NA", 3 * (reading == MISSING))
+            batch.end_name()
         return True

@@ -54,7 +54,7 @@ cdef inline uint32_t name_end(const Cursor* cursor) noexcept nogil:
 cdef class LineParser:
     cdef Hashing hashing
     cdef uint32_t default_seed
-    cdef bint keeps_names
+    cdef bint keeps_names, marks_missing
     cdef LabelReader labels  # or None, if a label is one number or word
     cdef Vocabulary label_names
     cdef bint has_classes  # that are named

@@ -31,7 +31,7 @@ cdef class LineParser:
     def __init__(self, settings):
         self.hashing = ALL if settings.hash == "all" else STRINGS
         self.default_seed = hash_namespace(b"", settings.hash_seed)
-        self.keeps_names = settings.reads_names
+        self.keeps_names, self.marks_missing = settings.reads_names, settings.mark_missing
         self.has_classes = bool(settings.label_names)
         self.prefers_words = bool(settings.positive) and not settings.columns
         self.takes_any_label = settings.testonly

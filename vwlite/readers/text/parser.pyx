@@ -15,7 +15,7 @@ from vwlite.readers.text.plain_lines cimport parse_plain_lines
 from vwlite.readers.text.segment cimport (
     Namespace, Namespaces, Segment, find_value, open_segment, read_value
 )
-from vwlite.readers.tokens.names cimport STRINGS, hash_name
+from vwlite.readers.tokens.names cimport STRINGS, hash_missing, hash_name
 from vwlite.readers.tokens.numbers cimport MALFORMED, MISSING, TOO_LARGE, WORD
 
 from vwlite.core.hashing import hash_namespace
@@ -29,6 +29,7 @@ cdef struct Feature:
     uint32_t name_end
     uint32_t word_start  # the `red` of `colour:red`
     uint32_t word_end
+    bint is_missing
 
 
 cdef struct Affix:
@@ -93,30 +94,41 @@ cdef class TextParser(LineParser):
             step_over(cursor)
             if cursor.mark[0] == cursor.start:
                 continue
-            if not read_feature(cursor, segment, &feature, batch):
+            if not read_feature(cursor, segment, &feature):
                 return False
+            if feature.is_missing:
+                self.take_missing(cursor.text, segment, &feature, batch)
             if feature.value != 0:
                 batch.add_feature(feature.hash, feature.value)
                 if self.keeps_names:
                     name_feature(cursor.text, segment, &feature, batch)
         return True
 
+    cdef void take_missing(
+        self, const uint8_t* text, const Segment* segment, Feature* feature, Batch batch
+    ) noexcept nogil:
+        cdef uint32_t size = feature.name_end - feature.name_start
+        if self.marks_missing and size:
+            feature.hash = hash_missing(text + feature.name_start, size, segment.namespace.seed)
+            feature.value = segment.scale
+        else:
+            batch.missing_values += 1
+
     cdef int add_affixes(self, Cursor* cursor, const Segment* opened, Batch batch) except -1 nogil:
         """Look ahead over the segment, since VW visits its affixes before its features."""
         cdef const Affix* affixes = <Affix*>self.affixes.data
-        cdef size_t first = batch.feature_count(), missing_before = batch.missing_values
+        cdef size_t first = batch.feature_count()
         cdef Cursor ahead = cursor[0]
         cdef Segment segment = opened[0]
         cdef Feature feature
         while is_blank(delimiter(&ahead)):
             step_over(&ahead)
-            if not read_feature(&ahead, &segment, &feature, batch):
+            if not read_feature(&ahead, &segment, &feature):
                 break  # `add_features` will meet the same fault
             if feature.value != 0 and feature.name_end > feature.name_start:
                 for at in range(self.affixes.size // sizeof(Affix)):
                     if affixes[at].group == segment.namespace.group:
                         self.add_affix(&ahead, &segment, &feature, affixes + at, batch)
-        batch.missing_values = missing_before
         batch.add_span(AFFIX_GROUP, AFFIX_GROUP, batch.feature_count() - first)
 
     cdef int add_affix(
@@ -141,13 +153,11 @@ cdef class TextParser(LineParser):
             batch.end_name()
 
 
-cdef inline bint read_feature(
-    Cursor* cursor, Segment* segment, Feature* feature, Batch batch
-) noexcept nogil:
+cdef inline bint read_feature(Cursor* cursor, Segment* segment, Feature* feature) noexcept nogil:
     cdef uint32_t start = cursor.start, end = name_end(cursor)
     feature[0] = Feature(
         hash_name(cursor.text + start, end - start, segment.namespace.seed, cursor.hashing),
-        segment.scale, start, end, 0, 0,
+        segment.scale, start, end, 0, 0, False,
     )
     if end == cursor.mark[0]:
         return True
@@ -167,7 +177,7 @@ cdef inline bint read_feature(
             return fail(
                 cursor, INFINITE if reading == TOO_LARGE else BAD_VALUE, start, cursor.mark[0]
             )
-        batch.missing_values += reading == MISSING
+        feature.is_missing = reading == MISSING
     if end == start:
         feature.hash = segment.namespace.seed + segment.anonymous
         segment.anonymous += 1
@@ -185,4 +195,6 @@ cdef int name_feature(
     if feature.word_end:
         batch.names.append(b"^", 1)
         batch.names.append(text + feature.word_start, feature.word_end - feature.word_start)
+    if feature.is_missing:
+        batch.names.append(b"=NA", 3)
     return batch.end_name()

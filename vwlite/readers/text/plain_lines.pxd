@@ -55,6 +55,7 @@ cdef inline bint parse_plain_lines(
     if (
         add_rows(parser, namespaces, &run, &tokens, batch)
         and read_tokens(run.text, run.stop, &tokens, batch, first_feature)
+        and not (parser.marks_missing and batch.missing_values > missing_values)
     ):
         if tokens.has_zeros:
             drop_zeros(batch, first_row)

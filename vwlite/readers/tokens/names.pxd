@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from vwlite.core.bytes cimport inlined_uint32, load_u64
-from vwlite.core.murmur cimport murmur
+from vwlite.core.murmur cimport murmur, murmur_joined
 from vwlite.readers.tokens.numbers cimport count_digits, take_digits, value_of_digits
 
 
@@ -31,3 +31,8 @@ cdef inline inlined_uint32 hash_name(
         if digits == 8 and take_digits(name, &number) == size:
             return <uint32_t>number + seed
     return murmur(name, size, seed)
+
+
+cdef inline uint32_t hash_missing(const uint8_t* name, uint32_t size, uint32_t seed) noexcept nogil:
+    """Return the hash of `name=NA`, the feature that marks a missing value."""
+    return murmur_joined(name, size, b"=NA\0\0\0\0", 3, seed)  # with room to read past it

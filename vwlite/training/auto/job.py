@@ -46,7 +46,7 @@ def make_choices(given: Options, callbacks: Callbacks, replays: Replays) -> Choi
     options = with_schema(given, None, callbacks, replays=replays)
     config = resolve_config(options)
     check_run_outputs(config)  # before the work, and not after it
-    if config.columns and (config.auto or config.piecewise):
+    if config.auto or config.piecewise:
         options.setdefault("mark_missing", True)
     labels = Labels.read(config, replays) if _reads_labels(config) else None
     if labels and _are_classes(config, labels):
