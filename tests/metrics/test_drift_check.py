@@ -6,13 +6,14 @@ import re
 import warnings
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import vwlite as library
 from tests.daemon.daemons import serving
 from tests.support import real_data, vwlite, vwlite_process, write
-from vwlite.sklearn import VWClassifier
+from vwlite.sklearn import VWClassifier, VWRegressor
 
 SAID = "has no weight for the category in the column"
 ROLES = "--label y --categorical member,user"
@@ -144,6 +145,65 @@ def test_later_dates_and_numbers_without_a_curve_are_not_named():
     vwlite(f"d.csv {ROLES} --date day --piecewise day -f m")
     later = TEST.assign(day=days[400:], size=TEST["size"] + 5)
     assert "first rows" not in vwlite(f"{saved(later)} -t -i m").stderr
+
+
+@pytest.mark.parametrize("namespace", ["a", ""])
+@pytest.mark.parametrize(
+    ("token", "problem"),
+    [
+        *(("size:1.5", None), ("size:1.5 other:7 |b size:9", None)),
+        *(("size:9", "range that the model knows for"), ("sise:1.5", "knows for")),
+        ("size:nan", "no value in"),
+    ],
+)
+def test_a_number_of_vw_text_is_named(namespace, token, problem):
+    lines = (f"{each.y} |{namespace} a b size:{1 + each.size} c\n" for each in TRAIN.itertuples())
+    vwlite(f"-d {write('d', ''.join(lines))} --piecewise size -f m")
+    write("t", f"|{namespace} a {token} c\n" * 60)
+    said = vwlite("-d t -t -i m").stderr
+    assert said.count("first rows") == bool(problem)
+    assert not problem or f"{problem} the feature {f'{namespace}|size'.lstrip('|')}" in said
+
+
+def test_a_number_that_shares_its_namespace_is_named():
+    def shared(rows):
+        return saved(rows.rename(columns={"size": "n|size", "city": "n|city"}))
+
+    vwlite(f"{shared(TRAIN)} {ROLES} --piecewise size -f m")
+    assert "first rows" not in vwlite(f"{shared(TEST)} -t -i m").stderr
+    assert "the column n|size (" in vwlite(f"{shared(TEST.assign(size=7))} -t -i m").stderr
+
+
+@pytest.mark.parametrize("width", [3, 150])
+def test_an_estimator_names_the_columns_of_a_matrix_at_each_call(width):
+    X = np.random.default_rng(0).uniform(1, 2, (400, width))
+    model = VWRegressor("auto").fit(X, X[:, 2])
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        model.predict(X)
+    for factor, problem in [(100, "knows for"), (100, "knows for"), (np.nan, "no value in")]:
+        with pytest.warns(UserWarning, match=f"{problem} the feature 2[ ,]"):
+            model.predict(X * np.where(np.arange(width) == 2, factor, 1))
+
+
+HOURS = pd.date_range("2024-01-01", periods=700, freq="7h")
+
+
+@pytest.mark.parametrize(
+    ("trained", "given", "is_named"),
+    [
+        (HOURS, HOURS, False),
+        (HOURS, HOURS.date, True),
+        (HOURS, HOURS.floor("D"), True),
+        (HOURS.date, HOURS.date, False),
+        (HOURS.date, HOURS, False),
+        (HOURS, HOURS[:1].repeat(700), False),  # as a busy log begins
+    ],
+)
+def test_a_date_is_named_if_it_has_lost_its_time(trained, given, is_named):
+    vwlite(f"{saved(TRAIN.assign(day=trained[:400]))} {ROLES} --date day --piecewise day -f m")
+    said = vwlite(f"{saved(TEST.assign(day=given[400:]))} -t -i m").stderr
+    assert said.count("no time of day in the column day,") == said.count("first rows") == is_named
 
 
 def test_a_pipe_is_checked():

@@ -32,6 +32,11 @@ class NumberEncoding(NamedTuple):
     views: list[tuple[View, Namespace]]
     imputed: float  # what its views take a missing value for, or else NaN
 
+    @property
+    def source(self) -> str:
+        """Return the number's name, as its views have it."""
+        return self.views[0][0].source
+
 
 class TextEncoding(NamedTuple):
     words: Namespace

@@ -71,8 +71,8 @@ def checked_batches(
 class ArraySession(Session):
     """Its methods take their `data` as a Table or as a matrix."""
 
-    def __init__(self, model: Model) -> None:
-        super().__init__(build_trainer(model, ParameterCallbacks()), BAD_ROWS)
+    def __init__(self, model: Model, trained_by: Session | None = None) -> None:
+        super().__init__(build_trainer(model, ParameterCallbacks()), BAD_ROWS, None, trained_by)
         self.trainer.defer_metrics(Backlog())  # by the threads that load
         self._checks: list[Check] = [on_order, on_loss, on_crowding]  # those yet to give a warning
         self._next_check: float = FIRST_CHECK
@@ -129,9 +129,8 @@ class ArraySession(Session):
         self.warn_about_columns(data, learns=False)
         is_lazy = any(getattr(self.config, name) for name in self.config.rule.lazy_options)
         model = self.trainer.model if self.is_learning_on and not is_lazy else self.predictor
-        session, kept = ArraySession(model), kind(self.config)
+        session, kept = ArraySession(model, trained_by=self), kind(self.config)
         session.trainer.observers.append(kept)
-        session._is_trained = True
         with nullcontext() if model.task.is_fixed else self._lock:
             for chunk in session._chunks(data):
                 session.process(chunk, learn=False)

@@ -17,11 +17,11 @@ FEW_FOR_A_COLUMN = 100  # labelled rows
 
 
 def drift_check(model: Model, callbacks: Callbacks) -> "DriftCheck | None":
-    if not model.config.columns:
+    if not (model.config.columns or model.config.view):
         return None
-    from vwlite.metrics.drift_check import DriftCheck  # only a table's model needs it
+    from vwlite.metrics.drift_check import DriftCheck, Watchlist  # other models need neither
 
-    return DriftCheck(model, callbacks.warn)
+    return DriftCheck(Watchlist(model), callbacks.warn)
 
 
 def check_first_pass(

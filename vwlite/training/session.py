@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError, OutputError, VwliteError
+from vwlite.core.typing import TYPE_CHECKING
 from vwlite.formats.model_files import save_snapshot
 from vwlite.loader.bad_lines import BadLinePolicy
 from vwlite.loader.chunks import Chunk, Chunks, load_in_order, thread_count
@@ -20,6 +21,9 @@ from vwlite.training.results import Outcome, write_results
 from vwlite.training.rows import steps
 from vwlite.training.trainer import Trainer
 
+if TYPE_CHECKING:
+    from vwlite.metrics.drift_check import DriftCheck
+
 FEWEST_IN_A_BATCH = 100  # rows, for a check for drift of its own
 
 
@@ -27,8 +31,13 @@ class Session:
     """Gives a trainer its label checks, bad-line policy and outputs, but no reader."""
 
     def __init__(
-        self, trainer: Trainer, bad_lines: BadLinePolicy, files: PredictionFiles | None = None
+        self,
+        trainer: Trainer,
+        bad_lines: BadLinePolicy,
+        files: PredictionFiles | None = None,
+        trained_by: "Session | None" = None,
     ) -> None:
+        """If another session trained the model, this one need not list again what to check."""
         self.trainer = trainer
         self.config = config = trainer.config
         self.bad_lines = bad_lines
@@ -41,8 +50,13 @@ class Session:
         self._predicting = LabelPreprocessor(config.replace(testonly=True), last_class)
         self._predictor: Model | None = None
         self._has_warned_of_tags = self._has_checked_actions = False
-        self._drift = drift_check(trainer.model, trainer.callbacks)
-        self._is_trained = trainer.model.task.is_fixed or any(trainer.model.totals.values())
+        model = trainer.model
+        self._is_trained = bool(trained_by or model.task.is_fixed or any(model.totals.values()))
+        self._drift: DriftCheck | None = (
+            trained_by._drift and trained_by._drift.afresh()
+            if trained_by
+            else drift_check(model, trainer.callbacks)
+        )
 
     def load(self, loaders: Iterable[Callable[[], Batch]]) -> Chunks:
         """Yield a chunk for each loader's batch. Lines count from the first batch."""
