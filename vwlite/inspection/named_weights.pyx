@@ -30,13 +30,13 @@ cdef class NamedWeights(SlotNames):
         classes = [Heading("class")] if self.has_classes else []
         self.headings = (Heading("feature"), *classes, Heading("weight", FLOATS))
 
-    def rows(self, model):
+    def rows(self, model, int sign=1):
         """Yield Rows of a fixed model's weights in the label's units, but for those that are 0."""
         config = model.config
         cdef Vocabulary classes = Vocabulary(class_words(config, model.task.last_class))
         cdef size_t first, outputs = config.known_classes, step = ROWS_AT_A_TIME // outputs + 1
-        cdef double unit = config.label_scale or 1
-        cdef double mean = config.label_mean if config.label_scale else 0
+        cdef double unit = sign * (config.label_scale or 1)
+        cdef double mean = sign * config.label_mean if config.label_scale else 0
         for first in range(0, self.index.count, step):
             rows = Rows(self.headings)
             for number in range(first, min(first + step, self.index.count)):

@@ -159,18 +159,23 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     @available_if(_is_logistic)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
-        scores = self.decision_function(X)
-        if scores.ndim > 1 and self._model.config.task.predictions.is_softmax:
+        scores = self._class_scores(X)
+        if self._model.config.task.predictions.is_softmax:
             return np.asarray(softmax(scores, axis=1))
-        odds = expit(np.column_stack([-scores, scores]) if scores.ndim == 1 else scores)
+        odds = expit(scores)
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
     @available_if(_is_logistic)  # type: ignore[untyped-decorator]
     def predict_log_proba(self, X: Any) -> Array:
-        scores = self.decision_function(X)
-        if scores.ndim == 1 or not self._model.config.task.predictions.is_softmax:
-            scores = log_expit(np.column_stack([-scores, scores]) if scores.ndim == 1 else scores)
-        return np.asarray(log_softmax(scores, axis=1))
+        scores, is_softmax = self._class_scores(X), self._model.config.task.predictions.is_softmax
+        return np.asarray(log_softmax(scores if is_softmax else log_expit(scores), axis=1))
+
+    def _class_scores(self, X: Any) -> Array:
+        """Return the score of each of `classes_` against the rest."""
+        scores = self._scored(X, UnlinkedScores).astype(np.float64)
+        if scores.shape[1] == 1:
+            return np.asarray(scores * self._class_labels)
+        return np.asarray(scores[:, self._positions()])
 
     @property
     def coef_(self) -> Array:
@@ -190,9 +195,12 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _by_class(self, rows: Array) -> Array:
         """Put the rows of the model's outputs in scikit-learn's order and sign."""
         if len(rows) == 1:
-            return np.asarray(rows * int(self._class_labels[1]))
+            return np.asarray(rows * self._sign())
         rows = rows[self._positions()]
         return rows[1:] - rows[:1] if len(rows) == 2 else rows
+
+    def _sign(self) -> int:
+        return 1 if self._model.config.task.labels.has_classes else int(self._class_labels[1])
 
     def _checked_targets(self, y: Any) -> Array:
         targets = check_array(y, ensure_2d=False, dtype=None, input_name="y")

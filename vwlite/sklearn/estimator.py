@@ -147,7 +147,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if not self._model.config.columns:
             raise UsageError("a matrix's columns have no names; their weights are in coef_")
         with errors_with_parameters():
-            return self._model.weights_table(self._checked_data(X), X)
+            return self._model.weights_table(self._checked_data(X), X, self._sign())
+
+    def _sign(self) -> int:
+        """Return -1 if scikit-learn's positive class is the model's negative one, or else 1."""
+        return 1
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model that the command takes with -i."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.python_lists import each_use, is_list
+from vwlite.options.columns import schema_of
 from vwlite.options.config import OPTIONS, Config
 from vwlite.options.option import Kind
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES
@@ -76,6 +77,9 @@ def parameters_of(config: Config) -> dict[str, Any]:
         and value != OPTIONS[name].default
         and config.rule.takes(name)
     }
+    for role in ("text", "date"):  # which --auto may have found, and no other learner would
+        if names := [column.name for column in schema_of(config) if column.role == role]:
+            settings[role] = tuple(names)
     named = {name: settings.pop(name) for name in PARAMETERS if name in settings}
     named |= {"learner": config.rule.name, "loss_function": config.loss_function}
     return named | {"options": settings or None}

@@ -115,14 +115,14 @@ class ArraySession(Session):
             for chunk in cleanup.enter_context(closing(chunks)):
                 train_rows(trainer.learn, chunk, BAD_ROWS)
 
-    def weights_table(self, data: Table, frame: Any) -> Any:
+    def weights_table(self, data: Table, frame: Any, sign: int) -> Any:
         from vwlite.formats.tables.arrow import frame_like  # matrices need no pyarrow
 
         config = self.config.replace(weights_table="")
         weights = NamedWeights(config)
         for load in loaders_of(config, data):
             weights.add(batch := load(), 0, len(batch))
-        return frame_like(frame, weights.headings, weights.rows(self.predictor))
+        return frame_like(frame, weights.headings, weights.rows(self.predictor, sign))
 
     def score(self, data: Any, kind: type[PredictionValues]) -> Floats:
         """Return a column for each output, with a warning if clipping has decided many rows."""

@@ -1,0 +1,54 @@
+"""An estimator that has loaded a model of the command agrees with the command, and with itself."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+from tests.support import ROOT, numbers, vwlite
+from vwlite.sklearn import VWClassifier, VWRegressor
+
+VISITS = pd.read_csv(ROOT / "data" / "visits.csv").drop(columns="id")
+X = VISITS.drop(columns="clicked").assign(size=np.linspace(0, 1, len(VISITS)))
+
+
+def train(words, flags):
+    X.assign(y=np.where(VISITS.clicked == "no", *words)).to_csv("d.csv", index=False)
+    vwlite(f"d.csv --label y --loss_function logistic {flags} -f m")
+    return VWClassifier.load("m")
+
+
+@pytest.mark.parametrize("words", [["a", "b"], ["b", "a"]])
+@pytest.mark.parametrize("flags", ["--oaa 2", "--oaa 5", "--oaa 2 --multinomial --ftrl"])
+def test_two_of_several_classes_have_the_probabilities_of_the_command(words, flags):
+    model = train(words, flags)
+    vwlite("d.csv -t -i m --top_classes 1 --predictions_table p.csv")
+    best = pd.read_csv("p.csv")
+    expected = np.where(best.class_1 == "b", best.probability_1, 1 - best.probability_1)
+    assert model.predict_proba(X)[:, 1] == pytest.approx(expected, abs=2e-6)
+    assert np.exp(model.predict_log_proba(X)) == pytest.approx(model.predict_proba(X))
+
+
+@pytest.mark.parametrize("positive", ["a", "b"])
+def test_every_score_and_weight_is_that_of_the_second_class(positive):
+    model = train(["a", "b"], f"--positive {positive}")
+    vwlite("d.csv -t -i m -r r")
+    scores = model.decision_function(X)
+    assert scores == pytest.approx(numbers("r")[:, 0] * (1 if positive == "b" else -1), abs=1e-6)
+    assert model.predict_proba(X)[:, 1] == pytest.approx(1 / (1 + np.exp(-scores)))
+    weights = model.weights_table(X).set_index("feature").weight
+    assert weights["size^size"] == pytest.approx(model.coef_[0, -1])
+    assert weights["Constant"] == pytest.approx(model.intercept_[0])
+
+
+def test_a_clone_keeps_the_dates_and_texts_that_auto_found():
+    rng = np.random.default_rng(0)
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 300, 900), "D")
+    notes = [" ".join(rng.choice(list("abcdefghij"), rng.integers(4, 9))) for _ in days]
+    rows = pd.DataFrame({"day": days, "shop": rng.choice(["x", "y"], len(days)), "note": notes})
+    y = ((days.weekday > 4) ^ (rows.shop == "x")) + rows.note.str.contains("a") * 1.0
+    VWRegressor("auto").fit(rows, y).save("m")
+    loaded = VWRegressor.load("m")
+    assert "day.weekday" in " ".join(loaded.cross)
+    refitted = clone(loaded).set_params(passes=10).fit(rows[:700], y[:700])
+    assert refitted.score(rows[700:], y[700:]) > 0.9
