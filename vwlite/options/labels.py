@@ -1,6 +1,7 @@
 """How labels, their words, and the positions of classes among a model's outputs correspond."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain, count, islice
 
 from vwlite.core.errors import UsageError
 from vwlite.options.config import Config
@@ -59,6 +60,7 @@ class ClassIndex:
 
     Class k has position k - 1, or k under `--indexing 0`. Without that option, a class 0 takes the
     last position, in place of class K. `last_class` says which of the two a model has met.
+    A class with no word is named by its label, or by a later number if a word has taken that.
     """
 
     def __init__(self, config: Config, last_class: int = -1) -> None:
@@ -67,7 +69,9 @@ class ClassIndex:
         if last_class == 0:
             self.labels[-1] = 0
         words = shown_words(config)
-        self.names = [*words, *map(str, self.labels[len(words) :])]
+        spare, taken = self.labels[len(words) :], set(words)
+        numbers = map(str, chain(spare, count(first + config.classes)))
+        self.names = [*words, *islice((each for each in numbers if each not in taken), len(spare))]
 
 
 def class_words(config: Config, last_class: int = -1) -> list[str]:

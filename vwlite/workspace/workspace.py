@@ -198,8 +198,8 @@ class Workspace(BaseWorkspace):
             config, last_class = self._config, self._session.trainer.model.task.last_class
         if not config.task.labels.has_classes:
             return []
-        words = config.label_names
-        return [*words, *sorted(ClassIndex(config, last_class).labels)[len(words) :]]
+        words, names = config.label_names, ClassIndex(config, last_class).names
+        return [*words, *sorted(map(int, names[len(words) :]))]
 
     @property
     def weights(self) -> NDArray[np.float32]:
