@@ -462,3 +462,69 @@ def test_a_day_that_ruins_a_model_is_warned_of_in_python_too():
     advice = "loses to a constant.*check that this data is like"
     with pytest.warns(UserWarning, match=advice), Workspace(i="m") as workspace:
         workspace.learn(frame[:200].assign(y=x[:200]))
+
+
+RUSH = FRAME.assign(rush=(FRAME.clicked == "yes") * 1)
+
+
+def rush_scores(model):
+    return [scores(model, table("t.csv", RUSH.astype({"rush": kind}))) for kind in (int, bool)]
+
+
+def test_a_new_column_of_ones_and_zeros_is_read_by_value():
+    vwlite(f"{table('d.csv', FRAME)} {FLAGS} -f m")
+    before = scores("m", "d.csv")
+    said = vwlite(f"{table('rush.csv', RUSH)} -i m --categorical rush -f new").stderr
+    assert "turned on --categories_by_value" in said
+    assert_same_predictions(*rush_scores("new"))
+    vwlite(f"{table('bare.csv', RUSH.assign(clicked=None))} -i m --categorical rush -f same")
+    assert_same_predictions(scores("same", "rush.csv"), before)
+    assert "changed" not in vwlite("rush.csv -i new --categorical rush").stderr
+
+
+def test_a_run_with_no_file_can_ask_for_a_new_column_by_value():
+    vwlite(f"{table('d.csv', FRAME)} {FLAGS} -f m")
+    with Workspace(i="m", categorical="rush", categories_by_value=True, f="new") as workspace:
+        workspace.learn(RUSH)
+    assert_same_predictions(*rush_scores("new"))
+    assert "disagrees" in vwlite("d.csv -i m --categories_by_value", status=2).stderr
+
+
+@pytest.mark.parametrize("word", ["true", "1e+06"])
+def test_old_categories_are_not_respelled_for_a_new_column(word):
+    rows = RUSH.assign(device=RUSH.device.mask(RUSH.index % 3 == 0, word))
+    vwlite(f"{table('d.csv', rows.drop(columns='rush'))} {FLAGS} -f m")
+    table("rush.csv", rows.assign(clicked=None))
+    said = vwlite("rush.csv -i m --categorical rush -f new").stderr
+    assert "always spell them as this input does" in said
+    assert_same_predictions(scores("new", "rush.csv"), scores("m", "d.csv"))
+    vwlite("rush.csv -i m --categorical rush --categories_by_value", status=2)
+
+
+@pytest.mark.parametrize(
+    ("flag", "cells", "ambiguous", "plain"),
+    [
+        ("--date", ["20/06/2012", "05/07/2012"], "05/06/2012", "2012-06-05"),
+        ("--date", ["06/20/2012", "07/05/2012"], "05/06/2012", "2012-05-06"),
+        ("--bucket", ["1,200,000", "3,750"], "3,750", "3750"),
+    ],
+)
+def test_the_way_that_a_new_column_is_written_is_stored(flag, cells, ambiguous, plain):
+    vwlite(f"{table('d.csv', FRAME)} {FLAGS} -f m")
+    rows = FRAME.assign(extra=np.array(cells)[RUSH.rush])
+    vwlite(f"{table('more.csv', rows)} -i m {flag} extra -f m")
+    given = [
+        table(f"{at}.csv", FRAME[:1].assign(extra=c)) for at, c in enumerate([ambiguous, plain])
+    ]
+    assert_same_predictions(*(scores("m", each) for each in given))
+
+
+@pytest.mark.parametrize(("first", "spare"), [(3, [6, 7, 8]), (5, [4, 8, 9]), (10, [4, 5, 6])])
+def test_each_spare_class_has_a_name_of_its_own(first, spare):
+    rows = FRAME.assign(clicked=FRAME.index % 3 + first)
+    words = " ".join(f"--label_words {first + each}" for each in range(3))
+    vwlite(f"{table('d.csv', rows)} {FLAGS} --oaa 6 {words} --loss_function logistic -f m")
+    vwlite("d.csv -t -i m --probabilities -p p")
+    names = re.findall(r"(\S+):", Path("p").read_text().splitlines()[0])
+    assert names == [str(each) for each in (*range(first, first + 3), *spare)]
+    assert Workspace("-t -i m").classes == [*names[:3], *spare]

@@ -41,6 +41,12 @@ from vwlite.training.changes.new_features import (
     text_option,
     warnings_about_size,
 )
+from vwlite.training.changes.spellings import goes_by_value, new_conventions
+
+_CHANGEABLE = (
+    *(*ROLES, *TEXT_OPTIONS, *GROWING_OPTIONS),
+    *("view", "cross", "named_labels", "categories_by_value"),
+)
 
 
 class ModelChange:
@@ -122,7 +128,18 @@ class ModelChange:
             self._new_columns = self._note_columns(old, new)
             if new != list(old):
                 self._store(_role_options(new))
+            self._store_spellings(table)
             self._plan_curves(table)
+
+    def _store_spellings(self, table: Table | None) -> None:
+        stored, added = self._untagged, self._new_columns
+        if added and table:
+            self._store(new_conventions(stored, added, table))
+        if added and not stored.categories_by_value:
+            is_asked = self._asked.categories_by_value
+            if goes_by_value(stored, added, table, is_asked, self._warnings.append):
+                self._note("--categories_by_value", "turned on --categories_by_value")
+                self._store({"categories_by_value": True})
 
     def _plan_curves(self, table: Table | None) -> None:
         stored, added = self._untagged, self._new_columns
@@ -182,12 +199,7 @@ class ModelChange:
     @contextmanager
     def _first_table(self) -> Iterator[Table | None]:
         """Yield the input's first table, if the run has one that can be looked at."""
-        given = {
-            name: value
-            for name, value in self.given.items()
-            if name
-            not in (*ROLES, *TEXT_OPTIONS, "view", "cross", *GROWING_OPTIONS, "named_labels")
-        }
+        given = {name: value for name, value in self.given.items() if name not in _CHANGEABLE}
         config = resolve_config(given, self.snapshot.settings).replace(stream_layout=self._layout)
         paths = paths_of(config)
         is_cache_only = config.cache_file and not config.data
