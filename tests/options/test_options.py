@@ -90,6 +90,7 @@ def test_wrong_usage(flags, message):
         ("-k", "--kill_cache does nothing without --cache"),
         ("-q az", "'az' never matched"),
         ("--cross a,user", "no namespace 'user'"),
+        ("--cross a,user --cross a,a,user", "--cross a,a,user and 1 more never matched"),
         ("-t", "blank model"),
     ],
 )

@@ -104,7 +104,7 @@ class FeaturePlan:
         return WILDCARD in named or not named.isdisjoint(groups)
 
     def unmatched(self, seen: set[int]) -> Iterator[str]:
-        """Yield a warning for each interaction with an operand that no example had."""
+        """Yield a warning for each interaction, or crossed namespace, that no example had."""
         if seen & WILD_GROUPS:
             seen = seen | {WILDCARD}
         for pattern in self._patterns:
@@ -113,9 +113,11 @@ class FeaturePlan:
                     f"the interaction {os.fsdecode(pattern)!r} never matched: "
                     f"no namespace in use begins with {chr(missing[0])!r}"
                 )
-        for cross, names in self._crosses.items():
-            if absent := [name for name in names if GROUPS + self._names.index(name) not in seen]:
-                yield f"--cross {cross} never matched: no namespace {os.fsdecode(absent[0])!r}"
+        for operand, name in enumerate(self._names, GROUPS):
+            if operand not in seen:
+                first, *others = (each for each, names in self._crosses.items() if name in names)
+                more = f" and {len(others)} more" if others else ""
+                yield f"--cross {first}{more} never matched: no namespace {os.fsdecode(name)!r}"
 
 
 def _members(arguments: tuple[str, ...]) -> bytes:
