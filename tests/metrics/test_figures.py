@@ -1,6 +1,7 @@
 """The metrics, against scikit-learn's on the predictions that -p writes."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -139,3 +140,11 @@ def test_the_best_constant_for_large_counts_is_their_mean():
     found, *_ = run([f"{count} | a\n" for count in counts], "--loss_function poisson")
     expected = reference.mean_poisson_deviance(counts, np.full(200, counts.mean()))
     assert found["best_constant"]["average_loss"] == pytest.approx(expected, rel=1e-2)
+
+
+@pytest.mark.parametrize("unit", [1e-7, 1e-5, 1e-2])
+def test_the_terminal_shows_the_digits_of_a_small_error(unit):
+    labels = np.random.default_rng(0).normal(size=200) * unit
+    write("d", "".join(f"{each} | a\n" for each in labels))
+    shown = re.search(r"RMSE = \S+ \(constant: (\S+)\)", vwlite("-d d").stderr)[1]
+    assert float(shown) == pytest.approx(labels.std(), rel=1e-3)

@@ -63,6 +63,11 @@ def _loss(loss: float | None, absent: str) -> str:
     return f"{loss:.6f}"[:8].rstrip(".") if abs(loss) < 9_999_999 else f"{loss:.2e}"
 
 
+def _metric(value: float) -> str:
+    """Format a figure in six decimals, unless those would show under three of its digits."""
+    return f"{value:.3e}" if 0 < abs(value) < 1e-4 else f"{value:.6f}"
+
+
 def summary_lines(summary: Summary) -> Iterator[str]:
     yield ""
     yield "finished run"
@@ -87,7 +92,7 @@ def summary_lines(summary: Summary) -> Iterator[str]:
     if summary.metrics:
         yield ""
     for title, (model, constant) in summary.metrics.items():
-        yield f"{title} = {model:.6f}{mark} (constant: {constant:.6f})"
+        yield f"{title} = {_metric(model)}{mark} (constant: {_metric(constant)})"
     if summary.off_policy:
         titles, rows = summary.off_policy.table()
         policy_last = [[*row[1:], row[0]] for row in (titles, *rows)]
