@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from tests.fast_path import assert_parsers_agree, plain_text
 from tests.support import assert_same_predictions, numbers, random_lines, vw, vwlite, write
+from vwlite import hash_feature
 from vwlite.sklearn import VWRegressor
 
 
@@ -42,10 +43,16 @@ def test_the_fast_path_gives_the_same_rows(seed):
     assert assert_parsers_agree(whole, mark_missing=True) == assert_parsers_agree(whole)
 
 
-@pytest.mark.parametrize(("line", "flag"), [("1 | 7:nan 8:2", ""), ("1 7:nan 8:2", "--libsvm")])
-def test_the_mark_is_named(line, flag):
+@pytest.mark.parametrize(
+    ("line", "flag"),
+    [
+        *(("1 | 7:nan x:2", ""), ("1 7:nan 8:2", "--libsvm")),
+        ('{"_label":1,"x":"long word","7":null,"y":"z"}', "--json"),
+    ],
+)
+def test_the_mark_is_named_and_hashed_alike_in_each_format(line, flag):
     vwlite(f"-d {write('d', line)} {flag} --mark_missing --invert_hash names")
-    assert re.search("^7=NA:", Path("names").read_text(), re.MULTILINE)
+    assert f"\n7=NA:{hash_feature('7=NA')}:" in Path("names").read_text()
 
 
 def test_a_number_without_a_name_is_still_dropped():

@@ -16,7 +16,7 @@ cdef class Features:
     cdef Json json
     cdef Hashing hashing
     cdef uint32_t hash_seed
-    cdef bint keeps_names, chains_hashes, has_fast_path
+    cdef bint keeps_names, chains_hashes, marks_missing, has_fast_path
     cdef Batch held  # the features of objects that are open, while an inner one is read
     cdef Buffer spelling
 

@@ -9,7 +9,7 @@ from vwlite.core.bytes cimport (
 )
 from vwlite.core.murmur cimport murmur, murmur_joined
 from vwlite.readers.tokens cimport json
-from vwlite.readers.tokens.names cimport ALL, TRIMMED_STRINGS, hash_name
+from vwlite.readers.tokens.names cimport ALL, TRIMMED_STRINGS, hash_missing, hash_name
 from vwlite.readers.tokens.numbers cimport FINITE, is_digit, read_number, read_short
 
 
@@ -24,7 +24,7 @@ cdef class Features:
     def __init__(self, settings):
         self.hashing = ALL if settings.hash == "all" else TRIMMED_STRINGS
         self.hash_seed, self.chains_hashes = settings.hash_seed, settings.chain_hash
-        self.keeps_names = settings.reads_names
+        self.keeps_names, self.marks_missing = settings.reads_names, settings.mark_missing
         self.has_fast_path = not (self.chains_hashes or self.keeps_names)
         self.held, self.spelling = Batch(), Buffer()
 
@@ -61,6 +61,9 @@ cdef class Features:
             elif kind == json.TRUE_VALUE:
                 hash = hash_name(key.start, key.size, namespace.seed, self.hashing)
                 self.add(out, key, hash, 1, namespace)
+            elif kind == json.NULL_VALUE and self.marks_missing:
+                name = spelt(key, Token(b"=NA", 3), self.spelling.room(key.size + 4))
+                self.add(out, name, hash_missing(key.start, key.size, namespace.seed), 1, namespace)
 
     cdef bint read_special(
         self, Batch out, Token key, const Namespace* namespace, int depth

@@ -17,9 +17,9 @@ from vwlite.options.columns import (
 from vwlite.options.config import UNIFORM, Config
 from vwlite.readers.tables import schema_warnings
 from vwlite.readers.tables.binding import names_of
-from vwlite.readers.tables.cells import Cells, ColumnStats
+from vwlite.readers.tables.cells import ColumnStats
 from vwlite.readers.tables.roles import automatic_role
-from vwlite.readers.tables.spellings import has_other_spellings, is_respelled
+from vwlite.readers.tables.spellings import has_other_spellings
 from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, IN_THE_INDEX, Table
 
 CONVENTIONS = {"_label": "label", "_tag": "tag"}
@@ -63,15 +63,6 @@ def infer_schema(config: Config, table: Table, warn: Callable[[str], None]) -> l
 
 def needs_categories_by_value(table: Table, schema: list[Column]) -> bool:
     """Return whether the same values would make other features if another type held them."""
-    return _any_by_value(table, schema, has_other_spellings)
-
-
-def differs_by_value(table: Table, schema: list[Column]) -> bool:
-    """Return whether --categories_by_value would change any feature of the first rows."""
-    return _any_by_value(table, schema, is_respelled)
-
-
-def _any_by_value(table: Table, schema: list[Column], test: Callable[[Cells], bool]) -> bool:
     features = [at for at, column in enumerate(schema) if column.role in FEATURE_ROLES]
     categories = [at for at in features if schema[at].role == "categorical"]
     categories += [at for at, column in enumerate(schema) if column.role == "action"]
@@ -80,7 +71,7 @@ def _any_by_value(table: Table, schema: list[Column], test: Callable[[Cells], bo
     if any(table.column_type(at).has_scale for at in categories):
         return True
     sample = table.sample(dict.fromkeys(categories, AS_TEXT))
-    return any(map(test, sample.values()))
+    return any(map(has_other_spellings, sample.values()))
 
 
 def _given_roles(config: Config, table: Table, names: list[str]) -> dict[int, str]:

@@ -47,18 +47,6 @@ def has_other_spellings(Cells cells not None):
     return 0 < bits == present
 
 
-def is_respelled(Cells cells not None):
-    """Return whether any of a column's categories is another one by value."""
-    cdef uint8_t[SPELLING_ROOM] room
-    for row in range(cells.count):
-        text = category_cell(cells.view, row)
-        if may_be_respelled(text):
-            spelled = spelled_by_value(text, room)
-            if spelled.size != text.size or memcmp(spelled.start, text.start, text.size):
-                return True
-    return False
-
-
 cdef Text spelled_by_value(Text text, uint8_t* room) noexcept nogil:
     """Return the one spelling of a result of `category_cell`. It may be written in `room`."""
     if text.size == 4 and memcmp(text.start, b"true", 4) == 0:
