@@ -11,7 +11,7 @@ from vwlite.formats.number_text cimport (
 
 from vwlite.core.paths import STANDARD_OUTPUT
 from vwlite.options.config import PREDICTION_OUTPUTS
-from vwlite.options.labels import ClassIndex, shown_words
+from vwlite.options.labels import ClassIndex, label_values
 from vwlite.registry import load
 
 
@@ -33,7 +33,7 @@ cdef class PredictionLines:
     """Formats a line for each row: the value that a subclass writes, and then any tag."""
 
     def __init__(self, config, bint raw):
-        names = ClassIndex(config).names if config.label_names else shown_words(config)
+        names = ClassIndex(config).names if label_values(config) else []
         self.raw, self.names = raw, Vocabulary(names)
 
     def format(self, Predictions predictions not None, size_t start, size_t stop):

@@ -60,7 +60,6 @@ class ClassIndex:
 
     Class k has position k - 1, or k under `--indexing 0`. Without that option, a class 0 takes the
     last position, in place of class K. `last_class` says which of the two a model has met.
-    A class with no word is named by its label, or by a later number if a word has taken that.
     """
 
     def __init__(self, config: Config, last_class: int = -1) -> None:
@@ -68,10 +67,14 @@ class ClassIndex:
         self.labels = list(range(first, first + config.classes))
         if last_class == 0:
             self.labels[-1] = 0
-        words = shown_words(config)
-        spare, taken = self.labels[len(words) :], set(words)
-        numbers = map(str, chain(spare, count(first + config.classes)))
-        self.names = [*words, *islice((each for each in numbers if each not in taken), len(spare))]
+        self.names = with_spare_names(shown_words(config), self.labels)
+
+
+def with_spare_names(words: Sequence[str], labels: Sequence[int]) -> list[str]:
+    """Name each class that has no word by its label, or by the next number that no word has."""
+    spare, taken = labels[len(words) :], set(words)
+    numbers = map(str, chain(spare, count(max(labels, default=0) + 1)))
+    return [*words, *islice((each for each in numbers if each not in taken), len(spare))]
 
 
 def class_words(config: Config, last_class: int = -1) -> list[str]:

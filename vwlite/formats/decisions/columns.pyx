@@ -15,7 +15,7 @@ from vwlite.tasks.class_scores cimport ClassScores
 
 from vwlite.formats.prediction_columns import ranked_columns, refuse_top_classes
 from vwlite.formats.tables.heading import TEXTS
-from vwlite.options.labels import class_words
+from vwlite.options.labels import class_words, with_spare_names
 
 
 cdef uint64_t process_salt = 0  # so that the forked workers of a server do not draw alike
@@ -43,18 +43,18 @@ cdef class ActionColumns(PredictionColumns):
     """
 
     cdef bint explores, is_seeded
-    cdef size_t word_count, first_number
+    cdef size_t name_count, first_number
     cdef uint64_t random_state
 
     def __init__(self, config):
         self.explores, self.top_count = config.task.explores, config.top_classes or 0
-        self.word_count, self.first_number = len(config.action_words), not config.task.is_multiline
+        names = with_spare_names(config.action_words, range(1, config.classes + 1))
+        self.name_count, self.first_number = len(names), not config.task.is_multiline
         self.is_seeded = "random_seed" in config.given
         self.random_state = config.random_seed if self.is_seeded else int.from_bytes(os.urandom(8))
         drawn = [("action", True), ("propensity", False)] if self.explores else []
         own = [("prediction", True), *drawn, *ranked_columns(self.top_count)]
-        spare = range(self.word_count + 1, config.classes + 1)
-        super().__init__(config, own, [*config.action_words, *map(str, spare)])
+        super().__init__(config, own, names)
 
     cdef int add_own(
         self, Rows rows, Predictions predictions, size_t row, ClassScores classes
@@ -77,7 +77,7 @@ cdef class ActionColumns(PredictionColumns):
         return drawn / <float>(1 << 24)
 
     cdef int add_action(self, Rows rows, uint32_t action) except -1 nogil:
-        if action < self.word_count:
+        if action < self.name_count:
             return self.add_name(rows, action)
         return add_whole(rows, action + self.first_number)
 
