@@ -203,7 +203,11 @@ HOURS = pd.date_range("2024-01-01", periods=700, freq="7h")
 def test_a_date_is_named_if_it_has_lost_its_time(trained, given, is_named):
     vwlite(f"{saved(TRAIN.assign(day=trained[:400]))} {ROLES} --date day --piecewise day -f m")
     said = vwlite(f"{saved(TEST.assign(day=given[400:]))} -t -i m").stderr
-    assert said.count("no time of day in the column day,") == said.count("first rows") == is_named
+    assert (
+        said.count("midnight or no time of day in the column day,")
+        == said.count("first rows")
+        == is_named
+    )
 
 
 def test_a_pipe_is_checked():

@@ -42,8 +42,8 @@ WARNINGS = (  # for each kind of drift
     "check that the input is complete",
     "most of the first rows are outside the range that the model knows for {}, and are taken to be "
     "at its end; check the units, or train a new model on rows like these",
-    "most of the first rows have no time of day in {}, and are taken to be at midnight; the model "
-    "was trained with times, so give them",
+    "most of the first rows have midnight or no time of day in {}, unlike those of training; if "
+    "their times were cut off, give them",
 )
 
 
