@@ -473,32 +473,48 @@ def rush_scores(model):
 
 def test_a_new_column_of_ones_and_zeros_is_read_by_value():
     vwlite(f"{table('d.csv', FRAME)} {FLAGS} -f m")
-    before = scores("m", "d.csv")
-    said = vwlite(f"{table('rush.csv', RUSH)} -i m --categorical rush -f new").stderr
-    assert "turned on --categories_by_value" in said
+    vwlite(f"{table('rush.csv', RUSH)} -i m --categorical rush -f new")
     assert_same_predictions(*rush_scores("new"))
-    vwlite(f"{table('bare.csv', RUSH.assign(clicked=None))} -i m --categorical rush -f same")
-    assert_same_predictions(scores("same", "rush.csv"), before)
-    assert "changed" not in vwlite("rush.csv -i new --categorical rush").stderr
+    assert "changed" not in vwlite("rush.csv -i new --categorical rush --cache_file c").stderr
+    assert metadata("new", "settings")["value_columns"] == ["rush"]
+    workspace, rows = Workspace("-t -i new"), RUSH[:50]
+    as_truths = rows.astype({"rush": bool})
+    for given in (as_truths, as_truths.to_dict("records")):
+        assert list(workspace.predict(given)) == list(workspace.predict(rows))
 
 
-def test_a_run_with_no_file_can_ask_for_a_new_column_by_value():
+def test_a_run_with_no_file_reads_a_new_category_by_value():
     vwlite(f"{table('d.csv', FRAME)} {FLAGS} -f m")
-    with Workspace(i="m", categorical="rush", categories_by_value=True, f="new") as workspace:
+    with Workspace(i="m", categorical="rush", f="new") as workspace:
         workspace.learn(RUSH)
     assert_same_predictions(*rush_scores("new"))
-    assert "disagrees" in vwlite("d.csv -i m --categories_by_value", status=2).stderr
+
+
+def test_a_new_column_of_durations_is_read_in_seconds():
+    vwlite(f"{table('d.csv', FRAME)} {FLAGS} -f m")
+    FRAME.assign(wait=pd.to_timedelta(RUSH.rush, "s")).to_parquet("more.parquet")
+    assert "warning" not in vwlite("more.parquet -i m --numeric wait -f m").stderr
+    seconds = table("t.csv", FRAME.assign(wait=RUSH.rush))
+    assert_same_predictions(scores("m", "more.parquet"), scores("m", seconds))
 
 
 @pytest.mark.parametrize("word", ["true", "1e+06"])
-def test_old_categories_are_not_respelled_for_a_new_column(word):
-    rows = RUSH.assign(device=RUSH.device.mask(RUSH.index % 3 == 0, word))
-    vwlite(f"{table('d.csv', rows.drop(columns='rush'))} {FLAGS} -f m")
-    table("rush.csv", rows.assign(clicked=None))
-    said = vwlite("rush.csv -i m --categorical rush -f new").stderr
-    assert "always spell them as this input does" in said
-    assert_same_predictions(scores("new", "rush.csv"), scores("m", "d.csv"))
-    vwlite("rush.csv -i m --categorical rush --categories_by_value", status=2)
+@pytest.mark.parametrize("comes_back", [False, True])
+def test_old_categories_are_not_respelled_for_a_new_column(word, comes_back):
+    rows = table("d.csv", RUSH.assign(device=RUSH.device.mask(RUSH.rush == 1, word)))
+    vwlite(f"{rows} {FLAGS} --drop rush -f m")
+    unlabelled = table("bare.csv", RUSH.assign(clicked=None))
+    vwlite(f"{unlabelled} -i m {'--drop device' * comes_back} -f new")
+    vwlite(f"{unlabelled} -i new --categorical rush,device -f new")
+    assert metadata("new", "settings")["value_columns"] == ["rush"]
+    assert_same_predictions(scores("new", rows), scores("m", rows))
+
+
+def test_a_name_among_the_value_columns_that_is_no_column_is_warned_of():
+    said = vwlite(
+        f"{table('d.csv', FRAME)} {FLAGS} --value_columns site --value_columns sit"
+    ).stderr
+    assert re.findall("--value_columns (.*) does nothing", said) == ["sit"]
 
 
 @pytest.mark.parametrize(
@@ -528,3 +544,12 @@ def test_each_spare_class_has_a_name_of_its_own(first, spare):
     names = re.findall(r"(\S+):", Path("p").read_text().splitlines()[0])
     assert names == [str(each) for each in (*range(first, first + 3), *spare)]
     assert Workspace("-t -i m").classes == [*names[:3], *spare]
+
+
+def test_each_spare_action_has_a_name_of_its_own():
+    log = FRAME.assign(ad=FRAME.index % 3 + 4, clicked=RUSH.rush)
+    flags = "--action ad --reward clicked --propensity uniform --cb_explore 6 --top_classes 6"
+    vwlite(f"{table('d.csv', log)} {flags} -p p --predictions_table t.csv")
+    listed = re.findall(r"(\d+):", Path("p").read_text().splitlines()[0])
+    assert len(set(listed)) == 6
+    assert set(listed) == set(map(str, pd.read_csv("t.csv").filter(like="class_").iloc[0]))

@@ -124,6 +124,9 @@ class Config:
     categories_by_value: bool = TABLES(
         False, "Name a category by its value, so that `true` is `1` and a time has no unit.",
         shown_default="if the table has such categories", stored_if_set=True)
+    value_columns: tuple[str, ...] = TABLES(
+        (), "Do the same for just this column.", metavar="NAME",
+        shown_default="such a column that -i adds", stored_if_set=True)
     header: bool = TABLES(True, "Whether CSV has a row of column names.", kind=Kind.TUNABLE)
     csv_no_file_header: bool = TABLES(False, "The same as --no_header.", kind=Kind.PER_RUN)
     csv_header: str = TABLES(

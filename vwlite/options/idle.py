@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from vwlite.options.columns import schema_of
 from vwlite.options.config import OPTIONS, Config
 from vwlite.registry.explorers import EXPLORER_OPTIONS, EXPLORERS
 from vwlite.registry.losses import LOSS_OF_LINK
@@ -81,6 +82,9 @@ def _idle_for_tables(config: Config) -> Iterator[str]:
             f"-p writes VW's lines, so {config.predictions} will be no table; "
             "for one with a header, give --predictions_table in its place"
         )
+    for name in config.value_columns:
+        if not any(column.name == name for column in schema_of(config)):
+            yield f"--value_columns {name} does nothing, since the schema has no such name"
     if config.data and config.predictions_table is None:
         for name in sorted(config.given & {"with_columns", "top_classes"}):
             yield f"--{name} does nothing without --predictions_table"

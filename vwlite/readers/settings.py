@@ -19,6 +19,7 @@ class ParserSettings(Record):
     named_labels: str
     reads_names: bool
     categories_by_value: bool
+    value_columns: tuple[str, ...]
     mark_missing: bool
     testonly: bool  # a label that the model does not know is then passed over
     positive: str

@@ -29,7 +29,7 @@ READ_ONCE = (
 _NOT_FOR_OPTIONS = (
     *(*RULE_FLAGS, "label", "weight", "tag", "positive", "columns", "label_words", "header"),
     *("oaa", "named_labels", "indexing", "binary", "class_values", "categories_by_value"),
-    "bare_quotes",
+    *("value_columns", "bare_quotes"),
     *(name for name, task in TASKS.items() if task.decides),
 )
 

@@ -123,14 +123,20 @@ def conventions_of(config: Config, table: Table, reads_label: bool = True) -> Co
 
 
 def _wanted(config: Config, table: Table, columns: dict[int, Column]) -> Selection:
-    forms = {role: form_of(config, role) for role in {column.role for column in columns.values()}}
+    tags = {at: table.verbatim(at) for at, column in columns.items() if column.role == "tag"}
+    return forms_of(config, columns) | tags
+
+
+def forms_of(config: Config, columns: dict[int, Column]) -> dict[int, ReadAs]:
+    by_role = {role: _form_of(config, role) for role in {each.role for each in columns.values()}}
+    by_value = set(config.value_columns)
     return {
-        at: table.verbatim(at) if column.role == "tag" else forms[column.role]
-        for at, column in columns.items()
+        at: by_role[role]._replace(by_value=True) if name in by_value else by_role[role]
+        for at, (role, name, _) in columns.items()
     }
 
 
-def form_of(config: Config, role: str) -> ReadAs:
+def _form_of(config: Config, role: str) -> ReadAs:
     if role == "label":
         labels = config.task.labels
         has_words = config.known_labels or labels.reader
@@ -143,7 +149,7 @@ def form_of(config: Config, role: str) -> ReadAs:
 
 
 def as_text(config: Config, role: str) -> ReadAs:
-    return form_of(config, role)._replace(as_numbers=False)
+    return _form_of(config, role)._replace(as_numbers=False)
 
 
 def distinct_names(names: list[str]) -> list[str]:

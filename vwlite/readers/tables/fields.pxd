@@ -18,6 +18,7 @@ cdef enum Role:  # in the order of FEATURE_ROLES and DATE_PARTS
 
 cdef struct Field:
     Role role
+    bint by_value
     uint32_t position  # in the table
     Span span  # of one feature
     uint32_t hash  # of its name
@@ -33,7 +34,7 @@ cdef class Fields:
     cdef Buffer items, names
     cdef Buffer spans  # the items' own, side by side
     cdef Hashing hashing
-    cdef bint categories_by_value, marks_missing
+    cdef bint marks_missing
 
     cdef inline const Field* at(self, size_t field) noexcept nogil:
         return <Field*>self.items.data + field

@@ -14,12 +14,13 @@ cdef class Fields:
         cdef Field field
         cdef bytes namespace, name, groups = redefined_groups(settings.redefine)
         self.hashing = ALL if settings.hash == "all" else STRINGS
-        self.categories_by_value = settings.categories_by_value
+        all_by_value, value_columns = settings.categories_by_value, set(settings.value_columns)
         self.items, self.names, self.spans = Buffer(), Buffer(), Buffer()
         self.marks_missing, roles = settings.mark_missing, (*FEATURE_ROLES, *DATE_PARTS)
         for position, column in [(at, part) for at in columns for part in columns[at].parts]:
             namespace, name = utf8(column.namespace), utf8(column.feature)
             field.role, field.position = <Role><int>roles.index(column.role), position
+            field.by_value = all_by_value or column.name in value_columns
             seed = hash_namespace(namespace, settings.hash_seed, self.hashing == ALL)
             field.span = Span(seed, 1, groups[namespace[0]] if namespace else DEFAULT_GROUP)
             field.hash = hash_name(name, seed, self.hashing == ALL)

@@ -16,7 +16,7 @@ from vwlite.options.columns import (
 )
 from vwlite.options.config import Config
 from vwlite.readers.settings import ParserSettings
-from vwlite.readers.tables.binding import form_of
+from vwlite.readers.tables.binding import forms_of
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.column_hasher import ColumnHasher
 from vwlite.readers.tables.conventions import Conventions
@@ -42,8 +42,7 @@ class NamedRows:
         self._label = next((at for at, each in columns.items() if each.role == "label"), 0)
         roles = (*FEATURE_ROLES, "label", *LOG_ROLES) if needs_label else FEATURE_ROLES
         needed = {at for at, each in columns.items() if each.role in roles}
-        forms = {at: form_of(config, each.role) for at, each in columns.items()}
-        self._uses = uses_of(len(header), forms, self._kept, needed)
+        self._uses = uses_of(len(header), forms_of(config, columns), self._kept, needed)
         self._finder, self._warns_of_new = schema.finder, needs_label
         self._keys = Keys(header, self._note_key, refuses_zero=is_numbered(schema))
         # A kept column that the model's table lacked may be misspelt. Each is warned of once.

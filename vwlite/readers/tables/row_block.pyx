@@ -114,8 +114,8 @@ cdef class RowBlock:
         cdef CellLanes cells
         if column.role == CATEGORICAL and find_cells(self.view(field), first, count, &cells):
             unread &= hash_category_cells(
-                &cells, name_of(self.fields, column), column.span.namespace,
-                self.fields.categories_by_value, hashes, values,
+                &cells, name_of(self.fields, column), column.span.namespace, column.by_value,
+                hashes, values,
             )
         if unread:
             self.format_names(field, first, unread, ends)
@@ -170,7 +170,7 @@ cdef class RowBlock:
         cdef CellView view = self.view(field)
         cdef Text name = name_of(self.fields, self.fields.at(field))
         cdef Role role = self.fields.at(field).role
-        cdef bint by_value = self.fields.categories_by_value
+        cdef bint by_value = self.fields.at(field).by_value
         cdef uint8_t[SPELLING_ROOM] spelled
         cdef float value
         cdef bint is_missing

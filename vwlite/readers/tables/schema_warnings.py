@@ -47,7 +47,7 @@ def table_warnings(
     elif reads_label:
         found += _warnings_about_width(schema, table)
     if not config.categories_by_value:
-        found += _warnings_about_units(table, columns)
+        found += _warnings_about_units(table, columns, config.value_columns)
     return [*found, *warnings_about_new_columns(config, table)] if learns else found
 
 
@@ -93,9 +93,12 @@ def _warnings_about_width(schema: Schema, table: Table) -> Iterator[str]:
         )
 
 
-def _warnings_about_units(table: Table, columns: dict[int, Column]) -> Iterator[str]:
+def _warnings_about_units(
+    table: Table, columns: dict[int, Column], by_value: tuple[str, ...]
+) -> Iterator[str]:
     for at, column in columns.items():
-        if column.role in FEATURE_ROLES and table.column_type(at).has_unit:
+        has_unit = column.role in FEATURE_ROLES and table.column_type(at).has_unit
+        if has_unit and column.name not in by_value:
             yield (
                 f"the column {column.name} holds durations or periods, which this model reads as "
                 "bare counts; if it was trained on their text, convert the column to that text"

@@ -41,12 +41,9 @@ from vwlite.training.changes.new_features import (
     text_option,
     warnings_about_size,
 )
-from vwlite.training.changes.spellings import goes_by_value, new_conventions
+from vwlite.training.changes.spellings import new_conventions, new_value_columns
 
-_CHANGEABLE = (
-    *(*ROLES, *TEXT_OPTIONS, *GROWING_OPTIONS),
-    *("view", "cross", "named_labels", "categories_by_value"),
-)
+_CHANGEABLE = (*ROLES, *TEXT_OPTIONS, "view", "cross", *GROWING_OPTIONS, "named_labels")
 
 
 class ModelChange:
@@ -128,18 +125,17 @@ class ModelChange:
             self._new_columns = self._note_columns(old, new)
             if new != list(old):
                 self._store(_role_options(new))
-            self._store_spellings(table)
+            self._store_spellings(old, table)
             self._plan_curves(table)
 
-    def _store_spellings(self, table: Table | None) -> None:
+    def _store_spellings(self, old: Schema, table: Table | None) -> None:
         stored, added = self._untagged, self._new_columns
         if added and table:
             self._store(new_conventions(stored, added, table))
-        if added and not stored.categories_by_value:
-            is_asked = self._asked.categories_by_value
-            if goes_by_value(stored, added, table, is_asked, self._warnings.append):
-                self._note("--categories_by_value", "turned on --categories_by_value")
-                self._store({"categories_by_value": True})
+        if not stored.categories_by_value and (
+            names := new_value_columns(stored, old, added, table)
+        ):
+            self._store({"value_columns": (*stored.value_columns, *names)})
 
     def _plan_curves(self, table: Table | None) -> None:
         stored, added = self._untagged, self._new_columns

@@ -9,8 +9,8 @@ from vwlite.options.config import Config
 from vwlite.options.views import LINEAR, View
 from vwlite.readers.causes import is_far_from_zero
 from vwlite.readers.replay import Replays
-from vwlite.readers.tables.binding import bound_names
-from vwlite.readers.tables.table import AS_TEXT, Table
+from vwlite.readers.tables.binding import bound_names, forms_of
+from vwlite.readers.tables.table import Table
 
 TEXT_OPTIONS = ("word_pairs", "char_ngrams")
 QUANTITIES = ("numeric", "date")  # the roles that can have a curve
@@ -78,7 +78,9 @@ def warnings_about_size(config: Config, bare: list[Column], table: Table | None)
 
 def _far_from_zero(config: Config, numbers: set[str], table: Table) -> set[str]:
     names = bound_names(schema_of(config), table)
-    sample = table.sample({at: AS_TEXT for at, name in enumerate(names) if name in numbers})
+    columns = {at: Column("numeric", name) for at, name in enumerate(names) if name in numbers}
+    forms = forms_of(config, columns)
+    sample = table.sample({at: form._replace(as_numbers=False) for at, form in forms.items()})
     return {names[at] for at, cells in sample.items() if is_far_from_zero(cells)}
 
 
