@@ -474,3 +474,16 @@ def test_a_cell_with_a_surrogate_pair_leaves_parquet_readable():
     write("d.csv", b"y,a\n1,x\xed\xa0\xbd\xed\xb8\x80\n0,\xf0\x9f\x98\x80\n")
     vwlite("d.csv --label y --with_columns a --predictions_table t.parquet")
     assert pl.read_parquet("t.parquet")["a"].to_list() == ["x??????", "\U0001f600"]
+
+
+@pytest.mark.parametrize("best", range(3))
+@pytest.mark.parametrize("task", ["--cb_adf", "--cb_explore_adf", "--cb 3", "--cb_explore 3"])
+def test_the_best_action_is_numbered_as_the_input_numbers_it(task, best):
+    events = []
+    for action in list(range(3)) * 30:
+        cost = -1 if action == best else 1
+        lines = [f"{f'0:{cost}:0.33' * (at == action)} |a x{at}\n" for at in range(3)]
+        events.append("".join(lines) if "adf" in task else f"{action + 1}:{cost}:0.33 | x")
+    write("d", "\n".join(events))
+    vwlite(f"-d d {task} --predictions_table t.csv")
+    assert pd.read_csv("t.csv").prediction.iloc[-1] == best + ("adf" not in task)

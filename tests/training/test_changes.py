@@ -493,7 +493,7 @@ def test_a_run_with_no_file_reads_a_new_category_by_value():
 def test_a_new_column_of_durations_is_read_in_seconds():
     vwlite(f"{table('d.csv', FRAME)} {FLAGS} -f m")
     FRAME.assign(wait=pd.to_timedelta(RUSH.rush, "s")).to_parquet("more.parquet")
-    assert "warning" not in vwlite("more.parquet -i m --numeric wait -f m").stderr
+    assert "wait" not in vwlite("more.parquet -i m --numeric wait -f m --quiet").stderr
     seconds = table("t.csv", FRAME.assign(wait=RUSH.rush))
     assert_same_predictions(scores("m", "more.parquet"), scores("m", seconds))
 

@@ -49,7 +49,8 @@ cdef class ActionColumns(PredictionColumns):
     def __init__(self, config):
         self.explores, self.top_count = config.task.explores, config.top_classes or 0
         names = with_spare_names(config.action_words, range(1, config.classes + 1))
-        self.name_count, self.first_number = len(names), not config.task.is_multiline
+        self.name_count = len(names) if config.action_words else 0
+        self.first_number = not config.task.is_multiline
         self.is_seeded = "random_seed" in config.given
         self.random_state = config.random_seed if self.is_seeded else int.from_bytes(os.urandom(8))
         drawn = [("action", True), ("propensity", False)] if self.explores else []
