@@ -82,8 +82,9 @@ def _idle_for_tables(config: Config) -> Iterator[str]:
             f"-p writes VW's lines, so {config.predictions} will be no table; "
             "for one with a header, give --predictions_table in its place"
         )
-    for name in config.value_columns:
-        if not any(column.name == name for column in schema_of(config)):
+    for name in config.value_columns if config.columns else ():
+        schema = schema_of(config)
+        if all(schema[at].name != name for at in schema.finder.find_name(name)):
             yield f"--value_columns {name} does nothing, since the schema has no such name"
     if config.data and config.predictions_table is None:
         for name in sorted(config.given & {"with_columns", "top_classes"}):

@@ -1,6 +1,6 @@
 """Inferring each column's role from the options, the header and the table's first rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from vwlite.callbacks import list_names
 from vwlite.core.errors import DataError, UsageError
@@ -62,16 +62,22 @@ def infer_schema(config: Config, table: Table, warn: Callable[[str], None]) -> l
 
 
 def needs_categories_by_value(table: Table, schema: list[Column]) -> bool:
-    """Return whether the same values would make other features if another type held them."""
-    features = [at for at, column in enumerate(schema) if column.role in FEATURE_ROLES]
-    categories = [at for at in features if schema[at].role == "categorical"]
-    categories += [at for at, column in enumerate(schema) if column.role == "action"]
-    if any(table.column_type(at).has_unit for at in {*features, *categories}):
-        return True
-    if any(table.column_type(at).has_scale for at in categories):
-        return True
-    sample = table.sample(dict.fromkeys(categories, AS_TEXT))
-    return any(map(has_other_spellings, sample.values()))
+    return any(columns_to_go_by_value(table, schema))
+
+
+def columns_to_go_by_value(table: Table, schema: list[Column]) -> Iterator[Column]:
+    """Yield each column whose values would make other features if another type held them."""
+    categories = []
+    for at, column in enumerate(schema):
+        is_category = column.role in ("categorical", "action")
+        if is_category or column.role in FEATURE_ROLES:
+            if (kind := table.column_type(at)).has_unit or (is_category and kind.has_scale):
+                yield column
+            elif is_category:
+                categories.append(at)
+    for at, cells in table.sample(dict.fromkeys(categories, AS_TEXT)).items():
+        if has_other_spellings(cells):
+            yield schema[at]
 
 
 def _given_roles(config: Config, table: Table, names: list[str]) -> dict[int, str]:

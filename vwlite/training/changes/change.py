@@ -132,9 +132,7 @@ class ModelChange:
         stored, added = self._untagged, self._new_columns
         if added and table:
             self._store(new_conventions(stored, added, table))
-        if not stored.categories_by_value and (
-            names := new_value_columns(stored, old, added, table)
-        ):
+        if names := new_value_columns(stored, old, added, table):
             self._store({"value_columns": (*stored.value_columns, *names)})
 
     def _plan_curves(self, table: Table | None) -> None:

@@ -4,7 +4,7 @@ from vwlite.options.columns import Column, Schema, schema_of
 from vwlite.options.config import Config
 from vwlite.readers.tables.binding import bound_names, forms_of
 from vwlite.readers.tables.conventions import Conventions
-from vwlite.readers.tables.schema import needs_categories_by_value
+from vwlite.readers.tables.schema import columns_to_go_by_value
 from vwlite.readers.tables.table import Table
 
 _UNUSED = Column("drop", "")
@@ -22,19 +22,14 @@ def new_value_columns(
 ) -> list[str]:
     """Return the new columns that are to go by value. If all did, the old ones could lose weights.
     With no rows to judge by, those are the categories that cannot have been learned before."""
+    if config.categories_by_value or not added:
+        return []
     if table:
-        added = [
-            each
-            for each in added
-            if needs_categories_by_value(table, _in_place(config, [each], table))
-        ]
+        found = columns_to_go_by_value(table, _in_place(config, added, table))
     else:
-        added = [
-            each
-            for each in added
-            if each.role == "categorical" and not old.finder.find_name(each.name)
-        ]
-    return [each.name for each in added if each.name not in config.value_columns]
+        categories = (each for each in added if each.role == "categorical")
+        found = (each for each in categories if not old.finder.find_name(each.name))
+    return sorted({each.name for each in found}.difference(config.value_columns))
 
 
 def _in_place(config: Config, columns: list[Column], table: Table) -> list[Column]:
