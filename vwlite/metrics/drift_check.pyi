@@ -1,11 +1,14 @@
 from collections.abc import Callable
+from typing import final
 
 from vwlite.core.batch import Batch
 from vwlite.model.model import Model
 
+@final
 class Watchlist:
     def __init__(self, model: Model) -> None: ...
 
+@final
 class DriftCheck:
     def __init__(self, watchlist: Watchlist, warn: Callable[[str], None]) -> None: ...
     def afresh(self) -> DriftCheck: ...
