@@ -86,6 +86,22 @@ cdef inline void copy_padded(
         memcpy(out, text, size)
 
 
+cdef inline char* put_whole(char* out, uint64_t number) noexcept nogil:
+    """Write a number in decimal digits, and return their end."""
+    cdef char[20] reverse
+    cdef int count = 0
+    if number < 10:
+        out[0] = c"0" + number
+        return out + 1
+    while number:
+        reverse[count] = c"0" + number % 10
+        number //= 10
+        count += 1
+    for at in range(count):
+        out[at] = reverse[count - 1 - at]
+    return out + count
+
+
 cdef inline uint8_t* put_varint(uint8_t* at, uint64_t number) noexcept nogil:
     """Write a number seven bits at a time, the lowest first, in at most ten bytes."""
     while number >= 128:

@@ -9,7 +9,7 @@ from libc.stdio cimport snprintf
 from libc.string cimport memcpy
 
 from vwlite.core.buffer cimport Buffer
-from vwlite.core.bytes cimport load_u32, load_u64
+from vwlite.core.bytes cimport load_u32, load_u64, put_whole
 from vwlite.readers.tokens.numbers cimport POWERS_OF_TEN
 
 
@@ -21,21 +21,6 @@ cdef inline uint64_t nearest_whole(double x) noexcept nogil:
     """Round 0 <= x < 2**51, with ties to even. Adding 2**52 leaves no bits for a fraction."""
     x += 4503599627370496.0
     return load_u64(&x) & (1ull << 52) - 1
-
-
-cdef inline char* put_whole(char* out, uint64_t number) noexcept nogil:
-    cdef char[20] reverse
-    cdef int count = 0
-    if number < 10:
-        out[0] = c"0" + number
-        return out + 1
-    while number:
-        reverse[count] = c"0" + number % 10
-        number //= 10
-        count += 1
-    for at in range(count):
-        out[at] = reverse[count - 1 - at]
-    return out + count
 
 
 cdef inline char* put_fraction(char* out, uint64_t number, int digits) noexcept nogil:

@@ -7,6 +7,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport strlen
 
 from vwlite.core.batch cimport BAD, DEFAULT_GROUP, DESCRIBED, LABELLED, Batch, Row
+from vwlite.core.bytes cimport put_whole
 from vwlite.readers.tokens.names cimport hash_missing
 
 
@@ -65,11 +66,8 @@ cdef inline int add_row(
 
 cdef uint32_t hash_missing_column(uint32_t column, uint32_t seed) noexcept nogil:
     cdef uint8_t[14] digits = [0] * 14  # ten, and the four bytes that the hash reads past them
-    cdef uint32_t start = 10
-    while column or start == 10:
-        start -= 1
-        digits[start], column = c"0" + column % 10, column // 10
-    return hash_missing(&digits[start], 10 - start, seed)
+    cdef uint32_t size = put_whole(<char*>digits, column) - <char*>digits
+    return hash_missing(digits, size, seed)
 
 
 def label_rows(Batch batch not None, const float[::1] labels, const float[::1] weights):

@@ -7,7 +7,8 @@ from libc.string cimport memset
 
 from vwlite.core.batch cimport Span
 from vwlite.core.bytes cimport (
-    copy_padded, first_bits, load_u32, prefetch, prefetch_to_write, take_lowest_bit, unlikely
+    copy_padded, first_bits, load_u32, prefetch, prefetch_to_write, put_whole, take_lowest_bit,
+    unlikely,
 )
 from vwlite.core.cell_view cimport Text
 from vwlite.core.murmur cimport murmur
@@ -270,16 +271,11 @@ cdef inline void replace_delimiters(uint8_t* text, size_t size) noexcept nogil:
 
 cdef inline int format_bucket(float value, char* out) noexcept nogil:
     """Write the value itself up to 2, or else `b` and floor(ln(value)²). Return the length."""
-    cdef int size = 0, power = 1
+    cdef int size = 0
     if value > 2:
         number, out[0], size = <int>(log(value) * log(value)), c"b", 1
     elif value == truncf(value) and value > -1e9:
         number, out[0], size = <int>fabsf(value), c"-", value < 0
     else:
         return snprintf(out, LONGEST_BUCKET, b"%g", <double>value)
-    while power <= number // 10:
-        power *= 10
-    while power:
-        out[size] = c"0" + number // power % 10
-        size, power = size + 1, power // 10
-    return size
+    return put_whole(out + size, number) - out
