@@ -38,9 +38,11 @@ class WatchedNumber(NamedTuple):
     @property
     def has_times(self) -> bool:
         """Return whether it is a date most of whose knots, which count days, are not whole."""
+        if self.column.role != "date":
+            return False
         curves = (view for view, _ in self.encoding.views if view.kind.isdecimal())
         knots = [knot for view in curves for knot in view.numbers]
-        return self.column.role == "date" and 2 * sum(knot % 1 > 0 for knot in knots) > len(knots)
+        return 2 * sum(knot % 1 > 0 for knot in knots) > len(knots)
 
 
 def watched_columns(config: Config, numbers: list[NumberEncoding]) -> Iterator[WatchedColumn]:

@@ -38,11 +38,12 @@ def matrix_loaders(config: Config, matrix: Matrix) -> Iterator[Callable[[], Batc
         raise UsageError("hash 'all' does not work with a matrix, whose columns are numbers")
     rows = matrix.shape[0]
     step = min(max(BATCH_VALUES * rows // max(matrix.size, 1), 1), MOST_ROWS)
+    seed, marks_missing = hash_namespace(b"", config.hash_seed), config.mark_missing
     for start in range(0, rows, step):
-        yield partial(_batch_of_rows, config, matrix, start, min(start + step, rows))
+        yield partial(_batch_of_rows, matrix, start, min(start + step, rows), seed, marks_missing)
 
 
-def _batch_of_rows(config: Config, matrix: Matrix, start: int, stop: int) -> Batch:
+def _batch_of_rows(matrix: Matrix, start: int, stop: int, seed: int, marks_missing: bool) -> Batch:
     if isinstance(matrix, np.ndarray):
         rows, width = stop - start, matrix.shape[1]
         offsets, values = np.arange(rows + 1) * width, matrix[start:stop].reshape(-1)
@@ -54,5 +55,4 @@ def _batch_of_rows(config: Config, matrix: Matrix, start: int, stop: int) -> Bat
     kind: type[np.floating] = np.float64 if values.dtype == float else np.float32
     with np.errstate(over="ignore"):  # what overflows makes a bad row
         floats = np.ascontiguousarray(values, kind)
-    seed = hash_namespace(b"", config.hash_seed)
-    return matrix_batch(offsets.astype(np.int64), indices, floats, seed, config.mark_missing)
+    return matrix_batch(offsets.astype(np.int64), indices, floats, seed, marks_missing)
