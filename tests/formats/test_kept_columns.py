@@ -192,3 +192,15 @@ def test_an_empty_file_does_not_decide_the_kept_columns(kept, names):
     assert Path("after.csv").read_text() == Path("alone.csv").read_text()
     vwlite(f"{run} none.csv empty.csv")
     assert Path("none.csv").read_text().startswith(f"{names},prediction")
+
+
+@pytest.mark.parametrize(("kept", "warns"), [("all", True), ("a,all", True), ("a,b", False)])
+def test_all_names_the_columns_of_later_files_that_it_leaves_out(kept, warns):
+    write("d.csv", "y,a,b\n1,p,q\n")
+    write("reordered.csv", "b,a,y\nq,p,1\n")
+    write("wider.csv", "y,a,note,b\n1,p,hello,q\n")
+    vwlite("d.csv --label y -f m")
+    run = f"-t -i m --with_columns {kept} --predictions_table t.csv d.csv reordered.csv"
+    assert "leaves out" not in vwlite(run).stderr
+    assert ("wider.csv also has note, which" in vwlite(f"{run} wider.csv").stderr) == warns
+    assert pl.read_csv("t.csv")["b"].to_list() == ["q"] * 3

@@ -13,6 +13,7 @@ from vwlite.options.columns import (
     ColumnFinder,
     joined_names,
     kept_from_schema,
+    kept_names,
     schema_of,
 )
 from vwlite.options.config import INTERACTIONS, LONG_NAMES, Config
@@ -59,8 +60,9 @@ def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> di
             found["label_words"] = all_class_words(config, labels)
     if config.with_columns:
         found["with_columns"] = (joined_names(_kept_columns(config.replace(**found), replays)),)
-    config = config.replace(**found)
-    check_files(config, callbacks, replays)
+    asked, config = kept_names(config), config.replace(**found)
+    keeps_all = "all" in asked and "all" not in kept_names(config)  # else a column has that name
+    check_files(config, callbacks, replays, keeps_all)
     for line in _description(config):
         callbacks.notice(line)
     return found
