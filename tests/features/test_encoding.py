@@ -80,6 +80,8 @@ def test_an_imputed_number_has_that_values_features_and_stays_marked():
         [f"{at % 2 * 2 - 1} |v {twins[at % 3]}\n" for at in range(60)],
     )
     assert "needs another view of x" in vwlite("ours.vw --view x@impute:2", status=2).stderr
+    twice = "ours.vw --view x@exact --view x@impute:2 --view x@impute:3"
+    assert "imputes x with more than one value" in vwlite(twice, status=2).stderr
 
 
 @pytest.mark.parametrize("flags", ["--auto", "--piecewise all", "-i old --numeric x"])

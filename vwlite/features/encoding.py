@@ -74,8 +74,11 @@ def _numbers(config: Config) -> Iterator[NumberEncoding]:
     for view in map(View.parse, config.view):
         by_source.setdefault(view.source, []).append(view)
     for source, views in by_source.items():
-        if all(view.kind == IMPUTE for view in views):
+        imputing = [view for view in views if view.kind == IMPUTE]
+        if imputing == views:
             raise UsageError(f"--view {views[0]} needs another view of {source}")
+        if len(set(imputing)) > 1:
+            raise UsageError(f"--view imputes {source} with more than one value; keep one")
         yield number_encoding(config, views[0].column, views)
 
 
