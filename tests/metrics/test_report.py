@@ -57,6 +57,11 @@ def test_a_sweep_is_ranked():
     assert "<td>--l2 0.001</td>" in report(random_lines(100, "real"), "--sweep l2=0,0.001")
 
 
+def test_a_long_name_may_break_after_an_underscore():
+    page = report([f"{n % 2} | <b>_card_{n % 2}\n" for n in range(40)], "")
+    assert "<td>&lt;b&gt;_<wbr>card_<wbr>1</td>" in page
+
+
 def test_a_run_without_labels_has_no_charts():
     assert not charts(report(["| a\n"], "-t"))
 

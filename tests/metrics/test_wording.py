@@ -10,7 +10,7 @@ from tests.support import vwlite, write
 def listed(flags, data):
     """Return the title of a run's report, its top columns and its top features."""
     vwlite(f"{data} {flags} --top_features 500 --report r.html --quiet")
-    page = Path("r.html").read_text()
+    page = Path("r.html").read_text().replace("<wbr>", "")
     columns, features = page.partition("Top columns")[2].split("Top features")
     cells = (re.findall(r"<tr><td>(.*?)</td>", each) for each in (columns, features))
     return re.search("<h1>(.*)</h1>", page)[1], *({*map(html.unescape, each)} for each in cells)
