@@ -1,6 +1,7 @@
 """One table, many containers: a value means the same in whatever type holds it."""
 
 import datetime as dt
+import os
 import random
 import shutil
 import uuid
@@ -17,7 +18,7 @@ import pyarrow.parquet as pq
 import pytest
 from scipy import sparse
 
-from tests.support import ROOT, assert_same_predictions, numbers, vwlite, write
+from tests.support import ROOT, assert_same_predictions, numbers, vwlite, vwlite_process, write
 from vwlite import DataError
 from vwlite.readers.tables.frames import frame_table
 from vwlite.sklearn import VWClassifier, VWRegressor
@@ -217,6 +218,28 @@ def test_two_categories_are_the_same_two_in_every_type(kind):
     for trained, scored in product(frames, frames):
         model = VWRegressor(categorical="c", passes=30, bit_precision=12).fit(trained, [1, 2])
         assert model.predict(scored) == pytest.approx([1, 2], abs=0.05), (trained, scored)
+
+
+@pytest.mark.parametrize("kind", ["periods", "intervals"])
+def test_pandas_own_types_mean_the_same_to_a_process_that_has_not_met_them(kind):
+    frame = frame_of(pd.array(list(ALIKE[kind][0])))
+    VWRegressor(passes=30).fit(frame, [1, 2]).save("m")
+    frame.to_parquet("d.parquet")
+    vwlite_process("-t -i m d.parquet --with_columns c --predictions_table t.csv")
+    table = pd.read_csv("t.csv")
+    assert table.prediction.tolist() == pytest.approx([1, 2], abs=0.05)
+    assert table.c.tolist() == list(map(str, frame.c))
+
+
+def test_periods_are_not_taken_for_their_counts_where_there_is_no_pandas():
+    frame = frame_of(ALIKE["periods"][0])
+    VWRegressor().fit(frame, [1, 2]).save("m")
+    frame.to_parquet("d.parquet")
+    Path("hidden").mkdir()
+    write("hidden/pandas.py", "raise ImportError")
+    path = f"hidden{os.pathsep}{ROOT}"
+    said = vwlite_process("-t -i m d.parquet", status=1, env={"PYTHONPATH": path}).stderr
+    assert "install pandas" in said
 
 
 def test_what_only_looks_like_a_value_stays_apart():

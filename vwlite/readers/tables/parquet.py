@@ -14,8 +14,16 @@ from vwlite.options.config import Config
 from vwlite.readers.datasets import Partition
 from vwlite.readers.streams import ByteStream, reporting_damage
 from vwlite.readers.tables.arrow_cells import cells_of, column_type_of
-from vwlite.readers.tables.table import AS_TEXT, ColumnType
-from vwlite.readers.tables.typed_table import Slice, TypedTable, pandas_index, rows_per_chunk
+from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tables.pandas_types import register_pandas_types, unknown_pandas_types
+from vwlite.readers.tables.table import AS_TEXT, ColumnType, Selection
+from vwlite.readers.tables.typed_table import (
+    WITH_DROP,
+    Slice,
+    TypedTable,
+    pandas_index,
+    rows_per_chunk,
+)
 
 PANDAS_WORDS = ("categorical", "unicode", "object")  # types whose values only look like numbers
 FIRST_TEXT_ROWS = 16
@@ -27,10 +35,10 @@ class ParquetTable(TypedTable):
         self, config: Config, name: str, file: ByteStream, partitions: Sequence[Partition] = ()
     ) -> None:
         with reporting_damage(name, state="not a Parquet file, or is damaged"):
-            self._file = ParquetFile(
-                file, pre_buffer=False, buffer_size=1 << 16, page_checksum_verification=True
-            )
-            self._schema = schema = self._file.schema_arrow
+            self._file, schema = _open(file)
+            if (unknown := unknown_pandas_types(schema)) and register_pandas_types():
+                (self._file, schema), unknown = _open(file), set()
+            self._schema, self._unknown_types = schema, unknown
             incidental = pandas_index(schema)
         stored = set(map(column_name, schema.names))
         added = [each for each in partitions if column_name(each.name) not in stored]
@@ -50,6 +58,16 @@ class ParquetTable(TypedTable):
 
     def arrow_type(self, position: int) -> pa.DataType:
         return pa.string() if position in self._partitions else self._schema.field(position).type
+
+    def _cells(
+        self, wanted: Selection, columns: Sequence[pa.Array], way_out: str = WITH_DROP
+    ) -> dict[int, Cells]:
+        for at in (at for at in self._unknown_types if at in wanted and wanted[at].by_value):
+            raise DataError(
+                f"{self.name}: the column {self.header[at]!r} has one of pandas' own types; "
+                f"install pandas, or leave it out {way_out}"
+            )
+        return super()._cells(wanted, columns, way_out)
 
     def _slices(self, positions: list[int]) -> Iterator[Slice]:
         names = [self.header[at] for at in dict.fromkeys(positions) if at not in self._partitions]
@@ -99,3 +117,10 @@ class ParquetTable(TypedTable):
             if (column.physical_type == "BYTE_ARRAY" and column.path in wanted)
             or (column.max_repetition_level and column.path.rsplit(".", 2)[0] in wanted)  # a list
         ]
+
+
+def _open(stream: ByteStream) -> tuple[ParquetFile, pa.Schema]:
+    file = ParquetFile(
+        stream, pre_buffer=False, buffer_size=1 << 16, page_checksum_verification=True
+    )
+    return file, file.schema_arrow
