@@ -20,7 +20,7 @@ from vwlite.model.weights import feature_weights, slot_weights
 from vwlite.options.config import OPTIONS, WITHOUT_NAMES
 from vwlite.options.conflicts import check_conflicts
 from vwlite.options.keywords import rewording_errors
-from vwlite.options.labels import ClassIndex
+from vwlite.options.labels import ClassIndex, with_spare_names
 from vwlite.readers.tables.binding import kept_positions
 from vwlite.training.explaining import can_read_again, inspect_files
 from vwlite.workspace import inputs
@@ -193,9 +193,12 @@ class Workspace(BaseWorkspace):
 
     @property
     def classes(self) -> list[str | int]:
-        """Return the class for each place in a prediction that has a value for every class."""
+        """Return the class, or a table's action, for each place in a prediction that has a value
+        for every one."""
         with self._lock:
             config, last_class = self._config, self._session.trainer.model.task.last_class
+        if config.action_words:
+            return [*with_spare_names(config.action_words, range(1, config.classes + 1))]
         if not config.task.labels.has_classes:
             return []
         words, names = config.label_names, ClassIndex(config, last_class).names

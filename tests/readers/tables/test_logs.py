@@ -218,6 +218,14 @@ def test_a_loaded_model_is_called_better_only_with_a_proviso():
     assert "if these events are new to it" in vwlite("-d log.csv -t -i m").stderr
 
 
+@pytest.mark.parametrize("flags", ["--epsilon 0", "--cb 2"])
+def test_the_classes_name_the_action_that_is_chosen(flags):
+    write("log.csv", "age,item,click,p\n" + "1,7,0,0.5\n1,0,1,0.5\n" * 200)
+    policy = Workspace(f"-d log.csv {ROLES} {flags}")
+    assert policy.classes == ["7", "0"]
+    assert policy.classes[policy.choose({"age": 1})[0]] == "0"
+
+
 def test_a_pickled_workspace_goes_on_with_its_draws():
     vwlite(f"-d log.csv {ROLES} --epsilon 1 -f m")
     whole, copy = Workspace("-t -i m"), Workspace("-t -i m")
