@@ -169,3 +169,13 @@ def test_a_malformed_view_is_refused(mixed, view):
 def test_a_model_cannot_gain_an_encoding(mixed):
     vwlite(f"{mixed} -f m")
     assert "without --char_ngrams" in vwlite(f"{mixed} -i m --char_ngrams t", status=2).stderr
+
+
+def test_a_view_is_in_the_group_that_its_number_is_moved_to():
+    values = [at % 3 + 1 for at in range(60)]
+    assert_means(
+        [f"{at % 2 * 2 - 1} |a x:{x} |b y{at % 4}\n" for at, x in enumerate(values)],
+        "--view a|x@exact --redefine n:=a -q nb",
+        [f"{at % 2 * 2 - 1} |n x{x} |b y{at % 4}\n" for at, x in enumerate(values)],
+        "-q nb",
+    )

@@ -100,6 +100,15 @@ def test_warnings_show_even_when_quiet(flags, message):
     assert message in line
 
 
+@pytest.mark.parametrize("flags", ["--cross hour,weekday", "-q hw"])
+def test_a_crossed_column_of_zeros_is_odd_only_in_training(flags):
+    data = write("d.csv", "y,hour,weekday\n1,noon,0\n2,night,0\n")
+    said = vwlite(f"{data} --label y {flags} -f m").stderr
+    assert "never matched" in said
+    assert ("'weekday' is always 0" in said) == ("--cross" in flags)
+    assert "never matched" not in vwlite(f"{data} -t -i m").stderr
+
+
 def test_probabilities_need_logistic_loss():
     said = vwlite(f"--oaa 3 --probabilities --quiet -d {write('classes', '2 | a')}").stderr
     assert "only for a model of --loss_function logistic" in said

@@ -70,6 +70,36 @@ def test_a_new_cross_starts_from_the_old_weights_and_is_added_once():
     assert metadata("new", "settings")["cross"] == ["site,ad"]
 
 
+@pytest.mark.parametrize(
+    ("flags", "cross", "is_new"),
+    [
+        ("-q sa", "site,ad", False),
+        ("-q sa", "ad,site", False),
+        ("-q sa", "site,device", True),
+        ("-q sa", "site,ad,device", True),
+        ("-q ::", "site,ad", False),
+        ("-q s:", "device,site", False),
+        ("-q s:", "device,ad", True),
+        ("--cubic d::", "site,ad,device", False),
+        ("--redefine x:=sa -q xx", "site,ad", False),
+        ("--redefine x:=s -q sa", "site,ad", True),
+    ],
+)
+def test_a_cross_that_first_letters_already_make_is_not_doubled(flags, cross, is_new):
+    data, empty = table("d.csv", FRAME), table("empty.csv", FRAME[:0])
+    vwlite(f"{data} {FLAGS} {flags} -f m")
+    said = vwlite(f"{empty} -i m --cross {cross} -f new").stderr
+    assert ("added the cross" in said, "from its interaction" in said) == (is_new, not is_new)
+    assert_same_predictions(scores("new", data), scores("m", data))
+
+
+def test_a_bandit_has_its_crosses_with_the_actions_already():
+    log = f"{ROOT}/data/shown.csv --action ad --reward clicked --propensity probability"
+    vwlite(f"{log} --action_table {ROOT}/data/ads.csv -f m")
+    visit = {"site": "travel", "device": "phone"}
+    assert Workspace(i="m", cross="site,theme").scores(visit) == Workspace(i="m").scores(visit)
+
+
 def test_a_model_with_views_gives_a_new_number_a_curve_and_retires_one():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"a": rng.uniform(0, 9, 2000), "price": rng.uniform(1e5, 9e5, 2000)})

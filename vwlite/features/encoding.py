@@ -14,6 +14,7 @@ from vwlite.options.columns import (
     schema_of,
 )
 from vwlite.options.config import Config
+from vwlite.options.groups import group_of
 from vwlite.options.views import IMPUTE, View
 
 CHARACTERS = "@chars"  # after a text's namespace, that of its character n-grams
@@ -64,6 +65,11 @@ class Encoding(NamedTuple):
         replaced = {utf8(view.source): namespace.name for view, namespace in firsts}
         return replaced | {each.name: each.name for each in made}
 
+    @property
+    def view_groups(self) -> dict[bytes, int]:
+        """Return the group of each view's namespace, which is that of its number."""
+        return {each.name: number.group for number in self.numbers for _, each in number.views}
+
 
 def _namespace(config: Config, name: str) -> Namespace:
     return Namespace(utf8(name), namespace_seed(config, name))
@@ -90,7 +96,7 @@ def number_encoding(config: Config, column: Column, views: Sequence[View] = ()) 
     )
     made = [(view, _namespace(config, view.namespace)) for view in views if view.kind != IMPUTE]
     imputed = next((view.numbers[0] for view in views if view.kind == IMPUTE), math.nan)
-    group = (own.name or b" ")[0]
+    group = group_of(own.name, config.redefine)
     return NumberEncoding(next(hashes), next(hashes), own.seed, group, made, imputed)
 
 

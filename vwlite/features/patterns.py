@@ -1,5 +1,6 @@
 """Which groups are crossed: VW's normalised list of interactions, and its wildcards."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import combinations_with_replacement, product
 from math import comb
@@ -39,6 +40,16 @@ def count_fillings(patterns: list[bytes], group_count: int, keep_duplicates: boo
     if keep_duplicates:
         return sum(group_count**count for count in counts)
     return sum(comb(group_count + count - 1, count) if count else 1 for count in counts)
+
+
+def covers(pattern: bytes, groups: bytes) -> bool:
+    """Return whether a pattern crosses these groups, in any order."""
+    left = Counter(groups) - Counter(pattern)
+    return (
+        len(pattern) == len(groups)
+        and left.total() == pattern.count(WILDCARD)
+        and WILD_GROUPS.issuperset(left)
+    )
 
 
 def _filled(pattern: bytes, groups: list[int], keep_duplicates: bool) -> Iterator[bytes]:

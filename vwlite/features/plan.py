@@ -2,16 +2,16 @@
 
 import os
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 
 from vwlite.core.errors import UsageError
 from vwlite.core.hashing import utf8
 from vwlite.core.limits import MAX_INTERACTIONS
-from vwlite.features.patterns import WILD_GROUPS, count_fillings, fill_wildcards, normalise
+from vwlite.features.patterns import WILD_GROUPS, count_fillings, covers, fill_wildcards, normalise
 from vwlite.options.columns import feature_schema, listed_names, named_namespace, namespace_seed
 from vwlite.options.config import Config
-from vwlite.options.groups import DEFAULT_GROUP, LIST_GROUP, WILDCARD, group_bytes
+from vwlite.options.groups import LIST_GROUP, WILDCARD, group_bytes, group_of
 
 GROUPS = 256
 MAX_ORDER = 16  # of an interaction or an n-gram, and the most that an n-gram may skip
@@ -36,6 +36,8 @@ class FeaturePlan:
         self.skips = _by_group("skips", config.skips, least=0)
         self._keep_duplicates = config.leave_duplicate_interactions
         self._patterns = normalise(_patterns(config), self._keep_duplicates)
+        self._redefine = config.redefine
+        self._is_table, self._learns = bool(config.columns), not config.testonly
         self.encoding = None
         if config.encodes:
             from vwlite.features.encoding import Encoding  # most runs need not import it
@@ -75,6 +77,16 @@ class FeaturePlan:
         names = [made.get(name, name) for name in names]
         return sorted(names) if len(set(names)) < len(names) else names
 
+    def groups_of(self, names: Iterable[bytes]) -> bytes:
+        """Return the group of each namespace that `crossed_names` gave."""
+        of_views = self.encoding.view_groups if self.encoding else {}
+        return bytes(of_views.get(name, group_of(name, self._redefine)) for name in names)
+
+    def pattern_crossing(self, names: Iterable[bytes]) -> bytes | None:
+        """Return an interaction by first bytes that has all the products of these namespaces."""
+        groups = self.groups_of(names)
+        return next((pattern for pattern in self._patterns if covers(pattern, groups)), None)
+
     def shared_interactions(self, present: bytes, most_in_a_row: int) -> bytes | None:
         """Return one list for all the rows of a batch with these groups. Return None if each needs
         its own: because one list would pass the limit, or be far longer than any row's."""
@@ -99,12 +111,13 @@ class FeaturePlan:
 
     def crosses_any(self, groups: set[int]) -> bool:
         """Return whether an interaction may take in any of these groups."""
-        named = {name[0] if name else DEFAULT_GROUP for name in self._names}
-        named.update(*self._patterns)
+        named = set(self.groups_of(self._names)).union(*self._patterns)
         return WILDCARD in named or not named.isdisjoint(groups)
 
     def unmatched(self, seen: set[int]) -> Iterator[str]:
         """Yield a warning for each interaction, or crossed namespace, that no example had."""
+        if self._is_table and not self._learns:  # its columns are there, if only with zeros
+            return
         if seen & WILD_GROUPS:
             seen = seen | {WILDCARD}
         for pattern in self._patterns:
@@ -117,7 +130,12 @@ class FeaturePlan:
             if operand not in seen:
                 first, *others = (each for each, names in self._crosses.items() if name in names)
                 more = f" and {len(others)} more" if others else ""
-                yield f"--cross {first}{more} never matched: no namespace {os.fsdecode(name)!r}"
+                shown = repr(os.fsdecode(name))
+                yield f"--cross {first}{more} never matched: " + (
+                    f"{shown} is always 0, empty or ignored"
+                    if self._is_table
+                    else f"no namespace {shown}"
+                )
 
 
 def _members(arguments: tuple[str, ...]) -> bytes:

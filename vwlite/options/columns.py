@@ -7,7 +7,6 @@ from vwlite.core.errors import UsageError
 from vwlite.core.hashing import hash_namespace, utf8
 from vwlite.core.typing import NamedTuple
 from vwlite.options.config import Config
-from vwlite.options.groups import DEFAULT_GROUP
 
 LOG_ROLES = ("action", "reward", "cost_column", "propensity")
 FOR_TRAINING = ("label", "weight", *LOG_ROLES)
@@ -183,11 +182,6 @@ def kept_from_schema(config: Config) -> list[str]:
         found = to_score if reference == "all" else schema.finder.find(reference)
         names += [schema[at].name for at in found if schema[at].name] or [reference]
     return names
-
-
-def group_of(namespace: str) -> int:
-    """Return the group of a namespace, as an option or a view names it."""
-    return DEFAULT_GROUP if namespace.startswith(DEFAULT_NAMESPACE) else utf8(namespace)[0]
 
 
 def namespace_seed(config: Config, name: str | bytes) -> int:

@@ -1,9 +1,9 @@
-"""The settings that parsers and the column hasher need, and the syntax of two of them."""
+"""The settings that parsers and the column hasher need, and the syntax of --affix."""
 
 from vwlite.core.errors import UsageError
 from vwlite.core.record import Record
 from vwlite.options.config import Config
-from vwlite.options.groups import DEFAULT_GROUP, WILDCARD, group_bytes
+from vwlite.options.groups import DEFAULT_GROUP, group_bytes
 from vwlite.registry.tasks import TaskSpec
 
 
@@ -35,20 +35,6 @@ class ParserSettings(Record):
     @classmethod
     def of(cls, config: Config) -> "ParserSettings":
         return cls(**{name: getattr(config, name) for name in cls.__annotations__})
-
-
-def redefined_groups(arguments: tuple[str, ...]) -> bytes:
-    """Return the group that --redefine puts a namespace in, for each possible first byte."""
-    groups = bytearray(range(256))
-    for argument in arguments:
-        import re  # most runs need not import it
-
-        match = re.fullmatch(rb"(.?):=(.*)", group_bytes(argument), re.DOTALL)
-        if not match:
-            raise UsageError(f"--redefine takes N:=XY, which moves X and Y to N, not {argument!r}")
-        for source in range(256) if WILDCARD in match[2] else match[2]:
-            groups[source] = match[1][0] if match[1] else DEFAULT_GROUP
-    return bytes(groups)
 
 
 def listed_affixes(argument: str) -> list[tuple[int, int, bool]]:

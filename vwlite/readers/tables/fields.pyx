@@ -1,18 +1,17 @@
 """A table's columns of features, with all that can be worked out before a row is seen."""
 
-from vwlite.core.batch cimport DEFAULT_GROUP
 from vwlite.readers.tokens.names cimport ALL, STRINGS
 
-from vwlite.options.columns import DATE_PARTS, FEATURE_ROLES, MISSING_SUFFIX
 from vwlite.core.hashing import utf8, hash_name, hash_namespace
-from vwlite.readers.settings import redefined_groups
+from vwlite.options.columns import DATE_PARTS, FEATURE_ROLES, MISSING_SUFFIX
+from vwlite.options.groups import group_of
 
 
 cdef class Fields:
     def __init__(self, settings, dict columns not None):
         """Take the schema's columns, in its order, by their positions in the table."""
         cdef Field field
-        cdef bytes namespace, name, groups = redefined_groups(settings.redefine)
+        cdef bytes namespace, name
         self.hashing = ALL if settings.hash == "all" else STRINGS
         all_by_value, value_columns = settings.categories_by_value, set(settings.value_columns)
         self.items, self.names, self.spans = Buffer(), Buffer(), Buffer()
@@ -22,7 +21,7 @@ cdef class Fields:
             field.role, field.position = <Role><int>roles.index(column.role), position
             field.by_value = all_by_value or column.name in value_columns
             seed = hash_namespace(namespace, settings.hash_seed, self.hashing == ALL)
-            field.span = Span(seed, 1, groups[namespace[0]] if namespace else DEFAULT_GROUP)
+            field.span = Span(seed, 1, group_of(namespace, settings.redefine))
             field.hash = hash_name(name, seed, self.hashing == ALL)
             field.missing_hash = hash_name(name + MISSING_SUFFIX.encode(), seed)
             field.name_start = self.names.size

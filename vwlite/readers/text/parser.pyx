@@ -19,7 +19,8 @@ from vwlite.readers.tokens.names cimport STRINGS, hash_missing, hash_name
 from vwlite.readers.tokens.numbers cimport MALFORMED, MISSING, TOO_LARGE, WORD
 
 from vwlite.core.hashing import hash_namespace
-from vwlite.readers.settings import listed_affixes, redefined_groups
+from vwlite.options.groups import redefined_groups
+from vwlite.readers.settings import listed_affixes
 
 
 cdef struct Feature:

@@ -8,11 +8,12 @@ import numpy as np
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, UsageError
+from vwlite.core.hashing import utf8
 from vwlite.features.plan import FeaturePlan
 from vwlite.loader.sample import Sample
 from vwlite.metrics.run_stats import RunStats
 from vwlite.model.model import with_rule_defaults
-from vwlite.options.columns import group_of, listed_names, schema_of
+from vwlite.options.columns import DEFAULT_NAMESPACE, listed_names, schema_of
 from vwlite.options.config import Config, Options
 from vwlite.options.resolve import resolve_config
 from vwlite.options.views import View
@@ -152,8 +153,11 @@ class Recipe:
             raise DataError("no setting that was tried gave a finite loss; check the input's scale")
         columns: list[Ladder] = [[view.namespace for view in own] for own in views]
         columns += [[name] * RUNGS for name in self._contents.namespaces]
-        ignored = FeaturePlan(config, constant=False).ignored
-        columns = [column for column in columns if not ignored[group_of(column[0])]]
+        plan = FeaturePlan(fitter.config(fit.options), constant=False)
+        groups = plan.groups_of(utf8(each[0].removeprefix(DEFAULT_NAMESPACE)) for each in columns)
+        columns = [
+            each for each, group in zip(columns, groups, strict=True) if not plan.ignored[group]
+        ]
         search = CrossSearch(fitter, fit, columns, self._rate)
         for crossed in search.run():
             story.add(f"{len(search.crosses)} crosses", crossed)

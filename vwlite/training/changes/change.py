@@ -1,5 +1,6 @@
 """From the options that differ from a model's own to the model that they ask for."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -210,11 +211,16 @@ class ModelChange:
             return
         stored = self._stored
         plan = FeaturePlan(stored, constant=False)
-        known = {tuple(sorted(plan.crossed_names(each, stored))): each for each in stored.cross}
+        known = {tuple(sorted(plan.crossed_names(each, stored))) for each in stored.cross}
         added = []
         for cross in self._asked.cross:
-            if (names := tuple(sorted(plan.crossed_names(cross, stored)))) not in known:
-                known[names] = cross
+            if (names := tuple(sorted(plan.crossed_names(cross, stored)))) in known:
+                continue
+            known.add(names)
+            if pattern := plan.pattern_crossing(names):  # whose weights would then count twice
+                source = f"its interaction {os.fsdecode(pattern)!r}"
+                self._notices.append(printable(f"the model has the cross {cross} from {source}"))
+            else:
                 added.append(cross)
                 self._note(f"--cross {cross}", f"added the cross {cross}")
         self._store({"cross": (*stored.cross, *added)})
