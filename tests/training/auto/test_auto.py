@@ -263,6 +263,15 @@ def test_a_number_of_vw_text_is_named_with_its_namespace():
     assert {view.partition("@")[0] for view in metadata("m", "settings")["view"]} == {"a|x"}
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_cross_is_learned_where_no_column_tells_anything_alone(seed):
+    def row(rng):
+        x, z = rng.uniform(-4, 4), rng.uniform(-4, 4)
+        return f"{x:.2f},{z:.2f},j{rng.randrange(seed + 2)},{x * z + rng.gauss(0, 0.3):.3f}"
+
+    assert fit(row, "x,z,junk,y")[1]["rmse"] < 0.5
+
+
 def test_ignored_columns_are_not_crossed():
     rows = [(n % 2, n // 2 % 2) for n in range(400)]
     write("d.csv", "a,b,y\n" + "".join(f"a{a},b{b},{a ^ b}\n" for a, b in rows))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from vwlite.options.columns import joined_names
-from vwlite.training.auto.fitting import Fit, Fitter
+from vwlite.training.auto.fitting import Fit, Fitter, climb
 from vwlite.training.auto.screening import Cross, Screening
 from vwlite.training.auto.views import RUNGS
 
@@ -16,6 +16,7 @@ MOST_COLUMNS = 40  # that are paired; of more, those that tell most alone
 TRIED, ADDED, KEPT = 32, 8, 100  # candidates in a round
 MOST_PRODUCTS = 400  # features that one cross gives the average row
 MOST_IN_ALL = 600
+FAR_BELOW = 8  # the factor by which a rate must be under the usual one for that to be tried again
 
 Ladder = Sequence[str]  # a column's namespace on each rung
 
@@ -27,9 +28,11 @@ def by_strength(screening: Screening, namespaces: Sequence[str]) -> list[int]:
 
 
 class CrossSearch:
-    def __init__(self, fitter: Fitter, start: Fit, columns: Sequence[Ladder], rate: str) -> None:
-        """`rate` is the option that may be halved as crosses are added, if there is one."""
-        self._fitter, self.best, self._rate = fitter, start, rate
+    def __init__(
+        self, fitter: Fitter, start: Fit, columns: Sequence[Ladder], rate: str, usual_rate: float
+    ) -> None:
+        """`rate` is the option that may change as crosses are added, if there is one."""
+        self._fitter, self.best, self._rate, self._usual_rate = fitter, start, rate, usual_rate
         self._screening = screening = Screening(fitter, fitter.config(start.options))
         columns = [column for column in columns if screening.operand(column[0]).varies]
         kept = by_strength(screening, [column[0] for column in columns])[:MOST_COLUMNS]
@@ -85,7 +88,11 @@ class CrossSearch:
 
     def _fit_with(self, added: list[Cross], number: int) -> Fit:
         named = list(map(joined_names, self.crosses + added))
-        settings = [options := {**self.best.options, "cross": named}]
-        if self._rate:
-            settings.append({**options, self._rate: options[self._rate] / 2})
-        return self._fitter.best(f"crosses, round {number}", *settings)
+        options, title = {**self.best.options, "cross": named}, f"crosses, round {number}"
+        if not (name := self._rate):
+            return self._fitter.best(title, options)
+        # Where the columns alone tell next to nothing, their best rate is one that hardly learns.
+        rate, usual = options[name], self._usual_rate
+        rates = (rate, rate / 2, usual) if rate < usual / FAR_BELOW else (rate, rate / 2)
+        fit = self._fitter.best(title, *({**options, name: each} for each in rates))
+        return climb(self._fitter, title, options, name, usual) if fit.options[name] > rate else fit

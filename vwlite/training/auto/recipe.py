@@ -158,7 +158,7 @@ class Recipe:
         columns = [
             each for each, group in zip(columns, groups, strict=True) if not plan.ignored[group]
         ]
-        search = CrossSearch(fitter, fit, columns, self._rate)
+        search = CrossSearch(fitter, fit, columns, self._rate, self._usual_rate())
         for crossed in search.run():
             story.add(f"{len(search.crosses)} crosses", crossed)
         plain, fit = fit, search.best
@@ -249,13 +249,15 @@ class Recipe:
         return as_option([*(view for own in ladders for view in own), *imputing])
 
     def _climb(self, title: str, options: Options) -> Fit:
-        rule = self._config.rule
-        if not (self._rate and rule.tune):
+        if not self._rate:
             return self._fitter.best(title, options)
-        start = rule.tune[1][len(rule.tune[1]) // 2]
-        if "ftrl" in self._given:
-            start = RATE_FOR_TEXT if self._has_text and not self._contents.namespaces else RATE
-        return climb(self._fitter, title, options, self._rate, start)
+        return climb(self._fitter, title, options, self._rate, self._usual_rate())
+
+    def _usual_rate(self) -> float:
+        tune = self._config.rule.tune
+        if tune and "ftrl" not in self._given:
+            return tune[1][len(tune[1]) // 2]
+        return RATE_FOR_TEXT if self._has_text and not self._contents.namespaces else RATE
 
     def _passes(self, fit: Fit) -> dict[str, Any]:
         """Return how to learn all the rows. More of them need fewer passes than the sample did."""
