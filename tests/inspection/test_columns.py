@@ -103,6 +103,25 @@ def test_a_numbers_effect_is_the_mean_prediction_with_it_set():
     assert effect.curves[""] == pytest.approx(expected, rel=1e-4)
 
 
+@pytest.mark.parametrize("names", ["age,area,aim,all", "u|age,u|area,u|aim,u|all"])
+@pytest.mark.parametrize("flags", ["-q ::", "--ngram 2", "--ngram 2 --mark_missing"])
+def test_a_numbers_effect_holds_where_the_order_of_features_matters(names, flags):
+    age, area, aim, last = names.split(",")
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(0, 4, (300, 3)), columns=[age, area, last])
+    frame.insert(0, aim, rng.choice([*"pq"], 300))
+    frame["y"] = frame[age] * frame[area] + frame[area] * frame[last]
+    frame[area] = frame[area].where(frame.index % 7 > 0)
+    frame.to_csv("d.csv", index=False)
+    effects = job(f"d.csv --label y {flags} -b 24 --report r.html -f m").findings.effects
+    model = Workspace(i="m")
+    assert len(effects) == 3
+    for effect in effects:
+        rows = (frame.assign(**{effect.column: each}) for each in effect.values)
+        expected = [model.predict(each).mean() for each in rows]
+        assert effect.curves[""] == pytest.approx(expected, rel=1e-4)
+
+
 def test_a_dates_curve_is_its_trend_with_the_weekday_and_month_as_they_are():
     days = pd.Series(pd.date_range("2024-01-01", periods=300))
     frame = pd.DataFrame({"day": days.where(days.index % 9 > 0), "y": days.index / 300})

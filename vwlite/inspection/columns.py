@@ -13,7 +13,7 @@ from vwlite.inspection.findings import STAR, Effect, TopColumn
 from vwlite.loader.rows import feature_arrays, with_number
 from vwlite.loader.sample import Sample
 from vwlite.model.model import Model
-from vwlite.options.columns import Column, feature_schema, namespace_seed, schema_of
+from vwlite.options.columns import QUANTITIES, Column, feature_schema, namespace_seed, schema_of
 from vwlite.options.config import Config
 from vwlite.options.labels import ClassIndex
 from vwlite.options.views import View
@@ -76,6 +76,7 @@ def effects_of(model: Model, sample: Sample, ranked: list[TopColumn]) -> Iterato
     columns = prediction_columns(config.replace(with_columns=(), top_classes=None))
     rows, _, hashes, values = feature_arrays(sample.batch)
     few = sample.at_most(EFFECT_ROWS, EFFECT_FEATURES).batch
+    order = np.fromiter(_hashes_in_order(config), np.uint32)
     for column in _numbers(config, ranked)[:MOST_EFFECTS]:
         number, is_date = number_encoding(config, column), column.role == "date"
         is_own = hashes == number.hash
@@ -83,7 +84,7 @@ def effects_of(model: Model, sample: Sample, ranked: list[TopColumn]) -> Iterato
         seen = np.delete(seen, rows[hashes == number.missing_hash])
         seen = seen[seen != 0] if is_date else seen  # an empty cell is not a day in 1970
         if len(grid := _grid(seen)) > 1:
-            changed = (with_number(few, number, value) for value in grid)
+            changed = (with_number(few, number, value, order) for value in grid)
             means = np.array([_mean_prediction(model, columns, batch) for batch in changed]).T
             ranges = np.ptp(means[: config.known_classes], axis=1)
             moved = np.sort(np.argsort(-ranges)[:MOST_CURVES])
@@ -95,12 +96,21 @@ def effects_of(model: Model, sample: Sample, ranked: list[TopColumn]) -> Iterato
 
 def _numbers(config: Config, ranked: list[TopColumn]) -> list[Column]:
     """Return the numbers in the order in which they first matter, alone or in a cross."""
-    columns = [column for column in schema_of(config) if column.role in ("numeric", "date")]
+    columns = [column for column in schema_of(config) if column.role in QUANTITIES]
     columns = columns if config.columns else [View.parse(each).column for each in config.view]
     by_title = {column.title: column for column in columns}
     order = dict.fromkeys(name for each in ranked for name in each.column.split(STAR))
     shared = (title for title, column in by_title.items() if column.namespace in order)
     return [by_title[title] for title in dict.fromkeys([*order, *shared]) if title in by_title]
+
+
+def _hashes_in_order(config: Config) -> Iterator[int]:
+    """Yield the hashes of a table's namespaces and numbers, as they come in a row."""
+    for part in (part for column in schema_of(config) for part in column.parts):
+        yield namespace_seed(config, part.namespace)
+        if part.role in QUANTITIES:
+            number = number_encoding(config, part)
+            yield from (number.hash, number.missing_hash)
 
 
 def _grid(seen: NDArray[np.floating]) -> NDArray[np.floating]:

@@ -9,6 +9,7 @@ from vwlite.core.batch cimport (
 )
 from vwlite.core.buffer cimport Buffer
 from vwlite.core.examples cimport Examples
+from vwlite.core.slot_index cimport SlotIndex
 
 
 def append_rows(
@@ -70,27 +71,43 @@ def row_arrays(Batch batch not None):
     return labels, weights, sizes
 
 
-def with_number(Batch source not None, number, float value):
-    """Return an unlabelled copy of rows with names, in which a number has one value."""
+def with_number(Batch source not None, number, float value, const uint32_t[::1] order):
+    """Return an unlabelled copy of rows with names, in which a number has one value.
+
+    The hashes of products depend on the order of features, so the number goes where a table would
+    put it. `order` has the hashes of that table's namespaces and numbers.
+    """
     cdef Batch target = Batch()
     cdef const uint32_t* hashes = <uint32_t*>source.hashes.data
-    cdef uint32_t own = number.hash, missing = number.missing_hash, seed = number.seed
-    cdef uint32_t group = number.group
+    cdef uint32_t own = number.hash, missing = number.missing_hash
+    cdef Span own_span = Span(number.seed, 1, number.group)
+    cdef SlotIndex places = SlotIndex()
+    for at in range(order.shape[0]):
+        places.add(order[at])
+    cdef uint32_t place = places.find(own)
     for index in range(source.size()):
         row = source.row(index)
         added, first = open_like(row, target), row.first_feature
-        added.role = UNLABELLED
+        added.role, is_due = UNLABELLED, value != 0  # as in a table, 0 makes no feature
         for span in (<Span*>source.spans.data + row.first_span)[:row.span_count]:
+            if is_due and max(places.find(span.namespace), places.find(hashes[first])) >= place:
+                add_number(target, own_span, own, value)
+                is_due = False
             first, before = first + span.count, target.feature_count()
             for at in range(first - span.count, first):
                 if hashes[at] != own and hashes[at] != missing:
                     target.copy_features(source, at, 1, True)
             target.add_span(span.namespace, span.group, target.feature_count() - before)
-        target.add_feature(own, value)
-        target.end_name()
-        target.add_span(seed, group, 1)
+        if is_due:
+            add_number(target, own_span, own, value)
         target.close_row(added)
     return target
+
+
+cdef int add_number(Batch target, Span span, uint32_t hash, float value) except -1:
+    target.add_feature(hash, value)
+    target.end_name()
+    return target.add_span(span.namespace, span.group, 1)
 
 
 def sound_rows(Batch batch not None):

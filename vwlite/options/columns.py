@@ -12,6 +12,7 @@ LOG_ROLES = ("action", "reward", "cost_column", "propensity")
 FOR_TRAINING = ("label", "weight", *LOG_ROLES)
 HEAD_ROLES = ("label", "weight", "tag", *LOG_ROLES)
 FEATURE_ROLES = ("numeric", "categorical", "text", "bucket", "date")
+QUANTITIES = ("numeric", "date")  # the roles whose feature has a value, and can have a curve
 NUMBER_ROLES = ("numeric", "bucket", "weight", "reward", "cost_column", "propensity")
 DATE_PARTS = ("weekday", "month", "hour")  # the further columns that a date gives
 ROLES = (*HEAD_ROLES, "drop", *FEATURE_ROLES)  # each is also the option that gives it
