@@ -179,3 +179,33 @@ def test_a_view_is_in_the_group_that_its_number_is_moved_to():
         [f"{at % 2 * 2 - 1} |n x{x} |b y{at % 4}\n" for at, x in enumerate(values)],
         "-q nb",
     )
+
+
+@pytest.mark.parametrize("view", [False, True])
+def test_a_number_in_a_texts_namespace_is_no_word(view):
+    rows = [(y, text, ["", 30, 70][at % 3]) for at, (y, text) in enumerate(texts(["hi", "so"]))]
+    lines = "".join(f"{y},{age},{' '.join(text)}\n" for y, text, age in rows)
+    for name, prefix in (("shared", "u|"), ("apart", "")):
+        write("d.csv", f"y,{prefix}age,{prefix}note\n{lines}")
+        flags = f"--text note --word_pairs note --char_ngrams note --text_norm 2 {LEARNER}"
+        flags += f" --view {prefix}age@exact" * view
+        vwlite(f"d.csv --label y --mark_missing {flags} -p {name}")
+    assert_same_predictions("shared", "apart")
+
+
+def test_a_line_cannot_have_a_curve_among_its_words():
+    run = f"{write('d.vw', '1 |u age:3 hi there')} --word_pairs u --view u|age@exact"
+    assert "in a namespace of text" in vwlite(run, status=2).stderr
+
+
+@pytest.mark.parametrize(("ngram", "warns"), [("2", True), ("t2", True), ("a2", False)])
+def test_ngrams_of_a_texts_pairs_are_warned_of(ngram, warns):
+    run = f"{write('d.vw', '1 |t hi there |a b c')} --word_pairs t --ngram {ngram}"
+    assert ("leave --ngram out" in vwlite(run).stderr) == warns
+
+
+@pytest.mark.parametrize(("cross", "warns"), [("u,i", True), ("u|age,i", False)])
+def test_a_cross_that_a_curve_takes_a_number_from_is_warned_of(cross, warns):
+    write("d.vw", "".join(f"{at % 2} |u age:{at % 5 + 1} man |i hat\n" for at in range(30)))
+    said = vwlite(f"d.vw --piecewise all --cross {cross}").stderr
+    assert ("leaves out u|age" in said) == warns

@@ -428,6 +428,34 @@ def test_a_text_that_is_added_again_predicts_as_before(training, again):
         assert_same_predictions(scores("changed", data), scores("m", data))
 
 
+def test_a_curve_that_is_added_again_gets_back_its_products():
+    frame = pd.DataFrame(np.random.default_rng(0).integers(1, 5, (300, 2)), columns=["age", "aim"])
+    data = table("d.csv", frame.assign(y=frame.age * frame.aim))
+    vwlite(f"{data} --label y --piecewise all -q :: -b 24 -f m")
+    vwlite(f"{data} -t -i m --drop age -f dropped")
+    vwlite(f"{data} -i dropped --numeric age -l 1e-12 -f again")
+    assert_same_predictions(scores("again", data), scores("m", data))
+
+
+@pytest.mark.parametrize("cross", ["u|ad,site", "2,1"])
+def test_a_cross_outlasts_the_column_by_which_it_names_a_namespace(cross):
+    frame = FRAME[["site", "ad", "device", "clicked"]]
+    frame = frame.rename(columns={"ad": "u|ad", "device": "u|device"})
+    data, blank = table("d.csv", frame), table("blank.csv", frame.assign(**{"u|ad": None}))
+    vwlite(f"{data} {FLAGS} --cross {cross} -f m")
+    assert "retired the cross" not in vwlite(f"{data} -t -i m --drop u|ad -f new").stderr
+    assert_same_predictions(scores("new", data), scores("m", blank))
+
+
+@pytest.mark.parametrize(
+    ("flags", "warns"), [("--keep as", True), ("--ignore d", True), ("--keep ad", False)]
+)
+def test_a_new_column_that_the_model_ignores_is_warned_of(flags, warns):
+    vwlite(f"{table('d.csv', FRAME)} {FLAGS} --drop device {flags} -f m")
+    said = vwlite("d.csv -i m --categorical device").stderr
+    assert ("leaves out the new column device" in said) == warns
+
+
 def test_a_text_that_the_model_has_cannot_gain_pairs_beside_a_new_one():
     frame = messages(0)[["y", "msg"]]
     vwlite(f"{table('old.csv', frame)} --label y --text msg -f m")

@@ -41,6 +41,7 @@ cdef class Encoder:
     cdef bint keeps_names, needs_names
     cdef SlotIndex number_index, text_index  # by a feature's hash, and by a namespace's
     cdef SlotIndex with_numbers  # the namespaces; unlike a category's, their look-ups are foreseen
+    cdef SlotIndex no_words  # the hashes of a table's numbers that are in a text's namespace
     cdef Buffer targets  # uint32 for each key of the first: twice its number, plus 1 if missing
     cdef Buffer imputed  # a float for each number, which is NaN if it stays missing
     cdef Buffer views, texts
@@ -51,7 +52,7 @@ cdef class Encoder:
         self.encoding, self.keeps_names = encoding, encoding.keeps_names
         self.number_count, self.knots = len(encoding.numbers), []
         self.number_index, self.text_index = SlotIndex(), SlotIndex()
-        self.with_numbers = SlotIndex()
+        self.with_numbers, self.no_words = SlotIndex(), SlotIndex()
         self.targets, self.views, self.texts = Buffer(), Buffer(), Buffer()
         self.imputed = Buffer(array("f", [number.imputed for number in encoding.numbers]))
         for at, number in enumerate(encoding.numbers):
@@ -61,7 +62,10 @@ cdef class Encoder:
             self.with_numbers.add(number.seed)
             for view, namespace in number.views:
                 self.add_view(view, at, namespace, number.group)
-        for words, adds_pairs, characters in encoding.texts:
+        for words, adds_pairs, characters, numbers in encoding.texts:
+            for number in numbers:
+                self.no_words.add(number.hash)
+                self.no_words.add(number.missing_hash)
             prefix_size = len(words.name) + bool(words.name)
             seed = characters.seed if characters else 0
             options = TextOptions(adds_pairs, bool(characters), prefix_size, seed)
@@ -117,7 +121,8 @@ cdef class Encoder:
             first, before = first + span.count, out.feature_count()
             if span.group == LIST_GROUP:  # labels, which are read from the source
                 continue
-            if text := self.text_index.find(span.namespace):
+            text = self.text_index.find(span.namespace)
+            if text and not (span.count == 1 and self.no_words.find(hashes[first - 1])):
                 texts.add(<TextOptions*>self.texts.data + text - 1, span, first - span.count)
                 continue
             has_numbers = self.with_numbers.find(span.namespace)

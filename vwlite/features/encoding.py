@@ -8,6 +8,7 @@ from vwlite.core.errors import UsageError
 from vwlite.core.hashing import hash_name, utf8
 from vwlite.options.columns import (
     MISSING_SUFFIX,
+    QUANTITIES,
     Column,
     named_namespace,
     namespace_seed,
@@ -43,6 +44,7 @@ class TextEncoding(NamedTuple):
     words: Namespace
     adds_pairs: bool
     characters: Namespace | None
+    numbers: list[NumberEncoding]  # the columns that share its namespace, and are no words
 
 
 class Encoding(NamedTuple):
@@ -54,6 +56,11 @@ class Encoding(NamedTuple):
     @classmethod
     def of(cls, config: Config) -> "Encoding":
         numbers, texts = list(_numbers(config)), list(_texts(config))
+        worded = set() if config.columns else {text.words.seed for text in texts}
+        for number in (each for each in numbers if each.seed in worded):
+            raise UsageError(
+                f"{number.source} cannot have a curve in a namespace of text; move it to another"
+            )
         return cls(numbers, texts, config.text_norm, config.wants_names)
 
     @property
@@ -107,6 +114,10 @@ def _texts(config: Config) -> Iterator[TextEncoding]:
         for option in ("word_pairs", "char_ngrams")
     )
     scaled = {each.namespace for each in schema if each.role == "text" and config.text_norm}
-    for name in sorted(paired | spelled | scaled):
+    numbers: dict[str, list[NumberEncoding]] = {name: [] for name in paired | spelled | scaled}
+    for column in schema:
+        if column.role in QUANTITIES and column.namespace in numbers:
+            numbers[column.namespace].append(number_encoding(config, column))
+    for name in sorted(numbers):
         characters = _namespace(config, name + CHARACTERS) if name in spelled else None
-        yield TextEncoding(_namespace(config, name), name in paired, characters)
+        yield TextEncoding(_namespace(config, name), name in paired, characters, numbers[name])

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from vwlite.options.columns import schema_of
+from vwlite.core.hashing import utf8
+from vwlite.options.columns import named_namespace, schema_of
 from vwlite.options.config import OPTIONS, Config
+from vwlite.options.groups import group_bytes, group_of
 from vwlite.registry.explorers import EXPLORER_OPTIONS, EXPLORERS
 from vwlite.registry.losses import LOSS_OF_LINK
 
@@ -31,6 +33,7 @@ def idle_options(config: Config, trained_loss: str | None = None) -> Iterator[st
         if config.testonly and config.is_set(name):
             yield f"--{name} does nothing with -t"
     yield from _idle_for_tables(config)
+    yield from _idle_for_text(config)
     yield from _idle_for_passes(config)
     yield from _unsuited_link(config, trained_loss or config.loss_function)
     if config.testonly and config.initial_regressor is None:
@@ -89,6 +92,18 @@ def _idle_for_tables(config: Config) -> Iterator[str]:
     if config.data and config.predictions_table is None:
         for name in sorted(config.given & {"with_columns", "top_classes"}):
             yield f"--{name} does nothing without --predictions_table"
+
+
+def _idle_for_text(config: Config) -> Iterator[str]:
+    for name in {*config.word_pairs, *config.char_ngrams} if "ngram" in config.given else ():
+        group = group_of(utf8(named_namespace("ngram", name, schema_of(config))), config.redefine)
+        letters = {group_bytes(each).rstrip(b"0123456789") for each in config.ngram}
+        if letters & {b"", bytes([group])}:
+            yield (
+                "--ngram also joins the pairs and runs that --auto, --word_pairs or --char_ngrams "
+                "make of a text, which tends to give a worse model; leave --ngram out"
+            )
+            return
 
 
 def _idle_for_passes(config: Config) -> Iterator[str]:

@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 from vwlite.core.hashing import full_hash
 from vwlite.loader.rows import feature_arrays, feature_name
 from vwlite.loader.sample import Sample
-from vwlite.options.columns import DEFAULT_NAMESPACE, MISSING_SUFFIX, namespace_seed, schema_of
+from vwlite.options.columns import (
+    DEFAULT_NAMESPACE,
+    MISSING_SUFFIX,
+    QUANTITIES,
+    namespace_seed,
+    schema_of,
+)
 from vwlite.options.config import Config
 
 INSPECTED_ROWS = 10_000
@@ -42,7 +48,7 @@ class Contents:
         schema = schema_of(config)
         if schema:
             parts = [part for column in schema for part in column.parts]
-            numeric = [part for part in parts if part.role in ("numeric", "date")]
+            numeric = [part for part in parts if part.role in QUANTITIES]
             self.numbers = [self.number(part.name, part.role == "date") for part in numeric]
             self.texts = sorted({part.namespace for part in parts if part.role == "text"})
             names = list(dict.fromkeys(part.namespace for part in parts))

@@ -1,7 +1,7 @@
 """The steps of --auto, from a sample to the options for learning all the data."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -112,6 +112,8 @@ class Recipe:
         self._config = config = with_rule_defaults(resolve_config(given))
         self._contents = contents = Contents(config, sample)
         self._numbers = self._wanted_numbers()
+        for warning in _warnings_about_crosses(config, self._numbers):
+            callbacks.warn(warning)
         self._has_text = bool(config.auto and contents.texts)
         self._sample = sample
         dates = contents.numbers if len(sample) >= FEWEST_IN_TIME_ORDER else []
@@ -268,6 +270,18 @@ class Recipe:
         share = len(self._fitter.sample) / self._sample.population
         passes = math.ceil(fit.passes * math.sqrt(share))
         return {"shuffle": True, "passes": passes, "holdout_off": True}
+
+
+def _warnings_about_crosses(config: Config, numbers: list[Number]) -> Iterator[str]:
+    """Yield a warning for each --cross of a namespace from which a number's views take it."""
+    shared = {each.name.partition("|")[0]: each.name for each in numbers if "|" in each.name}
+    for cross in config.cross:
+        namespaces = (name.removeprefix(DEFAULT_NAMESPACE) for name in listed_names(cross))
+        if name := next(filter(None, map(shared.get, namespaces)), None):
+            yield (
+                f"a number's curve has a namespace of its own, so --cross {cross} leaves out "
+                f"{name} and its like; name each in a cross of its own, or give -q"
+            )
 
 
 def _is_rising_date(number: Number) -> bool:

@@ -40,7 +40,9 @@ from vwlite.training.changes.new_features import (
     curves,
     in_need_of_curves,
     text_option,
+    warnings_about_ignored,
     warnings_about_size,
+    with_views,
 )
 from vwlite.training.changes.spellings import new_conventions, new_value_columns
 
@@ -126,6 +128,7 @@ class ModelChange:
             self._new_columns = self._note_columns(old, new)
             if new != list(old):
                 self._store(_role_options(new))
+            self._warnings += map(printable, warnings_about_ignored(stored, self._new_columns))
             self._store_spellings(old, table)
             self._plan_curves(table)
 
@@ -174,8 +177,8 @@ class ModelChange:
 
     def _retire_features(self, retired: list[Column]) -> None:
         stored = self._stored
-        left = without_columns(stored, retired)
-        for cross in sorted(set(stored.cross) - set(left["cross"])):
+        left, lost_crosses = without_columns(stored, retired)
+        for cross in sorted(lost_crosses):
             self._note(f"--cross {cross}", f"retired the cross {cross}", False)
         for name in self.given.keys() & left.keys():
             if getattr(self._asked, name) == getattr(stored, name):
@@ -257,7 +260,7 @@ class ModelChange:
         added = tuple(each.name for each in self._new_columns if each.role in FEATURE_ROLES)
         config = config.replace(added_columns=added)
         if self._to_curve:
-            config = config.replace(view=(*config.view, *self._new_views(config, callbacks)))
+            config = config.replace(view=with_views(config, self._new_views(config, callbacks)))
         for notice in self._notices:
             callbacks.notice(notice)
         for warning in self._warnings:

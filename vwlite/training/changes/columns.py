@@ -16,6 +16,8 @@ from vwlite.options.columns import (
     action_schema,
     column_name,
     feature_schema,
+    joined_names,
+    listed_names,
     named_namespace,
     schema_of,
 )
@@ -109,8 +111,8 @@ def warnings_about_drops(old: Schema, new: list[Column], testonly: bool) -> Iter
             yield printable(f"--drop {name[:60]} retires no column of the model; {hint}")
 
 
-def without_columns(config: Config, retired: list[Column]) -> dict[str, Any]:
-    """Return the options of features, less what is made of some columns."""
+def without_columns(config: Config, retired: list[Column]) -> tuple[dict[str, Any], set[str]]:
+    """Return the options of features less what is made of some columns, and the crosses lost."""
     schema, sources = schema_of(config), {column.name for column in retired}
     left = Schema([column for column in schema if column.name not in sources])
     options = {name: tuple(_texts_left(name, config, left)) for name in TEXT_OPTIONS}
@@ -120,17 +122,27 @@ def without_columns(config: Config, retired: list[Column]) -> dict[str, Any]:
     after = after.replace(action_columns=tuple(map(str, of_actions)))
     gone = _namespaces(config) - _namespaces(after)
     plan = FeaturePlan(config, constant=False)
-    crosses = (each for each in config.cross if gone.isdisjoint(plan.crossed_names(each, config)))
-    return options | {"cross": tuple(crosses)}
+    lost = {each for each in config.cross if gone.intersection(plan.crossed_names(each, config))}
+    options["cross"] = tuple(
+        joined_names([_reference(name, schema, left) for name in listed_names(each)])
+        for each in config.cross
+        if each not in lost
+    )
+    return options, lost
 
 
 def _texts_left(option: str, config: Config, left: Schema) -> Iterator[str]:
-    """A column stands for its whole namespace, in which other columns may be left."""
     schema = schema_of(config)
     for name in getattr(config, option):
-        if (namespace := named_namespace(option, name, schema)) in left.namespaces:
-            is_gone = schema.finder.find_name(name) and not left.finder.find_name(name)
-            yield (namespace or DEFAULT_NAMESPACE) if is_gone else name
+        if named_namespace(option, name, schema) in left.namespaces:
+            yield _reference(name, schema, left)
+
+
+def _reference(name: str, schema: Schema, left: Schema) -> str:
+    """A column stands for its whole namespace, so once it is gone, name the namespace itself."""
+    found = [] if name in left.namespaces else [schema[at] for at in schema.finder.find(name)]
+    is_gone = found and not left.finder.find_name(found[0].name)
+    return (found[0].namespace or DEFAULT_NAMESPACE) if is_gone else name
 
 
 def _namespaces(config: Config) -> set[bytes]:

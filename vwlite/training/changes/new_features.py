@@ -1,10 +1,20 @@
 """What is made of a column that a model gains: a number's curve, and a text's n-grams."""
 
 from collections.abc import Iterator, Sequence
+from heapq import merge
 
 from vwlite.callbacks import Callbacks
 from vwlite.core.errors import DataError, UsageError
-from vwlite.options.columns import Column, listed_names, named_namespace, schema_of
+from vwlite.core.hashing import utf8
+from vwlite.features.plan import FeaturePlan
+from vwlite.options.columns import (
+    FEATURE_ROLES,
+    QUANTITIES,
+    Column,
+    listed_names,
+    named_namespace,
+    schema_of,
+)
 from vwlite.options.config import Config
 from vwlite.options.views import LINEAR, View
 from vwlite.readers.causes import is_far_from_zero
@@ -13,7 +23,6 @@ from vwlite.readers.tables.binding import bound_names, forms_of
 from vwlite.readers.tables.table import Table
 
 TEXT_OPTIONS = ("word_pairs", "char_ngrams")
-QUANTITIES = ("numeric", "date")  # the roles that can have a curve
 
 
 def _is_scale_free(config: Config) -> bool:
@@ -60,6 +69,17 @@ def _only_when_added(option: str, name: str) -> str:
     )
 
 
+def warnings_about_ignored(config: Config, added: list[Column]) -> Iterator[str]:
+    """Yield a warning for each new column that the model's --keep or --ignore leaves out."""
+    plan = FeaturePlan(config, constant=False)
+    columns = [each for each in added if each.role in FEATURE_ROLES]
+    groups = plan.groups_of(utf8(each.namespace) for each in columns)
+    for column, group in zip(columns, groups, strict=True):
+        if plan.ignored[group]:
+            option = "keep" if config.keep else "ignore"
+            yield f"the model's --{option} leaves out the new column {column.name}; rename it"
+
+
 def warnings_about_size(config: Config, bare: list[Column], table: Table | None) -> Iterator[str]:
     """Yield a warning for each new number whose size will swamp what has been learned."""
     if _is_scale_free(config):
@@ -104,6 +124,14 @@ def curves(
             )
         views += [*curve, *(imputing_views([number], [curve]) if config.mark_missing else ())]
     return as_option(views)
+
+
+def with_views(config: Config, new: list[str]) -> tuple[str, ...]:
+    """Return all the views. The hashes of -q depend on their order, so the old ones keep theirs,
+    and those of a column that was once dropped get back their place."""
+    places = {column.name: at for at, column in enumerate(schema_of(config))}
+    merged = merge(config.view, new, key=lambda view: places.get(View.parse(view).source, 0))
+    return tuple(merged)
 
 
 def text_option(
