@@ -91,8 +91,12 @@ class CrossSearch:
         options, title = {**self.best.options, "cross": named}, f"crosses, round {number}"
         if not (name := self._rate):
             return self._fitter.best(title, options)
-        # Where the columns alone tell next to nothing, their best rate is one that hardly learns.
         rate, usual = options[name], self._usual_rate
-        rates = (rate, rate / 2, usual) if rate < usual / FAR_BELOW else (rate, rate / 2)
-        fit = self._fitter.best(title, *({**options, name: each} for each in rates))
-        return climb(self._fitter, title, options, name, usual) if fit.options[name] > rate else fit
+        fit = self._fitter.best(title, options, {**options, name: rate / 2})
+        # Where the columns alone tell next to nothing, their best rate is one that hardly learns.
+        # A small gain from a higher rate does not show that, and can be lost in the later rounds.
+        if rate < usual / FAR_BELOW:
+            bold = self._fitter.best(title, {**options, name: usual})
+            if self.best.loss - bold.loss > 2 * max(self.best.loss - fit.loss, 0):
+                return climb(self._fitter, title, options, name, usual)
+        return fit
