@@ -231,14 +231,17 @@ def test_pandas_own_types_mean_the_same_to_a_process_that_has_not_met_them(kind)
     assert table.c.tolist() == list(map(str, frame.c))
 
 
-def test_periods_are_not_taken_for_their_counts_where_there_is_no_pandas():
+@pytest.mark.parametrize(
+    "flags", ["-t -i m", "--label y", "--label y --drop c --with_columns c --predictions_table t"]
+)
+def test_periods_are_not_taken_for_their_counts_where_there_is_no_pandas(flags):
     frame = frame_of(ALIKE["periods"][0])
     VWRegressor().fit(frame, [1, 2]).save("m")
-    frame.to_parquet("d.parquet")
+    frame.assign(y=[1, 2]).to_parquet("d.parquet")
     Path("hidden").mkdir()
     write("hidden/pandas.py", "raise ImportError")
     path = f"hidden{os.pathsep}{ROOT}"
-    said = vwlite_process("-t -i m d.parquet", status=1, env={"PYTHONPATH": path}).stderr
+    said = vwlite_process(f"d.parquet {flags}", status=1, env={"PYTHONPATH": path}).stderr
     assert "install pandas" in said
 
 

@@ -47,6 +47,8 @@ class ParquetTable(TypedTable):
         super().__init__(name, [*schema.names, *(each.name for each in added)], incidental)
 
     def column_type(self, position: int) -> ColumnType:
+        if position in self._unknown_types:
+            return ColumnType(holds_numbers=False, has_unit=True)
         if position not in self._partitions:
             return column_type_of(self._schema.field(position).type)
         partition = self._partitions[position]
