@@ -6,6 +6,7 @@ number is then imputed, that feature stays.
 
 from array import array
 
+cimport cython
 from libc.math cimport isnan
 from libc.stdint cimport uint8_t, uint32_t
 from libc.stdio cimport snprintf
@@ -32,6 +33,7 @@ cdef struct NamedView:
     size_t namespace_size
 
 
+@cython.final
 cdef class Encoder:
     """An encoder applies one Encoding, on any number of threads at once."""
 
@@ -41,7 +43,7 @@ cdef class Encoder:
     cdef bint keeps_names, needs_names
     cdef SlotIndex number_index, text_index  # by a feature's hash, and by a namespace's
     cdef SlotIndex with_numbers  # the namespaces; unlike a category's, their look-ups are foreseen
-    cdef SlotIndex no_words  # the hashes of a table's numbers that are in a text's namespace
+    cdef SlotIndex no_words
     cdef Buffer targets  # uint32 for each key of the first: twice its number, plus 1 if missing
     cdef Buffer imputed  # a float for each number, which is NaN if it stays missing
     cdef Buffer views, texts
@@ -62,10 +64,9 @@ cdef class Encoder:
             self.with_numbers.add(number.seed)
             for view, namespace in number.views:
                 self.add_view(view, at, namespace, number.group)
-        for words, adds_pairs, characters, numbers in encoding.texts:
-            for number in numbers:
-                self.no_words.add(number.hash)
-                self.no_words.add(number.missing_hash)
+        for hash in encoding.no_words:
+            self.no_words.add(hash)
+        for words, adds_pairs, characters in encoding.texts:
             prefix_size = len(words.name) + bool(words.name)
             seed = characters.seed if characters else 0
             options = TextOptions(adds_pairs, bool(characters), prefix_size, seed)
@@ -113,33 +114,45 @@ cdef class Encoder:
     cdef int add_spans(
         self, Batch source, const Row* row, float* numbers, TextFeatures texts, Batch out
     ) except -1 nogil:
-        """Add a row's texts and its other features, but put those that have views in `numbers`."""
+        """Add a row's texts and its other features. A number among words parts them in two."""
         cdef const uint32_t* hashes = <uint32_t*>source.hashes.data
-        cdef const float* values = <float*>source.values.data
-        cdef size_t first = row.first_feature
+        cdef size_t first, stop = row.first_feature
         for span in (<Span*>source.spans.data + row.first_span)[:row.span_count]:
-            first, before = first + span.count, out.feature_count()
+            first, stop = stop, stop + span.count
             if span.group == LIST_GROUP:  # labels, which are read from the source
                 continue
-            text = self.text_index.find(span.namespace)
-            if text and not (span.count == 1 and self.no_words.find(hashes[first - 1])):
-                texts.add(<TextOptions*>self.texts.data + text - 1, span, first - span.count)
+            if not (text := self.text_index.find(span.namespace)):
+                self.add_others(source, span, first, numbers, out)
                 continue
-            has_numbers = self.with_numbers.find(span.namespace)
-            for at in range(first - span.count, first):
-                if has_numbers and (key := self.number_index.find(hashes[at])):
-                    target = (<uint32_t*>self.targets.data)[key - 1]
-                    if target % 2 == 0:
-                        numbers[target // 2] += values[at]
-                        continue
-                    numbers[target // 2] += (<float*>self.imputed.data)[target // 2]
-                    if isnan(numbers[target // 2]):
-                        continue
-                out.add_feature(hashes[at], values[at])
-                if self.keeps_names:
-                    source.put_name(at, 0, out.names)
-                    out.end_name()
-            out.add_span(span.namespace, span.group, out.feature_count() - before)
+            options = <TextOptions*>self.texts.data + text - 1
+            for at in range(first, stop if self.no_words.count else first):
+                if self.no_words.find(hashes[at]):
+                    texts.add(options, Span(span.namespace, at - first, span.group), first)
+                    self.add_others(source, Span(span.namespace, 1, span.group), at, numbers, out)
+                    first = at + 1
+            texts.add(options, Span(span.namespace, stop - first, span.group), first)
+
+    cdef inline int add_others(
+        self, Batch source, Span span, size_t first, float* numbers, Batch out
+    ) except -1 nogil:
+        """Add a span that is no text, but put its numbers that have views in `numbers`."""
+        cdef const uint32_t* hashes = <uint32_t*>source.hashes.data
+        cdef const float* values = <float*>source.values.data
+        before, has_numbers = out.feature_count(), self.with_numbers.find(span.namespace)
+        for at in range(first, first + span.count):
+            if has_numbers and (key := self.number_index.find(hashes[at])):
+                target = (<uint32_t*>self.targets.data)[key - 1]
+                if target % 2 == 0:
+                    numbers[target // 2] += values[at]
+                    continue
+                numbers[target // 2] += (<float*>self.imputed.data)[target // 2]
+                if isnan(numbers[target // 2]):
+                    continue
+            out.add_feature(hashes[at], values[at])
+            if self.keeps_names:
+                source.put_name(at, 0, out.names)
+                out.end_name()
+        return out.add_span(span.namespace, span.group, out.feature_count() - before)
 
     cdef int add_views(self, const float* numbers, Batch out) except -1 nogil:
         """Both of a view's features are written whether or not they count, since a branch on that

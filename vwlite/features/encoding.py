@@ -44,24 +44,20 @@ class TextEncoding(NamedTuple):
     words: Namespace
     adds_pairs: bool
     characters: Namespace | None
-    numbers: list[NumberEncoding]  # the columns that share its namespace, and are no words
 
 
 class Encoding(NamedTuple):
     numbers: list[NumberEncoding]
     texts: list[TextEncoding]
+    no_words: list[int]  # the hashes of the numbers that are in a text's namespace
     text_norm: float
     keeps_names: bool
 
     @classmethod
     def of(cls, config: Config) -> "Encoding":
         numbers, texts = list(_numbers(config)), list(_texts(config))
-        worded = set() if config.columns else {text.words.seed for text in texts}
-        for number in (each for each in numbers if each.seed in worded):
-            raise UsageError(
-                f"{number.source} cannot have a curve in a namespace of text; move it to another"
-            )
-        return cls(numbers, texts, config.text_norm, config.wants_names)
+        no_words = list(_hashes_among_words(config, numbers, texts))
+        return cls(numbers, texts, no_words, config.text_norm, config.wants_names)
 
     @property
     def namespaces(self) -> dict[bytes, bytes]:
@@ -114,10 +110,19 @@ def _texts(config: Config) -> Iterator[TextEncoding]:
         for option in ("word_pairs", "char_ngrams")
     )
     scaled = {each.namespace for each in schema if each.role == "text" and config.text_norm}
-    numbers: dict[str, list[NumberEncoding]] = {name: [] for name in paired | spelled | scaled}
-    for column in schema:
-        if column.role in QUANTITIES and column.namespace in numbers:
-            numbers[column.namespace].append(number_encoding(config, column))
-    for name in sorted(numbers):
+    for name in sorted(paired | spelled | scaled):
         characters = _namespace(config, name + CHARACTERS) if name in spelled else None
-        yield TextEncoding(_namespace(config, name), name in paired, characters, numbers[name])
+        yield TextEncoding(_namespace(config, name), name in paired, characters)
+
+
+def _hashes_among_words(
+    config: Config, viewed: list[NumberEncoding], texts: list[TextEncoding]
+) -> Iterator[int]:
+    """A number of a table is known by its role, and any other by its views."""
+    names, seeds = {text.words.name for text in texts}, {text.words.seed for text in texts}
+    numbers = [number for number in viewed if number.seed in seeds]
+    for column in schema_of(config) if texts else ():
+        if column.role in QUANTITIES and utf8(column.namespace) in names:
+            numbers.append(number_encoding(config, column))
+    for number in numbers:
+        yield from (number.hash, number.missing_hash)

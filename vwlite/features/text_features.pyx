@@ -26,6 +26,8 @@ cdef class TextFeatures:
 
     cdef int add(self, const TextOptions* options, Span span, size_t first) except -1 nogil:
         """Add the features of a span of words, which begins at the source's feature `first`."""
+        if not span.count:
+            return 0
         cdef size_t stop = first
         self.open_group(2 * span.count)
         self.add_words(options, span, first)
