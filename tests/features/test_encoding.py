@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from tests.models import metadata
-from tests.support import assert_same_predictions, vw, vwlite, write
+from tests.support import assert_same_predictions, vw, vwlite, vwlite_process, write
 from vwlite import Workspace
 
 LEARNER = "--ftrl -b 24 --loss_function logistic"
@@ -193,18 +193,48 @@ def test_a_number_in_a_texts_namespace_is_no_word(view):
     assert_same_predictions("shared", "apart")
 
 
-def test_a_line_cannot_have_a_curve_among_its_words():
-    run = f"{write('d.vw', '1 |u age:3 hi there')} --word_pairs u --view u|age@exact"
-    assert "in a namespace of text" in vwlite(run, status=2).stderr
+@pytest.mark.parametrize("line", ["{y} |u age:{age} {text}\n", "{y} |u {text} age:{age}\n"])
+def test_a_number_with_a_view_among_a_lines_words_is_no_word(line):
+    rows = [(y, text, at % 3 + 1) for at, (y, text) in enumerate(texts(["hi", "so"]))]
+    pairs = [[f"{one}+{other}" for one, other in pairwise(text)] for _, text, _ in rows]
+    assert_means(
+        [line.format(y=y, age=age, text=" ".join(text)) for y, text, age in rows],
+        "--word_pairs u --text_norm 2 --view u|age@exact",
+        [
+            f"{y} {group('t', text + more, 2)} |v is{age}\n"
+            for (y, text, age), more in zip(rows, pairs, strict=True)
+        ],
+    )
 
 
-@pytest.mark.parametrize(("ngram", "warns"), [("2", True), ("t2", True), ("a2", False)])
+def test_a_tables_row_as_a_line_has_its_number_among_the_words():
+    write("d.csv", "y,u|age,u|note\n" + "1,3,hi there\n9,7,so long\n" * 9)
+    vwlite("d.csv --label y --text note --word_pairs note --text_norm 1 -f m")
+    of_line = Workspace(i="m", vw_text=True).predict("|u age:5 hi there")
+    assert of_line == Workspace(i="m").predict({"u|age": 5, "u|note": "hi there"})
+
+
+def test_a_cross_finds_a_curve_by_any_name_of_its_column():
+    write("d.csv", "y,u|age,u|sex,site\n" + "1,3,f,a\n9,7,m,b\n4,7,f,a\n" * 9)
+    for name in ("u|age", "age", "2"):
+        run = f"d.csv --label y --view u|age@exact --cross {name},site --audit"
+        said = vwlite_process(run).stdout
+        assert "is_7*site^site=b" in said
+        assert "sex=m*" not in said
+
+
+@pytest.mark.parametrize(
+    ("ngram", "warns"), [("2", True), ("t2", True), ("a2", False), ("1", False)]
+)
 def test_ngrams_of_a_texts_pairs_are_warned_of(ngram, warns):
     run = f"{write('d.vw', '1 |t hi there |a b c')} --word_pairs t --ngram {ngram}"
     assert ("leave --ngram out" in vwlite(run).stderr) == warns
 
 
-@pytest.mark.parametrize(("cross", "warns"), [("u,i", True), ("u|age,i", False)])
+@pytest.mark.parametrize(
+    ("cross", "warns"),
+    [("u,i", True), ("u|age,i", False), ("u,i --cross u|age,i", False), ("u,i -q ui", False)],
+)
 def test_a_cross_that_a_curve_takes_a_number_from_is_warned_of(cross, warns):
     write("d.vw", "".join(f"{at % 2} |u age:{at % 5 + 1} man |i hat\n" for at in range(30)))
     said = vwlite(f"d.vw --piecewise all --cross {cross}").stderr

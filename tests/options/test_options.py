@@ -107,6 +107,8 @@ def test_a_crossed_column_of_zeros_is_odd_only_in_training(flags):
     assert "never matched" in said
     assert ("'weekday' is always 0" in said) == ("--cross" in flags)
     assert "never matched" not in vwlite(f"{data} -t -i m").stderr
+    no_hour = write("e.csv", "hour,weekday\n,1\n")
+    assert "never matched" in vwlite(f"{no_hour} -t -i m").stderr
 
 
 def test_probabilities_need_logistic_loss():

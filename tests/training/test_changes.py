@@ -445,6 +445,8 @@ def test_a_cross_outlasts_the_column_by_which_it_names_a_namespace(cross):
     vwlite(f"{data} {FLAGS} --cross {cross} -f m")
     assert "retired the cross" not in vwlite(f"{data} -t -i m --drop u|ad -f new").stderr
     assert_same_predictions(scores("new", data), scores("m", blank))
+    assert "changed" not in vwlite(f"{data} -i new --cross {cross} --drop u|ad").stderr
+    assert "not one column" in vwlite(f"{data} -i new --cross {cross}", status=2).stderr
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from vwlite.core.errors import ModelError
 MAX_LINE_BYTES = 256 << 20
 MAX_FEATURES = 1 << 26
 MAX_INTERACTIONS = 100_000
+MAX_ORDER = 16  # of an interaction or an n-gram, and the most that an n-gram may skip
 MAX_HEADER_BYTES = 16 << 20
 MAX_CLASSES = 1 << 20
 MAX_ACTIONS = 100_000

@@ -2,19 +2,31 @@
 
 import os
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache, partial
 
 from vwlite.core.errors import UsageError
 from vwlite.core.hashing import utf8
-from vwlite.core.limits import MAX_INTERACTIONS
+from vwlite.core.limits import MAX_INTERACTIONS, MAX_ORDER
 from vwlite.features.patterns import WILD_GROUPS, count_fillings, covers, fill_wildcards, normalise
-from vwlite.options.columns import feature_schema, listed_names, named_namespace, namespace_seed
+from vwlite.options.columns import (
+    QUANTITIES,
+    Schema,
+    feature_schema,
+    listed_names,
+    named_namespace,
+    namespace_seed,
+)
 from vwlite.options.config import Config
-from vwlite.options.groups import LIST_GROUP, WILDCARD, group_bytes, group_of
+from vwlite.options.groups import (
+    GROUPS,
+    LIST_GROUP,
+    WILDCARD,
+    group_bytes,
+    group_of,
+    sizes_by_group,
+)
 
-GROUPS = 256
-MAX_ORDER = 16  # of an interaction or an n-gram, and the most that an n-gram may skip
 MAX_CROSSED_NAMES = 256
 IDLE_INTERACTIONS = 5000  # that a row may pass over about as quickly as it gets a list of its own
 
@@ -32,12 +44,12 @@ class FeaturePlan:
         if config.task.labels.reader and not config.task.has_actions:  # whose rows have no lists
             self.ignored = self.ignored[:LIST_GROUP] + b"\1" + self.ignored[LIST_GROUP + 1 :]
         self.ignored_linear = _members(config.ignore_linear)
-        self.ngram = _by_group("ngram", config.ngram, least=1)
-        self.skips = _by_group("skips", config.skips, least=0)
+        self.ngram = sizes_by_group("ngram", config.ngram, least=1)
+        self.skips = sizes_by_group("skips", config.skips, least=0)
         self._keep_duplicates = config.leave_duplicate_interactions
         self._patterns = normalise(_patterns(config), self._keep_duplicates)
         self._redefine = config.redefine
-        self._is_table, self._learns = bool(config.columns), not config.testonly
+        self._is_table = bool(config.columns)
         self.encoding = None
         if config.encodes:
             from vwlite.features.encoding import Encoding  # most runs need not import it
@@ -51,6 +63,9 @@ class FeaturePlan:
             raise UsageError(f"--cross takes at most {MAX_CROSSED_NAMES} different names")
         self.namespaces = [namespace_seed(config, name) for name in self._names]
         self.highest_order = max(map(len, [*self._patterns, *self._crosses.values()]), default=0)
+        # It is no fault if a number is 0 in all the rows that are only scored.
+        scored = feature_schema(config) if config.testonly and self.highest_order else ()
+        self._may_lack = [utf8(each.namespace) for each in scored if each.role in QUANTITIES]
         unnamed = WILD_GROUPS.difference(*self._patterns)
         self.only_wild = bytes(group in unnamed for group in range(GROUPS))
         self.interactions = lru_cache(maxsize=64)(self._interactions)
@@ -70,10 +85,7 @@ class FeaturePlan:
             problem = f"2 to {MAX_ORDER} names joined by commas, not {argument!r}"
             raise UsageError(f"--cross takes {problem}")
         made = self.encoding.namespaces if self.encoding else {}
-        names = [
-            utf8(name if utf8(name) in made else named_namespace("cross", name, schema))
-            for name in given
-        ]
+        names = [_own_or_namespace(name, schema, made) for name in given]
         names = [made.get(name, name) for name in names]
         return sorted(names) if len(set(names)) < len(names) else names
 
@@ -116,8 +128,7 @@ class FeaturePlan:
 
     def unmatched(self, seen: set[int]) -> Iterator[str]:
         """Yield a warning for each interaction, or crossed namespace, that no example had."""
-        if self._is_table and not self._learns:  # its columns are there, if only with zeros
-            return
+        seen = seen.union(self.groups_of(self._may_lack))
         if seen & WILD_GROUPS:
             seen = seen | {WILDCARD}
         for pattern in self._patterns:
@@ -127,7 +138,7 @@ class FeaturePlan:
                     f"no namespace in use begins with {chr(missing[0])!r}"
                 )
         for operand, name in enumerate(self._names, GROUPS):
-            if operand not in seen:
+            if operand not in seen and name not in self._may_lack:
                 first, *others = (each for each, names in self._crosses.items() if name in names)
                 more = f" and {len(others)} more" if others else ""
                 shown = repr(os.fsdecode(name))
@@ -143,20 +154,11 @@ def _members(arguments: tuple[str, ...]) -> bytes:
     return bytes(group in named for group in range(GROUPS))
 
 
-def _by_group(option: str, arguments: tuple[str, ...], least: int) -> bytes:
-    sizes = bytearray(GROUPS)
-    for argument in arguments:
-        import re  # most runs need not import it
-
-        match = re.fullmatch(rb"(\D?)(\d{1,2})", group_bytes(argument))
-        if not match or not least <= int(match[2]) <= MAX_ORDER:
-            raise UsageError(
-                f"--{option} takes a number from {least} to {MAX_ORDER}, "
-                f"or a namespace's letter and such a number, not {argument!r}"
-            )
-        for group in match[1] or range(GROUPS):
-            sizes[group] = int(match[2])
-    return bytes(sizes)
+def _own_or_namespace(reference: str, schema: Schema, made: Container[bytes]) -> bytes:
+    """A column stands for its whole namespace, unless it has views."""
+    found = [] if reference in schema.namespaces else schema.finder.find(reference)
+    own = utf8(schema[found[0]].name if len(found) == 1 else reference)
+    return own if own in made else utf8(named_namespace("cross", reference, schema))
 
 
 def _patterns(config: Config) -> Iterator[bytes]:

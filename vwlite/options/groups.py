@@ -4,7 +4,9 @@ from functools import lru_cache
 
 from vwlite.core.errors import UsageError
 from vwlite.core.hashing import utf8
+from vwlite.core.limits import MAX_ORDER
 
+GROUPS = 256
 DEFAULT_GROUP = ord(" ")
 LIST_GROUP = ord("\n")  # in which a row keeps a label that is a list
 WILDCARD = ord(":")
@@ -22,17 +24,34 @@ def group_bytes(argument: str) -> bytes:
 @lru_cache(maxsize=1)  # it is asked for each column
 def redefined_groups(arguments: tuple[str, ...]) -> bytes:
     """Return the group that --redefine puts a namespace in, for each possible first byte."""
-    groups = bytearray(range(256))
+    groups = bytearray(range(GROUPS))
     for argument in arguments:
         import re  # most runs need not import it
 
         match = re.fullmatch(rb"(.?):=(.*)", group_bytes(argument), re.DOTALL)
         if not match:
             raise UsageError(f"--redefine takes N:=XY, which moves X and Y to N, not {argument!r}")
-        for source in range(256) if WILDCARD in match[2] else match[2]:
+        for source in range(GROUPS) if WILDCARD in match[2] else match[2]:
             groups[source] = match[1][0] if match[1] else DEFAULT_GROUP
     return bytes(groups)
 
 
 def group_of(namespace: bytes, redefine: tuple[str, ...]) -> int:
     return redefined_groups(redefine)[namespace[0]] if namespace else DEFAULT_GROUP
+
+
+def sizes_by_group(option: str, arguments: tuple[str, ...], least: int) -> bytes:
+    """Return the number that --ngram or --skips gives each group."""
+    sizes = bytearray(GROUPS)
+    for argument in arguments:
+        import re  # most runs need not import it
+
+        match = re.fullmatch(rb"(\D?)(\d{1,2})", group_bytes(argument))
+        if not match or not least <= int(match[2]) <= MAX_ORDER:
+            raise UsageError(
+                f"--{option} takes a number from {least} to {MAX_ORDER}, "
+                f"or a namespace's letter and such a number, not {argument!r}"
+            )
+        for group in match[1] or range(GROUPS):
+            sizes[group] = int(match[2])
+    return bytes(sizes)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from vwlite.core.hashing import utf8
 from vwlite.options.columns import named_namespace, schema_of
 from vwlite.options.config import OPTIONS, Config
-from vwlite.options.groups import group_bytes, group_of
+from vwlite.options.groups import group_of, sizes_by_group
 from vwlite.registry.explorers import EXPLORER_OPTIONS, EXPLORERS
 from vwlite.registry.losses import LOSS_OF_LINK
 
@@ -95,15 +95,16 @@ def _idle_for_tables(config: Config) -> Iterator[str]:
 
 
 def _idle_for_text(config: Config) -> Iterator[str]:
-    for name in {*config.word_pairs, *config.char_ngrams} if "ngram" in config.given else ():
-        group = group_of(utf8(named_namespace("ngram", name, schema_of(config))), config.redefine)
-        letters = {group_bytes(each).rstrip(b"0123456789") for each in config.ngram}
-        if letters & {b"", bytes([group])}:
-            yield (
-                "--ngram also joins the pairs and runs that --auto, --word_pairs or --char_ngrams "
-                "make of a text, which tends to give a worse model; leave --ngram out"
-            )
-            return
+    if "ngram" not in config.given:
+        return
+    sizes, schema = sizes_by_group("ngram", config.ngram, least=1), schema_of(config)
+    texts = (*config.word_pairs, *config.char_ngrams)
+    namespaces = (utf8(named_namespace("ngram", name, schema)) for name in texts)
+    if any(sizes[group_of(each, config.redefine)] > 1 for each in namespaces):
+        yield (
+            "--ngram also joins the pairs and runs that --auto, --word_pairs or --char_ngrams "
+            "make of a text, which tends to give a worse model; leave --ngram out"
+        )
 
 
 def _idle_for_passes(config: Config) -> Iterator[str]:

@@ -13,7 +13,7 @@ from vwlite.features.plan import FeaturePlan
 from vwlite.loader.sample import Sample
 from vwlite.metrics.run_stats import RunStats
 from vwlite.model.model import with_rule_defaults
-from vwlite.options.columns import DEFAULT_NAMESPACE, listed_names, schema_of
+from vwlite.options.columns import DEFAULT_NAMESPACE, listed_names, namespace_seed, schema_of
 from vwlite.options.config import Config, Options
 from vwlite.options.resolve import resolve_config
 from vwlite.options.views import View
@@ -68,7 +68,10 @@ def choose(given: Options, sample: Sample, callbacks: Callbacks) -> Choice:
         given = {**label_scale(sample, has_mean=not config.noconstant), **given}
     if not (config.auto or config.piecewise or config.find_crosses):
         return Choice(dict(given))
-    return Recipe(given, sample, callbacks).follow()
+    choice = Recipe(given, sample, callbacks).follow()
+    for warning in _warnings_about_crosses(config.cross, resolve_config(choice.options)):
+        callbacks.warn(warning)
+    return choice
 
 
 def spells_words(config: Config) -> bool:
@@ -112,8 +115,6 @@ class Recipe:
         self._config = config = with_rule_defaults(resolve_config(given))
         self._contents = contents = Contents(config, sample)
         self._numbers = self._wanted_numbers()
-        for warning in _warnings_about_crosses(config, self._numbers):
-            callbacks.warn(warning)
         self._has_text = bool(config.auto and contents.texts)
         self._sample = sample
         dates = contents.numbers if len(sample) >= FEWEST_IN_TIME_ORDER else []
@@ -272,15 +273,26 @@ class Recipe:
         return {"shuffle": True, "passes": passes, "holdout_off": True}
 
 
-def _warnings_about_crosses(config: Config, numbers: list[Number]) -> Iterator[str]:
-    """Yield a warning for each --cross of a namespace from which a number's views take it."""
-    shared = {each.name.partition("|")[0]: each.name for each in numbers if "|" in each.name}
-    for cross in config.cross:
-        namespaces = (name.removeprefix(DEFAULT_NAMESPACE) for name in listed_names(cross))
-        if name := next(filter(None, map(shared.get, namespaces)), None):
+def _warnings_about_crosses(asked: Sequence[str], chosen: Config) -> Iterator[str]:
+    """Yield a warning for each cross of a namespace out of which views have taken a number."""
+    plan = FeaturePlan(chosen, constant=False) if asked else None
+    if not (plan and plan.encoding):
+        return
+    crossed = {name for cross in chosen.cross for name in plan.crossed_names(cross, chosen)}
+    left_out = {
+        number.seed: number.source
+        for number in plan.encoding.numbers
+        if crossed.isdisjoint(namespace.name for _, namespace in number.views)
+    }
+    for cross in asked:
+        names = plan.crossed_names(cross, chosen)
+        sources = [
+            left_out[seed] for name in names if (seed := namespace_seed(chosen, name)) in left_out
+        ]
+        if sources and not plan.pattern_crossing(names):
             yield (
                 f"a number's curve has a namespace of its own, so --cross {cross} leaves out "
-                f"{name} and its like; name each in a cross of its own, or give -q"
+                f"{sources[0]}; name that in a cross of its own, or give -q"
             )
 
 

@@ -71,13 +71,15 @@ def _only_when_added(option: str, name: str) -> str:
 
 def warnings_about_ignored(config: Config, added: list[Column]) -> Iterator[str]:
     """Yield a warning for each new column that the model's --keep or --ignore leaves out."""
+    if not (config.keep or config.ignore):
+        return
     plan = FeaturePlan(config, constant=False)
     columns = [each for each in added if each.role in FEATURE_ROLES]
     groups = plan.groups_of(utf8(each.namespace) for each in columns)
     for column, group in zip(columns, groups, strict=True):
         if plan.ignored[group]:
             option = "keep" if config.keep else "ignore"
-            yield f"the model's --{option} leaves out the new column {column.name}; rename it"
+            yield f"the model's --{option} leaves out the new column {column.name}"
 
 
 def warnings_about_size(config: Config, bare: list[Column], table: Table | None) -> Iterator[str]:
