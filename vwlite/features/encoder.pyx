@@ -14,6 +14,7 @@ from libc.string cimport memset
 
 from vwlite.core.batch cimport LIST_GROUP, SAVE_COMMAND, Batch, Row, Span
 from vwlite.core.buffer cimport Buffer
+from vwlite.core.bytes cimport inlined_bint
 from vwlite.core.slot_index cimport SlotIndex
 from vwlite.features.text_features cimport TextFeatures, TextOptions
 from vwlite.features.views cimport EXACT, HATS, LINEAR, Seen, View, hash_of_point, look
@@ -132,7 +133,7 @@ cdef class Encoder:
                     first = at + 1
             texts.add(options, Span(span.namespace, stop - first, span.group), first)
 
-    cdef inline int add_others(
+    cdef inline inlined_bint add_others(
         self, Batch source, Span span, size_t first, float* numbers, Batch out
     ) except -1 nogil:
         """Add a span that is no text, but put its numbers that have views in `numbers`."""
