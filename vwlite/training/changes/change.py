@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import filterfalse
 
 from vwlite.callbacks import Callbacks, printable
 from vwlite.core.errors import UsageError
@@ -19,7 +18,6 @@ from vwlite.options.columns import (
     action_schema,
     feature_schema,
     joined_names,
-    listed_names,
     schema_of,
 )
 from vwlite.options.config import Config, Options
@@ -29,13 +27,13 @@ from vwlite.readers.formats import common_format, paths_of
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import check_readable, is_rereadable
 from vwlite.readers.tables.reader import preview_first_table
-from vwlite.readers.tables.schema import references
 from vwlite.readers.tables.table import Table
 from vwlite.registry.tasks import GROWING_OPTIONS
 from vwlite.training.changes.classes import with_more_classes
 from vwlite.training.changes.columns import (
     changed_action_schema,
     changed_schema,
+    crosses_not_dropped,
     warnings_about_drops,
     without_columns,
 )
@@ -220,7 +218,7 @@ class ModelChange:
         plan = FeaturePlan(stored, constant=False)
         known = {tuple(sorted(plan.crossed_names(each, stored))) for each in stored.cross}
         added = []
-        for cross in filterfalse(self._names_a_drop, self._asked.cross):
+        for cross in crosses_not_dropped(feature_schema(stored), self._asked):
             if (names := tuple(sorted(plan.crossed_names(cross, stored)))) in known:
                 continue
             known.add(names)
@@ -231,17 +229,6 @@ class ModelChange:
                 added.append(cross)
                 self._note(f"--cross {cross}", f"added the cross {cross}")
         self._store({"cross": (*stored.cross, *added)})
-
-    def _names_a_drop(self, cross: str) -> bool:
-        """Return whether the run's --drop has one of a cross's columns, which overrides it."""
-        schema = feature_schema(self._stored)
-        dropped = {
-            at
-            for each in references(self._asked.drop, schema.finder)
-            for at in schema.finder.find(each)
-        }
-        names = (name for name in listed_names(cross) if name not in schema.namespaces)
-        return any(dropped.intersection(schema.finder.find(name)) for name in names)
 
     def _add_classes(self) -> None:
         stored, asked = self._stored, self._asked

@@ -111,6 +111,16 @@ def warnings_about_drops(old: Schema, new: list[Column], testonly: bool) -> Iter
             yield printable(f"--drop {name[:60]} retires no column of the model; {hint}")
 
 
+def crosses_not_dropped(schema: Schema, asked: Config) -> Iterator[str]:
+    """Yield a run's crosses, but for those of a column that its own --drop names."""
+    find = schema.finder.find
+    dropped = {at for each in references(asked.drop, schema.finder) for at in find(each)}
+    for cross in asked.cross:
+        columns = (name for name in listed_names(cross) if name not in schema.namespaces)
+        if all(dropped.isdisjoint(find(name)) for name in columns):
+            yield cross
+
+
 def without_columns(config: Config, retired: list[Column]) -> tuple[dict[str, Any], set[str]]:
     """Return the options of features less what is made of some columns, and the crosses lost."""
     schema, sources = schema_of(config), {column.name for column in retired}
