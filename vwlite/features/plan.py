@@ -156,7 +156,7 @@ def _members(arguments: tuple[str, ...]) -> bytes:
 
 def _own_or_namespace(reference: str, schema: Schema, made: Container[bytes]) -> bytes:
     """A column stands for its whole namespace, unless it has views."""
-    found = [] if reference in schema.namespaces else schema.finder.find(reference)
+    found = schema.find_unless_namespace(reference)
     own = utf8(schema[found[0]].name if len(found) == 1 else reference)
     return own if own in made else utf8(named_namespace("cross", reference, schema))
 

@@ -89,6 +89,10 @@ class Schema(tuple[Column, ...]):
     def namespaces(self) -> set[str]:
         return {part.namespace for column in self for part in column.parts}
 
+    def find_unless_namespace(self, reference: str) -> Sequence[int]:
+        """Return the columns for a word that may also name a namespace, which comes first."""
+        return [] if reference in self.namespaces else self.finder.find(reference)
+
 
 def positions_by_name(names: Sequence[str]) -> Mapping[str, Sequence[int]]:
     alone = dict(zip(map(str.casefold, names), zip(range(len(names))), strict=True))

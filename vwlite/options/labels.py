@@ -83,6 +83,11 @@ def class_words(config: Config, last_class: int = -1) -> list[str]:
     return [*words, *ClassIndex(config, last_class).names[len(words) :]]
 
 
+def action_names(config: Config) -> list[str]:
+    """Return the name of the action at each position, as the data writes it."""
+    return with_spare_names(config.action_words, range(1, config.classes + 1))
+
+
 def type_of_words(words: Sequence[str]) -> type:
     """Return int, float, bool or str: the type that a table of predictions gives such classes."""
     import re  # most runs need not import it

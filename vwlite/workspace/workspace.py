@@ -20,7 +20,7 @@ from vwlite.model.weights import feature_weights, slot_weights
 from vwlite.options.config import OPTIONS, WITHOUT_NAMES
 from vwlite.options.conflicts import check_conflicts
 from vwlite.options.keywords import rewording_errors
-from vwlite.options.labels import ClassIndex, with_spare_names
+from vwlite.options.labels import ClassIndex, action_names
 from vwlite.readers.tables.binding import kept_positions
 from vwlite.training.explaining import can_read_again, inspect_files
 from vwlite.workspace import inputs
@@ -198,7 +198,7 @@ class Workspace(BaseWorkspace):
         with self._lock:
             config, last_class = self._config, self._session.trainer.model.task.last_class
         if config.action_words:
-            return [*with_spare_names(config.action_words, range(1, config.classes + 1))]
+            return [*action_names(config)]
         if not config.task.labels.has_classes:
             return []
         words, names = config.label_names, ClassIndex(config, last_class).names

@@ -15,7 +15,7 @@ from vwlite.tasks.class_scores cimport ClassScores
 
 from vwlite.formats.prediction_columns import ranked_columns, refuse_top_classes
 from vwlite.formats.tables.heading import TEXTS
-from vwlite.options.labels import class_words, with_spare_names
+from vwlite.options.labels import action_names, class_words
 
 
 cdef uint64_t process_salt = 0  # so that the forked workers of a server do not draw alike
@@ -48,7 +48,7 @@ cdef class ActionColumns(PredictionColumns):
 
     def __init__(self, config):
         self.explores, self.top_count = config.task.explores, config.top_classes or 0
-        names = with_spare_names(config.action_words, range(1, config.classes + 1))
+        names = action_names(config)
         self.name_count = len(names) if config.action_words else 0
         self.first_number = not config.task.is_multiline
         self.is_seeded = "random_seed" in config.given

@@ -116,8 +116,8 @@ def crosses_not_dropped(schema: Schema, asked: Config) -> Iterator[str]:
     find = schema.finder.find
     dropped = {at for each in references(asked.drop, schema.finder) for at in find(each)}
     for cross in asked.cross:
-        columns = (name for name in listed_names(cross) if name not in schema.namespaces)
-        if all(dropped.isdisjoint(find(name)) for name in columns):
+        columns = map(schema.find_unless_namespace, listed_names(cross))
+        if all(map(dropped.isdisjoint, columns)):
             yield cross
 
 
@@ -150,7 +150,7 @@ def _texts_left(option: str, config: Config, left: Schema) -> Iterator[str]:
 
 def _reference(name: str, schema: Schema, left: Schema) -> str:
     """A column stands for its whole namespace, so once it is gone, name the namespace itself."""
-    found = [] if name in left.namespaces else [schema[at] for at in schema.finder.find(name)]
+    found = [schema[at] for at in schema.find_unless_namespace(name)]
     is_gone = found and not left.finder.find_name(found[0].name)
     return (found[0].namespace or DEFAULT_NAMESPACE) if is_gone else name
 
