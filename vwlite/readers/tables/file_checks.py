@@ -42,8 +42,9 @@ def check_files(config: Config, callbacks: Callbacks, replays: Replays, keeps_al
 
 
 def _warnings_about_unkept(config: Config, table: Table, kept: list[int]) -> Iterator[str]:
-    names = distinct_names(bound_names(schema_of(config), table))
-    if others := [names[at] for at in sorted(set(range(table.width)).difference(kept))]:
+    if unkept := sorted(set(range(table.width)).difference(kept)):
+        names = distinct_names(bound_names(schema_of(config), table))
+        others = [names[at] for at in unkept]
         yield (
             f"{table.name} also has {list_names(others)}, which --with_columns all leaves out, "
             "since it keeps the first file's columns; to keep more, score such files on their own"

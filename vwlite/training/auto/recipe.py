@@ -69,8 +69,9 @@ def choose(given: Options, sample: Sample, callbacks: Callbacks) -> Choice:
     if not (config.auto or config.piecewise or config.find_crosses):
         return Choice(dict(given))
     choice = Recipe(given, sample, callbacks).follow()
-    for warning in _warnings_about_crosses(config.cross, resolve_config(choice.options)):
-        callbacks.warn(warning)
+    if config.cross:
+        for warning in _warnings_about_crosses(config.cross, resolve_config(choice.options)):
+            callbacks.warn(warning)
     return choice
 
 
@@ -275,8 +276,8 @@ class Recipe:
 
 def _warnings_about_crosses(asked: Sequence[str], chosen: Config) -> Iterator[str]:
     """Yield a warning for each cross of a namespace out of which views have taken a number."""
-    plan = FeaturePlan(chosen, constant=False) if asked else None
-    if not (plan and plan.encoding):
+    plan = FeaturePlan(chosen, constant=False)
+    if not plan.encoding:
         return
     crossed = {name for cross in chosen.cross for name in plan.crossed_names(cross, chosen)}
     left_out = {
