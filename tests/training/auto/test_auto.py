@@ -263,11 +263,11 @@ def test_a_number_of_vw_text_is_named_with_its_namespace():
     assert {view.partition("@")[0] for view in metadata("m", "settings")["view"]} == {"a|x"}
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_cross_is_learned_where_no_column_tells_anything_alone(seed):
+@pytest.mark.parametrize("junk_kinds", [2, 3, 4])
+def test_a_cross_is_learned_where_no_column_tells_anything_alone(junk_kinds):
     def row(rng):
         x, z = rng.uniform(-4, 4), rng.uniform(-4, 4)
-        return f"{x:.2f},{z:.2f},j{rng.randrange(seed + 2)},{x * z + rng.gauss(0, 0.3):.3f}"
+        return f"{x:.2f},{z:.2f},j{rng.randrange(junk_kinds)},{x * z + rng.gauss(0, 0.3):.3f}"
 
     assert fit(row, "x,z,junk,y")[1]["rmse"] < 0.5
 
