@@ -55,6 +55,15 @@ def test_the_numbers_along_an_axis_stay_apart(low, high):
             assert between - (width_of(left) + width_of(right)) / 2 >= LEAST_GAP
 
 
+@pytest.mark.parametrize(("low", "high"), [*ranges(), (-0.3, 0.4), (1e10, 4e10), (5e6, 5e6 + 9)])
+def test_each_number_on_an_axis_is_the_value_there(low, high):
+    chart = charts.holdout_losses([high, low], 1)
+    labels = [each.text.replace("\N{MINUS SIGN}", "-") for each in texts(chart, "ytick")]
+    values, margin = [float(each.replace(",", "")) for each in labels], (high - low) / 10
+    assert low - margin <= min(values) < max(values) <= high + margin
+    assert all(value == 0 or abs(value) > margin / 10 for value in values)
+
+
 @pytest.mark.parametrize(
     ("first", "last", "shown"),
     [

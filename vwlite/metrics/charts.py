@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import Formatter, MaxNLocator
 
 from vwlite.callbacks import printable
 from vwlite.metrics.evaluation import Chart
@@ -37,6 +37,7 @@ def loss_curve(
         axes.axhline(constant, color=GREY, linestyle="--", linewidth=1, label="best constant")
     if examples[-1] >= 100 * examples[0]:  # so that two powers of ten are marked
         axes.set_xscale("log")
+        axes.xaxis.set_major_formatter(_FullNumbers())
         axes.tick_params(which="minor", labelbottom=False)
     else:
         _space_ticks(axes, whole=True)
@@ -160,6 +161,17 @@ def shown_date(days: float) -> str:
     return time if 0 <= days < 1 else f"{date} {time}".removesuffix(" 00:00")
 
 
+class _FullNumbers(Formatter):
+    """Spells out each tick. matplotlib leaves a factor or an offset in a corner, to be missed."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return self.fix_minus(f"{x:,.12g}")
+
+    def format_ticks(self, values: Sequence[float]) -> list[str]:
+        noise = 1e-12 * max(map(abs, values), default=0)  # a tick at 0 is found by adding steps
+        return [self(value if abs(value) > noise else 0) for value in values]
+
+
 def _space_ticks(axes: Axes, whole: bool = False) -> None:
     """Number the axis across as closely as fits. matplotlib allows for only a few digits."""
     width, (low, high) = _figure_of(axes).get_figwidth() - LEFT_MARGIN, axes.get_xlim()
@@ -189,6 +201,8 @@ def _axes(across: str, up: str, height: float = 3.1, width: float = 5.4) -> Axes
     figure = Figure(figsize=(width, height), layout="constrained")
     axes = figure.add_subplot(xlabel=across, ylabel=up)
     axes.spines[["top", "right"]].set_visible(False)
+    for axis in axes.xaxis, axes.yaxis:
+        axis.set_major_formatter(_FullNumbers())
     return axes
 
 
