@@ -1,5 +1,7 @@
 """An estimator that has loaded a model of the command agrees with the command, and with itself."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,3 +54,30 @@ def test_a_clone_keeps_the_dates_and_texts_that_auto_found():
     assert "day.weekday" in " ".join(loaded.cross)
     refitted = clone(loaded).set_params(passes=10).fit(rows[:700], y[:700])
     assert refitted.score(rows[700:], y[700:]) > 0.9
+
+
+@pytest.mark.parametrize("learner", ["gradient", "auto"])
+@pytest.mark.parametrize("kind", [VWClassifier, VWRegressor])
+def test_a_saved_model_knows_the_width_of_its_matrix(kind, learner):
+    matrix = np.random.default_rng(0).normal(size=(300, 4))
+    y = (matrix[:, 0] > 0) * 1
+    fitted = kind(learner).fit(matrix[:, :3], y)
+    fitted.save("m")
+    loaded = kind.load("m")
+    with warnings.catch_warnings(action="error"):
+        assert np.array_equal(loaded.predict(matrix[:, :3]), fitted.predict(matrix[:, :3]))
+        clone(loaded).fit(matrix, y).predict(matrix)
+    with pytest.warns(UserWarning, match="X has 4 columns, but the model was fitted on 3"):
+        loaded.predict(matrix)
+    with pytest.warns(UserWarning, match="X has 1 column, but the model was fitted on 3"):
+        loaded.partial_fit(matrix[:, :1], y)
+
+
+def test_models_of_matrices_that_differ_in_width_can_be_merged():
+    matrix = np.random.default_rng(0).normal(size=(300, 4))
+    parts = [VWRegressor().fit(matrix[:, :width], matrix[:, 0]) for width in (3, 4)]
+    for part, name in zip(parts, "ab", strict=True):
+        part.save(name)
+    vwlite("--merge a --merge b -f m")
+    mean = (parts[0].coef_[0] + parts[1].coef_[0]) / 2
+    assert VWRegressor.load("m").coef_[0] == pytest.approx(mean, rel=0.1)

@@ -179,6 +179,9 @@ class Config:
         None, "Start from a model of vwlite's or VW's.", short="i", metavar="FILE")
     final_regressor: str | None = MODELS(None, "Save the model.", short="f", metavar="FILE")
     predict_only_model: bool = MODELS(False, "Save the weights without the learner's state.")
+    matrix_width: int | None = MODELS(
+        None, "The columns in the matrix of an estimator's `fit`, which `load` then expects.",
+        at_least=1, kind=Kind.TUNABLE, stored_if_set=True)
     readable_model: str | None = MODELS(None, "Write the model as text.", metavar="FILE")
     invert_hash: str | None = MODELS(None, "Write it as text, with feature names.", metavar="FILE")
     weights_table: str | None = MODELS(

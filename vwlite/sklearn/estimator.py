@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils import validation
 
+from vwlite.callbacks import plural
 from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.formats.model_files import model_from_snapshot, open_snapshot
 from vwlite.formats.prediction_values import PredictionValues
@@ -242,7 +243,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         is_new = not self.__sklearn_is_fitted__()
         if is_frame(X) if is_new else self._model.config.columns:
             return self._as_table(X, is_new)
-        return validation.validate_data(
+        matrix = validation.validate_data(
             self,
             canonical_matrix(X),
             reset=is_new,
@@ -250,6 +251,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             dtype=[np.float64, np.float32],
             ensure_all_finite=False,  # the compiled reader checks as it goes
         )
+        width = matrix.shape[1]
+        if not is_new and (fitted := self._model.config.matrix_width) not in (None, width):
+            warn_with_parameters(
+                f"X has {plural(width, 'column')}, but the model was fitted on {fitted:,}; "
+                "columns are matched by position"
+            )
+        return matrix
 
     def _as_table(self, X: Any, is_new: bool) -> Table:
         table = as_table(X, getattr(self, "feature_names_in_", None))
@@ -261,10 +269,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return table
 
     def _config_for(self, data: Any, y: Any, for_targets: Options, for_passes: Options) -> Config:
-        config = resolve_config({**for_targets, **options_of(vars(self)), **for_passes})
+        options = {**for_targets, **options_of(vars(self)), **for_passes}
         if isinstance(data, Table):
+            config = resolve_config(options)
             data.set_missing(config.missing)
             return with_schema(config, data, y)
+        config = resolve_config({**options, "matrix_width": data.shape[1]})
         has_crosses = config.cross and not config.view
         for name in (*table_options_given(config), *(["cross"] if has_crosses else [])):
             raise UsageError(f"{name} names columns, so X must be a data frame")

@@ -25,11 +25,11 @@ READ_ONCE = (
     *(name for name in PARAMETERS if name not in ("passes", "shuffle")),
 )
 
-# These options are set by `y`, `sample_weight`, `learner` or a method.
+# These options are set by `X`, `y`, `sample_weight`, `learner` or a method.
 _NOT_FOR_OPTIONS = (
     *(*RULE_FLAGS, "label", "weight", "tag", "positive", "columns", "label_words", "header"),
     *("oaa", "named_labels", "indexing", "binary", "class_values", "categories_by_value"),
-    *("value_columns", "bare_quotes"),
+    *("value_columns", "bare_quotes", "matrix_width"),
     *(name for name, task in TASKS.items() if task.decides),
 )
 
