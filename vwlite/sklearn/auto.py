@@ -11,7 +11,7 @@ from vwlite.options.config import Config
 from vwlite.options.resolve import resolve_config
 from vwlite.sklearn.messages import warn_with_parameters
 from vwlite.sklearn.session import ArraySession, Floats, checked_batches
-from vwlite.training.auto.recipe import choose, spells_words
+from vwlite.training.auto.choosing import choose, spells_words
 
 _FROM_THE_FRAME = ("columns", "categories_by_value", "date_order", "thousands_comma")
 

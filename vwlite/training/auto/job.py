@@ -22,10 +22,11 @@ from vwlite.readers.arrays import label_rows
 from vwlite.readers.opening import open_reader, with_schema
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import standard_input_has_data
+from vwlite.training.auto.choosing import choose, label_scale, spells_words
 from vwlite.training.auto.contents import Contents
 from vwlite.training.auto.fitting import Fitter, make_folds
 from vwlite.training.auto.labels import Labels
-from vwlite.training.auto.recipe import Choice, choose, label_scale, spells_words
+from vwlite.training.auto.recipe import Choice
 from vwlite.training.auto.views import as_option, linear_view
 from vwlite.training.outputs import check_run_outputs
 

@@ -1,0 +1,94 @@
+"""The options that are chosen from a sample: some outright, and the rest by a recipe's search."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from vwlite.callbacks import Callbacks
+from vwlite.features.plan import FeaturePlan
+from vwlite.loader.sample import Sample
+from vwlite.model.model import with_rule_defaults
+from vwlite.options.columns import namespace_seed, schema_of
+from vwlite.options.config import Config, Options
+from vwlite.options.resolve import resolve_config
+from vwlite.registry.rules import GRADIENT_FLAGS, RULE_FLAGS
+from vwlite.training.auto.recipe import Choice, Recipe
+
+BITS, MANY_ROWS, MOST_BITS = 22, 1_000_000, 26
+
+
+def choose(given: Options, sample: Sample, callbacks: Callbacks) -> Choice:
+    """Do what the options ask for. They must say already whether the labels are classes."""
+    config = resolve_config(given)
+    if config.auto:
+        given = {**_learner(config, sample), **given}
+        config = with_rule_defaults(resolve_config(given))
+    if config.standardize_label or (config.auto and _has_quantities(config)):
+        given = {**label_scale(sample, has_mean=not config.noconstant), **given}
+    if not (config.auto or config.piecewise or config.find_crosses):
+        return Choice(dict(given))
+    choice = Recipe(given, sample, callbacks).follow()
+    if config.cross:
+        for warning in _warnings_about_crosses(config.cross, resolve_config(choice.options)):
+            callbacks.warn(warning)
+    return choice
+
+
+def spells_words(config: Config) -> bool:
+    """Return whether a table's search tries character n-grams, which are made from names."""
+    return config.auto and any(column.role == "text" for column in schema_of(config))
+
+
+def _has_quantities(config: Config) -> bool:
+    return config.loss.takes_any_scale and not (config.binary or config.task.labels.has_classes)
+
+
+def label_scale(sample: Sample, has_mean: bool = True) -> dict[str, float]:
+    labels = sample.labels.astype(np.float64)
+    mean = np.average(labels, weights=sample.weights) if has_mean else 0.0
+    spread = math.sqrt(np.average((labels - mean) ** 2, weights=sample.weights))
+    return {"label_mean": float(np.float32(mean)), "label_scale": float(np.float32(spread)) or 1.0}
+
+
+def _learner(config: Config, sample: Sample) -> dict[str, Any]:
+    """Return the settings that take no search."""
+    is_told = bool(config.given & {*RULE_FLAGS, *GRADIENT_FLAGS})
+    is_told |= "learning_rate" in config.given and "ftrl_alpha" not in config.given
+    options: dict[str, Any] = {} if is_told else {"ftrl": True}
+    bits = BITS + 2 * (sample.population > MANY_ROWS) + config.output_bits
+    options["bit_precision"] = bits = min(bits, max(MOST_BITS, config.output_bits + 16), 32)
+    if config.task.labels.has_classes:
+        options |= {"loss_function": "logistic"} | ({"sparse_weights": True} if bits > 24 else {})
+        is_logistic = "loss_function" not in config.given or config.loss_function == "logistic"
+        if is_logistic and not (config.rule.ignores_weights or "link" in config.given):
+            options["multinomial"] = True
+    elif config.loss.links and not config.binary:
+        options["link"] = config.loss.links[0]
+    elif config.loss.is_squared and not is_told:
+        options["ftrl_beta"] = 2.0  # as the squared loss has twice the slope
+    return options
+
+
+def _warnings_about_crosses(asked: Sequence[str], chosen: Config) -> Iterator[str]:
+    """Yield a warning for each cross of a namespace out of which views have taken a number."""
+    plan = FeaturePlan(chosen, constant=False)
+    if not plan.encoding:
+        return
+    crossed = {name for cross in chosen.cross for name in plan.crossed_names(cross, chosen)}
+    left_out = {
+        number.seed: number.source
+        for number in plan.encoding.numbers
+        if crossed.isdisjoint(namespace.name for _, namespace in number.views)
+    }
+    for cross in asked:
+        names = plan.crossed_names(cross, chosen)
+        sources = [
+            left_out[seed] for name in names if (seed := namespace_seed(chosen, name)) in left_out
+        ]
+        if sources and not plan.pattern_crossing(names):
+            yield (
+                f"a number's curve has a namespace of its own, so --cross {cross} leaves out "
+                f"{sources[0]}; name that in a cross of its own, or give -q"
+            )
