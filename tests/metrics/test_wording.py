@@ -41,6 +41,28 @@ def test_a_table_has_its_features_in_words(flags, expected):
     assert not any("^" in each or "@" in each for each in features)
 
 
+@pytest.mark.parametrize("is_loaded", [False, True])
+def test_columns_are_spelled_as_in_the_header(is_loaded):
+    data = table("Sale Price,LotArea, Straße ,My <b>: note\n")
+    flags = "--label 1 --text 4 --cross lotarea,strasse --view lotarea@4:0,3"
+    vwlite(f"{data} {flags} -f m")
+    title, columns, found = listed("-t -i m" if is_loaded else flags, data)
+    assert title == "Sale Price in d.csv"
+    assert columns == {"LotArea", "Straße", "My <b>: note", "LotArea * Straße"}
+    assert {"LotArea near 3", "Straße=c", "My <b>: note: pin", "LotArea near 0 * Straße=c"} <= found
+    assert "<b>" not in Path("r.html").read_text()
+
+
+def test_the_parts_of_a_date_follow_its_heading():
+    rows = (f"{n % 7},2024-01-{n % 28 + 1:02}\n" for n in range(99))
+    _, columns, features = listed(
+        "--label y --date 2", write("d.csv", "y,Sold On\n" + "".join(rows))
+    )
+    assert columns == {"Sold On"}
+    assert all(each.startswith("Sold On") for each in features)
+    assert any(each.startswith("Sold On.weekday=") for each in features)
+
+
 def test_columns_without_a_header_do_not_read_as_numbers():
     title, columns, features = listed("--no_header --label 1 --drop 4 --cross 2,3", table())
     assert title == "column 1 in d.csv"

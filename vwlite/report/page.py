@@ -20,6 +20,7 @@ from vwlite.options.columns import schema_of
 from vwlite.options.config import OPTIONS, Config
 from vwlite.options.labels import side_words
 from vwlite.options.option import Kind
+from vwlite.report.headings import headings_by_name
 from vwlite.report.wording import Wording
 
 FEWEST_IN_A_POINT = 20  # examples; the loss of fewer is noise that would set the chart's scale
@@ -39,7 +40,7 @@ def report_page(
     labels = [column.name for column in schema_of(config) if column.role in PREDICTED]
     source = ", ".join(map(os.path.basename, config.data)) or config.cache_file or "standard input"
     counted = int(stats.metrics.counts.sums["examples"])
-    wording = Wording(config)
+    wording = Wording(config, headings_by_name(config))
     features = [
         (wording.feature(name), f"{weight:+.6g}", f"{count:,}")
         for name, weight, count, _ in findings.top_features

@@ -1,13 +1,13 @@
 """The names of columns and features, for a reader who does not know VW's notation."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from vwlite.features.encoding import CHARACTERS
 from vwlite.inspection.findings import STAR
 from vwlite.metrics.charts import shown_date
-from vwlite.options.columns import feature_schema
+from vwlite.options.columns import DATE_PARTS, feature_schema
 from vwlite.options.config import Config
 from vwlite.options.views import View
 
@@ -15,10 +15,13 @@ from vwlite.options.views import View
 class Wording:
     """Rewords what a table's columns and a number's views give. Other names are the user's own."""
 
-    def __init__(self, config: Config) -> None:
-        self._is_table = bool(config.columns)
+    def __init__(self, config: Config, headings: Mapping[str, str]) -> None:
+        self._is_table, self._headings = bool(config.columns), dict(headings)
         self._by_namespace: dict[str, Callable[[str], str]] = {}  # each rewords one of its features
         parts = [part for column in feature_schema(config) for part in column.parts]
+        for part in (each for each in parts if each.role in DATE_PARTS):
+            date = part.name.rpartition(".")[0]
+            self._headings[part.name] = f"{headings.get(date, date)}.{part.role}"
         for part in (each for each in parts if "|" not in each.name):
             title = self.column(part.name)
             if part.role == "text":
@@ -38,7 +41,7 @@ class Wording:
         """Return a column or a cross. A name that is a number would read as arithmetic."""
         return STAR.join(
             f"column {name}" if self._is_table and name.isdecimal() else name
-            for name in title.split(STAR)
+            for name in (self._headings.get(each, each) for each in title.split(STAR))
         )
 
     def feature(self, title: str) -> str:
@@ -53,7 +56,7 @@ class Wording:
 
 
 def _cell(title: str, name: str, feature: str) -> str:
-    return title.removesuffix(name) + feature  # which begins with its column's name
+    return title + feature.removeprefix(name) if feature.startswith(name) else feature
 
 
 def _words(title: str, feature: str) -> str:
