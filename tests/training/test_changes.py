@@ -450,12 +450,88 @@ def test_a_cross_outlasts_the_column_by_which_it_names_a_namespace(cross):
 
 
 @pytest.mark.parametrize(
-    ("flags", "warns"), [("--keep as", True), ("--ignore d", True), ("--keep ad", False)]
+    ("flags", "change", "warns"),
+    [
+        ("--keep as", "", True),
+        ("--ignore d", "", True),
+        ("--keep ad", "", False),
+        ("--ignore_linear d", "", True),
+        ("--ignore_linear d -q ad", "", False),
+        ("--ignore_linear d", "--cross ad,device", False),
+    ],
 )
-def test_a_new_column_that_the_model_ignores_is_warned_of(flags, warns):
+def test_a_new_column_that_the_model_ignores_is_warned_of(flags, change, warns):
     vwlite(f"{table('d.csv', FRAME)} {FLAGS} --drop device {flags} -f m")
-    said = vwlite("d.csv -i m --categorical device").stderr
+    said = vwlite(f"d.csv -i m --categorical device {change}").stderr
     assert ("leaves out the new column device" in said) == warns
+
+
+@pytest.mark.parametrize(
+    ("column", "flags"),
+    [
+        ("day", "--date day --cross day.weekday,ad"),
+        ("seen", "--view seen@2:0,50 --cross seen@2,ad"),
+        ("site", "--text site --char_ngrams site --cross site@chars,ad"),
+    ],
+)
+def test_a_drop_overrides_a_cross_of_what_is_made_of_its_column(column, flags):
+    table("d.csv", FRAME.assign(day="2024-03-01"))
+    run = f"d.csv {FLAGS} {flags} --cross ad,device -f m"
+    vwlite(run)
+    for _ in range(2):
+        vwlite(f"{run} -i m --drop {column}")
+        assert metadata("m", "settings")["cross"] == ["ad,device"]
+
+
+def animals(name, words):
+    return write(name, "y,x\n" + "".join(f"{word},{word}x\n" for word in words.split()) * 50)
+
+
+def word_flags(words, option="label_words"):
+    return " ".join(f"--{option} {word}" for word in words.split())
+
+
+def test_new_classes_cannot_move_the_old_ones():
+    vwlite(f"{animals('old.csv', 'dog cat ant')} --label y --oaa 3 -f m")
+    run = f"{animals('new.csv', 'eel')} -i m --oaa 4 -f new"
+    said = vwlite(f"{run} {word_flags('ant cat dog eel')}", status=2).stderr
+    assert "the model's order is dog, cat, ant" in said
+    vwlite(f"{run} --categorical x {word_flags('hound cat ant eel')}")
+    write("x.csv", "x\ndogx\nantx\n")
+    vwlite("x.csv -t -i new -p p")
+    assert Path("p").read_text().split() == ["hound", "ant"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "option"),
+    [
+        ("--label y --oaa 2", "label_words"),
+        ("--label y", "label_words"),
+        ("--action y --reward won --propensity uniform --cb 2", "action_words"),
+    ],
+)
+def test_words_that_change_places_are_warned_of(flags, option):
+    write("d.csv", "y,won\na,1\nb,0\n")
+    vwlite(f"d.csv {flags} -f m")
+    assert "another place" not in vwlite(f"d.csv -t -i m {word_flags('a b', option)}").stderr
+    assert "another place" in vwlite(f"d.csv -t -i m {word_flags('b a', option)}").stderr
+
+
+def test_a_daily_list_of_the_first_words_keeps_those_found_since():
+    run = f"--label y --oaa 4 {word_flags('dog cat')} -f m"
+    vwlite(f"{animals('d.csv', 'dog cat')} {run}")
+    for words in "ant eel", "eel ant":
+        vwlite(f"{animals('d.csv', words)} {run} -i m")
+        assert metadata("m", "settings")["label_words"] == ["dog", "cat", "ant", "eel"]
+
+
+def test_a_command_that_made_the_table_grow_can_run_again():
+    vwlite(f"{animals('d.csv', 'dog cat ant')} --label y --oaa 3 -b 16 --drop x -f m")
+    for classes, bits in (6, 17), (6, 17), (9, 18), (9, 18):
+        vwlite(f"d.csv -i m -f m --oaa {classes} -b 16 --categorical x")
+        assert metadata("m", "settings")["bit_precision"] == bits
+    for bits in 14, 19:
+        assert "bit_precision 18" in vwlite(f"d.csv -i m --oaa 9 -b {bits}", status=2).stderr
 
 
 def test_a_text_that_the_model_has_cannot_gain_pairs_beside_a_new_one():

@@ -19,7 +19,8 @@ from vwlite.registry.losses import LOSS_OF_LINK
 from vwlite.registry.tasks import GROWING_OPTIONS
 from vwlite.training.trainer import Trainer
 
-CHANGEABLE = (*ROLES, "cross", "piecewise", *GROWING_OPTIONS)  # these may change a model of -i
+# These may change a model of -i.
+CHANGEABLE = (*ROLES, "cross", "piecewise", *GROWING_OPTIONS, "label_words", "action_words")
 
 
 def start_model(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from vwlite.callbacks import Callbacks, printable
+from vwlite.callbacks import Callbacks, list_names, printable
 from vwlite.core.errors import UsageError
 from vwlite.core.typing import Any
 from vwlite.features.plan import FeaturePlan
@@ -29,11 +29,12 @@ from vwlite.readers.streams import check_readable, is_rereadable
 from vwlite.readers.tables.reader import preview_first_table
 from vwlite.readers.tables.table import Table
 from vwlite.registry.tasks import GROWING_OPTIONS
-from vwlite.training.changes.classes import with_more_classes
+from vwlite.training.changes.classes import moved_word, with_more_classes
 from vwlite.training.changes.columns import (
     changed_action_schema,
     changed_schema,
     crosses_not_dropped,
+    views_not_dropped,
     warnings_about_drops,
     without_columns,
 )
@@ -48,7 +49,10 @@ from vwlite.training.changes.new_features import (
 )
 from vwlite.training.changes.spellings import new_conventions, new_value_columns
 
-_CHANGEABLE = (*ROLES, *TEXT_OPTIONS, "view", "cross", *GROWING_OPTIONS, "named_labels")
+_CHANGEABLE = (
+    *(*ROLES, *TEXT_OPTIONS, "view", "cross"),
+    *(*GROWING_OPTIONS, "named_labels", "label_words", "bit_precision"),
+)
 
 
 class ModelChange:
@@ -78,6 +82,10 @@ class ModelChange:
         self._to_curve: list[Column] = []
         # Without -i, the run resumes, and its curves were chosen before it began.
         self._piecewise = self._asked.piecewise if self._asked.initial_regressor else ()
+        self._forgive_old_bits()
+        self._check_words("label_words")
+        if not self._stored.task.is_multiline:  # whose actions are known by their features
+            self._check_words("action_words")
         if snapshot.settings.get("columns"):
             self._change_columns()
             self._add_text_features()
@@ -85,6 +93,7 @@ class ModelChange:
             raise UsageError("with -i, --piecewise is only for a column that a table's model gains")
         self._add_crosses()
         self._add_classes()
+        self._warnings += map(printable, warnings_about_ignored(self._stored, self._new_columns))
 
     @cached_property
     def _stored(self) -> Config:
@@ -130,7 +139,6 @@ class ModelChange:
             self._new_columns = self._note_columns(old, new)
             if new != list(old):
                 self._store(_role_options(new))
-            self._warnings += map(printable, warnings_about_ignored(stored, self._new_columns))
             self._store_spellings(old, table)
             self._plan_curves(table)
 
@@ -143,7 +151,7 @@ class ModelChange:
 
     def _plan_curves(self, table: Table | None) -> None:
         stored, added = self._untagged, self._new_columns
-        if set(self._asked.view) <= set(stored.view):
+        if set(views_not_dropped(schema_of(stored), self._asked)) <= set(stored.view):
             self.given.pop("view", None)
         self._to_curve = in_need_of_curves(stored, self._piecewise, added)
         bare = [each for each in added if each not in self._to_curve]
@@ -230,11 +238,37 @@ class ModelChange:
                 self._note(f"--cross {cross}", f"added the cross {cross}")
         self._store({"cross": (*stored.cross, *added)})
 
+    @property
+    def _asked_classes(self) -> int:
+        """Return the count of classes that is asked for, or 0 unless the model could grow to it."""
+        task, asked = self._stored.task, self._asked
+        can_grow = task.can_add_classes and asked.task.class_option == task.class_option
+        return asked.outputs if can_grow else 0
+
+    def _forgive_old_bits(self) -> None:
+        """Take a -b that the model may have had before its classes grew."""
+        stored, bits = self._stored, self._asked.bit_precision
+        may_be_old = self._asked_classes and 0 < stored.bit_precision - bits < stored.output_bits
+        if may_be_old and self.given.pop("bit_precision", None):
+            self._notices.append(f"the model has -b {stored.bit_precision}, and not {bits}")
+
+    def _check_words(self, option: str) -> None:
+        stored, asked = getattr(self._stored, option), getattr(self._asked, option)
+        if asked and asked == stored[: len(asked)]:  # the model has found the others since
+            self.given[option] = stored
+        elif word := moved_word(stored, asked):
+            problem = printable(
+                f"--{option} gives {word[:60]} another place than it has in the model, and so "
+                f"another's weights; the model's order is {list_names(stored)}"
+            )
+            if self._asked_classes > self._stored.outputs:
+                raise UsageError(problem)
+            self._warnings.append(problem)  # it may be meant to mend labels that were swapped
+
     def _add_classes(self) -> None:
         stored, asked = self._stored, self._asked
         option = stored.task.class_option
-        can_grow = stored.task.can_add_classes and asked.task.class_option == option
-        if not (can_grow and stored.outputs < asked.outputs):
+        if self._asked_classes <= stored.outputs:
             return
         grown = stored.replace(**{option: asked.outputs})
         bits = stored.bit_precision + grown.output_bits - stored.output_bits

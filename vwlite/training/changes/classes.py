@@ -1,6 +1,6 @@
 """Making room in a model for more classes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import UsageError
@@ -44,3 +44,9 @@ def with_more_classes(snapshot: Snapshot, old: Config, new: Config) -> Snapshot:
         scalars=scalars,
         last_class=new.outputs if snapshot.last_class > 0 else snapshot.last_class,
     )
+
+
+def moved_word(stored: Sequence[str], asked: Sequence[str]) -> str | None:
+    """Return a word that has changed places, and would so get what another has learned."""
+    places = {word: at for at, word in enumerate(stored)}
+    return next((word for at, word in enumerate(asked) if places.get(word, at) != at), None)

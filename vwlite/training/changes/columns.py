@@ -7,6 +7,7 @@ from vwlite.core.errors import UsageError
 from vwlite.core.typing import Any
 from vwlite.features.plan import FeaturePlan
 from vwlite.options.columns import (
+    DATE_PARTS,
     DEFAULT_NAMESPACE,
     FEATURE_ROLES,
     LOG_ROLES,
@@ -113,12 +114,29 @@ def warnings_about_drops(old: Schema, new: list[Column], testonly: bool) -> Iter
 
 def crosses_not_dropped(schema: Schema, asked: Config) -> Iterator[str]:
     """Yield a run's crosses, but for those of a column that its own --drop names."""
-    find = schema.finder.find
-    dropped = {at for each in references(asked.drop, schema.finder) for at in find(each)}
+    dropped = _dropped(schema, asked)
     for cross in asked.cross:
-        columns = map(schema.find_unless_namespace, listed_names(cross))
+        columns = (_columns_behind(name, schema) for name in listed_names(cross))
         if all(map(dropped.isdisjoint, columns)):
             yield cross
+
+
+def views_not_dropped(schema: Schema, asked: Config) -> Iterator[str]:
+    """Yield a run's views, but for those of a column that its own --drop names."""
+    dropped = {schema[at].name for at in _dropped(schema, asked)}
+    return (view for view in asked.view if View.parse(view).source not in dropped)
+
+
+def _dropped(schema: Schema, asked: Config) -> set[int]:
+    return {at for each in references(asked.drop, schema.finder) for at in schema.finder.find(each)}
+
+
+def _columns_behind(name: str, schema: Schema) -> Sequence[int]:
+    """Return the columns for a name in a cross, be it one's own, a view's or a date's part's."""
+    if name in schema.namespaces or schema.finder.find(name):
+        return schema.find_unless_namespace(name)
+    date, _, part = name.rpartition(".")
+    return schema.finder.find_name(date if part in DATE_PARTS else name.rpartition("@")[0])
 
 
 def without_columns(config: Config, retired: list[Column]) -> tuple[dict[str, Any], set[str]]:

@@ -70,16 +70,20 @@ def _only_when_added(option: str, name: str) -> str:
 
 
 def warnings_about_ignored(config: Config, added: list[Column]) -> Iterator[str]:
-    """Yield a warning for each new column that the model's --keep or --ignore leaves out."""
-    if not (config.keep or config.ignore):
+    """Yield a warning for each new column that the model's --keep, or the like, leaves out."""
+    columns = [each for each in added if each.role in FEATURE_ROLES]
+    if not (columns and (config.keep or config.ignore or config.ignore_linear)):
         return
     plan = FeaturePlan(config, constant=False)
-    columns = [each for each in added if each.role in FEATURE_ROLES]
     groups = plan.groups_of(utf8(each.namespace) for each in columns)
     for column, group in zip(columns, groups, strict=True):
         if plan.ignored[group]:
             option = "keep" if config.keep else "ignore"
-            yield f"the model's --{option} leaves out the new column {column.name}"
+        elif plan.ignored_linear[group] and not plan.crosses_any({group}):
+            option = "ignore_linear"
+        else:
+            continue
+        yield f"the model's --{option} leaves out the new column {column.name}"
 
 
 def warnings_about_size(config: Config, bare: list[Column], table: Table | None) -> Iterator[str]:
