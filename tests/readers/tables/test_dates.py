@@ -1,14 +1,16 @@
 """Dates in their common spellings, against Python's calendar."""
 
 import random
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, timezone
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from tests.support import assert_same_predictions, vwlite, write
+from tests.support import assert_same_predictions, vwlite, vwlite_process, write
+from vwlite import Workspace
 
 FLAGS = "--ftrl -b 24 --view day@2:0,10000,25000 -p"
 SPELLINGS = [
@@ -71,6 +73,52 @@ def test_counts_since_1970_mean_the_same(unit):
     assert_same_predictions("ours", "twin")
 
 
+def test_seconds_may_have_a_fraction():
+    rows = [(y, at + timedelta(seconds=y)) for y, at in instants(True) if at.year >= 1980]
+    counts = (f"{y},{(at - datetime(1970, 1, 1)).total_seconds()}\n" for y, at in rows)
+    write("d.csv", "y,day\n" + "".join(counts))
+    vwlite(f"d.csv --label y --date day {FLAGS} ours")
+    write_twin(rows)
+    assert_same_predictions("ours", "twin")
+
+
+def in_zones(*hours):
+    return [datetime(2024, 3, 1, 9, tzinfo=timezone(timedelta(hours=each))) for each in hours]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("column", "texts"),
+    [
+        (in_zones(1, 2, -8), ["2024-03-01 09:00"] * 3),
+        ([1709283600000, None], ["2024-03-01 09:00", ""]),
+        (pd.period_range("2024-03-01", periods=2), ["2024-03-01", "2024-03-02"]),
+        (pd.period_range("2024-03", periods=2, freq="M"), ["2024-03-01", "2024-04-01"]),
+    ],
+)
+def test_a_frames_dates_mean_what_their_texts_do(column, texts):
+    model = Workspace(label="y", date="day")
+    model.learn([{"y": y, "day": at} for y, at in instants(True)])
+    frame, expected = pd.DataFrame({"day": column}), model.predict([{"day": t} for t in texts])
+    assert model.predict(frame).tolist() == expected.tolist()
+    assert model.predict(frame.to_dict("records")).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("order", ["dmy", "mdy"])
+def test_dates_that_contradict_the_known_order_are_warned_of(order):
+    write("d.csv", "y,day\n1,03/04/2024\n")
+    vwlite(f"d.csv --label y --date day --date_order {order} -f m")
+    text = "day\n03/04/2024\n13/04/2024\n"
+    for run in vwlite(f"{write('t.csv', text)} -t -i m"), vwlite_process("-t -i m", stdin=text):
+        assert run.stderr.count("fit only the order dmy") == (order == "mdy")
+
+
+@pytest.mark.parametrize(("cell", "warns"), [("2014102113", True), ("2014102199", False)])
+def test_dates_and_hours_that_pass_for_seconds_are_warned_of(cell, warns):
+    write("d.csv", f"y,day\n1,2014102100\n2,\n3,{cell}\n")
+    assert ("a date and an hour" in vwlite("d.csv --label y --date day").stderr) == warns
+
+
 def test_an_ambiguous_order_is_asked_for():
     write("d.csv", "y,day\n1,01/02/2024\n2,03/04/2024\n")
     said = vwlite("d.csv --label y --date day", status=1).stderr
@@ -100,8 +148,11 @@ def test_a_model_remembers_the_order_for_a_file_that_does_not_show_it():
         "45360",
         "202403011030",
         "311220241030",
+        "1.709288e+12",
     ],
 )
 def test_what_is_no_date_is_a_bad_line(cell):
     write("d.csv", f"y,day\n1,2024-02-29\n2,\n3,{cell}\n")
-    assert f"d.csv:4:2: {cell!r}" in vwlite("d.csv --label y --date day", status=1).stderr
+    said = vwlite("d.csv --label y --date day", status=1).stderr
+    assert f"d.csv:4:2: {cell!r}" in said
+    assert "float32" not in said

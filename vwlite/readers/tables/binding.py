@@ -143,7 +143,8 @@ def _form_of(config: Config, role: str) -> ReadAs:
         return ReadAs(as_numbers=not has_words, takes_lists=labels.has_several)
     return ReadAs(
         as_numbers=role in NUMBER_ROLES,
-        by_value=config.categories_by_value and role in (*FEATURE_ROLES, "action"),
+        by_value=role == "date"  # so that a count has no exponent, and a period is its date
+        or (config.categories_by_value and role in (*FEATURE_ROLES, "action")),
         takes_lists=role == "text",
     )
 

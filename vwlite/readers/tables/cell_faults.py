@@ -26,10 +26,10 @@ def describe_cell(
         return f"{place} is not a probability above 0 and at most 1"
     if column.role in LOG_ROLES and not cell.strip():
         return f"the column {column.name} is empty in a logged row; if nothing came of it, write 0"
-    if re.fullmatch(r"(?i)[-+]?(inf|infinity|\d+(\.\d*)?e\+?\d+|\d{39,}(\.\d*)?)", cell):
-        problem = "is infinite or beyond float32 (3.4e38); rescale it"
-    elif column.role == "date":
+    if column.role == "date":
         problem = _date_problem(cell, conventions)
+    elif re.fullmatch(r"(?i)[-+]?(inf|infinity|\d+(\.\d*)?e\+?\d+|\d{39,}(\.\d*)?)", cell):
+        problem = "is infinite or beyond float32 (3.4e38); rescale it"
     elif conventions.mark == DecimalMark.COMMA and re.fullmatch(r"\D{0,3}[\d,]*\.\d+\D{0,3}", cell):
         problem = "has a point, but the input has decimal commas; write every number alike"
     elif not conventions.mark and re.fullmatch(r"\D{0,3}[1-9]\d{0,2},\d{3}\D{0,3}", cell):
@@ -55,7 +55,7 @@ def _date_problem(cell: str, conventions: Conventions) -> str:
     if not re.match(r"\d\d?[-/ ]\d\d?[-/ ]\d\d", cell):
         return "is not a date, such as 2024-03-01 10:30; name a word for none with --missing"
     if conventions.order:
-        return f"is not a date in this file's order, which is {conventions.order.name.lower()}"
+        return f"is not a date in the order {conventions.order.name.lower()}; write them all alike"
     return (
         "can be read in two ways; give --date_order dmy if the day is first, "
         "or --date_order mdy if the month is"

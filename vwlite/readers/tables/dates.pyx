@@ -69,6 +69,9 @@ cdef bint read_date(Text text, DateOrder order, Instant* instant) noexcept nogil
     cdef int count = 0
     cdef int64_t day = 0
     cdef double seconds = 0
+    if read_count(rest, &seconds):
+        describe(seconds, instant)
+        return True
     if take_name(&rest, WEEKDAYS):
         skip_separators(&rest)
     while count < 3 and not is_at_clock(rest) and take_part(&rest, parts + count):
@@ -76,19 +79,36 @@ cdef bint read_date(Text text, DateOrder order, Instant* instant) noexcept nogil
         if count == 1 and rest.at < rest.end and rest.at[0] == c".":
             order = DMY  # wherever points are used
         skip_separators(&rest)
-    if count == 1 and parts[0].digits in (9, 10, 12, 13) and rest.at == rest.end:
-        seconds = parts[0].value / (1e3 if parts[0].digits >= 12 else 1.0)
-        if parts[0].digits in (9, 12) and seconds < START_OF_1980:
-            return False  # it may be a date and time without separators, such as 202403011030
-    elif count and not find_day(parts, count, order, &day):
+    if count and not find_day(parts, count, order, &day):
         return False
-    elif rest.at < rest.end or count == 0:
+    if rest.at < rest.end or count == 0:
         rest.at += count and rest.at[0] == c"T"
         if not take_clock(&rest, &seconds):
             return False
     describe(day * DAY + seconds, instant)
     instant.month *= count > 0
     return True
+
+
+cdef bint read_count(Rest rest, double* seconds) noexcept nogil:
+    """Read a cell of seconds or milliseconds since 1970."""
+    cdef Part whole
+    if not (take_digits(&rest, &whole) and whole.digits in (9, 10, 12, 13)):
+        return False
+    cdef double count = (whole.value + take_fraction(&rest)) / (1e3 if whole.digits >= 12 else 1.0)
+    if rest.at < rest.end or (whole.digits in (9, 12) and count < START_OF_1980):
+        return False  # it may be a date and time without separators, such as 202403011030
+    seconds[0] = count
+    return True
+
+
+cdef double take_fraction(Rest* rest) noexcept nogil:
+    cdef double fraction = 0, unit = 1
+    if take(rest, b"."):
+        while rest.at < rest.end and is_digit(rest.at[0]):
+            unit /= 10
+            fraction, rest.at = fraction + unit * (rest.at[0] - c"0"), rest.at + 1
+    return fraction
 
 
 cdef void describe(double seconds, Instant* instant) noexcept nogil:
@@ -143,13 +163,11 @@ cdef inline int64_t first_of_month(int64_t year, int64_t month) noexcept nogil:
 cdef bint take_clock(Rest* rest, double* seconds) noexcept nogil:
     """Read a time of day, which must end the cell."""
     cdef Part hour, minute, second = Part(0, 2)
-    cdef double fraction = 0, unit = 1
+    cdef double fraction = 0
     if not (take_digits(rest, &hour) and take(rest, b":") and take_digits(rest, &minute)):
         return False
-    if take(rest, b":") and take_digits(rest, &second) and take(rest, b"."):
-        while rest.at < rest.end and is_digit(rest.at[0]):
-            unit /= 10
-            fraction, rest.at = fraction + unit * (rest.at[0] - c"0"), rest.at + 1
+    if take(rest, b":") and take_digits(rest, &second):
+        fraction = take_fraction(rest)
     take(rest, b" ")
     is_pm = take(rest, b"pm")
     if is_pm or take(rest, b"am"):

@@ -121,14 +121,14 @@ def matrix_table(name: str, matrix: Matrix, header: list[str]) -> FrameTable:
 
 
 def _is_coerced(column: pa.Array, values: Any) -> bool:
-    """Return whether Arrow forced dates, times with and without zones, or numbers into one type,
+    """Return whether Arrow forced dates, times of different zones, or numbers into one type,
     or gave sets an order that differs from run to run."""
     if getattr(values, "dtype", "O") != "O":
         return False
     if not pa.types.is_temporal(column.type):
         return pa.types.is_list(column.type) and set in map(type, values)
     present = compress(values, column.is_valid().to_pylist())
-    return len({(type(each), getattr(each, "tzinfo", None) is None) for each in present}) > 1
+    return len({(type(each), str(getattr(each, "tzinfo", None))) for each in present}) > 1
 
 
 def _as_lists(values: Any) -> pa.Array | None:

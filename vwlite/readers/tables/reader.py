@@ -14,7 +14,7 @@ from vwlite.readers.datasets import partitions_of
 from vwlite.readers.formats import LAYOUT_SETTINGS, common_settings, format_of
 from vwlite.readers.replay import Replays
 from vwlite.readers.tables.binding import batch_loaders
-from vwlite.readers.tables.schema_warnings import warnings_about_new_columns
+from vwlite.readers.tables.schema_warnings import table_warnings
 from vwlite.readers.tables.table import Table
 from vwlite.registry import load
 
@@ -44,12 +44,8 @@ class TableReader(Reader):
         for source, path in enumerate(self._paths):
             with open_table(config, path, self._replays.open) as table:
                 # Files are checked before the run starts, but a stream is not waited for.
-                if (
-                    callbacks
-                    and table.width
-                    and not (config.testonly or streams.is_rereadable(path))
-                ):
-                    for warning in warnings_about_new_columns(config, table):
+                if callbacks and table.width and not streams.is_rereadable(path):
+                    for warning in table_warnings(config, table, learns=not config.testonly):
                         callbacks.warn(warning)
                 table.warn = callbacks.warn if callbacks else None
                 if table.layout and len(self._paths) == 1:

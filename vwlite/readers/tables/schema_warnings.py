@@ -10,6 +10,7 @@ from vwlite.options.columns import FEATURE_ROLES, Column, Schema, schema_of
 from vwlite.options.config import Config
 from vwlite.readers.tables.binding import bind, bound_names, counts_from_zero, goes_by_order
 from vwlite.readers.tables.cells import Cells, ColumnStats
+from vwlite.readers.tables.conventions import warnings_about_dates
 from vwlite.readers.tables.roles import are_dates, is_unspaced, looks_like_identifier, mean_words
 from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
 
@@ -41,17 +42,17 @@ def table_warnings(
 ) -> list[str]:
     """Return the warnings about a table that is given to a model whose schema is settled."""
     columns = bind(config, table, reads_label)
-    found = list(_warnings_about_digits(table, columns))
+    found = [*_warnings_about_digits(table, columns), *warnings_about_dates(config, table, columns)]
     if counts_from_zero(schema := schema_of(config), table):
         found += _warnings_about_numbering(schema, table)
     elif reads_label:
         found += _warnings_about_width(schema, table)
     if not config.categories_by_value:
         found += _warnings_about_units(table, columns, config.value_columns)
-    return [*found, *warnings_about_new_columns(config, table)] if learns else found
+    return [*found, *_warnings_about_new_columns(config, table)] if learns else found
 
 
-def warnings_about_new_columns(config: Config, table: Table) -> Iterator[str]:
+def _warnings_about_new_columns(config: Config, table: Table) -> Iterator[str]:
     """Yield a warning if a table to learn from has columns that the schema lacks."""
     schema = schema_of(config)
     known = {"", *(column.name.casefold() for column in schema)}
@@ -98,7 +99,7 @@ def _warnings_about_units(
 ) -> Iterator[str]:
     for at, column in columns.items():
         has_unit = column.role in FEATURE_ROLES and table.column_type(at).has_unit
-        if has_unit and column.name not in by_value:
+        if has_unit and column.role != "date" and column.name not in by_value:
             yield (
                 f"the column {column.name} holds durations or periods, which this model reads as "
                 "bare counts; if it was trained on their text, convert the column to that text"
