@@ -135,6 +135,20 @@ def test_the_weights_explain_the_predictions(flags):
         assert workspace.predict("|a f1:2") == pytest.approx(expected, rel=1e-4, abs=1e-5)
 
 
+@pytest.mark.parametrize("passed_on", [lambda model: model, copy.deepcopy])
+def test_the_metrics_of_rows_that_are_handed_over_leave_out_the_training(passed_on):
+    write("d.vw", "".join(LINES))
+    later = write("later.vw", "".join(random_lines(100, seed=1)))
+    model = passed_on(Workspace("d.vw --loss_function quantile -f m"))
+    earlier_loss = model.get_sum_loss()
+    model.predict(Path(later).read_text().splitlines())
+    vwlite("later.vw -t -i m --metrics_file m.json")
+    found, expected = model.metrics(), json.loads(Path("m.json").read_text())
+    for key in "examples", "average_loss", "mae":
+        assert found[key] == pytest.approx(expected[key])
+    assert model.get_sum_loss() > earlier_loss > 0
+
+
 @pytest.mark.parametrize("flags", ["--oaa 3 --probabilities", "--oaa 3 --adagrad --batch_size 8"])
 def test_a_pickled_copy_goes_on_as_the_original_but_leaves_it_its_files(flags):
     lines = random_lines(200, 3)

@@ -57,6 +57,7 @@ class BaseWorkspace:
 
     def _adopt(self, session: Session, is_saved: bool = False) -> None:
         self._session = session
+        self._earlier_totals = session.trainer.stats.tally.state["run"]  # of -d, or of an original
         self._follow_config()
         self._lifetime = Lifetime(session, is_saved, self._lock)
         if self._lifetime.writes_files:  # as in VW, dropping it unfinished still writes them

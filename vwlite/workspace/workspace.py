@@ -15,7 +15,7 @@ from vwlite.core.limits import require_memory
 from vwlite.formats.decisions.values import action_values
 from vwlite.inspection.findings import Findings
 from vwlite.inspection.inspection import Inspection
-from vwlite.metrics.summary import metrics_record, summarise
+from vwlite.metrics.summary import mean_loss, metrics_record, summarise
 from vwlite.model.weights import feature_weights, slot_weights
 from vwlite.options.config import OPTIONS, WITHOUT_NAMES
 from vwlite.options.conflicts import check_conflicts
@@ -158,13 +158,18 @@ class Workspace(BaseWorkspace):
         """Return what --metrics_file would hold for the labelled rows handed over so far or, if
         there are none, for the files of -d."""
         with self._lock:
-            model, stats = self._session.trainer.model, self._session.trainer.stats
-            if self._job_metrics and not stats.metrics.counts.sums["examples"]:
-                record = self._job_metrics
-            else:
-                summary = summarise(model, stats, self._session.bad_lines.skipped)
-                record = metrics_record(model, stats, summary)
+            is_measured = self._session.trainer.stats.metrics.counts.sums["examples"]
+            record = (not is_measured and self._job_metrics) or self._own_metrics()
         return record | {"warnings": list(map(self._messages.reword, record["warnings"]))}
+
+    def _own_metrics(self) -> dict[str, Any]:
+        """Leave out the earlier totals, which the session carries for `get_sum_loss`."""
+        model, stats = self._session.trainer.model, self._session.trainer.stats
+        totals = stats.tally.state["run"]
+        own = {name: totals[name] - earlier for name, earlier in self._earlier_totals.items()}
+        summary = summarise(model, stats, self._session.bad_lines.skipped)
+        summary = summary._replace(examples=own["examples"], average_loss=mean_loss(own))
+        return metrics_record(model, stats, summary)
 
     def top_features(self, count: int | None = None, rows: Any = None) -> list[dict[str, Any]]:
         """Return the features that matter most in some rows, or else in the files of -d."""
