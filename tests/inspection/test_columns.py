@@ -149,3 +149,36 @@ def test_a_workspace_has_the_commands_findings_as_data():
     assert model.metrics()["accuracy"] == pytest.approx(hits)
     with pytest.raises(UsageError, match="give it some as `rows`"):
         Workspace().top_features()
+
+
+@pytest.mark.parametrize("asked", ["", "--top_columns 9"])
+@pytest.mark.parametrize("flag", ["--weight w", "--drop w --classweight no:3"])
+def test_a_row_counts_as_so_many_rows_as_its_importance(flag, asked):
+    rows = FRAME[:150].assign(w=np.where(FRAME.clicked[:150] == "no", 3, 1))
+    rows.to_csv("d.csv", index=False)
+    rows.loc[rows.index.repeat(rows.w)].assign(w=1).to_csv("repeated.csv", index=False)
+    found = job(f"d.csv --label clicked --drop id {flag} {asked} --report r.html -f m").findings
+    expected = job("repeated.csv -t -i m --report r.html").findings
+    for column, twin in zip(found.top_columns, expected.top_columns, strict=True):
+        assert column == pytest.approx(twin)
+    assert found.effects[0].curves[""][0] == pytest.approx(
+        Workspace(i="m", link="logistic")
+        .predict(pd.read_csv("repeated.csv").assign(seen=found.effects[0].values[0]))
+        .mean()
+    )
+
+
+def test_what_an_events_actions_share_does_not_count():
+    rng = np.random.default_rng(0)
+    names = {"member": "ny", "site": "ab", "ad": "xyz"}
+    log = pd.DataFrame({name: rng.choice([*values], 900) for name, values in names.items()})
+    won = 5 * (log.member == "y") + ((log.site == "a") == (log.ad == "x"))
+    log.assign(won=won).to_csv("d.csv", index=False)
+    flags = "--action ad --reward won --propensity uniform --cb_adf --cross site,ad -b 24"
+    found = job(f"d.csv {flags} --top_columns 9 --weights_table w.csv").findings.top_columns
+    weights = pd.read_csv("w.csv").set_index("feature")["weight"]
+    own = [weights[f"Aad^ad={ad}"] for ad in "xyz"]
+    crossed = {s: [weights[f"Usite^site={s}*Aad^ad={ad}"] for ad in "xyz"] for s in "ab"}
+    spread = np.sqrt(log.site.map({site: np.var(each) for site, each in crossed.items()}).mean())
+    effects = {each.column: each.effect for each in found if each.effect}
+    assert effects == pytest.approx({"ad": np.std(own), "ad * site": spread}, rel=1e-4)

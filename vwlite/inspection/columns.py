@@ -25,8 +25,9 @@ EFFECT_ROWS, EFFECT_FEATURES = 400, 20_000  # over which an effect is averaged
 SHOWN_QUANTILES = np.linspace(0.01, 0.99, 21)
 
 
-def rank_columns(model: Model, sample: Sample) -> list[TopColumn]:
-    """Rank every column, namespace and cross of a fixed model, on a sample with names."""
+def rank_columns(model: Model, batches: list[Batch]) -> list[TopColumn]:
+    """Rank every column, namespace and cross of a fixed model, on rows with names. If those are
+    actions, each batch is an event."""
     config, titles = model.config, _titles(model.config)
 
     def title_of(sources: list[tuple[int, bytes]]) -> str:
@@ -34,7 +35,8 @@ def rank_columns(model: Model, sample: Sample) -> list[TopColumn]:
         return STAR.join(sorted(names))
 
     contributions = Contributions(config.replace(top_columns=1), model.rule.table, title_of)
-    contributions.add(sample.batch)
+    for batch in batches:
+        contributions.add(batch)
     effects = {name: each for name, each in contributions.deviations().items() if each}
     total, unit = sum(effects.values()), config.label_scale or 1
     ranked = sorted(_with_crosses(effects).items(), key=lambda item: -item[1])
@@ -75,7 +77,7 @@ def effects_of(model: Model, sample: Sample, ranked: list[TopColumn]) -> Iterato
     config = model.config
     columns = prediction_columns(config.replace(with_columns=(), top_classes=None))
     rows, _, hashes, values = feature_arrays(sample.batch)
-    few = sample.at_most(EFFECT_ROWS, EFFECT_FEATURES).batch
+    few = sample.at_most(EFFECT_ROWS, EFFECT_FEATURES)
     order = np.fromiter(_hashes_in_order(config), np.uint32)
     for column in _numbers(config, ranked)[:MOST_EFFECTS]:
         number, is_date = number_encoding(config, column), column.role == "date"
@@ -84,8 +86,8 @@ def effects_of(model: Model, sample: Sample, ranked: list[TopColumn]) -> Iterato
         seen = np.delete(seen, rows[hashes == number.missing_hash])
         seen = seen[seen != 0] if is_date else seen  # an empty cell is not a day in 1970
         if len(grid := _grid(seen)) > 1:
-            changed = (with_number(few, number, value, order) for value in grid)
-            means = np.array([_mean_prediction(model, columns, batch) for batch in changed]).T
+            changed = (with_number(few.batch, number, value, order) for value in grid)
+            means = np.transpose([_mean_prediction(model, columns, each, few) for each in changed])
             ranges = np.ptp(means[: config.known_classes], axis=1)
             moved = np.sort(np.argsort(-ranges)[:MOST_CURVES])
             names = ClassIndex(config, model.task.last_class).names if len(means) > 1 else [""]
@@ -123,13 +125,17 @@ def _grid(seen: NDArray[np.floating]) -> NDArray[np.floating]:
     return np.union1d(common, np.round(even) if (seen == np.round(seen)).all() else even)
 
 
-def _mean_prediction(model: Model, columns: PredictionColumns, batch: Batch) -> NDArray[np.float64]:
-    parts, start = [], 0
+def _mean_prediction(
+    model: Model, columns: PredictionColumns, batch: Batch, origin: Sample
+) -> NDArray[np.float64]:
+    parts, weights, start = [], [origin.weights[:0]], 0
     while start < len(batch):
         predictions = model.prepare(batch, start)
         while start < predictions.examples.stop:  # a row that overflows is left out
             reached = model.task.predict(predictions, start, predictions.examples.stop)
             parts.append(bytes(columns.expected(predictions, start, reached)))
+            weights.append(origin.weights[start:reached])
             start = min(reached + 1, predictions.examples.stop)
     expected = np.frombuffer(b"".join(parts), np.float32).reshape(-1, model.config.outputs)
-    return np.asarray(expected.sum(axis=0, dtype=np.float64) / max(len(expected), 1))
+    importances = np.concatenate(weights, dtype=np.float64)
+    return np.asarray(importances @ expected / (importances.sum() or 1))

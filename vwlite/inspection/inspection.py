@@ -84,18 +84,18 @@ class Inspection:
 
     def add(self, batch: Batch, start: int, stop: int) -> None:
         """Watch some rows or, if they are events, their actions."""
+        if self._sample:
+            self._sample.add(batch, start, stop)
         if self._actions is None:
             self._add(batch, start, stop)
-            return
-        for rows in self._actions.rows_of(batch, start, stop):
-            self._add(rows, 0, len(rows))
+        elif self._watchers:
+            for rows in self._actions.rows_of(batch, start, stop):
+                self._add(rows, 0, len(rows))
 
     def _add(self, batch: Batch, start: int, stop: int) -> None:
         self._rows += stop - start
         for watcher in self._watchers:
             watcher.add(batch, start, stop)
-        if self._sample:
-            self._sample.add(batch, start, stop)
 
     def findings(self, model: Model) -> Findings:
         """Return what was asked for, about the model that the run keeps."""
@@ -123,17 +123,22 @@ class Inspection:
     def _from_sample(self, rows: "RowSample", model: Model, found: Findings) -> Findings:
         from vwlite.inspection.columns import effects_of, rank_columns  # they bring numpy
 
-        config, sample, fixed = self._config, rows.sample(model), model.fixed()
-        ranked = rank_columns(fixed, sample)
+        config, fixed, sample = self._config, model.fixed(), None
+        if self._actions is None:
+            batches = [(sample := rows.sample(model)).batch]
+        else:
+            batches = rows.events(model, self._actions)
+        ranked = rank_columns(fixed, batches)
         shown = ranked[: config.top_columns or SHOWN_UNASKED]
-        found = found._replace(top_columns=shown, sampled_rows=len(sample))
+        found = found._replace(top_columns=shown, sampled_rows=sum(map(len, batches)))
         if config.report is None:
             return found
         if not config.top_features:
             stats = FeatureStats(_with_names(model))
-            stats.add(sample.batch, 0, len(sample))
+            for batch in batches:
+                stats.add(batch, 0, len(batch))
             found = found._replace(top_features=rank_features(stats, model, SHOWN_UNASKED))
-        if config.task.scores_costs:  # it has no mean prediction to draw
+        if sample is None or config.task.scores_costs:  # it has no mean prediction to draw
             return found
         return found._replace(effects=list(effects_of(fixed, sample, ranked)))
 

@@ -7,6 +7,7 @@ from vwlite.inspection.findings import Findings
 from vwlite.inspection.inspection import Inspection
 from vwlite.loader.cache_policy import cache_path
 from vwlite.loader.chunks import load_in_order, thread_count
+from vwlite.loader.label_preprocessor import LabelPreprocessor
 from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.readers.formats import paths_of
@@ -35,8 +36,11 @@ def inspect_files(
     reader = open_reader(config.replace(needs_names=True, testonly=True))
     most_rows /= ACTIONS_OF_AN_EVENT if config.task.is_multiline else 1
     left = min(most_rows, config.examples or most_rows)
+    labels = LabelPreprocessor(config, model.task.last_class)
     with closing(load_in_order(reader.blocks(), (), thread_count(config), reader.names)) as chunks:
         for chunk in chunks:
+            if config.classweight:  # so that the rows count as they did in the run
+                labels.process(chunk.batch)
             inspection.add(chunk.batch, 0, int(min(chunk.stop, left)))
             if (left := left - chunk.stop) <= 0:
                 break
