@@ -21,6 +21,14 @@ CASES = {
         lambda rng: f"{rng.randrange(2)},{''.join(rng.choices('的一是在有人这中大为', k=9))}",
     ),
     "name:value": ("d.vw", lambda rng: f"{rng.randrange(2)} | {rng.random()} {rng.random()}"),
+    "importances of 1e+05": (
+        "d.vw --loss_function logistic",
+        lambda rng: f"{rng.choice([-1, 1])} 1e5 | a{rng.randrange(9)}",
+    ),
+    "(--weigh_holdout)": (
+        "d.vw --loss_function logistic --classweight 1:20 --passes 3",
+        lambda rng: f"{rng.choice([-1, 1])} | a{rng.randrange(9)}",
+    ),
     "(-b 20)": ("d.vw -b 4", lambda rng: f"{rng.randrange(2)} | {rng.randrange(2**20)}:1"),
 }
 

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
+from sklearn.calibration import calibration_curve
 
 from vwlite.metrics import charts
 
@@ -111,3 +112,18 @@ def test_a_legend_is_whole_and_covers_no_curve(draw):
     for name in names:
         assert float(name.get("y")) > float(plot.get("y")) + float(plot.get("height"))
         assert 0 < float(name.get("x")) < float(svg.get("viewBox").split()[2]) - width_of(name)
+
+
+@pytest.mark.parametrize("low", [None, 0, -1])
+def test_calibration_is_drawn_for_each_tenth_of_a_rare_event(low):
+    rng = np.random.default_rng(0)
+    chances = rng.uniform(0.001, 0.05, 5000)
+    happened = rng.random(5000) < 2 * chances
+    scores = np.log(chances / (1 - chances)) if low is None else low + (1 - low) * chances
+    sides = ([(score, 1) for score in scores[happened == side]] for side in (False, True))
+    observed, predicted = calibration_curve(happened, chances, n_bins=10, strategy="quantile")
+    assert charts.calibration_points(*sides, low) == pytest.approx(np.array([predicted, observed]))
+
+
+def test_equal_scores_stay_in_one_point_of_calibration():
+    assert charts.calibration_points([(0.25, 70)], [(0.25, 30)], 0).tolist() == [[0.25], [0.3]]

@@ -135,6 +135,52 @@ def test_coverage_is_the_share_of_labels_up_to_the_prediction():
     assert result.figure("coverage") == pytest.approx(np.mean(labels <= numbers("p")[:, 0]))
 
 
+@pytest.mark.parametrize("tau", [0.1, 0.5, 0.9])
+def test_the_constants_coverage_takes_in_the_labels_that_equal_it(tau):
+    counts = np.random.default_rng(0).poisson(0.5, 400)
+    flags = f"--loss_function quantile --quantile_tau {tau} --report r.html"
+    found, *_ = run([f"{count} | a\n" for count in counts], flags)
+    expected = np.mean(counts <= np.quantile(counts, tau, method="inverted_cdf"))
+    assert found["best_constant"]["coverage"] == near(expected)
+    said = Path("r.html").read_text()
+    assert f"the aim is {tau:.1%}" in said
+    assert ("so many are equal" in said) == (expected > tau + 0.02)
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_weighted"),
+    [
+        ("", True),
+        ("--auto", True),
+        ("--auto --passes 3", True),
+        ("--passes 3", False),
+        ("--passes 3 --weigh_holdout", True),
+        ("--passes 3 --weigh_holdout --sweep l2=0,0.01", True),
+        ("--coord_descent --holdout_period 5 --weigh_holdout", True),
+        ("--validation d.vw", False),
+        ("--auto --validation d.vw", False),
+        ("--validation d.vw --weigh_holdout", True),
+    ],
+)
+def test_class_weights_in_the_metrics_are_importances_and_are_declared(flags, is_weighted):
+    lines, flags = random_lines(600, extras=False), f"{LOGISTIC} {flags} --metrics_file m.json"
+    write("d.vw", "".join(lines))
+    said = vwlite(f"d.vw {flags} --classweight 1:4").stderr
+    found = json.loads(Path("m.json").read_text())
+    assert ("weighted by --classweight" in said) == is_weighted
+    assert (found["measured_weight"] > found["measured_examples"]) == is_weighted
+    if is_weighted:
+        write("d.vw", "".join(re.sub("^1 ", "1 4 ", line) for line in lines))
+        assert vwlite(f"d.vw {flags}").loss == near(found["average_loss"])
+
+
+def test_a_sweep_that_judges_without_its_class_weights_is_warned_of():
+    run = f"{write('d.vw', ''.join(random_lines(200)))} --classweight 1:4 --sweep l2=0,0.01"
+    assert "give --weigh_holdout" in vwlite(f"{run} --passes 2").stderr
+    for flags in "", "--passes 2 --weigh_holdout", "--validation d.vw":
+        assert "give --weigh_holdout" not in vwlite(f"{run} {flags}").stderr
+
+
 def test_the_best_constant_for_large_counts_is_their_mean():
     counts = 5000 + 40 * (np.arange(200) % 9)
     found, *_ = run([f"{count} | a\n" for count in counts], "--loss_function poisson")

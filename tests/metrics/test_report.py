@@ -127,9 +127,28 @@ def test_the_metrics_keep_their_digits_at_any_scale(scale):
 
 def test_of_many_classes_the_weakest_are_in_view():
     page = report(random_lines(600, 30), "--oaa 30 --metrics_file m.json")
-    classes = sorted(json.loads(Path("m.json").read_text())["classes"], key=lambda each: each["f1"])
+    classes = json.loads(Path("m.json").read_text())["classes"]
+    classes.sort(key=lambda each: (each["f1"], -each["weight"]))
     weakest = page.partition("with the lowest F1")[2].partition("By class")[0]
     assert re.findall("<tr><td>(.*?)<", weakest) == [each["name"] for each in classes[:10]]
+
+
+@pytest.mark.parametrize(
+    ("importance", "title", "total"), [("", "examples", "20"), ("0.01", "weight", "0.2")]
+)
+def test_a_classs_weight_is_not_called_its_examples(importance, title, total):
+    page = report([f"{n % 3 + 1} {importance} | a\n" for n in range(60)], "--oaa 3")
+    cells = re.findall("<t[hd]>(.*?)<", page.partition("By class")[2])
+    assert (cells[4], cells[9]) == (title, total)
+
+
+def test_the_page_says_where_its_figures_and_counts_come_from():
+    page = report(labelled_lines(200), "--auto")
+    assert "held out of a trial" in page
+    assert "<th>in sample</th>" in page
+    page = report(labelled_lines(200), "--auto --passes 3 --top_features 3")
+    assert "in the best pass" in page
+    assert "<th>count</th>" in page
 
 
 def test_the_learning_curve_of_auto_is_that_of_one_fold():

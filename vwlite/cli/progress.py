@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from vwlite.callbacks import ProgressRow, printable
-from vwlite.metrics.evaluation import CLASS_TITLES, ClassFigures, weakest_classes
+from vwlite.metrics.evaluation import ClassFigures, weakest_classes
 from vwlite.metrics.summary import Summary
 from vwlite.options.config import OPTIONS, Config
 from vwlite.options.option import Kind
@@ -91,6 +91,8 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         yield f"bad lines skipped = {summary.skipped_lines}"
     if summary.metrics:
         yield ""
+        if summary.has_class_weights:
+            yield "the metrics are weighted by --classweight; -t gives them without it"
     for title, (model, constant) in summary.metrics.items():
         yield f"{title} = {_metric(model)}{mark} (constant: {_metric(constant)})"
     if summary.off_policy:
@@ -102,7 +104,7 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         if weakest := weakest_classes(classes):
             yield f"the {len(weakest)} of {len(classes)} classes with the lowest F1"
             classes = weakest
-        yield from _aligned([[*CLASS_TITLES[1:], "class"], *(_class_row(each) for each in classes)])
+        yield from _aligned([[*summary.class_titles[1:], "class"], *map(_class_row, classes)])
 
 
 def _class_row(figures: ClassFigures) -> list[str]:

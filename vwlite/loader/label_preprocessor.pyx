@@ -20,10 +20,10 @@ from vwlite.registry import load
 
 cdef class LabelPreprocessor:
     cdef LabelChecker checker
-    cdef bint training, holds_out_all
+    cdef bint training, holds_out_all, weighs_holdout
     cdef uint64_t holdout_period, holdout_after, limit
     cdef Buffer class_weights  # pairs of float32: a label and its factor
-    cdef Buffer weighed  # for each pair, a byte that says whether a row has had its label
+    cdef Buffer weighed  # for each pair, a byte that says whether a learned row had its label
     cdef public uint64_t position  # in the pass; bad rows take none
     cdef uint64_t labelled, missing_values, labels_as_tags, unusable_labels, with_base
     cdef uint64_t unlabelled, skipped_records
@@ -32,6 +32,7 @@ cdef class LabelPreprocessor:
     def __init__(self, config, int last_class=-1, bint holds_out_all=False):
         self.checker = load(config.task.labels.checker)(config, last_class)
         self.training, self.holds_out_all = not config.testonly, holds_out_all
+        self.weighs_holdout = config.weigh_holdout and self.training
         if config.holds_out and config.validation is None:
             self.holdout_after = config.holdout_after
             self.holdout_period = 0 if config.holdout_after else config.holdout_period
@@ -81,6 +82,8 @@ cdef class LabelPreprocessor:
             self.labelled += row.role == LABELLED
             if row.role == LABELLED and self.is_held_out():
                 row.role = HELD_OUT
+                if self.weighs_holdout:
+                    self.weigh(row)
             elif row.role == LABELLED and self.training:
                 self.with_base += row.base != 0
                 if self.class_weights.size:
@@ -109,7 +112,7 @@ cdef class LabelPreprocessor:
         for at in range(self.weighed.size):
             if pairs[2 * at] == truncf(row.label):
                 row.weight *= pairs[2 * at + 1]
-                self.weighed.data[at] = True
+                self.weighed.data[at] = self.weighed.data[at] or row.role == LABELLED
         if not isfinite(row.weight):
             row.role, row.fault = BAD, OVERFLOW
 

@@ -11,13 +11,14 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import Formatter, MaxNLocator
+from numpy.typing import NDArray
 
 from vwlite.callbacks import printable
 from vwlite.metrics.evaluation import Chart
 from vwlite.metrics.off_policy import OffPolicy
 
 BLUE, PALE_BLUE, GREY, ORANGE = "#2563a8", "#a9c7e8", "#7b8794", "#d9822b"
-MOST_NAMED_CLASSES = 25
+MOST_NAMED_CLASSES = 30
 LONGEST_NAME = 18
 MOST_INTERVALS = 8  # between the numbers along an axis
 DIGIT_WIDTH, LEFT_MARGIN = 0.09, 1.2  # inches, at most
@@ -63,15 +64,31 @@ def roc(negatives: Points, positives: Points) -> Chart:
         scores, weights = np.transpose(points)
         below = np.concatenate([[0], np.cumsum(weights)]) / weights.sum()
         rates.append(1 - below[np.searchsorted(scores, thresholds, side="right")])
-    axes = _unit_square("false positive rate", "true positive rate")
+    axes = _square("false positive rate", "true positive rate", 1)
     axes.plot(*rates, color=BLUE)
     return _chart("ROC curve", axes)
 
 
-def calibration(points: Points) -> Chart:
-    axes = _unit_square("predicted probability", "observed share of positives")
-    axes.plot(*np.transpose(points), color=BLUE, marker="o", markersize=4)
+def calibration(negatives: Points, positives: Points, low: float | None) -> Chart:
+    rates = calibration_points(negatives, positives, low)
+    axes = _square("predicted probability", "observed share of positives", rates.max() or 1)
+    axes.plot(*rates, color=BLUE, marker="o", markersize=4)
     return _chart("Calibration", axes)
+
+
+def calibration_points(
+    negatives: Points, positives: Points, low: float | None
+) -> NDArray[np.float64]:
+    """Return the predicted and the observed rate in each tenth of the weight. Tenths of the range
+    would put all of a rare event in one. Scores run from `low` to 1, or else are log odds."""
+    scores, weights = np.transpose([*negatives, *positives])
+    chances = (1 + np.tanh(scores / 2)) / 2 if low is None else (scores - low) / (1 - low)
+    chances, is_positive = np.clip(chances, 0, 1), np.arange(len(scores)) >= len(negatives)
+    _, ranks = np.unique(chances, return_inverse=True)  # so that equal ones stay together
+    shares = np.bincount(ranks, weights) / weights.sum()
+    tenths = (10 * (np.cumsum(shares) - shares / 2)).astype(int)[ranks]
+    totals, *sums = (np.bincount(tenths, weights * each) for each in (1, chances, is_positive))
+    return np.asarray(np.array(sums)[:, totals > 0] / totals[totals > 0])
 
 
 def residuals(points: Points) -> Chart:
@@ -206,9 +223,9 @@ def _axes(across: str, up: str, height: float = 3.1, width: float = 5.4) -> Axes
     return axes
 
 
-def _unit_square(across: str, up: str) -> Axes:
+def _square(across: str, up: str, side: float) -> Axes:
     axes = _axes(across, up)
-    axes.plot([0, 1], [0, 1], color=GREY, linestyle="--", linewidth=1)
+    axes.plot([0, side], [0, side], color=GREY, linestyle="--", linewidth=1)
     return axes
 
 

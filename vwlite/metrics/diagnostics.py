@@ -26,6 +26,7 @@ CLOSE_SHARE = 0.05  # of a constant's loss, which the last examples' may gain by
 CROWDED_SHARE = 0.5  # of the slots; by then every other feature shares its slot
 ROOMY_LOAD = 1 / 8  # features to a slot
 SAMPLED_SLOTS = 1024
+LARGE_IMPORTANCE = 100  # for rates that are set for importances of about 1
 NO_BETTER = "the model is no better than a constant prediction"
 CHECK_THE_DATA = "check that this data is like that which it was trained on"
 
@@ -124,7 +125,15 @@ def on_evidence(model: Model, stats: RunStats) -> Iterator[str]:
 def _causes(config: Config, evaluation: Evaluation) -> list[str]:
     from vwlite.readers.causes import likely_causes  # most runs need not import it
 
-    return [*evaluation.causes(), *likely_causes(config)]
+    return [*_causes_in_weights(config, evaluation), *evaluation.causes(), *likely_causes(config)]
+
+
+def _causes_in_weights(config: Config, evaluation: Evaluation) -> Iterator[str]:
+    if config.classweight and not config.weighs_metrics:
+        yield "it learned with --classweight, but is judged without (--weigh_holdout)"
+    sums = evaluation.counts.sums
+    if (mean := sums["weight"] / sums["examples"]) > LARGE_IMPORTANCE:
+        yield f"importances of {mean:.3g} on average are too large (divide them by that)"
 
 
 def _advice(config: Config, evaluation: Evaluation) -> str:

@@ -19,7 +19,6 @@ class Figure(NamedTuple):
     constant: float  # the same metric for the best constant prediction
 
 
-CLASS_TITLES = ("class", "precision", "recall", "F1", "examples")
 MOST_CLASSES = 20  # that are all listed
 
 
@@ -37,14 +36,15 @@ class ClassFigures(NamedTuple):
 
     def cells(self) -> list[str]:
         shares = ("n.a." if each is None else f"{each:.3f}" for each in self[1:4])
-        return [self.name, *shares, f"{self.weight:,.0f}"]
+        weight = f"{self.weight:,.0f}" if self.weight >= 100 else f"{self.weight:.3g}"
+        return [self.name, *shares, weight]
 
 
 def weakest_classes(classes: list[ClassFigures]) -> list[ClassFigures]:
-    """Return those with the lowest F1, if there are too many to list them all."""
+    """Return those with the lowest F1, the commoner first, if there are too many to list."""
     if len(classes) <= MOST_CLASSES:
         return []
-    return sorted(classes, key=lambda each: each.f1)[: MOST_CLASSES // 2]
+    return sorted(classes, key=lambda each: (each.f1, -each.weight))[: MOST_CLASSES // 2]
 
 
 class Evaluation:

@@ -1,7 +1,9 @@
 """The metrics of predictions that are one number, for regression or for two classes."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import accumulate
 
 from vwlite.core.typing import Any, NamedTuple
 from vwlite.metrics.counts import ScoreCounts
@@ -14,6 +16,7 @@ from vwlite.rules.losses import make_loss
 
 LARGE_LABEL = 30  # for rates that are set for labels of about 1
 NEAR, FAR = 0.001, 0.1  # shares of the range by which a score is clipped at all, and by much
+MANY_TIES = 0.02  # of the labels
 PAST_ZERO = 0.25  # both, at a limit of 0; a linear model of counts or prices does dip below 0
 
 
@@ -55,8 +58,10 @@ class ScoreEvaluation(Evaluation):
             chance = f"{figures['AUC'].model:.1%} of the time; chance would give 50%"
             return f"It scores a positive example above a negative one {chance}."
         if "coverage" in figures:
-            own, aim = figures["coverage"]
-            return f"{own:.1%} of the labels are at or below its prediction; the aim is {aim:.1%}."
+            (own, constant), aim = figures["coverage"], self.config.quantile_tau
+            ties = f", but so many are equal that the best constant has {constant:.1%}"
+            ending = f"the aim is {aim:.1%}{ties * (constant > aim + MANY_TIES)}"
+            return f"{own:.1%} of the labels are at or below its prediction; {ending}."
         if "MAE" in figures:
             error, rival = (
                 f"{each:,.0f}" if each >= 1000 else f"{each:.3g}" for each in figures["MAE"]
@@ -132,10 +137,11 @@ class ScoreEvaluation(Evaluation):
 
         counts = self.counts
         if self._is_binary():
-            if counts.negatives and counts.positives:
-                yield charts.roc(counts.negatives.points(), counts.positives.points())
-            if rates := [(b.predicted / b.weight, b.observed / b.weight) for b in self._bands()]:
-                yield charts.calibration(rates)
+            sides = counts.negatives.points(), counts.positives.points()
+            if all(sides):
+                yield charts.roc(*sides)
+            if self._bands():
+                yield charts.calibration(*sides, self._score_of_no_chance())
         elif residuals := counts.residuals.points():
             yield charts.residuals(residuals)
 
@@ -151,14 +157,19 @@ class ScoreEvaluation(Evaluation):
     def _negative_label(self) -> float:
         return -1 if self.config.classifies else self._labels()[0]
 
+    def _score_of_no_chance(self) -> float | None:
+        """Return the score whose probability is 0, or None if the scores are log odds."""
+        has_link = not self.config.binary and self.config.link != "identity"
+        is_log_odds = has_link or self.config.loss_function == "logistic"
+        return None if is_log_odds else self._negative_label()
+
     def _bands(self) -> list[Band]:
         """Return the bands of the probabilities that -p stands for, if it stands for any."""
         config, counts = self.config, self.counts
         link = "identity" if config.binary else config.link
-        is_logistic = config.loss_function == "logistic"
-        if not (is_logistic or config.loss.is_squared) or link == "poisson":
+        if not (config.loss_function == "logistic" or config.loss.is_squared) or link == "poisson":
             return []
-        low = None if is_logistic or link != "identity" else self._negative_label()
+        low = self._score_of_no_chance()
         negatives, positives = (s.by_probability(low) for s in (counts.negatives, counts.positives))
         sides = zip(negatives, positives, strict=True)
         return [Band(no[0] + yes[0], no[1] + yes[1], yes[0]) for no, yes in sides if no[0] + yes[0]]
@@ -202,8 +213,13 @@ class ScoreEvaluation(Evaluation):
             found["R^2"] = Figure(1 - squared_error / variance, 0.0)
         # A checkpoint from before this was counted leaves it unknown.
         if self.config.loss_function == "quantile" and not math.isnan(sums["above"]):
-            found["coverage"] = Figure(1 - sums["above"] / sums["weight"], self.config.quantile_tau)
+            found["coverage"] = Figure(1 - sums["above"] / sums["weight"], self._least_coverage())
         return found
+
+    def _least_coverage(self) -> float:
+        """Return the best constant's, which takes in all the labels that equal the quantile."""
+        totals = list(accumulate(weight for _, weight in self.counts.labels.points()))
+        return totals[bisect_left(totals, self.config.quantile_tau * totals[-1])] / totals[-1]
 
     def _label_variance(self) -> float:
         sums = self.counts.sums

@@ -28,6 +28,18 @@ class Summary(NamedTuple):
     metrics: dict[str, Figure]  # by title
     classes: list[ClassFigures]
     off_policy: "OffPolicy | None"
+    has_importances: bool  # in the metrics
+    has_class_weights: bool  # among those
+
+    @property
+    def class_titles(self) -> tuple[str, ...]:
+        return (
+            "class",
+            "precision",
+            "recall",
+            "F1",
+            "weight" if self.has_importances else "examples",
+        )
 
 
 def summarise(
@@ -51,6 +63,8 @@ def summarise(
         metrics=evaluation.figures() if is_measured else {},
         classes=evaluation.by_class(model) if is_measured else [],
         off_policy=evaluation.off_policy(),
+        has_importances=counts.sums["weight"] != counts.sums["examples"],
+        has_class_weights=evaluation.config.weighs_metrics,
     )
 
 

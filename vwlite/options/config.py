@@ -422,6 +422,8 @@ class Config:
     holdout_period: int = PASSES(10, "Hold out every Nth example.", at_least=2)
     holdout_after: int = PASSES(0, "Hold out all but the first N examples.", at_least=0)
     holdout_off: bool = PASSES(False, "Hold out nothing.")
+    weigh_holdout: bool = PASSES(
+        False, "Apply --classweight to the held-out examples too.", needs=("classweight",))
     early_terminate: int = PASSES(
         3, "Stop after N passes without a better holdout loss.", at_least=0)
     validation: str | None = PASSES(
@@ -671,6 +673,12 @@ class Config:
             return True
         by_round = self.solves_in_rounds and "holdout_period" in self.given
         return not self.holdout_off and (self.passes > 1 or self.holdout_after > 0 or by_round)
+
+    @property
+    def weighs_metrics(self) -> bool:
+        """Return whether --classweight applies to the examples that are measured."""
+        is_applied = not self.testonly and (self.weigh_holdout or not self.holds_out)
+        return bool(self.classweight) and is_applied
 
     @property
     def solves_in_rounds(self) -> bool:

@@ -114,6 +114,12 @@ def _idle_for_passes(config: Config) -> Iterator[str]:
         return
     if "early_terminate" in config.given and not config.holds_out:
         yield "--early_terminate does nothing with one pass or --holdout_off"
+    is_unweighted = config.classweight and not config.weighs_metrics
+    if config.sweeps and is_unweighted and config.validation is None:
+        yield (
+            "--classweight does nothing to the held-out examples, so a sweep favours the "
+            "candidates that heed it least; give --weigh_holdout"
+        )
     # With -i, it is the next of a series of runs that takes the lower rate.
     is_only_pass = config.passes == 1 and config.initial_regressor is None
     takes_decay = config.rule.takes("decay_learning_rate")

@@ -12,7 +12,7 @@ from vwlite.callbacks import plural, printable
 from vwlite.inspection.findings import Effect, Findings
 from vwlite.metrics import charts
 from vwlite.metrics.diagnostics import LEAST_GAIN, MANY_TO_JUDGE, diagnostics
-from vwlite.metrics.evaluation import CLASS_TITLES, Chart, Figure, weakest_classes
+from vwlite.metrics.evaluation import Chart, Figure, weakest_classes
 from vwlite.metrics.run_stats import RunStats
 from vwlite.metrics.summary import Summary
 from vwlite.model.model import Model
@@ -56,14 +56,15 @@ def report_page(
         policies=summary.off_policy.table() if summary.off_policy else ((), ()),
         charts=list(_charts(model, stats, loss.constant if loss else None)),
         columns=[(wording.column(each.column), each.with_crosses) for each in findings.top_columns],
-        features=(("feature", "weight", "count"), features),
+        features=(("feature", "weight", "count" if config.top_features else "in sample"), features),
         positive=side_words(config)[1] if config.has_two_sides else "",
         scores_costs=config.task.scores_costs,
         has_curves=bool(config.view),
         effects=[(wording.column(name), image) for name, image in _effect_charts(findings.effects)],
         sample=f"{findings.sampled_rows:,} {'actions' if config.task.is_multiline else 'rows'}",
-        classes=(CLASS_TITLES, [each.cells() for each in summary.classes]),
-        weakest=(CLASS_TITLES, [each.cells() for each in weakest_classes(summary.classes)]),
+        varying="among an event's actions" if config.task.is_multiline else "from row to row",
+        classes=(summary.class_titles, [each.cells() for each in summary.classes]),
+        weakest=(summary.class_titles, [each.cells() for each in weakest_classes(summary.classes)]),
         sweep=ranking,
         settings=list(_settings(config)),
     )
@@ -101,7 +102,9 @@ def _finalize(value: object) -> object:
 def _description(model: Model, stats: RunStats, summary: Summary, counted: int) -> str:
     config, best_pass = model.config, stats.passes.best_pass
     measured = f"{summary.off_policy.examples if summary.off_policy else counted:,}"
-    if best_pass is not None:
+    if summary.held_out and not config.holds_out:
+        basis = f"{measured} examples that were held out of a trial with the chosen settings"
+    elif best_pass is not None:
         passes = len(stats.passes.losses)
         basis = f"{measured} held-out examples in the best pass, {best_pass + 1} of {passes}"
     elif summary.held_out:
@@ -111,7 +114,8 @@ def _description(model: Model, stats: RunStats, summary: Summary, counted: int) 
     else:
         basis = f"{measured} labelled examples, each predicted before it was learned"
     doing = "Predicting with a model of" if config.testonly else "Trained by"
-    return f"{doing} {config.rule.title}. Measured on {basis}."
+    weighted = " Each class counts by its --classweight." * summary.has_class_weights
+    return f"{doing} {config.rule.title}. Measured on {basis}.{weighted}"
 
 
 def _settings(config: Config) -> Iterator[tuple[str, str, str]]:

@@ -34,6 +34,7 @@ _FOR_A_FIT = {
     **{"passes": MOST_PASSES, "early_terminate": PATIENCE, "holdout_off": False},
     **{"validation": None, "save_per_pass": False, "sweep": (), "tune": False},
     **{"predictions": None, **WITHOUT_NAMES},
+    "weigh_holdout": True,  # as the whole sample is weighted
 }
 
 

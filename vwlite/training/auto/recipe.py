@@ -214,7 +214,10 @@ class Recipe:
         if not self._config.auto:
             return {}
         if self._config.given & {"passes", "validation", "holdout_after", "holdout_period"}:
-            return {"shuffle": True, "passes": 2 * max(fit.passes, 2)}
+            options = {"shuffle": True, "passes": 2 * max(fit.passes, 2)}
+            # A file to validate on may well be of rows that were not sampled.
+            is_weighted = self._config.classweight and self._config.validation is None
+            return options | ({"weigh_holdout": True} if is_weighted else {})
         share = len(self._fitter.sample) / self._sample.population
         passes = math.ceil(fit.passes * math.sqrt(share))
         return {"shuffle": True, "passes": passes, "holdout_off": True}
