@@ -48,7 +48,8 @@ def ranges():
 @pytest.mark.parametrize(("low", "high"), list(ranges()))
 def test_the_numbers_along_an_axis_stay_apart(low, high):
     values = np.linspace(low, high, 50)
-    for chart in charts.residuals([(each, 1) for each in values]), effect(values, height=3e5):
+    effects = (effect(values, height=height) for height in (3e5, 3e10))
+    for chart in charts.residuals([(each, 1) for each in values]), *effects:
         labels = texts(chart, "xtick")
         assert len(labels) >= 2
         for left, right in pairwise(labels):
@@ -60,7 +61,8 @@ def test_the_numbers_along_an_axis_stay_apart(low, high):
 def test_each_number_on_an_axis_is_the_value_there(low, high):
     chart = charts.holdout_losses([high, low], 1)
     labels = [each.text.replace("\N{MINUS SIGN}", "-") for each in texts(chart, "ytick")]
-    values, margin = [float(each.replace(",", "")) for each in labels], (high - low) / 10
+    plain = (each.replace(",", "").replace("M", "e6").replace("B", "e9") for each in labels)
+    values, margin = list(map(float, plain)), (high - low) / 10
     assert low - margin <= min(values) < max(values) <= high + margin
     assert all(value == 0 or abs(value) > margin / 10 for value in values)
 
@@ -84,6 +86,11 @@ def test_dates_are_marked_as_dates(first, last, shown):
 def test_the_learning_curve_of_few_examples_is_numbered(examples):
     chart = charts.loss_curve("", [(each, 1, 1) for each in examples], None)
     assert len(texts(chart, "xtick")) >= min(len(examples), 2)
+
+
+def test_a_year_has_no_comma():
+    labels = texts(effect(np.arange(1990.0, 2025)), "xtick")
+    assert {each.text for each in labels} >= {"2000", "2010"}
 
 
 @pytest.mark.parametrize("last", [1, 3, 6, 23])

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import Formatter, MaxNLocator
 from numpy.typing import NDArray
@@ -20,8 +21,9 @@ from vwlite.metrics.off_policy import OffPolicy
 BLUE, PALE_BLUE, GREY, ORANGE = "#2563a8", "#a9c7e8", "#7b8794", "#d9822b"
 MOST_NAMED_CLASSES = 30
 LONGEST_NAME = 18
+UNITS = ((1e6, "M"), (1e9, "B"))
 MOST_INTERVALS = 8  # between the numbers along an axis
-DIGIT_WIDTH, LEFT_MARGIN = 0.09, 1.2  # inches, at most
+DIGIT_WIDTH, MARGINS = 0.09, 0.55  # inches, at most; the second is without the numbers at the left
 EFFECT_WIDTH, LEGEND_ROW = 3.7, 0.2  # inches
 
 Points = Sequence[tuple[float, float]]
@@ -38,7 +40,6 @@ def loss_curve(
         axes.axhline(constant, color=GREY, linestyle="--", linewidth=1, label="best constant")
     if examples[-1] >= 100 * examples[0]:  # so that two powers of ten are marked
         axes.set_xscale("log")
-        axes.xaxis.set_major_formatter(_FullNumbers())
         axes.tick_params(which="minor", labelbottom=False)
     else:
         _space_ticks(axes, whole=True)
@@ -179,25 +180,37 @@ def shown_date(days: float) -> str:
 
 
 class _FullNumbers(Formatter):
-    """Spells out each tick. matplotlib leaves a factor or an offset in a corner, to be missed."""
+    """Gives each tick its whole value. matplotlib would put a factor or an offset in a corner."""
 
     def __call__(self, x: float, pos: int | None = None) -> str:
-        return self.fix_minus(f"{x:,.12g}")
+        return self.format_ticks([x])[0]
 
     def format_ticks(self, values: Sequence[float]) -> list[str]:
-        noise = 1e-12 * max(map(abs, values), default=0)  # a tick at 0 is found by adding steps
-        return [self(value if abs(value) > noise else 0) for value in values]
+        largest = max(map(abs, values), default=0)
+        comma = "," if largest >= 1e4 else ""  # so that a year has none
+        unit, mark = next((each for each in UNITS if 1 <= largest / each[0] < 1000), (1, ""))
+        # A tick at 0 is found by adding steps, and so may be a little off.
+        return [
+            self.fix_minus(f"{value / unit:{comma}.12g}{mark}")
+            if abs(value) > 1e-12 * largest
+            else "0"
+            for value in values
+        ]
 
 
 def _space_ticks(axes: Axes, whole: bool = False) -> None:
     """Number the axis across as closely as fits. matplotlib allows for only a few digits."""
-    width, (low, high) = _figure_of(axes).get_figwidth() - LEFT_MARGIN, axes.get_xlim()
+    width = _figure_of(axes).get_figwidth() - MARGINS - _longest(axes.yaxis) * DIGIT_WIDTH
+    low, high = axes.get_xlim()
     for intervals in range(MOST_INTERVALS, 1, -1):
         locator = MaxNLocator(intervals, steps=[1, 2, 3, 5, 10], integer=whole, min_n_ticks=1)
         axes.xaxis.set_major_locator(locator)
-        longest = max(len(label.get_text()) for label in axes.get_xticklabels())
-        if np.diff(locator())[0] / (high - low) * width >= (longest + 1) * DIGIT_WIDTH:
+        if np.diff(locator())[0] / (high - low) * width >= (_longest(axes.xaxis) + 1) * DIGIT_WIDTH:
             return
+
+
+def _longest(axis: Axis) -> int:
+    return max(len(label.get_text()) for label in axis.get_ticklabels())
 
 
 def _legend(axes: Axes, **options: Any) -> None:
