@@ -173,12 +173,16 @@ def test_what_an_events_actions_share_does_not_count():
     names = {"member": "ny", "site": "ab", "ad": "xyz"}
     log = pd.DataFrame({name: rng.choice([*values], 900) for name, values in names.items()})
     won = 5 * (log.member == "y") + ((log.site == "a") == (log.ad == "x"))
-    log.assign(won=won).to_csv("d.csv", index=False)
-    flags = "--action ad --reward won --propensity uniform --cb_adf --cross site,ad -b 24"
+    log = log.assign(won=won, w=np.where(log.site == "a", 1, 3))
+    log.to_csv("d.csv", index=False)
+    flags = (
+        "--weight w --action ad --reward won --propensity uniform --cb_adf --cross site,ad -b 24"
+    )
     found = job(f"d.csv {flags} --top_columns 9 --weights_table w.csv").findings.top_columns
     weights = pd.read_csv("w.csv").set_index("feature")["weight"]
     own = [weights[f"Aad^ad={ad}"] for ad in "xyz"]
     crossed = {s: [weights[f"Usite^site={s}*Aad^ad={ad}"] for ad in "xyz"] for s in "ab"}
-    spread = np.sqrt(log.site.map({site: np.var(each) for site, each in crossed.items()}).mean())
+    variances = log.site.map({site: np.var(each) for site, each in crossed.items()})
+    spread = np.sqrt(np.average(variances, weights=log.w))
     effects = {each.column: each.effect for each in found if each.effect}
     assert effects == pytest.approx({"ad": np.std(own), "ad * site": spread}, rel=1e-4)

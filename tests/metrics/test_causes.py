@@ -51,3 +51,17 @@ def test_a_search_that_gains_nothing_says_so():
     said = vwlite("d.vw --auto --quiet").stderr
     assert "no better than a constant" in said
     assert "name:value" in said
+
+
+@pytest.mark.parametrize(
+    "flags", ["--classweight 1:20 --validation d.vw --auto", "--coord_descent --holdout_period 2"]
+)
+def test_weights_are_not_blamed_where_they_are_no_cause(flags):
+    rng = random.Random(0)
+    write(
+        "d.vw", "".join(f"{rng.choice([-1, 1])} 1e4 | a{rng.randrange(99)}\n" for _ in range(400))
+    )
+    said = vwlite(f"d.vw --loss_function logistic {flags} --quiet").stderr
+    assert "a constant prediction" in said
+    assert "weigh_holdout" not in said
+    assert "importances" not in said

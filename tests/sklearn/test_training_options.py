@@ -171,3 +171,13 @@ def test_names_of_columns_may_come_in_any_kind_of_list(kind):
     found = VWRegressor(categorical=names, cross=[names]).fit(X, y).predict(X)
     expected = VWRegressor(categorical=["a", "b"], cross="a,b").fit(X, y).predict(X)
     assert found.tolist() == expected.tolist()
+
+
+def test_early_stopping_judges_by_class_weights_however_they_are_given():
+    rng = np.random.default_rng(0)
+    matrix = rng.normal(size=(400, 3))
+    y = np.where(matrix[:, 0] + rng.normal(size=400) > 1, 1, -1)
+    ways = {"class_weight": {1: 20}}, {"options": {"classweight": "1:20"}}
+    one, other = (VWClassifier(early_stopping=True, **way).fit(matrix, y) for way in ways)
+    assert one.n_iter_ == other.n_iter_
+    assert one.coef_ == pytest.approx(other.coef_)

@@ -523,6 +523,8 @@ def test_a_daily_list_of_the_first_words_keeps_those_found_since():
     for words in "ant eel", "eel ant":
         vwlite(f"{animals('d.csv', words)} {run} -i m")
         assert metadata("m", "settings")["label_words"] == ["dog", "cat", "ant", "eel"]
+    vwlite(f"d.csv -t -i m {word_flags('hound cat')} -f m")
+    assert metadata("m", "settings")["label_words"] == ["hound", "cat", "ant", "eel"]
 
 
 def test_a_command_that_made_the_table_grow_can_run_again():

@@ -49,8 +49,8 @@ cdef class Contributions:
                 self.close_source(self.sums_of(source), batch.row(row).weight)
             self.touched.size = 0
             self.weight += batch.row(row).weight
-        if self.are_actions and batch.size():
-            self.close_event(batch.size())
+        if self.are_actions and batch.size() and batch.row(0).weight:
+            self.close_event(batch.size() * <double>batch.row(0).weight)
 
     cdef int add_feature(self, size_t at) except -1:
         cdef uint32_t source = self.source_of(self.tracer.id_of(at))
@@ -84,13 +84,13 @@ cdef class Contributions:
             sums[output] = 0
         sums[2 * self.outputs + 1] = False
 
-    cdef void close_event(self, size_t actions) noexcept:
+    cdef void close_event(self, double weight) noexcept:
         """Nor does what an event's actions share, so only their spread about its mean is kept."""
         cdef double squares
         for source in range(len(self.numbers)):
             sums = self.sums_of(source)
             for output in range(self.outputs):
-                squares = sums[self.outputs + output] ** 2 / actions
+                squares = sums[self.outputs + output] ** 2 / weight
                 sums[2 * self.outputs] -= squares
                 self.shared_squares += squares
                 sums[self.outputs + output] = 0

@@ -8,6 +8,7 @@ from vwlite.features.expander import Expander
 from vwlite.loader.rows import sound_rows
 from vwlite.loader.sample import Sample, Sampler
 from vwlite.model.model import Model
+from vwlite.readers.arrays import label_rows
 
 MOST_ROWS, MOST_FEATURES = 20_000, 1_000_000
 MOST_ACTIONS = 100_000
@@ -28,11 +29,13 @@ class RowSample:
         return sample.at_most(_affordable_rows(model, sample.at_most(PROBED_ROWS).batch))
 
     def events(self, model: Model, actions: Actions) -> list[Batch]:
-        """Do likewise where the rows are events, and return the actions of each."""
+        """Do likewise for events, and return the actions of each, which have its importance."""
         sample, found = self._sampler.sample(), []
         rows = most = 0
         for at in np.argsort(sample.keys):
             for batch in filter(len, actions.rows_of(sample.batch, at, at + 1)):
+                weights = np.full(len(batch), sample.weights[at])
+                label_rows(batch, np.zeros_like(weights), weights)
                 found.append(batch)
                 rows, most = rows + len(batch), most or _affordable_rows(model, batch)
                 if rows >= min(most, MOST_ACTIONS):

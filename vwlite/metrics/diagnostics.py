@@ -129,10 +129,11 @@ def _causes(config: Config, evaluation: Evaluation) -> list[str]:
 
 
 def _causes_in_weights(config: Config, evaluation: Evaluation) -> Iterator[str]:
-    if config.classweight and not config.weighs_metrics:
+    if config.holds_out_unweighted:
         yield "it learned with --classweight, but is judged without (--weigh_holdout)"
     sums = evaluation.counts.sums
-    if (mean := sums["weight"] / sums["examples"]) > LARGE_IMPORTANCE:
+    mean = sums["weight"] / sums["examples"]
+    if mean > LARGE_IMPORTANCE and not (config.auto or config.solves_in_rounds):
         yield f"importances of {mean:.3g} on average are too large (divide them by that)"
 
 

@@ -60,7 +60,8 @@ class ScoreEvaluation(Evaluation):
         if "coverage" in figures:
             (own, constant), aim = figures["coverage"], self.config.quantile_tau
             ties = f", but so many are equal that the best constant has {constant:.1%}"
-            ending = f"the aim is {aim:.1%}{ties * (constant > aim + MANY_TIES)}"
+            has_ties = constant > aim + MANY_TIES + 1 / self.counts.sums["examples"]
+            ending = f"the aim is {aim:.1%}{ties * has_ties}"
             return f"{own:.1%} of the labels are at or below its prediction; {ending}."
         if "MAE" in figures:
             error, rival = (

@@ -48,6 +48,7 @@ def summarise(
     state, evaluation = stats.tally.state, stats.metrics.evaluation
     totals, counts = state["run"], evaluation.counts
     is_measured = counts.detailed and counts.sums["examples"]
+    has_importances = counts.sums["weight"] != counts.sums["examples"]
     return Summary(
         examples=totals["examples"],
         passes=len(stats.passes.losses),
@@ -63,8 +64,8 @@ def summarise(
         metrics=evaluation.figures() if is_measured else {},
         classes=evaluation.by_class(model) if is_measured else [],
         off_policy=evaluation.off_policy(),
-        has_importances=counts.sums["weight"] != counts.sums["examples"],
-        has_class_weights=evaluation.config.weighs_metrics,
+        has_importances=has_importances,
+        has_class_weights=has_importances and evaluation.config.weighs_metrics,
     )
 
 

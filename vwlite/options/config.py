@@ -681,6 +681,12 @@ class Config:
         return bool(self.classweight) and is_applied
 
     @property
+    def holds_out_unweighted(self) -> bool:
+        """Return whether some of the training data is held out without its --classweight."""
+        is_unweighted = bool(self.classweight) and not (self.testonly or self.weighs_metrics)
+        return is_unweighted and self.validation is None  # which may not have been sampled
+
+    @property
     def solves_in_rounds(self) -> bool:
         """Return whether the run reads all its input before it learns."""
         return not (self.rule.is_online or self.testonly)

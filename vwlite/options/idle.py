@@ -29,7 +29,7 @@ def idle_options(config: Config, trained_loss: str | None = None) -> Iterator[st
         if name in config.given and config.is_set(other):
             yield f"--{name} does nothing with --{other}"
     yield from _idle_for_decisions(config)
-    for name in ("confidence", "active", "shuffle", "checkpoint_every", "resume"):
+    for name in ("confidence", "active", "shuffle", "checkpoint_every", "resume", "weigh_holdout"):
         if config.testonly and config.is_set(name):
             yield f"--{name} does nothing with -t"
     yield from _idle_for_tables(config)
@@ -112,10 +112,10 @@ def _idle_for_passes(config: Config) -> Iterator[str]:
         yield "--holdout_period does nothing with one pass, --holdout_after or --holdout_off"
     if config.testonly:
         return
-    if "early_terminate" in config.given and not config.holds_out:
-        yield "--early_terminate does nothing with one pass or --holdout_off"
-    is_unweighted = config.classweight and not config.weighs_metrics
-    if config.sweeps and is_unweighted and config.validation is None:
+    for name in ("early_terminate", "weigh_holdout"):
+        if name in config.given and not config.holds_out:
+            yield f"--{name} does nothing with one pass or --holdout_off"
+    if config.sweeps and config.holds_out_unweighted:
         yield (
             "--classweight does nothing to the held-out examples, so a sweep favours the "
             "candidates that heed it least; give --weigh_holdout"

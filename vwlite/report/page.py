@@ -62,7 +62,7 @@ def report_page(
         has_curves=bool(config.view),
         effects=[(wording.column(name), image) for name, image in _effect_charts(findings.effects)],
         sample=f"{findings.sampled_rows:,} {'actions' if config.task.is_multiline else 'rows'}",
-        varying="among an event's actions" if config.task.is_multiline else "from row to row",
+        has_events=config.task.is_multiline,
         classes=(summary.class_titles, [each.cells() for each in summary.classes]),
         weakest=(summary.class_titles, [each.cells() for each in weakest_classes(summary.classes)]),
         sweep=ranking,

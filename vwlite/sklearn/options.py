@@ -64,6 +64,7 @@ def pass_options(parameters: Mapping[str, Any], rows: int) -> dict[str, Any]:
         raise DataError(f"validation_fraction holds out none of n_samples={rows} rows")
     options |= {"holdout_off": False, "holdout_period": period}
     options |= {"early_terminate": parameters["n_iter_no_change"]}
+    options |= {"weigh_holdout": True} if "classweight" in (parameters["options"] or {}) else {}
     has_passes = RULES.get(parameters["learner"], RULES[DEFAULT_RULE]).is_online  # or else rounds
     return options | ({"passes": MOST_PASSES} if has_passes and parameters["passes"] == 1 else {})
 

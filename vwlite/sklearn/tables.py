@@ -58,4 +58,4 @@ def with_schema(config: Config, table: Table, y: Any) -> Config:
         for at, column in enumerate(schema)
     )
     config = config.replace(columns=columns, categories_by_value=by_value)
-    return config.replace(**conventions_of(config, table, reads_label=False).options)
+    return config.replace(**conventions_of(config, table, reads_label=False).new_options(config))

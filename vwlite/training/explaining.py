@@ -36,7 +36,7 @@ def inspect_files(
     reader = open_reader(config.replace(needs_names=True, testonly=True))
     most_rows /= ACTIONS_OF_AN_EVENT if config.task.is_multiline else 1
     left = min(most_rows, config.examples or most_rows)
-    labels = LabelPreprocessor(config, model.task.last_class)
+    labels = LabelPreprocessor(config.replace(weigh_holdout=True), model.task.last_class)
     with closing(load_in_order(reader.blocks(), (), thread_count(config), reader.names)) as chunks:
         for chunk in chunks:
             if config.classweight:  # so that the rows count as they did in the run

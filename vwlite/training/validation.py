@@ -10,7 +10,9 @@ from vwlite.loader.data_loader import DataLoader
 from vwlite.loader.label_preprocessor import LabelPreprocessor
 from vwlite.model.model import Model
 from vwlite.options.config import Config
+from vwlite.readers.formats import common_format, paths_of
 from vwlite.readers.opening import open_reader
+from vwlite.readers.replay import Replays
 from vwlite.training.rows import Step, train_rows
 
 
@@ -18,6 +20,10 @@ class Validation:
     def __init__(self, config: Config, last_class: int, callbacks: Callbacks) -> None:
         """Read the file through once, so that a fault in it is found before any training."""
         config = validation_config(config)
+        if common_format(config, paths_of(config)).is_table:
+            from vwlite.readers.tables.file_checks import check_files  # lines need not wait for it
+
+            check_files(config.replace(testonly=True), callbacks, Replays(), keeps_all=False)
         preprocessor = LabelPreprocessor(config, last_class, holds_out_all=True)
         # It ignores a request to stop, since only a complete score is of use.
         self._loader = loader = DataLoader(config, open_reader(config), preprocessor, Callbacks())

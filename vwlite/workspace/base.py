@@ -3,7 +3,7 @@
 import os
 import threading
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from math import inf
 from typing import Any, Self, TypeVar
@@ -34,6 +34,7 @@ Result = TypeVar("Result")
 class BaseWorkspace:
     _job_config: Config | None = None  # of the run on the files of -d
     _job_metrics: dict[str, Any] | None = None
+    _earlier_totals: Mapping[str, float] = {}  # of that run, or of the original of a pickle
 
     def __init__(
         self,
@@ -50,6 +51,7 @@ class BaseWorkspace:
                 return
             outcome = run_job(given, self._messages)
             self._job_config, self._job_metrics = outcome.trainer.config, outcome.record()
+            self._earlier_totals = outcome.trainer.stats.tally.state["run"]
             self._adopt(opening.session_after(outcome, self._messages), is_saved=True)
 
     def _begin(self, has_flags: bool) -> None:
@@ -57,7 +59,6 @@ class BaseWorkspace:
 
     def _adopt(self, session: Session, is_saved: bool = False) -> None:
         self._session = session
-        self._earlier_totals = session.trainer.stats.tally.state["run"]  # of -d, or of an original
         self._follow_config()
         self._lifetime = Lifetime(session, is_saved, self._lock)
         if self._lifetime.writes_files:  # as in VW, dropping it unfinished still writes them
@@ -192,7 +193,7 @@ class BaseWorkspace:
         packed, self._given, tally = state
         self._begin(has_flags=False)
         if packed:
-            model = model_from_bytes(packed, self._given)
+            model, self._earlier_totals = model_from_bytes(packed, self._given), tally["run"]
             self._adopt(opening.session_of(model, self._messages, tally))
         else:
             self._adopt(opening.open_session(self._given, self._messages))

@@ -165,8 +165,8 @@ class Workspace(BaseWorkspace):
     def _own_metrics(self) -> dict[str, Any]:
         """Leave out the earlier totals, which the session carries for `get_sum_loss`."""
         model, stats = self._session.trainer.model, self._session.trainer.stats
-        totals = stats.tally.state["run"]
-        own = {name: totals[name] - earlier for name, earlier in self._earlier_totals.items()}
+        totals, earlier = stats.tally.state["run"], self._earlier_totals
+        own: dict[str, Any] = {name: each - earlier.get(name, 0) for name, each in totals.items()}
         summary = summarise(model, stats, self._session.bad_lines.skipped)
         summary = summary._replace(examples=own["examples"], average_loss=mean_loss(own))
         return metrics_record(model, stats, summary)

@@ -83,7 +83,8 @@ def test_seconds_may_have_a_fraction():
 
 
 def in_zones(*hours):
-    return [datetime(2024, 3, 1, 9, tzinfo=timezone(timedelta(hours=each))) for each in hours]
+    zones = (timezone(timedelta(hours=each), "CST") for each in hours)  # a name that several have
+    return [datetime(2024, 3, 1, 9, tzinfo=zone) for zone in zones]
 
 
 @pytest.mark.filterwarnings("error")
@@ -108,8 +109,14 @@ def test_a_frames_dates_mean_what_their_texts_do(column, texts):
 def test_dates_that_contradict_the_known_order_are_warned_of(order):
     write("d.csv", "y,day\n1,03/04/2024\n")
     vwlite(f"d.csv --label y --date day --date_order {order} -f m")
-    text = "day\n03/04/2024\n13/04/2024\n"
-    for run in vwlite(f"{write('t.csv', text)} -t -i m"), vwlite_process("-t -i m", stdin=text):
+    text = "y,day\n1,03/04/2024\n2,13/04/2024\n"
+    runs = [
+        vwlite(f"{write('t.csv', text)} -t -i m"),
+        vwlite_process("-t -i m", stdin=text),
+        vwlite("d.csv -i m --validation t.csv"),
+        vwlite(f"t.csv --label y --date day --date_order {order}"),
+    ]
+    for run in runs:
         assert run.stderr.count("fit only the order dmy") == (order == "mdy")
 
 

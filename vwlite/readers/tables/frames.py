@@ -128,7 +128,7 @@ def _is_coerced(column: pa.Array, values: Any) -> bool:
     if not pa.types.is_temporal(column.type):
         return pa.types.is_list(column.type) and set in map(type, values)
     present = compress(values, column.is_valid().to_pylist())
-    return len({(type(each), str(getattr(each, "tzinfo", None))) for each in present}) > 1
+    return len({(type(each), repr(getattr(each, "tzinfo", None))) for each in present}) > 1
 
 
 def _as_lists(values: Any) -> pa.Array | None:

@@ -98,7 +98,7 @@ def schema_for(
         found["categories_by_value"] = True
     if table.layout and not table.layout.quotes:
         found["bare_quotes"] = True
-    found |= conventions_of(config, table).options
+    found |= conventions_of(config, table).new_options(config)
     for warning in warnings:
         callbacks.warn(warning)
     if not config.action:

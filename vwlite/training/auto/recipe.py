@@ -215,9 +215,8 @@ class Recipe:
             return {}
         if self._config.given & {"passes", "validation", "holdout_after", "holdout_period"}:
             options = {"shuffle": True, "passes": 2 * max(fit.passes, 2)}
-            # A file to validate on may well be of rows that were not sampled.
-            is_weighted = self._config.classweight and self._config.validation is None
-            return options | ({"weigh_holdout": True} if is_weighted else {})
+            is_unweighted = self._config.with_defaults(options).holds_out_unweighted
+            return options | ({"weigh_holdout": True} if is_unweighted else {})
         share = len(self._fitter.sample) / self._sample.population
         passes = math.ceil(fit.passes * math.sqrt(share))
         return {"shuffle": True, "passes": passes, "holdout_off": True}

@@ -254,9 +254,7 @@ class ModelChange:
 
     def _check_words(self, option: str) -> None:
         stored, asked = getattr(self._stored, option), getattr(self._asked, option)
-        if asked and asked == stored[: len(asked)]:  # the model has found the others since
-            self.given[option] = stored
-        elif word := moved_word(stored, asked):
+        if word := moved_word(stored, asked):
             problem = printable(
                 f"--{option} gives {word[:60]} another place than it has in the model, and so "
                 f"another's weights; the model's order is {list_names(stored)}"
@@ -264,6 +262,8 @@ class ModelChange:
             if self._asked_classes > self._stored.outputs:
                 raise UsageError(problem)
             self._warnings.append(problem)  # it may be meant to mend labels that were swapped
+        elif asked:  # the model may have found more words since
+            self.given[option] = (*asked, *stored[len(asked) :])
 
     def _add_classes(self) -> None:
         stored, asked = self._stored, self._asked
