@@ -216,6 +216,18 @@ def test_dates_in_order_are_measured_on_the_last_rows_and_forecast_by_more_than_
     assert numbers("p")[0, 0] == pytest.approx(np.mean(levels[-30:]), abs=1.5)
 
 
+@pytest.mark.parametrize("flags", ["--auto", "--date day --piecewise all --passes 3"])
+def test_the_last_rows_held_out_are_like_a_file_to_validate_on(flags):
+    rng, days = random.Random(0), [date(2020, 1, 1) + timedelta(days=day) for day in range(800)]
+    rows = [f"{day},{min(at, 500) / 4 + rng.gauss(0, 1):.2f}\n" for at, day in enumerate(days)]
+    for name, part in ("all", rows), ("first", rows[:600]), ("last", rows[600:]):
+        write(f"{name}.csv", "day,y\n" + "".join(part))
+    vwlite(f"first.csv --validation last.csv --label y {flags} -f m")
+    expected = settings()["view"]
+    vwlite(f"all.csv --holdout_after 600 --label y {flags} -f m")
+    assert settings()["view"] == expected
+
+
 def test_the_report_and_the_warnings_describe_the_model_that_is_saved():
     fit(price, "area,zone,y", "--auto --report r.html")
     page = Path("r.html").read_text()

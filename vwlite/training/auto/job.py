@@ -1,5 +1,6 @@
 """Resolving a job's requests for choices, before it starts, into ordinary options."""
 
+import math
 import shlex
 from collections.abc import Iterator
 from contextlib import closing
@@ -80,9 +81,11 @@ def _are_classes(config: Config, labels: Labels) -> bool:
 
 
 def draw_sample(config: Config, callbacks: Callbacks, replays: Replays) -> Sample:
-    """Read all the input once. A bad line stops the job now, unless it is to be skipped."""
+    """Read the rows to be learned. A bad line stops the job now, unless it is to be skipped."""
     # Only names tell what lines hold.
     needs_names = not config.columns or spells_words(config)
+    if config.holdout_after and not config.holdout_off:  # a knot among the rest would get no rows
+        config = config.replace(examples=min(config.holdout_after, config.examples or math.inf))
     config = with_rule_defaults(config).replace(**_FOR_A_SAMPLE, needs_names=needs_names)
     reader = open_reader(config, None, replays.previewing())
     loader = DataLoader(config, reader, LabelPreprocessor(config), callbacks)
