@@ -1,5 +1,6 @@
 import os
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -89,6 +90,13 @@ def test_validation_scores_each_pass_and_holds_nothing_out(learner):
 def test_a_faulty_validation_file_is_found_before_training(text, cause):
     assert cause in vwlite(f"-d d --validation {write('v', text)} -p p", status=1).stderr
     assert not os.path.exists("p")
+
+
+def test_the_lines_that_are_skipped_in_a_validation_file_are_counted():
+    write("v", "1 | a\n" + "x | a\n" * 15)
+    said = vwlite("-d d --validation v --skip_bad_lines --passes 2 --metrics_file j").stderr
+    for text in said, Path("j").read_text():
+        assert text.count("skipped 15 bad lines of the validation file") == 1
 
 
 def test_the_save_command():

@@ -42,10 +42,8 @@ def with_schema(
     if not spec.is_table:
         return given | _line_options(config, spec, is_new=stored is None)
     is_named = "columns" in formats.table_options_given(config)
-    if config.action_table and config.columns and "action_rows" not in given:
-        from vwlite.readers.tables.actions import replaced_actions
-
-        given |= replaced_actions(config, callbacks)
+    if "action_rows" not in given and (actions := _new_actions(config, stored, callbacks)):
+        given |= actions
         config = resolve_config(given, stored)
     is_known = is_named or (
         config.columns and not (reads_input and _asks_for_preview(config, spec))
@@ -63,6 +61,19 @@ def with_schema(
 
     config = config.replace(stream_layout=stream_layout)
     return given | resolve_schema(config, callbacks, replays or Replays())
+
+
+def _new_actions(config: Config, stored: Options | None, callbacks: Callbacks) -> Options:
+    """Return the actions that the options give a bandit in place of those that it has."""
+    old = tuple((stored or {}).get("action_words", ()))
+    has_table = config.action_table and config.columns
+    if not (has_table or (config.action_rows and config.action_words != old)):
+        return {}
+    from vwlite.readers.tables.actions import listed_actions, replaced_actions
+
+    if has_table:
+        return replaced_actions(config, callbacks)
+    return listed_actions(config, old, callbacks)
 
 
 def _line_options(config: Config, spec: ReaderSpec, is_new: bool) -> dict[str, Any]:

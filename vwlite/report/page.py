@@ -38,7 +38,7 @@ def report_page(
     figures = ({"average loss": loss} if loss else {}) | summary.metrics
     metrics = [(title, *map(_figure, figure)) for title, figure in figures.items()]
     labels = [column.name for column in schema_of(config) if column.role in PREDICTED]
-    source = ", ".join(map(os.path.basename, config.data)) or config.cache_file or "standard input"
+    source = ", ".join(map(os.path.basename, config.data)) or config.cache_file
     counted = int(stats.metrics.counts.sums["examples"])
     wording = Wording(config, headings_by_name(config))
     features = [
@@ -46,7 +46,7 @@ def report_page(
         for name, weight, count, _ in findings.top_features
     ]
     return _render(
-        title=f"{wording.column(labels[0])} in {source}" if labels else source,
+        title=" in ".join(filter(None, [*map(wording.column, labels[:1]), source])) or "Report",
         verdict=summary.off_policy.verdict() if summary.off_policy else _verdict(loss),
         few_examples=plural(counted, "labelled example") if 0 < counted < MANY_TO_JUDGE else "",
         meaning=evaluation.in_words(summary.metrics) if summary.metrics else "",

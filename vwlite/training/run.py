@@ -181,6 +181,7 @@ class Run:
             leader = self._trainable.leader
             self._input_warnings = check_first_pass(leader, counts, skipped, self._callbacks)
             self._input_warnings += self._drift.warnings if self._drift else []
+            self._input_warnings += self._validation.warnings if self._validation else []
         self._recoverable = FAILURES
         self._flush()  # coordinate descent makes its predictions only now
         if self._validation:

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from vwlite.callbacks import Callbacks
+from vwlite.callbacks import Callbacks, plural
 from vwlite.core.batch import BAD
 from vwlite.core.errors import DataError
 from vwlite.loader.bad_lines import BadLine, BadLinePolicy
@@ -34,6 +34,10 @@ class Validation:
                 while (row := batch.find(BAD, row, stop)) < stop:
                     bad_lines.handle(batch, row)
                     row += 1
+        skipped = f"skipped {plural(bad_lines.skipped, 'bad line')} of the validation file in all"
+        self.warnings = [skipped] if bad_lines.skipped else []  # which the report repeats
+        for warning in self.warnings:
+            callbacks.warn(warning)
         self._overflows: list[BadLine] = []  # which only scoring finds
         self._bad_lines = BadLinePolicy(True, report=self._overflows.append, max_shown=1)
         check_has_labels(config, preprocessor.counts.labelled)

@@ -113,6 +113,51 @@ def test_the_model_keeps_its_actions_until_it_is_given_others():
     ]
 
 
+def scores_by_action(flags):
+    pairs = predictions(f"-t -d log.csv --examples 1 --rank_all {flags}").strip().split(",")
+    return dict(each.split(":") for each in pairs)
+
+
+@pytest.mark.parametrize("words", ["cap hat", "cap", "fez cap hat"])
+def test_actions_that_are_listed_anew_keep_their_own_weights(words):
+    vwlite(f"-d log.csv {ROLES} --cb_adf -f m")
+    write("log.csv", "age\n31\n")
+    listed = "".join(f" --action_words {each}" for each in words.split())
+    before, after = scores_by_action("-i m"), scores_by_action(f"-i m {listed}")
+    assert before["cap"] != before["hat"]
+    assert after.keys() == {*words.split()}
+    assert all(after[word] == before[word] for word in after.keys() & before.keys())
+
+
+def test_actions_that_have_columns_cannot_be_listed_anew():
+    vwlite(f"-d log.csv {ROLES} --action_table items.csv -f m")
+    vwlite("-d log.csv -i m --action_words cap --action_words hat")
+    said = vwlite("-d log.csv -i m --action_words hat --action_words cap", status=2).stderr
+    assert "change them with --action_table" in said
+
+
+def test_a_run_names_the_actions_and_their_columns_that_are_new():
+    assert "changed" not in vwlite(f"-d log.csv {ROLES} -f m").stderr
+    assert "changed" not in vwlite("-d log.csv -i m").stderr
+    write("more.csv", "age,item,click,p\n31,fez,1,0.2\n")
+    assert "1 action came, 0 went; new are fez" in vwlite("-d more.csv -i m -f more").stderr
+    assert (
+        "its actions are not those of m" in vwlite("--merge m --merge more -f x", status=1).stderr
+    )
+    run = "-d log.csv -i m --action_table items.csv"
+    assert vwlite(run).stderr.count("items.csv has the new column price") == 1
+    for flags in "-t", "--numeric price", "--drop price":
+        assert "has the new column" not in vwlite(f"{run} {flags}").stderr
+
+
+@pytest.mark.parametrize("flags", ["", "-t"])
+def test_a_daemon_that_learns_warns_of_a_key_that_it_passes_over(flags):
+    vwlite(f"-d log.csv {ROLES} -f m")
+    with serving(f"-i m {flags}") as daemon:
+        daemon.exchange('{"age": 3, "weight": 10}\n')
+        assert ("the new column weight" in daemon.log) == (not flags)
+
+
 @pytest.mark.parametrize(
     ("row", "items", "message"),
     [

@@ -4,7 +4,7 @@ import binascii
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from vwlite.callbacks import Callbacks, list_names
+from vwlite.callbacks import Callbacks, list_names, plural, printable
 from vwlite.core.batch import BAD, Batch
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.faults import describe_fault
@@ -18,6 +18,7 @@ from vwlite.readers.tables.binding import batch_loaders, bind, names_of
 from vwlite.readers.tables.keyed_table import DictTable
 from vwlite.readers.tables.reader import open_table
 from vwlite.readers.tables.schema import infer_schema, references
+from vwlite.readers.tables.schema_warnings import table_warnings
 from vwlite.readers.tables.table import ReadAs, Table
 from vwlite.registry.readers import CSV
 
@@ -61,19 +62,37 @@ def first_actions(config: Config, roles: Roles, callbacks: Callbacks) -> dict[st
         roles = roles | {"categorical": (*roles["categorical"], joined_names([key]))}
         schema = infer_schema(_table_config(config).replace(**roles), table, callbacks.warn)
     columns = tuple(map(str, schema))
-    return {"action_columns": columns} | replaced_actions(config.replace(action_columns=columns))
+    config = config.replace(action_columns=columns, action_words=())
+    return {"action_columns": columns} | replaced_actions(config, callbacks)
 
 
-def replaced_actions(config: Config, callbacks: Callbacks | None = None) -> dict[str, object]:
+def replaced_actions(config: Config, callbacks: Callbacks) -> dict[str, object]:
     """Return the words and rows of --action_table, whose schema is known."""
     with _opened(config) as table:
         words = _keys_in(config, table)
+        found = table_warnings(_table_config(config), table, learns=not config.testonly)
     with _opened(config) as table:
         rows = _packed_rows(config, table)
-    if callbacks and words != config.action_words:
-        new, old = set(words), set(config.action_words)
-        callbacks.notice(f"changed the model: {len(new - old)} actions came, {len(old - new)} went")
+    for warning in found:
+        callbacks.warn(warning)
+    note_new_actions(config.action_words, words, callbacks)
     return {"action_words": words, "action_rows": rows}
+
+
+def listed_actions(config: Config, old: Sequence[str], callbacks: Callbacks) -> dict[str, object]:
+    """Return the rows for --action_words, where they take the place of a model's own."""
+    if len(config.action_columns) > 1:
+        raise UsageError("the model's actions have columns, so change them with --action_table")
+    note_new_actions(old, config.action_words, callbacks)
+    return bare_actions(config, config.action_words)
+
+
+def note_new_actions(old: Sequence[str], new: Sequence[str], callbacks: Callbacks) -> None:
+    came, went = {*new}.difference(old), {*old}.difference(new)
+    if old and (came or went):
+        named = f"; new are {list_names(sorted(came))}" if came else ""
+        change = f"{plural(len(came), 'action')} came, {len(went)} went{named}"
+        callbacks.notice(printable(f"changed the model: {change}"))
 
 
 def bare_actions(config: Config, words: Sequence[str]) -> dict[str, object]:

@@ -83,4 +83,6 @@ def _unknown_word(settings: ParserSettings, cell: str, words: list[str]) -> str:
     if settings.named_labels:
         return "is not one of --named_labels"
     remedy = "to add it, train on with -i and a larger --oaa"
+    if len(words) < settings.classes:
+        remedy = "there is room, so to add it, learn from a file that has it"
     return f"is not one of the {len(words)} classes; {remedy}"

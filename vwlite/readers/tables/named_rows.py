@@ -43,7 +43,7 @@ class NamedRows:
         roles = (*FEATURE_ROLES, "label", *LOG_ROLES) if needs_label else FEATURE_ROLES
         needed = {at for at, each in columns.items() if each.role in roles}
         self._uses = uses_of(len(header), forms_of(config, columns), self._kept, needed)
-        self._finder, self._warns_of_new = schema.finder, needs_label
+        self._finder, self._warns_of_new = schema.finder, not config.testonly
         self._keys = Keys(header, self._note_key, refuses_zero=is_numbered(schema))
         # A kept column that the model's table lacked may be misspelt. Each is warned of once.
         self._unproven = {at: header[at] for at in self._kept if not self._is_known(header[at])}

@@ -55,6 +55,8 @@ def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> di
         found = _first_schema(config, callbacks, replays)
     elif config.action and not (config.testonly or has_action_features):
         found = logged_actions(config, partial(label_cells, replays=replays))
+        words = config.replace(**found).action_words
+        actions.note_new_actions(config.action_words, words, callbacks)
     elif config.has_spare_classes and not config.testonly:
         with closing(label_cells(config, replays)) as labels:
             found["label_words"] = all_class_words(config, labels)
