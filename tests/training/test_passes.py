@@ -92,6 +92,11 @@ def test_a_faulty_validation_file_is_found_before_training(text, cause):
     assert not os.path.exists("p")
 
 
+def test_a_model_of_lines_takes_no_table_to_validate_on():
+    write("v.csv", "y,x\n1,a\n")
+    assert "the model is not trained on one" in vwlite("-d d --validation v.csv", status=2).stderr
+
+
 def test_the_lines_that_are_skipped_in_a_validation_file_are_counted():
     write("v", "1 | a\n" + "x | a\n" * 15)
     said = vwlite("-d d --validation v --skip_bad_lines --passes 2 --metrics_file j").stderr

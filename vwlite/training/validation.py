@@ -20,7 +20,7 @@ class Validation:
     def __init__(self, config: Config, last_class: int, callbacks: Callbacks) -> None:
         """Read the file through once, so that a fault in it is found before any training."""
         config = validation_config(config)
-        if common_format(config, paths_of(config)).is_table:
+        if config.columns and common_format(config, paths_of(config)).is_table:
             from vwlite.readers.tables.file_checks import check_files  # lines need not wait for it
 
             check_files(config.replace(testonly=True), callbacks, Replays(), keeps_all=False)
