@@ -1,7 +1,6 @@
 """The metrics of predictions that are one number, for regression or for two classes."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import accumulate
 
@@ -220,7 +219,8 @@ class ScoreEvaluation(Evaluation):
     def _least_coverage(self) -> float:
         """Return the best constant's, which takes in all the labels that equal the quantile."""
         totals = list(accumulate(weight for _, weight in self.counts.labels.points()))
-        return totals[bisect_left(totals, self.config.quantile_tau * totals[-1])] / totals[-1]
+        shares = (total / totals[-1] for total in totals)
+        return next(share for share in shares if share >= self.config.quantile_tau)
 
     def _label_variance(self) -> float:
         sums = self.counts.sums

@@ -33,13 +33,8 @@ class Summary(NamedTuple):
 
     @property
     def class_titles(self) -> tuple[str, ...]:
-        return (
-            "class",
-            "precision",
-            "recall",
-            "F1",
-            "weight" if self.has_importances else "examples",
-        )
+        size = "weight" if self.has_importances else "examples"
+        return "class", "precision", "recall", "F1", size
 
 
 def summarise(

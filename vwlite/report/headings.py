@@ -9,7 +9,7 @@ from vwlite.readers.tables.reader import preview_first_table
 
 
 def headings_by_name(config: Config) -> dict[str, str]:
-    """Return none unless the input is files of a table. `ns|name` is shown by its parts."""
+    """Return the header of the input, if that is files of a table, less any `ns|name`."""
     paths = paths_of(config)
     if not (all(map(is_rereadable, paths)) and common_format(config, paths).is_table):
         return {}

@@ -141,10 +141,11 @@ def _form_of(config: Config, role: str) -> ReadAs:
         labels = config.task.labels
         has_words = config.known_labels or labels.reader
         return ReadAs(as_numbers=not has_words, takes_lists=labels.has_several)
+    if role == "date":  # so that a count has no exponent, and a period is its date
+        return ReadAs(as_numbers=False, by_value=True)
     return ReadAs(
         as_numbers=role in NUMBER_ROLES,
-        by_value=role == "date"  # so that a count has no exponent, and a period is its date
-        or (config.categories_by_value and role in (*FEATURE_ROLES, "action")),
+        by_value=config.categories_by_value and role in (*FEATURE_ROLES, "action"),
         takes_lists=role == "text",
     )
 
