@@ -271,6 +271,8 @@ def test_a_fault_in_the_validation_file_comes_before_training(on_cluster):
     write("held.vw", "1 | a\nbad | b\n")
     said = on_cluster("-d part-0.vw --validation held.vw", status=1).stderr
     assert said.startswith("error: held.vw:2:1: ")
+    said = on_cluster("-d part-0.vw --validation held.vw --skip_bad_lines").stderr
+    assert said.count("skipped 1 bad line of the validation file") == 1
 
 
 def test_the_python_function_uses_the_client_and_leaves_it_clean(client, on_cluster):

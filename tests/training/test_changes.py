@@ -525,6 +525,8 @@ def test_a_daily_list_of_the_first_words_keeps_those_found_since():
         assert metadata("m", "settings")["label_words"] == ["dog", "cat", "ant", "eel"]
     vwlite(f"d.csv -t -i m {word_flags('hound cat')} -f m")
     assert metadata("m", "settings")["label_words"] == ["hound", "cat", "ant", "eel"]
+    vwlite(f"d.csv -t -i m {word_flags('cat hound')} -f m")
+    assert metadata("m", "settings")["label_words"] == ["cat", "hound", "ant", "eel"]
 
 
 def test_a_command_that_made_the_table_grow_can_run_again():

@@ -23,7 +23,7 @@ from vwlite.readers.shards import Shard, cut_into_shards
 from vwlite.training.passes import run_passes
 from vwlite.training.prediction_files import PredictionFiles
 from vwlite.training.trainer import Trainer
-from vwlite.training.validation import check_has_labels, validation_config
+from vwlite.training.validation import check_counts, check_tables, validation_config
 
 Item = TypeVar("Item")
 
@@ -44,6 +44,7 @@ class ClusterRun:
         self._validation = None
         if config.validation:
             config = validation_config(config)
+            check_tables(config, callbacks)
             shards = cut_into_shards(config, config.data)
             self._validation = Dataset(config, shards, workers, callbacks)
 
@@ -127,7 +128,8 @@ class ClusterRun:
         for shard, report in self._held_out_scores(self._send_model()):
             validation.note(shard, report)
             labelled += report.tally["labelled"]
-        check_has_labels(self._config, labelled)
+        skipped = validation.skipped_lines
+        self._input_warnings += check_counts(self._config, labelled, skipped, self._callbacks)
 
     def _scores(
         self, config: Config, data: Dataset, model: Future[Packed]
@@ -157,4 +159,4 @@ class ClusterRun:
 
     def _after_pass(self) -> None:
         if self._trainer.passes_done == 1:
-            self._input_warnings = self._data.check_first_pass(self._trainer)
+            self._input_warnings += self._data.check_first_pass(self._trainer)

@@ -71,9 +71,7 @@ def _new_actions(config: Config, stored: Options | None, callbacks: Callbacks) -
         return {}
     from vwlite.readers.tables.actions import listed_actions, replaced_actions
 
-    if has_table:
-        return replaced_actions(config, callbacks)
-    return listed_actions(config, old, callbacks)
+    return replaced_actions(config, callbacks) if has_table else listed_actions(config)
 
 
 def _line_options(config: Config, spec: ReaderSpec, is_new: bool) -> dict[str, Any]:

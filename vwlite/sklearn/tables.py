@@ -10,7 +10,7 @@ from vwlite.core.extras import require_extra
 from vwlite.options.columns import Column, column_name
 from vwlite.options.config import Config
 from vwlite.readers.matrices import canonical_matrix
-from vwlite.readers.tables.binding import bind, conventions_of
+from vwlite.readers.tables.binding import bind, first_conventions
 from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
 from vwlite.readers.tables.table import Table
 from vwlite.sklearn.messages import warn_with_parameters
@@ -58,4 +58,4 @@ def with_schema(config: Config, table: Table, y: Any) -> Config:
         for at, column in enumerate(schema)
     )
     config = config.replace(columns=columns, categories_by_value=by_value)
-    return config.replace(**conventions_of(config, table, reads_label=False).new_options(config))
+    return config.replace(**first_conventions(config, table, reads_label=False))

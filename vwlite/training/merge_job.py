@@ -115,10 +115,9 @@ def _check_fit(
             "train every part with the same --named_labels or, if they go on from a model "
             "without that, with --label_words for each class in turn"
         )
-    if "action_rows" in differing:  # which are packed, and not for a person to read
-        raise ModelError(
-            f"its actions are not those of {first}; give every part one --action_table"
-        )
+    if differing and {*differing} <= {"action_words", "action_rows"} and shared.action_rows:
+        raise ModelError(f"its actions differ from {first}'s; give every part one --action_table")
+    differing = [name for name in differing if name != "action_rows"]  # which no person could read
     if differing:
         differences = (_difference(name, theirs, shared) for name in differing)
         raise ModelError(f"it does not fit with {first}: {'; '.join(differences)}; {remedy}")

@@ -1,8 +1,9 @@
 """From the options given to the model that a run starts with."""
 
 import os
+from collections.abc import Sequence
 
-from vwlite.callbacks import Callbacks
+from vwlite.callbacks import Callbacks, list_names, plural, printable
 from vwlite.core.errors import ModelError
 from vwlite.core.typing import Any
 from vwlite.formats.model_files import open_snapshot
@@ -52,6 +53,7 @@ def start_model(
         config = resolve_config(options, snapshot.settings).replace(stream_layout=layout)
         config = change.complete(config, callbacks) if change else config
         model = Model.restore(snapshot, config, fixed=_needs_only_weights(config, snapshot))
+    _note_new_actions(snapshot.settings.get("action_words", ()), config.action_words, callbacks)
     for notice in snapshot.notices:
         callbacks.warn(notice)
     if snapshot.predict_only and config.explorer.needs_state:
@@ -87,6 +89,14 @@ def build_trainer(model: Model, callbacks: Callbacks) -> Trainer:
 
         return DescentTrainer(model, callbacks)
     return Trainer(model, callbacks)
+
+
+def _note_new_actions(old: Sequence[str], new: Sequence[str], callbacks: Callbacks) -> None:
+    came, went = {*new}.difference(old), {*old}.difference(new)
+    if old and (came or went):
+        named = f"; new are {list_names(sorted(came))}" if came else ""
+        change = f"{plural(len(came), 'action')} came, {len(went)} went{named}"
+        callbacks.notice(printable(f"changed the model: {change}"))
 
 
 def _stream_layout(run: dict[str, Any]) -> dict[str, Any] | None:

@@ -20,10 +20,7 @@ class Validation:
     def __init__(self, config: Config, last_class: int, callbacks: Callbacks) -> None:
         """Read the file through once, so that a fault in it is found before any training."""
         config = validation_config(config)
-        if config.columns and common_format(config, paths_of(config)).is_table:
-            from vwlite.readers.tables.file_checks import check_files  # lines need not wait for it
-
-            check_files(config.replace(testonly=True), callbacks, Replays(), keeps_all=False)
+        check_tables(config, callbacks)
         preprocessor = LabelPreprocessor(config, last_class, holds_out_all=True)
         # It ignores a request to stop, since only a complete score is of use.
         self._loader = loader = DataLoader(config, open_reader(config), preprocessor, Callbacks())
@@ -34,13 +31,10 @@ class Validation:
                 while (row := batch.find(BAD, row, stop)) < stop:
                     bad_lines.handle(batch, row)
                     row += 1
-        skipped = f"skipped {plural(bad_lines.skipped, 'bad line')} of the validation file in all"
-        self.warnings = [skipped] if bad_lines.skipped else []  # which the report repeats
-        for warning in self.warnings:
-            callbacks.warn(warning)
         self._overflows: list[BadLine] = []  # which only scoring finds
         self._bad_lines = BadLinePolicy(True, report=self._overflows.append, max_shown=1)
-        check_has_labels(config, preprocessor.counts.labelled)
+        labelled = preprocessor.counts.labelled
+        self.warnings = check_counts(config, labelled, bad_lines.skipped, callbacks)
 
     def score(self, step: Step, model: Model) -> None:
         with closing(self._loader.read_pass([model])) as chunks:
@@ -66,6 +60,20 @@ def validation_config(config: Config) -> Config:
     )
 
 
-def check_has_labels(config: Config, labelled: int) -> None:
+def check_tables(config: Config, callbacks: Callbacks) -> None:
+    """Give the warnings that the validation file would get under -t, if it is a table."""
+    if config.columns and common_format(config, paths_of(config)).is_table:
+        from vwlite.readers.tables.file_checks import check_files  # lines need not wait for it
+
+        check_files(config.replace(testonly=True), callbacks, Replays(), keeps_all=False)
+
+
+def check_counts(config: Config, labelled: int, skipped: int, callbacks: Callbacks) -> list[str]:
+    """Refuse a file that has no label. Return the warnings given, which the report repeats."""
     if not labelled:
         raise DataError(f"the validation file {config.validation} has no labelled example")
+    if not skipped:
+        return []
+    warning = f"skipped {plural(skipped, 'bad line')} of the validation file in all"
+    callbacks.warn(warning)
+    return [warning]

@@ -114,7 +114,7 @@ def test_dates_that_contradict_the_known_order_are_warned_of(order):
         vwlite(f"{write('t.csv', text)} -t -i m"),
         vwlite_process("-t -i m", stdin=text),
         vwlite("d.csv -i m --validation t.csv"),
-        vwlite(f"t.csv --label y --date day --date_order {order}"),
+        vwlite(f"t.csv --label y --date day --date_order {order}", status=int(order == "mdy")),
     ]
     for run in runs:
         assert run.stderr.count("fit only the order dmy") == (order == "mdy")

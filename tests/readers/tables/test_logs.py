@@ -141,13 +141,31 @@ def test_a_run_names_the_actions_and_their_columns_that_are_new():
     assert "changed" not in vwlite("-d log.csv -i m").stderr
     write("more.csv", "age,item,click,p\n31,fez,1,0.2\n")
     assert "1 action came, 0 went; new are fez" in vwlite("-d more.csv -i m -f more").stderr
-    assert (
-        "its actions are not those of m" in vwlite("--merge m --merge more -f x", status=1).stderr
-    )
+    assert "its actions differ from m's" in vwlite("--merge m --merge more -f x", status=1).stderr
     run = "-d log.csv -i m --action_table items.csv"
     assert vwlite(run).stderr.count("items.csv has the new column price") == 1
     for flags in "-t", "--numeric price", "--drop price":
         assert "has the new column" not in vwlite(f"{run} {flags}").stderr
+
+
+def test_a_daily_list_of_actions_that_the_log_adds_to_is_no_change():
+    run = f"-d log.csv {ROLES} --action_words hat -f m"
+    vwlite(run)
+    assert "changed" not in vwlite(f"{run} -i m").stderr
+
+
+def test_a_merge_names_the_option_that_made_the_actions_differ():
+    for seed in 0, 3:
+        vwlite(f"-d log.csv {ROLES} --action_table items.csv --hash_seed {seed} -f m{seed}")
+    said = vwlite("--merge m0 --merge m3 -f m", status=1).stderr
+    assert "--hash_seed is 3" in said
+    assert "action" not in said
+
+
+def test_the_actions_dates_get_the_warnings_of_a_logs():
+    write("items.csv", "item,since\ncap,2024030110\nhat,2024030111\n")
+    said = vwlite(f"-d log.csv {ROLES} --action_table items.csv --date since").stderr
+    assert said.count("a date and an hour") == 1
 
 
 @pytest.mark.parametrize("flags", ["", "-t"])

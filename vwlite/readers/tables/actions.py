@@ -4,7 +4,7 @@ import binascii
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from vwlite.callbacks import Callbacks, list_names, plural, printable
+from vwlite.callbacks import Callbacks, list_names
 from vwlite.core.batch import BAD, Batch
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.faults import describe_fault
@@ -15,10 +15,11 @@ from vwlite.readers import codec
 from vwlite.readers.formats import format_by_name
 from vwlite.readers.streams import check_readable, is_rereadable, open_raw
 from vwlite.readers.tables.binding import batch_loaders, bind, names_of
+from vwlite.readers.tables.conventions import warnings_about_dates
 from vwlite.readers.tables.keyed_table import DictTable
 from vwlite.readers.tables.reader import open_table
 from vwlite.readers.tables.schema import infer_schema, references
-from vwlite.readers.tables.schema_warnings import table_warnings
+from vwlite.readers.tables.schema_warnings import warnings_about_new_columns
 from vwlite.readers.tables.table import ReadAs, Table
 from vwlite.registry.readers import CSV
 
@@ -62,37 +63,28 @@ def first_actions(config: Config, roles: Roles, callbacks: Callbacks) -> dict[st
         roles = roles | {"categorical": (*roles["categorical"], joined_names([key]))}
         schema = infer_schema(_table_config(config).replace(**roles), table, callbacks.warn)
     columns = tuple(map(str, schema))
-    config = config.replace(action_columns=columns, action_words=())
+    config = config.replace(action_columns=columns)
     return {"action_columns": columns} | replaced_actions(config, callbacks)
 
 
 def replaced_actions(config: Config, callbacks: Callbacks) -> dict[str, object]:
     """Return the words and rows of --action_table, whose schema is known."""
     with _opened(config) as table:
+        own = _table_config(config)
+        new_columns = () if config.testonly else warnings_about_new_columns(own, table)
+        for warning in (*warnings_about_dates(own, table, bind(own, table)), *new_columns):
+            callbacks.warn(warning)
         words = _keys_in(config, table)
-        found = table_warnings(_table_config(config), table, learns=not config.testonly)
     with _opened(config) as table:
         rows = _packed_rows(config, table)
-    for warning in found:
-        callbacks.warn(warning)
-    note_new_actions(config.action_words, words, callbacks)
     return {"action_words": words, "action_rows": rows}
 
 
-def listed_actions(config: Config, old: Sequence[str], callbacks: Callbacks) -> dict[str, object]:
+def listed_actions(config: Config) -> dict[str, object]:
     """Return the rows for --action_words, where they take the place of a model's own."""
     if len(config.action_columns) > 1:
-        raise UsageError("the model's actions have columns, so change them with --action_table")
-    note_new_actions(old, config.action_words, callbacks)
+        raise UsageError("the model's actions have other columns; change them with --action_table")
     return bare_actions(config, config.action_words)
-
-
-def note_new_actions(old: Sequence[str], new: Sequence[str], callbacks: Callbacks) -> None:
-    came, went = {*new}.difference(old), {*old}.difference(new)
-    if old and (came or went):
-        named = f"; new are {list_names(sorted(came))}" if came else ""
-        change = f"{plural(len(came), 'action')} came, {len(went)} went{named}"
-        callbacks.notice(printable(f"changed the model: {change}"))
 
 
 def bare_actions(config: Config, words: Sequence[str]) -> dict[str, object]:

@@ -117,9 +117,16 @@ def batch_loaders(
         yield partial(lambda load: hasher.hash(load()), load)
 
 
-def conventions_of(config: Config, table: Table, reads_label: bool = True) -> Conventions:
+def first_conventions(config: Config, table: Table, reads_label: bool = True) -> dict[str, object]:
+    """Return the options for dates and numbers that a new model takes from its first table."""
     columns = bind(config, table, reads_label)
-    return Conventions.of(config, table, columns, _wanted(config, table, columns))
+    found = Conventions.of(config, table, columns, _wanted(config, table, columns)).options
+    if config.date_order and (order := found["date_order"]) != config.date_order:
+        raise DataError(
+            f"{table.name} has dates that fit only the order {order}, and not --date_order "
+            f"{config.date_order}; correct those dates, or the option"
+        )
+    return found
 
 
 def _wanted(config: Config, table: Table, columns: dict[int, Column]) -> Selection:

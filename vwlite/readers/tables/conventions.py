@@ -36,13 +36,11 @@ class Conventions(NamedTuple):
         mark = DecimalMark.POINT if config.thousands_comma else DecimalMark.UNKNOWN_MARK
         return cls(mark, order, config.thousands_comma)
 
-    def new_options(self, config: Config) -> dict[str, object]:
-        """Return what a model is yet to store of them, for files that could be read either way."""
-        found = {
-            "thousands_comma": self.has_thousands,
-            "date_order": self.order.name.lower() if self.order else "",
-        }
-        return {name: each for name, each in found.items() if each and not config.is_set(name)}
+    @property
+    def options(self) -> dict[str, object]:
+        """Return what a model stores of them, for later files that could be read either way."""
+        found: dict[str, object] = {"thousands_comma": True} if self.has_thousands else {}
+        return found | ({"date_order": self.order.name.lower()} if self.order else {})
 
 
 def _decimal_mark(config: Config, table: Table, wanted: Selection) -> tuple[DecimalMark, bool]:

@@ -24,8 +24,8 @@ from vwlite.readers.tables import actions
 from vwlite.readers.tables.binding import (
     as_text,
     bound_names,
-    conventions_of,
     distinct_names,
+    first_conventions,
     names_of,
 )
 from vwlite.readers.tables.file_checks import check_files, is_dataset
@@ -55,8 +55,6 @@ def resolve_schema(config: Config, callbacks: Callbacks, replays: Replays) -> di
         found = _first_schema(config, callbacks, replays)
     elif config.action and not (config.testonly or has_action_features):
         found = logged_actions(config, partial(label_cells, replays=replays))
-        words = config.replace(**found).action_words
-        actions.note_new_actions(config.action_words, words, callbacks)
     elif config.has_spare_classes and not config.testonly:
         with closing(label_cells(config, replays)) as labels:
             found["label_words"] = all_class_words(config, labels)
@@ -100,7 +98,7 @@ def schema_for(
         found["categories_by_value"] = True
     if table.layout and not table.layout.quotes:
         found["bare_quotes"] = True
-    found |= conventions_of(config, table).new_options(config)
+    found |= first_conventions(config, table)
     for warning in warnings:
         callbacks.warn(warning)
     if not config.action:

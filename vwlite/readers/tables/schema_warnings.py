@@ -49,10 +49,10 @@ def table_warnings(
         found += _warnings_about_width(schema, table)
     if not config.categories_by_value:
         found += _warnings_about_units(table, columns, config.value_columns)
-    return [*found, *_warnings_about_new_columns(config, table)] if learns else found
+    return [*found, *warnings_about_new_columns(config, table)] if learns else found
 
 
-def _warnings_about_new_columns(config: Config, table: Table) -> Iterator[str]:
+def warnings_about_new_columns(config: Config, table: Table) -> Iterator[str]:
     """Yield a warning if a table to learn from has columns that the schema lacks."""
     schema = schema_of(config)
     known = {"", *(column.name.casefold() for column in schema)}

@@ -264,8 +264,9 @@ class ModelChange:
             if self._asked_classes > self._stored.outputs:
                 raise UsageError(problem)
             self._warnings.append(problem)  # it may be meant to mend labels that were swapped
-        elif asked:  # the model may have found more words since
-            self.given[option] = (*asked, *stored[len(asked) :])
+        if asked:  # the model may have found more words since
+            later = (word for word in stored[len(asked) :] if word not in asked)
+            self.given[option] = (*asked, *later)
 
     def _add_classes(self) -> None:
         stored, asked = self._stored, self._asked

@@ -113,7 +113,7 @@ def _far_from_zero(config: Config, numbers: set[str], table: Table) -> set[str]:
 def curves(
     config: Config, columns: list[Column], callbacks: Callbacks, replays: Replays
 ) -> list[str]:
-    """Return the views of some columns, which are chosen from all the input."""
+    """Return the views of some columns, which are chosen from the rows to be learned."""
     from vwlite.training.auto.contents import Contents  # these bring numpy
     from vwlite.training.auto.job import draw_sample
     from vwlite.training.auto.views import as_option, imputing_views, ladder
@@ -125,8 +125,8 @@ def curves(
         # Later dates would lie past the curve's end in any case.
         if role != "date" and curve[-1].kind == LINEAR:
             raise DataError(
-                f"the new column {name} does not vary in this run's rows, so no curve can be "
-                "chosen; add it in a run whose rows show its range"
+                f"the new column {name} does not vary in the rows that this run learns, so no "
+                "curve can be chosen; add it in a run whose rows show its range"
             )
         views += [*curve, *(imputing_views([number], [curve]) if config.mark_missing else ())]
     return as_option(views)

@@ -13,7 +13,8 @@ _UNUSED = Column("drop", "")
 def new_conventions(config: Config, added: list[Column], table: Table) -> dict[str, object]:
     """Return the options for dates and numbers that the new columns show, and the model lacks."""
     columns = dict(enumerate(_in_place(config, added, table)))
-    return Conventions.of(config, table, columns, forms_of(config, columns)).new_options(config)
+    found = Conventions.of(config, table, columns, forms_of(config, columns)).options
+    return {name: value for name, value in found.items() if not config.is_set(name)}
 
 
 def new_value_columns(
