@@ -57,9 +57,12 @@ def joined(given: Options, chosen: Options) -> dict[str, Any]:
 
 
 def make_folds(rows: int, count: int) -> list[Fold]:
-    """Hold out every tenth row, each fold a different one."""
-    positions = np.arange(rows)
-    held = (positions % PERIOD == (PERIOD - 1 - fold) % rows for fold in range(min(count, rows)))
+    """Hold out one of every ten rows, each fold a different one. It is drawn at random, since rows
+    often come in a cycle, and a fixed step would then hold out whole shops or classes."""
+    period = min(PERIOD, rows)
+    blocks = np.tile(np.arange(period), (-(-rows // period), 1))
+    folds = np.random.default_rng(0).permuted(blocks, axis=1).ravel()[:rows]
+    held = (folds == fold for fold in range(min(count, rows)))
     return [Fold(np.flatnonzero(~each), np.flatnonzero(each)) for each in held]
 
 
