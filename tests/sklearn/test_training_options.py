@@ -181,3 +181,9 @@ def test_early_stopping_judges_by_class_weights_however_they_are_given():
     one, other = (VWClassifier(early_stopping=True, **way).fit(matrix, y) for way in ways)
     assert one.n_iter_ == other.n_iter_
     assert one.coef_ == pytest.approx(other.coef_)
+
+
+def test_classes_that_take_turns_under_early_stopping_are_warned_of():
+    y = np.arange(3000) % 10
+    with pytest.warns(UserWarning, match="in a cycle.* another validation_fraction,"):
+        VWClassifier(early_stopping=True, passes=2).fit(np.eye(10)[y], y)

@@ -693,3 +693,26 @@ def test_each_spare_action_has_a_name_of_its_own():
     listed = re.findall(r"(\d+):", Path("p").read_text().splitlines()[0])
     assert len(set(listed)) == 6
     assert set(listed) == set(map(str, pd.read_csv("t.csv").filter(like="class_").iloc[0]))
+
+
+@pytest.mark.parametrize(
+    ("flags", "warning"),
+    [
+        ("--ftrl_alpha 0.1 --missing none --missing gone", None),
+        ("--ftrl_alpha 0.2 -t", None),
+        ("--ftrl_alpha 0.2", "changes what the model has learned already"),
+        ("--ftrl_beta 7", "changes what the model has learned already"),
+        ("--missing gone -t", "'none' no longer means a missing value"),
+    ],
+)
+def test_an_override_that_loses_something_is_warned_of(flags, warning):
+    vwlite(f"{table('d.csv', FRAME)} {FLAGS} --ftrl_alpha 0.1 --missing none -f m")
+    said = vwlite(f"d.csv -i m {flags}").stderr
+    assert re.findall("changes what .*|'none' no longer .* value", said) == [warning] * bool(
+        warning
+    )
+
+
+def test_tuning_a_model_tries_its_own_rate():
+    vwlite(f"{table('d.csv', FRAME)} {FLAGS} --ftrl_alpha 0.003 -f m")
+    assert "--ftrl_alpha 0.003\n" in vwlite("d.csv -i m --tune").stderr

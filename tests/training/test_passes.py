@@ -128,3 +128,19 @@ def test_the_best_pass_is_the_first_with_the_least_loss():
     for _ in range(200):
         passes.append(rng.randrange(50) / 8)
         assert passes.best_pass == passes.losses.index(min(passes.losses))
+
+
+@pytest.mark.parametrize(
+    ("classes", "flags", "warns"),
+    [
+        (10, "--oaa 10", True),
+        (2, "", True),
+        (10, "--oaa 10 --holdout_period 11", False),
+        (7, "--oaa 7", False),
+        (10, "--oaa 10 --validation v", False),
+    ],
+)
+def test_labels_that_cycle_in_step_with_the_holdout_are_warned_of(classes, flags, warns):
+    write("d", "".join(f"{at % classes + 1} | a{at % classes}\n" for at in range(3000)))
+    write("v", "1 | a0\n" * 300)
+    assert ("come in a cycle" in vwlite(f"-d d --passes 2 --shuffle {flags}").stderr) == warns

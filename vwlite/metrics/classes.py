@@ -55,8 +55,8 @@ class ClassEvaluation(Evaluation):
         if self.config.probabilities and self.counts.has_log_loss:
             yield from self._log_loss_line()
 
-    def has_one_label(self) -> bool:
-        return sum(map(bool, self.counts.table()[0])) == 1
+    def count_labels(self) -> int:
+        return sum(map(bool, self.counts.table()[0]))
 
     def clipped_rows(self, model: Model, low: float, high: float) -> tuple[int, int]:
         return self.counts.changed_classes, self.counts.changed_classes

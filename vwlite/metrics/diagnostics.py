@@ -20,6 +20,7 @@ LATE_SHARE = 0.25  # of the examples learned; their loss stands for that of the 
 CLIPPED_SHARE = 0.25  # of the predictions, if by any amount
 FAR_CLIPPED_SHARE = 0.1  # if by so much as to matter, or into another class
 FEWEST_EXPECTED_TURNS = 20
+FEWEST_EXPECTED_HELD_OUT = 20  # examples of a label, which chance would not bring to none
 SORTED_SHARE = 0.1  # of the turns that a random order would take
 LEAST_GAIN = 0.005  # of a search, over a constant
 CLOSE_SHARE = 0.05  # of a constant's loss, which the last examples' may gain by chance, if many
@@ -38,7 +39,7 @@ def diagnostics(model: Model, stats: RunStats) -> list[str]:
     """Return the warnings about a run that has ended."""
     # Only now is it known which rule a sweep has chosen.
     idle = ignored_by_rule(model.config) if model.config.sweeps else ()
-    checks = (on_order, on_clipping, on_loss, on_evidence, on_crowding)
+    checks = (on_order, on_holdout, on_clipping, on_loss, on_evidence, on_crowding)
     return [*idle, *(warning for check in checks for warning in check(model, stats))]
 
 
@@ -57,6 +58,21 @@ def on_order(model: Model, stats: RunStats) -> Iterator[str]:
         yield (
             "the input is sorted by label, so the model favours the last labels and the loss "
             f"reported while training is too good; {remedy}"
+        )
+
+
+def on_holdout(model: Model, stats: RunStats) -> Iterator[str]:
+    """Warn if the labels come in a cycle that the holdout period is in step with."""
+    config, order, evaluation = model.config, stats.metrics.order, stats.metrics.evaluation
+    if not config.holds_out or config.holdout_after or config.validation is not None:
+        return
+    least = FEWEST_EXPECTED_HELD_OUT * order.examples / (evaluation.counts.sums["examples"] or 1)
+    expected = sum(count >= least for _, count in order.labels.points())
+    if 0 < (found := evaluation.count_labels() or 0) < expected:
+        yield (
+            f"the held-out examples have only {found} of {expected} common labels, so the rows "
+            "seem to come in a cycle, and those labels may never be learned; give another "
+            "--holdout_period, or shuffle the data beforehand"
         )
 
 
@@ -79,7 +95,7 @@ def on_loss(model: Model, stats: RunStats) -> Iterator[str]:
     config = evaluation.config  # after --auto, it is that of the fit on held-out rows
     examples, loss = int(evaluation.counts.sums["examples"]), evaluation.average_loss()
     fewest = FEWEST_HELD_OUT if config.holds_out else FEWEST_TO_JUDGE
-    if loss is None or examples < fewest or evaluation.has_one_label():  # then nothing can win
+    if loss is None or examples < fewest or evaluation.count_labels() == 1:  # then nothing can win
         return
     least_gain = LEAST_GAIN + min(CHANCE / 2 / examples, 0.1)  # since it is the best of many tries
     if loss.model <= loss.constant - abs(loss.constant) * least_gain:

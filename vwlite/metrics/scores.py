@@ -115,8 +115,8 @@ class ScoreEvaluation(Evaluation):
             if largest > LARGE_LABEL:
                 yield f"labels such as {largest:g} are too far from 0 (--standardize_label)"
 
-    def has_one_label(self) -> bool:
-        return len(self.counts.labels) == 1
+    def count_labels(self) -> int:
+        return len(self.counts.labels)
 
     def clipped_rows(self, model: Model, low: float, high: float) -> tuple[int, int]:
         labels = [0, *self._labels()]

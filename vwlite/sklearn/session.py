@@ -18,7 +18,14 @@ from vwlite.loader.bad_lines import BadLinePolicy
 from vwlite.loader.chunks import Chunk, Chunks, load_in_order, thread_count
 from vwlite.loader.label_preprocessor import LabelPreprocessor
 from vwlite.loader.shuffle import new_shuffler, shuffled_blocks
-from vwlite.metrics.diagnostics import Check, on_clipping, on_crowding, on_loss, on_order
+from vwlite.metrics.diagnostics import (
+    Check,
+    on_clipping,
+    on_crowding,
+    on_holdout,
+    on_loss,
+    on_order,
+)
 from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.readers.arrays import label_rows
@@ -74,7 +81,7 @@ class ArraySession(Session):
     def __init__(self, model: Model, trained_by: Session | None = None) -> None:
         super().__init__(build_trainer(model, ParameterCallbacks()), BAD_ROWS, None, trained_by)
         self.trainer.defer_metrics(Backlog())  # by the threads that load
-        self._checks: list[Check] = [on_order, on_loss, on_crowding]  # those yet to give a warning
+        self._checks: list[Check] = [on_order, on_holdout, on_loss, on_crowding]  # yet to warn
         self._next_check: float = FIRST_CHECK
         self.is_learning_on = False  # so a copy of its weights would soon be out of date
         self._lock = threading.Lock()

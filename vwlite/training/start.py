@@ -1,7 +1,8 @@
 """From the options given to the model that a run starts with."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from math import isclose
 
 from vwlite.callbacks import Callbacks, list_names, plural, printable
 from vwlite.core.errors import ModelError
@@ -54,8 +55,8 @@ def start_model(
         config = change.complete(config, callbacks) if change else config
         model = Model.restore(snapshot, config, fixed=_needs_only_weights(config, snapshot))
     _note_new_actions(snapshot.settings.get("action_words", ()), config.action_words, callbacks)
-    for notice in snapshot.notices:
-        callbacks.warn(notice)
+    for warning in (*snapshot.notices, *_warnings_about_overrides(snapshot.settings, config)):
+        callbacks.warn(warning)
     if snapshot.predict_only and config.explorer.needs_state:
         callbacks.warn(
             f"the model has only its weights, so --{config.explorer_option} explores as if it had "
@@ -89,6 +90,22 @@ def build_trainer(model: Model, callbacks: Callbacks) -> Trainer:
 
         return DescentTrainer(model, callbacks)
     return Trainer(model, callbacks)
+
+
+def _warnings_about_overrides(stored: Options, config: Config) -> Iterator[str]:
+    """Yield a warning for each option whose new value undoes more than it seems to."""
+    for name in ("ftrl_alpha", "ftrl_beta") if not config.testonly else ():
+        old, new = stored.get(name), getattr(config, name)
+        if old is not None and config.rule.takes(name) and not isclose(old, new, rel_tol=1e-6):
+            yield (
+                f"{config.rule.title} works out its weights from --{name}, so to change that from "
+                f"{old:g} also changes what the model has learned already"
+            )
+    if lost := [word for word in stored.get("missing", ()) if word not in config.missing]:
+        yield (
+            f"--missing replaces the model's own words, so {list_names(list(map(repr, lost)))} "
+            "no longer means a missing value; to keep a word, give it again"
+        )
 
 
 def _note_new_actions(old: Sequence[str], new: Sequence[str], callbacks: Callbacks) -> None:

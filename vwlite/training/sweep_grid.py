@@ -55,7 +55,9 @@ def candidates(config: Config, learner_is_chosen: bool) -> list[Setting]:
 def _settings(config: Config, rule: RuleSpec, swept: dict[str, list[Any]]) -> Iterator[Setting]:
     axes = {name: values for name, values in swept.items() if rule.takes(name)}
     if config.tune and rule.tune and rule.tune[0] not in config.given:
-        axes.setdefault(rule.tune[0], list(rule.tune[1]))
+        name, rates = rule.tune
+        own = [getattr(config, name)] if config.initial_regressor else []  # or all may do worse
+        axes.setdefault(name, list(dict.fromkeys([*own, *rates])))
     flag = {rule.name: True} if rule.name in RULE_FLAGS and rule is not config.rule else {}
     for values in product(*axes.values()):
         yield flag | {name: value for name, value in zip(axes, values, strict=True) if value != ""}
