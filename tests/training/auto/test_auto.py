@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -60,8 +61,16 @@ def test_a_curve_in_years():
 def test_a_cross_is_found_and_two_classes_give_probabilities():
     result, metrics = fit(checkers, "x,z,noise,y", count=3000)
     assert metrics["auc"] > 0.98
-    assert "crosses = x@4*z@4" in result.stderr
+    assert re.search(r"crosses = x@(\w+)\*z@\1", result.stderr)
     assert ((numbers("p") >= 0) & (numbers("p") <= 1)).all()
+
+
+def test_curves_are_crossed_where_lines_would_not_do():
+    def row(rng):
+        x, z = rng.uniform(-3.14, 3.14), rng.uniform(-3.14, 3.14)
+        return f"{x:.2f},{z:.2f},{np.cos(x) * np.cos(z):.3f}"
+
+    assert fit(row, "x,z,y", count=3000)[1]["r2"] > 0.95
 
 
 def test_crosses_alone_are_found_among_namespaces():
@@ -281,7 +290,7 @@ def test_a_cross_is_learned_where_no_column_tells_anything_alone(junk_kinds):
         x, z = rng.uniform(-4, 4), rng.uniform(-4, 4)
         return f"{x:.2f},{z:.2f},j{rng.randrange(junk_kinds)},{x * z + rng.gauss(0, 0.3):.3f}"
 
-    assert fit(row, "x,z,junk,y")[1]["rmse"] < 0.5
+    assert fit(row, "x,z,junk,y")[1]["rmse"] < 0.35  # the noise is 0.3
 
 
 def test_ignored_columns_are_not_crossed():
@@ -306,3 +315,28 @@ def test_two_spellings_of_a_number_are_classes_only_if_they_are_listed(codes):
     assert f"{codes[0]!r} and {codes[1]!r} are one number" in said
     vwlite(f"d.csv --label y --named_labels {','.join(codes)} --oaa {len(codes)} -f m")
     assert Workspace(i="m").classes == codes
+
+
+def test_rows_that_come_in_a_cycle_are_learned_as_well_as_any():
+    rng = np.random.default_rng(0)
+    levels, shops = rng.normal(0, 30, 10), np.arange(2000) % 10
+    rows = (f"s{shop},{levels[shop] + rng.normal():.2f}\n" for shop in shops)
+    write("d.csv", "shop,y\n" + "".join(rows))
+    assert vwlite("d.csv --label y --auto -f m").figure("RMSE") < 1.1
+    assert vwlite("d.csv -t -i m").figure("RMSE") < 1.1
+
+
+def test_a_number_that_is_mostly_zero_gets_a_curve():
+    def refund(rng):
+        amount = round(rng.lognormvariate(3, 2), 2) if rng.random() < 0.015 else 0
+        return f"{amount},{40 * np.log1p(amount) + rng.gauss(0, 1):.2f}"
+
+    _, found = fit(refund, "amount,y", count=10_000)
+    assert found["rmse"] < 2.5  # the noise is 1, and a straight line is far worse
+
+
+def test_a_few_wild_labels_do_not_set_the_scale_of_a_quantile():
+    lines = [f"{at % 7} | a{at % 7}\n" for at in range(1000)]
+    lines[::400] = ["1e9 | a0\n"] * 3
+    vwlite(f"{write('d.vw', ''.join(lines))} --loss_function quantile --standardize_label -f m")
+    assert [settings()["label_mean"], settings()["label_scale"]] == pytest.approx([3, 2], abs=0.05)

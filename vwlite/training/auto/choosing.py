@@ -17,6 +17,7 @@ from vwlite.registry.rules import GRADIENT_FLAGS, RULE_FLAGS
 from vwlite.training.auto.recipe import Choice, Recipe
 
 BITS, MANY_ROWS, MOST_BITS = 22, 1_000_000, 26
+WILD_SHARE = 0.01  # of the labels, at either end
 
 
 def choose(given: Options, sample: Sample, callbacks: Callbacks) -> Choice:
@@ -26,7 +27,7 @@ def choose(given: Options, sample: Sample, callbacks: Callbacks) -> Choice:
         given = {**_learner(config, sample), **given}
         config = with_rule_defaults(resolve_config(given))
     if config.standardize_label or (config.auto and _has_quantities(config)):
-        given = {**label_scale(sample, has_mean=not config.noconstant), **given}
+        given = {**label_scale(sample, config), **given}
     if not (config.auto or config.piecewise or config.find_crosses):
         return Choice(dict(given))
     choice = Recipe(given, sample, callbacks).follow()
@@ -45,9 +46,12 @@ def _has_quantities(config: Config) -> bool:
     return config.loss.takes_any_scale and not (config.binary or config.task.labels.has_classes)
 
 
-def label_scale(sample: Sample, has_mean: bool = True) -> dict[str, float]:
+def label_scale(sample: Sample, config: Config) -> dict[str, float]:
     labels = sample.labels.astype(np.float64)
-    mean = np.average(labels, weights=sample.weights) if has_mean else 0.0
+    if config.loss_function == "quantile":  # which a few wild labels should not sway
+        low, high = np.quantile(labels, [WILD_SHARE, 1 - WILD_SHARE])
+        labels = np.clip(labels, low, high) if low < high else labels
+    mean = 0.0 if config.noconstant else np.average(labels, weights=sample.weights)
     spread = math.sqrt(np.average((labels - mean) ** 2, weights=sample.weights))
     return {"label_mean": float(np.float32(mean)), "label_scale": float(np.float32(spread)) or 1.0}
 

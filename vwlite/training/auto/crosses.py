@@ -32,7 +32,8 @@ class CrossSearch:
         self, fitter: Fitter, start: Fit, columns: Sequence[Ladder], rate: str, usual_rate: float
     ) -> None:
         """`rate` is the option that may change as crosses are added, if there is one."""
-        self._fitter, self.best, self._rate, self._usual_rate = fitter, start, rate, usual_rate
+        self._fitter, self._rate, self._usual_rate = fitter, rate, usual_rate
+        self.start = self.best = start
         self._screening = screening = Screening(fitter, fitter.config(start.options))
         columns = [column for column in columns if screening.operand(column[0]).varies]
         kept = by_strength(screening, [column[0] for column in columns])[:MOST_COLUMNS]
@@ -99,4 +100,7 @@ class CrossSearch:
             bold = self._fitter.best(title, {**options, name: usual})
             if self.best.loss - bold.loss > 2 * max(self.best.loss - fit.loss, 0):
                 return climb(self._fitter, title, options, name, usual)
+        if 0 <= fit.loss < self.best.loss / 2:  # the rate was chosen for quite another model
+            climbed = climb(self._fitter, title, options, name, rate)
+            return min(fit, climbed, key=lambda each: each.loss)
         return fit

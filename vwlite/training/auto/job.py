@@ -121,7 +121,7 @@ def _classes_unless_ordered(
         sample.labels = order[positions].astype(np.float32)
         label_rows(sample.batch, sample.labels, sample.weights)
         fitter = Fitter(kept, sample, make_folds(len(sample), 3), callbacks)
-        scale = label_scale(sample)
+        scale = label_scale(sample, Config())
         loss = fitter.best("the kind of label", settings | scale, most_passes=3).loss
         explained.append(1 - loss / scale["label_scale"] ** 2)
     if explained[0] > ORDER_LEAD * np.mean(explained[1:]) or max(explained) < 0.01:

@@ -45,6 +45,7 @@ MOST_LADDERS = 100  # any further numbers are only standardised
 FEW_NUMBERS = (100, 20)  # that are tried without the others, in so wide a table
 ENOUGH_HELD_OUT = 2000  # rows, for which a small sample has several folds
 FEWEST_IN_TIME_ORDER = 500
+LEAST_TO_DECIDE = 0.02  # the gain over a constant, for lines or curves to win without crosses
 MOST_WORK = 16_000_000  # in a pass: features, times the vectors of eight classes
 WORDS_TO_FEATURES = 11  # about, with their pairs and character n-grams
 
@@ -92,9 +93,20 @@ class Recipe:
         if not (config.auto or config.find_crosses):
             curves = list(map(ladder, self._numbers))
             return Choice(joined(self._given, {"view": self._view_option(curves)}))
-        self._fitter = fitter = self._make_fitter()
-        story = Story(self._callbacks, fitter)
-        fit, views = self._choose_views(story)
+        self._fitter = self._make_fitter()
+        story = Story(self._callbacks, self._fitter)
+        searches = [self._search(fit, views, story) for fit, views in self._choose_views(story)]
+        search = min(searches, key=lambda each: each.best.loss)
+        fit = search.best
+        if self._rising_dates:
+            fit = self._best_on_last_rows(fit, search.start, story)
+        options = joined(self._given, {**fit.options, **self._passes(fit)})
+        story.conclude(search.crosses if "cross" in fit.options else [])
+        return Choice(options, fit.stats if config.auto else None)
+
+    def _search(self, fit: Fit, views: Ladders, story: Story) -> CrossSearch:
+        """Go on from a fit of some views, with the weight of any text and then with crosses."""
+        fitter = self._fitter
         if self._has_text and self._contents.namespaces and "text_norm" not in self._given:
             settings = [{**fit.options, "text_norm": norm} for norm in TEXT_NORMS[1:]]
             if (other := fitter.best("the weight of text", *settings)).loss < fit.loss:
@@ -111,12 +123,7 @@ class Recipe:
         search = CrossSearch(fitter, fit, columns, self._rate, self._usual_rate())
         for crossed in search.run():
             story.add(f"{len(search.crosses)} crosses", crossed)
-        plain, fit = fit, search.best
-        if self._rising_dates:
-            fit = self._best_on_last_rows(fit, plain, story)
-        options = joined(self._given, {**fit.options, **self._passes(fit)})
-        story.conclude(search.crosses if "cross" in fit.options else [])
-        return Choice(options, fit.stats if config.auto else None)
+        return search
 
     def _best_on_last_rows(self, crossed: Fit, plain: Fit, story: Story) -> Fit:
         """Keep the crosses only if they also help to predict the last rows from the earlier ones.
@@ -146,8 +153,9 @@ class Recipe:
         folds = make_folds(len(sample), min(max(count, 1), PERIOD))
         return Fitter(self._given, sample, folds, self._callbacks)
 
-    def _choose_views(self, story: Story) -> tuple[Fit, Ladders]:
-        """Fit the numbers as straight lines and as curves. Return the best fit, with its views."""
+    def _choose_views(self, story: Story) -> list[tuple[Fit, Ladders]]:
+        """Fit the numbers as straight lines and as curves. Return the best fit with its views, or
+        both if the columns alone tell so little that only their crosses can decide."""
         numbers, tried = self._numbers, []
         lines: Ladders = [[linear_view(each)] * RUNGS for each in numbers]
         curves: Ladders = [ladder(self._for_knots(each)) for each in numbers]
@@ -171,7 +179,10 @@ class Recipe:
         if numbers:
             used = best()[2] if tried else len(numbers)
             fit("numbers as curves", used, min(used, MOST_LADDERS))
-        return best()[:2]
+        loss = best()[0].stats.metrics.evaluation.average_loss()
+        is_open = loss and loss.constant - loss.model < LEAST_TO_DECIDE * abs(loss.constant)
+        finite = [(found, views) for found, views, _ in tried if math.isfinite(found.loss)]
+        return finite if finite and is_open and len(numbers) <= MOST_LADDERS else [best()[:2]]
 
     def _for_knots(self, number: Number) -> Number:
         """Rows to come lie past a rising date's last knot, so give that knot a tenth of the rows.

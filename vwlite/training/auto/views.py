@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vwlite.options.option import FLOAT32_MAX
 from vwlite.options.views import EXACT, IMPUTE, LINEAR, View
@@ -44,12 +45,18 @@ def ladder(number: Number) -> list[View]:
     for intervals in INTERVALS:
         knots = distinct
         if len(distinct) > intervals + 1:
-            knots = np.unique(values[np.arange(intervals + 1) * (len(values) - 1) // intervals])
+            knots = _quantiles(values, intervals)
+            if len(knots) <= intervals // 4:  # most rows have one value, and the rest need a curve
+                knots = np.union1d(knots, _quantiles(distinct, intervals // 4))
         view = View(number.name, str(intervals), tuple(knots.tolist()))
         views.append(views[-1] if views and views[-1].numbers == view.numbers else view)
     # Values that recur may be codes, which only look like quantities.
     recurs = INTERVALS[-1] + 1 < len(distinct) <= len(values) / 2 and not number.is_date
     return [*views, View(number.name, EXACT) if recurs else views[-1]]
+
+
+def _quantiles(ascending: NDArray[np.float32], intervals: int) -> NDArray[np.float32]:
+    return np.unique(ascending[np.arange(intervals + 1) * (len(ascending) - 1) // intervals])
 
 
 def imputing_views(numbers: Iterable[Number], ladders: Iterable[Sequence[View]]) -> list[View]:
