@@ -71,7 +71,7 @@ def on_holdout(model: Model, stats: RunStats) -> Iterator[str]:
     if 0 < (found := evaluation.count_labels() or 0) < expected:
         yield (
             f"the held-out examples have only {found} of {expected} common labels, so the rows "
-            "seem to come in a cycle, and those labels may never be learned; give another "
+            "seem to come in a cycle, and a held-out label may never be learned; give another "
             "--holdout_period, or shuffle the data beforehand"
         )
 
