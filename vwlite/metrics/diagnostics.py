@@ -66,9 +66,11 @@ def on_holdout(model: Model, stats: RunStats) -> Iterator[str]:
     config, order, evaluation = model.config, stats.metrics.order, stats.metrics.evaluation
     if not config.holds_out or config.holdout_after or config.validation is not None:
         return
-    least = FEWEST_EXPECTED_HELD_OUT * order.examples / (evaluation.counts.sums["examples"] or 1)
-    expected = sum(count >= least for _, count in order.labels.points())
-    if 0 < (found := evaluation.count_labels() or 0) < expected:
+    found, held_out = evaluation.count_labels(), evaluation.counts.sums["examples"]
+    if not 0 < found * FEWEST_EXPECTED_HELD_OUT < held_out:  # then no more labels can be common
+        return
+    least = FEWEST_EXPECTED_HELD_OUT * order.examples / held_out
+    if found < (expected := sum(count >= least for _, count in order.labels.points())):
         yield (
             f"the held-out examples have only {found} of {expected} common labels, so the rows "
             "seem to come in a cycle, and a held-out label may never be learned; give another "

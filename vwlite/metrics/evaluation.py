@@ -94,9 +94,9 @@ class Evaluation:
         if sums["weight"]:
             yield f"average multiclass log loss = {sums['log_loss'] / sums['weight']:.6f}{mark}"
 
-    def count_labels(self) -> int | None:
-        """Return how many different labels were met, if a label is one number or class."""
-        return None
+    def count_labels(self) -> int:
+        """Return how many different labels were met, or 0 unless a label is a number or a class."""
+        return 0
 
     def clipped_rows(self, model: Model, low: float, high: float) -> tuple[int, int]:
         """Return how many predictions the limits changed at all, and how many by much."""

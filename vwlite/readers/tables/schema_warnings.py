@@ -8,7 +8,13 @@ from collections.abc import Iterator
 from vwlite.callbacks import list_names
 from vwlite.options.columns import FEATURE_ROLES, Column, Schema, schema_of
 from vwlite.options.config import Config
-from vwlite.readers.tables.binding import bind, bound_names, counts_from_zero, goes_by_order
+from vwlite.readers.tables.binding import (
+    bind,
+    bound_names,
+    counts_from_zero,
+    forms_of,
+    goes_by_order,
+)
 from vwlite.readers.tables.cells import Cells, ColumnStats
 from vwlite.readers.tables.conventions import warnings_about_dates
 from vwlite.readers.tables.roles import are_dates, is_unspaced, looks_like_identifier, mean_words
@@ -48,7 +54,7 @@ def table_warnings(
     elif reads_label:
         found += _warnings_about_width(schema, table)
     if not config.categories_by_value:
-        found += _warnings_about_units(table, columns, config.value_columns)
+        found += _warnings_about_units(config, table, columns)
     return [*found, *warnings_about_new_columns(config, table)] if learns else found
 
 
@@ -95,11 +101,11 @@ def _warnings_about_width(schema: Schema, table: Table) -> Iterator[str]:
 
 
 def _warnings_about_units(
-    table: Table, columns: dict[int, Column], by_value: tuple[str, ...]
+    config: Config, table: Table, columns: dict[int, Column]
 ) -> Iterator[str]:
     for at, column in columns.items():
         has_unit = column.role in FEATURE_ROLES and table.column_type(at).has_unit
-        if has_unit and column.role != "date" and column.name not in by_value:
+        if has_unit and not forms_of(config, {at: column})[at].by_value:
             yield (
                 f"the column {column.name} holds durations or periods, which this model reads as "
                 "bare counts; if it was trained on their text, convert the column to that text"

@@ -84,9 +84,7 @@ class ModelChange:
         self._piecewise = self._asked.piecewise if self._asked.initial_regressor else ()
         self._forgive_old_bits()
         self._check_words("label_words")
-        if (
-            not self._stored.task.is_multiline
-        ):  # an event's actions go by their features, not places
+        if not self._stored.task.is_multiline:  # or else actions go by features, and not by place
             self._check_words("action_words")
         if snapshot.settings.get("columns"):
             self._change_columns()

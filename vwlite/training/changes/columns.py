@@ -133,8 +133,8 @@ def _dropped(schema: Schema, asked: Config) -> set[int]:
 
 def _columns_behind(name: str, schema: Schema) -> Sequence[int]:
     """Return the columns for a name in a cross, be it one's own, a view's or a date's part's."""
-    if name in schema.namespaces or schema.finder.find(name):
-        return schema.find_unless_namespace(name)
+    if (found := schema.find_unless_namespace(name)) or name in schema.namespaces:
+        return found
     date, _, part = name.rpartition(".")
     return schema.finder.find_name(date if part in DATE_PARTS else name.rpartition("@")[0])
 
