@@ -1,4 +1,4 @@
-"""The sample, the knots and the screen, each against a plain twin."""
+"""The parts of --auto, each against a plain twin or a known truth."""
 
 from collections import defaultdict
 from itertools import product
@@ -11,6 +11,7 @@ from vwlite.options.resolve import resolve_config
 from vwlite.readers.arrays import label_rows
 from vwlite.readers.matrices import matrix_loaders
 from vwlite.training.auto.contents import Number
+from vwlite.training.auto.label_order import are_unordered
 from vwlite.training.auto.screen import Operand, Screen
 from vwlite.training.auto.views import ladder
 
@@ -72,3 +73,23 @@ def test_the_screen_scores_each_row_before_it_learns_it(outputs):
     assert screen.gain(operands) == pytest.approx(expected, rel=1e-3)
     screen.gain(operands, accepts=True)
     np.testing.assert_allclose(kept, left, atol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("kind", ["rare counts", "ratings", "noise", "classes", "rare classes"])
+def test_the_kind_of_label_is_not_left_to_chance(kind, seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(3000, 8))
+    scores = rows @ rng.normal(size=(8, 8)) + rng.gumbel(size=rows.shape)
+    labels = {
+        "rare counts": rng.poisson(np.exp(0.6 * rows[:, 0].clip(-2, 2) - 2)).clip(0, 3),
+        "ratings": np.digitize(scores[:, 0], np.quantile(scores[:, 0], [0.05, 0.1, 0.2, 0.5])) + 1,
+        "noise": rng.integers(4, size=len(rows)),
+        "classes": scores.argmax(axis=1),
+        "rare classes": (scores + 5 * (np.arange(8) == 0)).argmax(axis=1),
+    }[kind]
+    [load] = matrix_loaders(resolve_config({}), rows + 2000)
+    label_rows(batch := load(), labels.astype(np.float32), np.ones(len(rows), np.float32))
+    assert are_unordered(sample.Sample.draw([(batch, len(batch))], seed), seed) == (
+        "classes" in kind
+    )

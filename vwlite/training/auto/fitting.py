@@ -111,10 +111,10 @@ class Fitter:
         bits = min(config.bit_precision, SAMPLE_BITS + config.output_bits)
         return config.replace(**_FOR_A_FIT, bit_precision=bits)
 
-    def best(self, title: str, *settings: Options, most_passes: int = MOST_PASSES) -> Fit:
+    def best(self, title: str, *settings: Options) -> Fit:
         """Fit some settings side by side, and return the best, or the first of equals."""
-        if len(self.sample) < self.sample.population // 2:
-            most_passes = min(most_passes, MOST_PASSES_OF_A_PART)
+        is_a_part = len(self.sample) < self.sample.population // 2
+        most_passes = MOST_PASSES_OF_A_PART if is_a_part else MOST_PASSES
         rows = len(settings) * most_passes * len(self.folds) * len(self.sample)
         self.callbacks.on_search_step(title, rows)
         configs = [self.config(each).replace(passes=most_passes) for each in settings]

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
-import numpy as np
-
 from vwlite.callbacks import Callbacks, plural, printable
 from vwlite.core.batch import BAD, Batch
 from vwlite.core.errors import UsageError
@@ -19,21 +17,15 @@ from vwlite.model.model import with_rule_defaults
 from vwlite.options.config import OPTIONS, WITHOUT_NAMES, Config, Options
 from vwlite.options.resolve import resolve_config
 from vwlite.options.views import IMPUTE, View
-from vwlite.readers.arrays import label_rows
 from vwlite.readers.opening import open_reader, with_schema
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import standard_input_has_data
-from vwlite.training.auto.choosing import choose, label_scale, spells_words
-from vwlite.training.auto.contents import Contents
-from vwlite.training.auto.fitting import Fitter, make_folds
+from vwlite.training.auto.choosing import choose, spells_words
+from vwlite.training.auto.label_order import are_unordered
 from vwlite.training.auto.labels import Labels
 from vwlite.training.auto.recipe import Choice
-from vwlite.training.auto.views import as_option, linear_view
 from vwlite.training.outputs import check_run_outputs
 
-ORDER_ROWS = 10_000  # on which it is tested whether numbers are only the names of classes
-ORDER_TRIALS = 3
-ORDER_LEAD = 1.5  # how many times as much a real order explains as a random one
 _FOR_A_SAMPLE = {
     **{"passes": 1, "holdout_off": True, "validation": None, "cache": False, "cache_file": None},
     **WITHOUT_NAMES,
@@ -58,7 +50,7 @@ def make_choices(given: Options, callbacks: Callbacks, replays: Replays) -> Choi
         sample = draw_sample(resolve_config(options), callbacks, replays)
         is_open = labels and labels.count_classes and "oaa" not in options and config.auto
         if labels and is_open and "loss_function" not in asked:
-            options |= _classes_unless_ordered(options, labels, sample, callbacks)
+            options |= _classes_unless_ordered(config, labels, sample, callbacks)
         choice = choose(options, sample, callbacks)
     if chosen := ", and ".join(filter(None, _choices_in_words(choice.options, asked))):
         callbacks.notice(printable(f"chose {chosen}"))
@@ -102,29 +94,9 @@ def draw_sample(config: Config, callbacks: Callbacks, replays: Replays) -> Sampl
 
 
 def _classes_unless_ordered(
-    options: Options, labels: Labels, sample: Sample, callbacks: Callbacks
+    config: Config, labels: Labels, sample: Sample, callbacks: Callbacks
 ) -> dict[str, Any]:
-    """Take labels such as 0 to 9 as classes, if they are no easier to predict in their own order
-    than in a random one. Ratings and counts are much easier."""
-    config, sample = resolve_config(options), sample.at_most(ORDER_ROWS)
-    sample = sample.take(np.arange(len(sample)))  # a copy, whose labels may change
-    views = as_option(list(map(linear_view, Contents(config, sample).numbers)))
-    settings = {"ftrl": True, "ftrl_alpha": 0.1, "bit_precision": 20, "view": views}
-    kept = {name: options[name] for name in ("columns", "hash", "hash_seed") if name in options}
-    random, count = np.random.default_rng(config.random_seed), len(labels.numbers)
-    positions = (sample.labels - labels.numbers[0]).astype(int)
-    explained = []
-    for trial in range(1 + ORDER_TRIALS):
-        order = np.arange(count)
-        while trial and (np.abs(np.diff(order)) == 1).all():
-            order = random.permutation(count)
-        sample.labels = order[positions].astype(np.float32)
-        label_rows(sample.batch, sample.labels, sample.weights)
-        fitter = Fitter(kept, sample, make_folds(len(sample), 3), callbacks)
-        scale = label_scale(sample, Config())
-        loss = fitter.best("the kind of label", settings | scale, most_passes=3).loss
-        explained.append(1 - loss / scale["label_scale"] ** 2)
-    if explained[0] > ORDER_LEAD * np.mean(explained[1:]) or max(explained) < 0.01:
+    if not are_unordered(sample, config.random_seed):
         callbacks.notice("the labels are taken as numbers; for classes, give --find_classes")
         return {}
     callbacks.notice("the labels are taken as classes; for numbers, give --loss_function squared")
