@@ -37,3 +37,9 @@ def test_a_frame_gives_a_model_for_the_command(classes):
     vwlite("d.csv -t -i m -p p" + " --probabilities" * (classes > 2))
     assert_same_predictions("p", model.predict_proba(X)[:, int(classes == 2) :])
     assert model.partial_fit(X, y).score(X, y) == 1
+
+
+def test_copies_of_rows_are_named():
+    X, y = make_friedman1(200, random_state=0)
+    with pytest.warns(UserWarning, match="50% of the rows repeat another"):
+        VWRegressor("auto").fit(np.tile(X, (2, 1)), np.tile(y, 2))

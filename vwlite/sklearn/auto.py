@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from vwlite.callbacks import Callbacks
 from vwlite.loader.label_preprocessor import LabelPreprocessor
 from vwlite.loader.sample import Sample
 from vwlite.metrics.diagnostics import on_loss
 from vwlite.model.model import Model, with_rule_defaults
 from vwlite.options.config import Config
 from vwlite.options.resolve import resolve_config
-from vwlite.sklearn.messages import warn_with_parameters
+from vwlite.sklearn.messages import ParameterCallbacks, warn_with_parameters
 from vwlite.sklearn.session import ArraySession, Floats, checked_batches
 from vwlite.training.auto.choosing import choose, spells_words
 
@@ -29,7 +28,7 @@ def chosen_session(config: Config, data: Any, labels: Floats, weights: Floats) -
         reading, LabelPreprocessor(with_rule_defaults(config)), data, labels, weights
     )
     sample = Sample.draw(((batch, len(batch)) for batch in batches), config.random_seed)
-    choice = choose(given, sample, Callbacks())
+    choice = choose(given, sample, ParameterCallbacks())
     options = choice.options | {"holdout_off": config.holdout_off}
     session = ArraySession(Model.blank(resolve_config(options)))
     for warning in on_loss(session.trainer.model, choice.measured) if choice.measured else ():

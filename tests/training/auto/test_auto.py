@@ -340,3 +340,22 @@ def test_a_few_wild_labels_do_not_set_the_scale_of_a_quantile():
     lines[::400] = ["1e9 | a0\n"] * 3
     vwlite(f"{write('d.vw', ''.join(lines))} --loss_function quantile --standardize_label -f m")
     assert [settings()["label_mean"], settings()["label_scale"]] == pytest.approx([3, 2], abs=0.05)
+
+
+@pytest.mark.parametrize("importance", [1e-7, 1e4])
+def test_the_unit_of_the_importances_makes_no_difference(importance):
+    _, plain = fit(price, "area,zone,y")
+    _, weighted = fit(
+        lambda rng: f"{price(rng)},{importance}", "area,zone,y,w", "--auto --weight w"
+    )
+    assert weighted["rmse"] == pytest.approx(plain["rmse"], rel=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["once", "twice", "oversampled", "alike"])
+def test_copies_of_rows_are_named_but_not_rows_that_are_alike_by_chance(kind):
+    rng = np.random.default_rng(0)
+    values = rng.integers(20 if kind == "alike" else 1000, size=(1000, 2))
+    rows = [f"{1 if rng.random() < 0.2 else -1} | a{a} b{b}\n" for a, b in values]
+    rows += {"twice": rows, "oversampled": [row for row in rows if row[0] == "1"] * 3}.get(kind, [])
+    said = vwlite(f"{write('d.vw', ''.join(rows))} --auto").stderr
+    assert ("of the rows repeat another" in said) == (kind in ("twice", "oversampled"))

@@ -17,6 +17,7 @@ from vwlite.registry.rules import GRADIENT_FLAGS, RULE_FLAGS
 from vwlite.training.auto.recipe import Choice, Recipe
 
 BITS, MANY_ROWS, MOST_BITS = 22, 1_000_000, 26
+UNUSUAL_IMPORTANCE = 10  # a mean so many times above or below 1
 WILD_SHARE = 0.01  # of the labels, at either end
 
 
@@ -70,9 +71,17 @@ def _learner(config: Config, sample: Sample) -> dict[str, Any]:
             options["multinomial"] = True
     elif config.loss.links and not config.binary:
         options["link"] = config.loss.links[0]
-    elif config.loss.is_squared and not is_told:
-        options["ftrl_beta"] = 2.0  # as the squared loss has twice the slope
+    if not is_told and (beta := _usual_slope(config, sample)) != 1:
+        options["ftrl_beta"] = beta
     return options
+
+
+def _usual_slope(config: Config, sample: Sample) -> float:
+    """Return the size of a gradient, to which FTRL's beta is added and should be alike."""
+    importance = float(sample.weights.mean(dtype=np.float64))
+    is_usual = 1 / UNUSUAL_IMPORTANCE < importance < UNUSUAL_IMPORTANCE
+    is_doubled = config.loss.is_squared and not config.task.labels.has_classes
+    return (1.0 if is_usual else float(f"{importance:.2g}")) * (2 if is_doubled else 1)
 
 
 def _warnings_about_crosses(asked: Sequence[str], chosen: Config) -> Iterator[str]:

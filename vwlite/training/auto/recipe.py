@@ -18,6 +18,7 @@ from vwlite.options.config import Options
 from vwlite.options.resolve import resolve_config
 from vwlite.options.views import View
 from vwlite.training.auto.contents import Contents, Number
+from vwlite.training.auto.copies import warnings_about_copies
 from vwlite.training.auto.crosses import CrossSearch, Ladder, by_strength
 from vwlite.training.auto.fitting import (
     PERIOD,
@@ -94,6 +95,8 @@ class Recipe:
             curves = list(map(ladder, self._numbers))
             return Choice(joined(self._given, {"view": self._view_option(curves)}))
         self._fitter = self._make_fitter()
+        for warning in warnings_about_copies(self._fitter.sample):
+            self._callbacks.warn(warning)
         story = Story(self._callbacks, self._fitter)
         searches = [self._search(fit, views, story) for fit, views in self._choose_views(story)]
         search = min(searches, key=lambda each: each.best.loss)
