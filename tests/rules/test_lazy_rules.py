@@ -144,3 +144,13 @@ def test_quality_on_news(flags, passes, loss, accuracy):
         labels = np.array([float(line.split()[0]) for line in lines])
     assert round(result.loss, 3) == loss
     assert np.mean((numbers("p")[:, 0] > 0) == (labels > 0)) == pytest.approx(accuracy)
+
+
+@pytest.mark.parametrize("change", ["--l2 0.1", "--l1 0", "-l 0.5", "--adagrad_eps 3"])
+@pytest.mark.parametrize("others", ["", "--sparse_weights --batch_size 7"])
+def test_adagrad_applies_new_options_to_no_earlier_step(change, others):
+    saved = train(f"--adagrad --l1 0.01 {others}", "1 | 1\n" * 20 + "1 | 2\n" * 60)
+    vwlite(f"{write('probe', '| 1')} -t -i m {change} -r r")
+    assert numbers("r") == pytest.approx([saved[1]], abs=1e-6)
+    assert saved[1] > 0
+    assert (train(f"-i m {change}", "", "same") == saved).all()

@@ -53,6 +53,7 @@ class Model:
             actions = actions_of(config, plan)
         self.expander = Expander(plan, actions)
         self.totals: dict[str, float] = {}
+        self.loaded_range = (0.0, 0.0)  # of the labels that it had learned by then
 
     @classmethod
     def blank(cls, config: Config) -> "Model":
@@ -75,6 +76,7 @@ class Model:
             raise ModelError(f"the model is damaged: {error}") from None
         model = cls(config, rule)
         model.task.least_label, model.task.greatest_label = snapshot.label_range
+        model.loaded_range = snapshot.label_range
         model.task.last_class = snapshot.last_class
         counters = array("Q", snapshot.counters).tobytes()
         if len(counters) != len(model.task.counters):
@@ -198,11 +200,21 @@ def _learning_rule(snapshot: Snapshot, config: Config) -> Rule:
         rule.table.write(slots, _finite(cells))
     if snapshot.predict_only and (warning := rule.adopt_weights()):
         snapshot.notices.append(warning)
+    if not snapshot.predict_only and (saved := _as_saved(snapshot, config)) is not config:
+        rule.apply_deferred(_rule_with_scalars(snapshot, saved))
     return rule
 
 
+def _as_saved(snapshot: Snapshot, config: Config) -> Config:
+    """Return the settings under which the cells stand for the weights that were saved."""
+    saved = {name: snapshot.settings.get(name) for name in config.rule.deferred_options}
+    changed = {name: old for name, old in saved.items() if old not in (None, getattr(config, name))}
+    return config.replace(**changed) if changed else config
+
+
 def _fixed_rule(snapshot: Snapshot, config: Config) -> Rule:
-    source = Rule(config) if snapshot.predict_only else _rule_with_scalars(snapshot, config)
+    saved = _as_saved(snapshot, config)
+    source = Rule(config) if snapshot.predict_only else _rule_with_scalars(snapshot, saved)
     blank = source.weights(Buffer(4), Buffer(array("f", snapshot.blank)))
     rule = Rule(config, blank=tuple(memoryview(_finite(blank)).cast("f")))
     rule.table.reserve(snapshot.slot_count)

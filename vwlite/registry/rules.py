@@ -23,6 +23,7 @@ class RuleSpec(Record):
     sets_weights_first: bool = False  # a step sets the weights, and then scores by them
     scale_free_option: str = ""  # under this, it learns alike from features of any size
     lazy_options: tuple[str, ...] = ()  # under these, it rounds a score unlike its saved weights do
+    deferred_options: tuple[str, ...] = ()  # by which an idle cell's weight is brought up to date
 
     @property
     def title(self) -> str:
@@ -115,6 +116,7 @@ _SPECS = [
         scalars=("steps", "open_examples"),
         merge="vwlite.model.merging.strategies:Adagrad",
         lazy_options=("l1", "l2"),
+        deferred_options=("learning_rate", "adagrad_eps", "l1", "l2"),
         is_tuned_by_default=True,
     ),
     RuleSpec(

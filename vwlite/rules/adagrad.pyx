@@ -106,6 +106,13 @@ cdef class Adagrad(Rule):
         if self.clock().open_examples:
             self.close_batch()
 
+    def apply_deferred(self, Rule earlier not None):
+        for place in range(self.table.cell_count):
+            cell = <Cell*>self.table.at(place)
+            if cell.squares > 0:  # or else it has no rate, and so no penalty
+                cell.weight = earlier.weight(<float*>cell, 0)
+                cell.stamp = self.stamp() | cell.stamp & LISTED
+
     cdef bint close_batch(self) except -1 nogil:
         cdef Clock* clock = self.clock()
         cdef bint finite = True

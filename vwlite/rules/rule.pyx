@@ -54,6 +54,9 @@ cdef class Rule:
     def adopt_weights(self):
         """Take over weights that came with no state. Return a warning, if one is due."""
 
+    def apply_deferred(self, Rule earlier):
+        """Apply the penalties that are due from steps which were taken under other options."""
+
     cdef float take_constant(self, uint32_t output) except? -1:
         """Clear the constant's weight and return it, for a rule that keeps its bias apart."""
         cdef uint32_t first_slot = <uint32_t>CONSTANT_HASH << self.table.output_bits
