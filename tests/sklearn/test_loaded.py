@@ -8,6 +8,7 @@ import pytest
 from sklearn.base import clone
 
 from tests.support import ROOT, numbers, vwlite
+from vwlite import DataError
 from vwlite.sklearn import VWClassifier, VWRegressor
 
 VISITS = pd.read_csv(ROOT / "data" / "visits.csv").drop(columns="id")
@@ -81,3 +82,27 @@ def test_models_of_matrices_that_differ_in_width_can_be_merged():
     vwlite("--merge a --merge b -f m")
     mean = (parts[0].coef_[0] + parts[1].coef_[0]) / 2
     assert VWRegressor.load("m").coef_[0] == pytest.approx(mean, rel=0.1)
+
+
+@pytest.mark.parametrize("flags", ["", "--standardize_label"])
+def test_a_model_of_the_numbers_0_and_1_parts_them_at_a_half(flags):
+    y = (VISITS.clicked == "yes").astype(int)
+    X.assign(y=y).to_csv("d.csv", index=False)
+    vwlite(f"d.csv --label y {flags} -f m")
+    vwlite("d.csv -t -i m -p p")
+    model = VWClassifier.load("m", classes=[0, 1])
+    assert model.decision_function(X) == pytest.approx(numbers("p")[:, 0] - 0.5, abs=2e-6)
+    assert (model.predict(X) == (numbers("p")[:, 0] > 0.5)).all()
+    assert model.intercept_ == pytest.approx(VWRegressor.load("m").intercept_ - 0.5)
+    model.partial_fit(X, y).save("ours")
+    vwlite("d.csv -i m -f m")
+    vwlite("d.csv -t -i m -p p")
+    model = VWClassifier.load("ours")
+    assert model.classes_.tolist() == [0, 1]
+    assert model.decision_function(X) == pytest.approx(numbers("p")[:, 0] - 0.5, abs=2e-6)
+
+
+def test_strings_for_classes_that_are_numbers_are_named():
+    y = (VISITS.clicked == "yes").astype(int)
+    with pytest.raises(DataError, match="not among the classes"):
+        VWClassifier().fit(X, y).partial_fit(X, y.astype(str))

@@ -83,6 +83,8 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         found = _saved_classes(config, len(labels))
         if found is None:
             found = np.array(words) if words else labels
+        if not (config.has_two_sides or config.task.labels.has_classes) and task.least_label >= 0:
+            labels = np.array([0, 1])  # as the command's squared loss learns them
         if classes is not None:
             by_word = dict(zip(_words(classes), classes, strict=True))
             if len(by_word) != len(found) or (words and by_word.keys() != set(words)):
@@ -119,7 +121,8 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         if not all(isinstance(value, str | int | float) for value in values):
             return {}
         as_json = tuple(map(json.dumps, values))
-        implied = list(label_values(config)) or sorted(self._class_labels.tolist())
+        numbers = sorted(self._class_labels.tolist()) if config.task.labels.has_classes else [-1, 1]
+        implied = list(label_values(config)) or numbers
         is_stored = as_json == (config.class_values or tuple(map(json.dumps, implied)))
         return {} if is_stored else {"class_values": as_json}
 
@@ -135,14 +138,23 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def decision_function(self, X: Any) -> Array:
         """Return the score of `classes_[1]`, or of each class if there are more than two."""
-        scores = self._by_class(self._scored(X, UnlinkedScores).T).T.astype(np.float64)
+        scores = self._by_class(self._margins(X).T).T.astype(np.float64)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, X: Any) -> Array:
-        scores = self._scored(X, UnlinkedScores)
+        scores = self._margins(X)
         order = np.argsort(self._positions())  # the model's own, in which the command breaks ties
         chosen = scores[:, 0] > 0 if scores.shape[1] == 1 else scores[:, : len(order)].argmax(1)
         return np.asarray(self.classes_[order[chosen.astype(int)]])
+
+    def _margins(self, X: Any) -> Array:
+        return np.asarray(self._scored(X, UnlinkedScores) - self._threshold())
+
+    def _threshold(self) -> float:
+        """Return the score that parts two classes, which is half way between their labels."""
+        return (
+            0.0 if self._model.config.task.labels.has_classes else float(self._class_labels.mean())
+        )
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy."""
@@ -183,7 +195,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     @property
     def intercept_(self) -> Array:
-        return self._by_class(self._intercepts())
+        return self._by_class(self._intercepts() - self._threshold())
 
     def _positions(self) -> Array:
         """Return the position of each of `classes_` among the model's classes."""
@@ -238,7 +250,10 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return np.asarray(weights * self._class_factors[places], np.float32)
 
     def _labels(self, targets: Array) -> Array:
-        places = np.searchsorted(self.classes_[:-1], targets)
+        try:
+            places = np.searchsorted(self.classes_[:-1], targets)
+        except TypeError:  # as for strings beside numbers, so none of them is a class
+            places = np.zeros(len(targets), int)
         if len(unknown := targets[self.classes_[places] != targets]):
             raise DataError(
                 f"y holds {unknown.tolist()[0]!r}, which is not among the classes "
