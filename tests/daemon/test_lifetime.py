@@ -204,3 +204,24 @@ def test_costly_lines_do_not_hold_up_another_client(costly):
         busy.send("| first\n" + f"{costly}\n" * 30 + "-5 1000 | late\n")
         busy.reply()
         assert float(other.ask("| late")) >= 0  # the last of those lines is not learned yet
+
+
+def test_stopping_does_not_put_the_served_model_back_in_place_of_a_newer_one():
+    train("m", "1 | a")
+    with serving("-t -i m -f m") as daemon:
+        newer = train("m", "5 | a", "-i m")
+        assert daemon.stop() == 0
+    assert predict("m", "| a") == newer
+    assert "m has a newer model" in daemon.log
+
+
+@pytest.mark.parametrize(("flags", "warns"), [("", True), ("-t", False)])
+def test_a_client_that_leaves_with_lines_unlearned_is_warned_of(flags, warns):
+    with serving(flags) as daemon:
+        assert daemon.exchange("1 | a\n" * 5000).count("\n") == 5000
+        assert "a client left" not in daemon.log
+        for _ in range(2):
+            (client := daemon.connect()).flood(b"1 | a\n" * 1000)
+            client.close()
+        assert daemon.stop() == 0
+    assert daemon.log.count("a client left") == warns

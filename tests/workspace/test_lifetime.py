@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.models import same_files
+from tests.models import metadata, same_files
 from tests.support import random_lines, vwlite, write
 from vwlite import DataError, Workspace
 
@@ -96,3 +96,41 @@ def test_a_workspace_that_only_predicted_does_not_replace_a_model_with_a_blank_o
     with pytest.raises(DataError, match="no labelled example"):
         workspace.finish()
     assert Path("m").read_text() == "old"
+
+
+@pytest.mark.parametrize(("work", "keeps_newer"), [("predict", True), ("learn", False)])
+def test_a_workspace_that_learned_nothing_does_not_undo_a_newer_model(work, keeps_newer):
+    vwlite(f"{write('d', '1 | a')} -f m")
+    workspace = Workspace(i="m", f="m")
+    getattr(workspace, work)("2 | b")
+    vwlite("d -i m -f m")
+    newer = Path("m").read_bytes()
+    workspace.finish()
+    assert (Path("m").read_bytes() == newer) == keeps_newer
+
+
+def test_a_workspace_that_learned_nothing_still_saves_a_change_to_its_own_model():
+    vwlite(f"{write('d', '1 | a')} -f m")
+    with pytest.warns(UserWarning, match="no labelled example"):
+        Workspace(i="m", f="m", id="note").finish()
+    assert metadata("m", "settings")["id"] == "note"
+
+
+def test_a_fork_waits_for_the_imports_of_a_first_frame():
+    vwlite([write("d.csv", "y,x\n1,a\n"), "--label", "y", "-f", "m"])
+    result = python("""
+        import pandas, signal
+        w, frame = vwlite.Workspace(i='m'), pandas.DataFrame({'x': ['a']})
+        importing = threading.Event()
+        class SlowFinder:
+            def find_spec(name, *_):
+                if name == 'vwlite.formats.tables.arrow':
+                    importing.set(); time.sleep(0.3)
+        sys.meta_path.insert(0, SlowFinder)
+        threading.Thread(target=w.predict_table, args=(frame,)).start()
+        importing.wait()
+        if not os.fork():
+            signal.alarm(5); print(len(w.predict_table(frame)), flush=True); os._exit(0)
+        os.wait()
+    """)
+    assert result.stdout == "1\n"

@@ -42,6 +42,8 @@ class Connection(asyncio.Protocol):
 
     def connection_lost(self, error: Exception | None) -> None:
         self._peers.discard(self)
+        if error and not self._has_hung_up and (self._has_work or not self._input_ended):
+            self._service.note_lost_input()
 
     def data_received(self, data: bytes) -> None:
         self._has_input = True

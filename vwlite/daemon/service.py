@@ -50,6 +50,7 @@ class Service:
         self._responder = _Responder(model, callbacks, PredictionFiles(model.config))
         self._threads = thread_count(model.config)
         self._pool = ThreadPoolExecutor(self._threads)  # it starts them when first needed
+        self._has_lost_input = False
 
     @property
     def config(self) -> Config:
@@ -57,6 +58,15 @@ class Service:
 
     def error_reply(self, message: str) -> bytes:
         return self._responder.dialect.error(message)
+
+    def note_lost_input(self) -> None:
+        """Warn, once, that a client has gone before all that it sent was read."""
+        if not (self.config.testonly or self._has_lost_input):
+            self._has_lost_input = True
+            self._callbacks.warn(
+                "a client left without reading its replies, so its last lines may not have been "
+                "learned; a client must read until the daemon has answered every line"
+            )
 
     def first_cut(self, text: bytearray) -> int:
         """Return where the text's first example ends, or 0 if it does not."""
@@ -102,11 +112,12 @@ class Service:
         )
 
     def finish(self) -> Outcome:
+        session = self._responder.session
         try:
-            return self._responder.session.finish()
+            return session.finish()
         except (OutputError, BrokenPipeError):
-            if self.config.final_regressor:  # what the clients sent cannot be read again
-                self._responder.session.save(self.config.final_regressor)
+            if self.config.final_regressor and not session.is_outdated:
+                session.save(self.config.final_regressor)  # what clients sent cannot be read again
             raise
 
 

@@ -48,7 +48,7 @@ class Outcome:
         return record | {name: self.findings.records(name) for name in asked}
 
 
-def write_results(outcome: Outcome) -> None:
+def write_results(outcome: Outcome, saves_model: bool = True) -> None:
     """Write the metrics and then the model, which changes only if all else succeeded."""
     trainer = outcome.trainer
     config = trainer.config
@@ -63,7 +63,8 @@ def write_results(outcome: Outcome) -> None:
         with AtomicOutput(config.report) as output:
             run = trainer.model, outcome.stats, outcome.summary
             output.write(report_page(*run, outcome.ranking, outcome.findings).encode())
-    _write_models(outcome)
+    if saves_model:
+        _write_models(outcome)
 
 
 def _write_models(outcome: Outcome) -> None:

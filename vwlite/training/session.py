@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError, OutputError, VwliteError
+from vwlite.core.paths import version_of
 from vwlite.core.typing import TYPE_CHECKING
 from vwlite.formats.model_files import save_snapshot
 from vwlite.loader.bad_lines import BadLinePolicy
@@ -50,6 +51,7 @@ class Session:
         self._predicting = LabelPreprocessor(config.replace(testonly=True), last_class)
         self._predictor: Model | None = None
         self._has_warned_of_tags = self._has_checked_actions = False
+        self._loaded_version = self._version_of_both_models()
         model = trainer.model
         self._is_trained = bool(trained_by or model.task.is_fixed or any(model.totals.values()))
         self._drift: DriftCheck | None = (
@@ -132,6 +134,19 @@ class Session:
     def save(self, path: str) -> None:
         save_snapshot(self.trainer.snapshot(self.config.predict_only_model), path)
 
+    def _version_of_both_models(self) -> object:
+        """Return the version of the file of -f, if that is also the file of -i."""
+        paths = self.config.initial_regressor, self.config.final_regressor
+        loaded, saved = (path and version_of(path) for path in paths)
+        return saved if saved == loaded else None
+
+    @property
+    def is_outdated(self) -> bool:
+        """Return whether -f would put the model, as it was loaded, back in place of a newer one."""
+        if self.has_learned or not self._loaded_version:
+            return False
+        return self._version_of_both_models() not in (None, self._loaded_version)
+
     def finish_pass(self) -> None:
         self._predictor = None  # the end of a pass may take a step
         self.trainer.finish_pass()
@@ -140,17 +155,19 @@ class Session:
         """End the pass and write the files that the options name, as the command does."""
         trainer, config, skipped = self.trainer, self.config, self.bad_lines.skipped
         self.finish_pass()
-        warnings = []
+        warnings, saves = [], not self.is_outdated
         try:
             # The check also keeps a blank model from replacing -f.
-            if config.testonly or self.has_learned or config.paths(MODEL_OUTPUTS):
+            if config.testonly or self.has_learned or (saves and config.paths(MODEL_OUTPUTS)):
                 counts = (self._predicting if config.testonly else self._learning).counts
                 warnings = check_first_pass(trainer, counts, skipped, trainer.callbacks)
             warnings += self._drift.warnings if self._drift else []
             outcome = Outcome(trainer, summarise(trainer.model, trainer.stats, skipped, warnings))
             self._flush()
             self.close()
-            write_results(outcome)
+            if not saves:
+                trainer.callbacks.notice(f"{config.final_regressor} has a newer model, which stays")
+            write_results(outcome, saves_model=saves)
         finally:
             with suppress(OutputError, BrokenPipeError):
                 self.close()

@@ -82,10 +82,11 @@ class Workspace(BaseWorkspace):
         if isinstance(listed, list):
             records = self._observe(listed, self._table_answers).records()
             return records if one is None else next(iter(records), None)
-        table: Any = inputs.table_of(listed, self._config)  # here, so it is converted only once
-        answers = self._observe(table, self._table_answers)
-        kept = {at: table.arrow_column(at) for at in kept_positions(self._config, table)}
-        return answers.like(listed, kept)
+        with self._lock:  # a child that was forked during an import would wait for it for ever
+            table: Any = inputs.table_of(listed, self._config)  # here, to convert it only once
+            answers = self._observe(table, self._table_answers)
+            kept = {at: table.arrow_column(at) for at in kept_positions(self._config, table)}
+            return answers.like(listed, kept)
 
     def _table_answers(self) -> TableAnswers:
         return TableAnswers(self._table_columns())
