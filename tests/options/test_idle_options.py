@@ -117,3 +117,9 @@ def test_calibration_is_that_of_the_predictions_written():
 def test_a_table_without_features_is_told_of_its_columns():
     data = write("d.csv", "y,x\n1,5\n2,6\n")
     assert "each column is dropped" in vwlite(f"{data} --label y --drop x").stderr
+
+
+@pytest.mark.parametrize(("lowest", "warns"), [(0.01, True), (0, True), (-5, False)])
+def test_a_limit_that_was_meant_for_the_probability(lowest, warns):
+    said = vwlite(f"{clicks()} {LOGISTIC} --min_prediction {lowest}").stderr
+    assert ("no probability will be below 0.5" in said) == warns

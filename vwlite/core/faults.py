@@ -63,7 +63,7 @@ _MESSAGES = {
     ),
     "MIXED_INDEXING": (
         "the class {label}: classes count from 0 or from 1, but both 0 and K occur; "
-        "raise --oaa by one"
+        "raise --oaa by one, but a trained model that counts from 1 cannot gain a class 0"
     ),
     "BASE_WITH_CLASSES": "a third number before the '|'; --oaa takes: class [importance] ['tag]",
     "TOO_MANY_FEATURES": (

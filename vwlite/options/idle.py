@@ -131,6 +131,12 @@ def _unsuited_link(config: Config, loss: str) -> Iterator[str]:
     link = config.link
     if config.probabilities and loss != "logistic":
         yield "--probabilities are meaningful only for a model of --loss_function logistic"
+    lowest = config.min_prediction if "min_prediction" in config.given else None
+    if loss == "logistic" and lowest is not None and lowest >= 0:
+        yield (
+            "--min_prediction limits the score, and not the probability, so under logistic loss "
+            "no probability will be below 0.5"
+        )
     if link == "identity" or config.task.decides:
         return
     if config.binary:

@@ -37,6 +37,8 @@ def resolve_config(given: Options, stored: Options | None = None) -> Config:
     if values.get("csv_no_file_header"):  # VW's name for it
         values["header"] = False
     kept = _parse(stored or {})
+    if _is_positive_already(values.get("positive"), kept):
+        del values["positive"]
     for name, value in values.items():
         option = OPTIONS[name]
         if option.kind == Kind.FIXED and (name in kept or (kept and option.stored_if_set)):
@@ -79,6 +81,11 @@ def _parse(options: Options) -> dict[str, Any]:
     for name in options.keys() - OPTIONS.keys():
         raise unknown_option(name)
     return {name: OPTIONS[name].parse(value) for name, value in options.items()}
+
+
+def _is_positive_already(word: str | None, stored: Options) -> bool:
+    sides = () if stored.get("oaa") else stored.get("label_words", ())
+    return bool(word) and not stored.get("positive") and tuple(sides[1:]) == (word,)
 
 
 def _check_agreement(name: str, given: Any, stored: Any) -> None:

@@ -265,14 +265,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             self.feature_names_in_ = np.array(table.header, dtype=object)
             self.n_features_in_ = table.width
         else:
-            table.set_missing(self._model.config.missing)
+            table.set_missing(self._model.config)
         return table
 
     def _config_for(self, data: Any, y: Any, for_targets: Options, for_passes: Options) -> Config:
         options = {**for_targets, **options_of(vars(self)), **for_passes}
         if isinstance(data, Table):
             config = resolve_config(options)
-            data.set_missing(config.missing)
+            data.set_missing(config)
             return with_schema(config, data, y)
         config = resolve_config({**options, "matrix_width": data.shape[1]})
         has_crosses = config.cross and not config.view

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from vwlite.metrics.drift_check import DriftCheck
 
 FEW_FOR_A_COLUMN = 100  # labelled rows
+MANY_OF_ONE_LABEL = 100
 
 
 def drift_check(model: Model, callbacks: Callbacks) -> "DriftCheck | None":
@@ -37,7 +38,7 @@ def check_first_pass(
     `unmatched` is the warnings about interactions, if other processes did the expanding.
     """
     config, state = trainer.config, trainer.stats.tally.state
-    about_rows = list(_input_warnings(config, counts, skipped_lines))
+    about_rows = [*_input_warnings(config, counts, skipped_lines), *_about_labels(trainer)]
     for warning in about_rows:
         callbacks.warn(warning)
     if state["run"]["examples"]:
@@ -95,12 +96,8 @@ def _input_warnings(config: Config, counts: InputCounts, skipped_lines: int) -> 
             + (f", such as {counts.unknown_label!r}" if counts.unknown_label else "")
             + (f"; its own labels are {words}" if words else "")
         )
-    is_table_of_sets = config.task.labels.has_several and config.takes_named_rows
-    if is_table_of_sets and counts.labelled and counts.unlabelled:
-        yield (
-            f"took {plural(counts.unlabelled, 'row')} with an empty label as unlabelled; "
-            "write [] for a row that has none of the classes"
-        )
+    if config.takes_named_rows and counts.labelled and counts.unlabelled:
+        yield from _about_missing_labels(config, plural(counts.unlabelled, "row"))
     if counts.classless and not config.testonly:
         yield f"did not learn from {plural(counts.classless, 'example')}: to --oaa, -1 is no label"
     if counts.with_base and config.rule.ignores_weights:
@@ -121,6 +118,37 @@ def _input_warnings(config: Config, counts: InputCounts, skipped_lines: int) -> 
         yield (
             f"did not learn from {plural(counts.labels_as_tags, 'line')} like '1|a': "
             "a word that touches the '|' is a tag; put a space after a label"
+        )
+
+
+def _about_missing_labels(config: Config, rows: str) -> Iterator[str]:
+    if config.task.labels.has_several:
+        yield (
+            f"took {rows} with an empty label as unlabelled; "
+            "write [] for a row that has none of the classes"
+        )
+    elif config.missing or not (config.predictions or config.predictions_table):
+        cause = "; --missing applies to the label too" if config.missing else ""
+        verb = "measure" if config.testonly else "learn from"
+        yield f"did not {verb} {rows} with no label{cause}"
+
+
+def _about_labels(trainer: Trainer) -> Iterator[str]:
+    config, state = trainer.config, trainer.stats.tally.state
+    count, labels = state["distinct_labels"], sorted(state["first_labels"])
+    if config.task.decides or config.task.labels.has_several:
+        return
+    if count == 1 and state["labelled"] >= MANY_OF_ONE_LABEL and not config.testonly:
+        yield (
+            f"all {plural(state['labelled'], 'labelled example')} have the same label, so the "
+            "model learns to predict that for everything; check the labels"
+        )
+    earlier = trainer.model.loaded_range
+    scores_are_labels = not (config.task.labels.has_classes or config.loss.links)
+    if scores_are_labels and count == 2 and {earlier, tuple(labels)} == {(0, 1), (-1, 1)}:
+        yield (
+            f"the model has learned labels from {earlier[0]:g} to 1, but these stand for "
+            f"{labels[0]:g} and 1, so they are on another scale; write them as before"
         )
 
 

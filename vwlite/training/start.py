@@ -1,10 +1,8 @@
 """From the options given to the model that a run starts with."""
 
 import os
-from collections.abc import Iterator, Sequence
-from math import isclose
 
-from vwlite.callbacks import Callbacks, list_names, plural, printable
+from vwlite.callbacks import Callbacks
 from vwlite.core.errors import ModelError
 from vwlite.core.typing import Any
 from vwlite.formats.model_files import open_snapshot
@@ -19,6 +17,7 @@ from vwlite.readers.opening import with_schema
 from vwlite.readers.replay import Replays
 from vwlite.registry.losses import LOSS_OF_LINK
 from vwlite.registry.tasks import GROWING_OPTIONS
+from vwlite.training.differences import report_differences
 from vwlite.training.trainer import Trainer
 
 # These may change a model of -i.
@@ -54,9 +53,9 @@ def start_model(
         config = resolve_config(options, snapshot.settings).replace(stream_layout=layout)
         config = change.complete(config, callbacks) if change else config
         model = Model.restore(snapshot, config, fixed=_needs_only_weights(config, snapshot))
-    _note_new_actions(snapshot.settings.get("action_words", ()), config.action_words, callbacks)
-    for warning in (*snapshot.notices, *_warnings_about_overrides(snapshot.settings, config)):
+    for warning in snapshot.notices:
         callbacks.warn(warning)
+    report_differences(snapshot.settings, config, callbacks)
     if snapshot.predict_only and config.explorer.needs_state:
         callbacks.warn(
             f"the model has only its weights, so --{config.explorer_option} explores as if it had "
@@ -90,30 +89,6 @@ def build_trainer(model: Model, callbacks: Callbacks) -> Trainer:
 
         return DescentTrainer(model, callbacks)
     return Trainer(model, callbacks)
-
-
-def _warnings_about_overrides(stored: Options, config: Config) -> Iterator[str]:
-    """Yield a warning for each option whose new value undoes more than it seems to."""
-    for name in ("ftrl_alpha", "ftrl_beta") if not config.testonly else ():
-        old, new = stored.get(name), getattr(config, name)
-        if old is not None and config.rule.takes(name) and not isclose(old, new, rel_tol=1e-6):
-            yield (
-                f"{config.rule.title} works out its weights from --{name}, so to change that from "
-                f"{old:g} also changes what the model has learned already"
-            )
-    if lost := [word for word in stored.get("missing", ()) if word not in config.missing]:
-        yield (
-            f"--missing replaces the model's own words, so {list_names(list(map(repr, lost)))} "
-            "no longer means a missing value; to keep a word, give it again"
-        )
-
-
-def _note_new_actions(old: Sequence[str], new: Sequence[str], callbacks: Callbacks) -> None:
-    came, went = {*new}.difference(old), {*old}.difference(new)
-    if old and (came or went):
-        named = f"; new are {list_names(sorted(came))}" if came else ""
-        change = f"{plural(len(came), 'action')} came, {len(went)} went{named}"
-        callbacks.notice(printable(f"changed the model: {change}"))
 
 
 def _stream_layout(run: dict[str, Any]) -> dict[str, Any] | None:

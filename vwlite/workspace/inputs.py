@@ -56,7 +56,7 @@ def table_of(rows: Any, config: Config) -> Table:
     if isinstance(rows, Table):
         return rows
     table = _new_table(rows)
-    table.set_missing(config.missing)
+    table.set_missing(config)
     return table
 
 

@@ -83,6 +83,8 @@ def bind(config: Config, table: Table, reads_label: bool = True) -> dict[int, Co
         hint = "; to predict without it, use -t" if only_for_training else ""
         if config.initial_regressor and absent[0].role in FEATURE_ROLES:
             hint = f"; if it is gone for good, give --drop {absent[0].name[:60]}"
+        if not bound and table.layout and table.width == len(schema):
+            hint = "; if its first row is not a header, give --no_header"
         if absent[0].name in map(column_name, table.index):
             hint = f"; {absent[0].name[:60]} {IN_THE_INDEX}"
         raise DataError(
@@ -147,7 +149,7 @@ def _form_of(config: Config, role: str) -> ReadAs:
     if role == "label":
         labels = config.task.labels
         has_words = config.known_labels or labels.reader
-        return ReadAs(as_numbers=not has_words, takes_lists=labels.has_several)
+        return ReadAs(as_numbers=not has_words, takes_lists=labels.has_several, is_label=True)
     if role == "date":  # so that a count has no exponent, and a period is its date
         return ReadAs(as_numbers=False, by_value=True)
     return ReadAs(

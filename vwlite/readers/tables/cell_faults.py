@@ -74,7 +74,8 @@ def _unknown_action(settings: ParserSettings) -> str:
 def _unknown_word(settings: ParserSettings, cell: str, words: list[str]) -> str:
     if not settings.label_names:
         return (
-            f"is neither {words[0]!r} nor {words[1]!r}; for more classes, train with --find_classes"
+            f"is neither {words[0]!r} nor {words[1]!r}; for more classes, train with "
+            "--find_classes, and to respell a model's two, give each to --label_words in turn"
         )
     from difflib import get_close_matches  # slow to import
 

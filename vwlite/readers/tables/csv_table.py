@@ -61,7 +61,8 @@ class CsvTable(Table):
     def sample(self, wanted: Selection) -> dict[int, Cells]:
         if not wanted:
             return {}
-        return self._cleaned(self._joined.columns(wanted, min(len(self._joined), SAMPLE_ROWS)))
+        rows = min(len(self._joined), SAMPLE_ROWS)
+        return self._cleaned(self._joined.columns(wanted, rows), wanted)
 
     @cached_property
     def _joined(self) -> Records:
@@ -79,7 +80,7 @@ class CsvTable(Table):
             yield partial(self._chunk, wanted, kept, block)
 
     def _chunk(self, wanted: Selection, kept: Sequence[int], records: Records) -> TableChunk:
-        cells = self._cleaned(records.columns(wanted, len(records)))
+        cells = self._cleaned(records.columns(wanted, len(records)), wanted)
         return TableChunk(
             *(cells, records.lines, records.faults, records.line_count, records.size),
             kept=list(records.columns(kept, len(records)).values()),

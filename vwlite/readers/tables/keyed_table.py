@@ -61,9 +61,10 @@ def uses_of(
 
 
 def chunk_of(
-    rows: KeyedRows, wanted: Sequence[int], kept: Sequence[int], missing: MissingWords | None
+    rows: KeyedRows, wanted: Selection, kept: Sequence[int], missing: MissingWords | None
 ) -> TableChunk:
-    cells = missing.removed_from(rows.columns(wanted)) if missing else rows.columns(wanted)
+    cells = rows.columns(wanted)
+    cells = missing.removed_from(cells, wanted) if missing else cells
     texts = list(rows.columns(kept).values()) if kept else ()
     return TableChunk(cells, rows.lines, rows.faults, rows.line_count, rows.size, texts)
 
@@ -97,8 +98,8 @@ class KeyedTable(Table):
     def sample(self, wanted: Selection) -> dict[int, Cells]:
         if any(form.takes_lists for form in wanted.values()):  # which `_sampled` leaves unread
             rows = self._first_rows(Keys(self.header), uses_of(self.width, wanted))
-            return self._cleaned(rows.columns(wanted))
-        return self._cleaned(self._sampled.columns(wanted)) if wanted else {}
+            return self._cleaned(rows.columns(wanted), wanted)
+        return self._cleaned(self._sampled.columns(wanted), wanted) if wanted else {}
 
     def chunks(self, wanted: Selection, kept: Sequence[int] = ()) -> Loaders:
         keys, uses = Keys(self.header, self._warn_of_late_key), uses_of(self.width, wanted, kept)
@@ -108,7 +109,7 @@ class KeyedTable(Table):
             if absent := [self.header[at] for at in sorted(rows.absent) if at in wanted]:
                 problem = f"rows that lack the key {list_names(absent)}, which is taken as missing"
                 self._warn_once("absent", f"{self.name} has {problem}")
-            return chunk_of(rows, list(wanted), kept, self.missing)
+            return chunk_of(rows, wanted, kept, self.missing)
 
         for split in self._splits(CHUNK_CELLS // max(self.width, 1)):
             yield partial(load, split)

@@ -38,16 +38,17 @@ class NamedRows:
         finder = ColumnFinder(header.copy())
         header += [name for name in kept if not finder.find_name(name)]
         finder = ColumnFinder(list(map(column_name, header)))
-        self._wanted, self._kept = list(columns), [finder.find_name(name)[0] for name in kept]
+        self._wanted = forms_of(config, columns)
+        self._kept = [finder.find_name(name)[0] for name in kept]
         self._label = next((at for at, each in columns.items() if each.role == "label"), 0)
         roles = (*FEATURE_ROLES, "label", *LOG_ROLES) if needs_label else FEATURE_ROLES
         needed = {at for at, each in columns.items() if each.role in roles}
-        self._uses = uses_of(len(header), forms_of(config, columns), self._kept, needed)
+        self._uses = uses_of(len(header), self._wanted, self._kept, needed)
         self._finder, self._warns_of_new = schema.finder, not config.testonly
         self._keys = Keys(header, self._note_key, refuses_zero=is_numbered(schema))
         # A kept column that the model's table lacked may be misspelt. Each is warned of once.
         self._unproven = {at: header[at] for at in self._kept if not self._is_known(header[at])}
-        self._missing = MissingWords(config.missing) if config.missing else None
+        self._missing = MissingWords(config) if config.missing else None
         settings, conventions = ParserSettings.of(config), Conventions.stored_in(config)
         self._hasher = ColumnHasher(settings, columns, conventions, self._kept)
 
@@ -61,8 +62,8 @@ class NamedRows:
 
     def labels(self, rows: list[Any]) -> Cells:
         """Return the label cells of some dicts."""
-        split = DictRows(self._keys, self._uses, rows)
-        return chunk_of(split, [self._label], (), self._missing).cells[self._label]
+        split, at = DictRows(self._keys, self._uses, rows), self._label
+        return chunk_of(split, {at: self._wanted[at]}, (), self._missing).cells[at]
 
     def _batch(self, rows: KeyedRows) -> Batch:
         for at in rows.absent if self._unproven else ():

@@ -75,7 +75,7 @@ def open_table(
                 stream = streams.decompressed(file) if compressed else io.BufferedReader(file)
                 stream = streams.as_utf8(stream, config.encoding)
         table = load(spec.parser)(config, name, stream, partitions)
-        table.set_missing(config.missing)
+        table.set_missing(config)
         yield table
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from vwlite.core.buffer import Buffer
+from vwlite.options.config import Config
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tokens.vocabulary import Vocabulary
 
@@ -24,6 +25,7 @@ class ReadAs(NamedTuple):
     as_numbers: bool
     by_value: bool = False  # without regard to its type's unit, scale or exponents
     takes_lists: bool = False  # each as a JSON array, with no escapes but \" and \\
+    is_label: bool = False
 
 
 AS_NUMBERS, AS_TEXT = ReadAs(as_numbers=True), ReadAs(as_numbers=False)
@@ -66,15 +68,22 @@ class Layout(NamedTuple):
 
 
 class MissingWords:
-    """The words of --missing."""
+    """The words of --missing. A label that is one of the model's words is never missing."""
 
-    def __init__(self, words: Sequence[str]) -> None:
-        words = [word.strip() for word in words]
-        self._vocabulary = Vocabulary([*words, *(word.removesuffix(".0") for word in words)])
+    def __init__(self, config: Config) -> None:
+        words = [word.strip() for word in config.missing]
+        spellings = {*words, *(word.removesuffix(".0") for word in words)}
+        self._in_label = Vocabulary(list(spellings.difference(config.known_labels)))
+        self._in_others = Vocabulary(list(spellings))
         self._numbers = [float(word) for word in words if re.fullmatch(r"-?\d+(\.\d+)?", word)]
 
-    def removed_from(self, cells: dict[int, Cells]) -> dict[int, Cells]:
-        return {at: each.without(self._vocabulary, self._numbers) for at, each in cells.items()}
+    def removed_from(self, cells: dict[int, Cells], wanted: Selection) -> dict[int, Cells]:
+        return {
+            at: cells[at].without(
+                self._in_label if form.is_label else self._in_others, self._numbers
+            )
+            for at, form in wanted.items()
+        }
 
 
 class Table(ABC):
@@ -87,11 +96,11 @@ class Table(ABC):
     missing: MissingWords | None = None
     warn: Callable[[str], None] | None = None  # of what only its later rows show
 
-    def set_missing(self, words: Sequence[str]) -> None:
-        self.missing = MissingWords(words) if words else None
+    def set_missing(self, config: Config) -> None:
+        self.missing = MissingWords(config) if config.missing else None
 
-    def _cleaned(self, cells: dict[int, Cells]) -> dict[int, Cells]:
-        return self.missing.removed_from(cells) if self.missing else cells
+    def _cleaned(self, cells: dict[int, Cells], wanted: Selection) -> dict[int, Cells]:
+        return self.missing.removed_from(cells, wanted) if self.missing else cells
 
     def column_type(self, position: int) -> ColumnType:
         return ColumnType(holds_numbers=None)

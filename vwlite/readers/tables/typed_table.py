@@ -54,7 +54,7 @@ class TypedTable(Table):
             if rows >= SAMPLE_ROWS or byte_count >= MOST_SAMPLE_BYTES:
                 break
         columns = [_joined(chunks).slice(0, SAMPLE_ROWS) for chunks in zip(*parts, strict=True)]
-        return self._cleaned(self._cells(wanted, columns or [pa.nulls(0)] * len(wanted)))
+        return self._cleaned(self._cells(wanted, columns or [pa.nulls(0)] * len(wanted)), wanted)
 
     def chunks(self, wanted: Selection, kept: Sequence[int] = ()) -> Loaders:
         for each in self._slices([*wanted, *kept]):
@@ -62,7 +62,7 @@ class TypedTable(Table):
 
     def _chunk(self, rows: Slice, wanted: Selection, kept: Sequence[int]) -> TableChunk:
         lines, columns = Buffer(array("I", range(1, rows.rows + 1))), rows.columns()
-        cells = self._cleaned(self._cells(wanted, columns[: len(wanted)]))
+        cells = self._cleaned(self._cells(wanted, columns[: len(wanted)]), wanted)
         forms = {at: self.verbatim(at)._replace(takes_lists=True) for at in kept}
         texts = self._cells(forms, columns[len(wanted) :], "of --with_columns")
         return TableChunk(cells, lines, [], rows.rows, rows.byte_count, list(texts.values()))

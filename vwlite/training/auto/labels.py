@@ -63,7 +63,8 @@ class Labels(NamedTuple):
         if config.task.decides:
             return {"label_words": self.words}
         if count == 1 and config.classes == 1:
-            raise DataError(f"every label is {self.words[0]!r}; learning takes two different ones")
+            [word] = self._spellings() if self.are_numbers else self.words
+            raise DataError(f"every label is {word!r}; learning takes two different ones")
         are_codes = any(re.match(r"0\d", word) for word in self.words)  # which keep their zeros
         if self.count_classes and not are_codes and config.classes == 1:
             return {"oaa": count, "indexing": int(self.numbers[0])}

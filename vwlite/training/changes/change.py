@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from vwlite.callbacks import Callbacks, list_names, printable
+from vwlite.callbacks import Callbacks, printable
 from vwlite.core.errors import UsageError
 from vwlite.core.typing import Any
 from vwlite.features.plan import FeaturePlan
@@ -29,7 +29,7 @@ from vwlite.readers.streams import check_readable, is_rereadable
 from vwlite.readers.tables.reader import preview_first_table
 from vwlite.readers.tables.table import Table
 from vwlite.registry.tasks import GROWING_OPTIONS
-from vwlite.training.changes.classes import moved_word, with_more_classes
+from vwlite.training.changes.classes import check_words, with_more_classes
 from vwlite.training.changes.columns import (
     changed_action_schema,
     changed_schema,
@@ -254,14 +254,8 @@ class ModelChange:
 
     def _check_words(self, option: str) -> None:
         stored, asked = getattr(self._stored, option), getattr(self._asked, option)
-        if word := moved_word(stored, asked):
-            problem = printable(
-                f"--{option} gives {word[:60]} another place than it has in the model, and so "
-                f"another's weights; the model's order is {list_names(stored)}"
-            )
-            if self._asked_classes > self._stored.outputs:
-                raise UsageError(problem)
-            self._warnings.append(problem)  # it may be meant to mend labels that were swapped
+        grows = self._asked_classes > self._stored.outputs
+        self._warnings += check_words(option, stored, asked, grows, self.snapshot.last_class)
         if asked:  # the model may have found more words since
             later = (word for word in stored[len(asked) :] if word not in asked)
             self.given[option] = (*asked, *later)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from vwlite.callbacks import list_names, printable
 from vwlite.core.buffer import Buffer
 from vwlite.core.errors import UsageError
 from vwlite.model.model import new_rule, with_rule_defaults
@@ -46,7 +47,22 @@ def with_more_classes(snapshot: Snapshot, old: Config, new: Config) -> Snapshot:
     )
 
 
-def moved_word(stored: Sequence[str], asked: Sequence[str]) -> str | None:
-    """Return a word that has changed places, and would so get what another has learned."""
-    places = {word: at for at, word in enumerate(stored)}
-    return next((word for at, word in enumerate(asked) if places.get(word, at) != at), None)
+def check_words(
+    option: str, stored: Sequence[str], asked: Sequence[str], grows: bool, last_class: int
+) -> Iterator[str]:
+    """Warn of, or refuse, a list by which a word would get what another has learned."""
+    if asked and last_class == 0:
+        raise UsageError(f"--{option} cannot name the classes of a model that counts them from 0")
+    places, order = {word: at for at, word in enumerate(stored)}, list_names(list(stored))
+    if word := next((word for at, word in enumerate(asked) if places.get(word, at) != at), None):
+        problem = printable(
+            f"--{option} gives {word[:60]} another place than it has in the model, and so "
+            f"another's weights; the model's order is {order}"
+        )
+        if grows:
+            raise UsageError(problem)
+        yield problem  # it may be meant to mend labels that were swapped
+    elif grows and len(asked) <= len(stored) and tuple(asked) != tuple(stored[: len(asked)]):
+        raise UsageError(
+            printable(f"give --{option} once for each of {order}, and then for each new word")
+        )
