@@ -41,5 +41,5 @@ def test_a_frame_gives_a_model_for_the_command(classes):
 
 def test_copies_of_rows_are_named():
     X, y = make_friedman1(200, random_state=0)
-    with pytest.warns(UserWarning, match="50% of the rows repeat another"):
+    with pytest.warns(UserWarning, match="50% of the rows repeat another.*use class_weight"):
         VWRegressor("auto").fit(np.tile(X, (2, 1)), np.tile(y, 2))

@@ -11,6 +11,7 @@ def append_rows(
     rows: NDArray[np.int64],
     held_out: bool = ...,
     keeps_names: bool = ...,
+    weights: NDArray[np.float32] | None = ...,
 ) -> Batch: ...
 def append_examples(target: Batch, examples: Examples) -> bool: ...
 def row_arrays(

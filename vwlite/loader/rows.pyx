@@ -14,12 +14,15 @@ from vwlite.core.slot_index cimport SlotIndex
 
 def append_rows(
     Batch target not None, Batch source not None, const int64_t[::1] rows, bint held_out=False,
-    bint keeps_names=True,
+    bint keeps_names=True, const float[::1] weights=None,
 ):
-    """Add some rows as labelled ones, without tags. Their lines count on from the target's."""
+    """Add some rows as labelled ones, without tags. Their lines count on from the target's.
+    Any `weights` replace the importances of the source's rows."""
     cdef const Row* row
     cdef Row* added
     cdef size_t count, size = source.size()
+    if weights is not None and <size_t>weights.shape[0] != size:
+        raise ValueError("there must be a weight for each row")
     keeps_names = keeps_names and source.name_ends.size > 0
     with nogil:
         count = rows.shape[0]
@@ -33,6 +36,8 @@ def append_rows(
             row = source.row(rows[at])
             added = open_like(row, target)
             added.role = HELD_OUT if held_out else LABELLED
+            if weights is not None:
+                added.weight = weights[rows[at]]
             target.copy_row(source, row, keeps_names)
             target.close_row(added)
     return target

@@ -19,6 +19,7 @@ _PHRASES = {  # for what has no parameter
     "; to predict without it, use -t": "",
     "give --decimal_comma": "convert the column to numbers",
     "give each its role": "call fit again, and give each its role",
+    "use --classweight": "use class_weight",
     "--holdout_period": "validation_fraction",
     "--oaa": "more than two classes",
 }

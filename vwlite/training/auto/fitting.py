@@ -20,6 +20,7 @@ from vwlite.model.model import Model
 from vwlite.options.config import OPTIONS, WITHOUT_NAMES, Config, Options
 from vwlite.options.resolve import resolve_config
 from vwlite.training.auto.expanding import ExpandedSamples
+from vwlite.training.auto.folds import Fold, Weights
 from vwlite.training.passes import run_passes
 from vwlite.training.rows import train_rows
 from vwlite.training.trainer import Trainer
@@ -28,7 +29,6 @@ from vwlite.training.validation import Validation
 MOST_PASSES, PATIENCE = 20, 2
 MOST_PASSES_OF_A_PART = 8  # of the rows, since all of them would need few
 SAMPLE_BITS = 22  # for each output; a sample needs no more, however many rows there are
-PERIOD = 10  # one row in so many is held out
 BATCH_FEATURES = 1 << 16
 _FOR_A_FIT = {
     **{"passes": MOST_PASSES, "early_terminate": PATIENCE, "holdout_off": False},
@@ -36,11 +36,6 @@ _FOR_A_FIT = {
     **{"predictions": None, **WITHOUT_NAMES},
     "weigh_holdout": True,  # as the whole sample is weighted
 }
-
-
-class Fold(NamedTuple):
-    learned: Rows
-    held_out: Rows
 
 
 class Fit(NamedTuple):
@@ -56,25 +51,13 @@ def joined(given: Options, chosen: Options) -> dict[str, Any]:
     return {**chosen, **given} | ({"cross": crosses} if crosses else {})
 
 
-def make_folds(rows: int, count: int) -> list[Fold]:
-    """Hold out one of every ten rows, each fold a different one. It is drawn at random, since rows
-    often come in a cycle, and a fixed step would then hold out whole shops or classes."""
-    period = min(PERIOD, rows)
-    blocks = np.tile(np.arange(period), (-(-rows // period), 1))
-    folds = np.random.default_rng(0).permuted(blocks, axis=1).ravel()[:rows]
-    held = (folds == fold for fold in range(min(count, rows)))
-    return [Fold(np.flatnonzero(~each), np.flatnonzero(each)) for each in held]
-
-
-def last_rows_held_out(rows: int) -> Fold:
-    return Fold(*np.split(np.arange(rows), [rows - rows // PERIOD]))
-
-
-def batches(sample: Sample, rows: Rows, held_out: bool = False) -> Iterator[Batch]:
+def batches(
+    sample: Sample, rows: Rows, weights: Weights | None, held_out: bool = False
+) -> Iterator[Batch]:
     """Yield some rows of a sample, in the order given."""
     step = max(BATCH_FEATURES * len(sample) // max(int(sample.sizes.sum()), len(sample)), 1)
     for at in range(0, len(rows), step):
-        yield append_rows(Batch(), sample.batch, rows[at : at + step], held_out)
+        yield append_rows(Batch(), sample.batch, rows[at : at + step], held_out, weights=weights)
 
 
 class CrossValidation(Trainer):
@@ -128,10 +111,11 @@ class Fitter:
         random = np.random.default_rng(config.random_seed)
 
         def run_pass() -> None:
-            for fold, (learned, held_out) in enumerate(self.folds):
-                trainer.move_to(fold)
-                self._learn(trainer, batches(sample, random.permutation(learned)))
-                self._learn(trainer, batches(sample, held_out, held_out=True))
+            for number, fold in enumerate(self.folds):
+                trainer.move_to(number)
+                learned = random.permutation(fold.learned)
+                self._learn(trainer, batches(sample, learned, fold.learned_weights))
+                self._learn(trainer, batches(sample, fold.held_out, fold.held_out_weights, True))
 
         try:
             run_passes(trainer, run_pass, Callbacks())

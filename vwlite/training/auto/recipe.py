@@ -18,17 +18,10 @@ from vwlite.options.config import Options
 from vwlite.options.resolve import resolve_config
 from vwlite.options.views import View
 from vwlite.training.auto.contents import Contents, Number
-from vwlite.training.auto.copies import warnings_about_copies
 from vwlite.training.auto.crosses import CrossSearch, Ladder, by_strength
-from vwlite.training.auto.fitting import (
-    PERIOD,
-    Fit,
-    Fitter,
-    climb,
-    joined,
-    last_rows_held_out,
-    make_folds,
-)
+from vwlite.training.auto.fitting import Fit, Fitter, climb, joined
+from vwlite.training.auto.folds import PERIOD, folds_of_counts, folds_of_rows, last_rows_held_out
+from vwlite.training.auto.repeats import Repeats
 from vwlite.training.auto.screening import Screening
 from vwlite.training.auto.story import Story
 from vwlite.training.auto.views import (
@@ -95,8 +88,6 @@ class Recipe:
             curves = list(map(ladder, self._numbers))
             return Choice(joined(self._given, {"view": self._view_option(curves)}))
         self._fitter = self._make_fitter()
-        for warning in warnings_about_copies(self._fitter.sample):
-            self._callbacks.warn(warning)
         story = Story(self._callbacks, self._fitter)
         searches = [self._search(fit, views, story) for fit, views in self._choose_views(story)]
         search = min(searches, key=lambda each: each.best.loss)
@@ -153,7 +144,10 @@ class Recipe:
         count = min(ENOUGH_HELD_OUT * PERIOD // len(sample), affordable // (4 * len(sample)))
         if len(self._numbers) > MOST_LADDERS:  # rows that rank so many cannot also judge them
             count = 1
-        folds = make_folds(len(sample), min(max(count, 1), PERIOD))
+        count, repeats = min(max(count, 1), PERIOD), Repeats(sample)
+        for warning in repeats.warnings():
+            self._callbacks.warn(warning)
+        folds = (folds_of_counts if repeats.are_counted else folds_of_rows)(sample, count)
         return Fitter(self._given, sample, folds, self._callbacks)
 
     def _choose_views(self, story: Story) -> list[tuple[Fit, Ladders]]:

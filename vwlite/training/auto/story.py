@@ -22,9 +22,11 @@ class Story:
 
     def _begin(self) -> None:
         sample, folds = self._fitter.sample, self._fitter.folds
-        held = sum(len(fold.held_out) for fold in folds)
+        held = f"{sum(len(fold.held_out) for fold in folds):,} are"
+        if folds[0].held_out_weights is not None:
+            held = "their importances seem to be counts, so a tenth of each is"
         where = f", in {len(folds)} folds" if len(folds) > 1 else ""
-        self._notice(f"searching on {plural(len(sample), 'row')}; {held:,} are held out{where}")
+        self._notice(f"searching on {plural(len(sample), 'row')}; {held} held out{where}")
         measure = "held-out RMSE" if self._is_squared else "held-out loss"
         self._notice(f"  {'step':<20}{measure:>14}   gain")
 
