@@ -1,5 +1,6 @@
 """A Workspace changes its files only on success, and only in the process that opened it."""
 
+import os
 import subprocess
 import sys
 import textwrap
@@ -101,18 +102,21 @@ def test_a_workspace_that_only_predicted_does_not_replace_a_model_with_a_blank_o
 @pytest.mark.parametrize(("work", "keeps_newer"), [("predict", True), ("learn", False)])
 def test_a_workspace_that_learned_nothing_does_not_undo_a_newer_model(work, keeps_newer):
     vwlite(f"{write('d', '1 | a')} -f m")
-    workspace = Workspace(i="m", f="m")
+    workspace = Workspace(i="m", f="m", readable_model="text")
     getattr(workspace, work)("2 | b")
     vwlite("d -i m -f m")
     newer = Path("m").read_bytes()
     workspace.finish()
     assert (Path("m").read_bytes() == newer) == keeps_newer
+    assert Path("text").exists()
 
 
 def test_a_workspace_that_learned_nothing_still_saves_a_change_to_its_own_model():
     vwlite(f"{write('d', '1 | a')} -f m")
+    workspace = Workspace(i="m", f="m", id="note")
+    os.utime("m")
     with pytest.warns(UserWarning, match="no labelled example"):
-        Workspace(i="m", f="m", id="note").finish()
+        workspace.finish()
     assert metadata("m", "settings")["id"] == "note"
 
 

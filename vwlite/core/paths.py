@@ -30,15 +30,6 @@ def is_special(path: str) -> bool:
     return descriptor_of(path) is not None or (os.path.exists(path) and not os.path.isfile(path))
 
 
-def version_of(path: str) -> tuple[int, int, int] | None:
-    """Return what tells a file from any other that takes its place, or None if there is none."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino, status.st_mtime_ns
-
-
 def check_is_local(path: str) -> None:
     """Refuse a URL, or a home folder that no shell has expanded, unless such a folder exists."""
     folder = path.partition("/")[0]

@@ -29,7 +29,7 @@ class Connection(asyncio.Protocol):
         self._turns: Iterator[tuple[bytearray, bool]] | None = None  # of lines already taken
         self._in_long_line = False  # which has had its reply, and is being skipped
         self._input_ended = self._replies_are_backed_up = self._has_hung_up = False
-        self._has_input = True
+        self._has_input, self._has_sent = True, False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -42,11 +42,12 @@ class Connection(asyncio.Protocol):
 
     def connection_lost(self, error: Exception | None) -> None:
         self._peers.discard(self)
-        if error and not self._has_hung_up and (self._has_work or not self._input_ended):
+        may_have_more = self._has_work or (self._has_sent and not self._input_ended)
+        if error and may_have_more and not self._has_hung_up:
             self._service.note_lost_input()
 
     def data_received(self, data: bytes) -> None:
-        self._has_input = True
+        self._has_input = self._has_sent = True
         if self._has_hung_up:
             return
         self._unanswered += data

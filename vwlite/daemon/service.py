@@ -64,8 +64,8 @@ class Service:
         if not (self.config.testonly or self._has_lost_input):
             self._has_lost_input = True
             self._callbacks.warn(
-                "a client left without reading its replies, so its last lines may not have been "
-                "learned; a client must read until the daemon has answered every line"
+                "a client left with a reset, as when it closes with replies unread, so its last "
+                "lines may not have been learned; a client should read every reply"
             )
 
     def first_cut(self, text: bytearray) -> int:
@@ -116,7 +116,7 @@ class Service:
         try:
             return session.finish()
         except (OutputError, BrokenPipeError):
-            if self.config.final_regressor and not session.is_outdated:
+            if self.config.final_regressor and not session.is_outdated():
                 session.save(self.config.final_regressor)  # what clients sent cannot be read again
             raise
 

@@ -63,14 +63,15 @@ def write_results(outcome: Outcome, saves_model: bool = True) -> None:
         with AtomicOutput(config.report) as output:
             run = trainer.model, outcome.stats, outcome.summary
             output.write(report_page(*run, outcome.ranking, outcome.findings).encode())
-    if saves_model:
-        _write_models(outcome)
+    paths = config.paths(MODEL_OUTPUTS)
+    if not saves_model:
+        del paths["final_regressor"]
+    _write_models(outcome, paths)
 
 
-def _write_models(outcome: Outcome) -> None:
+def _write_models(outcome: Outcome, paths: dict[str, str]) -> None:
     """Write all the model files before renaming any, and rename -f last."""
     trainer = outcome.trainer
-    paths = trainer.config.paths(MODEL_OUTPUTS)
     if not paths:
         return
     snapshot = trainer.snapshot(trainer.config.predict_only_model)

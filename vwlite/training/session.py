@@ -1,13 +1,14 @@
 """A model that is handed its rows by a caller: the daemon, a Workspace or an estimator."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError, OutputError, VwliteError
-from vwlite.core.paths import version_of
+from vwlite.core.paths import is_special
 from vwlite.core.typing import TYPE_CHECKING
-from vwlite.formats.model_files import save_snapshot
+from vwlite.formats.model_files import open_snapshot, save_snapshot
 from vwlite.loader.bad_lines import BadLinePolicy
 from vwlite.loader.chunks import Chunk, Chunks, load_in_order, thread_count
 from vwlite.loader.label_preprocessor import LabelPreprocessor
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from vwlite.metrics.drift_check import DriftCheck
 
 FEWEST_IN_A_BATCH = 100  # rows, for a check for drift of its own
+_LEARNED = ("labelled_weight", "loss")  # the totals that only learning changes
 
 
 class Session:
@@ -51,7 +53,6 @@ class Session:
         self._predicting = LabelPreprocessor(config.replace(testonly=True), last_class)
         self._predictor: Model | None = None
         self._has_warned_of_tags = self._has_checked_actions = False
-        self._loaded_version = self._version_of_both_models()
         model = trainer.model
         self._is_trained = bool(trained_by or model.task.is_fixed or any(model.totals.values()))
         self._drift: DriftCheck | None = (
@@ -134,18 +135,17 @@ class Session:
     def save(self, path: str) -> None:
         save_snapshot(self.trainer.snapshot(self.config.predict_only_model), path)
 
-    def _version_of_both_models(self) -> object:
-        """Return the version of the file of -f, if that is also the file of -i."""
-        paths = self.config.initial_regressor, self.config.final_regressor
-        loaded, saved = (path and version_of(path) for path in paths)
-        return saved if saved == loaded else None
-
-    @property
     def is_outdated(self) -> bool:
         """Return whether -f would put the model, as it was loaded, back in place of a newer one."""
-        if self.has_learned or not self._loaded_version:
+        loaded, saved = self.config.initial_regressor, self.config.final_regressor
+        if self.has_learned or not (loaded and saved) or is_special(saved):
             return False
-        return self._version_of_both_models() not in (None, self._loaded_version)
+        with suppress(OSError, VwliteError):  # then there is no model to lose
+            if os.path.samefile(loaded, saved):
+                with open_snapshot(saved) as found:
+                    own = self.trainer.model.totals
+                    return any(found.totals.get(name, 0) != own.get(name, 0) for name in _LEARNED)
+        return False
 
     def finish_pass(self) -> None:
         self._predictor = None  # the end of a pass may take a step
@@ -155,7 +155,7 @@ class Session:
         """End the pass and write the files that the options name, as the command does."""
         trainer, config, skipped = self.trainer, self.config, self.bad_lines.skipped
         self.finish_pass()
-        warnings, saves = [], not self.is_outdated
+        warnings, saves = [], not self.is_outdated()
         try:
             # The check also keeps a blank model from replacing -f.
             if config.testonly or self.has_learned or (saves and config.paths(MODEL_OUTPUTS)):
