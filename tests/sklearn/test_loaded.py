@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 
-from tests.support import ROOT, numbers, vwlite
-from vwlite import DataError
+from tests.support import ROOT, numbers, vw, vwlite, write
+from vwlite import DataError, Workspace
 from vwlite.sklearn import VWClassifier, VWRegressor
 
 VISITS = pd.read_csv(ROOT / "data" / "visits.csv").drop(columns="id")
@@ -106,3 +106,74 @@ def test_strings_for_classes_that_are_numbers_are_named():
     y = (VISITS.clicked == "yes").astype(int)
     with pytest.raises(DataError, match="not among the classes"):
         VWClassifier().fit(X, y).partial_fit(X, y.astype(str))
+
+
+@pytest.mark.parametrize("loss", ["logistic", "hinge", "squared"])
+@pytest.mark.parametrize("negative", [0, -1])
+def test_the_command_reads_and_writes_two_numbers_as_fit_had_them(loss, negative):
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)).round(3), columns=["a", "b"])
+    y = pd.Series(np.where(rows.a > 0.3, 1, negative), name="y")
+    (model := VWClassifier(loss_function=loss).fit(rows, y)).save("m")
+    rows.assign(y=y).to_csv("d.csv", index=False)
+    run = vwlite("d.csv -t -i m --predictions_table p.csv")
+    assert run.figure("accuracy") == pytest.approx(model.score(rows, y), abs=1e-6)
+    assert "warning" not in run.stderr
+    assert VWClassifier.load("m").classes_.tolist() == [negative, 1]
+    if loss != "squared":
+        assert (pd.read_csv("p.csv").prediction == model.predict(rows)).all()
+
+
+@pytest.mark.parametrize(
+    "flags", ["--classweight 0:3", "--loss_function logistic --logistic_min 0 --logistic_max 1"]
+)
+def test_a_model_of_0_and_1_learns_on_as_in_the_command(flags):
+    y = (VISITS.clicked == "yes").astype(int)
+    X.assign(y=y).to_csv("d.csv", index=False)
+    vwlite(f"d.csv --label y {flags} -f m")
+    VWClassifier.load("m", classes=[0, 1]).partial_fit(X, y).save("ours")
+    vwlite("d.csv -i m -f m")
+    assert (Workspace(i="ours").weights == Workspace(i="m").weights).all()
+
+
+def test_names_for_numbers_that_are_not_in_sorted_order_are_warned_of():
+    train([0, 1], "")
+    with pytest.warns(UserWarning, match="'churn' stands for the model's -1"):
+        VWClassifier.load("m", classes=["stay", "churn"])
+    with warnings.catch_warnings(action="error"):
+        VWClassifier.load("m", classes=["no", "yes"])
+        VWClassifier.load("m", classes=[1, 0])
+
+
+@pytest.mark.parametrize(
+    ("kind", "flags"),
+    [
+        (VWClassifier, "--loss_function logistic"),
+        (VWRegressor, "--loss_function poisson --link poisson"),
+        (VWRegressor, ""),
+    ],
+)
+def test_a_model_of_vw_learns_on_under_its_own_loss(kind, flags):
+    x = np.random.default_rng(0).random((200, 1)).round(3)
+    y = np.where(x[:, 0] > 0.5, 1, {VWClassifier: -1}.get(kind, 3 if flags else -70))
+    write(
+        "d.vw", "".join(f"{label} | 0:{value}\n" for label, value in zip(y, x[:, 0], strict=True))
+    )
+    vw(f"-d d.vw {flags} -f theirs")
+    kind.load("theirs").partial_fit(x, y).save("ours")
+    vwlite(f"d.vw -i theirs {flags} -f m")
+    assert Workspace(i="ours").weights == pytest.approx(Workspace(i="m").weights, abs=1e-6)
+
+
+def test_a_loaded_poisson_model_has_no_new_parameter():
+    X.assign(y=VISITS.seen).to_csv("d.csv", index=False)
+    vwlite("d.csv --label y --loss_function poisson -f m")
+    with warnings.catch_warnings(record=True, action="always") as said:
+        VWRegressor.load("m").partial_fit(X, VISITS.seen)
+    assert not [each for each in said if "does nothing" in str(each.message)]
+
+
+def test_a_classifier_that_has_met_only_positives_loads_as_it_was():
+    rows = np.random.default_rng(0).random((20, 2))
+    model = VWClassifier(loss_function="squared").partial_fit(rows, [1] * 20, classes=[-1, 1])
+    model.save("m")
+    assert (VWClassifier.load("m").decision_function(rows) == model.decision_function(rows)).all()

@@ -22,7 +22,7 @@ def given_factors(class_weight: Mapping[Any, float], classes: list[Any]) -> Arra
 
 
 def stored_factors(config: Config, labels: Array) -> Array:
-    by_label = class_factors(config, zero_is_negative=not config.task.labels.has_classes)
+    by_label = class_factors(config, zero_is_negative=-1 in labels)
     return np.array([by_label.get(label, 1.0) for label in labels.tolist()])
 
 

@@ -16,8 +16,10 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 from vwlite.callbacks import list_names
 from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.formats.prediction_values import UnlinkedScores
+from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.options.labels import ClassIndex, label_values
+from vwlite.registry.losses import LOSSES
 from vwlite.sklearn.class_weights import factors_as_option, given_factors, stored_factors
 from vwlite.sklearn.estimator import Array, Estimator, Names, Seed
 from vwlite.sklearn.messages import warn_with_parameters
@@ -83,13 +85,18 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         found = _saved_classes(config, len(labels))
         if found is None:
             found = np.array(words) if words else labels
-        if not (config.has_two_sides or config.task.labels.has_classes) and task.least_label >= 0:
-            labels = np.array([0, 1])  # as the command's squared loss learns them
+        if _has_learned_zero_and_one(estimator._model.trainer.model):
+            labels = np.array([0, 1])
         if classes is not None:
             by_word = dict(zip(_words(classes), classes, strict=True))
             if len(by_word) != len(found) or (words and by_word.keys() != set(words)):
                 raise UsageError(f"classes must stand for the model's own: {found.tolist()}")
-            found = np.array([by_word[word] for word in words] or sorted(classes))
+            own, found = found, np.array([by_word[word] for word in words] or sorted(classes))
+            if not words and found.dtype.kind == "U" and found.tolist() != list(classes):
+                warn_with_parameters(
+                    f"classes are matched in sorted order, so {found.tolist()[0]!r} stands for the "
+                    f"model's {own.tolist()[0]!r}; for another order, map the predictions yourself"
+                )
         order = np.argsort(found)
         estimator.classes_, estimator._class_labels = found[order], labels[order]
         if config.classweight:
@@ -227,9 +234,17 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         options: dict[str, Any] = {} if self._default_loss() else {"loss_function": "logistic"}
         if count == 2:
             self._class_labels = np.array([-1, 1])
-            return options | ({} if words in (["-1", "1"], ["0", "1"]) else {"label_words": words})
+            return options | self._options_for_sides(words)
         self._class_labels = np.arange(count) + 1
         return options | {"oaa": count, "label_words": words}
+
+    def _options_for_sides(self, words: list[str]) -> dict[str, Any]:
+        """Return what the command needs to read and write two classes as y has them."""
+        is_table, loss = hasattr(self, "feature_names_in_"), LOSSES.get(self.loss_function or "")
+        if words == ["-1", "1"]:
+            return {"negative_label": -1} if is_table else {}
+        reads_zero_as_a_number = is_table and loss and not loss.classifies
+        return {} if words == ["0", "1"] and not reads_zero_as_a_number else {"label_words": words}
 
     def _weighted(self, config: Config, targets: Array, weights: Array, is_whole: bool) -> Array:
         if self.class_weight is None:
@@ -249,7 +264,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
             raise UsageError("class_weight='balanced' needs all the rows, so start with fit")
         return np.asarray(weights * self._class_factors[places], np.float32)
 
-    def _labels(self, targets: Array) -> Array:
+    def _labels(self, config: Config, targets: Array) -> Array:
         try:
             places = np.searchsorted(self.classes_[:-1], targets)
         except TypeError:  # as for strings beside numbers, so none of them is a class
@@ -260,7 +275,18 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
                 f"({list_names(list(map(repr, self.classes_.tolist())))}); if a saved model spells "
                 "them otherwise, give `load` yours as classes="
             )
-        return self._class_labels.astype(np.float32)[places]
+        labels = self._class_labels
+        if config.has_soft_labels and not config.task.labels.has_classes:
+            labels = np.array(config.logistic_labels)[(labels + 1) // 2]
+        return labels.astype(np.float32)[places]
+
+
+def _has_learned_zero_and_one(model: Model) -> bool:
+    """Return whether a model has learned them as numbers, as it does under squared loss."""
+    config, totals = model.config, model.totals
+    has_only_ones = 0 < totals.get("labelled_weight", 0) <= totals.get("label_sum", 0)
+    is_of_classes = config.has_two_sides or config.task.labels.has_classes
+    return model.task.least_label >= 0 and not (is_of_classes or has_only_ones)
 
 
 def _saved_classes(config: Config, count: int) -> Array | None:

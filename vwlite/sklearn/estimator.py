@@ -13,7 +13,7 @@ from vwlite.callbacks import plural
 from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.formats.model_files import model_from_snapshot, open_snapshot
 from vwlite.formats.prediction_values import PredictionValues
-from vwlite.model.model import Model
+from vwlite.model.model import Model, trained_loss
 from vwlite.options.config import Config, Options
 from vwlite.options.idle import idle_options
 from vwlite.options.resolve import resolve_config
@@ -125,7 +125,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             raise DataError("every sample weight is zero, so there is nothing to learn from")
         for_targets = self._target_options(targets)
         config = self._config_for(data, y, for_targets, pass_options(vars(self), len(targets)))
-        labels = self._labels(targets)
+        labels = self._labels(config, targets)
         weights = self._weighted(config, targets, weights, is_whole=True)
         if config.auto:
             from vwlite.sklearn.auto import chosen_session
@@ -162,7 +162,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     @classmethod
     def _load(cls, path: str | os.PathLike[str]) -> Self:
         with open_snapshot(os.fspath(path)) as snapshot:
-            loaded = model_from_snapshot(snapshot, QUIET)
+            loss = trained_loss(snapshot, snapshot.settings.get("link", ""))
+            options = {**QUIET, "loss_function": loss} if loss else QUIET
+            loaded = model_from_snapshot(snapshot, options)
         if (config := loaded.config).task.decides:
             raise UsageError(f"a model of --{config.task_option} needs a vwlite.Workspace")
         estimator = cls(**parameters_of(config))
@@ -187,7 +189,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                     f"the model was trained with the importances in the column {column}, which "
                     "an estimator passes over; give them as sample_weight"
                 )
-            labels = self._labels(targets)
+            labels = self._labels(self._model.config, targets)
             weights = self._weighted(self._model.config, targets, weights, is_whole=False)
             self._model.start_batch(len(labels))
             self._model.learn(data, labels, weights)
@@ -214,7 +216,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _target_options(self, targets: Array) -> dict[str, Any]:
         return {}
 
-    def _labels(self, targets: Array) -> Array:
+    def _labels(self, config: Config, targets: Array) -> Array:
         return np.ascontiguousarray(targets, np.float32)
 
     def _checked_targets(self, y: Any) -> Array:

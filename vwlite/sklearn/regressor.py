@@ -25,6 +25,7 @@ class VWRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
             raise ModelError(f"{path} is a model of classes; load it with VWClassifier")
         if config.loss_function == "poisson" and config.link == "identity":  # unlike `fit`'s own
             estimator.options = {**(estimator.options or {}), "link": config.link}
+            estimator._note_parameters()
         return estimator
 
     @available_if(Estimator._is_online)  # type: ignore[untyped-decorator]

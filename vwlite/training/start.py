@@ -6,7 +6,7 @@ from vwlite.callbacks import Callbacks
 from vwlite.core.errors import ModelError
 from vwlite.core.typing import Any
 from vwlite.formats.model_files import open_snapshot
-from vwlite.model.model import WIDE_RANGE, Model
+from vwlite.model.model import Model, trained_loss
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.columns import ROLES
 from vwlite.options.config import MODEL_OUTPUTS, Config, Options
@@ -15,7 +15,6 @@ from vwlite.options.idle import idle_options
 from vwlite.options.resolve import check_given, resolve_config
 from vwlite.readers.opening import with_schema
 from vwlite.readers.replay import Replays
-from vwlite.registry.losses import LOSS_OF_LINK
 from vwlite.registry.tasks import GROWING_OPTIONS
 from vwlite.training.differences import report_differences
 from vwlite.training.trainer import Trainer
@@ -55,14 +54,14 @@ def start_model(
         model = Model.restore(snapshot, config, fixed=_needs_only_weights(config, snapshot))
     for warning in snapshot.notices:
         callbacks.warn(warning)
-    report_differences(snapshot.settings, config, callbacks)
+    report_differences(snapshot, config, callbacks)
     if snapshot.predict_only and config.explorer.needs_state:
         callbacks.warn(
             f"the model has only its weights, so --{config.explorer_option} explores as if it had "
             "learned nothing"
         )
-    trained_loss = _trained_loss(snapshot, config) if config.testonly else None
-    warn_about_options(model.config, callbacks, trained_loss)
+    loss = trained_loss(snapshot, config.link) if config.testonly else None
+    warn_about_options(model.config, callbacks, loss)
     return model, run
 
 
@@ -96,15 +95,6 @@ def _stream_layout(run: dict[str, Any]) -> dict[str, Any] | None:
         return dict(run["position"]["layout"])
     except (LookupError, TypeError, ValueError):  # it is not of a table from a stream
         return None
-
-
-def _trained_loss(snapshot: Snapshot, config: Config) -> str | None:
-    """Return the loss that made a model's weights, if the model says or shows it."""
-    if loss := snapshot.settings.get("loss_function"):
-        return str(loss)
-    # VW's files leave it out, but only the losses that have a link widen the range so far.
-    is_wide = snapshot.label_range[0] <= -WIDE_RANGE
-    return LOSS_OF_LINK.get(config.link, "logistic") if is_wide else None
 
 
 def _needs_only_weights(config: Config, snapshot: Snapshot) -> bool:
