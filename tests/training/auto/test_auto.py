@@ -342,11 +342,11 @@ def test_a_few_wild_labels_do_not_set_the_scale_of_a_quantile():
     assert [settings()["label_mean"], settings()["label_scale"]] == pytest.approx([3, 2], abs=0.05)
 
 
-@pytest.mark.parametrize("importance", [1e-7, 1e4])
-def test_the_unit_of_the_importances_makes_no_difference(importance):
+@pytest.mark.parametrize(("importance", "flags"), [(1e-7, "--ftrl"), (1e-7, ""), (1e4, "")])
+def test_the_unit_of_the_importances_makes_no_difference(importance, flags):
     _, plain = fit(price, "area,zone,y")
     _, weighted = fit(
-        lambda rng: f"{price(rng)},{importance}", "area,zone,y,w", "--auto --weight w"
+        lambda rng: f"{price(rng)},{importance}", "area,zone,y,w", f"--auto --weight w {flags}"
     )
     assert weighted["rmse"] == pytest.approx(plain["rmse"], rel=1e-3)
 

@@ -71,7 +71,7 @@ def _learner(config: Config, sample: Sample) -> dict[str, Any]:
             options["multinomial"] = True
     elif config.loss.links and not config.binary:
         options["link"] = config.loss.links[0]
-    if not is_told and (beta := _usual_slope(config, sample)) != 1:
+    if ("ftrl" in config.given or not is_told) and (beta := _usual_slope(config, sample)) != 1:
         options["ftrl_beta"] = beta
     return options
 
