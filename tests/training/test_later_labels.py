@@ -1,11 +1,14 @@
 """Labels that are missing, alike or spelled anew, above all in a later day's rows."""
 
 import json
+import re
+import warnings
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from tests.daemon.daemons import serving
 from tests.models import same_files
 from tests.support import vwlite, write
 from vwlite import Workspace
@@ -42,12 +45,15 @@ def test_missing_spares_a_label_that_is_one_of_the_models_words(source):
         ("0,1,", "", "did not learn from 60 rows with no label\n"),
         ("0,1,", "-t", "did not measure 60 rows with no label\n"),
         ("0,1,", "-p p", None),
-        ("0,1,2", "-p p --missing 2", "with no label; --missing applies to the label too"),
+        ("0,1,", "-t -r r", None),
+        ("0,1,2", "-p p --missing 2", "with no label (empty, or a word of --missing)"),
         ("0,0", "", "all 120 labelled examples have the same label"),
         ("0,0", "-t", None),
         ("0", "", None),
-        ("-1,1", "", "labels from 0 to 1, but these stand for -1 and 1"),
-        ("no,yes", "-t --label_words no --label_words yes", "these stand for -1 and 1"),
+        ("-1,1", "", "labels from 0 to 1, but these are -1 and 1"),
+        ("no,yes", "-t --label_words no --label_words yes", "--label_words parts the classes"),
+        ("0,1", "-t --binary", "but --binary parts the classes at 0"),
+        ("0,1", "-t --loss_function logistic", "but logistic loss parts the classes at 0"),
         ("0,1", "--loss_function logistic", "trained with squared loss, whose scores are on"),
         ("0,1", "--loss_function quantile", None),
     ],
@@ -55,7 +61,7 @@ def test_missing_spares_a_label_that_is_one_of_the_models_words(source):
 def test_a_day_that_would_spoil_the_model_or_its_figures_is_warned_of(labels, flags, warning):
     vwlite(f"{day('0,1')} --label y -f m")
     said = vwlite(f"{day(labels)} -i m {flags} --quiet").stderr
-    about_labels = [line for line in said.splitlines(True) if "label" in line or "scale" in line]
+    about_labels = re.findall(r".*(?:label|scale|parts).*\n", said)
     assert [warning in line for line in about_labels] == [True] * bool(warning)
 
 
@@ -77,6 +83,19 @@ def test_a_list_of_only_the_new_words_is_refused():
     vwlite(f"{day('a,b,c')} --label y --oaa 3 -f m")
     said = vwlite(f"{day('d')} -i m --oaa 4 --label_words d", status=2).stderr
     assert "once for each of a, b, c, and then for each new word" in said
+    vwlite("d.csv -i m --oaa 6 -f roomy")
+    assert "once for each of a, b, c, d," in vwlite("d.csv -i roomy --label_words e").stderr
+
+
+def test_rows_that_are_only_predicted_bring_no_warning_about_their_labels():
+    vwlite(f"{day('0,1')} --label y -f m")
+    with serving("-i m") as daemon:
+        daemon.exchange('{"x": "x0"}\n{"x": "x0", "y": 1}\n')
+        assert daemon.stop() == 0
+    assert "no label" not in daemon.log
+    with warnings.catch_warnings(action="error"), Workspace(f="lines") as workspace:
+        workspace.learn("1 | a")
+        workspace.predict(["1 | a"] * 150)
 
 
 def test_classes_that_count_from_0_take_no_words():
@@ -100,12 +119,18 @@ def test_a_day_without_its_header_is_told_of_no_header():
 
 
 def test_coordinate_descent_warns_that_it_forgets_other_rows():
-    vwlite(f"{day('0,1,1')} --label y --coord_descent -f m")
-    for _ in range(2):
-        assert "forgets" not in vwlite("d.csv -i m -f m").stderr
+    assert "forgets" not in vwlite(f"{day('0,1,1')} --label y --coord_descent -f m").stderr
+    assert "forgets" not in vwlite("d.csv -i m -t").stderr
     assert "forgets" in vwlite(f"{day('0,1')} -i m").stderr
 
 
 def test_two_spellings_of_the_only_number_are_named():
     said = vwlite(f"{day('01,1')} --label y --find_classes", status=1).stderr
     assert "'01' and '1' are one number" in said
+
+
+@pytest.mark.parametrize(("labels", "warns"), [("-1,1", True), ("1,0", False)])
+def test_a_merge_of_labels_on_two_scales_is_warned_of(labels, warns):
+    vwlite(f"{day('0,1')} --label y -f a")
+    vwlite(f"{day(labels)} --label y -f b")
+    assert ("from -1 to 1" in vwlite("--merge a --merge b -f m").stderr) == warns

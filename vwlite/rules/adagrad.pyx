@@ -107,6 +107,8 @@ cdef class Adagrad(Rule):
             self.close_batch()
 
     def apply_deferred(self, Rule earlier not None):
+        if not (self.penalised or (<Adagrad?>earlier).penalised):
+            return
         for place in range(self.table.cell_count):
             cell = <Cell*>self.table.at(place)
             if cell.squares > 0:  # or else it has no rate, and so no penalty

@@ -5,8 +5,6 @@ It predicts them only then, so that every output describes the final model.
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from math import isclose
-from typing import Any
 
 from vwlite.callbacks import Callbacks, plural
 from vwlite.core.batch import HELD_OUT, Batch
@@ -77,11 +75,6 @@ class DescentTrainer(Trainer):
                 train_rows(self._replay, Chunk.of(batch).rows(start, stop), self._bad_lines)
         finally:
             self._forget_rows()
-        if _has_learned_other_rows(self.stats.tally.state):
-            self.callbacks.warn(
-                "--coord_descent solves for this run's rows alone, so the model forgets any "
-                "earlier ones that are not among them; to add rows, give the old ones too"
-            )
         super().finish_pass(validation)
 
     def _require_memory(self) -> int:
@@ -133,15 +126,6 @@ class DescentTrainer(Trainer):
             train_rows(scorer.predict, Chunk.of(batch).rows(first, stop), silent)
         scorer.finish_pass(validation)
         return scorer.stats.passes.losses[0]
-
-
-def _has_learned_other_rows(tally: dict[str, Any]) -> bool:
-    """To go on with the same rows leaves the mean of each total as it was."""
-    run, lifetime = tally["run"], tally["lifetime"]
-    return not all(
-        isclose(run[name] * lifetime["examples"], lifetime[name] * run["examples"], rel_tol=1e-6)
-        for name in ("label_sum", "features")
-    )
 
 
 def _run_rounds(

@@ -1,14 +1,18 @@
 """What a run says of the settings in which it differs from the model that it loaded."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from math import isclose
 
 from vwlite.callbacks import Callbacks, list_names, plural, printable
+from vwlite.model.snapshot import Snapshot
 from vwlite.options.config import Config, Options
+from vwlite.options.resolve import resolve_config
 from vwlite.registry.losses import LOSSES
 
 
-def report_differences(stored: Options, config: Config, callbacks: Callbacks) -> None:
+def report_differences(snapshot: Snapshot, config: Config, callbacks: Callbacks) -> None:
+    stored = snapshot.settings
     for option, noun in ("action_words", "action"), ("label_words", "label"):
         if old := stored.get(option):
             _report_words(noun, old, getattr(config, option), callbacks)
@@ -17,7 +21,12 @@ def report_differences(stored: Options, config: Config, callbacks: Callbacks) ->
             f"--missing replaces the model's own words, so {list_names(list(map(repr, lost)))} "
             "no longer means a missing value; to keep a word, give it again"
         )
-    for warning in () if config.testonly else _warnings_about_training(stored, config):
+    if config.solves_in_rounds and config.initial_regressor and not config.testonly:
+        callbacks.warn(
+            f"{config.rule.title} solves for this run's rows alone, so the model forgets any "
+            "earlier ones that are not among them"
+        )
+    for warning in chain(_about_rates(stored, config), _about_scale(snapshot, config)):
         callbacks.warn(warning)
 
 
@@ -35,18 +44,32 @@ def _report_words(noun: str, old: Sequence[str], new: Sequence[str], callbacks: 
         )
 
 
-def _warnings_about_training(stored: Options, config: Config) -> Iterator[str]:
-    """Yield a warning for each option whose new value undoes more than it seems to."""
-    for name in ("ftrl_alpha", "ftrl_beta"):
+def _about_rates(stored: Options, config: Config) -> Iterator[str]:
+    for name in () if config.testonly else ("ftrl_alpha", "ftrl_beta"):
         old, new = stored.get(name), getattr(config, name)
         if old is not None and config.rule.takes(name) and not isclose(old, new, rel_tol=1e-6):
             yield (
                 f"{config.rule.title} works out its weights from --{name}, so to change that from "
                 f"{old:g} also changes what the model has learned already"
             )
-    loss = stored.get("loss_function")
-    if loss and LOSSES[loss].links != config.loss.links:
+
+
+def _about_scale(snapshot: Snapshot, config: Config) -> Iterator[str]:
+    """Warn if the options read the model's scores otherwise than it has learned them."""
+    loss = snapshot.settings.get("loss_function")
+    if loss and LOSSES[loss].links != config.loss.links and not config.testonly:
         yield (
             f"the model was trained with {loss} loss, whose scores are on another scale than those "
             f"of {config.loss_function} loss, so it will predict badly until it has learned anew"
+        )
+    elif (
+        snapshot.label_range == (0, 1)
+        and config.has_two_sides
+        and not resolve_config({}, snapshot.settings).has_two_sides
+    ):
+        cause = "--binary" if config.binary else "--label_words"
+        cause = f"{config.loss_function} loss" if config.loss.classifies else cause
+        yield (
+            f"the model has learned the numbers 0 and 1, which part at 0.5, but {cause} parts "
+            f"the classes at 0, so too many will be positive; train a new model with {cause}"
         )

@@ -7,7 +7,7 @@ from vwlite.core.errors import DataError
 from vwlite.core.typing import TYPE_CHECKING
 from vwlite.loader.input_counts import InputCounts
 from vwlite.model.model import Model
-from vwlite.options.config import Config
+from vwlite.options.config import PREDICTION_OUTPUTS, Config
 from vwlite.training.trainer import Trainer
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def check_first_pass(
     `unmatched` is the warnings about interactions, if other processes did the expanding.
     """
     config, state = trainer.config, trainer.stats.tally.state
-    about_rows = [*_input_warnings(config, counts, skipped_lines), *_about_labels(trainer)]
+    about_rows = [*_input_warnings(config, counts, skipped_lines), *_about_labels(trainer, counts)]
     for warning in about_rows:
         callbacks.warn(warning)
     if state["run"]["examples"]:
@@ -122,33 +122,34 @@ def _input_warnings(config: Config, counts: InputCounts, skipped_lines: int) -> 
 
 
 def _about_missing_labels(config: Config, rows: str) -> Iterator[str]:
+    predicts_them = config.paths((*PREDICTION_OUTPUTS, "predictions_table"))
     if config.task.labels.has_several:
         yield (
             f"took {rows} with an empty label as unlabelled; "
             "write [] for a row that has none of the classes"
         )
-    elif config.missing or not (config.predictions or config.predictions_table):
-        cause = "; --missing applies to the label too" if config.missing else ""
+    elif not config.daemon and (config.missing or not predicts_them):
+        cause = " (empty, or a word of --missing)" if config.missing else ""
         verb = "measure" if config.testonly else "learn from"
         yield f"did not {verb} {rows} with no label{cause}"
 
 
-def _about_labels(trainer: Trainer) -> Iterator[str]:
+def _about_labels(trainer: Trainer, counts: InputCounts) -> Iterator[str]:
     config, state = trainer.config, trainer.stats.tally.state
     count, labels = state["distinct_labels"], sorted(state["first_labels"])
     if config.task.decides or config.task.labels.has_several:
         return
-    if count == 1 and state["labelled"] >= MANY_OF_ONE_LABEL and not config.testonly:
+    if count == 1 and counts.labelled >= MANY_OF_ONE_LABEL and not config.testonly:
         yield (
-            f"all {plural(state['labelled'], 'labelled example')} have the same label, so the "
+            f"all {plural(counts.labelled, 'labelled example')} have the same label, so the "
             "model learns to predict that for everything; check the labels"
         )
     earlier = trainer.model.loaded_range
-    scores_are_labels = not (config.task.labels.has_classes or config.loss.links)
-    if scores_are_labels and count == 2 and {earlier, tuple(labels)} == {(0, 1), (-1, 1)}:
+    are_numbers = not (config.task.labels.has_classes or config.has_two_sides or config.loss.links)
+    if are_numbers and count == 2 and {earlier, tuple(labels)} == {(0, 1), (-1, 1)}:
         yield (
-            f"the model has learned labels from {earlier[0]:g} to 1, but these stand for "
-            f"{labels[0]:g} and 1, so they are on another scale; write them as before"
+            f"the model has learned labels from {earlier[0]:g} to 1, but these are "
+            f"{labels[0]:g} and 1, which is another scale; write them as {earlier[0]:g} and 1"
         )
 
 

@@ -76,7 +76,7 @@ def _deltas(
 ) -> Iterator[ModelDelta]:
     """Yield each model's difference from the base, loading one model at a time."""
     last_classes = {base.rest.last_class}
-    digests = set()
+    digests, ranges = set(), set()
     for path in paths:
         with open_snapshot(path) as snapshot:
             if snapshot.predict_only:
@@ -85,6 +85,7 @@ def _deltas(
             last_classes.add(snapshot.last_class)
             if len(last_classes - {-1}) > 1:
                 raise ModelError("one model counts its classes from 0, and another from 1")
+            ranges.add(snapshot.label_range)
             totals = {
                 name: total - base.rest.totals.get(name, 0)
                 for name, total in snapshot.totals.items()
@@ -98,6 +99,11 @@ def _deltas(
         digest = sha256(delta.slots.tobytes() + delta.cells.tobytes()).digest()
         yield delta.as_repeat() if digest in digests else delta
         digests.add(digest)
+    if ranges >= {(0, 1), (-1, 1)} and not (shared.has_two_sides or shared.task.labels.has_classes):
+        callbacks.warn(
+            "one model has learned labels from 0 to 1, and another from -1 to 1; if both stand "
+            "for two classes, write them alike and train again"
+        )
 
 
 def _check_fit(

@@ -55,14 +55,17 @@ def check_words(
         raise UsageError(f"--{option} cannot name the classes of a model that counts them from 0")
     places, order = {word: at for at, word in enumerate(stored)}, list_names(list(stored))
     if word := next((word for at, word in enumerate(asked) if places.get(word, at) != at), None):
-        problem = printable(
+        problem = (
             f"--{option} gives {word[:60]} another place than it has in the model, and so "
             f"another's weights; the model's order is {order}"
         )
-        if grows:
-            raise UsageError(problem)
-        yield problem  # it may be meant to mend labels that were swapped
-    elif grows and len(asked) <= len(stored) and tuple(asked) != tuple(stored[: len(asked)]):
-        raise UsageError(
-            printable(f"give --{option} once for each of {order}, and then for each new word")
+    elif len(asked) < len(stored) + grows and tuple(asked) != tuple(stored[: len(asked)]):
+        problem = (
+            f"--{option} renames the model's first words; to add to them, give it once for each "
+            f"of {order}, and then for each new word"
         )
+    else:
+        return
+    if grows:
+        raise UsageError(printable(problem))
+    yield printable(problem)  # it may be meant, as to mend labels that were swapped
