@@ -173,6 +173,12 @@ def test_scoring_gives_what_one_machine_does(on_cluster, labels, training, scori
     assert re.findall("warning: .*", ours.stderr) == re.findall("warning: .*", theirs.stderr)
 
 
+def test_labels_on_another_scale_than_the_models_are_warned_of(on_cluster):
+    vwlite(["-d", write("old.vw", "0 | a\n1 | b\n"), "-f", "m"])
+    write("new.vw", "-1 | a\n1 | b\n")
+    assert "but these are -1 and 1" in on_cluster("-i m -d new.vw").stderr
+
+
 def test_libsvm_is_cut_too(on_cluster):
     write("a.libsvm", "".join(f"{at % 2} {at % 7}:1 9:0.5\n" for at in range(60)))
     vwlite("-d a.libsvm -f m")

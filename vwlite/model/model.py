@@ -54,7 +54,6 @@ class Model:
             actions = actions_of(config, plan)
         self.expander = Expander(plan, actions)
         self.totals: dict[str, float] = {}
-        self.loaded_range = (0.0, 0.0)  # of the labels that it had learned by then
 
     @classmethod
     def blank(cls, config: Config) -> "Model":
@@ -77,7 +76,6 @@ class Model:
             raise ModelError(f"the model is damaged: {error}") from None
         model = cls(config, rule)
         model.task.least_label, model.task.greatest_label = snapshot.label_range
-        model.loaded_range = snapshot.label_range
         model.task.last_class = snapshot.last_class
         counters = array("Q", snapshot.counters).tobytes()
         if len(counters) != len(model.task.counters):
@@ -222,8 +220,10 @@ def _as_saved(snapshot: Snapshot, config: Config) -> Config:
 
 
 def _fixed_rule(snapshot: Snapshot, config: Config) -> Rule:
-    saved = _as_saved(snapshot, config)
-    source = Rule(config) if snapshot.predict_only else _rule_with_scalars(snapshot, saved)
+    if snapshot.predict_only:
+        source = Rule(config)
+    else:
+        source = _rule_with_scalars(snapshot, _as_saved(snapshot, config))
     blank = source.weights(Buffer(4), Buffer(array("f", snapshot.blank)))
     rule = Rule(config, blank=tuple(memoryview(_finite(blank)).cast("f")))
     rule.table.reserve(snapshot.slot_count)

@@ -144,7 +144,7 @@ def _about_labels(trainer: Trainer, counts: InputCounts) -> Iterator[str]:
             f"all {plural(counts.labelled, 'labelled example')} have the same label, so the "
             "model learns to predict that for everything; check the labels"
         )
-    earlier = trainer.model.loaded_range
+    earlier = trainer.earlier_label_range
     are_numbers = not (config.task.labels.has_classes or config.has_two_sides or config.loss.links)
     if are_numbers and count == 2 and {earlier, tuple(labels)} == {(0, 1), (-1, 1)}:
         yield (

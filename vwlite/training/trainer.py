@@ -59,6 +59,7 @@ class Trainer:
         self.model = model
         self.config = model.config
         self.stats = RunStats(model.config, model.totals)
+        self.earlier_label_range = model.task.least_label, model.task.greatest_label
         self.observers: list[Observer] = []
         self.best: ScratchModel | None = None  # unless the model itself is the best so far
         self.audit: Audit | None = None
