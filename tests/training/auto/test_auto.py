@@ -361,19 +361,16 @@ def test_copies_of_rows_are_named_but_not_rows_that_are_alike_by_chance(kind):
     assert ("of the rows repeat another" in said) == (kind in ("twice", "oversampled"))
 
 
-@pytest.mark.parametrize("kind", ["counts", "fractions", "by class", "two days"])
-def test_a_table_of_counts_is_learned_like_the_rows_that_it_stands_for(kind):
-    rng = np.random.default_rng(0)
-    chances = rng.uniform(0.02, 0.6, 30)
-    clicks = rng.binomial(500, chances)
-    lines = []
-    for at, count in enumerate(clicks):
-        counts = {"fractions": (count + 0.5, 499.5 - count), "by class": (9, 1)}
-        yes, no = counts.get(kind, (count, 500 - count))
-        lines += [f"1 {yes} | ad{at}\n", f"-1 {no} | ad{at}\n"] * (1 + (kind == "two days"))
+@pytest.mark.parametrize(("ads", "unit"), [(30, 1), (30, 0.002), (3, 1)])
+def test_a_table_of_counts_is_learned_like_the_rows_that_it_stands_for(ads, unit):
+    chances = np.linspace(0.05, 0.6, ads)
+    clicks = np.random.default_rng(0).binomial(500, chances)
+    lines = (
+        f"1 {n * unit} | ad{at}\n-1 {(500 - n) * unit} | ad{at}\n" for at, n in enumerate(clicks)
+    )
     said = vwlite(f"{write('d.vw', ''.join(lines))} --auto -f m").stderr
-    assert ("seem to be counts" in said) == (kind == "counts")
-    if kind == "counts":
-        vwlite(f"{write('t.vw', ''.join(f'| ad{at}{chr(10)}' for at in range(30)))} -t -i m -p p")
-        assert np.abs(numbers("p")[:, 0] - chances).mean() < 0.05  # a constant's error is 0.14
-        assert "warning" not in said
+    assert "seem to be counts" in said
+    assert "warning" not in said
+    write("t.vw", "".join(f"| ad{at}\n" for at in range(ads)))
+    vwlite("t.vw -t -i m -p p")
+    assert np.abs(numbers("p")[:, 0] - chances).mean() < 0.05  # a constant's error is 0.14 or more

@@ -12,6 +12,7 @@ from vwlite.readers.arrays import label_rows
 from vwlite.readers.matrices import matrix_loaders
 from vwlite.training.auto.contents import Number
 from vwlite.training.auto.label_order import are_unordered
+from vwlite.training.auto.repeats import Repeats
 from vwlite.training.auto.screen import Operand, Screen
 from vwlite.training.auto.views import ladder
 
@@ -93,3 +94,25 @@ def test_the_kind_of_label_is_not_left_to_chance(kind, seed):
     assert are_unordered(sample.Sample.draw([(batch, len(batch))], seed), seed) == (
         "classes" in kind
     )
+
+
+@pytest.mark.parametrize(
+    "kind", ["counts", "times 100", "by class", "by 2.5", "survey", "ones", "days"]
+)
+def test_the_examples_of_a_row_are_counted_whatever_scales_its_importance(kind):
+    rng = np.random.default_rng(0)
+    drawn = np.c_[rng.zipf(1.3, 3000) % 5000 + 1, rng.random(3000) < 0.3]
+    rows, counts = np.unique(drawn, axis=0, return_counts=True)
+    if kind == "days":
+        rows, counts = np.tile(rows, (2, 1)), np.tile(counts, 2)
+    weights = {
+        "times 100": 100 * counts,
+        "by class": counts * (1 + 4 * rows[:, 1]),
+        "by 2.5": counts * (1 + 1.5 * rows[:, 1]),
+        "survey": rng.integers(1000, 9000, len(rows)),
+        "ones": 1 + 4 * rows[:, 1],
+    }.get(kind, counts)
+    [load] = matrix_loaders(resolve_config({}), rows[:, :1].astype(float))
+    label_rows(batch := load(), rows[:, 1].astype(np.float32), weights.astype(np.float32))
+    found = Repeats(sample.Sample.draw([(batch, len(batch))], 0)).counts()
+    assert found is None if kind in ("survey", "ones", "days") else (found == counts).all()

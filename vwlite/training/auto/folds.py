@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vwlite.loader.sample import Rows, Sample
+from vwlite.loader.sample import Rows
 
 PERIOD = 10  # one row in so many is held out
 
@@ -20,10 +20,9 @@ class Fold(NamedTuple):
     held_out_weights: Weights | None = None
 
 
-def folds_of_rows(sample: Sample, count: int) -> list[Fold]:
+def folds_of_rows(rows: int, count: int) -> list[Fold]:
     """Hold out one of every ten rows, each fold a different one. It is drawn at random, since rows
     often come in a cycle, and a fixed step would then hold out whole shops or classes."""
-    rows = len(sample)
     period = min(PERIOD, rows)
     blocks = np.tile(np.arange(period), (-(-rows // period), 1))
     folds = np.random.default_rng(0).permuted(blocks, axis=1).ravel()[:rows]
@@ -31,12 +30,12 @@ def folds_of_rows(sample: Sample, count: int) -> list[Fold]:
     return [Fold(np.flatnonzero(~each), np.flatnonzero(each)) for each in held]
 
 
-def folds_of_counts(sample: Sample, count: int) -> list[Fold]:
+def folds_of_counts(weights: Weights, examples: NDArray[np.int64], count: int) -> list[Fold]:
     """Hold out a random tenth of the examples that each row stands for. A whole row would leave
     its features to be learned with the other labels alone."""
-    counts = sample.weights
-    parts = np.random.default_rng(0).multinomial(counts.astype(np.int64), [1 / PERIOD] * PERIOD)
-    sides = ((counts - held, held) for held in parts.T[:count].astype(np.float32, order="C"))
+    parts = np.random.default_rng(0).multinomial(examples, [1 / PERIOD] * PERIOD)
+    held_out = (weights * (parts.T[:count] / examples)).astype(np.float32, order="C")
+    sides = ((weights - held, held) for held in held_out)
     return [Fold(np.flatnonzero(kept), np.flatnonzero(held), kept, held) for kept, held in sides]
 
 

@@ -147,7 +147,10 @@ class Recipe:
         count, repeats = min(max(count, 1), PERIOD), Repeats(sample)
         for warning in repeats.warnings():
             self._callbacks.warn(warning)
-        folds = (folds_of_counts if repeats.are_counted else folds_of_rows)(sample, count)
+        if (examples := repeats.counts()) is None:
+            folds = folds_of_rows(len(sample), count)
+        else:
+            folds = folds_of_counts(sample.weights, examples, count)
         return Fitter(self._given, sample, folds, self._callbacks)
 
     def _choose_views(self, story: Story) -> list[tuple[Fit, Ladders]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vwlite.loader.sample import Sample
 from vwlite.readers.fingerprint import row_sums
@@ -10,8 +11,13 @@ from vwlite.readers.fingerprint import row_sums
 LEAST_COPIED = 0.25  # of the rows; real tables often have a tenth or a fifth
 FEWEST_COPIED = 100  # different rows, since a few that recur are just a table of few kinds
 MOST_DISAGREEING = 0.1  # times as many as would by chance
-FEWEST_EXPECTED = 4  # repeats that would agree by chance, for it to tell that none does
-LARGEST_COUNT = 1 << 53
+MOST_AGREEING = 0.25  # likewise
+FEWEST_EXPECTED = 4  # repeats that would agree by chance, for it to tell that they do not
+LEAST_SINGLE = 0.25  # of the rows of a sparse table of counts, the share that stand for one
+LEAST_TIED, EXAMPLES_IN_A_SHARE = 0.1, 100
+LARGEST_COUNT = 2.0**53
+
+Counts = NDArray[np.int64]
 
 
 class Repeats:
@@ -19,22 +25,37 @@ class Repeats:
         self._weights = sample.weights
         sums = np.frombuffer(memoryview(row_sums(sample.batch)), np.uint64)
         _, kinds, self._sizes = np.unique(sums, return_inverse=True, return_counts=True)
-        _, labels, counts = np.unique(sample.labels, return_inverse=True, return_counts=True)
-        self._labels_by_kind = np.bincount(np.unique(kinds * len(counts) + labels) // len(counts))
-        self._label_count = len(counts)
-        self._agreement = np.square(counts / len(sample)).sum()  # of two rows, by chance
+        _, self._labels, rows = np.unique(sample.labels, return_inverse=True, return_counts=True)
+        self._labels_by_kind = np.bincount(np.unique(kinds * len(rows) + self._labels) // len(rows))
+        self._agreement = np.square(rows / len(sample)).sum()  # of two rows' labels, by chance
         self._repeats = len(sample) - len(self._sizes)
 
-    @property
-    def are_counted(self) -> bool:
-        """Return whether the importances seem to count rows, as GROUP BY gives them: whole
-        numbers, for rows whose features come again, but never with the same label."""
-        if self._repeats * self._agreement < FEWEST_EXPECTED:
-            return False
-        weights = np.unique(self._weights)
-        vary = len(weights) > self._label_count  # more than --classweight would make them
-        are_whole = (weights % 1 == 0).all() and weights[-1] < LARGEST_COUNT
-        return bool(vary and are_whole and (self._labels_by_kind == self._sizes).all())
+    def counts(self) -> Counts | None:
+        """Return how many examples each row stands for, if the table seems to be one of counts, as
+        GROUP BY makes it: its features come again, but hardly ever with the same label."""
+        expected = self._repeats * self._agreement
+        is_dense = 2 * self._sizes[self._sizes > 1].sum() >= len(self._weights)
+        agreeing = (self._sizes - self._labels_by_kind).sum()
+        if expected < (1 if is_dense else FEWEST_EXPECTED) or agreeing > MOST_AGREEING * expected:
+            return None
+        counts = self._in_units()
+        single = np.mean(counts == 1)
+        return counts if single < 1 and (is_dense or single >= LEAST_SINGLE) else None
+
+    def _in_units(self) -> Counts:
+        """Divide each label's importances by any factor that they share, as of --classweight."""
+        weights = self._weights.astype(np.float64)
+        if (weights % 1 == 0).all() and weights.max() < LARGEST_COUNT:
+            divisors = np.zeros(self._labels.max() + 1, np.int64)
+            np.gcd.at(divisors, self._labels, weights.astype(np.int64))
+            units = divisors.astype(np.float64)
+        else:
+            units = np.full(self._labels.max() + 1, np.inf)
+            np.minimum.at(units, self._labels, weights)
+            ties = np.count_nonzero(weights == units[self._labels]) - len(units)
+            if ties < LEAST_TIED * len(weights):  # they are shares, and the least is no one example
+                units /= EXAMPLES_IN_A_SHARE
+        return np.minimum(np.rint(weights / units[self._labels]), LARGEST_COUNT).astype(np.int64)
 
     def warnings(self) -> Iterator[str]:
         """Warn if many rows repeat another with its label. Rows that merely happen to be alike,
