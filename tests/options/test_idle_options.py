@@ -122,4 +122,4 @@ def test_a_table_without_features_is_told_of_its_columns():
 @pytest.mark.parametrize(("lowest", "warns"), [(0.01, True), (0, True), (-5, False)])
 def test_a_limit_that_was_meant_for_the_probability(lowest, warns):
     said = vwlite(f"{clicks()} {LOGISTIC} --min_prediction {lowest}").stderr
-    assert ("no probability will be below 0.5" in said) == warns
+    assert ("needs scores below 0" in said) == warns

@@ -154,7 +154,7 @@ def test_names_for_numbers_that_are_not_in_sorted_order_are_warned_of():
 )
 def test_a_model_of_vw_learns_on_under_its_own_loss(kind, flags):
     x = np.random.default_rng(0).random((200, 1)).round(3)
-    y = np.where(x[:, 0] > 0.5, 1, {VWClassifier: -1}.get(kind, 3 if flags else -70))
+    y = np.where(x[:, 0] > 0.5, 1, {VWClassifier: -1}.get(kind, 3 if flags else -50))
     write(
         "d.vw", "".join(f"{label} | 0:{value}\n" for label, value in zip(y, x[:, 0], strict=True))
     )

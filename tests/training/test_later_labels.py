@@ -134,3 +134,11 @@ def test_a_merge_of_labels_on_two_scales_is_warned_of(labels, warns):
     vwlite(f"{day('0,1')} --label y -f a")
     vwlite(f"{day(labels)} --label y -f b")
     assert ("from -1 to 1" in vwlite("--merge a --merge b -f m").stderr) == warns
+
+
+def test_a_model_of_only_ones_or_of_costs_has_no_scale_to_keep():
+    vwlite(f"{day('1')} --label y -f ones")
+    assert "scale" not in vwlite(f"{day('-1,1')} -i ones").stderr
+    for name, cost in ("a", 0), ("b", -1):
+        vwlite(["-d", write("d.vw", f"1:{cost}:0.5 | x\n2:1:0.5 | x\n"), "--cb", "2", "-f", name])
+    assert "warning" not in vwlite("--merge a --merge b -f m").stderr

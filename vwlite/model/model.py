@@ -15,7 +15,6 @@ from vwlite.model.snapshot import Snapshot
 from vwlite.options.config import INTERACTIONS, Config
 from vwlite.registry import load
 from vwlite.registry.explorers import EXPLORER_OPTIONS
-from vwlite.registry.losses import LOSS_OF_LINK
 from vwlite.rules.rule import Rule
 from vwlite.tasks.task import Task
 
@@ -158,14 +157,6 @@ def with_rule_defaults(config: Config) -> Config:
     if loss := config.task.loss or config.rule.default_loss:
         config = config.with_defaults({"loss_function": loss})
     return config.with_defaults(load(config.rule.kernel).defaults(config))
-
-
-def trained_loss(snapshot: Snapshot, link: str) -> str | None:
-    """Return the loss that made a model's weights, if the model says or shows it."""
-    if loss := snapshot.settings.get("loss_function"):
-        return str(loss)
-    # VW's files leave it out, but only the losses that have a link widen the range just so.
-    return LOSS_OF_LINK.get(link, "logistic") if snapshot.label_range[0] == -WIDE_RANGE else None
 
 
 def new_rule(config: Config) -> Rule:

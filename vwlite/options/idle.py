@@ -132,10 +132,10 @@ def _unsuited_link(config: Config, loss: str) -> Iterator[str]:
     if config.probabilities and loss != "logistic":
         yield "--probabilities are meaningful only for a model of --loss_function logistic"
     lowest = config.min_prediction if "min_prediction" in config.given else None
-    if config.classifies and config.outputs == 1 and lowest is not None and lowest >= 0:
+    if config.classifies and config.has_two_sides and lowest is not None and lowest >= 0:
         yield (
-            "--min_prediction limits the score, and not the probability; the negative class has "
-            "scores below 0, so no probability will be below 0.5"
+            "--min_prediction limits the score, which is no probability; the negative class "
+            "needs scores below 0"
         )
     if link == "identity" or config.task.decides:
         return

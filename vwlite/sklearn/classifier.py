@@ -16,7 +16,6 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 from vwlite.callbacks import list_names
 from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.formats.prediction_values import UnlinkedScores
-from vwlite.model.model import Model
 from vwlite.options.config import Config
 from vwlite.options.labels import ClassIndex, label_values
 from vwlite.registry.losses import LOSSES
@@ -74,7 +73,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         Its classes are those saved, else its words, else its numbers, else -1 and 1. `classes`
         replaces them with other values, such as [0, 1].
         """
-        estimator = cls._load(path)
+        estimator = cls._load(path, "logistic")
         config, task = estimator._model.config, estimator._model.trainer.model.task
         is_within_one = task.least_label >= -1 and task.greatest_label <= 1
         if not (config.task.labels.has_classes or config.loss.classifies or is_within_one):
@@ -85,7 +84,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         found = _saved_classes(config, len(labels))
         if found is None:
             found = np.array(words) if words else labels
-        if _has_learned_zero_and_one(estimator._model.trainer.model):
+        if estimator._model.trainer.earlier_side == 0:
             labels = np.array([0, 1])
         if classes is not None:
             by_word = dict(zip(_words(classes), classes, strict=True))
@@ -279,14 +278,6 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         if config.has_soft_labels and not config.task.labels.has_classes:
             labels = np.array(config.logistic_labels)[(labels + 1) // 2]
         return labels.astype(np.float32)[places]
-
-
-def _has_learned_zero_and_one(model: Model) -> bool:
-    """Return whether a model has learned them as numbers, as it does under squared loss."""
-    config, totals = model.config, model.totals
-    has_only_ones = 0 < totals.get("labelled_weight", 0) <= totals.get("label_sum", 0)
-    is_of_classes = config.has_two_sides or config.task.labels.has_classes
-    return model.task.least_label >= 0 and not (is_of_classes or has_only_ones)
 
 
 def _saved_classes(config: Config, count: int) -> Array | None:

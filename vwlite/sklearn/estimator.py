@@ -13,7 +13,8 @@ from vwlite.callbacks import plural
 from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.formats.model_files import model_from_snapshot, open_snapshot
 from vwlite.formats.prediction_values import PredictionValues
-from vwlite.model.model import Model, trained_loss
+from vwlite.model.label_range import trained_loss
+from vwlite.model.model import Model
 from vwlite.options.config import Config, Options
 from vwlite.options.idle import idle_options
 from vwlite.options.resolve import resolve_config
@@ -160,10 +161,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         self._model.save(os.fspath(path))
 
     @classmethod
-    def _load(cls, path: str | os.PathLike[str]) -> Self:
+    def _load(cls, path: str | os.PathLike[str], likely_loss: str) -> Self:
+        """A file of VW's gets `likely_loss` if it shows signs of that, and else squared loss."""
         with open_snapshot(os.fspath(path)) as snapshot:
             loss = trained_loss(snapshot, snapshot.settings.get("link", ""))
-            options = {**QUIET, "loss_function": loss} if loss else QUIET
+            options = {**QUIET, "loss_function": loss} if loss == likely_loss else QUIET
             loaded = model_from_snapshot(snapshot, options)
         if (config := loaded.config).task.decides:
             raise UsageError(f"a model of --{config.task_option} needs a vwlite.Workspace")

@@ -19,7 +19,7 @@ class VWRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Load a model that the command or `save` wrote."""
-        estimator = cls._load(path)
+        estimator = cls._load(path, "poisson")
         config = estimator._model.config
         if config.task.labels.has_classes or config.label_words:
             raise ModelError(f"{path} is a model of classes; load it with VWClassifier")

@@ -5,6 +5,7 @@ from itertools import chain
 from math import isclose
 
 from vwlite.callbacks import Callbacks, list_names, plural, printable
+from vwlite.model.label_range import lower_side
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.config import Config, Options
 from vwlite.options.resolve import resolve_config
@@ -62,14 +63,16 @@ def _about_scale(snapshot: Snapshot, config: Config) -> Iterator[str]:
             f"the model was trained with {loss} loss, whose scores are on another scale than those "
             f"of {config.loss_function} loss, so it will predict badly until it has learned anew"
         )
-    elif (
-        snapshot.label_range == (0, 1)
-        and config.has_two_sides
-        and not resolve_config({}, snapshot.settings).has_two_sides
-    ):
+    elif config.has_two_sides and _has_learned_zero_and_one(snapshot):
         cause = "--binary" if config.binary else "--label_words"
         cause = f"{config.loss_function} loss" if config.loss.classifies else cause
         yield (
             f"the model has learned the numbers 0 and 1, which part at 0.5, but {cause} parts "
             f"the classes at 0, so too many will be positive; train a new model with {cause}"
         )
+
+
+def _has_learned_zero_and_one(snapshot: Snapshot) -> bool:
+    if snapshot.label_range != (0, 1):  # most runs need not resolve the stored options again
+        return False
+    return lower_side(resolve_config({}, snapshot.settings), (0, 1), snapshot.totals) == 0

@@ -139,17 +139,17 @@ def _about_labels(trainer: Trainer, counts: InputCounts) -> Iterator[str]:
     count, labels = state["distinct_labels"], sorted(state["first_labels"])
     if config.task.decides or config.task.labels.has_several:
         return
-    if count == 1 and counts.labelled >= MANY_OF_ONE_LABEL and not config.testonly:
+    learned = min(counts.labelled, state["labelled"])  # neither only predicted, nor passed over
+    if count == 1 and learned >= MANY_OF_ONE_LABEL and not config.testonly:
         yield (
-            f"all {plural(counts.labelled, 'labelled example')} have the same label, so the "
+            f"all {plural(learned, 'labelled example')} have the same label, so the "
             "model learns to predict that for everything; check the labels"
         )
-    earlier = trainer.earlier_label_range
-    are_numbers = not (config.task.labels.has_classes or config.has_two_sides or config.loss.links)
-    if are_numbers and count == 2 and {earlier, tuple(labels)} == {(0, 1), (-1, 1)}:
+    earlier = trainer.earlier_side
+    if earlier is not None and count == 2 and labels == [-1 - earlier, 1]:
         yield (
-            f"the model has learned labels from {earlier[0]:g} to 1, but these are "
-            f"{labels[0]:g} and 1, which is another scale; write them as {earlier[0]:g} and 1"
+            f"the model has learned labels from {earlier} to 1, but these are {labels[0]:g} and 1, "
+            f"which is another scale; write them as {earlier} and 1"
         )
 
 

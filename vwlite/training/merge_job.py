@@ -8,6 +8,7 @@ from vwlite.core.errors import ModelError, UsageError
 from vwlite.core.files import check_outputs
 from vwlite.formats.model_files import open_snapshot
 from vwlite.metrics.summary import summarise
+from vwlite.model.label_range import lower_side
 from vwlite.model.merging.delta import ModelDelta, close_batch, combine, delta_of, in_a_tree, merged
 from vwlite.model.merging.packed import Packed
 from vwlite.model.model import Model, with_rule_defaults
@@ -76,7 +77,7 @@ def _deltas(
 ) -> Iterator[ModelDelta]:
     """Yield each model's difference from the base, loading one model at a time."""
     last_classes = {base.rest.last_class}
-    digests, ranges = set(), set()
+    digests, sides = set(), set()
     for path in paths:
         with open_snapshot(path) as snapshot:
             if snapshot.predict_only:
@@ -85,7 +86,7 @@ def _deltas(
             last_classes.add(snapshot.last_class)
             if len(last_classes - {-1}) > 1:
                 raise ModelError("one model counts its classes from 0, and another from 1")
-            ranges.add(snapshot.label_range)
+            sides.add(lower_side(shared, snapshot.label_range, snapshot.totals))
             totals = {
                 name: total - base.rest.totals.get(name, 0)
                 for name, total in snapshot.totals.items()
@@ -99,7 +100,7 @@ def _deltas(
         digest = sha256(delta.slots.tobytes() + delta.cells.tobytes()).digest()
         yield delta.as_repeat() if digest in digests else delta
         digests.add(digest)
-    if ranges >= {(0, 1), (-1, 1)} and not (shared.has_two_sides or shared.task.labels.has_classes):
+    if sides >= {0, -1}:
         callbacks.warn(
             "one model has learned labels from 0 to 1, and another from -1 to 1; if both stand "
             "for two classes, write them alike and train again"

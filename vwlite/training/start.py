@@ -6,7 +6,8 @@ from vwlite.callbacks import Callbacks
 from vwlite.core.errors import ModelError
 from vwlite.core.typing import Any
 from vwlite.formats.model_files import open_snapshot
-from vwlite.model.model import Model, trained_loss
+from vwlite.model.label_range import trained_loss
+from vwlite.model.model import Model
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.columns import ROLES
 from vwlite.options.config import MODEL_OUTPUTS, Config, Options

@@ -10,6 +10,7 @@ from vwlite.formats.model_files import ScratchModel
 from vwlite.loader.bad_lines import BadLinePolicy
 from vwlite.loader.chunks import Chunk
 from vwlite.metrics.run_stats import RunStats
+from vwlite.model.label_range import lower_side
 from vwlite.model.model import Model
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.config import Config
@@ -59,7 +60,8 @@ class Trainer:
         self.model = model
         self.config = model.config
         self.stats = RunStats(model.config, model.totals)
-        self.earlier_label_range = model.task.least_label, model.task.greatest_label
+        label_range = model.task.least_label, model.task.greatest_label
+        self.earlier_side = lower_side(model.config, label_range, model.totals)
         self.observers: list[Observer] = []
         self.best: ScratchModel | None = None  # unless the model itself is the best so far
         self.audit: Audit | None = None
