@@ -22,8 +22,9 @@ class Connection(asyncio.Protocol):
         peers: set["Connection"],
         max_peers: int,
         on_failure: Callable[[Exception], None],
+        on_lost_input: Callable[[], None],
     ) -> None:
-        self._service, self._on_failure = service, on_failure
+        self._service, self._on_failure, self._on_lost_input = service, on_failure, on_lost_input
         self._peers, self._max_peers = peers, max_peers
         self._unanswered = bytearray()
         self._turns: Iterator[tuple[bytearray, bool]] | None = None  # of lines already taken
@@ -44,7 +45,7 @@ class Connection(asyncio.Protocol):
         self._peers.discard(self)
         may_have_more = self._has_work or (self._has_sent and not self._input_ended)
         if error and may_have_more and not self._has_hung_up:
-            self._service.note_lost_input()
+            self._on_lost_input()
 
     def data_received(self, data: bytes) -> None:
         self._has_input = self._has_sent = True

@@ -53,7 +53,8 @@ class Server:
             loop.add_signal_handler(number, self._stop, number)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)
         limit = max(1, min(MAX_CONNECTIONS, os.sysconf("SC_OPEN_MAX") - SPARE_DESCRIPTORS))
-        connect = partial(Connection, self._service, self._connections, limit, self._on_failure)
+        handlers = self._on_failure, self._on_lost_input
+        connect = partial(Connection, self._service, self._connections, limit, *handlers)
         accepting = await loop.create_server(connect, sock=self._listening, backlog=1024)
         reloading = asyncio.create_task(self._reload_when_due())
         await self._stopping.wait()
@@ -77,6 +78,13 @@ class Server:
             return
         self._failure = self._failure or error
         self._stopping.set()
+
+    def _on_lost_input(self) -> None:
+        if not self._service.config.testonly:
+            self._warn_once(
+                "a client left with a reset, as when it closes with replies unread, so its last "
+                "lines may not have been learned; a client should read every reply"
+            )
 
     def _on_loop_error(self, _: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         self._warn_once(f"{context['message']}: {context.get('exception')}")

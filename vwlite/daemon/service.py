@@ -50,7 +50,6 @@ class Service:
         self._responder = _Responder(model, callbacks, PredictionFiles(model.config))
         self._threads = thread_count(model.config)
         self._pool = ThreadPoolExecutor(self._threads)  # it starts them when first needed
-        self._has_lost_input = False
 
     @property
     def config(self) -> Config:
@@ -58,15 +57,6 @@ class Service:
 
     def error_reply(self, message: str) -> bytes:
         return self._responder.dialect.error(message)
-
-    def note_lost_input(self) -> None:
-        """Warn, once, that a client has gone before all that it sent was read."""
-        if not (self.config.testonly or self._has_lost_input):
-            self._has_lost_input = True
-            self._callbacks.warn(
-                "a client left with a reset, as when it closes with replies unread, so its last "
-                "lines may not have been learned; a client should read every reply"
-            )
 
     def first_cut(self, text: bytearray) -> int:
         """Return where the text's first example ends, or 0 if it does not."""

@@ -35,6 +35,7 @@ def idle_options(config: Config, trained_loss: str | None = None) -> Iterator[st
     yield from _idle_for_tables(config)
     yield from _idle_for_text(config)
     yield from _idle_for_passes(config)
+    yield from _unsuited_limit(config)
     yield from _unsuited_link(config, trained_loss or config.loss_function)
     if config.testonly and config.initial_regressor is None:
         yield "-t without -i predicts from a blank model"
@@ -127,16 +128,19 @@ def _idle_for_passes(config: Config) -> Iterator[str]:
         yield "--decay_learning_rate does nothing until a second pass; see --passes"
 
 
-def _unsuited_link(config: Config, loss: str) -> Iterator[str]:
-    link = config.link
-    if config.probabilities and loss != "logistic":
-        yield "--probabilities are meaningful only for a model of --loss_function logistic"
+def _unsuited_limit(config: Config) -> Iterator[str]:
     lowest = config.min_prediction if "min_prediction" in config.given else None
     if config.classifies and config.has_two_sides and lowest is not None and lowest >= 0:
         yield (
             "--min_prediction limits the score, which is no probability; the negative class "
             "needs scores below 0"
         )
+
+
+def _unsuited_link(config: Config, loss: str) -> Iterator[str]:
+    link = config.link
+    if config.probabilities and loss != "logistic":
+        yield "--probabilities are meaningful only for a model of --loss_function logistic"
     if link == "identity" or config.task.decides:
         return
     if config.binary:

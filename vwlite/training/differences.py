@@ -15,8 +15,9 @@ from vwlite.registry.losses import LOSSES
 def report_differences(snapshot: Snapshot, config: Config, callbacks: Callbacks) -> None:
     stored = snapshot.settings
     for option, noun in ("action_words", "action"), ("label_words", "label"):
-        if old := stored.get(option):
-            _report_words(noun, old, getattr(config, option), callbacks)
+        old, new = tuple(stored.get(option, ())), getattr(config, option)
+        if old and old != new:
+            _report_words(noun, old, new, callbacks)
     if lost := [word for word in stored.get("missing", ()) if word not in config.missing]:
         callbacks.warn(
             f"--missing replaces the model's own words, so {list_names(list(map(repr, lost)))} "

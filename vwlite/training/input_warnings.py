@@ -7,7 +7,7 @@ from vwlite.core.errors import DataError
 from vwlite.core.typing import TYPE_CHECKING
 from vwlite.loader.input_counts import InputCounts
 from vwlite.model.model import Model
-from vwlite.options.config import PREDICTION_OUTPUTS, Config
+from vwlite.options.config import ALL_PREDICTION_OUTPUTS, Config
 from vwlite.training.trainer import Trainer
 
 if TYPE_CHECKING:
@@ -122,7 +122,7 @@ def _input_warnings(config: Config, counts: InputCounts, skipped_lines: int) -> 
 
 
 def _about_missing_labels(config: Config, rows: str) -> Iterator[str]:
-    predicts_them = config.paths((*PREDICTION_OUTPUTS, "predictions_table"))
+    predicts_them = config.paths(ALL_PREDICTION_OUTPUTS)
     if config.task.labels.has_several:
         yield (
             f"took {rows} with an empty label as unlabelled; "

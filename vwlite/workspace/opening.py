@@ -13,7 +13,7 @@ from vwlite.loader.bad_lines import BadLine, BadLinePolicy
 from vwlite.metrics.diagnostics import diagnostics
 from vwlite.model.model import Model
 from vwlite.options.arguments import ABOUT, flags_of, parse_arguments
-from vwlite.options.config import LONG_NAMES, OPTIONS, PREDICTION_OUTPUTS, Config, Options
+from vwlite.options.config import ALL_PREDICTION_OUTPUTS, LONG_NAMES, OPTIONS, Config, Options
 from vwlite.options.conflicts import WORKSPACE
 from vwlite.options.keywords import warn_the_caller, with_keywords
 from vwlite.options.resolve import check_given, given_config, resolve_config
@@ -128,7 +128,7 @@ def session_of(model: Model, callbacks: Callbacks, tally: dict[str, Any] | None 
         return f"line {bad_line.line}, column {bad_line.column}: {bad_line.problem}"
 
     bad_lines = BadLinePolicy.warning(config.skip_bad_lines, describe, callbacks)
-    has_files = config.paths((*PREDICTION_OUTPUTS, "predictions_table"))
+    has_files = config.paths(ALL_PREDICTION_OUTPUTS)
     is_ready = not awaits_columns(config)  # or what the files hold is not yet known
     return Session(trainer, bad_lines, PredictionFiles(config) if has_files and is_ready else None)
 

@@ -28,7 +28,7 @@ def choose(given: Options, sample: Sample, callbacks: Callbacks) -> Choice:
         given = {**_learner(config, sample), **given}
         config = with_rule_defaults(resolve_config(given))
     if config.standardize_label or (config.auto and _has_quantities(config)):
-        given = {**label_scale(sample, config), **given}
+        given = {**_label_scale(sample, config), **given}
     if not (config.auto or config.piecewise or config.find_crosses):
         return Choice(dict(given))
     choice = Recipe(given, sample, callbacks).follow()
@@ -47,7 +47,7 @@ def _has_quantities(config: Config) -> bool:
     return config.loss.takes_any_scale and not (config.binary or config.task.labels.has_classes)
 
 
-def label_scale(sample: Sample, config: Config) -> dict[str, float]:
+def _label_scale(sample: Sample, config: Config) -> dict[str, float]:
     labels = sample.labels.astype(np.float64)
     if config.loss_function == "quantile":  # which a few wild labels should not sway
         low, high = np.quantile(labels, [WILD_SHARE, 1 - WILD_SHARE])

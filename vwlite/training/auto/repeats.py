@@ -14,7 +14,8 @@ MOST_DISAGREEING = 0.1  # times as many as would by chance
 MOST_AGREEING = 0.25  # likewise
 FEWEST_EXPECTED = 4  # repeats that would agree by chance, for it to tell that they do not
 LEAST_SINGLE = 0.25  # of the rows of a sparse table of counts, the share that stand for one
-LEAST_TIED, EXAMPLES_IN_A_SHARE = 0.1, 100
+LEAST_TIED = 0.1  # of the rows, that must have the least importance for it to be one example
+EXAMPLES_IN_A_SHARE = 100  # that it stands for otherwise
 LARGEST_COUNT = 2.0**53
 
 Counts = NDArray[np.int64]

@@ -254,10 +254,10 @@ class ModelChange:
 
     def _check_words(self, option: str) -> None:
         stored, asked = getattr(self._stored, option), getattr(self._asked, option)
-        grows = self._asked_classes > self._stored.outputs
-        self._warnings += check_words(option, stored, asked, grows, self.snapshot.last_class)
-        if asked:  # the model may have found more words since
-            later = (word for word in stored[len(asked) :] if word not in asked)
+        if asked:
+            grows = self._asked_classes > self._stored.outputs
+            self._warnings += check_words(option, stored, asked, grows, self.snapshot.last_class)
+            later = (word for word in stored[len(asked) :] if word not in asked)  # found since
             self.given[option] = (*asked, *later)
 
     def _add_classes(self) -> None:

@@ -51,7 +51,7 @@ def check_words(
     option: str, stored: Sequence[str], asked: Sequence[str], grows: bool, last_class: int
 ) -> Iterator[str]:
     """Warn of, or refuse, a list by which a word would get what another has learned."""
-    if asked and last_class == 0:
+    if last_class == 0:
         raise UsageError(f"--{option} cannot name the classes of a model that counts them from 0")
     places, order = {word: at for at, word in enumerate(stored)}, list_names(list(stored))
     if word := next((word for at, word in enumerate(asked) if places.get(word, at) != at), None):
