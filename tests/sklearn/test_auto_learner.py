@@ -43,3 +43,32 @@ def test_copies_of_rows_are_named():
     X, y = make_friedman1(200, random_state=0)
     with pytest.warns(UserWarning, match="50% of the rows repeat another.*use class_weight"):
         VWRegressor("auto").fit(np.tile(X, (2, 1)), np.tile(y, 2))
+
+
+@pytest.mark.parametrize(
+    ("options", "flags"),
+    [
+        ({"standardize_label": True}, "--standardize_label"),
+        ({"piecewise": ["a", "b"]}, "--piecewise a,b"),
+        ({"piecewise": "all", "find_crosses": True}, "--piecewise all --find_crosses"),
+    ],
+)
+def test_each_choice_from_the_data_is_the_commands(options, flags):
+    X, y = make_friedman1(1000, n_features=5, random_state=0)
+    X = pd.DataFrame(X.round(3), columns=list("abcde"))
+    X = X.assign(a=X["a"].where(X.index % 9 > 0))
+    X.assign(y=y).to_csv("d.csv", index=False)
+    vwlite(f"d.csv --label y {flags} -f m")
+    vwlite("d.csv -t -i m -p p")
+    chosen = VWRegressor(options=options).fit(X, y).predict(X)
+    assert_same_predictions("p", chosen[:, None])
+    assert abs(chosen - VWRegressor().fit(X, y).predict(X)).max() > 0.5
+
+
+def test_a_choice_from_the_data_needs_a_fit_first():
+    X, y = make_friedman1(300, random_state=0)
+    model = VWRegressor(options={"standardize_label": True})
+    with pytest.raises(ValueError, match=r"options=.'standardize_label': True. needs all the rows"):
+        model.partial_fit(X, y)
+    before = model.fit(X, y).score(X, y)
+    assert model.partial_fit(X, y).score(X, y) > before

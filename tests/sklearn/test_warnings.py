@@ -37,7 +37,7 @@ def test_good_fits_are_silent(X, learner):
 def test_a_poor_model(X):
     [warning] = said(VWRegressor().fit, X, 1e5 + 1e4 * X[:, 0])
     assert "loses to a constant" in warning
-    assert "are too far from 0; try learner='auto'" in warning
+    assert "too far from 0 (options={'standardize_label': True}); try learner='auto'" in warning
 
 
 def test_partial_fit_warns_once(X):

@@ -46,7 +46,8 @@ ALL_OUTPUTS = (*MODEL_OUTPUTS, *ALL_PREDICTION_OUTPUTS, *METRICS_OUTPUTS)
 SHOW_NAMES = ("audit", "invert_hash", "weights_table", "top_features", "top_columns")
 INTERACTIONS = ("quadratic", "cubic", "interactions")
 LETTER_SETS = ("ignore", "keep", "ignore_linear")
-CHOICES = ("auto", "find_classes", "standardize_label", "piecewise", "find_crosses")
+SAMPLE_CHOICES = ("auto", "standardize_label", "piecewise", "find_crosses")
+CHOICES = (*SAMPLE_CHOICES, "find_classes")
 _CROSSES = (*INTERACTIONS, "cross", "sweep")
 
 
@@ -713,6 +714,10 @@ class Config:
     def has_word_labels(self) -> bool:
         """Return whether the labels of the input's format are words, whatever they look like."""
         return any(spec.has_word_labels and self.is_set(name) for name, spec in READERS.items())
+
+    @property
+    def chooses_from_sample(self) -> bool:
+        return any(map(self.is_set, SAMPLE_CHOICES))
 
     @property
     def finds_task(self) -> bool:

@@ -13,6 +13,7 @@ from vwlite.options.config import (
     INPUT,
     OPTIONS,
     PASSES,
+    SAMPLE_CHOICES,
     SHOW_NAMES,
     TUNING,
     Config,
@@ -93,7 +94,7 @@ CONFLICTS = [
     Conflict("cluster", ["encoding"], "convert the files to UTF-8"),
     *(
         Conflict(name, ["export_vw"], "VW has nothing like what it chooses")
-        for name in ("auto", "standardize_label", "piecewise", "find_crosses")
+        for name in SAMPLE_CHOICES
     ),
     Conflict("noconstant", ["label_mean"], "that is a constant too"),
     Conflict("auto", ["sweep", "tune", "confidence", "active"]),

@@ -1,4 +1,4 @@
-"""`learner="auto"`: the command's search, on rows in memory."""
+"""The command's choices, such as those of `learner="auto"`, made on rows in memory."""
 
 from typing import Any
 
@@ -10,19 +10,19 @@ from vwlite.options.config import Config
 from vwlite.options.resolve import resolve_config
 from vwlite.sklearn.messages import ParameterCallbacks, warn_with_parameters
 from vwlite.sklearn.session import ArraySession, Floats, checked_batches
-from vwlite.training.auto.choosing import choose, spells_words
+from vwlite.training.auto.choosing import choose, for_reading, spells_words
 
 _FROM_THE_FRAME = ("columns", "categories_by_value", "date_order", "thousands_comma")
 
 
 def chosen_session(config: Config, data: Any, labels: Floats, weights: Floats) -> ArraySession:
-    """Return a blank model with the options that the search chooses."""
+    """Return a blank model with the options that are chosen from a sample of the rows."""
     given = {name: getattr(config, name) for name in config.given - {"holdout_off"}}
     if config.passes == 1:  # the parameter's default
         del given["passes"]
     if config.columns:
         given |= {name: getattr(config, name) for name in _FROM_THE_FRAME if config.is_set(name)}
-    given.setdefault("mark_missing", True)
+    given = for_reading(given)
     reading = resolve_config(given).replace(needs_names=spells_words(config))
     batches = checked_batches(
         reading, LabelPreprocessor(with_rule_defaults(config)), data, labels, weights

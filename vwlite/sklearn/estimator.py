@@ -15,8 +15,7 @@ from vwlite.formats.model_files import model_from_snapshot, open_snapshot
 from vwlite.formats.prediction_values import PredictionValues
 from vwlite.model.label_range import trained_loss
 from vwlite.model.model import Model
-from vwlite.options.config import Config, Options
-from vwlite.options.idle import idle_options
+from vwlite.options.config import SAMPLE_CHOICES, Config, Options
 from vwlite.options.resolve import resolve_config
 from vwlite.readers.formats import table_options_given
 from vwlite.readers.matrices import canonical_matrix
@@ -128,13 +127,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         config = self._config_for(data, y, for_targets, pass_options(vars(self), len(targets)))
         labels = self._labels(config, targets)
         weights = self._weighted(config, targets, weights, is_whole=True)
-        if config.auto:
+        if config.chooses_from_sample:
             from vwlite.sklearn.auto import chosen_session
 
             model = chosen_session(config, data, labels, weights)
         else:
-            model = _new_session(config)
-            model.warn_about_columns(data, learns=True)
+            model = ArraySession(Model.blank(config))
+        model.warn_about_options()
+        model.warn_about_columns(data, learns=True)
         model.fit(data, labels, weights)
         self._model, self.n_iter_ = model, model.trainer.passes_done
         self._note_parameters()
@@ -179,7 +179,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             data, targets, weights = self._checked(X, y, sample_weight)
             if not self.__sklearn_is_fitted__():
                 options = self._target_options(targets if classes is None else classes)
-                self._model = _new_session(self._config_for(data, y, options, {}))
+                self._begin_by_parts(self._config_for(data, y, options, {}))
             else:
                 self._warn_of_new_parameters()
             self._note_parameters()
@@ -199,6 +199,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if self._model.is_check_due():
             self._model.check_model(data)
         return self
+
+    def _begin_by_parts(self, config: Config) -> None:
+        for name in filter(config.is_set, SAMPLE_CHOICES):
+            raise UsageError(f"--{name} needs all the rows, so start with fit")
+        self._model = ArraySession(Model.blank(config))
+        self._model.warn_about_options()
 
     def _note_parameters(self) -> None:
         self._parameters_read = {name: getattr(self, name) for name in READ_ONCE}
@@ -297,10 +303,3 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _intercepts(self) -> Array:
         validation.check_is_fitted(self)
         return intercepts(self._model.predictor)
-
-
-def _new_session(config: Config) -> ArraySession:
-    model = Model.blank(config)
-    for warning in idle_options(model.config):
-        warn_with_parameters(warning)
-    return ArraySession(model)

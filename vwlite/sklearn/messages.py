@@ -13,7 +13,6 @@ PARAMETERS = (  # the options that have one of their own; any other goes into `o
 )
 RENAMED = {"random_seed": "random_state", "early_terminate": "n_iter_no_change"}
 _PHRASES = {  # for what has no parameter
-    " (--standardize_label)": "",
     "--tune": "compare each learner= with GridSearchCV",
     ", or go on with -i": "",
     "; to predict without it, use -t": "",

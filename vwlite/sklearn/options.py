@@ -8,7 +8,7 @@ import numpy as np
 from vwlite.core.errors import DataError, UsageError
 from vwlite.core.python_lists import each_use, is_list
 from vwlite.options.columns import schema_of
-from vwlite.options.config import OPTIONS, Config
+from vwlite.options.config import OPTIONS, SAMPLE_CHOICES, Config
 from vwlite.options.option import Kind
 from vwlite.registry.rules import DEFAULT_RULE, RULE_FLAGS, RULES
 from vwlite.registry.tasks import TASKS
@@ -27,7 +27,7 @@ READ_ONCE = (
 
 # These options are set by `X`, `y`, `sample_weight`, `learner` or a method.
 _NOT_FOR_OPTIONS = (
-    *(*RULE_FLAGS, "label", "weight", "tag", "positive", "columns", "label_words", "header"),
+    *(*RULE_FLAGS, AUTO, "label", "weight", "tag", "positive", "columns", "label_words", "header"),
     *("oaa", "named_labels", "indexing", "binary", "class_values", "categories_by_value"),
     *("value_columns", "bare_quotes", "matrix_width"),
     *(name for name, task in TASKS.items() if task.decides),
@@ -45,7 +45,8 @@ def options_of(parameters: Mapping[str, Any]) -> dict[str, Any]:
     if learner not in LEARNERS:
         raise UsageError(f"learner must be one of {', '.join(LEARNERS)}, not {learner!r}")
     for name in others.keys() & OPTIONS.keys():
-        if name in (*PARAMETERS, *_NOT_FOR_OPTIONS) or OPTIONS[name].kind == Kind.PER_RUN:
+        shapes_model = OPTIONS[name].kind != Kind.PER_RUN or name in SAMPLE_CHOICES
+        if name in (*PARAMETERS, *_NOT_FOR_OPTIONS) or not shapes_model:
             raise UsageError(f"{name} does not work among an estimator's options")
     flag = {} if learner == DEFAULT_RULE else {learner: True}
     given |= others

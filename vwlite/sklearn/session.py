@@ -28,6 +28,7 @@ from vwlite.metrics.diagnostics import (
 )
 from vwlite.model.model import Model
 from vwlite.options.config import Config
+from vwlite.options.idle import idle_options
 from vwlite.readers.arrays import label_rows
 from vwlite.readers.blocks import Block
 from vwlite.readers.matrices import matrix_loaders
@@ -92,6 +93,10 @@ class ArraySession(Session):
 
     def _chunks(self, data: Any) -> Chunks:
         return self.load(loaders_of(self.config, data))
+
+    def warn_about_options(self) -> None:
+        for warning in idle_options(self.config):
+            warn_with_parameters(warning)
 
     def warn_about_columns(self, data: Any, learns: bool) -> None:
         if isinstance(data, Table):

@@ -38,6 +38,14 @@ def choose(given: Options, sample: Sample, callbacks: Callbacks) -> Choice:
     return choice
 
 
+def for_reading(given: Options) -> dict[str, Any]:
+    """Return the options to draw the sample with. A curve must tell a missing number from 0."""
+    options = dict(given)
+    if given.get("auto") or given.get("piecewise"):
+        options.setdefault("mark_missing", True)
+    return options
+
+
 def spells_words(config: Config) -> bool:
     """Return whether a table's search tries character n-grams, which are made from names."""
     return config.auto and any(column.role == "text" for column in schema_of(config))

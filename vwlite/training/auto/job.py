@@ -20,7 +20,7 @@ from vwlite.options.views import IMPUTE, View
 from vwlite.readers.opening import open_reader, with_schema
 from vwlite.readers.replay import Replays
 from vwlite.readers.streams import standard_input_has_data
-from vwlite.training.auto.choosing import choose, spells_words
+from vwlite.training.auto.choosing import choose, for_reading, spells_words
 from vwlite.training.auto.label_order import are_unordered
 from vwlite.training.auto.labels import Labels
 from vwlite.training.auto.recipe import Choice
@@ -40,13 +40,12 @@ def make_choices(given: Options, callbacks: Callbacks, replays: Replays) -> Choi
     options = with_schema(given, None, callbacks, replays=replays)
     config = resolve_config(options)
     check_run_outputs(config)  # before the work, and not after it
-    if config.auto or config.piecewise:
-        options.setdefault("mark_missing", True)
+    options = for_reading(options)
     labels = Labels.read(config, replays) if _reads_labels(config) else None
     if labels and _are_classes(config, labels):
         options = {**labels.as_classes(config), **options}
     choice = Choice(options)
-    if config.auto or config.standardize_label or config.piecewise or config.find_crosses:
+    if config.chooses_from_sample:
         sample = draw_sample(resolve_config(options), callbacks, replays)
         is_open = labels and labels.count_classes and "oaa" not in options and config.auto
         if labels and is_open and "loss_function" not in asked:
