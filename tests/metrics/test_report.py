@@ -151,6 +151,22 @@ def test_the_page_says_where_its_figures_and_counts_come_from():
     assert "<th>count</th>" in page
 
 
+@pytest.mark.parametrize(
+    ("flags", "origin"),
+    [
+        ("--passes 2", []),
+        ("--auto", []),
+        ("--holdout_after 150", ["the end of the input"]),
+        ("--holdout_after 150 --holdout_off", []),
+        ("--auto --holdout_after 150 --holdout_off", []),
+        ("--validation v.vw", ["v.vw"]),
+    ],
+)
+def test_the_page_says_which_examples_were_held_out(flags, origin):
+    write("v.vw", "".join(labelled_lines(20)))
+    assert re.findall(r"They come from (.*?)\.<", report(labelled_lines(200), flags)) == origin
+
+
 def test_the_learning_curve_of_auto_is_that_of_one_fold():
     outcome = job(f"{write('d.vw', ''.join(labelled_lines(200)))} --auto --report r.html")
     *_, (examples, _, _) = curve_points(outcome.stats.metrics.curve.state)

@@ -219,7 +219,8 @@ def test_dates_in_order_are_measured_on_the_last_rows_and_forecast_by_more_than_
     days = [date(2020, 1, 1) + timedelta(days=day) for day in range(300)]
     rows = (f"{day},{level:.2f}\n" for day, level in zip(days, levels, strict=True) for _ in "abcd")
     write("d.csv", "day,y\n" + "".join(rows))
-    assert "the last tenth of the rows" in vwlite("d.csv --label y --auto -f m").stderr
+    assert "the last tenth of the rows" in vwlite("d.csv --label y --auto -f m --report r").stderr
+    assert "They come from the end of the input" in Path("r").read_text()
     write("later.csv", "day\n2020-12-01\n")
     vwlite("later.csv -t -i m -p p")
     assert numbers("p")[0, 0] == pytest.approx(np.mean(levels[-30:]), abs=1.5)

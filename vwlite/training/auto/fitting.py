@@ -92,7 +92,8 @@ class Fitter:
     def config(self, options: Options) -> Config:
         config = resolve_config(joined(self.given, options))
         bits = min(config.bit_precision, SAMPLE_BITS + config.output_bits)
-        return config.replace(**_FOR_A_FIT, bit_precision=bits)
+        after = self.folds[0].holdout_after
+        return config.replace(**_FOR_A_FIT, bit_precision=bits, holdout_after=after)
 
     def best(self, title: str, *settings: Options) -> Fit:
         """Fit some settings side by side, and return the best, or the first of equals."""
