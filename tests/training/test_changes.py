@@ -713,6 +713,20 @@ def test_an_override_that_loses_something_is_warned_of(flags, warning):
     )
 
 
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        ("--classweight yes:2", ["--classweight yes:2 replaces no:4"]),
+        ("--classweight yes:2 -t", []),
+        ("--classweight no:4", []),
+        ("", []),
+    ],
+)
+def test_the_run_says_that_it_replaces_class_weights(flags, said):
+    vwlite(f"{table('d.csv', FRAME)} {FLAGS} --classweight no:4 -f m")
+    assert re.findall("changed the model: (.*)", vwlite(f"d.csv -i m {flags}").stderr) == said
+
+
 def test_tuning_a_model_tries_its_own_rate():
     vwlite(f"{table('d.csv', FRAME)} {FLAGS} --ftrl_alpha 0.003 -f m")
     assert "--ftrl_alpha 0.003\n" in vwlite("d.csv -i m --tune").stderr

@@ -23,6 +23,9 @@ def report_differences(snapshot: Snapshot, config: Config, callbacks: Callbacks)
             f"--missing replaces the model's own words, so {list_names(list(map(repr, lost)))} "
             "no longer means a missing value; to keep a word, give it again"
         )
+    was, now = ",".join(stored.get("classweight", ())), ",".join(config.classweight)
+    if was and was != now and not config.testonly:
+        callbacks.notice(printable(f"changed the model: --classweight {now} replaces {was}"))
     if config.solves_in_rounds and config.initial_regressor and not config.testonly:
         callbacks.warn(
             f"{config.rule.title} solves for this run's rows alone, so the model forgets any "

@@ -184,7 +184,7 @@ def test_a_daemon_that_learns_warns_of_a_key_that_it_passes_over(flags):
             ITEMS,
             "log.csv:6:3: the column click is empty in a logged row; if nothing came",
         ),
-        ("31,,1,0.2", ITEMS, "log.csv:6:2: '' in the column item is not one of the 2 actions"),
+        ("31,,1,0.2", ITEMS, "log.csv:6:2: a logged row lacks the action that was taken, in the"),
         ("31,fez,1,0.2", ITEMS, "log.csv:6:2: 'fez' in the column item is not one"),
         *(
             (f"31,hat,1,{p}", ITEMS, f"log.csv:6:4: '{p}' in the column p is not a probability")

@@ -20,6 +20,8 @@ def describe_cell(
     if column.role == "weight":
         return f"the importance {shown} in the column {column.name} is not a number of 0 or more"
     place = f"{shown} in the column {column.name}"
+    if column.role == "action" and not cell.strip():
+        return f"a logged row lacks the action that was taken, in the column {column.name}"
     if column.role == "action":
         return f"{place} {_unknown_action(settings)}"
     if column.role == "propensity":
@@ -63,12 +65,12 @@ def _date_problem(cell: str, conventions: Conventions) -> str:
 
 
 def _unknown_action(settings: ParserSettings) -> str:
-    problem = f"is not one of the {len(settings.action_words)} actions; every logged row needs one"
+    problem = f"is not one of the {len(settings.action_words)} actions"
     if settings.task.is_multiline:
-        return f"{problem}, and --action_table can add it"
+        return f"{problem}; --action_table can add it"
     if len(settings.action_words) < settings.classes:
-        return f"{problem}, and --action_words can list them all"
-    return f"{problem}, and --{settings.task.class_option} must count them all"
+        return f"{problem}; --action_words can list them all"
+    return f"{problem}; --{settings.task.class_option} must count them all"
 
 
 def _unknown_word(settings: ParserSettings, cell: str, words: list[str]) -> str:
