@@ -8,9 +8,52 @@ from vwlite.core.errors import UsageError
 from vwlite.model.model import new_rule, with_rule_defaults
 from vwlite.model.snapshot import Snapshot
 from vwlite.options.config import OPTIONS, Config
+from vwlite.training.changes.draft import Draft
 
 
-def with_more_classes(snapshot: Snapshot, old: Config, new: Config) -> Snapshot:
+def add_classes(draft: Draft) -> None:
+    stored, asked = draft.stored, draft.asked
+    option = stored.task.class_option
+    if _asked_classes(draft) <= stored.outputs:
+        return
+    grown = stored.replace(**{option: asked.outputs})
+    bits = stored.bit_precision + grown.output_bits - stored.output_bits
+    more = f", and -b {bits} to keep every weight" if bits > stored.bit_precision else ""
+    draft.note(f"--{option} {asked.outputs}", f"{asked.outputs} classes for {stored.outputs}{more}")
+    draft.adopt(_with_more_classes(draft.snapshot, stored, grown.replace(bit_precision=bits)))
+    if asked.bit_precision == stored.bit_precision:
+        draft.given.pop("bit_precision", None)
+    if stored.named_labels:
+        if not asked.named_labels.startswith(f"{stored.named_labels},"):
+            raise UsageError(f"give --named_labels {stored.named_labels}, then the new classes")
+        draft.store({"named_labels": asked.named_labels})
+
+
+def forgive_old_bits(draft: Draft) -> None:
+    """Take a -b that the model may have had before its classes grew."""
+    stored, bits = draft.stored, draft.asked.bit_precision
+    may_be_old = _asked_classes(draft) and 0 < stored.bit_precision - bits < stored.output_bits
+    if may_be_old and draft.given.pop("bit_precision", None):
+        draft.notices.append(f"the model has -b {stored.bit_precision}, and not {bits}")
+
+
+def check_words(draft: Draft, option: str) -> None:
+    stored, asked = getattr(draft.stored, option), getattr(draft.asked, option)
+    if asked:
+        grows = _asked_classes(draft) > draft.stored.outputs
+        draft.warnings += _about_words(option, stored, asked, grows, draft.snapshot.last_class)
+        later = (word for word in stored[len(asked) :] if word not in asked)  # found since
+        draft.given[option] = (*asked, *later)
+
+
+def _asked_classes(draft: Draft) -> int:
+    """Return the count of classes that is asked for, or 0 unless the model could grow to it."""
+    task, asked = draft.stored.task, draft.asked
+    can_grow = task.can_add_classes and asked.task.class_option == task.class_option
+    return asked.outputs if can_grow else 0
+
+
+def _with_more_classes(snapshot: Snapshot, old: Config, new: Config) -> Snapshot:
     """Return the snapshot under `new`, whose table must have as many rows as the old one."""
     import numpy as np  # the other changes do without it
 
@@ -47,7 +90,7 @@ def with_more_classes(snapshot: Snapshot, old: Config, new: Config) -> Snapshot:
     )
 
 
-def check_words(
+def _about_words(
     option: str, stored: Sequence[str], asked: Sequence[str], grows: bool, last_class: int
 ) -> Iterator[str]:
     """Warn of, or refuse, a list by which a word would get what another has learned."""
@@ -68,4 +111,4 @@ def check_words(
         return
     if grows:
         raise UsageError(printable(problem))
-    yield printable(problem)  # it may be meant, as to mend labels that were swapped
+    yield problem  # it may be meant, as to mend labels that were swapped

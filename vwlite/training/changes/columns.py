@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from vwlite.callbacks import list_names, printable
+from vwlite.callbacks import list_names
 from vwlite.core.errors import UsageError
 from vwlite.core.typing import Any
 from vwlite.features.plan import FeaturePlan
@@ -28,6 +28,7 @@ from vwlite.readers.tables import actions
 from vwlite.readers.tables.binding import names_of
 from vwlite.readers.tables.schema import check_found, references
 from vwlite.readers.tables.table import Table
+from vwlite.training.changes.draft import Draft
 from vwlite.training.changes.new_features import TEXT_OPTIONS
 
 
@@ -109,7 +110,7 @@ def warnings_about_drops(old: Schema, new: list[Column], testonly: bool) -> Iter
         close = get_close_matches(name, names, n=1, cutoff=0.8)
         if close or testonly:
             hint = f"did you mean {close[0]}?" if close else f"it has {list_names(names)}"
-            yield printable(f"--drop {name[:60]} retires no column of the model; {hint}")
+            yield f"--drop {name[:60]} retires no column of the model; {hint}"
 
 
 def crosses_not_dropped(schema: Schema, asked: Config) -> Iterator[str]:
@@ -139,7 +140,18 @@ def _columns_behind(name: str, schema: Schema) -> Sequence[int]:
     return schema.finder.find_name(date if part in DATE_PARTS else name.rpartition("@")[0])
 
 
-def without_columns(config: Config, retired: list[Column]) -> tuple[dict[str, Any], set[str]]:
+def retire_features(draft: Draft, retired: list[Column]) -> None:
+    stored = draft.stored
+    left, lost_crosses = _without_columns(stored, retired)
+    for cross in sorted(lost_crosses):
+        draft.note(f"--cross {cross}", f"retired the cross {cross}", False)
+    for name in draft.given.keys() & left.keys():
+        if getattr(draft.asked, name) == getattr(stored, name):
+            del draft.given[name]
+    draft.store(left)
+
+
+def _without_columns(config: Config, retired: list[Column]) -> tuple[dict[str, Any], set[str]]:
     """Return the options of features less what is made of some columns, and the crosses lost."""
     schema, sources = schema_of(config), {column.name for column in retired}
     left = Schema([column for column in schema if column.name not in sources])

@@ -21,6 +21,7 @@ from vwlite.readers.causes import is_far_from_zero
 from vwlite.readers.replay import Replays
 from vwlite.readers.tables.binding import bound_names, forms_of
 from vwlite.readers.tables.table import Table
+from vwlite.training.changes.draft import Draft
 
 TEXT_OPTIONS = ("word_pairs", "char_ngrams")
 
@@ -140,7 +141,17 @@ def with_views(config: Config, new: list[str]) -> tuple[str, ...]:
     return tuple(merged)
 
 
-def text_option(
+def add_text_features(draft: Draft, added: list[Column]) -> None:
+    stored = draft.untagged
+    for option in () if stored.task.decides else TEXT_OPTIONS:  # which refuses them later
+        asked = getattr(draft.asked, option) if draft.given.pop(option, None) else ()
+        names = _text_option(option, stored, asked, added)
+        for name in names[len(getattr(stored, option)) :]:
+            draft.note(f"--{option} {name}", f"added --{option} {name}")
+            draft.store({option: names})
+
+
+def _text_option(
     option: str, config: Config, wanted: Sequence[str], added: list[Column]
 ) -> tuple[str, ...]:
     """Return one of TEXT_OPTIONS, with any new columns that are to have it. Those are the ones
