@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import random_lines, real_data, vwlite, write
 
+RUNS = "have similar labels"
 SORTED, LOSES, CROWDED = "sorted by label", "loses to a constant", "% full"
 
 
@@ -43,7 +44,43 @@ def test_a_few_rare_labels_in_a_row_are_no_evidence():
     ],
 )
 def test_of_the_public_sets_only_banking77_is_sorted(name):
-    assert (SORTED in vwlite([real_data(name), "--quiet"]).stderr) == name.startswith("banking")
+    said = vwlite([real_data(name), "--quiet"]).stderr
+    assert (SORTED in said) == name.startswith("banking")
+    assert (RUNS in said) == name.startswith("bike")
+
+
+def drifting_lines(count, label, seed=0):
+    """Lines whose label follows a level that wanders, and that no feature tells."""
+    rng, level, lines = random.Random(seed), 0, []
+    for _ in range(count):
+        level = 0.95 * level + rng.gauss(0, 0.3)
+        lines.append(f"{label(level)} | f{rng.randrange(3)}\n")
+    return lines
+
+
+@pytest.mark.parametrize(
+    ("label", "flags"),
+    [
+        (lambda level: f"{level:.3f}", ""),
+        (lambda level: 1 if level > 0 else -1, "--binary"),
+        (lambda level: 1 + (level > -0.5) + (level > 0.5), "--oaa 3"),
+    ],
+)
+def test_neighbours_that_are_alike_flatter_the_loss(label, flags):
+    lines = drifting_lines(2000, label)
+    seeming = vwlite(f"{write('d.vw', ''.join(lines))} {flags} -l 3 --passes 2 -f m")
+    real = vwlite(f"{write('held.vw', ''.join(lines[9::10]))} -t -i m")
+    assert real.figure("average loss") > 1.3 * seeming.figure("average loss")
+    assert RUNS in seeming.stderr
+    for fair in "--shuffle", "--holdout_after 1500", "--validation held.vw", "-t":
+        assert RUNS not in warnings(lines, f"{flags} {fair}")
+
+
+def test_chance_and_wild_labels_do_not_pass_for_an_order():
+    for seed in range(40):
+        rng = random.Random(seed)
+        labels = [1e9 * (seed % 2), *(rng.paretovariate(1) for _ in range(110))]
+        assert RUNS not in warnings([f"{label:.3f} | a\n" for label in labels])
 
 
 @pytest.mark.parametrize("loss", ["squared", "logistic", "quantile"])

@@ -167,6 +167,33 @@ def test_the_page_says_which_examples_were_held_out(flags, origin):
     assert re.findall(r"They come from (.*?)\.<", report(labelled_lines(200), flags)) == origin
 
 
+@pytest.mark.parametrize(
+    ("flags", "is_learned"),
+    [
+        ("--coord_descent", True),
+        ("--passes 2 --holdout_off", True),
+        ("--coord_descent --holdout_period 5", False),
+        ("--passes 2", False),
+        ("--auto", False),
+        ("", False),
+    ],
+)
+def test_figures_of_learned_examples_are_marked(flags, is_learned):
+    page = report(labelled_lines(200), flags)
+    assert ("had already learned" in page) == is_learned
+    assert ("before it was learned" in page) == (not flags)
+    assert ("already learned" in vwlite(f"d.vw {flags}").stderr) == is_learned
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_drawn"),
+    [("--passes 2", True), ("--holdout_after 150", False), ("--passes 2 --classweight 1:9", False)],
+)
+def test_a_constant_is_drawn_only_beside_the_loss_of_like_rows(flags, is_drawn):
+    curve = charts(report(labelled_lines(200), flags))["Learning curve"]
+    assert ("best constant" in "".join(curve.itertext())) == is_drawn
+
+
 def test_the_learning_curve_of_auto_is_that_of_one_fold():
     outcome = job(f"{write('d.vw', ''.join(labelled_lines(200)))} --auto --report r.html")
     *_, (examples, _, _) = curve_points(outcome.stats.metrics.curve.state)

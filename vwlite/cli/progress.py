@@ -91,6 +91,8 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         yield f"bad lines skipped = {summary.skipped_lines}"
     if summary.metrics:
         yield ""
+        if summary.in_sample:
+            yield "the metrics are of examples already learned; -t on others gives fair ones"
         if summary.has_class_weights:
             yield "the metrics are weighted by --classweight; -t gives them without it"
     for title, (model, constant) in summary.metrics.items():

@@ -3,10 +3,12 @@
 import math
 from array import array
 from collections.abc import Callable, Iterator
+from itertools import accumulate, pairwise
 
 from vwlite.core.buffer import Buffer
 from vwlite.core.table import WeightTable
 from vwlite.metrics.evaluation import Evaluation
+from vwlite.metrics.history import LabelOrder
 from vwlite.metrics.run_stats import RunStats
 from vwlite.model.model import Model
 from vwlite.options.config import Config
@@ -22,6 +24,8 @@ FAR_CLIPPED_SHARE = 0.1  # if by so much as to matter, or into another class
 FEWEST_EXPECTED_TURNS = 20
 FEWEST_EXPECTED_HELD_OUT = 20  # examples of a label, which chance would not bring to none
 SORTED_SHARE = 0.1  # of the turns that a random order would take
+FEWEST_TURNS_FOR_RUNS = 50
+RUNS_SHARE = 0.6  # of the way that the label would move in a random order
 LEAST_GAIN = 0.005  # of a search, over a constant
 CLOSE_SHARE = 0.05  # of a constant's loss, which the last examples' may gain by chance, if many
 CROWDED_SHARE = 0.5  # of the slots; by then every other feature shares its slot
@@ -53,18 +57,42 @@ def on_order(model: Model, stats: RunStats) -> Iterator[str]:
     expected = order.examples * (1 - ties) / 2
     turns = min(order.rises, order.falls)
     if expected >= FEWEST_EXPECTED_TURNS and turns < SORTED_SHARE * expected:
-        remedy = "use --shuffle" + ("" if config.task.decides else ", or --auto")
-        remedy = "shuffle the rows of the files first" if config.cluster else remedy
+        remedy = _shuffling(config) + ", or --auto" * (not (config.task.decides or config.cluster))
         yield (
             "the input is sorted by label, so the model favours the last labels and the loss "
             f"reported while training is too good; {remedy}"
         )
+    elif expected >= FEWEST_TURNS_FOR_RUNS and _has_runs(config, order, expected):
+        yield (
+            "neighbouring examples have similar labels, so each is predicted with help from those "
+            f"before it, and the final model may be much worse than it seemed; {_shuffling(config)}"
+            + ", or judge a forecast by --holdout_after"
+            * (not config.cluster)
+        )
+
+
+def _has_runs(config: Config, order: LabelOrder, expected_rises: float) -> bool:
+    """Return whether the label moves much less than in a random order, and that sways the loss."""
+    if config.holds_out_apart or config.task.decides or config.task.labels.has_several:
+        return False
+    if config.task.labels.has_classes:
+        return order.rises + order.falls < RUNS_SHARE * 2 * expected_rises
+    labels, counts = zip(*order.labels.points(), strict=True)
+    gaps = (high - low for low, high in pairwise(labels))
+    crossings = (2 * below * (1 - below / order.examples) for below in accumulate(counts))
+    expected = sum(gap * count for gap, count in zip(gaps, crossings, strict=False))
+    # A wild label makes two long steps, but only one if it comes first or last.
+    return order.distance + labels[-1] - labels[0] < RUNS_SHARE * expected
+
+
+def _shuffling(config: Config) -> str:
+    return "shuffle the rows of the files first" if config.cluster else "use --shuffle"
 
 
 def on_holdout(model: Model, stats: RunStats) -> Iterator[str]:
     """Warn if the labels come in a cycle that the holdout period is in step with."""
     config, order, evaluation = model.config, stats.metrics.order, stats.metrics.evaluation
-    if not config.holds_out or config.holdout_after or config.validation is not None:
+    if not config.holds_out or config.holds_out_apart:
         return
     found, held_out = evaluation.count_labels(), evaluation.counts.sums["examples"]
     if not 0 < found * FEWEST_EXPECTED_HELD_OUT < held_out:  # then no more labels can be common
@@ -108,13 +136,13 @@ def on_loss(model: Model, stats: RunStats) -> Iterator[str]:
     is_behind = (
         loss.model > loss.constant + abs(loss.constant) * 1e-5
     )  #  a tie within rounding is no defeat
-    measured, where = examples, ""
+    measured, figures = examples, f"{loss.model:.6g} against {loss.constant:.6g}"
     if not (config.holds_out or config.testonly or config.solves_in_rounds):
         # The progressive loss is also that of the first examples, which any model gets wrong.
         late_examples, late_loss = stats.metrics.curve.latest(LATE_SHARE)
         if late_loss is not None:
             measured, loss = late_examples, loss._replace(model=late_loss)
-            where = f", on the last {measured:,} examples"
+            figures += f", and {late_loss:.6g} on the last {measured:,} examples"
     # On few examples, a sound model may trail a constant that was picked in hindsight.
     if examples >= MANY_TO_JUDGE:
         margin = 0.0
@@ -124,8 +152,8 @@ def on_loss(model: Model, stats: RunStats) -> Iterator[str]:
         margin = abs(loss.constant) * CHANCE / max(measured - 1, 1)
     if is_behind and loss.model > loss.constant + margin:
         yield (
-            f"the model loses to a constant prediction (average loss {loss.model:.6g} against "
-            f"{loss.constant:.6g}{where}); {_advice(config, evaluation)}"
+            f"the model loses to a constant prediction (average loss {figures}); "
+            + _advice(config, evaluation)
         )
     elif examples >= MANY_TO_JUDGE and not config.testonly:
         by_chance = min(CLOSE_SHARE + 2 / math.sqrt(measured), 3 * CLOSE_SHARE)

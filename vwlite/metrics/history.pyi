@@ -15,6 +15,7 @@ class LabelOrder:
     examples: int
     rises: int
     falls: int
+    distance: float
     def add(self, predictions: Predictions, start: int, stop: int) -> None: ...
     @property
     def state(self) -> dict[str, Any]: ...

@@ -1,5 +1,6 @@
 """What the order of the examples shows: how the loss falls, and whether the labels come sorted."""
 
+from libc.math cimport NAN, fabs
 from libc.stdint cimport uint64_t
 
 from vwlite.core.batch cimport LABELLED
@@ -87,10 +88,11 @@ cdef class LearningCurve:
 
 
 cdef class LabelOrder:
-    """Counts how often the label rises and falls from one example to the next."""
+    """Counts how often the label rises and falls from one example to the next, and how far."""
 
     cdef readonly Histogram labels
     cdef readonly uint64_t examples, rises, falls
+    cdef readonly double distance
     cdef float last
     cdef size_t rows_to_skip
 
@@ -110,6 +112,7 @@ cdef class LabelOrder:
         if self.examples:
             self.rises += label > self.last
             self.falls += label < self.last
+            self.distance += fabs(<double>label - self.last)
         self.examples += 1
         self.last = label
         return self.labels.add(label, 1)
@@ -117,11 +120,12 @@ cdef class LabelOrder:
     @property
     def state(self):
         counts = {"examples": self.examples, "rises": self.rises, "falls": self.falls}
-        return {"labels": self.labels.state, "last": self.last, **counts}
+        return {"labels": self.labels.state, "last": self.last, "distance": self.distance, **counts}
 
     def merge(self, state):
         self.labels.merge(state["labels"])
         self.examples += state["examples"]
         self.rises += state["rises"]
         self.falls += state["falls"]
+        self.distance += state.get("distance", NAN)  # an older checkpoint has none
         self.last = state["last"]

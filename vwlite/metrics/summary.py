@@ -21,6 +21,7 @@ class Summary(NamedTuple):
     features: int
     average_loss: float | None
     held_out: bool  # the losses are the best pass's, on the holdout set
+    in_sample: bool  # they are of examples that had been learned already
     loss_lines: list[str]  # those that the kind of prediction adds to the average loss
     queries: int | None
     skipped_lines: int
@@ -44,14 +45,17 @@ def summarise(
     totals, counts = state["run"], evaluation.counts
     is_measured = counts.detailed and counts.sums["examples"]
     has_importances = counts.sums["weight"] != counts.sums["examples"]
+    config, passes = evaluation.config, len(stats.passes.losses)
+    is_on_training_rows = not (config.holds_out or config.testonly)
     return Summary(
         examples=totals["examples"],
-        passes=len(stats.passes.losses),
+        passes=passes,
         weight=totals["labelled_weight"] + totals["unlabelled_weight"],
         label_sum=totals["label_sum"],
         features=totals["features"],
         average_loss=average_loss(stats),
-        held_out=evaluation.config.holds_out,
+        held_out=config.holds_out,
+        in_sample=is_on_training_rows and (passes > 1 or config.solves_in_rounds),
         loss_lines=list(evaluation.summary_lines(state)),
         queries=getattr(model.task, "queries", None),
         skipped_lines=skipped_lines,
@@ -60,7 +64,7 @@ def summarise(
         classes=evaluation.by_class(model) if is_measured else [],
         off_policy=evaluation.off_policy(),
         has_importances=has_importances,
-        has_class_weights=has_importances and evaluation.config.weighs_metrics,
+        has_class_weights=has_importances and config.weighs_metrics,
     )
 
 

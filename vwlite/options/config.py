@@ -677,6 +677,11 @@ class Config:
         return not self.holdout_off and (self.passes > 1 or self.holdout_after > 0 or by_round)
 
     @property
+    def holds_out_apart(self) -> bool:
+        """Return whether the held-out examples are the last, or a file of their own."""
+        return self.holds_out and (self.holdout_after > 0 or self.validation is not None)
+
+    @property
     def weighs_metrics(self) -> bool:
         """Return whether --classweight applies to the examples that are measured."""
         is_applied = not self.testonly and (self.weigh_holdout or not self.holds_out)

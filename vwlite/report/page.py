@@ -49,6 +49,7 @@ def report_page(
         title=" in ".join(filter(None, [*map(wording.column, labels[:1]), source])) or "Report",
         verdict=summary.off_policy.verdict() if summary.off_policy else _verdict(loss),
         few_examples=plural(counted, "labelled example") if 0 < counted < MANY_TO_JUDGE else "",
+        in_sample=summary.in_sample and counted,
         meaning=evaluation.in_words(summary.metrics) if summary.metrics else "",
         description=_description(model, stats, summary, counted),
         warnings=[*summary.input_warnings, *diagnostics(model, stats)],
@@ -109,13 +110,15 @@ def _description(model: Model, stats: RunStats, summary: Summary, counted: int) 
         basis = f"{measured} held-out examples in the best pass, {best_pass + 1} of {passes}"
     elif summary.held_out:
         basis = "nothing, because the holdout set is empty"
-    elif config.testonly:
+    elif config.testonly or config.solves_in_rounds:
         basis = f"{measured} labelled examples"
+    elif summary.in_sample:
+        basis = f"{measured} predictions, in {summary.passes} passes over the labelled examples"
     else:
         basis = f"{measured} labelled examples, each predicted before it was learned"
     doing = "Predicting with a model of" if config.testonly else "Trained by"
     weighted = " Each class counts by its --classweight." * summary.has_class_weights
-    origin = _origin(stats.metrics.evaluation.config) if counted and summary.held_out else ""
+    origin = _origin(stats.metrics.evaluation.config) if counted else ""
     return f"{doing} {config.rule.title}. Measured on {basis}.{origin}{weighted}"
 
 
@@ -123,7 +126,7 @@ def _origin(config: Config) -> str:
     """Say where the held-out examples come from, unless they are spread through the input."""
     if config.validation is not None:
         return f" They come from {os.path.basename(config.validation)}."
-    return " They come from the end of the input." if config.holdout_after else ""
+    return " They come from the end of the input." if config.holds_out_apart else ""
 
 
 def _settings(config: Config) -> Iterator[tuple[str, str, str]]:
@@ -143,8 +146,11 @@ def _settings(config: Config) -> Iterator[tuple[str, str, str]]:
 
 def _charts(model: Model, stats: RunStats, constant_loss: float | None) -> Iterator[Chart]:
     if points := list(curve_points(stats.metrics.curve.state)):
-        title = "Loss along the input" if model.config.testonly else "Learning curve"
-        yield charts.loss_curve(title, points, constant_loss)
+        config = stats.metrics.evaluation.config
+        title = "Loss along the input" if config.testonly else "Learning curve"
+        # The curve is of the learned rows, and the constant's loss of those that are held out.
+        are_alike = not (config.holds_out_apart or config.holds_out_unweighted)
+        yield charts.loss_curve(title, points, constant_loss if are_alike else None)
     if (best_pass := stats.passes.best_pass) is not None:
         yield charts.holdout_losses(stats.passes.losses, best_pass)
     if stats.metrics.counts.sums["examples"]:

@@ -15,6 +15,7 @@ RENAMED = {"random_seed": "random_state", "early_terminate": "n_iter_no_change"}
 _PHRASES = {  # for what has no parameter
     "--tune": "compare each learner= with GridSearchCV",
     ", or go on with -i": "",
+    ", or judge a forecast by --holdout_after": "",
     "; to predict without it, use -t": "",
     "give --decimal_comma": "convert the column to numbers",
     "give each its role": "call fit again, and give each its role",

@@ -141,9 +141,10 @@ def _about_labels(trainer: Trainer, counts: InputCounts) -> Iterator[str]:
         return
     learned = min(counts.labelled, state["labelled"])  # neither only predicted, nor passed over
     if count == 1 and learned >= MANY_OF_ONE_LABEL and not config.testonly:
+        remedy = "raise --mellowness, to ask for more" if config.active else "check the labels"
         yield (
             f"all {plural(learned, 'labelled example')} have the same label, so the "
-            "model learns to predict that for everything; check the labels"
+            f"model learns to predict that for everything; {remedy}"
         )
     earlier = trainer.earlier_side
     if earlier is not None and count == 2 and labels == [-1 - earlier, 1]:

@@ -35,7 +35,7 @@ class Outcome:
         """Report the held-out figures of another model, in place of those on learned rows."""
         self.stats, held_out = stats, summarise(self.trainer.model, stats)
         fields = ["average_loss", "held_out", "loss_lines", "metrics", "classes"]
-        fields += ["has_importances", "has_class_weights"]
+        fields += ["in_sample", "has_importances", "has_class_weights"]
         # VW's best constant is that of the learned rows. The metrics have one for those held out.
         lines = [line for line in held_out.loss_lines if not line.startswith("best constant")]
         held_out = held_out._replace(loss_lines=lines)
