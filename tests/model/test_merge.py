@@ -335,6 +335,19 @@ def test_the_same_roles_merge_however_they_were_spelled(flags):
     assert same_files("same.merged", "other.merged")
 
 
+@pytest.mark.parametrize("order", [["on", "off"], ["off", "on"]])
+def test_parts_merge_if_the_data_of_one_turned_on_categories_by_value(order):
+    write("on.csv", "y,x\n1,true\n0,false\n")
+    write("off.csv", "y,x\n1,7\n0,8\n")
+    for name in order:
+        vwlite(f"{name}.csv --label y --categorical x -f {name}")
+        vwlite(f"{name}.csv --label y --categorical x --categories_by_value -f told_{name}")
+    said = vwlite(f"{merging(order)} -f merged").stderr
+    assert "takes --categories_by_value from on" in said
+    assert "by_value" not in vwlite(f"{merging(f'told_{name}' for name in order)} -f told").stderr
+    assert Path("merged").read_bytes() == Path("told").read_bytes()
+
+
 def test_changed_models_merge_whatever_steps_led_to_their_columns():
     table_model("old", "--label y")
     table_model("base", "-i old --drop b,c")

@@ -82,7 +82,7 @@ def _has_runs(config: Config, order: LabelOrder, expected_rises: float) -> bool:
     crossings = (2 * below * (1 - below / order.examples) for below in accumulate(counts))
     expected = sum(gap * count for gap, count in zip(gaps, crossings, strict=False))
     # A wild label makes two long steps, but only one if it comes first or last.
-    return order.distance + labels[-1] - labels[0] < RUNS_SHARE * expected
+    return bool(order.distance + labels[-1] - labels[0] < RUNS_SHARE * expected)
 
 
 def _shuffling(config: Config) -> str:

@@ -27,7 +27,7 @@ MAY_DIFFER = (
     *ROLES,
     *("id", "sparse_weights", "random_seed", "class_values", "classweight", "negative_label"),
     *("header", "bare_quotes", "line_format", "thousands_comma", "date_order", "missing"),
-    "matrix_width",
+    *("matrix_width", "categories_by_value"),
 )
 COMPARED = [
     name
@@ -53,7 +53,15 @@ def run_merge(given: Options, callbacks: Callbacks) -> None:
     warn_about_options(config, callbacks)
 
     base = _base(config, shared)
-    delta = in_a_tree(_deltas(paths, base, shared, callbacks), combine)
+    by_value: dict[bool, str] = {}
+    delta = in_a_tree(_deltas(paths, base, shared, by_value, callbacks), combine)
+    if len(by_value) > 1:
+        config = config.replace(categories_by_value=True)
+        callbacks.warn(
+            f"the merged model takes --categories_by_value from {by_value[True]}, so it loses what "
+            f"{by_value[False]} has learned of any categories that are truth values or times; to "
+            "be sure, train every part with that flag"
+        )
     model = Model.restore(merged(shared, base, delta).snapshot(), config, fixed=False)
     trainer = Trainer(model, callbacks)
     write_results(Outcome(trainer, summarise(model, trainer.stats)))
@@ -73,9 +81,14 @@ def _base(config: Config, shared: Config) -> Packed:
 
 
 def _deltas(
-    paths: tuple[str, ...], base: Packed, shared: Config, callbacks: Callbacks
+    paths: tuple[str, ...],
+    base: Packed,
+    shared: Config,
+    by_value: dict[bool, str],
+    callbacks: Callbacks,
 ) -> Iterator[ModelDelta]:
-    """Yield each model's difference from the base, loading one model at a time."""
+    """Yield each model's difference from the base, loading one model at a time. `by_value` gets
+    the first with --categories_by_value and the first without, since their data may decide that."""
     last_classes = {base.rest.last_class}
     digests, sides = set(), set()
     for path in paths:
@@ -83,6 +96,7 @@ def _deltas(
             if snapshot.predict_only:
                 raise ModelError("it was saved with --predict_only_model, so has no state to merge")
             _check_fit(snapshot.settings, shared, COMPARED, paths[0], FOR_PARTS)
+            by_value.setdefault(bool(snapshot.settings.get("categories_by_value")), path)
             last_classes.add(snapshot.last_class)
             if len(last_classes - {-1}) > 1:
                 raise ModelError("one model counts its classes from 0, and another from 1")

@@ -148,3 +148,13 @@ def test_files_that_a_shell_lists_after_one_flag():
     write("a.csv", table(range(5)))
     write("b.csv", table(range(7)))
     assert vwlite("-d a.csv b.csv --label y").figure("number of examples") == 12
+
+
+@pytest.mark.parametrize("flags", ["--oaa 2", "--binary", "--loss_function logistic"])
+def test_classes_may_look_like_amounts(flags):
+    rows = "y,x\n{0},a\n{1},b\n{0},a\n{1},b\n"
+    write("words.csv", rows.format("cheap", "dear"))
+    write("amounts.csv", rows.format("10%", "20%"))
+    losses = (vwlite(f"{name}.csv --label y {flags}") for name in ("words", "amounts"))
+    assert len({each.figure("average loss") for each in losses}) == 1
+    assert vwlite("amounts.csv --label y").figure("weighted label sum") == 0.6

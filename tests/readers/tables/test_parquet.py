@@ -114,6 +114,20 @@ def test_a_pandas_index_is_no_feature_unless_named(index):
     assert predictions("indexed.parquet --label y --tag row").split()[1::2] == ["9", "2", "4"]
 
 
+def test_an_index_that_may_be_a_feature_is_not_dropped_in_silence():
+    frame = pd.DataFrame({"site": list("aabb") * 3, "ad": list("xyz") * 4, "y": [1, 0, 0] * 4})
+    frame.set_index("site").to_parquet("indexed.parquet")
+    frame[["ad", "y", "site"]].to_parquet("plain.parquet")
+    assert "give --categorical site" in vwlite("indexed.parquet --label y").stderr
+    for flags in "--drop site", "--categorical site", "--cross site,ad":
+        assert vwlite(f"indexed.parquet --label y {flags} --quiet").stderr == ""
+        both = (predictions(f"{name}.parquet --label y {flags}") for name in ("indexed", "plain"))
+        assert len(set(both)) == 1
+    for index in pd.Index([*range(12)][::-1], name="id"), pd.Index([0, 1] * 6):
+        frame.set_axis(index).to_parquet("other.parquet")
+        assert vwlite("other.parquet --label y --quiet").stderr == ""
+
+
 @pytest.mark.parametrize("use_dictionary", [True, False])
 def test_pieces_of_long_texts_are_small_and_those_of_short_ones_are_not(use_dictionary):
     texts = ["long " * 2000] * 1000 + ["short"] * 10_000

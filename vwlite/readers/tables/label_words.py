@@ -111,7 +111,12 @@ def _are_words(config: Config, first: Cells) -> bool:
     if config.task.labels.has_several:
         return not all(word.replace(" ", "").isdigit() for word in words_in(config, first))
     stats = first.stats()
-    return bool(config.positive) or 2 * stats.numbers < stats.present
+    if config.positive or 2 * stats.numbers < stats.present:
+        return True
+    are_classes = config.task.labels.has_classes or config.classifies
+    return bool(are_classes and stats.present and not config.has_soft_labels) and all(
+        word.strip("+-.,0123456789eE") for word in first.categories()
+    )  # such as 5% or $10, which would be numbers in any other column
 
 
 def words_in(config: Config, cells: Cells) -> list[str]:

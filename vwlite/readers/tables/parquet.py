@@ -40,6 +40,7 @@ class ParquetTable(TypedTable):
                 (self._file, schema), unknown = _open(file), set()
             self._schema, self._unknown_types = schema, unknown
             incidental = pandas_index(schema)
+        self.index = [schema.names[at] for at in incidental]
         stored = set(map(column_name, schema.names))
         added = [each for each in partitions if column_name(each.name) not in stored]
         self._partitions = dict(enumerate(added, len(schema)))

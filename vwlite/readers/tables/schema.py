@@ -29,7 +29,7 @@ NUMERIC_SHARE = 0.9  # of a column's cells; the rest are then bad lines, and not
 def infer_schema(config: Config, table: Table, warn: Callable[[str], None]) -> list[Column]:
     names = names_of(table)
     headings = table.header or [""] * table.width
-    roles = _given_roles(config, table, names)
+    roles = _given_roles(config, table, names, warn)
     _check_names(table, names, roles)
     undecided = {
         at: table.column_type(at).holds_numbers for at in range(table.width) if at not in roles
@@ -80,7 +80,9 @@ def columns_to_go_by_value(table: Table, schema: list[Column]) -> Iterator[Colum
             yield schema[at]
 
 
-def _given_roles(config: Config, table: Table, names: list[str]) -> dict[int, str]:
+def _given_roles(
+    config: Config, table: Table, names: list[str], warn: Callable[[str], None]
+) -> dict[int, str]:
     roles: dict[int, str] = {}
     for_the_rest = []
     finder, has_all = ColumnFinder(names), "all" in names
@@ -101,8 +103,13 @@ def _given_roles(config: Config, table: Table, names: list[str]) -> dict[int, st
     for at, name in enumerate(names):
         if name in CONVENTIONS and CONVENTIONS[name] not in roles.values():
             roles.setdefault(at, CONVENTIONS[name])
-        elif name in CONVENTIONS or not name or at in table.incidental:
+        elif name in CONVENTIONS or not name:
             roles.setdefault(at, "drop")
+    crossed = {at for name in references(config.cross, finder) for at in finder.find(name)}
+    for at in sorted({*table.incidental} - crossed - roles.keys()):
+        roles[at] = "drop"
+        if "drop" not in for_the_rest and (warning := schema_warnings.about_index(table, at)):
+            warn(warning)
     return dict.fromkeys(range(table.width), for_the_rest[0]) | roles if for_the_rest else roles
 
 

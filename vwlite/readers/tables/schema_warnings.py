@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from vwlite.callbacks import list_names
-from vwlite.options.columns import FEATURE_ROLES, Column, Schema, schema_of
+from vwlite.options.columns import FEATURE_ROLES, Column, Schema, column_name, schema_of
 from vwlite.options.config import Config
 from vwlite.readers.tables.binding import (
     bind,
@@ -41,6 +41,20 @@ def warnings_about_typing(table: Table, schema: list[Column]) -> Iterator[str]:
     totals = (TOTAL.fullmatch(first[row].strip()) for row in reversed(range(first.count)))
     if first.count > 1 and next(totals) and not any(totals):
         yield f"the last row of {table.name} looks like a total, but is read as an example"
+
+
+def about_index(table: Table, position: int) -> str | None:
+    """Return a warning if a column that is dropped unasked is an index whose values repeat."""
+    heading = (table.header or ())[position]
+    if heading not in table.index or heading.startswith("__index_level_"):  # which has no name
+        return None
+    cells, name = table.sample({position: AS_TEXT})[position], column_name(heading)
+    if 2 * len(cells.categories()) > cells.count:
+        return None
+    return (
+        f"the column {name} is left out, since it was a frame's index; to learn from it, give "
+        f"--categorical {name} or --numeric {name}, and otherwise --drop {name}"
+    )
 
 
 def table_warnings(

@@ -92,7 +92,7 @@ class Table(ABC):
     width: int = 0  # 0 if the input is empty
     layout: Layout | None = None  # only text has one, and its columns have no types
     incidental: Collection[int] = ()  # the columns that are dropped unless an option names them
-    index: Collection[str] = ()  # the names in a pandas frame's index, which is not read
+    index: Collection[str] = ()  # the names in a pandas index; a frame's own is not read
     missing: MissingWords | None = None
     warn: Callable[[str], None] | None = None  # of what only its later rows show
 
