@@ -1,5 +1,6 @@
 """Tables as people and spreadsheets save them give the clean table's results."""
 
+import json
 import random
 from pathlib import Path
 
@@ -158,3 +159,25 @@ def test_classes_may_look_like_amounts(flags):
     losses = (vwlite(f"{name}.csv --label y {flags}") for name in ("words", "amounts"))
     assert len({each.figure("average loss") for each in losses}) == 1
     assert vwlite("amounts.csv --label y").figure("weighted label sum") == 0.6
+
+
+@pytest.mark.parametrize("flag", ["--auto", "--find_classes"])
+@pytest.mark.parametrize(
+    ("plain", "displayed"),
+    [
+        (["0", "1"], ["0,0", "1,0"]),
+        (["0.5", "1.5", "2.5"], ["0,5", "1,5", "2,5"]),
+        (["500", "1000"], ["500", "1,000"]),
+        (["0.05", "0.1"], ["5%", "10%"]),
+        (["5", "10"], ["5 €", "10 €"]),
+    ],
+)
+def test_the_task_is_found_from_labels_as_they_are_displayed(flag, plain, displayed):
+    def metrics(labels):
+        rows = (f"k{at % 7};{labels[at % 7 % len(labels)]}\n" for at in range(100))
+        write("d.csv", "x;y\n" + "".join(rows))
+        vwlite(f"d.csv --label y {flag} --metrics_file m")
+        found = json.loads(Path("m").read_text())
+        return sorted(found), found["average_loss"]
+
+    assert metrics(displayed) == metrics(plain)

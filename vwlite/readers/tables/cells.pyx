@@ -75,6 +75,16 @@ cdef class Cells:
             seen[text.start[:text.size]] = None
         return [word.decode(errors="replace") for word in seen if word]
 
+    def category_numbers(self, DecimalMark mark):
+        """Return those categories, each with the number that it spells, or NaN."""
+        cdef dict seen = {}
+        cdef float value
+        for row in range(self.count if self.view.bounds != NULL else 0):
+            text = category_cell(self.view, row)
+            if (word := text.start[:text.size]) not in seen:
+                seen[word] = value if number_cell(self.view, row, mark, &value) == FINITE else NAN
+        return {word.decode(errors="replace"): number for word, number in seen.items() if word}
+
     def stats(self):
         cdef size_t present = 0, numbers = 0, wholes = 0, commas = 0, padded = 0, counting = 0
         cdef size_t truths = 0, points = 0, grouped = 0

@@ -17,31 +17,35 @@ from vwlite.readers.text.line_blocks import previewed_lines
 MOST_NUMBERED_CLASSES = 1000  # more distinct numbers than this are a quantity
 MOST_CLASSES = 10_000  # that are found; more are likely to be a column of the wrong kind
 
-# Some labels: the distinct ones, and how many more of them are numbers than words.
-Found = tuple[list[str], int]
+Values = dict[str, float]  # distinct labels in order of first appearance, each its number or NaN
+Found = tuple[Values, int]  # some labels, and how many more of them are numbers than words
 
 
 class Labels(NamedTuple):
-    words: list[str]  # the distinct ones, in order of first appearance
+    values: Values
     are_numbers: bool  # mostly; any others are then bad lines
 
     @classmethod
     def read(cls, config: Config, replays: Replays) -> "Labels":
         """Read the input's labels, up to where they are too many to be classes."""
         spec = format_of(config, paths_of(config)[0])
-        words: dict[str, None] = {}
+        values: Values = {}
         lead = 0
         with closing((_in_table if spec.is_table else _in_lines)(config, replays)) as parts:
             for distinct, more in parts:
-                words, lead = words | dict.fromkeys(distinct), lead + more
+                values, lead = values | distinct, lead + more
                 is_quantity = lead > 0 and config.auto and not spec.has_word_labels
-                if len(words) > (MOST_NUMBERED_CLASSES if is_quantity else MOST_CLASSES):
+                if len(values) > (MOST_NUMBERED_CLASSES if is_quantity else MOST_CLASSES):
                     break
-        return cls(list(words), lead > 0 and not spec.has_word_labels)
+        return cls(values, lead > 0 and not spec.has_word_labels)
+
+    @property
+    def words(self) -> list[str]:
+        return list(self.values)
 
     @property
     def numbers(self) -> list[float]:
-        return sorted({number for word in self.words if math.isfinite(number := _number(word))})
+        return sorted({*filter(math.isfinite, self.values.values())})
 
     @property
     def count_classes(self) -> bool:
@@ -84,8 +88,8 @@ class Labels(NamedTuple):
     def _spellings(self) -> list[str]:
         """Return the spelling of each number, in rising order."""
         spellings: dict[float, str] = {}
-        for word in (word for word in self.words if math.isfinite(_number(word))):
-            if (first := spellings.setdefault(_number(word), word)) != word:
+        for word, number in self.values.items():
+            if math.isfinite(number) and (first := spellings.setdefault(number, word)) != word:
                 raise DataError(
                     f"the labels {first!r} and {word!r} are one number; spell them alike or, if "
                     "they are different classes, list all the classes in --named_labels, with --oaa"
@@ -93,24 +97,28 @@ class Labels(NamedTuple):
         return [spellings[number] for number in sorted(spellings)]
 
 
-def _number(word: str) -> float:
+def _number(word: str, otherwise: float = math.nan) -> float:
     try:
         return float(word)
     except ValueError:
-        return math.nan
+        return otherwise
 
 
 def _in_table(config: Config, replays: Replays) -> Generator[Found, None, None]:
-    from vwlite.readers.tables.label_words import label_cells  # lines need not wait for it
+    from vwlite.readers.tables.displayed import DecimalMark  # lines need not wait for these
+    from vwlite.readers.tables.label_words import label_cells
 
     for cells in label_cells(config, replays):
         stats = cells.stats()
-        yield cells.categories(), 2 * stats.numbers - stats.present
+        mark = DecimalMark.COMMA if config.decimal_comma or stats.commas else DecimalMark.POINT
+        # The table reads 1,5 and 12% too, but as float32, in which long codes would be equal.
+        values = {word: _number(word, read) for word, read in cells.category_numbers(mark).items()}
+        yield values, 2 * stats.numbers - stats.present
 
 
 def _in_lines(config: Config, replays: Replays) -> Generator[Found, None, None]:
     paths = paths_of(config)
     spec = format_of(config, paths[0])
     for text in previewed_lines(config, replays, paths):
-        words = distinct_labels(text, spec)
-        yield words, sum(1 if math.isfinite(_number(word)) else -1 for word in words)
+        values = {word: _number(word) for word in distinct_labels(text, spec)}
+        yield values, sum(1 if math.isfinite(each) else -1 for each in values.values())
