@@ -1,9 +1,7 @@
 """The estimator of classes, which maps scikit-learn's labels to the model's and back."""
 
-import json
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
@@ -17,9 +15,9 @@ from vwlite.callbacks import list_names
 from vwlite.core.errors import DataError, ModelError, UsageError
 from vwlite.formats.prediction_values import UnlinkedScores
 from vwlite.options.config import Config
-from vwlite.options.labels import ClassIndex, label_values
 from vwlite.registry.losses import LOSSES
 from vwlite.sklearn.class_weights import factors_as_option, given_factors, stored_factors
+from vwlite.sklearn.classes import loaded_classes, option_for_classes, words_for
 from vwlite.sklearn.estimator import Array, Estimator, Names, Seed
 from vwlite.sklearn.messages import warn_with_parameters
 
@@ -78,26 +76,8 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         is_within_one = task.least_label >= -1 and task.greatest_label <= 1
         if not (config.task.labels.has_classes or config.loss.classifies or is_within_one):
             raise ModelError(f"{path} is a model of a number; load it with VWRegressor")
-        words, labels = list(label_values(config)), np.array([-1, 1])
-        if config.task.labels.has_classes:
-            labels = np.sort(ClassIndex(config, task.last_class).labels)[: len(words) or None]
-        found = _saved_classes(config, len(labels))
-        if found is None:
-            found = np.array(words) if words else labels
-        if estimator._model.trainer.earlier_side == 0:
-            labels = np.array([0, 1])
-        if classes is not None:
-            by_word = dict(zip(_words(classes), classes, strict=True))
-            if len(by_word) != len(found) or (words and by_word.keys() != set(words)):
-                raise UsageError(f"classes must stand for the model's own: {found.tolist()}")
-            own, found = found, np.array([by_word[word] for word in words] or sorted(classes))
-            if not words and found.dtype.kind == "U" and found.tolist() != list(classes):
-                warn_with_parameters(
-                    f"classes are matched in sorted order, so {found.tolist()[0]!r} stands for the "
-                    f"model's {own.tolist()[0]!r}; for another order, map the predictions yourself"
-                )
-        order = np.argsort(found)
-        estimator.classes_, estimator._class_labels = found[order], labels[order]
+        trainer = estimator._model.trainer
+        estimator.classes_, estimator._class_labels = loaded_classes(trainer, classes)
         if config.classweight:
             estimator._take_class_weight(config)
         return estimator
@@ -114,23 +94,12 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model that the command takes with -i, and from which `load` gets `classes_`."""
         check_is_fitted(self)
-        options = self._option_for_classes()
+        options = option_for_classes(self._model.config, self.classes_, self._class_labels)
         if self._class_factors is not None:  # so that the model learns on with them
             options |= factors_as_option(
                 self._model.config, self._class_labels, self._class_factors
             )
         (self._model.with_options(options) if options else self._model).save(os.fspath(path))
-
-    def _option_for_classes(self) -> dict[str, Any]:
-        """Return what a saved model needs to give `classes_` back, unless it has that already."""
-        config, values = self._model.config, self.classes_[np.argsort(self._class_labels)].tolist()
-        if not all(isinstance(value, str | int | float) for value in values):
-            return {}
-        as_json = tuple(map(json.dumps, values))
-        numbers = sorted(self._class_labels.tolist()) if config.task.labels.has_classes else [-1, 1]
-        implied = list(label_values(config)) or numbers
-        is_stored = as_json == (config.class_values or tuple(map(json.dumps, implied)))
-        return {} if is_stored else {"class_values": as_json}
 
     @available_if(Estimator._is_online)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
@@ -229,7 +198,7 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         self.classes_ = np.unique(targets)
         if (count := len(self.classes_)) < 2:
             raise DataError("y holds only one class; learning takes two or more")
-        words = _words(self.classes_)
+        words = words_for(self.classes_)
         options: dict[str, Any] = {} if self._default_loss() else {"loss_function": "logistic"}
         if count == 2:
             self._class_labels = np.array([-1, 1])
@@ -278,32 +247,3 @@ class VWClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         if config.has_soft_labels and not config.task.labels.has_classes:
             labels = np.array(config.logistic_labels)[(labels + 1) // 2]
         return labels.astype(np.float32)[places]
-
-
-def _saved_classes(config: Config, count: int) -> Array | None:
-    """Return the classes that `save` stored, unless the command has since changed the words."""
-    try:
-        values = list(map(json.loads, config.class_values))
-    except ValueError:
-        raise ModelError("the model's --class_values are not JSON") from None
-    words = list(label_values(config))
-    if values and type(values[0]) in (int, float):
-        with suppress(ValueError):  # classes that were added since may be numbers too
-            values += map(type(values[0]), words[len(values) :])
-    return np.array(values) if len(values) == count and words in ([], _words(values)) else None
-
-
-def _words(classes: Any) -> list[str]:
-    """Return a word for each class, in quotes if a table could not tell them apart."""
-    words = list(map(_word, classes))
-    if "" in words or len(set(words)) < len(set(classes)):
-        return [json.dumps(str(each), ensure_ascii=False) for each in classes]
-    return words
-
-
-def _word(label: Any) -> str:
-    """Format a class as a table's label column would hold it."""
-    if isinstance(label, float | np.floating) and label == int(label):
-        return str(int(label))
-    word = str(label).strip()
-    return word.lower() if word.lower() in ("true", "false") else word
