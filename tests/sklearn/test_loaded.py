@@ -177,3 +177,10 @@ def test_a_classifier_that_has_met_only_positives_loads_as_it_was():
     model = VWClassifier(loss_function="squared").partial_fit(rows, [1] * 20, classes=[-1, 1])
     model.save("m")
     assert (VWClassifier.load("m").decision_function(rows) == model.decision_function(rows)).all()
+
+
+def test_a_regressor_says_that_a_model_of_two_classes_gives_log_odds():
+    classifier = train([0, 1], "")
+    with pytest.warns(UserWarning, match="predict gives log odds"):
+        regressor = VWRegressor.load("m")
+    assert regressor.predict(X) == pytest.approx(classifier.decision_function(X))

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_array, column_or_1d
 from vwlite.core.errors import ModelError, UsageError
 from vwlite.formats.prediction_values import PredictionValues
 from vwlite.sklearn.estimator import Array, Estimator
+from vwlite.sklearn.messages import warn_with_parameters
 
 
 class VWRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
@@ -23,6 +24,11 @@ class VWRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         config = estimator._model.config
         if config.task.labels.has_classes or config.label_words:
             raise ModelError(f"{path} is a model of classes; load it with VWClassifier")
+        if config.loss_function == "logistic" and config.link == "identity":
+            warn_with_parameters(
+                "the model is of two classes, so predict gives log odds; for classes and "
+                "probabilities, load it with VWClassifier"
+            )
         if config.loss_function == "poisson" and config.link == "identity":  # unlike `fit`'s own
             estimator.options = {**(estimator.options or {}), "link": config.link}
             estimator._note_parameters()
