@@ -197,7 +197,18 @@ def test_an_event_with_few_actions_leaves_the_later_ranks_empty(suffix):
 
 def test_formulas_stay_text_and_numbers_stay_numbers():
     formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", '=HYPERLINK("x","y")', "--", "-1e", "-.e1"]
-    plain = ["-", "-5", "+1.5", "-1e-3", "a=b", 'say "hi", twice', "two\nlines", "007"]
+    plain = [
+        "-",
+        "-5",
+        "+1.5",
+        "-1e-3",
+        "-3,5",
+        "-10%",
+        "a=b",
+        'say "hi", twice',
+        "two\nlines",
+        "007",
+    ]
     pd.DataFrame({"y": 1, "=note": formulas + plain}).to_csv("d.csv", index=False)
     vwlite("d.csv --label y --categorical =note --predictions_table t.csv --with_columns =note")
     with open("t.csv", newline="") as file:

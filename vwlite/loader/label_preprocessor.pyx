@@ -127,7 +127,8 @@ def class_factors(config, zero_is_negative):
         import re  # most runs need not import it
 
         word, _, factor = item.rpartition(":")
-        label = values.get(word, word)
+        truth = word.lower() if word.lower() in ("true", "false") else word  # as a table reads it
+        label = values.get(word, values.get(truth, word))
         if not re.fullmatch(CLASS_WEIGHT, f"{label}:{factor}"):
             if values and word and re.fullmatch(CLASS_WEIGHT, f"1:{factor}"):
                 words = list_names(list(map(repr, values)))

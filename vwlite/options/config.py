@@ -146,6 +146,9 @@ class Config:
     thousands_comma: bool = TABLES(
         False, "Read 1,234 as a whole number, where nothing else in the input shows it is one.",
         kind=Kind.TUNABLE, stored_if_set=True)
+    thousands_point: bool = TABLES(
+        False, "Read 1.234 as a whole number, where nothing else in the input shows what it is.",
+        kind=Kind.TUNABLE, stored_if_set=True)
 
     testonly: bool = OUTPUT(False, "Predict only; learn nothing.", short="t")
     predictions: str | None = OUTPUT(

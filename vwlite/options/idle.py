@@ -14,6 +14,7 @@ _IDLE_WITH = [
     ("constant", "noconstant"),
     ("bias_rate", "noconstant"),
     ("holdout_after", "holdout_off"),
+    ("thousands_point", "thousands_comma"),
 ]
 
 

@@ -49,7 +49,7 @@ def _value_of(name: str, word: str) -> str:
     if word in option.choices or (name in _TAKE_COLUMNS and word not in _PROSE):
         return repr(word)
     is_number = option.type in (int, float) and word[0].isdigit()
-    return word if is_number or word[0] == "'" == word[-1] else ""
+    return word if is_number or (word[0] in "'\"" and word[0] == word[-1]) else ""
 
 
 @contextmanager

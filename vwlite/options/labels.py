@@ -30,7 +30,8 @@ def ordered_sides(words: list[str], positive: str) -> list[str]:
     if not positive:
         return words
     named = [word for word in words if word == positive]
-    named = named or [word for word in words if word.casefold() == positive.casefold()]
+    folded = positive.casefold().removesuffix(".0")  # a table reads 2.0 as 2
+    named = named or [word for word in words if word.casefold().removesuffix(".0") == folded]
     if not named:
         raise UsageError(f"--positive must be {words[0]!r} or {words[1]!r}")
     return sorted(words, key=lambda word: word == named[0])

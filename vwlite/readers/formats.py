@@ -22,12 +22,12 @@ from vwlite.registry.readers import (
 TABLE_OPTIONS = (
     *(*ROLES, "positive", "columns", "categories_by_value", "value_columns", "bare_quotes"),
     *("header", "csv_no_file_header", "csv_header", "csv_separator", "decimal_comma"),
-    *("thousands_comma", "date_order", "missing"),
+    *("thousands_comma", "thousands_point", "date_order", "missing"),
 )
 LAYOUT_SETTINGS = (  # how a table's cells become a row, which its cache records
     *("columns", "label_words", "tag", "header", "csv_header", "csv_separator", "decimal_comma"),
     *("categories_by_value", "value_columns", "bare_quotes", "thousands_comma", "date_order"),
-    *("missing", "mark_missing", "action_words", "reward", "propensity"),
+    *("missing", "mark_missing", "action_words", "reward", "propensity", "thousands_point"),
 )
 
 

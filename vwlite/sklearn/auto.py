@@ -12,7 +12,9 @@ from vwlite.sklearn.messages import ParameterCallbacks, warn_with_parameters
 from vwlite.sklearn.session import ArraySession, Floats, checked_batches
 from vwlite.training.auto.choosing import choose, for_reading, spells_words
 
-_FROM_THE_FRAME = ("columns", "categories_by_value", "date_order", "thousands_comma")
+_FROM_THE_FRAME = (
+    *("columns", "categories_by_value", "date_order", "thousands_comma", "thousands_point"),
+)
 
 
 def chosen_session(config: Config, data: Any, labels: Floats, weights: Floats) -> ArraySession:

@@ -27,7 +27,7 @@ MAY_DIFFER = (
     *ROLES,
     *("id", "sparse_weights", "random_seed", "class_values", "classweight", "negative_label"),
     *("header", "bare_quotes", "line_format", "thousands_comma", "date_order", "missing"),
-    *("matrix_width", "categories_by_value"),
+    *("thousands_point", "matrix_width", "categories_by_value"),
 )
 COMPARED = [
     name

@@ -2,11 +2,14 @@
 
 import json
 import random
+import re
+import shlex
 from pathlib import Path
 
 import pytest
 
 from tests.support import vwlite, vwlite_process, write
+from vwlite import DataError, Workspace
 
 RANDOM = random.Random(0)
 AMOUNTS = [RANDOM.randint(-(10**8), 10**8) // 10 ** RANDOM.randrange(7) / 100 for _ in range(200)]
@@ -181,3 +184,87 @@ def test_the_task_is_found_from_labels_as_they_are_displayed(flag, plain, displa
         return sorted(found), found["average_loss"]
 
     assert metrics(displayed) == metrics(plain)
+
+
+@pytest.mark.parametrize(
+    ("trained", "flags"),
+    [(["45.000", "950,5"], ""), (["9.500,50", "3"], ""), (["45.000", "3"], "--decimal_comma")],
+)
+def test_a_model_remembers_that_points_part_thousands(trained, flags):
+    predictions(table(trained), f"{flags} --min_prediction=-1e9 --max_prediction 1e9 -f m")
+    for shown, clean in ("1.500", 1500), ("1,500", 1.5), ("2.25", 2.25), ("1500.0", 1500):
+        assert predictions(table([shown]), "-t -i m") == predictions(table([clean]), "-t -i m")
+    model = Workspace("-t -i m --quiet")
+    assert model.predict({"x": "1.500"}) == model.predict({"x": 1500}) != model.predict({"x": 1.5})
+    assert model.predict({"x": 1.125}) == model.predict({"x": "1,125"})
+
+
+def test_decimal_commas_alone_do_not_make_a_point_part_thousands():
+    predictions(table(["3,5", "950"]), "--min_prediction=-1e9 --max_prediction 1e9 -f m")
+    assert predictions(table(["1.500"]), "-t -i m") == predictions(table([1.5]), "-t -i m")
+
+
+def test_points_that_may_part_thousands_are_named():
+    text = "y;x\n0;1.200 €\n1;950 €\n2;12.500 €\n"
+    assert "give --thousands_point" in vwlite(f"{write('d.csv', text)} --label y").stderr
+    for flag, clean in ("point", [1200, 950, 12500]), ("comma", [1.2, 950, 12.5]):
+        assert "1.234" not in vwlite(f"{write('d.csv', text)} --label y --thousands_{flag}").stderr
+        assert predictions(text, f"--thousands_{flag}") == predictions(table(clean))
+    assert "1.234" not in vwlite(f"{write('d.csv', text + '1;3.75')} --label y").stderr
+    write("d.csv", table([*range(20), "1.200.000"]))
+    assert "so give --decimal_comma" in vwlite("d.csv --label y", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("shown", "word"),
+    [("{:.2f}", "-9999"), ("{:.3f}", "-99.9"), ("{:,.0f}", "-9999"), ("{:.3e}", "-9999")],
+)
+@pytest.mark.parametrize("marks", [".,", ",."])
+def test_a_number_for_a_missing_value_is_matched_in_any_spelling(shown, word, marks):
+    numbers = [0.5, 1000, float(word), 3, 2000, float(word), 7]
+    cells = [shown.format(each) for each in numbers[1:]]
+    cells = [each.translate(str.maketrans(".,", marks)) for each in ("0.5", *cells)]
+    clean = ["" if each == float(word) else each for each in numbers]
+    assert predictions(table(cells), f"--missing={word}") == predictions(table(clean))
+
+
+def test_what_only_resembles_the_missing_number_is_kept():
+    for cells, word in (["999.000", "0,5"], 999), ([100000000, 3], 99999999), (["true", 3], 1):
+        assert predictions(table(cells), f"--missing {word}") == predictions(table(cells))
+
+
+def test_the_advice_for_a_databases_null_can_be_pasted():
+    write("d.csv", table([*range(20), "\\N"]))
+    advice = re.search(r"give (--missing \S+),", vwlite("d.csv --label y", status=1).stderr)[1]
+    assert "1 missing value" in vwlite(["d.csv", "--label", "y", *shlex.split(advice)]).stderr
+    model = Workspace(label="y", numeric="x", quiet=True)
+    with pytest.raises(DataError, match=re.escape(r'missing="\\N"')):
+        model.learn({"y": 1, "x": "\\N"})
+
+
+@pytest.mark.parametrize("negative", ["-1.00", "-1,0"])
+def test_the_negative_class_is_predicted_as_minus_one_in_any_spelling(negative):
+    write("d.csv", "y;x\n" + f"{negative};a\n1;b\n" * 3)
+    vwlite("d.csv --label y --loss_function logistic --predictions_table t.csv")
+    assert {row.split(",")[0] for row in Path("t.csv").read_text().split()[1:]} == {"-1", "1"}
+
+
+def test_truth_values_and_their_numbers_are_two_classes():
+    write("a.csv", "y,x\n" + "1,a\n0,b\n" * 3)
+    write("b.csv", "y,x\n" + "TRUE,a\nFALSE,b\n" * 3)
+    mixed, clean = (
+        vwlite(f"{files} --label y --find_classes") for files in ("b.csv a.csv", "a.csv a.csv")
+    )
+    assert mixed.loss == clean.loss
+
+
+@pytest.mark.parametrize(
+    ("labels", "typed", "plain"),
+    [
+        (("TRUE", "FALSE"), "--classweight TRUE:3", "--classweight true:3"),
+        (("2.0", "4.0"), "--positive 2.0", "--positive 2"),
+    ],
+)
+def test_an_option_may_spell_a_label_as_the_file_does(labels, typed, plain):
+    text = "y,x\n" + "{},a\n{},b\n".format(*labels) * 3
+    assert predictions(text, typed) == predictions(text, plain)

@@ -126,9 +126,11 @@ cdef inline bint is_formula(const uint8_t* text, size_t size) noexcept nogil:
         return text[at] in b"=@" or text[0] in b"\t\r"
     cdef const uint8_t* end = past_digits(text + at + 1)  # the NUL after the cell ends any number
     cdef bint has_digits = is_digit(text[at + 1])
-    if end[0] == c".":
+    if end[0] == c"." or (end[0] == c"," and has_digits and is_digit(end[1])):
         has_digits |= is_digit(end[1])
         end = past_digits(end + 1)
     if end[0] in b"eE" and is_digit(text[size - 1]):
         end = past_digits(end + 1 + (end[1] in b"+-"))
+    else:
+        end += end[0] == c"%"
     return end < text + size or not has_digits

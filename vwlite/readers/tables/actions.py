@@ -26,7 +26,7 @@ from vwlite.registry.readers import CSV
 _ROLES = ("drop", *FEATURE_ROLES)
 _INHERITED = (
     *("hash", "hash_seed", "redefine", "encoding", "missing", "mark_missing"),
-    *("categories_by_value", "decimal_comma", "thousands_comma", "date_order"),
+    *("categories_by_value", "decimal_comma", "thousands_comma", "thousands_point", "date_order"),
     "initial_regressor",  # for the advice on a column that is gone
 )
 Roles = dict[str, tuple[str, ...]]

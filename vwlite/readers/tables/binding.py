@@ -113,6 +113,7 @@ def batch_loaders(
     columns = bind(config, table, reads_label)
     wanted = _wanted(config, table, columns)
     conventions = Conventions.of(config, table, columns, wanted)
+    table.set_missing(config, conventions.mark)
     kept = kept_positions(config, table)
     hasher = ColumnHasher(ParserSettings.of(config), columns, conventions, kept)
     for load in table.chunks(wanted, kept):

@@ -8,6 +8,7 @@ from vwlite.readers.tables.conventions import Conventions
 from vwlite.readers.tables.displayed import DecimalMark
 
 LONGEST_QUOTED = 60
+_DOTTED = r"\D{0,3}[1-9]\d{0,2}(\.\d{3})+(,\d+)?\D{0,3}"
 
 
 def describe_cell(
@@ -43,8 +44,12 @@ def describe_cell(
         problem = (
             "has a comma that parts no thousands; if it is a decimal mark, give --decimal_comma"
         )
+    elif conventions.mark != DecimalMark.COMMA and re.fullmatch(_DOTTED, cell):
+        problem = "has points between its thousands, so give --decimal_comma"
     else:
-        problem = f"is not a number; if it means that there is none, give --missing {shown}"
+        # A shell, too, reads two backslashes as one within double quotes.
+        word = '"\\\\N"' if cell == "\\N" else shown
+        problem = f"is not a number; if it means that there is none, give --missing {word}"
         if column.role == "label":
             problem += ", and if the labels are words, list them in --label_words"
     other_role = "" if column.role in HEAD_ROLES else f", or train with --categorical {column.name}"

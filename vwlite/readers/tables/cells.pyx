@@ -1,10 +1,12 @@
 """Consecutive cells of one column, as text or as numbers, and the rules for reading a cell."""
 
+from array import array
+
 from libc.math cimport NAN, fabsf, truncf
 from libc.stdint cimport int64_t
 from libc.string cimport memchr, memcmp, memcpy, memset, strncasecmp
 
-from vwlite.readers.tables.displayed cimport read_displayed
+from vwlite.readers.tables.displayed cimport UNKNOWN_MARK, read_displayed
 from vwlite.readers.tokens.numbers cimport WORD, is_digit
 from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
@@ -13,6 +15,7 @@ from vwlite.readers.tables.column_stats import ColumnStats
 
 cdef enum:
     LONGEST_NUMBER = 400  # bytes, which hold any double written out in full
+    EXACT_IN_FLOAT = 1 << 24  # from which on a whole number can pass for its neighbour
 
 cdef const char* MISSING_WORDS = b"NA  N/A n/a #N/ANaN nan NULLnull"  # four bytes to each
 cdef const char* TRUTH_WORDS = b"truefalse                "
@@ -87,7 +90,7 @@ cdef class Cells:
 
     def stats(self):
         cdef size_t present = 0, numbers = 0, wholes = 0, commas = 0, padded = 0, counting = 0
-        cdef size_t truths = 0, points = 0, grouped = 0
+        cdef size_t truths = 0, points = 0, grouped = 0, dotted = 0
         cdef float other
         cdef Py_ssize_t first_word = -1
         cdef float value, above = 0, greatest = 0
@@ -101,9 +104,11 @@ cdef class Cells:
             if comma != NULL and reading >= MALFORMED:
                 reading = number_cell(self.view, row, COMMA, &value)
                 commas += reading == FINITE
+                dotted += reading == FINITE and has_point(text)
             elif reading == FINITE and (comma != NULL or (not points and has_point(text))):
                 points += number_cell(self.view, row, COMMA, &other) != FINITE
                 grouped += comma != NULL
+                dotted += comma == NULL and not (points or is_bare(self.view, row))
             present += reading != MISSING
             if text.size and read_truth(text, &value) == FINITE:
                 truths += 1
@@ -119,11 +124,11 @@ cdef class Cells:
                 above, greatest = value, max(greatest, fabsf(value))
         return ColumnStats(
             present, numbers, wholes, commas, padded, counting, greatest, first_word, truths,
-            points > 0, grouped,
+            points > 0, grouped, dotted,
         )
 
-    def without(self, Vocabulary words not None, numbers):
-        """Return a copy in which some words, or else some numbers, are missing."""
+    def without(self, Vocabulary words not None, numbers, DecimalMark mark):
+        """Return a copy in which some words are missing, and some numbers in any spelling."""
         cdef Cells copy
         if self.view.bounds == NULL:
             copy = Cells(self.content)
@@ -131,10 +136,14 @@ cdef class Cells:
                 blank_number(<double*>copy.content.data, self.count, number)
             return copy
         cdef Buffer content = Buffer(), offsets = Buffer(sizeof(int64_t))
+        cdef Buffer singles = Buffer(array("f", [n for n in numbers if abs(n) < EXACT_IN_FLOAT]))
         with nogil:
             for row in range(self.count):
                 text, plain = raw_cell(self.view, row), category_cell(self.view, row)
-                if not (plain.size and words.bucket_for(plain.start, plain.size)[0]):
+                if not plain.size or not (
+                    words.bucket_for(plain.start, plain.size)[0]
+                    or (singles.size and spells_any(self.view, row, mark, singles))
+                ):
                     content.append(text.start, text.size)
                 content.append(text.start + text.size, self.view.gap)  # which may be a BARE_MARK
                 (<int64_t*>offsets.extend(sizeof(int64_t)))[0] = content.size
@@ -158,6 +167,19 @@ cdef void plain_spaces(uint8_t* text, uint32_t* bounds, size_t count) noexcept n
 
 cdef inline bint has_point(Text text) noexcept nogil:
     return text.size and memchr(text.start, c".", text.size) != NULL
+
+
+cdef bint spells_any(CellView view, size_t row, DecimalMark mark, Buffer singles) noexcept nogil:
+    cdef float value
+    if read_truth(text_cell(view, row), &value) == FINITE:
+        return False
+    reading = number_cell(view, row, mark, &value)
+    if mark == UNKNOWN_MARK and number_cell(view, row, POINT, &value) >= MALFORMED:
+        reading = number_cell(view, row, COMMA, &value)  # no other cell may have a comma
+    for number in (<float*>singles.data)[:singles.size // sizeof(float)]:
+        if reading == FINITE and value == number:
+            return True
+    return False
 
 
 cdef void blank_number(double* values, size_t count, double number) noexcept nogil:

@@ -15,6 +15,7 @@ class ColumnStats(NamedTuple):
     truths: int  # `true` and `false`, which are not counted as numbers
     has_points: bool  # some number can only be read with a decimal point
     grouped: int  # those that can be read with commas between the thousands
+    dotted: int  # those that can be read with points between them, unless it `has_points`
 
 
 class DateStats(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vwlite.options.columns import Column
 from vwlite.options.config import Config
-from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tables.cells import Cells, ColumnStats
 from vwlite.readers.tables.dates import DateOrder, date_stats
 from vwlite.readers.tables.displayed import DecimalMark
 from vwlite.readers.tables.roles import INSPECTED_ROWS
@@ -18,7 +18,7 @@ DATE_AND_HOUR = r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])
 class Conventions(NamedTuple):
     mark: DecimalMark
     order: DateOrder
-    has_thousands: bool  # commas part them
+    has_thousands: bool  # the other mark parts them
 
     @classmethod
     def of(
@@ -31,33 +31,57 @@ class Conventions(NamedTuple):
     def stored_in(cls, config: Config) -> "Conventions":
         """Return those that the model or the options give, for rows with no others to judge by."""
         order = _order_named(config.date_order)
-        if config.decimal_comma:
-            return cls(DecimalMark.COMMA, order, False)
-        mark = DecimalMark.POINT if config.thousands_comma else DecimalMark.UNKNOWN_MARK
-        return cls(mark, order, config.thousands_comma)
+        return cls(_mark_of_options(config), order, False)
 
     @property
     def options(self) -> dict[str, object]:
         """Return what a model stores of them, for later files that could be read either way."""
-        found: dict[str, object] = {"thousands_comma": True} if self.has_thousands else {}
+        name = "thousands_point" if self.mark == DecimalMark.COMMA else "thousands_comma"
+        found: dict[str, object] = {name: True} if self.has_thousands else {}
         return found | ({"date_order": self.order.name.lower()} if self.order else {})
 
 
+def _mark_of_options(config: Config) -> DecimalMark:
+    if config.decimal_comma or (config.thousands_point and not config.thousands_comma):
+        return DecimalMark.COMMA
+    return DecimalMark.POINT if config.thousands_comma else DecimalMark.UNKNOWN_MARK
+
+
 def _decimal_mark(config: Config, table: Table, wanted: Selection) -> tuple[DecimalMark, bool]:
-    if config.decimal_comma:
-        return DecimalMark.COMMA, False
+    mark = _mark_of_options(config)
+    is_in_doubt = mark == DecimalMark.COMMA or table.may_hold_commas()
+    stats = _stats_of_numbers(table, wanted).values() if is_in_doubt else ()
+    if config.decimal_comma or any(each.commas for each in stats):
+        mark = DecimalMark.COMMA
+    elif any(each.has_points for each in stats):
+        mark = DecimalMark.POINT
+    if mark == DecimalMark.COMMA:
+        return mark, any(each.dotted for each in stats)
+    return mark, mark == DecimalMark.POINT and any(each.grouped for each in stats)
+
+
+def _stats_of_numbers(table: Table, wanted: Selection) -> dict[int, ColumnStats]:
+    """Return those of each column whose numbers are written as text."""
     texts = {
         at: form
         for at, form in wanted.items()
         if form.as_numbers and not table.column_type(at).holds_numbers
     }
-    sample = table.sample(texts) if table.may_hold_commas() else {}
-    stats = [cells.stats() for cells in sample.values()]
-    if any(each.commas for each in stats):
-        return DecimalMark.COMMA, False
-    if config.thousands_comma or any(each.has_points for each in stats):
-        return DecimalMark.POINT, any(each.grouped for each in stats)
-    return DecimalMark.UNKNOWN_MARK, False
+    return {at: cells.stats() for at, cells in table.sample(texts).items()}
+
+
+def warnings_about_points(
+    config: Config, table: Table, columns: dict[int, Column], wanted: Selection
+) -> Iterator[str]:
+    """Yield a warning if points may part thousands. Semicolons go with that convention."""
+    if table.layout and table.layout.separator == ";" and not _mark_of_options(config):
+        stats = _stats_of_numbers(table, wanted)
+        dotted = [columns[at].name for at, each in stats.items() if each.dotted]
+        if dotted and not any(each.commas or each.has_points for each in stats.values()):
+            yield (
+                f"the column {dotted[0]} has numbers like 1.234, which are read as fractions; give "
+                "--thousands_point if the point parts thousands, or else --thousands_comma"
+            )
 
 
 def _date_order(config: Config, table: Table, columns: dict[int, Column]) -> DateOrder:

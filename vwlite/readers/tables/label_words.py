@@ -18,6 +18,7 @@ from vwlite.readers.replay import Replays
 from vwlite.readers.tables import actions
 from vwlite.readers.tables.binding import as_text, bind, names_of
 from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tables.displayed import DecimalMark
 from vwlite.readers.tables.reader import open_table
 from vwlite.readers.tables.table import SAVE_LINE, Table
 from vwlite.readers.tokens.labels import listed_words
@@ -40,8 +41,8 @@ def label_options(config: Config, first: Cells, all_labels: AllLabels) -> dict[s
         with closing(all_labels(config)) as labels:
             first = next((cells for cells in labels if cells.stats().present), first)
     found: dict[str, object] = {}
-    seen = set(first.categories())
-    if "-1" in seen and seen <= {"-1", "1", "+1"} and "negative_label" not in config.given:
+    seen = {*label_numbers(config, first).values()}
+    if -1 in seen and seen <= {-1, 1} and "negative_label" not in config.given:
         found["negative_label"] = -1
     kind = config.task.labels
     if config.named_labels or config.finds_task or (kind.reader and not kind.has_several):
@@ -56,6 +57,12 @@ def label_options(config: Config, first: Cells, all_labels: AllLabels) -> dict[s
     if (config.label_words or "label_words" in found) and takes_logistic_for_two_words(config):
         found["loss_function"] = "logistic"
     return found
+
+
+def label_numbers(config: Config, cells: Cells) -> dict[str, float]:
+    """Return each distinct label with the float32 that it spells, as in 1,5 or 12%, or NaN."""
+    has_commas = config.decimal_comma or cells.stats().commas
+    return cells.category_numbers(DecimalMark.COMMA if has_commas else DecimalMark.POINT)
 
 
 def check_label(config: Config, table: Table, schema: list[Column], first: Cells | None) -> None:

@@ -48,8 +48,8 @@ class NamedRows:
         self._keys = Keys(header, self._note_key, refuses_zero=is_numbered(schema))
         # A kept column that the model's table lacked may be misspelt. Each is warned of once.
         self._unproven = {at: header[at] for at in self._kept if not self._is_known(header[at])}
-        self._missing = MissingWords(config) if config.missing else None
         settings, conventions = ParserSettings.of(config), Conventions.stored_in(config)
+        self._missing = MissingWords(config, conventions.mark) if config.missing else None
         self._hasher = ColumnHasher(settings, columns, conventions, self._kept)
 
     def parse(self, text: Buffer) -> Batch:

@@ -16,7 +16,7 @@ from vwlite.readers.tables.binding import (
     goes_by_order,
 )
 from vwlite.readers.tables.cells import Cells, ColumnStats
-from vwlite.readers.tables.conventions import warnings_about_dates
+from vwlite.readers.tables.conventions import warnings_about_dates, warnings_about_points
 from vwlite.readers.tables.roles import are_dates, is_unspaced, looks_like_identifier, mean_words
 from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
 
@@ -63,6 +63,7 @@ def table_warnings(
     """Return the warnings about a table that is given to a model whose schema is settled."""
     columns = bind(config, table, reads_label)
     found = [*_warnings_about_digits(table, columns), *warnings_about_dates(config, table, columns)]
+    found += warnings_about_points(config, table, columns, forms_of(config, columns))
     if counts_from_zero(schema := schema_of(config), table):
         found += _warnings_about_numbering(schema, table)
     elif reads_label:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from vwlite.core.buffer import Buffer
 from vwlite.options.config import Config
 from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tables.displayed import DecimalMark
 from vwlite.readers.tokens.vocabulary import Vocabulary
 
 SAMPLE_ROWS = 10_000
@@ -70,7 +71,8 @@ class Layout(NamedTuple):
 class MissingWords:
     """The words of --missing. A label that is one of the model's words is never missing."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, mark: DecimalMark) -> None:
+        self._mark, self._has_label_words = mark, bool(config.known_labels)
         words = [word.strip() for word in config.missing]
         spellings = {*words, *(word.removesuffix(".0") for word in words)}
         self._in_label = Vocabulary(list(spellings.difference(config.known_labels)))
@@ -78,12 +80,12 @@ class MissingWords:
         self._numbers = [float(word) for word in words if re.fullmatch(r"-?\d+(\.\d+)?", word)]
 
     def removed_from(self, cells: dict[int, Cells], wanted: Selection) -> dict[int, Cells]:
-        return {
-            at: cells[at].without(
-                self._in_label if form.is_label else self._in_others, self._numbers
-            )
-            for at, form in wanted.items()
-        }
+        return {at: self._without(cells[at], form) for at, form in wanted.items()}
+
+    def _without(self, cells: Cells, form: ReadAs) -> Cells:
+        has_numbers = form.as_numbers or (form.is_label and not self._has_label_words)
+        words = self._in_label if form.is_label else self._in_others
+        return cells.without(words, self._numbers if has_numbers else (), self._mark)
 
 
 class Table(ABC):
@@ -96,8 +98,8 @@ class Table(ABC):
     missing: MissingWords | None = None
     warn: Callable[[str], None] | None = None  # of what only its later rows show
 
-    def set_missing(self, config: Config) -> None:
-        self.missing = MissingWords(config) if config.missing else None
+    def set_missing(self, config: Config, mark: DecimalMark = DecimalMark.UNKNOWN_MARK) -> None:
+        self.missing = MissingWords(config, mark) if config.missing else None
 
     def _cleaned(self, cells: dict[int, Cells], wanted: Selection) -> dict[int, Cells]:
         return self.missing.removed_from(cells, wanted) if self.missing else cells

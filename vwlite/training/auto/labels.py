@@ -37,7 +37,8 @@ class Labels(NamedTuple):
                 is_quantity = lead > 0 and config.auto and not spec.has_word_labels
                 if len(values) > (MOST_NUMBERED_CLASSES if is_quantity else MOST_CLASSES):
                     break
-        return cls(values, lead > 0 and not spec.has_word_labels)
+        mixes_truths = {*values.values()} == {0, 1} and len(values) > 2  # such as 1 and true
+        return cls(values, (lead > 0 or mixes_truths) and not spec.has_word_labels)
 
     @property
     def words(self) -> list[str]:
@@ -105,14 +106,12 @@ def _number(word: str, otherwise: float = math.nan) -> float:
 
 
 def _in_table(config: Config, replays: Replays) -> Generator[Found, None, None]:
-    from vwlite.readers.tables.displayed import DecimalMark  # lines need not wait for these
-    from vwlite.readers.tables.label_words import label_cells
+    from vwlite.readers.tables.label_words import label_cells, label_numbers  # lines need none
 
     for cells in label_cells(config, replays):
-        stats = cells.stats()
-        mark = DecimalMark.COMMA if config.decimal_comma or stats.commas else DecimalMark.POINT
-        # The table reads 1,5 and 12% too, but as float32, in which long codes would be equal.
-        values = {word: _number(word, read) for word, read in cells.category_numbers(mark).items()}
+        stats, singles = cells.stats(), label_numbers(config, cells)
+        # Python's reading comes first, since long codes can be equal as float32.
+        values = {word: _number(word, single) for word, single in singles.items()}
         yield values, 2 * stats.numbers - stats.present
 
 
