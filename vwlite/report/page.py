@@ -118,15 +118,17 @@ def _description(model: Model, stats: RunStats, summary: Summary, counted: int) 
         basis = f"{measured} labelled examples, each predicted before it was learned"
     doing = "Predicting with a model of" if config.testonly else "Trained by"
     weighted = " Each class counts by its --classweight." * summary.has_class_weights
-    origin = _origin(stats.metrics.evaluation.config) if counted else ""
+    origin = _origin(config, stats.metrics.evaluation.config) if counted else ""
     return f"{doing} {config.rule.title}. Measured on {basis}.{origin}{weighted}"
 
 
-def _origin(config: Config) -> str:
+def _origin(config: Config, measured: Config) -> str:
     """Say where the held-out examples come from, unless they are spread through the input."""
     if config.validation is not None:
         return f" They come from {os.path.basename(config.validation)}."
-    return " They come from the end of the input." if config.holds_out_apart else ""
+    if config.holds_out_apart:
+        return " They come from the end of the input."
+    return " They are the latest by date." if measured.holds_out_apart else ""
 
 
 def _settings(config: Config) -> Iterator[tuple[str, str, str]]:

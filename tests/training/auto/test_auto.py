@@ -213,14 +213,39 @@ def test_a_few_telling_numbers_are_found_in_a_wide_table():
     assert fit(row, header, count=400)[1]["r2"] > 0.9
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_crosses_of_noise_are_not_taken_for_a_gain(seed):
+    rng = np.random.default_rng(seed)
+    rows = np.column_stack([rng.normal(size=(300, 20)), rng.integers(0, 2, 300)])
+    np.savetxt("d.csv", rows, "%.2f", ",")
+    result = vwlite("d.csv --no_header --label 21 --auto")
+    assert result.figure("AUC") < 0.62  # three standard errors above chance
+
+
+@pytest.mark.parametrize("order", ["rising", "falling", "nearly rising"])
+def test_a_trend_holds_on_later_rows_as_it_did_in_the_test(order):
+    rng = random.Random(0)
+    first = date(2020, 1, 1)
+    rows = [f"{first + timedelta(day)},{day / 10 + rng.gauss(0, 3):.2f}\n" for day in range(1100)]
+    known = rows[:1000][:: -1 if order == "falling" else 1]
+    if order == "nearly rising":
+        known[500], known[510] = known[510], known[500]
+    write("d.csv", "day,y\n" + "".join(known))
+    write("later.csv", "day,y\n" + "".join(rows[1000:]))
+    trained = vwlite("d.csv --label y --auto -f m")
+    later = vwlite("later.csv -t -i m --max_prediction 1000")  # since no label was as high
+    assert "the latest tenth" in trained.stderr
+    assert later.figure("RMSE") == pytest.approx(trained.figure("RMSE"), rel=0.25)
+
+
 def test_dates_in_order_are_measured_on_the_last_rows_and_forecast_by_more_than_the_last_day():
     rng = random.Random(0)
     levels = [day / 50 + rng.gauss(0, 1) for day in range(299)] + [30]
     days = [date(2020, 1, 1) + timedelta(days=day) for day in range(300)]
     rows = (f"{day},{level:.2f}\n" for day, level in zip(days, levels, strict=True) for _ in "abcd")
     write("d.csv", "day,y\n" + "".join(rows))
-    assert "the last tenth of the rows" in vwlite("d.csv --label y --auto -f m --report r").stderr
-    assert "They come from the end of the input" in Path("r").read_text()
+    assert "the latest tenth of the rows" in vwlite("d.csv --label y --auto -f m --report r").stderr
+    assert "They are the latest" in Path("r").read_text()
     write("later.csv", "day\n2020-12-01\n")
     vwlite("later.csv -t -i m -p p")
     assert numbers("p")[0, 0] == pytest.approx(np.mean(levels[-30:]), abs=1.5)

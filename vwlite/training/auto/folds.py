@@ -18,7 +18,7 @@ class Fold(NamedTuple):
     # By the sample's row, if rows are parted between the two sides.
     learned_weights: Weights | None = None
     held_out_weights: Weights | None = None
-    holdout_after: int = 0  # as that option, if the rows that are held out are the last
+    holdout_after: int = 0  # as that option, if the latest rows are held out
 
 
 def folds_of_rows(rows: int, count: int) -> list[Fold]:
@@ -38,8 +38,3 @@ def folds_of_counts(weights: Weights, examples: NDArray[np.int64], count: int) -
     held_out = (weights * (parts.T[:count] / examples)).astype(np.float32, order="C")
     sides = ((weights - held, held) for held in held_out)
     return [Fold(np.flatnonzero(kept), np.flatnonzero(held), kept, held) for kept, held in sides]
-
-
-def last_rows_held_out(rows: int) -> Fold:
-    learned, held_out = np.split(np.arange(rows), [rows - rows // PERIOD])
-    return Fold(learned, held_out, holdout_after=len(learned))

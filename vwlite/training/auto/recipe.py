@@ -20,25 +20,18 @@ from vwlite.options.views import View
 from vwlite.training.auto.contents import Contents, Number
 from vwlite.training.auto.crosses import CrossSearch, Ladder, by_strength
 from vwlite.training.auto.fitting import Fit, Fitter, climb, joined
-from vwlite.training.auto.folds import PERIOD, folds_of_counts, folds_of_rows, last_rows_held_out
+from vwlite.training.auto.folds import PERIOD, folds_of_counts, folds_of_rows
 from vwlite.training.auto.repeats import Repeats
 from vwlite.training.auto.screening import Screening
 from vwlite.training.auto.story import Story
-from vwlite.training.auto.views import (
-    RUNGS,
-    as_option,
-    empty_view,
-    imputing_views,
-    ladder,
-    linear_view,
-)
+from vwlite.training.auto.time_order import TimeOrder
+from vwlite.training.auto.views import RUNGS, as_option, empty_view, imputing_views, ladder
 
 RATE, RATE_FOR_TEXT = 0.1, 3.0  # of ftrl, from which the climb starts
 TEXT_NORMS = (3.0, 1.0, 10.0)  # beside other columns, whose rate is lower
 MOST_LADDERS = 100  # any further numbers are only standardised
 FEW_NUMBERS = (100, 20)  # that are tried without the others, in so wide a table
 ENOUGH_HELD_OUT = 2000  # rows, for which a small sample has several folds
-FEWEST_IN_TIME_ORDER = 500
 LEAST_TO_DECIDE = 0.02  # the gain over a constant, for lines or curves to win without crosses
 MOST_WORK = 16_000_000  # in a pass: features, times the vectors of eight classes
 WORDS_TO_FEATURES = 11  # about, with their pairs and character n-grams
@@ -59,8 +52,7 @@ class Recipe:
         self._numbers = self._wanted_numbers()
         self._has_text = bool(config.auto and contents.texts)
         self._sample = sample
-        dates = contents.numbers if len(sample) >= FEWEST_IN_TIME_ORDER else []
-        self._rising_dates = {each.name for each in dates if _is_rising_date(each)}
+        self._time = TimeOrder(contents.numbers, len(sample))
         tuned = config.rule.tune[0] if config.auto and config.rule.tune else ""
         self._rate = "" if tuned in given else tuned  # the option to climb
 
@@ -92,7 +84,7 @@ class Recipe:
         searches = [self._search(fit, views, story) for fit, views in self._choose_views(story)]
         search = min(searches, key=lambda each: each.best.loss)
         fit = search.best
-        if self._rising_dates:
+        if self._time.is_known:
             fit = self._best_on_last_rows(fit, search.start, story)
         options = joined(self._given, {**fit.options, **self._passes(fit)})
         story.conclude(search.crosses if "cross" in fit.options else [])
@@ -123,7 +115,7 @@ class Recipe:
         """Keep the crosses only if they also help to predict the last rows from the earlier ones.
         Those rows are too much alike to make finer choices by."""
         sample = self._fitter.sample
-        fitter = Fitter(self._given, sample, [last_rows_held_out(len(sample))], self._callbacks)
+        fitter = Fitter(self._given, sample, [self._time.fold(len(sample))], self._callbacks)
         fits = [crossed] if crossed is plain else [crossed, plain]
         ahead = fitter.best("the last rows", *(fit.options for fit in fits))
         best = crossed if ahead.options is crossed.options else plain
@@ -157,8 +149,8 @@ class Recipe:
         """Fit the numbers as straight lines and as curves. Return the best fit with its views, or
         both if the columns alone tell so little that only their crosses can decide."""
         numbers, tried = self._numbers, []
-        lines: Ladders = [[linear_view(each)] * RUNGS for each in numbers]
-        curves: Ladders = [ladder(self._for_knots(each)) for each in numbers]
+        lines: Ladders = [[self._time.line(each)] * RUNGS for each in numbers]
+        curves: Ladders = [ladder(self._time.for_knots(each)) for each in numbers]
         ranks = self._ranks(curves) if len(numbers) > MOST_LADDERS else [0] * len(numbers)
 
         def fit(title: str, used: int, curved: int) -> None:
@@ -183,12 +175,6 @@ class Recipe:
         is_open = loss and loss.constant - loss.model < LEAST_TO_DECIDE * abs(loss.constant)
         finite = [(found, views) for found, views, _ in tried if math.isfinite(found.loss)]
         return finite if finite and is_open and len(numbers) <= MOST_LADDERS else [best()[:2]]
-
-    def _for_knots(self, number: Number) -> Number:
-        """Rows to come lie past a rising date's last knot, so give that knot a tenth of the rows.
-        With only the last few days', it would carry their accidents into the future."""
-        latest = len(number.values) // PERIOD if number.name in self._rising_dates else 0
-        return number._replace(values=number.values[: len(number.values) - latest])
 
     def _ranks(self, curves: Ladders) -> list[int]:
         """Return how many of the numbers tell more than each does, by its coarsest view alone."""
@@ -231,10 +217,3 @@ class Recipe:
         share = len(self._fitter.sample) / self._sample.population
         passes = math.ceil(fit.passes * math.sqrt(share))
         return {"shuffle": True, "passes": passes, "holdout_off": True}
-
-
-def _is_rising_date(number: Number) -> bool:
-    if not number.is_date:
-        return False
-    present = number.present
-    return len(present) > 1 and present[0] < present[-1] and bool((np.diff(present) >= 0).all())

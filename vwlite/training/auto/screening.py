@@ -1,5 +1,6 @@
 """The rows on which namespaces and their crosses are screened, and the loss's slopes on them."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,6 +25,7 @@ from vwlite.training.trainer import Trainer
 
 MOST_ROWS, MOST_ROWS_OF_CLASSES = 30_000, 6_000
 MOST_FEATURES = 6_000_000  # in those rows, once they are encoded
+CHANCE_SHARE = 0.5  # of that bound; the whole of it also stops weak crosses that help
 RIDGE, RIDGE_OF_CLASSES = 10.0, 2.5
 
 Cross = tuple[str, ...]  # namespaces, by name
@@ -66,6 +68,11 @@ class Screening:
             gains.append(gain)
         return gains
 
+    def gain_by_chance(self, candidates: int) -> float:
+        """Return about the most that any of so many useless crosses gains. Over the dispersion, a
+        gain is a log of a ratio of likelihoods, which seldom passes the log of their number."""
+        return CHANCE_SHARE * math.log(candidates + 1) * self._dispersion
+
     def accept(self, cross: Cross) -> None:
         self._screen.gain(list(map(self.operand, cross)), accepts=True)
 
@@ -107,6 +114,6 @@ class Screening:
             slopes = (means - targets) / (targets.std(dtype=np.float64) or 1)
             curvatures, ridge = np.ones_like(slopes), RIDGE
         weights = (self._sample.weights / self._sample.weights.mean())[:, None]
-        return Screen(
-            (slopes * weights).astype(np.float32), (curvatures * weights).astype(np.float32), ridge
-        )
+        slopes, curvatures = slopes * weights, curvatures * weights
+        self._dispersion = float(np.sum(slopes**2) / (np.sum(curvatures) or 1))
+        return Screen(slopes.astype(np.float32), curvatures.astype(np.float32), ridge)

@@ -38,7 +38,7 @@ class Story:
         self._best = min(self._best, loss)
 
     def add_last_rows(self, fit: Fit) -> None:
-        self._notice("the dates are in order, so the last tenth of the rows is held out next")
+        self._notice("the dates are in order, so the latest tenth of the rows is held out next")
         loss = math.sqrt(fit.loss) if self._is_squared else fit.loss
         step = "with crosses" if "cross" in fit.options else "without crosses"
         self._notice(f"  {step:<20}{loss:>14.6g}")
