@@ -77,6 +77,12 @@ def test_tuning_judges_by_the_later_half_and_not_by_a_quick_start():
     assert same_files("m", "solo")
 
 
+@pytest.mark.parametrize("flags", ["--passes 2 --holdout_off", "--passes 2", "--holdout_off"])
+def test_a_ranking_on_learned_examples_is_warned_of(flags):
+    said = vwlite(f"{write('d.vw', ''.join(random_lines(50)))} --sweep l=0.1,1 {flags}").stderr
+    assert ("overfits most may win" in said) == (flags == "--passes 2 --holdout_off")
+
+
 def test_standard_input_and_any_thread_count():
     expected = ranking(vwlite("--tune -d d -f m --threads 1"))
     assert ranking(vwlite_process("--tune -f piped --threads 5 --quiet", stdin=TEXT)) == expected

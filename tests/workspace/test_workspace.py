@@ -149,6 +149,17 @@ def test_the_metrics_of_rows_that_are_handed_over_leave_out_the_training(passed_
     assert model.get_sum_loss() > earlier_loss > 0
 
 
+def test_the_metrics_and_the_report_say_if_some_rows_were_only_predicted():
+    model = Workspace("--quiet --report r.html")
+    model.learn(LINES)
+    assert model.metrics()["input_warnings"] == []
+    model.predict(["1 | a", "| b", "-1 | c"])
+    [caution] = model.metrics()["input_warnings"]
+    assert "2 labelled rows given only to predict" in caution
+    model.finish()
+    assert caution in Path("r.html").read_text()
+
+
 @pytest.mark.parametrize("flags", ["--oaa 3 --probabilities", "--oaa 3 --adagrad --batch_size 8"])
 def test_a_pickled_copy_goes_on_as_the_original_but_leaves_it_its_files(flags):
     lines = random_lines(200, 3)

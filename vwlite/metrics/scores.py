@@ -62,7 +62,7 @@ class ScoreEvaluation(Evaluation):
             has_ties = constant > aim + MANY_TIES + 1 / self.counts.sums["examples"]
             ending = f"the aim is {aim:.1%}{ties * has_ties}"
             return f"{own:.1%} of the labels are at or below its prediction; {ending}."
-        if "MAE" in figures:
+        if "MAE" in figures and self.config.loss_function != "expectile":  # which aims off centre
             error, rival = (
                 f"{each:,.0f}" if each >= 1000 else f"{each:.3g}" for each in figures["MAE"]
             )

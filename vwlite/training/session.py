@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
+from vwlite.callbacks import plural
 from vwlite.core.batch import Batch
 from vwlite.core.errors import DataError, OutputError, VwliteError
 from vwlite.core.paths import is_special
@@ -147,6 +148,14 @@ class Session:
                     return any(found.totals.get(name, 0) != own.get(name, 0) for name in _LEARNED)
         return False
 
+    def about_metrics(self) -> Iterator[str]:
+        """Yield a caution, for those who read the metrics, if they are of two kinds of row."""
+        if (predicted := self._predicting.counts.labelled) and not self.config.testonly:
+            yield (
+                f"the figures include {plural(predicted, 'labelled row')} given only to predict, "
+                "so they are too good if the model had learned those already"
+            )
+
     def finish_pass(self) -> None:
         self._predictor = None  # the end of a pass may take a step
         self.trainer.finish_pass()
@@ -161,7 +170,7 @@ class Session:
             if config.testonly or self.has_learned or (saves and config.paths(MODEL_OUTPUTS)):
                 counts = (self._predicting if config.testonly else self._learning).counts
                 warnings = check_first_pass(trainer, counts, skipped, trainer.callbacks)
-            warnings += self._drift.warnings if self._drift else []
+            warnings += [*(self._drift.warnings if self._drift else ()), *self.about_metrics()]
             outcome = Outcome(trainer, summarise(trainer.model, trainer.stats, skipped, warnings))
             self._flush()
             self.close()

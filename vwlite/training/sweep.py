@@ -75,6 +75,11 @@ class Sweep:
         self._candidates = _build_candidates(given, config, candidates(config, chosen))
         if len({each.trainer.config.loss_function for each in self._candidates}) > 1:
             raise UsageError("these learners' default losses differ; give --loss_function")
+        if config.passes > 1 and not (config.holds_out or config.task.labels.is_logged):
+            callbacks.warn(
+                "later passes are judged on examples already learned, so the candidate that "
+                "overfits most may win; leave out --holdout_off, or give --validation"
+            )
         self._owners = _share_work(self._candidates)
         self._pool = ThreadPoolExecutor(thread_count(config))
         # Candidates take turns with a thread's predictions, which are as large as a batch.

@@ -168,7 +168,8 @@ class Workspace(BaseWorkspace):
         model, stats = self._session.trainer.model, self._session.trainer.stats
         totals, earlier = stats.tally.state["run"], self._earlier_totals
         own: dict[str, Any] = {name: each - earlier.get(name, 0) for name, each in totals.items()}
-        summary = summarise(model, stats, self._session.bad_lines.skipped)
+        cautions = list(self._session.about_metrics())
+        summary = summarise(model, stats, self._session.bad_lines.skipped, cautions)
         summary = summary._replace(examples=own["examples"], average_loss=mean_loss(own))
         return metrics_record(model, stats, summary)
 
