@@ -50,7 +50,7 @@ class CrossSearch:
             pool.sort(key=lambda cross: -gains[cross])
             # Further folds hold out the screened rows, so a fit would confirm a gain by chance.
             least = self._screening.gain_by_chance(len(pool)) if self._fitter.folds[1:] else 0
-            added = self._accept([cross for cross in pool[:TRIED] if gains[cross] > least], least)
+            added = self._accept([cross for cross in pool[:TRIED] if gains[cross] > least])
             wanted = self.best.loss - LEAST_GAIN * abs(self.best.loss)
             if not added or (fit := self._fit_with(added, number)).loss >= wanted:
                 return
@@ -80,11 +80,11 @@ class CrossSearch:
         crosses = [*self.crosses, *added, cross]
         return self._size(cross) <= MOST_PRODUCTS and sum(map(self._size, crosses)) <= MOST_IN_ALL
 
-    def _accept(self, candidates: list[Cross], least_gain: float) -> list[Cross]:
+    def _accept(self, candidates: list[Cross]) -> list[Cross]:
         added: list[Cross] = []
         for cross in candidates:
             has_room = len(added) < ADDED and self._is_affordable(cross, added)
-            if has_room and self._screening.gains([cross])[0] > least_gain:
+            if has_room and self._screening.gains([cross])[0] > 0:
                 self._screening.accept(cross)
                 added.append(cross)
         return added

@@ -25,7 +25,6 @@ from vwlite.training.trainer import Trainer
 
 MOST_ROWS, MOST_ROWS_OF_CLASSES = 30_000, 6_000
 MOST_FEATURES = 6_000_000  # in those rows, once they are encoded
-CHANCE_SHARE = 0.5  # of that bound; the whole of it also stops weak crosses that help
 RIDGE, RIDGE_OF_CLASSES = 10.0, 2.5
 
 Cross = tuple[str, ...]  # namespaces, by name
@@ -71,7 +70,7 @@ class Screening:
     def gain_by_chance(self, candidates: int) -> float:
         """Return about the most that any of so many useless crosses gains. Over the dispersion, a
         gain is a log of a ratio of likelihoods, which seldom passes the log of their number."""
-        return CHANCE_SHARE * math.log(candidates + 1) * self._dispersion
+        return math.log(candidates + 1) * self._dispersion
 
     def accept(self, cross: Cross) -> None:
         self._screen.gain(list(map(self.operand, cross)), accepts=True)
