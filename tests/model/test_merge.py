@@ -346,6 +346,7 @@ def test_parts_merge_if_the_data_of_one_turned_on_categories_by_value(order):
     assert "takes --categories_by_value from on" in said
     assert "by_value" not in vwlite(f"{merging(f'told_{name}' for name in order)} -f told").stderr
     assert Path("merged").read_bytes() == Path("told").read_bytes()
+    assert "by_value" in vwlite("-i off --merge told_on --merge told_off -f m", status=1).stderr
 
 
 def test_changed_models_merge_whatever_steps_led_to_their_columns():

@@ -147,8 +147,9 @@ class Config:
         False, "Read 1,234 as a whole number, where nothing else in the input shows it is one.",
         kind=Kind.TUNABLE, stored_if_set=True)
     thousands_point: bool = TABLES(
-        False, "Read 1.234 as a whole number, where nothing else in the input shows what it is.",
-        kind=Kind.TUNABLE, stored_if_set=True)
+        False, "Read 1.234 as a whole number, unless commas part the cells or a number such as "
+        "3.75 shows otherwise. --thousands_comma overrides it.",
+        shown_default="if the table has such numbers", kind=Kind.TUNABLE, stored_if_set=True)
 
     testonly: bool = OUTPUT(False, "Predict only; learn nothing.", short="t")
     predictions: str | None = OUTPUT(

@@ -14,7 +14,6 @@ _IDLE_WITH = [
     ("constant", "noconstant"),
     ("bias_rate", "noconstant"),
     ("holdout_after", "holdout_off"),
-    ("thousands_point", "thousands_comma"),
 ]
 
 

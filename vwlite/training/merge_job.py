@@ -74,6 +74,7 @@ def _base(config: Config, shared: Config) -> Packed:
         return Packed.of(Model.blank(shared))
     with open_snapshot(config.initial_regressor) as snapshot:
         fixed = [name for name in COMPARED if OPTIONS[name].kind == Kind.FIXED]
+        fixed.append("categories_by_value")  # which only a new model's data decides
         _check_fit(snapshot.settings, shared, fixed, config.merge[0], FOR_BASE)
         model = Model.restore(snapshot, shared, fixed=False)
     close_batch(model)

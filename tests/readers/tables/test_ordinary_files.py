@@ -193,7 +193,12 @@ def test_the_task_is_found_from_labels_as_they_are_displayed(flag, plain, displa
 def test_a_model_remembers_that_points_part_thousands(trained, flags):
     predictions(table(trained), f"{flags} --min_prediction=-1e9 --max_prediction 1e9 -f m")
     for shown, clean in ("1.500", 1500), ("1,500", 1.5), ("2.25", 2.25), ("1500.0", 1500):
-        assert predictions(table([shown]), "-t -i m") == predictions(table([clean]), "-t -i m")
+        expected = predictions(table([clean]), "-t -i m")
+        assert predictions(f"y;x\n0;{shown}\n", "-t -i m") == expected
+    assert predictions("x\n1.500\n", "-t -i m") == predictions("x\n1500\n", "-t -i m")
+    with_commas = vwlite(f"{write('d.csv', table(['1.500']))} -t -i m -p p")
+    assert "like 1.234" in with_commas.stderr
+    assert Path("p").read_text() == predictions(table([1.5]), "-t -i m")
     model = Workspace("-t -i m --quiet")
     assert model.predict({"x": "1.500"}) == model.predict({"x": 1500}) != model.predict({"x": 1.5})
     assert model.predict({"x": 1.125}) == model.predict({"x": "1,125"})
@@ -206,10 +211,10 @@ def test_decimal_commas_alone_do_not_make_a_point_part_thousands():
 
 def test_points_that_may_part_thousands_are_named():
     text = "y;x\n0;1.200 €\n1;950 €\n2;12.500 €\n"
-    assert "give --thousands_point" in vwlite(f"{write('d.csv', text)} --label y").stderr
-    for flag, clean in ("point", [1200, 950, 12500]), ("comma", [1.2, 950, 12.5]):
-        assert "1.234" not in vwlite(f"{write('d.csv', text)} --label y --thousands_{flag}").stderr
-        assert predictions(text, f"--thousands_{flag}") == predictions(table(clean))
+    assert "give --decimal_comma if" in vwlite(f"{write('d.csv', text)} --label y").stderr
+    for flag, clean in ("decimal", [1200, 950, 12500]), ("thousands", [1.2, 950, 12.5]):
+        assert "1.234" not in vwlite(f"{write('d.csv', text)} --label y --{flag}_comma").stderr
+        assert predictions(text, f"--{flag}_comma") == predictions(table(clean))
     assert "1.234" not in vwlite(f"{write('d.csv', text + '1;3.75')} --label y").stderr
     write("d.csv", table([*range(20), "1.200.000"]))
     assert "so give --decimal_comma" in vwlite("d.csv --label y", status=1).stderr
@@ -226,6 +231,25 @@ def test_a_number_for_a_missing_value_is_matched_in_any_spelling(shown, word, ma
     cells = [each.translate(str.maketrans(".,", marks)) for each in ("0.5", *cells)]
     clean = ["" if each == float(word) else each for each in numbers]
     assert predictions(table(cells), f"--missing={word}") == predictions(table(clean))
+
+
+def test_a_missing_number_still_shows_the_decimal_mark():
+    shown = predictions(table(["-999,00", "1.500", "2,250"]), "--missing=-999")
+    assert shown == predictions(table(["", 1500, 2.25]))
+
+
+def test_a_missing_number_is_no_class_but_a_code_like_it_is():
+    write("d.csv", "y,x\n" + "0,a\n1,b\n-999.00,c\n" * 3)
+    assert "chose --loss_function" in vwlite("d.csv --label y --find_classes --missing=-999").stderr
+    write("d.csv", "y,x\n00,a\n01,b\n02,c\n")
+    assert "chose --oaa 3" in vwlite("d.csv --label y --find_classes --missing 0").stderr
+
+
+def test_a_new_column_shows_its_thousands_points_by_an_old_ones_commas():
+    predictions("y;x\n1;2,5\n", "-f m --min_prediction=-1e9 --max_prediction 1e9")
+    predictions("y;x;n\n3;1,5;1.200\n", "-i m --numeric n -f m")
+    scored = (predictions(f"x;n\n1;{cell}\n", "-t -i m") for cell in ("1.200", "1200"))
+    assert len(set(scored)) == 1
 
 
 def test_what_only_resembles_the_missing_number_is_kept():

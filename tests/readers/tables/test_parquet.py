@@ -123,7 +123,8 @@ def test_an_index_that_may_be_a_feature_is_not_dropped_in_silence():
         assert vwlite(f"indexed.parquet --label y {flags} --quiet").stderr == ""
         both = (predictions(f"{name}.parquet --label y {flags}") for name in ("indexed", "plain"))
         assert len(set(both)) == 1
-    for index in pd.Index([*range(12)][::-1], name="id"), pd.Index([0, 1] * 6):
+    unique, binary = pd.Index([*range(12)][::-1], name="id"), pd.Index([b"\xff"] * 12, name="k")
+    for index in unique, binary, pd.Index([0, 1] * 6):
         frame.set_axis(index).to_parquet("other.parquet")
         assert vwlite("other.parquet --label y --quiet").stderr == ""
 

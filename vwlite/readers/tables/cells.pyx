@@ -6,7 +6,7 @@ from libc.math cimport NAN, fabsf, truncf
 from libc.stdint cimport int64_t
 from libc.string cimport memchr, memcmp, memcpy, memset, strncasecmp
 
-from vwlite.readers.tables.displayed cimport UNKNOWN_MARK, read_displayed
+from vwlite.readers.tables.displayed cimport read_displayed
 from vwlite.readers.tokens.numbers cimport WORD, is_digit
 from vwlite.readers.tokens.vocabulary cimport Vocabulary
 
@@ -127,8 +127,9 @@ cdef class Cells:
             points > 0, grouped, dotted,
         )
 
-    def without(self, Vocabulary words not None, numbers, DecimalMark mark):
-        """Return a copy in which some words are missing, and some numbers in any spelling."""
+    def without(self, Vocabulary words not None, numbers, known_mark):
+        """Return a copy in which some words, or else some numbers, are missing. With a decimal
+        mark, so is text that spells one of the numbers in any way."""
         cdef Cells copy
         if self.view.bounds == NULL:
             copy = Cells(self.content)
@@ -136,7 +137,9 @@ cdef class Cells:
                 blank_number(<double*>copy.content.data, self.count, number)
             return copy
         cdef Buffer content = Buffer(), offsets = Buffer(sizeof(int64_t))
-        cdef Buffer singles = Buffer(array("f", [n for n in numbers if abs(n) < EXACT_IN_FLOAT]))
+        cdef DecimalMark mark = POINT if known_mark is None else known_mark
+        exact = [each for each in numbers if abs(each) < EXACT_IN_FLOAT and known_mark is not None]
+        cdef Buffer singles = Buffer(array("f", exact))
         with nogil:
             for row in range(self.count):
                 text, plain = raw_cell(self.view, row), category_cell(self.view, row)
@@ -171,14 +174,10 @@ cdef inline bint has_point(Text text) noexcept nogil:
 
 cdef bint spells_any(CellView view, size_t row, DecimalMark mark, Buffer singles) noexcept nogil:
     cdef float value
-    if read_truth(text_cell(view, row), &value) == FINITE:
-        return False
-    reading = number_cell(view, row, mark, &value)
-    if mark == UNKNOWN_MARK and number_cell(view, row, POINT, &value) >= MALFORMED:
-        reading = number_cell(view, row, COMMA, &value)  # no other cell may have a comma
-    for number in (<float*>singles.data)[:singles.size // sizeof(float)]:
-        if reading == FINITE and value == number:
-            return True
+    if number_cell(view, row, mark, &value) == FINITE:
+        for number in (<float*>singles.data)[:singles.size // sizeof(float)]:
+            if value == number:
+                return read_truth(text_cell(view, row), &value) != FINITE
     return False
 
 

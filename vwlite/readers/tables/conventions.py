@@ -48,40 +48,59 @@ def _mark_of_options(config: Config) -> DecimalMark:
 
 
 def _decimal_mark(config: Config, table: Table, wanted: Selection) -> tuple[DecimalMark, bool]:
+    if config.decimal_comma:
+        stats = _stats_of_numbers(table, wanted, ".")
+        return DecimalMark.COMMA, any(each.dotted for _, each in stats)
     mark = _mark_of_options(config)
-    is_in_doubt = mark == DecimalMark.COMMA or table.may_hold_commas()
-    stats = _stats_of_numbers(table, wanted).values() if is_in_doubt else ()
-    if config.decimal_comma or any(each.commas for each in stats):
-        mark = DecimalMark.COMMA
-    elif any(each.has_points for each in stats):
-        mark = DecimalMark.POINT
-    if mark == DecimalMark.COMMA:
-        return mark, any(each.dotted for each in stats)
-    return mark, mark == DecimalMark.POINT and any(each.grouped for each in stats)
+    if mark == DecimalMark.COMMA and _separator(table) == ",":
+        mark = DecimalMark.UNKNOWN_MARK
+    doubtful = ",." if mark == DecimalMark.COMMA else ","
+    found = [each for _, each in _stats_of_numbers(table, wanted, doubtful)]
+    if any(each.commas for each in found):
+        return DecimalMark.COMMA, any(each.dotted for each in found)
+    if mark == DecimalMark.POINT or any(each.has_points for each in found):
+        return DecimalMark.POINT, any(each.grouped for each in found)
+    return mark, False
 
 
-def _stats_of_numbers(table: Table, wanted: Selection) -> dict[int, ColumnStats]:
-    """Return those of each column whose numbers are written as text."""
+def _separator(table: Table) -> str:
+    return table.layout.separator if table.layout and table.width > 1 else ""
+
+
+def _stats_of_numbers(
+    table: Table, wanted: Selection, marks: str
+) -> Iterator[tuple[int, ColumnStats]]:
+    """Yield those of each column of numbers as text, unless no cell has one of some marks."""
     texts = {
         at: form
         for at, form in wanted.items()
         if form.as_numbers and not table.column_type(at).holds_numbers
     }
-    return {at: cells.stats() for at, cells in table.sample(texts).items()}
+    sample = table.sample(texts) if any(map(table.may_hold, marks)) else {}
+    return ((at, cells.stats()) for at, cells in sample.items())
 
 
 def warnings_about_points(
     config: Config, table: Table, columns: dict[int, Column], wanted: Selection
 ) -> Iterator[str]:
-    """Yield a warning if points may part thousands. Semicolons go with that convention."""
-    if table.layout and table.layout.separator == ";" and not _mark_of_options(config):
-        stats = _stats_of_numbers(table, wanted)
-        dotted = [columns[at].name for at, each in stats.items() if each.dotted]
-        if dotted and not any(each.commas or each.has_points for each in stats.values()):
-            yield (
-                f"the column {dotted[0]} has numbers like 1.234, which are read as fractions; give "
-                "--thousands_point if the point parts thousands, or else --thousands_comma"
-            )
+    """Yield a warning if points are read as decimal, though semicolons or the model's own table
+    suggest that they part thousands."""
+    if config.thousands_point:
+        is_doubtful = _separator(table) == ","
+    else:
+        is_doubtful = _separator(table) == ";" and not config.initial_regressor
+    if not is_doubtful or config.decimal_comma or config.thousands_comma:
+        return
+    dotted = []
+    for at, stats in _stats_of_numbers(table, wanted, "."):
+        if stats.commas or stats.has_points:
+            return
+        dotted += [columns[at].name] if stats.dotted else []
+    if dotted:
+        yield (
+            f"the column {dotted[0]} has numbers like 1.234, which are read as fractions; give "
+            "--decimal_comma if the point parts thousands, or else --thousands_comma"
+        )
 
 
 def _date_order(config: Config, table: Table, columns: dict[int, Column]) -> DateOrder:

@@ -96,11 +96,11 @@ cdef class Records:
             self.content.add(other.content)
             self.lines.add(other.lines)
 
-    def count_commas(self):
-        """Count the commas in the cells and between them."""
+    def count_of(self, uint8_t byte):
+        """Count a byte in the cells and between them."""
         cdef size_t count = 0, at = 0, size = self.content.size
         while at < size:
-            count += count_ones(byte_bits(self.content.data + at, c",") & first_bits(size - at))
+            count += count_ones(byte_bits(self.content.data + at, byte) & first_bits(size - at))
             at += 64
         return count
 

@@ -53,10 +53,10 @@ class CsvTable(Table):
         self._sampled: deque[Records] = deque()
         self._byte_range = config.byte_range
 
-    def may_hold_commas(self) -> bool:
-        in_a_row = (self.width - 1) * (self.layout.separator == ",")
+    def may_hold(self, mark: str) -> bool:
+        in_a_row = (self.width - 1) * (self.layout.separator == mark)
         blocks = self._sample_blocks()
-        return any(each.count_commas() > in_a_row * len(each) for each in blocks)
+        return any(each.count_of(ord(mark)) > in_a_row * len(each) for each in blocks)
 
     def sample(self, wanted: Selection) -> dict[int, Cells]:
         if not wanted:

@@ -20,7 +20,7 @@ from vwlite.readers.tables.binding import as_text, bind, names_of
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.displayed import DecimalMark
 from vwlite.readers.tables.reader import open_table
-from vwlite.readers.tables.table import SAVE_LINE, Table
+from vwlite.readers.tables.table import SAVE_LINE, MissingWords, Table
 from vwlite.readers.tokens.labels import listed_words
 
 AllLabels = Callable[[Config], Generator[Cells, None, None]]  # yields all of them, as text
@@ -62,7 +62,10 @@ def label_options(config: Config, first: Cells, all_labels: AllLabels) -> dict[s
 def label_numbers(config: Config, cells: Cells) -> dict[str, float]:
     """Return each distinct label with the float32 that it spells, as in 1,5 or 12%, or NaN."""
     has_commas = config.decimal_comma or cells.stats().commas
-    return cells.category_numbers(DecimalMark.COMMA if has_commas else DecimalMark.POINT)
+    found = cells.category_numbers(DecimalMark.COMMA if has_commas else DecimalMark.POINT)
+    missing = MissingWords(config).numbers if config.missing else ()
+    # A code such as 00 is a word, and so no spelling of a number that is missing.
+    return {word: n for word, n in found.items() if n not in missing or word.isdigit()}
 
 
 def check_label(config: Config, table: Table, schema: list[Column], first: Cells | None) -> None:

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from vwlite.callbacks import list_names
+from vwlite.core.errors import DataError
 from vwlite.options.columns import FEATURE_ROLES, Column, Schema, column_name, schema_of
 from vwlite.options.config import Config
 from vwlite.readers.tables.binding import (
@@ -48,7 +49,10 @@ def about_index(table: Table, position: int) -> str | None:
     heading = (table.header or ())[position]
     if heading not in table.index or heading.startswith("__index_level_"):  # which has no name
         return None
-    cells, name = table.sample({position: AS_TEXT})[position], column_name(heading)
+    try:
+        cells, name = table.sample({position: AS_TEXT})[position], column_name(heading)
+    except DataError:  # its type could not be learned anyway
+        return None
     if 2 * len(cells.categories()) > cells.count:
         return None
     return (

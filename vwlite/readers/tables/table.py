@@ -71,21 +71,21 @@ class Layout(NamedTuple):
 class MissingWords:
     """The words of --missing. A label that is one of the model's words is never missing."""
 
-    def __init__(self, config: Config, mark: DecimalMark) -> None:
-        self._mark, self._has_label_words = mark, bool(config.known_labels)
+    def __init__(self, config: Config, mark: DecimalMark | None = None) -> None:
+        """Until the `mark` is known, other spellings of a number stay, as they may show it."""
+        self._mark = mark
         words = [word.strip() for word in config.missing]
         spellings = {*words, *(word.removesuffix(".0") for word in words)}
         self._in_label = Vocabulary(list(spellings.difference(config.known_labels)))
         self._in_others = Vocabulary(list(spellings))
-        self._numbers = [float(word) for word in words if re.fullmatch(r"-?\d+(\.\d+)?", word)]
+        self.numbers = [float(word) for word in words if re.fullmatch(r"-?\d+(\.\d+)?", word)]
 
     def removed_from(self, cells: dict[int, Cells], wanted: Selection) -> dict[int, Cells]:
         return {at: self._without(cells[at], form) for at, form in wanted.items()}
 
     def _without(self, cells: Cells, form: ReadAs) -> Cells:
-        has_numbers = form.as_numbers or (form.is_label and not self._has_label_words)
         words = self._in_label if form.is_label else self._in_others
-        return cells.without(words, self._numbers if has_numbers else (), self._mark)
+        return cells.without(words, self.numbers, self._mark if form.as_numbers else None)
 
 
 class Table(ABC):
@@ -98,7 +98,7 @@ class Table(ABC):
     missing: MissingWords | None = None
     warn: Callable[[str], None] | None = None  # of what only its later rows show
 
-    def set_missing(self, config: Config, mark: DecimalMark = DecimalMark.UNKNOWN_MARK) -> None:
+    def set_missing(self, config: Config, mark: DecimalMark | None = None) -> None:
         self.missing = MissingWords(config, mark) if config.missing else None
 
     def _cleaned(self, cells: dict[int, Cells], wanted: Selection) -> dict[int, Cells]:
@@ -113,8 +113,8 @@ class Table(ABC):
         kind = self.column_type(position)
         return ReadAs(False, by_value=kind.has_unit or math.isfinite(kind.exact_up_to))
 
-    def may_hold_commas(self) -> bool:
-        """Return False if a quick test shows that no cell of the sample has a comma."""
+    def may_hold(self, mark: str) -> bool:
+        """Return False if a quick test shows that no cell of the sample has a comma, or a point."""
         return True
 
     @abstractmethod

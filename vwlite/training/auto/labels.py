@@ -98,20 +98,21 @@ class Labels(NamedTuple):
         return [spellings[number] for number in sorted(spellings)]
 
 
-def _number(word: str, otherwise: float = math.nan) -> float:
+def _number(word: str) -> float:
     try:
         return float(word)
     except ValueError:
-        return otherwise
+        return math.nan
 
 
 def _in_table(config: Config, replays: Replays) -> Generator[Found, None, None]:
     from vwlite.readers.tables.label_words import label_cells, label_numbers  # lines need none
 
     for cells in label_cells(config, replays):
-        stats, singles = cells.stats(), label_numbers(config, cells)
-        # Python's reading comes first, since long codes can be equal as float32.
-        values = {word: _number(word, single) for word, single in singles.items()}
+        stats, values = cells.stats(), label_numbers(config, cells)
+        for word, single in values.items():  # long codes can be equal as float32
+            if math.isclose(double := _number(word), single, rel_tol=1e-6):
+                values[word] = double
         yield values, 2 * stats.numbers - stats.present
 
 

@@ -110,7 +110,7 @@ class ModelChange(Draft):
     def _store_spellings(self, old: Schema, table: Table | None) -> None:
         stored, added = self.untagged, self._new_columns
         if added and table:
-            self.store(new_conventions(stored, added, table))
+            self.store(new_conventions(stored, table))
         if names := new_value_columns(stored, old, added, table):
             self.store({"value_columns": (*stored.value_columns, *names)})
 

@@ -10,9 +10,10 @@ from vwlite.readers.tables.table import Table
 _UNUSED = Column("drop", "")
 
 
-def new_conventions(config: Config, added: list[Column], table: Table) -> dict[str, object]:
-    """Return the options for dates and numbers that the new columns show, and the model lacks."""
-    columns = dict(enumerate(_in_place(config, added, table)))
+def new_conventions(config: Config, table: Table) -> dict[str, object]:
+    """Return the options for dates and numbers that the table shows, and the model lacks. An old
+    column's decimal commas can tell what a new one's points are."""
+    columns = dict(enumerate(_in_place(config, list(schema_of(config)), table)))
     found = Conventions.of(config, table, columns, forms_of(config, columns)).options
     return {name: value for name, value in found.items() if not config.is_set(name)}
 
