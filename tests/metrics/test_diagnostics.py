@@ -3,6 +3,7 @@ import random
 import pytest
 
 from tests.support import random_lines, real_data, vwlite, write
+from vwlite import Workspace
 
 RUNS = "have similar labels"
 SORTED, LOSES, CROWDED = "sorted by label", "loses to a constant", "% full"
@@ -74,6 +75,15 @@ def test_neighbours_that_are_alike_flatter_the_loss(label, flags):
     assert RUNS in seeming.stderr
     for fair in "--shuffle", "--holdout_after 1500", "--validation held.vw", "-t":
         assert RUNS not in warnings(lines, f"{flags} {fair}")
+
+
+def test_rows_that_are_only_predicted_show_no_order():
+    model = Workspace("--quiet")
+    for line in random_lines(500, "real", extras=False):
+        model.predict(line)
+        model.learn(line)
+    model.predict(drifting_lines(2000, float))
+    assert RUNS not in "".join(model.metrics()["warnings"])
 
 
 def test_chance_and_wild_labels_do_not_pass_for_an_order():

@@ -73,7 +73,8 @@ def on_order(model: Model, stats: RunStats) -> Iterator[str]:
 
 def _has_runs(config: Config, order: LabelOrder, expected_rises: float) -> bool:
     """Return whether the label moves much less than in a random order, and that sways the loss."""
-    if config.holds_out_apart or config.task.decides or config.task.labels.has_several:
+    is_fair = config.holds_out_apart or config.daemon  # which goes on learning as it is judged
+    if is_fair or config.task.decides or config.task.labels.has_several:
         return False
     if config.task.labels.has_classes:
         return order.rises + order.falls < RUNS_SHARE * 2 * expected_rises

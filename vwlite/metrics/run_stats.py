@@ -67,9 +67,11 @@ class Metrics:
         sums = self._running.counts.sums
         return sums["loss"] / sums["weight"] if self._config.holds_out and sums["weight"] else None
 
-    def add(self, predictions: Predictions, start: int, stop: int) -> None:
+    def add(
+        self, predictions: Predictions, start: int, stop: int, is_training: bool = False
+    ) -> None:
         self._running.counts.add(predictions, start, stop)
-        if self._watches_order:
+        if self._watches_order and is_training:
             self.order.add(predictions, start, stop)
         if self._draws_curve:
             self.curve.add(predictions, start, stop)
@@ -134,7 +136,7 @@ class RunStats:
         self, predictions: Predictions, start: int, stop: int, is_training: bool
     ) -> list[ProgressRow]:
         """Count some rows, and return the progress rows that fall due among them."""
-        self.defer(partial(self._metrics.add, predictions, start, stop))
+        self.defer(partial(self._metrics.add, predictions, start, stop, is_training))
         return self.tally.add(predictions, start, stop, is_training)
 
     def finish_pass(self) -> None:

@@ -24,7 +24,7 @@ def report_differences(snapshot: Snapshot, config: Config, callbacks: Callbacks)
             "no longer means a missing value; to keep a word, give it again"
         )
     was, now = ",".join(stored.get("classweight", ())), ",".join(config.classweight)
-    if was and was != now and not config.testonly:
+    if was and {*was.split(",")} != {*now.split(",")} and not config.testonly:
         callbacks.notice(printable(f"changed the model: --classweight {now} replaces {was}"))
     if config.solves_in_rounds and config.initial_regressor and not config.testonly:
         callbacks.warn(

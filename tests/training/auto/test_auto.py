@@ -238,6 +238,16 @@ def test_a_trend_holds_on_later_rows_as_it_did_in_the_test(order):
     assert later.figure("RMSE") == pytest.approx(trained.figure("RMSE"), rel=0.25)
 
 
+@pytest.mark.parametrize("is_sorted", [True, False])
+def test_a_placeholder_for_a_date_neither_makes_nor_hides_an_order(is_sorted):
+    days = [str(date(2020, 1, 1) + timedelta(at // 2)) for at in range(600)]
+    if not is_sorted:
+        random.Random(0).shuffle(days)
+    days[300 if is_sorted else -1] = "9999-12-31"
+    write("d.csv", "day,y\n" + "".join(f"{day},{at % 7 / 2}\n" for at, day in enumerate(days)))
+    assert ("in order" in vwlite("d.csv --label y --auto").stderr) == is_sorted
+
+
 def test_dates_in_order_are_measured_on_the_last_rows_and_forecast_by_more_than_the_last_day():
     rng = random.Random(0)
     levels = [day / 50 + rng.gauss(0, 1) for day in range(299)] + [30]

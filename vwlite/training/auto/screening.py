@@ -113,6 +113,7 @@ class Screening:
             slopes = (means - targets) / (targets.std(dtype=np.float64) or 1)
             curvatures, ridge = np.ones_like(slopes), RIDGE
         weights = (self._sample.weights / self._sample.weights.mean())[:, None]
-        slopes, curvatures = slopes * weights, curvatures * weights
         self._dispersion = float(np.sum(slopes**2) / (np.sum(curvatures) or 1))
-        return Screen(slopes.astype(np.float32), curvatures.astype(np.float32), ridge)
+        return Screen(
+            (slopes * weights).astype(np.float32), (curvatures * weights).astype(np.float32), ridge
+        )

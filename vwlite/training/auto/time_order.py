@@ -8,7 +8,7 @@ from vwlite.training.auto.folds import PERIOD, Fold
 from vwlite.training.auto.views import linear_view
 
 FEWEST_ROWS = 500
-MOST_DISORDER = 0.05  # a date's mean distance from its sorted place, over its mean deviation
+MOST_DISORDER = 0.05  # a date's mean distance from its sorted rank, over the ranks' deviation
 
 
 class TimeOrder:
@@ -47,8 +47,10 @@ class TimeOrder:
 
 def _is_sorted(date: Number, step: int) -> bool:
     """Return whether the dates rise, or with a step of -1 fall, but for a few or by a little."""
-    days = date.present[::step].astype(np.float64)
+    days = date.present[::step]
     if len(days) < 2:
         return False
-    disorder, deviation = np.abs(days - np.sort(days)).mean(), np.abs(days - days.mean()).mean()
+    in_order = np.sort(days)  # ranks, since a placeholder such as 9999-12-31 would outweigh all
+    ranks = in_order.searchsorted(days, "left") + in_order.searchsorted(days, "right")
+    disorder, deviation = np.abs(ranks - np.sort(ranks)).mean(), np.abs(ranks - ranks.mean()).mean()
     return bool(disorder < MOST_DISORDER * deviation)
