@@ -48,8 +48,11 @@ class Sample:
         least = self.least_rows(rows, features)
         return self if len(least) == len(self) else self.take(np.sort(least))
 
-    def take(self, rows: Rows, keeps_names: bool = True) -> "Sample":
-        batch = append_rows(Batch(), self.batch, rows, keeps_names=keeps_names)
+    def take(
+        self, rows: Rows, keeps_names: bool = True, weights: NDArray[np.float32] | None = None
+    ) -> "Sample":
+        """Return some rows. Any `weights` replace the importances, by this sample's row."""
+        batch = append_rows(Batch(), self.batch, rows, keeps_names=keeps_names, weights=weights)
         return Sample(batch, self.keys[rows], self.population)
 
 

@@ -410,3 +410,20 @@ def test_a_table_of_counts_is_learned_like_the_rows_that_it_stands_for(ads, unit
     write("t.vw", "".join(f"| ad{at}\n" for at in range(ads)))
     vwlite("t.vw -t -i m -p p")
     assert np.abs(numbers("p")[:, 0] - chances).mean() < 0.05  # a constant's error is 0.14 or more
+
+
+def test_a_table_of_counts_gets_its_cross():
+    rng = np.random.default_rng(0)
+    chances = rng.uniform(0.05, 0.6, (8, 8))
+    cells = [(site, ad) for site in range(8) for ad in range(8)]
+    rows = (
+        f"s{site},a{ad},{label},{count}\n"
+        for (site, ad), clicks in zip(cells, rng.binomial(1000, chances).ravel(), strict=True)
+        for label, count in [(1, clicks), (0, 1000 - clicks)]
+    )
+    write("d.csv", "site,ad,y,n\n" + "".join(rows))
+    assert "crosses = site*ad\n" in vwlite("d.csv --label y --weight n --auto -f m").stderr
+    write("t.csv", "site,ad\n" + "".join(f"s{site},a{ad}\n" for site, ad in cells))
+    vwlite("t.csv -t -i m -p p")
+    additive = chances.mean(0) + chances.mean(1)[:, None] - chances.mean()
+    assert np.abs(numbers("p").reshape(8, 8) - chances).mean() < np.abs(additive - chances).mean()

@@ -18,6 +18,7 @@ class Fold(NamedTuple):
     # By the sample's row, if rows are parted between the two sides.
     learned_weights: Weights | None = None
     held_out_weights: Weights | None = None
+    learned_examples: NDArray[np.int64] | None = None  # that each row stands for
     holdout_after: int = 0  # as that option, if the latest rows are held out
 
 
@@ -35,6 +36,9 @@ def folds_of_counts(weights: Weights, examples: NDArray[np.int64], count: int) -
     """Hold out a random tenth of the examples that each row stands for. A whole row would leave
     its features to be learned with the other labels alone."""
     parts = np.random.default_rng(0).multinomial(examples, [1 / PERIOD] * PERIOD)
-    held_out = (weights * (parts.T[:count] / examples)).astype(np.float32, order="C")
-    sides = ((weights - held, held) for held in held_out)
-    return [Fold(np.flatnonzero(kept), np.flatnonzero(held), kept, held) for kept, held in sides]
+    folds = []
+    for part in parts.T[:count]:
+        held = (weights * (part / examples)).astype(np.float32)
+        kept = weights - held
+        folds.append(Fold(np.flatnonzero(kept), np.flatnonzero(held), kept, held, examples - part))
+    return folds

@@ -15,10 +15,12 @@ from vwlite.formats.prediction_values import UnlinkedScores
 from vwlite.loader.bad_lines import BadLinePolicy
 from vwlite.loader.chunks import Chunk, thread_count
 from vwlite.loader.rows import feature_arrays
+from vwlite.loader.sample import Sample
 from vwlite.model.model import Model
 from vwlite.options.columns import DEFAULT_NAMESPACE, namespace_seed
 from vwlite.options.config import Config
 from vwlite.training.auto.fitting import Fitter
+from vwlite.training.auto.folds import Fold
 from vwlite.training.auto.screen import Operand, Screen
 from vwlite.training.rows import train_rows
 from vwlite.training.trainer import Trainer
@@ -35,13 +37,13 @@ class Screening:
     def __init__(self, fitter: Fitter, config: Config) -> None:
         """Take some of the rows that the first fold learns, as `config` encodes them."""
         most = MOST_ROWS if config.outputs == 1 else MOST_ROWS_OF_CLASSES
-        rows = np.random.default_rng(config.random_seed).permutation(fitter.folds[0].learned)[:most]
-        batch = fitter.sample.take(rows).batch
+        sample = _in_random_order(fitter.sample, fitter.folds[0], most, config.random_seed)
+        batch = sample.batch
         if config.encodes:
             encoder = Encoder(Encoding.of(config))
             batch = encoder.encode(batch, 0, len(batch), MOST_FEATURES)
         self._config, self._callbacks = config, fitter.callbacks
-        self._sample = fitter.sample.take(rows[: len(batch)])
+        self._sample = sample.take(np.arange(len(batch)))
         self._features = feature_arrays(batch)
         self._order = np.argsort(self._features[1], kind="stable")
         self._seeds = self._features[1][self._order]
@@ -117,3 +119,17 @@ class Screening:
         return Screen(
             (slopes * weights).astype(np.float32), (curvatures * weights).astype(np.float32), ridge
         )
+
+
+def _in_random_order(sample: Sample, fold: Fold, most: int, seed: int) -> Sample:
+    """Return up to about `most` of a fold's learned examples. A row that counts many is repeated,
+    since a screen scores each row from the earlier ones, of which none would be like it."""
+    random = np.random.default_rng(seed)
+    if fold.learned_examples is None or fold.learned_weights is None:
+        return sample.take(random.permutation(fold.learned)[:most])
+    examples, most = fold.learned_examples, min(most, MOST_FEATURES // (sample.sizes.max() or 1))
+    drawn = random.binomial(examples, min(most / examples.sum(dtype=np.float64), 1))
+    rows = random.permutation(np.repeat(np.arange(len(sample)), drawn))
+    weights = fold.learned_weights / np.maximum(examples, 1)
+    weights *= sample.weights.mean() / weights[rows].mean()  # for which the rates were chosen
+    return sample.take(rows, weights=weights.astype(np.float32))
