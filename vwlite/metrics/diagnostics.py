@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections.abc import Callable, Iterator
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from vwlite.core.buffer import Buffer
 from vwlite.core.table import WeightTable
@@ -53,37 +53,46 @@ def on_order(model: Model, stats: RunStats) -> Iterator[str]:
     config, order = model.config, stats.metrics.order
     if config.solves_in_rounds:
         return
-    ties = sum((count / order.examples) ** 2 for _, count in order.labels.points())  # by chance
+    labels = order.labels.points()
+    ties = sum((count / order.examples) ** 2 for _, count in labels)  # by chance
     expected = order.examples * (1 - ties) / 2
     turns = min(order.rises, order.falls)
     if expected >= FEWEST_EXPECTED_TURNS and turns < SORTED_SHARE * expected:
-        remedy = _shuffling(config) + ", or --auto" * (not (config.task.decides or config.cluster))
+        remedy = _shuffling(config) + (
+            "" if config.task.decides or config.cluster else ", or --auto"
+        )
         yield (
             "the input is sorted by label, so the model favours the last labels and the loss "
             f"reported while training is too good; {remedy}"
         )
-    elif expected >= FEWEST_TURNS_FOR_RUNS and _has_runs(config, order, expected):
-        yield (
-            "neighbouring examples have similar labels, so each is predicted with help from those "
-            f"before it, and the final model may be much worse than it seemed; {_shuffling(config)}"
-            + ", or judge a forecast by --holdout_after"
-            * (not config.cluster)
-        )
+    elif expected >= FEWEST_TURNS_FOR_RUNS and _is_swayed_by_runs(config):
+        if config.task.labels.has_classes:
+            share = (order.rises + order.falls) / (2 * expected)
+        else:
+            share = _share_of_distance(order, labels)
+        if share < RUNS_SHARE:
+            or_else = "" if config.cluster else ", or judge a forecast by --holdout_after"
+            yield (
+                "neighbouring examples have similar labels, so each is predicted with help from "
+                "those before it, and the final model may be much worse than it seemed; "
+                f"{_shuffling(config)}{or_else}"
+            )
 
 
-def _has_runs(config: Config, order: LabelOrder, expected_rises: float) -> bool:
-    """Return whether the label moves much less than in a random order, and that sways the loss."""
-    is_fair = config.holds_out_apart or config.daemon  # which goes on learning as it is judged
-    if is_fair or config.task.decides or config.task.labels.has_several:
-        return False
-    if config.task.labels.has_classes:
-        return order.rises + order.falls < RUNS_SHARE * 2 * expected_rises
-    labels, counts = zip(*order.labels.points(), strict=True)
-    gaps = (high - low for low, high in pairwise(labels))
-    crossings = (2 * below * (1 - below / order.examples) for below in accumulate(counts))
-    expected = sum(gap * count for gap, count in zip(gaps, crossings, strict=False))
+def _is_swayed_by_runs(config: Config) -> bool:
+    """Return whether runs of similar labels would flatter the loss. A daemon's is its real one."""
+    has_one_label = not (config.task.decides or config.task.labels.has_several)
+    return has_one_label and not (config.holds_out_apart or config.daemon)
+
+
+def _share_of_distance(order: LabelOrder, labels: list[tuple[float, float]]) -> float:
+    """Return how far the label has moved, as a share of how far it would in a random order."""
+    examples, below, expected = order.examples, 0.0, 0.0
+    for (low, count), (high, _) in pairwise(labels):
+        below += count
+        expected += (high - low) * 2 * below * (1 - below / examples)  # steps over this gap
     # A wild label makes two long steps, but only one if it comes first or last.
-    return bool(order.distance + labels[-1] - labels[0] < RUNS_SHARE * expected)
+    return (order.distance + labels[-1][0] - labels[0][0]) / expected
 
 
 def _shuffling(config: Config) -> str:

@@ -23,6 +23,8 @@ from vwlite.readers.tables.reader import open_table
 from vwlite.readers.tables.table import SAVE_LINE, MissingWords, Table
 from vwlite.readers.tokens.labels import listed_words
 
+FEW_SPELLINGS = 8  # of two labels; a quantity has many more, which need not be read
+
 AllLabels = Callable[[Config], Generator[Cells, None, None]]  # yields all of them, as text
 
 
@@ -41,7 +43,8 @@ def label_options(config: Config, first: Cells, all_labels: AllLabels) -> dict[s
         with closing(all_labels(config)) as labels:
             first = next((cells for cells in labels if cells.stats().present), first)
     found: dict[str, object] = {}
-    seen = {*label_numbers(config, first).values()}
+    is_few = len(first.categories()) <= FEW_SPELLINGS
+    seen = {*label_numbers(config, first).values()} if is_few else set()
     if -1 in seen and seen <= {-1, 1} and "negative_label" not in config.given:
         found["negative_label"] = -1
     kind = config.task.labels

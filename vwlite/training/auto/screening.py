@@ -48,7 +48,7 @@ class Screening:
         self._order = np.argsort(self._features[1], kind="stable")
         self._seeds = self._features[1][self._order]
         self._operands: dict[str, Operand] = {}
-        self._screen = self._screen_at(self._constant_scores())
+        self._measure_from(self._constant_scores())
 
     def operand(self, name: str) -> Operand:
         if name not in self._operands:
@@ -83,7 +83,7 @@ class Screening:
         trainer.observers.append(kept := UnlinkedScores(config))
         train_rows(trainer.learn, Chunk.of(self._sample.batch), BadLinePolicy(skips=True))
         scores = kept.as_array(kept.values).reshape(len(self._sample), -1)
-        self._screen = self._screen_at(np.nan_to_num(scores))
+        self._measure_from(np.nan_to_num(scores))
 
     def _targets(self) -> Floats:
         config, labels = self._config, self._sample.labels[:, None]
@@ -101,7 +101,7 @@ class Screening:
             mean = np.log(share / np.maximum(1 - share, 1e-6) if has_odds else share)
         return np.repeat(mean, len(targets), axis=0)
 
-    def _screen_at(self, scores: Floats) -> Screen:
+    def _measure_from(self, scores: Floats) -> None:
         config, targets = self._config, self._targets()
         if config.classifies:
             if config.task.predictions.is_softmax:
@@ -116,7 +116,7 @@ class Screening:
             curvatures, ridge = np.ones_like(slopes), RIDGE
         weights = (self._sample.weights / self._sample.weights.mean())[:, None]
         self._dispersion = float(np.sum(slopes**2) / (np.sum(curvatures) or 1))
-        return Screen(
+        self._screen = Screen(
             (slopes * weights).astype(np.float32), (curvatures * weights).astype(np.float32), ridge
         )
 
