@@ -43,7 +43,7 @@ class Screening:
             encoder = Encoder(Encoding.of(config))
             batch = encoder.encode(batch, 0, len(batch), MOST_FEATURES)
         self._config, self._callbacks = config, fitter.callbacks
-        self._sample = sample.take(np.arange(len(batch)))
+        self._sample = sample if len(batch) == len(sample) else sample.take(np.arange(len(batch)))
         self._features = feature_arrays(batch)
         self._order = np.argsort(self._features[1], kind="stable")
         self._seeds = self._features[1][self._order]
