@@ -14,7 +14,7 @@ from vwlite.loader.labels cimport LabelChecker
 from vwlite.callbacks import list_names
 from vwlite.core.errors import UsageError
 from vwlite.loader.input_counts import InputCounts
-from vwlite.options.labels import label_values
+from vwlite.options.labels import in_usual_case, label_values
 from vwlite.registry import load
 
 
@@ -127,8 +127,7 @@ def class_factors(config, zero_is_negative):
         import re  # most runs need not import it
 
         word, _, factor = item.rpartition(":")
-        truth = word.lower() if word.lower() in ("true", "false") else word  # as a table reads it
-        label = values.get(word, values.get(truth, word))
+        label = values.get(word, values.get(in_usual_case(word), word))
         if not re.fullmatch(CLASS_WEIGHT, f"{label}:{factor}"):
             if values and word and re.fullmatch(CLASS_WEIGHT, f"1:{factor}"):
                 words = list_names(list(map(repr, values)))

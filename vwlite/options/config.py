@@ -46,6 +46,7 @@ ALL_OUTPUTS = (*MODEL_OUTPUTS, *ALL_PREDICTION_OUTPUTS, *METRICS_OUTPUTS)
 SHOW_NAMES = ("audit", "invert_hash", "weights_table", "top_features", "top_columns")
 INTERACTIONS = ("quadratic", "cubic", "interactions")
 LETTER_SETS = ("ignore", "keep", "ignore_linear")
+STORED_CONVENTIONS = ("thousands_comma", "thousands_point", "date_order")  # that a table shows
 SAMPLE_CHOICES = ("auto", "standardize_label", "piecewise", "find_crosses")
 CHOICES = (*SAMPLE_CHOICES, "find_classes")
 _CROSSES = (*INTERACTIONS, "cross", "sweep")

@@ -19,6 +19,11 @@ def label_values(config: Config) -> dict[str, int]:
     return dict(zip(config.label_words, (-1, 1), strict=False))
 
 
+def in_usual_case(word: str) -> str:
+    """Return a word as a table reads it, which puts `TRUE` and `False` in lower case."""
+    return word.lower() if word.lower() in ("true", "false") else word
+
+
 def shown_words(config: Config) -> list[str]:
     """Return the labels' words for output, with line breaks and the like as escapes."""
     escapes = {code: ascii(chr(code))[1:-1] for code in _CONTROLS}

@@ -4,7 +4,7 @@ import os
 
 from vwlite.core.errors import UsageError
 from vwlite.options.columns import ROLES
-from vwlite.options.config import Config
+from vwlite.options.config import STORED_CONVENTIONS, Config
 from vwlite.readers.datasets import has_parquet_suffix
 from vwlite.readers.patterns import files_named
 from vwlite.readers.streams import STANDARD_INPUT, is_compressed
@@ -22,12 +22,12 @@ from vwlite.registry.readers import (
 TABLE_OPTIONS = (
     *(*ROLES, "positive", "columns", "categories_by_value", "value_columns", "bare_quotes"),
     *("header", "csv_no_file_header", "csv_header", "csv_separator", "decimal_comma"),
-    *("thousands_comma", "thousands_point", "date_order", "missing"),
+    *(*STORED_CONVENTIONS, "missing"),
 )
 LAYOUT_SETTINGS = (  # how a table's cells become a row, which its cache records
     *("columns", "label_words", "tag", "header", "csv_header", "csv_separator", "decimal_comma"),
-    *("categories_by_value", "value_columns", "bare_quotes", "thousands_comma", "date_order"),
-    *("missing", "mark_missing", "action_words", "reward", "propensity", "thousands_point"),
+    *("categories_by_value", "value_columns", "bare_quotes", *STORED_CONVENTIONS),
+    *("missing", "mark_missing", "action_words", "reward", "propensity"),
 )
 
 

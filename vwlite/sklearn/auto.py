@@ -6,15 +6,13 @@ from vwlite.loader.label_preprocessor import LabelPreprocessor
 from vwlite.loader.sample import Sample
 from vwlite.metrics.diagnostics import on_loss
 from vwlite.model.model import Model, with_rule_defaults
-from vwlite.options.config import Config
+from vwlite.options.config import STORED_CONVENTIONS, Config
 from vwlite.options.resolve import resolve_config
 from vwlite.sklearn.messages import ParameterCallbacks, warn_with_parameters
 from vwlite.sklearn.session import ArraySession, Floats, checked_batches
 from vwlite.training.auto.choosing import choose, for_reading, spells_words
 
-_FROM_THE_FRAME = (
-    *("columns", "categories_by_value", "date_order", "thousands_comma", "thousands_point"),
-)
+_FROM_THE_FRAME = ("columns", "categories_by_value", *STORED_CONVENTIONS)
 
 
 def chosen_session(config: Config, data: Any, labels: Floats, weights: Floats) -> ArraySession:

@@ -8,7 +8,7 @@ import numpy as np
 
 from vwlite.core.errors import ModelError, UsageError
 from vwlite.options.config import Config
-from vwlite.options.labels import ClassIndex, label_values
+from vwlite.options.labels import ClassIndex, in_usual_case, label_values
 from vwlite.sklearn.estimator import Array
 from vwlite.sklearn.messages import warn_with_parameters
 from vwlite.training.trainer import Trainer
@@ -82,5 +82,4 @@ def _word(label: Any) -> str:
     """Format a class as a table's label column would hold it."""
     if isinstance(label, float | np.floating) and label == int(label):
         return str(int(label))
-    word = str(label).strip()
-    return word.lower() if word.lower() in ("true", "false") else word
+    return in_usual_case(str(label).strip())

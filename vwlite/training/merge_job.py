@@ -13,7 +13,7 @@ from vwlite.model.merging.delta import ModelDelta, close_batch, combine, delta_o
 from vwlite.model.merging.packed import Packed
 from vwlite.model.model import Model, with_rule_defaults
 from vwlite.options.columns import ROLES
-from vwlite.options.config import OPTIONS, Config, Options
+from vwlite.options.config import OPTIONS, STORED_CONVENTIONS, Config, Options
 from vwlite.options.option import Kind
 from vwlite.options.resolve import check_given, resolve_config
 from vwlite.training.outputs import check_run_outputs
@@ -26,8 +26,8 @@ OUTPUTS = ("final_regressor", "readable_model", "export_vw")
 MAY_DIFFER = (
     *ROLES,
     *("id", "sparse_weights", "random_seed", "class_values", "classweight", "negative_label"),
-    *("header", "bare_quotes", "line_format", "thousands_comma", "date_order", "missing"),
-    *("thousands_point", "matrix_width", "categories_by_value"),
+    *("header", "bare_quotes", "line_format", *STORED_CONVENTIONS, "missing"),
+    *("matrix_width", "categories_by_value"),
 )
 COMPARED = [
     name

@@ -10,7 +10,7 @@ from vwlite.core.errors import DataError, UsageError
 from vwlite.core.faults import describe_fault
 from vwlite.core.limits import MAX_ACTIONS
 from vwlite.options.columns import FEATURE_ROLES, ColumnFinder, joined_names, schema_of
-from vwlite.options.config import Config, Options
+from vwlite.options.config import STORED_CONVENTIONS, Config, Options
 from vwlite.readers import codec
 from vwlite.readers.formats import format_by_name
 from vwlite.readers.streams import check_readable, is_rereadable, open_raw
@@ -26,7 +26,7 @@ from vwlite.registry.readers import CSV
 _ROLES = ("drop", *FEATURE_ROLES)
 _INHERITED = (
     *("hash", "hash_seed", "redefine", "encoding", "missing", "mark_missing"),
-    *("categories_by_value", "decimal_comma", "thousands_comma", "thousands_point", "date_order"),
+    *("categories_by_value", "decimal_comma", *STORED_CONVENTIONS),
     "initial_regressor",  # for the advice on a column that is gone
 )
 Roles = dict[str, tuple[str, ...]]

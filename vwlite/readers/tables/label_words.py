@@ -17,10 +17,10 @@ from vwlite.readers.formats import paths_of, takes_logistic_for_two_words
 from vwlite.readers.replay import Replays
 from vwlite.readers.tables import actions
 from vwlite.readers.tables.binding import as_text, bind, names_of
-from vwlite.readers.tables.cells import Cells
+from vwlite.readers.tables.cells import Cells, ColumnStats
 from vwlite.readers.tables.displayed import DecimalMark
 from vwlite.readers.tables.reader import open_table
-from vwlite.readers.tables.table import SAVE_LINE, MissingWords, Table
+from vwlite.readers.tables.table import SAVE_LINE, Table, missing_numbers
 from vwlite.readers.tokens.labels import listed_words
 
 FEW_SPELLINGS = 8  # of two labels; a quantity has many more, which need not be read
@@ -44,7 +44,7 @@ def label_options(config: Config, first: Cells, all_labels: AllLabels) -> dict[s
             first = next((cells for cells in labels if cells.stats().present), first)
     found: dict[str, object] = {}
     is_few = len(first.categories()) <= FEW_SPELLINGS
-    seen = {*label_numbers(config, first).values()} if is_few else set()
+    seen = {*label_numbers(config, first, first.stats()).values()} if is_few else set()
     if -1 in seen and seen <= {-1, 1} and "negative_label" not in config.given:
         found["negative_label"] = -1
     kind = config.task.labels
@@ -62,11 +62,11 @@ def label_options(config: Config, first: Cells, all_labels: AllLabels) -> dict[s
     return found
 
 
-def label_numbers(config: Config, cells: Cells) -> dict[str, float]:
+def label_numbers(config: Config, cells: Cells, stats: ColumnStats) -> dict[str, float]:
     """Return each distinct label with the float32 that it spells, as in 1,5 or 12%, or NaN."""
-    has_commas = config.decimal_comma or cells.stats().commas
+    has_commas = config.decimal_comma or stats.commas
     found = cells.category_numbers(DecimalMark.COMMA if has_commas else DecimalMark.POINT)
-    missing = MissingWords(config).numbers if config.missing else ()
+    missing = missing_numbers(config)
     # A code such as 00 is a word, and so no spelling of a number that is missing.
     return {word: n for word, n in found.items() if n not in missing or word.isdigit()}
 

@@ -67,7 +67,8 @@ def table_warnings(
     """Return the warnings about a table that is given to a model whose schema is settled."""
     columns = bind(config, table, reads_label)
     found = [*_warnings_about_digits(table, columns), *warnings_about_dates(config, table, columns)]
-    found += warnings_about_points(config, table, columns, forms_of(config, columns))
+    if table.layout:  # a frame, which an estimator checks at every call, has no separator
+        found += warnings_about_points(config, table, columns, forms_of(config, columns))
     if counts_from_zero(schema := schema_of(config), table):
         found += _warnings_about_numbering(schema, table)
     elif reads_label:

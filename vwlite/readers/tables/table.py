@@ -68,6 +68,11 @@ class Layout(NamedTuple):
     is_aligned: bool = False  # any number of spaces part the cells
 
 
+def missing_numbers(config: Config) -> list[float]:
+    words = (word.strip() for word in config.missing)
+    return [float(word) for word in words if re.fullmatch(r"-?\d+(\.\d+)?", word)]
+
+
 class MissingWords:
     """The words of --missing. A label that is one of the model's words is never missing."""
 
@@ -78,14 +83,14 @@ class MissingWords:
         spellings = {*words, *(word.removesuffix(".0") for word in words)}
         self._in_label = Vocabulary(list(spellings.difference(config.known_labels)))
         self._in_others = Vocabulary(list(spellings))
-        self.numbers = [float(word) for word in words if re.fullmatch(r"-?\d+(\.\d+)?", word)]
+        self._numbers = missing_numbers(config)
 
     def removed_from(self, cells: dict[int, Cells], wanted: Selection) -> dict[int, Cells]:
         return {at: self._without(cells[at], form) for at, form in wanted.items()}
 
     def _without(self, cells: Cells, form: ReadAs) -> Cells:
         words = self._in_label if form.is_label else self._in_others
-        return cells.without(words, self.numbers, self._mark if form.as_numbers else None)
+        return cells.without(words, self._numbers, self._mark if form.as_numbers else None)
 
 
 class Table(ABC):

@@ -109,7 +109,7 @@ def _in_table(config: Config, replays: Replays) -> Generator[Found, None, None]:
     from vwlite.readers.tables.label_words import label_cells, label_numbers  # lines need none
 
     for cells in label_cells(config, replays):
-        stats, values = cells.stats(), label_numbers(config, cells)
+        values = label_numbers(config, cells, stats := cells.stats())
         for word, single in values.items():  # long codes can be equal as float32
             if math.isclose(double := _number(word), single, rel_tol=1e-6):
                 values[word] = double
