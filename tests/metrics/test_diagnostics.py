@@ -77,6 +77,20 @@ def test_neighbours_that_are_alike_flatter_the_loss(label, flags):
         assert RUNS not in warnings(lines, f"{flags} {fair}")
 
 
+@pytest.mark.parametrize("flags", ["", "--oaa 5"])
+@pytest.mark.parametrize("run", [1, 4])
+def test_short_runs_are_seen_in_a_long_file(flags, run):
+    rng = random.Random(run)
+    lines = [f"{rng.randint(1, 5)} | a\n" for _ in range(400_000 // run)]
+    assert (RUNS in warnings([line * run for line in lines], flags)) == (run > 1)
+
+
+def test_classes_that_take_turns_are_not_sorted():
+    said = warnings([f"{1 + at % 77} | f{at % 77}\n" for at in range(3000)], "--oaa 77")
+    assert SORTED not in said
+    assert RUNS not in said
+
+
 def test_rows_that_are_only_predicted_show_no_order():
     model = Workspace("--quiet")
     for line in random_lines(500, "real", extras=False):
@@ -86,10 +100,11 @@ def test_rows_that_are_only_predicted_show_no_order():
     assert RUNS not in "".join(model.metrics()["warnings"])
 
 
-def test_chance_and_wild_labels_do_not_pass_for_an_order():
-    for seed in range(40):
+@pytest.mark.parametrize(("count", "seeds"), [(110, 40), (40_000, 6)])
+def test_chance_and_wild_labels_do_not_pass_for_an_order(count, seeds):
+    for seed in range(seeds):
         rng = random.Random(seed)
-        labels = [1e9 * (seed % 2), *(rng.paretovariate(1) for _ in range(110))]
+        labels = [1e9 * (seed % 2), *(rng.paretovariate(1) for _ in range(count))]
         assert RUNS not in warnings([f"{label:.3f} | a\n" for label in labels])
 
 

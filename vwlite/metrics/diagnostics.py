@@ -56,7 +56,8 @@ def on_order(model: Model, stats: RunStats) -> Iterator[str]:
     labels = order.labels.points()
     ties = sum((count / order.examples) ** 2 for _, count in labels)  # by chance
     expected = order.examples * (1 - ties) / 2
-    turns = min(order.rises, order.falls)
+    has_classes = config.task.labels.has_classes  # many of which, taking turns, seldom fall
+    turns = (order.rises + order.falls) / 2 if has_classes else min(order.rises, order.falls)
     if expected >= FEWEST_EXPECTED_TURNS and turns < SORTED_SHARE * expected:
         remedy = _shuffling(config) + (
             "" if config.task.decides or config.cluster else ", or --auto"
@@ -66,10 +67,7 @@ def on_order(model: Model, stats: RunStats) -> Iterator[str]:
             f"reported while training is too good; {remedy}"
         )
     elif expected >= FEWEST_TURNS_FOR_RUNS and _is_swayed_by_runs(config):
-        if config.task.labels.has_classes:
-            share = (order.rises + order.falls) / (2 * expected)
-        else:
-            share = _share_of_distance(order, labels)
+        share = turns / expected if has_classes else _share_of_distance(order, labels)
         if share < RUNS_SHARE:
             or_else = "" if config.cluster else ", or judge a forecast by --holdout_after"
             yield (

@@ -12,7 +12,7 @@ cdef enum:
     MAX_CURVE_BINS = 400  # which 2**64 examples do not fill
     GROWTH = 8  # a bin is one part in so many of all that came before
     WATCHED_CLOSELY = 10000  # examples
-    LATER_STEP = 17  # a sample of sorted rows is sorted too, and quicker to look at
+    LATER_STEP = 17  # rows from one pair of neighbours to the next; a sample is quicker to look at
 
 
 cdef struct CurveBin:
@@ -95,6 +95,7 @@ cdef class LabelOrder:
     cdef readonly double distance
     cdef float last
     cdef size_t rows_to_skip
+    cdef bint starts_pair  # the next label, which is compared with none before it
 
     def __cinit__(self):
         self.labels = Histogram()
@@ -105,17 +106,20 @@ cdef class LabelOrder:
         while row < stop:
             if predictions.of(row).role == LABELLED:
                 self.count(predictions.examples.batch.row(row).label)
-            row += 1 if self.examples < WATCHED_CLOSELY else LATER_STEP
+                row += LATER_STEP - 2 if self.starts_pair else 0
+            row += 1
         self.rows_to_skip = row - stop
 
     cdef inline int count(self, float label) except -1 nogil:
-        if self.examples:
+        """A sampled pair counts as one example, since it makes one step."""
+        self.labels.add(label, 1 if self.examples < WATCHED_CLOSELY else 0.5)
+        if self.examples and not self.starts_pair:
             self.rises += label > self.last
             self.falls += label < self.last
             self.distance += fabs(<double>label - self.last)
-        self.examples += 1
+        self.examples += not self.starts_pair
+        self.starts_pair = self.examples >= WATCHED_CLOSELY and not self.starts_pair
         self.last = label
-        return self.labels.add(label, 1)
 
     @property
     def state(self):
