@@ -40,6 +40,8 @@ def continental(number, separator):
         lambda x: continental(x, "\N{NO-BREAK SPACE}"),
         lambda x: "R$ " + continental(x, "."),
         lambda x: f"{x:.0%}",
+        lambda x: f"{abs(x):,.2f}{'-' * (x < 0)}",
+        lambda x: continental(abs(x), ".") + "-" * (x < 0),
     ],
 )
 def test_displayed_numbers(shown):
@@ -64,7 +66,9 @@ def test_a_model_remembers_that_commas_part_thousands():
     assert scored[0] == scored[1]
 
 
-@pytest.mark.parametrize("cell", ["1,23,4", "$$5", "5%%", "12kg", "--5", "$5%"])
+@pytest.mark.parametrize(
+    "cell", ["1,23,4", "$$5", "5%%", "12kg", "--5", "$5%", "1999-", "-1.5-", "(1.5-)", ".-"]
+)
 def test_what_only_resembles_a_number_is_a_bad_line(cell):
     write("d.csv", table([*AMOUNTS, cell]))
     assert f"d.csv:202:2: {cell!r}" in vwlite("d.csv --label y", status=1).stderr

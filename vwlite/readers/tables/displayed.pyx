@@ -1,6 +1,6 @@
 """Numbers as spreadsheets show them: `$1,234.50`, `1 234,5 €`, `4,25,000`, `(12)` or `7.5%`."""
 
-from libc.string cimport memcpy, memset
+from libc.string cimport memchr, memcpy, memset
 
 from vwlite.readers.tokens.numbers cimport WORD, is_digit, read_number
 from vwlite.readers.tables.rest cimport Rest, take
@@ -26,7 +26,7 @@ cdef size_t put_undecorated(
         return 0
     cdef bint is_bracketed = size > 2 and text[0] == c"(" and text[size - 1] == c")"
     rest.at, rest.end = rest.at + is_bracketed, rest.end - is_bracketed
-    cdef int minuses = is_bracketed + take_minus(&rest)
+    cdef int minuses = is_bracketed + take_last_minus(&rest, mark) + take_minus(&rest)
     cdef int units = take_currency(&rest)
     minuses += take_minus(&rest)
     if minuses > 1:
@@ -89,6 +89,16 @@ cdef inline bint take_space(Rest* rest) noexcept nogil:
 
 cdef inline bint take_minus(Rest* rest) noexcept nogil:
     return not take(rest, b"+") and (take(rest, b"-") or take(rest, b"\xe2\x88\x92"))
+
+
+cdef inline bint take_last_minus(Rest* rest, DecimalMark mark) noexcept nogil:
+    """Take the minus of a ledger's `12.50-`. With no fraction it may be a range, as in `1999-`."""
+    if rest.end == rest.at or rest.end[-1] != c"-":
+        return False
+    cdef uint8_t decimal = c"," if mark == COMMA else c"."
+    cdef bint has_fraction = memchr(rest.at, decimal, rest.end - rest.at) != NULL
+    rest.end -= has_fraction
+    return has_fraction
 
 
 cdef inline bint take_currency(Rest* rest) noexcept nogil:
