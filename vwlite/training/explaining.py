@@ -10,16 +10,11 @@ from vwlite.loader.chunks import load_in_order, thread_count
 from vwlite.loader.label_preprocessor import LabelPreprocessor
 from vwlite.model.model import Model
 from vwlite.options.config import Config
-from vwlite.readers.formats import paths_of
+from vwlite.readers.formats import can_read_again
 from vwlite.readers.opening import open_reader
-from vwlite.readers.streams import is_rereadable
 
 REPORTED_ROWS = 200_000  # from the start of the files, of which a report explains a sample
 ACTIONS_OF_AN_EVENT = 20  # about; each is a row to inspect
-
-
-def can_read_again(config: Config) -> bool:
-    return all(map(is_rereadable, paths_of(config)))
 
 
 def watches_run(config: Config) -> bool:

@@ -21,8 +21,9 @@ from vwlite.options.config import OPTIONS, WITHOUT_NAMES
 from vwlite.options.conflicts import check_conflicts
 from vwlite.options.keywords import rewording_errors
 from vwlite.options.labels import ClassIndex, action_names
+from vwlite.readers.formats import can_read_again
 from vwlite.readers.tables.binding import kept_positions
-from vwlite.training.explaining import can_read_again, inspect_files
+from vwlite.training.explaining import inspect_files
 from vwlite.workspace import inputs
 from vwlite.workspace.answers import TableAnswers
 from vwlite.workspace.base import BaseWorkspace
