@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.models import metadata, same_files
@@ -427,3 +428,24 @@ def test_a_table_of_counts_gets_its_cross():
     vwlite("t.csv -t -i m -p p")
     additive = chances.mean(0) + chances.mean(1)[:, None] - chances.mean()
     assert np.abs(numbers("p").reshape(8, 8) - chances).mean() < np.abs(additive - chances).mean()
+
+
+def test_summed_survey_weights_are_not_taken_for_so_many_people():
+    rng, sizes = np.random.default_rng(1), (5, 6, 4, 3)
+    effects = [rng.normal(0, 0.5, size) for size in sizes]
+
+    def people(count):
+        cells = rng.integers(0, sizes, (count, len(sizes)))
+        scores = sum(effect[cells[:, at]] for at, effect in enumerate(effects))
+        frame = pd.DataFrame(cells, columns=list("abcd")).map("v{}".format)
+        return frame.assign(y=rng.binomial(1, 1 / (1 + np.exp(-scores))))
+
+    survey = people(3000).assign(w=rng.lognormal(6, 0.8, 3000).round())
+    survey.to_csv("people.csv", index=False)
+    survey.groupby(list("abcdy")).w.sum().to_csv("sums.csv")
+    people(20_000).to_csv("t.csv", index=False)
+    losses = []
+    for name in "people", "sums":
+        vwlite(f"{name}.csv --label y --weight w --auto -f m")
+        losses.append(vwlite("t.csv -t -i m").figure("average loss"))
+    assert losses[1] < 1.02 * losses[0]
