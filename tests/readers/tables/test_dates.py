@@ -120,6 +120,44 @@ def test_dates_that_contradict_the_known_order_are_warned_of(order):
         assert run.stderr.count("fit only the order dmy") == (order == "mdy")
 
 
+ZONES = {
+    **dict.fromkeys(["-05:00", "+0530", "+01", " CET", " GMT+2"], "local"),
+    **dict.fromkeys(["Z", "+00:00", "+00", " UTC", " GMT"], "utc"),
+    "": "",
+}
+
+
+@pytest.mark.parametrize("trained", ["-05:00", "Z", ""])
+def test_times_that_were_moved_to_or_from_utc_are_warned_of(trained):
+    write("d.csv", f"y,at\n1,2024-03-01 10:30{trained}\n2,\n")
+    vwlite("d.csv --label y --date at -f m")
+    for zone, kind in ZONES.items():
+        write("t.csv", f"at\n2024-03-02 10:30{zone}\n")
+        differs = {kind, ZONES[trained]} == {"local", "utc"}
+        assert ("--time_zone any" in vwlite("t.csv -t -i m").stderr) == differs
+    assert "--time_zone" not in vwlite("t.csv -t -i m --time_zone any").stderr
+
+
+def test_times_in_utc_are_warned_of_by_every_route():
+    frame = pd.DataFrame({"y": [1.0], "at": pd.to_datetime(["2024-03-01 10:30-05:00"])})
+    frame.to_parquet("d.parquet")
+    vwlite("d.parquet --label y --date at -f m")
+    moved = frame.assign(at=frame["at"].dt.tz_convert("UTC"))
+    for rows in moved, moved.to_dict("records"), {"at": 1709307000}:
+        model = Workspace(i="m", quiet=True)
+        model.predict({"at": None})
+        with pytest.warns(UserWarning, match="has times in UTC, but the model has learned local"):
+            model.predict(rows)
+
+
+def test_a_column_of_both_kinds_of_zone_expects_neither():
+    write("d.csv", "y,at\n1,2024-01-01 10:30+00:00\n2,2024-07-01 10:30+01:00\n")
+    vwlite("d.csv --label y --date at -f m")
+    for zone in "+00:00", "+01:00":
+        write("t.csv", f"at\n2024-03-02 10:30{zone}\n")
+        assert "--time_zone" not in vwlite("t.csv -t -i m").stderr
+
+
 @pytest.mark.parametrize(("cell", "warns"), [("2014102113", True), ("2014102199", False)])
 def test_dates_and_hours_that_pass_for_seconds_are_warned_of(cell, warns):
     write("d.csv", f"y,day\n1,2014102100\n2,\n3,{cell}\n")

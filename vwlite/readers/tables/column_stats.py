@@ -23,3 +23,5 @@ class DateStats(NamedTuple):
     dates: int  # that are no plain numbers, in either order
     day_first: int  # those that can only be read so
     month_first: int
+    in_utc: int  # by their zone, or as counts of seconds
+    local: int  # those of another zone

@@ -1,12 +1,13 @@
 """How one file writes its numbers and dates, as its first rows or the options say."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from vwlite.options.columns import Column
 from vwlite.options.config import Config
 from vwlite.readers.tables.cells import Cells, ColumnStats
+from vwlite.readers.tables.column_stats import DateStats
 from vwlite.readers.tables.dates import DateOrder, date_stats
 from vwlite.readers.tables.displayed import DecimalMark
 from vwlite.readers.tables.roles import INSPECTED_ROWS
@@ -19,25 +20,29 @@ class Conventions(NamedTuple):
     mark: DecimalMark
     order: DateOrder
     has_thousands: bool  # the other mark parts them
+    zone: str  # as --time_zone
 
     @classmethod
     def of(
         cls, config: Config, table: Table, columns: dict[int, Column], wanted: Selection
     ) -> "Conventions":
         mark, has_thousands = _decimal_mark(config, table, wanted)
-        return cls(mark, _date_order(config, table, columns), has_thousands)
+        dates = list(map(date_stats, _first_dates(table, columns).values()))
+        order = _order_named(_order_shown(dates) or config.date_order)
+        return cls(mark, order, has_thousands, config.time_zone or _zone_shown(dates))
 
     @classmethod
     def stored_in(cls, config: Config) -> "Conventions":
         """Return those that the model or the options give, for rows with no others to judge by."""
         order = _order_named(config.date_order)
-        return cls(_mark_of_options(config), order, False)
+        return cls(_mark_of_options(config), order, False, config.time_zone)
 
     @property
     def options(self) -> dict[str, object]:
         """Return what a model stores of them, for later files that could be read either way."""
         name = "thousands_point" if self.mark == DecimalMark.COMMA else "thousands_comma"
         found: dict[str, object] = {name: True} if self.has_thousands else {}
+        found |= {"time_zone": self.zone} if self.zone else {}
         return found | ({"date_order": self.order.name.lower()} if self.order else {})
 
 
@@ -103,22 +108,37 @@ def warnings_about_points(
         )
 
 
-def _date_order(config: Config, table: Table, columns: dict[int, Column]) -> DateOrder:
-    return _order_named(_order_shown(_first_dates(table, columns)) or config.date_order)
-
-
 def _first_dates(table: Table, columns: dict[int, Column]) -> dict[int, Cells]:
     return table.sample({at: AS_TEXT for at, column in columns.items() if column.role == "date"})
 
 
-def _order_shown(dates: dict[int, Cells]) -> str:
-    lead = sum(each.day_first - each.month_first for each in map(date_stats, dates.values()))
+def _order_shown(dates: Iterable[DateStats]) -> str:
+    lead = sum(each.day_first - each.month_first for each in dates)
     return "dmy" if lead > 0 else "mdy" if lead < 0 else ""
+
+
+def _zone_shown(dates: list[DateStats]) -> str:
+    """A column with times of both kinds, as London's are over a year, shows neither."""
+    if any(each.local for each in dates):
+        return "local" if any(each.local and not each.in_utc for each in dates) else ""
+    return "utc" if any(each.in_utc for each in dates) else ""
+
+
+def warnings_about_zones(known: str, holder: str, dates: list[DateStats]) -> Iterator[str]:
+    """Yield a warning if times seem to have been moved to or from UTC, as many tools do unasked."""
+    kinds = {"local": "local times", "utc": "times in UTC"}
+    if known in kinds and (shown := _zone_shown(dates)) not in ("", known):
+        yield (
+            f"{holder} has {kinds[shown]}, but the model has learned {kinds[known]}, and reads a "
+            "time by its clock alone; convert them or, if they are right, give --time_zone any"
+        )
 
 
 def warnings_about_dates(config: Config, table: Table, columns: dict[int, Column]) -> Iterator[str]:
     dates = _first_dates(table, columns)
-    if config.date_order and (shown := _order_shown(dates)) not in ("", config.date_order):
+    stats = list(map(date_stats, dates.values())) if config.date_order or config.time_zone else []
+    yield from warnings_about_zones(config.time_zone, table.name, stats)
+    if config.date_order and (shown := _order_shown(stats)) not in ("", config.date_order):
         yield (
             f"{table.name} has dates that fit only the order {shown}, so all of its dates are read "
             f"in that order, and not as {config.date_order}; if that is right, give --date_order "

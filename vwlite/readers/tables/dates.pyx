@@ -8,7 +8,7 @@ A time zone is passed over, because what people do follows their own clock.
 """
 
 from libc.math cimport floor
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t
 from libc.string cimport strncasecmp
 from libc.time cimport gmtime_r, time_t, tm
 
@@ -41,7 +41,7 @@ cdef struct Part:  # of a date
 
 
 def date_stats(Cells cells not None):
-    cdef size_t present = 0, dates = 0, day_first = 0, month_first = 0
+    cdef size_t present = 0, dates = 0, day_first = 0, month_first = 0, in_utc = 0, local = 0
     cdef Instant instant
     for row in range(cells.count):
         text = category_cell(cells.view, row)
@@ -51,7 +51,9 @@ def date_stats(Cells cells not None):
         as_dmy, as_mdy = read_date(text, DMY, &instant), read_date(text, MDY, &instant)
         dates += (as_dmy or as_mdy) and not may_be_code(text)
         day_first, month_first = day_first + (as_dmy > as_mdy), month_first + (as_mdy > as_dmy)
-    return DateStats(present, dates, day_first, month_first)
+        if as_dmy or as_mdy:
+            in_utc, local = in_utc + (instant.zone == UTC), local + (instant.zone == LOCAL)
+    return DateStats(present, dates, day_first, month_first, in_utc, local)
 
 
 cdef bint may_be_code(Text text) noexcept nogil:
@@ -69,8 +71,9 @@ cdef bint read_date(Text text, DateOrder order, Instant* instant) noexcept nogil
     cdef int count = 0
     cdef int64_t day = 0
     cdef double seconds = 0
+    cdef Zone zone = NO_ZONE
     if read_count(rest, &seconds):
-        describe(seconds, instant)
+        describe(seconds, UTC, instant)
         return True
     if take_name(&rest, WEEKDAYS):
         skip_separators(&rest)
@@ -83,9 +86,9 @@ cdef bint read_date(Text text, DateOrder order, Instant* instant) noexcept nogil
         return False
     if rest.at < rest.end or count == 0:
         rest.at += count and rest.at[0] == c"T"
-        if not take_clock(&rest, &seconds):
+        if not (take_clock(&rest, &seconds) and read_zone(rest, &zone)):
             return False
-    describe(day * DAY + seconds, instant)
+    describe(day * DAY + seconds, zone, instant)
     instant.month *= count > 0
     return True
 
@@ -111,11 +114,12 @@ cdef double take_fraction(Rest* rest) noexcept nogil:
     return fraction
 
 
-cdef void describe(double seconds, Instant* instant) noexcept nogil:
+cdef void describe(double seconds, Zone zone, Instant* instant) noexcept nogil:
     cdef time_t whole = <time_t>floor(seconds)
     cdef tm parts
     gmtime_r(&whole, &parts)
-    instant[0] = Instant(seconds / DAY, (parts.tm_wday + 6) % 7, parts.tm_mon + 1, parts.tm_hour)
+    weekday = (parts.tm_wday + 6) % 7
+    instant[0] = Instant(seconds / DAY, weekday, parts.tm_mon + 1, parts.tm_hour, zone)
 
 
 cdef bint find_day(const Part* parts, int count, DateOrder order, int64_t* day) noexcept nogil:
@@ -161,7 +165,6 @@ cdef inline int64_t first_of_month(int64_t year, int64_t month) noexcept nogil:
 
 
 cdef bint take_clock(Rest* rest, double* seconds) noexcept nogil:
-    """Read a time of day, which must end the cell."""
     cdef Part hour, minute, second = Part(0, 2)
     cdef double fraction = 0
     if not (take_digits(rest, &hour) and take(rest, b":") and take_digits(rest, &minute)):
@@ -175,20 +178,25 @@ cdef bint take_clock(Rest* rest, double* seconds) noexcept nogil:
     seconds[0] = 3600 * hour.value + 60 * minute.value + second.value + fraction
     return (
         hour.value < 24 and minute.value < 60 and second.value <= 60
-        and hour.digits <= 2 and minute.digits == second.digits == 2 and is_zone(rest[0])
+        and hour.digits <= 2 and minute.digits == second.digits == 2
     )
 
 
-cdef bint is_zone(Rest rest) noexcept nogil:
+cdef bint read_zone(Rest rest, Zone* zone) noexcept nogil:
     """Return whether all that is left is a zone, such as `Z`, `CET` or `+01:00`, or nothing."""
-    cdef Part part
+    cdef Part hours = Part(0, 0), minutes = Part(0, 0)
     take(&rest, b" ")
-    cdef const uint8_t* start = rest.at
-    while rest.at < min(rest.end, start + 4) and c"A" <= rest.at[0] <= c"Z":
+    cdef Rest name = rest
+    while rest.at < min(rest.end, name.at + 4) and c"A" <= rest.at[0] <= c"Z":
         rest.at += 1
-    if (take(&rest, b"+") or take(&rest, b"-")) and take_digits(&rest, &part):
+    name.end = rest.at
+    if (take(&rest, b"+") or take(&rest, b"-")) and take_digits(&rest, &hours):
         if take(&rest, b":"):
-            take_digits(&rest, &part)
+            take_digits(&rest, &minutes)
+    if hours.digits:
+        zone[0] = LOCAL if hours.value + minutes.value else UTC
+    elif name.at < name.end:
+        zone[0] = UTC if take(&name, b"z") or take(&name, b"ut") or take(&name, b"gmt") else LOCAL
     return rest.at == rest.end
 
 

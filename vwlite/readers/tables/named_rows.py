@@ -19,7 +19,8 @@ from vwlite.readers.settings import ParserSettings
 from vwlite.readers.tables.binding import forms_of
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.column_hasher import ColumnHasher
-from vwlite.readers.tables.conventions import Conventions
+from vwlite.readers.tables.conventions import Conventions, warnings_about_zones
+from vwlite.readers.tables.dates import date_stats
 from vwlite.readers.tables.keyed_rows import DictRows, JsonRows, KeyedRows
 from vwlite.readers.tables.keyed_table import chunk_of, uses_of
 from vwlite.readers.tables.keys import Keys
@@ -49,6 +50,8 @@ class NamedRows:
         # A kept column that the model's table lacked may be misspelt. Each is warned of once.
         self._unproven = {at: header[at] for at in self._kept if not self._is_known(header[at])}
         settings, conventions = ParserSettings.of(config), Conventions.stored_in(config)
+        self._unchecked_zone = config.time_zone
+        self._dates = [at for at, each in columns.items() if each.role == "date"]
         self._missing = MissingWords(config, conventions.mark) if config.missing else None
         self._hasher = ColumnHasher(settings, columns, conventions, self._kept)
 
@@ -69,7 +72,17 @@ class NamedRows:
         for at in rows.absent if self._unproven else ():
             if name := self._unproven.pop(at, None):
                 self._warn(f"a row has no column {name} for --with_columns, so that is left empty")
+        if self._unchecked_zone:
+            self._check_zone(rows)
         return self._hasher.hash(chunk_of(rows, self._wanted, self._kept, self._missing))
+
+    def _check_zone(self, rows: KeyedRows) -> None:
+        """Look at the first rows that have dates, and at no more."""
+        dates = list(map(date_stats, rows.columns(self._dates).values()))
+        for warning in warnings_about_zones(self._unchecked_zone, "a row", dates):
+            self._warn(warning)
+        if not dates or any(each.present for each in dates):
+            self._unchecked_zone = ""
 
     def _is_known(self, key: str) -> bool:
         return bool(self._finder.find_name(key))
