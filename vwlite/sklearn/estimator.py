@@ -245,7 +245,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         )
         if weights.ndim != 1 or (weights < 0).any():
             raise DataError("sample_weight must be one number of 0 or more for each row")
-        validation.check_consistent_length(X if is_frame(X) else data, targets, weights)
+        validation.check_consistent_length(X if isinstance(data, Table) else data, targets, weights)
         return data, targets, weights
 
     def _checked_data(self, X: Any) -> Any:

@@ -1,5 +1,6 @@
 """X as a table: a data frame, or an array for a model that was fitted on one."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from vwlite.options.columns import Column, column_name
 from vwlite.options.config import Config
 from vwlite.readers.matrices import canonical_matrix
 from vwlite.readers.tables.binding import bind, first_conventions
+from vwlite.readers.tables.keyed_table import DictTable
+from vwlite.readers.tables.row_objects import as_dict
 from vwlite.readers.tables.schema import infer_schema, needs_categories_by_value
 from vwlite.readers.tables.table import Table
 from vwlite.sklearn.messages import warn_with_parameters
@@ -21,7 +24,7 @@ def is_frame(X: Any) -> bool:
 
 
 def as_table(X: Any, names: Any) -> Table:
-    """Return X as a table. If it is no frame, its columns must be those of the `names`."""
+    """Return X as a table. If it does not name its columns, they must be those of the `names`."""
     require_extra("tables")
     from vwlite.readers.tables.frames import frame_table, matrix_table  # matrices need no pyarrow
 
@@ -29,6 +32,8 @@ def as_table(X: Any, names: Any) -> Table:
         if not (table := frame_table("X", X)).width:
             raise DataError("X has no columns")
         return table
+    if isinstance(X, list) and X and _has_names(X[0], names):
+        return DictTable("X", X)
     if names is None or np.shape(X)[1:] != names.shape:
         raise DataError("the model was trained on a table, so X must have its columns")
     if issparse(X):
@@ -36,6 +41,13 @@ def as_table(X: Any, names: Any) -> Table:
     elif not np.ma.isMaskedArray(X):
         X = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
     return matrix_table("X", X, list(names))
+
+
+def _has_names(row: Any, names: Any) -> bool:
+    """A named tuple goes by position, as any tuple does, unless its fields are the columns."""
+    if (fields := as_dict(row)) is None:
+        return False
+    return isinstance(row, Mapping) or names is None or fields.keys() >= set(names)
 
 
 def weight_column(config: Config, data: Any) -> str | None:

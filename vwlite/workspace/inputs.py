@@ -20,6 +20,7 @@ from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.keyed_table import DictTable
 from vwlite.readers.tables.label_words import labels_in, words_in
 from vwlite.readers.tables.named_rows import NamedRows
+from vwlite.readers.tables.row_objects import as_dict
 from vwlite.readers.tables.schema_warnings import table_warnings
 from vwlite.readers.tables.table import Table
 from vwlite.readers.text.framing import join_lines
@@ -40,7 +41,9 @@ def listed(rows: Any) -> Any:
     """Return a frame as it is, and anything else as a list."""
     if isinstance(rows, list) or hasattr(rows, "columns"):
         return rows
-    return [rows] if isinstance(rows, _ONE_ROW) else list(rows)
+    if hasattr(rows, "read_next_batch"):  # Arrow's reader, as DuckDB gives it
+        return rows.read_all()
+    return [rows] if isinstance(rows, _ONE_ROW) or as_dict(rows) is not None else list(rows)
 
 
 def first_rows(rows: Any, count: int) -> Any:
@@ -214,7 +217,9 @@ class TableRows(Inputs):
         if isinstance(rows, _ONE_ROW):
             return rows
         is_series = hasattr(rows, "iloc") and rows.ndim == 1
-        if not is_series or all(isinstance(each, Mapping) for each in rows):
+        if not is_series:
+            return as_dict(rows)
+        if all(isinstance(each, Mapping) for each in rows):
             return None
         if rows.dtype == "float64" and rows.abs().max() > 2**53:
             self._callbacks.warn(

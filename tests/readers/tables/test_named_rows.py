@@ -2,9 +2,14 @@
 
 import json
 import pickle
+import sqlite3
 import warnings
+from collections import namedtuple
+from contextlib import closing
+from dataclasses import make_dataclass
 from datetime import date
 from decimal import Decimal
+from enum import Enum
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +51,55 @@ def expected():
     vwlite(f"{VISITS} {ROLES} -f m -p progressive")
     vwlite(f"{VISITS} -t -i m -p p")
     return numbers("p")[:, 0]
+
+
+def from_sqlite(rows):
+    with closing(sqlite3.connect(":memory:")) as database:
+        pd.DataFrame(rows).to_sql("visits", database, index=False)
+        database.row_factory = sqlite3.Row
+        return database.execute("SELECT * FROM visits").fetchall()
+
+
+Visit, VisitTuple = (
+    make_dataclass("Visit", list(FRAME)),
+    namedtuple("VisitTuple", list(FRAME)[::-1]),
+)
+ROW_OBJECTS = {
+    "sqlite3": from_sqlite,
+    "dataclass": lambda rows: [Visit(**row) for row in rows],
+    "namedtuple": lambda rows: [VisitTuple(**row) for row in rows],
+}
+
+
+@pytest.mark.parametrize("kind", ROW_OBJECTS)
+def test_rows_in_other_objects_are_read_as_dicts(kind, expected):
+    rows, model = ROW_OBJECTS[kind](ROWS[:50]), Workspace(i="m")
+    assert_same_predictions(model.predict(rows), expected[:50])
+    assert_same_predictions(np.array([model.predict(row) for row in rows]), expected[:50])
+    assert model.predict_table(rows[0]) == model.predict_table(ROWS[0])
+    new = [Workspace(ROLES, quiet=True).learn(each) for each in (rows, ROWS[:50])]
+    assert_same_predictions(*new)
+
+
+@pytest.mark.parametrize("kind", [*ROW_OBJECTS, "dict"])
+def test_an_estimator_matches_such_rows_by_name(kind):
+    features = FRAME.drop(columns="clicked")
+    model = VWRegressor(drop="id").fit(features, FRAME["seen"].fillna(0))
+    rows = ROW_OBJECTS.get(kind, list)(ROWS[:50])
+    assert_same_predictions(model.predict(rows), model.predict(features[:50]))
+
+
+def test_arrows_reader_is_read_as_its_table(expected):
+    reader = pa.Table.from_pandas(FRAME).to_reader(max_chunksize=100)
+    assert_same_predictions(Workspace(i="m").predict(reader), expected)
+
+
+def test_a_plain_enum_is_refused_and_one_of_strings_is_its_value(expected):
+    row, model = ROWS[0], Workspace(i="m")
+    plain, of_strings = (Enum("Site", {"a": row["site"]}, type=kind).a for kind in (None, str))
+    assert model.predict(row | {"site": of_strings, "id": plain}) == model.predict(row)
+    with pytest.raises(DataError, match="the column site holds an Enum"):
+        model.predict(row | {"site": plain})
 
 
 def split(line):

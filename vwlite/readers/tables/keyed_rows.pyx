@@ -1,6 +1,6 @@
 """Rows whose cells come by key, as JSON objects or as dicts, laid out as a CSV file's are."""
 
-from collections.abc import Mapping
+from enum import Enum
 
 from cpython.object cimport Py_TYPE
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
@@ -17,6 +17,7 @@ from vwlite.readers.tokens.json cimport Json, Kind, Token
 
 from vwlite.callbacks import list_names
 from vwlite.readers.tables.list_values import BARE_VALUE, TRUTHS, json_text, list_text
+from vwlite.readers.tables.row_objects import as_dict
 from vwlite.readers.tables.table import SAVE_LINE, USES_OF_LISTS
 from vwlite.readers.tables.values import MISSING_TEXTS, text_by_value, text_of
 
@@ -37,6 +38,10 @@ cdef const char* NESTED = NESTED_PROBLEM
 cdef const char* COUNTS_FROM_ZERO = (
     b"the row has the key 0, but the model's table had no header, so its columns are numbered "
     b"from 1; add 1 to each key"
+)
+cdef const char* HOLDS_ENUM = (
+    b"the column {} holds an Enum, which may stand for its name or its value; give the one that "
+    b"the model's table has"
 )
 
 
@@ -218,11 +223,9 @@ cdef class DictRows(KeyedRows):
     def __init__(self, Keys keys not None, bytes uses not None, list rows not None):
         super().__init__(keys, uses)
         for row in rows:
-            if type(row) is not dict:
-                if not isinstance(row, Mapping):
-                    raise TypeError(f"every row must be a dict, not {type(row).__name__}")
-                row = dict(row)
-            self.add_dict(row)
+            if (fields := row if type(row) is dict else as_dict(row)) is None:
+                raise TypeError(f"every row must be a dict, not {type(row).__name__}")
+            self.add_dict(fields)
         self.finish()
 
     cdef int add_dict(self, dict row) except -1:
@@ -240,6 +243,8 @@ cdef class DictRows(KeyedRows):
                 text, kind = repr(value), json.NUMBER if value == value else json.NAN_VALUE
             elif is_numpy_integer(value):
                 text, kind = repr(int(value)), json.NUMBER
+            elif self.use_of(position) & (OPTIONAL | NEEDED) and is_plain_enum(value):
+                return self.add_fault(position, HOLDS_ENUM)
             else:
                 text, kind = spelled(value, self.use_of(position))
             texts.append(text)
@@ -254,6 +259,10 @@ cdef inline bint is_numpy_integer(value) noexcept:
     """The type goes by name, so that numpy need not be loaded."""
     cdef const char* name = Py_TYPE(value).tp_name
     return strncmp(name, "numpy.int", 9) == 0 or strncmp(name, "numpy.uint", 10) == 0
+
+
+cdef inline bint is_plain_enum(value) except -1:
+    return isinstance(value, Enum) and not isinstance(value, (str, int))
 
 
 cdef tuple spelled(value, uint8_t use):

@@ -27,6 +27,7 @@ from vwlite.readers.tables.keyed_rows import (
     KeyedRows,
 )
 from vwlite.readers.tables.keys import Keys
+from vwlite.readers.tables.row_objects import as_dict
 from vwlite.readers.tables.table import (
     MOST_SAMPLE_BYTES,
     SAMPLE_ROWS,
@@ -167,7 +168,7 @@ class DictTable(KeyedTable):
         return {
             str(key): value
             for row in self._rows[:TYPED_ROWS]
-            for key, value in row.items()
+            for key, value in (as_dict(row) or {}).items()
             if text_of(value) not in MISSING_TEXTS
         }
 
