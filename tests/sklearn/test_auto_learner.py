@@ -72,3 +72,10 @@ def test_a_choice_from_the_data_needs_a_fit_first():
         model.partial_fit(X, y)
     before = model.fit(X, y).score(X, y)
     assert model.partial_fit(X, y).score(X, y) > before
+
+
+def test_an_option_of_none_is_not_given():
+    X, y = pd.DataFrame({"word": ["None", "Some"] * 5}), [1.0, 2.0] * 5
+    options = dict.fromkeys(["piecewise", "standardize_label", "missing"])
+    found, plain = (VWRegressor(options=each).fit(X, y).predict(X) for each in (options, None))
+    assert found.tolist() == plain.tolist()

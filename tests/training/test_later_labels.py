@@ -79,6 +79,12 @@ def test_new_words_are_named_and_another_case_is_warned_of():
     assert "'Low' is new, and learned apart from 'low'" in vwlite(f"{day('Low')} -i m").stderr
 
 
+def test_a_code_that_has_lost_its_zeros_is_warned_of():
+    vwlite(f"{day('01,02')} --label y --oaa 9 --label_words 01 --label_words 02 -f m")
+    assert "learned apart" not in vwlite(f"{day('10,20')} -i m").stderr
+    assert "'1' is new, and learned apart from '01'" in vwlite(f"{day('1,2')} -i m").stderr
+
+
 def test_a_list_of_only_the_new_words_is_refused():
     vwlite(f"{day('a,b,c')} --label y --oaa 3 -f m")
     said = vwlite(f"{day('d')} -i m --oaa 4 --label_words d", status=2).stderr

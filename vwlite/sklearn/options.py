@@ -49,7 +49,7 @@ def options_of(parameters: Mapping[str, Any]) -> dict[str, Any]:
         if name in (*PARAMETERS, *_NOT_FOR_OPTIONS) or not shapes_model:
             raise UsageError(f"{name} does not work among an estimator's options")
     flag = {} if learner == DEFAULT_RULE else {learner: True}
-    given |= others
+    given |= {name: value for name, value in others.items() if value is not None}
     lists = {name: each_use(value) for name, value in given.items() if is_list(value)}
     return {**given, **lists, **flag, **QUIET, "holdout_off": True}
 

@@ -41,12 +41,17 @@ def _report_words(noun: str, old: Sequence[str], new: Sequence[str], callbacks: 
         named = f"; new are {list_names(came)}" if came else ""
         change = f"{plural(len(came), noun)} came, {len(went)} went{named}"
         callbacks.notice(printable(f"changed the model: {change}"))
-    kept = {word.casefold(): word for word in old if word not in went}
-    if twin := next((word for word in came if word.casefold() in kept), None):
+    kept = {_plain(word): word for word in old if word not in went}
+    if twin := next((word for word in came if _plain(word) in kept), None):
         callbacks.warn(
-            f"{twin[:60]!r} is new, and learned apart from {kept[twin.casefold()][:60]!r}; "
+            f"{twin[:60]!r} is new, and learned apart from {kept[_plain(twin)][:60]!r}; "
             "if they are the same, spell them alike"
         )
+
+
+def _plain(word: str) -> str:
+    """Drop what other programs change unasked: the case, and a code's leading zeros."""
+    return word.casefold().lstrip("0")
 
 
 def _about_rates(stored: Options, config: Config) -> Iterator[str]:

@@ -6,6 +6,7 @@ import re
 import shlex
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from tests.support import vwlite, vwlite_process, write
@@ -235,6 +236,34 @@ def test_a_number_for_a_missing_value_is_matched_in_any_spelling(shown, word, ma
     cells = [each.translate(str.maketrans(".,", marks)) for each in ("0.5", *cells)]
     clean = ["" if each == float(word) else each for each in numbers]
     assert predictions(table(cells), f"--missing={word}") == predictions(table(clean))
+
+
+@pytest.mark.parametrize("labels", ["1.00 2.00 -999.00", "1,0 2,0 -999,0", "no yes -999.00"])
+def test_a_missing_number_in_another_spelling_is_no_label_among_words(labels):
+    first, second, missing = labels.split()
+    shown, clean = (
+        predictions("y;x\n" + f"{first};a\n{second};b\n{third};a\n" * 5, f"--find_classes {flag}")
+        for third, flag in [(missing, "--missing=-999"), ("", "")]
+    )
+    assert shown == clean
+
+
+def test_a_missing_fraction_is_matched_in_float32():
+    model = Workspace(label="y", missing="-99.9", quiet=True)
+    model.learn(pd.DataFrame({"y": [1.0, 2.0], "x": [1.0, 3.0]}))
+    found = model.predict(pd.DataFrame({"x": [-99.9, None, -99.8]}, dtype="float32"))
+    assert found[0] == found[1] != found[2]
+
+
+def test_the_header_that_pandas_adds_is_warned_of():
+    frame = pd.DataFrame([[0, 1, 2, 7, 4], [1, 5, 6, 3, 8]])
+    frame.to_csv("bare.csv", index=False, header=False)
+    frame.to_csv("d.csv", index=False)
+    assert "--header" not in vwlite("bare.csv --no_header --label 1 -f m").stderr
+    assert "if it is a header, give --header" in vwlite("d.csv -t -i m").stderr
+    vwlite("d.csv -t -i m --header -p p")
+    vwlite("bare.csv -t -i m -p bare")
+    assert Path("p").read_text() == Path("bare").read_text()
 
 
 def test_a_missing_number_still_shows_the_decimal_mark():

@@ -182,8 +182,9 @@ cdef bint spells_any(CellView view, size_t row, DecimalMark mark, Buffer singles
 
 
 cdef void blank_number(double* values, size_t count, double number) noexcept nogil:
+    cdef double single = <float>number if abs(number) < EXACT_IN_FLOAT else number  # of a float32
     for at in range(count):
-        values[at] = NAN if values[at] == number else values[at]
+        values[at] = NAN if values[at] == number or values[at] == single else values[at]
 
 
 cdef bint is_missing(Text text) noexcept nogil:

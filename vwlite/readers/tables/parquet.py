@@ -34,7 +34,8 @@ class ParquetTable(TypedTable):
     def __init__(
         self, config: Config, name: str, file: ByteStream, partitions: Sequence[Partition] = ()
     ) -> None:
-        with reporting_damage(name, state="not a Parquet file, or is damaged"):
+        state = "not a Parquet file, is damaged, or has a type that pyarrow cannot read"
+        with reporting_damage(name, state=state):
             self._file, schema = _open(file)
             if (unknown := unknown_pandas_types(schema)) and register_pandas_types():
                 (self._file, schema), unknown = _open(file), set()

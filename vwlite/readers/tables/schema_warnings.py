@@ -22,6 +22,7 @@ from vwlite.readers.tables.roles import are_dates, is_unspaced, looks_like_ident
 from vwlite.readers.tables.table import AS_NUMBERS, AS_TEXT, Table
 
 COMPARED_ROWS = 1000
+FEWEST_NUMBERED = 4  # columns, for a row that counts them not to be chance
 NUMBERS_AS_STRINGS = 0.5  # of a column's cells
 READ_ALIKE = ("true", "false", "", "n/a", "nan", "null")
 TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
@@ -69,6 +70,8 @@ def table_warnings(
     found = [*_warnings_about_digits(table, columns), *warnings_about_dates(config, table, columns)]
     if table.layout:  # a frame, which an estimator checks at every call, has no separator
         found += warnings_about_points(config, table, columns, forms_of(config, columns))
+    if table.header is None:
+        found += _warnings_about_first_row(table)
     if counts_from_zero(schema := schema_of(config), table):
         found += _warnings_about_numbering(schema, table)
     elif reads_label:
@@ -97,6 +100,17 @@ def warning_about_new_columns(holder: str, new: list[str]) -> str:
         "which the model passes over; give each its role, as in "
         f"--categorical {new[0][:60]}, or --drop {new[0][:60]}"
     )
+
+
+def _warnings_about_first_row(table: Table) -> Iterator[str]:
+    """Yield a warning if a table that should have no header has the one that pandas adds."""
+    columns = (table.sample({at: AS_TEXT})[at] for at in range(table.width))
+    is_header = all(cells.count and cells[0] == str(at) for at, cells in enumerate(columns))
+    if is_header and table.width >= FEWEST_NUMBERED:
+        yield (
+            f"the first row of {table.name} counts 0, 1, 2 and so on, and is read as an example; "
+            "if it is a header, give --header"
+        )
 
 
 def _warnings_about_numbering(schema: Schema, table: Table) -> Iterator[str]:

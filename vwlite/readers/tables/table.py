@@ -19,6 +19,7 @@ USES_OF_LISTS = (
     "of --multilabel_oaa"
 )
 IN_THE_INDEX = "is in the frame's index, so give what reset_index() returns"
+NUMBER = r"-?\d+(\.\d+)?"  # among the words of --missing
 SAVE_LINE = "save"  # in place of a problem, for a line that is that command
 
 
@@ -70,7 +71,16 @@ class Layout(NamedTuple):
 
 def missing_numbers(config: Config) -> list[float]:
     words = (word.strip() for word in config.missing)
-    return [float(word) for word in words if re.fullmatch(r"-?\d+(\.\d+)?", word)]
+    return [float(word) for word in words if re.fullmatch(NUMBER, word)]
+
+
+def _with_more_zeros(word: str) -> list[str]:
+    """Return a number's spellings with either decimal mark, but none that could be thousands."""
+    if not re.fullmatch(NUMBER, word):
+        return []
+    whole, _, fraction = word.partition(".")
+    fractions = {fraction.ljust(places, "0") for places in range(1, 9)}
+    return [whole + mark + each for mark in ".," for each in fractions if len(each) != 3]
 
 
 class MissingWords:
@@ -81,7 +91,8 @@ class MissingWords:
         self._mark = mark
         words = [word.strip() for word in config.missing]
         spellings = {*words, *(word.removesuffix(".0") for word in words)}
-        self._in_label = Vocabulary(list(spellings.difference(config.known_labels)))
+        in_label = spellings.union(*map(_with_more_zeros, words))  # which may be read as words
+        self._in_label = Vocabulary(list(in_label.difference(config.known_labels)))
         self._in_others = Vocabulary(list(spellings))
         self._numbers = missing_numbers(config)
 
