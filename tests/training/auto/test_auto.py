@@ -430,6 +430,18 @@ def test_a_table_of_counts_gets_its_cross():
     assert np.abs(numbers("p").reshape(8, 8) - chances).mean() < np.abs(additive - chances).mean()
 
 
+def test_a_level_that_never_has_the_event_does_not_hide_a_cross_of_counts():
+    rng = np.random.default_rng(0)
+    chances = rng.uniform(0.3, 0.6, (6, 6))
+    rows = []
+    for hour, site, ad in np.ndindex(5, 6, 6):
+        clicks = rng.binomial(300, chances[site, ad] * (hour > 0))
+        counts = [(1, clicks), (0, 300 - clicks)]
+        rows += [f"h{hour},s{site},a{ad},{label},{count}\n" for label, count in counts if count]
+    write("d.csv", "hour,site,ad,y,n\n" + "".join(rows))
+    assert "crosses = site*ad" in vwlite("d.csv --label y --weight n --auto").stderr
+
+
 def test_summed_survey_weights_are_not_taken_for_so_many_people():
     rng, sizes = np.random.default_rng(1), (5, 6, 4, 3)
     effects = [rng.normal(0, 0.5, size) for size in sizes]

@@ -18,7 +18,7 @@ class Fold(NamedTuple):
     # By the sample's row, if rows are parted between the two sides.
     learned_weights: Weights | None = None
     held_out_weights: Weights | None = None
-    learned_examples: NDArray[np.int64] | None = None  # independent ones, that a row stands for
+    learned_examples: NDArray[np.int64] | None = None  # that each row stands for
     holdout_after: int = 0  # as that option, if the latest rows are held out
 
 
@@ -32,15 +32,13 @@ def folds_of_rows(rows: int, count: int) -> list[Fold]:
     return [Fold(np.flatnonzero(~each), np.flatnonzero(each)) for each in held]
 
 
-def folds_of_counts(
-    weights: Weights, examples: NDArray[np.int64], design_effect: int, count: int
-) -> list[Fold]:
+def folds_of_counts(weights: Weights, examples: NDArray[np.int64], count: int) -> list[Fold]:
     """Hold out a random tenth of the examples that each row stands for. A whole row would leave
     its features to be learned with the other labels alone."""
     parts = np.random.default_rng(0).multinomial(examples, [1 / PERIOD] * PERIOD)
     folds = []
     for part in parts.T[:count]:
         held = (weights * (part / examples)).astype(np.float32)
-        kept, learned = weights - held, -(-(examples - part) // design_effect)
-        folds.append(Fold(np.flatnonzero(kept), np.flatnonzero(held), kept, held, learned))
+        kept = weights - held
+        folds.append(Fold(np.flatnonzero(kept), np.flatnonzero(held), kept, held, examples - part))
     return folds

@@ -142,9 +142,7 @@ class Recipe:
         if (examples := repeats.counts()) is None:
             folds = folds_of_rows(len(sample), count)
         else:
-            folds = folds_of_counts(
-                sample.weights, examples, repeats.design_effect(examples), count
-            )
+            folds = folds_of_counts(sample.weights, examples, count)
         return Fitter(self._given, sample, folds, self._callbacks)
 
     def _choose_views(self, story: Story) -> list[tuple[Fit, Ladders]]:

@@ -21,6 +21,13 @@ LARGEST_COUNT = 2.0**53
 Counts = NDArray[np.int64]
 
 
+def first_alike(sample: Sample) -> NDArray[np.intp]:
+    """Return, for each row, the first that has the same features."""
+    sums = np.frombuffer(memoryview(row_sums(sample.batch)), np.uint64)
+    _, firsts, kinds = np.unique(sums, return_index=True, return_inverse=True)
+    return firsts[kinds]
+
+
 class Repeats:
     def __init__(self, sample: Sample) -> None:
         self._weights = sample.weights
@@ -42,17 +49,6 @@ class Repeats:
         counts = self._in_units()
         single = np.mean(counts == 1)
         return counts if single < 1 and (is_dense or single >= LEAST_SINGLE) else None
-
-    def design_effect(self, counts: Counts) -> int:
-        """Return about how many of the counted examples tell as much as one independent one. It is
-        over 1 if survey weights or each person's visits were summed.
-
-        A kind of row has one person with a label about as often as it has none, so the least counts
-        show a person's. The effect is that of counts which vary geometrically about such a mean.
-        """
-        mixed = np.count_nonzero(self._labels_by_kind > 1)
-        lone = min(len(self._sizes) - mixed, mixed // 2)
-        return 2 * int(np.sort(counts)[lone]) - 1 if lone else 1
 
     def _in_units(self) -> Counts:
         """Divide each label's importances by any factor that they share, as of --classweight."""

@@ -21,6 +21,7 @@ from vwlite.options.columns import DEFAULT_NAMESPACE, namespace_seed
 from vwlite.options.config import Config
 from vwlite.training.auto.fitting import Fitter
 from vwlite.training.auto.folds import Fold
+from vwlite.training.auto.repeats import first_alike
 from vwlite.training.auto.screen import Operand, Screen
 from vwlite.training.rows import train_rows
 from vwlite.training.trainer import Trainer
@@ -48,6 +49,8 @@ class Screening:
         self._order = np.argsort(self._features[1], kind="stable")
         self._seeds = self._features[1][self._order]
         self._operands: dict[str, Operand] = {}
+        are_counts = fitter.folds[0].learned_examples is not None
+        self._firsts = first_alike(self._sample) if are_counts else None
         self._measure_from(self._constant_scores())
 
     def operand(self, name: str) -> Operand:
@@ -64,10 +67,16 @@ class Screening:
     def gains(self, crosses: Sequence[Cross]) -> list[float]:
         operands = [list(map(self.operand, cross)) for cross in crosses]
         gains = []
-        for gain in map_ahead(self._screen.gain, operands, thread_count(self._config)):
+        for gain in map_ahead(self._gain, operands, thread_count(self._config)):
             self._callbacks.check_for_stop()
             gains.append(gain)
         return gains
+
+    def _gain(self, operands: list[Operand]) -> float:
+        """Copies of a row are not independent if survey weights or a person's visits were summed.
+        So a cross is charged what it loses when each kind of row is scored from the others."""
+        by_kind = self._by_kind.gain(operands) if self._by_kind and operands[1:] else 0
+        return self._screen.gain(operands) + min(by_kind, 0)
 
     def gain_by_chance(self, candidates: int) -> float:
         """Return about the most that any of so many useless crosses gains. Over the dispersion, a
@@ -75,7 +84,8 @@ class Screening:
         return math.log(candidates + 1) * self._dispersion
 
     def accept(self, cross: Cross) -> None:
-        self._screen.gain(list(map(self.operand, cross)), accepts=True)
+        for screen in filter(None, [self._screen, self._by_kind]):
+            screen.gain(list(map(self.operand, cross)), accepts=True)
 
     def start_from(self, config: Config) -> None:
         """From now on, measure gains over a fresh model, as it learns these rows once."""
@@ -116,9 +126,13 @@ class Screening:
             curvatures, ridge = np.ones_like(slopes), RIDGE
         weights = (self._sample.weights / self._sample.weights.mean())[:, None]
         self._dispersion = float(np.sum(slopes**2) / (np.sum(curvatures) or 1))
-        self._screen = Screen(
-            (slopes * weights).astype(np.float32), (curvatures * weights).astype(np.float32), ridge
-        )
+        weighted = (np.stack([slopes, curvatures]) * weights).astype(np.float32)
+        self._screen, self._by_kind = Screen(weighted[0], weighted[1], ridge), None
+        if self._firsts is not None:
+            sums = np.zeros_like(weighted)
+            for total, each in zip(sums, weighted, strict=True):
+                np.add.at(total, self._firsts, each)
+            self._by_kind = Screen(sums[0], sums[1], ridge)
 
 
 def _in_random_order(sample: Sample, fold: Fold, most: int, seed: int) -> Sample:
