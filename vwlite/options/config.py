@@ -46,7 +46,7 @@ ALL_OUTPUTS = (*MODEL_OUTPUTS, *ALL_PREDICTION_OUTPUTS, *METRICS_OUTPUTS)
 SHOW_NAMES = ("audit", "invert_hash", "weights_table", "top_features", "top_columns")
 INTERACTIONS = ("quadratic", "cubic", "interactions")
 LETTER_SETS = ("ignore", "keep", "ignore_linear")
-STORED_CONVENTIONS = ("thousands_comma", "thousands_point", "date_order", "time_zone")
+STORED_CONVENTIONS = ("thousands_comma", "thousands_point", "date_order")  # that a table shows
 SAMPLE_CHOICES = ("auto", "standardize_label", "piecewise", "find_crosses")
 CHOICES = (*SAMPLE_CHOICES, "find_classes")
 _CROSSES = (*INTERACTIONS, "cross", "sweep")
@@ -112,10 +112,9 @@ class Config:
     date_order: str = TABLES(
         "", "Whether the day or the month is first in 01/02/2024.", choices=("", "dmy", "mdy"),
         shown_default="found in the file", kind=Kind.TUNABLE, stored_if_set=True)
-    time_zone: str = TABLES(
-        "", "Whether times that have a zone are local or in UTC; the other kind gets a warning.",
-        choices=("", "local", "utc", "any"), shown_default="found in the file", kind=Kind.TUNABLE,
-        stored_if_set=True)
+    time_zone: tuple[str, ...] = TABLES(
+        (), "`COLUMN=local` or `COLUMN=utc`, to warn of times of the other kind; or `any`.",
+        metavar="ZONE", shown_default="found in the file", kind=Kind.TUNABLE, stored_if_set=True)
     missing: tuple[str, ...] = TABLES(
         (), "A further way in which a cell says that it is missing.", metavar="WORD",
         kind=Kind.TUNABLE, stored_if_set=True)

@@ -22,7 +22,7 @@ from vwlite.registry.readers import (
 TABLE_OPTIONS = (
     *(*ROLES, "positive", "columns", "categories_by_value", "value_columns", "bare_quotes"),
     *("header", "csv_no_file_header", "csv_header", "csv_separator", "decimal_comma"),
-    *(*STORED_CONVENTIONS, "missing"),
+    *(*STORED_CONVENTIONS, "missing", "time_zone"),
 )
 LAYOUT_SETTINGS = (  # how a table's cells become a row, which its cache records
     *("columns", "label_words", "tag", "header", "csv_header", "csv_separator", "decimal_comma"),

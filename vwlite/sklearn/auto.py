@@ -12,7 +12,7 @@ from vwlite.sklearn.messages import ParameterCallbacks, warn_with_parameters
 from vwlite.sklearn.session import ArraySession, Floats, checked_batches
 from vwlite.training.auto.choosing import choose, for_reading, spells_words
 
-_FROM_THE_FRAME = ("columns", "categories_by_value", *STORED_CONVENTIONS)
+_FROM_THE_FRAME = ("columns", "categories_by_value", "time_zone", *STORED_CONVENTIONS)
 
 
 def chosen_session(config: Config, data: Any, labels: Floats, weights: Floats) -> ArraySession:

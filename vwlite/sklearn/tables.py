@@ -1,6 +1,5 @@
 """X as a table: a data frame, or an array for a model that was fitted on one."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -32,8 +31,10 @@ def as_table(X: Any, names: Any) -> Table:
         if not (table := frame_table("X", X)).width:
             raise DataError("X has no columns")
         return table
-    if isinstance(X, list) and X and _has_names(X[0], names):
-        return DictTable("X", X)
+    if isinstance(X, list | tuple) and X and _goes_by_name(X[0], names):
+        rows = DictTable("X", list(X))
+        rows.warn = warn_with_parameters
+        return rows
     if names is None or np.shape(X)[1:] != names.shape:
         raise DataError("the model was trained on a table, so X must have its columns")
     if issparse(X):
@@ -43,11 +44,14 @@ def as_table(X: Any, names: Any) -> Table:
     return matrix_table("X", X, list(names))
 
 
-def _has_names(row: Any, names: Any) -> bool:
-    """A named tuple goes by position, as any tuple does, unless its fields are the columns."""
+def _goes_by_name(row: Any, names: Any) -> bool:
+    """A named tuple goes by position, as any tuple does, unless its fields say otherwise."""
     if (fields := as_dict(row)) is None:
         return False
-    return isinstance(row, Mapping) or names is None or fields.keys() >= set(names)
+    if not isinstance(row, tuple) or names is None or len(row) != len(names):
+        return True
+    places = {column_name(name): at for at, name in enumerate(names)}
+    return any(places.get(column_name(field), at) != at for at, field in enumerate(fields))
 
 
 def weight_column(config: Config, data: Any) -> str | None:

@@ -27,7 +27,7 @@ MAY_DIFFER = (
     *ROLES,
     *("id", "sparse_weights", "random_seed", "class_values", "classweight", "negative_label"),
     *("header", "bare_quotes", "line_format", *STORED_CONVENTIONS, "missing"),
-    *("matrix_width", "categories_by_value"),
+    *("matrix_width", "categories_by_value", "time_zone"),
 )
 COMPARED = [
     name

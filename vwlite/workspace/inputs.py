@@ -43,7 +43,7 @@ def listed(rows: Any) -> Any:
         return rows
     if hasattr(rows, "read_next_batch"):  # Arrow's reader, as DuckDB gives it
         return rows.read_all()
-    return [rows] if isinstance(rows, _ONE_ROW) or as_dict(rows) is not None else list(rows)
+    return [rows] if isinstance(rows, _ONE_ROW) else list(rows)
 
 
 def first_rows(rows: Any, count: int) -> Any:

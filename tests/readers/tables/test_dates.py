@@ -150,6 +150,15 @@ def test_times_in_utc_are_warned_of_by_every_route():
             model.predict(rows)
 
 
+def test_each_column_has_its_own_kind_of_zone_which_a_cache_ignores():
+    write("d.csv", "y,a,b\n1,2024-01-01 10:30Z,2024-07-01 10:30+01:00\n")
+    vwlite("d.csv --label y --date a,b --cache_file c -f m")
+    for flags in "d.csv -t", "d.csv --drop b", "-t --cache_file c --time_zone any":
+        assert "--time_zone" not in vwlite(f"-i m {flags}").stderr
+    assert "the column a has times in UTC" in vwlite("d.csv -t -i m --time_zone A=local").stderr
+    assert "COLUMN=local" in vwlite("d.csv -t -i m --time_zone local", status=None).stderr
+
+
 def test_a_column_of_both_kinds_of_zone_expects_neither():
     write("d.csv", "y,at\n1,2024-01-01 10:30+00:00\n2,2024-07-01 10:30+01:00\n")
     vwlite("d.csv --label y --date at -f m")

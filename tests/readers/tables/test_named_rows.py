@@ -64,6 +64,7 @@ Visit, VisitTuple = (
     make_dataclass("Visit", list(FRAME)),
     namedtuple("VisitTuple", list(FRAME)[::-1]),
 )
+Pair = namedtuple("Pair", "first second")
 ROW_OBJECTS = {
     "sqlite3": from_sqlite,
     "dataclass": lambda rows: [Visit(**row) for row in rows],
@@ -89,17 +90,37 @@ def test_an_estimator_matches_such_rows_by_name(kind):
     assert_same_predictions(model.predict(rows), model.predict(features[:50]))
 
 
+def test_an_estimator_takes_a_named_tuple_by_position_only_if_no_name_says_otherwise():
+    X = pd.DataFrame({"First": [1.0, 2.0, 4.0], "Second": [5.0, 3.0, 0.0]})
+    model = VWRegressor().fit(X, [1, 2, 3])
+    for fields in "second first", "a b", "first other":
+        order = ["Second", "First"] if fields.startswith("second") else list(X)
+        rows = tuple(map(namedtuple("Row", fields)._make, X[order].to_numpy()))
+        assert_same_predictions(model.predict(rows), model.predict(X))
+    with pytest.warns(UserWarning, match="rows that lack the key second"):
+        model.predict([{"first": 1, "second": 2}, {"first": 1}])
+
+
 def test_arrows_reader_is_read_as_its_table(expected):
     reader = pa.Table.from_pandas(FRAME).to_reader(max_chunksize=100)
     assert_same_predictions(Workspace(i="m").predict(reader), expected)
 
 
-def test_a_plain_enum_is_refused_and_one_of_strings_is_its_value(expected):
+def test_a_plain_enum_is_warned_of_and_one_of_strings_is_its_value(expected):
     row, model = ROWS[0], Workspace(i="m")
     plain, of_strings = (Enum("Site", {"a": row["site"]}, type=kind).a for kind in (None, str))
-    assert model.predict(row | {"site": of_strings, "id": plain}) == model.predict(row)
-    with pytest.raises(DataError, match="the column site holds an Enum"):
-        model.predict(row | {"site": plain})
+    with warnings.catch_warnings(action="error"):
+        assert model.predict(row | {"site": of_strings}) == model.predict(row)
+    with pytest.warns(UserWarning, match="site holds an Enum, which is read as 'Site.a'"):
+        Workspace(i="m").predict(row | {"site": plain})
+
+
+def test_an_object_that_holds_rows_is_not_one(expected):
+    rows = {"__iter__": lambda self: iter(self.rows)}
+    holders = make_dataclass("Rows", ["rows"], namespace=rows)(ROWS[:2]), Pair(*ROWS[:2])
+    for holder in holders:
+        assert_same_predictions(Workspace(i="m").predict(holder), expected[:2])
+    assert len(Workspace(quiet=True).learn_many(Pair("1 | a", "2 | b"))) == 2
 
 
 def split(line):

@@ -12,6 +12,7 @@ from vwlite.readers.tables.dates import DateOrder, date_stats
 from vwlite.readers.tables.displayed import DecimalMark
 from vwlite.readers.tables.roles import INSPECTED_ROWS
 from vwlite.readers.tables.table import AS_TEXT, Selection, Table
+from vwlite.readers.tables.zones import warnings_about_zones, zones_expected, zones_shown
 
 DATE_AND_HOUR = r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])"
 
@@ -20,16 +21,17 @@ class Conventions(NamedTuple):
     mark: DecimalMark
     order: DateOrder
     has_thousands: bool  # the other mark parts them
-    zone: str  # as --time_zone
+    zones: tuple[str, ...]  # as --time_zone
 
     @classmethod
     def of(
         cls, config: Config, table: Table, columns: dict[int, Column], wanted: Selection
     ) -> "Conventions":
         mark, has_thousands = _decimal_mark(config, table, wanted)
-        dates = list(map(date_stats, _first_dates(table, columns).values()))
-        order = _order_named(_order_shown(dates) or config.date_order)
-        return cls(mark, order, has_thousands, config.time_zone or _zone_shown(dates))
+        dates = _stats_by_name(_first_dates(table, columns), columns)
+        order = _order_named(_order_shown(dates.values()) or config.date_order)
+        zones = config.time_zone or tuple(map("=".join, zones_shown(dates).items()))
+        return cls(mark, order, has_thousands, zones)
 
     @classmethod
     def stored_in(cls, config: Config) -> "Conventions":
@@ -42,7 +44,7 @@ class Conventions(NamedTuple):
         """Return what a model stores of them, for later files that could be read either way."""
         name = "thousands_point" if self.mark == DecimalMark.COMMA else "thousands_comma"
         found: dict[str, object] = {name: True} if self.has_thousands else {}
-        found |= {"time_zone": self.zone} if self.zone else {}
+        found |= {"time_zone": self.zones} if self.zones else {}
         return found | ({"date_order": self.order.name.lower()} if self.order else {})
 
 
@@ -112,33 +114,20 @@ def _first_dates(table: Table, columns: dict[int, Column]) -> dict[int, Cells]:
     return table.sample({at: AS_TEXT for at, column in columns.items() if column.role == "date"})
 
 
+def _stats_by_name(dates: dict[int, Cells], columns: dict[int, Column]) -> dict[str, DateStats]:
+    return {columns[at].name: date_stats(cells) for at, cells in dates.items()}
+
+
 def _order_shown(dates: Iterable[DateStats]) -> str:
     lead = sum(each.day_first - each.month_first for each in dates)
     return "dmy" if lead > 0 else "mdy" if lead < 0 else ""
 
 
-def _zone_shown(dates: list[DateStats]) -> str:
-    """A column with times of both kinds, as London's are over a year, shows neither."""
-    if any(each.local for each in dates):
-        return "local" if any(each.local and not each.in_utc for each in dates) else ""
-    return "utc" if any(each.in_utc for each in dates) else ""
-
-
-def warnings_about_zones(known: str, holder: str, dates: list[DateStats]) -> Iterator[str]:
-    """Yield a warning if times seem to have been moved to or from UTC, as many tools do unasked."""
-    kinds = {"local": "local times", "utc": "times in UTC"}
-    if known in kinds and (shown := _zone_shown(dates)) not in ("", known):
-        yield (
-            f"{holder} has {kinds[shown]}, but the model has learned {kinds[known]}, and reads a "
-            "time by its clock alone; convert them or, if they are right, give --time_zone any"
-        )
-
-
 def warnings_about_dates(config: Config, table: Table, columns: dict[int, Column]) -> Iterator[str]:
     dates = _first_dates(table, columns)
-    stats = list(map(date_stats, dates.values())) if config.date_order or config.time_zone else []
-    yield from warnings_about_zones(config.time_zone, table.name, stats)
-    if config.date_order and (shown := _order_shown(stats)) not in ("", config.date_order):
+    stats = _stats_by_name(dates, columns) if config.date_order or config.time_zone else {}
+    yield from warnings_about_zones(zones_expected(config), stats)
+    if config.date_order and (shown := _order_shown(stats.values())) not in ("", config.date_order):
         yield (
             f"{table.name} has dates that fit only the order {shown}, so all of its dates are read "
             f"in that order, and not as {config.date_order}; if that is right, give --date_order "

@@ -1,7 +1,5 @@
 """Rows whose cells come by key, as JSON objects or as dicts, laid out as a CSV file's are."""
 
-from enum import Enum
-
 from cpython.object cimport Py_TYPE
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport uint8_t, uint32_t
@@ -38,10 +36,6 @@ cdef const char* NESTED = NESTED_PROBLEM
 cdef const char* COUNTS_FROM_ZERO = (
     b"the row has the key 0, but the model's table had no header, so its columns are numbered "
     b"from 1; add 1 to each key"
-)
-cdef const char* HOLDS_ENUM = (
-    b"the column {} holds an Enum, which may stand for its name or its value; give the one that "
-    b"the model's table has"
 )
 
 
@@ -243,8 +237,6 @@ cdef class DictRows(KeyedRows):
                 text, kind = repr(value), json.NUMBER if value == value else json.NAN_VALUE
             elif is_numpy_integer(value):
                 text, kind = repr(int(value)), json.NUMBER
-            elif self.use_of(position) & (OPTIONAL | NEEDED) and is_plain_enum(value):
-                return self.add_fault(position, HOLDS_ENUM)
             else:
                 text, kind = spelled(value, self.use_of(position))
             texts.append(text)
@@ -259,10 +251,6 @@ cdef inline bint is_numpy_integer(value) noexcept:
     """The type goes by name, so that numpy need not be loaded."""
     cdef const char* name = Py_TYPE(value).tp_name
     return strncmp(name, "numpy.int", 9) == 0 or strncmp(name, "numpy.uint", 10) == 0
-
-
-cdef inline bint is_plain_enum(value) except -1:
-    return isinstance(value, Enum) and not isinstance(value, (str, int))
 
 
 cdef tuple spelled(value, uint8_t use):

@@ -1,5 +1,6 @@
 """Rows by column name for a table's model, from a caller who waits for each answer."""
 
+from enum import Enum
 from typing import Any
 
 from vwlite.callbacks import Callbacks
@@ -19,13 +20,16 @@ from vwlite.readers.settings import ParserSettings
 from vwlite.readers.tables.binding import forms_of
 from vwlite.readers.tables.cells import Cells
 from vwlite.readers.tables.column_hasher import ColumnHasher
-from vwlite.readers.tables.conventions import Conventions, warnings_about_zones
+from vwlite.readers.tables.conventions import Conventions
 from vwlite.readers.tables.dates import date_stats
 from vwlite.readers.tables.keyed_rows import DictRows, JsonRows, KeyedRows
 from vwlite.readers.tables.keyed_table import chunk_of, uses_of
 from vwlite.readers.tables.keys import Keys
+from vwlite.readers.tables.row_objects import as_dict
 from vwlite.readers.tables.schema_warnings import warning_about_new_columns
 from vwlite.readers.tables.table import MissingWords
+from vwlite.readers.tables.values import text_of
+from vwlite.readers.tables.zones import warnings_about_zones, zones_expected
 
 
 class NamedRows:
@@ -50,8 +54,10 @@ class NamedRows:
         # A kept column that the model's table lacked may be misspelt. Each is warned of once.
         self._unproven = {at: header[at] for at in self._kept if not self._is_known(header[at])}
         settings, conventions = ParserSettings.of(config), Conventions.stored_in(config)
-        self._unchecked_zone = config.time_zone
-        self._dates = [at for at, each in columns.items() if each.role == "date"]
+        self._zones, self._awaits_dict = zones_expected(config), True
+        self._unchecked_dates = {  # until a row has a value there
+            at: each.name for at, each in columns.items() if each.role == "date" and self._zones
+        }
         self._missing = MissingWords(config, conventions.mark) if config.missing else None
         self._hasher = ColumnHasher(settings, columns, conventions, self._kept)
 
@@ -61,6 +67,9 @@ class NamedRows:
 
     def convert(self, rows: list[Any]) -> Batch:
         """Read some dicts."""
+        if self._awaits_dict and rows:
+            self._awaits_dict = False
+            self._check_for_enums(as_dict(rows[0]) or {})
         return self._batch(DictRows(self._keys, self._uses, rows))
 
     def labels(self, rows: list[Any]) -> Cells:
@@ -72,17 +81,24 @@ class NamedRows:
         for at in rows.absent if self._unproven else ():
             if name := self._unproven.pop(at, None):
                 self._warn(f"a row has no column {name} for --with_columns, so that is left empty")
-        if self._unchecked_zone:
-            self._check_zone(rows)
+        if self._unchecked_dates:
+            self._check_zones(rows)
         return self._hasher.hash(chunk_of(rows, self._wanted, self._kept, self._missing))
 
-    def _check_zone(self, rows: KeyedRows) -> None:
-        """Look at the first rows that have dates, and at no more."""
-        dates = list(map(date_stats, rows.columns(self._dates).values()))
-        for warning in warnings_about_zones(self._unchecked_zone, "a row", dates):
-            self._warn(warning)
-        if not dates or any(each.present for each in dates):
-            self._unchecked_zone = ""
+    def _check_zones(self, rows: KeyedRows) -> None:
+        for at, cells in rows.columns(list(self._unchecked_dates)).items():
+            if (stats := date_stats(cells)).present and (name := self._unchecked_dates.pop(at, "")):
+                for warning in warnings_about_zones(self._zones, {name: stats}):
+                    self._warn(warning)
+
+    def _check_for_enums(self, row: dict[Any, Any]) -> None:
+        for key, value in row.items():
+            is_enum = isinstance(value, Enum) and text_of(value) != text_of(value.value)
+            if is_enum and self._is_known(name := column_name(str(key))):
+                self._warn(
+                    f"the column {name} holds an Enum, which is read as {text_of(value)!r}; if the "
+                    "model's table has its name or its value instead, give that"
+                )
 
     def _is_known(self, key: str) -> bool:
         return bool(self._finder.find_name(key))
