@@ -85,6 +85,10 @@ def test_short_runs_are_seen_in_a_long_file(flags, run):
     assert (RUNS in warnings([line * run for line in lines], flags)) == (run > 1)
 
 
+def test_many_small_classes_can_be_sorted():
+    assert SORTED in warnings([f"{1 + at // 10} | a\n" for at in range(5000)], "--oaa 500")
+
+
 def test_classes_that_take_turns_are_not_sorted():
     said = warnings([f"{1 + at % 77} | f{at % 77}\n" for at in range(3000)], "--oaa 77")
     assert SORTED not in said

@@ -56,8 +56,10 @@ def on_order(model: Model, stats: RunStats) -> Iterator[str]:
     labels = order.labels.points()
     ties = sum((count / order.examples) ** 2 for _, count in labels)  # by chance
     expected = order.examples * (1 - ties) / 2
-    has_classes = config.task.labels.has_classes  # many of which, taking turns, seldom fall
-    turns = (order.rises + order.falls) / 2 if has_classes else min(order.rises, order.falls)
+    has_classes, changes = config.task.labels.has_classes, order.rises + order.falls
+    if has_classes and changes >= RUNS_SHARE * 2 * expected:  # they may take turns, and seldom fall
+        return
+    turns = min(order.rises, order.falls)
     if expected >= FEWEST_EXPECTED_TURNS and turns < SORTED_SHARE * expected:
         remedy = _shuffling(config) + (
             "" if config.task.decides or config.cluster else ", or --auto"
@@ -67,7 +69,7 @@ def on_order(model: Model, stats: RunStats) -> Iterator[str]:
             f"reported while training is too good; {remedy}"
         )
     elif expected >= FEWEST_TURNS_FOR_RUNS and _is_swayed_by_runs(config):
-        share = turns / expected if has_classes else _share_of_distance(order, labels)
+        share = changes / (2 * expected) if has_classes else _share_of_distance(order, labels)
         if share < RUNS_SHARE:
             or_else = "" if config.cluster else ", or judge a forecast by --holdout_after"
             yield (

@@ -38,7 +38,7 @@ def options_of(parameters: Mapping[str, Any]) -> dict[str, Any]:
     """Return the options that both `fit` and `partial_fit` take."""
     given = {name: parameters[name] for name in PARAMETERS if name != "shuffle"}
     given = {name: value for name, value in given.items() if value is not None}
-    learner, others = parameters["learner"] or DEFAULT_RULE, parameters["options"] or {}
+    learner, others = parameters["learner"] or DEFAULT_RULE, _others(parameters)
     if isinstance(seed := parameters["random_state"], np.random.RandomState):
         seed = seed.randint(2**31 - 1)
     given |= {} if seed is None else {"random_seed": seed}
@@ -49,9 +49,15 @@ def options_of(parameters: Mapping[str, Any]) -> dict[str, Any]:
         if name in (*PARAMETERS, *_NOT_FOR_OPTIONS) or not shapes_model:
             raise UsageError(f"{name} does not work among an estimator's options")
     flag = {} if learner == DEFAULT_RULE else {learner: True}
-    given |= {name: value for name, value in others.items() if value is not None}
+    given |= others
     lists = {name: each_use(value) for name, value in given.items() if is_list(value)}
     return {**given, **lists, **flag, **QUIET, "holdout_off": True}
+
+
+def _others(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the parameter `options`. An option that is None is not given, as in a Workspace."""
+    others = parameters["options"] or {}
+    return {name: each for name, each in others.items() if each is not None or name not in OPTIONS}
 
 
 def pass_options(parameters: Mapping[str, Any], rows: int) -> dict[str, Any]:
@@ -65,7 +71,7 @@ def pass_options(parameters: Mapping[str, Any], rows: int) -> dict[str, Any]:
         raise DataError(f"validation_fraction holds out none of n_samples={rows} rows")
     options |= {"holdout_off": False, "holdout_period": period}
     options |= {"early_terminate": parameters["n_iter_no_change"]}
-    options |= {"weigh_holdout": True} if "classweight" in (parameters["options"] or {}) else {}
+    options |= {"weigh_holdout": True} if "classweight" in _others(parameters) else {}
     has_passes = RULES.get(parameters["learner"], RULES[DEFAULT_RULE]).is_online  # or else rounds
     return options | ({"passes": MOST_PASSES} if has_passes and parameters["passes"] == 1 else {})
 

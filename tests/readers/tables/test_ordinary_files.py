@@ -61,6 +61,12 @@ def test_an_ambiguous_comma_names_a_flag_for_each_reading():
         assert predictions(text, f"--{flag}_comma") == predictions(table(clean))
 
 
+@pytest.mark.parametrize(("mark", "flag"), [(",", "--thousands_comma"), (".", "--thousands_point")])
+def test_a_trailing_minus_does_not_show_the_decimal_mark(mark, flag):
+    shown = f"y;x\n0;1{mark}200\n1;1{mark}234-\n2;5{mark}000\n"
+    assert predictions(shown, flag) == predictions(table([1200, -1234, 5000]))
+
+
 def test_a_model_remembers_that_commas_part_thousands():
     predictions(table(["1,200,000", "3"]), "-f m")
     scored = [predictions(table([cell]), "-t -i m") for cell in ("-1,500", -1500)]
@@ -252,6 +258,13 @@ def test_a_missing_fraction_is_matched_in_float32():
     model = Workspace(label="y", missing="-99.9", quiet=True)
     model.learn(pd.DataFrame({"y": [1.0, 2.0], "x": [1.0, 3.0]}))
     found = model.predict(pd.DataFrame({"x": [-99.9, None, -99.8]}, dtype="float32"))
+    assert found[0] == found[1] != found[2]
+
+
+def test_a_missing_number_that_float32_would_round_spares_its_neighbour():
+    model = Workspace(label="y", missing="999999.99", quiet=True)
+    model.learn(pd.DataFrame({"y": [1.0, 2.0], "x": [1e6, 3e6]}))
+    found = model.predict(pd.DataFrame({"x": [999999.99, None, 1e6]}))
     assert found[0] == found[1] != found[2]
 
 

@@ -135,6 +135,8 @@ cdef class Cells:
             copy = Cells(self.content)
             for number in numbers:
                 blank_number(<double*>copy.content.data, self.count, number)
+                if (single := <float>number) != number == float(f"{single:.7g}"):
+                    blank_number(<double*>copy.content.data, self.count, single)  # of a float32
             return copy
         cdef Buffer content = Buffer(), offsets = Buffer(sizeof(int64_t))
         cdef DecimalMark mark = POINT if known_mark is None else known_mark
@@ -182,9 +184,8 @@ cdef bint spells_any(CellView view, size_t row, DecimalMark mark, Buffer singles
 
 
 cdef void blank_number(double* values, size_t count, double number) noexcept nogil:
-    cdef double single = <float>number if abs(number) < EXACT_IN_FLOAT else number  # of a float32
     for at in range(count):
-        values[at] = NAN if values[at] == number or values[at] == single else values[at]
+        values[at] = NAN if values[at] == number else values[at]
 
 
 cdef bint is_missing(Text text) noexcept nogil:

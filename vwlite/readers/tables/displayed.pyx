@@ -26,7 +26,7 @@ cdef size_t put_undecorated(
         return 0
     cdef bint is_bracketed = size > 2 and text[0] == c"(" and text[size - 1] == c")"
     rest.at, rest.end = rest.at + is_bracketed, rest.end - is_bracketed
-    cdef int minuses = is_bracketed + take_last_minus(&rest, mark) + take_minus(&rest)
+    cdef int minuses = is_bracketed + take_last_minus(&rest) + take_minus(&rest)
     cdef int units = take_currency(&rest)
     minuses += take_minus(&rest)
     if minuses > 1:
@@ -91,14 +91,14 @@ cdef inline bint take_minus(Rest* rest) noexcept nogil:
     return not take(rest, b"+") and (take(rest, b"-") or take(rest, b"\xe2\x88\x92"))
 
 
-cdef inline bint take_last_minus(Rest* rest, DecimalMark mark) noexcept nogil:
-    """Take the minus of a ledger's `12.50-`. With no fraction it may be a range, as in `1999-`."""
+cdef inline bint take_last_minus(Rest* rest) noexcept nogil:
+    """Take the minus of a ledger's `12.50-` or `1,200-`. After bare digits it may be a range's."""
     if rest.end == rest.at or rest.end[-1] != c"-":
         return False
-    cdef uint8_t decimal = c"," if mark == COMMA else c"."
-    cdef bint has_fraction = memchr(rest.at, decimal, rest.end - rest.at) != NULL
-    rest.end -= has_fraction
-    return has_fraction
+    cdef size_t size = rest.end - rest.at
+    cdef bint has_mark = memchr(rest.at, c".", size) != NULL or memchr(rest.at, c",", size) != NULL
+    rest.end -= has_mark
+    return has_mark
 
 
 cdef inline bint take_currency(Rest* rest) noexcept nogil:

@@ -19,7 +19,6 @@ USES_OF_LISTS = (
     "of --multilabel_oaa"
 )
 IN_THE_INDEX = "is in the frame's index, so give what reset_index() returns"
-NUMBER = r"-?\d+(\.\d+)?"  # among the words of --missing
 SAVE_LINE = "save"  # in place of a problem, for a line that is that command
 
 
@@ -71,16 +70,14 @@ class Layout(NamedTuple):
 
 def missing_numbers(config: Config) -> list[float]:
     words = (word.strip() for word in config.missing)
-    return [float(word) for word in words if re.fullmatch(NUMBER, word)]
+    return [float(word) for word in words if re.fullmatch(r"-?\d+(\.\d+)?", word)]
 
 
-def _with_more_zeros(word: str) -> list[str]:
-    """Return a number's spellings with either decimal mark, but none that could be thousands."""
-    if not re.fullmatch(NUMBER, word):
+def _with_places(word: str) -> list[str]:
+    """Return a whole number with some decimal places. Three could also be thousands."""
+    if not word.removeprefix("-").isdigit():
         return []
-    whole, _, fraction = word.partition(".")
-    fractions = {fraction.ljust(places, "0") for places in range(1, 9)}
-    return [whole + mark + each for mark in ".," for each in fractions if len(each) != 3]
+    return [word + mark + "0" * places for mark in ".," for places in (1, 2, 4, 5, 6)]
 
 
 class MissingWords:
@@ -91,7 +88,7 @@ class MissingWords:
         self._mark = mark
         words = [word.strip() for word in config.missing]
         spellings = {*words, *(word.removesuffix(".0") for word in words)}
-        in_label = spellings.union(*map(_with_more_zeros, words))  # which may be read as words
+        in_label = spellings.union(*map(_with_places, spellings))  # which may be read as words
         self._in_label = Vocabulary(list(in_label.difference(config.known_labels)))
         self._in_others = Vocabulary(list(spellings))
         self._numbers = missing_numbers(config)
