@@ -135,8 +135,9 @@ cdef class Cells:
             copy = Cells(self.content)
             for number in numbers:
                 blank_number(<double*>copy.content.data, self.count, number)
-                if (single := <float>number) != number == float(f"{single:.7g}"):
-                    blank_number(<double*>copy.content.data, self.count, single)  # of a float32
+                single = <float>number
+                if single != number and float(f"{single:.7g}") == number:  # as a float32 holds it
+                    blank_number(<double*>copy.content.data, self.count, single)
             return copy
         cdef Buffer content = Buffer(), offsets = Buffer(sizeof(int64_t))
         cdef DecimalMark mark = POINT if known_mark is None else known_mark

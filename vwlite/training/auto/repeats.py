@@ -23,15 +23,18 @@ Counts = NDArray[np.int64]
 
 def first_alike(sample: Sample) -> NDArray[np.intp]:
     """Return, for each row, the first that has the same features."""
-    sums = np.frombuffer(memoryview(row_sums(sample.batch)), np.uint64)
-    _, firsts, kinds = np.unique(sums, return_index=True, return_inverse=True)
+    _, firsts, kinds = np.unique(_fingerprints(sample), return_index=True, return_inverse=True)
     return firsts[kinds]
+
+
+def _fingerprints(sample: Sample) -> NDArray[np.uint64]:
+    return np.frombuffer(memoryview(row_sums(sample.batch)), np.uint64)
 
 
 class Repeats:
     def __init__(self, sample: Sample) -> None:
         self._weights = sample.weights
-        sums = np.frombuffer(memoryview(row_sums(sample.batch)), np.uint64)
+        sums = _fingerprints(sample)
         _, kinds, self._sizes = np.unique(sums, return_inverse=True, return_counts=True)
         _, self._labels, rows = np.unique(sample.labels, return_inverse=True, return_counts=True)
         self._labels_by_kind = np.bincount(np.unique(kinds * len(rows) + self._labels) // len(rows))
