@@ -110,7 +110,7 @@ def test_a_plain_enum_is_warned_of_and_one_of_strings_is_its_value(expected):
     row, model = ROWS[0], Workspace(i="m")
     plain, of_strings = (Enum("Site", {"a": row["site"]}, type=kind).a for kind in (None, str))
     with warnings.catch_warnings(action="error"):
-        assert model.predict(row | {"site": of_strings}) == model.predict(row)
+        assert model.predict(row | {"site": of_strings, "id": plain}) == model.predict(row)
     with pytest.warns(UserWarning, match="site holds an Enum, which is read as 'Site.a'"):
         Workspace(i="m").predict(row | {"site": plain})
 

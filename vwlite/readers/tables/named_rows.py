@@ -94,7 +94,7 @@ class NamedRows:
     def _check_for_enums(self, row: dict[Any, Any]) -> None:
         for key, value in row.items():
             is_enum = isinstance(value, Enum) and text_of(value) != text_of(value.value)
-            if is_enum and self._is_known(name := column_name(str(key))):
+            if is_enum and (name := column_name(str(key))) in self._keys.header:
                 self._warn(
                     f"the column {name} holds an Enum, which is read as {text_of(value)!r}; if the "
                     "model's table has its name or its value instead, give that"
