@@ -139,7 +139,7 @@ def test_times_that_were_moved_to_or_from_utc_are_warned_of(trained):
 
 
 def test_times_in_utc_are_warned_of_by_every_route():
-    frame = pd.DataFrame({"y": [1.0], "at": pd.to_datetime(["2024-03-01 10:30-05:00"])})
+    frame = pd.DataFrame({"y": [1.0], "at": [pd.Timestamp("2024-03-01 10:30", tz="America/Lima")]})
     frame.to_parquet("d.parquet")
     vwlite("d.parquet --label y --date at -f m")
     moved = frame.assign(at=frame["at"].dt.tz_convert("UTC"))

@@ -217,7 +217,8 @@ cdef class DictRows(KeyedRows):
     def __init__(self, Keys keys not None, bytes uses not None, list rows not None):
         super().__init__(keys, uses)
         for row in rows:
-            if (fields := row if type(row) is dict else as_dict(row)) is None:
+            fields = row if type(row) is dict else as_dict(row)
+            if fields is None:
                 raise TypeError(f"every row must be a dict, not {type(row).__name__}")
             self.add_dict(fields)
         self.finish()
