@@ -9,7 +9,7 @@ from vwlite.options.config import Config
 from vwlite.readers.blocks import DamagedCache, Reader
 from vwlite.readers.datasets import partition_values
 from vwlite.readers.formats import format_of, paths_of
-from vwlite.readers.streams import is_rereadable, standard_input_has_data
+from vwlite.readers.streams import can_read_again, is_rereadable, standard_input_has_data
 
 if TYPE_CHECKING:
     from vwlite.readers.cache import CacheReader
@@ -91,7 +91,7 @@ class CachePolicy:
 def _identity(config: Config) -> list[list[Any]] | None:
     """Identify the files, or return None for a stream. The ctime catches a backdated edit."""
     paths = paths_of(config)
-    if not all(map(is_rereadable, paths)):
+    if not can_read_again(paths):
         return None
     identities = []
     for path in paths:

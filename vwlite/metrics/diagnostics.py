@@ -57,8 +57,8 @@ def on_order(model: Model, stats: RunStats) -> Iterator[str]:
     ties = sum((count / order.examples) ** 2 for _, count in labels)  # by chance
     expected = order.examples * (1 - ties) / 2
     has_classes, changes = config.task.labels.has_classes, order.rises + order.falls
-    if has_classes and changes >= RUNS_SHARE * 2 * expected:  # they may take turns, and seldom fall
-        return
+    if has_classes and changes >= RUNS_SHARE * 2 * expected:
+        return  # they come in no runs, even if they take turns and so seldom fall
     turns = min(order.rises, order.falls)
     if expected >= FEWEST_EXPECTED_TURNS and turns < SORTED_SHARE * expected:
         remedy = _shuffling(config) + (
@@ -68,15 +68,17 @@ def on_order(model: Model, stats: RunStats) -> Iterator[str]:
             "the input is sorted by label, so the model favours the last labels and the loss "
             f"reported while training is too good; {remedy}"
         )
-    elif expected >= FEWEST_TURNS_FOR_RUNS and _is_swayed_by_runs(config):
-        share = changes / (2 * expected) if has_classes else _share_of_distance(order, labels)
-        if share < RUNS_SHARE:
-            or_else = "" if config.cluster else ", or judge a forecast by --holdout_after"
-            yield (
-                "neighbouring examples have similar labels, so each is predicted with help from "
-                "those before it, and the final model may be much worse than it seemed; "
-                f"{_shuffling(config)}{or_else}"
-            )
+    elif (
+        expected >= FEWEST_TURNS_FOR_RUNS
+        and _is_swayed_by_runs(config)
+        and (has_classes or _share_of_distance(order, labels) < RUNS_SHARE)
+    ):
+        or_else = "" if config.cluster else ", or judge a forecast by --holdout_after"
+        yield (
+            "neighbouring examples have similar labels, so each is predicted with help from "
+            "those before it, and the final model may be much worse than it seemed; "
+            f"{_shuffling(config)}{or_else}"
+        )
 
 
 def _is_swayed_by_runs(config: Config) -> bool:

@@ -7,7 +7,7 @@ from vwlite.options.columns import ROLES
 from vwlite.options.config import STORED_CONVENTIONS, Config
 from vwlite.readers.datasets import has_parquet_suffix
 from vwlite.readers.patterns import files_named
-from vwlite.readers.streams import STANDARD_INPUT, is_compressed, is_rereadable
+from vwlite.readers.streams import STANDARD_INPUT, is_compressed
 from vwlite.registry.readers import (
     CSV,
     FASTTEXT,
@@ -43,10 +43,6 @@ def common_settings(config: Config) -> dict[str, object]:
 def paths_of(config: Config) -> list[str]:
     """Return the files of the input, with a dataset's in the place of its folder."""
     return files_named(config.data or [STANDARD_INPUT], config)
-
-
-def can_read_again(config: Config) -> bool:
-    return all(map(is_rereadable, paths_of(config)))
 
 
 def table_options_given(config: Config) -> list[str]:

@@ -30,6 +30,10 @@ def is_rereadable(path: str) -> bool:
     return path not in (STANDARD_INPUT, "/dev/stdin") and os.path.isfile(path)
 
 
+def can_read_again(paths: list[str]) -> bool:
+    return all(map(is_rereadable, paths))
+
+
 def is_compressed(path: str) -> bool:
     return path.lower().endswith(COMPRESSED_SUFFIXES)
 

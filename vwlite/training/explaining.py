@@ -10,8 +10,9 @@ from vwlite.loader.chunks import load_in_order, thread_count
 from vwlite.loader.label_preprocessor import LabelPreprocessor
 from vwlite.model.model import Model
 from vwlite.options.config import Config
-from vwlite.readers.formats import can_read_again
+from vwlite.readers.formats import paths_of
 from vwlite.readers.opening import open_reader
+from vwlite.readers.streams import can_read_again
 
 REPORTED_ROWS = 200_000  # from the start of the files, of which a report explains a sample
 ACTIONS_OF_AN_EVENT = 20  # about; each is a row to inspect
@@ -20,7 +21,7 @@ ACTIONS_OF_AN_EVENT = 20  # about; each is a row to inspect
 def watches_run(config: Config) -> bool:
     """Return whether the run itself must read names. They make it slower and its cache larger, so
     a report gets them from its files afterwards, and does without if it has only a cache."""
-    return config.wants_names or not (can_read_again(config) or cache_path(config))
+    return config.wants_names or not (can_read_again(paths_of(config)) or cache_path(config))
 
 
 def inspect_files(
@@ -43,6 +44,6 @@ def inspect_files(
 
 
 def for_report(model: Model, config: Config, callbacks: Callbacks) -> Findings:
-    if config.report is None or not can_read_again(config):
+    if config.report is None or not can_read_again(paths_of(config)):
         return Findings()
     return inspect_files(config, model, callbacks, REPORTED_ROWS)

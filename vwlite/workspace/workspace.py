@@ -21,7 +21,8 @@ from vwlite.options.config import OPTIONS, WITHOUT_NAMES
 from vwlite.options.conflicts import check_conflicts
 from vwlite.options.keywords import rewording_errors
 from vwlite.options.labels import ClassIndex, action_names
-from vwlite.readers.formats import can_read_again
+from vwlite.readers.formats import paths_of
+from vwlite.readers.streams import can_read_again
 from vwlite.readers.tables.binding import kept_positions
 from vwlite.training.explaining import inspect_files
 from vwlite.workspace import inputs
@@ -190,7 +191,7 @@ class Workspace(BaseWorkspace):
             check_conflicts(config)
             model, job = self._session.predictor, self._job_config
             if rows is None:
-                if job is None or not can_read_again(job):
+                if job is None or not can_read_again(paths_of(job)):
                     raise UsageError(f"{option} finds names in rows, so give it some as `rows`")
                 return inspect_files(job.replace(**asked), model, self._messages)
             inspection = Inspection(config, [model], self._messages)

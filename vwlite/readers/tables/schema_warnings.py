@@ -105,8 +105,8 @@ def warning_about_new_columns(holder: str, new: list[str]) -> str:
 def _warnings_about_first_row(table: Table) -> Iterator[str]:
     """Yield a warning if a table that should have no header has the one that pandas adds."""
     columns = (table.sample({at: AS_TEXT})[at] for at in range(table.width))
-    is_header = all(cells.count and cells[0] == str(at) for at, cells in enumerate(columns))
-    if is_header and table.width >= FEWEST_NUMBERED:
+    matches = (cells.count and cells[0] == str(at) for at, cells in enumerate(columns))
+    if table.width >= FEWEST_NUMBERED and all(matches):
         yield (
             f"the first row of {table.name} counts 0, 1, 2 and so on, and is read as an example; "
             "if it is a header, give --header"
